@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test bench
+
+run: $(VENV)/.play
+	@$(BIN)/modhost run --mods mods $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n auto $(ARGS)
+
+bench: $(VENV)/.dev
+	@$(BIN)/python -m benchmarks $(ARGS)
+
+# Set-up reads no input and prints to stderr, so `make run` works in a pipe on a fresh clone.
+$(BIN)/python:
+	@echo "Making a virtual environment in $(VENV)" >&2
+	@$(PYTHON) -m venv $(VENV) </dev/null >&2
+
+$(VENV)/.play: EXTRA := window
+$(VENV)/.dev: EXTRA := dev
+$(VENV)/.play $(VENV)/.dev: pyproject.toml | $(BIN)/python
+	@echo "Installing modhost[$(EXTRA)]" >&2
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[$(EXTRA)]" </dev/null >&2
+	@touch $@

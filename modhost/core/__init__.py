@@ -1,0 +1,1 @@
+"""Ownership, the clock and its tasks, faults, `@expose` and limits."""

@@ -1,0 +1,63 @@
+"""What is due at which game time."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from collections.abc import Awaitable, Callable
+from typing import Final
+
+from modhost.core.owner import GAME, Owner
+
+EPSILON: Final = 1e-6
+"""Sixty ticks of 1/60 s must make a second, whatever the rounding."""
+
+
+class Alarm:
+    __slots__ = ("_alarms", "_step", "owner")
+
+    def __init__(
+        self, alarms: Alarms, owner: Owner, step: Callable[[], Awaitable[None] | None]
+    ) -> None:
+        self.owner = owner
+        self._alarms = alarms
+        self._step: Callable[[], Awaitable[None] | None] | None = step
+
+    def ring(self) -> Awaitable[None] | None:
+        step, self._step = self._step, None
+        return None if step is None else step()
+
+    def cancel(self) -> None:
+        if self._step is not None:
+            self._step, self.owner = None, GAME
+            self._alarms._count_cancelled()
+
+
+class Alarms:
+    """A heap. A cancelled alarm stays in it, emptied, until half of them are."""
+
+    def __init__(self) -> None:
+        self._heap: list[tuple[float, int, Alarm]] = []
+        self._serials = itertools.count()
+        self._cancelled = 0
+
+    def add(self, due: float, owner: Owner, step: Callable[[], Awaitable[None] | None]) -> Alarm:
+        alarm = Alarm(self, owner, step)
+        heapq.heappush(self._heap, (due, next(self._serials), alarm))
+        return alarm
+
+    def take_due(self, now: float) -> list[Alarm]:
+        """Removes what is due and gives it by time, load order and sequence."""
+        heap, due = self._heap, []
+        while heap and heap[0][0] <= now + EPSILON:
+            time, serial, alarm = heapq.heappop(heap)
+            due.append((round(time / EPSILON), alarm.owner.rank, serial, alarm))
+        due.sort()
+        return [alarm for *_, alarm in due]
+
+    def _count_cancelled(self) -> None:
+        self._cancelled += 1
+        if self._cancelled * 2 > len(self._heap):
+            self._heap = [entry for entry in self._heap if entry[2]._step is not None]
+            heapq.heapify(self._heap)
+            self._cancelled = 0

@@ -1,0 +1,55 @@
+"""The one thing that anyio does not offer: starting a task from plain code, outside any group.
+
+A task group would have to outlive every `load`, be left in the task that entered it, and wait
+for a mod's task that never ends.
+"""
+
+import asyncio
+import sys
+from collections.abc import Callable, Coroutine
+from contextvars import copy_context
+from typing import Any, Protocol
+
+from modhost.core.running import task_owner
+
+Main = Callable[[], Coroutine[Any, Any, None]]
+
+
+class Backend(Protocol):
+    def start(self, main: Main) -> Callable[[], object]:
+        """Starts a task, which must not raise. The result wakes it even through a shield."""
+
+
+class _Asyncio:
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def start(self, main: Main) -> Callable[[], object]:
+        task = self._loop.create_task(_as_game(main), context=copy_context())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task.cancel
+
+
+class _Trio:
+    def start(self, main: Main) -> Callable[[], object]:
+        import trio
+
+        trio.lowlevel.spawn_system_task(_as_game, main, context=copy_context())
+        return lambda: None  # Nothing gets through a shield on trio.
+
+
+async def _as_game(main: Main) -> None:
+    task_owner.set(None)
+    await main()
+
+
+def current_backend() -> Backend | None:
+    """The event loop that is running in this thread, if any."""
+    if (trio := sys.modules.get("trio")) and trio.lowlevel.in_trio_task():
+        return _Trio()
+    try:
+        return _Asyncio(asyncio.get_running_loop())
+    except RuntimeError:
+        return None

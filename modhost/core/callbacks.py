@@ -1,0 +1,235 @@
+"""A function that runs as its owner and cannot hurt its caller, and the one list of them."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Awaitable, Callable, Iterator
+from enum import IntEnum
+from typing import Any, Final
+
+from modhost.core import runaway
+from modhost.core.clock import Clock, ambient_clock
+from modhost.core.errors import ModError
+from modhost.core.faults import logger
+from modhost.core.foreign import ForeignFunction
+from modhost.core.loops import make_loop
+from modhost.core.owner import Owner, Registration
+from modhost.core.running import this_thread
+from modhost.core.task import Task
+
+MAX_FAILURES: Final = 5
+
+
+class Band(IntEnum):
+    """pluggy's bands. Any other integer serves as a band too: lower goes first."""
+
+    FIRST = -1
+    NORMAL = 0
+    LAST = 1
+
+
+def defined_at(function: object) -> str:
+    """`file:line` of the definition of a function of either language, or ""."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    if isinstance(function, ForeignFunction):
+        return function.where
+    code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
+    return "" if code is None else f"{code.co_filename}:{code.co_firstlineno}"
+
+
+def switched_off(*args: object, **kwargs: object) -> None:
+    """Stands in for a removed callback, so that dispatch needs no check of its own."""
+
+
+class Callback(Registration):
+    """A function of either language, bound to the owner that passed it.
+
+    It does nothing once that owner is gone. Only with `waits` may it wait, and it is then run
+    with `start`. `adapt` wraps the function for callers whose arguments differ from its own.
+    """
+
+    __slots__ = ("_failures", "_list", "_target", "band", "fn", "function", "name", "where")
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        name: str,
+        *,
+        waits: bool = False,
+        band: int = Band.NORMAL,
+        owner: Owner | None = None,
+        adapt: Callable[[Callable[..., Any]], Callable[..., Any]] | None = None,
+    ) -> None:
+        target = function
+        if isinstance(function, ForeignFunction):
+            owner, target = function.owner, function.entry(waits=waits)
+        super().__init__(owner)
+        self.name: Final = name
+        self.where: Final = defined_at(function)
+        if not callable(function):
+            if inspect.iscoroutine(function):
+                function.close()
+            raise ModError(
+                f"{name} needs a function, not {type(function).__name__}. "
+                "Pass the function itself, without calling it."
+            )
+        if not waits and inspect.iscoroutinefunction(function):
+            raise ModError(
+                f"{name} cannot wait, so it cannot be an 'async def'. "
+                "Make it a plain function, and start what waits with mod.spawn.",
+                where=self.where,
+            )
+        self.band: Final = band
+        self.function = function
+        """As it was passed."""
+        self.fn = self._target = adapt(target) if adapt else target
+        """What dispatch calls."""
+        self._failures = 0
+        self._list: CallbackList | None = None
+
+    def invoke(self, *args: Any) -> Any:
+        """Runs it as its owner, and lets its error through."""
+        if not self.owner.alive:
+            return None
+        running = this_thread.running
+        caller, depth = running.caller, running.depth
+        if not depth:
+            running.dispatches += 1
+        if depth >= running.guard_depth and not runaway.admit(running, (self,)):
+            return None
+        running.caller, running.depth = self, depth + 1
+        try:
+            return self.fn(*args)
+        finally:
+            running.caller, running.depth = caller, depth
+
+    def __call__(self, *args: Any) -> Any:
+        """Runs it as its owner. A mod's error becomes a fault, and gives None."""
+        try:
+            return self.invoke(*args)
+        except BaseException as error:
+            self.failed(error)
+            return None
+
+    def start(self, *args: Any) -> Task[Any] | None:
+        """Runs it, and gives the task for the rest if it has to wait."""
+        result = self(*args)
+        return self.resume(result) if inspect.isawaitable(result) else None
+
+    async def run(self, *args: Any) -> Any:
+        """Runs it to its end, waits included. A fault or an unload on the way gives None."""
+        result = self(*args)
+        if not inspect.isawaitable(result):
+            return result
+        task = self.resume(result)
+        return await task.join() if task else None
+
+    def resume(self, rest: Awaitable[Any], clock: Clock | None = None) -> Task[Any] | None:
+        """The task for what a call returned in order to wait. Its error is a fault too."""
+        try:
+            return Task(rest, self, self.owner.clock or clock or ambient_clock(), isolate=self)
+        except ModError as error:
+            self.failed(error)
+            return None
+
+    def failed(self, error: BaseException) -> None:
+        self.owner.report(error, where=self.where, hook=self.name)
+        if self.fn is switched_off:
+            return
+        self._failures += 1
+        self.fn = self._on_probation
+        if self._failures >= MAX_FAILURES:
+            self.fn = switched_off
+            logger.warning(
+                "%s: %s: %s failed %d times running, and is switched off until the mod reloads",
+                *(self.owner.id, self.where, self.name, MAX_FAILURES),
+            )
+
+    def succeeded(self) -> None:
+        if self.fn is not switched_off:
+            self._failures, self.fn = 0, self._target
+
+    @property
+    def working(self) -> bool:
+        return self.fn is not switched_off
+
+    def release(self) -> None:
+        self.fn = self._target = self.function = switched_off
+        if self._list is not None:
+            self._list._remove(self)
+            self._list = None
+
+    def reordered(self) -> None:
+        if self._list is not None:
+            self._list.cached = None
+
+    def _on_probation(self, *args: Any) -> Any:
+        # Only a callback that has failed pays for noticing a success.
+        result = self._target(*args)
+        if not inspect.isawaitable(result):
+            self.succeeded()
+        return result
+
+
+def load_order(callback: Callback) -> tuple[int, ...]:
+    """The game first; then by band, by load order, and by order of registration."""
+    return callback.owner.is_mod, callback.band, callback.owner.rank, callback.serial
+
+
+def reverse_load_order(callback: Callback) -> tuple[int, ...]:
+    """The game first; then by band, with the last-loaded mod and its newest callback first."""
+    return callback.owner.is_mod, callback.band, -callback.owner.rank, -callback.serial
+
+
+class CallbackList:
+    """Owned callbacks in a fixed order, safe to change while they are being called.
+
+    One that is removed is not called afterwards, even by a call under way; one that is added
+    first runs on the next call.
+    """
+
+    __slots__ = ("__weakref__", "_callbacks", "_order", "cached", "name")
+
+    def __init__(self, name: str, order: Callable[[Callback], Any] = load_order) -> None:
+        self.name: Final = name
+        self.cached: tuple[Callback, ...] | None = ()
+        self._order = order
+        self._callbacks: dict[Callback, None] = {}
+
+    def __len__(self) -> int:
+        return len(self._callbacks)
+
+    def __iter__(self) -> Iterator[Callback]:
+        return (callback for callback in self.cached or self.sort() if callback.active)
+
+    def add(
+        self, function: Callable[..., Any], *, waits: bool = False, band: int = Band.NORMAL
+    ) -> Callback:
+        """Adds a function for whoever is running. It leaves with them, or on `cancel()`."""
+        callback = Callback(function, self.name, waits=waits, band=band)
+        callback.hold()
+        self.insert(callback)
+        return callback
+
+    def insert(self, callback: Callback) -> None:
+        """Adds a callback whose life the caller manages."""
+        callback._list = self
+        self._callbacks[callback] = None
+        self.cached = None
+
+    def sort(self) -> tuple[Callback, ...]:
+        self.cached = tuple(sorted(self._callbacks, key=self._order))
+        return self.cached
+
+    def clear(self) -> None:
+        for callback in list(self._callbacks):
+            callback.cancel()
+
+    fire = make_loop("fire", "*args")
+    """Calls each callback with these arguments. A mod's error is a fault, and the rest run."""
+
+    def _remove(self, callback: Callback) -> None:
+        del self._callbacks[callback]
+        self.cached = None

@@ -1,0 +1,175 @@
+"""Game time, and the one order in which everything that waits goes on."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeAlias, TypeVar
+
+import anyio
+
+from modhost.core.alarms import Alarm, Alarms
+from modhost.core.backend import Backend, current_backend
+from modhost.core.errors import ModError
+from modhost.core.future import Future
+from modhost.core.owner import GAME, Owner, current_owner
+from modhost.core.running import Caller, this_thread
+from modhost.core.task import Task
+
+T = TypeVar("T")
+
+Step: TypeAlias = Callable[[], Awaitable[None] | None]
+"""Runs until something suspends. If that is in another task, it returns what to wait for."""
+
+
+def checked_seconds(seconds: float) -> float:
+    if isinstance(seconds, int | float) and 0 <= seconds < math.inf:
+        return seconds
+    raise ModError(f"{seconds!r} is no length of time. Give seconds, as a number from 0 up.")
+
+
+class Clock:
+    """Runs steps one at a time, depth first: what a step sets off runs before the next in line.
+
+    Steps that need no game time run as soon as the event loop does, with no tick.
+    """
+
+    def __init__(self) -> None:
+        self.now = 0.0
+        """Game time in seconds."""
+        self.ticks = 0
+        self.turns = 0
+        """Counts ticks, and the runs of steps between them."""
+        self.busy = False
+        """Whether a turn is under way."""
+        self.sleepers = 0
+        """How many tasks wait for game time."""
+        self.tasks: dict[Task[Any], None] = {}
+        self._alarms = Alarms()
+        self._ready: deque[tuple[Step, Caller, int]] = deque()
+        self._fresh: list[tuple[Step, Caller, int]] = []
+        self._turn = anyio.Lock(fast_acquire=True)
+        self._backend: Backend | None = None
+        self._pumping = False
+        self._crash: BaseException | None = None
+
+    @property
+    def can_run(self) -> bool:
+        """Whether it has an event loop. It keeps the first one that it is used in."""
+        self._backend = self._backend or current_backend()
+        return self._backend is not None
+
+    @property
+    def backend(self) -> Backend:
+        if not self.can_run or self._backend is None:
+            raise ModError("the host is not running. Enter it first, with 'with' or 'async with'.")
+        return self._backend
+
+    async def wait(self, seconds: float) -> None:
+        """Waits for game time. A wait begun in one tick ends in a later one, even a wait of 0."""
+        elapsed: Future[None] = Future(self)
+        due = self.now + checked_seconds(seconds)
+        alarm = self.at(due, lambda: elapsed.finish(None), current_owner())
+        self.sleepers += 1
+        try:
+            await elapsed.wait()
+        finally:
+            self.sleepers -= 1
+            alarm.cancel()
+
+    def start(self, work: Awaitable[T]) -> Task[T]:
+        """Runs `work` as the game, whoever asks, so that no unload cuts it short.
+
+        Its error goes to whoever awaits the task or, if nobody does, out of the next tick.
+        """
+        return Task(work, GAME, self)
+
+    def at(self, due: float, step: Step, owner: Owner = GAME) -> Alarm:
+        """Runs `step` in the first tick from now on that reaches the game time `due`."""
+        return self._alarms.add(due, owner, step)
+
+    def soon(self, step: Step) -> None:
+        """Runs `step` when what is running now has suspended, as if that had called it."""
+        running = this_thread.running
+        self._fresh.append((step, running.caller or GAME, running.depth))
+        self._ensure_pump()
+
+    def when_idle(self, step: Step) -> None:
+        """Runs `step` after all the steps that are in line, and all that they set off."""
+        self._ready.append((step, GAME, 0))
+        self._ensure_pump()
+
+    def crash(self, error: BaseException) -> None:
+        """Keeps an error of the game's that has no caller, to raise it from the next tick."""
+        self._crash = self._crash or error
+
+    async def tick(
+        self, seconds: float, *, before: Step | None = None, after: Step | None = None
+    ) -> None:
+        """Advances game time and runs what is due, by time, load order and sequence."""
+        checked_seconds(seconds)
+
+        def advance() -> None:
+            self.now += seconds
+            self.ticks += 1
+            due = self._alarms.take_due(self.now)
+            steps = (before, *(alarm.ring for alarm in due), after)
+            self._ready.extend((step, GAME, 0) for step in steps if step is not None)
+
+        await self.settle(advance)
+        if self._crash is not None:
+            error, self._crash = self._crash, None
+            raise error
+
+    async def settle(self, then: Step | None = None) -> None:
+        """Takes a turn: runs the steps that are in line, and `then` with all that it sets off."""
+        if (task := this_thread.running.task) is not None and task.clock is self:
+            raise ModError(
+                "a hook or task cannot tick the host that runs it. Await the work itself."
+            )
+        async with self._turn:
+            self.busy = True
+            self.turns += 1
+            try:
+                if then is not None:
+                    self._ready.append((then, GAME, 0))
+                await self._drain()
+            finally:
+                self.busy = False
+                if self._ready or self._fresh:
+                    self._ensure_pump()
+
+    async def _drain(self) -> None:
+        running, ready, fresh = this_thread.running, self._ready, self._fresh
+        while fresh or ready:
+            ready.extendleft(reversed(fresh))
+            fresh.clear()
+            outer = running.caller, running.depth
+            step, running.caller, running.depth = ready.popleft()
+            try:
+                pause = step()
+            finally:
+                running.caller, running.depth = outer
+            if pause is not None:
+                await pause
+
+    def _ensure_pump(self) -> None:
+        if not (self.busy or self._pumping):
+            self.backend.start(self._pump)
+            self._pumping = True
+
+    async def _pump(self) -> None:
+        self._pumping = False
+        try:
+            await self.settle()
+        except anyio.get_cancelled_exc_class():
+            self._pumping = True  # The event loop is shutting down.
+        except BaseException as error:
+            self.crash(error)
+
+
+def ambient_clock() -> Clock:
+    """The clock of whatever is running or, with no host about, a new one that never ticks."""
+    task = this_thread.running.task
+    return current_owner().clock or (task.clock if task else Clock())

@@ -1,0 +1,115 @@
+"""`@expose`: what Lua may see of a Python class. The bridge works from this alone."""
+
+import dataclasses
+import inspect
+import sys
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Final, TypeAlias, TypeVar
+
+from modhost.core.text import snake_case
+
+_T = TypeVar("_T")
+_MARK: Final = "__modhost_exposed__"
+
+Exposed: TypeAlias = Annotated[_T, _MARK]
+"""Exposes one field: `speed: Exposed[float]`. `Final[Exposed[float]]` is read-only in Lua."""
+
+
+def expose(member: _T) -> _T:
+    """Lets Lua use a method, a property or, on a class, all its public annotated fields.
+
+    Exposing `__iter__` serves `pairs`, `ipairs` and `#`; `__getitem__` and `__setitem__` serve
+    names that are no member; `__call__` makes the object callable.
+    """
+    setattr(member.fget if isinstance(member, property) else member, _MARK, True)
+    return member
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """An exposed field or property."""
+
+    annotation: Callable[[], Any]
+    """Resolved on first use, when forward references can be."""
+    writable: bool
+    doc: str = ""
+
+
+Member: TypeAlias = Field | str
+"""A field, or the name of a method."""
+
+
+def exposed_members(cls: type) -> dict[str, Member]:
+    """The exposed members of `cls`. An override of an exposed member is exposed too."""
+    members: dict[str, Member] = {}
+    for base in reversed(cls.__mro__):
+        members.update(_fields(base))
+        for name, value in vars(base).items():
+            if isinstance(value, property):
+                if name in members or hasattr(value.fget, _MARK):
+                    members[name] = _property(value, base)
+            elif inspect.isfunction(value) and (name in members or hasattr(value, _MARK)):
+                members[name] = name
+    return members
+
+
+def noun_of(cls: type) -> str:
+    """What messages call an instance: the class's `__noun__`, or else its name in words."""
+    noun: str = getattr(cls, "__noun__", "")
+    return noun or snake_case(cls.__name__.strip("_")).replace("_", " ")
+
+
+def hints_of(function: Callable[..., Any], cls: type | None = None) -> dict[str, Any]:
+    """The resolved annotations of `function`. One that cannot be resolved is `Any`."""
+    function = inspect.unwrap(function)
+    names = getattr(function, "__globals__", {})
+    annotations = getattr(function, "__annotations__", {})
+    return {name: _resolve(hint, names, cls) for name, hint in annotations.items()}
+
+
+def _resolve(annotation: Any, names: Mapping[str, Any], cls: type | None) -> Any:
+    holder = type("Holder", (), {"__annotations__": {"hint": annotation}})
+    try:
+        return typing.get_type_hints(holder, {}, _Names(names, cls), include_extras=True)["hint"]
+    except TypeError:
+        return Any
+
+
+class _Names(dict[str, Any]):
+    """A module's names, which also finds classes that it imports only for type checkers."""
+
+    def __init__(self, names: Mapping[str, Any], cls: type | None) -> None:
+        super().__init__(names, **({cls.__name__: cls} if cls else {}))
+
+    def __missing__(self, name: str) -> Any:
+        package: str = self.get("__name__", "")
+        while package := package.rpartition(".")[0]:
+            if found := getattr(sys.modules.get(package), name, None):
+                return found
+        return getattr(sys.modules["builtins"], name, Any)
+
+
+def _property(value: property, cls: type) -> Field:
+    getter = typing.cast(Callable[..., Any], value.fget)
+    return Field(
+        lambda: hints_of(getter, cls).get("return", Any),
+        writable=value.fset is not None,
+        doc=inspect.getdoc(value) or "",
+    )
+
+
+def _fields(cls: type) -> dict[str, Field]:
+    frozen = dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[attr-defined]
+    names = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+    fields = {}
+    for name, annotation in inspect.get_annotations(cls).items():
+        spelt = str(annotation)
+        marked = _MARK in spelt or "Exposed[" in spelt
+        if marked or (_MARK in vars(cls) and not name.startswith("_")):
+            fields[name] = Field(
+                lambda hint=annotation: _resolve(hint, names, cls),  # type: ignore[misc]
+                writable=not (frozen or "Final" in spelt or "ClassVar" in spelt),
+            )
+    return fields

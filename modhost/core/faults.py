@@ -1,0 +1,84 @@
+"""A mod's failure, reduced to text so that it keeps none of the mod alive."""
+
+import logging
+import sys
+import traceback
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Final
+
+from modhost.core.errors import ModError
+from modhost.core.text import printable, shorten
+
+logger: Final = logging.getLogger("modhost")
+
+MOD_MARK: Final = "__modhost_mod__"
+"""The global that holds the mod's id in each module of a Python mod."""
+
+_FRAMES_SHOWN: Final = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """What went wrong in which mod. `str()` gives mod, place and message on one line."""
+
+    mod: str
+    where: str
+    """`file:line`, or only a file where no line is to blame."""
+    message: str
+    hook: str = ""
+    """The hook, timer or command that was running, if any."""
+    trace: str = field(default="", repr=False)
+    """The traceback through the mod's own code."""
+
+    def __str__(self) -> str:
+        text = ": ".join(part for part in (self.mod, self.where, self.message) if part)
+        return f"{text} (in {self.hook})" if self.hook else text
+
+    def to_error(self) -> ModError:
+        return ModError(self.message, where=self.where, mod=self.mod, trace=self.trace)
+
+
+def describe(error: BaseException, *, mod: str, where: str, hook: str, length: int) -> Fault:
+    """The fault for `error`, at the mod's innermost line in its traceback, or else at `where`."""
+    frames = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if MOD_MARK in frame.f_globals
+    ]
+    for frame, line in frames:
+        if frame.f_globals[MOD_MARK] == mod:
+            where = f"{frame.f_code.co_filename}:{line}"
+    trace = "\n".join(
+        f"{frame.f_code.co_filename}:{line}: in {frame.f_code.co_qualname}"
+        for frame, line in reversed(frames[-_FRAMES_SHOWN:])
+    )
+    if isinstance(error, ModError):
+        trace = error.trace or trace
+        if error.mod in (None, mod):
+            where, message = error.where or where, error.message
+        else:
+            message = str(error)
+    elif isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):
+        where, message = f"{error.filename}:{error.lineno or 1}", f"SyntaxError: {error.msg}"
+    else:
+        message = summarize(error)
+    texts = (mod, where, message, hook, trace)
+    return Fault(*(printable(shorten(text, length)) for text in texts))
+
+
+def summarize(error: BaseException) -> str:
+    """The line that ends Python's own traceback for `error`, with its "Did you mean"."""
+    lines = traceback.format_exception_only(error)
+    text = lines[-1 if isinstance(error, SyntaxError) else 0].strip()
+    return text.removeprefix(f"{type(error).__module__}.")
+
+
+def calling_line() -> str:
+    """`file:line` of the innermost Python caller that is not the host itself."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        if not frame.f_globals.get("__name__", "").startswith("modhost."):
+            return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+        frame = frame.f_back
+    return ""

@@ -1,0 +1,123 @@
+"""The files that a mod may read: its own, wherever they lie."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import TypeAlias
+
+from modhost.core.errors import ModError
+from modhost.core.limits import Limits
+from modhost.core.owner import current_owner
+
+
+class Files(ABC):
+    """A tree of files with no way out. Names in it are relative, with forward slashes."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytes: ...
+
+    @abstractmethod
+    def show(self, name: str) -> str:
+        """The file as messages name it."""
+
+    def find(self, path: str, *, beside: str = "") -> Resource:
+        """The file at `path`, which is relative to the top or to the file `beside`."""
+        relative = path.replace("\\", "/")
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(beside), relative))
+        if PureWindowsPath(relative).anchor or name.split("/")[0] == ".." or "\0" in name:
+            raise ModError(f"{path!r} is outside the mod. A mod can only use its own files.")
+        return Resource(self, name)
+
+
+@dataclass(frozen=True)
+class Folder(Files):
+    """A mod's folder on disk. A link that leads out of it is not followed."""
+
+    root: Path
+    limits: Limits
+
+    def read(self, name: str) -> bytes:
+        path = Path(os.path.realpath(self.root / name))
+        if not path.is_relative_to(os.path.realpath(self.root)):
+            raise ModError(f"{name!r} is a link that leaves the mod. Put the file itself there.")
+        return read_limited(path, self.show(name), self.limits)
+
+    def show(self, name: str) -> str:
+        return str(self.root / name)
+
+
+@dataclass(frozen=True)
+class _Disk(Files):
+    """Everything, for the game itself."""
+
+    def read(self, name: str) -> bytes:
+        return read_limited(Path(name), name, Limits())
+
+    def show(self, name: str) -> str:
+        return name
+
+    def find(self, path: str, *, beside: str = "") -> Resource:
+        return Resource(self, os.path.normpath((Path(beside).parent / path).absolute()))
+
+
+def read_limited(path: Path, shown: str, limits: Limits) -> bytes:
+    try:
+        if not path.is_file():
+            raise ModError(f"there is no file {shown}. Check its name and its folder.")
+        if path.stat().st_size > limits.file_bytes:
+            raise limits.exceeded("file_bytes", f"{shown} is too large")
+        return path.read_bytes()
+    except OSError as error:
+        raise ModError(f"{shown} cannot be read: {error.strerror}.") from None
+
+
+@dataclass(frozen=True)
+class Resource:
+    """One file of a mod or of the game. What it refers to is found in the same tree."""
+
+    files: Files
+    name: str
+
+    def __str__(self) -> str:
+        return self.files.show(self.name)
+
+    def read_bytes(self) -> bytes:
+        return self.files.read(self.name)
+
+    def read_text(self) -> str:
+        return decode(self.read_bytes(), str(self))
+
+    def sibling(self, path: str) -> Resource:
+        """The file that this one refers to as `path`."""
+        return self.files.find(path, beside=self.name)
+
+
+ResourcePath: TypeAlias = str | Resource | os.PathLike[str]
+
+
+def resource(path: ResourcePath) -> Resource:
+    """The file that `path` means to whoever is running.
+
+    To a mod, a string is a path inside the mod. The game, and a Python mod that passes an
+    absolute `Path`, reach the whole disk.
+    """
+    if isinstance(path, Resource):
+        return path
+    files = current_owner().files
+    if files is None or (not isinstance(path, str) and Path(path).is_absolute()):
+        files = _Disk()
+    return files.find(os.fspath(path))
+
+
+def decode(data: bytes, shown: str) -> str:
+    """The text of a file as an editor shows it: no BOM, and plain newlines."""
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        message = "this file is not UTF-8. Save it again with the encoding UTF-8."
+        raise ModError(message, where=f"{shown}:{line}") from None

@@ -1,0 +1,86 @@
+"""A result that comes later, and wakes its waiters in an order that the clock decides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, cast
+
+import anyio
+
+from modhost.core.faults import logger
+from modhost.core.running import this_thread
+
+if TYPE_CHECKING:
+    from modhost.core.clock import Clock
+
+T = TypeVar("T")
+
+STALL_SECONDS: Final = 2.0
+
+
+class Future(Generic[T]):
+    """Use it where you would use an event: game code that waits on it replays exactly."""
+
+    __slots__ = ("_error", "_listeners", "_result", "clock", "done")
+
+    def __init__(self, clock: Clock | None = None) -> None:
+        self.clock = clock
+        self.done = False
+        self._result: T | None = None
+        self._error: BaseException | None = None
+        self._listeners: dict[Callable[[], object], None] = {}
+
+    def finish(self, result: T) -> None:
+        """Settles it, unless it is settled."""
+        self._settle(result, None)
+
+    def fail(self, error: BaseException) -> None:
+        self._settle(None, error)
+
+    def result(self) -> T:
+        if self._error is not None:
+            raise self._error
+        return cast(T, self._result)
+
+    def then(self, listener: Callable[[], object]) -> None:
+        """Calls `listener` when this is settled, or now if it is. The listener must not raise."""
+        if self.done:
+            listener()
+        else:
+            self._listeners[listener] = None
+
+    def __await__(self) -> Generator[Any, Any, T]:
+        return self.wait().__await__()
+
+    async def wait(self) -> T:
+        task = this_thread.running.task
+        while not self.done:
+            woken = anyio.Event()
+            wake = woken.set if task is None else task.wake_soon
+            self._listeners[wake] = None
+            try:
+                await (self._wait_outside(woken) if task is None else task.park(woken))
+            finally:
+                self._listeners.pop(wake, None)
+        return self.result()
+
+    async def _wait_outside(self, woken: anyio.Event) -> None:
+        """Waits in a task that is not the clock's, and so may be the one that should tick."""
+        if (clock := self.clock) is not None:
+            ticks = clock.ticks
+            with anyio.move_on_after(STALL_SECONDS):
+                return await woken.wait()
+            if clock.ticks == ticks and clock.sleepers:
+                logger.warning(
+                    "something awaits game time, but nothing calls host.tick. "
+                    "Use 'await host.run(fn, *args)', which ticks until fn is done."
+                )
+        return await woken.wait()
+
+    def _settle(self, result: T | None, error: BaseException | None) -> None:
+        if self.done:
+            return
+        self.done, self._result, self._error = True, result, error
+        listeners, self._listeners = self._listeners, {}
+        for listener in listeners:
+            listener()

@@ -1,0 +1,50 @@
+"""What one mod may use."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from modhost.core.errors import LimitError
+
+MEGABYTE: Final = 1024 * 1024
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Limits:
+    """The game's limits on each mod. The defaults are well above honest use."""
+
+    registrations: int = 200_000
+    """Hooks, timers, listeners and the like that a mod holds at one time."""
+    tasks: int = 20_000
+    """A mod's hooks, timers and tasks that are waiting at one time."""
+    lifecycle_seconds: float = 10.0
+    """Real time for an `async def` awake, destroy or migrate."""
+    cancel_seconds: float = 1.0
+    """Real time that an unload gives a mod's cancelled tasks to end."""
+    log_lines: int = 1_000
+    """Log lines in one second of real time. The rest are dropped."""
+    log_line_length: int = 10_000
+    """Characters of one log line or error message. The rest are cut."""
+    file_bytes: int = 64 * MEGABYTE
+    """One file that is read from a mod."""
+
+    call_instructions: int = 100_000_000
+    """Lua instructions in one call."""
+    call_seconds: float = 1.0
+    """Real time for one call into Lua, not counting its waits."""
+    tick_seconds: float = 5.0
+    """Real time for all of a Lua mod's calls in one tick, or one dispatch outside a tick."""
+    memory_bytes: int = 64 * MEGABYTE
+    """A mod's Lua heap."""
+    handles: int = 500_000
+    """Game objects that a Lua mod holds at one time."""
+    value_bytes: int = 16 * MEGABYTE
+    """One value that crosses between Lua and the host, `mod.storage` included."""
+    value_depth: int = 64
+    """How deeply such a value may nest."""
+
+    def exceeded(self, setting: str, what: str) -> LimitError:
+        """The error for `what` passing the limit named `setting`."""
+        return LimitError(
+            f"{what} (Limits.{setting} is {getattr(self, setting):,}). "
+            "Use less, or ask the game to raise that limit."
+        )

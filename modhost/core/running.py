@@ -1,0 +1,51 @@
+"""Who is running: the only ambient state.
+
+Dispatch sets a plain attribute, which is all that it can afford for each hook. A task sets a
+context variable as well, which the raw tasks that it starts inherit. The attribute wins.
+"""
+
+from __future__ import annotations
+
+import threading
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, Final, Protocol
+
+if TYPE_CHECKING:
+    from modhost.core.owner import Owner
+    from modhost.core.task import Task
+
+MAX_DEPTH: Final = 32
+"""How many callbacks may trigger one another while no game time passes."""
+WATCH_DEPTH: Final = MAX_DEPTH // 2
+"""From here on, callbacks are noted as suspects."""
+
+
+class Caller(Protocol):
+    @property
+    def owner(self) -> Owner: ...
+
+
+class Running:
+    """One thread's state."""
+
+    __slots__ = ("caller", "depth", "dispatches", "guard_depth", "suspects", "task")
+
+    def __init__(self) -> None:
+        self.caller: Caller | None = None
+        self.task: Task[Any] | None = None
+        self.depth = 0
+        self.dispatches = 0
+        """Counts outermost dispatches, so that a budget can tell when the next one starts."""
+        self.guard_depth = WATCH_DEPTH
+        """Dispatch consults `runaway.admit` from this depth on. It is 0 after a runaway."""
+        self.suspects: dict[tuple[str, str, str], None] = {}
+        """Owner, name and place of each callback that triggered another that deep."""
+
+
+class _ThisThread(threading.local):
+    def __init__(self) -> None:
+        self.running = Running()
+
+
+this_thread: Final = _ThisThread()
+task_owner: Final[ContextVar[Owner | None]] = ContextVar("modhost_owner", default=None)

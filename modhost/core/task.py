@@ -1,0 +1,219 @@
+"""A coroutine that the clock runs one step at a time.
+
+Each lives in a real task of the event loop, so it may use real I/O and cancel scopes. The clock
+wakes one and waits until it next suspends, which gives one order on asyncio and on trio.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import types
+from collections.abc import Awaitable, Callable, Generator
+from typing import TYPE_CHECKING, Any, Final, TypeVar
+
+import anyio
+
+from modhost.core.errors import ModError
+from modhost.core.future import Future
+from modhost.core.running import Caller, task_owner, this_thread
+
+if TYPE_CHECKING:
+    from modhost.core.callbacks import Callback
+    from modhost.core.clock import Clock
+
+T = TypeVar("T")
+
+
+class Task(Future[T | None]):
+    """Runs an awaitable as `caller`'s owner. A cancelled task's result is None.
+
+    With `isolate`, a mod's error becomes a fault of that callback, and the result is None too.
+    """
+
+    clock: Clock
+
+    def __init__(
+        self, work: Awaitable[T], caller: Caller, clock: Clock, *, isolate: Callback | None = None
+    ) -> None:
+        super().__init__(clock)
+        self.owner: Final = caller.owner
+        self.cancelled = False
+        self.refuses_time: ModError | None = None
+        """If set, it is raised in the task when that turns out to wait for game time."""
+        self._work: Awaitable[T] | None = work
+        self._caller: Caller | None = caller
+        self._isolate = isolate
+        self._depth = this_thread.running.depth + (isolate is not None)
+        self._born = clock.ticks
+        self._scope: anyio.CancelScope | None = None
+        self._parked: anyio.Event | None = None
+        self._paused: anyio.Event | None = None
+        self._interrupt: ModError | None = None
+        self._kick: Callable[[], object] | None = None
+        if self.owner.is_mod:
+            if len(self.owner.tasks) >= self.owner.limits.tasks:
+                self._discard()
+                raise self.owner.limits.exceeded("tasks", "too many things wait at once")
+            self.owner.tasks[self] = None
+        clock.tasks[self] = None
+        clock.soon(self._begin)
+
+    def cancel(self) -> None:
+        """Raises the event loop's cancellation where the task waits."""
+        if self.done or self.cancelled:
+            return
+        self.cancelled = True
+        if self._kick is None:
+            self._discard()
+            self.finish(None)
+        elif self._parked is not None:
+            self.wake_soon()
+        elif self._scope is not None:
+            self._scope.cancel()
+
+    def give_up(self) -> None:
+        """Ends a task that outlives its cancellation: it is closed instead of resumed."""
+        self.finish(None)
+        if self._parked is not None:
+            self._parked.set()
+        elif self._kick is not None:
+            self._kick()
+
+    async def join(self) -> T | None:
+        """Waits for the result. Cancelling the waiter cancels the task."""
+        try:
+            return await self.wait()
+        finally:
+            self.cancel()
+
+    @property
+    def waiting_at(self) -> types.FrameType | None:
+        return getattr(self._work, "cr_frame", None)
+
+    async def park(self, woken: anyio.Event) -> None:
+        """Suspends the task until the clock gets to its `wake_soon`."""
+        if self.done:
+            await _suspend_for_good()
+        self._parked = woken
+        if self.refuses_time is not None:
+            self.clock.when_idle(self._refuse_time)
+        try:
+            await woken.wait()
+        finally:
+            self._parked = None
+        if self._interrupt is not None:
+            error, self._interrupt = self._interrupt, None
+            raise error
+
+    def wake_soon(self) -> None:
+        self.clock.soon(self._wake)
+
+    def _begin(self) -> Awaitable[None] | None:
+        if self.done:
+            return None
+        self._kick = self.clock.backend.start(self._main)
+        return self._until_paused()
+
+    def _wake(self) -> Awaitable[None] | None:
+        if self.cancelled and self._scope is not None:
+            self._scope.cancel()
+        if self._parked is None or self.done:
+            return None
+        self._parked.set()
+        return self._until_paused()
+
+    def _refuse_time(self) -> Awaitable[None] | None:
+        # All else has run and the task still waits, so what it waits for needs a tick.
+        if self._parked is None or not self.clock.sleepers:
+            return None
+        self._interrupt = self.refuses_time
+        return self._wake()
+
+    def _until_paused(self) -> Awaitable[None]:
+        self._paused = anyio.Event()
+        return self._paused.wait()
+
+    def _pause(self) -> None:
+        if self._paused is not None:
+            self._paused.set()
+            self._paused = None
+
+    async def _main(self) -> None:
+        task_owner.set(self.owner)
+        result = None
+        try:
+            with anyio.CancelScope() as self._scope:
+                if not self.cancelled:
+                    result = await self._drive()
+            if self._isolate is not None:
+                self._isolate.succeeded()
+        except BaseException as error:
+            self._crashed(error)
+        finally:
+            self._discard()
+            self.finish(result)
+            self._pause()
+
+    @types.coroutine
+    def _drive(self) -> Generator[Any, Any, T | None]:
+        """Passes every suspension through to the event loop, and tells the clock of each."""
+        assert self._work is not None
+        steps = self._work.__await__()
+        advance: Callable[[Any], Any] = steps.send
+        value = None
+        try:
+            while not self.done:
+                request = self._step(advance, value)
+                self._pause()
+                try:
+                    advance, value = steps.send, (yield request)
+                except BaseException as error:
+                    advance, value = steps.throw, error
+        except StopIteration as stop:
+            return stop.value  # type: ignore[no-any-return]
+        finally:
+            value = None
+        with contextlib.suppress(BaseException):
+            self._step(lambda _: steps.close(), None)
+        return None
+
+    def _step(self, advance: Callable[[Any], Any], value: Any) -> Any:
+        running = this_thread.running
+        outer = running.caller, running.task, running.depth
+        running.caller, running.task = self._caller, self
+        running.depth = self._depth if self._born == self.clock.ticks else 0
+        try:
+            return advance(value)
+        finally:
+            running.caller, running.task, running.depth = outer
+
+    def _crashed(self, error: BaseException) -> None:
+        if self.done or (self.cancelled and isinstance(error, anyio.get_cancelled_exc_class())):
+            return
+        if self._isolate is not None and self.owner.is_mod:
+            try:
+                self._isolate.failed(error)
+            except KeyboardInterrupt as interrupt:
+                self.clock.crash(interrupt)
+            return
+        if not self._listeners:
+            self.clock.crash(error)
+        self.fail(error)
+
+    def _discard(self) -> None:
+        work = self._work
+        if inspect.iscoroutine(work) and inspect.getcoroutinestate(work) == inspect.CORO_CREATED:
+            work.close()
+        self._work = self._isolate = self._caller = self._scope = None
+
+    def _settle(self, result: T | None, error: BaseException | None) -> None:
+        self.owner.tasks.pop(self, None)
+        self.clock.tasks.pop(self, None)
+        super()._settle(result, error)
+
+
+@types.coroutine
+def _suspend_for_good() -> Generator[None, None, None]:
+    """Lets `close()` get out of a coroutine that swallows even `GeneratorExit`."""
+    yield

@@ -1,0 +1,32 @@
+"""Wording shared by the host's messages."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+# Control characters but tab and newline, direction overrides, and halves of broken UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_NAME = 100
+
+
+def printable(text: str) -> str:
+    """`text` with everything that a terminal would obey, or could not encode, replaced."""
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n"))
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}... ({len(text)} characters)"
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to append that offers the nearest known name, or "" if none is near."""
+    nearest = difflib.get_close_matches(snake_case(name[:_LONGEST_NAME]), list(known), n=1)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

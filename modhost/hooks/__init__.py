@@ -1,0 +1,1 @@
+"""Hook specs on pluggy, hooks by object identity, dispatch and async batches."""

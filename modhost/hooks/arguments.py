@@ -1,0 +1,84 @@
+"""Fits a spec's arguments to a hook: by name in Python, as pluggy does, and by position in Lua."""
+
+import functools
+import inspect
+import itertools
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, TypeAlias
+
+import pluggy
+
+from modhost.core.errors import HookError
+from modhost.core.foreign import ForeignFunction
+from modhost.core.loops import define
+from modhost.hooks.specs import Spec, SpecManager
+
+Function: TypeAlias = Callable[..., Any]
+Adapter: TypeAlias = Callable[[Function], Function]
+
+
+def adapter_for(spec: Spec, function: Function, manager: SpecManager) -> Adapter | None:
+    """What lets `function` take all the spec's arguments, or None if it does as it is."""
+    if isinstance(function, ForeignFunction):
+        _check_positions(spec, function.parameters)
+        return None
+    if inspect.iscoroutinefunction(function) and not spec.waits:
+        raise HookError(
+            f"{spec.name} is a sync hook and cannot wait, so it cannot be an 'async def'. "
+            "Make it a plain 'def', and start what waits with mod.spawn."
+        )
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise HookError(f"{spec.name} has a 'yield', so its body would never run. Remove it.")
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:
+        return None
+    shape = tuple((p.name, p.kind, p.default is p.empty) for p in parameters)
+    return _adapter(spec, shape, manager)
+
+
+def _check_positions(spec: Spec, names: tuple[str, ...]) -> None:
+    cure = f"Lua takes arguments by position: write {spec}."
+    if len(names) > len(spec.parameters):
+        raise HookError(f"{spec.name} has no argument for '{names[-1]}'. {cure}")
+    for name, expected in zip(names, spec.parameters, strict=False):
+        if name != expected and name in spec.parameters:
+            raise HookError(f"{spec.name} has '{name}' where '{expected}' arrives. {cure}")
+
+
+@functools.lru_cache(maxsize=1024)
+def _adapter(
+    spec: Spec, shape: tuple[tuple[str, Any, bool], ...], manager: SpecManager
+) -> Adapter | None:
+    kinds = inspect.Parameter
+    named = [entry for entry in shape if entry[1] not in (kinds.VAR_POSITIONAL, kinds.VAR_KEYWORD)]
+    _validate(spec, [name for name, _, required in named if required], manager)
+    taken = [name for name, _, _ in named if name in spec.parameters]
+    rest = [name for name in spec.parameters if name not in taken]
+    positional = [name for name, kind, _ in named if kind is not kinds.KEYWORD_ONLY]
+    leading = list(itertools.takewhile(taken.__contains__, positional))
+    arguments = leading + [f"{name}={name}" for name in taken if name not in leading]
+    if any(kind is kinds.VAR_POSITIONAL for _, kind, _ in shape) and arguments == taken:
+        arguments += rest
+    elif any(kind is kinds.VAR_KEYWORD for _, kind, _ in shape):
+        arguments += [f"{name}={name}" for name in rest]
+    if tuple(arguments) == spec.parameters:
+        return None
+    call = f"lambda {', '.join(spec.parameters)}: _fn({', '.join(arguments)})"
+    return define(spec.name, f"def adapt(_fn): return {call}")
+
+
+def _validate(spec: Spec, required: list[str], manager: SpecManager) -> None:
+    """Has pluggy judge a stand-in with the hook's parameters, so that it keeps none of the hook."""
+    stand_in = define(spec.name, f"def hook({', '.join(required)}): pass")
+    plugin = SimpleNamespace(**{spec.name: stand_in})
+    try:
+        manager.register(plugin, name=spec.name)
+    except pluggy.PluginValidationError:
+        unknown = ", ".join(f"'{name}'" for name in required if name not in spec.parameters)
+        raise HookError(
+            f"{spec.name} has no argument {unknown}. Take any of these, by name: {spec}."
+        ) from None
+    finally:
+        manager.unregister(name=spec.name)

@@ -1,0 +1,87 @@
+"""Checks a hook's functions against their specs, and makes callbacks of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, Final
+from weakref import WeakKeyDictionary
+
+from modhost.core.callbacks import Band, Callback, defined_at
+from modhost.core.errors import HookError
+from modhost.core.foreign import ForeignObject
+from modhost.core.text import did_you_mean
+from modhost.hooks.arguments import Adapter, Function, adapter_for
+from modhost.hooks.specs import Spec, SpecManager
+
+
+@dataclass(frozen=True, slots=True)
+class Binding:
+    """How one checked function of a hook is called. It refers to nothing of the hook itself."""
+
+    attribute: str
+    spec: Spec
+    band: Band
+    adapt: Adapter | None
+
+    def callback(self, function: Function, band: Band = Band.NORMAL) -> Callback:
+        name, waits = self.spec.name, self.spec.waits
+        return Callback(function, name, waits=waits, band=self.band or band, adapt=self.adapt)
+
+
+def as_plugin(hook: object) -> object:
+    """`hook` as an object with attributes, if it is a Lua table or a mapping of functions."""
+    functions = hook.methods() if isinstance(hook, ForeignObject) else hook
+    return SimpleNamespace(**functions) if isinstance(functions, Mapping) else hook
+
+
+def band_of(options: Mapping[str, Any]) -> Band:
+    if options.get("wrapper") or options.get("hookwrapper"):
+        raise HookError(
+            "a hook cannot be a wrapper, since one mod's error must not reach another's hook. "
+            "Use one hook with tryfirst and one with trylast."
+        )
+    return Band(bool(options.get("trylast")) - bool(options.get("tryfirst")))
+
+
+class Binder:
+    """Validates hooks for one spec class. `holder_of` names who else has a hook of some name."""
+
+    def __init__(self, spec_class: type, holder_of: Callable[[str], str | None]) -> None:
+        self.manager: Final = SpecManager(spec_class)
+        self._holder_of = holder_of
+        self._checked: WeakKeyDictionary[type, tuple[Binding, ...]] = WeakKeyDictionary()
+
+    def bind(self, plugin: object, subject: str) -> list[tuple[Binding, Function]]:
+        """The plugin's functions, each with its binding. `subject` is "a layer" or the like."""
+        own = getattr(plugin, "__dict__", {})
+        if any(callable(value) for value in own.values()):
+            bindings = tuple(self._check(plugin, subject))
+        elif not (bindings := self._checked.get(type(plugin), ())):
+            bindings = self._checked[type(plugin)] = tuple(self._check(plugin, subject))
+        return [(binding, getattr(plugin, binding.attribute)) for binding in bindings]
+
+    def _check(self, plugin: object, subject: str) -> Iterator[Binding]:
+        for attribute in dir(plugin):
+            options = self.manager.parse_hookimpl_opts(plugin, attribute)
+            if options is None:
+                continue
+            function = getattr(plugin, attribute)
+            name = options.get("specname") or attribute
+            try:
+                if spec := self.manager.specs.get(name):
+                    adapt = adapter_for(spec, function, self.manager)
+                    yield Binding(attribute, spec, band_of(options), adapt)
+                elif not options.get("optionalhook"):
+                    raise HookError(self.unknown(name, subject))
+            except HookError as error:
+                error.where = defined_at(function) or None
+                raise
+
+    def unknown(self, name: str, subject: str) -> str:
+        problem = f"{subject} has no hook '{name}'."
+        if holder := self._holder_of(name):
+            return f"{problem} That is a hook of {holder}: add it there with add_hook."
+        specs = self.manager.specs
+        return problem + (did_you_mean(name, specs) or f" It has {', '.join(specs)}.")

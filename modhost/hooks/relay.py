@@ -1,0 +1,80 @@
+"""`obj.hooks`: the object whose methods fire the hooks.
+
+Objects with no hooks share one relay whose methods do nothing. The first hook gives an object its
+own, on which each hook that is in use is shadowed by a loop made for its signature.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import MethodType
+from typing import TYPE_CHECKING, Any, Final
+
+from modhost.core.callbacks import Callback, CallbackList, load_order, reverse_load_order
+from modhost.core.loops import CALL_ALL, FIRST_RESULT, define, make_loop
+from modhost.hooks.batch import FINISHED, Batch, start_batch
+from modhost.hooks.specs import Spec
+
+if TYPE_CHECKING:
+    from modhost.hooks.controller import HookController
+
+
+class Relay:
+    """The hooks of one object. Its own names start with `_`, to leave the others to the specs."""
+
+    _loops: dict[str, Callable[..., Any]]
+    _silenced = False
+
+    def __init__(self) -> None:
+        self._controllers: Final[dict[int, HookController[Any]]] = {}
+        """By the identity of their hook."""
+        self._batches: Final[dict[Batch, None]] = {}
+        self._lists: dict[str, CallbackList] = {}
+
+    def _insert(self, spec: Spec, callback: Callback) -> None:
+        if spec.name not in self._lists:
+            order = reverse_load_order if spec.first_result else load_order
+            hooks = self._lists[spec.name] = CallbackList(spec.name, order)
+            target = (hooks, self._batches) if spec.waits else hooks
+            setattr(self, spec.name, MethodType(self._loops[spec.name], target))
+        self._lists[spec.name].insert(callback)
+
+    def _silence(self) -> None:
+        self._silenced = True
+        for name in self._lists:
+            vars(self).pop(name, None)
+
+
+def relay_class(name: str, specs: dict[str, Spec]) -> type[Relay]:
+    silent = {spec.name: _with_defaults(spec, _silent(spec)) for spec in specs.values()}
+    loops = {spec.name: _with_defaults(spec, _loop(spec)) for spec in specs.values()}
+    return type(f"{name}Relay", (Relay,), {**silent, "_loops": loops})
+
+
+def _silent(spec: Spec) -> Callable[..., Any]:
+    result = "_finished" if spec.waits else "None"
+    source = f"def silent(_relay, {', '.join(spec.parameters)}): return {result}"
+    return define(spec.name, source, _finished=FINISHED)
+
+
+def _loop(spec: Spec) -> Callable[..., Any]:
+    parameters = ", ".join(spec.parameters)
+    if spec.waits:
+        source = f"def start(_target, {parameters}): return _start(*_target, ({parameters},))"
+        return define(spec.name, source, _start=_start_and_track)
+    return make_loop(spec.name, parameters, FIRST_RESULT if spec.first_result else CALL_ALL)
+
+
+def _start_and_track(
+    hooks: CallbackList, under_way: dict[Batch, None], arguments: tuple[Any, ...]
+) -> Batch:
+    batch = start_batch(hooks, arguments)
+    if not batch.done:
+        under_way[batch] = None
+        batch.then(lambda: under_way.pop(batch))
+    return batch
+
+
+def _with_defaults(spec: Spec, function: Callable[..., Any]) -> Callable[..., Any]:
+    function.__defaults__ = spec.function.__defaults__
+    return function

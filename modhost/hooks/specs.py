@@ -1,0 +1,71 @@
+"""Hook specs: the one source for validation, dispatch, the Lua bridge and the reference."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Final
+
+import pluggy
+
+PROJECT: Final = "modhost"
+
+hookspec: Final = pluggy.HookspecMarker(PROJECT)
+hookimpl: Final = pluggy.HookimplMarker(PROJECT)
+
+_HOOK_NAME: Final = re.compile(r"on_|[oO]n[A-Z]")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Spec:
+    """One hook that a game declared."""
+
+    name: str
+    parameters: tuple[str, ...]
+    waits: bool
+    first_result: bool
+    function: Callable[..., Any]
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(self.parameters)})"
+
+
+class SpecManager(pluggy.PluginManager):
+    """The plugin manager of one spec class. A hook needs no marker, so a misspelt one is seen."""
+
+    def __init__(self, spec_class: type) -> None:
+        super().__init__(PROJECT)
+        self.add_hookspecs(spec_class)
+        self.specs: Final = {
+            name: _spec(caller.spec) for name, caller in vars(self.hook).items() if caller.spec
+        }
+
+    def is_hook_name(self, name: str) -> bool:
+        return name in self.specs or _HOOK_NAME.match(name) is not None
+
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
+        # Static lookup first: a hook's properties must not run just because it is added.
+        found = None if name.startswith("__") else inspect.getattr_static(plugin, name, None)
+        if not (callable(found) or isinstance(found, classmethod)):
+            return None
+        if (options := super().parse_hookimpl_opts(plugin, name)) is not None:
+            return options.copy()
+        return {} if self.is_hook_name(name) and not inspect.isclass(found) else None  # type: ignore[return-value]
+
+
+def _spec(declared: Any) -> Spec:
+    function = declared.function
+    parameters = list(inspect.signature(function).parameters.values())[1:]
+    waits, first_result = inspect.iscoroutinefunction(function), declared.opts["firstresult"]
+    problem = None
+    if declared.opts["historic"]:
+        problem = "cannot be historic. Use a LiveCollection for what latecomers must hear of."
+    elif waits and first_result:
+        problem = "cannot be both async and firstresult, since async hooks run side by side."
+    elif not parameters or any(p.kind is not p.POSITIONAL_OR_KEYWORD for p in parameters):
+        problem = "must take self, then the object that fires it, then plain parameters."
+    if problem:
+        raise TypeError(f"the hook spec {function.__qualname__} {problem}")
+    return Spec(declared.name, tuple(p.name for p in parameters), waits, first_result, function)
