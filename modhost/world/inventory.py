@@ -1,0 +1,50 @@
+"""What the hero carries."""
+
+from __future__ import annotations
+
+from modhost import expose
+from modhost.world.content import Item, Items
+from modhost.world.limits import WorldLimits, whole
+
+
+class Inventory:
+    """Counts by full name, so an absent mod's items are there when it is back."""
+
+    def __init__(self, items: Items, limits: WorldLimits) -> None:
+        self._items = items
+        self._limits = limits
+        self.counts: dict[str, int] = {}
+
+    @expose
+    def add(self, item: str | Item, count: int = 1) -> None:
+        """Adds some of an item that is defined."""
+        name = self._items.require(item).name if isinstance(item, str) else item.name
+        total = whole(self.counts.get(name, 0) + whole(count, "a count", least=0), "a count")
+        kinds = len(self.counts) + (name not in self.counts)
+        self._limits.check("names", kinds, "the hero carries too many kinds of item")
+        if total:
+            self.counts[name] = total
+
+    @expose
+    def remove(self, item: str | Item, count: int = 1) -> bool:
+        """Takes that many away if the hero has them all, and tells whether it did."""
+        name = self._name(item)
+        left = self.counts.get(name, 0) - whole(count, "a count", least=0)
+        if left > 0:
+            self.counts[name] = left
+        elif left == 0:
+            self.counts.pop(name, None)
+        return left >= 0
+
+    @expose
+    def count(self, item: str | Item) -> int:
+        """How many of an item the hero has."""
+        return self.counts.get(self._name(item), 0)
+
+    @expose
+    def to_dict(self) -> dict[str, int]:
+        """All counts by full name, sorted."""
+        return dict(sorted(self.counts.items()))
+
+    def _name(self, item: str | Item) -> str:
+        return self._items.full_name(item) if isinstance(item, str) else item.name

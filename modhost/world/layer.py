@@ -1,0 +1,225 @@
+"""One grid of blocks on a map, with its dynamic tiles and its doors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Final
+
+import numpy as np
+
+from modhost import Exposed, Hookable, HookController, ModError, expose
+from modhost.world.blocks import EMPTY, Cells
+from modhost.world.executor import TriggerEvent
+from modhost.world.limits import checked_cell
+from modhost.world.specs import LayerHooks
+from modhost.world.tile import DynamicTile
+
+if TYPE_CHECKING:
+    from modhost.world.map import GameMap
+
+
+class LayerController(HookController["MapLayer"]):
+    """The controller of a hook on a layer."""
+
+    @property
+    @expose
+    def layer(self) -> MapLayer:
+        """The layer that the hook is on."""
+        return self.target
+
+    @expose
+    def get_map_data(self) -> list[list[int]]:
+        """A copy of the layer's blocks, as rows."""
+        return self.target.get_map_data()
+
+
+class MapLayer(Hookable[LayerHooks]):
+    """A block is given by number or by name. A removed layer is empty, and stays so."""
+
+    __noun__ = "layer"
+
+    map: Final[Exposed[GameMap]]
+    alias: Final[Exposed[str]]
+    """The name to look it up by. Several layers may have the same."""
+
+    def __init__(self, map: GameMap, alias: str, cells: Cells) -> None:
+        self.map = map
+        self.alias = alias
+        self.removed = False
+        self.dynamic: Final[dict[DynamicTile, None]] = {}
+        self.cells = cells
+        """The blocks as `cells[y, x]`, to read. Writing here would tell no hook."""
+        self._world: Final = map.world
+        self._world.cell_count += cells.size
+
+    def __repr__(self) -> str:
+        return f"<layer {self.alias} of {self.map.id}>"
+
+    @property
+    @expose
+    def width(self) -> int:
+        return int(self.cells.shape[1])
+
+    @property
+    @expose
+    def height(self) -> int:
+        return int(self.cells.shape[0])
+
+    @property
+    @expose
+    def tiles(self) -> list[DynamicTile]:
+        """Its dynamic tiles, oldest first."""
+        return list(self.dynamic)
+
+    @expose
+    def get_block(self, x: int, y: int) -> int:
+        """The block on a cell. 0 is empty."""
+        x, y = self.checked_cell(x, y)
+        return self.cells.item(y, x)
+
+    @expose
+    def set_block(self, block: int | str, x: int, y: int) -> None:
+        """Puts a block on a cell. 0 clears it."""
+        x, y = self.checked_cell(x, y)
+        self._write(self._world.blocks.checked(block), x, y)
+
+    @expose
+    def get_map_data(self) -> list[list[int]]:
+        """A copy of all its blocks, as rows."""
+        rows: list[list[int]] = self.cells.tolist()
+        return rows
+
+    @expose
+    def set_area(self, x: int, y: int, rows: Sequence[Sequence[int | str]]) -> None:
+        """Sets a rectangle of blocks whose top left cell is (x, y). It must fit whole."""
+        x, y = self.checked_cell(x, y)
+        area = self._world.blocks.checked_rows(rows)
+        height, width = area.shape
+        self.checked_cell(x + width - 1, y + height - 1)
+        if not self.removed:
+            self.cells[y : y + height, x : x + width] = area
+            self.hooks.on_update_area(self, x, y, width, height)
+
+    @expose
+    def resize(self, width: int, height: int) -> None:
+        """Changes this layer's size alone. Blocks and tiles that no longer fit are dropped."""
+        width, height = self._world.limits.checked_size(width, height)
+        if self.removed or (width, height) == (self.width, self.height):
+            return
+        self._world.check_room(width * height - self.cells.size)
+        cells, kept = np.zeros((height, width), np.int32), self.cells[:height, :width]
+        cells[: kept.shape[0], : kept.shape[1]] = kept
+        self.replace_cells(cells)
+        self.drop_tiles_outside(width, height)
+        self.hooks.on_resize(self, width, height)
+        if not self.removed:
+            self.map.hooks.on_resize_layer(self.map, self, width, height)
+
+    @expose
+    def create_dynamic(self, block: int | str, x: int, y: int) -> DynamicTile:
+        """Makes a tile that can move. The cell's own block stays."""
+        self.checked_cell(x, y)
+        tile = self._new_tile(self._world.blocks.checked(block), x, y)
+        return self._announce(tile)
+
+    @expose
+    def to_dynamic(self, x: int, y: int) -> DynamicTile:
+        """Lifts the block off a cell, as a tile that can move."""
+        if (block := self.get_block(x, y)) == EMPTY:
+            raise ModError(f"({x}, {y}) is empty, so there is no block to make dynamic.")
+        tile = self._new_tile(block, x, y)
+        self._write(EMPTY, tile.x, tile.y)
+        return self._announce(tile)
+
+    @expose
+    async def delete_dynamic(self, tile: DynamicTile) -> None:
+        """Removes a tile once the delete hooks are done. Asking again does nothing."""
+        if tile.layer is not self:
+            raise ModError("this tile is on another layer. Ask tile.layer to delete it.")
+        await self._world.start(self._delete(tile))
+
+    @expose
+    async def open_door(self, x: int, y: int) -> None:
+        """Clears whatever block is on a cell, once the door hooks are done."""
+        await self._world.start(self._swing(EMPTY, *self.checked_cell(x, y), opens=True))
+
+    @expose
+    async def close_door(self, block: int | str, x: int, y: int) -> None:
+        """Puts a block on a cell, once the door hooks are done."""
+        cell, number = self.checked_cell(x, y), self._world.blocks.checked(block)
+        await self._world.start(self._swing(number, *cell, opens=False))
+
+    def make_controller(self) -> LayerController:
+        return LayerController(self)
+
+    def dispose(self) -> None:
+        """Takes the layer off its map, and ends it with its tiles and hooks."""
+        if self.removed:
+            return
+        self.removed = True
+        self.map.stack.remove(self)
+        self._world.layers.discard(self)
+        try:
+            self.drop_tiles_outside(0, 0)
+            super().dispose()
+        finally:
+            # Whoever still holds the layer must not hold memory that no limit counts.
+            self._world.cell_count -= self.cells.size
+            self.cells = np.broadcast_to(np.int32(EMPTY), self.cells.shape)
+
+    def contains(self, x: int, y: int) -> bool:
+        height, width = self.cells.shape
+        return bool(0 <= x < width and 0 <= y < height)
+
+    def checked_cell(self, x: int, y: int) -> tuple[int, int]:
+        return checked_cell(x, y, self.width, self.height, self.map.id)
+
+    def replace_cells(self, cells: Cells) -> None:
+        self._world.cell_count += cells.size - self.cells.size
+        self.cells = cells
+
+    def drop_tiles_outside(self, width: int, height: int) -> None:
+        for tile in self.tiles:
+            if tile.x >= width or tile.y >= height:
+                tile.drop()
+
+    def _write(self, block: int, x: int, y: int) -> None:
+        if not self.removed and self.contains(x, y) and self.cells.item(y, x) != block:
+            self.cells[y, x] = block
+            self.hooks.on_update_block(self, block, x, y)
+
+    def _new_tile(self, block: int, x: int, y: int) -> DynamicTile:
+        world = self._world
+        if self.removed:
+            raise ModError(f"the layer '{self.alias}' was removed, so it takes no more tiles.")
+        world.limits.check("tiles", len(world.tiles) + 1, "there are too many dynamic tiles")
+        return DynamicTile(self, block, *self.map.checked_cell(x, y), world.next_serial())
+
+    def _announce(self, tile: DynamicTile) -> DynamicTile:
+        if not tile.removed:
+            self._world.tiles.add(tile)
+        if not tile.removed:
+            self.hooks.on_create_dynamic(self, tile)
+        return tile
+
+    async def _delete(self, tile: DynamicTile) -> None:
+        if not tile.leaving:
+            tile.leaving = True
+            try:
+                await self.hooks.on_delete_dynamic(self, tile)
+            finally:
+                tile.dispose()
+
+    async def _swing(self, block: int, x: int, y: int, *, opens: bool) -> None:
+        if self.removed or not self.contains(x, y):
+            return
+        door = self.get_block(x, y) if opens else block
+        executor = self._world.executor
+        await executor.run(TriggerEvent("before_door", self.map, x, y, self, door))
+        if opens:
+            await self.hooks.on_open_door(self, x, y)
+        else:
+            await self.hooks.on_close_door(self, block, x, y)
+        self._write(block, x, y)
+        if not self.removed:
+            await executor.run(TriggerEvent("after_door", self.map, x, y, self, door))

@@ -1,0 +1,82 @@
+"""What a world may hold, and the checks on numbers and names that come from mods."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any, Final
+
+from modhost import LimitError, ModError, printable
+
+LARGEST_NUMBER: Final = 2**53
+"""Whole numbers up to this survive Lua and any JSON reader."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class WorldLimits:
+    """The game's limits on its world. The defaults are well above honest use."""
+
+    map_cells: int = 2048 * 2048
+    """Width times height of one map or layer."""
+    total_cells: int = 32 * 1024 * 1024
+    """The cells of all layers together, at four bytes each."""
+    maps: int = 2_000
+    layers: int = 256
+    """Layers of one map."""
+    tiles: int = 50_000
+    """Dynamic tiles."""
+    enemies: int = 50_000
+    objects: int = 50_000
+    """Tiled objects of all maps together."""
+    names: int = 65_000
+    """Blocks, items or enemy kinds, each counted alone, and kinds of item carried."""
+    name_length: int = 200
+    definition_length: int = 4_000
+    """Characters of the data in one definition, as JSON."""
+    tip_length: int = 2_000
+    """Characters of one tip. The rest are cut."""
+    queued_moves: int = 1_000
+    """One mover's moves that wait, or that follow each other while no game time passes."""
+    queued_steps: int = 100_000
+    """The steps of those moves."""
+
+    def check(self, setting: str, amount: int, what: str) -> None:
+        """Refuses an `amount` past the limit named `setting`. `what` says what is wrong."""
+        if amount > (limit := getattr(self, setting)):
+            raise LimitError(
+                f"{what} (WorldLimits.{setting} is {limit:,}). "
+                "Use less, or ask the game to raise that limit."
+            )
+
+    def checked_name(self, name: str, what: str) -> str:
+        if not isinstance(name, str):
+            raise ModError(f"{what} must be a string, not {type(name).__name__}.")
+        self.check("name_length", len(name), f"{what} is too long")
+        if printable(name) != name or "\n" in name:
+            raise ModError(f"{what} {name!r} has a control character. Use plain text.")
+        return name
+
+    def checked_size(self, width: int, height: int) -> tuple[int, int]:
+        width, height = whole(width, "a width", least=1), whole(height, "a height", least=1)
+        self.check("map_cells", width * height, f"a map of {width} x {height} is too large")
+        return width, height
+
+
+def whole(value: Any, what: str, *, least: int = -LARGEST_NUMBER) -> int:
+    """`value` as a real `int`. 3.0 and numpy's integers serve."""
+    try:
+        exact = isinstance(value, float) and value.is_integer()
+        number = int(value) if exact else operator.index(value)
+    except TypeError:
+        raise ModError(f"{what} must be a whole number, not {value!r}.") from None
+    if not least <= number <= LARGEST_NUMBER:
+        raise ModError(f"{what} must be from {least:,} to {LARGEST_NUMBER:,}, not {number:,}.")
+    return number
+
+
+def checked_cell(x: int, y: int, width: int, height: int, map_id: str) -> tuple[int, int]:
+    x, y = whole(x, "x"), whole(y, "y")
+    if not (0 <= x < width and 0 <= y < height):
+        raise ModError(
+            f"({x}, {y}) is off the map '{map_id}', which is {width} x {height}: "
+            f"x goes from 0 to {width - 1} and y from 0 to {height - 1}."
+        )
+    return x, y

@@ -1,0 +1,118 @@
+"""The shape of a world's state as data. A snapshot and a Tiled file both become this."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from modhost.world.hero import STARTING_ATTRIBUTES
+from modhost.world.limits import LARGEST_NUMBER
+from modhost.world.map import MapObject
+from modhost.world.steps import DIRECTIONS
+
+
+def _direction(name: str) -> str:
+    _require(name in DIRECTIONS, f"{name!r} is no direction")
+    return name
+
+
+def _require(condition: bool, problem: str) -> None:
+    if not condition:
+        raise ValueError(problem)
+
+
+Number: TypeAlias = Annotated[int, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
+Positive: TypeAlias = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+
+
+class _State(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class BodyState(_State):
+    x: Number
+    y: Number
+    facing: Annotated[str, AfterValidator(_direction)] = "down"
+    step_time: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+
+
+class TileState(BodyState):
+    serial: int
+    block: str
+
+
+class EnemyState(BodyState):
+    serial: int
+    kind: str
+    figures: dict[Literal["hp", "atk", "defence", "gold"], Number] = {}
+
+
+class HeroState(BodyState):
+    map: str | None
+    attributes: dict[str, Number]
+    inventory: dict[str, Positive]
+
+    @model_validator(mode="after")
+    def _has_all_attributes(self) -> Self:
+        _require(self.attributes.keys() == STARTING_ATTRIBUTES.keys(), "its attributes are wrong")
+        return self
+
+
+class LayerState(_State):
+    alias: str
+    palette: list[str]
+    rows: list[list[Annotated[int, Field(ge=0)]]]
+    """Each cell is an index into `palette`, which has the names of blocks."""
+    tiles: list[TileState] = []
+
+    @model_validator(mode="after")
+    def _is_a_grid(self) -> Self:
+        _require(len(set(map(len, self.rows))) == 1 and bool(self.rows[0]), "it is no rectangle")
+        _require(max(map(max, self.rows)) < len(self.palette), "a cell is not in its palette")
+        return self
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return len(self.rows[0]), len(self.rows)
+
+
+class MapState(_State):
+    id: str
+    width: Positive
+    height: Positive
+    background: str = ""
+    source: str | None = None
+    properties: dict[str, object] = {}
+    objects: list[MapObject] = []
+    layers: list[LayerState]
+    enemies: list[EnemyState]
+
+    @model_validator(mode="after")
+    def _holds_its_bodies(self) -> Self:
+        _require(all(map(self.holds, self.bodies)), "a tile or an enemy is off the map")
+        return self
+
+    @property
+    def bodies(self) -> list[TileState | EnemyState]:
+        return [*self.enemies, *(tile for layer in self.layers for tile in layer.tiles)]
+
+    def holds(self, body: BodyState) -> bool:
+        return 0 <= body.x < self.width and 0 <= body.y < self.height
+
+
+class WorldState(_State):
+    last_serial: int
+    hero: HeroState
+    maps: list[MapState]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        maps = {map.id: map for map in self.maps}
+        _require(len(maps) == len(self.maps), "two maps have one id")
+        serials = [body.serial for map in self.maps for body in map.bodies]
+        _require(len(set(serials)) == len(serials), "two tiles or enemies have one serial")
+        _require(max(serials, default=0) <= self.last_serial, "last_serial is too low")
+        if (id := self.hero.map) is not None:
+            _require(id in maps and maps[id].holds(self.hero), "the hero is on no map's cell")
+        return self

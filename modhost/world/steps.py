@@ -1,0 +1,100 @@
+"""Directions, and the steps that a move is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Final, Literal, NamedTuple
+
+from modhost import ModError, did_you_mean, expose
+from modhost.world.limits import whole
+
+DIRECTIONS: Final = {
+    "up": (0, -1),
+    "down": (0, 1),
+    "left": (-1, 0),
+    "right": (1, 0),
+    "up_left": (-1, -1),
+    "up_right": (1, -1),
+    "down_left": (-1, 1),
+    "down_right": (1, 1),
+}
+_BY_OFFSET: Final = {offset: name for name, offset in DIRECTIONS.items()}
+_SPELLINGS: Final = {
+    **{"_".join(reversed(name.split("_"))): name for name in DIRECTIONS},
+    **{name: name for name in DIRECTIONS},
+}
+
+
+@expose
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One step, from (`from_x`, `from_y`) to (`x`, `y`)."""
+
+    kind: Literal["walk", "face", "teleport"]
+    direction: str
+    """The way that it goes or turns. Forward and backward arrive as a real direction."""
+    from_x: int
+    from_y: int
+    x: int
+    y: int
+
+
+class Order(NamedTuple):
+    """A step as it was asked for, before it is known where it starts."""
+
+    verb: Literal["walk", "forward", "backward", "face", "teleport"]
+    direction: str = ""
+    cell: tuple[int, int] = (0, 0)
+
+    def step_from(self, x: int, y: int, facing: str) -> Step:
+        direction = self.direction or facing
+        if self.verb == "teleport":
+            return Step("teleport", direction, x, y, *self.cell)
+        if self.verb == "face":
+            return Step("face", direction, x, y, x, y)
+        dx, dy = DIRECTIONS[direction]
+        if self.verb == "backward":
+            dx, dy = -dx, -dy
+        return Step("walk", _BY_OFFSET[dx, dy], x, y, x + dx, y + dy)
+
+
+def checked_direction(name: object) -> str:
+    if direction := _SPELLINGS.get(_spelling(str(name))):
+        return direction
+    hint = did_you_mean(str(name), DIRECTIONS) or f" Use one of {', '.join(DIRECTIONS)}."
+    raise ModError(f"{name!r} is no direction.{hint}")
+
+
+def parse_step(step: Any) -> Order:
+    words = _spelling(step) if isinstance(step, str) else step
+    match words:
+        case "forward" | "backward":
+            return Order(words)
+        case str() if words in _SPELLINGS:
+            return Order("walk", _SPELLINGS[words])
+        case str() if words.startswith("face_"):
+            return Order("face", checked_direction(words.removeprefix("face_")))
+        case ["face", direction] | {"face": direction}:
+            return Order("face", checked_direction(direction))
+        case ["teleport", x, y] | {"teleport": [x, y]}:
+            return Order("teleport", cell=(whole(x, "x"), whole(y, "y")))
+    hint = did_you_mean(step, [*DIRECTIONS, "forward", "backward"]) if isinstance(step, str) else ""
+    raise ModError(
+        f"{step!r} is no step.{hint} A step is one of {', '.join(DIRECTIONS)}, forward, "
+        "backward, ('face', direction) or ('teleport', x, y)."
+    )
+
+
+def as_list(steps: Any) -> Sequence[Any]:
+    """The steps of a move, of which a single one may come without its list."""
+    match steps:
+        case str() | ["face" | "teleport", *_]:
+            return [steps]
+        case Mapping():
+            return [steps] if steps else []
+    return list(steps)
+
+
+def _spelling(name: str) -> str:
+    return name.lower().replace("-", "_").replace(" ", "_")

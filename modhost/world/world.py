@@ -1,0 +1,150 @@
+"""The root object: what mods see as `mod.game`."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Awaitable
+from typing import TYPE_CHECKING, Any, Final, TypeVar
+
+from modhost import (
+    CallbackList,
+    Clock,
+    Exposed,
+    LiveCollection,
+    ModError,
+    ResourcePath,
+    Task,
+    did_you_mean,
+    expose,
+    printable,
+    resource,
+)
+from modhost.world import snapshot, tiled
+from modhost.world.blocks import Blocks
+from modhost.world.combat import Combat
+from modhost.world.content import EnemyKinds, Items
+from modhost.world.enemy import Enemy
+from modhost.world.executor import Executor
+from modhost.world.hero import Hero
+from modhost.world.layer import MapLayer
+from modhost.world.limits import WorldLimits
+from modhost.world.map import GameMap
+from modhost.world.tile import DynamicTile
+
+if TYPE_CHECKING:
+    from modhost import GameContext
+
+T = TypeVar("T")
+
+_TIPS_KEPT: Final = 100
+
+
+class World:
+    """A tile world. With no host it works too, and nothing in it takes time."""
+
+    __noun__ = "world"
+
+    blocks: Final[Exposed[Blocks]]
+    items: Final[Exposed[Items]]
+    enemy_kinds: Final[Exposed[EnemyKinds]]
+    maps: Final[Exposed[LiveCollection[GameMap]]]
+    layers: Final[Exposed[LiveCollection[MapLayer]]]
+    tiles: Final[Exposed[LiveCollection[DynamicTile]]]
+    enemies: Final[Exposed[LiveCollection[Enemy]]]
+    hero: Final[Exposed[Hero]]
+    combat: Final[Exposed[Combat]]
+    executor: Final[Exposed[Executor]]
+
+    def __init__(self, limits: WorldLimits | None = None) -> None:
+        self.limits: Final = limits or WorldLimits()
+        self.clock: Clock | None = None
+        self.tips: Final[deque[str]] = deque(maxlen=_TIPS_KEPT)
+        """The latest tips, oldest first."""
+        self.on_tip: Final = CallbackList("on_tip")
+        """A view adds a function here, and it is given each tip."""
+        self.maps_by_id: Final[dict[str, GameMap]] = {}
+        self.cell_count = 0
+        self.last_serial = 0
+        self.items = Items(self.limits)
+        self.blocks = Blocks(self.limits, self.items)
+        self.enemy_kinds = EnemyKinds(self.limits)
+        self.maps = LiveCollection()
+        self.layers = LiveCollection()
+        self.tiles = LiveCollection()
+        self.enemies = LiveCollection()
+        self.hero = Hero(self)
+        self.combat = Combat(self)
+        self.executor = Executor(self)
+
+    def attach(self, context: GameContext) -> None:
+        """Called by the host. From here on the world runs on its game time."""
+        self.clock = context.clock
+
+    @expose
+    def add_map(self, id: str, width: int, height: int) -> GameMap:
+        """Adds a map with no layers."""
+        self.check_new_map(id)
+        map = self.maps_by_id[id] = GameMap(self, id, *self.limits.checked_size(width, height))
+        self.maps.add(map)
+        return map
+
+    @expose
+    def load_map(self, path: ResourcePath, id: str | None = None) -> GameMap:
+        """Adds the map of a Tiled file, or gives the one that was loaded from it before."""
+        return tiled.load_map(self, resource(path), id)
+
+    @expose
+    def get_map(self, id: str) -> GameMap | None:
+        """The map with this id, or none."""
+        return self.maps_by_id.get(id)
+
+    @expose
+    def remove_map(self, map: GameMap | str) -> None:
+        """Ends a map with its layers, enemies and hooks. The hero's map cannot be removed."""
+        if not (isinstance(map, GameMap) and map.removed):
+            self.require_map(map).dispose()
+
+    @expose
+    def tip(self, text: str | int | float) -> None:
+        """Shows the player a short line."""
+        line = printable(str(text)[: self.limits.tip_length])
+        self.tips.append(line)
+        self.on_tip.fire(line)
+
+    def serialize(self) -> dict[str, Any]:
+        """The world's state as JSON data, with blocks by name. Definitions are not state."""
+        return snapshot.take(self)
+
+    def deserialize(self, data: Any) -> None:
+        """Returns to a state that `serialize` gave. Damaged data changes nothing."""
+        snapshot.restore(self, data)
+
+    def start(self, work: Awaitable[T]) -> Task[T]:
+        """Runs `work` as the game, so that unloading whoever asked cannot leave it half done."""
+        return (self.clock or Clock()).start(work)
+
+    def next_serial(self) -> int:
+        self.last_serial += 1
+        return self.last_serial
+
+    def require_map(self, map: GameMap | str) -> GameMap:
+        if isinstance(map, str):
+            if found := self.get_map(map):
+                return found
+            raise ModError(f"there is no map '{map}'.{did_you_mean(map, self.maps_by_id)}")
+        if not isinstance(map, GameMap) or map.world is not self:
+            raise ModError(f"{map!r} is no map of this world. Give a map or its id.")
+        map.check_present()
+        return map
+
+    def check_new_map(self, id: str) -> None:
+        if self.limits.checked_name(id, "a map's id") in self.maps_by_id:
+            raise ModError(
+                f"there is a map '{id}' already. Choose another id, or use get_map. "
+                "A map outlives its mod, so add it in mod.once."
+            )
+        self.limits.check("maps", len(self.maps_by_id) + 1, "there are too many maps")
+
+    def check_room(self, more_cells: int) -> None:
+        total = self.cell_count + more_cells
+        self.limits.check("total_cells", total, "the layers have too many cells in all")
