@@ -110,7 +110,7 @@ class Combat(Hookable[CombatHooks]):
         if enemy.fighting or not (enemy.alive and fight.can_win):
             return fight
         executor, cell = self._world.executor, (enemy.home, enemy.x, enemy.y)
-        enemy.fighting = True
+        restores, enemy.fighting = self._world.restores, True
         try:
             await executor.run(TriggerEvent("before_fight", *cell, enemy=enemy))
             fight = self.preview(enemy)
@@ -118,7 +118,8 @@ class Combat(Hookable[CombatHooks]):
                 return fight
             for batch in [s.hooks.on_before_combat(s, fight) for s in (self, enemy)]:
                 await batch
-            fight.strike()
+            if restores == self._world.restores:
+                fight.strike()
             for batch in [s.hooks.on_after_combat(s, fight) for s in (self, enemy)]:
                 await batch
             if fight.won:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from modhost import Exposed, Hookable, expose
 from modhost.world.body import Body
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from modhost.world.map import GameMap
 
 
-def _figure(name: str) -> property:
+def _figure(name: str) -> Any:
     def get(enemy: Enemy) -> int:
         return enemy.own_figures.get(name, getattr(enemy.kind, name, 0))
 
@@ -32,10 +32,10 @@ class Enemy(Body, Hookable[CombatHooks]):
     name: Final[Exposed[str]]
     """The full name of its kind."""
 
-    hp = _figure("hp")
-    atk = _figure("atk")
-    defence = _figure("defence")
-    gold = _figure("gold")
+    hp: int = _figure("hp")
+    atk: int = _figure("atk")
+    defence: int = _figure("defence")
+    gold: int = _figure("gold")
 
     def __init__(self, map: GameMap, name: str, x: int, y: int, serial: int) -> None:
         super().__init__(map.world)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
+from inspect import signature
+from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Final
 
 from modhost import Callback, CallbackList, Hookable, ModError, Registration, did_you_mean, expose
@@ -58,7 +59,7 @@ class _Binding(Callback):
     __noun__ = "binding"
 
     def __init__(self, fn: Callable[..., Any], key: _Key, lists: dict[_Key, CallbackList]) -> None:
-        takes_nothing = inspect.isroutine(fn) and not inspect.signature(fn).parameters
+        takes_nothing = isinstance(fn, FunctionType | MethodType) and not signature(fn).parameters
         adapt = (lambda target: lambda _: target()) if takes_nothing else None
         super().__init__(fn, f"the {key.trigger} trigger", waits=True, adapt=adapt)
         self.hold()
@@ -123,22 +124,20 @@ class Executor(Hookable[ExecutorHooks]):
 
     def _target(self, target: Any) -> tuple[GameMap | None, Hashable]:
         world = self._world
+        if target is None or target in world.maps:
+            return target, None
+        if isinstance(target, Item):
+            return None, world.blocks.of_item(target.name)
+        if isinstance(target, str) and not world.blocks.get(target) and world.items.get(target):
+            return None, world.blocks.of_item(target)
         match target:
-            case None:
-                return None, None
-            case Item():
-                return None, world.blocks.of_item(target.name)
-            case str() if world.blocks.get(target) is None and world.items.get(target):
-                return None, world.blocks.of_item(target)
-            case str() | int() | float() if target:
-                return None, world.blocks.checked(target)  # type: ignore[arg-type]
-            case [x, y] | {"x": x, "y": y} if "map" not in target:
-                return None, (whole(x, "x", least=0), whole(y, "y", least=0))
             case [where, x, y] | {"map": where, "x": x, "y": y}:
                 map = world.require_map(where.map if where in world.layers else where)
                 return map, map.checked_cell(x, y)
-            case _ if target in world.maps:
-                return target, None
+            case [x, y] | {"x": x, "y": y}:
+                return None, (whole(x, "x", least=0), whole(y, "y", least=0))
+            case str() | int() if target:
+                return None, world.blocks.checked(target)
         raise ModError(
             f"nothing can be bound to {target!r}. Give a block, an item, (map, x, y) or a map."
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from modhost import Exposed, Hookable, expose
 from modhost.world.blocks import EMPTY
@@ -32,7 +32,7 @@ class FloorChange:
     y: int
 
 
-def _attribute(name: str) -> property:
+def _attribute(name: str) -> Any:
     def get(hero: Hero) -> int:
         return hero.base[name]
 
@@ -51,11 +51,11 @@ class Hero(Body, Hookable[HeroHooks]):
 
     inventory: Final[Exposed[Inventory]]
 
-    hp = _attribute("hp")
-    atk = _attribute("atk")
-    defence = _attribute("defence")
-    shield = _attribute("shield")
-    gold = _attribute("gold")
+    hp: int = _attribute("hp")
+    atk: int = _attribute("atk")
+    defence: int = _attribute("defence")
+    shield: int = _attribute("shield")
+    gold: int = _attribute("gold")
 
     def __init__(self, world: World) -> None:
         super().__init__(world)
@@ -70,19 +70,19 @@ class Hero(Body, Hookable[HeroHooks]):
     @expose
     def alive(self) -> bool:
         """Whether it has any hp left. What death means is up to the game."""
-        return bool(self.hp > 0)
+        return self.hp > 0
 
     @expose
     def hurt(self, amount: int, cause: str = "") -> int:
         """Takes hp away, down to 0, and gives how much was lost."""
-        lost: int = min(whole(amount, "damage", least=0), max(0, self.hp))
+        lost = min(whole(amount, "damage", least=0), max(0, self.hp))
         self.hp -= lost
         return lost
 
     @expose
     def heal(self, amount: int) -> int:
         """Adds hp, and gives how much was gained."""
-        gained: int = min(whole(amount, "healing", least=0), LARGEST_NUMBER - self.hp)
+        gained = min(whole(amount, "healing", least=0), LARGEST_NUMBER - self.hp)
         self.hp += gained
         return gained
 
@@ -137,10 +137,11 @@ class Hero(Body, Hookable[HeroHooks]):
 
     async def _travel(self, target: GameMap, x: int, y: int) -> None:
         executor, info = self.world.executor, FloorChange(self.map, target, x, y)
+        restores = self.world.restores
         if self.map is not None:
             await executor.run(TriggerEvent("before_change_floor", self.map, self.x, self.y))
         await self.hooks.on_before_change_floor(self, info)
-        if target.removed or not target.contains(x, y):
+        if target.removed or not target.contains(x, y) or restores != self.world.restores:
             return
         self.set_floor(target, x, y)
         await self.hooks.on_after_change_floor(self, info)

@@ -214,12 +214,12 @@ class MapLayer(Hookable[LayerHooks]):
         if self.removed or not self.contains(x, y):
             return
         door = self.get_block(x, y) if opens else block
-        executor = self._world.executor
+        executor, restores = self._world.executor, self._world.restores
         await executor.run(TriggerEvent("before_door", self.map, x, y, self, door))
         if opens:
             await self.hooks.on_open_door(self, x, y)
         else:
             await self.hooks.on_close_door(self, block, x, y)
-        self._write(block, x, y)
-        if not self.removed:
+        if not self.removed and restores == self._world.restores:
+            self._write(block, x, y)
             await executor.run(TriggerEvent("after_door", self.map, x, y, self, door))

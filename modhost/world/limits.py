@@ -31,6 +31,8 @@ class WorldLimits:
     name_length: int = 200
     definition_length: int = 4_000
     """Characters of the data in one definition, as JSON."""
+    tips: int = 1_000
+    """Mods' tips in one tick. The rest are dropped."""
     tip_length: int = 2_000
     """Characters of one tip. The rest are cut."""
     queued_moves: int = 1_000

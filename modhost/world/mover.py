@@ -30,6 +30,9 @@ class _Move(Future[bool]):
     def wanted(self) -> bool:
         return not self.stopped and self._owner.alive
 
+    def waits_for_caller(self) -> bool:
+        return not self.done and self._driver.waits_for_caller()
+
 
 class Mover(Hookable[MoverHooks]):
     """Its moves run in a task of the game's, so no mod's failure or unload leaves it stuck."""
@@ -80,7 +83,7 @@ class Mover(Hookable[MoverHooks]):
         queued and the call gives none at once.
         """
         orders = self._admit(as_list(steps))
-        nested = self._driver is not None and self._in_hooks
+        nested = self._driver is not None and self._driver.waits_for_caller()
         self._driver = self._driver or self.tile.world.start(self._drive())
         move = _Move(orders, self._driver, awaited=not nested)
         self._moves.append(move)
@@ -111,9 +114,8 @@ class Mover(Hookable[MoverHooks]):
         body, world = self.tile, self.tile.world
         if body.removed:
             raise ModError(f"this {body.__noun__} is off the map for good, so it cannot move.")
-        turn = world.clock.turns if world.clock else 0
-        if turn != self._turn or not (self._moves or current_owner().is_mod):
-            self._turn, self._moves_asked = turn, len(self._moves)
+        if world.turn != self._turn or not (self._moves or current_owner().is_mod):
+            self._turn, self._moves_asked = world.turn, len(self._moves)
             self._steps_asked = sum(len(move.orders) for move in self._moves)
         moves = self._moves_asked + 1 if self._moves else 1
         total = self._steps_asked + max(1, len(steps))
@@ -127,8 +129,6 @@ class Mover(Hookable[MoverHooks]):
         self._moves_asked, self._steps_asked = moves, total
         return orders
 
-    _in_hooks = False
-
     async def _drive(self) -> None:
         results: deque[tuple[_Move, bool]] = deque()
 
@@ -141,11 +141,9 @@ class Mover(Hookable[MoverHooks]):
             while self._moves:
                 move = self._moves[0]
                 try:
-                    self._in_hooks = True
                     results.append((move, move.wanted and await self._run(move)))
                 except Exception as error:
                     self._pass_on(error, [move, *(earlier for earlier, _ in results)])
-                self._in_hooks = False
                 del self._moves[0]
                 # What a move's hooks queued is part of it, for as long as no game time passes.
                 if not self._moves or self._moves[0].awaited:
@@ -178,7 +176,7 @@ class Mover(Hookable[MoverHooks]):
         return taken == len(move.orders)
 
     async def _take(self, order: Order) -> bool:
-        body, start = self.tile, self.tile.place
+        body, start, restores = self.tile, self.tile.place, self.tile.world.restores
         step = order.step_from(body.x, body.y, body.facing)
         if order.direction:
             body.facing = order.direction
@@ -195,11 +193,10 @@ class Mover(Hookable[MoverHooks]):
         self._step = step
         await self.hooks.on_step_start(self, body, step)
         if step.kind == "walk" and self._step_time and (clock := body.world.clock):
-            self._in_hooks = False
             await clock.wait(self._step_time)
-            self._in_hooks = True
         # Meanwhile the body may have been put elsewhere, or somebody may have got there first.
-        taken = body.place == start and not (body.removed or self._blocked(step))
+        undisturbed = body.place == start and restores == body.world.restores
+        taken = undisturbed and not (body.removed or self._blocked(step))
         if taken:
             body.set_pos(step.x, step.y)
         self._step = None

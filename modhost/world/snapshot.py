@@ -85,6 +85,7 @@ def restore(world: World, data: Any) -> None:
         raise ModError(f"the world's data is damaged at {place}: {first['msg']}.") from None
     check_fits(world, state.maps, beside=[])
 
+    world.restores += 1
     hero, wanted = world.hero, {each.id for each in state.maps}
     hero.put(None, hero.x, hero.y)
     for gone in [each for each in world.maps if each.id not in wanted]:

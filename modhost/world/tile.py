@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, cast
 
-from modhost import Exposed, expose
+from modhost import Batch, Exposed, expose
 from modhost.world.body import Body
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class DynamicTile(Body):
         self.leave_map()
         try:
             self.layer.set_block(self.block, self.x, self.y)
-            self.layer.hooks.on_delete_dynamic(self.layer, self).then(self.dispose)
+            cast(Batch, self.layer.hooks.on_delete_dynamic(self.layer, self)).then(self.dispose)
         except BaseException:
             self.dispose()
             raise

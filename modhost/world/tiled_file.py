@@ -105,7 +105,7 @@ def _check_layers(raw: Any, cells: int, limits: WorldLimits) -> None:
     """Refuses what the library would expand without bound, or look for on the disk."""
     if isinstance(raw, Element):
         objects = list(raw.iter("object"))
-        grids = [(data.get("compression"), data.text) for data in raw.iter("data")]
+        grids = [(data.get("compression"), data.text or "") for data in raw.iter("data")]
     else:
         layers = list(_json_layers(raw))
         objects = [each for layer in layers for each in layer.get("objects", ())]

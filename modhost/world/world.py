@@ -14,6 +14,7 @@ from modhost import (
     ModError,
     ResourcePath,
     Task,
+    current_owner,
     did_you_mean,
     expose,
     printable,
@@ -65,6 +66,9 @@ class World:
         self.maps_by_id: Final[dict[str, GameMap]] = {}
         self.cell_count = 0
         self.last_serial = 0
+        self.restores = 0
+        """Work that was begun before the latest `deserialize` must change nothing more."""
+        self._tips_this_turn = self._tip_turn = 0
         self.items = Items(self.limits)
         self.blocks = Blocks(self.limits, self.items)
         self.enemy_kinds = EnemyKinds(self.limits)
@@ -107,6 +111,11 @@ class World:
     @expose
     def tip(self, text: str | int | float) -> None:
         """Shows the player a short line."""
+        if self.turn != self._tip_turn:
+            self._tip_turn, self._tips_this_turn = self.turn, 0
+        self._tips_this_turn += current_owner().is_mod
+        if self._tips_this_turn > self.limits.tips and current_owner().is_mod:
+            return
         line = printable(str(text)[: self.limits.tip_length])
         self.tips.append(line)
         self.on_tip.fire(line)
@@ -118,6 +127,11 @@ class World:
     def deserialize(self, data: Any) -> None:
         """Returns to a state that `serialize` gave. Damaged data changes nothing."""
         snapshot.restore(self, data)
+
+    @property
+    def turn(self) -> int:
+        """Changes with every tick, and whenever the game's loop gets control between ticks."""
+        return self.clock.turns if self.clock else 0
 
     def start(self, work: Awaitable[T]) -> Task[T]:
         """Runs `work` as the game, so that unloading whoever asked cannot leave it half done."""
