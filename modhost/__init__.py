@@ -17,9 +17,15 @@ from modhost.hooks.batch import Batch
 from modhost.hooks.controller import HookController
 from modhost.hooks.hookable import Hookable
 from modhost.hooks.specs import hookimpl, hookspec
+from modhost.host.context import GameContext
+from modhost.host.host import STEP, Host
+from modhost.host.mod import Mod
+from modhost.host.records import ModRecord
+from modhost.host.sync import SyncHost
 
 __all__ = [
     "GAME",
+    "STEP",
     "Batch",
     "Behaviour",
     "Callback",
@@ -28,17 +34,22 @@ __all__ = [
     "Exposed",
     "Fault",
     "Future",
+    "GameContext",
     "HookController",
     "HookError",
     "Hookable",
+    "Host",
     "LimitError",
     "Limits",
     "LiveCollection",
+    "Mod",
     "ModError",
+    "ModRecord",
     "Owner",
     "Registration",
     "Resource",
     "ResourcePath",
+    "SyncHost",
     "Task",
     "acting_as",
     "current_owner",

@@ -47,7 +47,8 @@ class Callback(Registration):
     """A function of either language, bound to the owner that passed it.
 
     It does nothing once that owner is gone. Only with `waits` may it wait, and it is then run
-    with `start`. `adapt` wraps the function for callers whose arguments differ from its own.
+    with `start` or `run`. Turn `returns` off if nothing reads the result. `adapt` wraps the
+    function for callers whose arguments differ from its own.
     """
 
     __slots__ = ("_failures", "_list", "_target", "band", "fn", "function", "name", "where")
@@ -58,13 +59,14 @@ class Callback(Registration):
         name: str,
         *,
         waits: bool = False,
+        returns: bool = True,
         band: int = Band.NORMAL,
         owner: Owner | None = None,
         adapt: Callable[[Callable[..., Any]], Callable[..., Any]] | None = None,
     ) -> None:
         target = function
         if isinstance(function, ForeignFunction):
-            owner, target = function.owner, function.entry(waits=waits)
+            owner, target = function.owner, function.entry(waits=waits, returns=returns)
         super().__init__(owner)
         self.name: Final = name
         self.where: Final = defined_at(function)
@@ -121,9 +123,10 @@ class Callback(Registration):
     async def run(self, *args: Any) -> Any:
         """Runs it to its end, waits included. A fault or an unload on the way gives None."""
         result = self(*args)
-        if not inspect.isawaitable(result):
-            return result
-        task = self.resume(result)
+        return await self.finish(result) if inspect.isawaitable(result) else result
+
+    async def finish(self, rest: Awaitable[Any]) -> Any:
+        task = self.resume(rest)
         return await task.join() if task else None
 
     def resume(self, rest: Awaitable[Any], clock: Clock | None = None) -> Task[Any] | None:
@@ -205,10 +208,15 @@ class CallbackList:
         return (callback for callback in self.cached or self.sort() if callback.active)
 
     def add(
-        self, function: Callable[..., Any], *, waits: bool = False, band: int = Band.NORMAL
+        self,
+        function: Callable[..., Any],
+        *,
+        waits: bool = False,
+        returns: bool = False,
+        band: int = Band.NORMAL,
     ) -> Callback:
         """Adds a function for whoever is running. It leaves with them, or on `cancel()`."""
-        callback = Callback(function, self.name, waits=waits, band=band)
+        callback = Callback(function, self.name, waits=waits, returns=returns, band=band)
         callback.hold()
         self.insert(callback)
         return callback

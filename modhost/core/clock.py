@@ -66,6 +66,15 @@ class Clock:
             raise ModError("the host is not running. Enter it first, with 'with' or 'async with'.")
         return self._backend
 
+    @property
+    def idle(self) -> bool:
+        return not (self.busy or self._ready or self._fresh)
+
+    @property
+    def waits_for_io(self) -> bool:
+        """Whether some task waits for the real world, and none for game time."""
+        return not self.sleepers and not all(task.parked for task in self.tasks)
+
     async def wait(self, seconds: float) -> None:
         """Waits for game time. A wait begun in one tick ends in a later one, even a wait of 0."""
         elapsed: Future[None] = Future(self)
@@ -118,9 +127,7 @@ class Clock:
             self._ready.extend((step, GAME, 0) for step in steps if step is not None)
 
         await self.settle(advance)
-        if self._crash is not None:
-            error, self._crash = self._crash, None
-            raise error
+        self._raise_crash()
 
     async def settle(self, then: Step | None = None) -> None:
         """Takes a turn: runs the steps that are in line, and `then` with all that it sets off."""
@@ -139,6 +146,25 @@ class Clock:
                 self.busy = False
                 if self._ready or self._fresh:
                     self._ensure_pump()
+
+    async def close(self, patience: float) -> None:
+        """Cancels the tasks that are left, and gives up those that outlast `patience` seconds."""
+        with anyio.move_on_after(patience):
+            while self.tasks:
+                tasks = list(self.tasks)
+                for task in tasks:
+                    task.cancel()
+                for task in tasks:
+                    await task.settled()
+        for task in list(self.tasks):
+            task.give_up()
+        await self.settle()
+        self._raise_crash()
+
+    def _raise_crash(self) -> None:
+        if self._crash is not None:
+            error, self._crash = self._crash, None
+            raise error
 
     async def _drain(self) -> None:
         running, ready, fresh = this_thread.running, self._ready, self._fresh

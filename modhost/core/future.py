@@ -21,13 +21,13 @@ STALL_SECONDS: Final = 2.0
 class Future(Generic[T]):
     """Use it where you would use an event: game code that waits on it replays exactly."""
 
-    __slots__ = ("_error", "_listeners", "_result", "clock", "done")
+    __slots__ = ("_listeners", "_result", "clock", "done", "error")
 
     def __init__(self, clock: Clock | None = None) -> None:
         self.clock = clock
         self.done = False
         self._result: T | None = None
-        self._error: BaseException | None = None
+        self.error: BaseException | None = None
         self._listeners: dict[Callable[[], object], None] = {}
 
     def finish(self, result: T) -> None:
@@ -38,8 +38,8 @@ class Future(Generic[T]):
         self._settle(None, error)
 
     def result(self) -> T:
-        if self._error is not None:
-            raise self._error
+        if self.error is not None:
+            raise self.error
         return cast(T, self._result)
 
     def then(self, listener: Callable[[], object]) -> None:
@@ -49,20 +49,28 @@ class Future(Generic[T]):
         else:
             self._listeners[listener] = None
 
+    def waits_for_caller(self) -> bool:
+        """Whether this cannot be done before the running task is, so awaiting it would hang."""
+        return False
+
     def __await__(self) -> Generator[Any, Any, T]:
         return self.wait().__await__()
 
     async def wait(self) -> T:
+        await self.settled()
+        return self.result()
+
+    async def settled(self) -> None:
+        """Waits until it is done, without raising its error."""
         task = this_thread.running.task
         while not self.done:
             woken = anyio.Event()
             wake = woken.set if task is None else task.wake_soon
             self._listeners[wake] = None
             try:
-                await (self._wait_outside(woken) if task is None else task.park(woken))
+                await (self._wait_outside(woken) if task is None else task.park(self, woken))
             finally:
                 self._listeners.pop(wake, None)
-        return self.result()
 
     async def _wait_outside(self, woken: anyio.Event) -> None:
         """Waits in a task that is not the clock's, and so may be the one that should tick."""
@@ -80,7 +88,7 @@ class Future(Generic[T]):
     def _settle(self, result: T | None, error: BaseException | None) -> None:
         if self.done:
             return
-        self.done, self._result, self._error = True, result, error
+        self.done, self._result, self.error = True, result, error
         listeners, self._listeners = self._listeners, {}
         for listener in listeners:
             listener()

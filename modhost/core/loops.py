@@ -4,7 +4,9 @@ A call with named arguments is inlined by the interpreter and one with `*args` i
 a fifth of the cost of a dispatch. Only Python parameter names are ever put into the source.
 """
 
+import functools
 from collections.abc import Callable
+from types import CodeType
 from typing import Any, Final
 
 from modhost.core.runaway import admit
@@ -49,7 +51,12 @@ def make_loop(name: str, parameters: str, call: str = CALL_ALL) -> Callable[...,
 def define(name: str, source: str, **names: object) -> Callable[..., Any]:
     """The one function that `source` defines, which sees `names` as its globals."""
     defined: dict[str, Any] = {}
-    exec(compile(source, f"<modhost {name}>", "exec"), {"__name__": __name__, **names}, defined)
+    exec(_compile(source, name), {"__name__": __name__, **names}, defined)
     function: Callable[..., Any] = defined.popitem()[1]
     function.__name__ = function.__qualname__ = name
     return function
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(source: str, name: str) -> CodeType:
+    return compile(source, f"<modhost {name}>", "exec")

@@ -83,11 +83,12 @@ class Owner:
         length = self.limits.log_line_length
         return describe(error, mod=self.id, where=where or self.entry, hook=hook, length=length)
 
-    def report(self, error: BaseException, *, where: str = "", hook: str = "") -> None:
+    def report(self, error: BaseException, *, where: str = "", hook: str = "") -> Fault:
         """Records a mod's error as a fault. The game's own error, and Ctrl-C, are raised again."""
         if self._on_fault is None or isinstance(error, KeyboardInterrupt):
             raise error
-        self._on_fault(self.fault(error, where=where, hook=hook))
+        self._on_fault(fault := self.fault(error, where=where, hook=hook))
+        return fault
 
     def close(self) -> None:
         """Releases everything, newest first, whether or not some step raises."""

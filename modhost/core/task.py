@@ -7,7 +7,6 @@ wakes one and waits until it next suspends, which gives one order on asyncio and
 from __future__ import annotations
 
 import contextlib
-import inspect
 import types
 from collections.abc import Awaitable, Callable, Generator
 from typing import TYPE_CHECKING, Any, Final, TypeVar
@@ -44,10 +43,12 @@ class Task(Future[T | None]):
         self._work: Awaitable[T] | None = work
         self._caller: Caller | None = caller
         self._isolate = isolate
+        self._started = False
         self._depth = this_thread.running.depth + (isolate is not None)
         self._born = clock.ticks
         self._scope: anyio.CancelScope | None = None
         self._parked: anyio.Event | None = None
+        self._awaited: Future[Any] | None = None
         self._paused: anyio.Event | None = None
         self._interrupt: ModError | None = None
         self._kick: Callable[[], object] | None = None
@@ -80,6 +81,11 @@ class Task(Future[T | None]):
         elif self._kick is not None:
             self._kick()
 
+    def waits_for_caller(self) -> bool:
+        if self is this_thread.running.task:
+            return True
+        return self._awaited is not None and self._awaited.waits_for_caller()
+
     async def join(self) -> T | None:
         """Waits for the result. Cancelling the waiter cancels the task."""
         try:
@@ -88,20 +94,27 @@ class Task(Future[T | None]):
             self.cancel()
 
     @property
-    def waiting_at(self) -> types.FrameType | None:
-        return getattr(self._work, "cr_frame", None)
+    def where(self) -> str:
+        """`file:line` at which a Python task waits, or ""."""
+        frame = getattr(self._work, "cr_frame", None)
+        return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
-    async def park(self, woken: anyio.Event) -> None:
+    @property
+    def parked(self) -> bool:
+        """Whether it waits for something of the clock's, as opposed to real I/O."""
+        return self._parked is not None
+
+    async def park(self, awaited: Future[Any], woken: anyio.Event) -> None:
         """Suspends the task until the clock gets to its `wake_soon`."""
         if self.done:
             await _suspend_for_good()
-        self._parked = woken
+        self._parked, self._awaited = woken, awaited
         if self.refuses_time is not None:
             self.clock.when_idle(self._refuse_time)
         try:
             await woken.wait()
         finally:
-            self._parked = None
+            self._parked = self._awaited = None
         if self._interrupt is not None:
             error, self._interrupt = self._interrupt, None
             raise error
@@ -159,6 +172,7 @@ class Task(Future[T | None]):
     def _drive(self) -> Generator[Any, Any, T | None]:
         """Passes every suspension through to the event loop, and tells the clock of each."""
         assert self._work is not None
+        self._started = True
         steps = self._work.__await__()
         advance: Callable[[Any], Any] = steps.send
         value = None
@@ -191,9 +205,9 @@ class Task(Future[T | None]):
     def _crashed(self, error: BaseException) -> None:
         if self.done or (self.cancelled and isinstance(error, anyio.get_cancelled_exc_class())):
             return
-        if self._isolate is not None and self.owner.is_mod:
+        if self.owner.is_mod and (self._isolate is not None or not self._listeners):
             try:
-                self._isolate.failed(error)
+                (self._isolate.failed if self._isolate else self.owner.report)(error)
             except KeyboardInterrupt as interrupt:
                 self.clock.crash(interrupt)
             return
@@ -202,9 +216,8 @@ class Task(Future[T | None]):
         self.fail(error)
 
     def _discard(self) -> None:
-        work = self._work
-        if inspect.iscoroutine(work) and inspect.getcoroutinestate(work) == inspect.CORO_CREATED:
-            work.close()
+        if not self._started and (close := getattr(self._work, "close", None)):
+            close()
         self._work = self._isolate = self._caller = self._scope = None
 
     def _settle(self, result: T | None, error: BaseException | None) -> None:

@@ -38,6 +38,9 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         for task in list(self._tasks):
             task.cancel()
 
+    def waits_for_caller(self) -> bool:
+        return any(task.waits_for_caller() for task in self._tasks)
+
     async def wait(self) -> None:
         self._awaited = True
         try:

@@ -26,8 +26,14 @@ class Binding:
     adapt: Adapter | None
 
     def callback(self, function: Function, band: Band = Band.NORMAL) -> Callback:
-        name, waits = self.spec.name, self.spec.waits
-        return Callback(function, name, waits=waits, band=self.band or band, adapt=self.adapt)
+        return Callback(
+            function,
+            self.spec.name,
+            waits=self.spec.waits,
+            returns=self.spec.first_result,
+            band=self.band or band,
+            adapt=self.adapt,
+        )
 
 
 def as_plugin(hook: object) -> object:
@@ -48,8 +54,8 @@ def band_of(options: Mapping[str, Any]) -> Band:
 class Binder:
     """Validates hooks for one spec class. `holder_of` names who else has a hook of some name."""
 
-    def __init__(self, spec_class: type, holder_of: Callable[[str], str | None]) -> None:
-        self.manager: Final = SpecManager(spec_class)
+    def __init__(self, manager: SpecManager, holder_of: Callable[[str], str | None]) -> None:
+        self.manager: Final = manager
         self._holder_of = holder_of
         self._checked: WeakKeyDictionary[type, tuple[Binding, ...]] = WeakKeyDictionary()
 

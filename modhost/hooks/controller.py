@@ -93,5 +93,5 @@ class HookController(Registration, Generic[T]):
         if not callable(function):
             return None
         if isinstance(function, ForeignFunction) or inspect.signature(function).parameters:
-            return Callback(function, f"the hook's {name}")
+            return Callback(function, f"the hook's {name}", returns=False)
         return Callback(function, f"the hook's {name}", adapt=lambda fn: lambda _: fn())

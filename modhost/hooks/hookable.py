@@ -17,6 +17,7 @@ from modhost.core.text import with_article
 from modhost.hooks.binding import Binder, as_plugin, band_of
 from modhost.hooks.controller import HookController
 from modhost.hooks.relay import Relay, relay_class
+from modhost.hooks.specs import SpecManager
 
 SpecT = TypeVar("SpecT")
 
@@ -25,7 +26,7 @@ class Family:
     """What all objects with one spec class share."""
 
     def __init__(self, spec_class: type) -> None:
-        self.binder: Final = Binder(spec_class, holder_of)
+        self.binder: Final = Binder(SpecManager(spec_class), holder_of)
         self.specs: Final = self.binder.manager.specs
         self.relay_class: Final = relay_class(spec_class.__name__, self.specs)
         self.silent: Final = self.relay_class()

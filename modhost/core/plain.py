@@ -1,0 +1,78 @@
+"""Plain data: what storage holds, and what a snapshot can copy."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.limits import Limits
+
+_SCALARS: Final = (type(None), bool, int, float, str)
+
+
+class _NotPlainError(Exception):
+    def __init__(self, problem: str) -> None:
+        self.problem = problem
+        self.path = ""
+
+
+def copy_plain(value: Any, what: str, limits: Limits) -> Any:
+    """A deep copy of none, booleans, numbers, strings, lists, and mappings by string or integer."""
+    try:
+        return _Copier(limits).copy(value, 0)
+    except _NotPlainError as error:
+        raise ModError(
+            f"{what}{error.path[:200]} {error.problem}, which cannot be stored. Keep only none, "
+            "booleans, numbers, strings, lists, and mappings with string or integer keys."
+        ) from None
+
+
+def copy_storage(
+    storage: dict[Any, Any], limits: Limits, on_error: Callable[[ModError], None]
+) -> dict[Any, Any]:
+    """A copy of every key that is plain. `on_error` hears of each of the others."""
+    copy: dict[Any, Any] = {}
+    for key, value in list(storage.items()):
+        try:
+            copy.update(copy_plain({key: value}, "mod.storage", limits))
+        except ModError as error:
+            on_error(error)
+    return copy
+
+
+class _Copier:
+    def __init__(self, limits: Limits) -> None:
+        self._depth = limits.value_depth
+        self._room = limits.value_bytes  # Shared parts are copied each time, so count them.
+
+    def copy(self, value: Any, depth: int) -> Any:
+        if type(value) in _SCALARS:
+            return value
+        if depth > self._depth:
+            raise _NotPlainError("contains itself or nests deeper than Limits.value_depth")
+        if not isinstance(value, dict | list | tuple):
+            return _scalar(value)
+        self._room -= 4 * len(value)
+        if self._room < 0:
+            raise _NotPlainError("is larger than Limits.value_bytes")
+        key: Any = None
+        try:
+            copy = {}
+            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+                if isinstance(key, bool) or not isinstance(key, str | int):
+                    raise _NotPlainError(f"has a key of type {type(key).__name__}")
+                copy[_scalar(key)] = self.copy(item, depth + 1)
+        except _NotPlainError as error:
+            error.path = f"[{key!r}]{error.path}"
+            raise
+        return copy if isinstance(value, dict) else list(copy.values())
+
+
+def _scalar(value: Any) -> Any:
+    """An instance of a subclass, such as an enum's member, as the plain type."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, float):
+        return float(value)
+    raise _NotPlainError(f"is of type {type(value).__name__}")

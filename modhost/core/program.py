@@ -1,0 +1,57 @@
+"""What the host needs of a mod's code, in whichever language."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from modhost.core.errors import ModError
+from modhost.core.files import Files, decode
+from modhost.core.owner import Owner
+from modhost.core.randomness import Generator
+
+
+@dataclass(frozen=True)
+class Code:
+    """A mod's source files as they were when it was read, so a later edit cannot get in."""
+
+    entry: str
+    sources: Mapping[str, bytes]
+    files: Files
+
+    def text(self, name: str) -> str:
+        return decode(self.sources[name], self.files.show(name))
+
+
+@dataclass
+class Memory:
+    """What a mod keeps from one run to the next."""
+
+    random: Generator
+    storage: dict[Any, Any] = field(default_factory=dict)
+    done: dict[str, None] = field(default_factory=dict)
+    """The keys of `mod.once`."""
+
+
+class Program(Protocol):
+    """One run of a mod's code."""
+
+    def __init__(
+        self, code: Code, owner: Owner, memory: Memory, on_stop: Callable[[Exception], None]
+    ) -> None:
+        """`on_stop` is told, once, if the program passes a budget. It then runs no more."""
+
+    @staticmethod
+    def check(code: Code, name: str) -> None:
+        """Compiles one file without running it, and raises if it has a syntax error."""
+
+    def run(self, mod: Any) -> object:
+        """Runs the entry file, and gives an object with its top-level functions."""
+
+    def flush(self) -> list[ModError]:
+        """Brings the `Memory` up to date, and tells of what had to be left out."""
+
+    def refresh(self) -> None:
+        """Takes in a `Memory` that the host has changed."""
+
+    def close(self) -> None:
+        """Lets go of everything. None of the code runs again."""

@@ -1,0 +1,1 @@
+"""Host, Mod, their lifecycle, and the command table."""

@@ -1,0 +1,132 @@
+"""The one command table, which serves the terminal, the window and replays."""
+
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.core.callbacks import Callback, CallbackList, reverse_load_order
+from modhost.core.clock import Clock
+from modhost.core.errors import ModError
+from modhost.core.foreign import ForeignFunction
+from modhost.core.owner import Owner
+from modhost.core.task import Task
+from modhost.core.text import did_you_mean, printable, shorten
+
+# Not shlex: a backslash belongs to a Windows path, and an apostrophe to a word.
+_WORD: Final = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+_LONGEST_LINE: Final = 100_000
+_LONGEST_REPLY: Final = 1_000_000
+
+
+class Command(Callback):
+    """With `rest`, the last parameter takes the rest of the line as it was typed."""
+
+    __slots__ = ("help", "rest", "usage")
+
+    def __init__(
+        self, name: str, fn: Callable[..., Any], help: str, owner: Owner | None, *, rest: bool
+    ) -> None:
+        super().__init__(fn, name, waits=True, owner=owner)
+        self.rest: Final = rest
+        self.help: Final = (
+            help or (inspect.isfunction(getattr(fn, "__func__", fn)) and inspect.getdoc(fn)) or ""
+        )
+        self.usage: Final = " ".join([name, *_placeholders(fn)])
+
+    def words(self, text: str) -> list[str]:
+        matches = list(_WORD.finditer(text))
+        words = [match[1] if match[2] is None else match[2] for match in matches]
+        last = len(self.usage.split()) - 2
+        if self.rest and len(words) > last + 1 > 0:
+            words[last:] = [text[matches[last].start() :]]
+        if not isinstance(self.function, ForeignFunction):
+            try:
+                inspect.signature(self.function).bind(*words)
+            except TypeError:
+                raise ModError(f"usage: {self.usage}") from None
+        return words
+
+
+def _placeholders(fn: Callable[..., Any]) -> list[str]:
+    if isinstance(fn, ForeignFunction):
+        return [name.upper() for name in fn.parameters]
+    return [
+        f"[{each.name.upper()}...]"
+        if each.kind is each.VAR_POSITIONAL
+        else each.name.upper()
+        if each.default is each.empty
+        else f"[{each.name.upper()}]"
+        for each in inspect.signature(fn).parameters.values()
+        if each.kind not in (each.KEYWORD_ONLY, each.VAR_KEYWORD)
+    ]
+
+
+class Commands:
+    """If two mods have one name, the later-loaded answers to it, and each to `modid:name`."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._by_name: dict[str, CallbackList] = {}
+
+    def add(
+        self,
+        name: str,
+        fn: Callable[..., Any],
+        help: str = "",
+        *,
+        rest: bool = False,
+        owner: Owner | None = None,
+    ) -> Command:
+        """`fn` gets the typed words as strings, may wait, and returns what to print."""
+        if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+            raise ModError(
+                f"{shorten(name, 70)!r} cannot be typed as a command. Use one short word."
+            )
+        command = Command(name, fn, help, owner, rest=rest)
+        taken = self.find(name)
+        if command.owner.is_mod and taken is not None and not taken.owner.is_mod:
+            raise ModError(f"'{name}' is one of the game's own commands. Choose another name.")
+        command.hold()
+        key = name.casefold()
+        self._by_name.setdefault(key, CallbackList(key, reverse_load_order)).insert(command)
+        return command
+
+    def find(self, name: str) -> Command | None:
+        mod_id, _, key = name.casefold().rpartition(":")
+        for command in self._by_name.get(key, ()):
+            if isinstance(command, Command) and mod_id in ("", command.owner.id.casefold()):
+                return command
+        return None
+
+    def all(self) -> list[Command]:
+        """The command that answers to each name."""
+        self._by_name = {name: found for name, found in self._by_name.items() if found}
+        return [command for name in self._by_name if (command := self.find(name))]
+
+    async def run(self, line: str) -> str:
+        """Runs a line and gives its text. A mistake gives its message."""
+        try:
+            reply = await self._run(line.strip().removeprefix("\ufeff"))
+        except ModError as error:
+            reply = error
+        return printable(shorten("" if reply is None else str(reply), _LONGEST_REPLY))
+
+    async def _run(self, line: str) -> object:
+        if len(line) > _LONGEST_LINE:
+            raise ModError(f"that line is longer than {_LONGEST_LINE:,} characters.")
+        if not line or line.startswith("#"):
+            return None
+        name, *text = line.split(maxsplit=1)
+        if (command := self.find(name)) is None:
+            hint = did_you_mean(name, (each.name for each in self.all()))
+            raise ModError(f"there is no command '{shorten(name, 70)}'.{hint or ' Try help.'}")
+        words = command.words("".join(text))
+        try:
+            reply = command.invoke(*words)
+            if inspect.isawaitable(reply):
+                reply = await Task(reply, command, self._clock).join()
+            return None if reply is None else str(reply)
+        except (Exception, SystemExit) as error:
+            # Never switched off: it may be the player who keeps mistyping.
+            return command.owner.report(error, where=command.where, hook=command.name)

@@ -1,0 +1,112 @@
+"""The host's own console commands."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.expose import noun_of
+from modhost.hooks.controller import HookController
+from modhost.host.records import ModRecord
+
+if TYPE_CHECKING:
+    from modhost.host.host import Host
+
+_LONGEST_WAIT: Final = 24 * 60 * 60
+_OBJECTS_NAMED: Final = 4
+_FAULTS_SHOWN: Final = 20
+
+
+class HostCommands:
+    """Each public method is a command, and its docstring is its help."""
+
+    def __init__(self, host: Host[Any]) -> None:
+        self._host = host
+        for name in vars(HostCommands):
+            if not name.startswith("_"):
+                host.commands.add(name, getattr(self, name), rest=True)
+
+    async def wait(self, seconds: str) -> None:
+        """let game time pass"""
+        try:
+            length = float(seconds)
+        except ValueError:
+            length = -1
+        if not 0 <= length <= _LONGEST_WAIT:
+            raise ModError(f"usage: wait SECONDS, from 0 to {_LONGEST_WAIT}, such as: wait 1.5")
+        await self._host.clock.wait(length)
+
+    def mods(self) -> str:
+        """list the mods, in load order"""
+        records = self._host.mods.values()
+        width = max((len(record.id) for record in records), default=0)
+        return "\n".join(_listing(record, width) for record in records) or "no mods"
+
+    async def load(self, id: str) -> str:
+        """load a mod"""
+        await self._host.load(id)
+        return f"{id} loaded"
+
+    async def unload(self, id: str) -> str:
+        """unload a mod, until you load it again"""
+        await self._host.unload(id)
+        return f"{id} unloaded"
+
+    async def reload(self, id: str) -> str:
+        """read a mod again and restart it"""
+        await self._host.reload(id)
+        return f"{id} reloaded"
+
+    def hooks(self) -> str:
+        """show which mod is on which object"""
+        lines = []
+        for record in self._host.mods.values():
+            targets: dict[str, Counter[str]] = {}
+            for held in record.run.owner.registrations if record.run else ():
+                if isinstance(held, HookController):
+                    names = (c.name + ("" if c.working else " (off)") for c in held.callbacks)
+                    targets.setdefault(", ".join(names), Counter())[_title(held.target)] += 1
+            lines += [f"{record.id}: {names} on {_some(on)}" for names, on in targets.items()]
+        return "\n".join(lines) or "no mod has a hook"
+
+    def faults(self) -> str:
+        """show the recent faults, with their tracebacks"""
+        return (
+            "\n".join(
+                "\n    ".join([str(fault), *fault.trace.splitlines()])
+                for fault in self._host.faults[-_FAULTS_SHOWN:]
+            )
+            or "no faults"
+        )
+
+    def help(self) -> str:
+        """list the commands"""
+        commands = self._host.commands.all()
+        width = max(len(command.usage) for command in commands)
+        return "\n".join(
+            f"{command.usage:{width}}  {command.help.partition(chr(10))[0]}".rstrip()
+            + (f"  [{command.owner.id}]" if command.owner.is_mod else "")
+            for command in sorted(commands, key=lambda command: command.owner.is_mod)
+        )
+
+    def quit(self) -> None:
+        """leave the game"""
+        self._host.quit_requested = True
+
+
+def _listing(record: ModRecord, width: int) -> str:
+    language = "Python, full rights" if record.language == "python" else "Lua"
+    line = f"{record.id:{width}}  {record.state:8}  {language if record.language else ''}"
+    return f"{line}  {record.problem}".rstrip()
+
+
+def _title(target: object) -> str:
+    cls = type(target)
+    return noun_of(cls) if cls.__str__ is object.__str__ else str(target)
+
+
+def _some(titles: Counter[str]) -> str:
+    named = [title + (f" x{count}" if count > 1 else "") for title, count in titles.items()]
+    more = len(named) - _OBJECTS_NAMED
+    return ", ".join(named[:_OBJECTS_NAMED]) + (f" and {more} more" if more > 0 else "")

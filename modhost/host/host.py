@@ -1,0 +1,154 @@
+"""The host that a game embeds."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import Any, Final, Generic, Self, TypeVar
+
+import anyio
+import anyio.lowlevel
+import pluggy
+
+from modhost.core.errors import ModError
+from modhost.core.faults import Fault
+from modhost.core.limits import Limits
+from modhost.core.running import this_thread
+from modhost.core.task import Task
+from modhost.host.console import HostCommands
+from modhost.host.context import GameContext
+from modhost.host.lifecycle import Lifecycle
+from modhost.host.records import ModRecord
+from modhost.host.stage import Stage
+from modhost.host.watching import Watching
+
+GameT = TypeVar("GameT")
+T = TypeVar("T")
+
+STEP: Final = 1 / 60
+"""The fixed time step of `run`, the console and the window."""
+
+_IO_POLL_SECONDS: Final = 0.001
+
+
+class Host(Generic[GameT]):
+    """Runs the mods in the folder `mods` against `game`, on asyncio or trio.
+
+    Entering it loads the folder, and leaving it unloads every mod.
+    """
+
+    def __init__(
+        self,
+        game: GameT,
+        mods: str | os.PathLike[str] | None = "mods",
+        *,
+        watch: bool = False,
+        seed: int = 0,
+        limits: Limits | None = None,
+    ) -> None:
+        self._stage = stage = Stage(game, seed, limits or Limits())
+        self.game: Final = game
+        self.folder: Final = None if mods is None else Path(mods)
+        self.clock: Final = stage.clock
+        self.commands: Final = stage.commands
+        self.plugin_manager: Final[pluggy.PluginManager] = stage.plugins
+        self.faults: Final[list[Fault]] = stage.journal.faults
+        """The recent faults, oldest first."""
+        self.quit_requested = False
+        """Set by the console's `quit`."""
+        self._lifecycle = Lifecycle(stage, self.folder)
+        self._turns = self._lifecycle.turns
+        self.mods: Final[Mapping[str, ModRecord]] = self._lifecycle.mods
+        """Every mod that the host knows, by id, in load order."""
+        self._watch = watch
+        self._watching: Watching | None = None
+        self._open = False
+
+    async def __aenter__(self) -> Self:
+        stage = self._stage
+        if self._open or self.clock.turns:
+            raise ModError("a host is entered once. Make a new one.")
+        if attach := getattr(self.game, "attach", None):
+            attach(GameContext(stage.clock, stage.commands, stage.random, stage.limits))
+        HostCommands(self)
+        self._open = True
+        try:
+            if self._watch and self.folder is not None:
+                self._watching = Watching(self.clock, self.folder, self.rescan)
+                await self._watching.start()
+            await self._turns.take(lambda: self._lifecycle.rescan(quietly=True))
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        with anyio.CancelScope(shield=True):
+            if self._watching is not None:
+                await self._watching.stop()
+            self._open = False
+            await self._turns.take(self._lifecycle.unload_all)
+            await self.clock.close(self._stage.limits.cancel_seconds)
+
+    async def tick(self, dt: float = STEP) -> None:
+        """Advances game time by `dt` seconds and runs what is due."""
+        self._require_open()
+        await anyio.lowlevel.checkpoint()
+        await self.clock.tick(dt, after=lambda: self._stage.hooks["on_tick"].fire(dt))
+
+    def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
+        """Starts `fn(*args)` and does not wait. Its error comes out of a later `tick`."""
+        self._require_open()
+        return self.clock.start(_call(fn, args))
+
+    async def run(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> T:
+        """Runs `fn(*args)`, ticks until it is done, and gives its result."""
+        if this_thread.running.task is not None:  # Something else is ticking.
+            return await _call(fn, args)
+        task = self.start(fn, *args)
+        task.then(lambda: None)  # Claims its error, which would otherwise come out of a tick.
+        try:
+            await self.clock.settle()
+            while not task.done:
+                if self.clock.waits_for_io:
+                    await anyio.sleep(_IO_POLL_SECONDS)
+                if not task.done:
+                    await self.tick()
+        finally:
+            task.cancel()
+        return task.result()  # type: ignore[return-value]
+
+    async def command(self, line: str) -> str:
+        """Runs a console line to its end, and gives its text."""
+        return await self.run(self.commands.run, line)
+
+    async def load(self, id: str) -> None:
+        """Loads a mod, unless it is loaded. Raises `ModError` if that fails."""
+        await self._take_turn(self._lifecycle.load, id)
+
+    async def unload(self, id: str) -> None:
+        """Unloads a mod. It stays so until it is loaded by name."""
+        await self._take_turn(self._lifecycle.unload, id)
+
+    async def reload(self, id: str) -> None:
+        """Reads a mod again and restarts it. Raises `ModError` if that fails."""
+        await self._take_turn(self._lifecycle.reload, id)
+
+    async def rescan(self) -> None:
+        """Applies what changed in the folder. What fails is recorded as a fault."""
+        await self._take_turn(self._lifecycle.rescan)
+
+    async def _take_turn(self, job: Callable[..., Awaitable[Any]], *args: Any) -> Any:
+        self._require_open()
+        return await self._turns.take(lambda: job(*args))
+
+    def _require_open(self) -> None:
+        if not self._open:
+            raise ModError("the host is not running. Enter it first, with 'with' or 'async with'.")
+
+
+async def _call(fn: Callable[..., Awaitable[T] | T], args: tuple[Any, ...]) -> T:
+    result = fn(*args)
+    return await result if inspect.isawaitable(result) else result

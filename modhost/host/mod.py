@@ -1,0 +1,159 @@
+"""What a mod is given. Each feature lives elsewhere, and hands its registrations to the owner."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from random import Random
+from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, cast
+
+from modhost.core.callbacks import Callback
+from modhost.core.errors import ModError
+from modhost.core.expose import Exposed, expose
+from modhost.core.live import LiveCollection
+from modhost.core.owner import Owner, Registration, acting_as
+from modhost.core.program import Memory
+from modhost.core.timers import Timer
+from modhost.host.exports import Api
+from modhost.loader.source import ModSource
+
+if TYPE_CHECKING:
+    from modhost.host.stage import Stage
+
+GameT = TypeVar("GameT")
+T = TypeVar("T")
+
+_LONGEST_KEY: Final = 1000
+
+
+class Mod(Generic[GameT]):
+    """One run of one mod. Whatever it registers goes when it unloads."""
+
+    id: Final[Exposed[str]]
+    version: Final[Exposed[str]]
+
+    def __init__(self, stage: Stage, source: ModSource, owner: Owner, memory: Memory) -> None:
+        self.id = source.id
+        self.version = source.version
+        self._stage = stage
+        self._files = source.code.files
+        self._owner = owner
+        self._memory = memory
+
+    def __repr__(self) -> str:
+        return f"<Mod {self.id}>"
+
+    @property
+    @expose
+    def game(self) -> GameT:
+        """The object that the game gave to its host."""
+        return cast(GameT, self._stage.game)
+
+    @property
+    @expose
+    def storage(self) -> dict[Any, Any]:
+        """Plain data that survives reload and unload, and is saved with the game."""
+        return self._memory.storage
+
+    @storage.setter
+    def storage(self, contents: dict[Any, Any]) -> None:
+        if not isinstance(contents, dict):
+            raise ModError(f"mod.storage must stay a dict, not {type(contents).__name__}.")
+        self._memory.storage = contents
+
+    @property
+    def random(self) -> Random:
+        """The mod's own generator, seeded from the host's seed and the mod's id."""
+        return self._memory.random
+
+    @expose
+    def log(self, text: object) -> None:
+        """Writes the log line `[id] text`."""
+        self._stage.journal.log(self.id, str(text))
+
+    @expose
+    def each(self, collection: LiveCollection[T], fn: Callable[[T], object]) -> Registration:
+        """Calls `fn` for every member of a live collection, present and future."""
+        if not isinstance(collection, LiveCollection):
+            raise ModError(
+                f"mod.each needs a LiveCollection, and a {type(collection).__name__} would miss "
+                "the members that come later. Pass one of the game's, or write a plain loop."
+            )
+        with acting_as(self._owner):
+            return collection.each(fn)
+
+    @expose
+    def once(self, key: str, fn: Callable[[], object]) -> bool:
+        """Runs `fn` once in a game's life, and tells whether that was now."""
+        done, limits = self._memory.done, self._owner.limits
+        callback = Callback(fn, "mod.once", returns=False, owner=self._owner)
+        if not isinstance(key, str) or len(key) > _LONGEST_KEY:
+            raise ModError("mod.once needs a short string as its key.")
+        if key in done:
+            return False
+        if len(done) >= limits.registrations:
+            raise limits.exceeded("registrations", "too many keys for mod.once")
+        done[key] = None
+        try:
+            callback.invoke()
+        except BaseException:
+            del done[key]
+            raise
+        return True
+
+    @expose
+    async def wait(self, seconds: float) -> None:
+        """Waits for game time."""
+        await self._stage.clock.wait(seconds)
+
+    @expose
+    def spawn(self, fn: Callable[[], object]) -> Timer:
+        """Runs `fn` in the background, as soon as the running code is done. It may wait."""
+        return Timer(self._stage.clock, self._waiting(fn, "mod.spawn"))
+
+    @expose
+    def after(self, seconds: float, fn: Callable[[], object]) -> Timer:
+        """Runs `fn` once, after so much game time. It may wait."""
+        return Timer(self._stage.clock, self._waiting(fn, "mod.after"), delay=seconds)
+
+    @expose
+    def every(self, seconds: float, fn: Callable[[], object]) -> Timer:
+        """Runs `fn` on a beat of game time: at most once a tick, and never twice at a time."""
+        return Timer(self._stage.clock, self._waiting(fn, "mod.every"), delay=seconds, repeat=True)
+
+    @expose
+    def defer(self, fn: Callable[[], object]) -> Registration:
+        """Runs `fn` when the mod unloads, or when the result is cancelled."""
+        return self._owner.defer(Callback(fn, "mod.defer", returns=False, owner=self._owner))
+
+    @expose
+    def command(self, name: str, fn: Callable[..., object], help: str = "") -> Registration:
+        """Adds a console command. `fn` gets the typed words, and what it returns is printed."""
+        return self._stage.commands.add(name, fn, help, owner=self._owner)
+
+    @expose
+    def export(self, name: str, fn: Callable[..., object]) -> Registration:
+        """Lets other mods call `fn` as `mod.api(id).name(...)`."""
+        return self._stage.exports.add(self._owner, name, fn)
+
+    @expose
+    def api(self, id: str) -> Api | None:
+        """Another mod's exports, or none if it is not loaded."""
+        return self._stage.exports.api(id)
+
+    @expose
+    def read(self, path: str) -> str:
+        """The text of one of the mod's own files."""
+        return self._files.find(str(path)).read_text()
+
+    @expose
+    def read_bytes(self, path: str) -> bytes:
+        """The bytes of one of the mod's own files."""
+        return self._files.find(str(path)).read_bytes()
+
+    @expose
+    def unload(self) -> None:
+        """Unloads this mod, once the running code is done."""
+        self._stage.request_unload(self.id)
+
+    def _waiting(self, fn: Callable[[], object], name: str) -> Callback:
+        return Callback(fn, name, waits=True, returns=False, owner=self._owner)

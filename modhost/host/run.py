@@ -1,0 +1,199 @@
+"""One run of one mod: from its entry file's first line to the release of all that it held."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, Final
+
+import anyio
+
+from modhost.core.callbacks import Callback
+from modhost.core.errors import ModError
+from modhost.core.faults import Fault, describe
+from modhost.core.foreign import ForeignFunction
+from modhost.core.limits import Limits
+from modhost.core.owner import Owner, acting_as
+from modhost.core.program import Memory, Program
+from modhost.core.task import Task
+from modhost.hooks.binding import Binder, Binding, as_plugin
+from modhost.hooks.hookable import holder_of
+from modhost.host.mod import Mod
+from modhost.host.specs import ModManager, as_module
+from modhost.host.stage import Stage
+from modhost.loader.python import PythonProgram
+from modhost.loader.source import Language, ModSource
+from modhost.lua.program import LuaProgram
+
+_PROGRAMS: Final[dict[Language, type[Program]]] = {"lua": LuaProgram, "python": PythonProgram}
+_BINDER: Final = Binder(ModManager(), holder_of)
+
+
+def syntax_fault(source: ModSource, working: ModSource | None, limits: Limits) -> Fault | None:
+    """Compiles the entry file and whatever differs from the working version. It runs nothing."""
+    code = source.code
+    before = working.code.sources if working else code.sources
+    for name, text in code.sources.items():
+        try:
+            if name == code.entry or text != before.get(name):
+                _PROGRAMS[source.language].check(code, name)
+        except (ModError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            where, length = code.files.show(name), limits.log_line_length
+            return describe(error, mod=source.id, where=where, hook="", length=length)
+    return None
+
+
+class ModRun:
+    """`on_stop` is told if the mod passes a budget after it has started."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        source: ModSource,
+        memory: Memory,
+        rank: int,
+        on_stop: Callable[[ModRun, Fault], None],
+    ) -> None:
+        code = source.code
+        self.source: Final = source
+        self.owner: Final = Owner(
+            source.id,
+            on_fault=stage.journal.record,
+            clock=stage.clock,
+            limits=stage.limits,
+            files=code.files,
+            entry=code.files.show(code.entry),
+            rank=rank,
+        )
+        self.mod: Final[Mod[Any]] = Mod(stage, source, self.owner, memory)
+        self.program: Final = _PROGRAMS[source.language](code, self.owner, memory, self._stopped)
+        self._stage = stage
+        self._on_stop = on_stop
+        self._entry_points: dict[str, Callback] = {}
+        self._is_awake = False
+        self._stop: Fault | None = None
+        self._told: set[str] = set()
+
+    async def start(self) -> Fault | None:
+        """Runs the entry file and `awake`. After a fault, nothing is left registered."""
+        fault = self._import() or await self._call("awake")
+        if fault is not None:
+            await self.end()
+            return fault
+        self._is_awake = True
+        self._stage.hooks["on_mod_loaded"].fire(self.source.id)
+        for name, callback in self._entry_points.items():
+            if name in self._stage.hooks:
+                self._stage.hooks[name].insert(callback)
+        return None
+
+    async def end(self) -> None:
+        """Cancels the mod's tasks, calls its `destroy`, and releases the rest, newest first."""
+        await self._end_tasks()
+        if self._is_awake and self._stop is None and (fault := await self._call("destroy")):
+            self._stage.journal.record(fault)
+        await self._end_tasks()
+        self.owner.close()
+        await self._end_tasks()
+        self.flush()
+        self.program.close()
+        self._entry_points.clear()
+        if self._is_awake:
+            self._is_awake = False
+            self._stage.hooks["on_mod_unloaded"].fire(self.source.id)
+
+    def flush(self) -> None:
+        for problem in self.program.flush():
+            self.report_once(problem)
+
+    def report_once(self, problem: ModError) -> None:
+        """For what the host finds again each time that it looks."""
+        if problem.message not in self._told:
+            self._told.add(problem.message)
+            self.owner.report(problem)
+
+    def _import(self) -> Fault | None:
+        stage, owner = self._stage, self.owner
+        try:
+            with acting_as(owner):
+                stage.exports.open(owner)
+                plugin = as_plugin(self.program.run(self.mod))
+                bound = _BINDER.bind(plugin, "a mod")
+                for binding, function in bound:
+                    self._add_entry_point(binding, function)
+                stage.plugins.register(as_module(plugin, owner.id, bound), name=owner.id)
+                owner.defer(lambda: stage.plugins.unregister(name=owner.id))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return self._stop or owner.fault(error)
+        return self._stop
+
+    def _add_entry_point(self, binding: Binding, function: Callable[..., Any]) -> None:
+        def with_mod(fn: Callable[..., Any]) -> Callable[..., Any]:
+            return functools.partial(binding.adapt(fn) if binding.adapt else fn, self.mod)
+
+        name = binding.spec.name
+        # They may wait only for real I/O, and Lua has none.
+        waits = binding.spec.waits and not isinstance(function, ForeignFunction)
+        callback = Callback(
+            function, name, waits=waits, returns=False, band=binding.band, adapt=with_mod
+        )
+        callback.hold()
+        self._entry_points[name] = callback
+
+    async def _call(self, name: str, *args: Any) -> Fault | None:
+        if (callback := self._entry_points.get(name)) is None:
+            return None
+        reported_already = self._is_awake  # By `on_stop`.
+        try:
+            result = callback.invoke(*args)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return self.owner.fault(error, where=callback.where, hook=name)
+        if inspect.isawaitable(result):
+            return await self._finish(callback, Task(result, callback, self._stage.clock))
+        return None if reported_already else self._stop
+
+    async def _finish(self, callback: Callback, task: Task[Any]) -> Fault | None:
+        limits, name = self._stage.limits, callback.name
+        task.refuses_time = ModError(
+            f"{name} cannot wait for game time, which may stand still while mods load. "
+            "Move the waiting into a function, and start it with mod.spawn."
+        )
+        with anyio.move_on_after(limits.lifecycle_seconds):
+            await task.settled()
+        error = (
+            task.error
+            if task.done
+            else limits.exceeded("lifecycle_seconds", f"{name} took too long")
+        )
+        if error is None:
+            return None
+        return self.owner.fault(error, where=task.where or callback.where, hook=name)
+
+    async def _end_tasks(self) -> None:
+        tasks, limits = list(self.owner.tasks), self._stage.limits
+        if not tasks:
+            return
+        for task in tasks:
+            task.cancel()
+        with anyio.move_on_after(limits.cancel_seconds):
+            for task in tasks:
+                await task.settled()
+        for task in tasks:
+            if not task.done:
+                problem = (
+                    "a task went on after it was cancelled, and was given up after "
+                    f"{limits.cancel_seconds:g} s (Limits.cancel_seconds). Let the cancellation "
+                    "through: catch Exception, not BaseException, or raise it again."
+                )
+                self.owner.report(ModError(problem), where=task.where)
+                task.give_up()
+
+    def _stopped(self, error: Exception) -> None:
+        self._stop = self.owner.fault(error)
+        if self._is_awake:
+            self._on_stop(self, self._stop)

@@ -1,0 +1,69 @@
+"""What a mod's entry file may define."""
+
+from __future__ import annotations
+
+import difflib
+import inspect
+from collections.abc import Callable
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Final
+
+from modhost.core.loops import define
+from modhost.core.text import snake_case
+from modhost.hooks.binding import Binding
+from modhost.hooks.specs import SpecManager, hookspec
+
+if TYPE_CHECKING:
+    from modhost.host.mod import Mod
+
+_NEAR: Final = 0.85
+
+
+class ModHooks:
+    @hookspec
+    async def awake(self, mod: Mod[Any]) -> None:
+        """The mod starts, on every load, reload and restore. It only registers."""
+
+    @hookspec
+    async def destroy(self, mod: Mod[Any]) -> None:
+        """The mod is being unloaded. What it registered is released for it afterwards."""
+
+    @hookspec
+    def on_tick(self, mod: Mod[Any], dt: float) -> None:
+        """A tick of `dt` seconds of game time is ending."""
+
+    @hookspec
+    def on_mod_loaded(self, mod: Mod[Any], id: str) -> None:
+        """Another mod has loaded."""
+
+    @hookspec
+    def on_mod_unloaded(self, mod: Mod[Any], id: str) -> None:
+        """Another mod has unloaded."""
+
+
+class ModManager(SpecManager):
+    """An entry file may have other `on_…` functions, for `add_hook`. A near miss is a mistake."""
+
+    def __init__(self) -> None:
+        super().__init__(ModHooks)
+
+    def is_hook_name(self, name: str) -> bool:
+        if name in self.specs or snake_case(name) in self.specs:
+            return True
+        return super().is_hook_name(name) and bool(
+            difflib.get_close_matches(snake_case(name), self.specs, n=1, cutoff=_NEAR)
+        )
+
+
+def as_module(
+    plugin: object, mod_id: str, bound: list[tuple[Binding, Callable[..., Any]]]
+) -> ModuleType:
+    """What pluggy registers: the entry module, or for Lua a module with the same functions."""
+    if inspect.ismodule(plugin) and all(inspect.isroutine(function) for _, function in bound):
+        return plugin
+    module = ModuleType(mod_id)
+    for binding, function in bound:
+        name, parameters = binding.spec.name, ", ".join(binding.spec.parameters)
+        source = f"def hook({parameters}): return _function({parameters})"
+        setattr(module, name, define(name, source, _function=function))
+    return module

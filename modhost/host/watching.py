@@ -1,0 +1,45 @@
+"""Runs the watcher for as long as a host is open."""
+
+import contextlib
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import anyio
+
+from modhost.core.clock import Clock
+from modhost.core.faults import logger
+from modhost.loader.watcher import changes
+
+
+class Watching:
+    def __init__(self, clock: Clock, folder: Path, rescan: Callable[[], Awaitable[None]]) -> None:
+        self._clock = clock
+        self._folder = folder
+        self._rescan = rescan
+        self._scope = anyio.CancelScope()
+        self._ready = anyio.Event()
+        self._ended = anyio.Event()
+
+    async def start(self) -> None:
+        self._clock.backend.start(self._watch)
+        await self._ready.wait()
+
+    async def stop(self) -> None:
+        self._scope.cancel()
+        await self._ended.wait()
+
+    async def _watch(self) -> None:
+        try:
+            with self._scope:
+                async with contextlib.aclosing(changes(self._folder, self._ready.set)) as bursts:
+                    async for _ in bursts:
+                        await self._rescan()
+        except OSError as error:
+            logger.warning(
+                "%s is no longer watched: %s. Use the reload command.", self._folder, error
+            )
+        except Exception as error:
+            self._clock.crash(error)
+        finally:
+            self._ready.set()
+            self._ended.set()

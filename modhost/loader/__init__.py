@@ -1,0 +1,1 @@
+"""Finds mods in a folder, reads them, and runs the Python ones."""

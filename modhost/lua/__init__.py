@@ -1,0 +1,1 @@
+"""The Lua runtime, its bridge to exposed Python objects, and its sandbox."""

@@ -1,0 +1,163 @@
+"""Serves one Lua mod's calls into Python. Nothing raised here enters Lua but as text."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
+
+from modhost.core.errors import ModError
+from modhost.core.faults import summarize
+from modhost.core.future import Future
+from modhost.core.text import shorten
+from modhost.hooks.hookable import Hookable
+from modhost.lua.members import Action, call_function, is_function, members_of
+from modhost.lua.status import Status
+from modhost.lua.wire import crosses_as_handle, to_bytes
+
+if TYPE_CHECKING:
+    from modhost.lua.runtime import Runtime
+
+_SHORT_TEXT: Final = 1024
+
+
+class _Member(NamedTuple):
+    name: str
+    action: Action
+    cls: type
+    """The object must be one: Lua can pass any proxy as `self`."""
+    needs_life: bool = True
+
+
+class Bridge:
+    def __init__(self, runtime: Runtime) -> None:
+        self.pending: Awaitable[Any] | None = None
+        """What the call that is about to yield waits for."""
+        self._runtime = runtime
+        self._handles = runtime.handles
+        self._budget = runtime.budget
+        self._classes: dict[type, int] = {}
+        self._members = [_Member("", call_function, object)] * 2  # Number 1 calls a function.
+
+    def adopt(self, handle: int) -> int:
+        """Lua is making a proxy. Gives its class's number, or -1 for a function."""
+        target = self._handles.hold(handle)
+        if is_function(target):
+            return -1
+        return self._classes.setdefault(type(target), len(self._classes))
+
+    def describe(self, number: int) -> bytes:
+        """What scripts/proxies.lua makes a class's metatable from."""
+        cls = list(self._classes)[number]
+        members = members_of(cls)
+
+        def add(name: str, action: Action, *, needs_life: bool = True) -> int:
+            self._members.append(_Member(name, action, cls, needs_life))
+            return len(self._members) - 1
+
+        methods = {name: add(name, method) for name, method in members.methods.items()}
+        special = {
+            name: add(name, getattr(members, name), needs_life=name != "tostring")
+            for name in ("index", "newindex", "items", "len", "tostring")
+        }
+        description = {
+            "noun": members.noun,
+            "subject": members.subject,
+            "variable": members.noun.rpartition(" ")[2],
+            "methods": {name: methods[name] for name in members.names if name in methods},
+            "by_reference": {
+                methods[name]: [each.by_reference for each in method.signature.positional]
+                for name, method in members.methods.items()
+            },
+            "getters": {
+                name: add(name, members.getter(name), needs_life=name != "disposed")
+                for name in members.fields
+            },
+            "setters": {
+                name: add(name, members.setter(name))
+                for name, field in members.fields.items()
+                if field.writable
+            },
+            "special": {**special, "call": methods.get("__call__")},
+        }
+        return self._runtime.pack([description], sweep=False)
+
+    def invoke(self, member: int, handle: int, *args: Any) -> Any:
+        return self._serve(member, handle, self._decode, args)
+
+    def invoke_packed(self, member: int, handle: int, packed: bytes) -> Any:
+        return self._serve(member, handle, self._runtime.unpack, packed)
+
+    def refuse_wait(self) -> None:
+        pending, self.pending = self.pending, None
+        if close := getattr(pending, "close", None):
+            close()
+
+    def reply(self, value: Any) -> Any:
+        """A result as scripts/calls.lua receives it."""
+        kind = type(value)
+        if (
+            value is None
+            or kind is bool
+            or kind is float
+            or (kind is int and value.bit_length() < 64)
+        ):
+            return value
+        if kind is str and len(value) < _SHORT_TEXT:
+            self._runtime.make_room(_SHORT_TEXT)
+            return to_bytes(value)
+        if crosses_as_handle(value) and not self._runtime.owns(value):
+            self._runtime.tidy()
+            return self._handles.number_of(value), Status.HANDLE
+        return self._runtime.pack([value]), Status.PACKED
+
+    def refusal(self, error: BaseException) -> tuple[bytes, int]:
+        """An error as scripts/calls.lua receives it."""
+        if isinstance(error, KeyboardInterrupt):
+            self._budget.interrupt(error)
+        status, text = Status.FAILED, summarize(error)
+        if isinstance(error, ModError):
+            is_own = error.mod in (None, self._runtime.owner.id)
+            text = error.message if is_own else str(error)
+            if is_own and error.where:
+                status, text = Status.FAILED_THERE, f"{error.where}: {text}"
+        data = to_bytes(shorten(text, self._runtime.owner.limits.log_line_length))
+        if self._budget.error is None and self._runtime.has_room(len(data)):
+            return data, status
+        return b"", Status.STOPPED
+
+    def _serve(
+        self, number: int, handle: int, decode: Callable[[Any], Sequence[Any]], raw: Any
+    ) -> Any:
+        budget = self._budget
+        if budget.error is not None:
+            return b"", Status.STOPPED
+        began, nested = perf_counter(), budget.nested
+        try:
+            name, action, cls, needs_life = self._members[number]
+            target = self._handles.usable(handle) if needs_life else self._handles.find(handle)
+            if not isinstance(target, cls):
+                return self._wrong_self(name, cls, target)
+            result = action(target, decode(raw))
+            if isinstance(result, Future) and result.done:
+                result = result.result()
+            if result is not None and inspect.isawaitable(result):
+                self.pending = result
+                return to_bytes(name or "this function"), Status.WAITING
+            return self.reply(result)
+        except BaseException as error:
+            return self.refusal(error)
+        finally:
+            if (seconds := perf_counter() - began) > budget.long_host_call / 50:
+                budget.forgive(seconds - (budget.nested - nested))
+                budget.spend(0)
+
+    def _decode(self, args: tuple[Any, ...]) -> list[Any]:
+        return [self._runtime.text(each) if type(each) is bytes else each for each in args]
+
+    def _wrong_self(self, name: str, cls: type, target: object) -> Any:
+        members = members_of(cls)
+        if target is None and issubclass(cls, Hookable):  # Dropped by the game.
+            return True if name == "disposed" else to_bytes(members.noun)
+        raise ModError(f"'{name}' is a method of {members.subject}. Call it with a colon.")

@@ -1,0 +1,92 @@
+"""The numbers by which one Lua mod holds Python objects."""
+
+import itertools
+import weakref
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.expose import noun_of
+from modhost.hooks.controller import HookController
+from modhost.hooks.hookable import Hookable
+
+
+class Handle:
+    """An object keeps its number while it lives, so numbers order objects the same in every run.
+
+    Lua's proxy keeps the object alive, unless the mod has hooked it: a hook's closure usually
+    holds that proxy, and neither collector can see through a cycle that spans both languages.
+    """
+
+    __slots__ = ("cls", "held", "hooked", "key", "number", "ref")
+
+    def __init__(self, number: int, target: object, ref: Callable[[], Any] | None) -> None:
+        self.number: Final = number
+        self.key: Final = id(target)
+        self.cls: Final = type(target)
+        self.held: Any = target
+        self.ref: Final = ref
+        self.hooked = False
+
+
+class Handles:
+    def __init__(self) -> None:
+        self.by_number: Final[dict[int, Handle]] = {}
+        self.by_identity: Final[dict[int, int]] = {}
+        self._numbers = itertools.count(1)
+
+    def number_of(self, target: object) -> int:
+        if (number := self.by_identity.get(id(target))) is not None:
+            self.hold(number)
+            return number
+        number = self.by_identity[id(target)] = next(self._numbers)
+        try:
+            ref = weakref.ref(target, lambda _: self._forget(number))
+        except TypeError:
+            ref = None
+        self.by_number[number] = Handle(number, target, ref)
+        if isinstance(target, HookController) and target.active:
+            hooked = self.by_number[self.number_of(target.target)]
+            hooked.hooked, hooked.held = True, None
+        return number
+
+    def hold(self, number: int) -> Any:
+        """Lua has a proxy for it, or is about to make one. Gives the object."""
+        handle = self.by_number[number]
+        target = handle.held if handle.ref is None else handle.ref()
+        if not handle.hooked:
+            handle.held = target
+        return target
+
+    def release(self, number: int) -> None:
+        """Lua has collected its proxy."""
+        if (handle := self.by_number.get(number)) is not None:
+            if handle.ref is None:
+                self._forget(number)
+            handle.held = None
+
+    def find(self, number: int) -> Any:
+        """The object, even if it is disposed; or None if the game has dropped it."""
+        handle = self.by_number.get(number)
+        if handle is None:
+            return None
+        return handle.held if handle.ref is None else handle.ref()
+
+    def usable(self, number: int) -> Any:
+        target = self.find(number)
+        if target is None:
+            raise ModError("this object is disposed: the game has dropped it.")
+        if isinstance(target, Hookable) and target.disposed:
+            raise ModError(
+                f"this {noun_of(type(target))} is disposed, and cannot be used any more. "
+                "Check its 'disposed' field first."
+            )
+        return target
+
+    def clear(self) -> None:
+        self.by_identity.clear()
+        self.by_number.clear()
+
+    def _forget(self, number: int) -> None:
+        if (handle := self.by_number.pop(number, None)) is not None:
+            self.by_identity.pop(handle.key, None)

@@ -1,0 +1,78 @@
+"""A Lua mod's run."""
+
+import struct
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.owner import Owner
+from modhost.core.program import Code, Memory
+from modhost.lua.interpreter import syntax_error
+from modhost.lua.places import Places
+from modhost.lua.runtime import Runtime
+from modhost.lua.wire import Unpacker, key_order, to_bytes
+
+_RANDOM_STATE: Final = struct.Struct("<4Q")
+
+
+def source_of(code: Code, name: str) -> bytes:
+    """A first line that starts with `#` is skipped, as stock Lua does in a file."""
+    text = code.text(name)
+    return ("--" + text if text.startswith("#") else text).encode()
+
+
+class LuaProgram:
+    def __init__(
+        self, code: Code, owner: Owner, memory: Memory, on_stop: Callable[[Exception], None]
+    ) -> None:
+        self.runtime: Final = Runtime(code, owner, on_stop)
+        self._code = code
+        self._memory = memory
+        self._has_storage = False
+        owner.calling_line = self.runtime.calling_line
+
+    @staticmethod
+    def check(code: Code, name: str) -> None:
+        if problem := syntax_error(source_of(code, name), to_bytes(name)):
+            raise Places(code).error(problem, b"", code.files.show(name))
+
+    def run(self, mod: Any) -> object:
+        runtime, entry = self.runtime, self._code.entry
+        runtime.ask("prepare", mod)
+        self.refresh()
+        environment = runtime.ask("run", entry, source_of(self._code, entry))
+        return {} if environment is None else runtime.references.table(environment)
+
+    def refresh(self) -> None:
+        runtime = self.runtime
+        if runtime.has_room(_RANDOM_STATE.size):
+            runtime.lua["set_random"](_RANDOM_STATE.pack(*self._memory.random.getstate()))
+            runtime.ask("write_storage", self._memory.storage)
+            self._has_storage = runtime.budget.error is None
+
+    def flush(self) -> list[ModError]:
+        """Runs none of the mod's code, so it also serves for a mod that was stopped."""
+        runtime = self.runtime
+        if not (self._has_storage and runtime.lua):
+            return []
+        runtime.lift_memory_limit()
+        try:
+            self._memory.random.setstate(_RANDOM_STATE.unpack(runtime.lua["get_random"]()))
+            data = runtime.lua["read_storage"]()
+        finally:
+            runtime.set_memory_limit()
+        if data is None:
+            return [ModError("mod.storage must stay a table. What it last held is kept.")]
+        # Broken UTF-8 is kept byte for byte: the mod gets it back.
+        pieces = Unpacker(runtime, data, errors="surrogateescape").take()
+        kept = (_only_item(piece[0]) for piece in pieces if len(piece) == 1)
+        self._memory.storage = dict(sorted(kept, key=lambda item: key_order(item[0])))
+        refused = sorted(piece for piece in pieces if len(piece) == 2)
+        return [ModError(f"mod.storage[{key!r}] cannot be stored: {why}") for key, why in refused]
+
+    def close(self) -> None:
+        self.runtime.close()
+
+
+def _only_item(table: dict[Any, Any] | list[Any]) -> tuple[Any, Any]:
+    return (1, table[0]) if isinstance(table, list) else table.popitem()

@@ -1,0 +1,82 @@
+"""Lua's functions and tables as Python holds them: by number, never by a lupa wrapper."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Final
+from weakref import WeakValueDictionary
+
+from modhost.core.callbacks import Callback
+from modhost.core.foreign import ForeignFunction, ForeignObject
+from modhost.lua.entry import make_entry
+
+if TYPE_CHECKING:
+    from modhost.lua.runtime import Runtime
+
+
+class Reference:
+    def __init__(self, runtime: Runtime, number: int) -> None:
+        self.runtime: Final = runtime
+        self.number: Final = number
+
+    def __del__(self) -> None:
+        self.runtime.references.dropped.append(self.number)
+
+
+class LuaFunction(Reference, ForeignFunction):
+    def __init__(
+        self, runtime: Runtime, number: int, where: str = "", parameters: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__(runtime, number)
+        self.owner = runtime.owner
+        self.where = where
+        self.parameters = parameters
+
+    def __repr__(self) -> str:
+        return f"<Lua function at {self.where or 'the host'}>"
+
+    def entry(self, *, waits: bool, returns: bool) -> Callable[..., Any]:
+        return make_entry(self, waits=waits, returns=returns)
+
+    def __call__(self, *args: Any) -> Any:
+        return Callback(self, "a callback")(*args)
+
+
+class LuaTable(Reference, ForeignObject):
+    def methods(self) -> dict[str, ForeignFunction]:
+        found = self.runtime.ask("methods", self) or {}
+        return {name: _bound(*forms) for name, forms in found.items()}
+
+
+def _bound(function: LuaFunction, with_self: LuaFunction | None = None) -> LuaFunction:
+    if with_self is None:
+        return function
+    with_self.where, with_self.parameters = function.where, function.parameters[1:]
+    return with_self
+
+
+class References:
+    """One Python object for each Lua value, so that identity holds across the boundary."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.dropped: Final[list[int]] = []
+        self._runtime = runtime
+        self._live: WeakValueDictionary[int, Any] = WeakValueDictionary()
+
+    def function(self, number: int, place: str, parameters: str) -> Any:
+        if (function := self._live.get(number)) is None:
+            names = tuple(parameters.split(",")) if parameters else ()
+            where = self._runtime.places.locate(place)
+            function = self._live[number] = LuaFunction(self._runtime, number, where, names)
+        return function
+
+    def table(self, number: int) -> Any:
+        if (table := self._live.get(number)) is None:
+            table = self._live[number] = LuaTable(self._runtime, number)
+        return table
+
+    def take_dropped(self) -> list[int]:
+        count = len(self.dropped)
+        numbers = [number for number in self.dropped[:count] if number not in self._live]
+        del self.dropped[:count]
+        return numbers

@@ -1,0 +1,163 @@
+-- Runs the mod's functions for the host, each in a metered coroutine.
+--
+-- A coroutine that fails keeps its stack, which gives the line even for a full heap, where Lua
+-- calls no message handler. One that finishes is kept for the next call.
+
+local host = require "host"
+local frames = require "frames"
+local meter = require "meter"
+local registry = require "registry"
+local wire = require "wire"
+
+local resume, yield, close, isyieldable = coroutine.resume, coroutine.yield, coroutine.close, coroutine.isyieldable
+local type, error, select, pack, running = type, error, select, table.pack, coroutine.running
+local proxies, values, decode, encode = registry.proxies, registry.values, wire.decode, wire.encode
+
+-- How a result is to be read. With no status it is a number, boolean, nil or string as it stands.
+local PACKED, HANDLE, FAILED, WAITING, STOPPED, FAILED_THERE = 1, 2, 3, 4, 5, 6
+
+local calls = {
+  WAIT = {}, -- Yielded up to the host, through any of the mod's own coroutines.
+  workers = setmetatable({}, { __mode = "k" }),
+}
+
+local WAIT, DONE, workers = calls.WAIT, {}, calls.workers
+local idle, may_wait = nil, false
+local suspended, last_suspended = {}, 0
+
+local function export(value)
+  local kind = type(value)
+  if kind == "table" or kind == "function" or kind == "thread" then
+    return encode({ value }, 1), PACKED
+  end
+  return value
+end
+
+local function work(fn, returns, ...)
+  if returns then return work(yield(DONE, export((fn(...))))) end
+  fn(...)
+  return work(yield(DONE))
+end
+
+local function new_worker()
+  local worker = meter.create(work)
+  workers[worker] = true
+  host.spend(meter.STRIDE)
+  return worker
+end
+
+local function explain(err)
+  local metatable = debug.getmetatable(err)
+  if metatable and rawget(metatable, "__tostring") then return tostring(err) end
+  local message = type(err) == "table" and rawget(err, "message")
+  return type(message) == "string" and message or "(error object is a " .. type(err) .. " value)"
+end
+
+local function failure(worker, err)
+  local fatal = meter.is_fatal(err)
+  if fatal then host.lift_memory_limit() end
+  local trace = frames.traceback(worker, 0, "")
+  if not fatal and not meter.may_come_from_hook(err) then
+    local _, closing_error = close(worker)
+    fatal = meter.is_fatal(closing_error)
+  end
+  if not fatal and type(err) ~= "string" and type(err) ~= "number" then
+    local ok, _, text = resume(new_worker(), explain, true, err)
+    fatal = not ok and meter.is_fatal(_)
+    err = ok and text or "(error object whose __tostring fails)"
+  end
+  if fatal then return "", STOPPED, meter.trace ~= "" and meter.trace or trace end
+  return err .. "", FAILED, trace
+end
+
+local function finish(worker, outer_may_wait, ok, signal, value, status)
+  may_wait = outer_may_wait
+  if signal == DONE then
+    idle = worker
+    if status then return value, status end
+    return value
+  end
+  if not ok then return failure(worker, signal) end
+  last_suspended = last_suspended + 1
+  suspended[last_suspended] = worker
+  return last_suspended, WAITING
+end
+
+-- Replaces the numbers at the positions whose bits are set by their proxies.
+local function with_proxies(mask, first, ...)
+  if mask & 1 == 1 then first = proxies[first] or registry.new_proxy(first) end
+  if mask < 2 then return first, ... end
+  return first, with_proxies(mask >> 1, ...)
+end
+
+--- Calls a function that Python holds. `mode` is 1 if it may wait, plus 2 if its result is read.
+function calls.call(reference, mode, mask, ...)
+  local worker, outer_may_wait = idle or new_worker(), may_wait
+  idle, may_wait = nil, mode & 1 == 1
+  if mask == 0 then
+    return finish(worker, outer_may_wait, resume(worker, values[reference], mode > 1, ...))
+  elseif mask > 0 then
+    return finish(worker, outer_may_wait, resume(worker, values[reference], mode > 1, with_proxies(mask, ...)))
+  end
+  return finish(worker, outer_may_wait, resume(worker, values[reference], mode > 1, decode((...))))
+end
+
+--- Goes on with a call that was waiting.
+function calls.resume(number, value, status)
+  local worker, outer_may_wait = suspended[number], may_wait
+  suspended[number], may_wait = nil, true
+  meter.adjust(worker)
+  return finish(worker, outer_may_wait, resume(worker, value, status))
+end
+
+--- Ends a call that was waiting, and closes its to-be-closed variables.
+function calls.cancel(number)
+  local worker = suspended[number]
+  suspended[number] = nil
+  local ok, err = close(worker)
+  if ok then return nil end
+  return failure(worker, err)
+end
+
+--- Turns what a host function returned into its Lua result, after waiting if it has to.
+function calls.receive(value, status)
+  while status == WAITING do
+    if not (may_wait and isyieldable()) then
+      host.refuse_wait()
+      frames.raise(value .. (may_wait and host.cannot_yield or host.cannot_wait))
+    end
+    value, status = yield(WAIT)
+  end
+  if status == HANDLE then return proxies[value] or registry.new_proxy(value) end
+  if status == PACKED then return (decode(value)) end
+  if status == FAILED then frames.raise(value) end
+  if status == FAILED_THERE then error(value, 0) end
+  if status == STOPPED then meter.stop() end
+  return value
+end
+
+local receive, invoke, invoke_packed = calls.receive, host.invoke, host.invoke_packed
+
+local asking
+
+--- The coroutine that last handed the host a function or table, to find the line that did.
+function calls.asking() return asking end
+
+local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
+
+--- Calls member `member` of the game object `handle`.
+function calls.ask(member, handle, by_reference, ...)
+  local count, a, b, c, d = select("#", ...), ...
+  local value, status
+  if count == 0 or (SCALAR[type(a)] and (count == 1 or SCALAR[type(b)] and (count == 2
+      or SCALAR[type(c)] and (count == 3 or count == 4 and SCALAR[type(d)])))) then
+    value, status = invoke(member, handle, ...)
+  else
+    asking = running()
+    value, status = invoke_packed(member, handle, encode(pack(...), count, by_reference))
+  end
+  if status then return receive(value, status) end
+  return value
+end
+
+return calls

@@ -1,0 +1,81 @@
+-- What the host asks of a running mod. Each is called like one of the mod's own functions.
+
+local env = require "sandbox"
+local host = require "host"
+local random = require "random"
+local registry = require "registry"
+local wire = require "wire"
+
+local program = {}
+
+local mod
+
+function program.prepare(proxy)
+  mod, env.mod = proxy, proxy
+  rawset(mod, "storage", {})
+  rawset(mod, "random", function(first, ...)
+    if first == mod then return random.random(...) end
+    if first == nil then return random.random() end
+    return random.random(first, ...)
+  end)
+  function env.print(...)
+    local words = table.pack(...)
+    for i = 1, words.n do words[i] = tostring(words[i]) end
+    mod:log(table.concat(words, "\t"))
+  end
+end
+
+--- Runs the entry file, and gives the reference of its globals.
+function program.run(name, source)
+  local chunk, problem = load(source, "@" .. name, "t", env)
+  if not chunk then error(problem, 0) end
+  chunk()
+  return registry.reference(env)
+end
+
+local function bind(fn, object)
+  return debug.getlocal(fn, 1) == "self" and { fn, function(...) return fn(object, ...) end } or { fn }
+end
+
+--- A table's functions, inherited ones too, each with a form that is bound if it takes `self`.
+function program.methods(object)
+  local found, holder = {}, object
+  for _ = 1, host.value_depth do
+    for name, value in next, holder do
+      if type(name) == "string" and type(value) == "function" and not found[name] then
+        found[name] = bind(value, object)
+      end
+    end
+    local metatable = debug.getmetatable(holder)
+    holder = metatable and rawget(metatable, "__index")
+    if type(holder) ~= "table" then break end
+  end
+  return found
+end
+
+--- For each key, a table with just that key; or its name and why it cannot be stored.
+function program.read_storage()
+  local storage, pieces, room = rawget(mod, "storage"), {}, host.value_bytes
+  if type(storage) ~= "table" then return nil end
+  for key, value in next, storage do
+    local ok, piece = pcall(wire.encode, { { [key] = value } }, 1, wire.PLAIN_ONLY, room)
+    if ok then
+      room = room - #piece
+    else
+      local name = (type(key) == "string" or type(key) == "number") and string.sub(key, 1, 200) or type(key)
+      piece = wire.encode({ name, type(piece) == "string" and piece or "interrupted" }, 2)
+    end
+    pieces[#pieces + 1] = piece
+  end
+  return string.pack("<c1I4", "l", #pieces) .. table.concat(pieces)
+end
+
+--- Replaces the storage's contents. The table stays, as the mod may hold it in a local.
+function program.write_storage(contents)
+  local storage = rawget(mod, "storage")
+  if type(storage) ~= "table" then return rawset(mod, "storage", contents) and nil end
+  for key in next, storage do rawset(storage, key, nil) end
+  for key, value in next, contents do rawset(storage, key, value) end
+end
+
+return program

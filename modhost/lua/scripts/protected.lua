@@ -1,0 +1,134 @@
+-- pcall, xpcall and the coroutine library: stock Lua's, but they pass on a stop and a wait.
+
+local calls = require "calls"
+local checks = require "checks"
+local frames = require "frames"
+local meter = require "meter"
+
+local pcall, xpcall, error, type, select = pcall, xpcall, error, type, select
+local resume, yield, running = coroutine.resume, coroutine.yield, coroutine.running
+local status, close, isyieldable = coroutine.status, coroutine.close, coroutine.isyieldable
+local WAIT, workers = calls.WAIT, calls.workers
+
+local protected = { coroutine = {} }
+local library = protected.coroutine
+
+local function checked(ok, ...)
+  if not ok and meter.is_fatal((...)) then meter.stop() end
+  return ok, ...
+end
+
+function protected.pcall(...)
+  if select("#", ...) == 0 then checks.bad_argument("pcall", 1, "value expected") end
+  return checked(pcall(...))
+end
+
+function protected.xpcall(...)
+  local fn, handler = ...
+  if type(handler) ~= "function" then checks.bad_type("xpcall", 2, "function", ...) end
+  return checked(xpcall(fn, function(err)
+    if meter.is_fatal(err) then return err end
+    if not meter.may_come_from_hook(err) then return handler(err) end
+    meter.charge(meter.STRIDE)
+    return (select(2, resume(meter.create(handler), err)))
+  end, select(3, ...)))
+end
+
+-- Coroutines that wait for the host. To the mod they are still running.
+local waiting = setmetatable({}, { __mode = "k" })
+-- Dead coroutines whose hook may be off, with their error. Their __close must never run.
+local unmetered = setmetatable({}, { __mode = "k" })
+
+local function is_hosts(thread)
+  return workers[thread] or waiting[thread]
+end
+
+local function resumed(thread, ok, ...)
+  if ok and ... == WAIT then
+    waiting[thread] = true
+    local value, result_status = yield(WAIT)
+    waiting[thread] = nil
+    return resumed(thread, resume(thread, value, result_status))
+  end
+  if not ok then
+    if meter.is_fatal((...)) then
+      if meter.trace == "" then meter.trace = frames.traceback(thread, 0, "") end
+      meter.stop()
+    end
+    if meter.may_come_from_hook((...)) and status(thread) == "dead" then unmetered[thread] = ... end
+  end
+  return ok, ...
+end
+
+local function resume_own(thread, ...)
+  if is_hosts(thread) then return false, "cannot resume non-suspended coroutine" end
+  meter.adjust(thread)
+  return resumed(thread, resume(thread, ...))
+end
+
+local function close_own(thread)
+  local err = unmetered[thread]
+  if err == nil then return checked(close(thread)) end
+  return false, err
+end
+
+local function create(name, ...)
+  checks.type(name, 1, "function", ...)
+  meter.charge(meter.STRIDE)
+  return meter.create((...))
+end
+
+function library.create(...)
+  return (create("coroutine.create", ...))
+end
+
+function library.resume(...)
+  if type((...)) ~= "thread" then checks.bad_type("coroutine.resume", 1, "thread", ...) end
+  return resume_own(...)
+end
+
+local function unwrap(thread, was_alive, ok, ...)
+  if ok then return ... end
+  local err = ...
+  if was_alive and status(thread) == "dead" then err = select(2, close_own(thread)) end
+  if type(err) == "string" then checks.fail(err) end
+  error(err, 0)
+end
+
+function library.wrap(...)
+  local thread = create("coroutine.wrap", ...)
+  return function(...) return unwrap(thread, status(thread) ~= "dead", resume_own(thread, ...)) end
+end
+
+function library.status(...)
+  local thread = checks.type("coroutine.status", 1, "thread", ...)
+  return is_hosts(thread) and thread ~= running() and "normal" or status(thread)
+end
+
+function library.close(...)
+  local thread = checks.type("coroutine.close", 1, "thread", ...)
+  local state = library.status(thread)
+  if state == "running" or state == "normal" then
+    checks.fail("cannot close a " .. state .. " coroutine")
+  end
+  return close_own(thread)
+end
+
+-- The coroutine in which the host runs a call stands for the main thread.
+
+function library.running()
+  local thread = running()
+  return thread, workers[thread] or false
+end
+
+function library.isyieldable(...)
+  local thread = select("#", ...) == 0 and running() or checks.type("coroutine.isyieldable", 1, "thread", ...)
+  return not workers[thread] and isyieldable(thread)
+end
+
+function library.yield(...)
+  if workers[running()] then error("attempt to yield from outside a coroutine", 0) end
+  return yield(...)
+end
+
+return protected

@@ -1,0 +1,119 @@
+"""Fits Lua's positional arguments to a Python function's parameters."""
+
+import inspect
+import typing
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.expose import hints_of
+from modhost.core.foreign import BY_REFERENCE
+from modhost.core.text import did_you_mean
+from modhost.lua.annotations import MismatchError, checker, exact_types, takes_mapping
+
+_Kind: Final = inspect.Parameter
+
+
+class Parameter:
+    def __init__(self, name: str, annotation: Any, *, required: bool = True) -> None:
+        self.name: Final = name
+        self.annotation: Final = annotation
+        self.required: Final = required
+        self.exact: Final = exact_types(annotation)
+        self.by_reference: Final = _by_reference(annotation)
+
+    @cached_property
+    def _checker(self) -> Callable[[Any], Any]:
+        return checker(self.annotation)
+
+    def check(self, value: Any, title: str) -> Any:
+        if type(value) in self.exact:
+            return value
+        try:
+            return self._checker(value)
+        except MismatchError as mismatch:
+            raise ModError(f"{title}: '{self.name}' {mismatch}") from None
+
+
+def _by_reference(annotation: Any) -> bool:
+    if typing.get_origin(annotation) is typing.Annotated:
+        return BY_REFERENCE in annotation.__metadata__
+    return any(map(_by_reference, typing.get_args(annotation)))
+
+
+class Signature:
+    """The parameters of a method, less `self`; or of a function, if `cls` is None."""
+
+    def __init__(self, function: Callable[..., Any], name: str, cls: type | None) -> None:
+        hints = hints_of(function, cls)
+        self.positional: Final[list[Parameter]] = []
+        self._named: dict[str, Parameter] = {}
+        self._more: Parameter | None = None
+        self._more_named: Parameter | None = None
+        for each in list(inspect.signature(function).parameters.values())[cls is not None :]:
+            required = each.default is each.empty
+            parameter = Parameter(each.name, hints.get(each.name, Any), required=required)
+            if each.kind is _Kind.VAR_POSITIONAL:
+                self._more = parameter
+            elif each.kind is _Kind.VAR_KEYWORD:
+                self._more_named = parameter
+            else:
+                self._named[each.name] = parameter
+                if each.kind is not _Kind.KEYWORD_ONLY:
+                    self.positional.append(parameter)
+        self.title: Final = f"{name}({', '.join(self._named)})"
+
+    def bind(self, values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The checked arguments for the call. A trailing table may supply keyword arguments."""
+        values = list(values)
+        keywords = values.pop() if values and self._is_keywords(values) else {}
+        while values and values[-1] is None and not self._needs(len(values) - 1):
+            values.pop()
+        if len(values) > len(self.positional) and self._more is None:
+            count = len(self.positional)
+            raise ModError(f"{self.title} takes {count} arguments by position, not {len(values)}.")
+        arguments: list[Any] = []
+        given: dict[str, Any] = {}
+        for index, value in enumerate(values):
+            parameter = self.positional[index] if index < len(self.positional) else self._more
+            assert parameter is not None
+            if parameter is self._more or (not given and (value is not None or parameter.required)):
+                arguments.append(parameter.check(value, self.title))
+            else:
+                given[parameter.name] = value  # After a nil that stands for a default.
+        given = {name: value for name, value in given.items() if value is not None}
+        return arguments, self._bind_named({**given, **keywords}, len(arguments))
+
+    def _needs(self, index: int) -> bool:
+        if index < len(self.positional):
+            return self.positional[index].required
+        return self._more is not None
+
+    def _bind_named(self, keywords: dict[str, Any], filled: int) -> dict[str, Any]:
+        checked = {}
+        for name, value in keywords.items():
+            parameter = self._named.get(name, self._more_named)
+            if parameter is None:
+                hint = did_you_mean(name, self._named)
+                raise ModError(f"{self.title} has no argument '{name}'.{hint}")
+            if parameter in self.positional[:filled]:
+                raise ModError(f"{self.title} was given '{name}' twice.")
+            checked[name] = parameter.check(value, self.title)
+        for parameter in list(self._named.values())[min(filled, len(self.positional)) :]:
+            if parameter.required and parameter.name not in checked:
+                if type(None) not in parameter.exact:
+                    raise ModError(f"{self.title} needs its argument '{parameter.name}'.")
+                checked[parameter.name] = None
+        return checked
+
+    def _is_keywords(self, values: list[Any]) -> bool:
+        last, index = values[-1], len(values) - 1
+        if not isinstance(last, dict) or not all(isinstance(key, str) for key in last):
+            return False
+        parameter = self.positional[index] if index < len(self.positional) else self._more
+        if parameter is None:
+            return True
+        if takes_mapping(parameter.annotation):
+            return False
+        return bool(last) or not parameter.required
