@@ -32,9 +32,11 @@ class WorldLimits:
     definition_length: int = 4_000
     """Characters of the data in one definition, as JSON."""
     tips: int = 1_000
-    """Mods' tips in one tick. The rest are dropped."""
+    """One mod's tips in one tick. The rest are dropped."""
     tip_length: int = 2_000
     """Characters of one tip. The rest are cut."""
+    actions: int = 20_000
+    """Moves, doors, fights, deletions and floor changes that one mod begins in one tick."""
     queued_moves: int = 1_000
     """One mover's moves that wait, or that follow each other while no game time passes."""
     queued_steps: int = 100_000

@@ -114,8 +114,9 @@ class Mover(Hookable[MoverHooks]):
         body, world = self.tile, self.tile.world
         if body.removed:
             raise ModError(f"this {body.__noun__} is off the map for good, so it cannot move.")
-        if world.turn != self._turn or not (self._moves or current_owner().is_mod):
-            self._turn, self._moves_asked = world.turn, len(self._moves)
+        turn = world.clock.turns if world.clock else 0
+        if turn != self._turn or not (self._moves or current_owner().is_mod):
+            self._turn, self._moves_asked = turn, len(self._moves)
             self._steps_asked = sum(len(move.orders) for move in self._moves)
         moves = self._moves_asked + 1 if self._moves else 1
         total = self._steps_asked + max(1, len(steps))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Awaitable
+from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from modhost import (
@@ -14,13 +14,13 @@ from modhost import (
     ModError,
     ResourcePath,
     Task,
-    current_owner,
     did_you_mean,
     expose,
     printable,
     resource,
 )
 from modhost.world import snapshot, tiled
+from modhost.world.allowance import Allowance
 from modhost.world.blocks import Blocks
 from modhost.world.combat import Combat
 from modhost.world.content import EnemyKinds, Items
@@ -68,7 +68,8 @@ class World:
         self.last_serial = 0
         self.restores = 0
         """Work that was begun before the latest `deserialize` must change nothing more."""
-        self._tips_this_turn = self._tip_turn = 0
+        self._tips_given = Allowance()
+        self._actions_begun = Allowance()
         self.items = Items(self.limits)
         self.blocks = Blocks(self.limits, self.items)
         self.enemy_kinds = EnemyKinds(self.limits)
@@ -111,10 +112,7 @@ class World:
     @expose
     def tip(self, text: str | int | float) -> None:
         """Shows the player a short line."""
-        if self.turn != self._tip_turn:
-            self._tip_turn, self._tips_this_turn = self.turn, 0
-        self._tips_this_turn += current_owner().is_mod
-        if self._tips_this_turn > self.limits.tips and current_owner().is_mod:
+        if self._tips_given.spend(self.clock) > self.limits.tips:
             return
         line = printable(str(text)[: self.limits.tip_length])
         self.tips.append(line)
@@ -128,13 +126,14 @@ class World:
         """Returns to a state that `serialize` gave. Damaged data changes nothing."""
         snapshot.restore(self, data)
 
-    @property
-    def turn(self) -> int:
-        """Changes with every tick, and whenever the game's loop gets control between ticks."""
-        return self.clock.turns if self.clock else 0
-
-    def start(self, work: Awaitable[T]) -> Task[T]:
+    def start(self, work: Coroutine[Any, Any, T]) -> Task[T]:
         """Runs `work` as the game, so that unloading whoever asked cannot leave it half done."""
+        try:
+            begun = self._actions_begun.spend(self.clock)
+            self.limits.check("actions", begun, "too many moves, doors and the like in one tick")
+        except ModError:
+            work.close()
+            raise
         return (self.clock or Clock()).start(work)
 
     def next_serial(self) -> int:

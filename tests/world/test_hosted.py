@@ -3,6 +3,7 @@
 import pytest
 
 from modhost import Host, ModError, SyncHost
+from modhost.world import World, WorldLimits
 
 pytestmark = pytest.mark.anyio
 
@@ -155,3 +156,18 @@ def test_a_mods_map_reaches_no_file_outside_the_mod(world, tmp_path):
     with SyncHost(world, mods=tmp_path) as host:
         (fault,) = host.faults
         assert "outside the mod" in fault.message
+
+
+def test_a_mods_endless_doors_and_tips_stop_at_its_allowance_for_the_tick(mods):
+    source = """
+    local ground = world:add_map("floor", 1, 1):add_layer()
+    mod:every(1, function() for i = 1, 5 do world:tip(i) end end)
+    mod:spawn(function() while true do ground:open_door(0, 0) end end)
+    """
+    world = World(WorldLimits(actions=50, tips=2))
+    with SyncHost(world, mods=mods(busy=source)) as host:
+        host.tick(1)
+        host.tick(1)
+        (fault,) = host.faults
+        assert "WorldLimits.actions is 50" in fault.message
+    assert list(world.tips) == ["1", "2", "1", "2"]
