@@ -1,0 +1,44 @@
+import contextlib
+import logging
+
+import pytest
+
+from modhost import SyncHost
+from tests.support import Arcade, ModFolder
+
+
+@pytest.fixture(params=["asyncio", "trio"])
+def anyio_backend(request):
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def user_folder(tmp_path_factory, monkeypatch):
+    """No test touches the real per-user folder."""
+    folder = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("MODHOST_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def mods(tmp_path):
+    return ModFolder(tmp_path / "mods")
+
+
+@pytest.fixture
+def game():
+    return Arcade()
+
+
+@pytest.fixture
+def start(mods, game):
+    """Enters a `SyncHost` on `mods`, for the `game` fixture unless it is given another."""
+    with contextlib.ExitStack() as hosts:
+        yield lambda on=game, **options: hosts.enter_context(SyncHost(on, mods, **options))
+
+
+@pytest.fixture
+def log(caplog):
+    """Gives the host's and the mods' log lines so far."""
+    caplog.set_level(logging.INFO, logger="modhost")
+    return lambda: caplog.messages
