@@ -1,0 +1,17 @@
+"""The `modhost` command. Each subcommand has a file, and imports what is heavy when it runs."""
+
+import typer
+
+from modhost.cli.run import run
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(run)
+
+
+@app.callback()
+def _modhost() -> None:
+    """Play and mod a game whose Lua and Python mods load, unload and reload while it runs."""
+
+
+def main() -> None:
+    app(prog_name="modhost")

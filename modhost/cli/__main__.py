@@ -1,0 +1,3 @@
+from modhost.cli import main
+
+main()

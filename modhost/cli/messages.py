@@ -1,0 +1,43 @@
+"""Brings the host's log and the game's tips to a console."""
+
+import logging
+import textwrap
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Protocol
+
+from modhost import Host
+from modhost.cli.game import Tipping
+
+
+class Console(Protocol):
+    def show(self, text: str, colour: str = "") -> None:
+        """Shows lines as plain text. Mods' code calls this, so it never raises."""
+
+    async def play(self, host: Host[object]) -> None:
+        """Runs the player's commands until they leave."""
+
+
+class _ConsoleHandler(logging.Handler):
+    def __init__(self, console: Console) -> None:
+        super().__init__()
+        self._console = console
+
+    def emit(self, record: logging.LogRecord) -> None:
+        colour = "cyan" if record.name == "modhost.mods" else "green"
+        self._console.show(record.getMessage(), "red" if record.levelno > logging.INFO else colour)
+
+
+@contextmanager
+def messages_to(console: Console, game: object) -> Iterator[None]:
+    logger, handler = logging.getLogger("modhost"), _ConsoleHandler(console)
+    with ExitStack() as undo:
+        undo.callback(logger.setLevel, logger.level)
+        undo.callback(logger.removeHandler, handler)
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler)
+        if isinstance(game, Tipping):
+            # Each line is marked, so that a mod's tip cannot pass for the host's words.
+            tips = game.on_tip.add(lambda tip: console.show(textwrap.indent(tip, "* ")))
+            undo.callback(tips.cancel)
+        yield

@@ -1,0 +1,53 @@
+"""The console for piped input: each line runs to its end, on simulated time."""
+
+import asyncio
+import io
+import sys
+import threading
+from concurrent.futures import Future
+from typing import Final, TextIO
+
+from modhost import Host, printable
+
+_LONGEST_READ: Final = 1_000_000
+"""Longer than any line that the host accepts, so one that is cut here is still refused."""
+
+
+class Pipe:
+    def __init__(self) -> None:
+        self._failure: OSError | None = None
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+
+    def show(self, text: str, colour: str = "") -> None:
+        try:
+            print(printable(text), flush=True)
+        except OSError as error:
+            self._failure = error
+
+    async def play(self, host: Host[object]) -> None:
+        # Not sys.stdin, which Python cannot close at exit while a thread is still reading it.
+        source = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
+        while not (host.quit_requested or self._failure) and (line := await _next_line(source)):
+            if reply := await host.command(line):
+                self.show(reply)
+        if self._failure:
+            raise self._failure
+
+
+async def _next_line(source: TextIO) -> str:
+    """Reads in a daemon thread, as a pool's would keep Ctrl-C waiting for a silent pipe."""
+    result: Future[str] = Future()
+    result.set_running_or_notify_cancel()
+
+    def read() -> None:
+        try:
+            line = rest = source.readline(_LONGEST_READ)
+            while rest and not rest.endswith("\n"):
+                rest = source.readline(_LONGEST_READ)
+            result.set_result(line)
+        except OSError as error:
+            result.set_exception(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    return await asyncio.wrap_future(result)

@@ -1,0 +1,130 @@
+"""The console at a terminal: real time, with the game's view kept above the prompt."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from time import monotonic
+from typing import Final
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.patch_stdout import patch_stdout
+from prompt_toolkit.renderer import print_formatted_text
+from prompt_toolkit.styles import Style
+
+from modhost import STEP, Host, Task, printable
+from modhost.cli.completion import CommandCompleter
+from modhost.cli.game import Viewable
+
+_STYLES: Final = {
+    **{name: f"ansi{name}" for name in ("red", "green", "yellow", "magenta", "cyan")},
+    "blue": "ansibrightblue",
+    "grey": "ansibrightblack",
+    "white": "bold",
+}
+_REDRAW_SECONDS: Final = 0.1
+_LONGEST_CATCH_UP: Final = 0.25
+"""After a longer stall the game goes on from where it was, instead of racing."""
+
+
+class Terminal:
+    """One prompt stays open all along, so keys typed during a command are neither lost nor echoed.
+
+    Lines run one after the other, as they do from a pipe.
+    """
+
+    def __init__(self) -> None:
+        keys = KeyBindings()
+        keys.add("c-c")(self._interrupt)
+        self._session: PromptSession[str] = PromptSession(
+            key_bindings=keys,
+            erase_when_done=True,
+            complete_while_typing=False,
+            reserve_space_for_menu=4,
+        )
+        self._session.default_buffer.accept_handler = self._accept
+        self._app = self._session.app
+        self._app.renderer.cpr_not_supported_callback = None
+        self._lines: deque[str] = deque()
+        self._command: Task[None] | None = None
+
+    def show(self, text: str, colour: str = "") -> None:
+        self._print([(colour, text)])
+
+    async def play(self, host: Host[object]) -> None:
+        self.show("Type help for the commands. Tab completes, and Ctrl-D leaves.", "grey")
+        with patch_stdout():  # For a Python mod's own `print`.
+            prompt = asyncio.create_task(self._prompt(host))
+            try:
+                await self._keep_time(host, prompt)
+            finally:
+                prompt.cancel()
+                await asyncio.wait([prompt])
+        if not prompt.cancelled():
+            prompt.result()
+
+    @property
+    def _busy(self) -> bool:
+        return self._command is not None and not self._command.done
+
+    async def _prompt(self, host: Host[object]) -> None:
+        def message() -> StyleAndTextTuples:
+            view = _view(host.game)
+            return _styled([*view, ("white", "\n" * bool(view) + ("~ " if self._busy else "> "))])
+
+        with suppress(EOFError, KeyboardInterrupt):
+            await self._session.prompt_async(
+                message,
+                completer=CommandCompleter(host),
+                refresh_interval=_REDRAW_SECONDS,
+                set_exception_handler=False,
+            )
+
+    async def _keep_time(self, host: Host[object], prompt: asyncio.Task[None]) -> None:
+        due = monotonic()
+        while not (prompt.done() or host.quit_requested):
+            if self._lines and not self._busy:
+                self._command = host.start(self._run, host, self._lines.popleft())
+            await host.tick(STEP)
+            due = max(due + STEP, monotonic() - _LONGEST_CATCH_UP)
+            await asyncio.sleep(due - monotonic())
+
+    async def _run(self, host: Host[object], line: str) -> None:
+        self.show(f"> {line}", "white")
+        if reply := await host.command(line):
+            view = _view(host.game)
+            is_view = reply == "".join(text for _, text in view)
+            self._print(view if is_view else [("", reply)])
+        self._app.invalidate()
+
+    def _accept(self, buffer: Buffer) -> bool:
+        self._lines.extend(filter(str.strip, buffer.text.splitlines()))
+        return False
+
+    def _interrupt(self, event: KeyPressEvent) -> None:
+        """Stops the running command, or else clears the line, or else leaves."""
+        self._lines.clear()
+        if self._command is not None and self._busy:
+            self._command.cancel()
+        elif event.current_buffer.text:
+            event.current_buffer.reset()
+        else:
+            event.app.exit(exception=EOFError)
+
+    def _print(self, pieces: list[tuple[str, str]]) -> None:
+        with suppress(OSError):  # The terminal is gone, which ends the prompt too.
+            if self._app.is_running:
+                self._app.renderer.erase()
+                self._app.invalidate()
+            print_formatted_text(self._app.output, _styled([*pieces, ("", "\n")]), Style([]))
+
+
+def _view(game: object) -> list[tuple[str, str]]:
+    return list(game.view()) if isinstance(game, Viewable) else []
+
+
+def _styled(pieces: Iterable[tuple[str, str]]) -> StyleAndTextTuples:
+    return [(_STYLES.get(colour, ""), printable(text)) for colour, text in pieces]

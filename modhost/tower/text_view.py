@@ -1,0 +1,101 @@
+"""Draws the hero's floor as coloured text, with a legend of what is on it."""
+
+import unicodedata
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+from typing import Any, Final, NamedTuple
+
+from modhost import printable
+from modhost.tower.content import title
+from modhost.tower.rules import floor_title
+from modhost.world import DynamicTile, Enemy, GameMap, World
+
+_COLUMNS, _ROWS = 19, 15
+"""A larger floor is cropped around the hero."""
+
+
+class _Symbol(NamedTuple):
+    colour: str
+    glyph: str
+    """Two columns wide, so that cells look square."""
+    meaning: str = ""
+
+
+_HERO: Final = _Symbol("white", "@ ")
+_FLOOR: Final = _Symbol("grey", ". ")
+_WALL: Final = _Symbol("grey", "##")
+_ABSENT: Final = _Symbol("grey", "? ", "from a mod that is not loaded")
+
+
+def draw(world: World) -> Iterator[tuple[str, str]]:
+    hero = world.hero
+    if (floor := hero.map) is None:
+        return
+    columns, rows = _span(hero.x, floor.width, _COLUMNS), _span(hero.y, floor.height, _ROWS)
+    grid = [[_cell(world, floor, x, y) for x in columns] for y in rows]
+    shown = {symbol for row in grid for symbol in row if symbol.meaning}
+    legend = sorted(shown, key=lambda symbol: (symbol.meaning, symbol))[:_ROWS]
+
+    yield "white", f"{_one_line(floor_title(floor))} ({hero.x}, {hero.y})\n"
+    for row, entry in zip_longest(grid, legend):
+        yield from ((symbol.colour, symbol.glyph) for symbol in row or ())
+        if entry:
+            yield entry.colour, f"{'' if row else '  ' * len(columns)}  {entry.glyph} "
+            yield "", _one_line(entry.meaning)
+        yield "", "\n"
+    yield "red", f"hp {hero.hp}"
+    yield "", f"  atk {hero.atk}  defence {hero.defence}"
+    yield "", f"  shield {hero.shield}" if hero.shield else ""
+    yield "yellow", f"  gold {hero.gold}"
+    for name, count in hero.inventory.to_dict().items():
+        yield "", f"  {_one_line(title(name))} x{count}"
+
+
+def _span(centre: int, size: int, most: int) -> range:
+    first = max(0, min(centre - most // 2, size - most))
+    return range(first, min(size, first + most))
+
+
+def _cell(world: World, floor: GameMap, x: int, y: int) -> _Symbol:
+    bodies = floor.occupants(x, y)
+    if world.hero in bodies:
+        return _HERO
+    if enemy := floor.enemy_at(x, y):
+        return _enemy(world, enemy)
+    blocks = [body.block for body in bodies if isinstance(body, DynamicTile)]
+    blocks += [block for _, block in floor.blocks_at(x, y)]
+    if symbol := next(filter(None, (_block(world, block) for block in blocks)), None):
+        return symbol
+    if blocks or bodies:
+        return _ABSENT
+    return (_block(world, floor.background) or _FLOOR)._replace(meaning="")
+
+
+def _enemy(world: World, enemy: Enemy) -> _Symbol:
+    fight, name = world.combat.preview(enemy), title(enemy.name)
+    cost = "you cannot hurt it" if fight.damage is None else f"costs {fight.damage} hp"
+    if fight.damage is not None and not fight.can_win:
+        cost += ", too many"
+    return _symbol(name, enemy.kind.properties if enemy.kind else {}, cost)
+
+
+def _block(world: World, block: int) -> _Symbol | None:
+    if (info := world.blocks.info(block)) is None:
+        return None
+    if info.name == "wall" or info.name.startswith(("solid/", "tile/")):
+        return _WALL if info.solid else _FLOOR
+    return _symbol(title(info.item or info.name), info.properties, info.properties.get("note"))
+
+
+def _symbol(name: str, properties: Mapping[str, Any], note: object) -> _Symbol:
+    glyph = _two_columns(_one_line(str(properties.get("glyph", name[:1]))[:2]))
+    return _Symbol(str(properties.get("colour", "")), glyph, f"{name}: {note}" if note else name)
+
+
+def _two_columns(text: str) -> str:
+    wide = [character for character in text if unicodedata.east_asian_width(character) in "WF"]
+    return wide[0] if wide else text.ljust(2)
+
+
+def _one_line(text: str) -> str:
+    return printable(text).replace("\n", " ").replace("\t", " ")

@@ -1,0 +1,36 @@
+-- A cat follows you through the tower. Type `pet` to hear what she thinks of that.
+
+function awake(mod)
+  local world, hero = mod.game, mod.game.hero
+  local block = world.blocks:define("cat", { glyph = "c", colour = "yellow", note = "try `pet`" })
+  local cat
+
+  local function appear(x, y)
+    hero.map.layers[1]:create_dynamic(block, x, y)
+  end
+
+  -- She is part of the world, so after a reload or a restore she is found, not made again.
+  mod:each(world.tiles, function(tile)
+    if tile.block == block then cat = tile end
+  end)
+  mod:once("adopted", function() appear(math.max(hero.x - 1, 0), hero.y) end)
+
+  hero.mover:add_hook {
+    on_step_end = function(mover, tile, step)
+      if step.kind == "walk" then cat:set_pos(step.from_x, step.from_y) end
+    end,
+  }
+  hero:add_hook {
+    on_set_floor = function()
+      local left_behind = cat
+      appear(hero.x, hero.y)
+      mod:spawn(function() left_behind.layer:delete_dynamic(left_behind) end)
+    end,
+  }
+
+  mod:command("pet", function()
+    mod:wait(0.5)
+    local moods = { "purrs", "rolls over", "bites you, gently", "pretends not to know you" }
+    return "The cat " .. moods[math.random(#moods)] .. "."
+  end, "pet the cat")
+end

@@ -1,0 +1,28 @@
+"""Night and day take turns every 12 steps. Enemies doze at night, and fights cost half."""
+
+from modhost import Mod
+from modhost.world import Fight, World
+
+STEPS = 12
+
+
+def awake(mod: Mod[World]) -> None:
+    world, hero = mod.game, mod.game.hero
+    night = world.blocks.define("night", glyph="'", colour="blue")
+
+    async def pass_time() -> None:
+        steps = mod.storage["steps"] = mod.storage.get("steps", 0) + 1
+        if hero.map is not None:
+            hero.map.set_background(night if steps // STEPS % 2 else "floor")
+
+    def announce(block: int) -> None:
+        world.tip("Night falls. Enemies doze." if block == night else "The sun rises.")
+
+    async def ambush(fight: Fight) -> None:
+        if hero.map is not None and hero.map.background == night and fight.damage:
+            fight.damage //= 2
+            world.tip("You catch it napping: half damage.")
+
+    hero.mover.add_hook(on_step_end=pass_time)
+    world.combat.add_hook(on_before_combat=ambush)
+    mod.each(world.maps, lambda floor: floor.add_hook(on_change_background=announce))
