@@ -155,6 +155,10 @@ class Callback(Registration):
             self._failures, self.fn = 0, self._target
 
     @property
+    def cause(self) -> Callback:
+        return self
+
+    @property
     def working(self) -> bool:
         return self.fn is not switched_off
 

@@ -20,6 +20,9 @@ class Files(ABC):
     @abstractmethod
     def read(self, name: str) -> bytes: ...
 
+    def on_disk(self, name: str) -> Path:
+        raise ModError(f"the game needs {self.show(name)} as a file of its own. Unpack the mod.")
+
     @abstractmethod
     def show(self, name: str) -> str:
         """The file as messages name it."""
@@ -39,12 +42,24 @@ class Folder(Files):
 
     root: Path
     limits: Limits
+    only: str | None = None
+    """The name of a one-file mod, whose neighbours are not its own."""
 
     def read(self, name: str) -> bytes:
+        return read_limited(self.on_disk(name), self.show(name), self.limits)
+
+    def on_disk(self, name: str) -> Path:
+        if self.only is not None:
+            if name != self.only:
+                raise ModError(
+                    f"a one-file mod has no other files, so no {name!r}. "
+                    f"Make it a folder, with {self.only} as its main{Path(self.only).suffix}."
+                )
+            return self.root / name
         path = Path(os.path.realpath(self.root / name))
         if not path.is_relative_to(os.path.realpath(self.root)):
             raise ModError(f"{name!r} is a link that leaves the mod. Put the file itself there.")
-        return read_limited(path, self.show(name), self.limits)
+        return path
 
     def show(self, name: str) -> str:
         return str(self.root / name)
@@ -56,6 +71,9 @@ class _Disk(Files):
 
     def read(self, name: str) -> bytes:
         return read_limited(Path(name), name, Limits())
+
+    def on_disk(self, name: str) -> Path:
+        return Path(name)
 
     def show(self, name: str) -> str:
         return name
@@ -87,6 +105,10 @@ class Resource:
 
     def read_bytes(self) -> bytes:
         return self.files.read(self.name)
+
+    def on_disk(self) -> Path:
+        """For a library that must open the file itself. A zipped mod's files have no such path."""
+        return self.files.on_disk(self.name)
 
     def read_text(self) -> str:
         return decode(self.read_bytes(), str(self))

@@ -29,6 +29,8 @@ class Owner:
     object that the game has dropped goes with that object instead of keeping it alive.
     """
 
+    cause: Final = None
+
     def __init__(
         self,
         id: str,

@@ -23,39 +23,35 @@ def admit(running: Running, callbacks: Sequence[Callback]) -> Sequence[Callback]
         running.guard_depth = WATCH_DEPTH
         running.suspects.clear()
         return callbacks
+    culprit = _trigger(running, callbacks)
     if running.depth >= MAX_DEPTH:
-        _end_runaway(running)
+        _end_runaway(running, culprit)
         return ()
     if running.guard_depth == 0:
         return [callback for callback in callbacks if _key(callback) not in running.suspects]
     if running.depth == WATCH_DEPTH:
         running.suspects.clear()
-    if culprit := _running_callback(running):
+    if culprit is not None:
         running.suspects[_key(culprit)] = None
     return callbacks
 
 
-def _end_runaway(running: Running) -> None:
-    culprit = _running_callback(running)
-    if culprit is not None:
-        if running.guard_depth == 0 and _key(culprit) in running.suspects:
-            return
-        running.suspects[_key(culprit)] = None
+def _end_runaway(running: Running, culprit: Callback | None) -> None:
+    if culprit is None or (running.guard_depth == 0 and _key(culprit) in running.suspects):
+        return
+    running.suspects[_key(culprit)] = None
     running.guard_depth = 0
     names = ", ".join(f"{owner}'s {name} at {where}" for owner, name, where in running.suspects)
-    error = ModError(
+    problem = (
         f"these keep triggering each other, and were stopped {MAX_DEPTH} calls deep: {names}. "
         "Check whether there is anything left to do before triggering the next."
     )
-    if culprit is None or not culprit.owner.is_mod:
-        raise error
-    culprit.owner.report(error, where=culprit.where, hook=culprit.name)
+    culprit.owner.report(ModError(problem), where=culprit.where, hook=culprit.name)
 
 
-def _running_callback(running: Running) -> Callback | None:
-    from modhost.core.callbacks import Callback
-
-    return running.caller if isinstance(running.caller, Callback) else None
+def _trigger(running: Running, callbacks: Sequence[Callback]) -> Callback | None:
+    """The callback that set this dispatch off, even by way of a task of the game's."""
+    return running.cause or next(reversed(callbacks), None)
 
 
 def _key(callback: Callback) -> tuple[str, str, str]:

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Final, Protocol
 
 if TYPE_CHECKING:
+    from modhost.core.callbacks import Callback
     from modhost.core.owner import Owner
     from modhost.core.task import Task
 
@@ -23,6 +24,9 @@ WATCH_DEPTH: Final = MAX_DEPTH // 2
 class Caller(Protocol):
     @property
     def owner(self) -> Owner: ...
+
+    @property
+    def cause(self) -> Callback | None: ...
 
 
 class Running:
@@ -40,6 +44,12 @@ class Running:
         """Dispatch consults `runaway.admit` from this depth on. It is 0 after a runaway."""
         self.suspects: dict[tuple[str, str, str], None] = {}
         """Owner, name and place of each callback that triggered another that deep."""
+
+    @property
+    def cause(self) -> Callback | None:
+        """The callback that is running, or that started the game's task that is."""
+        cause = None if self.caller is None else self.caller.cause
+        return cause or (None if self.task is None else self.task.cause)
 
 
 class _ThisThread(threading.local):

@@ -37,6 +37,7 @@ class Task(Future[T | None]):
     ) -> None:
         super().__init__(clock)
         self.owner: Final = caller.owner
+        self.cause = this_thread.running.cause
         self.cancelled = False
         self.refuses_time: ModError | None = None
         """If set, it is raised in the task when that turns out to wait for game time."""
@@ -218,7 +219,7 @@ class Task(Future[T | None]):
     def _discard(self) -> None:
         if not self._started and (close := getattr(self._work, "close", None)):
             close()
-        self._work = self._isolate = self._caller = self._scope = None
+        self._work = self._isolate = self._caller = self._scope = self.cause = None
 
     def _settle(self, result: T | None, error: BaseException | None) -> None:
         self.owner.tasks.pop(self, None)

@@ -31,11 +31,15 @@ def read(path: Path, limits: Limits) -> ModSource | Unreadable | None:
                 for name in files
             ]
             entry = next((name for name in _ENTRIES if name in names), None)
+            if not names:
+                return None
             if entry is None:
                 raise ModError("this folder has no main.lua or main.py.", where=str(path))
             return _source(path, path.name, Folder(path, limits), entry, names)
         if path.suffix in _LANGUAGES:
-            return _source(path, path.stem, Folder(path.parent, limits), path.name, [path.name])
+            return _source(
+                path, path.stem, Folder(path.parent, limits, only=path.name), path.name, [path.name]
+            )
     except ModError as error:
         return Unreadable(path.stem, path, error, str(error))
     return None

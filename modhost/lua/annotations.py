@@ -6,9 +6,11 @@ table as a list or a mapping.
 
 import functools
 import operator
+import os
 import types
 import typing
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Final, Literal, Union
 
 from pydantic import (
@@ -22,6 +24,7 @@ from pydantic import (
 )
 
 from modhost.core.expose import noun_of
+from modhost.core.files import resource
 from modhost.core.foreign import ForeignObject
 from modhost.core.text import did_you_mean, shorten, with_article
 
@@ -115,6 +118,8 @@ def _fit(annotation: Any) -> Any:
         return Callable[..., Any]
     if not isinstance(cls, type) or cls in (Any, object) or getattr(cls, "_is_protocol", False):
         return Any
+    if issubclass(cls, os.PathLike):
+        return Annotated[Any, BeforeValidator(_inside_the_mod)]
     if cls.__module__ in ("builtins", "collections.abc") and cls is not bytes:
         return _fit_collection(cls, [each if each is ... else _fit(each) for each in arguments])
     return cls if origin is None else InstanceOf[cls]  # type: ignore[misc]
@@ -128,6 +133,12 @@ def _fit_collection(cls: Any, arguments: list[Any]) -> Any:
         return InstanceOf[cls]  # type: ignore[misc]
     cls = _LISTS[cls]
     return Annotated[cls[tuple(arguments)] if arguments else cls, BeforeValidator(_as_list)]
+
+
+def _inside_the_mod(value: Any) -> Path:
+    if not isinstance(value, str):
+        raise ValueError("a path is a string")
+    return resource(value).on_disk()
 
 
 def _whole(value: Any) -> Any:

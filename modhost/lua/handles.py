@@ -8,7 +8,6 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
 from modhost.hooks.controller import HookController
-from modhost.hooks.hookable import Hookable
 
 
 class Handle:
@@ -76,7 +75,7 @@ class Handles:
         target = self.find(number)
         if target is None:
             raise ModError("this object is disposed: the game has dropped it.")
-        if isinstance(target, Hookable) and target.disposed:
+        if hasattr(type(target), "disposed") and target.disposed:
             raise ModError(
                 f"this {noun_of(type(target))} is disposed, and cannot be used any more. "
                 "Check its 'disposed' field first."
