@@ -98,6 +98,9 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
             self.clock = next(filter(None, clocks), None) or ambient_clock()
             if not self.clock.can_run:
                 return asyncio.run(self._wait_with_no_loop(callback, rest))
+        if inspect.iscoroutinefunction(callback.function):
+            # Its body has not begun, and must not if it is removed before the clock gets to it.
+            self.clock.soon(lambda: task.cancel() if task and not callback.active else None)
         if task := callback.resume(rest, self.clock):
             self._tasks[task] = None
             task.then(lambda: self._task_ended(task))

@@ -77,8 +77,8 @@ class Binder:
             name = options.get("specname") or attribute
             try:
                 if spec := self.manager.specs.get(name):
-                    adapt = adapter_for(spec, function, self.manager)
-                    yield Binding(attribute, spec, band_of(options), adapt)
+                    band = band_of(options)
+                    yield Binding(attribute, spec, band, adapter_for(spec, function, self.manager))
                 elif not options.get("optionalhook"):
                     raise HookError(self.unknown(name, subject))
             except HookError as error:
@@ -86,6 +86,8 @@ class Binder:
                 raise
 
     def unknown(self, name: str, subject: str) -> str:
+        if name in self.manager.specs:
+            return f"{name} needs a function. Pass the function itself, without calling it."
         problem = f"{subject} has no hook '{name}'."
         if holder := self._holder_of(name):
             return f"{problem} That is a hook of {holder}: add it there with add_hook."

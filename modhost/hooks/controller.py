@@ -43,6 +43,11 @@ class HookController(Registration, Generic[T]):
             raise ModError("the object that this hook was on is gone.")
         return target
 
+    @property
+    def attached(self) -> bool:
+        """False once the hook is unloaded, or the game has dropped its object."""
+        return self.active and self._target() is not None
+
     @expose
     def unload(self) -> None:
         """Stops delivery and calls the hook's `destroy`, once however often it is asked."""
@@ -81,7 +86,8 @@ class HookController(Registration, Generic[T]):
             del self._relay._controllers[id(self._hook)]
         destroy = self._destroy
         self._relay = self._hook = self._destroy = None
-        if destroy is not None:
+        # A dropped object's hooks go in silence, whether or not the collector got to them first.
+        if destroy is not None and self._target() is not None:
             destroy(self)
 
     def reordered(self) -> None:

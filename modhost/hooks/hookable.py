@@ -59,6 +59,12 @@ class Hookable(Generic[SpecT]):
                 cls.hook_family = spec_class.__hook_family__  # type: ignore[attr-defined]
                 cls.hooks = cls.hook_family.silent
 
+    def __getstate__(self) -> object:
+        """Leaves the hooks out of a copy or a pickle, since they belong to this one instance."""
+        state = super().__getstate__()
+        fields = {name: value for name, value in vars(self).items() if name != "hooks"}
+        return (fields, state[1]) if isinstance(state, tuple) else fields
+
     @expose
     def add_hook(
         self,
@@ -72,6 +78,8 @@ class Hookable(Generic[SpecT]):
         try:
             if hook is not None and functions:
                 raise HookError(f"add_hook has no option '{next(iter(functions))}' beside a hook.")
+            if hook is None and not functions:
+                raise HookError("add_hook was given no hook. Check that its name is defined here.")
             hook = functions if hook is None else hook
             plugin = as_plugin(hook)
             bound = self._check(hook, plugin)
