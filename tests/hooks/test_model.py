@@ -198,10 +198,9 @@ class Dispatch(RuleBasedStateMachine):
     def remove(self, action):
         self.do(action)
 
-    @rule(action=fires, times=st.integers(1, 6))
-    def fire(self, action, times):
-        for _ in range(times):
-            self.do(action)
+    @rule(action=fires)
+    def fire(self, action):
+        self.do(action)
 
     @rule(place=places)
     def dispose_and_make_again(self, place):
@@ -213,10 +212,12 @@ class Dispatch(RuleBasedStateMachine):
         for side in self.sides:
             side.reload(rank)
 
-    @rule(rank=mods)
-    def break_or_mend(self, rank):
-        for side in self.sides:
-            side.failing ^= {rank}
+    @rule(action=fires, failing=st.sets(mods), spells=st.lists(st.integers(2, 6), max_size=3))
+    def fire_in_spells_of_failure(self, action, failing, spells):
+        for length in spells:
+            for broken in [failing] * length + [set()]:
+                self.model.failing = self.real.failing = broken
+                self.do(action)
 
     @invariant()
     def traces_agree(self):
