@@ -13,6 +13,7 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.patch_stdout import patch_stdout
 from prompt_toolkit.renderer import print_formatted_text
+from prompt_toolkit.shortcuts import CompleteStyle
 from prompt_toolkit.styles import Style
 
 from modhost import STEP, Host, Task, printable
@@ -25,7 +26,7 @@ _STYLES: Final = {
     "grey": "ansibrightblack",
     "white": "bold",
 }
-_REDRAW_SECONDS: Final = 0.1
+_TICKS_PER_REFRESH: Final = 6
 _LONGEST_CATCH_UP: Final = 0.25
 """After a longer stall the game goes on from where it was, instead of racing."""
 
@@ -43,11 +44,12 @@ class Terminal:
             key_bindings=keys,
             erase_when_done=True,
             complete_while_typing=False,
-            reserve_space_for_menu=4,
+            complete_style=CompleteStyle.READLINE_LIKE,  # A menu would cover the view.
         )
         self._session.default_buffer.accept_handler = self._accept
         self._app = self._session.app
         self._app.renderer.cpr_not_supported_callback = None
+        self._message: StyleAndTextTuples = []
         self._lines: deque[str] = deque()
         self._command: Task[None] | None = None
 
@@ -71,17 +73,18 @@ class Terminal:
         return self._command is not None and not self._command.done
 
     async def _prompt(self, host: Host[object]) -> None:
-        def message() -> StyleAndTextTuples:
-            view = _view(host.game)
-            return _styled([*view, ("white", "\n" * bool(view) + ("~ " if self._busy else "> "))])
-
+        self._refresh(host.game)
         with suppress(EOFError, KeyboardInterrupt):
             await self._session.prompt_async(
-                message,
-                completer=CommandCompleter(host),
-                refresh_interval=_REDRAW_SECONDS,
-                set_exception_handler=False,
+                lambda: self._message, completer=CommandCompleter(host), set_exception_handler=False
             )
+
+    def _refresh(self, game: object) -> None:
+        view = _view(game)
+        message = _styled([*view, ("white", "\n" * bool(view) + ("~ " if self._busy else "> "))])
+        if message != self._message:
+            self._message = message
+            self._app.invalidate()
 
     async def _keep_time(self, host: Host[object], prompt: asyncio.Task[None]) -> None:
         due = monotonic()
@@ -89,6 +92,8 @@ class Terminal:
             if self._lines and not self._busy:
                 self._command = host.start(self._run, host, self._lines.popleft())
             await host.tick(STEP)
+            if host.clock.ticks % _TICKS_PER_REFRESH == 0:
+                self._refresh(host.game)
             due = max(due + STEP, monotonic() - _LONGEST_CATCH_UP)
             await asyncio.sleep(due - monotonic())
 
@@ -98,7 +103,7 @@ class Terminal:
             view = _view(host.game)
             is_view = reply == "".join(text for _, text in view)
             self._print(view if is_view else [("", reply)])
-        self._app.invalidate()
+        self._refresh(host.game)
 
     def _accept(self, buffer: Buffer) -> bool:
         self._lines.extend(filter(str.strip, buffer.text.splitlines()))
