@@ -16,7 +16,7 @@ class Watching:
         self._clock = clock
         self._folder = folder
         self._rescan = rescan
-        self._scope = anyio.CancelScope()
+        self._stop = anyio.Event()
         self._ready = anyio.Event()
         self._ended = anyio.Event()
 
@@ -25,15 +25,16 @@ class Watching:
         await self._ready.wait()
 
     async def stop(self) -> None:
-        self._scope.cancel()
+        self._stop.set()
         await self._ended.wait()
 
     async def _watch(self) -> None:
         try:
-            with self._scope:
-                async with contextlib.aclosing(changes(self._folder, self._ready.set)) as bursts:
-                    async for _ in bursts:
-                        await self._rescan()
+            async with contextlib.aclosing(
+                changes(self._folder, self._ready, self._stop)
+            ) as bursts:
+                async for _ in bursts:
+                    await self._rescan()
         except OSError as error:
             logger.warning(
                 "%s is no longer watched: %s. Use the reload command.", self._folder, error
