@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from modhost.core.errors import ModError
 from modhost.core.files import Files, decode
+from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.randomness import Generator
 
@@ -41,7 +42,7 @@ class Program(Protocol):
         """`on_stop` is told, once, if the program passes a budget. It then runs no more."""
 
     @staticmethod
-    def check(code: Code, name: str) -> None:
+    def check(code: Code, name: str, limits: Limits) -> None:
         """Compiles one file without running it, and raises if it has a syntax error."""
 
     def run(self, mod: Any) -> object:

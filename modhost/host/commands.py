@@ -38,8 +38,10 @@ class Command(Callback):
         matches = list(_WORD.finditer(text))
         words = [match[1] if match[2] is None else match[2] for match in matches]
         last = len(self.usage.split()) - 2
-        if self.rest and len(words) > last + 1 > 0:
-            words[last:] = [text[matches[last].start() :]]
+        if self.rest and len(words) > last >= 0:
+            rest = text[matches[last].start() :]
+            # A lone argument may be a quoted name or path. After others, it is a line of code.
+            words[last:] = words[last:] if last == 0 and len(words) == 1 else [rest]
         if not isinstance(self.function, ForeignFunction):
             try:
                 inspect.signature(self.function).bind(*words)

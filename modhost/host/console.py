@@ -9,6 +9,7 @@ from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
 from modhost.hooks.controller import HookController
 from modhost.host.records import ModRecord
+from modhost.lua.program import LuaProgram
 
 if TYPE_CHECKING:
     from modhost.host.host import Host
@@ -64,7 +65,7 @@ class HostCommands:
         for record in self._host.mods.values():
             targets: dict[str, Counter[str]] = {}
             for held in record.run.owner.registrations if record.run else ():
-                if isinstance(held, HookController):
+                if isinstance(held, HookController) and held.attached:
                     names = (c.name + ("" if c.working else " (off)") for c in held.callbacks)
                     targets.setdefault(", ".join(names), Counter())[_title(held.target)] += 1
             lines += [f"{record.id}: {names} on {_some(on)}" for names, on in targets.items()]
@@ -79,6 +80,14 @@ class HostCommands:
             )
             or "no faults"
         )
+
+    async def lua(self, id: str, code: str) -> str:
+        """run a line of Lua inside a mod's sandbox"""
+        record = self._host.mods.get(id)
+        run = record.run if record and record.state == "loaded" else None
+        if record is None or run is None or not isinstance(run.program, LuaProgram):
+            raise ModError(f"no loaded Lua mod is called '{id}'. The command mods lists them.")
+        return await run.program.evaluate(code) or record.problem
 
     def help(self) -> str:
         """list the commands"""

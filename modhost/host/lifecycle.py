@@ -112,7 +112,7 @@ class Lifecycle:
 
     def _over_budget(self, run: ModRun, fault: Fault) -> None:
         record = self.mods[run.source.id]
-        record.state = "failed"
+        record.state, record.problem = "failed", f"{fault.where}: {fault.message}"
         self._stage.journal.record(fault)
 
         async def unload() -> None:

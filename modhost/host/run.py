@@ -37,7 +37,7 @@ def syntax_fault(source: ModSource, working: ModSource | None, limits: Limits) -
     for name, text in code.sources.items():
         try:
             if name == code.entry or text != before.get(name):
-                _PROGRAMS[source.language].check(code, name)
+                _PROGRAMS[source.language].check(code, name, limits)
         except (ModError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
             where, length = code.files.show(name), limits.log_line_length
             return describe(error, mod=source.id, where=where, hook="", length=length)

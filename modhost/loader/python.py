@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from modhost.core.errors import ModError
+from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import Code, Memory
 from modhost.loader.imports import Package, compile_file
@@ -19,7 +20,7 @@ class PythonProgram:
         self._package = Package(owner.id, code)
 
     @staticmethod
-    def check(code: Code, name: str) -> None:
+    def check(code: Code, name: str, limits: Limits) -> None:
         compile_file(code, name)
 
     def run(self, mod: Any) -> object:

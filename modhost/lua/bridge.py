@@ -13,6 +13,7 @@ from modhost.core.future import Future
 from modhost.core.text import shorten
 from modhost.hooks.hookable import Hookable
 from modhost.lua.members import Action, call_function, is_function, members_of
+from modhost.lua.modules import find_module
 from modhost.lua.status import Status
 from modhost.lua.wire import crosses_as_handle, to_bytes
 
@@ -88,6 +89,12 @@ class Bridge:
 
     def invoke_packed(self, member: int, handle: int, packed: bytes) -> Any:
         return self._serve(member, handle, self._runtime.unpack, packed)
+
+    def find_module(self, name: bytes) -> Any:
+        try:
+            return self.reply(find_module(self._runtime.code, self._runtime.text(name)))
+        except BaseException as error:
+            return self.refusal(error)
 
     def refuse_wait(self) -> None:
         pending, self.pending = self.pending, None

@@ -80,7 +80,7 @@ class Budget:
 
     def stop(self, setting: str, what: str) -> None:
         cure = (
-            "Look for a table or string that only grows"
+            "Look for a table or string that only grows, or a recursion with no end"
             if setting == "memory_bytes"
             else "Look for an endless loop, or spread the work over ticks with mod:wait"
         )

@@ -2,9 +2,12 @@
 
 import functools
 from importlib import resources
+from time import perf_counter
 from typing import Any, NoReturn
 
 from lupa import lua54  # Plain `lupa` is Lua 5.5, which mixes up Python objects.
+
+from modhost.core.limits import Limits
 
 
 def _refuse(*_: object) -> NoReturn:
@@ -36,7 +39,18 @@ def host_scripts() -> dict[bytes, bytes]:
     }
 
 
-def syntax_error(source: bytes, name: bytes) -> bytes | None:
-    load = new_interpreter().globals().load
-    result = load(source, b"@" + name, b"t")
-    return result[1] if isinstance(result, tuple) else None
+def syntax_error(source: bytes, name: bytes, limits: Limits) -> bytes | None:
+    """Compiles a file, within the limits of one call, and gives Lua's message if it cannot."""
+    lua, deadline = new_interpreter(), perf_counter() + limits.call_seconds
+    compile_in_pieces = lua.globals().load(host_scripts()[b"compiling"], b"compiling", b"b")()
+    check = lua.eval(b"function(in_time) return function() assert(in_time()) end end")
+    lua.set_max_memory(limits.memory_bytes + 2 * len(source))
+    result = compile_in_pieces(source, b"@" + name, None, check(lambda: perf_counter() < deadline))
+    if not isinstance(result, tuple):
+        return None
+    if perf_counter() >= deadline:
+        raise limits.exceeded("call_seconds", "this file takes too long to compile")
+    if result[1] == b"not enough memory":
+        raise limits.exceeded("memory_bytes", "this file takes too much memory to compile")
+    problem: bytes = result[1]
+    return problem.partition(b"\nstack traceback:")[0]

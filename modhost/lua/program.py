@@ -1,24 +1,24 @@
 """A Lua mod's run."""
 
+import inspect
 import struct
 from collections.abc import Callable
 from typing import Any, Final
 
+from modhost.core.callbacks import Callback
 from modhost.core.errors import ModError
+from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import Code, Memory
+from modhost.core.task import Task
 from modhost.lua.interpreter import syntax_error
+from modhost.lua.modules import source_of
 from modhost.lua.places import Places
+from modhost.lua.references import LuaFunction
 from modhost.lua.runtime import Runtime
 from modhost.lua.wire import Unpacker, key_order, to_bytes
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
-
-
-def source_of(code: Code, name: str) -> bytes:
-    """A first line that starts with `#` is skipped, as stock Lua does in a file."""
-    text = code.text(name)
-    return ("--" + text if text.startswith("#") else text).encode()
 
 
 class LuaProgram:
@@ -32,8 +32,8 @@ class LuaProgram:
         owner.calling_line = self.runtime.calling_line
 
     @staticmethod
-    def check(code: Code, name: str) -> None:
-        if problem := syntax_error(source_of(code, name), to_bytes(name)):
+    def check(code: Code, name: str, limits: Limits) -> None:
+        if problem := syntax_error(source_of(code, name), to_bytes(name), limits):
             raise Places(code).error(problem, b"", code.files.show(name))
 
     def run(self, mod: Any) -> object:
@@ -42,6 +42,15 @@ class LuaProgram:
         self.refresh()
         environment = runtime.ask("run", entry, source_of(self._code, entry))
         return {} if environment is None else runtime.references.table(environment)
+
+    async def evaluate(self, code: str) -> str:
+        """Runs a console line inside the mod's sandbox, as the mod."""
+        function = LuaFunction(self.runtime, self.runtime.lua["evaluate"])
+        callback = Callback(function, "the console", waits=True)
+        result = callback.invoke(code)
+        if inspect.isawaitable(result):
+            result = await Task(result, callback, self.runtime.budget.clock).join()
+        return result or ""
 
     def refresh(self) -> None:
         runtime = self.runtime

@@ -33,6 +33,7 @@ _SWEEP_AFTER: Final = 256
 class Runtime:
     def __init__(self, code: Code, owner: Owner, on_stop: Callable[[Exception], None]) -> None:
         self.owner: Final = owner
+        self.code: Final = code
         self.places: Final = Places(code)
         self.budget: Final = Budget(owner.limits, owner.clock or ambient_clock())
         self.handles: Final = Handles()
@@ -202,7 +203,6 @@ class Runtime:
         settings = {
             "value_bytes": limits.value_bytes,
             "value_depth": limits.value_depth,
-            "memory_bytes": limits.memory_bytes,
             "too_large": str(limits.exceeded("value_bytes", "this is too large for the game")),
             "too_deep": str(limits.exceeded("value_depth", "this table nests too deeply")),
             "cannot_wait": f" has to wait, which awake and sync hooks cannot. {spawn}",
@@ -213,6 +213,7 @@ class Runtime:
             "describe": bridge.describe,
             "invoke": bridge.invoke,
             "invoke_packed": bridge.invoke_packed,
+            "find_module": bridge.find_module,
             "refuse_wait": bridge.refuse_wait,
             "spend": budget.spend,
             "out_of_memory": budget.out_of_memory,

@@ -32,6 +32,7 @@ return {
   read_storage = program.read_storage,
   prepare = registry.reference(program.prepare),
   run = registry.reference(program.run),
+  evaluate = registry.reference((require "console")),
   methods = registry.reference(program.methods),
   write_storage = registry.reference(program.write_storage),
 }

@@ -42,7 +42,6 @@ end
 local function new_worker()
   local worker = meter.create(work)
   workers[worker] = true
-  host.spend(meter.STRIDE)
   return worker
 end
 
@@ -106,7 +105,6 @@ end
 function calls.resume(number, value, status)
   local worker, outer_may_wait = suspended[number], may_wait
   suspended[number], may_wait = nil, true
-  meter.adjust(worker)
   return finish(worker, outer_may_wait, resume(worker, value, status))
 end
 

@@ -1,16 +1,21 @@
--- Argument checks for the library functions that the sandbox replaces, with stock Lua's words.
+-- Argument checks for the library functions that the sandbox replaces, in stock Lua's words.
+-- Each takes the function's library name, the argument's position, and all the arguments.
 
-local getinfo, getmetatable = debug.getinfo, debug.getmetatable
+local getinfo, getmetatable, gsub = debug.getinfo, debug.getmetatable, string.gsub
 local type, select, tonumber, tointeger, rawget = type, select, tonumber, math.tointeger, rawget
 
 local checks = {}
 
--- The replaced function is the outermost of the host's frames on top of the stack.
+local HOST = "=?"
+
+-- The replaced function is the outermost of the host's frames on top of the stack. A call to
+-- `gsub` between two of them is the host's too.
 local function replaced_function()
   local level = 2
   while true do
-    local caller = getinfo(level + 1, "Sl")
-    if not caller or caller.source ~= "=?" then return getinfo(level, "n"), caller end
+    local caller = getinfo(level + 1, "Slf")
+    if caller and caller.func == gsub then caller, level = getinfo(level + 2, "Sl"), level + 1 end
+    if not caller or caller.source ~= HOST then return getinfo(level, "nt"), caller end
     level = level + 1
   end
 end
@@ -22,14 +27,15 @@ function checks.fail(message)
   error(has_line and caller.short_src .. ":" .. caller.currentline .. ": " .. message or message, 0)
 end
 
---- `name` is the library's name for the function, for when the caller has none for it.
 function checks.bad_argument(name, position, problem)
   local called = replaced_function()
   if called.namewhat == "method" then
     position = position - 1
-    if position == 0 then checks.fail("calling '" .. called.name .. "' on bad self") end
+    if position == 0 then checks.fail("calling '" .. called.name .. "' on bad self (" .. problem .. ")") end
   end
-  checks.fail("bad argument #" .. position .. " to '" .. (called.name or name) .. "' (" .. problem .. ")")
+  -- A tail call leaves no trace of the name that the mod used, which is most likely the short one.
+  name = called.name or called.istailcall and string.match(name, "[^.]*$") or name
+  checks.fail("bad argument #" .. position .. " to '" .. name .. "' (" .. problem .. ")")
 end
 
 function checks.bad_type(name, position, expected, ...)
@@ -38,6 +44,10 @@ function checks.bad_type(name, position, expected, ...)
   local got = metatable and rawget(metatable, "__name")
   if type(got) ~= "string" then got = select("#", ...) < position and "no value" or type(value) end
   checks.bad_argument(name, position, expected .. " expected, got " .. got)
+end
+
+function checks.any(name, position, ...)
+  if select("#", ...) < position then checks.bad_argument(name, position, "value expected") end
 end
 
 function checks.type(name, position, expected, ...)
@@ -60,6 +70,17 @@ function checks.string(name, position, ...)
   if type(value) == "number" then return value .. "" end
   if type(value) ~= "string" then checks.bad_type(name, position, "string", ...) end
   return value
+end
+
+--- `check`'s result, or `default` if the argument is nil or absent.
+function checks.optional(check, default, name, position, ...)
+  if select(position, ...) == nil then return default end
+  return (check(name, position, ...))
+end
+
+--- Runs `fn` below a C function, where a callback cannot yield, as in the native library.
+function checks.without_yield(fn)
+  gsub("x", "x", fn)
 end
 
 return checks

@@ -4,20 +4,26 @@
 -- handler and for the coroutine that it kills. So the sandbox runs no more of the mod's code
 -- after a stop, nor in those two places after any error that a hook can raise.
 
-local host = require "host"
 local frames = require "frames"
+local host = require "host"
 
 local sethook, running, create = debug.sethook, coroutine.running, coroutine.create
 local collectgarbage, error, type, find = collectgarbage, error, type, string.find
-local spend, out_of_memory = host.spend, host.out_of_memory
+local spend = host.spend
 
 local meter = { stopped = false, trace = "" }
 
 local STOP = {}
--- One instruction on a long string can take milliseconds, so a large heap is watched closely.
-local STRIDE, SHORT_STRIDE, LARGE_HEAP_KB = 1000, 50, 16 * 1024
+local threads = setmetatable({}, { __mode = "k" })
 
-local stride = STRIDE
+-- One instruction takes as long as its strings are, so the larger the heap, the more often we look.
+local LONGEST_STRIDE = 4096
+local stride = LONGEST_STRIDE
+
+local function stride_for(kilobytes)
+  if kilobytes < 1024 then return LONGEST_STRIDE end
+  return kilobytes < 6 * 1024 and 1024 or kilobytes < 24 * 1024 and 256 or 96
+end
 
 local function refuse() error(STOP) end
 
@@ -25,39 +31,40 @@ local function refuse() error(STOP) end
 local function stop()
   if not meter.stopped then
     meter.stopped = true
-    meter.trace = frames.traceback((running()), 0, "")
+    host.lift_memory_limit()
+    if meter.trace == "" then meter.trace = frames.traceback((running()), 0, "") end
   end
   sethook(refuse, "", 1)
   error(STOP)
 end
 meter.stop = stop
 
-local function count()
-  if spend(stride) then stop() end
+local count
+
+local function look(instructions)
+  if spend(instructions) then stop() end
+  local fitting = stride_for(collectgarbage("count"))
+  -- It only shrinks: a heap that was large once can be so again within one long stride.
+  if fitting < stride then
+    stride = fitting
+    for thread in next, threads do sethook(thread, count, "", stride) end
+  end
 end
 
-local function count_and_adjust()
-  stride = collectgarbage("count") > LARGE_HEAP_KB and SHORT_STRIDE or STRIDE
-  sethook(count, "", stride)
-  if spend(0) then stop() end
-end
+function count() look(stride) end
 
 --- Charges for work that the count hook does not see.
 function meter.charge(instructions)
   if spend(instructions) then stop() end
 end
 
---- A coroutine that is metered. Its first stride is paid now, as it may never finish one.
+--- A coroutine that is metered. It may never finish a stride, so making it looks at the clock.
 function meter.create(body)
   local thread = create(body)
+  threads[thread] = true
   sethook(thread, count, "", stride)
+  spend(100)
   return thread
-end
-meter.STRIDE = STRIDE
-
---- Brings a coroutine that is about to be resumed in line with the size of the heap.
-function meter.adjust(thread)
-  if stride ~= STRIDE then sethook(thread, count, "", stride) end
 end
 
 --- Whether `err` ends the mod: a stop, a full heap, or Python's Ctrl-C, which is userdata.
@@ -65,24 +72,28 @@ function meter.is_fatal(err)
   if type(err) == "userdata" then
     host.interrupt(err)
   elseif err == "not enough memory" then
-    out_of_memory()
+    host.out_of_memory()
   end
   return meter.stopped or spend(0)
 end
 
 --- Whether `err` may have been raised while Lua was calling the count hook.
 function meter.may_come_from_hook(err)
-  return type(err) == "string" and (find(err, "stack overflow", 1, true) or err == "error in error handling")
+  return type(err) == "string" and #err < 1000
+    and (find(err, "stack overflow", 1, true) or err == "error in error handling")
 end
 
--- Allocating much in few instructions ends a collection cycle: look at the clock then too.
-local function watch_collections()
-  setmetatable({}, { __gc = function()
-    local _, is_main = running()
-    if not is_main and not meter.stopped then sethook(count_and_adjust, "", 1) end
-    watch_collections()
-  end })
+-- Allocating much in few instructions ends a collection cycle, so look then too.
+local function look_now()
+  sethook(count, "", stride)
+  look(stride // 2)
 end
-watch_collections()
+
+local watcher = {}
+function watcher.__gc()
+  if threads[running()] and not meter.stopped then sethook(look_now, "", 1) end
+  setmetatable({}, watcher)
+end
+setmetatable({}, watcher)
 
 return meter

@@ -2,6 +2,7 @@
 
 local env = require "sandbox"
 local host = require "host"
+local loading = require "loading"
 local random = require "random"
 local registry = require "registry"
 local wire = require "wire"
@@ -23,11 +24,12 @@ function program.prepare(proxy)
     for i = 1, words.n do words[i] = tostring(words[i]) end
     mod:log(table.concat(words, "\t"))
   end
+  function env.warn(...) env.print(table.concat { ... }) end
 end
 
 --- Runs the entry file, and gives the reference of its globals.
 function program.run(name, source)
-  local chunk, problem = load(source, "@" .. name, "t", env)
+  local chunk, problem = loading.compile(source, "@" .. name, env)
   if not chunk then error(problem, 0) end
   chunk()
   return registry.reference(env)

@@ -19,7 +19,7 @@ local function checked(ok, ...)
 end
 
 function protected.pcall(...)
-  if select("#", ...) == 0 then checks.bad_argument("pcall", 1, "value expected") end
+  if ... == nil then checks.any("pcall", 1, ...) end
   return checked(pcall(...))
 end
 
@@ -29,7 +29,6 @@ function protected.xpcall(...)
   return checked(xpcall(fn, function(err)
     if meter.is_fatal(err) then return err end
     if not meter.may_come_from_hook(err) then return handler(err) end
-    meter.charge(meter.STRIDE)
     return (select(2, resume(meter.create(handler), err)))
   end, select(3, ...)))
 end
@@ -62,7 +61,6 @@ end
 
 local function resume_own(thread, ...)
   if is_hosts(thread) then return false, "cannot resume non-suspended coroutine" end
-  meter.adjust(thread)
   return resumed(thread, resume(thread, ...))
 end
 
@@ -74,8 +72,9 @@ end
 
 local function create(name, ...)
   checks.type(name, 1, "function", ...)
-  meter.charge(meter.STRIDE)
-  return meter.create((...))
+  local thread = meter.create((...))
+  meter.charge(0)
+  return thread
 end
 
 function library.create(...)

@@ -1,47 +1,53 @@
 -- The mod's global environment. It holds only what is listed here, and copies of the libraries.
 
 local checks = require "checks"
+local frames = require "frames"
+local iteration = require "iteration"
+local loading = require "loading"
+local meter = require "meter"
 local protected = require "protected"
 local random = require "random"
-local registry = require "registry"
+local sorting = require "sorting"
+local strings = require "strings"
+local tables = require "tables"
+
+local type, rawget, rawset, setmetatable, raw_getmetatable = type, rawget, rawset, setmetatable, debug.getmetatable
 
 local function copy(library, replacements)
   local result = {}
-  for name, value in next, library do result[name] = value end
-  for name, value in next, replacements or {} do result[name] = value end
+  for name, value in next, library do result[name] = replacements and replacements[name] or value end
   return result
 end
 
 local env = {
   _VERSION = _VERSION, assert = assert, error = error, getmetatable = getmetatable, next = next,
-  pairs = pairs, rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset,
+  rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset,
   select = select, tonumber = tonumber, tostring = tostring, type = type,
+  ipairs = iteration.ipairs, pairs = iteration.pairs,
   pcall = protected.pcall, xpcall = protected.xpcall,
   coroutine = copy(protected.coroutine),
-  math = copy(math, { random = random.random, randomseed = random.randomseed }),
+  debug = {},
+  math = copy(math, random),
   os = { time = os.time, clock = os.clock, date = os.date, difftime = os.difftime },
-  string = copy(string),
-  table = copy(table),
+  string = copy(string, strings),
+  table = copy(table, tables),
   utf8 = copy(utf8),
 }
 env._G = env
 env.string.dump = nil
+env.table.sort = sorting.sort
+env.load = loading.new_load(env)
+env.require, env.package = loading.new_require(env, { "_G", "coroutine", "debug", "math", "os", "string", "table", "utf8" })
 getmetatable("").__index = env.string
 
-function env.ipairs(...)
-  if registry.handles[...] then return pairs((...)) end
-  if select("#", ...) == 0 then checks.bad_argument("ipairs", 1, "table expected, got no value") end
-  return ipairs(...)
-end
-
--- Lua marks a table for finalizing only if __gc is there when the metatable is set.
+-- Hooks are off in a finalizer, and Lua gives a table one only if __gc is there at this moment.
 function env.setmetatable(...)
   local t, metatable = ...
   if type(t) ~= "table" then checks.bad_type("setmetatable", 1, "table", ...) end
   if type(metatable) ~= "table" and (metatable ~= nil or select("#", ...) < 2) then
     checks.bad_type("setmetatable", 2, "nil or table", ...)
   end
-  local old = debug.getmetatable(t)
+  local old = raw_getmetatable(t)
   if old and rawget(old, "__metatable") ~= nil then checks.fail("cannot change a protected metatable") end
   local finalizer = metatable and rawget(metatable, "__gc")
   if finalizer == nil then return setmetatable(t, metatable) end
@@ -49,6 +55,30 @@ function env.setmetatable(...)
   setmetatable(t, metatable)
   rawset(metatable, "__gc", finalizer)
   return t
+end
+
+-- The budget relies on the collector, so the options that would stop or retune it do nothing.
+local IGNORED_OPTIONS = {
+  stop = 0, restart = 0, setpause = 200, setstepmul = 100, incremental = "incremental", generational = "incremental",
+}
+
+function env.collectgarbage(...)
+  local option = checks.optional(checks.string, "collect", "collectgarbage", 1, ...)
+  if option == "count" or option == "isrunning" then return collectgarbage(option) end
+  if option ~= "collect" and option ~= "step" then
+    return IGNORED_OPTIONS[option] or checks.bad_argument("collectgarbage", 1, "invalid option '" .. option .. "'")
+  end
+  local result = collectgarbage(option)
+  meter.charge(0)
+  return result
+end
+
+function env.debug.traceback(...)
+  local thread, message, level = ...
+  if type(thread) ~= "thread" then thread, message, level = coroutine.running(), ... end
+  if message ~= nil and type(message) ~= "string" and type(message) ~= "number" then return message end
+  local skip = thread == coroutine.running() and (math.tointeger(level) or 1) - 1 or math.tointeger(level) or 0
+  return (message and message .. "\n" or "") .. "stack traceback:\n" .. frames.traceback(thread, skip, "\t")
 end
 
 return env
