@@ -21,6 +21,7 @@ from modhost.host.context import GameContext
 from modhost.host.host import STEP, Host
 from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
+from modhost.host.survey import Survey, survey
 from modhost.host.sync import SyncHost
 
 __all__ = [
@@ -49,6 +50,7 @@ __all__ = [
     "Registration",
     "Resource",
     "ResourcePath",
+    "Survey",
     "SyncHost",
     "Task",
     "acting_as",
@@ -59,4 +61,5 @@ __all__ = [
     "hookspec",
     "printable",
     "resource",
+    "survey",
 ]

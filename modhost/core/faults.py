@@ -3,7 +3,7 @@
 import logging
 import sys
 import traceback
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from types import FrameType
 from typing import Final
 
@@ -30,6 +30,10 @@ class Fault:
     """The hook, timer or command that was running, if any."""
     trace: str = field(default="", repr=False)
     """The traceback through the mod's own code."""
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            object.__setattr__(self, each.name, printable(getattr(self, each.name)))
 
     def __str__(self) -> str:
         text = ": ".join(part for part in (self.mod, self.where, self.message) if part)
@@ -64,7 +68,7 @@ def describe(error: BaseException, *, mod: str, where: str, hook: str, length: i
     else:
         message = summarize(error)
     texts = (mod, where, message, hook, trace)
-    return Fault(*(printable(shorten(text, length)) for text in texts))
+    return Fault(*(shorten(text, length) for text in texts))
 
 
 def summarize(error: BaseException) -> str:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
@@ -44,9 +46,23 @@ class Folder(Files):
     limits: Limits
     only: str | None = None
     """The name of a one-file mod, whose neighbours are not its own."""
+    _read: dict[str, bytes | None] = field(default_factory=dict, compare=False, repr=False)
 
     def read(self, name: str) -> bytes:
-        return read_limited(self.on_disk(name), self.show(name), self.limits)
+        path = self.on_disk(name)
+        if len(self._read) < self.limits.mod_files and len(name) < 1000:
+            self._read.setdefault(name, None)
+        data = read_limited(path, self.show(name), self.limits)
+        self._read[name] = hashlib.sha256(data).digest()
+        return data
+
+    def has_changed(self) -> bool:
+        """Whether some file that was asked for would now give another answer."""
+        now = Folder(self.root, self.limits, self.only)
+        for name in self._read:
+            with contextlib.suppress(ModError):
+                now.read(name)
+        return now._read != self._read
 
     def on_disk(self, name: str) -> Path:
         if self.only is not None:

@@ -26,6 +26,10 @@ class Limits:
     """Characters of one log line or error message. The rest are cut."""
     file_bytes: int = 64 * MEGABYTE
     """One file that is read from a mod."""
+    mod_files: int = 20_000
+    """Files in a mod's folder or zip."""
+    zip_bytes: int = 256 * MEGABYTE
+    """A zip, and all that it expands to."""
 
     call_instructions: int = 100_000_000
     """Lua instructions in one call."""

@@ -15,10 +15,13 @@ class _NotPlainError(Exception):
         self.path = ""
 
 
-def copy_plain(value: Any, what: str, limits: Limits) -> Any:
-    """A deep copy of none, booleans, numbers, strings, lists, and mappings by string or integer."""
+def copy_plain(value: Any, what: str, limits: Limits, *, tuples: bool = False) -> Any:
+    """A deep copy of none, booleans, numbers, strings, lists, and mappings by string or integer.
+
+    With `tuples`, a tuple becomes a list. Storage refuses one, as it would not come back as it was.
+    """
     try:
-        return _Copier(limits).copy(value, 0)
+        return _Copier(limits, tuples).copy(value, 0)
     except _NotPlainError as error:
         raise ModError(
             f"{what}{error.path[:200]} {error.problem}, which cannot be stored. Keep only none, "
@@ -40,7 +43,8 @@ def copy_storage(
 
 
 class _Copier:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, tuples: bool) -> None:
+        self._containers = (dict, list, tuple) if tuples else (dict, list)
         self._depth = limits.value_depth
         self._room = limits.value_bytes  # Shared parts are copied each time, so count them.
 
@@ -49,7 +53,7 @@ class _Copier:
             return value
         if depth > self._depth:
             raise _NotPlainError("contains itself or nests deeper than Limits.value_depth")
-        if not isinstance(value, dict | list | tuple):
+        if not isinstance(value, self._containers):
             return _scalar(value)
         self._room -= 4 * len(value)
         if self._room < 0:

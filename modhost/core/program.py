@@ -18,6 +18,8 @@ class Code:
     entry: str
     sources: Mapping[str, bytes]
     files: Files
+    package: str = ""
+    """The name under which it is installed, if it is, and by which it imports itself."""
 
     def text(self, name: str) -> str:
         return decode(self.sources[name], self.files.show(name))

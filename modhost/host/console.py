@@ -59,6 +59,25 @@ class HostCommands:
         await self._host.reload(id)
         return f"{id} reloaded"
 
+    async def install(self, path: str) -> str:
+        """copy a mod into the mod folder"""
+        return self._standing(await self._host.install(path))
+
+    async def enable(self, id: str) -> str:
+        """switch a mod on"""
+        await self._host.enable(id)
+        return self._standing(id)
+
+    async def disable(self, id: str) -> str:
+        """switch a mod off, in later runs too"""
+        await self._host.disable(id)
+        return f"{id} disabled"
+
+    async def trust(self, id: str) -> str:
+        """let the Python in a mod's zip run, with your full rights"""
+        await self._host.trust(id)
+        return self._standing(id)
+
     def hooks(self) -> str:
         """show which mod is on which object"""
         lines = []
@@ -103,11 +122,18 @@ class HostCommands:
         """leave the game"""
         self._host.quit_requested = True
 
+    def _standing(self, id: str) -> str:
+        record = self._host.mods[id]
+        return f"{id} {record.state}" + (f": {record.problem}" if record.problem else "")
+
 
 def _listing(record: ModRecord, width: int) -> str:
     language = "Python, full rights" if record.language == "python" else "Lua"
-    line = f"{record.id:{width}}  {record.state:8}  {language if record.language else ''}"
-    return f"{line}  {record.problem}".rstrip()
+    version = record.version if record.version != "0" else None
+    details = filter(None, (record.language and language, version, record.problem))
+    return f"{record.id:{width}}  {record.state:8}  {'  '.join(details)}".rstrip().replace(
+        "\n", " "
+    )
 
 
 def _title(target: object) -> str:

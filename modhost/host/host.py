@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, Final, Generic, Self, TypeVar
 
@@ -19,10 +19,12 @@ from modhost.core.running import this_thread
 from modhost.core.task import Task
 from modhost.host.console import HostCommands
 from modhost.host.context import GameContext
+from modhost.host.library import Library
 from modhost.host.lifecycle import Lifecycle
 from modhost.host.records import ModRecord
 from modhost.host.stage import Stage
 from modhost.host.watching import Watching
+from modhost.loader.shelf import Shelf
 
 GameT = TypeVar("GameT")
 T = TypeVar("T")
@@ -36,7 +38,9 @@ _IO_POLL_SECONDS: Final = 0.001
 class Host(Generic[GameT]):
     """Runs the mods in the folder `mods` against `game`, on asyncio or trio.
 
-    Entering it loads the folder, and leaving it unloads every mod.
+    Entering it loads the folder, and leaving it unloads every mod. `python=False` runs no Python
+    mod. `entry_points=True` adds the mods of installed packages. For tests and tools, `settings`
+    goes before the player's, by mod, and `only` names the mods to see.
     """
 
     def __init__(
@@ -47,6 +51,10 @@ class Host(Generic[GameT]):
         watch: bool = False,
         seed: int = 0,
         limits: Limits | None = None,
+        python: bool = True,
+        entry_points: bool = False,
+        settings: Mapping[str, Mapping[str, Any]] | None = None,
+        only: Collection[str] | None = None,
     ) -> None:
         self._stage = stage = Stage(game, seed, limits or Limits())
         self.game: Final = game
@@ -58,7 +66,11 @@ class Host(Generic[GameT]):
         """The recent faults, oldest first."""
         self.quit_requested = False
         """Set by the console's `quit`."""
-        self._lifecycle = Lifecycle(stage, self.folder)
+        shelf = Shelf(
+            self.folder, stage.limits, entry_points=entry_points, overrides=settings, only=only
+        )
+        self._lifecycle = Lifecycle(stage, shelf, python=python)
+        self._library = Library(self._lifecycle, stage.limits)
         self._turns = self._lifecycle.turns
         self.mods: Final[Mapping[str, ModRecord]] = self._lifecycle.mods
         """Every mod that the host knows, by id, in load order."""
@@ -76,9 +88,9 @@ class Host(Generic[GameT]):
         self._open = True
         try:
             if self._watch and self.folder is not None:
-                self._watching = Watching(self.clock, self.folder, self.rescan)
+                self._watching = Watching(self.clock, self._lifecycle, self.folder)
                 await self._watching.start()
-            await self._turns.take(lambda: self._lifecycle.rescan(quietly=True))
+            await self._turns.take(self._lifecycle.start)
         except BaseException:
             await self.__aexit__()
             raise
@@ -89,7 +101,7 @@ class Host(Generic[GameT]):
             if self._watching is not None:
                 await self._watching.stop()
             self._open = False
-            await self._turns.take(self._lifecycle.unload_all)
+            await self._turns.take(self._lifecycle.stop_all)
             await self.clock.close(self._stage.limits.cancel_seconds)
 
     async def tick(self, dt: float = STEP) -> None:
@@ -139,6 +151,23 @@ class Host(Generic[GameT]):
     async def rescan(self) -> None:
         """Applies what changed in the folder. What fails is recorded as a fault."""
         await self._take_turn(self._lifecycle.rescan)
+
+    async def install(self, path: str | os.PathLike[str]) -> str:
+        """Copies a file, folder or zip into the mod folder, overwriting nothing. Gives its id."""
+        id: str = await self._take_turn(self._library.install, Path(path))
+        return id
+
+    async def enable(self, id: str) -> None:
+        """Takes a mod off the player's list of disabled mods, and loads it."""
+        await self._take_turn(self._library.switch, id, True)
+
+    async def disable(self, id: str) -> None:
+        """Unloads a mod, and keeps it so in later runs too."""
+        await self._take_turn(self._library.switch, id, False)
+
+    async def trust(self, id: str) -> None:
+        """Lets the Python in a mod's zip run, for as long as that file is unchanged."""
+        await self._take_turn(self._library.trust, id)
 
     async def _take_turn(self, job: Callable[..., Awaitable[Any]], *args: Any) -> Any:
         self._require_open()

@@ -1,123 +1,231 @@
-"""Loads, unloads and reloads mods. Each public coroutine is a job for `Turns`."""
+"""Brings what runs in line with the shelf. Each public coroutine is a job for `Turns`."""
 
-from pathlib import Path
+import heapq
+from collections.abc import Callable, Iterable
 from typing import Final
 
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault, logger
 from modhost.core.program import Memory
-from modhost.core.randomness import Generator, seeded_state
-from modhost.core.text import did_you_mean
-from modhost.host.records import ModRecord
+from modhost.core.text import did_you_mean, printable
+from modhost.host.dependencies import Dependencies
+from modhost.host.records import ModRecord, ModRecords, State
 from modhost.host.run import ModRun, syntax_fault
 from modhost.host.stage import Stage
 from modhost.host.turns import Turns
-from modhost.loader import discovery
-from modhost.loader.source import Unreadable
+from modhost.loader.shelf import Shelf
+from modhost.loader.source import Found, ModSource, Unreadable
+
+RunFactory = Callable[[Stage, ModSource, Memory, int, Callable[[ModRun, Fault], None]], ModRun]
 
 
 class Lifecycle:
-    def __init__(self, stage: Stage, folder: Path | None) -> None:
-        self.mods: Final[dict[str, ModRecord]] = {}
+    """Whatever changes marks mods as due. They are then settled one by one, in load order."""
+
+    def __init__(
+        self, stage: Stage, shelf: Shelf, *, python: bool, new_run: RunFactory = ModRun
+    ) -> None:
+        self.mods: Final = ModRecords(stage.seed)
         self.turns: Final = Turns(stage.clock)
+        self.shelf: Final = shelf
         self._stage = stage
-        self._folder = folder
+        self._new_run = new_run
+        self._dependencies = Dependencies(self.mods, python=python)
+        self._due: list[tuple[int, str]] = []
+        self._settings_problem: ModError | None = None
         stage.request_unload = lambda id: self.turns.queue(lambda: self.unload(id))
 
-    async def rescan(self, *, quietly: bool = False) -> None:
-        for record in self._read_folder():
-            if record.found is None:
-                await self._stop(record)
-                logger.info("%s unloaded", record.id)
-            elif not record.held:
-                verb = "reloaded" if record.run else "loaded"
-                if await self._restart(record) is None and not quietly:
-                    logger.info("%s %s", record.id, verb)
+    async def start(self) -> None:
+        self.look()
+        await self.settle()
+
+    async def rescan(self, *, patient: bool = False) -> None:
+        before = {id: record.run and record.run.source for id, record in self.mods.items()}
+        self.look(patient=patient)
+        self._mark(each for each in self.mods.values() if each.source and each.source.unseen_python)
+        await self.settle()
+        for id in {**before, **self.mods}:
+            run, old = self.mods[id].run, before.get(id)
+            if (run and run.source) is not old:
+                verb = "unloaded" if run is None else "reloaded" if old else "loaded"
+                logger.info("%s %s", printable(id), verb)
 
     async def load(self, id: str) -> None:
-        if id not in self.mods or self.mods[id].run is None:
+        if id not in self.mods or self.mods[id].state != "loaded":
             await self.reload(id)
 
     async def reload(self, id: str) -> None:
-        self._read_folder(only=id)
-        record = self._record(id)
+        self.look(id)
+        record = self.find(id)
+        if record.disabled or not record.copies:
+            await self.settle()
+            cause = "disabled: enable it" if record.disabled else "no longer in the mod folder"
+            raise ModError(f"it is {cause}.", mod=id)
         record.held = False
-        if fault := await self._restart(record):
-            raise fault.to_error()
+        record.rejected.clear()
+        await self._settle(record, again=True)
+        await self.settle()
+        if record.run is None or record.run.source not in record.copies:
+            fault = next(iter(record.rejected.values()), None)
+            raise fault.to_error() if fault else ModError(record.problem, mod=id)
 
     async def unload(self, id: str) -> None:
-        record = self._record(id)
+        record = self.find(id)
         record.held = True
-        await self._stop(record)
+        self._mark([record])
+        await self.settle()
 
-    async def unload_all(self) -> None:
-        for record in reversed(self.mods.values()):
-            if record.run is not None:
-                await self._stop(record)
+    async def retry(self, id: str) -> None:
+        """For when something that the shelf does not see has changed for a mod."""
+        self._mark([self.find(id)])
+        await self.settle()
 
-    def _record(self, id: str) -> ModRecord:
-        if id not in self.mods:
+    async def stop_all(self) -> None:
+        """Stops every mod, the last loaded first. The next `settle` would start them again."""
+        for record in reversed(list(self.mods.values())):
+            await self._stop(record)
+
+    def find(self, id: str) -> ModRecord:
+        if id not in self.mods.known:
             raise ModError(f"there is no mod '{id}'.{did_you_mean(id, self.mods)}")
         return self.mods[id]
 
-    def _read_folder(self, only: str | None = None) -> list[ModRecord]:
-        stage = self._stage
-        scanned = discovery.scan(self._folder, stage.limits) if self._folder else []
-        found = {each.id: each for each in scanned}
-        changed = []
-        for id in sorted(found.keys() | self.mods.keys()):
-            if only not in (None, id):
+    def look(self, id: str | None = None, *, patient: bool = False) -> None:
+        """Reads the shelf, and marks what changed."""
+        shelf = self.shelf
+        changed = [self.mods.record(each) for each in sorted(shelf.scan(id, patient=patient))]
+        if shelf.problem is not None and shelf.problem is not self._settings_problem:
+            self._report(Fault("", shelf.problem.where or "", shelf.problem.message))
+        self._settings_problem = shelf.problem
+        for record in changed:
+            record.copies = shelf.copies(record.id)
+            record.disabled = record.id in shelf.choices.disabled
+            record.rejected = {c: f for c, f in record.rejected.items() if c in record.copies}
+            if len(record.copies) > 1:
+                paths = " and ".join(str(each.path) for each in record.copies)
+                problem = f"there are {len(record.copies)} copies of it: {paths}."
+                self._report(
+                    Fault(record.id, "", f"{problem} The first that works runs. Delete the rest.")
+                )
+        self._reorder(changed)
+        self._mark(changed)
+
+    async def settle(self) -> None:
+        gone = []
+        while self._due:
+            _, id = entry = heapq.heappop(self._due)
+            if not self._due or self._due[0] != entry:
+                await self._settle(self.mods[id])
+                gone += [] if self.mods[id].copies else [self.mods[id]]
+        self._reorder(gone)
+
+    async def _settle(self, record: ModRecord, *, again: bool = False) -> None:
+        """Runs the best version that can run. With `again`, even one that is running."""
+        if record.held or record.disabled or not record.copies:
+            await self._stop(record)
+            record.working = None
+            return self._set(record, "unloaded", "it is disabled." if record.disabled else "")
+        state: State = "failed"
+        problems: list[str] = []
+        for source in record.candidates():
+            is_running = record.run is not None and record.run.source is source
+            if is_running and not (again and source in record.copies):
+                return self._set(record, "loaded", *problems[:1])
+            if obstacle := self._obstacle(record, source):
+                state = state if problems else "waiting"
+                problems.append(obstacle)
                 continue
-            memory = Memory(Generator(seeded_state(stage.seed, id)))
-            record = self.mods.setdefault(id, ModRecord(id, memory))
-            new = found.get(id)
-            if (new and new.digest) != (record.found and record.found.digest):
-                changed.append(record)
-            record.found = new
-        for rank, id in enumerate(sorted(self.mods)):
-            record = self.mods[id] = self.mods.pop(id)
-            record.rank = rank
-            if record.run is not None:
-                record.run.owner.set_rank(rank)
-        return changed
-
-    async def _restart(self, record: ModRecord) -> Fault | None:
-        source, working = record.found, record.run.source if record.run else None
-        if source is None:
-            return Fault(record.id, "", "it is no longer in the mod folder.")
-        if isinstance(source, Unreadable):
-            return self._failed(
-                record, Fault(record.id, source.error.where or "", source.error.message)
-            )
-        if fault := syntax_fault(source, working, self._stage.limits):
-            return self._failed(record, fault)
+            if (fault := record.rejected.get(source) or await self._try(record, source)) is None:
+                return self._set(record, "loaded", *problems[:1])
+            problems.append(f"{fault.where}: {fault.message}")
         await self._stop(record)
-        record.run = ModRun(self._stage, source, record.memory, record.rank, self._over_budget)
-        record.state = "loaded"
-        if fault := await record.run.start():
-            record.run = None
-            return self._failed(record, fault)
-        return None
+        return self._set(record, state, problems[0])
 
-    def _failed(self, record: ModRecord, fault: Fault) -> Fault:
-        if record.run is None:
-            record.state, record.problem = "failed", f"{fault.where}: {fault.message}"
-        self._stage.journal.record(fault)
+    async def _try(self, record: ModRecord, source: Found) -> Fault | None:
+        """Compiles first, so that a syntax error touches nothing."""
+        fault: Fault | None
+        if isinstance(source, Unreadable):
+            fault = Fault(record.id, source.where, source.message)
+        else:
+            fault = syntax_fault(source, record.working, self._stage.limits)
+            fault = fault or await self._start(record, source)
+        if fault is not None:
+            fault = record.rejected[source] = self._report(fault)
         return fault
+
+    async def _start(self, record: ModRecord, source: ModSource) -> Fault | None:
+        if record.run is not None:
+            await self._stop(record)
+        run = self._new_run(self._stage, source, record.memory, record.rank, self._over_budget)
+        record.run, record.state = run, "loaded"
+        if fault := await run.start():
+            record.run, record.state = None, "failed"
+            return fault
+        record.working = source
+        # Those that ran without it, as an optional dependency, start again with it.
+        for each in self._dependencies.dependants(record):
+            await self._end(each)
+        for each in self._dependencies.related(record.id):
+            if each.rank > record.rank:
+                each.rejected.clear()
+        self._mark(self._dependencies.related(record.id))
+        return None
 
     async def _stop(self, record: ModRecord) -> None:
         if record.run is not None:
+            for each in (*self._dependencies.dependants(record), record):
+                await self._end(each)
+
+    async def _end(self, record: ModRecord) -> None:
+        if record.run is not None:
             await record.run.end()
-        record.run, record.state, record.problem = None, "unloaded", ""
+            record.run, record.state = None, "unloaded"
+            self._mark([record, *self._dependencies.related(record.id)])
+
+    def _set(self, record: ModRecord, state: State, problem: str = "") -> None:
+        if state == "loaded" and record.run is not None and record.run.is_stopped:
+            return
+        if (record.state, record.problem) != (state, problem) or not record.copies:
+            self._mark(
+                each
+                for each in self._dependencies.related(record.id)
+                if each.run is None and each.rank > record.rank
+            )
+        record.state, record.problem = state, problem
+
+    def _obstacle(self, record: ModRecord, source: Found) -> str | None:
+        """What keeps a copy waiting. The user hears of each new reason once."""
+        if isinstance(source, Unreadable) or source in record.rejected:
+            return None
+        obstacle = self._dependencies.obstacle(record, source)
+        if obstacle and obstacle != record.problem:
+            if self._dependencies.is_in_cycle(record, source):
+                self._report(Fault(record.id, str(source.path), obstacle))
+            else:
+                logger.warning("%s", printable(f"{record.id} is waiting: {obstacle}"))
+        return obstacle
+
+    def _reorder(self, records: list[ModRecord]) -> None:
+        self._mark(self.mods[id] for id in self._dependencies.update(records))
+        self._due = sorted((self.mods[id].rank, id) for _, id in self._due)
+
+    def _mark(self, records: Iterable[ModRecord]) -> None:
+        for record in records:
+            heapq.heappush(self._due, (record.rank, record.id))
+
+    def _report(self, fault: Fault) -> Fault:
+        self._stage.journal.record(fault)
+        return fault
 
     def _over_budget(self, run: ModRun, fault: Fault) -> None:
         record = self.mods[run.source.id]
         record.state, record.problem = "failed", f"{fault.where}: {fault.message}"
-        self._stage.journal.record(fault)
+        record.rejected[run.source] = self._report(fault)
 
         async def unload() -> None:
             if record.run is run:
                 await self._stop(record)
-                record.state, record.problem = "failed", f"{fault.where}: {fault.message}"
+                record.working = None
+                await self.settle()
 
         self.turns.queue(unload)

@@ -14,6 +14,7 @@ from modhost.core.owner import Owner, Registration, acting_as
 from modhost.core.program import Memory
 from modhost.core.timers import Timer
 from modhost.host.exports import Api
+from modhost.loader.settings import Settings
 from modhost.loader.source import ModSource
 
 if TYPE_CHECKING:
@@ -30,10 +31,13 @@ class Mod(Generic[GameT]):
 
     id: Final[Exposed[str]]
     version: Final[Exposed[str]]
+    settings: Final[Exposed[Settings]]
+    """The manifest's settings, with the player's values."""
 
     def __init__(self, stage: Stage, source: ModSource, owner: Owner, memory: Memory) -> None:
         self.id = source.id
         self.version = source.version
+        self.settings = Settings(source.settings)
         self._stage = stage
         self._files = source.code.files
         self._owner = owner

@@ -15,6 +15,7 @@ from modhost.core.faults import Fault, describe
 from modhost.core.foreign import ForeignFunction
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner, acting_as
+from modhost.core.plain import copy_storage
 from modhost.core.program import Memory, Program
 from modhost.core.task import Task
 from modhost.hooks.binding import Binder, Binding, as_plugin
@@ -32,8 +33,10 @@ _BINDER: Final = Binder(ModManager(), holder_of)
 
 def syntax_fault(source: ModSource, working: ModSource | None, limits: Limits) -> Fault | None:
     """Compiles the entry file and whatever differs from the working version. It runs nothing."""
+    if source is working:
+        return None
     code = source.code
-    before = working.code.sources if working else code.sources
+    before = working.code.sources if working and working.path == source.path else code.sources
     for name, text in code.sources.items():
         try:
             if name == code.entry or text != before.get(name):
@@ -69,6 +72,7 @@ class ModRun:
         self.mod: Final[Mod[Any]] = Mod(stage, source, self.owner, memory)
         self.program: Final = _PROGRAMS[source.language](code, self.owner, memory, self._stopped)
         self._stage = stage
+        self._memory = memory
         self._on_stop = on_stop
         self._entry_points: dict[str, Callback] = {}
         self._is_awake = False
@@ -76,10 +80,16 @@ class ModRun:
         self._told: set[str] = set()
 
     async def start(self) -> Fault | None:
-        """Runs the entry file and `awake`. After a fault, nothing is left registered."""
+        """Runs the entry file and `awake`. A fault leaves nothing, and the memory as it was."""
+        memory = self._memory
+        storage, random = self._plain_storage(), memory.random.getstate()
+        for problem in self.source.setting_problems:
+            self.owner.report(problem)
         fault = self._import() or await self._call("awake")
         if fault is not None:
             await self.end()
+            memory.storage = storage
+            memory.random.setstate(random)
             return fault
         self._is_awake = True
         self._stage.hooks["on_mod_loaded"].fire(self.source.id)
@@ -97,11 +107,18 @@ class ModRun:
         self.owner.close()
         await self._end_tasks()
         self.flush()
+        # A copy, so that storage holds none of the mod's objects, and they hold none of it.
+        self._memory.storage = self._plain_storage()
         self.program.close()
         self._entry_points.clear()
         if self._is_awake:
             self._is_awake = False
             self._stage.hooks["on_mod_unloaded"].fire(self.source.id)
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether it has passed a budget."""
+        return self._stop is not None
 
     def flush(self) -> None:
         for problem in self.program.flush():
@@ -112,6 +129,9 @@ class ModRun:
         if problem.message not in self._told:
             self._told.add(problem.message)
             self.owner.report(problem)
+
+    def _plain_storage(self) -> dict[Any, Any]:
+        return copy_storage(self._memory.storage, self._stage.limits, self.report_once)
 
     def _import(self) -> Fault | None:
         stage, owner = self._stage, self.owner

@@ -69,6 +69,10 @@ class SyncHost(Generic[GameT]):
     unload = _blocking(Host.unload)
     reload = _blocking(Host.reload)
     rescan = _blocking(Host.rescan)
+    install = _blocking(Host.install)
+    enable = _blocking(Host.enable)
+    disable = _blocking(Host.disable)
+    trust = _blocking(Host.trust)
 
     def run(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> T:
         """Runs `fn(*args)`, ticks until it is done, and gives its result."""

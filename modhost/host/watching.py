@@ -1,21 +1,21 @@
 """Runs the watcher for as long as a host is open."""
 
 import contextlib
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import anyio
 
 from modhost.core.clock import Clock
 from modhost.core.faults import logger
+from modhost.host.lifecycle import Lifecycle
 from modhost.loader.watcher import changes
 
 
 class Watching:
-    def __init__(self, clock: Clock, folder: Path, rescan: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, clock: Clock, lifecycle: Lifecycle, folder: Path) -> None:
         self._clock = clock
+        self._lifecycle = lifecycle
         self._folder = folder
-        self._rescan = rescan
         self._stop = anyio.Event()
         self._ready = anyio.Event()
         self._ended = anyio.Event()
@@ -33,8 +33,9 @@ class Watching:
             async with contextlib.aclosing(
                 changes(self._folder, self._ready, self._stop)
             ) as bursts:
-                async for _ in bursts:
-                    await self._rescan()
+                async for has_changed in bursts:
+                    if has_changed or self._lifecycle.shelf.needs_polling:
+                        await self._lifecycle.turns.take(self._rescan)
         except OSError as error:
             logger.warning(
                 "%s is no longer watched: %s. Use the reload command.", self._folder, error
@@ -44,3 +45,6 @@ class Watching:
         finally:
             self._ready.set()
             self._ended.set()
+
+    async def _rescan(self) -> None:
+        await self._lifecycle.rescan(patient=True)

@@ -37,7 +37,7 @@ class Package(importlib.abc.Loader):
             *folders, stem = file[: -len(".py")].split("/")
             for depth in range(len(folders)):
                 self._files.setdefault(".".join([self.name, *folders[: depth + 1]]), None)
-            parts = folders if stem == "__init__" else [*folders, stem.replace(".", "_")]
+            parts = folders if stem.lower() == "__init__" else [*folders, stem.replace(".", "_")]
             self._files[".".join([self.name, *parts])] = file
         self._entry = next(name for name, file in self._files.items() if file == code.entry)
 
@@ -79,13 +79,19 @@ class Package(importlib.abc.Loader):
         fromlist: Sequence[str] = (),
         level: int = 0,
     ) -> ModuleType:
-        top = f"{self.name}.{name.partition('.')[0]}"
-        if level or not self._is_own(top, name):
+        installed_as = self._code.package
+        if not level and installed_as and f"{name}.".startswith(f"{installed_as}."):
+            top, own = self.name, self.name + name.removeprefix(installed_as)
+        elif not level and self._is_own(top := f"{self.name}.{name.partition('.')[0]}", name):
+            own = f"{self.name}.{name}"
+        else:
             return builtins.__import__(name, globals, locals, fromlist, level)
-        module = builtins.__import__(f"{self.name}.{name}", globals, locals, fromlist or ("",))
+        module = builtins.__import__(own, globals, locals, fromlist or ("__name__",))
         return module if fromlist else sys.modules[top]
 
     def _is_own(self, top: str, name: str) -> bool:
+        if self._code.package:
+            return False
         # A one-file mod called random.py still means the standard library by `import random`.
         if top not in self._files or (top == self._entry and len(self._code.sources) == 1):
             return False

@@ -1,31 +1,45 @@
-"""A mod as it was read from the folder."""
+"""A mod as it was read. Each is a new object only when something about it has changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from modhost.core.errors import ModError
 from modhost.core.program import Code
+from modhost.loader.manifest import Manifest
 
 Language: TypeAlias = Literal["lua", "python"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModSource:
-    id: str
-    version: str
+    manifest: Manifest
     path: Path
     language: Language
     code: Code
-    digest: str
-    """Changes when any of the mod's files does."""
+    unseen_python: str | None = None
+    """The hash to trust, if it is Python inside a zip."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    setting_problems: tuple[ModError, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.manifest.id
+
+    @property
+    def version(self) -> str:
+        return str(self.manifest.version)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Unreadable:
     """Something in the folder that was meant as a mod."""
 
     id: str
     path: Path
-    error: ModError
-    digest: str
+    message: str
+    where: str
+    has_no_entry: bool = False
+
+
+Found: TypeAlias = ModSource | Unreadable

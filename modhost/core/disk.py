@@ -1,0 +1,32 @@
+"""Writing the player's files."""
+
+import os
+import secrets
+from pathlib import Path
+
+from modhost.core.errors import ModError
+
+
+def user_folder() -> Path:
+    """Where trust and the last run are kept. The variable MODHOST_HOME moves it."""
+    import platformdirs
+
+    return Path(os.environ.get("MODHOST_HOME") or platformdirs.user_data_dir("modhost", False))
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A kill or a full disk at any moment leaves the old file or the new one."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ModError(f"it cannot be written: {error.strerror}.", where=str(path)) from None

@@ -1,0 +1,143 @@
+"""How the mods relate: their order, who depends on whom, and what keeps one waiting."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from modhost.core.errors import ModError
+from modhost.core.text import did_you_mean
+from modhost.host.records import ModRecord, ModRecords
+from modhost.loader.manifest import Requirement
+from modhost.loader.order import Needs, load_order
+from modhost.loader.source import ModSource
+from modhost.loader.trust import is_trusted
+
+
+class Dependencies:
+    def __init__(self, mods: ModRecords, *, python: bool) -> None:
+        self.cycles: dict[str, list[str]] = {}
+        self._mods: Final = mods
+        self._python: Final = python
+        self._graph: dict[str, Needs] = {}
+        self._mentioned_by: dict[str, list[str]] = {}
+
+    def update(self, records: Iterable[ModRecord]) -> set[str]:
+        """Puts the mods in order after these changed. Gives those whose cycle came or went."""
+        changed = False
+        for record in records:
+            needs = _needs(record) if record.copies or record.run else None
+            if needs != self._graph.get(record.id):
+                changed = True
+                self._graph.pop(record.id, None)
+                self._graph.update({record.id: needs} if needs else {})
+        return self._reorder() if changed else set()
+
+    def related(self, id: str) -> list[ModRecord]:
+        """The mods that mention this one, or that it mentions."""
+        ids = (*self._mentioned_by.get(id, ()), *sorted(self._graph.get(id, Needs()).soft))
+        return [self._mods[each] for each in ids if each in self._mods]
+
+    def dependants(self, record: ModRecord) -> list[ModRecord]:
+        """The running mods that build on this one, at any remove, the last loaded first."""
+        found: dict[ModRecord, None] = {}
+        frontier = [record]
+        while frontier:
+            needed = frontier.pop()
+            for id in self._mentioned_by.get(needed.id, ()):
+                each = self._mods[id]
+                if each not in found and each is not record and _builds_on(each, needed):
+                    found[each] = None
+                    frontier.append(each)
+        return sorted(found, key=lambda each: each.rank, reverse=True)
+
+    def obstacle(self, record: ModRecord, source: ModSource) -> str | None:
+        """Why `source` cannot start now, and the cure."""
+        if source.language == "python" and not self._python:
+            return "it is a Python mod, and Python mods are switched off."
+        if source.unseen_python and (problem := _distrust(source, source.unseen_python)):
+            return problem
+        if source is not record.working and self.is_in_cycle(record, source):
+            cycle = " -> ".join(self.cycles[record.id])
+            return f"it is in a cycle of dependencies: {cycle}. Make one of them optional."
+        lacks = [lack for each in source.manifest.depends if (lack := self._lack(each))]
+        return " ".join(lacks) or self._conflict(source)
+
+    def is_in_cycle(self, record: ModRecord, source: ModSource) -> bool:
+        cycle = self.cycles.get(record.id)
+        return cycle is not None and any(each.id == cycle[1] for each in source.manifest.depends)
+
+    def _lack(self, needed: Requirement) -> str | None:
+        other = self._mods.get(needed.id)
+        if other is None or not other.copies:
+            hint = did_you_mean(needed.id, self._mods)
+            return f"it needs {needed}, which is missing: install it.{hint}"
+        if other.source is not None and not needed.allows(other.source.manifest.version):
+            return (
+                f"it needs {needed}, and version {other.version} is there: install one that fits."
+            )
+        if other.state == "loaded":
+            return None
+        if other.disabled:
+            return f"it needs {needed.id}, which is disabled: enable it."
+        cure = {"failed": "failed", "waiting": "is waiting too", "unloaded": "is unloaded: load it"}
+        return f"it needs {needed.id}, which {cure[other.state]}."
+
+    def _conflict(self, source: ModSource) -> str | None:
+        for other in self.related(source.id):
+            running = other.run.source if other.run and other.id != source.id else None
+            if running and (_refuses(source, running) or _refuses(running, source)):
+                return (
+                    f"{source.id} conflicts with {other.id}, which is loaded. Disable one of them."
+                )
+        return None
+
+    def _reorder(self) -> set[str]:
+        order, cycles = load_order(self._graph)
+        changed = {id for id in {*cycles, *self.cycles} if cycles.get(id) != self.cycles.get(id)}
+        self.cycles, self._mentioned_by = cycles, {}
+        self._mods.clear()
+        for rank, id in enumerate(order):
+            record = self._mods[id] = self._mods.record(id)
+            record.rank = rank
+            if record.run is not None:
+                record.run.owner.set_rank(rank)
+            for mentioned in {*self._graph[id].hard, *self._graph[id].soft}:
+                self._mentioned_by.setdefault(mentioned, []).append(id)
+        return changed
+
+
+def _needs(record: ModRecord) -> Needs:
+    """A mod goes after those it conflicts with too, so that it is the one to give way."""
+    sources = (*record.candidates(), record.run and record.run.source)
+    manifests = [each.manifest for each in sources if isinstance(each, ModSource)]
+    hard = {each.id for manifest in manifests[:1] for each in manifest.depends}
+    mentioned = {
+        each.id
+        for manifest in manifests
+        for each in (*manifest.depends, *manifest.optional_depends, *manifest.conflicts)
+    }
+    return Needs(frozenset(hard), frozenset(mentioned - hard - {record.id}))
+
+
+def _builds_on(record: ModRecord, needed: ModRecord) -> bool:
+    if record.run is None:
+        return False
+    manifest = record.run.source.manifest
+    optional = manifest.optional_depends if record.rank > needed.rank else ()
+    return any(each.id == needed.id for each in (*manifest.depends, *optional))
+
+
+def _refuses(source: ModSource, other: ModSource) -> bool:
+    version = other.manifest.version
+    return any(each.id == other.id and each.allows(version) for each in source.manifest.conflicts)
+
+
+def _distrust(source: ModSource, sha256: str) -> str | None:
+    try:
+        if is_trusted(sha256):
+            return None
+    except ModError as error:
+        return str(error)
+    return (
+        f"{source.path.name} holds Python, which would run with your full rights. "
+        f"If you trust its author, say so with the command: trust {source.id}"
+    )

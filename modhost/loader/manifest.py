@@ -1,0 +1,187 @@
+"""`mod.toml`."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Annotated, Any, Final, Self
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
+
+from modhost.core.errors import ModError
+from modhost.core.text import did_you_mean
+from modhost.loader import toml
+
+API: Final = 1
+"""The newest `api` that this host serves."""
+
+_ID: Final = re.compile(r"[^\s:/\\<>=!~\"\x00-\x1f][^:/\\<>=\"\x00-\x1f]{0,99}")
+_REQUIREMENT: Final = re.compile(r"([^<>=]*?)\s*((?:[<>=]|[!~]=).*)?", re.DOTALL)
+_LONGEST_TEXT: Final = 1000
+_LONGEST_MANIFEST: Final = 1_000_000
+
+
+def checked_id(value: object) -> str:
+    if not isinstance(value, str) or not _ID.fullmatch(value.strip()):
+        raise ValueError('an id is a name of up to 100 characters, without any of : / \\ < > = "')
+    return unicodedata.normalize("NFC", value.strip())
+
+
+def _version(value: object) -> Version:
+    if isinstance(value, float):
+        raise ValueError(f'put it in quotes, as in "{value}": as a number, 1.10 would be 1.1')
+    try:
+        return Version(str(value)[:_LONGEST_TEXT])
+    except InvalidVersion:
+        raise ValueError(f'{value!r} is no version. Write one like "1.2.0"') from None
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """A mod's id, and which of its versions are meant."""
+
+    id: str
+    versions: SpecifierSet
+
+    def __str__(self) -> str:
+        return f"{self.id} {self.versions}".strip()
+
+    def allows(self, version: Version) -> bool:
+        return self.versions.contains(version, prereleases=True)
+
+
+def _requirement(value: object) -> Requirement:
+    example = 'Write an id and, if need be, a range: "tiles >= 1.0, < 2"'
+    is_text = isinstance(value, str) and len(value) <= _LONGEST_TEXT
+    parts = _REQUIREMENT.fullmatch(str(value).strip()) if is_text else None
+    if parts is None or re.search(r",|\s[v^~]?\d+\.[\d.]*$", parts[1]):
+        raise ValueError(f"{value!r} is not one mod. {example}")
+    try:
+        return Requirement(checked_id(parts[1]), SpecifierSet(parts[2] or ""))
+    except InvalidSpecifier:
+        raise ValueError(f"{value!r} has no valid range. {example}") from None
+
+
+_TEXT: Final = WithJsonSchema({"type": "string"})
+_Requirements = Annotated[
+    list[Annotated[Requirement, PlainValidator(_requirement), _TEXT]],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+]
+_KINDS: Final = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text in quotes",
+    list: "a list",
+}
+
+
+class Setting(BaseModel):
+    """One value that a player may choose. Its type is that of its default."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+    default: bool | int | float | str | list[bool | int | float | str]
+    min: int | float | None = None
+    max: int | float | None = None
+    choices: list[bool | int | float | str] | None = None
+    description: str = ""
+
+    @model_validator(mode="after")
+    def _default_is_valid(self) -> Self:
+        try:
+            self.check(self.default)
+        except ValueError as problem:
+            raise ValueError(f"its default {problem}") from None
+        return self
+
+    def check(self, value: Any) -> Any:
+        """`value` in the setting's type. The error's text goes on from the setting's name."""
+        kind = type(self.default)
+        if (kind, type(value)) == (float, int) or (
+            kind is int and type(value) is float and value.is_integer()
+        ):
+            value = kind(value)
+        if type(value) is not kind or value != value:
+            raise ValueError(f"must be {_KINDS[kind]}, not {value!r}")
+        if self.choices is not None and value not in self.choices:
+            raise ValueError(f"must be one of {', '.join(map(repr, self.choices))}, not {value!r}")
+        if isinstance(value, int | float):
+            if self.min is not None and value < self.min:
+                raise ValueError(f"must be at least {self.min}, not {value}")
+            if self.max is not None and value > self.max:
+                raise ValueError(f"must be at most {self.max}, not {value}")
+        return value
+
+
+class Manifest(BaseModel):
+    """A mod's `mod.toml`. Every key is optional."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+    id: Annotated[str, PlainValidator(checked_id), _TEXT] = Field(
+        description="What other mods call it. The default is the file's or folder's name."
+    )
+    version: Annotated[Version, PlainValidator(_version), _TEXT] = Field(
+        description='Such as "1.2.0".'
+    )
+    api: int = Field(API, ge=1, description="The version of the host's API that it was made for.")
+    name: str = Field("", description="A title for players.")
+    description: str = ""
+    author: str = ""
+    license: str = ""
+    url: str = ""
+    depends: _Requirements = Field(
+        [], description='Mods that must load first: "tiles >= 1.0, < 2".'
+    )
+    optional_depends: _Requirements = Field(
+        [], description="Mods that load first if they are there."
+    )
+    conflicts: _Requirements = Field([], description="Mods that it cannot run beside.")
+    settings: dict[
+        str,
+        Annotated[Setting, BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})],
+    ] = Field({}, description="What players may set in settings.toml.")
+
+
+def read_manifest(text: str, shown: str, *, id: str, version: str) -> Manifest:
+    """`id` and `version` serve where the text has none."""
+    if len(text) > _LONGEST_MANIFEST:
+        raise ModError(f"a manifest has at most {_LONGEST_MANIFEST:,} characters.", where=shown)
+    data = toml.parse(text, shown)
+    # First, as a manifest for a newer host may well have keys that this one does not know.
+    if type(api := data.get("api")) is int and api > API:
+        raise ModError(
+            f"it needs api {api}, and this game has api {API}. "
+            "Update the game, or install an older version of the mod.",
+            where=toml.locate(text, shown, ["api"]),
+        )
+    try:
+        return Manifest.model_validate({"id": id, "version": version, **data})
+    except ValidationError as errors:
+        error = min(errors.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        keys = [key for key in error["loc"][:3] if isinstance(key, str)]
+        where = toml.locate(text, shown, keys) if text else shown
+        raise ModError(_explain(error["type"], keys, error["msg"]), where=where) from None
+
+
+def _explain(kind: str, keys: list[str], message: str) -> str:
+    if kind == "extra_forbidden":
+        known = (Manifest if len(keys) == 1 else Setting).model_fields
+        hint = did_you_mean(keys[-1], known) or f" The keys here are {', '.join(known)}."
+        if len(keys) > 1 and keys[-1] in Manifest.model_fields:
+            hint = " Move it above the first [settings] table."
+        return f"there is no key '{keys[-1]}'.{hint}"
+    if kind == "missing":
+        return f"'{'.'.join(keys[:-1])}' needs a '{keys[-1]}'."
+    return f"'{'.'.join(keys)}': {message.removeprefix('Value error, ')}."

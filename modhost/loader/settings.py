@@ -1,0 +1,110 @@
+"""The player's choices, in `settings.toml` in the mod folder."""
+
+import copy
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Final
+
+from modhost.core.disk import write_atomically
+from modhost.core.errors import ModError
+from modhost.core.files import decode, read_limited
+from modhost.core.limits import Limits
+from modhost.core.text import did_you_mean
+from modhost.loader import toml
+from modhost.loader.manifest import Manifest
+
+FILE_NAME: Final = "settings.toml"
+_DISABLED: Final = "disabled"
+
+
+class Settings(Mapping[str, Any]):
+    """`mod.settings`. Each reads as `settings.damage` and as `settings["damage"]`."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self._values = copy.deepcopy(values)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self._values:
+            hint = did_you_mean(name, self._values) or " Declare it in mod.toml."
+            raise AttributeError(f"the mod has no setting '{name}'.{hint}")
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)
+
+
+class Choices:
+    """What the file said when it was last valid."""
+
+    def __init__(self, text: str = "", shown: str = FILE_NAME) -> None:
+        self.text: Final = text
+        self._shown = shown
+        self.by_mod: Final = toml.parse(text, shown)
+        disabled = self.by_mod.pop(_DISABLED, [])
+        disabled = [disabled] if isinstance(disabled, str) else disabled
+        if not isinstance(disabled, list) or not all(isinstance(id, str) for id in disabled):
+            raise self._error('it must be a list of ids, as in disabled = ["lava"].', _DISABLED)
+        self.disabled: Final = frozenset(disabled)
+        for key, values in self.by_mod.items():
+            if not isinstance(values, dict):
+                hint = did_you_mean(key, [_DISABLED]) or " Put a line like [lava] above it."
+                raise self._error(f"'{key}' belongs to no mod.{hint}", key)
+            if isinstance(values.get(_DISABLED), list):
+                problem = f"'{_DISABLED}' is under [{key}] here. Move it to the top of the file."
+                raise self._error(problem, key, _DISABLED)
+
+    def apply(
+        self, manifest: Manifest, overrides: Mapping[str, Any]
+    ) -> tuple[dict[str, Any], list[ModError]]:
+        """Every setting's value, and a problem for each choice for which the default serves."""
+        values = {name: setting.default for name, setting in manifest.settings.items()}
+        problems = []
+        for name, value in {**self.by_mod.get(manifest.id, {}), **overrides}.items():
+            try:
+                values[name] = manifest.settings[name].check(value)
+            except KeyError:
+                hint = did_you_mean(name, values) or " Remove the line."
+                problem = f"the mod has no setting '{name}'.{hint}"
+                problems.append(self._error(problem, manifest.id, name))
+            except ValueError as error:
+                problem = f"'{name}' {error}. Its default, {values[name]!r}, serves for now."
+                problems.append(self._error(problem, manifest.id, name))
+        return values, problems
+
+    def _error(self, problem: str, *keys: str) -> ModError:
+        return ModError(problem, where=toml.locate(self.text, self._shown, keys))
+
+
+def read_text(path: Path, limits: Limits) -> str:
+    return decode(read_limited(path, str(path), limits), str(path)) if path.exists() else ""
+
+
+def write_disabled(path: Path, id: str, limits: Limits, *, disabled: bool) -> None:
+    """Changes that one entry and keeps the rest, comments too. A broken file is left as it is."""
+    import tomlkit
+
+    text = read_text(path, limits)
+    if (id in Choices(text, str(path)).disabled) == disabled:
+        return
+    document = tomlkit.parse(text)
+    ids: Any = document.get(_DISABLED, [])
+    if not isinstance(ids, tomlkit.items.Array):
+        document[_DISABLED] = [ids] if isinstance(ids, str) else ids
+        ids = document[_DISABLED]
+    if disabled:
+        ids.append(id)
+    while not disabled and id in ids:
+        ids.remove(id)
+    newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
+    write_atomically(path, tomlkit.dumps(document).replace("\n", newline).encode())

@@ -1,0 +1,193 @@
+"""Everything that could be loaded: the folder, installed packages, and the player's choices."""
+
+import contextlib
+import dataclasses
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Final, TypeAlias
+
+from packaging.version import Version
+
+from modhost.core.errors import ModError
+from modhost.core.files import Folder
+from modhost.core.limits import Limits
+from modhost.loader import discovery, settings
+from modhost.loader.installed import installed_mods
+from modhost.loader.names import read_name
+from modhost.loader.settings import Choices
+from modhost.loader.source import Found, ModSource, Unreadable
+
+_Stamp: TypeAlias = tuple[tuple[Any, ...], ...]
+
+_CLOCK_GRAIN_NS: Final = 3 * 10**9
+"""A file changed this recently can change again and keep its times, so its content decides."""
+_PATIENCE_SECONDS: Final = 0.4
+
+
+@dataclasses.dataclass
+class _Place:
+    stamp: _Stamp = ()
+    is_old: bool = False
+    found: Found | None = None
+    doubt: tuple[_Stamp, float] | None = None
+    """How it looked when it seemed to be half written, and since when."""
+
+
+class Shelf:
+    """`overrides` go before the player's settings. With `only`, other mods are not seen."""
+
+    def __init__(
+        self,
+        folder: Path | None,
+        limits: Limits,
+        *,
+        entry_points: bool = False,
+        overrides: Mapping[str, Mapping[str, Any]] | None = None,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self.folder: Final = folder
+        self.choices = Choices()
+        self.problem: ModError | None = None
+        """Why the player's settings cannot be read. It is a new error only if they changed."""
+        self.needs_polling = False
+        """Whether something may change, or be due, that the file system will not tell of."""
+        self._limits = limits
+        self._entry_points = entry_points
+        self._overrides = overrides or {}
+        self._only = only
+        self._readers: dict[Path, Callable[[Path, Limits], Found | None]] = {}
+        self._places: dict[Path, _Place] = {}
+        self._by_id: dict[str, dict[Path, Found]] = {}
+
+    def copies(self, id: str) -> list[Found]:
+        """Every copy of a mod, the highest version first."""
+        return sorted(self._by_id.get(id, {}).values(), key=_preference, reverse=True)
+
+    def scan(self, id: str | None = None, *, patient: bool = False) -> set[str]:
+        """Looks at one mod or at everything, and gives the ids for which something changed.
+
+        With `patient`, what looks half written or half replaced is left for a later scan.
+        """
+        changed = self._read_choices()
+        paths = list(self._by_id.get(id, ())) if id is not None else []
+        if not paths:
+            self.needs_polling = False
+            paths = sorted({*self._list(), *self._places})
+        for path in paths:
+            place = self._places.setdefault(path, _Place())
+            before = place.found
+            self._look(path, place, patient=patient)
+            if place.found is not before:
+                changed |= self._shelve(path, before, place.found)
+            if not place.stamp and place.found is None:
+                del self._places[path]
+        if id is not None and id in changed and id not in self._by_id:
+            changed |= self.scan()  # It may only have moved.
+        return changed
+
+    def _list(self) -> Iterable[Path]:
+        if self._entry_points:
+            self._readers = {each.path: each.read for each in installed_mods()}
+        yield from self._readers
+        if self.folder is not None and self.folder.is_dir():
+            yield from self.folder.iterdir()
+
+    def _look(self, path: Path, place: _Place, *, patient: bool) -> None:
+        stamp, now = _stamp(path, self._limits), time.time_ns()
+        self.needs_polling |= path.is_symlink()
+        if stamp == place.stamp and place.is_old and place.found is not None:
+            return
+        found = self._readers.get(path, discovery.read)(path, self._limits)
+        if isinstance(found, Unreadable) and place.found is not None:
+            found = dataclasses.replace(
+                found, id=place.found.id
+            )  # Its manifest's id is unreadable.
+        if found is not None and self._only is not None and found.id not in self._only:
+            found = None
+        is_new = not _same(place.found, found)
+        if is_new and patient and _looks_unfinished(found):
+            if place.doubt is None or place.doubt[0] != stamp:
+                place.doubt = stamp, time.monotonic()
+            if time.monotonic() - place.doubt[1] < _PATIENCE_SECONDS:
+                self.needs_polling = True
+                return
+        place.stamp, place.doubt = stamp, None
+        place.is_old = all(now - changed > _CLOCK_GRAIN_NS for _, changed, *_ in stamp)
+        if is_new:
+            place.found = self._with_settings(found) if isinstance(found, ModSource) else found
+
+    def _shelve(self, path: Path, before: Found | None, after: Found | None) -> set[str]:
+        if before is not None:
+            del self._by_id[before.id][path]
+            if not self._by_id[before.id]:
+                del self._by_id[before.id]
+        if after is not None:
+            self._by_id.setdefault(after.id, {})[path] = after
+        return {each.id for each in (before, after) if each is not None}
+
+    def _with_settings(self, source: ModSource) -> ModSource:
+        values, problems = self.choices.apply(source.manifest, self._overrides.get(source.id, {}))
+        return dataclasses.replace(source, settings=values, setting_problems=tuple(problems))
+
+    def _read_choices(self) -> set[str]:
+        if self.folder is None:
+            return set()
+        path, before = self.folder / settings.FILE_NAME, self.choices
+        try:
+            if (text := settings.read_text(path, self._limits)) != before.text:
+                self.choices = Choices(text, str(path))
+        except ModError as error:
+            self.problem = self.problem if str(self.problem) == str(error) else error
+            return set()
+        self.problem = None
+        if self.choices is before:
+            return set()
+        changed = set(before.disabled ^ self.choices.disabled)
+        for path, place in self._places.items():
+            source = place.found
+            if isinstance(source, ModSource) and (
+                repr(before.by_mod.get(source.id)) != repr(self.choices.by_mod.get(source.id))
+            ):
+                place.found = self._with_settings(source)
+                changed |= self._shelve(path, source, place.found)
+        return changed
+
+
+def _stamp(path: Path, limits: Limits) -> _Stamp:
+    files = [path]
+    if path.is_dir():
+        with contextlib.suppress(ModError):
+            files += [path / name for name in discovery.list_files(path, limits)]
+    stamp = []
+    for file in files:
+        with contextlib.suppress(OSError):
+            status = file.stat()
+            changed = max(status.st_mtime_ns, status.st_ctime_ns)
+            stamp.append((str(file), changed, status.st_mtime_ns, status.st_size, status.st_ino))
+    return tuple(stamp)
+
+
+def _same(before: Found | None, after: Found | None) -> bool:
+    if isinstance(before, Unreadable) and isinstance(after, Unreadable):
+        return (before.where, before.message) == (after.where, after.message)
+    if not (isinstance(before, ModSource) and isinstance(after, ModSource)):
+        return before is after
+    old, new = before.code, after.code
+    if (old.entry, old.sources, before.manifest) != (new.entry, new.sources, after.manifest):
+        return False
+    if isinstance(old.files, Folder):
+        # Only what the mod has read counts, or one that writes a file would reload for ever.
+        return not old.files.has_changed()
+    return getattr(old.files, "sha256", None) == getattr(new.files, "sha256", None)
+
+
+def _looks_unfinished(found: Found | None) -> bool:
+    return not isinstance(found, ModSource) or not found.code.sources[found.code.entry]
+
+
+def _preference(found: Found) -> tuple[Any, ...]:
+    name = read_name(found.path.name if found.path.is_dir() else found.path.stem)
+    version = found.manifest.version if isinstance(found, ModSource) else Version(name.version)
+    # Among equals, a later download; and what the user unpacked, so that their edits count.
+    return version, name.copy, found.path.suffix.lower() != ".zip", found.path.name
