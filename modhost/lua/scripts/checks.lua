@@ -14,24 +14,30 @@ local function replaced_function()
   local level = 2
   while true do
     local caller = getinfo(level + 1, "Slf")
-    if caller and caller.func == gsub then caller, level = getinfo(level + 2, "Sl"), level + 1 end
+    if caller and caller.func == gsub then
+      caller, level = getinfo(level + 2, "Sl"), level + 1
+    end
     if not caller or caller.source ~= HOST then return getinfo(level, "nt"), caller end
     level = level + 1
   end
 end
 
---- Raises `message` at the line that called the replaced function, as a C function would.
-function checks.fail(message)
+--- `message` after the line that called the replaced function, as a C function would put it.
+function checks.locate(message)
   local _, caller = replaced_function()
-  local has_line = caller and caller.currentline > 0
-  error(has_line and caller.short_src .. ":" .. caller.currentline .. ": " .. message or message, 0)
+  if not caller or caller.currentline <= 0 then return message end
+  return caller.short_src .. ":" .. caller.currentline .. ": " .. message
 end
+
+function checks.fail(message) error(checks.locate(message), 0) end
 
 function checks.bad_argument(name, position, problem)
   local called = replaced_function()
   if called.namewhat == "method" then
     position = position - 1
-    if position == 0 then checks.fail("calling '" .. called.name .. "' on bad self (" .. problem .. ")") end
+    if position == 0 then
+      checks.fail("calling '" .. called.name .. "' on bad self (" .. problem .. ")")
+    end
   end
   -- A tail call leaves no trace of the name that the mod used, which is most likely the short one.
   name = called.name or called.istailcall and string.match(name, "[^.]*$") or name
@@ -78,9 +84,11 @@ function checks.optional(check, default, name, position, ...)
   return (check(name, position, ...))
 end
 
---- Runs `fn` below a C function, where a callback cannot yield, as in the native library.
+--- The result of `fn`, run below a C function: a callback cannot yield in the native library.
 function checks.without_yield(fn)
-  gsub("x", "x", fn)
+  local result
+  gsub("x", "x", function() result = fn() end)
+  return result
 end
 
 return checks

@@ -39,11 +39,18 @@ local function ordered_keys(t)
     sort_plain(numbers, #numbers)
     keys, count = numbers, append(numbers, #numbers, strings)
   end
-  if rawget(t, false) ~= nil then count, keys[count + 1] = count + 1, false end
-  if rawget(t, true) ~= nil then count, keys[count + 1] = count + 1, true end
+  if rawget(t, false) ~= nil then
+    count, keys[count + 1] = count + 1, false
+  end
+  if rawget(t, true) ~= nil then
+    count, keys[count + 1] = count + 1, true
+  end
   if others then
     sort_plain(others.objects, #others.objects)
-    for _, handle in ipairs(others.objects) do count, keys[count + 1] = count + 1, others.by_handle[handle] end
+    for i, handle in ipairs(others.objects) do
+      keys[count + i] = others.by_handle[handle]
+    end
+    count = count + #others.objects
     count = append(keys, count, others)
   end
   return keys, count
@@ -55,7 +62,9 @@ local function ordered_next(t)
   return function(_, previous)
     if not rawequal(previous, keys[at]) then -- It is being called by hand.
       at = 0
-      while previous ~= nil and at < count and not rawequal(previous, keys[at]) do at = at + 1 end
+      while previous ~= nil and at < count and not rawequal(previous, keys[at]) do
+        at = at + 1
+      end
     end
     while at < count do
       at = at + 1
@@ -71,6 +80,9 @@ function iteration.pairs(...)
   local metatable = getmetatable(t)
   local custom = metatable and rawget(metatable, "__pairs")
   if custom ~= nil then
+    if type(custom) ~= "function" and not rawget(getmetatable(custom) or {}, "__call") then
+      error("attempt to call a " .. type(custom) .. " value", 0)
+    end
     local step, state, first = custom(t)
     return step, state, first
   end
@@ -89,7 +101,7 @@ end
 function iteration.ipairs(...)
   local t = ...
   if handles[t] and type(t) == "table" then return iteration.pairs(t) end
-  if t == nil and select("#", ...) == 0 then checks.bad_argument("ipairs", 1, "table expected, got no value") end
+  if t == nil then checks.any("ipairs", 1, ...) end
   return ipairs(t)
 end
 

@@ -6,59 +6,82 @@ local compile = require "compiling"
 local frames = require "frames"
 local host = require "host"
 local meter = require "meter"
-local protected = require "protected"
 
 local loading = {}
 
+local PIECE = 2048
+
 local function look_at_clock() meter.charge(0) end
 
---- As `load` in text mode, under the budget.
-function loading.compile(text, name, env)
-  local chunk, problem = compile(text, name == "=?" and "=(?)" or name, env, look_at_clock)
+-- A mod's chunk must not pass for the host's. Lua reads a name up to its first zero byte.
+local function not_hosts(name) return string.find(name, "^=%?%f[\0]") and "=(?)" or name end
+
+local function unless_stopped(chunk, problem)
   if chunk then return chunk end
   if meter.is_fatal(problem) then meter.stop() end
   return nil, problem
 end
 
-local function read_all(reader)
-  local pieces = {}
-  while true do
-    local piece = reader()
-    if piece == nil or piece == "" then return table.concat(pieces) end
-    if type(piece) ~= "string" and type(piece) ~= "number" then error("reader function must return a string", 0) end
-    pieces[#pieces + 1] = piece
+--- As `load` in text mode, under the budget.
+function loading.compile(text, name, env)
+  return unless_stopped(compile(text, not_hosts(name), env, look_at_clock))
+end
+
+-- Hands on what the mod's reader gives in small pieces, as no hook interrupts the parser.
+local function metered(reader)
+  local text, at = "", 1
+  return function()
+    look_at_clock()
+    if at > #text then
+      local piece = reader()
+      if type(piece) ~= "string" then return piece end
+      text, at = piece, 1
+    end
+    at = at + PIECE
+    return string.sub(text, at - PIECE, at - 1)
+  end
+end
+
+local function once(text)
+  return function()
+    local piece = text
+    text = nil
+    return piece
   end
 end
 
 function loading.new_load(globals)
   return function(...)
-    local text = ...
-    local is_text = type(text) == "string" or type(text) == "number"
+    local source, _, _, env = ...
+    local text = (type(source) == "string" or type(source) == "number") and source .. ""
     local mode = checks.optional(checks.string, "t", "load", 3, ...)
-    local name = checks.optional(checks.string, is_text and text .. "" or "=(load)", "load", 2, ...)
-    if not is_text then
-      local ok
-      ok, text = protected.pcall(read_all, checks.type("load", 1, "function", ...))
-      if not ok then return nil, text end
-    end
-    if not string.find(mode, "t", 1, true) and string.byte(text) ~= 27 then
+    local name = checks.optional(checks.string, text or "=(load)", "load", 2, ...)
+    local reader = text and once(text) or checks.type("load", 1, "function", ...)
+    if select("#", ...) < 4 then env = globals end
+    local allowed = string.find(mode, "t", 1, true) and "t" or ""
+    local chunk, problem = unless_stopped(load(metered(reader), not_hosts(name), allowed, env))
+    if chunk then return chunk end
+    if problem == "reader function must return a string" then return nil, checks.locate(problem) end
+    if problem == "attempt to load a text chunk (mode is '')" then
       return nil, "attempt to load a text chunk (mode is '" .. mode .. "')"
     end
-    if select("#", ...) >= 4 then return loading.compile(text .. "", name, (select(4, ...))) end
-    return loading.compile(text .. "", name, globals)
+    return nil, problem
   end
 end
 
 --- `require` and `package`. The names in `libraries` are loaded from the start.
 function loading.new_require(globals, libraries)
   local loaded, preload, under_way = {}, {}, {}
-  for _, name in ipairs(libraries) do loaded[name] = globals[name] end
+  for _, name in ipairs(libraries) do
+    loaded[name] = globals[name]
+  end
 
   local function require(...)
     local name = checks.string("require", 1, ...)
     if loaded[name] then return loaded[name] end
     if under_way[name] then
-      frames.raise("the module '" .. name .. "' requires itself, by way of this line. Move what both need into a third.")
+      local cure = "Move what both need into a third."
+      frames.raise("the module '" .. name .. "' requires itself, by way of this line. " .. cure)
     end
     local chunk, file = preload[name], ":preload:"
     if not chunk then
@@ -75,7 +98,13 @@ function loading.new_require(globals, libraries)
     return loaded[name], file
   end
 
-  loaded.package = { loaded = loaded, preload = preload, path = "?.lua;?/init.lua", cpath = "", config = "/\n;\n?\n!\n-\n" }
+  loaded.package = {
+    loaded = loaded,
+    preload = preload,
+    path = "?.lua;?/init.lua",
+    cpath = "",
+    config = "/\n;\n?\n!\n-\n",
+  }
   return require, loaded.package
 end
 

@@ -53,7 +53,9 @@ local function match(state, at, index, depth)
     local kind, set = item.kind, item.set
     index = index + 1
     if kind == "frontier" then
-      if set[at > 1 and byte(subject, at - 1) or 0] or not set[byte(subject, at) or 0] then return nil end
+      if set[at > 1 and byte(subject, at - 1) or 0] or not set[byte(subject, at) or 0] then
+        return nil
+      end
     elseif set then
       if not (at <= #subject and set[byte(subject, at)]) then
         if kind == "one" or kind == "+" then return nil end
@@ -76,7 +78,8 @@ local function match(state, at, index, depth)
         return nil
       end
     elseif kind == "open" or kind == "position" then
-      state.starts[item.index], state.lengths[item.index] = at, kind == "open" and UNFINISHED or POSITION
+      state.starts[item.index], state.lengths[item.index] =
+        at, kind == "open" and UNFINISHED or POSITION
       depth = depth + 1
     elseif kind == "close" then
       state.lengths[item.index], depth = at - state.starts[item.index], depth + 1
@@ -89,7 +92,9 @@ local function match(state, at, index, depth)
       local start, length = state.starts[item.index], state.lengths[item.index]
       if length < 0 or at + length - 1 > #subject then return nil end
       charge_scan(length)
-      if sub(subject, start, start + length - 1) ~= sub(subject, at, at + length - 1) then return nil end
+      if sub(subject, start, start + length - 1) ~= sub(subject, at, at + length - 1) then
+        return nil
+      end
       at = at + length
     else
       checks.fail(item.message)
@@ -102,7 +107,7 @@ function matcher.new(subject, items)
   return { subject = subject, items = items, starts = {}, lengths = {} }
 end
 
---- The first match from `at` on that does not end at `not_ending`: its start and the position after.
+--- The first match from `at` on that does not end at `not_ending`: its start, and its end plus one.
 function matcher.search(state, at, not_ending)
   local subject, first = state.subject, state.items[1]
   if first and first.kind == "open" then first = state.items[2] end

@@ -4,7 +4,8 @@ local byte, sub, find, char = string.byte, string.sub, string.find, string.char
 
 local patterns = {}
 
-local PERCENT, OPEN, CLOSE, DOLLAR, BRACKET, END_BRACKET, CARET, B, F, ZERO, NINE = byte("%()$[]^bf09", 1, -1)
+local PERCENT, OPEN, CLOSE, DOLLAR, BRACKET, END_BRACKET, CARET, B, F, ZERO, NINE =
+  byte("%()$[]^bf09", 1, -1)
 local REPEATS = { [byte "*"] = "*", [byte "+"] = "+", [byte "-"] = "-", [byte "?"] = "?" }
 local MAX_CAPTURES, MAX_NATIVE_ITEMS = 32, 100
 
@@ -60,7 +61,8 @@ local function next_item(pattern, at)
   local after, problem = class_end(pattern, at)
   if not after then return nil, problem end
   local repeats = not is_frontier and REPEATS[byte(pattern, after)]
-  local item = class_item(is_frontier and "frontier" or repeats or "one", sub(pattern, at, after - 1))
+  local item =
+    class_item(is_frontier and "frontier" or repeats or "one", sub(pattern, at, after - 1))
   return item, repeats and after + 1 or after
 end
 
@@ -76,12 +78,15 @@ local function number_capture(item, parsed, unclosed)
     if not item.index then return "invalid pattern capture" end
   elseif item.kind == "backreference" then
     local is_valid = item.index >= 1 and item.index <= parsed.captures
-    for _, index in ipairs(unclosed) do is_valid = is_valid and index ~= item.index end
+    for _, index in ipairs(unclosed) do
+      is_valid = is_valid and index ~= item.index
+    end
     if not is_valid then return "invalid capture index %" .. item.index end
   end
 end
 
-local CANNOT_FAIL = { open = true, close = true, position = true, ["*"] = true, ["-"] = true, ["?"] = true }
+local CANNOT_FAIL =
+  { open = true, close = true, position = true, ["*"] = true, ["-"] = true, ["?"] = true }
 local SCANS = { ["*"] = true, ["+"] = true, ["-"] = true, balance = true, backreference = true }
 
 -- At worst the matcher takes `factor * n ^ degree` steps on n bytes. A repetition multiplies that
@@ -106,8 +111,13 @@ function patterns.parse(pattern, may_anchor)
   local at, problem = parsed.anchored and 2 or 1, nil
   while at <= #pattern and not problem do
     local item, after = next_item(pattern, at)
-    if item then problem = number_capture(item, parsed, unclosed) else problem = after end
-    parsed[#parsed + 1], at = problem and { kind = "mistake", message = problem } or item, item and after or at
+    if item then
+      problem = number_capture(item, parsed, unclosed)
+    else
+      problem = after
+    end
+    parsed[#parsed + 1], at =
+      problem and { kind = "mistake", message = problem } or item, item and after or at
   end
   -- The native matcher's errors would lack the mod's line, so it gets no pattern that has one.
   if not problem and #unclosed == 0 and #parsed <= MAX_NATIVE_ITEMS then bound(parsed, #pattern) end

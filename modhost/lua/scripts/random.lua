@@ -25,7 +25,9 @@ local function project(word, span)
   mask = mask | mask >> 16
   mask = mask | mask >> 32
   word = word & mask
-  while ult(span, word) do word = next_word() & mask end
+  while ult(span, word) do
+    word = next_word() & mask
+  end
   return word
 end
 
@@ -40,7 +42,7 @@ function random.random(...)
   elseif math_type(high) ~= "integer" then
     high = checks.integer("math.random", 2, ...)
   end
-  if low > high then checks.bad_argument("math.random", count, "interval is empty") end
+  if low > high then checks.bad_argument("math.random", 1, "interval is empty") end
   return project(word, high - low) + low
 end
 
@@ -49,17 +51,20 @@ function random.randomseed(...)
   if select("#", ...) == 0 then
     first, second = next_word(), next_word() -- Stock Lua takes the time, which no replay could.
   else
-    local seed = checks.number("math.randomseed", 1, ...)
-    first = math.tointeger(seed) or math.tointeger(seed // 1) or string.unpack("i8", string.pack("d", seed))
-    second = select(2, ...) == nil and 0 or checks.integer("math.randomseed", 2, ...)
+    first = checks.integer("math.randomseed", 1, ...)
+    second = checks.optional(checks.integer, 0, "math.randomseed", 2, ...)
   end
   s0, s1, s2, s3 = first, 0xff, second, 0
-  for _ = 1, 16 do next_word() end
+  for _ = 1, 16 do
+    next_word()
+  end
   return first, second
 end
 
 function random.get_state() return string.pack("<i8i8i8i8", s0, s1, s2, s3) end
 
-function random.set_state(bytes) s0, s1, s2, s3 = string.unpack("<i8i8i8i8", bytes) end
+function random.set_state(bytes)
+  s0, s1, s2, s3 = string.unpack("<i8i8i8i8", bytes)
+end
 
 return random

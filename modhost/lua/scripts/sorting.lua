@@ -9,7 +9,8 @@ local native_sort, type, math_type, pcall = table.sort, type, math.type, pcall
 
 local sorting = {}
 
-local MIDDLE_PIVOT_BELOW, NATIVE_COUNT, NATIVE_STRING = 100, 50000, 256
+local MIDDLE_PIVOT_BELOW = 100
+local NATIVE_WEIGHT = 100000 -- Values, and words of text, that the native sort does in a blink.
 
 local function partition(t, less, low, high, pivot)
   local left, right = low, high - 1
@@ -77,7 +78,9 @@ local function sort_range(t, less, low, high, scatter)
       sort_range(t, less, middle + 1, high, scatter)
       smaller, high = high - middle, middle - 1
     end
-    if (high - low) // 128 > smaller then scatter = (scatter + high) * 0x9e3779b1 & 0x7fffffff | 1 end
+    if (high - low) // 128 > smaller then
+      scatter = (scatter + high) * 0x9e3779b1 & 0x7fffffff | 1
+    end
   end
 end
 
@@ -94,25 +97,26 @@ local function default_order(a, b)
 end
 
 -- Whether the native sort is quick on these, and equal values cannot be told apart.
-local function ties_are_invisible(t, count)
-  local kind = math_type(t[1]) or type(t[1])
+local function suits_native(t, count)
+  local kind, weight = math_type(t[1]) or type(t[1]), count
   if kind ~= "integer" and kind ~= "float" and kind ~= "string" then return false end
+  local kind_of = kind == "string" and type or math_type
   for i = 1, count do
     local value = t[i]
-    if (math_type(value) or type(value)) ~= kind then return false end
-    if kind == "string" and #value > NATIVE_STRING then return false end
-    if kind == "float" and (value ~= value or 1 / value == -math.huge) then return false end
+    if kind_of(value) ~= kind then return false end
+    if kind == "string" then
+      weight = weight + #value // 4
+    elseif kind == "float" and (value ~= value or 1 / value == -math.huge) then
+      return false
+    end
   end
-  return true
+  return weight <= NATIVE_WEIGHT
 end
 
 --- Sorts values that are all numbers or all strings, in a table with no metatable.
 function sorting.sort_plain(t, count)
-  if count <= NATIVE_COUNT and ties_are_invisible(t, count) then
-    native_sort(t)
-  else
-    sort_range(t, is_less, 1, count, 0)
-  end
+  if suits_native(t, count) then return native_sort(t) end
+  sort_range(t, is_less, 1, count, 0)
 end
 
 function sorting.sort(...)
@@ -121,8 +125,8 @@ function sorting.sort(...)
   if count <= 1 then return end
   if count >= 0x7fffffff then checks.bad_argument("table.sort", 1, "array too big") end
   if less ~= nil then checks.type("table.sort", 2, "function", ...) end
-  if not less and not debug.getmetatable(t) and ties_are_invisible(t, count) then
-    return sorting.sort_plain(t, count)
+  if not less and not debug.getmetatable(t) and suits_native(t, count) then
+    return native_sort(t)
   end
   checks.without_yield(function() sort_range(t, less or default_order, 1, count, 0) end)
 end

@@ -8,24 +8,37 @@ local matcher = require "matcher"
 local meter = require "meter"
 local patterns = require "patterns"
 
-local find, match, gmatch, gsub, rep = string.find, string.match, string.gmatch, string.gsub, string.rep
+local find, match, gmatch, gsub, rep =
+  string.find, string.match, string.gmatch, string.gsub, string.rep
 local sub, byte, concat, type, math_type = string.sub, string.byte, table.concat, type, math.type
 
 local strings = {}
 
 local SMALL_STEPS, BLINK_STEPS, PLAIN_BYTES_A_STEP = 2e5, 5e7, 16
-local CACHED_PATTERNS, CACHED_LENGTH = 256, 200
+local CACHE_ENTRIES, CACHED_LENGTH = 512, 200
+local SHORT_TEMPLATE, BYTES_A_SMALL_REP = 64, 4096
 
--- By pattern: its items, and the longest subject for which its worst case is small.
-local parsed, small, cached = {}, {}, 0
+-- By pattern: its items, and the longest subject for which its worst case is small, or a blink.
+local parsed, small, blink, cached = {}, {}, {}, 0
+-- By pattern, then by replacement string: true if that is short and has no mistake.
+local templates = {}
+
+local function make_room()
+  if cached == CACHE_ENTRIES then
+    parsed, small, blink, templates, cached = {}, {}, {}, {}, 0
+  end
+  cached = cached + 1
+end
 
 local function parse(pattern, may_anchor)
   if not may_anchor and byte(pattern) == byte "^" then return patterns.parse(pattern, false) end
-  local items = parsed[pattern] or patterns.parse(pattern, true)
-  if #pattern <= CACHED_LENGTH and not parsed[pattern] then
-    if cached == CACHED_PATTERNS then parsed, small, cached = {}, {}, 0 end
-    parsed[pattern], small[pattern] = items, patterns.longest_subject(items, SMALL_STEPS)
-    cached = cached + 1
+  if parsed[pattern] then return parsed[pattern] end
+  local items = patterns.parse(pattern, true)
+  if #pattern <= CACHED_LENGTH then
+    make_room()
+    parsed[pattern], templates[pattern] = items, {}
+    small[pattern] = patterns.longest_subject(items, SMALL_STEPS)
+    blink[pattern] = patterns.longest_subject(items, BLINK_STEPS)
   end
   return items
 end
@@ -53,23 +66,31 @@ local function find_plain(subject, text, init)
   while true do
     local start = charged(find(subject, opening, init, true))
     if not start or start + #text - 1 > #subject then return nil end
-    if sub(subject, start, start + #text - 1) == text then return start, start + #text - 1 end
+    local last = start + #text - 1
+    if sub(subject, start, last) == text then return start, last end
     init = start + 1
   end
 end
 
 function strings.find(...)
   local subject, pattern, init, plain = ...
-  local longest = small[pattern]
-  if longest and type(subject) == "string" and #subject <= longest
-    and (init == nil or math_type(init) == "integer") then
-    return find(subject, pattern, init, plain)
+  if type(subject) == "string" and (init == nil or math_type(init) == "integer") then
+    if plain then
+      if type(pattern) == "string" and #subject * #pattern <= SMALL_STEPS then
+        return find(subject, pattern, init, true)
+      end
+    elseif small[pattern] then
+      if #subject <= small[pattern] then return find(subject, pattern, init) end
+      if #subject <= blink[pattern] then return charged(find(subject, pattern, init)) end
+    end
   end
   subject, pattern, init = search_arguments("string.find", ...)
   if init > #subject + 1 then return nil end
-  local items = (#pattern <= CACHED_LENGTH or not plain) and parse(pattern, true)
-  if plain or not find(pattern, "[%^$*+?.([%%-]") then return find_plain(subject, pattern, init) end
-  if is_a_blink(items, #subject - init) then return charged(find(subject, pattern, init)) end
+  if plain then return find_plain(subject, pattern, init) end
+  local is_literal = not charged(find(pattern, "[%^$*+?.([%%-]"))
+  local items = (#pattern <= CACHED_LENGTH or not is_literal) and parse(pattern, true)
+  if is_literal then return find_plain(subject, pattern, init) end
+  if is_a_blink(items, #subject - init + 1) then return charged(find(subject, pattern, init)) end
   local state = matcher.new(subject, items)
   local start, after = matcher.search(state, init)
   if not start then return nil end
@@ -79,14 +100,14 @@ end
 function strings.match(...)
   local subject, pattern, init = ...
   local longest = small[pattern]
-  if longest and type(subject) == "string" and #subject <= longest
-    and (init == nil or math_type(init) == "integer") then
-    return match(subject, pattern, init)
+  if longest and type(subject) == "string" and (init == nil or math_type(init) == "integer") then
+    if #subject <= longest then return match(subject, pattern, init) end
+    if #subject <= blink[pattern] then return charged(match(subject, pattern, init)) end
   end
   subject, pattern, init = search_arguments("string.match", ...)
   if init > #subject + 1 then return nil end
   local items = parse(pattern, true)
-  if is_a_blink(items, #subject - init) then return charged(match(subject, pattern, init)) end
+  if is_a_blink(items, #subject - init + 1) then return charged(match(subject, pattern, init)) end
   local state = matcher.new(subject, items)
   local start, after = matcher.search(state, init)
   if not start then return nil end
@@ -94,9 +115,17 @@ function strings.match(...)
 end
 
 function strings.gmatch(...)
-  local subject, pattern, at = search_arguments("string.gmatch", ...)
+  local subject, pattern, at = ...
+  local longest = small[pattern]
+  -- The cache reads a leading caret as an anchor, which it is not here.
+  if longest and at == nil and type(subject) == "string" and #subject <= longest then
+    if not parsed[pattern].anchored then return gmatch(subject, pattern) end
+  end
+  subject, pattern, at = search_arguments("string.gmatch", ...)
   local items = parse(pattern, false)
-  if #subject <= patterns.longest_subject(items, SMALL_STEPS) then return gmatch(subject, pattern, at) end
+  if #subject <= patterns.longest_subject(items, SMALL_STEPS) then
+    return gmatch(subject, pattern, at)
+  end
   if is_a_blink(items, #subject) then
     local native = gmatch(subject, pattern, at)
     return function() return charged(native()) end
@@ -111,11 +140,15 @@ function strings.gmatch(...)
 end
 
 -- A function or table as a function that checks its value, as the native check lacks the line.
-local function checking(replacement)
-  local is_table = type(replacement) == "table"
+local function checking(replacement, kind)
+  local is_table = kind == "table"
   return function(...)
     local value
-    if is_table then value = replacement[...] else value = replacement(...) end
+    if is_table then
+      value = replacement[...]
+    else
+      value = replacement(...)
+    end
     if value and type(value) ~= "string" and type(value) ~= "number" then
       checks.fail("invalid replacement value (a " .. type(value) .. ")")
     end
@@ -124,31 +157,37 @@ local function checking(replacement)
 end
 
 local function is_valid_template(template, captures)
-  local at = find(template, "%", 1, true)
+  local at, highest = find(template, "%", 1, true), math.min(math.max(captures, 1), 9)
   while at do
-    local code = byte(template, at + 1)
-    local index = code and code - byte "0"
-    if code ~= byte "%" and not (index and index >= 0 and index <= math.min(math.max(captures, 1), 9)) then
-      return false
-    end
+    local code = byte(template, at + 1) or 0
+    if code ~= byte "%" and (code < byte "0" or code > byte "0" + highest) then return false end
     at = find(template, "%", at + 2, true)
   end
   return true
 end
 
+local function remember_template(pattern, template)
+  if #template > SHORT_TEMPLATE then return end
+  make_room()
+  if templates[pattern] then templates[pattern][template] = true end
+end
+
 local function expand(template, state, start, after)
-  return (gsub(template, "%%(.?)", function(code)
-    if code == "%" then return code end
-    if code == "0" then return sub(state.subject, start, after - 1) end
-    if not find(code, "%d") then checks.fail("invalid use of '%' in replacement string") end
-    return matcher.capture(state, tonumber(code), start, after)
-  end))
+  return (
+    gsub(template, "%%(.?)", function(code)
+      if code == "%" then return code end
+      if code == "0" then return sub(state.subject, start, after - 1) end
+      if not find(code, "%d") then checks.fail("invalid use of '%' in replacement string") end
+      return matcher.capture(state, tonumber(code), start, after)
+    end)
+  )
 end
 
 local function substitute(subject, items, replacement, most)
   local state, pieces, count, at, last = matcher.new(subject, items), {}, 0, 1, nil
-  local is_template, is_table = type(replacement) == "string", type(replacement) == "table"
-  if not is_template then replacement = checking(replacement) end
+  local kind = type(replacement)
+  local is_template, is_table = kind == "string", kind == "table"
+  if not is_template then replacement = checking(replacement, kind) end
   checks.without_yield(function()
     while count < most do
       local start, after = matcher.search(state, at, last)
@@ -173,12 +212,14 @@ end
 
 function strings.gsub(...)
   local subject, pattern, replacement, most = ...
-  local longest, kind = small[pattern], type(replacement)
-  if longest and most == nil and type(subject) == "string" and #subject <= longest then
-    if kind == "function" or kind == "table" then return gsub(subject, pattern, checking(replacement)) end
-    if kind == "string" and #replacement <= 32 and not find(replacement, "%", 1, true) then
-      return gsub(subject, pattern, replacement)
-    end
+  local longest = small[pattern]
+  local is_small = longest and most == nil and type(subject) == "string" and #subject <= longest
+  if is_small and templates[pattern][replacement] then
+    return gsub(subject, pattern, replacement)
+  end
+  local kind = type(replacement)
+  if is_small and (kind == "function" or kind == "table") then
+    return gsub(subject, pattern, checking(replacement, kind))
   end
   local name = "string.gsub"
   subject, pattern = checks.string(name, 1, ...), checks.string(name, 2, ...)
@@ -190,8 +231,12 @@ function strings.gsub(...)
   end
   local items = parse(pattern, true)
   if is_a_blink(items, #subject) then
-    if kind ~= "string" then return charged(gsub(subject, pattern, checking(replacement), most)) end
-    if (#subject + 1) * #replacement <= BLINK_STEPS and is_valid_template(replacement, items.captures) then
+    if kind ~= "string" then
+      return charged(gsub(subject, pattern, checking(replacement, kind), most))
+    end
+    local is_brief = (#subject + 1) * #replacement <= BLINK_STEPS
+    if is_brief and is_valid_template(replacement, items.captures) then
+      remember_template(pattern, replacement)
       return charged(gsub(subject, pattern, replacement, most))
     end
   end
@@ -199,14 +244,18 @@ function strings.gsub(...)
 end
 
 function strings.rep(...)
-  local name = "string.rep"
-  local text, count = checks.string(name, 1, ...), checks.integer(name, 2, ...)
-  local separator = checks.optional(checks.string, "", name, 3, ...)
+  local name, text, count, separator = "string.rep", ...
+  if separator == nil and type(text) == "string" and math_type(count) == "integer" then
+    separator = ""
+  else
+    text, count = checks.string(name, 1, ...), checks.integer(name, 2, ...)
+    separator = checks.optional(checks.string, "", name, 3, ...)
+  end
   local unit = #text + #separator
   -- With nothing to copy, nothing but the count bounds the native loop.
   if count <= 0 or unit == 0 then return "" end
   if unit > 0x7fffffff // count then checks.fail("resulting string too large") end
-  if count < 1000 then return rep(text, count, separator) end
+  if unit * count <= BYTES_A_SMALL_REP then return rep(text, count, separator) end
   return charged(rep(text, count, separator))
 end
 
