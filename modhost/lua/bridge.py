@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from time import perf_counter
@@ -12,15 +13,18 @@ from modhost.core.faults import summarize
 from modhost.core.future import Future
 from modhost.core.text import shorten
 from modhost.hooks.hookable import Hookable
-from modhost.lua.members import Action, call_function, is_function, members_of
+from modhost.lua.budget import NOTICEABLE
+from modhost.lua.members import Action, Method, call_function, is_function, members_of
 from modhost.lua.modules import find_module
+from modhost.lua.shortcuts import make_shortcut
 from modhost.lua.status import Status
 from modhost.lua.wire import crosses_as_handle, to_bytes
 
 if TYPE_CHECKING:
     from modhost.lua.runtime import Runtime
 
-_SHORT_TEXT: Final = 1024
+_SMALL: Final = 1024
+"""Bytes of heap that a name or a wrapped function takes, at most."""
 
 
 class _Member(NamedTuple):
@@ -84,6 +88,14 @@ class Bridge:
         }
         return self._runtime.pack([description], sweep=False)
 
+    def shortcut(self, member: int, count: int) -> Callable[..., Any]:
+        """What Lua calls with a handle and `count` scalars."""
+        self._runtime.heap.make_room(_SMALL)
+        action, invoke = self._members[member].action, functools.partial(self.invoke, member)
+        if isinstance(action, Method):
+            return make_shortcut(self._runtime, action, count, invoke)
+        return invoke
+
     def invoke(self, member: int, handle: int, *args: Any) -> Any:
         return self._serve(member, handle, self._decode, args)
 
@@ -101,6 +113,16 @@ class Bridge:
         if close := getattr(pending, "close", None):
             close()
 
+    def deliver(self, name: str, result: Any) -> Any:
+        """What a member returned, as scripts/calls.lua receives it."""
+        if isinstance(result, Future) and result.done:
+            result = result.result()
+        if result is not None and inspect.isawaitable(result):
+            self.pending = result
+            self._runtime.heap.make_room(_SMALL)
+            return to_bytes(name or "this function"), Status.WAITING
+        return self.reply(result) if self._budget.error is None else (b"", Status.STOPPED)
+
     def reply(self, value: Any) -> Any:
         """A result as scripts/calls.lua receives it."""
         kind = type(value)
@@ -111,9 +133,8 @@ class Bridge:
             or (kind is int and value.bit_length() < 64)
         ):
             return value
-        if kind is str and len(value) < _SHORT_TEXT:
-            self._runtime.make_room(_SHORT_TEXT)
-            return to_bytes(value)
+        if (text := self._runtime.short_text(value)) is not None:
+            return text
         if crosses_as_handle(value) and not self._runtime.owns(value):
             self._runtime.tidy()
             return self._handles.number_of(value), Status.HANDLE
@@ -130,7 +151,7 @@ class Bridge:
             if is_own and error.where:
                 status, text = Status.FAILED_THERE, f"{error.where}: {text}"
         data = to_bytes(shorten(text, self._runtime.owner.limits.log_line_length))
-        if self._budget.error is None and self._runtime.has_room(len(data)):
+        if self._budget.error is None and self._runtime.heap.has_room(len(data)):
             return data, status
         return b"", Status.STOPPED
 
@@ -140,25 +161,18 @@ class Bridge:
         budget = self._budget
         if budget.error is not None:
             return b"", Status.STOPPED
-        began, nested = perf_counter(), budget.nested
+        began, aside = perf_counter(), budget.aside
         try:
             name, action, cls, needs_life = self._members[number]
             target = self._handles.usable(handle) if needs_life else self._handles.find(handle)
             if not isinstance(target, cls):
                 return self._wrong_self(name, cls, target)
-            result = action(target, decode(raw))
-            if isinstance(result, Future) and result.done:
-                result = result.result()
-            if result is not None and inspect.isawaitable(result):
-                self.pending = result
-                return to_bytes(name or "this function"), Status.WAITING
-            return self.reply(result)
+            return self.deliver(name, action(target, decode(raw)))
         except BaseException as error:
             return self.refusal(error)
         finally:
-            if (seconds := perf_counter() - began) > budget.long_host_call / 50:
-                budget.forgive(seconds - (budget.nested - nested))
-                budget.spend(0)
+            if perf_counter() - began > NOTICEABLE:
+                budget.end_host_call(began, aside)
 
     def _decode(self, args: tuple[Any, ...]) -> list[Any]:
         return [self._runtime.text(each) if type(each) is bytes else each for each in args]
@@ -166,5 +180,5 @@ class Bridge:
     def _wrong_self(self, name: str, cls: type, target: object) -> Any:
         members = members_of(cls)
         if target is None and issubclass(cls, Hookable):  # Dropped by the game.
-            return True if name == "disposed" else to_bytes(members.noun)
+            return True if name == "disposed" else self.reply(members.noun)
         raise ModError(f"'{name}' is a method of {members.subject}. Call it with a colon.")

@@ -76,16 +76,16 @@ class Members:
 
 class Method:
     def __init__(self, cls: type, name: str) -> None:
-        self._cls = cls
-        self._name = name
+        self.cls: Final = cls
+        self.name: Final = name
 
     @cached_property
     def signature(self) -> Signature:
-        return Signature(getattr(self._cls, self._name), self._name, self._cls)
+        return Signature(getattr(self.cls, self.name), self.name, self.cls)
 
     def __call__(self, target: Any, args: Sequence[Any]) -> Any:
         arguments, keywords = self.signature.bind(args)
-        return getattr(target, self._name)(*arguments, **keywords)
+        return getattr(target, self.name)(*arguments, **keywords)
 
 
 def is_function(value: object) -> bool:

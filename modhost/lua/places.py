@@ -8,6 +8,8 @@ from modhost.core.program import Code
 
 _PREFIX: Final = re.compile(r"(.{1,500}?):(\d+): ")
 _FRAME: Final = re.compile(r"^(.*:\d+)(?=: in )", re.MULTILINE)
+_MOST_PREFIXES: Final = 200
+"""As deep as coroutines nest."""
 
 
 class Places:
@@ -25,11 +27,15 @@ class Places:
         text, frames = message.decode(errors="replace"), trace.decode(errors="replace")
         where = ""
         # coroutine.wrap adds a prefix of its own, so the last is the innermost.
-        while (prefix := _PREFIX.match(text)) and (place := self.locate(prefix[0][:-2])):
-            where, text = place, text[prefix.end() :]
+        start = 0
+        for _ in range(_MOST_PREFIXES):
+            prefix = _PREFIX.match(text, start)
+            if not (prefix and (place := self.locate(prefix[0][:-2]))):
+                break
+            where, start = place, prefix.end()
         located = filter(None, map(self.locate, _FRAME.findall(frames)))
         return ModError(
-            text,
+            text[start:],
             where=where or next(located, fallback) or None,
             trace=_FRAME.sub(lambda frame: self.locate(frame[0]) or frame[0], frames),
         )

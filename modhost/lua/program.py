@@ -19,6 +19,7 @@ from modhost.lua.runtime import Runtime
 from modhost.lua.wire import Unpacker, key_order, to_bytes
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
+_REFUSALS_SHOWN: Final = 20
 
 
 class LuaProgram:
@@ -54,7 +55,7 @@ class LuaProgram:
 
     def refresh(self) -> None:
         runtime = self.runtime
-        if runtime.has_room(_RANDOM_STATE.size):
+        if runtime.heap.has_room(_RANDOM_STATE.size):
             runtime.lua["set_random"](_RANDOM_STATE.pack(*self._memory.random.getstate()))
             runtime.ask("write_storage", self._memory.storage)
             self._has_storage = runtime.budget.error is None
@@ -64,19 +65,19 @@ class LuaProgram:
         runtime = self.runtime
         if not (self._has_storage and runtime.lua):
             return []
-        runtime.lift_memory_limit()
-        try:
+        with runtime.heap.unlimited():
             self._memory.random.setstate(_RANDOM_STATE.unpack(runtime.lua["get_random"]()))
             data = runtime.lua["read_storage"]()
-        finally:
-            runtime.set_memory_limit()
+        if data is False:
+            what = "mod.storage takes too long to read, so what it last held is kept"
+            return [runtime.owner.limits.exceeded("tick_seconds", what)]
         if data is None:
             return [ModError("mod.storage must stay a table. What it last held is kept.")]
         # Broken UTF-8 is kept byte for byte: the mod gets it back.
         pieces = Unpacker(runtime, data, errors="surrogateescape").take()
         kept = (_only_item(piece[0]) for piece in pieces if len(piece) == 1)
         self._memory.storage = dict(sorted(kept, key=lambda item: key_order(item[0])))
-        refused = sorted(piece for piece in pieces if len(piece) == 2)
+        refused = sorted(piece for piece in pieces if len(piece) == 2)[:_REFUSALS_SHOWN]
         return [ModError(f"mod.storage[{key!r}] cannot be stored: {why}") for key, why in refused]
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 from weakref import WeakValueDictionary
@@ -25,12 +26,14 @@ class Reference:
 
 class LuaFunction(Reference, ForeignFunction):
     def __init__(
-        self, runtime: Runtime, number: int, where: str = "", parameters: tuple[str, ...] = ()
+        self, runtime: Runtime, number: int, where: str = "", parameters: tuple[str, ...] = ("...",)
     ) -> None:
         super().__init__(runtime, number)
         self.owner = runtime.owner
         self.where = where
-        self.parameters = parameters
+        self.parameters = tuple(name for name in parameters if name != "...")
+        self.arity = None if "..." in parameters else len(parameters)
+        """How many arguments it reads, unless it takes any number."""
 
     def __repr__(self) -> str:
         return f"<Lua function at {self.where or 'the host'}>"
@@ -52,6 +55,7 @@ def _bound(function: LuaFunction, with_self: LuaFunction | None = None) -> LuaFu
     if with_self is None:
         return function
     with_self.where, with_self.parameters = function.where, function.parameters[1:]
+    with_self.arity = function.arity and function.arity - 1
     return with_self
 
 
@@ -65,7 +69,7 @@ class References:
 
     def function(self, number: int, place: str, parameters: str) -> Any:
         if (function := self._live.get(number)) is None:
-            names = tuple(parameters.split(",")) if parameters else ()
+            names = tuple(map(sys.intern, parameters.split(","))) if parameters else ()
             where = self._runtime.places.locate(place)
             function = self._live[number] = LuaFunction(self._runtime, number, where, names)
         return function

@@ -85,6 +85,13 @@ class Signature:
         given = {name: value for name, value in given.items() if value is not None}
         return arguments, self._bind_named({**given, **keywords}, len(arguments))
 
+    def filled_by(self, count: int) -> list[Parameter] | None:
+        """The parameters that `count` arguments go to, if that makes a whole call."""
+        rest = list(self._named.values())[count:]
+        if count > len(self.positional) or any(parameter.required for parameter in rest):
+            return None
+        return self.positional[:count]
+
     def _needs(self, index: int) -> bool:
         if index < len(self.positional):
             return self.positional[index].required

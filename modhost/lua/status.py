@@ -1,4 +1,4 @@
-"""How a value that crosses is to be read. scripts/calls.lua has the same numbers."""
+"""How what crosses is to be read. scripts/calls.lua has the same numbers."""
 
 from typing import Final
 
@@ -13,3 +13,14 @@ class Status:
     STOPPED: Final = 5
     FAILED_THERE: Final = 6
     """Failed, with a message that already names its line."""
+
+
+class How:
+    """The bits that describe a call into Lua."""
+
+    WAITS: Final = 1
+    RETURNS: Final = 2
+    PACKED: Final = 4
+    """All its arguments are in one string."""
+    FIRST_HANDLE: Final = 8
+    """Its first argument is a game object's number. Each higher bit says so of the next."""

@@ -5,14 +5,41 @@ local loaded = { host = host }
 
 python, package, io, dofile, loadfile = nil, nil, nil, nil, nil
 
+local globals = {}
+
 function require(name)
-  if loaded[name] == nil then loaded[name] = assert(load(scripts[name], name, "b"))() or true end
+  if loaded[name] == nil then
+    loaded[name] = assert(load(scripts[name], name, "b", globals))() or true
+  end
   return loaded[name]
+end
+
+-- The scripts get a copy, since lupa fetches a traceback handler for each call if it sees `debug`.
+for name, value in next, _G do globals[name] = value end
+debug = nil
+
+-- A Python exception comes into Lua as a live object, which `__close` would hand to the mod.
+-- Ctrl-C can raise one on entry to any host function, so each is called under `pcall`.
+local interrupt = host.interrupt
+
+function host.rethrow(err)
+  if type(err) ~= "userdata" then error(err, 0) end
+  pcall(interrupt, err)
+  error("interrupted", 0)
+end
+
+local function results(ok, ...)
+  if ok then return ... end
+  host.rethrow((...))
+end
+
+for name, fn in next, host do
+  if type(fn) == "userdata" then host[name] = function(...) return results(pcall(fn, ...)) end end
 end
 
 require "proxies"
 local calls, frames, program = require "calls", require "frames", require "program"
-local random, registry = require "random", require "registry"
+local meter, random, registry = require "meter", require "random", require "registry"
 
 local function calling_line()
   local thread = calls.asking()
@@ -24,6 +51,8 @@ return {
   call = calls.call,
   resume = calls.resume,
   cancel = calls.cancel,
+  last_trace = calls.last_trace,
+  revive = meter.revive,
   sweep = registry.sweep,
   collect = function() collectgarbage() end,
   calling_line = calling_line,

@@ -9,12 +9,19 @@ local meter = require "meter"
 local registry = require "registry"
 local wire = require "wire"
 
-local resume, yield, close, isyieldable = coroutine.resume, coroutine.yield, coroutine.close, coroutine.isyieldable
-local type, error, select, pack, running = type, error, select, table.pack, coroutine.running
+local resume, yield, close = coroutine.resume, coroutine.yield, coroutine.close
+local isyieldable, running = coroutine.isyieldable, coroutine.running
+local type, error, select, pcall, pack = type, error, select, pcall, table.pack
 local proxies, values, decode, encode = registry.proxies, registry.values, wire.decode, wire.encode
 
 -- How a result is to be read. With no status it is a number, boolean, nil or string as it stands.
 local PACKED, HANDLE, FAILED, WAITING, STOPPED, FAILED_THERE = 1, 2, 3, 4, 5, 6
+-- The bits of `how`, which status.py explains.
+local WAITS <const> = 1
+local RETURNS <const> = 2
+local ALL_PACKED <const> = 4
+local FIRST_HANDLE <const> = 8
+local SECOND_HANDLE <const> = 16
 
 local calls = {
   WAIT = {}, -- Yielded up to the host, through any of the mod's own coroutines.
@@ -54,15 +61,17 @@ end
 
 local function failure(worker, err)
   local fatal = meter.is_fatal(err)
-  if fatal then host.lift_memory_limit() end
+  if fatal then host.open_reserve() end
   local trace = frames.traceback(worker, 0, "")
   if not fatal and not meter.may_come_from_hook(err) then
     local _, closing_error = close(worker)
     fatal = meter.is_fatal(closing_error)
   end
   if not fatal and type(err) ~= "string" and type(err) ~= "number" then
-    local ok, _, text = resume(new_worker(), explain, true, err)
-    fatal = not ok and meter.is_fatal(_)
+    local outer_may_wait = may_wait
+    may_wait = false
+    local ok, signal, text = resume(new_worker(), explain, true, err)
+    may_wait, fatal = outer_may_wait, not ok and meter.is_fatal(signal)
     err = ok and text or "(error object whose __tostring fails)"
   end
   if fatal then return "", STOPPED, meter.trace ~= "" and meter.trace or trace end
@@ -89,16 +98,34 @@ local function with_proxies(mask, first, ...)
   return first, with_proxies(mask >> 1, ...)
 end
 
---- Calls a function that Python holds. `mode` is 1 if it may wait, plus 2 if its result is read.
-function calls.call(reference, mode, mask, ...)
+--- Calls a function that Python holds.
+function calls.call(reference, how, first, ...)
   local worker, outer_may_wait = idle or new_worker(), may_wait
-  idle, may_wait = nil, mode & 1 == 1
-  if mask == 0 then
-    return finish(worker, outer_may_wait, resume(worker, values[reference], mode > 1, ...))
-  elseif mask > 0 then
-    return finish(worker, outer_may_wait, resume(worker, values[reference], mode > 1, with_proxies(mask, ...)))
+  local fn, returns = values[reference], how & RETURNS ~= 0
+  idle, may_wait = nil, how & WAITS ~= 0
+  local ok, signal, value, status
+  if how & FIRST_HANDLE ~= 0 then first = proxies[first] or registry.new_proxy(first) end
+  if how >= SECOND_HANDLE then
+    local mask = how // SECOND_HANDLE
+    ok, signal, value, status = resume(worker, fn, returns, first, with_proxies(mask, ...))
+  elseif how & ALL_PACKED == 0 then
+    ok, signal, value, status = resume(worker, fn, returns, first, ...)
+  else
+    ok, signal, value, status = resume(worker, fn, returns, decode(first))
   end
-  return finish(worker, outer_may_wait, resume(worker, values[reference], mode > 1, decode((...))))
+  if signal ~= DONE or returns then
+    return finish(worker, outer_may_wait, ok, signal, value, status)
+  end
+  idle, may_wait = worker, outer_may_wait
+end
+
+--- Where a call failed, if the heap was too full even for `failure` to run.
+function calls.last_trace()
+  for worker in next, workers do
+    local trace = coroutine.status(worker) == "dead" and frames.traceback(worker, 0, "") or ""
+    if trace ~= "" then return trace end
+  end
+  return ""
 end
 
 --- Goes on with a call that was waiting.
@@ -134,7 +161,15 @@ function calls.receive(value, status)
   return value
 end
 
-local receive, invoke, invoke_packed = calls.receive, host.invoke, host.invoke_packed
+local receive, invoke_packed = calls.receive, host.invoke_packed
+
+-- Python's function for each member and count of scalars, at `member * 8 + count`.
+local shortcuts = setmetatable({}, {
+  __index = function(made, key)
+    made[key] = host.shortcut(key // 8, key % 8)
+    return made[key]
+  end,
+})
 
 local asking
 
@@ -149,7 +184,9 @@ function calls.ask(member, handle, by_reference, ...)
   local value, status
   if count == 0 or (SCALAR[type(a)] and (count == 1 or SCALAR[type(b)] and (count == 2
       or SCALAR[type(c)] and (count == 3 or count == 4 and SCALAR[type(d)])))) then
-    value, status = invoke(member, handle, ...)
+    local ok
+    ok, value, status = pcall(shortcuts[member * 8 + count], handle, ...)
+    if not ok then host.rethrow(value) end
   else
     asking = running()
     value, status = invoke_packed(member, handle, encode(pack(...), count, by_reference))

@@ -1,4 +1,4 @@
--- Compiles text, a piece at a time: the parser is quadratic on some input, and no hook interrupts it.
+-- Compiles text a piece at a time: the parser is quadratic on some input, and no hook stops it.
 
 local PIECE = 2048
 

@@ -9,7 +9,8 @@ local DEPTH, ITEMS = 3, 50
 local function show(value, depth)
   if type(value) == "string" and depth > 0 then return string.format("%q", value) end
   local metatable = debug.getmetatable(value)
-  if type(value) ~= "table" or (metatable and rawget(metatable, "__tostring")) then return tostring(value) end
+  local shows_itself = metatable and rawget(metatable, "__tostring")
+  if type(value) ~= "table" or shows_itself then return tostring(value) end
   if depth == DEPTH then return "{...}" end
   local items = {}
   for key, item in iteration.pairs(value) do
@@ -18,7 +19,8 @@ local function show(value, depth)
       break
     end
     local is_name = type(key) == "string" and string.find(key, "^[%a_][%w_]*$")
-    local label = key == #items + 1 and "" or is_name and key .. " = " or "[" .. show(key, DEPTH) .. "] = "
+    local label = key == #items + 1 and "" or is_name and key .. " = "
+      or "[" .. show(key, DEPTH) .. "] = "
     items[#items + 1] = label .. show(item, depth + 1)
   end
   return #items == 0 and "{}" or "{ " .. table.concat(items, ", ") .. " }"

@@ -9,7 +9,7 @@ local concat, sub = table.concat, string.sub
 local frames = {}
 
 local HOST = "=?" -- The source of stripped bytecode, which only the host can load.
-local SHOWN, SEARCHED = 20, 200
+local SHOWN, SEARCHED, LONGEST_NAME = 20, 200, 500
 
 local function is_mods(info)
   return info.what ~= "C" and info.source ~= HOST
@@ -32,12 +32,15 @@ end
 
 --- A frame's file, as the mod names it, and its line.
 function frames.place(info, line)
-  return (sub(info.source, 1, 1) == "@" and sub(info.source, 2) or info.short_src) .. ":" .. line
+  local is_file = sub(info.source, 1, 1) == "@"
+  return (is_file and sub(info.source, 2, LONGEST_NAME) or info.short_src) .. ":" .. line
 end
 
 local function title(info)
   if info.what == "main" then return "main chunk" end
-  if info.name and info.name ~= "?" then return "function '" .. info.name .. "'" end
+  if info.name and info.name ~= "?" then
+    return "function '" .. sub(info.name, 1, LONGEST_NAME) .. "'"
+  end
   return "function <" .. info.short_src .. ":" .. info.linedefined .. ">"
 end
 

@@ -29,15 +29,16 @@ local function refuse() error(STOP) end
 
 --- Stops the mod. Every later instruction in this coroutine raises, so `__close` cannot run.
 local function stop()
-  if not meter.stopped then
-    meter.stopped = true
-    host.lift_memory_limit()
-    if meter.trace == "" then meter.trace = frames.traceback((running()), 0, "") end
-  end
+  meter.stopped = true
+  host.open_reserve()
+  if meter.trace == "" then meter.trace = frames.traceback((running()), 0, "") end
   sethook(refuse, "", 1)
   error(STOP)
 end
 meter.stop = stop
+
+--- Undoes a stop that was only the way out for Ctrl-C.
+function meter.revive() meter.stopped, meter.trace = false, "" end
 
 local count
 
@@ -67,13 +68,9 @@ function meter.create(body)
   return thread
 end
 
---- Whether `err` ends the mod: a stop, a full heap, or Python's Ctrl-C, which is userdata.
+--- Whether the mod ends with `err`: it was stopped, or its heap is full.
 function meter.is_fatal(err)
-  if type(err) == "userdata" then
-    host.interrupt(err)
-  elseif err == "not enough memory" then
-    host.out_of_memory()
-  end
+  if err == "not enough memory" then host.out_of_memory() end
   return meter.stopped or spend(0)
 end
 

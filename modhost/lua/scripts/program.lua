@@ -36,7 +36,8 @@ function program.run(name, source)
 end
 
 local function bind(fn, object)
-  return debug.getlocal(fn, 1) == "self" and { fn, function(...) return fn(object, ...) end } or { fn }
+  if debug.getlocal(fn, 1) ~= "self" then return { fn } end
+  return { fn, function(...) return fn(object, ...) end }
 end
 
 --- A table's functions, inherited ones too, each with a form that is bound if it takes `self`.
@@ -55,21 +56,35 @@ function program.methods(object)
   return found
 end
 
---- For each key, a table with just that key; or its name and why it cannot be stored.
-function program.read_storage()
-  local storage, pieces, room = rawget(mod, "storage"), {}, host.value_bytes
-  if type(storage) ~= "table" then return nil end
+-- For each key, a table with just that key; or its name and why it cannot be stored.
+local function encode_by_key(storage, is_late)
+  local pieces, room = {}, host.value_bytes
   for key, value in next, storage do
     local ok, piece = pcall(wire.encode, { { [key] = value } }, 1, wire.PLAIN_ONLY, room)
+    if is_late() then return false end
     if ok then
       room = room - #piece
     else
-      local name = (type(key) == "string" or type(key) == "number") and string.sub(key, 1, 200) or type(key)
-      piece = wire.encode({ name, type(piece) == "string" and piece or "interrupted" }, 2)
+      local has_name = type(key) == "string" or type(key) == "number"
+      piece = wire.encode({ has_name and string.sub(key, 1, 200) or type(key), piece }, 2)
     end
     pieces[#pieces + 1] = piece
   end
   return string.pack("<c1I4", "l", #pieces) .. table.concat(pieces)
+end
+
+--- The storage as bytes; nil if it is no table, and false if reading it takes too long.
+--- A stopped mod's is read too, so this keeps its own time.
+function program.read_storage()
+  local storage, deadline = rawget(mod, "storage"), os.clock() + host.tick_seconds
+  if type(storage) ~= "table" then return nil end
+  local late, reader = false, coroutine.create(encode_by_key)
+  debug.sethook(reader, function()
+    late = os.clock() > deadline
+    if late then error("late") end
+  end, "", 1000)
+  local ok, bytes = coroutine.resume(reader, storage, function() return late end)
+  return ok and bytes
 end
 
 --- Replaces the storage's contents. The table stays, as the mod may hold it in a local.

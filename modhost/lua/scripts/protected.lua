@@ -18,19 +18,45 @@ local function checked(ok, ...)
   return ok, ...
 end
 
+-- Lua's own count of nested calls starts afresh after each caught error or yield, and the time
+-- that a stop takes to get out of them all grows with the square of their number.
+local DEEPEST = 200
+local depths = setmetatable({}, { __mode = "k" })
+
+local function leave(thread, depth, ok, ...)
+  depths[thread] = depth
+  if ok then return ok, ... end
+  return checked(ok, ...)
+end
+
+local function protect(call, ...)
+  local thread = running()
+  local depth = depths[thread] or 0
+  if depth == DEEPEST then return false, "C stack overflow" end
+  depths[thread] = depth + 1
+  return leave(thread, depth, call(...))
+end
+
 function protected.pcall(...)
   if ... == nil then checks.any("pcall", 1, ...) end
-  return checked(pcall(...))
+  return protect(pcall, ...)
 end
 
 function protected.xpcall(...)
   local fn, handler = ...
   if type(handler) ~= "function" then checks.bad_type("xpcall", 2, "function", ...) end
-  return checked(xpcall(fn, function(err)
-    if meter.is_fatal(err) then return err end
-    if not meter.may_come_from_hook(err) then return handler(err) end
-    return (select(2, resume(meter.create(handler), err)))
-  end, select(3, ...)))
+  local postponed
+  local function handle(err)
+    -- Hooks may be off here. If so, the mod's handler runs once the stack has unwound.
+    postponed = meter.is_fatal(err) or meter.may_come_from_hook(err)
+    if postponed then return err end
+    return handler(err)
+  end
+  local function finish(ok, ...)
+    if ok or not postponed then return ok, ... end
+    return false, (select(2, protect(pcall, handler, (...))))
+  end
+  return finish(protect(xpcall, fn, handle, select(3, ...)))
 end
 
 -- Coroutines that wait for the host. To the mod they are still running.
@@ -54,7 +80,9 @@ local function resumed(thread, ok, ...)
       if meter.trace == "" then meter.trace = frames.traceback(thread, 0, "") end
       meter.stop()
     end
-    if meter.may_come_from_hook((...)) and status(thread) == "dead" then unmetered[thread] = ... end
+    if meter.may_come_from_hook((...)) and status(thread) == "dead" then
+      unmetered[thread] = ...
+    end
   end
   return ok, ...
 end
@@ -121,7 +149,8 @@ function library.running()
 end
 
 function library.isyieldable(...)
-  local thread = select("#", ...) == 0 and running() or checks.type("coroutine.isyieldable", 1, "thread", ...)
+  local thread = select("#", ...) == 0 and running()
+    or checks.type("coroutine.isyieldable", 1, "thread", ...)
   return not workers[thread] and isyieldable(thread)
 end
 

@@ -27,7 +27,8 @@ local function new_metatable(class)
   for name, member in next, class.methods do
     methods[name] = method(class, name, member, class.by_reference[member])
   end
-  local metatable = { __name = class.noun, __metatable = class.noun, __gc = registry.note_collected }
+  local metatable = { __name = class.noun, __metatable = class.noun }
+  metatable.__gc = registry.note_collected
 
   function metatable.__index(proxy, key)
     local found = methods[key]

@@ -11,11 +11,14 @@ local sorting = require "sorting"
 local strings = require "strings"
 local tables = require "tables"
 
-local type, rawget, rawset, setmetatable, raw_getmetatable = type, rawget, rawset, setmetatable, debug.getmetatable
+local type, rawget, rawset = type, rawget, rawset
+local setmetatable, raw_getmetatable = setmetatable, debug.getmetatable
 
 local function copy(library, replacements)
   local result = {}
-  for name, value in next, library do result[name] = replacements and replacements[name] or value end
+  for name, value in next, library do
+    result[name] = replacements and replacements[name] or value
+  end
   return result
 end
 
@@ -34,10 +37,26 @@ local env = {
   utf8 = copy(utf8),
 }
 env._G = env
+
+-- Many libraries look at `io` as they load. This one writes to the log, and opens nothing.
+local output = {}
+function output.flush() return output end
+function output.write(_, ...)
+  local text = table.concat { ... }
+  env.mod:log(string.sub(text, -1) == "\n" and string.sub(text, 1, -2) or text)
+  return output
+end
+env.io = { stdout = output, stderr = output, flush = output.flush }
+function env.io.write(...) return output:write(...) end
+function env.io.type(value) return rawequal(value, output) and "file" or nil end
+function env.io.open() return nil, "a mod cannot open files. Use mod:read or mod.storage." end
+
 env.string.dump = nil
 env.table.sort = sorting.sort
 env.load = loading.new_load(env)
-env.require, env.package = loading.new_require(env, { "_G", "coroutine", "debug", "math", "os", "string", "table", "utf8" })
+env.require, env.package = loading.new_require(env, {
+  "_G", "coroutine", "debug", "io", "math", "os", "string", "table", "utf8",
+})
 getmetatable("").__index = env.string
 
 -- Hooks are off in a finalizer, and Lua gives a table one only if __gc is there at this moment.
@@ -48,7 +67,9 @@ function env.setmetatable(...)
     checks.bad_type("setmetatable", 2, "nil or table", ...)
   end
   local old = raw_getmetatable(t)
-  if old and rawget(old, "__metatable") ~= nil then checks.fail("cannot change a protected metatable") end
+  if old and rawget(old, "__metatable") ~= nil then
+    checks.fail("cannot change a protected metatable")
+  end
   local finalizer = metatable and rawget(metatable, "__gc")
   if finalizer == nil then return setmetatable(t, metatable) end
   rawset(metatable, "__gc", nil)
@@ -59,14 +80,16 @@ end
 
 -- The budget relies on the collector, so the options that would stop or retune it do nothing.
 local IGNORED_OPTIONS = {
-  stop = 0, restart = 0, setpause = 200, setstepmul = 100, incremental = "incremental", generational = "incremental",
+  stop = 0, restart = 0, setpause = 200, setstepmul = 100,
+  incremental = "incremental", generational = "incremental",
 }
 
 function env.collectgarbage(...)
   local option = checks.optional(checks.string, "collect", "collectgarbage", 1, ...)
   if option == "count" or option == "isrunning" then return collectgarbage(option) end
   if option ~= "collect" and option ~= "step" then
-    return IGNORED_OPTIONS[option] or checks.bad_argument("collectgarbage", 1, "invalid option '" .. option .. "'")
+    return IGNORED_OPTIONS[option]
+      or checks.bad_argument("collectgarbage", 1, "invalid option '" .. option .. "'")
   end
   local result = collectgarbage(option)
   meter.charge(0)
@@ -76,9 +99,12 @@ end
 function env.debug.traceback(...)
   local thread, message, level = ...
   if type(thread) ~= "thread" then thread, message, level = coroutine.running(), ... end
-  if message ~= nil and type(message) ~= "string" and type(message) ~= "number" then return message end
-  local skip = thread == coroutine.running() and (math.tointeger(level) or 1) - 1 or math.tointeger(level) or 0
-  return (message and message .. "\n" or "") .. "stack traceback:\n" .. frames.traceback(thread, skip, "\t")
+  if message ~= nil and type(message) ~= "string" and type(message) ~= "number" then
+    return message
+  end
+  local own_frame = thread == coroutine.running() and 1 or 0
+  local trace = frames.traceback(thread, (math.tointeger(level) or own_frame) - own_frame, "\t")
+  return (message and message .. "\n" or "") .. "stack traceback:\n" .. trace
 end
 
 return env

@@ -11,6 +11,7 @@ local handles, proxies, values = registry.handles, registry.proxies, registry.va
 
 local wire = { PLAIN_ONLY = {} } -- In place of `by_reference`: refuse what a save cannot hold.
 
+local LONGEST_NAME = 100
 local ONLY_PLAIN = ". Keep only booleans, numbers, strings, and tables with string or integer keys."
 
 -- Which kind a table was in Python, where its contents alone would not tell.
@@ -26,13 +27,10 @@ local function is_list(t)
   return count == length
 end
 
-local function check_key(key, plain_only)
-  if plain_only then frames.raise("it has a key that is a " .. (math_type(key) or type(key)) .. ONLY_PLAIN) end
-end
-
 local function pack_function(fn)
   local info, names = getinfo(fn, "Su"), {}
-  for i = 1, info.nparams do names[i] = getlocal(fn, i) end
+  for i = 1, info.nparams do names[i] = string.sub(getlocal(fn, i) or "?", 1, LONGEST_NAME) end
+  if info.isvararg then names[#names + 1] = "..." end
   local place = info.source ~= "=?" and info.what ~= "C" and frames.place(info, info.linedefined)
   return pack("<c1i8s4s4", "F", registry.reference(fn), place or "", concat(names, ","))
 end
@@ -46,16 +44,17 @@ function wire.encode(list, n, by_reference, room)
   local function put(value, depth)
     local kind, piece = type(value), nil
     if kind == "number" then
-      piece = math_type(value) == "integer" and pack("<c1i8", "i", value) or pack("<c1d", "d", value)
+      local is_integer = math_type(value) == "integer"
+      piece = is_integer and pack("<c1i8", "i", value) or pack("<c1d", "d", value)
     elseif kind == "string" then
       if #value > room then frames.raise(host.too_large) end
       piece = pack("<c1s4", "s", value)
     elseif kind == "boolean" then
-      piece = value and "t" or "f"
+      piece, room = value and "t" or "f", room - 8 -- Python spends a pointer on it.
     elseif kind == "nil" then
       piece = "n"
     elseif plain_only and (kind ~= "table" or handles[value]) then
-      frames.raise("it holds " .. (kind == "table" and "a game object" or "a " .. kind) .. ONLY_PLAIN)
+      frames.raise("it holds a " .. (kind == "table" and "game object" or kind) .. ONLY_PLAIN)
     elseif handles[value] then
       piece = pack("<c1i8", "h", handles[value])
     elseif kind == "function" then
@@ -76,7 +75,9 @@ function wire.encode(list, n, by_reference, room)
       else
         out[header] = false
         for key, item in next, value do
-          if type(key) ~= "string" and math_type(key) ~= "integer" then check_key(key, plain_only) end
+          if plain_only and type(key) ~= "string" and math_type(key) ~= "integer" then
+            frames.raise("it has a key that is a " .. (math_type(key) or type(key)) .. ONLY_PLAIN)
+          end
           put(key, depth + 1)
           put(item, depth + 1)
           size = size + 1
