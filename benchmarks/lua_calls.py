@@ -54,7 +54,7 @@ def hooks() -> Iterator[Row]:
             "bare": "for function in bare: function(layer, 1, 2, 3)",
         }
         best = race(statements, layer=host.game, bare=bare)
-    each, peer = {name: seconds / MODS for name, seconds in best.items()}, "a bare lupa call"
+    each, peer = {name: seconds / MODS for name, seconds in best.items()}, "bare lupa"
     yield Row("a sync Lua hook", each["sync"], peer, each["bare"], at_most=3)
     yield Row("an async Lua hook that never waits", each["async"], peer, each["bare"], at_most=5)
 
@@ -64,5 +64,5 @@ def method() -> Row:
     with hosted(Layer(), files) as host:
         statements = {"ours": "layer.hooks.on_survey(layer)", "raw": "raw(layer)"}
         best = race(statements, layer=host.game, raw=lua54.LuaRuntime().eval(LOOP))
-    work, peer = "Lua calls an exposed method, checked", "a lupa-wrapped object"
+    work, peer = "Lua calls an exposed method, checked", "a lupa wrapper"
     return Row(work, best["ours"] / CALLS, peer, best["raw"] / CALLS, at_most=1)
