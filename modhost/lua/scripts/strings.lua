@@ -16,7 +16,9 @@ local strings = {}
 
 local SMALL_STEPS, BLINK_STEPS, PLAIN_BYTES_A_STEP = 2e5, 5e7, 16
 local CACHE_ENTRIES, CACHED_LENGTH = 512, 200
-local SHORT_TEMPLATE, BYTES_A_SMALL_REP = 64, 4096
+local SHORT_TEMPLATE, BYTES_A_SMALL_REP, STEPS_A_MATCH, STEPS_A_TEMPLATE_BYTE = 64, 4096, 32, 4
+-- A native iterator costs few instructions to call, so many calls fit between looks at the clock.
+local ITERATOR_SHARE = 8
 
 -- By pattern: its items, and the longest subject for which its worst case is small, or a blink.
 local parsed, small, blink, cached = {}, {}, {}, 0
@@ -118,12 +120,12 @@ function strings.gmatch(...)
   local subject, pattern, at = ...
   local longest = small[pattern]
   -- The cache reads a leading caret as an anchor, which it is not here.
-  if longest and at == nil and type(subject) == "string" and #subject <= longest then
-    if not parsed[pattern].anchored then return gmatch(subject, pattern) end
+  if longest and at == nil and type(subject) == "string" and not parsed[pattern].anchored then
+    if #subject * ITERATOR_SHARE <= longest then return gmatch(subject, pattern) end
   end
   subject, pattern, at = search_arguments("string.gmatch", ...)
   local items = parse(pattern, false)
-  if #subject <= patterns.longest_subject(items, SMALL_STEPS) then
+  if #subject * ITERATOR_SHARE <= patterns.longest_subject(items, SMALL_STEPS) then
     return gmatch(subject, pattern, at)
   end
   if is_a_blink(items, #subject) then
@@ -234,8 +236,8 @@ function strings.gsub(...)
     if kind ~= "string" then
       return charged(gsub(subject, pattern, checking(replacement, kind), most))
     end
-    local is_brief = (#subject + 1) * #replacement <= BLINK_STEPS
-    if is_brief and is_valid_template(replacement, items.captures) then
+    local steps = (#subject + 1) * (STEPS_A_MATCH + #replacement * STEPS_A_TEMPLATE_BYTE)
+    if steps <= BLINK_STEPS and is_valid_template(replacement, items.captures) then
       remember_template(pattern, replacement)
       return charged(gsub(subject, pattern, replacement, most))
     end
