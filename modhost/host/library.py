@@ -8,7 +8,7 @@ from modhost.core.limits import Limits
 from modhost.host.lifecycle import Lifecycle
 from modhost.loader import settings
 from modhost.loader.install import install
-from modhost.loader.source import ModSource
+from modhost.loader.source import ModSource, Unreadable
 from modhost.loader.trust import record_trust
 
 
@@ -21,6 +21,7 @@ class Library:
         id = install(path, self._folder(), self._limits)
         self._lifecycle.mods.record(id).held = False
         await self._lifecycle.rescan()
+        await self._lifecycle.retry(id)  # The same file may have been there, unloaded.
         return id
 
     async def switch(self, id: str, enabled: bool) -> None:
@@ -37,10 +38,13 @@ class Library:
         """Trusts the file as the host last saw it, which is what the user was asked about."""
         if id not in self._lifecycle.mods:
             self._lifecycle.look(id)
-        for source in self._lifecycle.find(id).copies:
+        copies = self._lifecycle.find(id).copies
+        for source in copies:
             if isinstance(source, ModSource) and source.unseen_python:
                 record_trust(source.unseen_python, source.path.name)
                 return await self._lifecycle.retry(id)
+        if copies and isinstance(copies[0], Unreadable):
+            raise ModError(copies[0].message, where=copies[0].where, mod=id)
         raise ModError("it is not Python in a zip, so it needs no trust.", mod=id)
 
     def _folder(self) -> Path:

@@ -12,7 +12,7 @@ from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.loader.archive import Archive
 from modhost.loader.manifest import read_manifest
-from modhost.loader.names import Name, is_litter, is_test, read_name
+from modhost.loader.names import Name, is_litter, is_test, name_of, read_name
 from modhost.loader.source import Found, Language, ModSource, Unreadable
 
 MANIFEST: Final = "mod.toml"
@@ -31,7 +31,7 @@ def read(path: Path, limits: Limits) -> Found | None:
     """None if `path` is not meant as a mod."""
     if is_litter(path.name):
         return None
-    name = read_name(path.name if path.is_dir() else Path(path.name.removesuffix(".txt")).stem)
+    name = name_of(path)
     try:
         return _read(path, name, limits)
     except ModError as error:
@@ -89,6 +89,8 @@ def _read(path: Path, name: Name, limits: Limits) -> ModSource | None:
         return None
     if lower.endswith(".zip"):
         archive = Archive(path, limits)
+        if len(archive.names) == 1 and _is_one_file_mod(entry := archive.names[0], name):
+            return assemble(path, name, archive, entry, archive.names)
         return _read_tree(path, name, archive.names, archive.below)
     if path.suffix.lower() in _LANGUAGES:
         files = Folder(path.parent, limits, only=path.name)
@@ -102,6 +104,11 @@ def _read(path: Path, name: Name, limits: Limits) -> ModSource | None:
             "a mod was unpacked straight into the mod folder. Give it a folder of its own."
         )
     return None
+
+
+def _is_one_file_mod(file: str, name: Name) -> bool:
+    stem, suffix = posixpath.splitext(file)
+    return suffix.lower() in _LANGUAGES and read_name(stem).id == name.id
 
 
 def _read_tree(
@@ -130,9 +137,8 @@ def _read_tree(
 
 def _no_entry(names: list[str]) -> ModError:
     for name in names:
-        if posixpath.basename(name).lower().removesuffix(
-            ".txt"
-        ) in _ENTRIES and name.lower().endswith(".txt"):
+        stem, suffix = posixpath.splitext(posixpath.basename(name).lower())
+        if stem in _ENTRIES and suffix == ".txt":
             return ModError(_hidden_ending(name))
     scripts = [name for name in names if name.lower().endswith((*_LANGUAGES, ".zip"))]
     if len(scripts) == 1 and scripts[0].lower().endswith(".zip"):
@@ -140,7 +146,7 @@ def _no_entry(names: list[str]) -> ModError:
     cure = (
         f"Give that name to the one to start from, such as {scripts[0]}."
         if scripts
-        else ("Add one, or take this out of the mod folder.")
+        else "Add one, or take this out of the mod folder."
     )
     return _NoEntryError(f"it has no entry file, main.lua or main.py. {cure}")
 

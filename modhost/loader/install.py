@@ -2,6 +2,7 @@
 
 import filecmp
 import itertools
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -15,7 +16,7 @@ from modhost.loader.source import Unreadable
 
 def install(source: Path, folder: Path, limits: Limits) -> str:
     """Gives the mod's id. What is no readable mod is refused before anything is written."""
-    source = source.expanduser().absolute()
+    source = Path(os.path.normpath(source.expanduser().absolute()))
     found = discovery.read(source, limits) if source.exists() else None
     if found is None:
         cause = "this is no mod" if source.exists() else "there is no such file"
@@ -47,11 +48,14 @@ def _copy(source: Path, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".install") as scratch:
         draft = Path(scratch) / target.name
         if source.is_dir():
-            litter = lambda _, names: list(filter(is_litter, names))  # noqa: E731
-            shutil.copytree(source, draft, symlinks=True, ignore=litter)
+            shutil.copytree(source, draft, symlinks=True, ignore=_litter)
         else:
             shutil.copyfile(source, draft)
         draft.rename(target)
+
+
+def _litter(folder: str, names: list[str]) -> list[str]:
+    return list(filter(is_litter, names))
 
 
 def _is_same(source: Path, target: Path, limits: Limits) -> bool:

@@ -184,4 +184,6 @@ def _explain(kind: str, keys: list[str], message: str) -> str:
         return f"there is no key '{keys[-1]}'.{hint}"
     if kind == "missing":
         return f"'{'.'.join(keys[:-1])}' needs a '{keys[-1]}'."
+    if kind.endswith("_type") and keys[-1] in ("min", "max", "api"):
+        return f"'{'.'.join(keys)}' must be a number, without quotes."
     return f"'{'.'.join(keys)}': {message.removeprefix('Value error, ')}."

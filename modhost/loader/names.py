@@ -1,6 +1,8 @@
 """What a file's name says: whether to pass it over, and a mod's default id and version."""
 
 import re
+import unicodedata
+from pathlib import Path
 from typing import Final, NamedTuple
 
 # What archivers, file managers, browsers, editors and tools leave beside a mod.
@@ -10,6 +12,7 @@ _LITTER: Final = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
+_ENDINGS: Final = re.compile(r"(?:\.(?:lua|py|zip|tar|toml))*\.\w+$", re.IGNORECASE)
 _DECORATED: Final = re.compile(
     r"(?P<id>.+?)(?:-main|-master|(?:-v?|[_ ]v|[_ ](?=\d+\.))(?P<version>\d+(?:\.\d+)*))?"
     r"(?P<copy>(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*)",
@@ -21,7 +24,7 @@ class Name(NamedTuple):
     id: str
     version: str
     copy: int
-    """The 2 of "lava (2)"."""
+    """The 2 of "lava (2)", a later download; -1 for "lava - Copy", a backup."""
 
 
 def is_litter(name: str) -> bool:
@@ -32,9 +35,19 @@ def is_test(name: str) -> bool:
     return _TEST.fullmatch(name) is not None
 
 
+def loosely(id: str) -> str:
+    """What is left of an id when case, width and punctuation do not count."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", id).casefold()))
+
+
 def read_name(stem: str) -> Name:
     parts = _DECORATED.fullmatch(stem)
     if parts is None:
         return Name(stem, "0", 0)
-    number = re.search(r"\d+", parts["copy"])
-    return Name(parts["id"], parts["version"] or "0", int(number[0]) if number else 0)
+    is_backup = any(map(str.isalpha, parts["copy"]))
+    copy = -1 if is_backup else sum(map(int, re.findall(r"\d+", parts["copy"])))
+    return Name(parts["id"], parts["version"] or "0", copy)
+
+
+def name_of(path: Path) -> Name:
+    return read_name(path.name if path.is_dir() else _ENDINGS.sub("", path.name))

@@ -1,7 +1,8 @@
 """The player's choices, in `settings.toml` in the mod folder."""
 
 import copy
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Final
 
@@ -82,8 +83,25 @@ class Choices:
                 problems.append(self._error(problem, manifest.id, name))
         return values, problems
 
+    def misnamed(self, meant: Callable[[str], str | None]) -> ModError | None:
+        """The first id that is no mod's but nearly one. Others may be of mods since removed."""
+        for id in (*sorted(self.disabled), *self.by_mod):
+            if (other := meant(id)) is not None:
+                problem = f"there is no mod '{id}', so this has no effect. Did you mean '{other}'?"
+                return self._error(problem, _DISABLED if id in self.disabled else id)
+        return None
+
     def _error(self, problem: str, *keys: str) -> ModError:
         return ModError(problem, where=toml.locate(self.text, self._shown, keys))
+
+
+def only_disabled(text: str) -> Choices:
+    """What a broken file disables: a slip elsewhere in it must not let those mods run."""
+    statement = re.search(rf"^[ \t]*{_DISABLED} *= *(\[[^\]]*\]?|.*)", text, re.MULTILINE)
+    try:
+        return Choices(statement[0] if statement else "")
+    except ModError:
+        return Choices()
 
 
 def read_text(path: Path, limits: Limits) -> str:

@@ -14,7 +14,7 @@ from modhost.core.files import Folder
 from modhost.core.limits import Limits
 from modhost.loader import discovery, settings
 from modhost.loader.installed import installed_mods
-from modhost.loader.names import read_name
+from modhost.loader.names import loosely, name_of
 from modhost.loader.settings import Choices
 from modhost.loader.source import Found, ModSource, Unreadable
 
@@ -49,9 +49,12 @@ class Shelf:
         self.folder: Final = folder
         self.choices = Choices()
         self.problem: ModError | None = None
-        """Why the player's settings cannot be read. It is a new error only if they changed."""
+        """What is wrong with the player's settings. It is a new error only if they changed."""
         self.needs_polling = False
         """Whether something may change, or be due, that the file system will not tell of."""
+        self._emptied_at: float | None = None
+        self._unreadable: ModError | None = None
+        self._loose_ids: dict[str, str] = {}
         self._limits = limits
         self._entry_points = entry_points
         self._overrides = overrides or {}
@@ -69,10 +72,10 @@ class Shelf:
 
         With `patient`, what looks half written or half replaced is left for a later scan.
         """
-        changed = self._read_choices()
+        changed = self._read_choices(patient=patient)
         paths = list(self._by_id.get(id, ())) if id is not None else []
         if not paths:
-            self.needs_polling = False
+            self.needs_polling = bool(self._emptied_at and self.choices.text)
             paths = sorted({*self._list(), *self._places})
         for path in paths:
             place = self._places.setdefault(path, _Place())
@@ -84,7 +87,13 @@ class Shelf:
                 del self._places[path]
         if id is not None and id in changed and id not in self._by_id:
             changed |= self.scan()  # It may only have moved.
+        problem = self._unreadable or self.choices.misnamed(self._meant_by)
+        self.problem = self.problem if str(self.problem) == str(problem) else problem
         return changed
+
+    def _meant_by(self, id: str) -> str | None:
+        other = None if id in self._by_id else self._loose_ids.get(loosely(id))
+        return other if other in self._by_id else None
 
     def _list(self) -> Iterable[Path]:
         if self._entry_points:
@@ -100,13 +109,12 @@ class Shelf:
             return
         found = self._readers.get(path, discovery.read)(path, self._limits)
         if isinstance(found, Unreadable) and place.found is not None:
-            found = dataclasses.replace(
-                found, id=place.found.id
-            )  # Its manifest's id is unreadable.
+            # The id in its manifest is out of reach, and it is still the same mod.
+            found = dataclasses.replace(found, id=place.found.id)
         if found is not None and self._only is not None and found.id not in self._only:
             found = None
         is_new = not _same(place.found, found)
-        if is_new and patient and _looks_unfinished(found):
+        if is_new and patient and _looks_unfinished(place.found, found):
             if place.doubt is None or place.doubt[0] != stamp:
                 place.doubt = stamp, time.monotonic()
             if time.monotonic() - place.doubt[1] < _PATIENCE_SECONDS:
@@ -124,23 +132,37 @@ class Shelf:
                 del self._by_id[before.id]
         if after is not None:
             self._by_id.setdefault(after.id, {})[path] = after
+            self._loose_ids[loosely(after.id)] = after.id
         return {each.id for each in (before, after) if each is not None}
 
     def _with_settings(self, source: ModSource) -> ModSource:
         values, problems = self.choices.apply(source.manifest, self._overrides.get(source.id, {}))
         return dataclasses.replace(source, settings=values, setting_problems=tuple(problems))
 
-    def _read_choices(self) -> set[str]:
+    def _is_between_saves(self, text: str) -> bool:
+        """An editor empties or moves the file for a moment, which must enable no mod."""
+        if text or not self.choices.text:
+            self._emptied_at = None
+            return False
+        self._emptied_at = self._emptied_at or time.monotonic()
+        return time.monotonic() - self._emptied_at < _PATIENCE_SECONDS
+
+    def _read_choices(self, *, patient: bool) -> set[str]:
         if self.folder is None:
             return set()
         path, before = self.folder / settings.FILE_NAME, self.choices
+        text = ""
         try:
-            if (text := settings.read_text(path, self._limits)) != before.text:
+            text = settings.read_text(path, self._limits)
+            if patient and self._is_between_saves(text):
+                return set()
+            if text != before.text:
                 self.choices = Choices(text, str(path))
+            self._unreadable = None
         except ModError as error:
-            self.problem = self.problem if str(self.problem) == str(error) else error
-            return set()
-        self.problem = None
+            self._unreadable = error
+            if not before.text:
+                self.choices = settings.only_disabled(text)
         if self.choices is before:
             return set()
         changed = set(before.disabled ^ self.choices.disabled)
@@ -162,7 +184,7 @@ def _stamp(path: Path, limits: Limits) -> _Stamp:
     stamp = []
     for file in files:
         with contextlib.suppress(OSError):
-            status = file.stat()
+            status = file.stat() if file.exists() else file.lstat()
             changed = max(status.st_mtime_ns, status.st_ctime_ns)
             stamp.append((str(file), changed, status.st_mtime_ns, status.st_size, status.st_ino))
     return tuple(stamp)
@@ -182,12 +204,15 @@ def _same(before: Found | None, after: Found | None) -> bool:
     return getattr(old.files, "sha256", None) == getattr(new.files, "sha256", None)
 
 
-def _looks_unfinished(found: Found | None) -> bool:
-    return not isinstance(found, ModSource) or not found.code.sources[found.code.entry]
+def _looks_unfinished(before: Found | None, found: Found | None) -> bool:
+    if not isinstance(found, ModSource) or not found.code.sources[found.code.entry]:
+        return True
+    # A folder arrives file by file, and its entry file may come before its manifest.
+    return not isinstance(before, ModSource) and found.path.is_dir()
 
 
 def _preference(found: Found) -> tuple[Any, ...]:
-    name = read_name(found.path.name if found.path.is_dir() else found.path.stem)
+    name = name_of(found.path)
     version = found.manifest.version if isinstance(found, ModSource) else Version(name.version)
     # Among equals, a later download; and what the user unpacked, so that their edits count.
     return version, name.copy, found.path.suffix.lower() != ".zip", found.path.name

@@ -8,6 +8,7 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 
 _POSITION: Final = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
+_LONGEST_QUOTE: Final = 80
 
 
 def parse(text: str, shown: str) -> dict[str, Any]:
@@ -15,9 +16,12 @@ def parse(text: str, shown: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         position = _POSITION.search(str(error))
-        line = position[1] if position and position[1] else len(text.splitlines())
+        lines = text.rstrip().split("\n")
+        line = min(int(position[1]), len(lines)) if position and position[1] else len(lines)
+        # Quoted with escapes, which show a character that only looks like a space.
+        culprit = repr(lines[line - 1][:_LONGEST_QUOTE])
         raise ModError(
-            f"this is not valid TOML: {_POSITION.sub('', str(error))}. Text needs straight "
+            f"{culprit} is not valid TOML: {_POSITION.sub('', str(error))}. Text needs straight "
             'quotes, as in name = "text", and true and false are in lower case.',
             where=f"{shown}:{line}",
         ) from None
