@@ -2,10 +2,14 @@
 
 import typer
 
+from modhost.cli.listing import list_mods
 from modhost.cli.run import run
+from modhost.cli.trust import trust
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(run)
+app.command("list")(list_mods)
+app.command()(trust)
 
 
 @app.callback()

@@ -1,7 +1,6 @@
 """The console for piped input: each line runs to its end, on simulated time."""
 
 import asyncio
-import io
 import sys
 import threading
 from concurrent.futures import Future
@@ -16,8 +15,6 @@ _LONGEST_READ: Final = 1_000_000
 class Pipe:
     def __init__(self) -> None:
         self._failure: OSError | None = None
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
 
     def show(self, text: str, colour: str = "") -> None:
         try:

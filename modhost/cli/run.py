@@ -2,42 +2,29 @@
 
 import asyncio
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from modhost import Host, ModError, printable
+from modhost import Host, ModError
 from modhost.cli.game import make_game
 from modhost.cli.messages import Console, messages_to
+from modhost.cli.options import DEFAULT_MODS, Mods, NoPython, reporting
 from modhost.cli.pipe import Pipe
 
 
 def run(
-    mods: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            exists=True,
-            file_okay=False,
-            show_default="./mods",
-            help="The folder of mods.",
-        ),
-    ] = None,
+    mods: Mods = None,
+    no_python: NoPython = False,
     headless: Annotated[
         bool, typer.Option("--headless", help="Play in the console, with no window.")
     ] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Seeds the game and its mods.")] = 0,
 ) -> None:
     """Play, while mods that you add, edit or delete take effect at once."""
-    try:
-        host = Host(make_game(), mods or Path("mods"), watch=True, seed=seed)
+    with reporting():
+        host = Host(make_game(), mods or DEFAULT_MODS, watch=True, seed=seed, python=not no_python)
         asyncio.run(_play(host, _console()))
-    except BrokenPipeError:
-        raise  # typer ends quietly.
-    except (ModError, OSError) as error:
-        typer.echo(printable(f"modhost: {error}"), err=True)
-        raise typer.Exit(1) from None
 
 
 def _console() -> Console:

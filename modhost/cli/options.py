@@ -1,0 +1,45 @@
+"""The options that commands share, and how each of them ends on a user's mistake."""
+
+import io
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Final
+
+import typer
+
+from modhost import ModError, printable
+
+DEFAULT_MODS: Final = Path("mods")
+
+Mods = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        exists=True,
+        file_okay=False,
+        show_default="./mods",
+        help="The folder of mods.",
+    ),
+]
+NoPython = Annotated[bool, typer.Option("--no-python", help="Run no Python mod at all.")]
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """A mistake becomes one line and exit status 1. The log shows only where a command asks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    logger, silence = logging.getLogger("modhost"), logging.NullHandler()
+    logger.addHandler(silence)
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # typer ends quietly.
+    except (ModError, OSError) as error:
+        typer.echo(printable(f"modhost: {error}"), err=True)
+        raise typer.Exit(1) from None
+    finally:
+        logger.removeHandler(silence)
