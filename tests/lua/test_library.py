@@ -37,7 +37,7 @@ def test_require_gives_the_sandboxs_libraries_and_preloaded_modules(run):
     assert run(code) == [(True, True, True)]
 
 
-@pytest.mark.parametrize("name", ["io", "meter", "../other/main", "other.main", "/other/main"])
+@pytest.mark.parametrize("name", ["python", "meter", "../other/main", "other.main", "/other/main"])
 def test_require_of_anything_but_the_mods_files_is_an_error(run, mods, name):
     mods.write("other/main.lua", "function awake() end")
     [(ok, message)] = run(f"note(pcall(require, '{name}'))")
@@ -72,7 +72,7 @@ def test_load_refuses_bytecode(run, mode):
 
 
 def test_load_stays_in_the_sandbox(run):
-    assert run("note(load('return _G')() == _G, load('return io or python')())") == [(True, None)]
+    assert run("note(load('return _G')() == _G, load('return dofile or python')())") == [(True, None)]
 
 
 @pytest.mark.parametrize("name", ["=?", r"=?\0x"])
