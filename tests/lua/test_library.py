@@ -72,7 +72,9 @@ def test_load_refuses_bytecode(run, mode):
 
 
 def test_load_stays_in_the_sandbox(run):
-    assert run("note(load('return _G')() == _G, load('return dofile or python')())") == [(True, None)]
+    assert run("note(load('return _G')() == _G, load('return dofile or python')())") == [
+        (True, None)
+    ]
 
 
 @pytest.mark.parametrize("name", ["=?", r"=?\0x"])
