@@ -8,7 +8,7 @@ import asyncio
 import sys
 from collections.abc import Callable, Coroutine
 from contextvars import copy_context
-from typing import Any, Protocol
+from typing import Any, NoReturn, Protocol
 
 from modhost.core.running import task_owner
 
@@ -16,8 +16,11 @@ Main = Callable[[], Coroutine[Any, Any, None]]
 
 
 class Backend(Protocol):
-    def start(self, main: Main) -> Callable[[], object]:
-        """Starts a task, which must not raise. The result wakes it even through a shield."""
+    def start(self, main: Main) -> Callable[[], bool]:
+        """Starts a task, which must not raise.
+
+        The result wakes the task even through a shield, and tells whether it could.
+        """
 
 
 class _Asyncio:
@@ -25,7 +28,7 @@ class _Asyncio:
         self._loop = loop
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, main: Main) -> Callable[[], object]:
+    def start(self, main: Main) -> Callable[[], bool]:
         task = self._loop.create_task(_as_game(main), context=copy_context())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -33,11 +36,22 @@ class _Asyncio:
 
 
 class _Trio:
-    def start(self, main: Main) -> Callable[[], object]:
+    def start(self, main: Main) -> Callable[[], bool]:
         import trio
 
-        trio.lowlevel.spawn_system_task(_as_game, main, context=copy_context())
-        return lambda: None  # Nothing gets through a shield on trio.
+        task = trio.lowlevel.spawn_system_task(_as_game, main, context=copy_context())
+
+        def wake() -> bool:
+            # trio has no public way through a shield, and would wait for the task at its exit.
+            if task._abort_func is not None:
+                task._attempt_abort(_give_up)
+            return task._abort_func is None
+
+        return wake
+
+
+def _give_up() -> NoReturn:
+    raise TimeoutError
 
 
 async def _as_game(main: Main) -> None:

@@ -6,13 +6,13 @@ wakes one and waits until it next suspends, which gives one order on asyncio and
 
 from __future__ import annotations
 
-import contextlib
 import types
 from collections.abc import Awaitable, Callable, Generator
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 import anyio
 
+from modhost.core.abandon import abandon, suspend_for_good
 from modhost.core.errors import ModError
 from modhost.core.future import Future
 from modhost.core.running import Caller, task_owner, this_thread
@@ -52,7 +52,8 @@ class Task(Future[T | None]):
         self._awaited: Future[Any] | None = None
         self._paused: anyio.Event | None = None
         self._interrupt: ModError | None = None
-        self._kick: Callable[[], object] | None = None
+        self._kick: Callable[[], bool] | None = None
+        self._given_up = False
         if self.owner.is_mod:
             if len(self.owner.tasks) >= self.owner.limits.tasks:
                 self._discard()
@@ -76,11 +77,10 @@ class Task(Future[T | None]):
 
     def give_up(self) -> None:
         """Ends a task that outlives its cancellation: it is closed instead of resumed."""
-        self.finish(None)
-        if self._parked is not None:
-            self._parked.set()
-        elif self._kick is not None:
-            self._kick()
+        self.cancel()
+        self._given_up = True
+        if self._kick is not None and not self._kick():
+            self.finish(None)  # It waits for a thread, and is closed when that ends.
 
     def waits_for_caller(self) -> bool:
         if self is this_thread.running.task:
@@ -107,8 +107,8 @@ class Task(Future[T | None]):
 
     async def park(self, awaited: Future[Any], woken: anyio.Event) -> None:
         """Suspends the task until the clock gets to its `wake_soon`."""
-        if self.done:
-            await _suspend_for_good()
+        if self._given_up:
+            await suspend_for_good()
         self._parked, self._awaited = woken, awaited
         if self.refuses_time is not None:
             self.clock.when_idle(self._refuse_time)
@@ -132,7 +132,7 @@ class Task(Future[T | None]):
     def _wake(self) -> Awaitable[None] | None:
         if self.cancelled and self._scope is not None:
             self._scope.cancel()
-        if self._parked is None or self.done:
+        if self._parked is None or self._given_up:
             return None
         self._parked.set()
         return self._until_paused()
@@ -178,7 +178,7 @@ class Task(Future[T | None]):
         advance: Callable[[Any], Any] = steps.send
         value = None
         try:
-            while not self.done:
+            while not self._given_up:
                 request = self._step(advance, value)
                 self._pause()
                 try:
@@ -189,8 +189,7 @@ class Task(Future[T | None]):
             return stop.value  # type: ignore[no-any-return]
         finally:
             value = None
-        with contextlib.suppress(BaseException):
-            self._step(lambda _: steps.close(), None)
+        self._step(lambda _: abandon(steps, self._work), None)
         return None
 
     def _step(self, advance: Callable[[Any], Any], value: Any) -> Any:
@@ -204,7 +203,8 @@ class Task(Future[T | None]):
             running.caller, running.task, running.depth = outer
 
     def _crashed(self, error: BaseException) -> None:
-        if self.done or (self.cancelled and isinstance(error, anyio.get_cancelled_exc_class())):
+        is_cancellation = isinstance(error, anyio.get_cancelled_exc_class())
+        if self._given_up or (self.cancelled and is_cancellation):
             return
         if self.owner.is_mod and (self._isolate is not None or not self._listeners):
             try:
@@ -225,9 +225,3 @@ class Task(Future[T | None]):
         self.owner.tasks.pop(self, None)
         self.clock.tasks.pop(self, None)
         super()._settle(result, error)
-
-
-@types.coroutine
-def _suspend_for_good() -> Generator[None, None, None]:
-    """Lets `close()` get out of a coroutine that swallows even `GeneratorExit`."""
-    yield

@@ -61,6 +61,9 @@ class Dependencies:
         lacks = [lack for each in source.manifest.depends if (lack := self._lack(each))]
         return " ".join(lacks) or self._conflict(source)
 
+    def has_missing(self, record: ModRecord) -> bool:
+        return any(id not in self._mods for id in self._graph.get(record.id, Needs()).hard)
+
     def is_in_cycle(self, record: ModRecord, source: ModSource) -> bool:
         cycle = self.cycles.get(record.id)
         return cycle is not None and any(each.id == cycle[1] for each in source.manifest.depends)
@@ -83,8 +86,8 @@ class Dependencies:
 
     def _conflict(self, source: ModSource) -> str | None:
         for other in self.related(source.id):
-            running = other.run.source if other.run and other.id != source.id else None
-            if running and (_refuses(source, running) or _refuses(running, source)):
+            rival = other.incumbent if other.id != source.id else None
+            if rival and (_refuses(source, rival) or _refuses(rival, source)):
                 return (
                     f"{source.id} conflicts with {other.id}, which is loaded. Disable one of them."
                 )

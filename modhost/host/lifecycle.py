@@ -9,7 +9,7 @@ from modhost.core.faults import Fault, logger
 from modhost.core.program import Memory
 from modhost.core.text import did_you_mean, printable
 from modhost.host.dependencies import Dependencies
-from modhost.host.records import ModRecord, ModRecords, State
+from modhost.host.records import ModRecord, State
 from modhost.host.run import ModRun, syntax_fault
 from modhost.host.stage import Stage
 from modhost.host.turns import Turns
@@ -25,7 +25,7 @@ class Lifecycle:
     def __init__(
         self, stage: Stage, shelf: Shelf, *, python: bool, new_run: RunFactory = ModRun
     ) -> None:
-        self.mods: Final = ModRecords(stage.seed)
+        self.mods: Final = stage.mods
         self.turns: Final = Turns(stage.clock)
         self.shelf: Final = shelf
         self._stage = stage
@@ -33,11 +33,13 @@ class Lifecycle:
         self._dependencies = Dependencies(self.mods, python=python)
         self._due: list[tuple[int, str]] = []
         self._settings_problem: ModError | None = None
-        stage.request_unload = lambda id: self.turns.queue(lambda: self.unload(id))
+        stage.request_unload = self._request_unload
 
     async def start(self) -> None:
         self.look()
+        self._stage.preloaded.emit()
         await self.settle()
+        self._stage.initialized.emit()
 
     async def rescan(self, *, patient: bool = False) -> None:
         before = {id: record.run and record.run.source for id, record in self.mods.items()}
@@ -57,14 +59,16 @@ class Lifecycle:
     async def reload(self, id: str) -> None:
         self.look(id)
         record = self.find(id)
+        if self._dependencies.has_missing(record):
+            self.look()  # What an edit newly needs may have come with it.
         if record.disabled or not record.copies:
             await self.settle()
             cause = "disabled: enable it" if record.disabled else "no longer in the mod folder"
             raise ModError(f"it is {cause}.", mod=id)
         record.held = False
         record.rejected.clear()
-        await self._settle(record, again=True)
-        await self.settle()
+        self._mark([record])
+        await self.settle(again=record)
         if record.run is None or record.run.source not in record.copies:
             fault = next(iter(record.rejected.values()), None)
             raise fault.to_error() if fault else ModError(record.problem, mod=id)
@@ -108,15 +112,19 @@ class Lifecycle:
                     Fault(record.id, "", f"{problem} The first that works runs. Delete the rest.")
                 )
         self._reorder(changed)
-        self._mark(changed)
+        for record in changed:
+            self._mark([record, *self._dependencies.related(record.id)])
 
-    async def settle(self) -> None:
+    async def settle(self, *, again: ModRecord | None = None) -> None:
+        """Settles all that is due, and restarts `again` when its turn comes."""
         gone = []
         while self._due:
             _, id = entry = heapq.heappop(self._due)
             if not self._due or self._due[0] != entry:
-                await self._settle(self.mods[id])
-                gone += [] if self.mods[id].copies else [self.mods[id]]
+                record = self.mods[id]
+                await self._settle(record, again=record is again)
+                again = None if record is again else again
+                gone += [] if record.copies else [record]
         self._reorder(gone)
 
     async def _settle(self, record: ModRecord, *, again: bool = False) -> None:
@@ -185,12 +193,8 @@ class Lifecycle:
     def _set(self, record: ModRecord, state: State, problem: str = "") -> None:
         if state == "loaded" and record.run is not None and record.run.is_stopped:
             return
-        if (record.state, record.problem) != (state, problem) or not record.copies:
-            self._mark(
-                each
-                for each in self._dependencies.related(record.id)
-                if each.run is None and each.rank > record.rank
-            )
+        if (record.state, record.problem) != (state, problem):
+            self._mark(each for each in self._dependencies.related(record.id) if each.run is None)
         record.state, record.problem = state, problem
 
     def _obstacle(self, record: ModRecord, source: Found) -> str | None:
@@ -216,6 +220,17 @@ class Lifecycle:
     def _report(self, fault: Fault) -> Fault:
         self._stage.journal.record(fault)
         return fault
+
+    def _request_unload(self, id: str) -> None:
+        """Holds for the run that asks, so a request from `destroy` does not hit the next one."""
+        record = self.mods[id]
+        run = record.run
+
+        async def unload() -> None:
+            if record.run is run:
+                await self.unload(id)
+
+        self.turns.queue(unload)
 
     def _over_budget(self, run: ModRun, fault: Fault) -> None:
         record = self.mods[run.source.id]

@@ -48,6 +48,13 @@ class ModRecord:
         return next((each for each in self.copies if isinstance(each, ModSource)), None)
 
     @property
+    def incumbent(self) -> ModSource | None:
+        """The version that runs, or that was stopped only to be started again."""
+        if self.run is not None:
+            return self.run.source
+        return self.working if self.state == "unloaded" else None
+
+    @property
     def manifest(self) -> Manifest | None:
         return self.source.manifest if self.source else None
 
@@ -83,7 +90,7 @@ class ModRecords(dict[str, ModRecord]):
     def __init__(self, seed: int) -> None:
         super().__init__()
         self.known: Final[dict[str, ModRecord]] = {}
-        self._seed = seed
+        self.seed = seed
 
     def __missing__(self, id: str) -> ModRecord:
         return self.known[id]
@@ -94,4 +101,4 @@ class ModRecords(dict[str, ModRecord]):
         return self.known[id]
 
     def fresh_memory(self, id: str) -> Memory:
-        return Memory(Generator(seeded_state(self._seed, id)))
+        return Memory(Generator(seeded_state(self.seed, id)))

@@ -1,0 +1,161 @@
+"""Reloading leaks nothing, and neither it nor start-up slows down in a large folder."""
+
+import gc
+import mmap
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Final
+
+from benchmarks.harness import Row, hosted, race
+from modhost import Exposed, Hookable, LiveCollection, SyncHost, hookspec
+
+RELOADS: Final = 10_000
+WARM_UP: Final = 200
+COUNTED: Final = ("module", "Task", "HookController", "Callback", "Runtime")
+
+HEAVY: Final = {
+    "lua": """
+local ballast = string.rep("x", 1 << 20)
+local function use() return #ballast end
+function on_tick() end
+function awake(mod)
+  mod.game.bell:add_hook { on_ring = use }
+  mod:each(mod.game.bells, use)
+  mod:every(1, use)
+  mod:after(100, use)
+  mod:spawn(function() mod:wait(100) end)
+  mod:defer(use)
+  mod:command("use", use)
+  mod:export("use", use)
+  mod.storage.runs = (mod.storage.runs or 0) + 1
+end
+""",
+    "py": """
+ballast = b"x" * (1 << 20)
+def use(): return len(ballast)
+def on_tick(mod): pass
+def awake(mod):
+    mod.game.bell.add_hook(on_ring=use)
+    mod.each(mod.game.bells, lambda bell: use())
+    mod.every(1, use)
+    mod.after(100, use)
+    mod.spawn(lambda: mod.wait(100))
+    mod.defer(use)
+    mod.command("use", use)
+    mod.export("use", use)
+    mod.storage["runs"] = mod.storage.get("runs", 0) + 1
+""",
+}
+LIGHT: Final = {
+    "lua": "function awake(mod) mod.game.bell:add_hook { on_ring = function() end } end",
+    "py": "def awake(mod): mod.game.bell.add_hook(on_ring=lambda: None)",
+}
+NAMES: Final = {"lua": "Lua", "py": "Python"}
+
+
+class BellHooks:
+    @hookspec
+    def on_ring(self, bell: "Bell") -> None:
+        """The bell rang."""
+
+
+class Bell(Hookable[BellHooks]):
+    pass
+
+
+class Game:
+    bell: Exposed[Bell]
+    bells: Exposed[LiveCollection[Bell]]
+
+    def __init__(self) -> None:
+        self.bell, self.bells = Bell(), LiveCollection()
+        self.bells.add(self.bell)
+
+
+def rows() -> Iterator[Row]:
+    for suffix, name in NAMES.items():
+        yield from _leaks(suffix, name)
+        few, many = _reload_among(suffix, 2, 200)
+        yield Row(f"reloading a {name} mod among 200", many, "among 2", few, at_most=2)
+        few, many = _start_up(suffix, 200), _start_up(suffix, 2000)
+        yield Row(f"start-up with 2,000 {name} mods", many, "with 200", few, at_most=12)
+    yield Row("from a save to the new code running", _save_to_running(), "limit", 0.2, at_most=1)
+
+
+def _leaks(suffix: str, name: str) -> Iterator[Row]:
+    """Memory is the peak with the collector left to itself, as it is in a game."""
+    with hosted(Game(), {f"heavy.{suffix}": HEAVY[suffix]}) as host:
+        warm = _peak_memory(host, WARM_UP)
+        before = _census()
+        growth = max(_peak_memory(host, RELOADS) - warm, 0)
+        after = _census()
+        assert host.mods["heavy"].storage == {"runs": 1 + WARM_UP + RELOADS}
+    work = f"{RELOADS:,} reloads of a 1 MB {name} mod"
+    yield Row(f"{work}: growth", growth / 1024, "limit", 10 * 1024, at_most=1, unit="kB")
+    yield Row(f"{work}: live parts", after, "before", before, at_most=1, unit="objects")
+
+
+def _peak_memory(host: SyncHost[Any], reloads: int) -> int:
+    peak = 0
+    for _ in range(reloads):
+        host.reload("heavy")
+        host.tick()
+        peak = max(peak, _resident_bytes())
+    return peak
+
+
+def _resident_bytes() -> int:
+    """Linux only. Python's own counters would miss the Lua heaps."""
+    return int(Path("/proc/self/statm").read_text("ascii").split()[1]) * mmap.PAGESIZE
+
+
+def _census() -> int:
+    gc.collect()
+    counts = Counter(type(each).__name__ for each in gc.get_objects())
+    return len(sys.modules) + sum(counts[name] for name in COUNTED)
+
+
+def _folder(suffix: str, count: int) -> dict[str, str]:
+    return {f"mod{number}.{suffix}": LIGHT[suffix] for number in range(count)}
+
+
+def _reload_among(suffix: str, few: int, many: int) -> tuple[float, float]:
+    with (
+        hosted(Game(), _folder(suffix, few)) as small,
+        hosted(Game(), _folder(suffix, many)) as big,
+    ):
+        best = race({"few": lambda: small.reload("mod1"), "many": lambda: big.reload("mod1")})
+    return best["few"], best["many"]
+
+
+def _start_up(suffix: str, count: int) -> float:
+    """CPU time, the best of three."""
+    times = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in _folder(suffix, count).items():
+            Path(folder, name).write_text(text, "utf-8")
+        for _ in range(3):
+            gc.collect()
+            began = time.process_time()
+            with SyncHost(Game(), folder) as host:
+                times.append(time.process_time() - began)
+                assert sum(mod.state == "loaded" for mod in host.mods.values()) == count
+    return min(times)
+
+
+def _save_to_running() -> float:
+    """The median of nine saves, in a game that ticks 60 times a second."""
+    times = []
+    with hosted(Game(), {"saved.lua": "mod.storage.edit = 0"}, watch=True) as host:
+        for edit in range(1, 10):
+            began = time.perf_counter()
+            (host.folder / "saved.lua").write_text(f"mod.storage.edit = {edit}", "utf-8")
+            while host.mods["saved"].storage["edit"] != edit:
+                time.sleep(1 / 60)
+                host.tick()
+            times.append(time.perf_counter() - began)
+    return sorted(times)[len(times) // 2]
