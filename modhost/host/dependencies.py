@@ -49,6 +49,19 @@ class Dependencies:
                     frontier.append(each)
         return sorted(found, key=lambda each: each.rank, reverse=True)
 
+    def foundations(self, record: ModRecord) -> set[ModRecord]:
+        """The running mods that this one builds on, at any remove."""
+        found: set[ModRecord] = set()
+        frontier = [record]
+        while frontier:
+            user = frontier.pop()
+            needs = self._graph.get(user.id, Needs())
+            for each in map(self._mods.get, needs.hard | needs.soft):
+                if each and each.run and each not in found and _builds_on(user, each):
+                    found.add(each)
+                    frontier.append(each)
+        return found
+
     def obstacle(self, record: ModRecord, source: ModSource) -> str | None:
         """Why `source` cannot start now, and the cure."""
         if source.language == "python" and not self._python:

@@ -171,10 +171,13 @@ class Lifecycle:
             return fault
         record.working = source
         # Those that ran without it, as an optional dependency, start again with it.
+        # What it builds on itself is left alone, or the two would restart each other for ever.
+        foundations = self._dependencies.foundations(record)
         for each in self._dependencies.dependants(record):
-            await self._end(each)
+            if each not in foundations:
+                await self._end(each)
         for each in self._dependencies.related(record.id):
-            if each.rank > record.rank:
+            if each.rank > record.rank and each not in foundations:
                 each.rejected.clear()
         self._mark(self._dependencies.related(record.id))
         return None
