@@ -1,6 +1,6 @@
 """A modding host for Python games. These are the kernel's public names."""
 
-from modhost.core.callbacks import Callback, CallbackList
+from modhost.core.callbacks import Callback, CallbackList, forgiving
 from modhost.core.clock import Clock
 from modhost.core.errors import HookError, LimitError, ModError
 from modhost.core.expose import Exposed, expose
@@ -13,6 +13,12 @@ from modhost.core.live import LiveCollection
 from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.task import Task
 from modhost.core.text import did_you_mean, printable
+from modhost.events.bus import Events
+from modhost.events.chain import EventChain
+from modhost.events.event import Event, PlainEvent
+from modhost.events.queues import EventQueue, EventReader, EventWriter
+from modhost.events.signals import Delegate, EventTarget, Signal
+from modhost.events.subsystem import Subsystem, custom_event, listener, scheduled
 from modhost.hooks.batch import Batch
 from modhost.hooks.controller import HookController
 from modhost.hooks.hookable import Hookable
@@ -23,15 +29,30 @@ from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
 from modhost.host.survey import Survey, survey
 from modhost.host.sync import SyncHost
+from modhost.services import actions
+from modhost.services.context import ActionContext
+from modhost.services.run import ScriptRun
+from modhost.services.scripts import Script, Scripts
+from modhost.services.service import Service
+from modhost.services.waits import Line
 
 __all__ = [
     "GAME",
     "STEP",
+    "ActionContext",
     "Batch",
     "Behaviour",
     "Callback",
     "CallbackList",
     "Clock",
+    "Delegate",
+    "Event",
+    "EventChain",
+    "EventQueue",
+    "EventReader",
+    "EventTarget",
+    "EventWriter",
+    "Events",
     "Exposed",
     "Fault",
     "Future",
@@ -42,24 +63,37 @@ __all__ = [
     "Host",
     "LimitError",
     "Limits",
+    "Line",
     "LiveCollection",
     "Mod",
     "ModError",
     "ModRecord",
     "Owner",
+    "PlainEvent",
     "Registration",
     "Resource",
     "ResourcePath",
+    "Script",
+    "ScriptRun",
+    "Scripts",
+    "Service",
+    "Signal",
+    "Subsystem",
     "Survey",
     "SyncHost",
     "Task",
     "acting_as",
+    "actions",
     "current_owner",
+    "custom_event",
     "did_you_mean",
     "expose",
+    "forgiving",
     "hookimpl",
     "hookspec",
+    "listener",
     "printable",
     "resource",
+    "scheduled",
     "survey",
 ]

@@ -23,6 +23,10 @@ class Alarm:
         self._alarms = alarms
         self._step: Callable[[], Awaitable[None] | None] | None = step
 
+    @property
+    def is_over(self) -> bool:
+        return self._step is None
+
     def ring(self) -> Awaitable[None] | None:
         step, self._step = self._step, None
         return None if step is None else step()

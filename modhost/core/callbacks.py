@@ -39,6 +39,15 @@ def defined_at(function: object) -> str:
     return "" if code is None else f"{code.co_filename}:{code.co_firstlineno}"
 
 
+def forgiving(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An `adapt` for a callback that need not take its one argument."""
+    try:
+        takes_any = bool(inspect.signature(function).parameters)
+    except ValueError:
+        takes_any = False
+    return function if takes_any else lambda *_: function()
+
+
 def switched_off(*args: object, **kwargs: object) -> None:
     """Stands in for a removed callback, so that dispatch needs no check of its own."""
 

@@ -87,6 +87,12 @@ class Clock:
             self.sleepers -= 1
             alarm.cancel()
 
+    async def idle_moment(self) -> None:
+        """Waits until all that can run without game time has."""
+        idle: Future[None] = Future(self)
+        self.when_idle(lambda: idle.finish(None))
+        await idle
+
     def start(self, work: Awaitable[T]) -> Task[T]:
         """Runs `work` as the game, whoever asks, so that no unload cuts it short.
 

@@ -30,6 +30,14 @@ class Limits:
     """Files in a mod's folder or zip."""
     zip_bytes: int = 256 * MEGABYTE
     """A zip, and all that it expands to."""
+    queued_events: int = 250_000
+    """Events that a mod sends to queues in one tick."""
+    queued_bytes: int = 128 * MEGABYTE
+    """The data in those events."""
+    history: int = 100
+    """Lines and menus that a player can step back through."""
+    history_bytes: int = 64 * MEGABYTE
+    """Their snapshots, compressed. The newest two are always kept."""
 
     call_instructions: int = 100_000_000
     """Lua instructions in one call."""

@@ -5,7 +5,7 @@ a fifth of the cost of a dispatch. Only Python parameter names are ever put into
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import CodeType
 from typing import Any, Final
 
@@ -24,6 +24,7 @@ def loop(_list, /, {parameters}):
         _running.dispatches += 1
     if _depth >= _running.guard_depth:
         _callbacks = _admit(_running, _callbacks)
+    {before}
     _running.depth = _depth + 1
     try:
         for _callback in _callbacks:
@@ -33,6 +34,7 @@ def loop(_list, /, {parameters}):
                 {call}
             except BaseException as _error:
                 _callback.failed(_error)
+                {on_error}
     finally:
         _running.caller = _caller
         _running.depth = _depth
@@ -42,10 +44,19 @@ CALL_ALL: Final = "_fn({arguments})"
 FIRST_RESULT: Final = "if (_result := _fn({arguments})) is not None: return _result"
 
 
-def make_loop(name: str, parameters: str, call: str = CALL_ALL) -> Callable[..., Any]:
+def make_loop(
+    name: str,
+    parameters: str,
+    call: str = CALL_ALL,
+    *,
+    before: str = "",
+    on_error: str = "",
+    names: Mapping[str, object] | None = None,
+) -> Callable[..., Any]:
     """A method for a `CallbackList` that runs the statement `call` for each callback."""
-    source = _LOOP.format(parameters=parameters, call=call.format(arguments=parameters))
-    return define(name, source, _this_thread=this_thread, _admit=admit)
+    call = call.format(arguments=parameters)
+    source = _LOOP.format(parameters=parameters, call=call, before=before, on_error=on_error)
+    return define(name, source, _this_thread=this_thread, _admit=admit, **(names or {}))
 
 
 def define(name: str, source: str, **names: object) -> Callable[..., Any]:

@@ -52,6 +52,8 @@ class Owner:
         self.rank = rank
         """The place in the load order."""
         self.alive = True
+        self.stopped = False
+        """Whether it has passed a budget. Its functions then do nothing, and give None."""
         self.calling_line: Callable[[], str] = calling_line
         """Finds the `file:line` of this owner's code that is running now."""
         self.tasks: Final[dict[Task[Any], None]] = {}

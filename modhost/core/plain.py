@@ -6,7 +6,8 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 
-_SCALARS: Final = (type(None), bool, int, float, str)
+_SCALARS: Final = (type(None), bool, float, str)
+_LONGEST_INTEGER: Final = 10_000  # In bits. Python refuses to read much longer ones.
 
 
 class _NotPlainError(Exception):
@@ -42,6 +43,22 @@ def copy_storage(
     return copy
 
 
+def refill(target: Any, contents: Any, refilled: set[int] | None = None) -> Any:
+    """Makes a dict or list equal to `contents`, keeping the identity of what is in both."""
+    refilled = set() if refilled is None else refilled
+    kind: Any = type(contents)
+    if kind not in (dict, list) or not isinstance(target, kind) or id(target) in refilled:
+        return contents
+    refilled.add(id(target))
+    old = dict(target if kind is dict else enumerate(target))
+    target.clear()
+    if kind is dict:
+        target.update({key: refill(old.get(key), new, refilled) for key, new in contents.items()})
+    else:
+        target.extend(refill(old.get(at), new, refilled) for at, new in enumerate(contents))
+    return target
+
+
 class _Copier:
     def __init__(self, limits: Limits, tuples: bool) -> None:
         self._containers = (dict, list, tuple) if tuples else (dict, list)
@@ -51,10 +68,10 @@ class _Copier:
     def copy(self, value: Any, depth: int) -> Any:
         if type(value) in _SCALARS:
             return value
-        if depth > self._depth:
-            raise _NotPlainError("contains itself or nests deeper than Limits.value_depth")
         if not isinstance(value, self._containers):
             return _scalar(value)
+        if depth > self._depth:
+            raise _NotPlainError("contains itself or nests deeper than Limits.value_depth")
         self._room -= 4 * len(value)
         if self._room < 0:
             raise _NotPlainError("is larger than Limits.value_bytes")
@@ -76,6 +93,8 @@ def _scalar(value: Any) -> Any:
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, int):
+        if value.bit_length() > _LONGEST_INTEGER:
+            raise _NotPlainError("is an integer of thousands of digits")
         return int(value)
     if isinstance(value, float):
         return float(value)

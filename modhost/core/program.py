@@ -33,6 +33,10 @@ class Memory:
     storage: dict[Any, Any] = field(default_factory=dict)
     done: dict[str, None] = field(default_factory=dict)
     """The keys of `mod.once`."""
+    services: dict[str, Any] = field(default_factory=dict)
+    """What each of its services last serialized."""
+    version: str | None = None
+    """The mod's version when it last had this data. None until it has run."""
 
 
 class Program(Protocol):

@@ -15,6 +15,14 @@ def seeded_state(seed: object, name: str) -> RandomState:
     return struct.unpack("<4Q", digest)
 
 
+def state_to_hex(state: RandomState) -> str:
+    return struct.pack(">4Q", *state).hex()
+
+
+def state_from_hex(text: str) -> RandomState:
+    return struct.unpack(">4Q", bytes.fromhex(text))
+
+
 class Generator(random.Random):
     """`random.Random` on xoshiro256**, as Lua's is, so any mod's state is the same four words."""
 

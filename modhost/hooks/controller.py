@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import inspect
 import weakref
 from typing import Generic, TypeVar
 
-from modhost.core.callbacks import Band, Callback
+from modhost.core.callbacks import Band, Callback, forgiving
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.foreign import ForeignFunction
 from modhost.core.owner import Registration
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
@@ -98,6 +96,4 @@ class HookController(Registration, Generic[T]):
         function = getattr(plugin, name, None)
         if not callable(function):
             return None
-        if isinstance(function, ForeignFunction) or inspect.signature(function).parameters:
-            return Callback(function, f"the hook's {name}", returns=False)
-        return Callback(function, f"the hook's {name}", adapt=lambda fn: lambda _: fn())
+        return Callback(function, f"the hook's {name}", returns=False, adapt=forgiving)

@@ -14,8 +14,9 @@ from modhost.core.task import Task
 from modhost.core.text import did_you_mean, printable, shorten
 
 # Not shlex: a backslash belongs to a Windows path, and an apostrophe to a word.
-_WORD: Final = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+_WORD: Final = re.compile(r"""(["'])((?:(?!\1).)*)\1(?!\S)|(\S+)""")
 _LONGEST_LINE: Final = 100_000
+_LONGEST_HELP: Final = 500
 _LONGEST_REPLY: Final = 1_000_000
 
 
@@ -29,14 +30,13 @@ class Command(Callback):
     ) -> None:
         super().__init__(fn, name, waits=True, owner=owner)
         self.rest: Final = rest
-        self.help: Final = (
-            help or (inspect.isfunction(getattr(fn, "__func__", fn)) and inspect.getdoc(fn)) or ""
-        )
-        self.usage: Final = " ".join([name, *_placeholders(fn)])
+        has_doc = inspect.isfunction(getattr(fn, "__func__", fn))
+        self.help: Final = shorten(help or (has_doc and inspect.getdoc(fn)) or "", _LONGEST_HELP)
+        self.usage: Final = shorten(" ".join([name, *_placeholders(fn)]), _LONGEST_HELP)
 
     def words(self, text: str) -> list[str]:
         matches = list(_WORD.finditer(text))
-        words = [match[1] if match[2] is None else match[2] for match in matches]
+        words = [match[3] or match[2] for match in matches]
         last = len(self.usage.split()) - 2
         if self.rest and len(words) > last >= 0:
             rest = text[matches[last].start() :]

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from modhost.core.clock import Clock
 from modhost.core.limits import Limits
 from modhost.core.randomness import Generator
+from modhost.events.bus import Events
 from modhost.host.commands import Commands
+from modhost.services.registry import Services
+from modhost.services.scripts import Scripts
 
 
 @dataclass(frozen=True)
@@ -17,3 +20,8 @@ class GameContext:
     random: Generator
     """The game's own generator, seeded from the host's seed and saved with the game."""
     limits: Limits
+    events: Events
+    """The rules' side. The game's `emit` is on its own channel, which no mod can send on."""
+    client_events: Events
+    services: Services
+    scripts: Scripts

@@ -17,6 +17,7 @@ from modhost.core.faults import Fault
 from modhost.core.limits import Limits
 from modhost.core.running import this_thread
 from modhost.core.task import Task
+from modhost.events.bus import Events
 from modhost.host.console import HostCommands
 from modhost.host.context import GameContext
 from modhost.host.library import Library
@@ -61,6 +62,24 @@ class Host(Generic[GameT]):
         self.folder: Final = None if mods is None else Path(mods)
         self.clock: Final = stage.clock
         self.commands: Final = stage.commands
+        self.events: Final = Events(stage.rules, for_mods=False)
+        self.client_events: Final = Events(stage.view, for_mods=False)
+        self.services: Final = stage.services
+        self.scripts: Final = stage.scripts
+        self.context: Final = GameContext(
+            clock=self.clock,
+            commands=self.commands,
+            random=stage.memory.random,
+            limits=stage.limits,
+            events=self.events,
+            client_events=self.client_events,
+            services=self.services,
+            scripts=self.scripts,
+        )
+        self.preloaded: Final = stage.preloaded
+        """The folder is read, and no mod is awake."""
+        self.initialized: Final = stage.initialized
+        """Start-up is done."""
         self.plugin_manager: Final[pluggy.PluginManager] = stage.plugins
         self.faults: Final[list[Fault]] = stage.journal.faults
         """The recent faults, oldest first."""
@@ -79,11 +98,10 @@ class Host(Generic[GameT]):
         self._open = False
 
     async def __aenter__(self) -> Self:
-        stage = self._stage
         if self._open or self.clock.turns:
             raise ModError("a host is entered once. Make a new one.")
         if attach := getattr(self.game, "attach", None):
-            attach(GameContext(stage.clock, stage.commands, stage.random, stage.limits))
+            attach(self.context)
         HostCommands(self)
         self._open = True
         try:
@@ -102,13 +120,14 @@ class Host(Generic[GameT]):
                 await self._watching.stop()
             self._open = False
             await self._turns.take(self._lifecycle.stop_all)
+            self.scripts.stop_all()
             await self.clock.close(self._stage.limits.cancel_seconds)
 
     async def tick(self, dt: float = STEP) -> None:
         """Advances game time by `dt` seconds and runs what is due."""
         self._require_open()
         await anyio.lowlevel.checkpoint()
-        await self.clock.tick(dt, after=lambda: self._stage.hooks["on_tick"].fire(dt))
+        await self._stage.tick(dt)
 
     def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
         """Starts `fn(*args)` and does not wait. Its error comes out of a later `tick`."""

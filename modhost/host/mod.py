@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, cast
 
@@ -13,9 +13,17 @@ from modhost.core.live import LiveCollection
 from modhost.core.owner import Owner, Registration, acting_as
 from modhost.core.program import Memory
 from modhost.core.timers import Timer
+from modhost.events.bus import Events
+from modhost.events.signals import Signal
+from modhost.events.subsystem import AddedSubsystem, Subsystem
+from modhost.events.systems import add_system
 from modhost.host.exports import Api
 from modhost.loader.settings import Settings
 from modhost.loader.source import ModSource
+from modhost.services import actions
+from modhost.services.registry import Services
+from modhost.services.run import ScriptRun
+from modhost.services.scripts import Script
 
 if TYPE_CHECKING:
     from modhost.host.stage import Stage
@@ -33,13 +41,25 @@ class Mod(Generic[GameT]):
     version: Final[Exposed[str]]
     settings: Final[Exposed[Settings]]
     """The manifest's settings, with the player's values."""
+    events: Final[Exposed[Events]]
+    """The rules' events."""
+    client_events: Final[Exposed[Events]]
+    """The view's events: keys, clicks and drawing."""
+    services: Final[Exposed[Services]]
+    initialized: Final[Exposed[Signal]]
+    """Emitted when the host's start-up is done."""
 
     def __init__(self, stage: Stage, source: ModSource, owner: Owner, memory: Memory) -> None:
         self.id = source.id
         self.version = source.version
         self.settings = Settings(source.settings)
+        self.events = Events(stage.rules, for_mods=True)
+        self.client_events = Events(stage.view, for_mods=True)
+        self.services = stage.services
+        self.initialized = stage.initialized
         self._stage = stage
         self._files = source.code.files
+        self._optional = source.manifest.optional_depends
         self._owner = owner
         self._memory = memory
 
@@ -137,12 +157,48 @@ class Mod(Generic[GameT]):
     @expose
     def export(self, name: str, fn: Callable[..., object]) -> Registration:
         """Lets other mods call `fn` as `mod.api(id).name(...)`."""
+        if len(name) > _LONGEST_KEY:
+            raise ModError("mod.export needs a short name.")
         return self._stage.exports.add(self._owner, name, fn)
 
     @expose
     def api(self, id: str) -> Api | None:
-        """Another mod's exports, or none if it is not loaded."""
+        """Another mod's exports, or none if it is not loaded in a version that this one takes."""
+        other = self._stage.mods.get(id)
+        version = other.manifest.version if other and other.manifest else None
+        if version and any(each.id == id and not each.allows(version) for each in self._optional):
+            return None
         return self._stage.exports.api(id)
+
+    @expose
+    def system(self, fn: Callable[..., object]) -> Registration:
+        """Runs `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in."""
+        with acting_as(self._owner):
+            return add_system(self._stage.systems, self._stage.rules.queues, fn)
+
+    def add(self, subsystem: Subsystem) -> Registration:
+        """Registers the marked methods of a `Subsystem`, and calls its `awake`."""
+        events = self.client_events if getattr(subsystem, "client", False) else self.events
+        with acting_as(self._owner):
+            return AddedSubsystem(subsystem, self, events, self._stage.scheduled)
+
+    @property
+    @expose
+    def actions(self) -> Mapping[str, Callable[..., Any]]:
+        """For Lua: say, menu, wait, when, label, jump, all, any and fork."""
+        return {name: getattr(actions, name) for name in actions.__all__}
+
+    @expose
+    def script(self, name: str, actions: Any) -> Script:
+        """Defines a script from a list of actions."""
+        with acting_as(self._owner):
+            return self._stage.scripts.define(name, actions)
+
+    @expose
+    def play(self, name: str) -> ScriptRun:
+        """Starts a script and does not wait for it. If it is playing, that run is given."""
+        with acting_as(self._owner):
+            return self._stage.scripts.play(name)
 
     @expose
     def read(self, path: str) -> str:

@@ -82,16 +82,20 @@ class ModRun:
     async def start(self) -> Fault | None:
         """Runs the entry file and `awake`. A fault leaves nothing, and the memory as it was."""
         memory = self._memory
-        storage, random = self._plain_storage(), memory.random.getstate()
+        storage, random, services = (
+            self._copy_storage(),
+            memory.random.getstate(),
+            dict(memory.services),
+        )
         for problem in self.source.setting_problems:
             self.owner.report(problem)
         fault = self._import() or await self._call("awake")
         if fault is not None:
             await self.end()
-            memory.storage = storage
+            memory.storage, memory.services = storage, services
             memory.random.setstate(random)
             return fault
-        self._is_awake = True
+        self._is_awake, memory.version = True, self.source.version
         self._stage.hooks["on_mod_loaded"].fire(self.source.id)
         for name, callback in self._entry_points.items():
             if name in self._stage.hooks:
@@ -106,9 +110,8 @@ class ModRun:
         await self._end_tasks()
         self.owner.close()
         await self._end_tasks()
-        self.flush()
         # A copy, so that storage holds none of the mod's objects, and they hold none of it.
-        self._memory.storage = self._plain_storage()
+        self._memory.storage = self.plain_storage()
         self.program.close()
         self._entry_points.clear()
         if self._is_awake:
@@ -130,7 +133,12 @@ class ModRun:
             self._told.add(problem.message)
             self.owner.report(problem)
 
-    def _plain_storage(self) -> dict[Any, Any]:
+    def plain_storage(self) -> dict[Any, Any]:
+        """A copy of what can be stored. Each key that cannot is one fault."""
+        self.flush()
+        return self._copy_storage()
+
+    def _copy_storage(self) -> dict[Any, Any]:
         return copy_storage(self._memory.storage, self._stage.limits, self.report_once)
 
     def _import(self) -> Fault | None:
@@ -214,6 +222,6 @@ class ModRun:
                 task.give_up()
 
     def _stopped(self, error: Exception) -> None:
-        self._stop = self.owner.fault(error)
+        self._stop, self.owner.stopped = self.owner.fault(error), True
         if self._is_awake:
             self._on_stop(self, self._stop)

@@ -6,11 +6,18 @@ from typing import Any, Final
 from modhost.core.callbacks import CallbackList
 from modhost.core.clock import Clock
 from modhost.core.limits import Limits
-from modhost.core.randomness import Generator, seeded_state
+from modhost.core.owner import Owner
+from modhost.events.bus import Side
+from modhost.events.signals import Signal
 from modhost.host.commands import Commands
 from modhost.host.exports import Exports
 from modhost.host.journal import Journal
+from modhost.host.records import ModRecords
+from modhost.host.snapshot import Snapshots
 from modhost.host.specs import ModManager
+from modhost.services.history import History
+from modhost.services.registry import Services
+from modhost.services.scripts import Scripts
 
 
 class Stage:
@@ -18,10 +25,11 @@ class Stage:
 
     def __init__(self, game: Any, seed: int, limits: Limits) -> None:
         self.game: Final = game
-        self.seed: Final = seed
         self.limits: Final = limits
         self.clock: Final = Clock()
-        self.random: Final = Generator(seeded_state(seed, ""))
+        self.mods: Final = ModRecords(seed)
+        self.memory: Final = self.mods.fresh_memory("")
+        """The game's own random state and services."""
         self.journal: Final = Journal(limits)
         self.commands: Final = Commands(self.clock)
         self.exports: Final = Exports(self.clock)
@@ -30,3 +38,30 @@ class Stage:
             name: CallbackList(name) for name, spec in self.plugins.specs.items() if not spec.waits
         }
         """The host-wide hooks. Each callback knows its mod, so they are fired without one."""
+        self.rules: Final = Side(limits)
+        self.view: Final = Side(limits)
+        self.sides: Final = (self.rules, self.view)
+        self.scheduled: Final = CallbackList("a scheduled listener")
+        self.systems: Final = CallbackList("a system")
+        self.preloaded: Final = Signal("preloaded", sealed=True)
+        self.initialized: Final = Signal("initialized", sealed=True)
+        self.services: Final = Services(self._service_data)
+        self.snapshots: Final = Snapshots(self)
+        self.scripts: Final = Scripts(self.clock, self.services, History(self.snapshots, limits))
+
+    async def tick(self, dt: float) -> None:
+        """Buffers swap; then timers and tasks, scheduled listeners, systems and `on_tick` run."""
+
+        def finish() -> None:
+            self.scheduled.fire()
+            self.systems.fire()
+            self.hooks["on_tick"].fire(dt)
+
+        await self.clock.tick(dt, before=self._swap, after=finish)
+
+    def _swap(self) -> None:
+        for side in self.sides:
+            side.queues.swap()
+
+    def _service_data(self, owner: Owner) -> dict[str, Any]:
+        return (self.mods.record(owner.id).memory if owner.is_mod else self.memory).services

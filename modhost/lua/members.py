@@ -13,8 +13,8 @@ from weakref import WeakKeyDictionary
 from modhost.core.errors import ModError
 from modhost.core.expose import Field, exposed_members, noun_of
 from modhost.core.foreign import ForeignFunction
+from modhost.core.signatures import Parameter, Signature
 from modhost.core.text import did_you_mean, with_article
-from modhost.lua.signatures import Parameter, Signature
 
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
 """Does something to an object, with Lua's arguments."""
@@ -47,7 +47,10 @@ class Members:
         if isinstance(key, int) and "__iter__" in self.methods:
             return next(itertools.islice(target, key - 1, None), None) if key > 0 else None
         if "__getitem__" in self.methods:
-            return self.methods["__getitem__"](target, args)
+            try:
+                return self.methods["__getitem__"](target, args)
+            except KeyError:
+                return None  # As in a table.
         raise self._no_member(key)
 
     def newindex(self, target: Any, args: Sequence[Any]) -> Any:
@@ -81,7 +84,7 @@ class Method:
 
     @cached_property
     def signature(self) -> Signature:
-        return Signature(getattr(self.cls, self.name), self.name, self.cls)
+        return Signature(getattr(self.cls, self.name), self.name, self.cls, skip=1)
 
     def __call__(self, target: Any, args: Sequence[Any]) -> Any:
         arguments, keywords = self.signature.bind(args)
@@ -96,7 +99,9 @@ def is_function(value: object) -> bool:
 def call_function(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     if not inspect.isfunction(function):
         return function(*args)
-    arguments, keywords = Signature(function, function.__name__, None).bind(args)
+    if (signature := vars(function).get("__lua_signature__")) is None:
+        signature = vars(function)["__lua_signature__"] = Signature(function, function.__name__)
+    arguments, keywords = signature.bind(args)
     return function(*arguments, **keywords)
 
 

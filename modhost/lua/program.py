@@ -7,6 +7,7 @@ from typing import Any, Final
 
 from modhost.core.callbacks import Callback
 from modhost.core.errors import ModError
+from modhost.core.faults import calling_line
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import Code, Memory
@@ -81,6 +82,7 @@ class LuaProgram:
         return [ModError(f"mod.storage[{key!r}] cannot be stored: {why}") for key, why in refused]
 
     def close(self) -> None:
+        self.runtime.owner.calling_line = calling_line
         self.runtime.close()
 
 

@@ -6,7 +6,9 @@ def test_a_mods_command_gets_words_may_wait_and_leaves_with_the_mod(mods, start)
         "a.lua", "mod:command('say', function(...) mod:wait(1) return table.concat({...}, '|') end)"
     )
     host = start()
-    assert host.command("""  SAY don't "two words" C:\\dir 3""") == "don't|two words|C:\\dir|3"
+    assert (
+        host.command("""  SAY don't "two words" C:\\dir 'a b'""") == "don't|two words|C:\\dir|a b"
+    )
     assert host.clock.now == pytest.approx(1)
     host.unload("a")
     assert host.command("say").startswith("there is no command 'say'.")

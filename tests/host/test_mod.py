@@ -211,3 +211,12 @@ def test_a_one_file_mod_cannot_read_its_neighbours(mods, game, start):
     mods.write("a.lua", "mod.game:note((pcall(mod.read, mod, 'b/main.lua')))")
     start()
     assert game.notes == [False]
+
+
+def test_an_optional_dependency_in_a_version_that_does_not_fit_counts_as_absent(mods, game, start):
+    mods.write("sounds-1.0.lua", "")
+    for id, wanted in [("new", ">= 2"), ("old", "< 2")]:
+        mods.write(f"{id}/mod.toml", f'optional_depends = ["sounds {wanted}"]')
+        mods.write(f"{id}/main.lua", "mod.game:note(mod.id, mod:api('sounds') ~= nil)")
+    start()
+    assert game.notes == [("new", False), ("old", True)]

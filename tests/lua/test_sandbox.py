@@ -34,13 +34,13 @@ error("plain")
 
 ANSWERS = {
     "missing globals": (
-        "return python or io.popen or io.lines or io.open('main.lua')"
+        "return python or io or require('io').popen or require('io').open('main.lua')"
         " or dofile or loadfile or package.loadlib",
         None,
     ),
     "missing functions": (
         "return os.execute or os.getenv or os.remove or os.exit or string.dump or ('').dump"
-        " or debug.sethook or debug.getinfo or debug.getregistry or debug.getupvalue",
+        " or debug.sethook or debug.getinfo(1).func or debug.getregistry or debug.getupvalue",
         None,
     ),
     "load's globals": ("return load('return _ENV')() == _G and load('return python')()", None),
@@ -124,6 +124,8 @@ def test_another_mods_values_and_proxies_are_its_own():
 
 
 def test_io_writes_only_to_the_log(start, mods, log):
-    mods.write("a.lua", "io.write('one ', 1, '\\n') io.stderr:write('two'):flush()")
+    mods.write(
+        "a.lua", "io = require 'io' io.write('one ', 1, '\\n') io.stderr:write('two'):flush()"
+    )
     assert start().faults == []
     assert [line for line in log() if line.startswith("[a]")] == ["[a] one 1", "[a] two"]

@@ -64,4 +64,14 @@ function frames.traceback(thread, skip, indent)
   return concat(lines, "\n")
 end
 
+--- The mod's frame at `level` of the running coroutine, with nothing of its function.
+function frames.describe(level)
+  for at = 0, SEARCHED do
+    local info = getinfo(at, "Sln")
+    if not info then return nil end
+    if is_mods(info) then level = level - 1 end
+    if level <= 0 and is_mods(info) then return info end
+  end
+end
+
 return frames

@@ -87,12 +87,22 @@ function program.read_storage()
   return ok and bytes
 end
 
---- Replaces the storage's contents. The table stays, as the mod may hold it in a local.
+local function refill(target, contents, refilled)
+  local is_plain = type(target) == "table" and not registry.handles[target]
+  if not is_plain or type(contents) ~= "table" or refilled[target] then return contents end
+  refilled[target] = true
+  for key in next, target do
+    if contents[key] == nil then rawset(target, key, nil) end
+  end
+  for key, value in next, contents do
+    rawset(target, key, refill(rawget(target, key), value, refilled))
+  end
+  return target
+end
+
+--- Replaces the storage's contents. Its tables stay, as the mod may hold them in locals.
 function program.write_storage(contents)
-  local storage = rawget(mod, "storage")
-  if type(storage) ~= "table" then return rawset(mod, "storage", contents) and nil end
-  for key in next, storage do rawset(storage, key, nil) end
-  for key, value in next, contents do rawset(storage, key, value) end
+  rawset(mod, "storage", refill(rawget(mod, "storage"), contents, {}))
 end
 
 return program

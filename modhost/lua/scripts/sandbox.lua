@@ -38,7 +38,8 @@ local env = {
 }
 env._G = env
 
--- Many libraries look at `io` as they load. This one writes to the log, and opens nothing.
+-- For libraries that look at `io` as they load. It writes to the log and opens nothing, and is no
+-- global, so that a library which asks `if io` takes its path for a Lua without files.
 local output = {}
 function output.flush() return output end
 function output.write(_, ...)
@@ -46,17 +47,18 @@ function output.write(_, ...)
   env.mod:log(string.sub(text, -1) == "\n" and string.sub(text, 1, -2) or text)
   return output
 end
-env.io = { stdout = output, stderr = output, flush = output.flush }
-function env.io.write(...) return output:write(...) end
-function env.io.type(value) return rawequal(value, output) and "file" or nil end
-function env.io.open() return nil, "a mod cannot open files. Use mod:read or mod.storage." end
+local io = { stdout = output, stderr = output, flush = output.flush }
+function io.write(...) return output:write(...) end
+function io.type(value) return rawequal(value, output) and "file" or nil end
+function io.open() return nil, "a mod cannot open files. Use mod:read or mod.storage." end
 
 env.string.dump = nil
 env.table.sort = sorting.sort
 env.load = loading.new_load(env)
 env.require, env.package = loading.new_require(env, {
-  "_G", "coroutine", "debug", "io", "math", "os", "string", "table", "utf8",
+  "_G", "coroutine", "debug", "math", "os", "string", "table", "utf8",
 })
+env.package.loaded.io = io
 getmetatable("").__index = env.string
 
 -- Hooks are off in a finalizer, and Lua gives a table one only if __gc is there at this moment.
@@ -94,6 +96,10 @@ function env.collectgarbage(...)
   local result = collectgarbage(option)
   meter.charge(0)
   return result
+end
+
+function env.debug.getinfo(...)
+  return frames.describe(checks.integer("debug.getinfo", 1, ...))
 end
 
 function env.debug.traceback(...)

@@ -118,6 +118,8 @@ def _fit(annotation: Any) -> Any:
         return Callable[..., Any]
     if not isinstance(cls, type) or cls in (Any, object) or getattr(cls, "_is_protocol", False):
         return Any
+    if cls is type:
+        return InstanceOf[type]
     if issubclass(cls, os.PathLike):
         return Annotated[Any, BeforeValidator(_inside_the_mod)]
     if cls.__module__ in ("builtins", "collections.abc") and cls is not bytes:

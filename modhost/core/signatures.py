@@ -1,4 +1,4 @@
-"""Fits Lua's positional arguments to a Python function's parameters."""
+"""Fits positional arguments, from Lua or a script, to a Python function's parameters."""
 
 import inspect
 import typing
@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Final
 
+from modhost.core.annotations import MismatchError, checker, exact_types, takes_mapping
 from modhost.core.errors import ModError
 from modhost.core.expose import hints_of
 from modhost.core.foreign import BY_REFERENCE
 from modhost.core.text import did_you_mean
-from modhost.lua.annotations import MismatchError, checker, exact_types, takes_mapping
 
 _Kind: Final = inspect.Parameter
 
@@ -43,15 +43,17 @@ def _by_reference(annotation: Any) -> bool:
 
 
 class Signature:
-    """The parameters of a method, less `self`; or of a function, if `cls` is None."""
+    """The parameters of a function, less the first `skip`. `cls` is the class of a method."""
 
-    def __init__(self, function: Callable[..., Any], name: str, cls: type | None) -> None:
+    def __init__(
+        self, function: Callable[..., Any], name: str, cls: type | None = None, *, skip: int = 0
+    ) -> None:
         hints = hints_of(function, cls)
         self.positional: Final[list[Parameter]] = []
         self._named: dict[str, Parameter] = {}
         self._more: Parameter | None = None
         self._more_named: Parameter | None = None
-        for each in list(inspect.signature(function).parameters.values())[cls is not None :]:
+        for each in list(inspect.signature(function).parameters.values())[skip:]:
             required = each.default is each.empty
             parameter = Parameter(each.name, hints.get(each.name, Any), required=required)
             if each.kind is _Kind.VAR_POSITIONAL:

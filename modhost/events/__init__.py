@@ -1,0 +1,1 @@
+"""Event chains, signals and per-tick queues."""

@@ -1,0 +1,206 @@
+"""Events: typed ones are pydantic models, and plain ones have whatever fields they are given."""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, Final, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from modhost.core.errors import ModError
+from modhost.core.expose import expose
+from modhost.core.faults import MOD_MARK
+from modhost.core.text import did_you_mean, shorten
+
+_ALL_CALLED: Final[Iterator[Any]] = iter(())
+_set: Final = object.__setattr__
+
+
+class EventBase:
+    """What every event can do. Its fields are its `__dict__`, so reading one costs nothing."""
+
+    __slots__ = ()
+    __noun__ = "event"
+
+    @expose
+    def __getitem__(self, key: str) -> Any:
+        return vars(self)[key]
+
+    @expose
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.update({key: value})
+
+    def __contains__(self, key: str) -> bool:
+        return key in vars(self)
+
+    @expose
+    def set(self, key: str, value: Any) -> None:
+        """Changes one field."""
+        self.update({key: value})
+
+    @expose
+    def update(self, values: Mapping[str, Any]) -> None:
+        """Changes several fields: all of them or, if the event's type refuses one, none."""
+        raise NotImplementedError
+
+    @expose
+    def to_dict(self) -> dict[str, Any]:
+        """A copy of the fields."""
+        return {key: copy_value(value) for key, value in vars(self).items()}
+
+    @expose
+    def clone(self) -> Self:
+        """A copy that shares only game objects with this event."""
+        raise NotImplementedError
+
+    @expose
+    def stop(self) -> None:
+        """No later listener runs."""
+        deque(getattr(self, "_unheard", ()), maxlen=0)
+
+    @expose
+    def prevent(self) -> None:
+        """Asks the sender to skip its default action. Later listeners still run."""
+        _set(self, "_prevented", True)
+
+    @property
+    @expose
+    def prevented(self) -> bool:
+        """Whether some listener has called `prevent`."""
+        return getattr(self, "_prevented", False)
+
+
+_RESERVED: Final = frozenset(name for name in vars(EventBase) if not name.startswith("_"))
+
+
+class PlainEvent(EventBase):
+    __slots__ = ("__dict__", "__weakref__", "_prevented", "_unheard", "event_name")
+
+    def __init__(self, name: str, fields: Mapping[str, Any] | None = None) -> None:
+        self.event_name = name
+        self._prevented = False
+        self._unheard = _ALL_CALLED
+        if fields is not None:
+            self.__dict__ = fields = dict(fields)
+            if not _RESERVED.isdisjoint(fields):
+                _refuse_reserved(fields)
+
+    def __repr__(self) -> str:
+        return f"<event {self.event_name} {vars(self)}>"
+
+    def __eq__(self, other: object) -> bool:
+        return vars(self) == (vars(other) if isinstance(other, PlainEvent) else other)
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def update(self, values: Mapping[str, Any]) -> None:
+        _refuse_reserved(values)
+        vars(self).update(values)
+
+    def clone(self) -> Self:
+        copy = type(self)(self.event_name, self.to_dict())
+        copy._prevented = self._prevented
+        return copy
+
+
+class Event(EventBase, BaseModel):
+    """The base of typed events: `class Burn(Event)` or `class Burn(Event, name="burn")`.
+
+    Events are matched by name, which is `modid:Class` unless the class gives one.
+    """
+
+    __slots__ = ("_prevented", "_unheard")
+    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid", populate_by_name=True)
+
+    event_name: ClassVar[str] = ""
+    event_mod: ClassVar[str | None] = None
+    """The id of the mod that defined the type, if the game did not."""
+
+    def __init_subclass__(cls, name: str | None = None, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.event_mod = getattr(sys.modules.get(cls.__module__), MOD_MARK, None)
+        default = f"{cls.event_mod}:{cls.__name__}" if cls.event_mod else cls.__name__
+        cls.event_name = name or vars(cls).get("event_name") or default
+        _refuse_reserved(vars(cls).get("__annotations__", {}))
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in vars(self):
+            hint = did_you_mean(key, vars(self))
+            raise ModError(f"the event {self.event_name} has no field '{key}'.{hint}")
+        return vars(self)[key]
+
+    def __setattr__(self, key: str, value: Any) -> None:
+        if key.startswith("_"):
+            return super().__setattr__(key, value)
+        return self.update({key: value})
+
+    def update(self, values: Mapping[str, Any]) -> None:
+        fields, is_frozen = type(self).model_fields, self.model_config.get("frozen")
+        for key in values:
+            if key in fields and (is_frozen or fields[key].frozen):
+                raise ModError(f"'{key}' of the event {self.event_name} cannot be changed.")
+        # A whole new event, since pydantic assigns first and runs the model's validators after.
+        _set(self, "__dict__", vars(self.build({**vars(self), **values})))
+
+    def clone(self) -> Self:
+        copy = self.model_copy(update=self.to_dict())
+        _set(copy, "_prevented", self.prevented)
+        return copy
+
+    @classmethod
+    def build(cls, fields: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as errors:
+            error = min(errors.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        key = ".".join(map(str, error["loc"]))
+        if error["type"] == "extra_forbidden":
+            problem = f"has no field '{key}'.{did_you_mean(key, cls.model_fields)}"
+        elif error["type"] == "missing":
+            problem = f"needs its field '{key}'."
+        else:
+            value = f"{shorten(repr(error['input']), 60)} as '{key}'" if key else "these values"
+            problem = f"cannot have {value}: {error['msg'].removeprefix('Value error, ')}."
+        raise ModError(f"the event {cls.event_name} {problem}")
+
+
+AnyEvent: TypeAlias = Event | PlainEvent
+
+
+def event_type(model: type[BaseModel]) -> type[Event]:
+    """Any pydantic model serves as an event's type, through a subclass that is an `Event` too."""
+    if issubclass(model, Event):
+        return model
+    if "__event_type__" not in vars(model):
+        names = {"__module__": model.__module__, "__qualname__": model.__qualname__}
+        name = getattr(model, "event_name", None)
+        model.__event_type__ = type(model.__name__, (Event, model), names, name=name)  # type: ignore[attr-defined]
+    subclass: type[Event] = model.__event_type__  # type: ignore[attr-defined]
+    return subclass
+
+
+def as_event(model: BaseModel) -> Event:
+    return model if isinstance(model, Event) else event_type(type(model)).build(vars(model))
+
+
+def copy_value(value: Any) -> Any:
+    """Copies data, and keeps game objects, whose identity is what they mean."""
+    kind = type(value)
+    if kind is dict:
+        return {key: copy_value(item) for key, item in value.items()}
+    if kind is list or kind is tuple or kind is set:
+        return kind(map(copy_value, value))
+    if kind is int or kind is str or kind is float:
+        return value
+    if isinstance(value, EventBase):
+        return value.clone()
+    if isinstance(value, BaseModel):
+        return value.model_copy(update=copy_value(vars(value)))
+    return value
+
+
+def _refuse_reserved(fields: Mapping[str, Any]) -> None:
+    for key in sorted(_RESERVED.intersection(fields)):
+        raise ModError(f"an event cannot have a field '{key}', which is one of its methods.")

@@ -1,0 +1,146 @@
+"""A class whose marked methods are all registered at once, by `mod.add`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Final, TypeVar
+
+from pydantic import BaseModel
+
+from modhost.core.callbacks import Band, Callback, CallbackList, defined_at, forgiving
+from modhost.core.errors import ModError
+from modhost.core.expose import hints_of
+from modhost.core.owner import Registration
+from modhost.events.bus import Events
+from modhost.events.event import event_type
+from modhost.events.queues import Buffers, EventReader
+from modhost.events.systems import queue_arguments
+from modhost.events.types import NameOrType, name_of
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_MARKS: Final = "__modhost_listens__"
+
+
+class Subsystem:
+    """It may define `awake(mod)` and `destroy(mod)`. Set `client` to hear the view's side."""
+
+    client: ClassVar[bool] = False
+
+
+@dataclass(frozen=True)
+class _Mark:
+    kind: NameOrType | None
+    custom: bool
+    capture: bool = False
+    scheduled: bool = False
+
+    def __call__(self, method: F) -> F:
+        vars(method).setdefault(_MARKS, []).append(self)
+        return method
+
+
+def listener(
+    name_or_type: NameOrType | None = None, *, capture: bool = False, custom: bool = False
+) -> Callable[[F], F]:
+    """Listens for an event. With no name, the parameter's annotation gives its type."""
+    if inspect.isfunction(name_or_type):
+        raise ModError("@listener needs its brackets: write @listener().")
+    return _Mark(name_or_type, custom, capture)
+
+
+def custom_event(name_or_type: NameOrType, *, capture: bool = False) -> Callable[[F], F]:
+    """Listens for an event that mods send."""
+    return _Mark(name_or_type, True, capture)
+
+
+def scheduled(name_or_type: NameOrType, *, custom: bool = False) -> Callable[[F], F]:
+    """Runs once in the tick after such events were emitted or queued, with a reader of them."""
+    return _Mark(name_or_type, custom, scheduled=True)
+
+
+class AddedSubsystem(Registration):
+    __noun__ = "subsystem"
+
+    def __init__(
+        self, subsystem: object, mod: object, events: Events, schedule: CallbackList
+    ) -> None:
+        super().__init__()
+        if inspect.isclass(subsystem):
+            raise ModError(
+                f"mod.add needs an instance: write {subsystem.__name__}(), with brackets."
+            )
+        self._parts: list[Registration] = []
+        self._destroy: Callable[[], object] | None = None
+        awake, destroy = (_lifecycle(subsystem, name) for name in ("awake", "destroy"))
+        try:
+            for method, mark in _marked(subsystem):
+                if mark.scheduled:
+                    self._schedule(method, mark, events, schedule)
+                else:
+                    kind = mark.kind or _inferred(method)
+                    self._parts.append(events.on(kind, method, mark.capture, custom=mark.custom))
+            self.hold(pin=True)
+            if awake is not None:
+                awake.invoke(mod)
+        except BaseException:
+            self.cancel()
+            raise
+        self._destroy = None if destroy is None else lambda: destroy(mod)
+
+    def release(self) -> None:
+        for part in self._parts:
+            part.cancel()
+        destroy, self._destroy = self._destroy, None
+        if destroy is not None:
+            destroy()
+
+    def _schedule(
+        self, method: Callable[..., Any], mark: _Mark, events: Events, schedule: CallbackList
+    ) -> None:
+        kind, queues = mark.kind or "", events.side.queues
+        emitted = Buffers(name_of(kind))
+        typed = event_type(kind) if isinstance(kind, type) else None
+        reader: EventReader[Any] = EventReader(typed, emitted, *queues.open(kind).reader.buffers)
+        readers = [reader] if inspect.signature(method).parameters else []
+        others = queue_arguments(method, queues, skip=1)
+        run = Callback(
+            method,
+            method.__name__,
+            adapt=lambda fn: lambda: None if reader.is_empty() else fn(*readers, **others),
+        )
+        run.hold()
+        schedule.insert(run)
+        listeners = events.chain(kind, custom=mark.custom).listeners
+        self._parts += [
+            run,
+            listeners.listen(lambda e: queues.put(emitted, e.clone()), band=Band.LAST),
+        ]
+
+
+def _marked(subsystem: object) -> Iterator[tuple[Callable[..., Any], _Mark]]:
+    members = {
+        name: each for cls in reversed(type(subsystem).__mro__) for name, each in vars(cls).items()
+    }
+    for name, member in members.items():
+        for mark in getattr(member, _MARKS, ()) if inspect.isfunction(member) else ():
+            yield getattr(subsystem, name), mark
+
+
+def _inferred(method: Callable[..., Any]) -> NameOrType:
+    for name in list(inspect.signature(method).parameters)[:1]:
+        kind = hints_of(method).get(name)
+        if isinstance(kind, type) and issubclass(kind, BaseModel):
+            return kind
+    raise ModError(
+        f"the type of event that {method.__name__} listens for cannot be inferred. "
+        'Annotate its parameter with the event\'s class, or write @listener("name").',
+        where=defined_at(method),
+    )
+
+
+def _lifecycle(subsystem: object, name: str) -> Callback | None:
+    method = getattr(subsystem, name, None)
+    return None if method is None else Callback(method, f"the subsystem's {name}", adapt=forgiving)

@@ -1,0 +1,1 @@
+"""Services, scripts and their history."""

@@ -1,0 +1,130 @@
+"""`mod.services` and `host.services`: services by name, and the keeping of their data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.core.callbacks import Callback
+from modhost.core.errors import ModError
+from modhost.core.expose import expose
+from modhost.core.foreign import Behaviour, ForeignObject
+from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.plain import copy_plain
+from modhost.core.text import did_you_mean, shorten
+from modhost.services.actions import Trigger
+from modhost.services.service import Handler, Service, TableService
+
+
+class Services:
+    """`data_of` gives an owner's stored data by service, which outlives its services."""
+
+    __noun__ = "service registry"
+
+    def __init__(self, data_of: Callable[[Owner], dict[str, Any]]) -> None:
+        self._data_of = data_of
+        self._by_name: dict[str, _Registered] = {}
+
+    @expose
+    def register(self, name: str, service: Behaviour) -> Any:
+        """Gives the service a name and its stored data, if there is any. Returns the service."""
+        if isinstance(service, ForeignObject):
+            service = TableService(service)
+        if not isinstance(service, Service):
+            raise ModError("a service is an instance of a Service subclass, or a Lua table.")
+        if not isinstance(name, str) or not 0 < len(name) <= 200:
+            raise ModError("a service needs a name of up to 200 characters.")
+        if taken := self._by_name.get(name):
+            raise ModError(f"{taken.owner.id} has a service '{name}' already. Choose another name.")
+        _Registered(self._by_name, name, service, self._data_of(current_owner()))
+        return service
+
+    @expose
+    def get(self, name: str) -> Any:
+        """The service of that name. An unknown name is an error."""
+        if name not in self._by_name:
+            hint = did_you_mean(name, self._by_name) or " Is its mod listed under 'depends'?"
+            raise ModError(f"there is no service '{shorten(name, 100)}'.{hint}")
+        return self._by_name[name].service
+
+    @expose
+    def has(self, name: str) -> bool:
+        """Whether there is a service of that name."""
+        return name in self._by_name
+
+    def handler_for(self, trigger: Trigger) -> Handler | None:
+        """By name, as the service may have been reloaded since the trigger was made."""
+        handlers = trigger.handlers
+        if registered := self._by_name.get(handlers.service_name or ""):
+            handlers = registered.service.action_handlers
+        return handlers.find(trigger.name)
+
+    def store_all(self) -> None:
+        """Has every service serialize into its owner's data."""
+        for registered in list(self._by_name.values()):
+            registered.store()
+
+    def load_all(self) -> None:
+        """Hands every service its owner's data, after the host has changed that."""
+        for registered in list(self._by_name.values()):
+            registered.reload()
+
+
+class _Registered(Registration):
+    def __init__(
+        self, by_name: dict[str, _Registered], name: str, service: Service, data: dict[str, Any]
+    ) -> None:
+        super().__init__()
+        self.service: Final = service
+        self._by_name = by_name
+        self._name = name
+        self._data = data
+        self._serialize = self._method("serialize", returns=True)
+        self._deserialize = self._method("deserialize", returns=False)
+        self._has_its_data = False
+        self._complaint = ""
+        self._load()
+        self.hold()
+        service.action_handlers.service_name = name
+        by_name[name] = self
+
+    def release(self) -> None:
+        del self._by_name[self._name]
+        self.store()
+
+    def store(self) -> None:
+        """A service that failed to take its data, or fails to give it, leaves it as it was."""
+        if not self._has_its_data:
+            return
+        what = f"the data of the service '{self._name}'"
+        try:
+            data = copy_plain(self._serialize.invoke(), what, self.owner.limits, tuples=True)
+        except (Exception, SystemExit) as error:
+            if self._complaint != str(error):
+                self.owner.report(error, where=self._serialize.where, hook=self._serialize.name)
+            self._complaint = str(error)
+            return
+        if self.owner.stopped or not self.owner.alive:
+            return
+        if data is None:
+            self._data.pop(self._name, None)
+        else:
+            self._data[self._name] = data
+
+    def reload(self) -> None:
+        try:
+            self._load()
+        except (Exception, SystemExit) as error:
+            self.owner.report(error, where=self._deserialize.where, hook=self._deserialize.name)
+
+    def _load(self) -> None:
+        self._has_its_data = False
+        if self._name in self._data:
+            self._deserialize.invoke(copy_plain(self._data[self._name], "", self.owner.limits))
+        self._has_its_data = True
+
+    def _method(self, name: str, *, returns: bool) -> Callback:
+        method = getattr(self.service, name)
+        if isinstance(self.service, TableService):
+            method = self.service.functions.get(name, method)
+        return Callback(method, f"{self._name}'s {name}", returns=returns)

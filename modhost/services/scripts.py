@@ -1,0 +1,126 @@
+"""Scripts by name, and those that are playing."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from modhost.core.callbacks import CallbackList
+from modhost.core.clock import Clock
+from modhost.core.errors import ModError
+from modhost.core.expose import Exposed, expose
+from modhost.core.owner import Registration, current_owner
+from modhost.core.text import did_you_mean, shorten
+from modhost.services.actions import Actions
+from modhost.services.code import ScriptCode
+from modhost.services.history import Entry, History
+from modhost.services.registry import Services
+from modhost.services.run import Position, ScriptRun
+
+
+class Script(Registration):
+    """A mod's scripts are called `modid:name`. A bare name means the mod's own, else the game's."""
+
+    name: Final[Exposed[str]]
+
+    def __init__(self, scripts: Scripts, name: str, actions: Actions) -> None:
+        super().__init__()
+        if not isinstance(name, str) or not 0 < len(name) <= 200 or ":" in name:
+            raise ModError("a script needs a name of up to 200 characters, with no ':'.")
+        self.name = f"{self.owner.id}:{name}" if self.owner.is_mod else name
+        self.where: Final = self.owner.calling_line()
+        self.code: Final = ScriptCode(actions)
+        self._scripts = scripts
+
+    @expose
+    def play(self) -> ScriptRun:
+        """Runs it up to its first wait. If it is playing already, that run is given."""
+        return self._scripts.play(self.name)
+
+    def release(self) -> None:
+        self._scripts.forget(self)
+
+
+class Scripts:
+    def __init__(self, clock: Clock, services: Services, history: History) -> None:
+        self.clock: Final = clock
+        self.services: Final = services
+        self.history: Final = history
+        self.running: Final[dict[str, ScriptRun]] = {}
+        self.on_line: Final = CallbackList("on_line")
+        """A view adds a function here, and it is given each run that shows a new line or menu."""
+        self._by_name: dict[str, Script] = {}
+        self._absent: dict[str, Position] = {}
+
+    @property
+    def current(self) -> ScriptRun | None:
+        """The run that the player's keys are for: the newest with a line, or else the newest."""
+        runs = [run for run in reversed(self.running.values()) if run.line or not run.done]
+        return next((run for run in runs if run.line), runs[0] if runs else None)
+
+    def define(self, name: str, actions: Actions) -> Script:
+        """Defining a name again replaces the script, and cancels a run of the old one."""
+        script = Script(self, name, actions)
+        script.hold()
+        if replaced := self._by_name.get(script.name):
+            replaced.cancel()
+        self._by_name[script.name] = script
+        return script
+
+    def find(self, name: str) -> Script:
+        script = self._by_name.get(f"{current_owner().id}:{name}") or self._by_name.get(name)
+        if script is None:
+            hint = did_you_mean(name, (each.rpartition(":")[2] for each in self._by_name))
+            raise ModError(f"there is no script '{shorten(name, 100)}'.{hint}")
+        return script
+
+    def play(self, name: str, position: Position | None = None) -> ScriptRun:
+        script = self.find(name)
+        run = self.running.get(script.name)
+        if run is None or run.done or position is not None:
+            if run is not None:
+                run.cancel()
+            self._absent.pop(script.name, None)
+            run = self.running[script.name] = ScriptRun(script, self)
+            run.begin(position)
+        return run
+
+    def positions(self) -> list[Position]:
+        return [*self._absent.values(), *(run.position() for run in self.running.values())]
+
+    def stop_all(self) -> None:
+        for run in list(self.running.values()):
+            run.cancel()
+        self.history.clear()
+        self._absent.clear()
+
+    def resume(self, positions: list[Position]) -> None:
+        """A position in a script that is not defined now is kept for the next save."""
+        for position in positions:
+            if position.script in self._by_name:
+                self.play(position.script, position)
+            else:
+                self._absent[position.script] = position
+
+    def rewind(self, run: ScriptRun, entry: Entry) -> bool:
+        """Handlers are cancelled first, so that whatever they do about it is taken back too."""
+        if self.running.get(run.name, run) is not run or not self.history.can_rewind(entry):
+            return False
+        run.halt()
+        for later in list(self.running.values()):
+            if later is not run and later.began >= entry.serial:
+                later.cancel()
+        self.history.rewind(entry)
+        return True
+
+    def update(self, run: ScriptRun, *, is_running: bool, shows_new: bool) -> None:
+        if is_running:
+            self.running[run.name] = run
+        elif self.running.get(run.name) is run:
+            del self.running[run.name]
+        if shows_new:
+            self.on_line.fire(run)
+
+    def forget(self, script: Script) -> None:
+        del self._by_name[script.name]
+        if run := self.running.get(script.name):
+            run.cancel()

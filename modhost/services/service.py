@@ -1,0 +1,147 @@
+"""A mod's own logic and state, and the actions that scripts can trigger on it."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any, Final, Self
+
+from modhost.core.callbacks import Callback, CallbackList, reverse_load_order
+from modhost.core.errors import ModError
+from modhost.core.expose import expose, exposed_members
+from modhost.core.foreign import ForeignFunction, ForeignObject
+from modhost.core.signatures import Signature
+from modhost.core.text import did_you_mean
+from modhost.services.actions import Action, Trigger
+
+
+class Handler(Callback):
+    __slots__ = ("_signature",)
+
+    def __init__(self, name: str, fn: Callable[..., object]) -> None:
+        super().__init__(fn, name, waits=True, returns=False, adapt=_taking_keywords)
+        is_foreign = isinstance(fn, ForeignFunction)
+        self._signature = None if is_foreign else Signature(fn, name, skip=1)
+
+    def bind(self, args: tuple[Any, ...]) -> tuple[list[Any], dict[str, Any]]:
+        """The arguments after `ctx`, checked against the handler's annotations."""
+        return (list(args), {}) if self._signature is None else self._signature.bind(args)
+
+    def release(self) -> None:
+        super().release()
+        self._signature = None
+
+
+def _taking_keywords(fn: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda context, args, keywords: fn(context, *args, **keywords)
+
+
+class Handlers:
+    """A service's actions, and the name under which it is registered."""
+
+    def __init__(self) -> None:
+        self.service_name: str | None = None
+        self.by_name: Final[dict[str, CallbackList]] = {}
+
+    def add(self, name: str, fn: Callable[..., object]) -> None:
+        handler = Handler(name, fn)
+        handler.hold()
+        self.by_name.setdefault(name, CallbackList(name, reverse_load_order)).insert(handler)
+
+    def find(self, name: str) -> Handler | None:
+        return next(
+            (each for each in self.by_name.get(name, ()) if isinstance(each, Handler)), None
+        )
+
+
+class Service:
+    """Subclass it, register actions with `on`, and override `serialize` and `deserialize`."""
+
+    __noun__ = "service"
+
+    @functools.cached_property
+    def action_handlers(self) -> Handlers:
+        return Handlers()
+
+    @expose
+    def on(self, name: str, handler: Callable[..., object]) -> Self:
+        """Registers an action. `handler(ctx, *args)` may wait, and the script then waits too."""
+        self.action_handlers.add(name, handler)
+        return self
+
+    @expose
+    def trigger(self, name: str, *args: Any) -> Any:
+        """An action for a script. It runs nothing yet, and chains as this service's methods do."""
+        if handler := self.action_handlers.find(name):
+            handler.bind(args)
+        return Triggers(self, (Trigger(self.action_handlers, name, args),))
+
+    def serialize(self) -> Any:
+        """JSON data, or none. It is called for every save and every history entry."""
+
+    def deserialize(self, data: Any) -> None:
+        """Takes back what `serialize` gave, on restore, undo and reload."""
+
+    @expose
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        """For Lua: `gallery:add(x)` triggers the action `add`."""
+        if self.action_handlers.find(name) is None:
+            hint = did_you_mean(name, self.action_handlers.by_name)
+            raise ModError(f"this service has no action or method '{name}'.{hint}")
+        return _method(self, functools.partial(self.trigger, name))
+
+
+class Triggers(Action):
+    """Actions of one service, in a row: `gallery.add(a).add(b)`."""
+
+    def __init__(self, service: Service, triggers: tuple[Trigger, ...]) -> None:
+        self.triggers: Final = triggers
+        self._service = service
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._chained(getattr(self._service, name))
+
+    @expose
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        is_exposed = name in exposed_members(type(self._service)) and not name.startswith("_")
+        return self._chained(getattr(self._service, name) if is_exposed else self._service[name])
+
+    def _chained(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: Any, **keywords: Any) -> Any:
+            more = method(*args, **keywords)
+            if not isinstance(more, Triggers):
+                raise ModError("only a method that returns a trigger can be chained to one.")
+            return Triggers(self._service, self.triggers + more.triggers)
+
+        return _method(self, call)
+
+
+class TableService(Service):
+    """A Lua table. A function whose first parameter is called `ctx` is an action."""
+
+    def __init__(self, table: ForeignObject) -> None:
+        self.functions: Final = table.methods()
+        for name, function in self.functions.items():
+            if function.parameters[:1] == ("ctx",):
+                self.on(name, function)
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        if name in self.functions and self.action_handlers.find(name) is None:
+            return _method(self, self.functions[name])
+        return super().__getitem__(name)
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_") or not (name in self.functions or self.action_handlers.find(name)):
+            raise AttributeError(f"this service has no action or method '{name}'")
+        return self[name]
+
+
+def _method(of: object, fn: Callable[..., Any]) -> Callable[..., Any]:
+    """`fn`, for Lua to call with a colon or a dot."""
+
+    def call(*args: Any, **keywords: Any) -> Any:
+        return fn(*(args[1:] if args and args[0] is of else args), **keywords)
+
+    return functools.partial(call)

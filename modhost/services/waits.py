@@ -1,0 +1,133 @@
+"""What a script's thread can be waiting for."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Final
+
+from modhost.core.expose import expose
+from modhost.core.task import Task
+from modhost.services.context import ActionContext, Skip
+from modhost.services.service import Handler
+
+if TYPE_CHECKING:
+    from modhost.core.clock import Clock
+
+
+class Waiting:
+    def skip(self, *, forced: bool) -> None:
+        """The player asks to skip."""
+
+    def abort(self) -> None:
+        """The script has gone on without it."""
+
+
+@expose
+@dataclass(frozen=True)
+class Line:
+    """What a script shows: a line or, if it has choices, a menu."""
+
+    text: str
+    speaker: str = ""
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class Showing(Waiting):
+    line: Line
+    go_on: Callable[[], None]
+
+    def skip(self, *, forced: bool) -> None:
+        if not self.line.choices:
+            self.go_on()
+
+
+class Sleeping(Waiting):
+    def __init__(self, clock: Clock, seconds: float, go_on: Callable[[], None]) -> None:
+        self._alarm = clock.at(clock.now + seconds, self._wake)
+        self._clock = clock
+        self._go_on: Callable[[], None] | None = go_on
+        clock.sleepers += 1
+
+    def skip(self, *, forced: bool) -> None:
+        self._wake()
+
+    def abort(self) -> None:
+        if self._go_on is not None:
+            self._go_on = None
+            self._clock.sleepers -= 1
+            self._alarm.cancel()
+
+    def _wake(self) -> None:
+        go_on = self._go_on
+        self.abort()
+        if go_on is not None:
+            go_on()
+
+
+class _HandlerTask(Task[Any]):
+    on_cancel: Callable[[], None] | None = None
+
+    def cancel(self) -> None:
+        on_cancel, self.on_cancel = self.on_cancel, None
+        if on_cancel is not None and not self.done:
+            on_cancel()
+        super().cancel()
+
+
+class Handling(Waiting):
+    """One run of a handler. `ended` is told once, of its error or of None, unless it is aborted."""
+
+    def __init__(
+        self, handler: Handler, skip: Skip, ended: Callable[[BaseException | None], None]
+    ) -> None:
+        self.context: Final = ActionContext(skip, self._finish)
+        self._handler = handler
+        self._ended: Callable[[BaseException | None], None] | None = ended
+        self._task: _HandlerTask | None = None
+
+    def start(self, args: tuple[Any, ...], clock: Clock) -> None:
+        try:
+            result = self._handler.invoke(self.context, *self._handler.bind(args))
+            if inspect.isawaitable(result):
+                self._task = _HandlerTask(result, self._handler, clock)
+        except (Exception, SystemExit) as error:
+            return self._end(error)
+        if self._task is None:
+            return self._end(None)
+        self._task.on_cancel = self._cancelled
+        self._task.then(self._task_ended)  # It claims the error, so a dying one goes unreported.
+        return None if self._ended else self._stop_task()
+
+    def skip(self, *, forced: bool) -> None:
+        self.context.skip.request(forced=forced)
+
+    def abort(self) -> None:
+        if self._ended is not None:
+            self._ended = None
+            self.context.signal.abort()
+            self._stop_task()
+
+    def _finish(self) -> None:
+        self._stop_task()
+        self._end(None)
+
+    def _stop_task(self) -> None:
+        if self._task is not None:
+            self._task.on_cancel = None
+            self._task.cancel()
+
+    def _cancelled(self) -> None:
+        """Its mod is unloading. The script goes on, as it would past a missing handler."""
+        self.context.signal.abort()
+        self._end(None)
+
+    def _task_ended(self) -> None:
+        self._end(self._task.error if self._task else None)
+
+    def _end(self, error: BaseException | None) -> None:
+        ended, self._ended = self._ended, None
+        if ended is not None:
+            ended(error)
