@@ -6,7 +6,7 @@ import functools
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Final, NamedTuple
+from typing import TYPE_CHECKING, Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.faults import summarize
@@ -14,25 +14,18 @@ from modhost.core.future import Future
 from modhost.core.text import shorten
 from modhost.hooks.hookable import Hookable
 from modhost.lua.budget import NOTICEABLE
-from modhost.lua.members import Action, Method, call_function, is_function, members_of
+from modhost.lua.catalogue import Member, catalogue_of
+from modhost.lua.members import Method, call_function, is_function
 from modhost.lua.modules import find_module
 from modhost.lua.shortcuts import make_shortcut
 from modhost.lua.status import Status
-from modhost.lua.wire import crosses_as_handle, to_bytes
+from modhost.lua.wire import Packer, crosses_as_handle, to_bytes
 
 if TYPE_CHECKING:
     from modhost.lua.runtime import Runtime
 
 _SMALL: Final = 1024
 """Bytes of heap that a name or a wrapped function takes, at most."""
-
-
-class _Member(NamedTuple):
-    name: str
-    action: Action
-    cls: type
-    """The object must be one: Lua can pass any proxy as `self`."""
-    needs_life: bool = True
 
 
 class Bridge:
@@ -43,7 +36,7 @@ class Bridge:
         self._handles = runtime.handles
         self._budget = runtime.budget
         self._classes: dict[type, int] = {}
-        self._members = [_Member("", call_function, object)] * 2  # Number 1 calls a function.
+        self._members = [Member("", call_function, object)] * 2  # Number 1 calls a function.
 
     def adopt(self, handle: int) -> int:
         """Lua is making a proxy. Gives its class's number, or -1 for a function."""
@@ -52,41 +45,14 @@ class Bridge:
             return -1
         return self._classes.setdefault(type(target), len(self._classes))
 
-    def describe(self, number: int) -> bytes:
-        """What scripts/proxies.lua makes a class's metatable from."""
-        cls = list(self._classes)[number]
-        members = members_of(cls)
-
-        def add(name: str, action: Action, *, needs_life: bool = True) -> int:
-            self._members.append(_Member(name, action, cls, needs_life))
-            return len(self._members) - 1
-
-        methods = {name: add(name, method) for name, method in members.methods.items()}
-        special = {
-            name: add(name, getattr(members, name), needs_life=name != "tostring")
-            for name in ("index", "newindex", "items", "len", "tostring")
-        }
-        description = {
-            "noun": members.noun,
-            "subject": members.subject,
-            "variable": members.noun.rpartition(" ")[2],
-            "methods": {name: methods[name] for name in members.names if name in methods},
-            "by_reference": {
-                methods[name]: [each.by_reference for each in method.signature.positional]
-                for name, method in members.methods.items()
-            },
-            "getters": {
-                name: add(name, members.getter(name), needs_life=name != "disposed")
-                for name in members.fields
-            },
-            "setters": {
-                name: add(name, members.setter(name))
-                for name, field in members.fields.items()
-                if field.writable
-            },
-            "special": {**special, "call": methods.get("__call__")},
-        }
-        return self._runtime.pack([description], sweep=False)
+    def describe(self, number: int) -> tuple[int, bytes]:
+        """The offset of a class's members, and what its metatable is made from."""
+        catalogue, offset = catalogue_of(list(self._classes)[number]), len(self._members)
+        if catalogue.packed is None:
+            catalogue.packed = Packer(self._runtime).pack([catalogue.description])
+        self._runtime.heap.make_room(len(catalogue.packed))
+        self._members += catalogue.members
+        return offset, catalogue.packed
 
     def shortcut(self, member: int, count: int) -> Callable[..., Any]:
         """What Lua calls with a handle and `count` scalars."""
@@ -178,7 +144,7 @@ class Bridge:
         return [self._runtime.text(each) if type(each) is bytes else each for each in args]
 
     def _wrong_self(self, name: str, cls: type, target: object) -> Any:
-        members = members_of(cls)
+        catalogue = catalogue_of(cls)
         if target is None and issubclass(cls, Hookable):  # Dropped by the game.
-            return True if name == "disposed" else self.reply(members.noun)
-        raise ModError(f"'{name}' is a method of {members.subject}. Call it with a colon.")
+            return True if name == "disposed" else self.reply(catalogue.noun)
+        raise ModError(f"'{name}' is a method of {catalogue.subject}. Call it with a colon.")

@@ -21,7 +21,7 @@ Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
 
 
 class Members:
-    """One class's members. Lua asks for each by a number that is local to its runtime."""
+    """One class's members."""
 
     def __init__(self, cls: type) -> None:
         exposed = exposed_members(cls)
@@ -112,12 +112,3 @@ def has_members(cls: type) -> bool:
     if cls not in _has_members:
         _has_members[cls] = bool(exposed_members(cls))
     return _has_members[cls]
-
-
-def members_of(cls: type) -> Members:
-    """Kept on the class itself, so that a mod's class is not held past its unload."""
-    if (members := vars(cls).get("__lua_members__")) is None:
-        members = Members(cls)
-        if has_members(cls):
-            cls.__lua_members__ = members  # type: ignore[attr-defined]
-    return members

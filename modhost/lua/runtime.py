@@ -86,9 +86,8 @@ class Runtime:
             except ModError as error:
                 self.owner.report(error, hook="__close")
 
-    def pack(self, values: Sequence[Any], *, sweep: bool = True) -> bytes:
-        if sweep:
-            self.tidy()
+    def pack(self, values: Sequence[Any]) -> bytes:
+        self.tidy()
         data = Packer(self).pack(values)
         self.heap.make_room(len(data))
         return data

@@ -35,6 +35,9 @@ function program.run(name, source)
   return registry.reference(env)
 end
 
+local built_in = {}
+for name, value in next, env do built_in[name] = value end
+
 local function bind(fn, object)
   if debug.getlocal(fn, 1) ~= "self" then return { fn } end
   return { fn, function(...) return fn(object, ...) end }
@@ -45,7 +48,8 @@ function program.methods(object)
   local found, holder = {}, object
   for _ = 1, host.value_depth do
     for name, value in next, holder do
-      if type(name) == "string" and type(value) == "function" and not found[name] then
+      local is_new = type(name) == "string" and type(value) == "function" and not found[name]
+      if is_new and not (rawequal(holder, env) and value == built_in[name]) then
         found[name] = bind(value, object)
       end
     end

@@ -22,10 +22,14 @@ local function method(class, name, member, by_reference)
   end
 end
 
-local function new_metatable(class)
+local function new_metatable(offset, description)
+  local class = wire.decode(description)
+  for _, members in ipairs { class.methods, class.getters, class.setters, class.special } do
+    for name, member in next, members do members[name] = member + offset end
+  end
   local methods, getters, setters, special = {}, class.getters, class.setters, class.special
   for name, member in next, class.methods do
-    methods[name] = method(class, name, member, class.by_reference[member])
+    methods[name] = method(class, name, member, class.by_reference[name])
   end
   local metatable = { __name = class.noun, __metatable = class.noun }
   metatable.__gc = registry.note_collected
@@ -67,7 +71,7 @@ function registry.new_proxy(handle)
   if class < 0 then
     proxy = new_function(handle, -class)
   else
-    metatables[class] = metatables[class] or new_metatable(wire.decode(host.describe(class)))
+    metatables[class] = metatables[class] or new_metatable(host.describe(class))
     proxy = setmetatable({}, metatables[class])
   end
   proxies[handle], handles[proxy] = proxy, handle
