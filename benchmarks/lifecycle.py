@@ -15,7 +15,7 @@ from modhost import Exposed, Hookable, LiveCollection, SyncHost, hookspec
 
 RELOADS: Final = 10_000
 WARM_UP: Final = 200
-COUNTED: Final = ("module", "Task", "HookController", "Callback", "Runtime")
+COUNTED: Final = ("module", "Task", "HookController", "Callback", "Listener", "Buffers", "Runtime")
 
 HEAVY: Final = {
     "lua": """
@@ -31,10 +31,30 @@ function awake(mod)
   mod:defer(use)
   mod:command("use", use)
   mod:export("use", use)
+  mod.events:on("used", use)
+  mod.events:on("used", use, { custom = true })
+  mod.client_events:on("key", use, true)
+  mod.initialized:on(use)
+  mod.events:new_signal():on(use)
+  local queue = mod.events:queue("uses")
+  mod:system(function() queue.writer:send { n = #queue.reader } end)
+  mod.services:register("user", { use = function(ctx) use() end })
+  mod:script("using", { mod.services:get("user"):use(), mod.actions.wait(100) })
+  mod:play("using")
   mod.storage.runs = (mod.storage.runs or 0) + 1
 end
 """,
     "py": """
+from modhost import Event, EventReader, EventWriter, Service, Subsystem
+from modhost import actions, listener, scheduled
+class Used(Event):
+    n: int
+class Parts(Subsystem):
+    @listener()
+    def now(self, event: Used): pass
+    @scheduled(Used)
+    def later(self, reader): pass
+def relay(old: EventReader[Used], new: EventWriter[Used]): new.send(Used(n=len(old)))
 ballast = b"x" * (1 << 20)
 def use(): return len(ballast)
 def on_tick(mod): pass
@@ -47,6 +67,15 @@ def awake(mod):
     mod.defer(use)
     mod.command("use", use)
     mod.export("use", use)
+    mod.events.on(Used, lambda event: use())
+    mod.client_events.on("key", lambda event: use(), capture=True)
+    mod.initialized.on(use)
+    mod.system(relay)
+    mod.add(Parts())
+    mod.events.emit(Used(n=1))
+    mod.services.register("user", Service().on("use", lambda ctx: use()))
+    mod.script("using", [mod.services.get("user").trigger("use"), actions.wait(100)])
+    mod.play("using")
     mod.storage["runs"] = mod.storage.get("runs", 0) + 1
 """,
 }

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from typing import Any, Final, TypeVar, overload
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from pydantic import BaseModel
 
 from modhost.core.expose import expose
+from modhost.core.faults import logger
 from modhost.core.limits import Limits
-from modhost.core.owner import Registration
+from modhost.core.owner import Owner, Registration
+from modhost.core.text import printable
 from modhost.events.chain import EventChain
-from modhost.events.event import PlainEvent, as_event, event_type
+from modhost.events.event import EventBase, Fields, PlainEvent, as_event, event_type
 from modhost.events.queues import EventQueue, Queues
 from modhost.events.signals import Delegate, EventTarget, Signal
 from modhost.events.types import EventTypes, NameOrType, name_of
 
 M = TypeVar("M", bound=BaseModel)
+
+_HINTS_FOR_A_MOD: Final = 20
 
 
 class Channel:
@@ -50,6 +54,24 @@ class Side:
         self.game: Final = Channel(sealed=True)
         self.custom: Final = Channel(sealed=False)
         self.queues: Final = Queues(limits)
+        self._hinted: WeakKeyDictionary[Owner, set[str]] = WeakKeyDictionary()
+
+    def hint_at_custom(self, name: str) -> None:
+        """A mod sent `name`. Tells each mod that waits for it on the wrong channel, once."""
+        if name in self.game.types.by_name:
+            return
+        custom = self.custom.heard.get(name)
+        hearing = {listener.owner for listener in custom.listeners} if custom else set()
+        for listener in self.game.heard[name].listeners:
+            if listener.owner.is_mod and listener.owner not in hearing:
+                told = self._hinted.setdefault(listener.owner, set())
+                if name not in told and len(told) < _HINTS_FOR_A_MOD:
+                    told.add(name)
+                    logger.warning(
+                        "%s: %s: a mod sent '%s', but this listener hears only the game's events. "
+                        "To hear mods, pass custom=True (in Lua, { custom = true }).",
+                        *(listener.owner.id, listener.where, printable(name)),
+                    )
 
 
 class Events:
@@ -60,6 +82,7 @@ class Events:
     def __init__(self, side: Side, *, for_mods: bool) -> None:
         self.side: Final = side
         self._outgoing = side.custom if for_mods else side.game
+        self._for_mods = for_mods
 
     @expose
     def on(
@@ -91,26 +114,21 @@ class Events:
     @overload
     def emit(self, name_or_event: NameOrType, data: Mapping[str, Any] | None = None) -> Any: ...
     @expose
-    def emit(self, name_or_event: Any, data: Mapping[str, Any] | None = None) -> Any:
+    def emit(self, name_or_event: Any, data: Fields | None = None) -> Any:
         """Sends an event through its listeners at once, and gives it back as they left it."""
-        channel = self._outgoing
-        if type(name_or_event) is str:
-            chain = channel.heard.get(name_or_event)
-            if chain and type(data) is dict and name_or_event not in channel.types.by_name:
-                event: Any = PlainEvent(name_or_event, data)
+        channel, event = self._outgoing, name_or_event
+        if type(event) is str and type(data) is dict and event not in channel.types.by_name:
+            chain = channel.heard.get(event)
+            if chain and not (self._for_mods and event in self.side.game.heard):
+                event = PlainEvent(event, data)
                 chain.send(chain.listeners, event)
                 return event
-        if isinstance(name_or_event, PlainEvent):
-            event = name_or_event
-        elif isinstance(name_or_event, BaseModel):
-            event = as_event(name_or_event)
-        elif isinstance(name_or_event, type) and issubclass(name_or_event, BaseModel):
-            event, data = event_type(name_or_event).build(data or {}), None
-        else:
-            event, data = channel.types.make(name_of(name_or_event), data), None
-        if data:
-            event.update(data)
-        chain = channel.heard.get(event.event_name)
+        if data or not isinstance(event, EventBase) or type(event) is PlainEvent:
+            event = self._event(event, data)
+        name = event.event_name
+        if self._for_mods and name in self.side.game.heard:
+            self.side.hint_at_custom(name)
+        chain = channel.heard.get(name)
         return event if chain is None else chain.pass_on(event)
 
     @expose
@@ -122,7 +140,7 @@ class Events:
     @expose
     def queue(self, name_or_type: NameOrType) -> EventQueue[Any]:
         """The queue of that name, which is the same for every mod."""
-        return self.side.queues.open(name_or_type)
+        return self.side.queues.open(name_or_type, for_mods=self._for_mods)
 
     @expose
     def new_chain(self, *, guarded: bool = False, use_capture: bool = False) -> EventChain:
@@ -143,6 +161,20 @@ class Events:
     def new_target(self) -> EventTarget:
         """An `EventTarget` of your own."""
         return EventTarget()
+
+    def _event(self, event: Any, data: Mapping[str, Any] | None) -> Any:
+        types = self._outgoing.types
+        if isinstance(event, type) and issubclass(event, BaseModel):
+            return event_type(event).build(data or {})
+        if isinstance(event, BaseModel):
+            event = as_event(event)
+        elif not isinstance(event, PlainEvent):
+            return types.make(name_of(event), data)
+        elif event.event_name in types.by_name:
+            return types.make(event.event_name, {**vars(event), **(data or {})})
+        if data:
+            event.update(data)
+        return event
 
     def _channel(self, kind: NameOrType, custom: bool) -> Channel:
         is_type = isinstance(kind, type) and issubclass(kind, BaseModel)

@@ -1,16 +1,19 @@
 """Listeners that hear one event in turn, and may change it, stop it or prevent its action."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Final
+from typing import Annotated, Any, Final
 
 from pydantic import BaseModel
 
 from modhost.core.callbacks import Band, Callback
+from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.loops import make_loop
 from modhost.core.owner import Registration
+from modhost.core.running import this_thread
 from modhost.events.event import AnyEvent, PlainEvent, as_event
 from modhost.events.listeners import Listeners
+from modhost.events.payload import FROM_LUA
 
 # The event holds the loop's iterator, and `stop` exhausts it, so no listener pays for a check.
 _STOPPABLE: Final = "_set(event, '_unheard', _callbacks := iter(_callbacks))"
@@ -49,15 +52,22 @@ class EventChain:
         return self.listeners.forget(fn)
 
     @expose
-    def emit(self, event: Any = None) -> Any:
+    def emit(self, event: Annotated[Any, FROM_LUA] = None) -> Any:
         """Sends an event, or a new one with these fields, and gives it back."""
         self.listeners.check_sender()
-        if event is None or isinstance(event, Mapping):
+        if isinstance(event, BaseModel):
+            event = as_event(event)
+        elif event is None or isinstance(event, Mapping):
             event = PlainEvent(self.name, event)
-        return self.pass_on(as_event(event) if isinstance(event, BaseModel) else event)
+        elif not isinstance(event, PlainEvent):
+            raise ModError("a chain sends an event, or named fields to make one of.")
+        return self.pass_on(event)
 
     def pass_on(self, event: AnyEvent) -> AnyEvent:
         """Sends an event that may be in the middle of another dispatch, which `stop` still ends."""
+        if not this_thread.running.depth:
+            self.send(self.listeners, event)
+            return event
         try:
             outer = object.__getattribute__(event, "_unheard")
         except AttributeError:

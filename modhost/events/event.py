@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, Final, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Final, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -13,12 +13,15 @@ from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.faults import MOD_MARK
 from modhost.core.text import did_you_mean, shorten
+from modhost.events.payload import FROM_LUA, SCALARS, FieldValue, Record, check_size, copy_value
+
+Fields: TypeAlias = Annotated[Mapping[str, Any], FROM_LUA]
 
 _ALL_CALLED: Final[Iterator[Any]] = iter(())
 _set: Final = object.__setattr__
 
 
-class EventBase:
+class EventBase(Record):
     """What every event can do. Its fields are its `__dict__`, so reading one costs nothing."""
 
     __slots__ = ()
@@ -29,19 +32,19 @@ class EventBase:
         return vars(self)[key]
 
     @expose
-    def __setitem__(self, key: str, value: Any) -> None:
+    def __setitem__(self, key: str, value: FieldValue) -> None:
         self.update({key: value})
 
     def __contains__(self, key: str) -> bool:
         return key in vars(self)
 
     @expose
-    def set(self, key: str, value: Any) -> None:
+    def set(self, key: str, value: FieldValue) -> None:
         """Changes one field."""
         self.update({key: value})
 
     @expose
-    def update(self, values: Mapping[str, Any]) -> None:
+    def update(self, values: Fields) -> None:
         """Changes several fields: all of them or, if the event's type refuses one, none."""
         raise NotImplementedError
 
@@ -95,9 +98,12 @@ class PlainEvent(EventBase):
 
     __hash__ = None  # type: ignore[assignment]
 
-    def update(self, values: Mapping[str, Any]) -> None:
+    def update(self, values: Fields) -> None:
         _refuse_reserved(values)
-        vars(self).update(values)
+        fields = vars(self)
+        if not all(key in fields and type(values[key]) in SCALARS for key in values):
+            check_size({**fields, **values})
+        fields.update(values)
 
     def clone(self) -> Self:
         copy = type(self)(self.event_name, self.to_dict())
@@ -136,13 +142,14 @@ class Event(EventBase, BaseModel):
             return super().__setattr__(key, value)
         return self.update({key: value})
 
-    def update(self, values: Mapping[str, Any]) -> None:
+    def update(self, values: Fields) -> None:
         fields, is_frozen = type(self).model_fields, self.model_config.get("frozen")
         for key in values:
             if key in fields and (is_frozen or fields[key].frozen):
                 raise ModError(f"'{key}' of the event {self.event_name} cannot be changed.")
         # A whole new event, since pydantic assigns first and runs the model's validators after.
         _set(self, "__dict__", vars(self.build({**vars(self), **values})))
+        self.model_fields_set.update(values)
 
     def clone(self) -> Self:
         copy = self.model_copy(update=self.to_dict())
@@ -183,22 +190,6 @@ def event_type(model: type[BaseModel]) -> type[Event]:
 
 def as_event(model: BaseModel) -> Event:
     return model if isinstance(model, Event) else event_type(type(model)).build(vars(model))
-
-
-def copy_value(value: Any) -> Any:
-    """Copies data, and keeps game objects, whose identity is what they mean."""
-    kind = type(value)
-    if kind is dict:
-        return {key: copy_value(item) for key, item in value.items()}
-    if kind is list or kind is tuple or kind is set:
-        return kind(map(copy_value, value))
-    if kind is int or kind is str or kind is float:
-        return value
-    if isinstance(value, EventBase):
-        return value.clone()
-    if isinstance(value, BaseModel):
-        return value.model_copy(update=copy_value(vars(value)))
-    return value
 
 
 def _refuse_reserved(fields: Mapping[str, Any]) -> None:

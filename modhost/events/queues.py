@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from enum import Enum
-from typing import Any, Final, Generic, TypeVar, cast
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Annotated, Any, Final, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from pydantic import BaseModel
 
-from modhost.core.errors import ModError
+from modhost.core.errors import LimitError, ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.limits import Limits
-from modhost.core.owner import current_owner
-from modhost.events.event import Event, EventBase, as_event, copy_value, event_type
+from modhost.core.owner import GAME, current_owner
+from modhost.events.event import Event, EventBase, as_event, event_type
+from modhost.events.payload import FROM_LUA, as_data, copy_value, weigh
 from modhost.events.types import EventTypes, NameOrType
 
 T = TypeVar("T")
-
-_ITEM_BYTES: Final = 64
 
 
 class Buffers:
@@ -29,6 +27,8 @@ class Buffers:
         self.name: Final = name
         self.sent: list[Any] = []
         self.readable: list[Any] = []
+        self.of_the_game: Buffers | None = None
+        """Those that the game sent, once a scheduled listener has asked for only them."""
 
 
 class Queues:
@@ -39,25 +39,29 @@ class Queues:
         self._limits = limits
         self._by_name: WeakValueDictionary[str, Buffers] = WeakValueDictionary()
         self._busy: dict[Buffers, None] = {}
-        self._events_sent: Counter[str] = Counter()
-        self._bytes_sent: Counter[str] = Counter()
+        self._events_sent: Counter[Hashable] = Counter()
+        self._bytes_sent: Counter[Hashable] = Counter()
 
-    def open(self, kind: NameOrType) -> EventQueue[Any]:
+    def open(self, kind: NameOrType, *, for_mods: bool = True) -> EventQueue[Any]:
+        buffers = self.buffers(kind)
+        typed = event_type(kind) if isinstance(kind, type) else None
+        return EventQueue(EventWriter(self, buffers, for_mods), EventReader(typed, buffers))
+
+    def buffers(self, kind: NameOrType) -> Buffers:
         name = self.types.learn(kind)
-        buffers = self._by_name.setdefault(name, Buffers(name))
-        return EventQueue(self, buffers, event_type(kind) if isinstance(kind, type) else None)
+        return self._by_name.setdefault(name, Buffers(name))
 
-    def put(self, buffers: Buffers, event: object) -> None:
-        """`event` must be a copy that nobody else has."""
-        sender, limits = current_owner().id, self._limits
-        flooded = f"the queue '{buffers.name}' is flooded"
+    def put(self, buffers: Buffers, event: object, sender: Hashable) -> None:
+        """Adds a copy of `event`, and counts it against the limits of `sender`."""
+        limits = self._limits
         if self._events_sent[sender] >= limits.queued_events:
-            raise limits.exceeded("queued_events", f"{flooded}: too many events in one tick")
-        if (size := self._bytes_sent[sender] + _weight(event)) > limits.queued_bytes:
-            raise limits.exceeded("queued_bytes", f"{flooded}: too much data in one tick")
+            raise self._flooded(buffers, "queued_events", "too many events")
+        room = limits.queued_bytes - self._bytes_sent[sender]
+        if (size := weigh(event, room)) > room:
+            raise self._flooded(buffers, "queued_bytes", "too much data")
+        buffers.sent.append(copy_value(event))
         self._events_sent[sender] += 1
-        self._bytes_sent[sender] = size
-        buffers.sent.append(event)
+        self._bytes_sent[sender] += size
         self._busy[buffers] = None
 
     def swap(self) -> None:
@@ -68,37 +72,35 @@ class Queues:
             self._events_sent.clear()
             self._bytes_sent.clear()
 
-    def clear(self) -> None:
-        self.swap()
-        self.swap()
-
-
-def _weight(value: object) -> int:
-    if isinstance(value, str | bytes):
-        return _ITEM_BYTES + len(value)
-    if isinstance(value, EventBase):
-        value = vars(value)
-    if isinstance(value, dict):
-        return _ITEM_BYTES + sum(map(_weight, (*value, *value.values())))
-    return _ITEM_BYTES + (sum(map(_weight, value)) if isinstance(value, list) else 0)
+    def _flooded(self, buffers: Buffers, setting: str, what: str) -> LimitError:
+        problem = f"the queue '{buffers.name}' is flooded: {what} in one tick"
+        return self._limits.exceeded(setting, problem)
 
 
 class EventWriter(Generic[T]):
-    def __init__(self, queues: Queues, buffers: Buffers) -> None:
+    def __init__(self, queues: Queues, buffers: Buffers, for_mods: bool) -> None:
         self._queues = queues
         self._buffers = buffers
+        self._for_mods = for_mods
 
     @expose
-    def send(self, event: T | Mapping[str, Any]) -> None:
+    def send(self, event: Annotated[T | Mapping[str, Any], FROM_LUA]) -> None:
         """Sends a copy of an event, or of its fields, to be read in the next tick."""
+        queues, buffers = self._queues, self._buffers
+        checked = self._checked(event)
+        queues.put(buffers, checked, (current_owner() if self._for_mods else GAME).id)
+        if not self._for_mods and buffers.of_the_game is not None:
+            queues.put(buffers.of_the_game, checked, buffers.of_the_game)
+
+    def _checked(self, event: Any) -> object:
         name, types = self._buffers.name, self._queues.types
-        copy = copy_value(as_event(event) if isinstance(event, BaseModel) else event)
-        if isinstance(copy, Event):
-            if name in types.by_name and copy.event_name != name:
-                raise ModError(f"the queue '{name}' cannot take the event {copy.event_name}.")
-        elif isinstance(copy, Mapping) or name in types.by_name:
-            copy = types.make(name, vars(copy) if isinstance(copy, EventBase) else copy)
-        self._queues.put(self._buffers, copy)
+        if isinstance(event, BaseModel):
+            event = as_event(event)
+            if name in types.by_name and event.event_name != name:
+                raise ModError(f"the queue '{name}' cannot take the event {event.event_name}.")
+        elif isinstance(event, Mapping) or name in types.by_name:
+            event = types.make(name, vars(event) if isinstance(event, EventBase) else event)
+        return event
 
 
 class EventReader(Generic[T]):
@@ -130,19 +132,8 @@ class EventReader(Generic[T]):
         if self._kind is None or type(event) is self._kind:
             return cast(T, copy_value(event))
         # Another mod's class of the same name, or this mod's own from before its reload.
-        fields, wanted = _as_data(event), self._kind.model_fields
+        fields, wanted = as_data(event), self._kind.model_fields
         return cast(T, self._kind.build({key: fields[key] for key in wanted if key in fields}))
-
-
-def _as_data(value: Any) -> Any:
-    """Without the sender's own classes, which the reader's type would not know."""
-    if isinstance(value, BaseModel | EventBase):
-        value = vars(value)
-    if isinstance(value, dict):
-        return {key: _as_data(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_as_data, value))
-    return value.value if isinstance(value, Enum) else copy_value(value)
 
 
 class EventQueue(Generic[T]):
@@ -151,6 +142,6 @@ class EventQueue(Generic[T]):
     writer: Final[Exposed[EventWriter[Any]]]
     reader: Final[Exposed[EventReader[Any]]]
 
-    def __init__(self, queues: Queues, buffers: Buffers, kind: type[Event] | None) -> None:
-        self.writer = EventWriter(queues, buffers)
-        self.reader = EventReader(kind, buffers)
+    def __init__(self, writer: EventWriter[Any], reader: EventReader[Any]) -> None:
+        self.writer = writer
+        self.reader = reader

@@ -6,6 +6,7 @@ from typing import Any
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
 from modhost.events.listeners import Listeners
+from modhost.events.types import name_of
 
 
 class Signal:
@@ -72,7 +73,7 @@ class EventTarget:
     def on(self, name: str, fn: Callable[..., object]) -> Registration:
         """Adds a listener for `name`."""
         if (listeners := self._by_name.get(name)) is None:
-            listeners = Listeners(name)
+            listeners = Listeners(name_of(name))
             listeners.on_use = lambda used: self._keep(name, listeners if used else None)
         return listeners.listen(fn)
 

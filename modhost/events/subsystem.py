@@ -10,12 +10,12 @@ from typing import Any, ClassVar, Final, TypeVar
 from pydantic import BaseModel
 
 from modhost.core.callbacks import Band, Callback, CallbackList, defined_at, forgiving
-from modhost.core.errors import ModError
+from modhost.core.errors import LimitError, ModError
 from modhost.core.expose import hints_of
 from modhost.core.owner import Registration
 from modhost.events.bus import Events
 from modhost.events.event import event_type
-from modhost.events.queues import Buffers, EventReader
+from modhost.events.queues import Buffers, EventReader, Queues
 from modhost.events.systems import queue_arguments
 from modhost.events.types import NameOrType, name_of
 
@@ -73,6 +73,8 @@ class AddedSubsystem(Registration):
                 f"mod.add needs an instance: write {subsystem.__name__}(), with brackets."
             )
         self._parts: list[Registration] = []
+        self._queues: list[Buffers] = []
+        """Held, as a queue that nobody holds is forgotten."""
         self._destroy: Callable[[], object] | None = None
         awake, destroy = (_lifecycle(subsystem, name) for name in ("awake", "destroy"))
         try:
@@ -103,7 +105,12 @@ class AddedSubsystem(Registration):
         kind, queues = mark.kind or "", events.side.queues
         emitted = Buffers(name_of(kind))
         typed = event_type(kind) if isinstance(kind, type) else None
-        reader: EventReader[Any] = EventReader(typed, emitted, *queues.open(kind).reader.buffers)
+        listeners, queued = events.chain(kind, custom=mark.custom).listeners, queues.buffers(kind)
+        self._queues.append(queued)
+        if listeners.sealed:
+            queued.of_the_game = queued.of_the_game or Buffers(queued.name)
+            queued = queued.of_the_game
+        reader: EventReader[Any] = EventReader(typed, emitted, queued)
         readers = [reader] if inspect.signature(method).parameters else []
         others = queue_arguments(method, queues, skip=1)
         run = Callback(
@@ -113,11 +120,25 @@ class AddedSubsystem(Registration):
         )
         run.hold()
         schedule.insert(run)
-        listeners = events.chain(kind, custom=mark.custom).listeners
-        self._parts += [
-            run,
-            listeners.listen(lambda e: queues.put(emitted, e.clone()), band=Band.LAST),
-        ]
+        self._parts.append(run)
+        self._parts.append(listeners.listen(_collector(queues, emitted, run), band=Band.LAST))
+
+
+def _collector(queues: Queues, emitted: Buffers, run: Callback) -> Callable[[object], None]:
+    """Another mod's flood is one fault a tick, and never switches the listener off."""
+    overflowed: list[Any] | None = None
+
+    def collect(event: object) -> None:
+        nonlocal overflowed
+        try:
+            queues.put(emitted, event, sender=emitted)
+            overflowed = None
+        except LimitError as error:
+            if overflowed is not emitted.sent:
+                overflowed = emitted.sent
+                run.owner.report(error, where=run.where, hook=run.name)
+
+    return collect
 
 
 def _marked(subsystem: object) -> Iterator[tuple[Callable[..., Any], _Mark]]:

@@ -20,12 +20,32 @@ EVERYTHING = {
         mod:command("use", use)
         mod:export("use", use)
         mod:api("keeper").keep(use)
+        mod.events:on("used", use)
+        mod.events:on("used", use, { custom = true })
+        mod.client_events:on("key", use, true)
+        mod.initialized:on(use)
+        mod.events:new_signal():on(use)
+        local queue = mod.events:queue("uses")
+        mod:system(function() queue.writer:send { n = #queue.reader } end)
+        mod.services:register("user", { use = function(ctx) use() end })
+        mod:script("using", { mod.services:get("user"):use(), mod.actions.wait(100) })
+        mod:play("using")
         mod.storage.n = 1
         function on_tick() error("a fault holds nothing") end
         function awake() assert(WORKS) end
         """,
     "py": """
         from typing import Optional
+        from modhost import Event, EventReader, EventWriter, Service, Subsystem
+        from modhost import actions, listener, scheduled
+        class Used(Event):
+            n: int
+        class Parts(Subsystem):
+            @listener()
+            def now(self, event: Used): pass
+            @scheduled(Used)
+            def later(self, reader): pass
+        def relay(old: EventReader[Used], new: EventWriter[Used]): new.send(Used(n=len(old)))
         class Thing: pass
         alias = Optional[Thing]
         def on_tick(mod): raise ValueError(Thing())
@@ -42,6 +62,15 @@ EVERYTHING = {
             mod.command("use", use)
             mod.export("use", use)
             mod.api("keeper").keep(use)
+            mod.events.on(Used, lambda event: use())
+            mod.client_events.on("key", lambda event: use(), capture=True)
+            mod.initialized.on(use)
+            mod.system(relay)
+            mod.add(Parts())
+            mod.events.emit(Used(n=1))
+            mod.services.register("user", Service().on("use", lambda ctx: use()))
+            mod.script("using", [mod.services.get("user").trigger("use"), actions.wait(100)])
+            mod.play("using")
             mod.storage["thing"] = Thing()
             assert WORKS
         """,
@@ -82,6 +111,8 @@ def test_nothing_is_left_of_a_run_that_has_ended(mods, game, start, language, en
     references += map(weakref.ref, held)
     while held:
         game.paddles.discard(held.pop())
+    host.tick()
+    host.tick()  # What it had queued is read, and gone.
     gc.collect()
     assert [each() for each in references if each() is not None] == []
     assert modules.isdisjoint(sys.modules)
