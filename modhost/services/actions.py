@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
 from modhost.core.callbacks import Callback
 from modhost.core.clock import checked_seconds
 from modhost.core.errors import ModError
+from modhost.services.allowance import charge, weigh
 
 if TYPE_CHECKING:
     from modhost.services.service import Handlers
@@ -16,10 +17,14 @@ if TYPE_CHECKING:
 __all__ = ["all", "any", "fork", "jump", "label", "menu", "say", "wait", "when"]
 
 _LONGEST_TEXT: Final = 10_000
+_MOST_CHOICES: Final = 1_000
 
 
 class Action:
     __noun__ = "action"
+
+    def __post_init__(self) -> None:
+        charge(self, weigh(*vars(self).values()))
 
 
 Actions: TypeAlias = Any
@@ -92,6 +97,8 @@ def menu(prompt: Text, *choices: Any) -> Action:
         raise ModError(
             'a menu needs choices, each its text and then its actions: ("Yes", say("Good")).'
         )
+    if len(pairs) > _MOST_CHOICES:
+        raise ModError(f"a menu may have {_MOST_CHOICES:,} choices. Split it.")
     return Menu(_text(prompt), tuple((_text(text), actions) for text, *actions in pairs))
 
 

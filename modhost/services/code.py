@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Final
 
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.services import actions
 from modhost.services.actions import Action, Actions
+from modhost.services.allowance import charge
 from modhost.services.service import Triggers
 
 _MOST_INSTRUCTIONS: Final = 100_000
+_MOST_PARTS: Final = 4 * _MOST_INSTRUCTIONS
+_INSTRUCTION_BYTES: Final = 250
 _DEEPEST: Final = 64
 
 
@@ -27,20 +31,34 @@ class Instruction:
     """Where each choice, side or branch starts, or where a jump goes."""
     after: int | None = None
 
+    @property
+    def is_fork(self) -> bool:
+        return isinstance(self.action, actions.Parallel) and self.action.until == "fork"
+
+    @property
+    def is_join(self) -> bool:
+        """Whether it is an `all` or an `any`, which waits for its branches."""
+        return isinstance(self.action, actions.Parallel) and not self.is_fork
+
 
 class ScriptCode:
     def __init__(self, script: Actions) -> None:
         self.instructions: Final[list[Instruction]] = []
         self.labels: Final[dict[str, int]] = {}
+        self._parts = 0
         self._add_branch(script, 0)
+        charge(self, _INSTRUCTION_BYTES * len(self.instructions))
         for instruction in self.instructions:
             if isinstance(instruction.action, actions.Jump):
                 instruction.targets = [self._target(instruction.action.label, instruction.branch)]
-        outline = repr(
-            [(_outline(each.action), each.targets, each.after) for each in self.instructions]
-        )
-        self.digest: Final = hashlib.sha256(outline.encode(errors="replace")).hexdigest()[:16]
+        fingerprint, bare = functools.cache(_fingerprint), functools.cache(_bare)
+        outline = [
+            (fingerprint(each.action), each.targets, each.after) for each in self.instructions
+        ]
+        self.digest: Final = _hash(outline)
         """Tells a save whether its places still mean the same."""
+        for instruction in self.instructions:
+            instruction.action = bare(instruction.action)
 
     def _add_branch(self, script: Actions, depth: int) -> int:
         start = len(self.instructions)
@@ -51,6 +69,9 @@ class ScriptCode:
     def _add(self, script: Actions, branch: int, depth: int) -> None:
         if depth > _DEEPEST:
             raise ModError(f"a script may nest {_DEEPEST} deep. Use labels and jumps.")
+        self._parts += 1  # Empty lists add no instruction, and can be shared without end.
+        if self._parts > _MOST_PARTS:
+            raise ModError(f"a script may have {_MOST_PARTS:,} lists and actions. Split it.")
         if isinstance(script, Triggers):
             script = script.triggers
         if isinstance(script, Action):
@@ -67,11 +88,9 @@ class ScriptCode:
     def _add_action(self, action: Action, branch: int, depth: int) -> None:
         instruction = self._emit(action, branch)
         if isinstance(action, actions.Label):
-            if (
-                self.labels.setdefault(action.name, len(self.instructions) - 1)
-                != len(self.instructions) - 1
-            ):
+            if action.name in self.labels:
                 raise ModError(f"the script has the label '{action.name}' twice. Rename one.")
+            self.labels[action.name] = len(self.instructions) - 1
         elif isinstance(action, actions.Parallel):
             instruction.targets = [self._add_branch(each, depth) for each in action.branches]
         elif isinstance(action, actions.Menu | actions.When):
@@ -104,14 +123,28 @@ def _sides(action: actions.Menu | actions.When) -> list[Actions]:
     return [side for _, side in action.choices]
 
 
-def _outline(action: Action | None) -> list[object]:
-    """An action's kind, with the texts and numbers that tell it from its neighbours."""
+def _bare(action: Action | None) -> Action | None:
+    """Without the actions inside it, whose `Triggers` would keep an unloaded service alive."""
+    match action:
+        case actions.When():
+            return replace(action, then=(), otherwise=())
+        case actions.Menu():
+            return replace(action, choices=tuple((text, ()) for text, _ in action.choices))
+        case actions.Parallel():
+            return replace(action, branches=())
+    return action
+
+
+def _fingerprint(action: Action | None) -> str:
+    """Of an action's kind, and the texts and numbers that tell it from its neighbours."""
     values = [] if action is None else list(vars(action).values())
     if isinstance(action, actions.Trigger):
         values += action.args
     elif isinstance(action, actions.Menu):
         values += [text for text, _ in action.choices]
-    return [
-        type(action).__name__,
-        *(each for each in values if isinstance(each, str | int | float)),
-    ]
+    plain = [each for each in values if isinstance(each, str | int | float)]
+    return _hash([type(action).__name__, *plain])
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

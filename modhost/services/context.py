@@ -14,11 +14,21 @@ from modhost.core.text import printable, shorten
 _LONGEST_MESSAGE: Final = 500
 
 
-def _listen(listeners: CallbackList, fn: Callable[..., object]) -> Callback:
-    callback = Callback(fn, listeners.name, returns=False, adapt=forgiving)
-    callback.hold()
-    listeners.insert(callback)
-    return callback
+class _Listeners(CallbackList):
+    """Emptied when its action is over: a Lua listener that holds `ctx` is never collected."""
+
+    closed = False
+
+    def listen(self, fn: Callable[..., object]) -> Callback:
+        callback = Callback(fn, self.name, returns=False, adapt=forgiving)
+        if not self.closed:
+            callback.hold()
+            self.insert(callback)
+        return callback
+
+    def close(self) -> None:
+        self.closed = True
+        self.clear()
 
 
 class AbortSignal:
@@ -26,7 +36,7 @@ class AbortSignal:
 
     def __init__(self) -> None:
         self._aborted = False
-        self._listeners = CallbackList("on_abort")
+        self._listeners = _Listeners("on_abort")
 
     @property
     @expose
@@ -37,16 +47,17 @@ class AbortSignal:
     @expose
     def on_abort(self, fn: Callable[[], object]) -> Registration:
         """Calls `fn` when the run is cancelled, or now if it was."""
-        callback = _listen(self._listeners, fn)
+        callback = self._listeners.listen(fn)
         if self._aborted:
-            self.abort()
+            callback()
         return callback
 
     def abort(self) -> None:
         self._aborted = True
-        listeners, self._listeners = self._listeners, CallbackList("on_abort")
-        listeners.fire()
-        listeners.clear()
+        self._listeners.fire()
+
+    def close(self) -> None:
+        self._listeners.close()
 
 
 @expose
@@ -65,7 +76,8 @@ class Skip:
         self._is_fast_forwarding = is_fast_forwarding
         self._on_refusal = on_refusal
         self._request: SkipRequest | None = None
-        self._listeners = CallbackList("on_request")
+        self._listeners = _Listeners("on_request")
+        self._told: dict[Callback, SkipRequest] = {}
         self._refusals: dict[_Refusal, None] = {}
 
     @property
@@ -77,14 +89,13 @@ class Skip:
     @expose
     def on_request(self, fn: Callable[..., object]) -> Registration:
         """Calls `fn(request)` for the first request, and once more for the first forced one."""
-        callback = _listen(self._listeners, fn)
-        if self._request is not None:
-            callback(self._request)
+        callback = self._listeners.listen(fn)
+        self._tell(callback)
         return callback
 
     @expose
     def refuse(self, message: str = "") -> Callable[[], None]:
-        """Stops a fast-forward here, until the function that this returns is called."""
+        """Holds off skips and fast-forwards, until the function that this returns is called."""
         refusal = _Refusal(self._refusals, printable(shorten(message, _LONGEST_MESSAGE)))
         self._on_refusal()
         return lambda: refusal.cancel()
@@ -95,9 +106,24 @@ class Skip:
         return next(reversed(self._refusals), None)
 
     def request(self, *, forced: bool) -> None:
-        if self._request is None or (forced and not self._request.forced):
-            self._request = SkipRequest(forced)
-            self._listeners.fire(self._request)
+        if self.refusal is None and not self._listeners.closed:
+            if self._request is None or forced:
+                self._request = SkipRequest(forced)
+            for listener in self._listeners:
+                self._tell(listener)
+
+    def close(self) -> None:
+        self._request = None
+        self._listeners.close()
+        self._told.clear()
+        for refusal in list(self._refusals):
+            refusal.cancel()
+
+    def _tell(self, listener: Callback) -> None:
+        request = self._request
+        if request is not None and self.refusal is None and self._told.get(listener) != request:
+            self._told[listener] = request
+            listener(request)
 
 
 class _Refusal(Registration):
@@ -129,3 +155,7 @@ class ActionContext:
     def finish(self) -> None:
         """Ends the action now, as done: the script goes on, and the handler's wait is cancelled."""
         self._finish()
+
+    def close(self) -> None:
+        self.signal.close()
+        self.skip.close()

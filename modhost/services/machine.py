@@ -3,36 +3,30 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Final
-
-from pydantic import BaseModel, ConfigDict
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Final, TypeVar
 
 from modhost.core.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.faults import logger
 from modhost.core.foreign import ForeignFunction
+from modhost.core.owner import current_owner
 from modhost.core.text import printable, shorten
 from modhost.services import actions
+from modhost.services.allowance import charge, weigh
 from modhost.services.code import Instruction, ScriptCode
 from modhost.services.context import Skip
+from modhost.services.places import MOST_THREADS, Place
 from modhost.services.waits import Handling, Line, Showing, Sleeping, Waiting
 
 if TYPE_CHECKING:
     from modhost.services.run import ScriptRun
 
-MOST_STEPS: Final = 10_000
-"""Actions that may run while no game time passes and the player does nothing."""
-_MOST_THREADS: Final = 1_000
+T = TypeVar("T")
+
+_MOST_REPEATS: Final = 10_000
+"""Steps beyond a script's length, while no game time passes and the player does nothing."""
 _LONGEST_TEXT: Final = 10_000
-
-
-class Place(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    at: int
-    branches: list[Place] = []
-    """Those of an `all` or `any` that are not done."""
 
 
 class Thread:
@@ -58,7 +52,7 @@ class Machine:
         self.roots: list[Thread] = []
         """The main line, while it lasts, and the forks."""
         self.label: str | None = None
-        self.steps = 0
+        self._steps = 0
         self._run = run
         self._ready: deque[Thread] = deque()
         self._stepping = False
@@ -73,13 +67,17 @@ class Machine:
 
     def begin(self, places: list[Place]) -> None:
         """Cancels what runs, and sets out from `places`. A waiting action there starts again."""
-        self.halt()
-        self.roots = [self._thread(place, None) for place in places]
+        # The new threads come first, as an `on_abort` may halt or begin this script in its turn.
+        old, self.roots = self.roots, [self._thread(place, None) for place in places]
+        self._kill(old)
 
     def halt(self) -> None:
-        roots, self.roots = self.roots, []
-        for root in roots:
-            self._kill(root)
+        self.begin([])
+
+    def note_input(self) -> None:
+        """A loop that waits for the player is no circle. One that a mod drives may be."""
+        if not (self._stepping or current_owner().is_mod):
+            self._steps = 0
 
     def go_on(self, thread: Thread, at: int | None = None) -> None:
         """Ends a thread's wait."""
@@ -94,7 +92,7 @@ class Machine:
         if self._stepping:
             return
         if self._tick != self._run.clock.ticks:
-            self._tick, self.steps = self._run.clock.ticks, 0
+            self._tick, self._steps = self._run.clock.ticks, 0
         self._stepping = True
         try:
             while self._ready:
@@ -103,16 +101,18 @@ class Machine:
                     self._do(thread, self._instruction(thread))
         except _FailedError as failure:
             self._run.fail(failure.error, failure.culprit)
+        except ModError as error:
+            self._run.fail(error, None)
         finally:
             self._stepping = False
         self._run.stepped()
 
     def _do(self, thread: Thread, instruction: Instruction) -> None:
-        self.steps += 1
-        if self.steps > MOST_STEPS:
+        self._steps += 1
+        if self._steps > len(self.code.instructions) + _MOST_REPEATS:
             near = f" near the label '{self.label}'" if self.label else ""
             cure = "Put a say, a menu or a wait into the loop."
-            raise _FailedError(ModError(f"it jumps in a circle{near} without waiting. {cure}"))
+            raise ModError(f"it jumps in a circle{near} without waiting. {cure}")
         after = instruction.after
         match instruction.action:
             case None if after is None:
@@ -126,11 +126,11 @@ class Machine:
             case actions.Wait(seconds):
                 thread.waiting = Sleeping(self._run.clock, seconds, lambda: self.go_on(thread))
             case actions.When(condition):
-                thread.at = instruction.targets[0 if _holds(condition) else 1]
+                thread.at = instruction.targets[0 if _ask(condition, _truth_for(condition)) else 1]
             case actions.Jump():
                 self._jump(thread, instruction)
-            case actions.Parallel(until):
-                self._branch_out(thread, instruction, is_fork=until == "fork")
+            case actions.Parallel():
+                self._branch_out(thread, instruction)
             case actions.Trigger() as trigger:
                 self._trigger(thread, trigger)
             case action:
@@ -140,6 +140,7 @@ class Machine:
 
     def _show(self, thread: Thread, line: Line) -> None:
         if thread.alive:  # A function that gave its text may have stopped the script.
+            charge(line, weigh(line.text, line.choices), self._run.owner)
             thread.waiting = Showing(line, lambda: self.go_on(thread))
 
     def _jump(self, thread: Thread, instruction: Instruction) -> None:
@@ -149,19 +150,19 @@ class Machine:
         else:
             self.begin([Place(at=target)])
 
-    def _branch_out(self, thread: Thread, instruction: Instruction, *, is_fork: bool) -> None:
-        if sum(1 for _ in self) + len(instruction.targets) > _MOST_THREADS:
-            raise _FailedError(ModError(f"it has more than {_MOST_THREADS:,} branches at once."))
-        parent = None if is_fork else thread
+    def _branch_out(self, thread: Thread, instruction: Instruction) -> None:
+        if sum(1 for _ in self) + len(instruction.targets) > MOST_THREADS:
+            raise ModError(f"it has more than {MOST_THREADS:,} branches at once. Fork fewer.")
+        parent = thread if instruction.is_join else None
         started = [self._thread(Place(at=at), parent) for at in instruction.targets]
-        if is_fork or not started:
-            self.roots += started
-            thread.at = instruction.after or 0
-            if started:  # The fork begins before the line that it left goes on.
-                thread.waiting = Waiting()
-                self.go_on(thread, thread.at)
-        else:
+        if parent is not None and started:
             thread.branches = started
+        else:
+            self.roots += started
+            thread.waiting = (
+                Waiting()
+            )  # So that a fork begins before the line that it left goes on.
+            self.go_on(thread)
 
     def _trigger(self, thread: Thread, trigger: actions.Trigger) -> None:
         run = self._run
@@ -179,10 +180,15 @@ class Machine:
             elif self._stepping:
                 self.go_on(thread)
             else:  # Not inside the code that ended it, which may be a mod's, or an unload.
-                run.clock.soon(lambda: self.go_on(thread))
+                thread.waiting, thread.at = Waiting(), self._instruction(thread).after or 0
+                run.clock.soon(lambda: self.go_on(thread, thread.at))
+
+        def orphaned() -> None:
+            if handler.owner is run.owner:  # Another's script goes on, as past a missing handler.
+                run.cancel()
 
         skip = Skip(lambda: run.fast_forwarding, run.wake)
-        thread.waiting = handling = Handling(handler, skip, ended)
+        thread.waiting = handling = Handling(handler, skip, ended, orphaned)
         handling.start(trigger.args, run.clock)
 
     def _end(self, thread: Thread) -> None:
@@ -193,8 +199,9 @@ class Machine:
         parent.branches.remove(thread)
         instruction = self._instruction(parent)
         if isinstance(instruction.action, actions.Parallel) and instruction.action.until == "any":
-            while parent.branches:
-                self._kill(parent.branches.pop(0))
+            losers, parent.branches = parent.branches, []
+            parent.at = instruction.after or 0  # Before an `on_abort` can ask where it is.
+            self._kill(losers)
         if not parent.branches:
             parent.at = instruction.after or 0
             self._ready.append(parent)
@@ -205,37 +212,37 @@ class Machine:
         self._ready.append(thread)
         return thread
 
-    def _kill(self, root: Thread) -> None:
-        threads = list(root)
+    def _kill(self, roots: list[Thread]) -> None:
+        threads = [thread for root in roots for thread in root]
         for thread in threads:
             thread.alive = False
         for thread in threads:
-            if thread.waiting is not None:
-                thread.waiting.abort()
+            waiting, thread.waiting = thread.waiting, None
+            if waiting is not None:
+                waiting.abort()
 
     def _instruction(self, thread: Thread) -> Instruction:
         return self.code.instructions[thread.at]
 
 
 class _FailedError(Exception):
-    def __init__(self, error: BaseException, culprit: Callback | None = None) -> None:
+    def __init__(self, error: BaseException, culprit: Callback) -> None:
         self.error = error
         self.culprit = culprit
 
 
-def _ask(callback: Callback) -> object:
+def _ask(callback: Callback, read: Callable[[object], T]) -> T:
     try:
-        return callback.invoke()
+        return read(callback.invoke())
     except (Exception, SystemExit) as error:
         raise _FailedError(error, callback) from None
 
 
 def _text(text: str | Callback) -> str:
-    return printable(shorten(text if isinstance(text, str) else str(_ask(text)), _LONGEST_TEXT))
+    return printable(shorten(text if isinstance(text, str) else _ask(text, str), _LONGEST_TEXT))
 
 
-def _holds(condition: Callback) -> bool:
-    answer = _ask(condition)
+def _truth_for(condition: Callback) -> Callable[[object], bool]:
     if isinstance(condition.function, ForeignFunction):
-        return answer is not None and answer is not False  # To Lua, 0 and "" are true.
-    return bool(answer)
+        return lambda answer: answer is not None and answer is not False  # 0 and "" are true.
+    return bool

@@ -13,7 +13,8 @@ from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.plain import copy_plain
 from modhost.core.text import did_you_mean, shorten
 from modhost.services.actions import Trigger
-from modhost.services.service import Handler, Service, TableService
+from modhost.services.allowance import charge, weigh
+from modhost.services.service import Handler, Service, TableService, checked_name
 
 
 class Services:
@@ -32,9 +33,7 @@ class Services:
             service = TableService(service)
         if not isinstance(service, Service):
             raise ModError("a service is an instance of a Service subclass, or a Lua table.")
-        if not isinstance(name, str) or not 0 < len(name) <= 200:
-            raise ModError("a service needs a name of up to 200 characters.")
-        if taken := self._by_name.get(name):
+        if taken := self._by_name.get(checked_name(name, "a service")):
             raise ModError(f"{taken.owner.id} has a service '{name}' already. Choose another name.")
         _Registered(self._by_name, name, service, self._data_of(current_owner()))
         return service
@@ -83,6 +82,7 @@ class _Registered(Registration):
         self._deserialize = self._method("deserialize", returns=False)
         self._has_its_data = False
         self._complaint = ""
+        self._refund: Callable[[], object] = lambda: None
         self._load()
         self.hold()
         service.action_handlers.service_name = name
@@ -99,6 +99,8 @@ class _Registered(Registration):
         what = f"the data of the service '{self._name}'"
         try:
             data = copy_plain(self._serialize.invoke(), what, self.owner.limits, tuples=True)
+            self._refund()
+            self._refund = charge(self, weigh(data), self.owner)
         except (Exception, SystemExit) as error:
             if self._complaint != str(error):
                 self.owner.report(error, where=self._serialize.where, hook=self._serialize.name)

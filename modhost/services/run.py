@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, Literal, Self
-
-from pydantic import BaseModel, ConfigDict
+from typing import TYPE_CHECKING, Final, Literal
 
 from modhost.core.callbacks import Callback
 from modhost.core.errors import ModError
@@ -12,35 +10,15 @@ from modhost.core.expose import Exposed, expose
 from modhost.core.faults import logger
 from modhost.core.future import Future
 from modhost.core.owner import Registration
-from modhost.services.machine import Machine, Place, Thread
+from modhost.services.forward import Outcome
+from modhost.services.machine import Machine, Thread
+from modhost.services.places import Place, Position
 from modhost.services.waits import Handling, Line, Showing
 
 if TYPE_CHECKING:
     from modhost.services.scripts import Script, Scripts
 
-_MOST_SKIPS: Final = 1_000
-
-
-class Position(BaseModel):
-    """Where a script stands, as a save holds it."""
-
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    script: str
-    digest: str
-    label: str | None
-    threads: list[Place]
-
-
-class Outcome(str):
-    """Why a fast-forward ended: "menu", "end", "stalled" or "refused", with its `message`."""
-
-    message: str
-
-    def __new__(cls, reason: str, message: str = "") -> Self:
-        outcome = super().__new__(cls, reason)
-        outcome.message = message
-        return outcome
+__all__ = ["Outcome", "Position", "ScriptRun"]
 
 
 class ScriptRun(Registration):
@@ -57,15 +35,14 @@ class ScriptRun(Registration):
         self.name = script.name
         self.clock: Final = scripts.clock
         self.services: Final = scripts.services
-        self.began: Final = scripts.history.serial
-        self.fast_forwarding = False
-        self._script = script
+        self._forwards = 0
+        self.script: Final = script
         self._scripts = scripts
         self._machine = Machine(script.code, self)
         self._failed = False
         self._shown: list[Showing] = []
         self._is_replaying = False
-        self._changed: Future[None] = Future(self.clock)
+        self.changed: Future[None] = Future(self.clock)
         self.hold()
 
     @property
@@ -99,12 +76,16 @@ class ScriptRun(Registration):
         standing = [skip.refusal for skip in skips if skip.refusal is not None]
         return max(standing, key=lambda each: each.serial).message if standing else None
 
+    @property
+    def fast_forwarding(self) -> bool:
+        return self._forwards > 0
+
     @expose
     def advance(self) -> bool:
         """Goes past the line that is shown, and tells whether there was one. It is no skip."""
         for thread, showing in self._showing()[:1]:
             if not showing.line.choices:
-                self._machine.steps = 0
+                self._machine.note_input()
                 self._machine.go_on(thread)
                 return True
         return False
@@ -116,7 +97,7 @@ class ScriptRun(Registration):
             if count := len(showing.line.choices):
                 if not (isinstance(n, int) and 1 <= n <= count):
                     raise ModError(f"there is no choice {n}. Choose from 1 to {count}.")
-                self._machine.steps = 0
+                self._machine.note_input()
                 targets = self._machine.code.instructions[thread.at].targets
                 return self._machine.go_on(thread, targets[n - 1])
         raise ModError("there is no menu to choose from.")
@@ -124,7 +105,7 @@ class ScriptRun(Registration):
     @expose
     def skip(self, forced: bool = False) -> None:
         """Asks all that waits to finish. Lines and waits do; a handler decides for itself."""
-        self._machine.steps = 0
+        self._machine.note_input()
         for thread, waiting in [(each, each.waiting) for each in self._machine]:
             if waiting is not None and thread.alive and thread.waiting is waiting:
                 waiting.skip(forced=forced)
@@ -132,31 +113,23 @@ class ScriptRun(Registration):
     @expose
     async def fast_forward(self) -> Outcome:
         """Skips until a "menu", the "end", or a handler that has "refused" or "stalled"."""
-        self.fast_forwarding = True
+        self._forwards += 1
         try:
-            for _ in range(_MOST_SKIPS):
-                if outcome := await self._skip_one_step():
-                    return outcome
-            return Outcome("stalled")
+            return await self._scripts.forwarder.forward(self)
         finally:
-            self.fast_forwarding = False
+            self._forwards -= 1
 
     @expose
     def undo(self) -> bool:
         """Steps back to the line or menu before, with the game as it was. Tells if it could."""
         entries = self._scripts.history.of(self)[: -1 if self._shown else None]
-        if not (self.active and entries and self._scripts.rewind(self, entries[-1])):
-            return False
-        assert isinstance(entries[-1].position, Position)
-        self._is_replaying = True
-        self.begin(entries[-1].position)
-        return True
+        return self.active and bool(entries) and self._scripts.rewind(self, entries[-1])
 
     @expose
     async def finished(self) -> None:
         """Waits until it has ended, failed or been cancelled."""
         while not self.done:
-            await self._changed
+            await self.changed
 
     def position(self) -> Position:
         machine = self._machine
@@ -165,21 +138,21 @@ class ScriptRun(Registration):
             script=self.name, digest=machine.code.digest, label=machine.label, threads=threads
         )
 
-    def begin(self, position: Position | None = None) -> None:
-        machine, code = self._machine, self._machine.code
-        places = [Place(at=0)]
-        if (
-            position is not None
-            and position.digest == code.digest
-            and _fit(position.threads, code_size=len(code.instructions))
-        ):
-            places = position.threads
-        elif position is not None and position.label in code.labels:
-            at = code.labels[position.label]
-            places = places if code.instructions[at].branch else [Place(at=at)]
-        self._failed, machine.steps, machine.label = False, 0, position.label if position else None
-        machine.begin(places)
+    def begin(self, position: Position | None = None, *, replaying: bool = False) -> None:
+        """With `replaying`, the line that it comes to is in the history already."""
+        if not self.active:
+            return
+        machine = self._machine
+        position = None if position is None else position.within(machine.code)
+        self._failed, self._is_replaying = False, replaying
+        machine.label = None if position is None else position.label
+        machine.note_input()
+        machine.begin([Place(at=0)] if position is None else position.threads)
         machine.step()
+
+    def blockers(self) -> list[object]:
+        """What its main line waits for."""
+        return [thread.waiting for thread in self._machine.main or ()]
 
     def halt(self) -> None:
         self._machine.halt()
@@ -190,13 +163,13 @@ class ScriptRun(Registration):
         is_new = bool(shown) and shown != self._shown
         self._shown = shown
         if is_new and not self._is_replaying:
-            self._scripts.history.record(self, self.position())
+            self._scripts.record(self)
         self._is_replaying = False
         self._scripts.update(self, is_running=bool(self._machine.roots), shows_new=is_new)
         self.wake()
 
     def wake(self) -> None:
-        changed, self._changed = self._changed, Future(self.clock)
+        changed, self.changed = self.changed, Future(self.clock)
         changed.finish(None)
 
     def fail(self, error: BaseException, culprit: Callback | None) -> None:
@@ -204,7 +177,7 @@ class ScriptRun(Registration):
         self._machine.halt()
         self.stepped()
         owner = self.owner if culprit is None else culprit.owner
-        where = self._script.where if culprit is None else culprit.where
+        where = self.script.where if culprit is None else culprit.where
         try:
             owner.report(error, where=where, hook=f"the script {self.name}")
         except Exception:
@@ -217,38 +190,3 @@ class ScriptRun(Registration):
 
     def _showing(self) -> list[tuple[Thread, Showing]]:
         return [(each, each.waiting) for each in self._machine if isinstance(each.waiting, Showing)]
-
-    async def _skip_one_step(self) -> Outcome | None:
-        await self.clock.idle_moment()  # A handler that was just triggered gets to refuse first.
-        before, deadline = self._blockers(), self.clock.now + self.step_timeout
-        if outcome := self._ending():
-            return outcome
-        self.skip(forced=True)
-        alarm = self.clock.at(deadline, self.wake)
-        self.clock.sleepers += 1
-        try:
-            while self._blockers() == before:
-                if outcome := self._ending():
-                    return outcome
-                if alarm.is_over:
-                    return Outcome("stalled")
-                await self._changed
-        finally:
-            self.clock.sleepers -= 1
-            alarm.cancel()
-        return None
-
-    def _blockers(self) -> list[object]:
-        return [thread.waiting for thread in self._machine.main or ()]
-
-    def _ending(self) -> Outcome | None:
-        if self.done or self.state == "menu":
-            return Outcome("end" if self.done else "menu")
-        if (message := self.refusal) is not None:
-            logger.info("%s cannot be skipped here: %s", self.name, message or "a handler refuses")
-            return Outcome("refused", message)
-        return None
-
-
-def _fit(places: list[Place], code_size: int) -> bool:
-    return all(0 <= each.at < code_size and _fit(each.branches, code_size) for each in places)

@@ -12,9 +12,14 @@ from modhost.core.owner import Registration, current_owner
 from modhost.core.text import did_you_mean, shorten
 from modhost.services.actions import Actions
 from modhost.services.code import ScriptCode
+from modhost.services.forward import Forwarder
 from modhost.services.history import Entry, History
+from modhost.services.places import Position
 from modhost.services.registry import Services
-from modhost.services.run import Position, ScriptRun
+from modhost.services.run import ScriptRun
+from modhost.services.service import checked_name
+
+_MOST_PLAYING: Final = 256
 
 
 class Script(Registration):
@@ -24,8 +29,8 @@ class Script(Registration):
 
     def __init__(self, scripts: Scripts, name: str, actions: Actions) -> None:
         super().__init__()
-        if not isinstance(name, str) or not 0 < len(name) <= 200 or ":" in name:
-            raise ModError("a script needs a name of up to 200 characters, with no ':'.")
+        if ":" in checked_name(name, "a script"):
+            raise ModError("a script's name cannot have a ':'. The host adds the mod's id itself.")
         self.name = f"{self.owner.id}:{name}" if self.owner.is_mod else name
         self.where: Final = self.owner.calling_line()
         self.code: Final = ScriptCode(actions)
@@ -45,11 +50,13 @@ class Scripts:
         self.clock: Final = clock
         self.services: Final = services
         self.history: Final = history
+        self.forwarder: Final = Forwarder(clock)
         self.running: Final[dict[str, ScriptRun]] = {}
         self.on_line: Final = CallbackList("on_line")
         """A view adds a function here, and it is given each run that shows a new line or menu."""
         self._by_name: dict[str, Script] = {}
         self._absent: dict[str, Position] = {}
+        self._is_rewinding = False
 
     @property
     def current(self) -> ScriptRun | None:
@@ -61,9 +68,9 @@ class Scripts:
         """Defining a name again replaces the script, and cancels a run of the old one."""
         script = Script(self, name, actions)
         script.hold()
-        if replaced := self._by_name.get(script.name):
+        replaced, self._by_name[script.name] = self._by_name.get(script.name), script
+        if replaced is not None:
             replaced.cancel()
-        self._by_name[script.name] = script
         return script
 
     def find(self, name: str) -> Script:
@@ -76,12 +83,16 @@ class Scripts:
     def play(self, name: str, position: Position | None = None) -> ScriptRun:
         script = self.find(name)
         run = self.running.get(script.name)
-        if run is None or run.done or position is not None:
-            if run is not None:
-                run.cancel()
-            self._absent.pop(script.name, None)
-            run = self.running[script.name] = ScriptRun(script, self)
-            run.begin(position)
+        if run is not None and not run.done and position is None:
+            return run
+        if sum(each.owner is script.owner for each in self.running.values()) >= _MOST_PLAYING:
+            raise ModError(f"{_MOST_PLAYING} of a mod's scripts may play at once. Cancel some.")
+        self._absent.pop(script.name, None)
+        replaced = run
+        run = self.running[script.name] = ScriptRun(script, self)
+        if replaced is not None:
+            replaced.cancel()
+        run.begin(position)
         return run
 
     def positions(self) -> list[Position]:
@@ -101,15 +112,28 @@ class Scripts:
             else:
                 self._absent[position.script] = position
 
+    def record(self, run: ScriptRun) -> None:
+        self.history.record(run, list({**self.running, run.name: run}.values()))
+
     def rewind(self, run: ScriptRun, entry: Entry) -> bool:
-        """Handlers are cancelled first, so that whatever they do about it is taken back too."""
-        if self.running.get(run.name, run) is not run or not self.history.can_rewind(entry):
+        """Takes the game back, and with it every script that has moved since."""
+        is_superseded = self.running.get(run.name, run) is not run
+        if self._is_rewinding or is_superseded or not self.history.can_rewind(entry):
             return False
-        run.halt()
-        for later in list(self.running.values()):
-            if later is not run and later.began >= entry.serial:
+        then = {each: Position.model_validate_json(at) for each, at in entry.positions.items()}
+        moved = [each for each in then if each is run or each.position() != then[each]]
+        self._is_rewinding = True
+        try:
+            # Handlers are cancelled first, so that whatever they do about it is taken back too.
+            for later in [each for each in self.running.values() if each not in then]:
                 later.cancel()
-        self.history.rewind(entry)
+            for each in moved:
+                each.halt()
+            self.history.rewind(entry)
+        finally:
+            self._is_rewinding = False
+            for each in moved:
+                each.begin(then[each], replaying=True)
         return True
 
     def update(self, run: ScriptRun, *, is_running: bool, shows_new: bool) -> None:
@@ -121,6 +145,8 @@ class Scripts:
             self.on_line.fire(run)
 
     def forget(self, script: Script) -> None:
-        del self._by_name[script.name]
-        if run := self.running.get(script.name):
-            run.cancel()
+        if self._by_name.get(script.name) is script:
+            del self._by_name[script.name]
+        for run in [*self.running.values(), *self.history.runs()]:
+            if run.script is script:
+                run.cancel()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any, Final, Self
 
@@ -13,6 +14,15 @@ from modhost.core.foreign import ForeignFunction, ForeignObject
 from modhost.core.signatures import Signature
 from modhost.core.text import did_you_mean
 from modhost.services.actions import Action, Trigger
+from modhost.services.allowance import charge
+
+_LONGEST_NAME: Final = 200
+
+
+def checked_name(name: str, of: str) -> str:
+    if not isinstance(name, str) or not 0 < len(name) <= _LONGEST_NAME:
+        raise ModError(f"{of} needs a name of up to {_LONGEST_NAME} characters.")
+    return name
 
 
 class Handler(Callback):
@@ -44,7 +54,7 @@ class Handlers:
         self.by_name: Final[dict[str, CallbackList]] = {}
 
     def add(self, name: str, fn: Callable[..., object]) -> None:
-        handler = Handler(name, fn)
+        handler = Handler(checked_name(name, "an action"), fn)
         handler.hold()
         self.by_name.setdefault(name, CallbackList(name, reverse_load_order)).insert(handler)
 
@@ -72,7 +82,7 @@ class Service:
     @expose
     def trigger(self, name: str, *args: Any) -> Any:
         """An action for a script. It runs nothing yet, and chains as this service's methods do."""
-        if handler := self.action_handlers.find(name):
+        if handler := self.action_handlers.find(checked_name(name, "an action")):
             handler.bind(args)
         return Triggers(self, (Trigger(self.action_handlers, name, args),))
 
@@ -97,6 +107,7 @@ class Triggers(Action):
     def __init__(self, service: Service, triggers: tuple[Trigger, ...]) -> None:
         self.triggers: Final = triggers
         self._service = service
+        charge(self, sys.getsizeof(triggers))
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_"):

@@ -78,14 +78,22 @@ class _HandlerTask(Task[Any]):
 
 
 class Handling(Waiting):
-    """One run of a handler. `ended` is told once, of its error or of None, unless it is aborted."""
+    """One run of a handler. Unless it is aborted, `ended` is told once, of its error or of None.
+
+    `orphaned` is told before that if the handler's mod unloads.
+    """
 
     def __init__(
-        self, handler: Handler, skip: Skip, ended: Callable[[BaseException | None], None]
+        self,
+        handler: Handler,
+        skip: Skip,
+        ended: Callable[[BaseException | None], None],
+        orphaned: Callable[[], None],
     ) -> None:
         self.context: Final = ActionContext(skip, self._finish)
         self._handler = handler
         self._ended: Callable[[BaseException | None], None] | None = ended
+        self._orphaned = orphaned
         self._task: _HandlerTask | None = None
 
     def start(self, args: tuple[Any, ...], clock: Clock) -> None:
@@ -108,6 +116,7 @@ class Handling(Waiting):
         if self._ended is not None:
             self._ended = None
             self.context.signal.abort()
+            self.context.close()
             self._stop_task()
 
     def _finish(self) -> None:
@@ -120,9 +129,11 @@ class Handling(Waiting):
             self._task.cancel()
 
     def _cancelled(self) -> None:
-        """Its mod is unloading. The script goes on, as it would past a missing handler."""
-        self.context.signal.abort()
-        self._end(None)
+        self._orphaned()
+        ended = self._ended
+        self.abort()
+        if ended is not None:
+            ended(None)
 
     def _task_ended(self) -> None:
         self._end(self._task.error if self._task else None)
@@ -130,4 +141,5 @@ class Handling(Waiting):
     def _end(self, error: BaseException | None) -> None:
         ended, self._ended = self._ended, None
         if ended is not None:
+            self.context.close()
             ended(error)
