@@ -122,7 +122,8 @@ class ScriptRun(Registration):
     @expose
     def undo(self) -> bool:
         """Steps back to the line or menu before, with the game as it was. Tells if it could."""
-        entries = self._scripts.history.of(self)[: -1 if self._shown else None]
+        is_on_newest = any(showing in self._shown for _, showing in self._showing())
+        entries = self._scripts.history.of(self)[: -1 if is_on_newest else None]
         return self.active and bool(entries) and self._scripts.rewind(self, entries[-1])
 
     @expose

@@ -37,6 +37,13 @@ def test_a_handler_that_ends_is_not_aborted(host, play, do, game):
     assert game.notes == ["done"]
 
 
+def test_a_finished_handler_leaves_no_listener_behind(host, play, do):
+    owner = host.scripts.find("shop:own").owner
+    before = len(owner.registrations)
+    host.run(play([do("quick")] * 20).fast_forward)
+    assert len(owner.registrations) == before
+
+
 def test_a_late_on_abort_runs_at_once(host, play, do, game):
     play(do("dying")).cancel()
     host.tick(0)
@@ -171,4 +178,4 @@ async def test_a_script_runs_the_same_on_each_event_loop(mods, game, write_till)
         await host.tick(1)
         assert run.undo()
         assert await host.run(run.fast_forward) == "end"
-    assert (game.notes, host.faults) == (["a", "b", ABORTED, "done", "end"], [])
+    assert (game.notes, host.faults) == (["a", "b", ABORTED, ABORTED, "end"], [])
