@@ -72,6 +72,11 @@ class Queues:
             self._events_sent.clear()
             self._bytes_sent.clear()
 
+    def clear(self) -> None:
+        """Drops all that is in flight."""
+        self.swap()
+        self.swap()
+
     def _flooded(self, buffers: Buffers, setting: str, what: str) -> LimitError:
         problem = f"the queue '{buffers.name}' is flooded: {what} in one tick"
         return self._limits.exceeded(setting, problem)
