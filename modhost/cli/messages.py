@@ -1,4 +1,4 @@
-"""Brings the host's log and the game's tips to a console."""
+"""Brings the host's log, scripts' lines and the game's tips to a console."""
 
 import logging
 import textwrap
@@ -8,6 +8,7 @@ from typing import Protocol
 
 from modhost import Host
 from modhost.cli.game import Tipping
+from modhost.cli.speech import spoken
 
 
 class Console(Protocol):
@@ -29,14 +30,16 @@ class _ConsoleHandler(logging.Handler):
 
 
 @contextmanager
-def messages_to(console: Console, game: object) -> Iterator[None]:
+def messages_to(console: Console, host: Host[object]) -> Iterator[None]:
     logger, handler = logging.getLogger("modhost"), _ConsoleHandler(console)
     with ExitStack() as undo:
         undo.callback(logger.setLevel, logger.level)
         undo.callback(logger.removeHandler, handler)
         logger.setLevel(logging.INFO)
         logger.addHandler(handler)
-        if isinstance(game, Tipping):
+        lines = host.scripts.on_line.add(lambda run: console.show(spoken(run.line)))
+        undo.callback(lines.cancel)
+        if isinstance(game := host.game, Tipping):
             # Each line is marked, so that a mod's tip cannot pass for the host's words.
             tips = game.on_tip.add(lambda tip: console.show(textwrap.indent(tip, "* ")))
             undo.callback(tips.cancel)

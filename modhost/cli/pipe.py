@@ -10,6 +10,7 @@ from modhost import Host, printable
 
 _LONGEST_READ: Final = 1_000_000
 """Longer than any line that the host accepts, so one that is cut here is still refused."""
+_LONGEST_PAUSE: Final = 10.0
 
 
 class Pipe:
@@ -26,10 +27,24 @@ class Pipe:
         # Not sys.stdin, which Python cannot close at exit while a thread is still reading it.
         source = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
         while not (host.quit_requested or self._failure) and (line := await _next_line(source)):
+            before = _scene(host)
             if reply := await host.command(line):
                 self.show(reply)
+            if _scene(host) != before:
+                await _play_to_next_line(host)
         if self._failure:
             raise self._failure
+
+
+def _scene(host: Host[object]) -> object:
+    return [(run, run.line) for run in host.scripts.running.values()]
+
+
+async def _play_to_next_line(host: Host[object]) -> None:
+    """A script's pause belongs to the command that led to it."""
+    deadline = host.clock.now + _LONGEST_PAUSE
+    while (run := host.scripts.current) and run.state == "waiting" and host.clock.now < deadline:
+        await host.tick()
 
 
 async def _next_line(source: TextIO) -> str:

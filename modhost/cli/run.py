@@ -38,6 +38,6 @@ def _console() -> Console:
 
 
 async def _play(host: Host[object], console: Console) -> None:
-    with messages_to(console, host.game):
+    with messages_to(console, host):
         async with host:
             await console.play(host)

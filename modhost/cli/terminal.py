@@ -19,6 +19,7 @@ from prompt_toolkit.styles import Style
 from modhost import STEP, Host, Task, printable
 from modhost.cli.completion import CommandCompleter
 from modhost.cli.game import Viewable
+from modhost.cli.speech import keys_for, spoken
 
 _STYLES: Final = {
     **{name: f"ansi{name}" for name in ("red", "green", "yellow", "magenta", "cyan")},
@@ -51,6 +52,7 @@ class Terminal:
         self._app.renderer.cpr_not_supported_callback = None
         self._message: StyleAndTextTuples = []
         self._lines: deque[str] = deque()
+        self._can_advance = False
         self._command: Task[None] | None = None
 
     def show(self, text: str, colour: str = "") -> None:
@@ -73,14 +75,17 @@ class Terminal:
         return self._command is not None and not self._command.done
 
     async def _prompt(self, host: Host[object]) -> None:
-        self._refresh(host.game)
+        self._refresh(host)
         with suppress(EOFError, KeyboardInterrupt):
             await self._session.prompt_async(
                 lambda: self._message, completer=CommandCompleter(host), set_exception_handler=False
             )
 
-    def _refresh(self, game: object) -> None:
-        view = _view(game)
+    def _refresh(self, host: Host[object]) -> None:
+        view, run = _view(host.game), host.scripts.current
+        self._can_advance = run is not None and run.state == "line"
+        if run is not None and run.line is not None:
+            view += [("white", f"\n{spoken(run.line)}\n"), ("grey", keys_for(run.line))]
         message = _styled([*view, ("white", "\n" * bool(view) + ("~ " if self._busy else "> "))])
         if message != self._message:
             self._message = message
@@ -93,7 +98,7 @@ class Terminal:
                 self._command = host.start(self._run, host, self._lines.popleft())
             await host.tick(STEP)
             if host.clock.ticks % _TICKS_PER_REFRESH == 0:
-                self._refresh(host.game)
+                self._refresh(host)
             due = max(due + STEP, monotonic() - _LONGEST_CATCH_UP)
             await asyncio.sleep(due - monotonic())
 
@@ -103,9 +108,11 @@ class Terminal:
             view = _view(host.game)
             is_view = reply == "".join(text for _, text in view)
             self._print(view if is_view else [("", reply)])
-        self._refresh(host.game)
+        self._refresh(host)
 
     def _accept(self, buffer: Buffer) -> bool:
+        if self._can_advance and not (buffer.text.strip() or self._lines):
+            self._lines.append("next")
         self._lines.extend(filter(str.strip, buffer.text.splitlines()))
         return False
 

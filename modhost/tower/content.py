@@ -14,10 +14,18 @@ def title(name: str) -> str:
     return name.rpartition(":")[2].replace("_", " ")
 
 
+def boost(hero: Hero, attribute: str, amount: int) -> None:
+    if attribute == "hp":
+        hero.heal(amount)
+    else:
+        setattr(hero, attribute, getattr(hero, attribute) + amount)
+
+
 def _define_blocks(world: World) -> None:
     block = world.blocks.define
     block("floor", glyph=".", colour="grey")
     block("wall", solid=True, glyph="##", colour="grey")
+    block("shopkeeper", solid=True, talks=True, note="open", glyph="$$", colour="green")
     block("stairs_up", leads="above", glyph=">", colour="cyan")
     block("stairs_down", leads="below", glyph="<", colour="cyan")
     block("yellow_door", solid=True, key="yellow_key", glyph="YY", colour="yellow")
@@ -25,26 +33,23 @@ def _define_blocks(world: World) -> None:
 
 
 def _define_items(world: World) -> None:
-    def boost(name: str, attribute: str, amount: int, glyph: str, colour: str) -> None:
+    def bonus(name: str, attribute: str, amount: int, glyph: str, colour: str) -> None:
         note = f"+{amount} {attribute}"
 
         def use(hero: Hero) -> None:
             world.tip(f"You take the {name}: {note}.")
-            if attribute == "hp":
-                hero.heal(amount)
-            else:
-                setattr(hero, attribute, getattr(hero, attribute) + amount)
+            boost(hero, attribute, amount)
 
         world.items.define(name, on_pickup=use, note=note, glyph=glyph, colour=colour)
 
     world.items.define("yellow_key", glyph="y-", colour="yellow")
     world.items.define("blue_key", glyph="b-", colour="blue")
     world.items.define("crown", note="take it to win", glyph="WW", colour="yellow")
-    boost("potion", "hp", 60, "!", "red")
-    boost("ruby", "atk", 3, "*", "red")
-    boost("sapphire", "defence", 3, "+", "blue")
-    boost("sword", "atk", 10, "/", "cyan")
-    boost("shield", "defence", 10, "[)", "cyan")
+    bonus("potion", "hp", 60, "!", "red")
+    bonus("ruby", "atk", 3, "*", "red")
+    bonus("sapphire", "defence", 3, "+", "blue")
+    bonus("sword", "atk", 10, "/", "cyan")
+    bonus("shield", "defence", 10, "[)", "cyan")
 
 
 def _define_enemies(world: World) -> None:

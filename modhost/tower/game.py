@@ -4,9 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
-from modhost import GameContext, ModError
-from modhost.tower import content, rules, text_view
-from modhost.world import World
+from modhost import Future, GameContext, ModError
+from modhost.tower import content, rules, shop, text_view
+from modhost.tower.dialogue import Dialogue
+from modhost.world import ItemPickedUp, World
 
 _FLOORS: Final = Path(__file__).with_name("floors")
 _STARTING_HP: Final = 400
@@ -15,7 +16,7 @@ _LONGEST_WALK: Final = 99
 
 
 class Tower(World):
-    """All its state is the world's, so `serialize` and `deserialize` need nothing more."""
+    """Its state is the world's and its services', so it needs no `serialize` of its own."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,9 +33,13 @@ class Tower(World):
 
     def attach(self, context: GameContext) -> None:
         super().attach(context)
+        context.events.on(ItemPickedUp, partial(rules.tell_pickup, self))
+        shop.open_shop(self, context)
         context.commands.add("look", self._look, "draw the floor")
         for direction in ("up", "down", "left", "right"):
             context.commands.add(direction, partial(self._walk, direction), f"walk {direction}")
+        self._context = context
+        self._dialogue = Dialogue(context)
 
     def view(self) -> list[tuple[str, str]]:
         """The hero's floor, as pieces of (colour, text)."""
@@ -50,4 +55,19 @@ class Tower(World):
             )
         if not self.hero.alive:
             raise ModError("you have fallen, and can walk no further.")
-        await self.hero.mover.move([direction] * int(steps))
+        self._dialogue.walk_away()
+        await self._move_until_spoken_to([direction] * int(steps))
+
+    async def _move_until_spoken_to(self, steps: list[str]) -> None:
+        """A line needs the player, even if the trigger that showed it is waiting for the script."""
+        over: Future[None] = Future(self.clock)
+        listener = self._context.scripts.on_line.add(lambda _: over.finish(None))
+        move = self._context.clock.start(self.hero.mover.move(steps))
+        move.then(lambda: over.finish(None))
+        try:
+            await over
+            if move.done:
+                move.result()
+        finally:
+            listener.cancel()
+            move.cancel()

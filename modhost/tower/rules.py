@@ -7,14 +7,21 @@ from functools import partial
 from typing import Any
 
 from modhost.tower.content import title
-from modhost.world import Fight, GameMap, TriggerEvent, World
+from modhost.world import Fight, GameMap, ItemPickedUp, TriggerEvent, World
 
 
 def bind(world: World) -> None:
     world.executor.bind(None, "touch", partial(_touch, world))
     world.executor.bind(None, "enter", partial(_enter, world))
-    world.executor.bind("crown", "enter", lambda _: world.tip("The tower is yours. You win!"))
     world.combat.add_hook(on_after_combat=lambda fight: _tell_outcome(world, fight))
+
+
+def tell_pickup(world: World, event: ItemPickedUp) -> None:
+    """The game's listener runs last, so it sees what the mods decided."""
+    if not event.prevented and event.item.on_pickup is None:
+        world.tip(f"You take the {title(event.item.name)}.")
+        if event.item.name == "crown":
+            world.tip("The tower is yours. You win!")
 
 
 def floor_title(floor: GameMap) -> str:
@@ -27,17 +34,16 @@ async def _touch(world: World, event: TriggerEvent) -> None:
     elif event.layer is not None and (key := _property(world, event.block, "key")):
         if world.hero.inventory.remove(str(key)):
             world.tip(f"The {title(str(key))} turns in the lock.")
-            await event.layer.open_door(event.x, event.y)
+            if not await event.layer.open_door(event.x, event.y):
+                world.hero.inventory.add(str(key))
+                world.tip("The door does not budge. You take the key back.")
         else:
             world.tip(f"The door is locked. You have no {title(str(key))}.")
-    else:
+    elif not _property(world, event.block, "talks"):
         world.tip("The way is blocked.")
 
 
 async def _enter(world: World, event: TriggerEvent) -> None:
-    info = world.blocks.info(event.block)
-    if info and info.item and (item := world.items.get(info.item)) and item.on_pickup is None:
-        world.tip(f"You take the {title(item.name)}.")
     for _, block in event.map.blocks_at(event.x, event.y):
         if way := _property(world, block, "leads"):
             return await _climb(world, event.map, str(way))
@@ -53,7 +59,8 @@ async def _climb(world: World, source: GameMap, way: str) -> None:
         world.tip("These stairs lead nowhere.")
         return
     await world.hero.change_floor(target, *landing)
-    world.tip(f"{floor_title(target)}.")
+    if world.hero.map is target:
+        world.tip(f"{floor_title(target)}.")
 
 
 def _stairs(world: World, floor: GameMap, way: str) -> tuple[int, int] | None:

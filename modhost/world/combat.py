@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from modhost import Exposed, Hookable, ModError, expose
 from modhost.world.enemy import Enemy
-from modhost.world.executor import TriggerEvent
+from modhost.world.events import AfterFight, BeforeFight
 from modhost.world.hero import Hero
 from modhost.world.limits import LARGEST_NUMBER, whole
 from modhost.world.specs import CombatHooks
@@ -71,18 +71,22 @@ class Fight:
     @property
     @expose
     def won(self) -> bool:
-        """Whether the blows were struck. Never so for a preview."""
+        """Whether the enemy fell. Never so for a preview."""
         return self._won
 
     def strike(self) -> None:
         """The blows, unless the fight can no longer be won."""
         if not (self.can_win and self.enemy.alive):
             return
-        gold = min(max(self.hero.gold + self.gold, -LARGEST_NUMBER), LARGEST_NUMBER)
-        self._won = True
-        self.enemy.leave_map()
-        self.hero.gold = gold
-        self.hero.hurt(self._damage or 0, self.enemy.name)
+        hero, enemy = self.hero, self.enemy
+        if enemy.hp > 0:
+            enemy.hurt(enemy.hp, "hero")
+        else:
+            enemy.remove()
+        self._won = not enemy.alive
+        if self._won:
+            hero.gold = min(max(hero.gold + self.gold, -LARGEST_NUMBER), LARGEST_NUMBER)
+        self._damage = hero.hurt(self._damage or 0, enemy.name)
 
 
 class Combat(Hookable[CombatHooks]):
@@ -106,15 +110,19 @@ class Combat(Hookable[CombatHooks]):
         return await self._world.start(self._fight(enemy)) or self.preview(enemy)
 
     async def _fight(self, enemy: Enemy) -> Fight:
+        with self._world.executor.cues.action():
+            return await self._decide(enemy)
+
+    async def _decide(self, enemy: Enemy) -> Fight:
         fight = self.preview(enemy)
         if enemy.fighting or not (enemy.alive and fight.can_win):
             return fight
-        executor, cell = self._world.executor, (enemy.home, enemy.x, enemy.y)
+        executor, map, x, y = self._world.executor, enemy.home, enemy.x, enemy.y
         restores, enemy.fighting = self._world.restores, True
         try:
-            await executor.run(TriggerEvent("before_fight", *cell, enemy=enemy))
+            goes_on = await executor.run(BeforeFight(map=map, x=x, y=y, enemy=enemy))
             fight = self.preview(enemy)
-            if not (enemy.alive and fight.can_win):
+            if not (goes_on and enemy.alive and fight.can_win):
                 return fight
             for batch in [s.hooks.on_before_combat(s, fight) for s in (self, enemy)]:
                 await batch
@@ -122,8 +130,8 @@ class Combat(Hookable[CombatHooks]):
                 fight.strike()
             for batch in [s.hooks.on_after_combat(s, fight) for s in (self, enemy)]:
                 await batch
-            if fight.won:
-                await executor.run(TriggerEvent("after_fight", *cell, enemy=enemy))
+            if fight.won and restores == self._world.restores:
+                await executor.run(AfterFight(map=map, x=x, y=y, enemy=enemy))
             return fight
         finally:
             enemy.fighting = False

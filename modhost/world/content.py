@@ -16,6 +16,7 @@ class Item(Definition):
     """Something that the hero can pick up."""
 
     on_pickup: Callback | None = None
+    on_use: Callback | None = None
 
 
 class Items(Registry[Item]):
@@ -31,13 +32,20 @@ class Items(Registry[Item]):
         *,
         sprite: str | None = None,
         on_pickup: Callable[..., Any] | None = None,
+        on_use: Callable[..., Any] | None = None,
         **properties: Any,
     ) -> Item:
-        """Defines an item. With `on_pickup(hero)` it is used up on the spot instead of carried."""
+        """Defines an item. With `on_pickup(hero)` it is used up on the spot instead of carried.
+
+        `on_use(hero)` is what `inventory.use` does with it. Both may wait.
+        """
         name = self._own_name(name)
         sprite, properties = self._plain(name, (sprite, properties))
-        effect = None if on_pickup is None else Callback(on_pickup, "on_pickup", waits=True)
-        return self._add(Item(name=name, sprite=sprite, on_pickup=effect, properties=properties))
+        pickup = None if on_pickup is None else Callback(on_pickup, "on_pickup", waits=True)
+        use = None if on_use is None else Callback(on_use, "on_use", waits=True)
+        return self._add(
+            Item(name=name, sprite=sprite, on_pickup=pickup, on_use=use, properties=properties)
+        )
 
     @expose
     def get(self, name: str) -> Item | None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Final
 
 from modhost import Exposed, Hookable, expose
-from modhost.world.body import Body
 from modhost.world.content import EnemyKind
 from modhost.world.limits import whole
+from modhost.world.living import Living
 from modhost.world.specs import CombatHooks
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def _figure(name: str) -> Any:
     return expose(property(get, set, doc=f"Its kind's {name}, until it is given its own."))
 
 
-class Enemy(Body, Hookable[CombatHooks]):
+class Enemy(Living, Hookable[CombatHooks]):
     """While its kind's mod is absent it is inert: it blocks nobody and cannot be fought."""
 
     __noun__ = "enemy"
@@ -73,6 +73,9 @@ class Enemy(Body, Hookable[CombatHooks]):
         self.leave_map()
         if not self.fighting:
             self.dispose()
+
+    def die(self) -> None:
+        self.remove()
 
     def dispose(self) -> None:
         self.leave_map()

@@ -3,46 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from inspect import signature
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost import Callback, CallbackList, Hookable, ModError, Registration, did_you_mean, expose
+from modhost import (
+    Callback,
+    CallbackList,
+    Hookable,
+    ModError,
+    Registration,
+    Script,
+    did_you_mean,
+    expose,
+)
 from modhost.world.content import Item
+from modhost.world.cues import Cues
+from modhost.world.events import TRIGGERS, TriggerEvent
 from modhost.world.limits import whole
 from modhost.world.specs import ExecutorHooks
 
 if TYPE_CHECKING:
-    from modhost.world.enemy import Enemy
     from modhost.world.layer import MapLayer
     from modhost.world.map import GameMap
     from modhost.world.world import World
-
-TRIGGERS: Final = (
-    *("touch", "enter", "leave"),
-    *("before_fight", "after_fight"),
-    *("before_door", "after_door"),
-    *("before_change_floor", "after_change_floor"),
-)
-
-
-@expose
-@dataclass(frozen=True, slots=True)
-class TriggerEvent:
-    """What a bound function is given."""
-
-    __noun__ = "trigger event"
-
-    trigger: str
-    map: GameMap
-    x: int
-    y: int
-    layer: MapLayer | None = None
-    """The layer of `block`."""
-    block: int = 0
-    """The door, or the block that the function is bound to, or else the cell's top block."""
-    enemy: Enemy | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,11 +64,14 @@ class Executor(Hookable[ExecutorHooks]):
 
     def __init__(self, world: World) -> None:
         self._world = world
+        self.cues: Final = Cues(world)
         self._bound: dict[_Key, CallbackList] = {}
 
     @expose
-    def bind(self, cell_or_block: Any, trigger: str, fn: Callable[..., Any]) -> Registration:
-        """Runs `fn(event)`, which may wait, on every such trigger until the result is cancelled.
+    def bind(
+        self, cell_or_block: Any, trigger: str, fn_or_script: Callable[..., Any] | Script | str
+    ) -> Registration:
+        """On every such trigger, runs `fn(event)`, which may wait, or starts a script.
 
         It binds to a block or an item, to `(map, x, y)`, to `(x, y)` of any map, to a whole map,
         or with none to everything.
@@ -91,35 +79,52 @@ class Executor(Hookable[ExecutorHooks]):
         if trigger not in TRIGGERS:
             hint = did_you_mean(str(trigger), TRIGGERS)
             raise ModError(f"there is no trigger {trigger!r}.{hint} Use {', '.join(TRIGGERS)}.")
+        fn = fn_or_script
+        if isinstance(fn, Script | str):
+            fn = self.cues.starter(fn)
         return _Binding(fn, _Key(trigger, *self._target(cell_or_block)), self._bound)
 
-    async def run(self, event: TriggerEvent) -> None:
-        """Runs what is bound to the event in turn: the game's first, then by load order."""
-        if not self._bound or event.map.removed:
-            return
-        due = dict(self._matches(event))
+    async def run(self, event: TriggerEvent) -> bool:
+        """Sends the event, then runs what is bound to it in turn. False if it was prevented."""
+        world, restores = self._world, self._world.restores
+        if event.map.removed:
+            return True
+        blocks = blocks_on(event.map, event.x, event.y)
+        if event.layer is not None:
+            blocks = [(event.layer, event.block)]
+        event = _at_block(event, *(blocks[0] if blocks else (None, 0)))
+        if world.emit(event).prevented:
+            return False
+        due = dict(self._matches(event, blocks))
         if not due:
-            return
+            return True
         bindings = sorted(due, key=lambda binding: (binding.owner.rank, binding.serial))
         events = [due[binding] for binding in bindings]
         self.hooks.on_before_execute(self, list(events))
-        results = [await binding.run(due[binding]) for binding in bindings]
-        self.hooks.on_after_execute(self, events, results)
+        results = []
+        for binding in bindings:
+            if restores != world.restores:
+                break
+            results.append(await binding.run(due[binding]))
+            if due[binding].prevented:
+                break
+        self.hooks.on_after_execute(self, events[: len(results)], results)
+        return not any(each.prevented for each in events)
 
     def forget(self, map: GameMap) -> None:
         """Drops what is bound to a map that is gone."""
         for bindings in [found for key, found in self._bound.items() if key.map is map]:
             bindings.clear()
 
-    def _matches(self, event: TriggerEvent) -> Iterator[tuple[Callback, TriggerEvent]]:
-        map, cell = event.map, (event.x, event.y)
-        blocks = [(event.layer, event.block)] if event.layer else _blocks_on(map, *cell)
-        events = [replace(event, layer=layer, block=block) for layer, block in blocks]
-        top = events[0] if events else event
+    def _matches(
+        self, top: TriggerEvent, blocks: list[tuple[MapLayer, int]]
+    ) -> Iterator[tuple[Callback, TriggerEvent]]:
+        map, cell = top.map, (top.x, top.y)
+        events = [_at_block(top, layer, block) for layer, block in blocks]
         found = [((where, spot), top) for where in (map, None) for spot in (cell, None)]
         # The top one comes last, so that it wins where two layers have the same block.
         for target, matched in [*found, *(((None, e.block), e) for e in reversed(events))]:
-            for binding in self._bound.get(_Key(event.trigger, *target), ()):
+            for binding in self._bound.get(_Key(top.trigger, *target), ()):
                 yield binding, matched
 
     def _target(self, target: Any) -> tuple[GameMap | None, Hashable]:
@@ -143,7 +148,11 @@ class Executor(Hookable[ExecutorHooks]):
         )
 
 
-def _blocks_on(map: GameMap, x: int, y: int) -> list[tuple[MapLayer, int]]:
+def _at_block(event: TriggerEvent, layer: MapLayer | None, block: int) -> TriggerEvent:
+    return event.model_copy(update={"trigger": event.event_name, "layer": layer, "block": block})
+
+
+def blocks_on(map: GameMap, x: int, y: int) -> list[tuple[MapLayer, int]]:
     """A dynamic tile counts as its block, and lies above the static ones."""
     bodies: list[Any] = [body for body in map.occupancy.at(x, y) if body in map.world.tiles]
     tiles = sorted(bodies, key=lambda tile: -tile.serial)

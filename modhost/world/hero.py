@@ -7,10 +7,20 @@ from typing import TYPE_CHECKING, Any, Final
 
 from modhost import Exposed, Hookable, expose
 from modhost.world.blocks import EMPTY
-from modhost.world.body import Body
-from modhost.world.executor import TriggerEvent
+from modhost.world.events import (
+    AfterChangeFloor,
+    BeforeChangeFloor,
+    BlockTouched,
+    Enter,
+    FloorEntered,
+    ItemPickedUp,
+    Leave,
+    Touch,
+)
+from modhost.world.executor import blocks_on
 from modhost.world.inventory import Inventory
-from modhost.world.limits import LARGEST_NUMBER, whole
+from modhost.world.limits import whole
+from modhost.world.living import Living
 from modhost.world.specs import HeroHooks
 from modhost.world.steps import Step
 
@@ -44,7 +54,7 @@ def _attribute(name: str) -> Any:
     return expose(property(get, set, doc=f"The hero's {name}."))
 
 
-class Hero(Body, Hookable[HeroHooks]):
+class Hero(Living, Hookable[HeroHooks]):
     """Until it is put on a map, it walks on an empty plane."""
 
     __noun__ = "hero"
@@ -60,7 +70,7 @@ class Hero(Body, Hookable[HeroHooks]):
     def __init__(self, world: World) -> None:
         super().__init__(world)
         self.base = dict(STARTING_ATTRIBUTES)
-        self.inventory = Inventory(world.items, world.limits)
+        self.inventory = Inventory(world)
 
     @property
     def solid(self) -> bool:
@@ -71,20 +81,6 @@ class Hero(Body, Hookable[HeroHooks]):
     def alive(self) -> bool:
         """Whether it has any hp left. What death means is up to the game."""
         return self.hp > 0
-
-    @expose
-    def hurt(self, amount: int, cause: str = "") -> int:
-        """Takes hp away, down to 0, and gives how much was lost."""
-        lost = min(whole(amount, "damage", least=0), max(0, self.hp))
-        self.hp -= lost
-        return lost
-
-    @expose
-    def heal(self, amount: int) -> int:
-        """Adds hp, and gives how much was gained."""
-        gained = min(whole(amount, "healing", least=0), LARGEST_NUMBER - self.hp)
-        self.hp += gained
-        return gained
 
     @expose
     def set_floor(self, map: GameMap | str, x: int, y: int) -> None:
@@ -106,43 +102,77 @@ class Hero(Body, Hookable[HeroHooks]):
         self.hooks.on_set_pos(self, self.x, self.y)
 
     async def bumped(self, step: Step) -> None:
-        if (map := self.map) is None:
-            return
-        enemy = map.enemy_at(step.x, step.y)
-        await self.world.executor.run(TriggerEvent("touch", map, step.x, step.y, enemy=enemy))
-        if enemy is not None and enemy.alive and enemy.solid and self.map is map:
-            await self.world.combat.fight(enemy)
+        if self.map is not None:
+            with self.world.executor.cues.action():
+                await self._touch(self.map, step.x, step.y)
 
     async def arrived(self, step: Step) -> None:
         if (map := self.map) is None:
             return
-        executor, here = self.world.executor, self.place
-        await executor.run(TriggerEvent("leave", map, step.from_x, step.from_y))
-        if self.place == here:
-            await executor.run(TriggerEvent("enter", map, step.x, step.y))
-        if self.place == here:
-            await self._pick_up(map, step.x, step.y)
+        executor, moment = self.world.executor, self._moment
+        with executor.cues.action():
+            await executor.run(Leave(map=map, x=step.from_x, y=step.from_y))
+            entered = self._moment == moment and await executor.run(
+                Enter(map=map, x=step.x, y=step.y)
+            )
+            if entered and self._moment == moment:
+                await self._pick_up(map, step.x, step.y)
+
+    @property
+    def _moment(self) -> object:
+        """Changes when the hero is put elsewhere, or the world goes back to an earlier state."""
+        return self.place, self.world.restores
+
+    async def _touch(self, map: GameMap, x: int, y: int) -> None:
+        world, restores = self.world, self.world.restores
+        solid = [each for each in blocks_on(map, x, y) if world.blocks.is_solid(each[1])]
+        for layer, block in solid[:1]:
+            if world.emit(BlockTouched(block=block, layer=layer, map=map, x=x, y=y)).prevented:
+                return
+        enemy = map.enemy_at(x, y)
+        goes_on = await world.executor.run(Touch(map=map, x=x, y=y, enemy=enemy))
+        is_here = self.map is map and restores == world.restores
+        if goes_on and is_here and enemy is not None and enemy.alive and enemy.solid:
+            await world.combat.fight(enemy)
 
     async def _pick_up(self, map: GameMap, x: int, y: int) -> None:
+        world, restores = self.world, self.world.restores
         for layer, block in map.blocks_at(x, y):
-            info = self.world.blocks.info(block)
-            item = self.world.items.find(info.item) if info and info.item else None
-            if item is None or (layer, block) not in map.blocks_at(x, y):
+            info = world.blocks.info(block)
+            item = world.items.find(info.item) if info and info.item else None
+            if (
+                item is None
+                or restores != world.restores
+                or (layer, block) not in map.blocks_at(x, y)
+            ):
+                continue
+            event = world.emit(ItemPickedUp(item=item, map=map, x=x, y=y))
+            if event.prevented or (layer, block) not in map.blocks_at(x, y):
                 continue
             layer.set_block(EMPTY, x, y)
-            if item.on_pickup is None:
-                self.inventory.add(item)
+            if event.item.on_pickup is None:
+                self.inventory.add(event.item)
             else:
-                await item.on_pickup.run(self)
+                await event.item.on_pickup.run(self)
 
     async def _travel(self, target: GameMap, x: int, y: int) -> None:
-        executor, info = self.world.executor, FloorChange(self.map, target, x, y)
-        restores = self.world.restores
-        if self.map is not None:
-            await executor.run(TriggerEvent("before_change_floor", self.map, self.x, self.y))
-        await self.hooks.on_before_change_floor(self, info)
-        if target.removed or not target.contains(x, y) or restores != self.world.restores:
-            return
-        self.set_floor(target, x, y)
-        await self.hooks.on_after_change_floor(self, info)
-        await executor.run(TriggerEvent("after_change_floor", target, x, y))
+        world, source, restores = self.world, self.map, self.world.restores
+        executor, info = world.executor, FloorChange(source, target, x, y)
+
+        def can_land() -> bool:
+            return not target.removed and target.contains(x, y) and restores == world.restores
+
+        with executor.cues.action():
+            if source and not await executor.run(BeforeChangeFloor(map=source, x=self.x, y=self.y)):
+                return
+            await self.hooks.on_before_change_floor(self, info)
+            if not can_land():
+                return
+            event = world.emit(FloorEntered(map=target, source=source, x=x, y=y))
+            x, y = event.x, event.y
+            if event.prevented or not can_land():
+                return
+            self.set_floor(target, x, y)
+            await self.hooks.on_after_change_floor(self, FloorChange(source, target, x, y))
+            if restores == world.restores:
+                await executor.run(AfterChangeFloor(map=target, x=x, y=y))

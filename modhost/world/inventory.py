@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from modhost import expose
-from modhost.world.content import Item, Items
-from modhost.world.limits import WorldLimits, whole
+from modhost.world.content import Item
+from modhost.world.events import ItemUsed
+from modhost.world.limits import whole
+
+if TYPE_CHECKING:
+    from modhost.world.world import World
 
 
 class Inventory:
     """Counts by full name, so an absent mod's items are there when it is back."""
 
-    def __init__(self, items: Items, limits: WorldLimits) -> None:
-        self._items = items
-        self._limits = limits
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._items = world.items
+        self._limits = world.limits
         self.counts: dict[str, int] = {}
 
     @expose
@@ -37,6 +44,12 @@ class Inventory:
         return left >= 0
 
     @expose
+    async def use(self, item: str | Item) -> bool:
+        """Spends one of an item and runs its `on_use`, if it has one. Tells whether it did."""
+        found = self._items.require(item) if isinstance(item, str) else item
+        return bool(await self._world.start(self._use(found)))
+
+    @expose
     def count(self, item: str | Item) -> int:
         """How many of an item the hero has."""
         return self.counts.get(self._name(item), 0)
@@ -45,6 +58,16 @@ class Inventory:
     def to_dict(self) -> dict[str, int]:
         """All counts by full name, sorted."""
         return dict(sorted(self.counts.items()))
+
+    async def _use(self, item: Item) -> bool:
+        if not self.count(item):
+            return False
+        event = self._world.emit(ItemUsed(item=item))
+        if event.prevented or not self.remove(item, int(event.consumed)):
+            return False
+        if item.on_use is not None:
+            await item.on_use.run(self._world.hero)
+        return True
 
     def _name(self, item: str | Item) -> str:
         return self._items.full_name(item) if isinstance(item, str) else item.name

@@ -9,7 +9,7 @@ import numpy as np
 
 from modhost import Exposed, Hookable, HookController, ModError, expose
 from modhost.world.blocks import EMPTY, Cells
-from modhost.world.executor import TriggerEvent
+from modhost.world.events import AfterDoor, BeforeDoor
 from modhost.world.limits import checked_cell
 from modhost.world.specs import LayerHooks
 from modhost.world.tile import DynamicTile
@@ -139,15 +139,17 @@ class MapLayer(Hookable[LayerHooks]):
         await self._world.start(self._delete(tile))
 
     @expose
-    async def open_door(self, x: int, y: int) -> None:
-        """Clears whatever block is on a cell, once the door hooks are done."""
-        await self._world.start(self._swing(EMPTY, *self.checked_cell(x, y), opens=True))
+    async def open_door(self, x: int, y: int) -> bool:
+        """Clears whatever block is on a cell, after the door hooks. False if it was prevented."""
+        return bool(
+            await self._world.start(self._swing(EMPTY, *self.checked_cell(x, y), opens=True))
+        )
 
     @expose
-    async def close_door(self, block: int | str, x: int, y: int) -> None:
-        """Puts a block on a cell, once the door hooks are done."""
+    async def close_door(self, block: int | str, x: int, y: int) -> bool:
+        """Puts a block on a cell, after the door hooks. False if it was prevented."""
         cell, number = self.checked_cell(x, y), self._world.blocks.checked(block)
-        await self._world.start(self._swing(number, *cell, opens=False))
+        return bool(await self._world.start(self._swing(number, *cell, opens=False)))
 
     def make_controller(self) -> LayerController:
         return LayerController(self)
@@ -210,16 +212,18 @@ class MapLayer(Hookable[LayerHooks]):
             finally:
                 tile.dispose()
 
-    async def _swing(self, block: int, x: int, y: int, *, opens: bool) -> None:
+    async def _swing(self, block: int, x: int, y: int, *, opens: bool) -> bool:
         if self.removed or not self.contains(x, y):
-            return
+            return True
         door = self.get_block(x, y) if opens else block
         executor, restores = self._world.executor, self._world.restores
-        await executor.run(TriggerEvent("before_door", self.map, x, y, self, door))
+        if not await executor.run(BeforeDoor(map=self.map, x=x, y=y, layer=self, block=door)):
+            return False
         if opens:
             await self.hooks.on_open_door(self, x, y)
         else:
             await self.hooks.on_close_door(self, block, x, y)
         if not self.removed and restores == self._world.restores:
             self._write(block, x, y)
-            await executor.run(TriggerEvent("after_door", self.map, x, y, self, door))
+            await executor.run(AfterDoor(map=self.map, x=x, y=y, layer=self, block=door))
+        return True

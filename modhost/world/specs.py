@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from modhost.world.body import Body
     from modhost.world.combat import Combat, Fight
     from modhost.world.enemy import Enemy
-    from modhost.world.executor import Executor, TriggerEvent
+    from modhost.world.events import TriggerEvent
+    from modhost.world.executor import Executor
     from modhost.world.hero import FloorChange, Hero
     from modhost.world.layer import MapLayer
     from modhost.world.map import GameMap

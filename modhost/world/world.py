@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Final, TypeVar
 from modhost import (
     CallbackList,
     Clock,
+    Event,
     Exposed,
     LiveCollection,
     ModError,
@@ -19,7 +20,7 @@ from modhost import (
     printable,
     resource,
 )
-from modhost.world import snapshot, tiled
+from modhost.world import events, snapshot, tiled
 from modhost.world.allowance import Allowance
 from modhost.world.blocks import Blocks
 from modhost.world.combat import Combat
@@ -33,11 +34,14 @@ from modhost.world.map import GameMap
 from modhost.world.tile import DynamicTile
 
 if TYPE_CHECKING:
-    from modhost import GameContext
+    from modhost import Events, GameContext, Scripts
 
 T = TypeVar("T")
+E = TypeVar("E", bound=Event)
 
 _TIPS_KEPT: Final = 100
+
+events.complete(Enemy, GameMap, Hero, MapLayer)
 
 
 class World:
@@ -59,6 +63,8 @@ class World:
     def __init__(self, limits: WorldLimits | None = None) -> None:
         self.limits: Final = limits or WorldLimits()
         self.clock: Clock | None = None
+        self.scripts: Scripts | None = None
+        self._events: Events | None = None
         self.tips: Final[deque[str]] = deque(maxlen=_TIPS_KEPT)
         """The latest tips, oldest first."""
         self.on_tip: Final = CallbackList("on_tip")
@@ -84,6 +90,12 @@ class World:
     def attach(self, context: GameContext) -> None:
         """Called by the host. From here on the world runs on its game time."""
         self.clock = context.clock
+        self.scripts = context.scripts
+        self._events = context.events
+
+    def emit(self, event: E) -> E:
+        """Sends an event as the game, and gives it back as its listeners left it."""
+        return event if self._events is None else self._events.emit(event)
 
     @expose
     def add_map(self, id: str, width: int, height: int) -> GameMap:

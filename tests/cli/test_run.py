@@ -125,3 +125,17 @@ def test_terminal_runs_in_real_time_in_colour_and_leaves_on_a_key(start, tmp_pat
     session.expect("no faults")
     session.type(key)
     assert session.exit_status() == 0
+
+
+@pytest.mark.parametrize("terminal", [False, True], ids=["pipe", "terminal"])
+def test_mods_script_is_shown_and_played(start, tmp_path, terminal):
+    (tmp_path / "owl.lua").write_text("""
+        local A = mod.actions
+        mod:script("hoot", { A.say("Who?", "Owl"), A.wait(0.2), A.menu("Well?", {{"Me", {}}}) })
+        mod.game.executor:bind({6, 10}, "enter", "hoot")""")
+    session = start(terminal)
+    for keys, shown in [("up 3", "| Owl: Who?"), ("next", "1. Me"), ("back", "| Owl: Who?")]:
+        session.type(f"{keys}\n")
+        session.expect(shown)
+    session.type("skip\nchoose 1\nnext\n")
+    session.expect("nobody is talking")

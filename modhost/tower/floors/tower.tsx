@@ -86,4 +86,9 @@
    <property name="enemy" value="knight"/>
   </properties>
  </tile>
+ <tile id="17">
+  <properties>
+   <property name="block" value="shopkeeper"/>
+  </properties>
+ </tile>
 </tileset>

@@ -1,0 +1,149 @@
+"""What the world sends on the game's channel. It obeys changed fields and `prevent()`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Final, Self, TypeAlias
+
+from pydantic import ConfigDict, Field, InstanceOf, model_validator
+
+from modhost import Event
+from modhost.world.content import Item
+from modhost.world.limits import LARGEST_NUMBER
+
+if TYPE_CHECKING:
+    from modhost.world.enemy import Enemy
+    from modhost.world.hero import Hero
+    from modhost.world.layer import MapLayer
+    from modhost.world.map import GameMap
+
+Amount: TypeAlias = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
+
+
+class EntityHurt(Event, name="entity_hurt"):
+    """The hero or an enemy is about to lose hp."""
+
+    entity: Hero | Enemy = Field(frozen=True)
+    amount: Amount
+    cause: str = ""
+
+
+class EntityHealed(Event, name="entity_healed"):
+    """The hero or an enemy is about to gain hp."""
+
+    entity: Hero | Enemy = Field(frozen=True)
+    amount: Amount
+
+
+class EntityDead(Event, name="entity_dead"):
+    """It was hurt down to 0 hp. If this is prevented, it lives on with at least 1."""
+
+    model_config = ConfigDict(frozen=True)
+
+    entity: Hero | Enemy
+    cause: str = ""
+
+
+class ItemPickedUp(Event, name="item_picked_up"):
+    """The hero is about to take an item off the floor. If this is prevented, it stays there."""
+
+    item: InstanceOf[Item]
+    map: GameMap = Field(frozen=True)
+    x: int = Field(frozen=True)
+    y: int = Field(frozen=True)
+
+
+class ItemUsed(Event, name="item_used"):
+    """The hero is about to use an item from the inventory."""
+
+    item: InstanceOf[Item] = Field(frozen=True)
+    consumed: bool = True
+
+
+class BlockTouched(Event, name="block_touched"):
+    """The hero walked into a solid block. If this is prevented, there is no `touch` trigger."""
+
+    model_config = ConfigDict(frozen=True)
+
+    block: int
+    layer: MapLayer
+    map: GameMap
+    x: int
+    y: int
+
+
+class FloorEntered(Event, name="floor_entered"):
+    """The hero is about to arrive on the cell (`x`, `y`) of `map`."""
+
+    map: GameMap = Field(frozen=True)
+    source: GameMap | None = Field(frozen=True)
+    x: int
+    y: int
+
+    @model_validator(mode="after")
+    def _lands_on_the_map(self) -> Self:
+        if not self.map.contains(self.x, self.y):
+            width, height = self.map.size
+            raise ValueError(f"({self.x}, {self.y}) is off the map, which is {width} by {height}")
+        return self
+
+
+class TriggerEvent(Event):
+    """What the listeners of a trigger are given, and then the functions bound to it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    trigger: str = ""
+    map: GameMap
+    x: int
+    y: int
+    layer: MapLayer | None = None
+    """The layer of `block`."""
+    block: int = 0
+    """The door, or the block that the function is bound to, or else the cell's top block."""
+    enemy: Enemy | None = None
+
+
+class Touch(TriggerEvent, name="touch"):
+    """The hero walked into something solid. Preventing it calls off a fight."""
+
+
+class Enter(TriggerEvent, name="enter"):
+    """The hero stepped onto a cell. Preventing it leaves the items there."""
+
+
+class Leave(TriggerEvent, name="leave"):
+    """The hero stepped off a cell."""
+
+
+class BeforeFight(TriggerEvent, name="before_fight"):
+    """Preventing it calls off the fight."""
+
+
+class AfterFight(TriggerEvent, name="after_fight"):
+    """The hero won a fight."""
+
+
+class BeforeDoor(TriggerEvent, name="before_door"):
+    """Preventing it leaves the door as it is."""
+
+
+class AfterDoor(TriggerEvent, name="after_door"):
+    """A door opened or closed."""
+
+
+class BeforeChangeFloor(TriggerEvent, name="before_change_floor"):
+    """Preventing it keeps the hero on this floor."""
+
+
+class AfterChangeFloor(TriggerEvent, name="after_change_floor"):
+    """The hero reached another floor."""
+
+
+TRIGGERS: Final = tuple(kind.event_name for kind in TriggerEvent.__subclasses__())
+
+
+def complete(*classes: type) -> None:
+    """Gives the events the classes in their fields, which import this module to send them."""
+    kinds = [kind for kind in Event.__subclasses__() if kind.__module__ == __name__]
+    for kind in [*kinds, *TriggerEvent.__subclasses__()]:
+        kind.model_rebuild(_types_namespace={each.__name__: each for each in classes})

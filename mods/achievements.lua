@@ -1,0 +1,58 @@
+-- Earn titles for what you do in the tower. Type `achievements` to see how far you are.
+-- Any mod can report a deed: mod.events:queue("deed").writer:send { kind = "kills", amount = 1 }
+
+local GOALS = {
+  { title = "Pest Control", kind = "kills", needs = 5, how = "beat 5 enemies" },
+  { title = "Magpie", kind = "finds", needs = 10, how = "pick up 10 things" },
+  { title = "Only a Scratch", kind = "wounds", needs = 300, how = "lose 300 hp" },
+  { title = "Upwardly Mobile", kind = "climbs", needs = 1, how = "take the stairs" },
+}
+
+function awake(mod)
+  local world, deeds = mod.game, mod.events:queue("deed")
+  local totals = {}
+
+  -- A service's data is saved with the game, and goes back when the player steps back.
+  mod.services:register("achievements", {
+    total = function(self, kind) return totals[kind] or 0 end,
+    serialize = function(self) return totals end,
+    deserialize = function(self, data) totals = data end,
+  })
+
+  -- Listeners only take notes, since they run in the middle of the hero's step...
+  local function count(name, kind, amount_of)
+    mod.events:on(name, function(event)
+      if event.prevented then return end
+      deeds.writer:send { kind = kind, amount = amount_of and amount_of(event) or 1 }
+    end)
+  end
+  count("item_picked_up", "finds")
+  count("floor_entered", "climbs")
+  count("entity_dead", "kills", function(e) return e.entity == world.hero and 0 or 1 end)
+  count("entity_hurt", "wounds", function(e) return e.entity == world.hero and e.amount or 0 end)
+
+  -- ...and a system adds them up in the next tick.
+  mod:system(function()
+    for _, deed in ipairs(deeds.reader) do
+      local before = totals[deed.kind] or 0
+      totals[deed.kind] = before + deed.amount
+      for _, goal in ipairs(GOALS) do
+        if goal.kind == deed.kind and before < goal.needs and goal.needs <= totals[deed.kind] then
+          world:tip("Achievement: " .. goal.title .. "!")
+        end
+      end
+    end
+  end)
+
+  mod:command("achievements", function()
+    mod:wait(0) -- Two ticks, since a waiting task wakes before the systems run.
+    mod:wait(0)
+    local lines = {}
+    for i, goal in ipairs(GOALS) do
+      local done = math.min(totals[goal.kind] or 0, goal.needs)
+      local mark = done == goal.needs and "x" or " "
+      lines[i] = ("[%s] %s: %s (%d/%d)"):format(mark, goal.title, goal.how, done, goal.needs)
+    end
+    return table.concat(lines, "\n")
+  end, "list your achievements")
+end
