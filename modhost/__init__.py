@@ -2,6 +2,7 @@
 
 from modhost.core.callbacks import Callback, CallbackList, forgiving
 from modhost.core.clock import Clock
+from modhost.core.disk import user_folder
 from modhost.core.errors import HookError, LimitError, ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.faults import Fault
@@ -27,6 +28,8 @@ from modhost.host.context import GameContext
 from modhost.host.host import STEP, Host
 from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
+from modhost.host.replays.bisect import Trial, Verdict, bisect
+from modhost.host.replays.replay import Mismatch, Replay, ReplayHooks, ReplayStep
 from modhost.host.survey import Survey, survey
 from modhost.host.sync import SyncHost
 from modhost.services import actions
@@ -65,12 +68,16 @@ __all__ = [
     "Limits",
     "Line",
     "LiveCollection",
+    "Mismatch",
     "Mod",
     "ModError",
     "ModRecord",
     "Owner",
     "PlainEvent",
     "Registration",
+    "Replay",
+    "ReplayHooks",
+    "ReplayStep",
     "Resource",
     "ResourcePath",
     "Script",
@@ -82,8 +89,11 @@ __all__ = [
     "Survey",
     "SyncHost",
     "Task",
+    "Trial",
+    "Verdict",
     "acting_as",
     "actions",
+    "bisect",
     "current_owner",
     "custom_event",
     "did_you_mean",
@@ -96,4 +106,5 @@ __all__ = [
     "resource",
     "scheduled",
     "survey",
+    "user_folder",
 ]

@@ -50,6 +50,10 @@ class Alarms:
         heapq.heappush(self._heap, (due, next(self._serials), alarm))
         return alarm
 
+    def shift(self, seconds: float) -> None:
+        self._heap = [(due + seconds, serial, alarm) for due, serial, alarm in self._heap]
+        heapq.heapify(self._heap)
+
     def take_due(self, now: float) -> list[Alarm]:
         """Removes what is due and gives it by time, load order and sequence."""
         heap, due = self._heap, []

@@ -115,6 +115,11 @@ class Clock:
         self._ready.append((step, GAME, 0))
         self._ensure_pump()
 
+    def set_time(self, now: float) -> None:
+        """Jumps to a saved game's time. Whatever waits has as long to go as it had."""
+        self._alarms.shift(now - self.now)
+        self.now = now
+
     def crash(self, error: BaseException) -> None:
         """Keeps an error of the game's that has no caller, to raise it from the next tick."""
         self._crash = self._crash or error

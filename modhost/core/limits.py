@@ -34,6 +34,8 @@ class Limits:
     """Events that a mod sends to queues in one tick."""
     queued_bytes: int = 128 * MEGABYTE
     """The data in those events."""
+    save_bytes: int = 512 * MEGABYTE
+    """A save or a recording."""
     history: int = 100
     """Lines and menus that a player can step back through."""
     history_bytes: int = 64 * MEGABYTE

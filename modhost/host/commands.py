@@ -23,13 +23,15 @@ _LONGEST_REPLY: Final = 1_000_000
 class Command(Callback):
     """With `rest`, the last parameter takes the rest of the line as it was typed."""
 
-    __slots__ = ("help", "rest", "usage")
+    __slots__ = ("help", "is_play", "rest", "usage")
 
     def __init__(
         self, name: str, fn: Callable[..., Any], help: str, owner: Owner | None, *, rest: bool
     ) -> None:
         super().__init__(fn, name, waits=True, owner=owner)
         self.rest: Final = rest
+        self.is_play = True
+        """Whether it is part of the game, and so is recorded and replayed as a line."""
         has_doc = inspect.isfunction(getattr(fn, "__func__", fn))
         self.help: Final = shorten(help or (has_doc and inspect.getdoc(fn)) or "", _LONGEST_HELP)
         self.usage: Final = shorten(" ".join([name, *_placeholders(fn)]), _LONGEST_HELP)
@@ -48,6 +50,10 @@ class Command(Callback):
             except TypeError:
                 raise ModError(f"usage: {self.usage}") from None
         return words
+
+
+def _cleaned(line: str) -> str:
+    return line.strip().removeprefix("\ufeff")
 
 
 def _placeholders(fn: Callable[..., Any]) -> list[str]:
@@ -101,6 +107,10 @@ class Commands:
                 return command
         return None
 
+    def is_play(self, line: str) -> bool:
+        command = self.find(next(iter(_cleaned(line).split(maxsplit=1)), ""))
+        return command is not None and command.is_play
+
     def all(self) -> list[Command]:
         """The command that answers to each name."""
         self._by_name = {name: found for name, found in self._by_name.items() if found}
@@ -109,7 +119,7 @@ class Commands:
     async def run(self, line: str) -> str:
         """Runs a line and gives its text. A mistake gives its message."""
         try:
-            reply = await self._run(line.strip().removeprefix("\ufeff"))
+            reply = await self._run(_cleaned(line))
         except ModError as error:
             reply = error
         return printable(shorten("" if reply is None else str(reply), _LONGEST_REPLY))

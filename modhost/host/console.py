@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
 from modhost.hooks.controller import HookController
 from modhost.host.records import ModRecord
+from modhost.host.save_file import refuse_to_overwrite
 from modhost.lua.program import LuaProgram
 
 if TYPE_CHECKING:
@@ -26,7 +28,9 @@ class HostCommands:
         self._host = host
         for name in vars(HostCommands):
             if not name.startswith("_"):
-                host.commands.add(name, getattr(self, name), rest=True)
+                # The others only look, or are recorded as operations, which touch no file again.
+                command = host.commands.add(name, getattr(self, name), rest=True)
+                command.is_play = name in ("wait", "lua")
 
     async def wait(self, seconds: str) -> None:
         """let game time pass"""
@@ -77,6 +81,18 @@ class HostCommands:
         """let the Python in a mod's zip run, with your full rights"""
         await self._host.trust(id)
         return self._standing(id)
+
+    async def save(self, file: str) -> str:
+        """save the game"""
+        path = Path(file).expanduser()
+        refuse_to_overwrite(path, "save")
+        await self._host.save(path)
+        return f"saved to {file}"
+
+    async def restore(self, file: str) -> str:
+        """go back to a saved game"""
+        await self._host.restore(Path(file).expanduser())
+        return f"restored {file}"
 
     def hooks(self) -> str:
         """show which mod is on which object"""

@@ -9,13 +9,14 @@ from modhost.host.records import ModRecord, ModRecords
 from modhost.loader.manifest import Requirement
 from modhost.loader.order import Needs, load_order
 from modhost.loader.source import ModSource
-from modhost.loader.trust import is_trusted
+from modhost.loader.supply import Supply
 
 
 class Dependencies:
-    def __init__(self, mods: ModRecords, *, python: bool) -> None:
+    def __init__(self, mods: ModRecords, supply: Supply, *, python: bool) -> None:
         self.cycles: dict[str, list[str]] = {}
         self._mods: Final = mods
+        self._supply: Final = supply
         self._python: Final = python
         self._graph: dict[str, Needs] = {}
         self._mentioned_by: dict[str, list[str]] = {}
@@ -66,7 +67,7 @@ class Dependencies:
         """Why `source` cannot start now, and the cure."""
         if source.language == "python" and not self._python:
             return "it is a Python mod, and Python mods are switched off."
-        if source.unseen_python and (problem := _distrust(source, source.unseen_python)):
+        if source.unseen_python and (problem := _distrust(source, self._supply)):
             return problem
         if source is not record.working and self.is_in_cycle(record, source):
             cycle = " -> ".join(self.cycles[record.id])
@@ -147,9 +148,9 @@ def _refuses(source: ModSource, other: ModSource) -> bool:
     return any(each.id == other.id and each.allows(version) for each in source.manifest.conflicts)
 
 
-def _distrust(source: ModSource, sha256: str) -> str | None:
+def _distrust(source: ModSource, supply: Supply) -> str | None:
     try:
-        if is_trusted(sha256):
+        if supply.is_trusted(source):
             return None
     except ModError as error:
         return str(error)

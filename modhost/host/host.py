@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -12,6 +13,7 @@ import anyio
 import anyio.lowlevel
 import pluggy
 
+from modhost.core.clock import checked_seconds
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.core.limits import Limits
@@ -20,12 +22,14 @@ from modhost.core.task import Task
 from modhost.events.bus import Events
 from modhost.host.console import HostCommands
 from modhost.host.context import GameContext
-from modhost.host.library import Library
 from modhost.host.lifecycle import Lifecycle
+from modhost.host.operations import Operation, Operations
 from modhost.host.records import ModRecord
+from modhost.host.replays.recorder import Recorder
 from modhost.host.stage import Stage
 from modhost.host.watching import Watching
 from modhost.loader.shelf import Shelf
+from modhost.loader.supply import Supply
 
 GameT = TypeVar("GameT")
 T = TypeVar("T")
@@ -41,13 +45,14 @@ class Host(Generic[GameT]):
 
     Entering it loads the folder, and leaving it unloads every mod. `python=False` runs no Python
     mod. `entry_points=True` adds the mods of installed packages. For tests and tools, `settings`
-    goes before the player's, by mod, and `only` names the mods to see.
+    goes before the player's, by mod, and `only` names the mods to see. `record` names a file
+    that `Replay` can play.
     """
 
     def __init__(
         self,
         game: GameT,
-        mods: str | os.PathLike[str] | None = "mods",
+        mods: str | os.PathLike[str] | Supply | None = "mods",
         *,
         watch: bool = False,
         seed: int = 0,
@@ -56,10 +61,12 @@ class Host(Generic[GameT]):
         entry_points: bool = False,
         settings: Mapping[str, Mapping[str, Any]] | None = None,
         only: Collection[str] | None = None,
+        record: str | os.PathLike[str] | None = None,
     ) -> None:
-        self._stage = stage = Stage(game, seed, limits or Limits())
+        self.stage: Final = Stage(game, seed, limits or Limits())
+        stage = self.stage
         self.game: Final = game
-        self.folder: Final = None if mods is None else Path(mods)
+        self.folder: Final = None if mods is None or isinstance(mods, Supply) else Path(mods)
         self.clock: Final = stage.clock
         self.commands: Final = stage.commands
         self.events: Final = Events(stage.rules, for_mods=False)
@@ -85,13 +92,20 @@ class Host(Generic[GameT]):
         """The recent faults, oldest first."""
         self.quit_requested = False
         """Set by the console's `quit`."""
-        shelf = Shelf(
-            self.folder, stage.limits, entry_points=entry_points, overrides=settings, only=only
+        self.on_fault: Final = stage.journal.on_fault
+        """A view adds a function here, and it is given each fault."""
+        supply = (
+            mods
+            if isinstance(mods, Supply)
+            else Shelf(
+                self.folder, stage.limits, entry_points=entry_points, overrides=settings, only=only
+            )
         )
-        self._lifecycle = Lifecycle(stage, shelf, python=python)
-        self._library = Library(self._lifecycle, stage.limits)
-        self._turns = self._lifecycle.turns
-        self.mods: Final[Mapping[str, ModRecord]] = self._lifecycle.mods
+        self.operations: Final = Operations(stage, Lifecycle(stage, supply, python=python))
+        self._new_recorder = record and functools.partial(
+            Recorder, Path(record), stage, supply, python=python
+        )
+        self.mods: Final[Mapping[str, ModRecord]] = stage.mods
         """Every mod that the host knows, by id, in load order."""
         self._watch = watch
         self._watching: Watching | None = None
@@ -103,12 +117,13 @@ class Host(Generic[GameT]):
         if attach := getattr(self.game, "attach", None):
             attach(self.context)
         HostCommands(self)
+        self.operations.recorder = self._new_recorder() if self._new_recorder else None
         self._open = True
         try:
             if self._watch and self.folder is not None:
-                self._watching = Watching(self.clock, self._lifecycle, self.folder)
+                self._watching = Watching(self.clock, self.operations, self.folder)
                 await self._watching.start()
-            await self._turns.take(self._lifecycle.start)
+            await self.operations.do("start")
         except BaseException:
             await self.__aexit__()
             raise
@@ -119,15 +134,23 @@ class Host(Generic[GameT]):
             if self._watching is not None:
                 await self._watching.stop()
             self._open = False
-            await self._turns.take(self._lifecycle.stop_all)
-            self.scripts.stop_all()
-            await self.clock.close(self._stage.limits.cancel_seconds)
+            try:
+                await self.clock.settle()
+                if self.operations.recorder is not None:
+                    self.operations.recorder.close()
+            finally:
+                lifecycle = self.operations.lifecycle
+                await lifecycle.turns.take(lifecycle.stop_all)
+                self.scripts.stop_all()
+                await self.clock.close(self.stage.limits.cancel_seconds)
 
     async def tick(self, dt: float = STEP) -> None:
         """Advances game time by `dt` seconds and runs what is due."""
         self._require_open()
         await anyio.lowlevel.checkpoint()
-        await self._stage.tick(dt)
+        if self.operations.recorder is not None:
+            self.operations.recorder.pace(checked_seconds(dt))
+        await self.stage.tick(dt)
 
     def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
         """Starts `fn(*args)` and does not wait. Its error comes out of a later `tick`."""
@@ -153,44 +176,58 @@ class Host(Generic[GameT]):
 
     async def command(self, line: str) -> str:
         """Runs a console line to its end, and gives its text."""
-        return await self.run(self.commands.run, line)
+        return await self.run(self._command, line)
 
     async def load(self, id: str) -> None:
         """Loads a mod, unless it is loaded. Raises `ModError` if that fails."""
-        await self._take_turn(self._lifecycle.load, id)
+        await self._do("load", id)
 
     async def unload(self, id: str) -> None:
         """Unloads a mod. It stays so until it is loaded by name."""
-        await self._take_turn(self._lifecycle.unload, id)
+        await self._do("unload", id)
 
     async def reload(self, id: str) -> None:
         """Reads a mod again and restarts it. Raises `ModError` if that fails."""
-        await self._take_turn(self._lifecycle.reload, id)
+        await self._do("reload", id)
 
     async def rescan(self) -> None:
         """Applies what changed in the folder. What fails is recorded as a fault."""
-        await self._take_turn(self._lifecycle.rescan)
+        await self._do("rescan")
 
     async def install(self, path: str | os.PathLike[str]) -> str:
         """Copies a file, folder or zip into the mod folder, overwriting nothing. Gives its id."""
-        id: str = await self._take_turn(self._library.install, Path(path))
+        id: str = await self._do("install", Path(path))
         return id
 
     async def enable(self, id: str) -> None:
         """Takes a mod off the player's list of disabled mods, and loads it."""
-        await self._take_turn(self._library.switch, id, True)
+        await self._do("enable", id)
 
     async def disable(self, id: str) -> None:
         """Unloads a mod, and keeps it so in later runs too."""
-        await self._take_turn(self._library.switch, id, False)
+        await self._do("disable", id)
 
     async def trust(self, id: str) -> None:
         """Lets the Python in a mod's zip run, for as long as that file is unchanged."""
-        await self._take_turn(self._library.trust, id)
+        await self._do("trust", id)
 
-    async def _take_turn(self, job: Callable[..., Awaitable[Any]], *args: Any) -> Any:
+    async def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the game and every mod's data to one file, atomically."""
+        await self._do("save", Path(path))
+
+    async def restore(self, path: str | os.PathLike[str]) -> None:
+        """Returns to a save, restarting every mod. If that raises `ModError`, nothing changed."""
+        await self._do("restore", self.operations.saves.read(Path(path)), os.fspath(path))
+
+    async def _command(self, line: str) -> str:
+        recorder = self.operations.recorder
+        if recorder is None or not (self.stage.is_input and self.commands.is_play(line)):
+            return await self.commands.run(line)
+        return await recorder.command(line, lambda: self.commands.run(line))
+
+    async def _do(self, operation: Operation, *args: Any) -> Any:
         self._require_open()
-        return await self._turns.take(lambda: job(*args))
+        return await self.operations.do(operation, *args)
 
     def _require_open(self) -> None:
         if not self._open:

@@ -13,8 +13,8 @@ from modhost.host.records import ModRecord, State
 from modhost.host.run import ModRun, syntax_fault
 from modhost.host.stage import Stage
 from modhost.host.turns import Turns
-from modhost.loader.shelf import Shelf
 from modhost.loader.source import Found, ModSource, Unreadable
+from modhost.loader.supply import Supply
 
 RunFactory = Callable[[Stage, ModSource, Memory, int, Callable[[ModRun, Fault], None]], ModRun]
 
@@ -23,14 +23,14 @@ class Lifecycle:
     """Whatever changes marks mods as due. They are then settled one by one, in load order."""
 
     def __init__(
-        self, stage: Stage, shelf: Shelf, *, python: bool, new_run: RunFactory = ModRun
+        self, stage: Stage, shelf: Supply, *, python: bool, new_run: RunFactory = ModRun
     ) -> None:
         self.mods: Final = stage.mods
         self.turns: Final = Turns(stage.clock)
         self.shelf: Final = shelf
         self._stage = stage
         self._new_run = new_run
-        self._dependencies = Dependencies(self.mods, python=python)
+        self._dependencies = Dependencies(self.mods, shelf, python=python)
         self._due: list[tuple[int, str]] = []
         self._settings_problem: ModError | None = None
         stage.request_unload = self._request_unload
@@ -89,6 +89,13 @@ class Lifecycle:
         for record in reversed(list(self.mods.values())):
             await self._stop(record)
 
+    def forget_failures(self) -> None:
+        """A mod that failed on one game's data may well work on another's."""
+        for record in self.mods.values():
+            if record.working is None:
+                record.rejected.clear()
+        self._mark(self.mods.values())
+
     def find(self, id: str) -> ModRecord:
         if id not in self.mods.known:
             raise ModError(f"there is no mod '{id}'.{did_you_mean(id, self.mods)}")
@@ -103,7 +110,7 @@ class Lifecycle:
         self._settings_problem = shelf.problem
         for record in changed:
             record.copies = shelf.copies(record.id)
-            record.disabled = record.id in shelf.choices.disabled
+            record.disabled = shelf.is_disabled(record.id)
             record.rejected = {c: f for c, f in record.rejected.items() if c in record.copies}
             if len(record.copies) > 1:
                 paths = " and ".join(str(each.path) for each in record.copies)

@@ -58,7 +58,7 @@ class Mod(Generic[GameT]):
         self.services = stage.services
         self.initialized = stage.initialized
         self._stage = stage
-        self._files = source.code.files
+        self._files = owner.files or source.code.files
         self._optional = source.manifest.optional_depends
         self._owner = owner
         self._memory = memory

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, Final
 
 import anyio
+from packaging.version import Version
 
 from modhost.core.callbacks import Callback
 from modhost.core.errors import ModError
@@ -65,18 +66,18 @@ class ModRun:
             on_fault=stage.journal.record,
             clock=stage.clock,
             limits=stage.limits,
-            files=code.files,
+            files=stage.files_for(source),
             entry=code.files.show(code.entry),
             rank=rank,
         )
         self.mod: Final[Mod[Any]] = Mod(stage, source, self.owner, memory)
-        self.program: Final = _PROGRAMS[source.language](code, self.owner, memory, self._stopped)
+        self.program: Final = _PROGRAMS[source.language](code, self.owner, memory, self.stopped)
         self._stage = stage
         self._memory = memory
         self._on_stop = on_stop
         self._entry_points: dict[str, Callback] = {}
         self._is_awake = False
-        self._stop: Fault | None = None
+        self.stop: Fault | None = None
         self._told: set[str] = set()
 
     async def start(self) -> Fault | None:
@@ -89,13 +90,15 @@ class ModRun:
         )
         for problem in self.source.setting_problems:
             self.owner.report(problem)
-        fault = self._import() or await self._call("awake")
+        fault = self._import() or await self._migrate() or await self._call("awake")
         if fault is not None:
             await self.end()
             memory.storage, memory.services = storage, services
             memory.random.setstate(random)
             return fault
-        self._is_awake, memory.version = True, self.source.version
+        self._is_awake = True
+        # Never lowered, or going back to the newer version would migrate the data twice.
+        memory.version = str(max(Version(memory.version or "0"), self.source.manifest.version))
         self._stage.hooks["on_mod_loaded"].fire(self.source.id)
         for name, callback in self._entry_points.items():
             if name in self._stage.hooks:
@@ -105,7 +108,7 @@ class ModRun:
     async def end(self) -> None:
         """Cancels the mod's tasks, calls its `destroy`, and releases the rest, newest first."""
         await self._end_tasks()
-        if self._is_awake and self._stop is None and (fault := await self._call("destroy")):
+        if self._is_awake and self.stop is None and (fault := await self._call("destroy")):
             self._stage.journal.record(fault)
         await self._end_tasks()
         self.owner.close()
@@ -121,7 +124,7 @@ class ModRun:
     @property
     def is_stopped(self) -> bool:
         """Whether it has passed a budget."""
-        return self._stop is not None
+        return self.stop is not None
 
     def flush(self) -> None:
         for problem in self.program.flush():
@@ -155,8 +158,14 @@ class ModRun:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            return self._stop or owner.fault(error)
-        return self._stop
+            return self.stop or owner.fault(error)
+        return self.stop
+
+    async def _migrate(self) -> Fault | None:
+        stored = self._memory.version
+        if stored is None or Version(stored) >= self.source.manifest.version:
+            return None
+        return await self._call("migrate", stored)
 
     def _add_entry_point(self, binding: Binding, function: Callable[..., Any]) -> None:
         def with_mod(fn: Callable[..., Any]) -> Callable[..., Any]:
@@ -183,7 +192,7 @@ class ModRun:
             return self.owner.fault(error, where=callback.where, hook=name)
         if inspect.isawaitable(result):
             return await self._finish(callback, Task(result, callback, self._stage.clock))
-        return None if reported_already else self._stop
+        return None if reported_already else self.stop
 
     async def _finish(self, callback: Callback, task: Task[Any]) -> Fault | None:
         limits, name = self._stage.limits, callback.name
@@ -221,7 +230,8 @@ class ModRun:
                 self.owner.report(ModError(problem), where=task.where)
                 task.give_up()
 
-    def _stopped(self, error: Exception) -> None:
-        self._stop, self.owner.stopped = self.owner.fault(error), True
+    def stopped(self, error: Exception) -> None:
+        """It has passed a budget."""
+        self.stop, self.owner.stopped = self.owner.fault(error), True
         if self._is_awake:
-            self._on_stop(self, self._stop)
+            self._on_stop(self, self.stop)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Any, Final
 
-from pydantic import BaseModel, ConfigDict, Field
+from packaging.version import Version
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from modhost.core import jsonish
 from modhost.core.errors import ModError
@@ -20,16 +21,27 @@ if TYPE_CHECKING:
     from modhost.host.stage import Stage
 
 
+def _is_version(text: str) -> str:
+    return str(Version(text))
+
+
+def _is_text(value: object) -> str:
+    """pydantic's own check refuses the broken UTF-8 that a Lua mod may have used."""
+    if not isinstance(value, str):
+        raise ValueError("it must be a string")
+    return value
+
+
 class _Model(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
 class MemoryData(_Model):
-    version: str | None = None
+    version: Annotated[str, AfterValidator(_is_version)] | None = None
     """The mod's version when it last had this data."""
     random: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     storage: dict[Any, Any] = {}
-    once: list[Any] = []
+    once: list[Annotated[Any, AfterValidator(_is_text)]] = []
     services: dict[Any, Any] = {}
 
     def put_into(self, memory: Memory) -> None:
@@ -47,7 +59,7 @@ class Snapshot(_Model):
     game: Any
     host: MemoryData
     """The game's own random state and services."""
-    mods: dict[Any, MemoryData]
+    mods: dict[Annotated[Any, AfterValidator(_is_text)], MemoryData]
     scripts: list[Position]
 
 
@@ -69,7 +81,7 @@ class Snapshots:
                 "mods": {
                     id: _mod_data(record)
                     for id, record in sorted(stage.mods.known.items())
-                    if record.memory.version is not None
+                    if record.memory.version is not None or record.memory.done
                 },
                 "scripts": [position.model_dump() for position in stage.scripts.positions()],
             }
@@ -107,7 +119,7 @@ class Snapshots:
             side.queues.clear()
 
 
-def encode(data: dict[str, Any]) -> bytes:
+def encode(data: Any) -> bytes:
     try:
         return jsonish.dumps(data)
     except (TypeError, ValueError, RecursionError) as error:

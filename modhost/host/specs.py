@@ -29,6 +29,14 @@ class ModHooks:
         """The mod is being unloaded. What it registered is released for it afterwards."""
 
     @hookspec
+    async def migrate(self, mod: Mod[Any], from_version: str) -> None:
+        """`mod.storage` is from an older version. Runs once, before `awake`."""
+
+    @hookspec
+    def on_save(self, mod: Mod[Any]) -> None:
+        """The game is about to be saved."""
+
+    @hookspec
     def on_tick(self, mod: Mod[Any], dt: float) -> None:
         """A tick of `dt` seconds of game time is ending."""
 

@@ -5,8 +5,9 @@ from typing import Any, Final
 
 from modhost.core.callbacks import CallbackList
 from modhost.core.clock import Clock
+from modhost.core.files import Files
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner
+from modhost.core.owner import Owner, current_owner
 from modhost.events.bus import Side
 from modhost.events.signals import Signal
 from modhost.host.commands import Commands
@@ -15,6 +16,7 @@ from modhost.host.journal import Journal
 from modhost.host.records import ModRecords
 from modhost.host.snapshot import Snapshots
 from modhost.host.specs import ModManager
+from modhost.loader.source import ModSource
 from modhost.services.history import History
 from modhost.services.registry import Services
 from modhost.services.scripts import Scripts
@@ -38,6 +40,9 @@ class Stage:
             name: CallbackList(name) for name, spec in self.plugins.specs.items() if not spec.waits
         }
         """The host-wide hooks. Each callback knows its mod, so they are fired without one."""
+        self._is_ticking = False
+        self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
+        """Gives a run its files. A recorder puts itself in between."""
         self.rules: Final = Side(limits)
         self.view: Final = Side(limits)
         self.sides: Final = (self.rules, self.view)
@@ -49,6 +54,14 @@ class Stage:
         self.snapshots: Final = Snapshots(self)
         self.scripts: Final = Scripts(self.clock, self.services, History(self.snapshots, limits))
 
+    @property
+    def is_input(self) -> bool:
+        """Whether what is being asked comes from outside.
+
+        What a mod asks, or the game in the course of a tick, they ask again in a replay.
+        """
+        return not (self._is_ticking or current_owner().is_mod)
+
     async def tick(self, dt: float) -> None:
         """Buffers swap; then timers and tasks, scheduled listeners, systems and `on_tick` run."""
 
@@ -57,9 +70,13 @@ class Stage:
             self.systems.fire()
             self.hooks["on_tick"].fire(dt)
 
-        await self.clock.tick(dt, before=self._swap, after=finish)
+        try:
+            await self.clock.tick(dt, before=self._begin_tick, after=finish)
+        finally:
+            self._is_ticking = False
 
-    def _swap(self) -> None:
+    def _begin_tick(self) -> None:
+        self._is_ticking = True
         for side in self.sides:
             side.queues.swap()
 

@@ -53,6 +53,6 @@ def survey(
     shelf = Shelf(Path(mods), stage.limits, entry_points=entry_points)
     lifecycle = Lifecycle(stage, shelf, python=python, new_run=cast(RunFactory, _DryRun))
     if trust is not None:
-        asyncio.run(Library(lifecycle, stage.limits).trust(trust))
+        asyncio.run(Library(lifecycle).trust(trust))
     asyncio.run(lifecycle.start())
     return Survey(list(lifecycle.mods.values()), stage.journal.faults)

@@ -73,6 +73,8 @@ class SyncHost(Generic[GameT]):
     enable = _blocking(Host.enable)
     disable = _blocking(Host.disable)
     trust = _blocking(Host.trust)
+    save = _blocking(Host.save)
+    restore = _blocking(Host.restore)
 
     def run(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> T:
         """Runs `fn(*args)`, ticks until it is done, and gives its result."""

@@ -7,14 +7,14 @@ import anyio
 
 from modhost.core.clock import Clock
 from modhost.core.faults import logger
-from modhost.host.lifecycle import Lifecycle
+from modhost.host.operations import Operations
 from modhost.loader.watcher import changes
 
 
 class Watching:
-    def __init__(self, clock: Clock, lifecycle: Lifecycle, folder: Path) -> None:
+    def __init__(self, clock: Clock, operations: Operations, folder: Path) -> None:
         self._clock = clock
-        self._lifecycle = lifecycle
+        self._operations = operations
         self._folder = folder
         self._stop = anyio.Event()
         self._ready = anyio.Event()
@@ -34,8 +34,8 @@ class Watching:
                 changes(self._folder, self._ready, self._stop)
             ) as bursts:
                 async for has_changed in bursts:
-                    if has_changed or self._lifecycle.shelf.needs_polling:
-                        await self._lifecycle.turns.take(self._rescan)
+                    if has_changed or self._operations.lifecycle.shelf.needs_polling:
+                        await self._operations.do("rescan", True)
         except OSError as error:
             logger.warning(
                 "%s is no longer watched: %s. Use the reload command.", self._folder, error
@@ -45,6 +45,3 @@ class Watching:
         finally:
             self._ready.set()
             self._ended.set()
-
-    async def _rescan(self) -> None:
-        await self._lifecycle.rescan(patient=True)

@@ -13,10 +13,13 @@ from modhost.core.errors import ModError
 from modhost.core.files import Folder
 from modhost.core.limits import Limits
 from modhost.loader import discovery, settings
+from modhost.loader.install import install
 from modhost.loader.installed import installed_mods
 from modhost.loader.names import loosely, name_of
 from modhost.loader.settings import Choices
 from modhost.loader.source import Found, ModSource, Unreadable
+from modhost.loader.supply import Supply
+from modhost.loader.trust import is_trusted, record_trust
 
 _Stamp: TypeAlias = tuple[tuple[Any, ...], ...]
 
@@ -34,7 +37,7 @@ class _Place:
     """How it looked when it seemed to be half written, and since when."""
 
 
-class Shelf:
+class Shelf(Supply):
     """`overrides` go before the player's settings. With `only`, other mods are not seen."""
 
     def __init__(
@@ -48,10 +51,6 @@ class Shelf:
     ) -> None:
         self.folder: Final = folder
         self.choices = Choices()
-        self.problem: ModError | None = None
-        """What is wrong with the player's settings. It is a new error only if they changed."""
-        self.needs_polling = False
-        """Whether something may change, or be due, that the file system will not tell of."""
         self._emptied_at: float | None = None
         self._unreadable: ModError | None = None
         self._loose_ids: dict[str, str] = {}
@@ -64,8 +63,24 @@ class Shelf:
         self._by_id: dict[str, dict[Path, Found]] = {}
 
     def copies(self, id: str) -> list[Found]:
-        """Every copy of a mod, the highest version first."""
         return sorted(self._by_id.get(id, {}).values(), key=_preference, reverse=True)
+
+    def is_disabled(self, id: str) -> bool:
+        return id in self.choices.disabled
+
+    def set_disabled(self, id: str, *, disabled: bool) -> None:
+        file = self._own_folder() / settings.FILE_NAME
+        settings.write_disabled(file, id, self._limits, disabled=disabled)
+
+    def is_trusted(self, source: ModSource) -> bool:
+        return source.unseen_python is None or is_trusted(source.unseen_python)
+
+    def trust(self, source: ModSource) -> None:
+        if source.unseen_python is not None:
+            record_trust(source.unseen_python, source.path.name)
+
+    def install(self, path: Path) -> str:
+        return install(path, self._own_folder(), self._limits)
 
     def scan(self, id: str | None = None, *, patient: bool = False) -> set[str]:
         """Looks at one mod or at everything, and gives the ids for which something changed.
@@ -94,6 +109,11 @@ class Shelf:
     def _meant_by(self, id: str) -> str | None:
         other = None if id in self._by_id else self._loose_ids.get(loosely(id))
         return other if other in self._by_id else None
+
+    def _own_folder(self) -> Path:
+        if self.folder is None:
+            raise ModError("this host has no mod folder.")
+        return self.folder
 
     def _list(self) -> Iterable[Path]:
         if self._entry_points:

@@ -1,0 +1,1 @@
+"""Recording a run, playing it again, and finding the mod that breaks it."""

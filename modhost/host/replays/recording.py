@@ -1,0 +1,143 @@
+"""A recording, read and checked. It may come from a stranger."""
+
+from __future__ import annotations
+
+import base64
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Final
+
+from pydantic import ValidationError
+
+from modhost.core import jsonish
+from modhost.core.errors import ModError
+from modhost.core.files import Files
+from modhost.core.limits import Limits
+from modhost.core.program import Code
+from modhost.host.replays import entries
+from modhost.host.save_file import check_heading, first_problem
+from modhost.loader.manifest import Manifest
+from modhost.loader.source import Found, ModSource, Unreadable
+
+
+@dataclass(frozen=True)
+class _RecordedFiles(Files):
+    root: str
+    contents: dict[str, bytes] = field(compare=False)
+
+    def read(self, name: str) -> bytes:
+        if name not in self.contents:
+            raise ModError(f"there is no file {self.show(name)}. Check its name and its folder.")
+        return self.contents[name]
+
+    def show(self, name: str) -> str:
+        return str(PurePath(self.root, name))
+
+
+class Recording:
+    def __init__(self, path: Path, game: object, limits: Limits) -> None:
+        self.path: Final = path
+        self.timeline: Final[list[entries.Timed]] = []
+        self.copies: Final[dict[int, entries.Copy]] = {}
+        self._blobs: dict[str, bytes] = {}
+        self._sources: dict[int, dict[str, bytes]] = {}
+        self._data: dict[int, dict[str, bytes]] = {}
+        lines = _lines(path, limits)
+        number = 1
+        try:
+            check_heading(first := _first(lines), "recording", entries.FORMAT, game)
+            self.heading: Final = entries.Heading.model_validate(first)
+            adapter = entries.entry_adapter()
+            for number, line in enumerate(lines[1:], 2):
+                try:
+                    data = jsonish.loads(line) if line.strip() else None
+                except ValueError:
+                    if number == len(lines):
+                        break  # A crash cut it short.
+                    raise
+                if data is not None:
+                    self._take(adapter.validate_python(data))
+            if not any(
+                isinstance(each, entries.Done) and each.operation == "start"
+                for each in self.timeline
+            ):
+                raise ModError("this recording ends before the game had started.")
+        except ModError as error:
+            raise ModError(error.message, where=str(path)) from None
+        except (ValueError, KeyError, RecursionError) as error:
+            cause = first_problem(error) if isinstance(error, ValidationError) else str(error)[:200]
+            raise ModError(
+                f"this recording is damaged ({cause}).", where=f"{path}:{number}"
+            ) from None
+
+    @property
+    def is_cut_short(self) -> bool:
+        return not isinstance(self.timeline[-1], entries.End)
+
+    @property
+    def python_mods(self) -> list[str]:
+        """The Python mods whose source it holds."""
+        ran = (self.copies[number] for number in self._sources)
+        return sorted({copy.id for copy in ran if copy.language == "python"})
+
+    def found(self, number: int) -> Found:
+        copy = self.copies[number]
+        if copy.problem is not None:
+            return Unreadable(copy.id, Path(copy.path), copy.problem, copy.path, copy.has_no_entry)
+        # A copy that never ran has no source here, and what kept it waiting does so again.
+        sources = {copy.entry: b"", **self._sources.get(number, {})}
+        files = _RecordedFiles(copy.root, {**sources, **self._data.get(number, {})})
+        return ModSource(
+            _manifest(copy),
+            Path(copy.path),
+            copy.language,
+            Code(copy.entry, sources, files, copy.package),
+            str(number) if copy.needs_trust else None,
+            copy.settings,
+        )
+
+    def _take(self, entry: entries.Entry) -> None:
+        if isinstance(entry, entries.Blob):
+            encoded = entry.base64 or ""
+            self._blobs[entry.sha256] = (
+                entry.text.encode() if entry.text else base64.b64decode(encoded)
+            )
+        elif isinstance(entry, entries.Copy):
+            if entry.problem is None:
+                _manifest(entry)
+            self.copies[entry.number] = entry
+        elif isinstance(entry, entries.Files):
+            files = (self._sources if entry.are_source else self._data).setdefault(
+                self.copies[entry.number].number, {}
+            )
+            files.update({name: self._blobs[sha256] for name, sha256 in entry.sha256.items()})
+        else:
+            if self.timeline and entry.tick < self.timeline[-1].tick:
+                raise ValueError("its time runs backwards")
+            for id, numbers in entry.copies.items() if isinstance(entry, entries.Done) else ():
+                if any(self.copies[number].id != id for number in numbers):
+                    raise ValueError("it mixes up two mods")
+            self.timeline.append(entry)
+
+
+def _manifest(copy: entries.Copy) -> Manifest:
+    manifest = Manifest.model_validate({**copy.manifest, "id": copy.id})
+    if manifest.id != copy.id:
+        raise ValueError("it names a mod in two ways")
+    return manifest
+
+
+def _lines(path: Path, limits: Limits) -> list[bytes]:
+    try:
+        if path.stat().st_size > limits.save_bytes:
+            raise limits.exceeded("save_bytes", f"{path} is too large")
+        return path.read_bytes().splitlines()
+    except OSError as error:
+        raise ModError(f"it cannot be read: {error.strerror}.", where=str(path)) from None
+
+
+def _first(lines: list[bytes]) -> object:
+    try:
+        return jsonish.loads(lines[0])
+    except (IndexError, ValueError, RecursionError):
+        return {"modhost": "save"} if lines and b'"save"' in lines[0][:100] else None
