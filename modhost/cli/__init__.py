@@ -2,7 +2,9 @@
 
 import typer
 
+from modhost.cli.bisecting import find_guilty_mods
 from modhost.cli.listing import list_mods
+from modhost.cli.replay import replay
 from modhost.cli.run import run
 from modhost.cli.trust import trust
 
@@ -10,6 +12,8 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(run)
 app.command("list")(list_mods)
 app.command()(trust)
+app.command()(replay)
+app.command("bisect")(find_guilty_mods)
 
 
 @app.callback()

@@ -1,10 +1,12 @@
 """All that the commands know of a game. Both protocols are optional."""
 
+import inspect
 import pkgutil
+import sys
 from collections.abc import Iterable
 from typing import Final, Protocol, runtime_checkable
 
-from modhost import CallbackList
+from modhost import CallbackList, ModError
 
 DEFAULT_GAME: Final = "modhost.tower:Tower"
 
@@ -26,5 +28,16 @@ class Tipping(Protocol):
 
 
 def make_game(factory: str = DEFAULT_GAME) -> object:
-    """Calls `package.module:factory`."""
-    return pkgutil.resolve_name(factory)()
+    """Calls `package.module:factory`. The module may also lie in the current folder."""
+    if factory != DEFAULT_GAME and "" not in sys.path:
+        sys.path.append("")
+    try:
+        make = pkgutil.resolve_name(factory)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ModError(f"--game {factory}: {error}. Give it as package.module:factory.") from None
+    try:
+        inspect.signature(make).bind()
+    except TypeError:
+        problem = "cannot be called with no arguments. Name a class or a function that can."
+        raise ModError(f"--game {factory} {problem}") from None
+    return make()

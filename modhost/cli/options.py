@@ -24,12 +24,18 @@ Mods = Annotated[
         help="The folder of mods.",
     ),
 ]
+Game = Annotated[
+    str, typer.Option(metavar="MODULE:FACTORY", help="The game: what to call to make a new one.")
+]
+RecordingFile = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="A recording. The default is the last run.")
+]
 NoPython = Annotated[bool, typer.Option("--no-python", help="Run no Python mod at all.")]
 
 
 @contextmanager
-def reporting() -> Iterator[None]:
-    """A mistake becomes one line and exit status 1. The log shows only where a command asks."""
+def reporting(status: int = 1) -> Iterator[None]:
+    """A mistake becomes one line and an exit status. The log shows only where a command asks."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     logger, silence = logging.getLogger("modhost"), logging.NullHandler()
@@ -40,6 +46,6 @@ def reporting() -> Iterator[None]:
         raise  # typer ends quietly.
     except (ModError, OSError) as error:
         typer.echo(printable(f"modhost: {error}"), err=True)
-        raise typer.Exit(1) from None
+        raise typer.Exit(status) from None
     finally:
         logger.removeHandler(silence)

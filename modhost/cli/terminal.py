@@ -9,6 +9,7 @@ from typing import Final
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.patch_stdout import patch_stdout
@@ -41,6 +42,7 @@ class Terminal:
     def __init__(self) -> None:
         keys = KeyBindings()
         keys.add("c-c")(self._interrupt)
+        keys.add("c-d", filter=Condition(lambda: not self._app.current_buffer.text))(self._leave)
         self._session: PromptSession[str] = PromptSession(
             key_bindings=keys,
             erase_when_done=True,
@@ -53,6 +55,7 @@ class Terminal:
         self._message: StyleAndTextTuples = []
         self._lines: deque[str] = deque()
         self._can_advance = False
+        self._is_asking = False
         self._command: Task[None] | None = None
 
     def show(self, text: str, colour: str = "") -> None:
@@ -104,10 +107,19 @@ class Terminal:
 
     async def _run(self, host: Host[object], line: str) -> None:
         self.show(f"> {line}", "white")
+        was_asking, self._is_asking = self._is_asking, False
+        if was_asking and line.strip().lower() in ("y", "yes", "n", "no"):
+            host.quit_requested = line.strip().lower() in ("y", "yes")
+            return
         if reply := await host.command(line):
             view = _view(host.game)
             is_view = reply == "".join(text for _, text in view)
             self._print(view if is_view else [("", reply)])
+        if host.quit_requested and not was_asking and host.has_unsaved_progress:
+            host.quit_requested, self._is_asking = False, True
+            self.show(
+                "Quit and lose the progress that is not saved? (y/n, or: save FILE)", "yellow"
+            )
         self._refresh(host)
 
     def _accept(self, buffer: Buffer) -> bool:
@@ -124,7 +136,13 @@ class Terminal:
         elif event.current_buffer.text:
             event.current_buffer.reset()
         else:
-            event.app.exit(exception=EOFError)
+            self._leave(event)
+
+    def _leave(self, event: KeyPressEvent) -> None:
+        if self._command is not None:
+            self._command.cancel()
+        self._lines.clear()
+        self._lines.append("quit")
 
     def _print(self, pieces: list[tuple[str, str]]) -> None:
         with suppress(OSError):  # The terminal is gone, which ends the prompt too.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Annotated, Any, Final, Generic, TypeVar, cast
@@ -13,7 +14,8 @@ from modhost.core.errors import LimitError, ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.limits import Limits
 from modhost.core.owner import GAME, current_owner
-from modhost.events.event import Event, EventBase, as_event, event_type
+from modhost.core.plain import copy_plain
+from modhost.events.event import Event, EventBase, PlainEvent, as_event, event_type
 from modhost.events.payload import FROM_LUA, as_data, copy_value, weigh
 from modhost.events.types import EventTypes, NameOrType
 
@@ -72,10 +74,32 @@ class Queues:
             self._events_sent.clear()
             self._bytes_sent.clear()
 
-    def clear(self) -> None:
-        """Drops all that is in flight."""
+    def in_flight(self, *, unread: bool) -> dict[str, list[dict[str, Any]]]:
+        """What the next tick's readers would get, for a snapshot; with `unread`, this tick's too.
+
+        An event that holds a game object cannot be stored, and is left out.
+        """
+        stored: dict[str, list[dict[str, Any]]] = {}
+        for buffers in sorted(self._busy, key=lambda each: each.name):
+            is_named = self._by_name.get(buffers.name) is buffers
+            for event in (*(buffers.readable if unread else ()), *buffers.sent) if is_named else ():
+                item = {"fields" if isinstance(event, EventBase) else "value": as_data(event)}
+                with contextlib.suppress(ModError):
+                    plain = copy_plain(item, "an event", self._limits)
+                    stored.setdefault(buffers.name, []).append(plain)
+        return stored
+
+    def refill(self, stored: Mapping[str, list[dict[str, Any]]]) -> None:
+        """Drops all that is in flight, and sends what `in_flight` gave instead."""
         self.swap()
         self.swap()
+        for name, items in stored.items():
+            buffers = self._by_name.setdefault(name, Buffers(name))
+            for item in items:
+                fields = item.get("fields")
+                is_event = isinstance(fields, dict)
+                buffers.sent.append(PlainEvent(name, fields) if is_event else item.get("value"))
+                self._busy[buffers] = None
 
     def _flooded(self, buffers: Buffers, setting: str, what: str) -> LimitError:
         problem = f"the queue '{buffers.name}' is flooded: {what} in one tick"

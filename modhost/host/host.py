@@ -17,6 +17,7 @@ from modhost.core.clock import checked_seconds
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.core.limits import Limits
+from modhost.core.owner import current_owner
 from modhost.core.running import this_thread
 from modhost.core.task import Task
 from modhost.events.bus import Events
@@ -144,6 +145,11 @@ class Host(Generic[GameT]):
                 self.scripts.stop_all()
                 await self.clock.close(self.stage.limits.cancel_seconds)
 
+    @property
+    def has_unsaved_progress(self) -> bool:
+        """Whether the state has changed since the start, or the last save or restore."""
+        return self.operations.saves.has_unsaved_progress
+
     async def tick(self, dt: float = STEP) -> None:
         """Advances game time by `dt` seconds and runs what is due."""
         self._require_open()
@@ -220,10 +226,11 @@ class Host(Generic[GameT]):
         await self._do("restore", self.operations.saves.read(Path(path)), os.fspath(path))
 
     async def _command(self, line: str) -> str:
-        recorder = self.operations.recorder
-        if recorder is None or not (self.stage.is_input and self.commands.is_play(line)):
-            return await self.commands.run(line)
-        return await recorder.command(line, lambda: self.commands.run(line))
+        if not current_owner().is_mod:
+            await self.stage.between_ticks()
+            if (recorder := self.operations.recorder) and self.commands.is_play(line):
+                return await recorder.command(line, lambda: self.commands.run(line))
+        return await self.commands.run(line)
 
     async def _do(self, operation: Operation, *args: Any) -> Any:
         self._require_open()

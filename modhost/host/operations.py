@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
 
+from modhost.core.owner import current_owner
 from modhost.host.library import Library
 from modhost.host.lifecycle import Lifecycle
 from modhost.host.saves import Saves
 from modhost.host.stage import Stage
+from modhost.host.turns import Job
 
 if TYPE_CHECKING:
     from modhost.host.replays.recorder import Recorder
@@ -38,7 +41,7 @@ class Operations:
         self._stage = stage
         library = Library(lifecycle)
         self._jobs: dict[Operation, Callable[..., Awaitable[Any]]] = {
-            "start": lifecycle.start,
+            "start": self._start,
             "load": lifecycle.load,
             "unload": lifecycle.unload,
             "reload": lifecycle.reload,
@@ -52,9 +55,14 @@ class Operations:
         }
 
     async def do(self, operation: Operation, *args: Any) -> Any:
-        def job() -> Awaitable[Any]:
-            return self._jobs[operation](*args)
-
-        if (recorder := self.recorder) is not None and self._stage.is_input:
-            return await self.lifecycle.turns.take(lambda: recorder.operation(operation, args, job))
+        job: Job = functools.partial(self._jobs[operation], *args)
+        # What a mod asks for, it asks for again in a replay.
+        if not current_owner().is_mod:
+            await self._stage.between_ticks()
+            if (recorder := self.recorder) is not None:
+                job = functools.partial(recorder.operation, operation, args, job)
         return await self.lifecycle.turns.take(job)
+
+    async def _start(self) -> None:
+        await self.lifecycle.start()
+        self.saves.mark_safe()

@@ -77,7 +77,10 @@ class Saves:
         stage.snapshots.put_back(snapshot)
         stage.services.load_all()
 
-    def _progress(self, state: dict[str, object] | None = None) -> bytes:
-        """Time alone is no progress."""
-        state = self._stage.snapshots.as_data() if state is None else state
-        return hashlib.sha256(encode({**state, "time": 0})).digest()
+    def _progress(self, state: dict[str, object] | None = None) -> bytes | None:
+        """Time alone is no progress. A game that cannot be saved now has none that could be."""
+        try:
+            state = self._stage.snapshots.as_data() if state is None else state
+            return hashlib.sha256(encode({**state, "time": 0, "queues": 0})).digest()
+        except ModError:
+            return None

@@ -61,6 +61,7 @@ class Snapshot(_Model):
     """The game's own random state and services."""
     mods: dict[Annotated[Any, AfterValidator(_is_text)], MemoryData]
     scripts: list[Position]
+    queues: dict[Annotated[Any, AfterValidator(_is_text)], list[dict[str, Any]]]
 
 
 class Snapshots:
@@ -83,6 +84,7 @@ class Snapshots:
                     for id, record in sorted(stage.mods.known.items())
                     if record.memory.version is not None or record.memory.done
                 },
+                "queues": stage.rules.queues.in_flight(unread=stage.systems_are_due),
                 "scripts": [position.model_dump() for position in stage.scripts.positions()],
             }
 
@@ -115,8 +117,8 @@ class Snapshots:
             fresh = stage.mods.fresh_memory(id)
             data = snapshot.mods.get(id) or MemoryData.model_validate(_data(fresh, {}))
             data.put_into(stage.mods.record(id).memory)
-        for side in stage.sides:
-            side.queues.clear()
+        stage.rules.queues.refill(snapshot.queues)
+        stage.view.queues.refill({})
 
 
 def encode(data: Any) -> bytes:

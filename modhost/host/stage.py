@@ -6,8 +6,9 @@ from typing import Any, Final
 from modhost.core.callbacks import CallbackList
 from modhost.core.clock import Clock
 from modhost.core.files import Files
+from modhost.core.future import Future
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner, current_owner
+from modhost.core.owner import Owner
 from modhost.events.bus import Side
 from modhost.events.signals import Signal
 from modhost.host.commands import Commands
@@ -40,7 +41,8 @@ class Stage:
             name: CallbackList(name) for name, spec in self.plugins.specs.items() if not spec.waits
         }
         """The host-wide hooks. Each callback knows its mod, so they are fired without one."""
-        self._is_ticking = False
+        self.systems_are_due = False
+        self._tick_end: Future[None] | None = None
         self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
         """Gives a run its files. A recorder puts itself in between."""
         self.rules: Final = Side(limits)
@@ -54,13 +56,10 @@ class Stage:
         self.snapshots: Final = Snapshots(self)
         self.scripts: Final = Scripts(self.clock, self.services, History(self.snapshots, limits))
 
-    @property
-    def is_input(self) -> bool:
-        """Whether what is being asked comes from outside.
-
-        What a mod asks, or the game in the course of a tick, they ask again in a replay.
-        """
-        return not (self._is_ticking or current_owner().is_mod)
+    async def between_ticks(self) -> None:
+        """What comes from outside begins between ticks, where a replay can begin it too."""
+        if self._tick_end is not None:
+            await self._tick_end
 
     async def tick(self, dt: float) -> None:
         """Buffers swap; then timers and tasks, scheduled listeners, systems and `on_tick` run."""
@@ -68,15 +67,18 @@ class Stage:
         def finish() -> None:
             self.scheduled.fire()
             self.systems.fire()
+            self.systems_are_due = False
             self.hooks["on_tick"].fire(dt)
 
         try:
             await self.clock.tick(dt, before=self._begin_tick, after=finish)
         finally:
-            self._is_ticking = False
+            ended, self._tick_end = self._tick_end, None
+            if ended is not None:
+                ended.finish(None)
 
     def _begin_tick(self) -> None:
-        self._is_ticking = True
+        self.systems_are_due, self._tick_end = True, Future()
         for side in self.sides:
             side.queues.swap()
 

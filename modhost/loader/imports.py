@@ -50,7 +50,9 @@ class Package(importlib.abc.Loader):
     def close(self) -> None:
         _FINDER.packages.pop(self.name, None)
         for name in self._files:
-            sys.modules.pop(name, None)
+            if (module := sys.modules.pop(name, None)) is not None:
+                # Globals are in a cycle with their functions, which the collector is slow to see.
+                vars(module).clear()
 
     def spec(self, name: str) -> ModuleSpec | None:
         if name not in self._files:

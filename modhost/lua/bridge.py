@@ -58,7 +58,7 @@ class Bridge:
         """What Lua calls with a handle and `count` scalars."""
         self._runtime.heap.make_room(_SMALL)
         action, invoke = self._members[member].action, functools.partial(self.invoke, member)
-        if isinstance(action, Method):
+        if isinstance(action, Method) and not hasattr(action.cls, "__weight__"):
             return make_shortcut(self._runtime, action, count, invoke)
         return invoke
 
@@ -133,7 +133,11 @@ class Bridge:
             target = self._handles.usable(handle) if needs_life else self._handles.find(handle)
             if not isinstance(target, cls):
                 return self._wrong_self(name, cls, target)
-            return self.deliver(name, action(target, decode(raw)))
+            result = action(target, decode(raw))
+            if raw and name != "index" and hasattr(cls, "__weight__"):
+                self._handles.weigh(handle)
+                self._runtime.tidy()
+            return self.deliver(name, result)
         except BaseException as error:
             return self.refusal(error)
         finally:

@@ -17,7 +17,7 @@ class Handle:
     holds that proxy, and neither collector can see through a cycle that spans both languages.
     """
 
-    __slots__ = ("cls", "held", "hooked", "key", "number", "ref")
+    __slots__ = ("cls", "held", "hooked", "key", "number", "ref", "weight")
 
     def __init__(self, number: int, target: object, ref: Callable[[], Any] | None) -> None:
         self.number: Final = number
@@ -26,12 +26,15 @@ class Handle:
         self.held: Any = target
         self.ref: Final = ref
         self.hooked = False
+        self.weight = 0
 
 
 class Handles:
     def __init__(self) -> None:
         self.by_number: Final[dict[int, Handle]] = {}
         self.by_identity: Final[dict[int, int]] = {}
+        self.weight = 0
+        """Bytes of data in the objects that Lua holds, as far as their `__weight__` tells."""
         self._numbers = itertools.count(1)
 
     def number_of(self, target: object) -> int:
@@ -44,6 +47,7 @@ class Handles:
         except TypeError:
             ref = None
         self.by_number[number] = Handle(number, target, ref)
+        self.weigh(number)
         if isinstance(target, HookController) and target.active:
             hooked = self.by_number[self.number_of(target.target)]
             hooked.hooked, hooked.held = True, None
@@ -53,13 +57,24 @@ class Handles:
         """Lua has a proxy for it, or is about to make one. Gives the object."""
         handle = self.by_number[number]
         target = handle.held if handle.ref is None else handle.ref()
-        if not handle.hooked:
+        if not handle.hooked and handle.held is None:
             handle.held = target
+            self.weigh(number)
         return target
+
+    def weigh(self, number: int) -> None:
+        handle = self.by_number[number]
+        if hasattr(handle.cls, "__weight__"):
+            before, handle.weight = (
+                handle.weight,
+                0 if handle.held is None else handle.held.__weight__(),
+            )
+            self.weight += handle.weight - before
 
     def release(self, number: int) -> None:
         """Lua has collected its proxy."""
         if (handle := self.by_number.get(number)) is not None:
+            self.weight, handle.weight = self.weight - handle.weight, 0
             if handle.ref is None:
                 self._forget(number)
             handle.held = None

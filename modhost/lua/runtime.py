@@ -80,11 +80,9 @@ class Runtime:
         return self._enter(function, self.lua["resume"], number, *reply)
 
     def cancel(self, function: LuaFunction, number: int) -> None:
+        """Raises the error of a `__close`, as a Python `finally` would."""
         if self.budget.error is None:
-            try:
-                self._enter(function, self.lua["cancel"], number)
-            except ModError as error:
-                self.owner.report(error, hook="__close")
+            self._enter(function, self.lua["cancel"], number)
 
     def pack(self, values: Sequence[Any]) -> bytes:
         self.tidy()
@@ -119,21 +117,23 @@ class Runtime:
 
     def tidy(self) -> None:
         """Now and then, lets each side forget what the other has dropped."""
-        handles, limit = self.handles.by_number, self.owner.limits.handles
-        if not self.lua or (
-            len(handles) < self._sweep_at and len(self.references.dropped) < _SWEEP_AFTER
-        ):
+        handles, limits = self.handles, self.owner.limits
+        count, dropped = len(handles.by_number), len(self.references.dropped)
+        is_full = count >= limits.handles or handles.weight > limits.memory_bytes
+        if not self.lua or not (is_full or count >= self._sweep_at or dropped >= _SWEEP_AFTER):
             return
-        dropped = self.references.take_dropped()
+        numbers = self.references.take_dropped()
         with self.heap.unlimited():
-            if len(handles) >= limit:
+            if is_full:
                 self.lua["collect"]()
-            gone = self.lua["sweep"](struct.pack(f"<{len(dropped)}q", *dropped))
+            gone = self.lua["sweep"](struct.pack(f"<{len(numbers)}q", *numbers))
         for (number,) in struct.iter_unpack("<q", gone):
-            self.handles.release(number)
-        self._sweep_at = min(len(handles) + _SWEEP_AFTER, limit)
-        if len(handles) >= limit:
-            raise self.owner.limits.exceeded("handles", "it holds too many game objects")
+            handles.release(number)
+        self._sweep_at = len(handles.by_number) + _SWEEP_AFTER
+        if len(handles.by_number) >= limits.handles:
+            raise limits.exceeded("handles", "it holds too many game objects")
+        if handles.weight > limits.memory_bytes:
+            self.budget.out_of_memory()
 
     def broke(self, error: LuaError) -> tuple[bytes, int, bytes]:
         """The result of a call in which even the host's scripts ran out of heap or stack."""

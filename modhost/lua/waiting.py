@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Awaitable, Generator
 from typing import TYPE_CHECKING, Any
 
+from modhost.core.errors import ModError
+
 if TYPE_CHECKING:
     from modhost.lua.references import LuaFunction
 
@@ -21,7 +23,14 @@ class Suspended:
         return self._finish().__await__()
 
     def close(self) -> None:
-        """Gives up the call, and closes its to-be-closed variables."""
+        """Gives up a call that was never awaited."""
+        try:
+            self._give_up()
+        except ModError as error:
+            self._function.owner.report(error, hook="__close")
+
+    def _give_up(self) -> None:
+        """Closes the call's to-be-closed variables."""
         number, self._number = self._number, None
         if number is not None:
             if close := getattr(self._pending, "close", None):
@@ -42,4 +51,4 @@ class Suspended:
                     return result
                 self._number, self._pending = result._number, result._pending
         finally:
-            self.close()
+            self._give_up()

@@ -95,6 +95,11 @@ def test_mod_dropped_edited_and_deleted_changes_the_running_game(start, tmp_path
             session.expect("no faults")
             assert re.findall(rb"gold (\d+)", session.seen)[-1] == b"%d" % gold
     session.type("quit\n")
+    if terminal:
+        session.expect("not saved?")
+        session.type("n\nquit\n")
+        session.expect("not saved?")
+        session.type("y\n")
     assert session.exit_status() == 0
 
 

@@ -17,6 +17,10 @@ FULL_HEAPS = {
     "xpcall": f"while true do xpcall(function() {GROW} end, print) end",
     "a coroutine": f"while true do coroutine.resume(coroutine.create(function() {GROW} end)) end",
     "recursion": "local function f() return 1 + f() end f()",
+    "events that it keeps": "local t, s = {}, ('x'):rep(1e5)"
+    " while true do t[#t + 1] = mod.events:emit('e', {s = s}) end",
+    "events that it fills": "local t, s = {}, ('x'):rep(1e5)"
+    " while true do t[#t + 1] = mod.events:emit('e') t[#t]:set(s, 1) end",
     "a large result": "game:text(4e6)",
     "going on after an inner stop": f"paddle:add_hook {{on_hit = function() {GROW} end}}"
     " paddle:hit() local s = 'x' for i = 1, 40 do s = s .. s end",

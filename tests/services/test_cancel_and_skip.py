@@ -51,10 +51,6 @@ def test_a_late_on_abort_runs_at_once(host, play, do, game):
     assert game.notes == ["late"]
 
 
-@pytest.mark.parametrize(
-    "language",
-    ["py", pytest.param("lua", marks=pytest.mark.xfail(reason="__close reports", strict=True))],
-)
 def test_a_dying_error_is_not_reported(host, play, do):
     play(do("dying")).cancel()
     host.tick(0)

@@ -171,7 +171,12 @@ class Recorder:
             )
 
     def _check(self) -> dict[str, Any]:
-        before, self._parts = self._parts, state.parts_of(self._stage)
+        before = self._parts
+        try:
+            self._parts = state.parts_of(self._stage) if self._file else before
+        except ModError as error:
+            self._stop()
+            logger.warning("%s is no longer recorded to: %s", self._path, error)
         return {
             "tick": self._stage.clock.ticks,
             "time": round(float(self._stage.clock.now), 4),

@@ -120,7 +120,7 @@ class Replay(Hookable[ReplayHooks]):
         }
         self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
         self._states: dict[int, state.Parts] = {}
-        self.host.on_fault.add(self._faulted)
+        self._listening = self.host.on_fault.add(self._faulted)
 
     async def __aenter__(self) -> Self:
         start = next(each for each in self._timeline if isinstance(each, entries.Done))
@@ -132,12 +132,30 @@ class Replay(Hookable[ReplayHooks]):
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        self._expected, self._as_recorded = set(self.host.mods), True  # The run is over.
+        self._listening.cancel()
         await self.host.__aexit__(*exception)
 
     @property
     def done(self) -> bool:
         return not self._timeline
+
+    def notes(self) -> list[str]:
+        """What may explain a mismatch: how today's mods differ from the recorded ones."""
+        notes = ["the recording is cut short, as by a crash."] * self.recording.is_cut_short
+        versions = {
+            copy.id: copy.manifest.get("version")
+            for copy in self.recording.copies.values()
+            if copy.problem is None
+        }
+        for id in sorted({*versions, *self._supply.ids}) if not self._as_recorded else ():
+            record = self.host.stage.mods.known.get(id)
+            if id not in self._supply.ids:
+                notes.append(f"{id} was in the recording, and is missing now.")
+            elif id not in versions:
+                notes.append(f"{id} was not in the recording.")
+            elif record and record.version not in (None, versions[id]):
+                notes.append(f"{id} was version {versions[id]}, and is {record.version} now.")
+        return notes
 
     def pause(self) -> None:
         self.paused = True

@@ -16,6 +16,8 @@ class RecordedSupply(Supply):
     """Holds what the folder held, as of the operation that it was last told to `expect`."""
 
     def __init__(self, recording: Recording) -> None:
+        self.ids = {copy.id for copy in recording.copies.values()}
+        """Every mod that it has, at any time."""
         self._recording = recording
         self._found: dict[int, Found] = {}
         self._copies: dict[str, list[Found]] = {}
@@ -73,7 +75,8 @@ class TodaysSupply(RecordedSupply):
     def __init__(self, recording: Recording, shelf: Shelf) -> None:
         super().__init__(recording)
         self._shelf = shelf
-        for id in shelf.scan() - {copy.id for copy in recording.copies.values()}:
+        recorded, self.ids = self.ids, shelf.scan()
+        for id in self.ids - recorded:
             if not shelf.is_disabled(id):
                 self._copies[id] = shelf.copies(id)
                 self._changed.add(id)

@@ -1,0 +1,44 @@
+"""`modhost bisect`."""
+
+import asyncio
+
+import typer
+
+from modhost import Trial, Verdict, bisect, printable
+from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost.cli.last_run import last_recording
+from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile, reporting
+
+
+def find_guilty_mods(
+    file: RecordingFile = None,
+    mods: Mods = None,
+    game: Game = DEFAULT_GAME,
+    no_python: NoPython = False,
+) -> None:
+    """Find the fewest mods that bring on a recording's first fault. Exits 1 if it has none."""
+    with reporting(status=2):
+        search = bisect(
+            file or last_recording(),
+            lambda: make_game(game),
+            mods or DEFAULT_MODS,
+            python=not no_python,
+            on_trial=_show_progress,
+        )
+        verdict = asyncio.run(search)
+        typer.echo(printable(_in_words(verdict)))
+    raise typer.Exit(0 if verdict.fault else 1)
+
+
+def _show_progress(trial: Trial) -> None:
+    mods = f"{trial.mods} mod{'' if trial.mods == 1 else 's'}"
+    typer.echo(f"replay {trial.number}, with {mods}: {'the' if trial.faults else 'no'} fault")
+
+
+def _in_words(verdict: Verdict) -> str:
+    if verdict.fault is None:
+        return "It plays to its end with no fault, so there is nothing to look for."
+    needed = f" (with what it depends on: {', '.join(verdict.needed)})" if verdict.needed else ""
+    guilty = f"Smallest set that brings it on: {', '.join(verdict.guilty)}{needed}"
+    conclusion = guilty if verdict.guilty else "It comes with no mods too."
+    return f"The first fault: {verdict.fault}\n{conclusion}"

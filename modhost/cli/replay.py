@@ -1,0 +1,49 @@
+"""`modhost replay`."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from modhost import Replay, printable
+from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost.cli.last_run import last_recording
+from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile, reporting
+
+
+def replay(
+    file: RecordingFile = None,
+    mods: Mods = None,
+    game: Game = DEFAULT_GAME,
+    no_python: NoPython = False,
+    as_recorded: Annotated[
+        bool, typer.Option("--as-recorded", help="Run the recorded sources, not today's mods.")
+    ] = False,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Let recorded Python run, with your full rights.")
+    ] = False,
+    speed: Annotated[
+        float | None, typer.Option(metavar="X", min=0.01, help="Play at X times real time.")
+    ] = None,
+) -> None:
+    """Play a recording again. Exits 1 at the first step that differs or faults."""
+    with reporting(status=2):
+        played = Replay(
+            file or last_recording(),
+            make_game(game),
+            mods or DEFAULT_MODS,
+            as_recorded=as_recorded,
+            trust=trust,
+            python=not no_python,
+        )
+        played.speed = speed
+        asyncio.run(_play(played))
+        for note in played.notes():
+            typer.echo(printable(f"note: {note}"))
+        typer.echo(played.mismatch or f"All {played.current.number} steps match.")
+    raise typer.Exit(1 if played.mismatch else 0)
+
+
+async def _play(played: Replay) -> None:
+    async with played:
+        await played.play()
