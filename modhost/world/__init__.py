@@ -2,7 +2,7 @@
 
 from modhost.world.blocks import EMPTY, BlockInfo, Blocks
 from modhost.world.body import Body
-from modhost.world.combat import Combat, Fight, Figures
+from modhost.world.combat import Combat
 from modhost.world.content import EnemyKind, EnemyKinds, Item, Items
 from modhost.world.enemy import Enemy
 from modhost.world.events import (
@@ -26,12 +26,19 @@ from modhost.world.events import (
     TriggerEvent,
 )
 from modhost.world.executor import Executor
+from modhost.world.fight import Blows, Fight, Figures
 from modhost.world.hero import FloorChange, Hero
 from modhost.world.inventory import Inventory
 from modhost.world.layer import LayerController, MapLayer
 from modhost.world.limits import WorldLimits
 from modhost.world.map import GameMap, MapObject
+from modhost.world.marks import Effect, Stall, Zone
 from modhost.world.mover import Mover
+from modhost.world.obstacles import Obstacles
+from modhost.world.paths import Path
+from modhost.world.sources import Source
+from modhost.world.specials import Special, Specials
+from modhost.world.origin import Tile
 from modhost.world.specs import (
     CombatHooks,
     ExecutorHooks,
@@ -42,6 +49,7 @@ from modhost.world.specs import (
 )
 from modhost.world.steps import DIRECTIONS, Step
 from modhost.world.tile import DynamicTile
+from modhost.world.tiled import Art, TileImage
 from modhost.world.world import World
 
 __all__ = [
@@ -51,16 +59,19 @@ __all__ = [
     "AfterChangeFloor",
     "AfterDoor",
     "AfterFight",
+    "Art",
     "BeforeChangeFloor",
     "BeforeDoor",
     "BeforeFight",
     "BlockInfo",
     "BlockTouched",
     "Blocks",
+    "Blows",
     "Body",
     "Combat",
     "CombatHooks",
     "DynamicTile",
+    "Effect",
     "Enemy",
     "EnemyKind",
     "EnemyKinds",
@@ -90,9 +101,18 @@ __all__ = [
     "MapObject",
     "Mover",
     "MoverHooks",
+    "Obstacles",
+    "Path",
+    "Source",
+    "Stall",
+    "Special",
+    "Specials",
     "Step",
+    "Tile",
+    "TileImage",
     "Touch",
     "TriggerEvent",
     "World",
     "WorldLimits",
+    "Zone",
 ]

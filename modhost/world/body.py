@@ -63,6 +63,11 @@ class Body(ABC):
         """Whether it keeps others off its cell."""
 
     @property
+    def in_the_way(self) -> bool:
+        """Whether it is solid, and not dead."""
+        return self.solid and getattr(self, "hp", 1) > 0
+
+    @property
     def place(self) -> tuple[GameMap | None, int, int]:
         return self._map, self._x, self._y
 
@@ -82,16 +87,16 @@ class Body(ABC):
     def put(self, map: GameMap | None, x: int, y: int) -> None:
         """Changes its place, and tells no hook."""
         if self._map is not None:
-            self._map.occupancy.discard(self)
+            self._map.occupancy.discard((self._x, self._y), self)
         self._map, self._x, self._y = map, x, y
         if map is not None:
-            map.occupancy.add(self)
+            map.occupancy.add((x, y), self)
 
     def leave_map(self) -> None:
         """Takes it off its map for good. It remembers where it was."""
         if not self.removed and self._map is not None:
             self.removed = True
-            self._map.occupancy.discard(self)
+            self._map.occupancy.discard((self._x, self._y), self)
             self.mover.stop()
 
     def announce_position(self) -> None:  # noqa: B027
@@ -102,22 +107,3 @@ class Body(ABC):
 
     async def arrived(self, step: Step) -> None:  # noqa: B027
         """`step` took it to another cell."""
-
-
-class Occupancy:
-    """The bodies of one map, by cell."""
-
-    def __init__(self) -> None:
-        self._cells: dict[tuple[int, int], dict[Body, None]] = {}
-
-    def at(self, x: int, y: int) -> list[Body]:
-        return list(self._cells.get((x, y), ()))
-
-    def add(self, body: Body) -> None:
-        self._cells.setdefault((body.x, body.y), {})[body] = None
-
-    def discard(self, body: Body) -> None:
-        cell = body.x, body.y
-        del self._cells[cell][body]
-        if not self._cells[cell]:
-            del self._cells[cell]

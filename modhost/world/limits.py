@@ -26,11 +26,17 @@ class WorldLimits:
     enemies: int = 50_000
     objects: int = 50_000
     """Tiled objects of all maps together."""
+    map_properties: int = 4_000_000
+    """Bytes of the properties of one Tiled map and its objects, as JSON."""
     names: int = 65_000
-    """Blocks, items or enemy kinds, each counted alone, and kinds of item carried."""
+    """Blocks, items, enemy kinds or specials, each counted alone, and kinds of item carried."""
     name_length: int = 200
     definition_length: int = 4_000
     """Characters of the data in one definition, as JSON."""
+    patches: int = 100
+    """One mod's patches of one definition."""
+    combat_scripts: int = 200
+    """One mod's."""
     tips: int = 1_000
     """One mod's tips in one tick. The rest are dropped."""
     tip_length: int = 2_000
@@ -41,6 +47,18 @@ class WorldLimits:
     """One mover's moves that wait, or that follow each other while no game time passes."""
     queued_steps: int = 100_000
     """The steps of those moves."""
+    marks: int = 50_000
+    """Stalls, effects and zones of one map."""
+    zones: int = 256
+    """Zones of one map."""
+    sources: int = 256
+    """Obstacle sources of one map."""
+    source_answers: int = 300_000
+    """Cells that one path asks about, times the sources that reach its search."""
+    searched_cells: int = 32 * 1024 * 1024
+    """Cells that one mod's paths search in one tick."""
+    plans: int = 1_000
+    """Paths that one `go_to` tries before it gives up."""
 
     def check(self, setting: str, amount: int, what: str) -> None:
         """Refuses an `amount` past the limit named `setting`. `what` says what is wrong."""
@@ -74,6 +92,10 @@ def whole(value: Any, what: str, *, least: int = -LARGEST_NUMBER) -> int:
     if not least <= number <= LARGEST_NUMBER:
         raise ModError(f"{what} must be from {least:,} to {LARGEST_NUMBER:,}, not {number:,}.")
     return number
+
+
+def clamped(number: int) -> int:
+    return min(max(number, -LARGEST_NUMBER), LARGEST_NUMBER)
 
 
 def checked_cell(x: int, y: int, width: int, height: int, map_id: str) -> tuple[int, int]:

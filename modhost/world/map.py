@@ -10,12 +10,17 @@ import numpy as np
 
 from modhost import Exposed, Hookable, ModError, expose
 from modhost.world.blocks import EMPTY
-from modhost.world.body import Body, Occupancy
+from modhost.world.body import Body
 from modhost.world.content import EnemyKind
+from modhost.world.dynamic import ByCell
 from modhost.world.enemy import Enemy
+from modhost.world.grid import pair
 from modhost.world.layer import MapLayer
 from modhost.world.limits import checked_cell
 from modhost.world.mover import Mover
+from modhost.world.obstacles import Obstacles
+from modhost.world.paths import Path, Search, checked_window
+from modhost.world.origin import Origin
 from modhost.world.specs import MapHooks
 
 if TYPE_CHECKING:
@@ -45,6 +50,7 @@ class GameMap(Hookable[MapHooks]):
     __noun__ = "map"
 
     id: Final[Exposed[str]]
+    obstacles: Final[Exposed[Obstacles]]
 
     def __init__(self, world: World, id: str, width: int, height: int) -> None:
         self.world: Final = world
@@ -53,10 +59,11 @@ class GameMap(Hookable[MapHooks]):
         self.removed = False
         self.stack: Final[list[MapLayer]] = []
         self.population: Final[dict[Enemy, None]] = {}
-        self.occupancy: Final = Occupancy()
+        self.occupancy: Final[ByCell[Body]] = ByCell()
+        self.obstacles = Obstacles(self)
         self.backdrop = EMPTY
-        self.source: str | None = None
-        """Stands for the file that it was loaded from."""
+        self.origin: Origin | None = None
+        """What its Tiled file said, with the orientation and the tiles' size in pixels."""
         self.tiled_objects: tuple[MapObject, ...] = ()
         self.tiled_properties: Mapping[str, Any] = {}
 
@@ -146,6 +153,7 @@ class GameMap(Hookable[MapHooks]):
         width, height = self.world.limits.checked_size(width, height)
         self.world.check_room(sum(width * height - layer.cells.size for layer in self.stack))
         self.size = width, height
+        self.obstacles.drop_outside()
         if (hero := self.world.hero).map is self:
             hero.set_pos(min(hero.x, width - 1), min(hero.y, height - 1))
         for enemy in self.enemies:
@@ -184,11 +192,26 @@ class GameMap(Hookable[MapHooks]):
 
     @expose
     def is_blocked(self, x: int, y: int, mover: Mover | None = None) -> bool:
-        """Whether a solid block, or anybody solid other than `mover`'s own tile, is on a cell."""
-        x, y = self.checked_cell(x, y)
-        if any(self.world.blocks.is_solid(block) for _, block in self.blocks_at(x, y)):
-            return True
-        return any(body.solid and body.mover is not mover for body in self.occupancy.at(x, y))
+        """Whether `mover` could not step on a cell just now. Someone in mid-step counts."""
+        return self.obstacles.ask(*self.checked_cell(x, y), mover, planning=False) is None
+
+    @expose
+    def find_path(
+        self,
+        start: tuple[int, int],
+        goal: tuple[int, int],
+        diagonal: bool = False,
+        mover: Mover | None = None,
+        window: tuple[int, int] | None = None,
+    ) -> Path | None:
+        """The cheapest path, or none if there is no way or the goal is taken.
+
+        `window` is the width and height of a rectangle around the start that the path stays in.
+        """
+        self.check_present()
+        start = self.checked_cell(*pair(start, "the start"))
+        goal = self.checked_cell(*pair(goal, "the goal"))
+        return Search(self, start, goal, diagonal=diagonal, mover=mover).run(checked_window(window))
 
     def blocks_at(self, x: int, y: int) -> list[tuple[MapLayer, int]]:
         """The blocks on a cell with their layers, from the top down."""
@@ -219,5 +242,6 @@ class GameMap(Hookable[MapHooks]):
             enemy.remove()
         for layer in reversed(self.layers):
             layer.dispose()
+        self.obstacles.clear()
         super().dispose()
-        self.tiled_objects, self.tiled_properties = (), {}
+        self.origin, self.tiled_objects, self.tiled_properties = None, (), {}

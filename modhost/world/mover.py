@@ -7,31 +7,17 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost import Exposed, Future, Hookable, ModError, Task, current_owner, expose
+from modhost import Exposed, Hookable, LimitError, ModError, Task, acting_as, current_owner, expose
+from modhost.world.move import Move
+from modhost.world.paths import checked_window
+from modhost.world.route import Route
 from modhost.world.specs import MoverHooks
 from modhost.world.steps import Order, Step, as_list, parse_step
 
 if TYPE_CHECKING:
     from modhost.world.body import Body
 
-
-class _Move(Future[bool]):
-    """Its result tells whether every step was taken."""
-
-    def __init__(self, orders: list[Order], driver: Task[None], *, awaited: bool) -> None:
-        super().__init__(driver.clock)
-        self.orders: Final = orders
-        self.awaited = awaited
-        self.stopped = False
-        self._driver = driver
-        self._owner = current_owner()
-
-    @property
-    def wanted(self) -> bool:
-        return not self.stopped and self._owner.alive
-
-    def waits_for_caller(self) -> bool:
-        return not self.done and self._driver.waits_for_caller()
+_NO_TIME: Final = "were asked for with no game time for them to pass in"
 
 
 class Mover(Hookable[MoverHooks]):
@@ -46,9 +32,10 @@ class Mover(Hookable[MoverHooks]):
         self.tile = tile
         self._step_time = 0.0
         self._step: Step | None = None
-        self._moves: list[_Move] = []
+        self._moves: list[Move] = []
         """The one under way, then those that wait."""
         self._driver: Task[None] | None = None
+        self._asleep = False
         self._turn = self._moves_asked = self._steps_asked = 0
 
     @property
@@ -75,6 +62,11 @@ class Mover(Hookable[MoverHooks]):
         """The step under way, or none."""
         return self._step
 
+    @property
+    def walking(self) -> bool:
+        """Whether it is between two cells."""
+        return self._step is not None and self._step.kind == "walk"
+
     @expose
     async def move(self, steps: Any) -> bool | None:
         """Takes the steps after any earlier moves, and tells whether it took them all.
@@ -82,17 +74,17 @@ class Mover(Hookable[MoverHooks]):
         Where this mover is waiting for the caller, as it does for its own hooks, the move is
         queued and the call gives none at once.
         """
-        orders = self._admit(as_list(steps))
-        nested = self._driver is not None and self._driver.waits_for_caller()
-        self._driver = self._driver or self.tile.world.start(self._drive())
-        move = _Move(orders, self._driver, awaited=not nested)
-        self._moves.append(move)
-        if nested:
-            return None
-        try:
-            return await move
-        finally:
-            move.stopped, move.awaited = True, False
+        return await self._queue(self._admit(as_list(steps)))
+
+    @expose
+    async def go_to(
+        self, x: int, y: int, diagonal: bool = False, window: tuple[int, int] | None = None
+    ) -> bool | None:
+        """A move along the cheapest path, planned again if it closes. Tells whether it arrived."""
+        if (map := self.tile.map) is None:
+            raise ModError("the hero is on no map, so there is no path. Use hero.set_floor first.")
+        route = Route(self, map, map.checked_cell(x, y), diagonal, checked_window(window))
+        return await self._queue(self._admit(()), route)
 
     @expose
     async def face(self, direction: str) -> bool | None:
@@ -110,6 +102,28 @@ class Mover(Hookable[MoverHooks]):
         for move in self._moves:
             move.stopped = True
 
+    def reset(self) -> None:
+        """Comes to rest at once, as if it had never moved."""
+        moves, self._moves = self._moves, []
+        if self._driver is not None and self._asleep:
+            self._driver.cancel()
+        self._driver, self._step, self._asleep = None, None, False
+        self._moves_asked = self._steps_asked = 0
+        for move in moves:
+            move.abandon()
+
+    async def _queue(self, orders: list[Order], route: Route | None = None) -> bool | None:
+        nested = self._driver is not None and self._driver.waits_for_caller()
+        self._driver = self._driver or self.tile.world.start(self._drive(self._moves))
+        move = Move(orders, route, self._driver, awaited=not nested)
+        self._moves.append(move)
+        if nested:
+            return None
+        try:
+            return await move
+        finally:
+            move.stopped, move.awaited = True, False
+
     def _admit(self, steps: Sequence[Any]) -> list[Order]:
         body, world = self.tile, self.tile.world
         if body.removed:
@@ -120,9 +134,8 @@ class Mover(Hookable[MoverHooks]):
             self._steps_asked = sum(len(move.orders) for move in self._moves)
         moves = self._moves_asked + 1 if self._moves else 1
         total = self._steps_asked + max(1, len(steps))
-        problem = "were asked for with no game time for them to pass in"
-        world.limits.check("queued_moves", moves, f"too many moves {problem}")
-        world.limits.check("queued_steps", total, f"too many steps {problem}")
+        world.limits.check("queued_moves", moves, f"too many moves {_NO_TIME}")
+        world.limits.check("queued_steps", total, f"too many steps {_NO_TIME}")
         orders = [parse_step(step) for step in steps]
         for order in orders:
             if order.verb == "teleport":
@@ -130,8 +143,9 @@ class Mover(Hookable[MoverHooks]):
         self._moves_asked, self._steps_asked = moves, total
         return orders
 
-    async def _drive(self) -> None:
-        results: deque[tuple[_Move, bool]] = deque()
+    async def _drive(self, moves: list[Move]) -> None:
+        """After a `reset`, `moves` is no longer the mover's list, and this only winds down."""
+        results: deque[tuple[Move, bool]] = deque()
 
         def deliver() -> None:
             while results:
@@ -139,70 +153,105 @@ class Mover(Hookable[MoverHooks]):
                 move.finish(complete)
 
         try:
-            while self._moves:
-                move = self._moves[0]
+            while moves:
+                move = moves[0]
                 try:
                     results.append((move, move.wanted and await self._run(move)))
                 except Exception as error:
-                    self._pass_on(error, [move, *(earlier for earlier, _ in results)])
-                del self._moves[0]
+                    _pass_on(error, [move, *(earlier for earlier, _ in results)])
+                del moves[0]
                 # What a move's hooks queued is part of it, for as long as no game time passes.
-                if not self._moves or self._moves[0].awaited:
+                if not moves or moves[0].awaited:
                     deliver()
                 elif clock := self.tile.world.clock:
                     clock.at(clock.now, deliver)
         finally:
-            results.extend((move, False) for move in self._moves)
-            self._moves, self._driver = [], None
+            results.extend((move, False) for move in moves)
+            if moves is self._moves:
+                self._moves, self._driver = [], None
             deliver()
 
-    def _pass_on(self, error: Exception, moves: list[_Move]) -> None:
-        """Hands an error of the game's own hooks to whoever waits or, failing that, the tick."""
-        if waited_for := next((move for move in moves if move.awaited), None):
-            waited_for.fail(error)
-        elif self._driver is not None:
-            self._driver.clock.crash(error)
-
-    async def _run(self, move: _Move) -> bool:
+    async def _run(self, move: Move) -> bool:
         await self.hooks.on_move_start(self, self.tile)
-        map, taken = self.tile.map, 0
         try:
+            if move.route is not None:
+                return await self._follow(move, move.route)
+            map = self.tile.map
             for order in move.orders:
-                if not (move.wanted and self.tile.map is map and await self._take(order)):
-                    break
-                taken += 1
+                if not (move.wanted and self.tile.map is map and await self._take(move, order)):
+                    return False
+            return True
         finally:
-            self._step = None
-            await self.hooks.on_move_end(self, self.tile)
-        return taken == len(move.orders)
+            if not move.abandoned:
+                self._step = None
+                await self.hooks.on_move_end(self, self.tile)
 
-    async def _take(self, order: Order) -> bool:
-        body, start, restores = self.tile, self.tile.place, self.tile.world.restores
+    async def _follow(self, move: Move, route: Route) -> bool:
+        while move.wanted and self.tile.map is route.map and not route.arrived:
+            try:
+                with acting_as(move.owner):
+                    self._count_step()
+                    order = route.next_order()
+            except LimitError as error:
+                if move.awaited:
+                    raise
+                move.owner.report(error, hook="go_to")
+                return False
+            if order is None:
+                return False
+            if not isinstance(order, Order):
+                await self._sleep(move, order)
+            elif not await self._take(move, order):
+                route.refused()
+            elif route.ended:
+                return True  # Even if the goal's trigger took the body elsewhere.
+        return route.arrived
+
+    def _count_step(self) -> None:
+        world = self.tile.world
+        if world.clock and self._turn != world.clock.turns:
+            self._turn, self._moves_asked = world.clock.turns, len(self._moves)
+            self._steps_asked = sum(len(move.orders) for move in self._moves)
+        self._steps_asked += 1
+        world.limits.check("queued_steps", self._steps_asked, f"too many steps {_NO_TIME}")
+
+    async def _sleep(self, move: Move, seconds: float) -> None:
+        if (clock := self.tile.world.clock) and not move.abandoned:
+            self._asleep = True
+            await clock.wait(seconds)
+            self._asleep = self._asleep and move.abandoned
+
+    async def _take(self, move: Move, order: Order) -> bool:
+        body, start = self.tile, self.tile.place
         step = order.step_from(body.x, body.y, body.facing)
         if order.direction:
             body.facing = order.direction
         if body.map is not None and not body.map.contains(step.x, step.y):
             return False
         verdict = self.hooks.on_check_step(self, body, step)
-        if verdict is not None and not verdict:
+        if move.abandoned or (verdict is not None and not verdict):
             return False
         if self._blocked(step):
-            if step.kind == "walk":
+            if step.kind == "walk" and move.route is None:
                 await body.bumped(step)
             return False
 
         self._step = step
         await self.hooks.on_step_start(self, body, step)
-        if step.kind == "walk" and self._step_time and (clock := body.world.clock):
-            await clock.wait(self._step_time)
+        if step.kind == "walk" and self._step_time:
+            await self._sleep(move, self._step_time)
+        if move.abandoned:
+            return False
         # Meanwhile the body may have been put elsewhere, or somebody may have got there first.
-        undisturbed = body.place == start and restores == body.world.restores
-        taken = undisturbed and not (body.removed or self._blocked(step))
+        taken = body.place == start and not (body.removed or self._blocked(step))
+        self._step = None
         if taken:
             body.set_pos(step.x, step.y)
-        self._step = None
-        await self.hooks.on_step_end(self, body, step)
-        if taken and start != body.place == (start[0], step.x, step.y):
+        if body is body.world.hero and body.map is not None:
+            body.map.obstacles.dynamic.refresh()
+        if not move.abandoned:
+            await self.hooks.on_step_end(self, body, step)
+        if taken and not move.abandoned and start != body.place == (start[0], step.x, step.y):
             await body.arrived(step)
         return taken
 
@@ -211,3 +260,11 @@ class Mover(Hookable[MoverHooks]):
         if map is None or (step.x, step.y) == (step.from_x, step.from_y):
             return False
         return not map.contains(step.x, step.y) or map.is_blocked(step.x, step.y, self)
+
+
+def _pass_on(error: Exception, moves: list[Move]) -> None:
+    """Hands an error of the game's own hooks to whoever waits or, failing that, the tick."""
+    if waited_for := next((move for move in moves if move.awaited and not move.abandoned), None):
+        waited_for.fail(error)
+    elif clock := moves[0].clock:
+        clock.crash(error)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -30,10 +29,11 @@ def take(world: World) -> dict[str, Any]:
         "hero": {
             **_body_data(hero),
             "map": hero.map.id if hero.map else None,
-            "attributes": dict(hero.base),
+            "attributes": hero.attributes.bases(),
+            "fallen": hero.attributes.fallen,
             "inventory": hero.inventory.to_dict(),
         },
-        "maps": [_map_data(map) for map in world.maps_by_id.values()],
+        "maps": [map_data(map) for map in world.maps_by_id.values()],
     }
 
 
@@ -41,15 +41,18 @@ def _body_data(body: Body) -> dict[str, Any]:
     return {"x": body.x, "y": body.y, "facing": body.facing, "step_time": body.mover.step_time}
 
 
-def _map_data(map: GameMap) -> dict[str, Any]:
+def map_data(map: GameMap) -> dict[str, Any]:
     return {
         "id": map.id,
         "width": map.width,
         "height": map.height,
         "background": map.world.blocks.name_of(map.background),
-        "source": map.source,
+        "origin": map.origin and map.origin.model_dump(),
         "properties": copy.deepcopy(map.properties),
-        "objects": [dataclasses.asdict(each) for each in map.objects],
+        "objects": [
+            vars(each) | {"properties": copy.deepcopy(each.properties)} for each in map.objects
+        ],
+        "obstacles": map.obstacles.serialize(),
         "layers": [_layer_data(layer) for layer in map.layers],
         "enemies": [
             {**_body_data(e), "serial": e.serial, "kind": e.name, "figures": dict(e.own_figures)}
@@ -60,14 +63,12 @@ def _map_data(map: GameMap) -> dict[str, Any]:
 
 def _layer_data(layer: MapLayer) -> dict[str, Any]:
     name_of = layer.map.world.blocks.name_of
-    numbers, cells = np.unique(layer.cells, return_inverse=True)
-    # Sorted by name, so that equal worlds give equal data whatever their numbers.
-    names = [name_of(number) for number in numbers.tolist()]
-    index = {name: place for place, name in enumerate(sorted(set(names)))}
+    palette, cells = layer.packed()
     return {
         "alias": layer.alias,
-        "palette": list(index),
-        "rows": np.array([index[name] for name in names])[cells].reshape(-1, layer.width).tolist(),
+        "palette": list(palette),
+        "cells": cells.model_dump(),
+        "file_layer": layer.file_layer,
         "tiles": [
             {**_body_data(tile), "serial": tile.serial, "block": name_of(tile.block)}
             for tile in layer.tiles
@@ -86,17 +87,21 @@ def restore(world: World, data: Any) -> None:
     check_fits(world, state.maps, beside=[])
 
     world.restores += 1
+    for body in (world.hero, *world.tiles, *world.enemies):
+        body.mover.reset()
     hero, wanted = world.hero, {each.id for each in state.maps}
     hero.put(None, hero.x, hero.y)
     for gone in [each for each in world.maps if each.id not in wanted]:
         gone.dispose()
     maps = [build_map(world, each) for each in state.maps]
+    for built, saved in zip(maps, state.maps, strict=True):
+        built.obstacles.deserialize(saved.obstacles.model_dump())
     world.maps_by_id.clear()
     world.maps_by_id.update((each.id, each) for each in maps)
     world.last_serial = state.last_serial
     _set_body(hero, None if state.hero.map is None else world.get_map(state.hero.map), state.hero)
-    hero.base = dict(state.hero.attributes)
-    hero.inventory.counts = dict(state.hero.inventory)
+    hero.attributes.restore(state.hero.attributes, fallen=state.hero.fallen)
+    hero.inventory.restore(state.hero.inventory)
     announce(world, maps)
 
 
@@ -107,6 +112,10 @@ def check_fits(world: World, maps: list[MapState], *, beside: list[GameMap]) -> 
     for map in maps:
         limits.checked_name(map.id, "a map's id")
         limits.checked_size(map.width, map.height)
+        if origin := map.origin:
+            limits.checked_size(origin.width, origin.height)
+            limits.check("layers", len(origin.layers), f"the map '{map.id}' has too many layers")
+        map.obstacles.check(limits)
         limits.check("layers", len(map.layers), f"the map '{map.id}' has too many layers")
     for layer in layers:
         limits.checked_name(layer.alias, "a layer's alias")
@@ -138,7 +147,7 @@ def build_map(world: World, state: MapState) -> GameMap:
     """Makes the map of this id as `state` says, keeping every object that is in both."""
     map = world.get_map(state.id) or GameMap(world, state.id, state.width, state.height)
     world.maps_by_id[map.id] = map
-    map.size, map.source = (state.width, state.height), state.source
+    map.size, map.origin = (state.width, state.height), state.origin
     map.backdrop = world.blocks.number_for(state.background)
     map.tiled_objects, map.tiled_properties = copy.deepcopy(
         (tuple(state.objects), state.properties)
@@ -166,9 +175,11 @@ def build_map(world: World, state: MapState) -> GameMap:
 
 def _build_layer(map: GameMap, state: LayerState, layer: MapLayer | None) -> MapLayer:
     number_for = map.world.blocks.number_for
-    cells = np.array([number_for(name) for name in state.palette], np.int32)[np.array(state.rows)]
+    numbers = np.array([number_for(name) for name in state.palette], np.int32)
+    cells = numbers[state.cells.to_array()]
     layer = layer or MapLayer(map, state.alias, cells)
     layer.replace_cells(cells)
+    layer.file_layer = state.file_layer
     old_tiles = {(tile.serial, tile.block): tile for tile in layer.tiles}
     layer.dynamic.clear()
     for saved in state.tiles:

@@ -6,9 +6,12 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from modhost.world.hero import STARTING_ATTRIBUTES
+from modhost.world.attributes import STARTING_ATTRIBUTES
 from modhost.world.limits import LARGEST_NUMBER
 from modhost.world.map import MapObject
+from modhost.world.obstacle_state import ObstacleState
+from modhost.world.packed_grid import PackedGrid
+from modhost.world.origin import Origin
 from modhost.world.steps import DIRECTIONS
 
 
@@ -23,6 +26,7 @@ def _require(condition: bool, problem: str) -> None:
 
 
 Number: TypeAlias = Annotated[int, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
+Ratio: TypeAlias = Annotated[str, Field(pattern=r"^-?[0-9]{1,60}(/[1-9][0-9]{0,59})?$")]
 Positive: TypeAlias = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 
 
@@ -50,7 +54,8 @@ class EnemyState(BodyState):
 
 class HeroState(BodyState):
     map: str | None
-    attributes: dict[str, Number]
+    attributes: dict[str, Number | Ratio]
+    fallen: bool = False
     inventory: dict[str, Positive]
 
     @model_validator(mode="after")
@@ -62,19 +67,20 @@ class HeroState(BodyState):
 class LayerState(_State):
     alias: str
     palette: list[str]
-    rows: list[list[Annotated[int, Field(ge=0)]]]
+    cells: PackedGrid
     """Each cell is an index into `palette`, which has the names of blocks."""
     tiles: list[TileState] = []
+    file_layer: Annotated[int, Field(ge=0)] | None = None
+    """Its place among the layers of the map's origin."""
 
     @model_validator(mode="after")
-    def _is_a_grid(self) -> Self:
-        _require(len(set(map(len, self.rows))) == 1 and bool(self.rows[0]), "it is no rectangle")
-        _require(max(map(max, self.rows)) < len(self.palette), "a cell is not in its palette")
+    def _has_its_blocks(self) -> Self:
+        _require(self.cells.highest() < len(self.palette), "a cell is not in its palette")
         return self
 
     @property
     def size(self) -> tuple[int, int]:
-        return len(self.rows[0]), len(self.rows)
+        return self.cells.width, self.cells.height
 
 
 class MapState(_State):
@@ -82,15 +88,24 @@ class MapState(_State):
     width: Positive
     height: Positive
     background: str = ""
-    source: str | None = None
+    origin: Origin | None = None
     properties: dict[str, object] = {}
     objects: list[MapObject] = []
     layers: list[LayerState]
     enemies: list[EnemyState]
+    obstacles: ObstacleState = Field(default_factory=ObstacleState)
 
     @model_validator(mode="after")
     def _holds_its_bodies(self) -> Self:
         _require(all(map(self.holds, self.bodies)), "a tile or an enemy is off the map")
+        return self
+
+    @model_validator(mode="after")
+    def _has_its_file_layers(self) -> Self:
+        known = [None, *range(len(self.origin.layers) if self.origin else 0)]
+        _require(
+            all(each.file_layer in known for each in self.layers), "a layer is unknown"
+        )
         return self
 
     @property

@@ -59,6 +59,10 @@ class Order(NamedTuple):
         return Step("walk", _BY_OFFSET[dx, dy], x, y, x + dx, y + dy)
 
 
+def walk_between(one: tuple[int, int], other: tuple[int, int]) -> Order:
+    return Order("walk", _BY_OFFSET[other[0] - one[0], other[1] - one[1]])
+
+
 def checked_direction(name: object) -> str:
     if direction := _SPELLINGS.get(_spelling(str(name))):
         return direction

@@ -20,7 +20,7 @@ from modhost import (
     printable,
     resource,
 )
-from modhost.world import events, snapshot, tiled
+from modhost.world import classics, events, provenance, snapshot, tiled
 from modhost.world.allowance import Allowance
 from modhost.world.blocks import Blocks
 from modhost.world.combat import Combat
@@ -31,6 +31,7 @@ from modhost.world.hero import Hero
 from modhost.world.layer import MapLayer
 from modhost.world.limits import WorldLimits
 from modhost.world.map import GameMap
+from modhost.world.specials import Specials
 from modhost.world.tile import DynamicTile
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class World:
     blocks: Final[Exposed[Blocks]]
     items: Final[Exposed[Items]]
     enemy_kinds: Final[Exposed[EnemyKinds]]
+    specials: Final[Exposed[Specials]]
     maps: Final[Exposed[LiveCollection[GameMap]]]
     layers: Final[Exposed[LiveCollection[MapLayer]]]
     tiles: Final[Exposed[LiveCollection[DynamicTile]]]
@@ -76,9 +78,14 @@ class World:
         """Work that was begun before the latest `deserialize` must change nothing more."""
         self._tips_given = Allowance()
         self._actions_begun = Allowance()
+        self.searches: Final = Allowance()
         self.items = Items(self.limits)
         self.blocks = Blocks(self.limits, self.items)
-        self.enemy_kinds = EnemyKinds(self.limits)
+        self.specials = Specials(self.limits)
+        self.enemy_kinds = EnemyKinds(self.limits, self.specials)
+        self._registries = (self.blocks, self.items, self.enemy_kinds, self.specials)
+        classics.define(self.specials)
+        self.art: Final = tiled.Art(self)
         self.maps = LiveCollection()
         self.layers = LiveCollection()
         self.tiles = LiveCollection()
@@ -92,6 +99,18 @@ class World:
         self.clock = context.clock
         self.scripts = context.scripts
         self._events = context.events
+        context.commands.add("why", self.why, rest=True).is_play = False
+
+    def why(self, name: str) -> str:
+        """Shows who defined and patched a block, an item, an enemy kind or a special."""
+        return provenance.why(self._registries, name)
+
+    def problems(self) -> list[str]:
+        """Where mods' patches overwrite each other, or miss what they aim at."""
+        return provenance.problems(self._registries)
+
+    def has_listener(self, name: str) -> bool:
+        return self._events is not None and self._events.has(name)
 
     def emit(self, event: E) -> E:
         """Sends an event as the game, and gives it back as its listeners left it."""
@@ -107,7 +126,7 @@ class World:
 
     @expose
     def load_map(self, path: ResourcePath, id: str | None = None) -> GameMap:
-        """Adds the map of a Tiled file, or gives the one that was loaded from it before."""
+        """Adds the map of a Tiled file, or applies the file's changes to the one it gave before."""
         return tiled.load_map(self, resource(path), id)
 
     @expose
