@@ -35,10 +35,10 @@ from modhost.world.map import GameMap, MapObject
 from modhost.world.marks import Effect, Stall, Zone
 from modhost.world.mover import Mover
 from modhost.world.obstacles import Obstacles
+from modhost.world.origin import Tile
 from modhost.world.paths import Path
 from modhost.world.sources import Source
 from modhost.world.specials import Special, Specials
-from modhost.world.origin import Tile
 from modhost.world.specs import (
     CombatHooks,
     ExecutorHooks,
@@ -104,9 +104,9 @@ __all__ = [
     "Obstacles",
     "Path",
     "Source",
-    "Stall",
     "Special",
     "Specials",
+    "Stall",
     "Step",
     "Tile",
     "TileImage",

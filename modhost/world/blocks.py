@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from modhost import ModError, expose
 from modhost.world.content import Items
+from modhost.world.fields import flag
 from modhost.world.limits import WorldLimits, whole
 from modhost.world.registry import Definition, Registry
 
@@ -44,8 +45,9 @@ class Blocks(Registry[BlockInfo]):
     holds = "block"
 
     def __init__(self, limits: WorldLimits, items: Items) -> None:
-        super().__init__(limits)
+        super().__init__(limits, BlockInfo)
         self._items = items
+        self._own_fields.remove("item")  # Only `of_item` makes an item's block.
         self._numbers = {"": EMPTY}
         self._names = {EMPTY: ""}
         self._first_free = 1
@@ -55,10 +57,8 @@ class Blocks(Registry[BlockInfo]):
         self, name: str, *, solid: bool = False, sprite: str | None = None, **properties: Any
     ) -> int:
         """Defines a block and gives its number."""
-        name = self._own_name(name)
-        sprite, properties = self._plain(name, (sprite, properties))
-        number = self.number_for(name)
-        self._add(BlockInfo(name=name, solid=solid, sprite=sprite, properties=properties))
+        number = self.number_for(self._own_name(name))
+        self._define(name, {"solid": bool(solid), "sprite": sprite} | properties)
         return number
 
     @expose
@@ -95,6 +95,11 @@ class Blocks(Registry[BlockInfo]):
         info = self.info(block)
         return info is not None and info.solid
 
+    @expose
+    def is_placeholder(self, block: int) -> bool:
+        """Whether it stands for a block or an item that is not defined now, and so is inert."""
+        return block != EMPTY and self.info(block) is None
+
     def checked(self, block: int | str) -> int:
         """The number for a block given by number or by name."""
         if isinstance(block, str):
@@ -126,6 +131,9 @@ class Blocks(Registry[BlockInfo]):
         if full_name not in self._numbers:
             self._assign(full_name, self._first_free)
         return self._numbers[full_name]
+
+    def _field(self, key: str, value: Any) -> Any:
+        return flag(value, key) if key == "solid" else super()._field(key, value)
 
     def _assign(self, name: str, number: int) -> None:
         self._limits.check("names", len(self._names), "there are too many blocks")

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from modhost import Callback, expose
-from modhost.world.limits import whole
+from modhost.world.attributes import checked_modifiers
+from modhost.world.limits import WorldLimits, whole
 from modhost.world.registry import Definition, Registry
+from modhost.world.specials import Specials
 
 
 @dataclass(frozen=True, kw_only=True)
 class Item(Definition):
     """Something that the hero can pick up."""
 
+    modifiers: Mapping[str, Mapping[str, float]]
     on_pickup: Callback | None = None
     on_use: Callback | None = None
 
@@ -24,6 +27,10 @@ class Items(Registry[Item]):
 
     __noun__ = "item registry"
     holds = "item"
+    tables = ("modifiers",)
+
+    def __init__(self, limits: WorldLimits) -> None:
+        super().__init__(limits, Item)
 
     @expose
     def define(
@@ -31,26 +38,28 @@ class Items(Registry[Item]):
         name: str,
         *,
         sprite: str | None = None,
+        modifiers: Mapping[str, Any] | None = None,
         on_pickup: Callable[..., Any] | None = None,
         on_use: Callable[..., Any] | None = None,
         **properties: Any,
     ) -> Item:
         """Defines an item. With `on_pickup(hero)` it is used up on the spot instead of carried.
 
-        `on_use(hero)` is what `inventory.use` does with it. Both may wait.
+        `on_use(hero)` is what `inventory.use` does with it. Both may wait. `modifiers`, such as
+        `{"atk": 5, "defence": {"percent": 10}}`, hold for each one that is carried.
         """
-        name = self._own_name(name)
-        sprite, properties = self._plain(name, (sprite, properties))
-        pickup = None if on_pickup is None else Callback(on_pickup, "on_pickup", waits=True)
-        use = None if on_use is None else Callback(on_use, "on_use", waits=True)
-        return self._add(
-            Item(name=name, sprite=sprite, on_pickup=pickup, on_use=use, properties=properties)
-        )
+        own = {"sprite": sprite, "modifiers": modifiers, "on_pickup": on_pickup, "on_use": on_use}
+        return self._define(name, own | properties)
 
     @expose
     def get(self, name: str) -> Item | None:
         """The item with this name, or none."""
         return self.find(self.full_name(name))
+
+    def _field(self, key: str, value: Any) -> Any:
+        if key in ("on_pickup", "on_use"):
+            return Callback(value, key, waits=True) if value else None
+        return checked_modifiers(value) if key == "modifiers" else super()._field(key, value)
 
 
 @expose
@@ -63,6 +72,7 @@ class EnemyKind(Definition):
     defence: int
     gold: int
     specials: Mapping[str, Mapping[str, Any]]
+    """The settings of each special, by its full name."""
 
 
 class EnemyKinds(Registry[EnemyKind]):
@@ -70,6 +80,11 @@ class EnemyKinds(Registry[EnemyKind]):
 
     __noun__ = "enemy kind registry"
     holds = "enemy kind"
+    tables = ("specials",)
+
+    def __init__(self, limits: WorldLimits, specials: Specials) -> None:
+        super().__init__(limits, EnemyKind)
+        self._specials = specials
 
     @expose
     def define(
@@ -81,25 +96,24 @@ class EnemyKinds(Registry[EnemyKind]):
         defence: int,
         gold: int = 0,
         sprite: str | None = None,
-        specials: Mapping[str, Mapping[str, Any]] | None = None,
+        specials: Mapping[str, Any] | Sequence[str] | None = None,
         **properties: Any,
     ) -> EnemyKind:
         """Defines a kind of enemy. Those of it that stand on a map take the new figures."""
-        name = self._own_name(name)
-        sprite, settings, properties = self._plain(name, (sprite, specials or {}, properties))
-        kind = EnemyKind(
-            name=name,
-            hp=whole(hp, "hp", least=1),
-            atk=whole(atk, "atk"),
-            defence=whole(defence, "defence"),
-            gold=whole(gold, "gold"),
-            sprite=sprite,
-            specials=settings,
-            properties=properties,
-        )
-        return self._add(kind)
+        figures = {"hp": hp, "atk": atk, "defence": defence, "gold": gold}
+        return self._define(name, figures | {"sprite": sprite, "specials": specials} | properties)
 
     @expose
     def get(self, name: str) -> EnemyKind | None:
         """The enemy kind with this name, or none."""
         return self.find(self.full_name(name))
+
+    def _field(self, key: str, value: Any) -> Any:
+        match key:
+            case "hp":
+                return whole(value, key, least=1)
+            case "atk" | "defence" | "gold":
+                return whole(value, key)
+            case "specials":
+                return self._specials.checked_choice(value)
+        return super()._field(key, value)

@@ -19,6 +19,7 @@ def _figure(name: str) -> Any:
         return enemy.own_figures.get(name, getattr(enemy.kind, name, 0))
 
     def set(enemy: Enemy, value: int) -> None:
+        enemy.world.combat.check_changeable()
         enemy.own_figures[name] = whole(value, name)
 
     return expose(property(get, set, doc=f"Its kind's {name}, until it is given its own."))
@@ -70,6 +71,7 @@ class Enemy(Living, Hookable[CombatHooks]):
     @expose
     def remove(self) -> None:
         """Takes it off the map with no fight. Asking again does nothing."""
+        self.world.combat.check_changeable()
         self.leave_map()
         if not self.fighting:
             self.dispose()

@@ -111,6 +111,10 @@ class Executor(Hookable[ExecutorHooks]):
         self.hooks.on_after_execute(self, events[: len(results)], results)
         return not any(each.prevented for each in events)
 
+    def is_heard(self, trigger: str) -> bool:
+        """Whether running this trigger could do anything."""
+        return self._world.has_listener(trigger) or any(k.trigger == trigger for k in self._bound)
+
     def forget(self, map: GameMap) -> None:
         """Drops what is bound to a map that is gone."""
         for bindings in [found for key, found in self._bound.items() if key.map is map]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost import Exposed, Hookable, expose
+from modhost import Exposed, Hookable, Registration, expose
+from modhost.world.attributes import Attributes, Modifier, checked_modifiers
 from modhost.world.blocks import EMPTY
 from modhost.world.events import (
     AfterChangeFloor,
@@ -28,8 +29,6 @@ if TYPE_CHECKING:
     from modhost.world.map import GameMap
     from modhost.world.world import World
 
-STARTING_ATTRIBUTES: Final = {"hp": 1000, "atk": 10, "defence": 10, "shield": 0, "gold": 0}
-
 
 @expose
 @dataclass(frozen=True, slots=True)
@@ -44,14 +43,13 @@ class FloorChange:
 
 def _attribute(name: str) -> Any:
     def get(hero: Hero) -> int:
-        return hero.base[name]
+        return hero.attributes.totals[name]
 
     def set(hero: Hero, value: int) -> None:
-        if (value := whole(value, name)) != hero.base[name]:
-            hero.base[name] = value
-            hero.hooks.on_update_attribute(hero, name, value)
+        hero.world.combat.check_changeable()
+        hero.attributes.assign(name, whole(value, name))
 
-    return expose(property(get, set, doc=f"The hero's {name}."))
+    return expose(property(get, set, doc=f"The hero's {name}, with its modifiers."))
 
 
 class Hero(Living, Hookable[HeroHooks]):
@@ -69,8 +67,8 @@ class Hero(Living, Hookable[HeroHooks]):
 
     def __init__(self, world: World) -> None:
         super().__init__(world)
-        self.base = dict(STARTING_ATTRIBUTES)
-        self.inventory = Inventory(world)
+        self.attributes: Final = Attributes(self._announce_attribute)
+        self.inventory = Inventory(world, self.attributes)
 
     @property
     def solid(self) -> bool:
@@ -81,6 +79,13 @@ class Hero(Living, Hookable[HeroHooks]):
     def alive(self) -> bool:
         """Whether it has any hp left. What death means is up to the game."""
         return self.hp > 0
+
+    @expose
+    def add_modifier(self, name: str, *, flat: int = 0, percent: float = 0) -> Registration:
+        """Adds to an attribute until the mod goes. Flats add up first, and then percents."""
+        self.world.combat.check_changeable()
+        modifiers = checked_modifiers({name: {"flat": flat, "percent": percent}})
+        return Modifier(self.attributes, modifiers)
 
     @expose
     def set_floor(self, map: GameMap | str, x: int, y: int) -> None:
@@ -100,6 +105,9 @@ class Hero(Living, Hookable[HeroHooks]):
 
     def announce_position(self) -> None:
         self.hooks.on_set_pos(self, self.x, self.y)
+
+    def _announce_attribute(self, name: str, value: int) -> None:
+        self.hooks.on_update_attribute(self, name, value)
 
     async def bumped(self, step: Step) -> None:
         if self.map is not None:

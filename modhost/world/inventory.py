@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from modhost import expose
+from modhost.world.attributes import Attributes
 from modhost.world.content import Item
 from modhost.world.events import ItemUsed
 from modhost.world.limits import whole
@@ -16,11 +18,13 @@ if TYPE_CHECKING:
 class Inventory:
     """Counts by full name, so an absent mod's items are there when it is back."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, attributes: Attributes) -> None:
         self._world = world
         self._items = world.items
         self._limits = world.limits
         self.counts: dict[str, int] = {}
+        self._attributes = attributes
+        self._items.on_change.add(self._apply)
 
     @expose
     def add(self, item: str | Item, count: int = 1) -> None:
@@ -29,24 +33,21 @@ class Inventory:
         total = whole(self.counts.get(name, 0) + whole(count, "a count", least=0), "a count")
         kinds = len(self.counts) + (name not in self.counts)
         self._limits.check("names", kinds, "the hero carries too many kinds of item")
-        if total:
-            self.counts[name] = total
+        self._set_count(name, total)
 
     @expose
     def remove(self, item: str | Item, count: int = 1) -> bool:
         """Takes that many away if the hero has them all, and tells whether it did."""
         name = self._name(item)
         left = self.counts.get(name, 0) - whole(count, "a count", least=0)
-        if left > 0:
-            self.counts[name] = left
-        elif left == 0:
-            self.counts.pop(name, None)
+        if left >= 0:
+            self._set_count(name, left)
         return left >= 0
 
     @expose
     async def use(self, item: str | Item) -> bool:
         """Spends one of an item and runs its `on_use`, if it has one. Tells whether it did."""
-        found = self._items.require(item) if isinstance(item, str) else item
+        found = self._items.require(item if isinstance(item, str) else item.name)
         return bool(await self._world.start(self._use(found)))
 
     @expose
@@ -58,6 +59,26 @@ class Inventory:
     def to_dict(self) -> dict[str, int]:
         """All counts by full name, sorted."""
         return dict(sorted(self.counts.items()))
+
+    def restore(self, counts: Mapping[str, int]) -> None:
+        """Sets all counts, and tells no hook."""
+        self.counts = dict(counts)
+        self._attributes.restore_items({name: self._modifiers(name) for name in counts})
+
+    def _set_count(self, name: str, count: int) -> None:
+        self._world.combat.check_changeable()
+        if count:
+            self.counts[name] = count
+        else:
+            self.counts.pop(name, None)
+        self._apply(name)
+
+    def _apply(self, name: str) -> None:
+        self._attributes.modify(name, *self._modifiers(name))
+
+    def _modifiers(self, name: str) -> tuple[Mapping[str, Any], int]:
+        item = self._items.find(name)
+        return item.modifiers if item else {}, self.counts.get(name, 0)
 
     async def _use(self, item: Item) -> bool:
         if not self.count(item):

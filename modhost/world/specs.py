@@ -8,10 +8,11 @@ from modhost import hookspec
 
 if TYPE_CHECKING:
     from modhost.world.body import Body
-    from modhost.world.combat import Combat, Fight
+    from modhost.world.combat import Combat
     from modhost.world.enemy import Enemy
     from modhost.world.events import TriggerEvent
     from modhost.world.executor import Executor
+    from modhost.world.fight import Fight
     from modhost.world.hero import FloorChange, Hero
     from modhost.world.layer import MapLayer
     from modhost.world.map import GameMap

@@ -10,8 +10,8 @@ from modhost.world.attributes import STARTING_ATTRIBUTES
 from modhost.world.limits import LARGEST_NUMBER
 from modhost.world.map import MapObject
 from modhost.world.obstacle_state import ObstacleState
-from modhost.world.packed_grid import PackedGrid
 from modhost.world.origin import Origin
+from modhost.world.packed_grid import PackedGrid
 from modhost.world.steps import DIRECTIONS
 
 
