@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, Final, Protocol, cast
 
 from modhost import Callback, Exposed, expose
 from modhost.world.limits import clamped, whole
@@ -19,18 +19,23 @@ def _amount(value: Any, what: str) -> int:
     return whole(clamped(value) if isinstance(value, int) else value, what)
 
 
-def _term(name: str, doc: str) -> Any:
+class _Term(Protocol):
+    def __get__(self, terms: Terms, owner: type) -> int: ...
+    def __set__(self, terms: Terms, value: int) -> None: ...
+
+
+def _term(name: str, doc: str) -> _Term:
     def get(terms: Terms) -> int:
-        return terms.values[name]  # type: ignore[no-any-return]
+        return int(terms.values[name])
 
     def set(terms: Terms, value: int) -> None:
         terms.values[name] = _amount(value, name)
 
-    return expose(property(get, set, doc=doc))
+    return cast(_Term, expose(property(get, set, doc=doc)))
 
 
 class Terms:
-    """Checked numbers that can be put back as they were."""
+    """Checked numbers that can be put back as they were. Slots make a misspelt one an error."""
 
     __slots__ = ("__weakref__", "values")
 
@@ -43,10 +48,10 @@ class Figures(Terms):
 
     __slots__ = ()
 
-    hp: int = _term("hp", "Hit points.")
-    atk: int = _term("atk", "Attack.")
-    defence: int = _term("defence", "Defence.")
-    shield: int = _term("shield", "What is taken off the damage. Only the hero's counts.")
+    hp = _term("hp", "Hit points.")
+    atk = _term("atk", "Attack.")
+    defence = _term("defence", "Defence.")
+    shield = _term("shield", "What is taken off the damage. Only the hero's counts.")
 
 
 class Sides(Terms):
@@ -91,8 +96,8 @@ class Blows(Sides):
     __slots__ = ()
     __noun__ = "set of blows"
 
-    opening: int = _term("opening", "What the hero loses before the first turn.")
-    counter: int = _term("counter", "What the hero loses with each strike of their own.")
+    opening = _term("opening", "What the hero loses before the first turn.")
+    counter = _term("counter", "What the hero loses with each strike of their own.")
 
     def __init__(self, fight: Fight) -> None:
         ours, theirs = fight.hero_figures.values, fight.enemy_figures.values
@@ -128,7 +133,7 @@ class Fight(Sides):
 
     __slots__ = ("_blows", "_inputs", "_is_real", "_specials", "_won")
 
-    gold: int = _term("gold", "What winning brings.")
+    gold = _term("gold", "What winning brings.")
 
     def __init__(self, hero: Hero, enemy: Enemy) -> None:
         ours = Figures(hp=hero.hp, atk=hero.atk, defence=hero.defence, shield=hero.shield)

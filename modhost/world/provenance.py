@@ -108,7 +108,7 @@ def _conflicts(history: dict[str, list[_Say]]) -> Iterator[str]:
 
 def _shown(fields: Fields) -> dict[str, str]:
     """As text, with a line for each key of the tables that patches change key by key."""
-    flat = {}
+    flat: Fields = {}
     for key, value in fields.items():
         if key in ("specials", "modifiers", "settings") and isinstance(value, dict):
             flat |= {f"{key}.{part}": each for part, each in value.items()}

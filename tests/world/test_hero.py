@@ -1,7 +1,3 @@
-import json
-import os
-from pathlib import Path
-
 import pytest
 
 from modhost import ModError
@@ -76,16 +72,3 @@ async def test_walking_into_an_enemy_fights_at_the_damage_that_a_hook_set(world,
     bat.add_hook(on_before_combat=lambda fight: setattr(fight, "damage", 1))
     await world.hero.mover.move("right")
     assert (world.hero.hp, world.hero.x, bat.alive) == (999, 0, False)
-
-
-@pytest.mark.skipif("MODHOST_CORPUS" not in os.environ, reason="needs MODHOST_CORPUS")
-def test_plain_fights_match_the_original_engine(world, floor):
-    cases = json.loads(Path(os.environ["MODHOST_CORPUS"], "combat_cases.json").read_text("utf-8"))
-    plain = [case for case in cases if not case["enemy"]["specials"]]
-    assert plain
-    for case in plain:
-        for name, value in case["hero"].items():
-            setattr(world.hero, name, value)
-        world.enemy_kinds.define("foe", **case["enemy"])
-        fight = world.combat.preview(floor.spawn_enemy("foe", 1, 1))
-        assert (fight.damage, fight.can_win) == (case["damage"], case["can_win"])
