@@ -13,7 +13,8 @@ def awake(mod: Mod[World]) -> None:
     async def pass_time() -> None:
         steps = mod.storage["steps"] = mod.storage.get("steps", 0) + 1
         if hero.map is not None:
-            hero.map.set_background(night if steps // STEPS % 2 else "floor")
+            day = hero.map.properties.get("background", "floor")
+            hero.map.set_background(night if steps // STEPS % 2 else day)
 
     def announce(block: int) -> None:
         world.tip("Night falls. Enemies doze." if block == night else "The sun rises.")

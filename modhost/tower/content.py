@@ -1,12 +1,30 @@
 """What the floors are made of. The tiles of `floors/tower.tsx` refer to these names."""
 
+from pathlib import Path
+from typing import Any, Final
+
 from modhost.world import Hero, World
+
+_SPRITES: Final = Path(__file__).with_name("sprites")
+_SPECIAL_NOTES: Final = {
+    "mimic": "copies your atk and defence",
+    "solid": "takes only 1 from each strike",
+    "vampire": "first drains $ratio of the hp that you have",
+    "magic": "ignores your defence",
+    "multi_hit": "strikes $hits times a turn",
+    "first_strike": "strikes before you do",
+    "armour_break": "first deals 0.9 of your defence",
+    "purify": "first deals 3 times your shield",
+    "counter": "returns 0.1 of your atk with each strike",
+}
 
 
 def define(world: World) -> None:
     _define_blocks(world)
     _define_items(world)
     _define_enemies(world)
+    for special, note in _SPECIAL_NOTES.items():
+        world.specials.patch(special, note=note)
 
 
 def title(name: str) -> str:
@@ -21,40 +39,77 @@ def boost(hero: Hero, attribute: str, amount: int) -> None:
         setattr(hero, attribute, getattr(hero, attribute) + amount)
 
 
+def _look(name: str, glyph: str, colour: str) -> dict[str, Any]:
+    return {"sprite": str(_SPRITES / f"{name}.png"), "glyph": glyph, "colour": colour}
+
+
 def _define_blocks(world: World) -> None:
-    block = world.blocks.define
-    block("floor", glyph=".", colour="grey")
-    block("wall", solid=True, glyph="##", colour="grey")
-    block("shopkeeper", solid=True, talks=True, note="open", glyph="$$", colour="green")
-    block("stairs_up", leads="above", glyph=">", colour="cyan")
-    block("stairs_down", leads="below", glyph="<", colour="cyan")
-    block("yellow_door", solid=True, key="yellow_key", glyph="YY", colour="yellow")
-    block("blue_door", solid=True, key="blue_key", glyph="BB", colour="blue")
+    def block(name: str, glyph: str, colour: str, **properties: Any) -> None:
+        world.blocks.define(name, **_look(name, glyph, colour), **properties)
+
+    for ground in ("floor", "cobbles", "moss", "marble", "carpet"):
+        block(ground, ".", "grey")
+    block("wall", "##", "grey", solid=True)
+    block("brazier", "^^", "red", solid=True)
+    block("shopkeeper", "$$", "green", solid=True, talks=True, note="open")
+    block("stairs_up", ">", "cyan", leads="above")
+    block("stairs_down", "<", "cyan", leads="below")
+    for colour in ("yellow", "blue", "red"):
+        block(f"{colour}_door", colour[0].upper() * 2, colour, solid=True, key=f"{colour}_key")
+
+    # These lie on no layer. They are blocks so that a view can find them, and a mod patch them.
+    block("stall", "TT", "magenta")
+    for facing in ("up", "down", "left", "right"):
+        block(f"hero_{facing}", "@", "white")
 
 
 def _define_items(world: World) -> None:
-    def bonus(name: str, attribute: str, amount: int, glyph: str, colour: str) -> None:
+    def item(name: str, glyph: str, colour: str, **properties: Any) -> None:
+        world.items.define(name, **_look(name, glyph, colour), **properties)
+
+    def bonus(name: str, glyph: str, colour: str, attribute: str, amount: int) -> None:
         note = f"+{amount} {attribute}"
 
         def use(hero: Hero) -> None:
             world.tip(f"You take the {name}: {note}.")
             boost(hero, attribute, amount)
 
-        world.items.define(name, on_pickup=use, note=note, glyph=glyph, colour=colour)
+        item(name, glyph, colour, on_pickup=use, note=note)
 
-    world.items.define("yellow_key", glyph="y-", colour="yellow")
-    world.items.define("blue_key", glyph="b-", colour="blue")
-    world.items.define("crown", note="take it to win", glyph="WW", colour="yellow")
-    bonus("potion", "hp", 60, "!", "red")
-    bonus("ruby", "atk", 3, "*", "red")
-    bonus("sapphire", "defence", 3, "+", "blue")
-    bonus("sword", "atk", 10, "/", "cyan")
-    bonus("shield", "defence", 10, "[)", "cyan")
+    def gear(name: str, glyph: str, attribute: str, amount: int) -> None:
+        item(name, glyph, "cyan", modifiers={attribute: amount}, note=f"+{amount} {attribute}")
+
+    for colour in ("yellow", "blue", "red"):
+        item(f"{colour}_key", f"{colour[0]}-", colour)
+    item("crown", "WW", "yellow", note="take it to win")
+    bonus("potion", "!", "red", "hp", 60)
+    bonus("elixir", "!!", "green", "hp", 200)
+    bonus("ruby", "*", "red", "atk", 3)
+    bonus("sapphire", "+", "blue", "defence", 3)
+    gear("sword", "/", "atk", 10)
+    gear("runeblade", "//", "atk", 15)
+    gear("shield", "[)", "defence", 10)
+    gear("ring", "o", "defence", 8)
+    gear("amulet", "&", "shield", 20)
 
 
 def _define_enemies(world: World) -> None:
-    enemy = world.enemy_kinds.define
-    enemy("slime", hp=30, atk=16, defence=1, gold=1, glyph="s", colour="green")
-    enemy("bat", hp=35, atk=28, defence=3, gold=3, glyph="v", colour="magenta")
-    enemy("skeleton", hp=50, atk=42, defence=6, gold=6, glyph="Z", colour="white")
-    enemy("knight", hp=120, atk=60, defence=14, gold=30, glyph="K", colour="red")
+    def enemy(name: str, glyph: str, colour: str, **fields: Any) -> None:
+        world.enemy_kinds.define(name, **_look(name, glyph, colour), **fields)
+
+    enemy("slime", "s", "green", hp=30, atk=16, defence=1, gold=1)
+    enemy("bat", "v", "magenta", hp=35, atk=28, defence=3, gold=3)
+    enemy("skeleton", "Z", "white", hp=50, atk=42, defence=6, gold=6)
+    enemy("knight", "K", "red", hp=120, atk=60, defence=14, gold=30)
+    enemy("thief", "t", "green", hp=60, atk=50, defence=12, gold=12, specials=["first_strike"])
+    enemy("duelist", "d", "red", hp=80, atk=44, defence=16, gold=16, specials=["multi_hit"])
+    enemy("vampire", "V", "magenta", hp=110, atk=62, defence=22, gold=20, specials=["vampire"])
+    enemy("golem", "g", "white", hp=12, atk=54, defence=0, gold=18, specials=["solid"])
+    enemy("turnkey", "J", "yellow", hp=150, atk=66, defence=20, gold=35, drops="red_key")
+    enemy("wizard", "w", "blue", hp=130, atk=45, defence=24, gold=24, specials=["magic"])
+    enemy("mimic", "m", "cyan", hp=140, atk=0, defence=0, gold=26, specials=["mimic"])
+    enemy("priest", "p", "white", hp=160, atk=80, defence=30, gold=26, specials=["purify"])
+    enemy("thorn_knight", "k", "green", hp=170, atk=80, defence=34, gold=28, specials=["counter"])
+    enemy("guard", "H", "yellow", hp=200, atk=98, defence=44, gold=35, specials=["armour_break"])
+    royal = ["first_strike", "multi_hit"]
+    enemy("lich", "L", "magenta", hp=520, atk=106, defence=52, gold=0, specials=royal)

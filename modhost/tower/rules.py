@@ -7,19 +7,20 @@ from functools import partial
 from typing import Any
 
 from modhost.tower.content import title
-from modhost.world import Fight, GameMap, ItemPickedUp, TriggerEvent, World
+from modhost.world import Fight, GameMap, ItemPickedUp, MapLayer, TriggerEvent, World
 
 
 def bind(world: World) -> None:
     world.executor.bind(None, "touch", partial(_touch, world))
     world.executor.bind(None, "enter", partial(_enter, world))
-    world.combat.add_hook(on_after_combat=lambda fight: _tell_outcome(world, fight))
+    world.combat.add_hook(on_after_combat=lambda fight: _reward(world, fight))
 
 
 def tell_pickup(world: World, event: ItemPickedUp) -> None:
     """The game's listener runs last, so it sees what the mods decided."""
     if not event.prevented and event.item.on_pickup is None:
-        world.tip(f"You take the {title(event.item.name)}.")
+        note = event.item.properties.get("note") if event.item.modifiers else None
+        world.tip(f"You take the {title(event.item.name)}{f': {note}' if note else ''}.")
         if event.item.name == "crown":
             world.tip("The tower is yours. You win!")
 
@@ -32,44 +33,65 @@ async def _touch(world: World, event: TriggerEvent) -> None:
     if event.enemy is not None:
         _warn_if_hopeless(world, world.combat.preview(event.enemy))
     elif event.layer is not None and (key := _property(world, event.block, "key")):
-        if world.hero.inventory.remove(str(key)):
-            world.tip(f"The {title(str(key))} turns in the lock.")
-            if not await event.layer.open_door(event.x, event.y):
-                world.hero.inventory.add(str(key))
-                world.tip("The door does not budge. You take the key back.")
+        if world.hero.inventory.count(str(key)):
+            await _unlock(world, event.layer, (event.x, event.y), str(key))
         else:
             world.tip(f"The door is locked. You have no {title(str(key))}.")
     elif not _property(world, event.block, "talks"):
         world.tip("The way is blocked.")
 
 
+async def _unlock(world: World, layer: MapLayer, door: tuple[int, int], key: str) -> None:
+    """The key goes at the very moment that the door does, so no save has one without the other."""
+    restores = world.restores
+
+    def spend_key(x: int, y: int) -> None:
+        if (x, y) == door and restores == world.restores and not layer.get_block(x, y):
+            world.hero.inventory.remove(key)
+
+    world.tip(f"The {title(key)} turns in the lock.")
+    watch = layer.add_hook(on_update_block=spend_key)
+    try:
+        if not await layer.open_door(*door):
+            world.tip("The door does not budge. You take the key back.")
+    finally:
+        watch.cancel()
+
+
 async def _enter(world: World, event: TriggerEvent) -> None:
     for _, block in event.map.blocks_at(event.x, event.y):
-        if way := _property(world, block, "leads"):
-            return await _climb(world, event.map, str(way))
+        if destination := leads_to(world, event.map, block):
+            return await _climb(world, event.map, destination)
     return None
 
 
-async def _climb(world: World, source: GameMap, way: str) -> None:
-    """The map property `way` names the next floor. The hero arrives on its stairs back."""
-    target = world.get_map(str(source.properties.get(way, "")))
-    way_back = "below" if way == "above" else "above"
-    landing = _stairs(world, target, way_back) if target else None
-    if target is None or landing is None:
+def leads_to(world: World, floor: GameMap, block: int) -> str | None:
+    """The id of the map that these stairs reach, or none for a block that is no stairs."""
+    way = _property(world, block, "leads")
+    return str(floor.properties.get(str(way), way)) if way else None
+
+
+async def _climb(world: World, source: GameMap, destination: str) -> None:
+    """The hero arrives on the stairs back or, if their mod is gone, on any others."""
+    target = world.get_map(destination)
+    landings = _stairs(world, target) if target else {}
+    if target is None or not landings:
         world.tip("These stairs lead nowhere.")
         return
-    await world.hero.change_floor(target, *landing)
+    await world.hero.change_floor(target, *landings.get(source.id, min(landings.values())))
     if world.hero.map is target:
         world.tip(f"{floor_title(target)}.")
 
 
-def _stairs(world: World, floor: GameMap, way: str) -> tuple[int, int] | None:
-    for layer in floor.layers:
-        for y, row in enumerate(layer.get_map_data()):
-            for x, block in enumerate(row):
-                if block and _property(world, block, "leads") == way:
-                    return x, y
-    return None
+def _stairs(world: World, floor: GameMap) -> dict[str, tuple[int, int]]:
+    """Their cells, by where they lead."""
+    return {
+        destination: (x, y)
+        for layer in floor.layers
+        for y, row in enumerate(layer.get_map_data())
+        for x, block in enumerate(row)
+        if block and (destination := leads_to(world, floor, block))
+    }
 
 
 def _warn_if_hopeless(world: World, fight: Fight) -> None:
@@ -80,10 +102,14 @@ def _warn_if_hopeless(world: World, fight: Fight) -> None:
         world.tip(f"The {name} would cost {fight.damage} hp, and you have {fight.hero.hp}.")
 
 
-def _tell_outcome(world: World, fight: Fight) -> None:
+def _reward(world: World, fight: Fight) -> None:
     if fight.won:
         name = title(fight.enemy.name)
         world.tip(f"You beat the {name}: -{fight.damage} hp, {fight.gold:+} gold.")
+        drops = fight.enemy.kind.properties.get("drops") if fight.enemy.kind else None
+        if drops and (item := world.items.get(str(drops))):
+            world.hero.inventory.add(item)
+            world.tip(f"You take its {title(item.name)}.")
 
 
 def _property(world: World, block: int, name: str) -> Any:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
+from string import Template
 from typing import Any, Final, NamedTuple
 
 from modhost import printable
@@ -12,6 +13,7 @@ from modhost.world import DynamicTile, Enemy, GameMap, World
 
 _COLUMNS, _ROWS = 19, 15
 """A larger floor is cropped around the hero."""
+_LEGEND_LINES: Final = 24
 
 
 class _Symbol(NamedTuple):
@@ -34,21 +36,28 @@ def draw(world: World) -> Iterator[tuple[str, str]]:
     columns, rows = _span(hero.x, floor.width, _COLUMNS), _span(hero.y, floor.height, _ROWS)
     grid = [[_cell(world, floor, x, y) for x in columns] for y in rows]
     shown = {symbol for row in grid for symbol in row if symbol.meaning}
-    legend = sorted(shown, key=lambda symbol: (symbol.meaning, symbol))[:_ROWS]
+    legend = sorted(shown, key=lambda symbol: (symbol.meaning, symbol))[:_LEGEND_LINES]
 
     yield "white", f"{_one_line(floor_title(floor))} ({hero.x}, {hero.y})\n"
-    for row, entry in zip_longest(grid, legend):
+    yield "grey", f"   {' '.join(str(x % 10) for x in columns)}\n"
+    for y, row, entry in zip_longest(rows, grid, legend):
+        yield "grey", "   " if y is None else f"{y % 100:2} "
         yield from ((symbol.colour, symbol.glyph) for symbol in row or ())
         if entry:
             yield entry.colour, f"{'' if row else '  ' * len(columns)}  {entry.glyph} "
             yield "", _one_line(entry.meaning)
         yield "", "\n"
+    in_view = [enemy for enemy in floor.enemies if enemy.x in columns and enemy.y in rows]
+    for line in sorted({line for enemy in in_view for line in _specials(world, enemy)}):
+        yield "grey", f"{_one_line(line)}\n"
+    if hint := floor.properties.get("hint"):
+        yield "", f"{_one_line(str(hint))}\n"
     yield "red", f"hp {hero.hp}"
     yield "", f"  atk {hero.atk}  defence {hero.defence}"
     yield "", f"  shield {hero.shield}" if hero.shield else ""
     yield "yellow", f"  gold {hero.gold}"
     for name, count in hero.inventory.to_dict().items():
-        yield "", f"  {_one_line(title(name))} x{count}"
+        yield "", f"  {_one_line(title(name))}{f' x{count}' if count > 1 else ''}"
 
 
 def _span(centre: int, size: int, most: int) -> range:
@@ -62,6 +71,8 @@ def _cell(world: World, floor: GameMap, x: int, y: int) -> _Symbol:
         return _HERO
     if enemy := floor.enemy_at(x, y):
         return _enemy(world, enemy)
+    if any(stall.open and (stall.x, stall.y) == (x, y) for stall in floor.obstacles.stalls):
+        return _stall(world, blocked=floor.obstacles.cost(x, y) is None)
     blocks = [body.block for body in bodies if isinstance(body, DynamicTile)]
     blocks += [block for _, block in floor.blocks_at(x, y)]
     if symbol := next(filter(None, (_block(world, block) for block in blocks)), None):
@@ -76,7 +87,24 @@ def _enemy(world: World, enemy: Enemy) -> _Symbol:
     cost = "you cannot hurt it" if fight.damage is None else f"costs {fight.damage} hp"
     if fight.damage is not None and not fight.can_win:
         cost += ", too many"
-    return _symbol(name, enemy.kind.properties if enemy.kind else {}, cost)
+    properties = enemy.kind.properties if enemy.kind else {}
+    if drops := properties.get("drops"):
+        cost += f", has the {title(str(drops))}"
+    return _symbol(name, properties, cost)
+
+
+def _specials(world: World, enemy: Enemy) -> Iterator[str]:
+    for name, settings in (enemy.kind.specials if enemy.kind else {}).items():
+        if special := world.specials.get(name):
+            note = Template(str(special.properties.get("note", "has a trick of its own")))
+            text = note.safe_substitute({**special.settings, **settings})
+            yield f"The {title(enemy.name)} {text} ({title(name)})."
+
+
+def _stall(world: World, *, blocked: bool) -> _Symbol:
+    info = world.blocks.info("stall")
+    symbol = _symbol("stall", info.properties if info else {}, "" if blocked else "squeeze past")
+    return symbol if blocked else symbol._replace(glyph=symbol.glyph.lower())
 
 
 def _block(world: World, block: int) -> _Symbol | None:

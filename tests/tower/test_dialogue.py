@@ -17,9 +17,9 @@ def host():
 
 @pytest.fixture
 def shopping(host):
-    host.game.hero.set_floor("floor-2", 4, 1)
+    host.game.hero.set_floor("floor-3", 6, 3)
     host.game.hero.gold = 27
-    play(host, "right 5, skip")
+    play(host, "up 5, skip")
     return host
 
 

@@ -1,0 +1,38 @@
+-- Brambles have overgrown the market. They scratch, so `goto` walks round them where it can,
+-- until you carry a runeblade to cut your way.
+
+local SCRATCH, DETOUR = 5, 6
+local PATCHES = { { 2, 5 }, { 5, 5 }, { 6, 5 }, { 10, 5 } }
+
+function awake(mod)
+  local world, hero = mod.game, mod.game.hero
+  local brambles = world.blocks:define("brambles", {
+    sprite = "brambles.png", glyph = "xx", colour = "green", note = "-" .. SCRATCH .. " hp",
+  })
+  local function can_cut() return hero.inventory:count("runeblade") > 0 end
+
+  -- A source gives extra steps, false to block, or nothing. It is asked afresh for every path,
+  -- so it may depend on anything, and no caller has to know of it.
+  mod:each(world.maps, function(floor)
+    floor.obstacles:add_source(function(x, y, mover)
+      local ground = floor:get_layer("ground")
+      if not ground or ground:get_block(x, y) ~= brambles then return end
+      if mover and mover ~= hero.mover then return false end
+      if not can_cut() then return DETOUR end
+    end)
+  end)
+
+  world.executor:bind(brambles, "enter", function(event)
+    if can_cut() then
+      event.layer:set_block(0, event.x, event.y)
+      world:tip("You cut the brambles down.")
+    elseif hero.hp > SCRATCH then
+      world:tip("The brambles scratch: -" .. hero:hurt(SCRATCH, "brambles") .. " hp.")
+    end
+  end)
+
+  mod:once("sown", function()
+    local ground = world:get_map("floor-3"):get_layer("ground")
+    for _, cell in ipairs(PATCHES) do ground:set_block(brambles, cell[1], cell[2]) end
+  end)
+end

@@ -1,0 +1,34 @@
+-- A trapdoor in the market leads down to a forge. Open forge.tmx in Tiled and save it to see
+-- the floor change, or set `heat` in mods/settings.toml.
+
+function awake(mod)
+  local world = mod.game
+
+  -- Each turn burns more than the one before, so a long fight is a bad one.
+  world.specials:define("kindle", function(blows, settings)
+    local hit = blows.hero_figures.atk - blows.enemy_figures.defence
+    if hit <= 0 then return end
+    local turns = math.ceil(blows.enemy_figures.hp / hit)
+    blows.opening = blows.opening + settings.heat * turns * (turns - 1) // 2
+  end, { settings = { heat = mod.settings.heat }, note = "burns $heat hotter with each turn" })
+
+  world.enemy_kinds:define("salamander", {
+    hp = 90, atk = 45, defence = 18, gold = 15, specials = { "kindle" },
+    sprite = "salamander.png", glyph = "S", colour = "red",
+  })
+  world.items:define("hammer", {
+    modifiers = { atk = { percent = 10 } }, note = "+10% atk",
+    sprite = "hammer.png", glyph = "-#", colour = "cyan",
+  })
+  local trapdoor = world.blocks:define("trapdoor", {
+    leads = "forge", note = "warm to the touch",
+    sprite = "trapdoor.png", glyph = "[]", colour = "red",
+  })
+
+  -- The map's tiles name the content above, so it comes last. Loading it again applies its edits.
+  local forge = world:load_map("forge.tmx")
+  mod:once("dug", function()
+    forge:set_background("floor")
+    world:get_map("floor-3"):get_layer("ground"):set_block(trapdoor, 11, 4)
+  end)
+end

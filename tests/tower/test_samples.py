@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import pytest
+
+from modhost import SyncHost
+from modhost.tower import Tower
+
+SAMPLES = Path(__file__).parents[2] / "mods"
+
+
+@pytest.fixture
+def host():
+    with SyncHost(Tower(), SAMPLES) as host:
+        host.game.hero.set_floor("floor-3", 1, 4)
+        yield host
+    assert not host.faults
+
+
+def play(host, route):
+    assert [reply for line in route.split(",") if (reply := host.command(line))] == []
+
+
+def observe(host):
+    world = host.game
+    market = world.get_map("floor-3")
+    costs = [world.combat.preview(enemy).damage for enemy in world.enemies]
+    return world.serialize(), host.command("look"), costs, market.obstacles.cost(5, 5)
+
+
+def test_forge_is_reached_from_the_market_and_gives_its_hammer(host):
+    hero = host.game.hero
+    hero.atk = 50
+    play(host, "goto 11 4")
+    assert "The salamander burns 3 hotter with each turn" in host.command("look")
+    host.unload("veterans")
+    assert host.game.combat.preview(hero.map.enemy_at(4, 4)).damage == 2 * 35 + 3 + 6
+    play(host, "goto 4 4, goto 4 5, goto 4 1")
+    assert (hero.atk, hero.map.id, hero.x, hero.y) == (55, "floor-3", 11, 4)
+
+
+def test_hero_in_the_forge_can_leave_after_its_mod_has(host):
+    play(host, "goto 11 4")
+    host.unload("forge")
+    play(host, "goto 4 1")
+    assert host.game.hero.map.id == "floor-3"
+
+
+def test_veterans_patches_leave_with_it(host):
+    kinds = host.game.enemy_kinds
+    assert (kinds.get("vampire").hp, kinds.get("forge:salamander").hp) == (121, 99)
+    host.unload("veterans")
+    assert (kinds.get("vampire").hp, kinds.get("forge:salamander").hp) == (110, 90)
+
+
+def test_brambles_are_walked_round_until_they_can_be_cut(host):
+    hero = host.game.hero
+    hero.set_pos(4, 5)
+    play(host, "goto 7 5")
+    assert hero.hp == 400 - 5
+    hero.inventory.add("runeblade")
+    play(host, "goto 4 5")
+    assert (hero.hp, "You cut the brambles down." in host.game.tips) == (395, True)
+
+
+@pytest.mark.parametrize("id", sorted(path.stem for path in SAMPLES.glob("[a-z]*")))
+def test_sample_reloaded_unloaded_undone_and_restored_changes_nothing(host, id, tmp_path):
+    host.game.hero.gold, host.game.hero.atk = 10, 40
+    play(host, "goto 6 1, skip")
+    before = observe(host)
+    host.save(tmp_path / "save.json")
+    play(host, "choose 1, back")
+    assert observe(host) == before
+    host.reload(id)
+    assert observe(host) == before
+    host.unload(id)
+    host.load(id)
+    assert observe(host) == before
+    play(host, "choose 4, next, goto 11 4")
+    host.restore(tmp_path / "save.json")
+    assert observe(host) == before
