@@ -46,24 +46,29 @@ def search(
 ) -> Outcome:
     import tcod.path
 
-    soft = tuple(np.array(list(extras), np.intp).reshape(-1, 2).T)
+    if 1 in free.shape:
+        free = np.pad(free, (0, 1))  # tcod takes a route through every cell for a loop.
     steps = np.fromiter(extras.values(), np.float64, len(extras))
 
-    def prices(base: int, step: int) -> NDArray[np.int32]:
-        price = np.multiply(free, base, dtype=np.int32)
+    def prices(base: int, step: int) -> tuple[int, NDArray[np.integer]]:
+        """tcod multiplies the edge's number by the entered cell's."""
+        if not extras:
+            return base, free.view(np.int8)
+        soft, price = tuple(np.array(list(extras)).T), np.multiply(free, base, dtype=np.int32)
         price[soft] += np.rint(steps * step).astype(np.int32) * free[soft]
-        return price
+        return 1, price
 
     for step, slant in _SCALES:
         if sum(free.shape) * step > _UNREACHED // 2:
             continue
-        graph, straight = tcod.path.CustomGraph(free.shape), prices(step, step)
+        graph = tcod.path.CustomGraph(free.shape)
+        factor, price = prices(step, step)
         for edge in ((0, 1), (1, 0), (0, -1), (-1, 0)):
-            graph.add_edge(edge, cost=straight)
+            graph.add_edge(edge, factor, cost=price)
         if diagonal:
-            slanted = prices(slant, step)
+            factor, price = prices(slant, step)
             for edge, corners in _free_corners(free).items():
-                graph.add_edge(edge, cost=slanted, condition=corners)
+                graph.add_edge(edge, factor, cost=price, condition=corners)
         both_ways = slant if diagonal else 2 * step
         graph.set_heuristic(cardinal=step, diagonal=both_ways)
         finder = tcod.path.Pathfinder(graph)

@@ -144,7 +144,7 @@ def _cells(rows: NDArray[np.integer], columns: NDArray[np.integer], crop: Rect) 
 
 
 def _cost(route: NDArray[np.intc], extras: dict[tuple[int, int], float]) -> float:
-    diagonals = int(np.diff(route, axis=0).all(axis=1).sum())
+    diagonals = int(np.count_nonzero(route[1:] != route[:-1])) - (len(route) - 1)
     added = sum(extras.get((y, x), 0) for y, x in route[1:].tolist()) if extras else 0
     return len(route) - 1 - diagonals + diagonals * math.sqrt(2) + added
 
