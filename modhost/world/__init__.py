@@ -49,7 +49,7 @@ from modhost.world.specs import (
 )
 from modhost.world.steps import DIRECTIONS, Step
 from modhost.world.tile import DynamicTile
-from modhost.world.tiled import Art, TileImage
+from modhost.world.tiled import Art, Decoration, TileImage
 from modhost.world.world import World
 
 __all__ = [
@@ -70,6 +70,7 @@ __all__ = [
     "Body",
     "Combat",
     "CombatHooks",
+    "Decoration",
     "DynamicTile",
     "Effect",
     "Enemy",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
@@ -11,6 +12,8 @@ from modhost import Exposed, Hookable, HookController, ModError, expose
 from modhost.world.blocks import EMPTY, Cells
 from modhost.world.events import AfterDoor, BeforeDoor
 from modhost.world.limits import checked_cell
+from modhost.world.origin import FileLayer, FileTile, Tile
+from modhost.world.packed_grid import PackedGrid
 from modhost.world.specs import LayerHooks
 from modhost.world.tile import DynamicTile
 
@@ -49,6 +52,9 @@ class MapLayer(Hookable[LayerHooks]):
         self.dynamic: Final[dict[DynamicTile, None]] = {}
         self.cells = cells
         """The blocks as `cells[y, x]`, to read. Writing here would tell no hook."""
+        self.file_layer: int | None = None
+        """Its place among the layers of the map's Tiled file."""
+        self._packed: tuple[object, tuple[str, ...], PackedGrid] | None = None
         self._world: Final = map.world
         self._world.cell_count += cells.size
 
@@ -70,6 +76,55 @@ class MapLayer(Hookable[LayerHooks]):
     def tiles(self) -> list[DynamicTile]:
         """Its dynamic tiles, oldest first."""
         return list(self.dynamic)
+
+    @property
+    @expose
+    def visible(self) -> bool:
+        """Whether Tiled shows it. A hidden layer's blocks still count."""
+        return self._look is None or self._look.visible
+
+    @property
+    @expose
+    def opacity(self) -> float:
+        """From 0 to 1, with that of its groups."""
+        return self._look.opacity if self._look else 1.0
+
+    @property
+    def offset(self) -> tuple[float, float]:
+        """The pixels by which it is drawn to the right and down."""
+        return (self._look.offset_x, self._look.offset_y) if self._look else (0.0, 0.0)
+
+    @property
+    def _look(self) -> FileLayer | None:
+        origin, index = self.map.origin, self.file_layer
+        return None if origin is None or index is None or self.removed else origin.layers[index]
+
+    @expose
+    def get_tile(self, x: int, y: int) -> Tile | None:
+        """The gid and flips of the block on a cell. None if it is no tile of the map's file."""
+        tile = self.file_tile(x, y)
+        return None if tile is None else Tile.unpack(tile.cell)
+
+    def file_tile(self, x: int, y: int) -> FileTile | None:
+        x, y = self.checked_cell(x, y)
+        if self.map.origin is None or (block := self.cells.item(y, x)) == EMPTY:
+            return None
+        return self.map.origin.tile_for(self._world.blocks.name_of(block), self.file_layer, x, y)
+
+    def packed(self) -> tuple[tuple[str, ...], PackedGrid]:
+        """The names of its blocks, and its cells as indices into them.
+
+        The last answer is kept, so that the snapshots of an unchanged layer share their text.
+        """
+        key = self.cells.shape, hashlib.sha256(np.ascontiguousarray(self.cells).data).digest()
+        if self._packed is None or self._packed[0] != key:
+            numbers = np.unique(self.cells)
+            names = [*map(self._world.blocks.name_of, numbers.tolist())]
+            # Sorted by name, so that equal worlds give equal data whatever their numbers.
+            index = {name: place for place, name in enumerate(sorted(set(names)))}
+            places = np.array([index[name] for name in names])[np.searchsorted(numbers, self.cells)]
+            self._packed = key, tuple(index), PackedGrid.of(places)
+        return self._packed[1:]
 
     @expose
     def get_block(self, x: int, y: int) -> int:

@@ -19,8 +19,8 @@ from modhost.world.layer import MapLayer
 from modhost.world.limits import checked_cell
 from modhost.world.mover import Mover
 from modhost.world.obstacles import Obstacles
-from modhost.world.paths import Path, Search, checked_window
 from modhost.world.origin import Origin
+from modhost.world.paths import Path, Search, checked_window
 from modhost.world.specs import MapHooks
 
 if TYPE_CHECKING:

@@ -82,7 +82,7 @@ def restore(world: World, data: Any) -> None:
         state = WorldState.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "its top"
+        place = ".".join(str(part) for part in first["loc"]) or "its top"
         raise ModError(f"the world's data is damaged at {place}: {first['msg']}.") from None
     check_fits(world, state.maps, beside=[])
 

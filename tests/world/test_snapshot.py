@@ -53,7 +53,9 @@ def test_what_is_in_both_keeps_its_identity_and_the_rest_comes_and_goes(world, s
         lambda data: data["maps"][0].update(width=10**9),
         lambda data: data["maps"][0]["enemies"][0].update(x=5),
         lambda data: data["maps"][0]["layers"][0]["palette"].pop(),
-        lambda data: data["maps"][0]["layers"][0]["rows"][1].pop(),
+        lambda data: data["maps"][0]["layers"][0]["cells"].update(height=3),
+        lambda data: data["maps"][0]["layers"][0]["cells"].update(values="?"),
+        lambda data: data["maps"][0]["layers"][0].update(file_layer=0),
     ],
 )
 def test_damaged_data_changes_nothing(world, saved, damage):

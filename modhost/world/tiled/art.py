@@ -1,0 +1,124 @@
+"""What a window draws for a cell, a block or an enemy."""
+
+from __future__ import annotations
+
+import contextlib
+import weakref
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Final
+
+from modhost import ModError, Resource, acting_as, current_owner, resource
+from modhost.world.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
+from modhost.world.tiled.map_file import MapFile
+from modhost.world.tiled.meaning import meaning
+from modhost.world.tiled.pictures import Decoration, TileImage
+
+if TYPE_CHECKING:
+    from modhost.world.enemy import Enemy
+    from modhost.world.layer import MapLayer
+    from modhost.world.map import GameMap
+    from modhost.world.registry import Registry
+    from modhost.world.world import World
+
+
+class MapArt:
+    """The tilesets of one map file. Like a definition, this is no part of the world's state."""
+
+    def __init__(self, world: World, file: Resource, content: MapFile) -> None:
+        self.file: Final = file
+        self.loader: Final = weakref.ref(current_owner())
+        self.problems: Final = list(content.images.problems)
+        self.decorations: Final = content.decorations
+        self.blocks: Final[dict[str, str]] = {}
+        self.enemies: Final[dict[str, str]] = {}
+        self._tilesets = content.tilesets
+        for name, tileset in content.tilesets.items():
+            for id in tileset.tiles:
+                # A tile that the map does not use may name what nobody has defined.
+                with contextlib.suppress(ModError):
+                    block, kind = meaning(world, content, name, id)
+                    names = self.enemies if kind else self.blocks
+                    names.setdefault(kind or block, f"{name}/{id}")
+
+    def image(self, tile: str | None) -> TileImage | None:
+        name, _, id = (tile or "").rpartition("/")
+        tileset = self._tilesets.get(name)
+        return tileset.image(int(id)) if tileset and id.isdecimal() else None
+
+    def block_image(self, block: str) -> TileImage | None:
+        is_tile = block.startswith((TILE_PREFIX, SOLID_TILE_PREFIX))
+        return self.image(block.partition("/")[2] if is_tile else self.blocks.get(block))
+
+
+class Art:
+    """`world.art`. An answer of none for something that is there means: draw a placeholder."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.maps: Final[dict[str, MapArt]] = {}
+        """By map id. A removed map's stays for a while, since an undo may bring the map back."""
+
+    def of_cell(self, layer: MapLayer, x: int, y: int) -> TileImage | None:
+        """The picture of the block on a cell, flipped as it is in Tiled."""
+        if not (block := layer.get_block(x, y)):
+            return None
+        art, tile = self.maps.get(layer.map.id), layer.file_tile(x, y)
+        image = self._block_sprite(block) or (art and tile and art.image(tile.name))
+        image = image or self.of_block(block, layer.map)
+        return image.flipped(tile.cell) if image and tile else image
+
+    def of_block(self, block: int, map: GameMap) -> TileImage | None:
+        """Its sprite, else its tile in this map's tilesets, else in another map's."""
+        name = self._world.blocks.name_of(block)
+        tiles = (art.block_image(name) for art in self._nearest(map))
+        return self._block_sprite(block) or next(filter(None, tiles), None)
+
+    def of_enemy(self, enemy: Enemy) -> TileImage | None:
+        """Its kind's sprite, else its tile in its map's tilesets, else in another map's."""
+        tiles = (art.image(art.enemies.get(enemy.name)) for art in self._nearest(enemy.home))
+        return self._sprite(self._world.enemy_kinds, enemy.name) or next(filter(None, tiles), None)
+
+    def decorations(self, map: GameMap) -> list[Decoration]:
+        """The file's visible image layers and tile objects, from the bottom up."""
+        return list(art.decorations) if (art := self._own(map)) else []
+
+    def sprite_file(self, registry: Registry[Any], name: str) -> Resource | None:
+        """A definition's `sprite`, among the files of whoever defined or last patched it.
+
+        A path that leaves that mod is a `ModError`.
+        """
+        if (definition := registry.find(name)) is None or not definition.sprite:
+            return None
+        owner = registry.entries[name].owner
+        for patch in registry.patches_of(name):
+            if patch.layer and "sprite" in patch.layer.changes:
+                owner = patch.owner
+        with acting_as(owner):
+            return resource(definition.sprite)
+
+    def problems(self, map: GameMap) -> list[str]:
+        """Why some of the map's images could not be read."""
+        return list(art.problems) if (art := self._own(map)) else []
+
+    def keep(self, id: str, art: MapArt) -> None:
+        self.maps[id] = art
+        if len(self.maps) > self._world.limits.maps:
+            del self.maps[next(each for each in self.maps if each not in self._world.maps_by_id)]
+
+    def _own(self, map: GameMap) -> MapArt | None:
+        return self.maps.get(map.id) if map.origin else None
+
+    def _nearest(self, map: GameMap) -> Iterator[MapArt]:
+        if art := self._own(map):
+            yield art
+        yield from self.maps.values()
+
+    def _block_sprite(self, block: int) -> TileImage | None:
+        world, name = self._world, self._world.blocks.name_of(block)
+        if name.startswith(ITEM_PREFIX):
+            return self._sprite(world.items, name.removeprefix(ITEM_PREFIX))
+        return self._sprite(world.blocks, name)
+
+    def _sprite(self, registry: Registry[Any], name: str) -> TileImage | None:
+        file = self.sprite_file(registry, name)
+        return None if file is None else TileImage(file=file)

@@ -1,0 +1,143 @@
+"""Reads a map, tileset or template of any Tiled version into the shape of today's JSON format.
+
+pytiled-parser's own readers open whatever a file refers to, anywhere on the disk, and insist on
+attributes that older files lack. So files are opened here, as resources.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Final, TypeAlias
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from pytiled_parser.util import parse_color
+
+from modhost import ModError, Resource
+
+Raw: TypeAlias = dict[str, Any]
+
+_DEEPEST_PROPERTY: Final = 32
+_LAYER_TYPES: Final = ("layer", "objectgroup", "imagelayer", "group")
+_LISTS: Final = {"object": "objects", "tile": "tiles", "tileset": "tilesets"}
+
+
+def read(file: Resource, kind: str) -> Raw:
+    """The file's content. `kind` is "map", "tileset" or "template". XML's numbers stay text."""
+    text = file.read_text()
+    found: object
+    try:
+        if text.lstrip().startswith("<"):
+            root = _parse_xml(text, file)
+            found, raw = root.tag, _converted(root)
+        else:
+            raw = json.loads(text)
+            found = raw.get("type", kind) if isinstance(raw, dict) else None
+    except (ElementTree.ParseError, json.JSONDecodeError) as error:
+        line = error.position[0] if isinstance(error, ElementTree.ParseError) else error.lineno
+        raise ModError(
+            f"this is not a whole Tiled file ({error}). Save it from Tiled again.",
+            where=f"{file}:{line}",
+        ) from None
+    if found != kind:
+        message = f"this is not a {kind}. Give the {kind} file that Tiled saved."
+        raise ModError(message, where=str(file))
+    return raw
+
+
+def referred(file: Resource, path: str) -> Resource:
+    """The file that `file` refers to. Editors on Windows may have written backslashes."""
+    return file.sibling(path.replace("\\", "/"))
+
+
+def _parse_xml(text: str, file: Resource) -> Element:
+    # A DOCTYPE alone is harmless, and Tiled wrote one for years.
+    if "<!ENTITY" in text:
+        message = "XML entities are not allowed in a Tiled file. Save it from Tiled again."
+        raise ModError(message, where=str(file))
+    root = ElementTree.fromstring(text.lstrip())
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def _converted(element: Element) -> Raw:
+    raw: Raw = dict(element.attrib)
+    for child in element:
+        if child.tag in _LAYER_TYPES:
+            layer = _converted(child) | {"type": "tilelayer" if child.tag == "layer" else child.tag}
+            raw.setdefault("layers", []).append(layer)
+        elif element.tag == "template":
+            raw[child.tag] = _converted(child)
+        elif child.tag in _LISTS:
+            raw.setdefault(_LISTS[child.tag], []).append(_converted(child))
+        elif child.tag == "properties":
+            raw.setdefault("properties", []).extend(map(_property, child.findall("property")))
+        elif child.tag == "data":
+            chunks = [each.attrib | {"data": _data(each, child)} for each in child.findall("chunk")]
+            raw |= child.attrib | ({"chunks": chunks} if chunks else {"data": _data(child, child)})
+        elif child.tag == "image":
+            raw["image"], raw["transparentcolor"] = child.get("source"), child.get("trans")
+            raw["imagewidth"], raw["imageheight"] = child.get("width"), child.get("height")
+        elif child.tag == "tileoffset":
+            raw["tileoffset"] = child.attrib
+    return raw
+
+
+def _data(holder: Element, data: Element) -> str | list[int]:
+    if data.get("encoding"):
+        return holder.text or ""
+    return [int(tile.get("gid", 0)) for tile in holder.findall("tile")]
+
+
+def _property(element: Element) -> Raw:
+    value: Any = element.get("value", element.text or "")
+    if element.get("type") == "list":
+        value = [*map(_property, element.findall("item"))]
+    elif element.get("type") == "class":
+        value = [*map(_property, element.findall("properties/property"))]
+    return {**element.attrib, "value": value}
+
+
+def flag(value: object) -> bool:
+    return str(value).strip().lower() in ("1", "true")
+
+
+def integer(raw: Raw, key: str, default: int = 0) -> int:
+    return default if raw.get(key) in (None, "") else round(float(raw[key]))
+
+
+def properties(found: Any, types: Raw | None = None, depth: int = 0) -> Raw:
+    """Properties as plain data. Before Tiled 1.2, JSON had a mapping, with the types beside it."""
+    if isinstance(found, dict):
+        types = types or {}
+        found = [{"name": k, "type": types.get(k), "value": v} for k, v in found.items()]
+    return {each["name"]: _value(each, depth) for each in found or ()}
+
+
+def properties_of(raw: Raw) -> Raw:
+    return properties(raw.get("properties"), raw.get("propertytypes"))
+
+
+def _value(raw: Raw, depth: int) -> Any:
+    if depth > _DEEPEST_PROPERTY:
+        raise ModError(f"properties are nested over {_DEEPEST_PROPERTY} deep. Flatten them.")
+    value = raw.get("value", "")
+    match raw.get("type"):
+        case "int" | "object":
+            return value if isinstance(value, int) else integer(raw, "value")
+        case "float":
+            return float(value or 0)
+        case "bool":
+            return flag(value)
+        case "color":
+            return list(parse_color(value)) if value else ""
+        case "class":
+            return properties(value, depth=depth + 1)
+    if isinstance(value, dict):
+        return properties(value, depth=depth + 1)
+    if isinstance(value, list):
+        # The members of a class, in JSON, may come without their types.
+        items = (e if isinstance(e, dict) and "value" in e else {"value": e} for e in value)
+        return [_value(item, depth + 1) for item in items]
+    return value
