@@ -7,7 +7,7 @@ from modhost.core.errors import HookError, LimitError, ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.faults import Fault
 from modhost.core.files import Resource, ResourcePath, resource
-from modhost.core.foreign import Behaviour
+from modhost.core.foreign import Behaviour, ForeignObject
 from modhost.core.future import Future
 from modhost.core.limits import Limits
 from modhost.core.live import LiveCollection
@@ -58,6 +58,7 @@ __all__ = [
     "Events",
     "Exposed",
     "Fault",
+    "ForeignObject",
     "Future",
     "GameContext",
     "HookController",

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Final, Protocol
 if TYPE_CHECKING:
     from modhost.core.callbacks import Callback
     from modhost.core.owner import Owner
+    from modhost.core.profile import Profile
     from modhost.core.task import Task
 
 MAX_DEPTH: Final = 32
@@ -32,11 +33,12 @@ class Caller(Protocol):
 class Running:
     """One thread's state."""
 
-    __slots__ = ("caller", "depth", "dispatches", "guard_depth", "suspects", "task")
+    __slots__ = ("caller", "depth", "dispatches", "guard_depth", "profiles", "suspects", "task")
 
     def __init__(self) -> None:
         self.caller: Caller | None = None
         self.task: Task[Any] | None = None
+        self.profiles: list[Profile] = []
         self.depth = 0
         self.dispatches = 0
         """Counts outermost dispatches, so that a budget can tell when the next one starts."""

@@ -1,8 +1,10 @@
 """What a host shares with its game and its mods."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from modhost.core.clock import Clock
+from modhost.core.files import Resource
 from modhost.core.limits import Limits
 from modhost.core.randomness import Generator
 from modhost.events.bus import Events
@@ -25,3 +27,5 @@ class GameContext:
     client_events: Events
     services: Services
     scripts: Scripts
+    mod_file: Callable[[str, str], Resource | None]
+    """Gives a mod's file by the mod's id and the file's path, or None if it is not loaded."""

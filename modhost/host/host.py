@@ -25,6 +25,7 @@ from modhost.host.console import HostCommands
 from modhost.host.context import GameContext
 from modhost.host.lifecycle import Lifecycle
 from modhost.host.operations import Operation, Operations
+from modhost.host.profiling import Profiling
 from modhost.host.records import ModRecord
 from modhost.host.replays.recorder import Recorder
 from modhost.host.stage import Stage
@@ -83,6 +84,7 @@ class Host(Generic[GameT]):
             client_events=self.client_events,
             services=self.services,
             scripts=self.scripts,
+            mod_file=stage.mod_file,
         )
         self.preloaded: Final = stage.preloaded
         """The folder is read, and no mod is awake."""
@@ -118,6 +120,7 @@ class Host(Generic[GameT]):
         if attach := getattr(self.game, "attach", None):
             attach(self.context)
         HostCommands(self)
+        self._profiling = Profiling(self.stage)
         self.operations.recorder = self._new_recorder() if self._new_recorder else None
         self._open = True
         try:
@@ -135,6 +138,7 @@ class Host(Generic[GameT]):
             if self._watching is not None:
                 await self._watching.stop()
             self._open = False
+            self._profiling.stop()
             try:
                 await self.clock.settle()
                 if self.operations.recorder is not None:

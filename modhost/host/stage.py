@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from modhost.core.callbacks import CallbackList
 from modhost.core.clock import Clock
-from modhost.core.files import Files
+from modhost.core.files import Files, Resource
 from modhost.core.future import Future
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
@@ -55,6 +55,10 @@ class Stage:
         self.services: Final = Services(self._service_data)
         self.snapshots: Final = Snapshots(self)
         self.scripts: Final = Scripts(self.clock, self.services, History(self.snapshots, limits))
+
+    def mod_file(self, id: str, path: str) -> Resource | None:
+        run = self.mods[id].run if id in self.mods else None
+        return None if run is None else run.source.code.files.find(path)
 
     async def between_ticks(self) -> None:
         """What comes from outside begins between ticks, where a replay can begin it too."""
