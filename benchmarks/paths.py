@@ -10,9 +10,9 @@ from typing import Any, Final
 import numpy as np
 import tcod.path
 from numpy.typing import NDArray
-from pathfinding.core.diagonal_movement import DiagonalMovement
-from pathfinding.core.grid import Grid
-from pathfinding.finder.a_star import AStarFinder
+from pathfinding.core.diagonal_movement import DiagonalMovement  # type: ignore[import-untyped]
+from pathfinding.core.grid import Grid  # type: ignore[import-untyped]
+from pathfinding.finder.a_star import AStarFinder  # type: ignore[import-untyped]
 
 from benchmarks.harness import Row, race
 from modhost.world import GameMap, World

@@ -51,14 +51,14 @@ class Rect(NamedTuple):
     def __and__(self, other: Rect) -> Rect:
         return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
-    def index(self, x: int, y: int) -> tuple[int, int]:
+    def place_of(self, x: int, y: int) -> tuple[int, int]:
         """Where a cell is in an array that covers this rectangle."""
         return y - self.top, x - self.left
 
     def slices(self, part: Rect) -> tuple[slice, slice]:
         """Where the overlap with `part` is in an array that covers this rectangle."""
         part &= self
-        (row, column), (rows, columns) = self.index(part.left, part.top), part.shape
+        (row, column), (rows, columns) = self.place_of(part.left, part.top), part.shape
         return slice(row, row + rows), slice(column, column + columns)
 
 

@@ -140,7 +140,7 @@ class Obstacles:
         free, extras = ~self._solid(area), {}
         for cell, spot in self.dynamic.within(area):
             if (extra := spot.extra(mover, planning=True)) is None:
-                free[area.index(*cell)] = False
+                free[area.place_of(*cell)] = False
             elif extra:
                 extras[cell] = min(extra, MOST_EXTRA)
         return free, extras

@@ -80,7 +80,7 @@ class Search:
                 crop = bounds
             path, outcome = self._best_within(crop)
             edges = _inner_edges(crop, bounds)
-            if not any(outcome.promises_better(edge, crop.index(*goal)) for edge in edges):
+            if not any(outcome.promises_better(edge, crop.place_of(*goal)) for edge in edges):
                 return path
             margin *= 3
 
@@ -89,15 +89,18 @@ class Search:
 
         They are asked about its cells alone, and ever farther around those that they object to.
         """
-        obstacles, ends = self._map.obstacles, (crop.index(*self._start), crop.index(*self._goal))
+        obstacles, ends = (
+            self._map.obstacles,
+            (crop.place_of(*self._start), crop.place_of(*self._goal)),
+        )
         free, standing = obstacles.survey(crop, self._mover)
-        extras = {crop.index(*cell): extra for cell, extra in standing.items()}
+        extras = {crop.place_of(*cell): extra for cell, extra in standing.items()}
         sources = obstacles.sources.reaching(crop)
 
         def apply(answers: Iterable[tuple[Cell, float | None]]) -> None:
             for cell, extra in answers:
                 if extra != 0 and crop.holds(*cell):
-                    index = crop.index(*cell)
+                    index = crop.place_of(*cell)
                     free[index] &= extra is not None
                     extras[index] = min(extras.get(index, 0) + (extra or 0), MOST_EXTRA)
 
@@ -108,7 +111,7 @@ class Search:
             outcome = astar.search(free, extras, *ends, diagonal=self._diagonal)
             if outcome.route is None:
                 return None, outcome
-            cells = _cells(*outcome.route.T, crop)
+            cells = _cells(outcome.route, crop)
             needed = (cell for step in pairwise(cells) for cell in needed_for(*step))
             if not (sources and (objections := self._ask(needed, len(sources)))):
                 return Path(cells, _cost(outcome.route, extras)), outcome
@@ -117,7 +120,7 @@ class Search:
                 near[crop.slices(Rect.around(cell, cell, reach))] = True
             for source in sources:
                 ruled[crop.slices(source.area or crop)] = True
-            around = _cells(*np.nonzero(near & ruled & free), crop)
+            around = _cells(np.argwhere(near & ruled & free), crop)
             apply((objections | self._ask(around, len(sources))).items())
             reach *= 2
 
@@ -139,7 +142,8 @@ class Search:
         world.limits.check("searched_cells", patches * _PATCH, "too many paths in one tick")
 
 
-def _cells(rows: NDArray[np.integer], columns: NDArray[np.integer], crop: Rect) -> list[Cell]:
+def _cells(places: NDArray[np.integer], crop: Rect) -> list[Cell]:
+    rows, columns = places.T
     return list(zip((columns + crop.left).tolist(), (rows + crop.top).tolist(), strict=True))
 
 
