@@ -101,7 +101,7 @@ def test_loading_a_file_again_gives_the_same_map_as_it_stands(world, load):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "not a whole Tiled file"),
+        ("", "is empty"),
         (TMX[:200], "not a whole Tiled file"),
         (TILESET, "not a map"),
         ("[]", "not a map"),

@@ -74,6 +74,7 @@ def test_a_real_map_matches_its_figures_and_round_trips(world, name, capsys):
         tmx(packed(BYTES)),
         tmx(packed(zlib.compress(BYTES), "zlib")),
         tmx(packed(zstd.compress(BYTES), "zstd")),
+        tmx(packed(bytes.fromhex("28b52ffd 0000 810000") + BYTES, "zstd")),
         '<!DOCTYPE map SYSTEM "map.dtd">' + tmx(packed(gzip.compress(BYTES), "gzip")),
         tmx("<layer><data>" + "".join(f'<tile gid="{g}"/>' for g in GIDS) + "</data></layer>"),
         SIZE
@@ -82,7 +83,7 @@ def test_a_real_map_matches_its_figures_and_round_trips(world, name, capsys):
             "tilesets": [{"firstgid": 1, "image": "a.png", "tiles": {"0": {"terrain": [0]}}}],
         },
     ],
-    ids=["base64", "zlib", "zstd", "gzip-doctype", "tile-elements", "old-json"],
+    ids=["base64", "zlib", "zstd", "zstd-unsized", "gzip-doctype", "tile-elements", "old-json"],
 )
 def test_every_encoding_gives_the_same_tiles_and_pictures(world, load, text):
     (layer,) = load(text).layers

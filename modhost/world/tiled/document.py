@@ -25,6 +25,8 @@ _LISTS: Final = {"object": "objects", "tile": "tiles", "tileset": "tilesets"}
 def read(file: Resource, kind: str) -> Raw:
     """The file's content. `kind` is "map", "tileset" or "template". XML's numbers stay text."""
     text = file.read_text()
+    if not text.strip():
+        raise ModError("this file is empty. Save it from Tiled again.", where=str(file))
     found: object
     try:
         if text.lstrip().startswith("<"):
