@@ -58,7 +58,7 @@ def _define_blocks(world: World) -> None:
         block(f"{colour}_door", colour[0].upper() * 2, colour, solid=True, key=f"{colour}_key")
 
     # These lie on no layer. They are blocks so that a view can find them, and a mod patch them.
-    block("stall", "TT", "magenta")
+    block("stall", "MM", "magenta")
     for facing in ("up", "down", "left", "right"):
         block(f"hero_{facing}", "@", "white")
 

@@ -1,3 +1,4 @@
+import struct
 from pathlib import Path
 
 import pytest
@@ -78,3 +79,11 @@ def test_sample_reloaded_unloaded_undone_and_restored_changes_nothing(host, id, 
     play(host, "choose 4, next, goto 11 4")
     host.restore(tmp_path / "save.json")
     assert observe(host) == before
+
+
+def test_every_block_item_and_enemy_has_a_sprite_of_16_by_16(host):
+    world = host.game
+    for registry in (world.blocks, world.items, world.enemy_kinds):
+        for name in registry.names():
+            png = registry.sprite_file(name).read_bytes()
+            assert struct.unpack(">4s12xII", png[:24]) == (b"\x89PNG", 16, 16), name

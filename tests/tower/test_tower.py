@@ -175,6 +175,7 @@ def test_view_of_an_odd_glyph_keeps_the_grid(host, glyph, drawn):
 
 def test_samples_on_the_first_floor_each_change_the_game(modded):
     hero = modded.game.hero
+    modded.mods["moonlight"].storage["steps"] = 25
     play(modded, "up 2, left 5, down, up, right 5, up 3")
     assert hero.hp == 400 - 18 // 2
     play(modded, "up")

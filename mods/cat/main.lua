@@ -2,7 +2,9 @@
 
 function awake(mod)
   local world, hero = mod.game, mod.game.hero
-  local block = world.blocks:define("cat", { glyph = "c", colour = "yellow", note = "try `pet`" })
+  local block = world.blocks:define("cat", {
+    sprite = "cat.png", glyph = "c", colour = "yellow", note = "try `pet`",
+  })
   local cat
 
   local function appear(x, y)

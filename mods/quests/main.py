@@ -79,7 +79,9 @@ def awake(mod: Mod[World]) -> None:
     errand = do.when(lambda: mod.storage.get("avenged"), thanks, plea)
     talk = mod.script("ghost", do.when(lambda: log.is_done(GRUDGE), say("Boo. Fondly."), errand))
 
-    ghost = world.blocks.define("ghost", solid=True, talks=True, glyph="G", note="wants a word")
+    ghost = world.blocks.define(
+        "ghost", solid=True, talks=True, sprite="ghost.png", glyph="G", note="wants a word"
+    )
     world.executor.bind(ghost, "touch", talk)
     mod.events.on(AfterFight, take_revenge)
     if gatehouse := world.get_map("floor-1"):

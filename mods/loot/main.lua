@@ -3,7 +3,7 @@
 function awake(mod)
   local world = mod.game
   world.items:define("snack", {
-    glyph = "%", colour = "green", note = "+25 hp",
+    sprite = "snack.png", glyph = "%", colour = "green", note = "+25 hp",
     on_pickup = function(hero)
       hero:heal(25)
       world:tip("You eat the snack: +25 hp.")

@@ -1,14 +1,14 @@
-"""Night and day take turns every 12 steps. Enemies doze at night, and fights cost half."""
+"""Night and day take turns every 30 steps. Enemies doze at night, and fights cost half."""
 
 from modhost import Mod
 from modhost.world import Fight, World
 
-STEPS = 12
+STEPS = 30
 
 
 def awake(mod: Mod[World]) -> None:
     world, hero = mod.game, mod.game.hero
-    night = world.blocks.define("night", glyph="'", colour="blue")
+    night = world.blocks.define("night", sprite="night.png", glyph="'", colour="blue")
 
     async def pass_time() -> None:
         steps = mod.storage["steps"] = mod.storage.get("steps", 0) + 1
