@@ -38,6 +38,17 @@ class Files(ABC):
         return Resource(self, name)
 
 
+@dataclass
+class Seen:
+    """What one version of a mod has read from its folder."""
+
+    hashes: dict[str, bytes | None] = field(default_factory=dict)
+    contents: dict[str, bytes] = field(default_factory=dict)
+    size: int = 0
+    is_superseded: bool = False
+    """Once the folder holds an edit, this version is served what it worked with."""
+
+
 @dataclass(frozen=True)
 class Folder(Files):
     """A mod's folder on disk. A link that leads out of it is not followed."""
@@ -46,23 +57,29 @@ class Folder(Files):
     limits: Limits
     only: str | None = None
     """The name of a one-file mod, whose neighbours are not its own."""
-    _read: dict[str, bytes | None] = field(default_factory=dict, compare=False, repr=False)
+    seen: Seen = field(default_factory=Seen, compare=False, repr=False)
 
     def read(self, name: str) -> bytes:
+        seen = self.seen
+        if seen.is_superseded and name in seen.contents:
+            return seen.contents[name]
         path = self.on_disk(name)
-        if len(self._read) < self.limits.mod_files and len(name) < 1000:
-            self._read.setdefault(name, None)
+        if len(seen.hashes) < self.limits.mod_files and len(name) < 1000:
+            seen.hashes.setdefault(name, None)
         data = read_limited(path, self.show(name), self.limits)
-        self._read[name] = hashlib.sha256(data).digest()
+        if seen.hashes.get(name) is None:
+            seen.hashes[name] = hashlib.sha256(data).digest()
+            if seen.size + len(data) <= self.limits.file_bytes:
+                seen.contents[name], seen.size = data, seen.size + len(data)
         return data
 
     def has_changed(self) -> bool:
-        """Whether some file that was asked for would now give another answer."""
+        """Whether some file that was asked for would now give another answer than at first."""
         now = Folder(self.root, self.limits, self.only)
-        for name in self._read:
+        for name in self.seen.hashes:
             with contextlib.suppress(ModError):
                 now.read(name)
-        return now._read != self._read
+        return now.seen.hashes != self.seen.hashes
 
     def on_disk(self, name: str) -> Path:
         if self.only is not None:

@@ -143,6 +143,8 @@ class Shelf(Supply):
         place.stamp, place.doubt = stamp, None
         place.is_old = all(now - changed > _CLOCK_GRAIN_NS for _, changed, *_ in stamp)
         if is_new:
+            if isinstance(place.found, ModSource) and isinstance(place.found.code.files, Folder):
+                place.found.code.files.seen.is_superseded = True
             place.found = self._with_settings(found) if isinstance(found, ModSource) else found
 
     def _shelve(self, path: Path, before: Found | None, after: Found | None) -> set[str]:

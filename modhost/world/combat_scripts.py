@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Final
 
-from modhost import Callback, CallbackList, ModError, Registration, forgiving
+from modhost import Callback, CallbackList, ForeignObject, ModError, Registration, forgiving
 from modhost.world.fields import refuse_misspelt
 from modhost.world.fight import Fight
 
@@ -70,8 +70,8 @@ class CombatScript(Registration):
 def _functions(script: Any) -> dict[str, Any]:
     if isinstance(script, type):
         raise ModError(f"a combat script is an object, not a class. Pass {script.__name__}().")
-    if not any(hasattr(script, stage) for stage in STAGES) and hasattr(script, "methods"):
-        script = script.methods()  # A table of another language.
+    if isinstance(script, ForeignObject):
+        script = script.methods()
     is_table = isinstance(script, Mapping)
     for name in script if is_table else dir(script):
         if is_table or not name.startswith("_"):

@@ -22,6 +22,7 @@ class Living(Body):
     @expose
     def hurt(self, amount: int, cause: str = "") -> int:
         """Takes hp away, down to 0, as the listeners allow. Gives how much was lost."""
+        self.world.combat.check_changeable()
         amount, entity = whole(amount, "damage", least=0), cast("Hero | Enemy", self)
         if not amount or self.removed or self.hp <= 0:
             return 0
@@ -41,6 +42,7 @@ class Living(Body):
     @expose
     def heal(self, amount: int) -> int:
         """Adds hp, as the listeners allow. Gives how much was gained."""
+        self.world.combat.check_changeable()
         amount, entity = whole(amount, "healing", least=0), cast("Hero | Enemy", self)
         if not amount or self.removed:
             return 0

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final, cast
 
-from modhost import Callback, CallbackList, ModError
+from modhost import Callback, CallbackList, ForeignObject, ModError
 from modhost.world.grid import Rect, checked_extra
 
 if TYPE_CHECKING:
@@ -58,10 +58,8 @@ class Sources:
 
 
 def _function_of(source: Any) -> Any:
-    # A Lua table has no attributes, and lists its functions instead.
-    method = getattr(source, "cost", None)
-    if method is None and hasattr(source, "methods"):
-        method = source.methods().get("cost")
+    is_table = isinstance(source, ForeignObject)
+    method = source.methods().get("cost") if is_table else getattr(source, "cost", None)
     if not callable(function := method or source):
         raise ModError(
             "an obstacle source is a function of (x, y, mover), or an object with such a "

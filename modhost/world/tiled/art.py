@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost import ModError, Resource, acting_as, current_owner, resource
+from modhost import ModError, Resource, current_owner
 from modhost.world.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
 from modhost.world.tiled.map_file import MapFile
 from modhost.world.tiled.meaning import meaning
@@ -82,20 +82,6 @@ class Art:
         """The file's visible image layers and tile objects, from the bottom up."""
         return list(art.decorations) if (art := self._own(map)) else []
 
-    def sprite_file(self, registry: Registry[Any], name: str) -> Resource | None:
-        """A definition's `sprite`, among the files of whoever defined or last patched it.
-
-        A path that leaves that mod is a `ModError`.
-        """
-        if (definition := registry.find(name)) is None or not definition.sprite:
-            return None
-        owner = registry.entries[name].owner
-        for patch in registry.patches_of(name):
-            if patch.layer and "sprite" in patch.layer.changes:
-                owner = patch.owner
-        with acting_as(owner):
-            return resource(definition.sprite)
-
     def problems(self, map: GameMap) -> list[str]:
         """Why some of the map's images could not be read."""
         return list(art.problems) if (art := self._own(map)) else []
@@ -120,5 +106,5 @@ class Art:
         return self._sprite(world.blocks, name)
 
     def _sprite(self, registry: Registry[Any], name: str) -> TileImage | None:
-        file = self.sprite_file(registry, name)
+        file = registry.sprite_file(name)
         return None if file is None else TileImage(file=file)
