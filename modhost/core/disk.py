@@ -1,5 +1,7 @@
 """Writing the player's files."""
 
+import contextlib
+import glob
 import os
 import secrets
 import shutil
@@ -18,9 +20,15 @@ def user_folder() -> Path:
 def write_atomically(path: Path, data: bytes) -> None:
     """A kill or a full disk at any moment leaves the old file or the new one."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    stem = f".{target.name[:50]}"  # Short enough for any file system, in any script.
+    draft = target.parent / f"{stem}.{secrets.token_hex(4)}.tmp"
     try:
+        if target.exists() and not target.is_file():
+            raise ModError("this is not a file. Choose another name.", where=str(path))
         target.parent.mkdir(parents=True, exist_ok=True)
+        for left_by_a_kill in target.parent.glob(f"{glob.escape(stem)}.{'[0-9a-f]' * 8}.tmp"):
+            with contextlib.suppress(OSError):
+                left_by_a_kill.unlink()
         try:
             with draft.open("xb") as file:
                 file.write(data)

@@ -1,5 +1,6 @@
 """Saving and restoring. Each coroutine is a job for `Turns`."""
 
+import contextlib
 import hashlib
 from pathlib import Path
 from typing import Final
@@ -43,7 +44,7 @@ class Saves:
 
     def read(self, path: Path) -> str:
         try:
-            if path.is_dir() or not path.exists():
+            if not path.is_file():
                 raise ModError("there is no such file. Check its name.", where=str(path))
             if path.stat().st_size > self._stage.limits.save_bytes:
                 raise self._stage.limits.exceeded("save_bytes", f"{path} is too large")
@@ -55,20 +56,25 @@ class Saves:
         """Stops the mods, loads the state, and wakes them again; or else changes nothing."""
         stage = self._stage
         wanted = save_file.read(stage.game, text, shown)
-        present = stage.snapshots.take()
+        positions, present = wanted.scripts, None
+        with contextlib.suppress(Exception):  # A game too broken to save needs its restore most.
+            present = stage.snapshots.take()
         stage.scripts.stop_all()
         await self._lifecycle.stop_all()
         try:
             self._put_back(wanted)
         except Exception as error:
-            self._put_back(wanted := Snapshot.model_validate(jsonish.loads(present)))
+            positions = []
+            if present is not None:
+                self._put_back(before := Snapshot.model_validate(jsonish.loads(present)))
+                positions = before.scripts
             cause = error.message if isinstance(error, ModError) else summarize(error)
             raise ModError(f"the game cannot use this save: {cause}", where=shown) from None
         else:
             self._lifecycle.forget_failures()
         finally:
             await self._lifecycle.settle()
-            stage.scripts.resume(wanted.scripts)
+            stage.scripts.resume(positions)
         self.mark_safe()
 
     def _put_back(self, snapshot: Snapshot) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any, Final
+from typing import TYPE_CHECKING, Annotated, Any, Final, TypeAlias
 
 from packaging.version import Version
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -25,11 +25,20 @@ def _is_version(text: str) -> str:
     return str(Version(text))
 
 
+def _is_random_state(text: str) -> str:
+    if not any(state_from_hex(text)):
+        raise ValueError("a generator that is all zeros gives nothing else")
+    return text
+
+
 def _is_text(value: object) -> str:
     """pydantic's own check refuses the broken UTF-8 that a Lua mod may have used."""
     if not isinstance(value, str):
         raise ValueError("it must be a string")
     return value
+
+
+_Text: TypeAlias = Annotated[Any, AfterValidator(_is_text)]
 
 
 class _Model(BaseModel):
@@ -39,10 +48,10 @@ class _Model(BaseModel):
 class MemoryData(_Model):
     version: Annotated[str, AfterValidator(_is_version)] | None = None
     """The mod's version when it last had this data."""
-    random: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+    random: Annotated[str, Field(pattern="^[0-9a-f]{64}$"), AfterValidator(_is_random_state)]
     storage: dict[Any, Any] = {}
-    once: list[Annotated[Any, AfterValidator(_is_text)]] = []
-    services: dict[Any, Any] = {}
+    once: list[_Text] = []
+    services: dict[_Text, Any] = {}
 
     def put_into(self, memory: Memory) -> None:
         """In place, since a running mod may hold its storage, or a table in it, in a variable."""
@@ -59,9 +68,9 @@ class Snapshot(_Model):
     game: Any
     host: MemoryData
     """The game's own random state and services."""
-    mods: dict[Annotated[Any, AfterValidator(_is_text)], MemoryData]
+    mods: dict[_Text, MemoryData]
     scripts: list[Position]
-    queues: dict[Annotated[Any, AfterValidator(_is_text)], list[dict[str, Any]]]
+    queues: dict[_Text, list[dict[str, Any]]]
 
 
 class Snapshots:
