@@ -38,7 +38,8 @@ def _show_progress(trial: Trial) -> None:
 def _in_words(verdict: Verdict) -> str:
     if verdict.fault is None:
         return "It plays to its end with no fault, so there is nothing to look for."
-    needed = f" (with what it depends on: {', '.join(verdict.needed)})" if verdict.needed else ""
-    guilty = f"Smallest set that brings it on: {', '.join(verdict.guilty)}{needed}"
-    conclusion = guilty if verdict.guilty else "It comes with no mods too."
-    return f"The first fault: {verdict.fault}\n{conclusion}"
+    lines = [f"The first fault: {verdict.fault}"]
+    if verdict.needed:
+        lines.append(f"Loaded too, as dependencies: {', '.join(verdict.needed)}")
+    guilty = f"Smallest set that brings it on: {', '.join(verdict.guilty)}"
+    return "\n".join([*lines, guilty if verdict.guilty else "It comes with no mods too."])

@@ -2,6 +2,7 @@
 
 import logging
 import textwrap
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Protocol
@@ -27,6 +28,29 @@ class _ConsoleHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         colour = "cyan" if record.name == "modhost.mods" else "green"
         self._console.show(record.getMessage(), "red" if record.levelno > logging.INFO else colour)
+
+
+class _Problems(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.told: deque[str] = deque(maxlen=100)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.told.append(record.getMessage())
+
+
+async def reply_to(host: Host[object], line: str) -> str:
+    """Runs a line and gives its text, unless that is a mod's problem that the log just showed."""
+    logger, problems = logging.getLogger("modhost"), _Problems()
+    logger.addHandler(problems)
+    try:
+        reply = await host.command(line)
+    finally:
+        logger.removeHandler(problems)
+    subject, _, cause = reply.partition(": ")
+    mod = subject.partition(" ")[0]
+    is_told = cause and any(text.startswith(mod) and f": {cause}" in text for text in problems.told)
+    return "" if is_told else reply
 
 
 @contextmanager

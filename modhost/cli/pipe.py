@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from typing import Final, TextIO
 
 from modhost import Host, printable
+from modhost.cli.messages import reply_to
 
 _LONGEST_READ: Final = 1_000_000
 """Longer than any line that the host accepts, so one that is cut here is still refused."""
@@ -28,7 +29,7 @@ class Pipe:
         source = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
         while not (host.quit_requested or self._failure) and (line := await _next_line(source)):
             before = _scene(host)
-            if reply := await host.command(line):
+            if reply := await reply_to(host, line):
                 self.show(reply)
             if _scene(host) != before:
                 await _play_to_next_line(host)

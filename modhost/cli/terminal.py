@@ -20,6 +20,7 @@ from prompt_toolkit.styles import Style
 from modhost import STEP, Host, Task, printable
 from modhost.cli.completion import CommandCompleter
 from modhost.cli.game import Viewable
+from modhost.cli.messages import reply_to
 from modhost.cli.speech import keys_for, spoken
 
 _STYLES: Final = {
@@ -111,7 +112,7 @@ class Terminal:
         if was_asking and line.strip().lower() in ("y", "yes", "n", "no"):
             host.quit_requested = line.strip().lower() in ("y", "yes")
             return
-        if reply := await host.command(line):
+        if reply := await reply_to(host, line):
             view = _view(host.game)
             is_view = reply == "".join(text for _, text in view)
             self._print(view if is_view else [("", reply)])

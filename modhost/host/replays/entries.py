@@ -1,4 +1,4 @@
-"""The lines of a recording. docs/formats.md describes them."""
+"""The lines of a recording. docs/recording-format.md describes them."""
 
 from typing import Annotated, Any, Final, Literal, TypeAlias
 
@@ -10,7 +10,13 @@ from modhost.loader.source import Language
 FORMAT: Final = 1
 
 MOST_TICKS: Final = 100 * 60 * 60 * 60
-"""A hundred hours of play."""
+"""A hundred hours of play, at sixty a second."""
+
+LONGEST_TICK: Final = 10**9
+"""In seconds."""
+
+ON_ONE_MOD: Final = frozenset({"load", "unload", "reload", "enable", "disable", "trust"})
+"""The operations that take a mod's id."""
 
 
 class _Entry(BaseModel):
@@ -70,7 +76,7 @@ class _Timed(_Entry):
 class _Checked(_Timed):
     time: float
     hash: str
-    changes: dict[str, Any]
+    changes: dict[str, str | None]
     """The parts of the state that differ from the check before. A part that is gone is null."""
 
 
@@ -110,7 +116,7 @@ class Pace(_Timed):
     """The length of the ticks from here on."""
 
     kind: Literal["pace"] = "pace"
-    dt: Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    dt: Annotated[float, Field(ge=0, le=LONGEST_TICK)]
 
 
 class Faulted(_Timed):

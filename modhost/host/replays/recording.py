@@ -57,22 +57,25 @@ class Recording:
                     raise
                 if data is not None:
                     self._take(adapter.validate_python(data))
-            if not any(
-                isinstance(each, entries.Done) and each.operation == "start"
-                for each in self.timeline
-            ):
+            if [each.operation for each in self.operations[:1]] != ["start"]:
                 raise ModError("this recording ends before the game had started.")
         except ModError as error:
             raise ModError(error.message, where=str(path)) from None
         except (ValueError, KeyError, RecursionError) as error:
-            cause = first_problem(error) if isinstance(error, ValidationError) else str(error)[:200]
-            raise ModError(
-                f"this recording is damaged ({cause}).", where=f"{path}:{number}"
-            ) from None
+            problem = f"this recording is damaged ({_cause(error)}). Get another copy of it."
+            raise ModError(problem, where=f"{path}:{number}") from None
 
     @property
     def is_cut_short(self) -> bool:
         return not isinstance(self.timeline[-1], entries.End)
+
+    @property
+    def faults(self) -> list[entries.Faulted]:
+        return [each for each in self.timeline if isinstance(each, entries.Faulted)]
+
+    @property
+    def operations(self) -> list[entries.Done]:
+        return [each for each in self.timeline if isinstance(each, entries.Done)]
 
     @property
     def python_mods(self) -> list[str]:
@@ -118,6 +121,13 @@ class Recording:
                 if any(self.copies[number].id != id for number in numbers):
                     raise ValueError("it mixes up two mods")
             self.timeline.append(entry)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return first_problem(error)
+    cause = str(error)[:200]
+    return f"no earlier line defines {cause}" if isinstance(error, KeyError) else cause
 
 
 def _manifest(copy: entries.Copy) -> Manifest:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final, Self
@@ -27,6 +27,10 @@ from modhost.host.replays.supplies import RecordedSupply, TodaysSupply
 from modhost.loader.shelf import Shelf
 
 GAME_ID: Final = "the game"
+
+_TICKS_PAST_A_CUT: Final = 600
+"""For the command that was running: it may be what brought the game down."""
+_LONGEST_CATCH_UP: Final = 0.25
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class Replay(Hookable[ReplayHooks]):
         limits = limits or Limits()
         if not isinstance(recording, Recording):
             recording = Recording(Path(recording), game, limits)
-        if as_recorded and recording.python_mods and not (trust and python):
+        if as_recorded and python and recording.python_mods and not trust:
             ids = ", ".join(recording.python_mods)
             raise ModError(
                 f"it holds Python that would run with your full rights: {ids}. "
@@ -113,49 +117,35 @@ class Replay(Hookable[ReplayHooks]):
         self._as_recorded = as_recorded
         self._timeline = deque(recording.timeline)
         self._dt = STEP
-        self._recorded: dict[str, Any] = {}
-        self._recorded_ids = {None, *(copy.id for copy in recording.copies.values())}
-        self._expected = {
-            each.mod for each in recording.timeline if isinstance(each, entries.Faulted)
-        }
+        self._expectation = state.Expectation(copy.id for copy in recording.copies.values())
+        self._known_to_fault = {fault.mod for fault in recording.faults if as_recorded}
         self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
         self._states: dict[int, state.Parts] = {}
         self._listening = self.host.on_fault.add(self._faulted)
 
     async def __aenter__(self) -> Self:
-        start = next(each for each in self._timeline if isinstance(each, entries.Done))
+        start = self.recording.operations[0]
         self._timeline.remove(start)
         self._supply.expect(start)
         await self.hooks.on_step(self, self.current)
         await self.host.__aenter__()
-        self._compare(start, self.current, self._state())
+        with self._blaming_the_game():
+            self._compare(start, self.current, self._state())
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         self._listening.cancel()
-        await self.host.__aexit__(*exception)
+        with self._blaming_the_game():
+            await self.host.__aexit__(*exception)
 
     @property
     def done(self) -> bool:
-        return not self._timeline
+        return not (self._timeline or self._finishes_a_cut_command)
 
     def notes(self) -> list[str]:
-        """What may explain a mismatch: how today's mods differ from the recorded ones."""
-        notes = ["the recording is cut short, as by a crash."] * self.recording.is_cut_short
-        versions = {
-            copy.id: copy.manifest.get("version")
-            for copy in self.recording.copies.values()
-            if copy.problem is None
-        }
-        for id in sorted({*versions, *self._supply.ids}) if not self._as_recorded else ():
-            record = self.host.stage.mods.known.get(id)
-            if id not in self._supply.ids:
-                notes.append(f"{id} was in the recording, and is missing now.")
-            elif id not in versions:
-                notes.append(f"{id} was not in the recording.")
-            elif record and record.version not in (None, versions[id]):
-                notes.append(f"{id} was version {versions[id]}, and is {record.version} now.")
-        return notes
+        """What may explain the result, such as how today's mods differ from the recorded ones."""
+        cut = ["the recording is cut short, as by a crash."] if self.recording.is_cut_short else []
+        return [*cut, *self._supply.notes()]
 
     def pause(self) -> None:
         self.paused = True
@@ -165,11 +155,17 @@ class Replay(Hookable[ReplayHooks]):
 
     async def play(self, *, to_the_end: bool = False) -> Mismatch | None:
         """Plays until the first mismatch, or the end. While it is paused, it waits."""
+        due = anyio.current_time()
         while not self.done and (to_the_end or self.mismatch is None):
-            if self.paused or self.speed:
-                await anyio.sleep(self._dt / (self.speed or 1))
-            if not self.paused:
-                await self.advance()
+            if self.paused:
+                await anyio.sleep(STEP)
+                due = anyio.current_time()
+                continue
+            ticks = self.host.clock.ticks
+            await self.advance()
+            if self.speed and self.host.clock.ticks > ticks:
+                due = max(due + self._dt / self.speed, anyio.current_time() - _LONGEST_CATCH_UP)
+                await anyio.sleep_until(due)
         return self.mismatch
 
     async def step(self) -> None:
@@ -180,12 +176,26 @@ class Replay(Hookable[ReplayHooks]):
 
     async def advance(self) -> None:
         """Plays what was done before the next tick or, if that is nothing, the tick."""
-        try:
-            if self._timeline and self._timeline[0].tick > self.host.clock.ticks:
-                await self.host.tick(self._dt)
-            elif self._timeline:
+        with self._blaming_the_game():
+            if self._timeline and self._timeline[0].tick <= self.host.clock.ticks:
                 await self._play(self._timeline.popleft())
-        except Exception as error:  # A mod may have led the game's own code astray.
+            elif not self.done:
+                await self.host.tick(self._dt)
+
+    @property
+    def _finishes_a_cut_command(self) -> bool:
+        return (
+            self.recording.is_cut_short
+            and self.host.clock.ticks < self.recording.timeline[-1].tick + _TICKS_PAST_A_CUT
+            and not all(task.done for _, task in self._running.values())
+        )
+
+    @contextlib.contextmanager
+    def _blaming_the_game(self) -> Iterator[None]:
+        """A mod may have led the game's own code astray, which is a result like any fault."""
+        try:
+            yield
+        except Exception as error:
             self._faulted(Fault(GAME_ID, "", summarize(error)))
 
     async def _play(self, entry: entries.Timed) -> None:
@@ -218,9 +228,10 @@ class Replay(Hookable[ReplayHooks]):
         await self.hooks.on_step(self, self.current)
 
     async def _command(self, entry: entries.Command) -> None:
-        if self.host.commands.is_play(entry.line):
-            await self.host.commands.run(entry.line)
-        self._states[entry.number] = self._state()
+        with self._blaming_the_game():
+            if self.host.commands.is_play(entry.line):  # A forged `save` or `install` is not.
+                await self.host.commands.run(entry.line)
+            self._states[entry.number] = self._state()
 
     async def _operate(self, entry: entries.Done) -> None:
         self._supply.expect(entry)
@@ -237,23 +248,18 @@ class Replay(Hookable[ReplayHooks]):
                 )
 
     def _state(self) -> state.Parts:
-        """Less the data of mods that the recording never had: what they do to the game counts."""
-        parts = state.parts_of(self.host.stage).items()
-        return {name: value for name, value in parts if state.mod_of(name) in self._recorded_ids}
+        return state.parts_of(self.host.stage)
 
     def _compare(self, check: entries.Checked, step: ReplayStep, now: state.Parts | None) -> None:
-        self._recorded.update(check.changes)
-        self._recorded = {
-            name: value for name, value in self._recorded.items() if value is not None
-        }
+        self._expectation.update(check.changes)
         if now is None:
             differences = [f"it was over at {check.time:.2f} s, and now it takes longer"]
         else:
-            differences = state.differences(self._recorded, now)
+            differences = self._expectation.differences(now)
         if differences and self.mismatch is None:
             self.mismatch = Mismatch(step, differences=tuple(differences))
 
     def _faulted(self, fault: Fault) -> None:
-        if not (self._as_recorded and fault.mod in self._expected):
+        if fault.mod not in self._known_to_fault:
             self.on_fault.fire(fault)
             self.mismatch = self.mismatch or Mismatch(self.current, fault)

@@ -1,7 +1,7 @@
 """The state as named parts, so that a replay can say what differs and not only that it does."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Final, TypeAlias
 
 from modhost.core import jsonish
@@ -41,22 +41,33 @@ def changes_between(before: Parts, after: Parts) -> dict[str, str | None]:
     }
 
 
-def mod_of(part: str) -> str | None:
+class Expectation:
+    """The recorded state, rebuilt from the changes of one check after the other."""
+
+    def __init__(self, mod_ids: Iterable[str]) -> None:
+        self._parts: dict[str, str | None] = {}
+        self._owners = {None, *mod_ids}
+
+    def update(self, changes: Mapping[str, str | None]) -> None:
+        self._parts.update(changes)
+
+    def differences(self, now: Parts) -> list[str]:
+        """A mod that the recording never had counts by what it does to the game, not by its data."""
+        lines = [
+            f"{name}: recorded {_words(self._parts.get(name))}, now {_words(now.get(name))}"
+            for name in {**self._parts, **now}
+            if self._parts.get(name) != now.get(name) and _mod_of(name) in self._owners
+        ]
+        more = len(lines) - _DIFFERENCES_SHOWN
+        return lines[:_DIFFERENCES_SHOWN] + [f"and {more} more"] * (more > 0)
+
+
+def _mod_of(part: str) -> str | None:
     return part.removeprefix("mod ").partition(":")[0] if part.startswith("mod ") else None
 
 
-def differences(recorded: Mapping[str, Any], now: Parts) -> list[str]:
-    lines = [
-        f"{name}: recorded {_words(recorded.get(name))}, now {_words(now.get(name))}"
-        for name in {**recorded, **now}
-        if recorded.get(name) != now.get(name)
-    ]
-    more = len(lines) - _DIFFERENCES_SHOWN
-    return lines[:_DIFFERENCES_SHOWN] + [f"and {more} more"] * (more > 0)
-
-
-def _words(value: object) -> str:
-    return "nothing" if value is None else str(value)[: _LONGEST + 1]
+def _words(value: str | None) -> str:
+    return "nothing" if value is None else value[:_LONGEST]
 
 
 def _flatten(name: str, value: Any, depth: int) -> Iterator[tuple[str, str]]:

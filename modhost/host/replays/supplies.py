@@ -5,6 +5,7 @@ import dataclasses
 from pathlib import Path
 
 from modhost.core.errors import ModError
+from modhost.core.faults import Fault
 from modhost.host.replays.entries import Done
 from modhost.host.replays.recording import Recording
 from modhost.loader.shelf import Shelf
@@ -16,8 +17,6 @@ class RecordedSupply(Supply):
     """Holds what the folder held, as of the operation that it was last told to `expect`."""
 
     def __init__(self, recording: Recording) -> None:
-        self.ids = {copy.id for copy in recording.copies.values()}
-        """Every mod that it has, at any time."""
         self._recording = recording
         self._found: dict[int, Found] = {}
         self._copies: dict[str, list[Found]] = {}
@@ -33,6 +32,13 @@ class RecordedSupply(Supply):
             if (copies := self._copies_for(id, numbers, operation)) is not None:
                 self._copies[id] = copies
                 self._changed.add(id)
+
+    def notes(self) -> list[str]:
+        """What a reader of the replay's result should know about its mods."""
+        return [
+            f"the recorded run had a fault too: {Fault(first.mod, first.where, first.message)}"
+            for first in self._recording.faults[:1]
+        ]
 
     def scan(self, id: str | None = None, *, patient: bool = False) -> set[str]:
         changed, self._changed = self._changed, set()
@@ -75,11 +81,34 @@ class TodaysSupply(RecordedSupply):
     def __init__(self, recording: Recording, shelf: Shelf) -> None:
         super().__init__(recording)
         self._shelf = shelf
-        recorded, self.ids = self.ids, shelf.scan()
-        for id in self.ids - recorded:
-            if not shelf.is_disabled(id):
-                self._copies[id] = shelf.copies(id)
-                self._changed.add(id)
+        self._versions = {
+            copy.id: copy.manifest.get("version")
+            for copy in recording.copies.values()
+            if copy.problem is None
+        }
+        self._present = shelf.scan()
+        switched = {id for each in recording.operations for id in each.disabled}
+        # The run itself may have disabled a mod. But no recording wakes Python that is disabled.
+        self._off = {
+            id
+            for id in self._present
+            if shelf.is_disabled(id) and (id not in switched or _has_python(shelf.copies(id)))
+        }
+        for id in self._present - self._off - {copy.id for copy in recording.copies.values()}:
+            self._copies[id] = shelf.copies(id)
+            self._changed.add(id)
+
+    def notes(self) -> list[str]:
+        ran = {id for each in self._recording.operations for id in each.started}
+        notes = [f"{id} was in the recording, and is missing now." for id in ran - self._present]
+        notes += [f"{id} was in the recording, and is disabled now." for id in ran & self._off]
+        for id in self._present - self._off:
+            best = next(iter(self._shelf.copies(id)), None)
+            if id not in self._versions:
+                notes.append(f"{id} was not in the recording.")
+            elif isinstance(best, ModSource) and best.version != self._versions[id]:
+                notes.append(f"{id} was version {self._versions[id]}, and is {best.version} now.")
+        return sorted(notes)
 
     def is_trusted(self, source: ModSource) -> bool:
         return self._shelf.is_trusted(source)
@@ -88,10 +117,14 @@ class TodaysSupply(RecordedSupply):
         if numbers and self._copies.get(id) and id not in operation.started:
             return None  # An edit that did not run.
         copies = [self._recording.copies[number] for number in numbers]
-        if not any(copy.problem is None for copy in copies):
+        if id in self._off or not any(copy.problem is None for copy in copies):
             return []
         recorded = next(copy.settings for copy in copies if copy.problem is None)
         return [_with_settings(copy, recorded) for copy in self._shelf.copies(id)]
+
+
+def _has_python(copies: list[Found]) -> bool:
+    return any(isinstance(copy, ModSource) and copy.language == "python" for copy in copies)
 
 
 def _with_settings(found: Found, recorded: dict[str, object]) -> Found:
