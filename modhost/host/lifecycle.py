@@ -92,7 +92,7 @@ class Lifecycle:
     def forget_failures(self) -> None:
         """A mod that failed on one game's data may well work on another's."""
         for record in self.mods.values():
-            if record.working is None:
+            if record.working is None or record.working in record.rejected:
                 record.rejected.clear()
         self._mark(self.mods.values())
 

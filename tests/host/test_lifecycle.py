@@ -125,3 +125,14 @@ def test_what_is_registered_late_belongs_to_the_mod_too(mods, game, start):
     assert sorted(heard(game)) == ["after a wait", "game", "raw task", "timer"]
     host.unload("a")
     assert heard(game) == ["game"]
+
+
+def test_a_bad_edit_to_a_data_file_does_not_cost_the_working_mod(mods, game, start):
+    mods.write("a/main.lua", "mod.game:note(assert(tonumber(mod:read('n.txt'))))")
+    mods.write("a/n.txt", "1")
+    host = start()
+    for text in ("one", "2"):
+        mods.write("a/n.txt", text)
+        host.rescan()
+        assert host.mods["a"].state == "loaded"
+    assert (game.notes, len(host.faults)) == ([1, 1, 2], 1)

@@ -123,14 +123,3 @@ def test_reloading_a_deleted_mod_unloads_it_and_keeps_its_storage(mods, game, st
     with pytest.raises(ModError, match="no longer in the mod folder"):
         host.reload("a")
     assert (heard(game), list(host.mods), host.mods["a"].storage) == ([], [], {"n": 1})
-
-
-def test_a_bad_edit_to_a_data_file_does_not_cost_the_working_mod(mods, game, start):
-    mods.write("a/main.lua", "mod.game:note(assert(tonumber(mod:read('n.txt'))))")
-    mods.write("a/n.txt", "1")
-    host = start()
-    for text in ("one", "2"):
-        mods.write("a/n.txt", text)
-        host.rescan()
-        assert host.mods["a"].state == "loaded"
-    assert (game.notes, len(host.faults)) == ([1, 1, 2], 1)
