@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import itertools
 import tempfile
-import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Final
@@ -32,7 +31,8 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         tape = Path(folder, "run.jsonl")
         yield from busy_ticks(tape)
-        yield tower_win(tape)
+        yield from tower_win(tape, "replaying a win of the tower", None)
+        yield from tower_win(tape, "replaying it with the sample mods", ROOT / "mods")
         yield bisecting(tape, "one guilty mod", {137: f"{HALF} {HALF}"}, 12)
         yield bisecting(tape, "a guilty pair", {171: HALF, 198: HALF}, 30)
 
@@ -55,21 +55,23 @@ def busy_ticks(tape: Path) -> Iterator[Row]:
         yield Row(work, best["ours"], "not recorded", best["plain"], at_most=1.1)
 
 
-def tower_win(tape: Path) -> Row:
-    with SyncHost(Tower(), ROOT / "mods", record=tape) as host:
-        for line in (ROOT / "tests/tower/win.txt").read_text("utf-8").splitlines():
-            host.command(line)
+def tower_win(tape: Path, work: str, mods: Path | None) -> Iterator[Row]:
+    route = (ROOT / "tests/tower/win.txt").read_text("utf-8").splitlines()
 
-    async def seconds() -> float:
-        began = time.process_time()
-        async with Replay(tape, Tower(), ROOT / "mods") as replay:
-            assert await replay.play() is None
-        return time.process_time() - began
+    def play(record: Path | None = None) -> float:
+        with SyncHost(Tower(), mods, record=record) as host:
+            for line in route:
+                host.command(line)
+        return float(host.clock.now)
 
-    best = min(asyncio.run(seconds()) for _ in range(3))
-    return Row(
-        "replaying a win with the sample mods", best, "game time", host.clock.now, faster=100
-    )
+    async def replay() -> None:
+        async with Replay(tape, Tower(), mods) as played:
+            assert await played.play() is None
+
+    game_time = play(tape)
+    best = race({"replay": lambda: asyncio.run(replay()), "play": play}, rounds=2)
+    yield Row(work, best["replay"], "game time", game_time, faster=100)
+    yield Row(work, best["replay"], "playing, unchecked", best["play"])
 
 
 def bisecting(tape: Path, what: str, guilty: Mapping[int, str], limit: int) -> Row:

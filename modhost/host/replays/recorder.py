@@ -47,6 +47,7 @@ class Recorder:
         self._writer = Writer(path, stage.limits)
         self._archive = Archive(self._writer)
         self._dt: float | None = None
+        self._probe = state.Probe(stage)
         self._parts: state.Parts = {}
         self._folder = _Folder()
         self._commands = itertools.count(1)
@@ -146,11 +147,12 @@ class Recorder:
     def _check(self, kind: type[entries.Checked], **fields: Any) -> None:
         """Notes an entry with the state as it is now."""
         if not self._writer.is_open:
-            return None
+            return
         try:
-            before, self._parts = self._parts, state.parts_of(self._stage)
+            before, self._parts = self._parts, self._probe.parts()
         except ModError as error:
-            return self._writer.give_up(error)
+            self._writer.give_up(error)
+            return
         self._note(
             kind,
             time=round(float(self._stage.clock.now), 4),

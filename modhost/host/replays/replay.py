@@ -117,6 +117,7 @@ class Replay(Hookable[ReplayHooks]):
         self._as_recorded = as_recorded
         self._timeline = deque(recording.timeline)
         self._dt = STEP
+        self._probe = state.Probe(self.host.stage)
         self._expectation = state.Expectation(copy.id for copy in recording.copies.values())
         self._known_to_fault = {fault.mod for fault in recording.faults if as_recorded}
         self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
@@ -130,7 +131,7 @@ class Replay(Hookable[ReplayHooks]):
         await self.hooks.on_step(self, self.current)
         await self.host.__aenter__()
         with self._blaming_the_game():
-            self._compare(start, self.current, self._state())
+            self._compare(start, self.current, self._probe.parts())
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -209,7 +210,7 @@ class Replay(Hookable[ReplayHooks]):
             case entries.Done():
                 await self._begin(f"{entry.operation} {entry.id}".strip())
                 await self._operate(entry)
-                self._compare(entry, self.current, self._state())
+                self._compare(entry, self.current, self._probe.parts())
             case entries.Finished() if entry.number in self._running:
                 step, _ = self._running.pop(entry.number)
                 self._compare(entry, step, self._states.pop(entry.number, None))
@@ -220,7 +221,7 @@ class Replay(Hookable[ReplayHooks]):
                     run.stopped(ModError(entry.message, where=entry.where))
             case entries.End():
                 await self._begin("end")
-                self._compare(entry, self.current, self._state())
+                self._compare(entry, self.current, self._probe.parts())
         await host.clock.settle()
 
     async def _begin(self, title: str) -> None:
@@ -231,7 +232,7 @@ class Replay(Hookable[ReplayHooks]):
         with self._blaming_the_game():
             if self.host.commands.is_play(entry.line):  # A forged `save` or `install` is not.
                 await self.host.commands.run(entry.line)
-            self._states[entry.number] = self._state()
+            self._states[entry.number] = self._probe.parts()
 
     async def _operate(self, entry: entries.Done) -> None:
         self._supply.expect(entry)
@@ -246,9 +247,6 @@ class Replay(Hookable[ReplayHooks]):
                 await self.host.operations.do(
                     entry.operation, *arguments.get(entry.operation, (entry.id,))
                 )
-
-    def _state(self) -> state.Parts:
-        return state.parts_of(self.host.stage)
 
     def _compare(self, check: entries.Checked, step: ReplayStep, now: state.Parts | None) -> None:
         self._expectation.update(check.changes)

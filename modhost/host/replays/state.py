@@ -1,10 +1,13 @@
 """The state as named parts, so that a replay can say what differs and not only that it does."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Final, TypeAlias
+from __future__ import annotations
 
-from modhost.core import jsonish
+import hashlib
+import json
+import marshal
+from collections.abc import Iterable, Mapping
+from typing import Any, Final, NamedTuple, TypeAlias
+
 from modhost.core.randomness import seeded_state, state_to_hex
 from modhost.host.snapshot import encode
 from modhost.host.stage import Stage
@@ -14,25 +17,25 @@ Parts: TypeAlias = dict[str, str]
 
 _DEEPEST, _WIDEST, _LONGEST = 7, 100, 60
 _DIFFERENCES_SHOWN: Final = 10
+_MEMORY: Final = ("storage", "once", "services")
 
 
-def parts_of(stage: Stage) -> Parts:
-    """What a mod has not touched is left out, so that one which does nothing changes nothing."""
-    state = stage.snapshots.as_data()
-    parts = {"time": f"{state['time']:.4f}"}
-    parts.update(_flatten("game", state["game"], 0))
-    parts.update(_flatten("scripts", state["scripts"], 0))
-    for id, memory in [("", state["host"]), *state["mods"].items()]:
-        name = f"mod {id}:" if id else "host:"
-        if memory["random"] != state_to_hex(seeded_state(state["seed"], id)):
-            parts[f"{name} random"] = _shown(memory["random"])
-        for key in ("storage", "once", "services"):
-            parts.update(_flatten(f"{name} {key}", memory[key], 0))
-    return parts
+class Probe:
+    """Reads the state. Little of it changes in a step, so only that is taken apart again."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._branches: dict[str, _Branch] = {}
+
+    def parts(self) -> Parts:
+        self._branches = _grow(_roots(self._stage.snapshots.as_data()), self._branches, 0)
+        return _gathered(self._branches)
 
 
 def hash_of(parts: Parts) -> str:
-    return hashlib.sha256(jsonish.dumps(sorted(parts.items()))).hexdigest()[:16]
+    return hashlib.sha256(
+        json.dumps(parts, sort_keys=True, separators=(",", ":")).encode()
+    ).hexdigest()[:16]
 
 
 def changes_between(before: Parts, after: Parts) -> dict[str, str | None]:
@@ -45,14 +48,20 @@ class Expectation:
     """The recorded state, rebuilt from the changes of one check after the other."""
 
     def __init__(self, mod_ids: Iterable[str]) -> None:
-        self._parts: dict[str, str | None] = {}
+        self._parts: Parts = {}
         self._owners = {None, *mod_ids}
 
     def update(self, changes: Mapping[str, str | None]) -> None:
-        self._parts.update(changes)
+        for name, value in changes.items():
+            if value is None:
+                self._parts.pop(name, None)
+            else:
+                self._parts[name] = value
 
     def differences(self, now: Parts) -> list[str]:
-        """A mod that the recording never had counts by what it does to the game, not by its data."""
+        """A mod that was not recorded counts by what it does to the game, not by its data."""
+        if now == self._parts:
+            return []
         lines = [
             f"{name}: recorded {_words(self._parts.get(name))}, now {_words(now.get(name))}"
             for name in {**self._parts, **now}
@@ -70,20 +79,64 @@ def _words(value: str | None) -> str:
     return "nothing" if value is None else value[:_LONGEST]
 
 
-def _flatten(name: str, value: Any, depth: int) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict | list | tuple) and len(value) <= _WIDEST and depth < _DEEPEST:
-        if isinstance(value, dict):
-            for key, item in value.items():
-                yield from _flatten(
-                    f"{name}.{key}" if isinstance(key, str) else f"{name}[{key}]", item, depth + 1
-                )
-            return
-        if all(isinstance(item, dict) for item in value):
-            for index, item in enumerate(value):
-                label = item.get("id", item.get("serial", index))
-                yield from _flatten(f"{name}[{label}]", item, depth + 1)
-            return
-    yield name, _shown(value)
+class _Branch(NamedTuple):
+    fingerprint: bytes
+    parts: Parts
+    branches: dict[str, _Branch]
+
+
+def _roots(state: dict[str, Any]) -> dict[str, Any]:
+    """What a mod has not touched is left out, so that one which does nothing changes nothing."""
+    roots = {"time": round(float(state["time"]), 4), "game": state["game"]}
+    roots["scripts"] = state["scripts"]
+    for id, memory in [("", state["host"]), *state["mods"].items()]:
+        name = f"mod {id}:" if id else "host:"
+        if memory["random"] != state_to_hex(seeded_state(state["seed"], id)):
+            roots[f"{name} random"] = memory["random"]
+        roots |= {f"{name} {key}": memory[key] for key in _MEMORY if memory[key]}
+    return roots
+
+
+def _grow(values: dict[str, Any], before: dict[str, _Branch], depth: int) -> dict[str, _Branch]:
+    branches = {}
+    for name, value in values.items():
+        old, fingerprint = before.get(name), _fingerprint(value)
+        if old and old.fingerprint == fingerprint:
+            branches[name] = old
+        elif depth < _DEEPEST and (members := _members(name, value)) is not None:
+            inner = _grow(members, old.branches if old else {}, depth + 1)
+            branches[name] = _Branch(fingerprint, _gathered(inner), inner)
+        else:
+            branches[name] = _Branch(fingerprint, {name: _shown(value)}, {})
+    return branches
+
+
+def _fingerprint(value: Any) -> bytes:
+    """Tells 1 from 1.0 and true, as `==` does not, and takes a fraction of the time of JSON."""
+    try:
+        return marshal.dumps(value, 2)  # Later versions depend on which objects are shared.
+    except ValueError:  # A subclass, such as an enum.
+        return encode(value)
+
+
+def _members(name: str, value: Any) -> dict[str, Any] | None:
+    """The named members of a mapping or of a list of mappings. Anything else is one part."""
+    if not isinstance(value, dict | list | tuple) or len(value) > _WIDEST:
+        return None
+    if isinstance(value, dict):
+        members = {f"{name}.{k}" if isinstance(k, str) else f"{name}[{k}]": value[k] for k in value}
+    elif all(isinstance(item, dict) for item in value):
+        members = {f"{name}[{v.get('id', v.get('serial', n))}]": v for n, v in enumerate(value)}
+    else:
+        return None
+    return members if len(members) == len(value) else None  # Two of one name would hide one.
+
+
+def _gathered(branches: dict[str, _Branch]) -> Parts:
+    parts: Parts = {}
+    for branch in branches.values():
+        parts |= branch.parts
+    return parts
 
 
 def _shown(value: Any) -> str:

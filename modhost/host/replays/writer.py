@@ -36,7 +36,7 @@ class Writer:
 
     def write(self, entry: BaseModel) -> None:
         fields = dict(entry)
-        names = [name for name in _LEADING if name in fields]
+        names: list[str] = [name for name in _LEADING if name in fields]
         names += [name for name in fields if name in entry.model_fields_set]
         self._append(jsonish.dumps({name: fields[name] for name in names}) + b"\n", flush=True)
 

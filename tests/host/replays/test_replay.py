@@ -122,3 +122,15 @@ async def test_speed_holds_a_replay_to_a_multiple_of_real_time(replay):
         began = anyio.current_time()
         await replay.play()
         assert anyio.current_time() - began >= 0.09
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("1", "1.0"), ("1", "true"), ("{{id=1, n=1}, {id=1}}", "{{id=1}, {id=1}}")],
+)
+def test_small_change_in_storage_is_a_difference(record, mods, tape, before, after):
+    keeper = f"mod.storage.x = {before}\n" + on_earn("mod.storage.x = %s")
+    mods.write("keeper.lua", keeper % before)
+    record("earn")
+    mods.write("keeper.lua", keeper % after)
+    assert replayed(tape, mods).mismatch.differences[0].startswith("mod keeper: storage.x")
