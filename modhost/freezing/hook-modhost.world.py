@@ -1,0 +1,1 @@
+hiddenimports = ["zstd"]  # For compressed Tiled layers.
