@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test bench
+.PHONY: run test test-wheel test-installs bench
 
 run: $(VENV)/.play
 	@$(BIN)/modhost run --mods mods $(ARGS)
@@ -11,8 +11,16 @@ test: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy examples
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto $(ARGS)
+
+# These install into new virtual environments, so they need a package index.
+test-wheel: $(VENV)/.dev
+	$(BIN)/pytest tests/packaging/installs.py -k wheel $(ARGS)
+
+test-installs: $(VENV)/.dev
+	$(BIN)/pytest tests/packaging/installs.py $(ARGS)
 
 bench: $(VENV)/.dev
 	@$(BIN)/python -m benchmarks $(ARGS)
