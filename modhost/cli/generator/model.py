@@ -1,0 +1,70 @@
+"""A game's API as Lua sees it. Types are in LuaLS's notation, and each `doc` is plain text."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Value:
+    """A field or a parameter."""
+
+    name: str
+    type: str
+    doc: str = ""
+    optional: bool = False
+    read_only: bool = False
+    default: str = ""
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    doc: str
+    parameters: tuple[Value, ...]
+    """Those that go by position. The last may be named `...`."""
+    returns: str
+    waits: bool = False
+    keywords: tuple[Value, ...] = ()
+    """Those that only a trailing table can supply."""
+    other_keywords: str = ""
+    """The type of any further key of that table, if it may have them."""
+    generics: tuple[str, ...] = ()
+    listens: bool = False
+    """It takes an event's name, and then a function that is given the event."""
+    first_result: bool = False
+
+
+@dataclass
+class Class:
+    name: str
+    doc: str
+    generics: tuple[str, ...] = ()
+    parents: list[str] = field(default_factory=list)
+    fields: list[Value] = field(default_factory=list)
+    methods: list[Function] = field(default_factory=list)
+    index: list[tuple[str, str]] = field(default_factory=list)
+    """The types of key and value, for keys that are no member."""
+    call: Function | None = None
+    separator: str = ":"
+
+
+@dataclass
+class Family:
+    """The table that `add_hook` takes, on the classes in `holders`."""
+
+    name: str
+    doc: str
+    hooks: list[Function]
+    holders: list[str] = field(default_factory=list)
+    controllers: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Api:
+    game: str
+    mod: str
+    entry: list[Function]
+    classes: list[Class]
+    families: list[Family]
+    events: dict[str, str]
+    """The class of each typed event, by the event's name."""
+    python_only: list[Value]
