@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-wheel test-installs bench
+.PHONY: run test test-wheel test-installs bench sdk
 
 run: $(VENV)/.play
 	@$(BIN)/modhost run --mods mods $(ARGS)
@@ -21,6 +21,9 @@ test-wheel: $(VENV)/.dev
 
 test-installs: $(VENV)/.dev
 	$(BIN)/pytest tests/packaging/installs.py $(ARGS)
+
+sdk: $(VENV)/.dev
+	$(BIN)/modhost sdk --out sdk --reference docs/reference.md
 
 bench: $(VENV)/.dev
 	@$(BIN)/python -m benchmarks $(ARGS)

@@ -6,12 +6,14 @@ from modhost.cli.bisecting import find_guilty_mods
 from modhost.cli.listing import list_mods
 from modhost.cli.replay import replay
 from modhost.cli.run import run
+from modhost.cli.sdk import sdk
 from modhost.cli.trust import trust
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(run)
 app.command("list")(list_mods)
 app.command()(trust)
+app.command()(sdk)
 app.command()(replay)
 app.command("bisect")(find_guilty_mods)
 
