@@ -1,0 +1,49 @@
+"""Ctrl-C for `SyncHost`. Raised inside the event loop, it loses wake-ups and hangs the exit."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Callable, Coroutine
+from typing import Any, Final, TypeVar
+
+T = TypeVar("T")
+
+_CANCEL_AFTER_SECONDS: Final = 0.1
+_RAISE_AFTER_SECONDS: Final = 0.3
+
+
+def run_to_end(loop: asyncio.AbstractEventLoop, main: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    """Runs `loop` until `main()` is done, and raises Ctrl-C only then.
+
+    Work that goes on waiting is cancelled, and code that never yields is interrupted where it
+    stands. A game's own signal handler is left alone.
+    """
+    task: asyncio.Task[T] | None = None
+    repeat: threading.Timer | None = None
+
+    def cancel() -> None:
+        if task is not None:
+            task.cancel()
+
+    def hold_back(*_: object) -> None:
+        nonlocal repeat
+        if repeat is not None:
+            raise KeyboardInterrupt
+        repeat = threading.Timer(_RAISE_AFTER_SECONDS, signal.raise_signal, [signal.SIGINT])
+        repeat.start()
+        loop.call_soon_threadsafe(loop.call_later, _CANCEL_AFTER_SECONDS, cancel)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, hold_back)
+    task = loop.create_task(main())
+    try:
+        return loop.run_until_complete(task)
+    finally:
+        cancel()
+        task = None  # Freeing it runs a weakref callback, which would swallow a Ctrl-C.
+        if signal.getsignal(signal.SIGINT) is hold_back:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        if repeat is not None:
+            repeat.cancel()
+            raise KeyboardInterrupt from None
