@@ -1,0 +1,66 @@
+"""Breakout in a plain pygame loop. The lines that add mods to it are marked."""
+
+import argparse
+import contextlib
+import itertools
+import logging
+import sys
+from pathlib import Path
+
+import pygame
+from breakout import HEIGHT, WHITE, WIDTH, Breakout
+
+from modhost import SyncHost
+
+STEP = 1 / 60
+HOME = Path(sys.executable if getattr(sys, "frozen", False) else __file__).parent  # mods
+
+
+def keyboard() -> float:
+    keys = pygame.key.get_pressed()
+    return keys[pygame.K_RIGHT] - keys[pygame.K_LEFT]
+
+
+def autopilot(game: Breakout) -> float:
+    lowest = max(game.balls, key=lambda ball: ball.y, default=game.paddle)
+    return min(max((lowest.x - game.paddle.x) / 20, -1), 1)
+
+
+def draw(screen: pygame.Surface, font: pygame.font.Font, game: Breakout, mods: list[str]) -> None:
+    screen.fill("#1d212b")
+    flashing = [brick for brick in game.bricks if brick.broken]
+    for box in (*game.bricks, game.paddle, *game.balls):
+        rect = (box.x - box.width / 2, box.y - box.height / 2, box.width, box.height)
+        pygame.draw.rect(screen, WHITE if box in flashing else box.colour, rect, border_radius=4)
+    lives = f"LIVES {game.lives}" if game.lives else "GAME OVER"
+    screen.blit(font.render(f"SCORE {game.score}     {lives}", True, WHITE), (22, 20))
+    label = font.render("   ".join(mods), True, "#8892a6")
+    screen.blit(label, label.get_rect(topright=(WIDTH - 22, 20)))
+    pygame.display.flip()
+
+
+def play(demo_seconds: float | None) -> None:
+    pygame.display.init()
+    pygame.font.init()
+    pygame.display.set_caption("Breakout")
+    screen = pygame.display.set_mode((WIDTH, HEIGHT))
+    font, clock, game = pygame.font.Font(None, 26), pygame.time.Clock(), Breakout()
+
+    logging.basicConfig(level=logging.INFO, format="%(message)s")  # mods
+    with SyncHost(game, HOME / "mods", watch=True) as host:  # mods
+        for _ in range(round(demo_seconds / STEP)) if demo_seconds else itertools.count():
+            if any(event.type == pygame.QUIT for event in pygame.event.get()):
+                break
+            game.update(STEP, autopilot(game) if demo_seconds else keyboard())
+            host.tick(STEP)  # mods
+            loaded = [mod.id for mod in host.mods.values() if mod.state == "loaded"]  # mods
+            draw(screen, font, game, loaded)
+            clock.tick(0 if demo_seconds else 1 / STEP)
+    print(f"Score: {game.score}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Breakout with mods. Steer with the arrow keys.")
+    parser.add_argument("--demo", type=float, metavar="SECONDS", help="play itself, at top speed")
+    with contextlib.suppress(KeyboardInterrupt):
+        play(parser.parse_args().demo)

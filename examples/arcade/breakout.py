@@ -1,0 +1,131 @@
+"""The rules of a brick-breaking game, and the hooks that it offers to mods."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Final
+
+from modhost import Exposed, Hookable, LiveCollection, expose, hookspec
+
+WIDTH: Final = 640
+HEIGHT: Final = 480
+ROWS: Final = ("#b48ead", "#5e81ac", "#81a1c1", "#88c0d0", "#a3be8c")
+SPEED: Final = 330
+WHITE: Final = "#eceff4"
+
+
+class PaddleHooks:
+    @hookspec
+    def on_hit(self, paddle: Paddle, ball: Ball) -> None:
+        """The ball bounced off the paddle."""
+
+
+class BrickHooks:
+    @hookspec
+    async def on_break(self, brick: Brick) -> None:
+        """The brick was hit. It flashes, and goes when every hook is done."""
+
+
+@expose
+@dataclass(eq=False)
+class Box:
+    """A rectangle around the point x, y."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: str = WHITE
+
+    def touches(self, other: Box) -> bool:
+        return (
+            2 * abs(self.x - other.x) < self.width + other.width
+            and 2 * abs(self.y - other.y) < self.height + other.height
+        )
+
+
+class Paddle(Box, Hookable[PaddleHooks]):
+    pass
+
+
+class Brick(Box, Hookable[BrickHooks]):
+    broken: Exposed[bool] = False
+
+
+class Ball(Box):
+    def __init__(self, x: float, y: float, angle: float) -> None:
+        super().__init__(x, y, 12, 12)
+        self.aim(angle)
+
+    @expose
+    def aim(self, angle: float) -> None:
+        """Sends the ball off, at so many degrees to the right of straight up."""
+        self.dx = SPEED * math.sin(math.radians(angle))
+        self.dy = -SPEED * math.cos(math.radians(angle))
+
+
+class Breakout:
+    paddle: Final[Exposed[Paddle]]
+    balls: Final[Exposed[LiveCollection[Ball]]]
+    bricks: Final[Exposed[LiveCollection[Brick]]]
+    score: Exposed[int] = 0
+    lives: Exposed[int] = 3
+
+    def __init__(self) -> None:
+        self.paddle = Paddle(WIDTH / 2, HEIGHT - 30, 96, 12)
+        self.balls = LiveCollection()
+        self.bricks = LiveCollection()
+
+    @expose
+    def launch(self, angle: float) -> Ball:
+        """Adds a ball just above the paddle."""
+        ball = Ball(self.paddle.x, self.paddle.y - 14, angle)
+        self.balls.add(ball)
+        return ball
+
+    @expose
+    def smash(self, brick: Brick) -> None:
+        """Breaks a brick, as a ball does."""
+        if not brick.broken:
+            brick.broken = True
+            self.score += 10
+            brick.hooks.on_break(brick)  # type: ignore[unused-coroutine]  # Play goes on meanwhile.
+            brick.dispose()  # This takes effect when those hooks are done.
+
+    def update(self, dt: float, steer: float) -> None:
+        """Plays `dt` seconds, with the stick between -1 (left) and 1 (right)."""
+        reach = self.paddle.width / 2
+        self.paddle.x = min(max(self.paddle.x + 480 * steer * dt, reach), WIDTH - reach)
+        for brick in self.bricks:
+            if brick.disposed:
+                self.bricks.discard(brick)
+        if not self.bricks:
+            self._build_wall()
+        if self.lives and not self.balls:
+            self.launch(20)
+        for ball in self.balls:
+            self._fly(ball, dt)
+
+    def _build_wall(self) -> None:
+        for row, colour in enumerate(ROWS):
+            for x in range(50, WIDTH, 60):
+                self.bricks.add(Brick(x, 76 + 26 * row, 56, 22, colour))
+
+    def _fly(self, ball: Ball, dt: float) -> None:
+        ball.x += ball.dx * dt
+        ball.y += ball.dy * dt
+        if not 0 < ball.x < WIDTH:
+            ball.dx = math.copysign(ball.dx, -ball.x)
+        if ball.y < 0:
+            ball.dy = abs(ball.dy)
+        elif ball.y > HEIGHT:
+            self.balls.discard(ball)
+            if not self.balls:
+                self.lives -= 1
+        elif ball.dy > 0 and ball.touches(self.paddle):
+            ball.aim(110 * (ball.x - self.paddle.x) / self.paddle.width)
+            self.paddle.hooks.on_hit(self.paddle, ball)
+        elif brick := next((b for b in self.bricks if not b.broken and ball.touches(b)), None):
+            ball.dy = -ball.dy
+            self.smash(brick)
