@@ -4,12 +4,14 @@ import json
 from pathlib import Path
 from typing import Final
 
-from modhost.cli.generator.luals import definitions
+from modhost.cli.generator.luals import definitions, plugin
 from modhost.cli.generator.model import Api
 from modhost.cli.generator.prose import NOTICE
 from modhost.cli.generator.schema import manifest_schema
 
 _FOLDER: Final = ".modhost"
+_DEFINITIONS: Final = "modhost.lua"
+_PLUGIN: Final = "plugin.lua"
 _SCHEMA: Final = "mod.schema.json"
 
 _TAPLO: Final = f"""\
@@ -22,7 +24,11 @@ path = "./{_FOLDER}/{_SCHEMA}"
 
 
 def sdk_files(folder: Path, api: Api) -> dict[Path, str]:
-    return {folder / "modhost.lua": definitions(api), folder / _SCHEMA: manifest_schema()}
+    return {
+        folder / _DEFINITIONS: definitions(api),
+        folder / _PLUGIN: plugin(api),
+        folder / _SCHEMA: manifest_schema(),
+    }
 
 
 def editor_files(folder: Path, api: Api) -> dict[Path, str]:
@@ -30,7 +36,9 @@ def editor_files(folder: Path, api: Api) -> dict[Path, str]:
     luarc = {
         "runtime.version": "Lua 5.4",
         "runtime.builtin": {"io": "disable"},
-        "workspace.library": [_FOLDER],
+        "runtime.plugin": f"{_FOLDER}/{_PLUGIN}",
+        "workspace.library": [f"{_FOLDER}/{_DEFINITIONS}"],
+        "workspace.ignoreDir": [_FOLDER],
         "workspace.checkThirdParty": False,
         "diagnostics.globals": [hook.name for hook in api.entry],
     }

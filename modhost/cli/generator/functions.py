@@ -24,10 +24,9 @@ def describe(
     positional, keywords, other_keywords = [], [], ""
     for each in declared:
         type_ = notation(hints.get(each.name, Any))
-        optional = each.default is not each.empty or type_.endswith("|nil")
-        value = Value(
-            each.name, type_.removesuffix("|nil"), optional=optional, default=literal(each.default)
-        )
+        given = type_ if type_.startswith("fun(") else type_.removesuffix("|nil")
+        optional = each.default is not each.empty or given != type_
+        value = Value(each.name, given, optional=optional, default=literal(each.default))
         if each.kind is each.VAR_KEYWORD:
             other_keywords = type_
         elif each.kind is each.VAR_POSITIONAL:

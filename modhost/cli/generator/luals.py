@@ -1,7 +1,9 @@
 """The API as annotations for lua-language-server."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from importlib import resources
 from typing import Final
 
 from modhost.cli.generator.model import Api, Class, Family, Function, Value
@@ -43,12 +45,21 @@ def definitions(api: Api) -> str:
         [f"---@type {api.mod}", "mod = nil"],
     ]
     for hook in api.entry:
-        # Python may await in some of them, but Lua cannot wait in any.
-        type_ = _function_type(replace(hook, waits=False))
-        blocks.append([*_comment(hook.doc), f"---@type {type_}", f"{hook.name} = nil"])
+        blocks.append([*_comment(hook.doc), f"---@type {_entry_type(hook)}", f"{hook.name} = nil"])
     blocks += map(_family, api.families)
     blocks += (_class(each, api.events) for each in api.classes)
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def plugin(api: Api) -> str:
+    """What types the parameters of `function awake(mod)` with no annotation in the mod."""
+    source = resources.files(__package__).joinpath("plugin.lua").read_text("utf-8")
+    types = "".join(f"  {hook.name} = {literal(_entry_type(hook))},\n" for hook in api.entry)
+    return f"-- {NOTICE}\n\n" + source.replace("ENTRY_TYPES = {}", f"ENTRY_TYPES = {{\n{types}}}")
+
+
+def _entry_type(hook: Function) -> str:
+    return _function_type(replace(hook, waits=False))  # Only Python may wait in them.
 
 
 def _comment(doc: str) -> Iterator[str]:
@@ -168,6 +179,6 @@ def _forms(method: Function, options: str) -> Iterator[Function]:
     else:
         yield method
     for index, each in enumerate(method.parameters):
-        if each.optional and each.type != "any" and "table" not in each.type:
+        if each.optional and not re.search(r"^any$|\btable\b", each.type):
             given = (*method.parameters[:index], replace(table, optional=False))
             yield replace(method, parameters=given)

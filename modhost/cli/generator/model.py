@@ -31,6 +31,8 @@ class Function:
     listens: bool = False
     """It takes an event's name, and then a function that is given the event."""
     first_result: bool = False
+    inherited: bool = False
+    """A parent has it too, with a wider result."""
 
 
 @dataclass

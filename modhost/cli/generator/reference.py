@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from modhost.cli.generator.model import Api, Class, Family, Function, Value
+from modhost.cli.generator.notation import enclosed
 from modhost.cli.generator.prose import NOTICE, one_line, paragraphs
 
 _INTRODUCTION: Final = """\
@@ -58,7 +59,9 @@ def _class(cls: Class) -> Iterator[str]:
     yield from paragraphs(cls.doc)
     if cls.parents:
         yield f"It has all of {_links(cls.parents)}."
-    methods = [(cls.separator + _signature(each), each) for each in cls.methods]
+    methods = [
+        (cls.separator + _signature(each), each) for each in cls.methods if not each.inherited
+    ]
     if cls.call:
         methods.append((_signature(cls.call).removeprefix(cls.call.name), cls.call))
     yield "\n".join(
@@ -77,7 +80,7 @@ def _item(code: str, doc: str, mark: str = "") -> str:
 def _value(value: Value) -> str:
     if value.default:
         return f"{value.name}: {value.type} = {value.default}"
-    return f"{value.name}{'?' * value.optional}: {value.type}"
+    return f"{value.name}{'?' * value.optional}: {enclosed(value.type)}"
 
 
 def _signature(function: Function) -> str:

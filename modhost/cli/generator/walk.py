@@ -176,10 +176,15 @@ class _Walk:
         for cls, described in self._classes.items():
             parents = [self._classes[base] for base in _parents(cls)]
             inherited = {each for parent in parents for each in (*parent.fields, *parent.methods)}
+            widened = {replace(each, returns="") for parent in parents for each in parent.methods}
             yield replace(
                 described,
                 fields=[each for each in described.fields if each not in inherited],
-                methods=[each for each in described.methods if each not in inherited],
+                methods=[
+                    replace(each, inherited=replace(each, returns="") in widened)
+                    for each in described.methods
+                    if each not in inherited
+                ],
             )
 
 

@@ -1,0 +1,1856 @@
+---@meta
+-- Written by `modhost sdk`, which overwrites any edit.
+
+---@type Mod
+mod = nil
+
+--- The mod starts, on every load, reload and restore. It only registers.
+---@type fun(mod: Mod)
+awake = nil
+
+--- The mod is being unloaded. What it registered is released for it afterwards.
+---@type fun(mod: Mod)
+destroy = nil
+
+--- `mod.storage` is from an older version. Runs once, before `awake`.
+---@type fun(mod: Mod, from_version: string)
+migrate = nil
+
+--- Another mod has loaded.
+---@type fun(mod: Mod, id: string)
+on_mod_loaded = nil
+
+--- Another mod has unloaded.
+---@type fun(mod: Mod, id: string)
+on_mod_unloaded = nil
+
+--- The game is about to be saved.
+---@type fun(mod: Mod)
+on_save = nil
+
+--- A tick of `dt` seconds of game time is ending.
+---@type fun(mod: Mod, dt: number)
+on_tick = nil
+
+--- `source` is `world.combat` or the enemy, whichever the hook is on.
+---@class CombatHooks
+---@field awake? fun(controller: HookController<Combat>|HookController<Enemy>)
+---@field destroy? fun(controller: HookController<Combat>|HookController<Enemy>)
+---@field on_after_combat? async fun(source: Combat|Enemy, fight: Fight) # A fight is over. The enemy can be used until every hook is done. It may wait.
+---@field on_before_combat? async fun(source: Combat|Enemy, fight: Fight) # A fight is calculated, and no blow is struck yet. It may wait.
+
+---@class ExecutorHooks
+---@field awake? fun(controller: HookController<Executor>)
+---@field destroy? fun(controller: HookController<Executor>)
+---@field on_after_execute? fun(executor: Executor, events: TriggerEvent[], results: any[]) # They have run. `results` has what each returned.
+---@field on_before_execute? fun(executor: Executor, events: TriggerEvent[]) # What is bound to a trigger is about to run. There is one event for each binding.
+
+---@class HeroHooks
+---@field awake? fun(controller: HookController<Hero>)
+---@field destroy? fun(controller: HookController<Hero>)
+---@field on_after_change_floor? async fun(hero: Hero, info: FloorChange) # The hero has arrived on `info.target`. It may wait.
+---@field on_before_change_floor? async fun(hero: Hero, info: FloorChange) # The hero is about to leave for `info.target`. It may wait.
+---@field on_set_floor? fun(hero: Hero, map: GameMap) # The hero is on another map.
+---@field on_set_pos? fun(hero: Hero, x: integer, y: integer) # The hero is on another cell.
+---@field on_update_attribute? fun(hero: Hero, name: string, value: integer) # `hp`, `atk`, `defence`, `shield` or `gold` really changed.
+
+---@class LayerHooks
+---@field awake? fun(controller: LayerController)
+---@field destroy? fun(controller: LayerController)
+---@field on_close_door? async fun(layer: MapLayer, block: integer, x: integer, y: integer) # A door closes. `block` is set when every hook is done. It may wait.
+---@field on_create_dynamic? fun(layer: MapLayer, tile: DynamicTile) # The layer has a new dynamic tile.
+---@field on_delete_dynamic? async fun(layer: MapLayer, tile: DynamicTile) # A dynamic tile goes. It can be used until every hook is done. It may wait.
+---@field on_open_door? async fun(layer: MapLayer, x: integer, y: integer) # A door opens. Its block is cleared when every hook is done. It may wait.
+---@field on_resize? fun(layer: MapLayer, width: integer, height: integer) # The layer changed its size.
+---@field on_update_area? fun(layer: MapLayer, x: integer, y: integer, width: integer, height: integer) # A rectangle of blocks was set at once.
+---@field on_update_block? fun(layer: MapLayer, block: integer, x: integer, y: integer) # One cell really changed, and now has `block`.
+---@field on_update_dynamic_position? fun(layer: MapLayer, tile: DynamicTile) # A dynamic tile is on another cell.
+
+---@class MapHooks
+---@field awake? fun(controller: HookController<GameMap>)
+---@field destroy? fun(controller: HookController<GameMap>)
+---@field on_change_background? fun(map: GameMap, block: integer) # The map has another background block.
+---@field on_resize_layer? fun(map: GameMap, layer: MapLayer, width: integer, height: integer) # One of the map's layers changed its size.
+---@field on_update_layer? fun(map: GameMap, layers: MapLayer[]) # A layer was added or removed. `layers` are those that the map has now.
+
+--- `tile` is whoever moves: a dynamic tile, an enemy or the hero.
+---@class MoverHooks
+---@field awake? fun(controller: HookController<Mover>)
+---@field destroy? fun(controller: HookController<Mover>)
+---@field on_check_step? fun(mover: Mover, tile: Body, step: Step): boolean|nil # False blocks the step. True only overrules other hooks: a wall still blocks.
+---@field on_move_end? async fun(mover: Mover, tile: Body) # A move is over: finished, blocked or stopped. It may wait.
+---@field on_move_start? async fun(mover: Mover, tile: Body) # A move begins. It may wait.
+---@field on_step_end? async fun(mover: Mover, tile: Body, step: Step) # A step is over. It may wait.
+---@field on_step_start? async fun(mover: Mover, tile: Body, step: Step) # A step begins. `tile` is still on the cell that it leaves. It may wait.
+
+---@class Action
+
+do
+--- What scripts are made of. Making an action runs nothing.
+---@class Actions
+local class = {}
+
+--- Runs the branches side by side until all are done.
+---@param ... any
+---@return Action
+function class.all(...) end
+
+--- Runs the branches side by side until one is done, and cancels the others.
+---@param ... any
+---@return Action
+function class.any(...) end
+
+--- Starts one branch that nobody waits for.
+---@param ... any
+---@return Action
+function class.fork(...) end
+
+--- Goes on at a label. Unless that is in the same parallel branch, all branches cancel.
+---@param label string
+---@return Action
+function class.jump(label) end
+
+--- A place to jump to. A save resumes at the last one passed if the script has changed.
+---@param name string
+---@return Action
+function class.label(name) end
+
+--- Lets the player choose. Each choice is a pair of its text and its actions.
+---@param prompt (fun(): string)|string
+---@param ... any
+---@return Action
+function class.menu(prompt, ...) end
+
+---@class Actions.say
+---@field speaker? string # Default: `""`.
+
+--- Shows a line until the player advances. `text` may be a function that gives it.
+---@param text (fun(): string)|string
+---@param speaker? string # Default: `""`.
+---@return Action
+---@overload fun(text: (fun(): string)|string, options: Actions.say): Action
+function class.say(text, speaker) end
+
+--- Waits for game time, or until the player skips.
+---@param seconds number
+---@return Action
+function class.wait(seconds) end
+
+---@class Actions.when
+---@field otherwise? any
+
+--- Asks `condition` when the script gets here, and runs one of the two.
+---@param condition fun(): any
+---@param then_ any
+---@param otherwise? any
+---@return Action
+function class.when(condition, then_, otherwise) end
+end
+
+do
+--- The hero reached another floor.
+---@class AfterChangeFloor: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return AfterChangeFloor
+function class:clone() end
+end
+
+do
+--- A door opened or closed.
+---@class AfterDoor: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return AfterDoor
+function class:clone() end
+end
+
+do
+--- The hero won a fight.
+---@class AfterFight: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return AfterFight
+function class:clone() end
+end
+
+--- Another mod's exports, looked up at each call, so it follows that mod's reloads.
+---@class Api: { [string]: function }
+
+do
+--- Preventing it keeps the hero on this floor.
+---@class BeforeChangeFloor: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return BeforeChangeFloor
+function class:clone() end
+end
+
+do
+--- Preventing it leaves the door as it is.
+---@class BeforeDoor: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return BeforeDoor
+function class:clone() end
+end
+
+do
+--- Preventing it calls off the fight.
+---@class BeforeFight: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return BeforeFight
+function class:clone() end
+end
+
+--- What a block number stands for.
+---@class BlockInfo: Definition
+---@field solid boolean # Read-only.
+---@field item string|nil # Read-only. The item that lies here, if this is an item's block.
+
+do
+--- The hero walked into a solid block. If this is prevented, there is no `touch` trigger.
+---@class BlockTouched: Event
+---@field block integer # Read-only.
+---@field layer MapLayer # Read-only.
+---@field map GameMap # Read-only.
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return BlockTouched
+function class:clone() end
+end
+
+do
+--- `world.blocks`. A name keeps its number for the world's life, through unloads too.
+---@class Blocks
+local class = {}
+
+--- The full names of all that is defined, sorted.
+---@return string[]
+function class:names() end
+
+---@class Blocks.patch
+---@field changes? function|table<string, any>
+---@field [string] any
+
+--- Lays new values, or a function from the old values to new ones, over a definition.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param name string
+---@param changes? function|table<string, any>
+---@param options? Blocks.patch
+---@return Registration
+function class:patch(name, changes, options) end
+
+---@class Blocks.define
+---@field solid? boolean # Default: `false`.
+---@field sprite? string
+---@field [string] any
+
+--- Defines a block and gives its number.
+---@param name string
+---@param options? Blocks.define
+---@return integer
+function class:define(name, options) end
+
+--- The number of the block with this name, or none if it is not defined.
+---@param name string
+---@return integer|nil
+function class:get(name) end
+
+--- The block for this item lying on the floor. The hero picks it up on entering.
+---@param item string
+---@return integer
+function class:of_item(item) end
+
+--- The block's full name, also while its mod is absent. The empty block's is "".
+---@param block integer
+---@return string
+function class:name_of(block) end
+
+--- The block's definition. An empty cell and an absent mod's block have none.
+---@param block integer|string
+---@return BlockInfo|nil
+function class:info(block) end
+
+--- Whether the block stops movers. An absent mod's block does not.
+---@param block integer|string
+---@return boolean
+function class:is_solid(block) end
+
+--- Whether it stands for a block or an item that is not defined now, and so is inert.
+---@param block integer
+---@return boolean
+function class:is_placeholder(block) end
+end
+
+do
+--- In mid-step it is still on the cell that it left.
+---@class Body
+---@field mover Mover # Read-only.
+---@field map GameMap|nil # Read-only. The map that it is on. Only the hero can be on none.
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+---@field facing string # The direction that `forward` takes.
+---@field solid boolean # Read-only. Whether it keeps others off its cell.
+local class = {}
+
+--- Puts it on a cell at once, whatever is there. That is no step, and no trigger.
+---@param x integer
+---@param y integer
+function class:set_pos(x, y) end
+end
+
+--- A function of either language, bound to the owner that passed it.
+---
+--- It does nothing once that owner is gone. Only with `waits` may it wait, and it is then run with `start` or `run`. Turn `returns` off if nothing reads the result, and say how many arguments it is `given` if that is fixed: both make Lua faster. `adapt` wraps the function for callers whose arguments differ from its own.
+---@class Callback: Registration
+
+---@class CellMark: Mark
+
+do
+--- `world.combat`. Its hooks hear every fight, and an enemy's only its own.
+---@class Combat
+---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+local class = {}
+
+---@class Combat.add_hook
+---@field tryfirst? boolean # Default: `false`.
+---@field trylast? boolean # Default: `false`.
+
+--- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+---@param hook CombatHooks
+---@param options? Combat.add_hook
+---@return HookController<Combat>
+function class:add_hook(hook, options) end
+
+--- Removes that very hook, and tells whether it was there.
+---@param hook any
+---@return boolean
+function class:remove_hook(hook) end
+
+---@class Combat.add_script
+---@field priority? integer # Default: `0`.
+
+--- Adds an object with any of `calculate(fight)`, `before(fight)` and `after(fight)`.
+---
+--- Higher priorities go first. `calculate` changes `fight` and nothing else. The other two may wait, and false from `before` calls the fight off.
+---@param script any
+---@param priority? integer # Default: `0`.
+---@return Registration
+---@overload fun(self: Combat, script: any, options: Combat.add_script): Registration
+function class:add_script(script, priority) end
+
+--- What a fight would cost now. It runs specials and each `calculate`, and no hook.
+---@param enemy Enemy
+---@return Fight
+function class:preview(enemy) end
+
+--- Fights to the end. A fight that cannot be won is not begun: see the result's `won`.
+---
+--- It waits until it is done.
+---@async
+---@param enemy Enemy
+---@return Fight
+function class:fight(enemy) end
+end
+
+--- What every kind of content has.
+---@class Definition
+---@field name string # Read-only. The full name: `modid:name`, or the bare name for the game's own.
+---@field sprite string|nil # Read-only.
+---@field properties table<string, any> # Read-only. Whatever else `define` was given. The world keeps it for the game and for other mods.
+
+do
+--- At most one function. Calling it gives that function's result, or none.
+---@class Delegate
+---@overload fun(...: any): any
+local class = {}
+
+--- Replaces the function.
+---@param fn function
+---@return Registration
+function class:bind(fn) end
+
+--- Removes the function.
+function class:unbind() end
+
+--- Calls the function, if there is one.
+---@param ... any
+---@return any
+function class:call(...) end
+end
+
+do
+--- Made by `layer.create_dynamic` and `layer.to_dynamic`.
+---@class DynamicTile: Body
+---@field layer MapLayer # Read-only.
+---@field block integer # Read-only.
+---@field disposed boolean # Read-only. Whether the tile has ended. Lua can then ask nothing else of it.
+local class = {}
+
+--- Turns it back into a block where it stands, without waiting for the delete hooks.
+function class:to_static() end
+end
+
+--- A fire wall, a puddle or a halo.
+---@class Effect: CellMark
+---@field blocking boolean # Whether it blocks its cell.
+---@field cost number # The steps that it adds to its cell.
+
+do
+--- While its kind's mod is absent it is inert: it blocks nobody and cannot be fought.
+---@class Enemy: Living
+---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field name string # Read-only. The full name of its kind.
+---@field hp integer # Its kind's hp, until it is given its own.
+---@field atk integer # Its kind's atk, until it is given its own.
+---@field defence integer # Its kind's defence, until it is given its own.
+---@field gold integer # Its kind's gold, until it is given its own.
+---@field kind EnemyKind|nil # Read-only. Its definition, or none while that is absent.
+---@field alive boolean # Read-only. Whether it is still on its map.
+local class = {}
+
+---@class Enemy.add_hook
+---@field tryfirst? boolean # Default: `false`.
+---@field trylast? boolean # Default: `false`.
+
+--- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+---@param hook CombatHooks
+---@param options? Enemy.add_hook
+---@return HookController<Enemy>
+function class:add_hook(hook, options) end
+
+--- Removes that very hook, and tells whether it was there.
+---@param hook any
+---@return boolean
+function class:remove_hook(hook) end
+
+--- Takes it off the map with no fight. Asking again does nothing.
+function class:remove() end
+end
+
+--- The figures that all enemies of one kind start from.
+---@class EnemyKind: Definition
+---@field hp integer # Read-only.
+---@field atk integer # Read-only.
+---@field defence integer # Read-only.
+---@field gold integer # Read-only.
+---@field specials table<string, table<string, any>> # Read-only. The settings of each special, by its full name.
+
+do
+--- `world.enemy_kinds`.
+---@class EnemyKinds
+local class = {}
+
+--- The full names of all that is defined, sorted.
+---@return string[]
+function class:names() end
+
+---@class EnemyKinds.patch
+---@field changes? function|table<string, any>
+---@field [string] any
+
+--- Lays new values, or a function from the old values to new ones, over a definition.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param name string
+---@param changes? function|table<string, any>
+---@param options? EnemyKinds.patch
+---@return Registration
+function class:patch(name, changes, options) end
+
+---@class EnemyKinds.define
+---@field hp integer
+---@field atk integer
+---@field defence integer
+---@field gold? integer # Default: `0`.
+---@field sprite? string
+---@field specials? string[]|table<string, any>
+---@field [string] any
+
+--- Defines a kind of enemy. Those of it that stand on a map take the new figures.
+---@param name string
+---@param options EnemyKinds.define
+---@return EnemyKind
+function class:define(name, options) end
+
+--- The enemy kind with this name, or none.
+---@param name string
+---@return EnemyKind|nil
+function class:get(name) end
+end
+
+do
+--- The hero stepped onto a cell. Preventing it leaves the items there.
+---@class Enter: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return Enter
+function class:clone() end
+end
+
+do
+--- It was hurt down to 0 hp. If this is prevented, it lives on with at least 1.
+---@class EntityDead: Event
+---@field entity Enemy|Hero # Read-only.
+---@field cause string # Read-only.
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return EntityDead
+function class:clone() end
+end
+
+do
+--- The hero or an enemy is about to gain hp.
+---@class EntityHealed: Event
+---@field entity Enemy|Hero # Read-only.
+---@field amount integer
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return EntityHealed
+function class:clone() end
+end
+
+do
+--- The hero or an enemy is about to lose hp.
+---@class EntityHurt: Event
+---@field entity Enemy|Hero # Read-only.
+---@field amount integer
+---@field cause string
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return EntityHurt
+function class:clone() end
+end
+
+do
+--- The base of typed events: `class Burn(Event)` or `class Burn(Event, name="burn")`.
+---
+--- Events are matched by name, which is `modid:Class` unless the class gives one.
+---@class Event
+---@field prevented boolean # Read-only. Whether some listener has called `prevent`.
+local class = {}
+
+--- Changes one field.
+---@param key string
+---@param value any
+function class:set(key, value) end
+
+--- Changes several fields: all of them or, if the event's type refuses one, none.
+---@param values table<string, any>
+function class:update(values) end
+
+--- A copy of the fields.
+---@return table<string, any>
+function class:to_dict() end
+
+--- A copy that shares only game objects with this event.
+---@return Event
+function class:clone() end
+
+--- No later listener runs.
+function class:stop() end
+
+--- Asks the sender to skip its default action. Later listeners still run.
+function class:prevent() end
+end
+
+do
+--- Capture listeners run first, oldest first. Then the others run, newest first.
+---
+--- Age follows load order. With `use_capture` the others run oldest first too. In a `guarded` chain a listener's error ends the dispatch.
+---@class EventChain
+local class = {}
+
+---@class EventChain.on
+---@field capture? boolean # Default: `false`.
+
+--- Adds a listener, which is given the event.
+---@param fn fun(arg1: any): any
+---@param capture? boolean # Default: `false`.
+---@return Registration
+---@overload fun(self: EventChain, fn: (fun(arg1: any): any), options: EventChain.on): Registration
+function class:on(fn, capture) end
+
+--- Removes a listener of your own, and tells whether it was there.
+---@param fn fun(arg1: any): any
+---@return boolean
+function class:off(fn) end
+
+---@class EventChain.emit
+---@field event? any
+
+--- Sends an event, or a new one with these fields, and gives it back.
+---@param event? any
+---@return any
+function class:emit(event) end
+end
+
+---@class EventQueue<T>
+---@field writer EventWriter<any> # Read-only.
+---@field reader EventReader<any> # Read-only.
+
+do
+--- Reading consumes nothing, and gives copies, so no reader changes what another sees.
+---@class EventReader<T>: { [integer]: T }
+local class = {}
+
+--- Whether nothing was sent in the last tick.
+---@return boolean
+function class:is_empty() end
+
+--- What was sent in the last tick, in order.
+---@return T[]
+function class:to_list() end
+end
+
+do
+--- Listeners by name.
+---@class EventTarget
+local class = {}
+
+--- Adds a listener for `name`.
+---@param name string
+---@param fn function
+---@return Registration
+function class:on(name, fn) end
+
+--- Removes a listener of your own, and tells whether it was there.
+---@param name string
+---@param fn function
+---@return boolean
+function class:off(name, fn) end
+
+---@class EventTarget.clear
+---@field name? string
+
+--- Removes all listeners, or all for one name.
+---@param name? string
+---@overload fun(self: EventTarget, options: EventTarget.clear)
+function class:clear(name) end
+
+--- Calls the listeners for `name` in load order.
+---@param name string
+---@param ... any
+function class:dispatch(name, ...) end
+end
+
+do
+---@class EventWriter<T>
+local class = {}
+
+--- Sends a copy of an event, or of its fields, to be read in the next tick.
+---@param event T|table<string, any>
+function class:send(event) end
+end
+
+do
+--- One side's events. The game's `emit` is on the game's channel, and a mod's is custom.
+---@class Events
+local class = {}
+
+---@class Events.on
+---@field capture? boolean # Default: `false`.
+---@field custom? boolean # Default: `false`.
+
+--- Listens for the game's event, or with `custom` for a mod's. A mod's type is custom.
+---@param name_or_type string
+---@param fn fun(arg1: any): any
+---@param capture? boolean # Default: `false`.
+---@param options? Events.on
+---@return Registration
+---@overload fun(self: Events, name_or_type: string, fn: (fun(arg1: any): any), options: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "after_change_floor", fn: (fun(event: AfterChangeFloor): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "after_door", fn: (fun(event: AfterDoor): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "after_fight", fn: (fun(event: AfterFight): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "before_change_floor", fn: (fun(event: BeforeChangeFloor): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "before_door", fn: (fun(event: BeforeDoor): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "before_fight", fn: (fun(event: BeforeFight): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "block_touched", fn: (fun(event: BlockTouched): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "enter", fn: (fun(event: Enter): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "entity_dead", fn: (fun(event: EntityDead): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "entity_healed", fn: (fun(event: EntityHealed): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "entity_hurt", fn: (fun(event: EntityHurt): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "floor_entered", fn: (fun(event: FloorEntered): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "item_picked_up", fn: (fun(event: ItemPickedUp): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "item_used", fn: (fun(event: ItemUsed): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "leave", fn: (fun(event: Leave): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "touch", fn: (fun(event: Touch): any), capture?: boolean, options?: Events.on): Registration
+function class:on(name_or_type, fn, capture, options) end
+
+---@class Events.off
+---@field custom? boolean # Default: `false`.
+
+--- Removes a listener of your own, and tells whether it was there.
+---@param name_or_type string
+---@param fn fun(arg1: any): any
+---@param options? Events.off
+---@return boolean
+---@overload fun(self: Events, name_or_type: "after_change_floor", fn: (fun(event: AfterChangeFloor): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "after_door", fn: (fun(event: AfterDoor): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "after_fight", fn: (fun(event: AfterFight): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "before_change_floor", fn: (fun(event: BeforeChangeFloor): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "before_door", fn: (fun(event: BeforeDoor): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "before_fight", fn: (fun(event: BeforeFight): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "block_touched", fn: (fun(event: BlockTouched): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "enter", fn: (fun(event: Enter): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "entity_dead", fn: (fun(event: EntityDead): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "entity_healed", fn: (fun(event: EntityHealed): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "entity_hurt", fn: (fun(event: EntityHurt): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "floor_entered", fn: (fun(event: FloorEntered): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "item_picked_up", fn: (fun(event: ItemPickedUp): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "item_used", fn: (fun(event: ItemUsed): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "leave", fn: (fun(event: Leave): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "touch", fn: (fun(event: Touch): any), options?: Events.off): boolean
+function class:off(name_or_type, fn, options) end
+
+---@class Events.has
+---@field custom? boolean # Default: `false`.
+
+--- Whether anyone listens.
+---@param name_or_type string
+---@param options? Events.has
+---@return boolean
+function class:has(name_or_type, options) end
+
+---@class Events.emit
+---@field data? table<string, any>
+
+--- Sends an event through its listeners at once, and gives it back as they left it.
+---@param name_or_event any
+---@param data? table<string, any>
+---@return any
+function class:emit(name_or_event, data) end
+
+---@class Events.chain
+---@field custom? boolean # Default: `false`.
+
+--- The chain itself.
+---@param name_or_type string
+---@param options? Events.chain
+---@return EventChain
+function class:chain(name_or_type, options) end
+
+--- The queue of that name, which is the same for every mod.
+---@param name_or_type string
+---@return EventQueue<any>
+function class:queue(name_or_type) end
+
+---@class Events.new_chain
+---@field guarded? boolean # Default: `false`.
+---@field use_capture? boolean # Default: `false`.
+
+--- An `EventChain` of your own.
+---@param options? Events.new_chain
+---@return EventChain
+function class:new_chain(options) end
+
+--- A `Signal` of your own.
+---@return Signal
+function class:new_signal() end
+
+--- A `Delegate` of your own.
+---@return Delegate
+function class:new_delegate() end
+
+--- An `EventTarget` of your own.
+---@return EventTarget
+function class:new_target() end
+end
+
+do
+--- `world.executor`.
+---@class Executor
+---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+local class = {}
+
+---@class Executor.add_hook
+---@field tryfirst? boolean # Default: `false`.
+---@field trylast? boolean # Default: `false`.
+
+--- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+---@param hook ExecutorHooks
+---@param options? Executor.add_hook
+---@return HookController<Executor>
+function class:add_hook(hook, options) end
+
+--- Removes that very hook, and tells whether it was there.
+---@param hook any
+---@return boolean
+function class:remove_hook(hook) end
+
+--- On every such trigger, runs `fn(event)`, which may wait, or starts a script.
+---
+--- It binds to a block or an item, to `(map, x, y)`, to `(x, y)` of any map, to a whole map, or with none to everything.
+---@param cell_or_block any
+---@param trigger string
+---@param fn_or_script Script|function|string
+---@return Registration
+function class:bind(cell_or_block, trigger, fn_or_script) end
+end
+
+--- What a fight costs. Scripts and before-hooks may change its figures, `damage` and `gold`.
+---@class Fight: Sides
+---@field gold integer # What winning brings.
+---@field turns integer # Read-only. How many times the hero strikes. 0 if the enemy cannot be hurt.
+---@field damage integer|nil # The hp that the hero loses, or none if the enemy cannot be hurt. It follows the figures until it is set.
+---@field can_win boolean # Read-only. Whether the hero has more hp than the fight costs.
+---@field won boolean # Read-only. Whether the enemy fell. Never so for a preview.
+
+--- One side of a fight. Changing it changes that fight alone.
+---@class Figures
+---@field hp integer # Hit points.
+---@field atk integer # Attack.
+---@field defence integer # Defence.
+---@field shield integer # What is taken off the damage. Only the hero's counts.
+
+--- The hero's way from the map `source` to the cell (`x`, `y`) of the map `target`.
+---@class FloorChange
+---@field source GameMap|nil # Read-only.
+---@field target GameMap # Read-only.
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+
+do
+--- The hero is about to arrive on the cell (`x`, `y`) of `map`.
+---@class FloorEntered: Event
+---@field map GameMap # Read-only.
+---@field source GameMap|nil # Read-only.
+---@field x integer
+---@field y integer
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return FloorEntered
+function class:clone() end
+end
+
+do
+--- Made by `world.add_map` and `world.load_map`.
+---@class GameMap
+---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field id string # Read-only.
+---@field obstacles Obstacles # Read-only.
+---@field width integer # Read-only.
+---@field height integer # Read-only.
+---@field background integer # Read-only. The block that is drawn under all layers.
+---@field layers MapLayer[] # Read-only. Its layers, from the bottom up.
+---@field enemies Enemy[] # Read-only. Its enemies, oldest first.
+---@field objects MapObject[] # Read-only. The objects of its Tiled file.
+---@field properties table<string, any> # Read-only. The map properties of its Tiled file.
+local class = {}
+
+---@class GameMap.add_hook
+---@field tryfirst? boolean # Default: `false`.
+---@field trylast? boolean # Default: `false`.
+
+--- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+---@param hook MapHooks
+---@param options? GameMap.add_hook
+---@return HookController<GameMap>
+function class:add_hook(hook, options) end
+
+--- Removes that very hook, and tells whether it was there.
+---@param hook any
+---@return boolean
+function class:remove_hook(hook) end
+
+---@class GameMap.add_layer
+---@field alias? string # Default: `""`.
+
+--- Adds an empty layer on top. The alias may be one that another layer has.
+---@param alias? string # Default: `""`.
+---@return MapLayer
+---@overload fun(self: GameMap, options: GameMap.add_layer): MapLayer
+function class:add_layer(alias) end
+
+--- The newest layer with this alias, or none.
+---@param alias string
+---@return MapLayer|nil
+function class:get_layer(alias) end
+
+--- Ends a layer with its tiles and hooks. Asking again does nothing.
+---@param layer MapLayer
+function class:remove_layer(layer) end
+
+--- Sets the block that is drawn under all layers. It stops nobody.
+---@param block integer|string
+function class:set_background(block) end
+
+--- Resizes every layer. What no longer fits is dropped, but the hero is moved inside.
+---@param width integer
+---@param height integer
+function class:resize(width, height) end
+
+--- Puts a new enemy on a cell.
+---@param kind EnemyKind|string
+---@param x integer
+---@param y integer
+---@return Enemy
+function class:spawn_enemy(kind, x, y) end
+
+--- Whether a cell is on the map.
+---@param x integer
+---@param y integer
+---@return boolean
+function class:contains(x, y) end
+
+--- Who stands on a cell: the hero, enemies and dynamic tiles.
+---@param x integer
+---@param y integer
+---@return Body[]
+function class:occupants(x, y) end
+
+--- The oldest enemy on a cell, or none. An absent mod's enemy does not count.
+---@param x integer
+---@param y integer
+---@return Enemy|nil
+function class:enemy_at(x, y) end
+
+---@class GameMap.is_blocked
+---@field mover? Mover
+
+--- Whether `mover` could not step on a cell just now. Someone in mid-step counts.
+---@param x integer
+---@param y integer
+---@param mover? Mover
+---@return boolean
+---@overload fun(self: GameMap, x: integer, y: integer, options: GameMap.is_blocked): boolean
+function class:is_blocked(x, y, mover) end
+
+---@class GameMap.find_path
+---@field diagonal? boolean # Default: `false`.
+---@field mover? Mover
+---@field window? [integer, integer]
+
+--- The cheapest path, or none if there is no way or the goal is taken.
+---
+--- `window` is the width and height of a rectangle around the start that the path stays in.
+---@param start [integer, integer]
+---@param goal [integer, integer]
+---@param diagonal? boolean # Default: `false`.
+---@param mover? Mover
+---@param window? [integer, integer]
+---@return Path|nil
+---@overload fun(self: GameMap, start: [integer, integer], goal: [integer, integer], options: GameMap.find_path): Path|nil
+---@overload fun(self: GameMap, start: [integer, integer], goal: [integer, integer], diagonal?: boolean, options: GameMap.find_path): Path|nil
+---@overload fun(self: GameMap, start: [integer, integer], goal: [integer, integer], diagonal?: boolean, mover?: Mover, options: GameMap.find_path): Path|nil
+function class:find_path(start, goal, diagonal, mover, window) end
+end
+
+do
+--- Until it is put on a map, it walks on an empty plane.
+---@class Hero: Living
+---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field inventory Inventory # Read-only.
+---@field hp integer # The hero's hp, with its modifiers.
+---@field atk integer # The hero's atk, with its modifiers.
+---@field defence integer # The hero's defence, with its modifiers.
+---@field shield integer # The hero's shield, with its modifiers.
+---@field gold integer # The hero's gold, with its modifiers.
+---@field alive boolean # Read-only. Whether it has any hp left. What death means is up to the game.
+local class = {}
+
+---@class Hero.add_hook
+---@field tryfirst? boolean # Default: `false`.
+---@field trylast? boolean # Default: `false`.
+
+--- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+---@param hook HeroHooks
+---@param options? Hero.add_hook
+---@return HookController<Hero>
+function class:add_hook(hook, options) end
+
+--- Removes that very hook, and tells whether it was there.
+---@param hook any
+---@return boolean
+function class:remove_hook(hook) end
+
+---@class Hero.add_modifier
+---@field flat? integer # Default: `0`.
+---@field percent? number # Default: `0`.
+
+--- Adds to an attribute until the mod goes. Flats add up first, and then percents.
+---@param name string
+---@param options? Hero.add_modifier
+---@return Registration
+function class:add_modifier(name, options) end
+
+--- Puts the hero on a map at once, with no floor-change hooks or triggers.
+---@param map GameMap|string
+---@param x integer
+---@param y integer
+function class:set_floor(map, x, y) end
+
+--- Takes the hero to a cell of a map, between the floor-change hooks and triggers.
+---
+--- It waits until it is done.
+---@async
+---@param map GameMap|string
+---@param x integer
+---@param y integer
+function class:change_floor(map, x, y) end
+end
+
+do
+--- What `add_hook` returns, and what a hook's `awake` and `destroy` are given.
+---
+--- It refers to its object weakly, so a mod that keeps the controller keeps nothing else alive.
+---@class HookController<T>: Registration
+---@field target T # Read-only. The object that the hook is on.
+local class = {}
+
+--- Stops delivery and calls the hook's `destroy`, once however often it is asked.
+function class:unload() end
+end
+
+do
+--- Counts by full name, so an absent mod's items are there when it is back.
+---@class Inventory
+local class = {}
+
+---@class Inventory.add
+---@field count? integer # Default: `1`.
+
+--- Adds some of an item that is defined.
+---@param item Item|string
+---@param count? integer # Default: `1`.
+---@overload fun(self: Inventory, item: Item|string, options: Inventory.add)
+function class:add(item, count) end
+
+---@class Inventory.remove
+---@field count? integer # Default: `1`.
+
+--- Takes that many away if the hero has them all, and tells whether it did.
+---@param item Item|string
+---@param count? integer # Default: `1`.
+---@return boolean
+---@overload fun(self: Inventory, item: Item|string, options: Inventory.remove): boolean
+function class:remove(item, count) end
+
+--- Spends one of an item and runs its `on_use`, if it has one. Tells whether it did.
+---
+--- It waits until it is done.
+---@async
+---@param item Item|string
+---@return boolean
+function class:use(item) end
+
+--- How many of an item the hero has.
+---@param item Item|string
+---@return integer
+function class:count(item) end
+
+--- All counts by full name, sorted.
+---@return table<string, integer>
+function class:to_dict() end
+end
+
+--- Something that the hero can pick up.
+---@class Item: Definition
+
+do
+--- The hero is about to take an item off the floor. If this is prevented, it stays there.
+---@class ItemPickedUp: Event
+---@field item Item
+---@field map GameMap # Read-only.
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return ItemPickedUp
+function class:clone() end
+end
+
+do
+--- The hero is about to use an item from the inventory.
+---@class ItemUsed: Event
+---@field item Item # Read-only.
+---@field consumed boolean
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return ItemUsed
+function class:clone() end
+end
+
+do
+--- `world.items`.
+---@class Items
+local class = {}
+
+--- The full names of all that is defined, sorted.
+---@return string[]
+function class:names() end
+
+---@class Items.patch
+---@field changes? function|table<string, any>
+---@field [string] any
+
+--- Lays new values, or a function from the old values to new ones, over a definition.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param name string
+---@param changes? function|table<string, any>
+---@param options? Items.patch
+---@return Registration
+function class:patch(name, changes, options) end
+
+---@class Items.define
+---@field sprite? string
+---@field modifiers? table<string, any>
+---@field on_pickup? function
+---@field on_use? function
+---@field [string] any
+
+--- Defines an item. With `on_pickup(hero)` it is used up on the spot instead of carried.
+---
+--- `on_use(hero)` is what `inventory.use` does with it. Both may wait. `modifiers`, such as `{"atk": 5, "defence": {"percent": 10}}`, hold for each one that is carried.
+---@param name string
+---@param options? Items.define
+---@return Item
+function class:define(name, options) end
+
+--- The item with this name, or none.
+---@param name string
+---@return Item|nil
+function class:get(name) end
+end
+
+do
+--- The controller of a hook on a layer.
+---@class LayerController: Registration
+---@field target any # Read-only. The object that the hook is on.
+---@field layer MapLayer # Read-only. The layer that the hook is on.
+local class = {}
+
+--- Stops delivery and calls the hook's `destroy`, once however often it is asked.
+function class:unload() end
+
+--- A copy of the layer's blocks, as rows.
+---@return integer[][]
+function class:get_map_data() end
+end
+
+do
+--- The hero stepped off a cell.
+---@class Leave: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return Leave
+function class:clone() end
+end
+
+--- What a script shows: a line or, if it has choices, a menu.
+---@class Line
+---@field text string # Read-only.
+---@field speaker string # Read-only.
+---@field choices string[] # Read-only.
+
+--- Objects by identity, in the order they joined. `mod.each` takes one.
+---@class LiveCollection<T>: { [integer]: T }
+
+do
+--- A body with hp. Assigning to `hp` sends no event.
+---@class Living: Body
+local class = {}
+
+---@class Living.hurt
+---@field cause? string # Default: `""`.
+
+--- Takes hp away, down to 0, as the listeners allow. Gives how much was lost.
+---@param amount integer
+---@param cause? string # Default: `""`.
+---@return integer
+---@overload fun(self: Living, amount: integer, options: Living.hurt): integer
+function class:hurt(amount, cause) end
+
+--- Adds hp, as the listeners allow. Gives how much was gained.
+---@param amount integer
+---@return integer
+function class:heal(amount) end
+end
+
+do
+--- A block is given by number or by name. A removed layer is empty, and stays so.
+---@class MapLayer
+---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field map GameMap # Read-only.
+---@field alias string # Read-only. The name to look it up by. Several layers may have the same.
+---@field width integer # Read-only.
+---@field height integer # Read-only.
+---@field tiles DynamicTile[] # Read-only. Its dynamic tiles, oldest first.
+---@field visible boolean # Read-only. Whether Tiled shows it. A hidden layer's blocks still count.
+---@field opacity number # Read-only. From 0 to 1, with that of its groups.
+local class = {}
+
+---@class MapLayer.add_hook
+---@field tryfirst? boolean # Default: `false`.
+---@field trylast? boolean # Default: `false`.
+
+--- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+---@param hook LayerHooks
+---@param options? MapLayer.add_hook
+---@return LayerController
+function class:add_hook(hook, options) end
+
+--- Removes that very hook, and tells whether it was there.
+---@param hook any
+---@return boolean
+function class:remove_hook(hook) end
+
+--- The gid and flips of the block on a cell. None if it is no tile of the map's file.
+---@param x integer
+---@param y integer
+---@return Tile|nil
+function class:get_tile(x, y) end
+
+--- The block on a cell. 0 is empty.
+---@param x integer
+---@param y integer
+---@return integer
+function class:get_block(x, y) end
+
+--- Puts a block on a cell. 0 clears it.
+---@param block integer|string
+---@param x integer
+---@param y integer
+function class:set_block(block, x, y) end
+
+--- A copy of all its blocks, as rows.
+---@return integer[][]
+function class:get_map_data() end
+
+--- Sets a rectangle of blocks whose top left cell is (x, y). It must fit whole.
+---@param x integer
+---@param y integer
+---@param rows ((integer|string)[])[]
+function class:set_area(x, y, rows) end
+
+--- Changes this layer's size alone. Blocks and tiles that no longer fit are dropped.
+---@param width integer
+---@param height integer
+function class:resize(width, height) end
+
+--- Makes a tile that can move. The cell's own block stays.
+---@param block integer|string
+---@param x integer
+---@param y integer
+---@return DynamicTile
+function class:create_dynamic(block, x, y) end
+
+--- Lifts the block off a cell, as a tile that can move.
+---@param x integer
+---@param y integer
+---@return DynamicTile
+function class:to_dynamic(x, y) end
+
+--- Removes a tile once the delete hooks are done. Asking again does nothing.
+---
+--- It waits until it is done.
+---@async
+---@param tile DynamicTile
+function class:delete_dynamic(tile) end
+
+--- Clears whatever block is on a cell, after the door hooks. False if it was prevented.
+---
+--- It waits until it is done.
+---@async
+---@param x integer
+---@param y integer
+---@return boolean
+function class:open_door(x, y) end
+
+--- Puts a block on a cell, after the door hooks. False if it was prevented.
+---
+--- It waits until it is done.
+---@async
+---@param block integer|string
+---@param x integer
+---@param y integer
+---@return boolean
+function class:close_door(block, x, y) end
+end
+
+--- An object of a Tiled map. Its place and size are in cells.
+---@class MapObject
+---@field id integer # Read-only.
+---@field name string # Read-only.
+---@field class_ string # Read-only.
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+---@field width integer # Read-only.
+---@field height integer # Read-only.
+---@field properties table<string, any> # Read-only.
+
+do
+--- Something with no body that the dynamic layer counts.
+---@class Mark: Registration
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+local class = {}
+
+--- Puts it on another cell.
+---@param x integer
+---@param y integer
+function class:set_pos(x, y) end
+
+--- Takes it off the map. Asking again does nothing.
+function class:remove() end
+end
+
+do
+--- One run of one mod. Whatever it registers goes when it unloads.
+---@class Mod
+---@field id string # Read-only.
+---@field version string # Read-only.
+---@field settings table # Read-only. The manifest's settings, with the player's values.
+---@field events Events # Read-only. The rules' events.
+---@field client_events Events # Read-only. The view's events: keys, clicks and drawing.
+---@field services Services # Read-only.
+---@field initialized Signal # Read-only. Emitted when the host's start-up is done.
+---@field game Tower # Read-only. The object that the game gave to its host.
+---@field storage table<any, any> # Plain data that survives reload and unload, and is saved with the game.
+---@field actions Actions # Read-only. For Lua: say, menu, wait, when, label, jump, all, any and fork.
+local class = {}
+
+--- Writes the log line `[id] text`.
+---@param text any
+function class:log(text) end
+
+--- Calls `fn` for every member of a live collection, present and future.
+---@generic T
+---@param collection LiveCollection<T>
+---@param fn fun(arg1: T): any
+---@return Registration
+function class:each(collection, fn) end
+
+--- Runs `fn` once in a game's life, and tells whether that was now.
+---@param key string
+---@param fn fun(): any
+---@return boolean
+function class:once(key, fn) end
+
+--- Waits for game time.
+---
+--- It waits until it is done.
+---@async
+---@param seconds number
+function class:wait(seconds) end
+
+--- Runs `fn` in the background, as soon as the running code is done. It may wait.
+---@param fn fun(): any
+---@return Timer
+function class:spawn(fn) end
+
+--- Runs `fn` once, after so much game time. It may wait.
+---@param seconds number
+---@param fn fun(): any
+---@return Timer
+function class:after(seconds, fn) end
+
+--- Runs `fn` on a beat of game time: at most once a tick, and never twice at a time.
+---@param seconds number
+---@param fn fun(): any
+---@return Timer
+function class:every(seconds, fn) end
+
+--- Runs `fn` when the mod unloads, or when the result is cancelled.
+---@param fn fun(): any
+---@return Registration
+function class:defer(fn) end
+
+---@class Mod.command
+---@field help? string # Default: `""`.
+
+--- Adds a console command. `fn` gets the typed words, and what it returns is printed.
+---@param name string
+---@param fn function
+---@param help? string # Default: `""`.
+---@return Registration
+---@overload fun(self: Mod, name: string, fn: function, options: Mod.command): Registration
+function class:command(name, fn, help) end
+
+--- Lets other mods call `fn` as `mod.api(id).name(...)`.
+---@param name string
+---@param fn function
+---@return Registration
+function class:export(name, fn) end
+
+--- Another mod's exports, or none if it is not loaded in a version that this one takes.
+---@param id string
+---@return Api|nil
+function class:api(id) end
+
+--- Runs `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in.
+---@param fn function
+---@return Registration
+function class:system(fn) end
+
+--- Defines a script from a list of actions.
+---@param name string
+---@param actions any
+---@return Script
+function class:script(name, actions) end
+
+--- Starts a script and does not wait for it. If it is playing, that run is given.
+---@param name string
+---@return ScriptRun
+function class:play(name) end
+
+--- The text of one of the mod's own files.
+---@param path string
+---@return string
+function class:read(path) end
+
+--- The bytes of one of the mod's own files.
+---@param path string
+---@return string
+function class:read_bytes(path) end
+
+--- Unloads this mod, once the running code is done.
+function class:unload() end
+end
+
+do
+--- Its moves run in a task of the game's, so no mod's failure or unload leaves it stuck.
+---@class Mover
+---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field tile Body # Read-only. Whoever it moves.
+---@field step_time number # Seconds of game time that one step lasts. Turning and teleporting take none.
+---@field moving boolean # Read-only. Whether a move is under way or waiting.
+---@field step Step|nil # Read-only. The step under way, or none.
+local class = {}
+
+---@class Mover.add_hook
+---@field tryfirst? boolean # Default: `false`.
+---@field trylast? boolean # Default: `false`.
+
+--- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+---@param hook MoverHooks
+---@param options? Mover.add_hook
+---@return HookController<Mover>
+function class:add_hook(hook, options) end
+
+--- Removes that very hook, and tells whether it was there.
+---@param hook any
+---@return boolean
+function class:remove_hook(hook) end
+
+--- Takes the steps after any earlier moves, and tells whether it took them all.
+---
+--- Where this mover is waiting for the caller, as it does for its own hooks, the move is queued and the call gives none at once.
+---
+--- It waits until it is done.
+---@async
+---@param steps any
+---@return boolean|nil
+function class:move(steps) end
+
+---@class Mover.go_to
+---@field diagonal? boolean # Default: `false`.
+---@field window? [integer, integer]
+
+--- A move along the cheapest path, planned again if it closes. Tells whether it arrived.
+---
+--- It waits until it is done.
+---@async
+---@param x integer
+---@param y integer
+---@param diagonal? boolean # Default: `false`.
+---@param window? [integer, integer]
+---@return boolean|nil
+---@overload async fun(self: Mover, x: integer, y: integer, options: Mover.go_to): boolean|nil
+---@overload async fun(self: Mover, x: integer, y: integer, diagonal?: boolean, options: Mover.go_to): boolean|nil
+function class:go_to(x, y, diagonal, window) end
+
+--- A move of one turn on the spot.
+---
+--- It waits until it is done.
+---@async
+---@param direction string
+---@return boolean|nil
+function class:face(direction) end
+
+--- A move of one jump to any free cell.
+---
+--- It waits until it is done.
+---@async
+---@param x integer
+---@param y integer
+---@return boolean|nil
+function class:teleport(x, y) end
+
+--- Lets the current step finish, and drops the rest and the moves that wait.
+function class:stop() end
+end
+
+do
+--- Solid blocks, who and what stands on the map, and the sources that mods add.
+---@class Obstacles
+---@field enabled boolean # Whether the dynamic layer counts. Blocks and sources always do.
+---@field view_range integer|nil # If set, the dynamic layer holds only what is within so many cells of the hero.
+---@field dirty boolean # Read-only. Whether the dynamic layer has changes that wait for a rebuild.
+---@field rebuilds integer # Read-only. How often the dynamic layer has been rebuilt.
+---@field stalls Stall[] # Read-only. The map's stalls, oldest first.
+---@field effects Effect[] # Read-only. The map's effects, oldest first.
+---@field zones Zone[] # Read-only. The map's zones, oldest first.
+local class = {}
+
+---@class Obstacles.cost
+---@field mover? Mover
+
+--- The steps that entering a cell costs `mover`: 1 if it is free, none if it is blocked.
+---@param x integer
+---@param y integer
+---@param mover? Mover
+---@return number|nil
+---@overload fun(self: Obstacles, x: integer, y: integer, options: Obstacles.cost): number|nil
+function class:cost(x, y, mover) end
+
+---@class Obstacles.add_source
+---@field area? [integer, integer, integer, integer]
+
+--- Adds a function of `(x, y, mover)`, or an object with such a method named `cost`.
+---
+--- It gives false to block the cell, a number of extra steps, or nothing. With `area`, which is `(x, y, width, height)`, it is asked about no other cells.
+---@param source any
+---@param options? Obstacles.add_source
+---@return Source
+function class:add_source(source, options) end
+
+---@class Obstacles.add_stall
+---@field open? boolean # Default: `true`.
+
+--- Sets up a stall. One or two block their cell, and three or more turn it soft.
+---@param x integer
+---@param y integer
+---@param options? Obstacles.add_stall
+---@return Stall
+function class:add_stall(x, y, options) end
+
+---@class Obstacles.add_effect
+---@field blocking? boolean # Default: `false`.
+---@field cost? number # Default: `0`.
+
+--- Puts an effect on a cell. It may block it, or add `cost` steps.
+---@param x integer
+---@param y integer
+---@param options? Obstacles.add_effect
+---@return Effect
+function class:add_effect(x, y, options) end
+
+---@class Obstacles.add_zone
+---@field soft? boolean # Default: `true`.
+
+--- Adds a rectangle in which every dynamic obstacle is soft.
+---@param x integer
+---@param y integer
+---@param width integer
+---@param height integer
+---@param options? Obstacles.add_zone
+---@return Zone
+function class:add_zone(x, y, width, height, options) end
+end
+
+--- A way over a map.
+---@class Path
+---@field cells [integer, integer][] # Read-only. Each `(x, y)`, from the start to the goal, both included.
+---@field cost number # Read-only. In steps.
+
+do
+--- Something that an owner registered. A subclass calls `hold` and overrides `release`.
+---@class Registration
+local class = {}
+
+--- Takes this back. Asking again does nothing.
+function class:cancel() end
+end
+
+--- One file of a mod or of the game. What it refers to is found in the same tree.
+---@class Resource
+
+do
+--- A mod's scripts are called `modid:name`. A bare name means the mod's own, else the game's.
+---@class Script: Registration
+---@field name string # Read-only.
+local class = {}
+
+--- Runs it up to its first wait. If it is playing already, that run is given.
+---@return ScriptRun
+function class:play() end
+end
+
+do
+--- It belongs to the mod that defined the script. `cancel()` ends it.
+---@class ScriptRun: Registration
+---@field name string # Read-only.
+---@field step_timeout number # Game time that a fast-forward gives a handler that ignores it.
+---@field state "cancelled"|"ended"|"failed"|"line"|"menu"|"waiting" # Read-only. What it waits for, or how it ended.
+---@field done boolean # Read-only. Whether its main line is over. A fork may still run.
+---@field line Line|nil # Read-only. The line or menu to show. Of several in parallel branches, it is the first.
+---@field refusal string|nil # Read-only. The newest message of a handler that refuses to be skipped, or none.
+local class = {}
+
+--- Goes past the line that is shown, and tells whether there was one. It is no skip.
+---@return boolean
+function class:advance() end
+
+--- Takes the menu's choice `n`, counted from 1.
+---@param n integer
+function class:choose(n) end
+
+---@class ScriptRun.skip
+---@field forced? boolean # Default: `false`.
+
+--- Asks all that waits to finish. Lines and waits do; a handler decides for itself.
+---@param forced? boolean # Default: `false`.
+---@overload fun(self: ScriptRun, options: ScriptRun.skip)
+function class:skip(forced) end
+
+--- Skips until a "menu", the "end", or a handler that has "refused" or "stalled".
+---
+--- It waits until it is done.
+---@async
+---@return string
+function class:fast_forward() end
+
+--- Steps back to the line or menu before, with the game as it was. Tells if it could.
+---@return boolean
+function class:undo() end
+
+--- Waits until it has ended, failed or been cancelled.
+---
+--- It waits until it is done.
+---@async
+function class:finished() end
+end
+
+do
+--- `data_of` gives an owner's stored data by service, which outlives its services.
+---@class Services
+local class = {}
+
+--- Gives the service a name and its stored data, if there is any. Returns the service.
+---@param name string
+---@param service any
+---@return any
+function class:register(name, service) end
+
+--- The service of that name. An unknown name is an error.
+---@param name string
+---@return any
+function class:get(name) end
+
+--- Whether there is a service of that name.
+---@param name string
+---@return boolean
+function class:has(name) end
+end
+
+---@class Sides
+---@field hero Hero # Read-only.
+---@field enemy Enemy # Read-only.
+---@field hero_figures Figures # Read-only.
+---@field enemy_figures Figures # Read-only.
+
+do
+--- Calls every listener in load order, and goes on after an error.
+---@class Signal
+local class = {}
+
+--- Adds a listener, which is given what `emit` is.
+---@param fn function
+---@return Registration
+function class:on(fn) end
+
+--- Removes a listener of your own, and tells whether it was there.
+---@param fn function
+---@return boolean
+function class:off(fn) end
+
+--- Calls the listeners.
+---@param ... any
+function class:emit(...) end
+end
+
+--- What `add_source` gives. `cancel()` takes the source away.
+---@class Source: Callback
+
+--- A rule that changes the blows of a fight.
+---@class Special: Definition
+
+do
+--- `world.specials`.
+---@class Specials
+local class = {}
+
+--- The full names of all that is defined, sorted.
+---@return string[]
+function class:names() end
+
+---@class Specials.patch
+---@field changes? function|table<string, any>
+---@field [string] any
+
+--- Lays new values, or a function from the old values to new ones, over a definition.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param name string
+---@param changes? function|table<string, any>
+---@param options? Specials.patch
+---@return Registration
+function class:patch(name, changes, options) end
+
+---@class Specials.define
+---@field order? number # Default: `1000`.
+---@field settings? table<string, any>
+---@field sprite? string
+---@field [string] any
+
+--- Defines a special. `calculate(blows, settings)` changes `blows` and nothing else.
+---
+--- The classic nine have the orders 100 to 900. A kind's settings must be of the types of the defaults in `settings`, if there are any.
+---@param name string
+---@param calculate function
+---@param options? Specials.define
+---@return Special
+function class:define(name, calculate, options) end
+
+--- The special with this name, or none.
+---@param name string
+---@return Special|nil
+function class:get(name) end
+end
+
+--- An open one blocks its cell, but three or more turn the cell soft.
+---@class Stall: CellMark
+---@field open boolean # A closed stall is no obstacle.
+
+--- One step, from (`from_x`, `from_y`) to (`x`, `y`).
+---@class Step
+---@field kind "face"|"teleport"|"walk" # Read-only.
+---@field direction string # Read-only. The way that it goes or turns. Forward and backward arrive as a real direction.
+---@field from_x integer # Read-only.
+---@field from_y integer # Read-only.
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+
+--- A cell as Tiled draws it. The diagonal flip, which swaps x and y, is applied first.
+---@class Tile
+---@field gid integer # Read-only.
+---@field flipped_horizontally boolean # Read-only.
+---@field flipped_vertically boolean # Read-only.
+---@field flipped_diagonally boolean # Read-only.
+---@field rotated_120 boolean # Read-only. Only on a hexagonal map.
+
+--- A callback that runs now, later or again and again. `cancel()` also ends a run that waits.
+---@class Timer: Registration
+
+do
+--- The hero walked into something solid. Preventing it calls off a fight.
+---@class Touch: TriggerEvent
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return Touch
+function class:clone() end
+end
+
+--- Its state is the world's and its services', so it adds nothing to `serialize`.
+---@class Tower: World
+
+do
+--- What the listeners of a trigger are given, and then the functions bound to it.
+---@class TriggerEvent: Event
+---@field trigger string # Read-only.
+---@field map GameMap # Read-only.
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+---@field layer MapLayer|nil # Read-only. The layer of `block`.
+---@field block integer # Read-only. The door, or the block that the function is bound to, or else the cell's top block.
+---@field enemy Enemy|nil # Read-only.
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return TriggerEvent
+function class:clone() end
+end
+
+do
+--- A tile world. With no host it works too, and nothing in it takes time.
+---@class World
+---@field blocks Blocks # Read-only.
+---@field items Items # Read-only.
+---@field enemy_kinds EnemyKinds # Read-only.
+---@field specials Specials # Read-only.
+---@field maps LiveCollection<GameMap> # Read-only.
+---@field layers LiveCollection<MapLayer> # Read-only.
+---@field tiles LiveCollection<DynamicTile> # Read-only.
+---@field enemies LiveCollection<Enemy> # Read-only.
+---@field hero Hero # Read-only.
+---@field combat Combat # Read-only.
+---@field executor Executor # Read-only.
+local class = {}
+
+--- Adds a map with no layers.
+---@param id string
+---@param width integer
+---@param height integer
+---@return GameMap
+function class:add_map(id, width, height) end
+
+---@class World.load_map
+---@field id? string
+
+--- Adds the map of a Tiled file, or applies the file's changes to the one it gave before.
+---@param path Resource|string
+---@param id? string
+---@return GameMap
+---@overload fun(self: World, path: Resource|string, options: World.load_map): GameMap
+function class:load_map(path, id) end
+
+--- The map with this id, or none.
+---@param id string
+---@return GameMap|nil
+function class:get_map(id) end
+
+--- Ends a map with its layers, enemies and hooks. The hero's map cannot be removed.
+---@param map GameMap|string
+function class:remove_map(map) end
+
+--- Shows the player a short line.
+---@param text integer|number|string
+function class:tip(text) end
+end
+
+do
+--- A rectangle whose top left cell is (x, y).
+---@class Zone: Mark
+---@field soft boolean # Whether every dynamic obstacle in it is soft.
+---@field width integer # Read-only.
+---@field height integer # Read-only.
+local class = {}
+
+--- Changes its size. It may reach past the map's edge.
+---@param width integer
+---@param height integer
+function class:resize(width, height) end
+end
