@@ -3,15 +3,25 @@
 import typer
 
 from modhost.cli.bisecting import find_guilty_mods
+from modhost.cli.check import check
+from modhost.cli.init import init
 from modhost.cli.listing import list_mods
+from modhost.cli.new import new
+from modhost.cli.pack import pack
 from modhost.cli.replay import replay
 from modhost.cli.run import run
 from modhost.cli.sdk import sdk
+from modhost.cli.test import PASS_ON, run_tests
 from modhost.cli.trust import trust
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(run)
+app.command()(init)
+app.command()(new)
 app.command("list")(list_mods)
+app.command()(check)
+app.command("test", context_settings=PASS_ON)(run_tests)
+app.command()(pack)
 app.command()(trust)
 app.command()(sdk)
 app.command()(replay)

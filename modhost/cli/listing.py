@@ -6,21 +6,24 @@ from typing import Annotated, Any, Final
 
 import typer
 
-from modhost import Fault, ModRecord, Survey, printable, survey
-from modhost.cli.options import DEFAULT_MODS, Mods, NoPython, reporting
+from modhost import Fault, ModRecord, Survey, printable
+from modhost.cli.folder import look
+from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, reporting
 
 _LANGUAGES: Final = {"lua": "Lua", "python": "Python, full rights", None: "-"}
 
 
 def list_mods(
     mods: Mods = None,
+    game: Game = DEFAULT_GAME,
     no_python: NoPython = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for tools.")] = False,
 ) -> None:
     """List the mods in load order, with their problems. None of their code runs."""
     folder = mods or DEFAULT_MODS
     with reporting():
-        listing = _listing(survey(folder, python=not no_python))
+        listing = _listing(look(folder, make_game(game), python=not no_python))
         if as_json:
             typer.echo(json.dumps(listing, indent=2))
         else:

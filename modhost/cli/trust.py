@@ -4,15 +4,17 @@ from typing import Annotated
 
 import typer
 
-from modhost import printable, survey
-from modhost.cli.options import DEFAULT_MODS, Mods, reporting
+from modhost.cli.folder import look, say
+from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost.cli.options import DEFAULT_MODS, Game, Mods, reporting
 
 
 def trust(
     id: Annotated[str, typer.Argument(metavar="ID", help="The mod, as modhost list names it.")],
     mods: Mods = None,
+    game: Game = DEFAULT_GAME,
 ) -> None:
     """Let the Python in a mod's zip run, with your full rights, until that file changes."""
     with reporting():
-        survey(mods or DEFAULT_MODS, trust=id)
-        typer.echo(printable(f"{id} is trusted with your full rights, until its zip changes."))
+        look(mods or DEFAULT_MODS, make_game(game), trust=id)
+        say(f"{id} is trusted with your full rights, until its zip changes.")

@@ -1,0 +1,144 @@
+"""Runs the functions of a `test_*.lua` file inside their mod's sandbox."""
+
+import inspect
+import reprlib
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Final
+
+from modhost import Callback, ModError, Task, acting_as, expose
+from modhost.core.foreign import ForeignFunction
+from modhost.lua.modules import source_of
+from modhost.lua.program import LuaProgram
+from modhost.testing.bench import ModTest
+
+_SHOWN: Final = reprlib.Repr()
+_SHOWN.maxstring, _SHOWN.maxlist, _SHOWN.maxdict = 2000, 50, 50
+
+
+class LuaTest:
+    """The `t` that a Lua test is given."""
+
+    def __init__(self, bench: ModTest[Any], options: dict[str, Any] | None) -> None:
+        self._bench = bench
+        self._options = options
+        self.wanted_options: dict[str, Any] | None = None
+
+    @expose
+    def given(
+        self,
+        *,
+        settings: dict[str, Any] | None = None,
+        mods: list[str] | None = None,
+        seed: int = 0,
+    ) -> None:
+        """Starts the test again, on a fresh game with these options."""
+        options = {"settings": settings, "mods": mods or (), "seed": seed}
+        if self._options is None:
+            self.wanted_options = options
+        if options != self._options:
+            raise ModError("t:given serves once in a test. Put all the options in its first line.")
+
+    @expose
+    async def command(self, line: str) -> str:
+        """Runs a console line to its end, and gives its text."""
+        return await self._bench.host.command(line)
+
+    @expose
+    async def wait(self, seconds: float) -> None:
+        """Lets game time pass."""
+        await self._bench.host.clock.wait(seconds)
+
+    @property
+    @expose
+    def log(self) -> list[str]:
+        """The mods' log lines so far."""
+        return list(self._bench.log)
+
+    @expose
+    def expect_fault(self, text: str) -> None:
+        """Faults that contain `text` no longer fail the test. It fails if there is none."""
+        self._bench.expect_fault(text)
+
+    @expose
+    def equal(self, actual: Any = None, expected: Any = None) -> None:
+        """Fails unless the two are equal. Tables are compared by their contents."""
+        if not _same(actual, expected):
+            raise ModError(f"expected {_show(expected)}, and got {_show(actual)}")
+
+    @expose
+    def contains(self, whole: str | list[Any], part: Any) -> None:
+        """Fails unless a string has this text in it, or a list this item."""
+        if not (
+            str(part) in whole if isinstance(whole, str) else any(_same(x, part) for x in whole)
+        ):
+            raise ModError(f"expected {_show(part)} in {_show(whole)}")
+
+
+def find_tests(bench: ModTest[Any]) -> dict[str, int]:
+    """Each test's name and line, in the file's order."""
+    lines = {name: int(fn.where.rpartition(":")[2]) for name, fn in _run_file(bench).items()}
+    if not lines:
+        message = "it has no test. Write each as a global function: function test_NAME(t) ... end"
+        raise ModError(message, where=str(bench.subject.file))
+    return dict(sorted(lines.items(), key=lambda item: item[1]))
+
+
+def run_test(
+    new_bench: Callable[..., AbstractContextManager[ModTest[Any]]],
+    name: str,
+    options: dict[str, Any] | None = None,
+) -> None:
+    """Raises `ModError` if the test fails."""
+    with new_bench(**options or {}) as bench:
+        tools = LuaTest(bench, options)
+        failure = bench.run(_call, bench, name, tools)
+        if tools.wanted_options is None:
+            if failure:
+                raise ModError("\n".join([failure, *bench.unexpected_faults()]))
+            return bench.finish()
+    return run_test(new_bench, name, tools.wanted_options)
+
+
+def _run_file(bench: ModTest[Any]) -> dict[str, ForeignFunction]:
+    run, name = bench.mod.run, bench.subject.file_name
+    if run is None or not isinstance(run.program, LuaProgram):
+        message = f"a Lua test needs a Lua mod's sandbox. Test {bench.mod.id} in Python."
+        raise ModError(message, where=str(bench.subject.file))
+    runtime, code = run.program.runtime, run.source.code
+    with acting_as(run.owner):
+        environment = runtime.ask("run", name, source_of(code, name))
+        if run.stop is not None:
+            raise run.stop.to_error()
+        functions: dict[str, ForeignFunction] = runtime.references.table(environment).methods()
+    here = f"{code.files.show(name)}:"
+    return {n: f for n, f in functions.items() if n.startswith("test") and f.where.startswith(here)}
+
+
+async def _call(bench: ModTest[Any], name: str, tools: LuaTest) -> str:
+    """Gives the failure as text, which holds none of the mod's objects."""
+    test = Callback(_run_file(bench)[name], name, waits=True, returns=False)
+    try:
+        if inspect.isawaitable(rest := test.invoke(tools)):
+            await Task(rest, test, bench.host.clock).join()
+    except ModError as error:
+        frames = error.trace.splitlines()
+        return "\n    ".join([str(error), *(frames if len(frames) > 1 else ())])
+    if test.owner.stopped or not test.owner.alive:
+        return f"{test.where}: its mod was stopped, so the test did not reach its end."
+    return ""
+
+
+def _same(a: object, b: object) -> bool:
+    """As Python's `==`, but that true is not 1, as in Lua."""
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(_same, a, b))
+    if isinstance(a, dict) and isinstance(b, dict):
+        return a.keys() == b.keys() and all(_same(a[key], b[key]) for key in a)
+    return a == b and isinstance(a, bool) == isinstance(b, bool)
+
+
+def _show(value: object) -> str:
+    if value is None or isinstance(value, bool):
+        return "nil" if value is None else str(value).lower()
+    return _SHOWN.repr(value)

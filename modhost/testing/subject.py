@@ -1,0 +1,96 @@
+"""Which mod a test file is about, and the shelf that shows a host only what the test needs."""
+
+import dataclasses
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from modhost import Limits, ModError, did_you_mean
+from modhost.core.files import Folder, read_limited
+from modhost.loader.names import loosely
+from modhost.loader.shelf import Shelf
+from modhost.loader.source import Found, ModSource
+
+
+class _DefaultShelf(Shelf):
+    """The player's settings.toml is not read, so a test gives one result on every machine."""
+
+    def _read_choices(self, *, patient: bool) -> set[str]:
+        return set()
+
+
+class Subject(_DefaultShelf):
+    """The mod that `file` tests, with its dependencies and the mods in `others`.
+
+    A Lua test file joins the mod's sources, so that its errors are located as the mod's are.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        file: Path,
+        *,
+        id: str | None = None,
+        others: Collection[str] = (),
+        settings: Mapping[str, Any] | None = None,
+        limits: Limits,
+        entry_points: bool = False,
+    ) -> None:
+        everything = _DefaultShelf(folder, limits, entry_points=entry_points)
+        mods = {each: everything.copies(each) for each in sorted(everything.scan())}
+        for name in [*others, *filter(None, [id])]:
+            if name not in mods:
+                raise ModError(f"there is no mod '{name}' in {folder}.{did_you_mean(name, mods)}")
+        self._tested = mods[id][0] if id else _tested_by(file, folder, mods)
+        self.id = self._tested.id
+        self.file = file
+        self.file_name = ""
+        """The test file's name among the sources of a Lua mod."""
+        self.wanted = [self.id, *others]
+        super().__init__(
+            folder,
+            limits,
+            entry_points=entry_points,
+            overrides={self.id: settings or {}},
+            only=_with_dependencies(self.wanted, mods),
+        )
+
+    def copies(self, id: str) -> list[Found]:
+        """A packed copy beside the mod never stands in for it."""
+        copies = super().copies(id)
+        return [each for each in copies if id != self.id or each.path == self._tested.path]
+
+    def _with_settings(self, source: ModSource) -> ModSource:
+        code, file = source.code, self.file
+        if source.path == self._tested.path and file.suffix == ".lua" and source.language == "lua":
+            assert isinstance(code.files, Folder)
+            self.file_name = Path(os.path.relpath(file, code.files.root)).as_posix()
+            sources = {**code.sources, self.file_name: read_limited(file, str(file), self._limits)}
+            source = dataclasses.replace(source, code=dataclasses.replace(code, sources=sources))
+        return super()._with_settings(source)
+
+
+def _tested_by(file: Path, folder: Path, mods: Mapping[str, list[Found]]) -> Found:
+    """The mod in whose folder the file is, or else the one that it is named for."""
+    copies = [copy for each in mods.values() for copy in each if copy.path.suffix != ".zip"]
+    name = file.stem.removeprefix("test_")
+    around = (copy for copy in copies if file.is_relative_to(copy.path))
+    named = (copy for copy in copies if loosely(copy.id) == loosely(name))
+    if found := next(around, None) or next(named, None):
+        return found
+    raise ModError(
+        f"it is in no mod's folder, and {folder} has no mod '{name}'. "
+        f"Move it into the mod, or call it test_ID{file.suffix}.{did_you_mean(name, mods)}",
+        where=str(file),
+    )
+
+
+def _with_dependencies(ids: list[str], mods: Mapping[str, list[Found]]) -> set[str]:
+    found, due = set(), list(ids)
+    while due:
+        if (id := due.pop()) not in found:
+            found.add(id)
+            manifests = [each.manifest for each in mods.get(id, ()) if isinstance(each, ModSource)]
+            due += [need.id for manifest in manifests for need in manifest.depends]
+    return found

@@ -1,0 +1,10 @@
+function test_a_fight_counts_towards_two_titles(t)
+  t:command("up 5")
+  t:contains(t:command("achievements"), "beat 5 enemies (1/5)")
+  t:contains(t:command("achievements"), "lose 300 hp (18/300)")
+end
+
+function test_any_mod_can_report_a_deed(t)
+  mod.events:queue("deed").writer:send { kind = "finds", amount = 10 }
+  t:contains(t:command("achievements"), "[x] Magpie")
+end
