@@ -665,6 +665,7 @@ do
 local class = {}
 
 ---@class Events.on
+---@field fn? fun(arg1: any): any
 ---@field capture? boolean # Default: `false`.
 ---@field custom? boolean # Default: `false`.
 
@@ -674,6 +675,7 @@ local class = {}
 ---@param capture? boolean # Default: `false`.
 ---@param options? Events.on
 ---@return Registration
+---@overload fun(self: Events, name_or_type: string, options: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: string, fn: (fun(arg1: any): any), options: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "after_change_floor", fn: (fun(event: AfterChangeFloor): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "after_door", fn: (fun(event: AfterDoor): any), capture?: boolean, options?: Events.on): Registration
@@ -694,6 +696,7 @@ local class = {}
 function class:on(name_or_type, fn, capture, options) end
 
 ---@class Events.off
+---@field fn? fun(arg1: any): any
 ---@field custom? boolean # Default: `false`.
 
 --- Removes a listener of your own, and tells whether it was there.
@@ -701,6 +704,7 @@ function class:on(name_or_type, fn, capture, options) end
 ---@param fn fun(arg1: any): any
 ---@param options? Events.off
 ---@return boolean
+---@overload fun(self: Events, name_or_type: string, options: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "after_change_floor", fn: (fun(event: AfterChangeFloor): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "after_door", fn: (fun(event: AfterDoor): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "after_fight", fn: (fun(event: AfterFight): any), options?: Events.off): boolean
@@ -1017,6 +1021,33 @@ local class = {}
 
 --- Stops delivery and calls the hook's `destroy`, once however often it is asked.
 function class:unload() end
+end
+
+do
+--- `tower.hud`. What a mod adds here goes when the mod does.
+---@class Hud
+local class = {}
+
+---@class Hud.add_line
+---@field icon? string
+---@field colour? string # Default: `"white"`.
+
+--- Adds a line to the side panel. `fn` gives its text, or none to hide it.
+---@param fn fun(): any
+---@param options? Hud.add_line
+---@return Registration
+function class:add_line(fn, options) end
+
+---@class Hud.bind_key
+---@field help? string # Default: `""`.
+
+--- Runs `fn` when a key is pressed. It may wait, and what it returns is shown.
+---@param key string
+---@param fn fun(): any
+---@param help? string # Default: `""`.
+---@return Registration
+---@overload fun(self: Hud, key: string, fn: (fun(): any), options: Hud.bind_key): Registration
+function class:bind_key(key, fn, help) end
 end
 
 do
@@ -1537,6 +1568,7 @@ function class:cost(x, y, mover) end
 function class:add_source(source, options) end
 
 ---@class Obstacles.add_stall
+---@field y? integer
 ---@field open? boolean # Default: `true`.
 
 --- Sets up a stall. One or two block their cell, and three or more turn it soft.
@@ -1544,9 +1576,11 @@ function class:add_source(source, options) end
 ---@param y integer
 ---@param options? Obstacles.add_stall
 ---@return Stall
+---@overload fun(self: Obstacles, x: integer, options: Obstacles.add_stall): Stall
 function class:add_stall(x, y, options) end
 
 ---@class Obstacles.add_effect
+---@field y? integer
 ---@field blocking? boolean # Default: `false`.
 ---@field cost? number # Default: `0`.
 
@@ -1555,9 +1589,13 @@ function class:add_stall(x, y, options) end
 ---@param y integer
 ---@param options? Obstacles.add_effect
 ---@return Effect
+---@overload fun(self: Obstacles, x: integer, options: Obstacles.add_effect): Effect
 function class:add_effect(x, y, options) end
 
 ---@class Obstacles.add_zone
+---@field y? integer
+---@field width? integer
+---@field height? integer
 ---@field soft? boolean # Default: `true`.
 
 --- Adds a rectangle in which every dynamic obstacle is soft.
@@ -1567,6 +1605,9 @@ function class:add_effect(x, y, options) end
 ---@param height integer
 ---@param options? Obstacles.add_zone
 ---@return Zone
+---@overload fun(self: Obstacles, x: integer, options: Obstacles.add_zone): Zone
+---@overload fun(self: Obstacles, x: integer, y: integer, options: Obstacles.add_zone): Zone
+---@overload fun(self: Obstacles, x: integer, y: integer, width: integer, options: Obstacles.add_zone): Zone
 function class:add_zone(x, y, width, height, options) end
 end
 
@@ -1720,6 +1761,7 @@ function class:names() end
 function class:patch(name, changes, options) end
 
 ---@class Specials.define
+---@field calculate? function
 ---@field order? number # Default: `1000`.
 ---@field settings? table<string, any>
 ---@field sprite? string
@@ -1732,6 +1774,7 @@ function class:patch(name, changes, options) end
 ---@param calculate function
 ---@param options? Specials.define
 ---@return Special
+---@overload fun(self: Specials, name: string, options: Specials.define): Special
 function class:define(name, calculate, options) end
 
 --- The special with this name, or none.
@@ -1776,6 +1819,7 @@ end
 
 --- Its state is the world's and its services', so it adds nothing to `serialize`.
 ---@class Tower: World
+---@field hud Hud # Read-only.
 
 do
 --- What the listeners of a trigger are given, and then the functions bound to it.

@@ -51,6 +51,9 @@ class Paddle(Hookable[PaddleHooks]):
         """
 
     @expose
+    def paint(self, name: str, shade: int, *, gloss: bool = False) -> None: ...
+
+    @expose
     async def repeat(self, choose: Callable[[], int | None]) -> list[int | str]: ...
 
 
@@ -109,6 +112,7 @@ def test_the_checked_in_sdk_and_reference_are_fresh(tmp_path):
         "---@param options Paddle.widen",
         '---@field ["until"] number',
         "---@overload fun(self: Paddle, options: Paddle.widen)",
+        "---@overload fun(self: Paddle, name: string, options: Paddle.paint)",
         "---@param choose fun(): integer|nil",
         "---@return (integer|string)[]",
         "---@field points integer # Read-only.",

@@ -159,9 +159,21 @@ def _method(cls: Class, method: Function, events: dict[str, str]) -> Iterator[st
         yield f"class[{literal(method.name)}] = function({', '.join(names)}) end"
 
 
+def _nameable(method: Function) -> list[Value]:
+    """The positional parameters that the trailing table is offered for.
+
+    It can supply any, but a form for each would hide every missing argument from the editor.
+    """
+    return [
+        each
+        for index, each in enumerate(method.parameters)
+        if each.optional or (index and method.keywords and each.name != "...")
+    ]
+
+
 def _options(name: str, method: Function) -> Iterator[str]:
     """The class of the trailing table."""
-    fields = [*(each for each in method.parameters if each.optional), *method.keywords]
+    fields = [*(replace(each, optional=True) for each in _nameable(method)), *method.keywords]
     if fields or method.other_keywords:
         yield f"---@class {name}"
         yield from map(_field, fields)
@@ -171,7 +183,7 @@ def _options(name: str, method: Function) -> Iterator[str]:
 
 
 def _forms(method: Function, options: str) -> Iterator[Function]:
-    """The ways to call it: in full, then with a table in place of each optional argument."""
+    """The ways to call it: in full, then with a table in place of the last arguments."""
     table = Value("options", options, optional=all(each.optional for each in method.keywords))
     is_variadic = any(each.name == "..." for each in method.parameters)
     if (method.keywords or method.other_keywords) and not is_variadic:
@@ -179,6 +191,6 @@ def _forms(method: Function, options: str) -> Iterator[Function]:
     else:
         yield method
     for index, each in enumerate(method.parameters):
-        if each.optional and not re.search(r"^any$|\btable\b", each.type):
+        if each in _nameable(method) and not re.search(r"^any$|\btable\b", each.type):
             given = (*method.parameters[:index], replace(table, optional=False))
             yield replace(method, parameters=given)
