@@ -12,6 +12,7 @@ test: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy examples
+	$(BIN)/mypy --explicit-package-bases --exclude 'mods/.*test_' mods sdk/templates
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto $(ARGS)
 

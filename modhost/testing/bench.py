@@ -51,7 +51,7 @@ class ModTest(SyncHost[GameT]):
             limits=limits,
             entry_points=options.get("entry_points", False),
         )
-        super().__init__(game, self.subject, seed=seed, limits=limits)  # type: ignore[arg-type]
+        super().__init__(game, self.subject, seed=seed, limits=limits)
         self.log: Final[list[str]] = []
         """The mods' log lines so far, each as `[id] text`."""
         self.leftovers: Final = Leftovers(self)

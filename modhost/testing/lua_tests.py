@@ -118,13 +118,15 @@ def _run_file(bench: ModTest[Any]) -> dict[str, ForeignFunction]:
 async def _call(bench: ModTest[Any], name: str, tools: LuaTest) -> str:
     """Gives the failure as text, which holds none of the mod's objects."""
     test = Callback(_run_file(bench)[name], name, waits=True, returns=False)
+    task = None
     try:
         if inspect.isawaitable(rest := test.invoke(tools)):
-            await Task(rest, test, bench.host.clock).join()
+            task = Task(rest, test, bench.host.clock)
+            await task.join()
     except ModError as error:
         frames = error.trace.splitlines()
         return "\n    ".join([str(error), *(frames if len(frames) > 1 else ())])
-    if test.owner.stopped or not test.owner.alive:
+    if test.owner.stopped or (task and task.cancelled):
         return f"{test.where}: its mod was stopped, so the test did not reach its end."
     return ""
 
