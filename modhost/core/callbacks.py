@@ -56,7 +56,8 @@ class Callback(Registration):
     """A function of either language, bound to the owner that passed it.
 
     It does nothing once that owner is gone. Only with `waits` may it wait, and it is then run
-    with `start` or `run`. Turn `returns` off if nothing reads the result. `adapt` wraps the
+    with `start` or `run`. Turn `returns` off if nothing reads the result, and say how many
+    arguments it is `given` if that is fixed: both make Lua faster. `adapt` wraps the
     function for callers whose arguments differ from its own.
     """
 
@@ -70,12 +71,16 @@ class Callback(Registration):
         waits: bool = False,
         returns: bool = True,
         band: int = Band.NORMAL,
+        given: int | None = None,
         owner: Owner | None = None,
         adapt: Callable[[Callable[..., Any]], Callable[..., Any]] | None = None,
     ) -> None:
         target = function
         if isinstance(function, ForeignFunction):
-            owner, target = function.owner, function.entry(waits=waits, returns=returns)
+            owner, target = (
+                function.owner,
+                function.entry(waits=waits, returns=returns, given=given),
+            )
         super().__init__(owner)
         self.name: Final = name
         self.where: Final = defined_at(function)

@@ -26,11 +26,11 @@ class ForeignFunction(ABC):
     parameters: tuple[str, ...]
 
     @abstractmethod
-    def entry(self, *, waits: bool, returns: bool) -> Callable[..., Any]:
+    def entry(self, *, waits: bool, returns: bool, given: int | None = None) -> Callable[..., Any]:
         """The bare way in, which raises the function's errors.
 
         With `waits`, a call that has to wait returns an awaitable for the rest of it. Without
-        `returns`, its result is dropped unread.
+        `returns`, its result is dropped unread. `given` is the count of arguments, if fixed.
         """
 
     @abstractmethod

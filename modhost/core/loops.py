@@ -33,13 +33,13 @@ def loop(_list, /, {parameters}):
             try:
                 {call}
             except BaseException as _error:
-                _callback.failed(_error)
                 {on_error}
     finally:
         _running.caller = _caller
         _running.depth = _depth
 """
 
+ISOLATE: Final = "_callback.failed(_error)"
 CALL_ALL: Final = "_fn({arguments})"
 FIRST_RESULT: Final = "if (_result := _fn({arguments})) is not None: return _result"
 
@@ -50,7 +50,7 @@ def make_loop(
     call: str = CALL_ALL,
     *,
     before: str = "",
-    on_error: str = "",
+    on_error: str = ISOLATE,
     names: Mapping[str, object] | None = None,
 ) -> Callable[..., Any]:
     """A method for a `CallbackList` that runs the statement `call` for each callback."""

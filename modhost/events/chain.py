@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from modhost.core.callbacks import Band, Callback
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.loops import make_loop
+from modhost.core.loops import ISOLATE, make_loop
 from modhost.core.owner import Registration
 from modhost.core.running import this_thread
 from modhost.events.event import AnyEvent, PlainEvent, as_event
@@ -19,7 +19,9 @@ from modhost.events.payload import FROM_LUA
 _STOPPABLE: Final = "_set(event, '_unheard', _callbacks := iter(_callbacks))"
 _NAMES: Final = {"_set": object.__setattr__}
 _GO_ON: Final = make_loop("send", "event", before=_STOPPABLE, names=_NAMES)
-_GUARDED: Final = make_loop("send", "event", before=_STOPPABLE, on_error="break", names=_NAMES)
+_GUARDED: Final = make_loop(
+    "send", "event", before=_STOPPABLE, on_error=f"{ISOLATE}; break", names=_NAMES
+)
 
 
 class EventChain:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Coroutine, Generator, Iterator, Sequence
-from typing import Any, Final
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator
+from typing import Any, Final, TypeAlias, cast
 
-from modhost.core import runaway
-from modhost.core.callbacks import Callback, CallbackList
+from modhost.core.callbacks import Callback
 from modhost.core.clock import ambient_clock
 from modhost.core.future import Future
-from modhost.core.running import this_thread
+from modhost.core.loops import make_loop
 from modhost.core.task import Task
+
+Stop: TypeAlias = tuple[Callback, Awaitable[Any] | BaseException, Iterator[Callback]]
+"""A hook at which inline dispatch stopped, why, and the hooks after it."""
 
 
 class Batch(Future[None], Coroutine[Any, Any, None]):
@@ -22,11 +24,12 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
     It is a `Coroutine`, as the spec's `async def` promises, so it can be given to a task group.
     """
 
-    def __init__(self, callbacks: Sequence[Callback], arguments: tuple[Any, ...]) -> None:
+    def __init__(self, run_inline: Callable[..., Stop | None], arguments: tuple[Any, ...]) -> None:
         super().__init__()
-        self._callbacks = callbacks
+        self.cached: tuple[Callback, ...] = ()
+        """The hooks that have yet to start, under the name that the dispatch loop looks for."""
+        self._run_inline = run_inline
         self._arguments = arguments
-        self._unstarted: Iterator[Callback] = iter(callbacks)
         self._tasks: dict[Task[Any], None] = {}
         self._starting = True
         self._awaited = False
@@ -34,7 +37,7 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         self._steps: Coroutine[Any, Any, None] | None = None
 
     def cancel(self) -> None:
-        self._unstarted = iter(())
+        self.cached = ()
         for task in list(self._tasks):
             task.cancel()
 
@@ -67,34 +70,24 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         if self._steps is not None:
             self._steps.close()
 
-    def _start_more(self) -> None:
-        """Starts hooks up to the first that waits."""
-        running, arguments = this_thread.running, self._arguments
-        caller, depth = running.caller, running.depth
-        waiting = None
-        running.depth = depth + 1
-        try:
-            for callback in self._unstarted:
-                running.caller = callback
-                try:
-                    result = callback.fn(*arguments)
-                except BaseException as error:
-                    self._failed(callback, error)
-                else:
-                    if result is not None and inspect.isawaitable(result):
-                        waiting = callback, result
-                        break
-        finally:
-            running.caller, running.depth = caller, depth
-        if waiting is not None:
-            self._wait_for(*waiting)
-        else:
+    def take_over(self, stop: Stop | None) -> None:
+        """Goes on from where the dispatch loop stopped."""
+        if stop is None:
             self._starting = False
-            self._finish_if_idle()
+            return self._finish_if_idle()
+        callback, outcome, unstarted = stop
+        self.cached = tuple(unstarted)
+        if not isinstance(outcome, BaseException):
+            return self._wait_for(callback, outcome)
+        self._game_error = self._game_error or outcome
+        return self._start_more()
+
+    def _start_more(self) -> None:
+        self.take_over(self._run_inline(self, *self._arguments) if self.cached else None)
 
     def _wait_for(self, callback: Callback, rest: Awaitable[Any]) -> None:
         if self.clock is None:
-            clocks = (each.owner.clock for each in self._callbacks)
+            clocks = (each.owner.clock for each in (callback, *self.cached))
             self.clock = next(filter(None, clocks), None) or ambient_clock()
             if not self.clock.can_run:
                 return asyncio.run(self._wait_with_no_loop(callback, rest))
@@ -119,16 +112,10 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
             self._game_error = self._game_error or error
         self._finish_if_idle()
 
-    def _failed(self, callback: Callback, error: BaseException) -> None:
-        try:
-            callback.failed(error)
-        except BaseException:
-            self._game_error = self._game_error or error
-
     def _finish_if_idle(self) -> None:
         if self._starting or self._tasks:
             return None
-        self._arguments = self._callbacks = ()
+        self._arguments = ()
         if self._game_error is None:
             return self.finish(None)
         if self.clock is not None and not self._awaited:
@@ -136,20 +123,31 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         return self.fail(self._game_error)
 
 
-FINISHED: Final = Batch((), ())
-"""What a dispatch with no hooks returns."""
-FINISHED._start_more()
+class _Finished(Batch):
+    def __await__(self) -> Generator[Any, Any, None]:
+        return cast(Generator[Any, Any, None], iter(()))
 
 
-def start_batch(hooks: CallbackList, arguments: tuple[Any, ...]) -> Batch:
-    callbacks: Sequence[Callback] = hooks.cached or hooks.sort()
-    running = this_thread.running
-    if not running.depth:
-        running.dispatches += 1
-    if running.depth >= running.guard_depth:
-        callbacks = runaway.admit(running, callbacks)
-    batch = Batch(callbacks, arguments)
-    batch._start_more()
-    if batch.done:
-        batch.result()  # The game's own error reaches even a caller that does not await.
-    return batch
+FINISHED: Final = _Finished(lambda: None, ())
+"""What a dispatch returns if no hook had to wait."""
+FINISHED.finish(None)
+
+
+def inline_loop(name: str, parameters: str) -> Callable[..., Stop | None]:
+    """Runs hooks up to the first that waits, or is the game's and raises."""
+    return make_loop(
+        name,
+        parameters,
+        "if (_rest := _fn({arguments})) is not None and _is_awaitable(_rest): "
+        "return _callback, _rest, _callbacks",
+        before="_callbacks = iter(_callbacks)",
+        on_error="if _is_the_games(_callback, _error): return _callback, _error, _callbacks",
+        names={"_is_awaitable": inspect.isawaitable, "_is_the_games": _is_the_games},
+    )
+
+
+def _is_the_games(callback: Callback, error: BaseException) -> bool:
+    """A mod's error becomes its fault here."""
+    if callback.owner.is_mod:
+        callback.failed(error)
+    return not callback.owner.is_mod

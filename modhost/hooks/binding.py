@@ -32,6 +32,7 @@ class Binding:
             waits=self.spec.waits,
             returns=self.spec.first_result,
             band=self.band or band,
+            given=len(self.spec.parameters),
             adapt=self.adapt,
         )
 

@@ -12,11 +12,19 @@ from typing import TYPE_CHECKING, Any, Final
 
 from modhost.core.callbacks import Callback, CallbackList, load_order, reverse_load_order
 from modhost.core.loops import CALL_ALL, FIRST_RESULT, define, make_loop
-from modhost.hooks.batch import FINISHED, Batch, start_batch
+from modhost.hooks.batch import FINISHED, Batch, Stop, inline_loop
 from modhost.hooks.specs import Spec
 
 if TYPE_CHECKING:
     from modhost.hooks.controller import HookController
+
+_START: Final = """\
+def start(_target, {parameters}):
+    _hooks, _under_way = _target
+    if (_stop := _run_inline(_hooks, {parameters})) is None:
+        return _finished
+    return _new_batch(_under_way, _run_inline, _stop, ({parameters},))
+"""
 
 
 class Relay:
@@ -59,17 +67,28 @@ def _silent(spec: Spec) -> Callable[..., Any]:
 
 def _loop(spec: Spec) -> Callable[..., Any]:
     parameters = ", ".join(spec.parameters)
-    if spec.waits:
-        source = f"def start(_target, {parameters}): return _start(*_target, ({parameters},))"
-        return define(spec.name, source, _start=_start_and_track)
-    return make_loop(spec.name, parameters, FIRST_RESULT if spec.first_result else CALL_ALL)
+    if not spec.waits:
+        return make_loop(spec.name, parameters, FIRST_RESULT if spec.first_result else CALL_ALL)
+    return define(
+        spec.name,
+        _START.format(parameters=parameters),
+        _run_inline=inline_loop(spec.name, parameters),
+        _finished=FINISHED,
+        _new_batch=_new_batch,
+    )
 
 
-def _start_and_track(
-    hooks: CallbackList, under_way: dict[Batch, None], arguments: tuple[Any, ...]
+def _new_batch(
+    under_way: dict[Batch, None],
+    run_inline: Callable[..., Stop | None],
+    stop: Stop,
+    arguments: tuple[Any, ...],
 ) -> Batch:
-    batch = start_batch(hooks, arguments)
-    if not batch.done:
+    batch = Batch(run_inline, arguments)
+    batch.take_over(stop)
+    if batch.done:
+        batch.result()  # The game's own error reaches even a caller that does not await.
+    else:
         under_way[batch] = None
         batch.then(lambda: under_way.pop(batch))
     return batch

@@ -58,7 +58,7 @@ class Stage:
 
     def mod_file(self, id: str, path: str) -> Resource | None:
         run = self.mods[id].run if id in self.mods else None
-        return None if run is None else run.source.code.files.find(path)
+        return None if run is None else (run.owner.files or run.source.code.files).find(path)
 
     async def between_ticks(self) -> None:
         """What comes from outside begins between ticks, where a replay can begin it too."""
@@ -69,8 +69,8 @@ class Stage:
         """Buffers swap; then timers and tasks, scheduled listeners, systems and `on_tick` run."""
 
         def finish() -> None:
-            self.scheduled.fire()
-            self.systems.fire()
+            for phase in filter(None, (self.scheduled, self.systems)):
+                phase.fire()
             self.systems_are_due = False
             self.hooks["on_tick"].fire(dt)
 

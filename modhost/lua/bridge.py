@@ -35,19 +35,19 @@ class Bridge:
         self._runtime = runtime
         self._handles = runtime.handles
         self._budget = runtime.budget
-        self._classes: dict[type, int] = {}
+        self.classes: Final[dict[type, int]] = {}
         self._members = [Member("", call_function, object)] * 2  # Number 1 calls a function.
 
     def adopt(self, handle: int) -> int:
         """Lua is making a proxy. Gives its class's number, or -1 for a function."""
         target = self._handles.hold(handle)
-        if is_function(target):
+        if type(target) not in self.classes and is_function(target):
             return -1
-        return self._classes.setdefault(type(target), len(self._classes))
+        return self.classes.setdefault(type(target), len(self.classes))
 
     def describe(self, number: int) -> tuple[int, bytes]:
         """The offset of a class's members, and what its metatable is made from."""
-        catalogue, offset = catalogue_of(list(self._classes)[number]), len(self._members)
+        catalogue, offset = catalogue_of(list(self.classes)[number]), len(self._members)
         if catalogue.packed is None:
             catalogue.packed = Packer(self._runtime).pack([catalogue.description])
         self._runtime.heap.make_room(len(catalogue.packed))

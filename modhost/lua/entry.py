@@ -1,7 +1,7 @@
 """The way from Python into a Lua function, made once for each count of arguments.
 
-It is short for numbers, short strings and objects that the mod has met, while no other Lua
-runs. All else goes by `Runtime.call`, which does the same at leisure.
+It is short for numbers, short strings and objects of classes that the mod has met, while no other
+Lua runs. All else goes by `Runtime.call`, which does the same at leisure.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MOST_ARGUMENTS: Final = 16
 
 _ENTRY: Final = """\
-def entry({parameters}*_):
+def entry({parameters}):
     if stopwatch.runs_for is not None or budget.error is not None:
         return runtime.call(function, mode, ({arguments}))
     how = mode
@@ -55,6 +55,8 @@ _CONVERSION: Final = """\
         how += {bit}
     elif type(a{n}) in NATIVE:
         b{n} = a{n}
+    elif type(a{n}) in classes and (b{n} := runtime.new_handle(a{n})) is not None:
+        how += {bit}
     elif (b{n} := runtime.short_text(a{n})) is None:
         return runtime.call(function, mode, ({arguments}))
 """
@@ -66,35 +68,38 @@ _NAMES: Final = {
 }
 
 
-def make_entry(function: LuaFunction, *, waits: bool, returns: bool) -> Callable[..., Any]:
+def make_entry(
+    function: LuaFunction, *, waits: bool, returns: bool, given: int | None
+) -> Callable[..., Any]:
     """Arguments past those that the function declares do not cross at all."""
     mode = How.WAITS * waits + How.RETURNS * returns
     if function.arity is not None:
-        return _entry(function, mode, function.arity)
+        return _entry(function, mode, function.arity, given)
     entries: dict[int, Callable[..., Any]] = {}
 
     def entry(*args: Any) -> Any:
         if not args:  # The short way would pass a nil, which this function could count.
             return function.runtime.call(function, mode, args)
         if (count := len(args)) not in entries:
-            entries[count] = _entry(function, mode, count)
+            entries[count] = _entry(function, mode, count, count)
         return entries[count](*args)
 
     return entry
 
 
-def _entry(function: LuaFunction, mode: int, count: int) -> Callable[..., Any]:
+def _entry(function: LuaFunction, mode: int, count: int, given: int | None) -> Callable[..., Any]:
     runtime = function.runtime
     if count > _MOST_ARGUMENTS:
         return lambda *args: runtime.call(function, mode, args)
     return define(
         "entry",
-        _source(count),
+        _source(count, given),
         **_NAMES,
         runtime=runtime,
         budget=runtime.budget,
         stopwatch=runtime.budget.stopwatch,
         known=runtime.handles.by_identity.get,
+        classes=runtime.bridge.classes,
         function=function,
         number=function.number,
         mode=mode,
@@ -102,13 +107,16 @@ def _entry(function: LuaFunction, mode: int, count: int) -> Callable[..., Any]:
 
 
 @functools.cache
-def _source(count: int) -> str:
+def _source(count: int, given: int | None) -> str:
     def each(text: str, **more: str) -> str:
         return "".join(text.format(n=n, bit=How.FIRST_HANDLE << n, **more) for n in range(count))
 
     arguments = each("a{n}, ")
+    # Python inlines a call only if the function takes exactly what it is given.
+    is_exact = given is not None and given >= count
+    exact = "".join(f"a{n}, " for n in range(given or 0))
     return _ENTRY.format(
-        parameters=each("a{n}=None, "),
+        parameters=exact if is_exact else each("a{n}=None, ") + "*_",
         arguments=arguments,
         noticeable=NOTICEABLE,
         conversions=each(_CONVERSION, arguments=arguments),

@@ -38,8 +38,8 @@ class LuaFunction(Reference, ForeignFunction):
     def __repr__(self) -> str:
         return f"<Lua function at {self.where or 'the host'}>"
 
-    def entry(self, *, waits: bool, returns: bool) -> Callable[..., Any]:
-        return make_entry(self, waits=waits, returns=returns)
+    def entry(self, *, waits: bool, returns: bool, given: int | None = None) -> Callable[..., Any]:
+        return make_entry(self, waits=waits, returns=returns, given=given)
 
     def __call__(self, *args: Any) -> Any:
         return Callback(self, "a callback")(*args)

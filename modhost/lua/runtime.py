@@ -90,6 +90,13 @@ class Runtime:
         self.heap.make_room(len(data))
         return data
 
+    def new_handle(self, target: object) -> int | None:
+        """The number for a new object, unless it is time for `tidy`."""
+        handles = self.handles
+        if len(handles.by_number) >= self._sweep_at or hasattr(type(target), "__weight__"):
+            return None
+        return handles.number_of(target)
+
     def short_text(self, value: object) -> bytes | None:
         """A short string as it can be pushed, if it is one and there is room."""
         if type(value) is str and len(value) < _SHORT_TEXT and self.heap.has_room(_SHORT_TEXT):
@@ -129,7 +136,7 @@ class Runtime:
             gone = self.lua["sweep"](struct.pack(f"<{len(numbers)}q", *numbers))
         for (number,) in struct.iter_unpack("<q", gone):
             handles.release(number)
-        self._sweep_at = len(handles.by_number) + _SWEEP_AFTER
+        self._sweep_at = min(len(handles.by_number) + _SWEEP_AFTER, limits.handles)
         if len(handles.by_number) >= limits.handles:
             raise limits.exceeded("handles", "it holds too many game objects")
         if handles.weight > limits.memory_bytes:

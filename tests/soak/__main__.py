@@ -1,0 +1,38 @@
+"""`python -m tests.soak MINUTES [SEED]`: the long soak, with the real watcher."""
+
+import asyncio
+import logging
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.soak.bot import Soak
+
+PAUSE = 0.08
+"""Between actions, so that the replay afterwards takes a fraction of the run."""
+
+
+async def main(minutes, seed=1):
+    with tempfile.TemporaryDirectory() as folder:
+        soak = Soak(Path(folder), int(seed), watch=True)
+        began, memory = time.monotonic(), []
+        async with soak.host:
+            while (elapsed := (time.monotonic() - began) / 60 / float(minutes)) < 1:
+                await soak.act()
+                await asyncio.sleep(PAUSE)
+                if elapsed * 10 >= len(memory):
+                    memory.append(soak.live_objects())
+                    print(f"{elapsed:4.0%}  {memory[-1]:,} objects, {resident_mb()} MB", flush=True)
+        print(dict(soak.done), f"{soak.host.clock.ticks:,} ticks", flush=True)
+        assert max(memory[5:]) <= 1.1 * max(memory[1:5]), "memory grew"
+        print(f"all {await soak.replay():,} steps replay as recorded")
+
+
+def resident_mb():
+    status = Path("/proc/self/statm")
+    return int(status.read_text().split()[1]) // 256 if status.exists() else "?"
+
+
+logging.disable()
+asyncio.run(main(*sys.argv[1:]))
