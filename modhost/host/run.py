@@ -22,7 +22,7 @@ from modhost.core.task import Task
 from modhost.hooks.binding import Binder, Binding, as_plugin
 from modhost.hooks.hookable import holder_of
 from modhost.host.mod import Mod
-from modhost.host.specs import ModManager, as_module
+from modhost.host.specs import ModManager, as_module, refuse_loose_hooks
 from modhost.host.stage import Stage
 from modhost.loader.python import PythonProgram
 from modhost.loader.source import Language, ModSource
@@ -151,6 +151,8 @@ class ModRun:
                 stage.exports.open(owner)
                 plugin = as_plugin(self.program.run(self.mod))
                 bound = _BINDER.bind(plugin, "a mod")
+                if not bound and len(owner.registrations) == 1:  # Only its exports' own entry.
+                    refuse_loose_hooks(plugin)
                 for binding, function in bound:
                     self._add_entry_point(binding, function)
                 stage.plugins.register(as_module(plugin, owner.id, bound), name=owner.id)

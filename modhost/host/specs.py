@@ -8,9 +8,12 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Final
 
+from modhost.core.callbacks import defined_at
+from modhost.core.errors import HookError
 from modhost.core.loops import define
 from modhost.core.text import snake_case
 from modhost.hooks.binding import Binding
+from modhost.hooks.hookable import holder_of
 from modhost.hooks.specs import SpecManager, hookspec
 
 if TYPE_CHECKING:
@@ -61,6 +64,17 @@ class ModManager(SpecManager):
         return super().is_hook_name(name) and bool(
             difflib.get_close_matches(snake_case(name), self.specs, n=1, cutoff=_NEAR)
         )
+
+
+def refuse_loose_hooks(plugin: object) -> None:
+    """For an entry file that would do nothing at all, although it seems to have hooks."""
+    for name, function in vars(plugin).items():
+        if callable(function) and (holder := name.startswith("on_") and holder_of(name)):
+            raise HookError(
+                f"{name} would never run: it is a hook of {holder}. "
+                "Give it to that object's add_hook, in awake.",
+                where=defined_at(function) or None,
+            )
 
 
 def as_module(

@@ -220,3 +220,13 @@ def test_an_optional_dependency_in_a_version_that_does_not_fit_counts_as_absent(
         mods.write(f"{id}/main.lua", "mod.game:note(mod.id, mod:api('sounds') ~= nil)")
     start()
     assert game.notes == [("new", False), ("old", True)]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"), [("a.lua", "function on_hit() end"), ("a.py", "def on_hit(): pass")]
+)
+def test_an_objects_hook_that_nothing_could_add_says_where_it_belongs(mods, start, name, source):
+    mods.write(name, source)
+    (fault,) = start().faults
+    assert fault.where == mods.line(name, 1)
+    assert "a paddle" in fault.message
