@@ -72,7 +72,7 @@ def env(tmp_path):
 
 
 def make_a_first_mod(env, source):
-    env.install(f"modhost @ {source}")
+    env.install(source)
     env("modhost", "init")
     env("modhost", "new", "moon")
     env("modhost", "new", "sun", "--python")
@@ -85,7 +85,7 @@ def make_a_first_mod(env, source):
         assert any(line.startswith(f"{id} ") and "loaded" in line.split() for line in played)
 
     assert "modhost[test]" in env("modhost", "test", status=1)
-    env.install(f"modhost[test] @ {source}")
+    env.install("modhost[test]")
     assert " passed" in env("modhost", "test")
 
 
