@@ -44,6 +44,13 @@ function awake(mod)
     end
   end)
 
+  world.hud:add_line(function()
+    for _, goal in ipairs(GOALS) do
+      local done = totals[goal.kind] or 0
+      if done < goal.needs then return ("Next: %s (%d/%d)"):format(goal.how, done, goal.needs) end
+    end
+  end)
+
   mod:command("achievements", function()
     mod:wait(0) -- Two ticks, since a waiting task wakes before the systems run.
     mod:wait(0)

@@ -1,12 +1,13 @@
-"""All that the commands know of a game. Both protocols are optional."""
+"""All that the commands know of a game. Every protocol is optional."""
 
 import inspect
 import pkgutil
 import sys
 from collections.abc import Iterable
-from typing import Final, Protocol, runtime_checkable
+from pathlib import Path
+from typing import Any, Final, Protocol, runtime_checkable
 
-from modhost import CallbackList, ModError
+from modhost import CallbackList, Host, ModError, Replay
 
 DEFAULT_GAME: Final = "modhost.tower:Tower"
 
@@ -25,6 +26,37 @@ class Tipping(Protocol):
     @property
     def on_tip(self) -> CallbackList:
         """Fired with each line that the player should read."""
+
+
+class Window(Protocol):
+    def show(self, text: str, colour: str = "") -> None:
+        """Takes what a console would print. Red is a problem, and green is the host's news."""
+
+    async def play(self, host: Host[Any]) -> None:
+        """Ticks the host until the player leaves."""
+
+    async def watch(self, replay: Replay) -> None:
+        """Advances the replay until the viewer leaves."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Windowed(Protocol):
+    def open_window(self) -> Window:
+        """Raises `ModError` with the reason if it cannot."""
+
+
+@runtime_checkable
+class Mappable(Protocol):
+    def start_on(self, file: Path) -> None:
+        """Begins the game on this map file. It is called before the host is made."""
+
+
+def open_window(game: object) -> Window:
+    if not isinstance(game, Windowed):
+        raise ModError("this game has no window. Leave out --window.")
+    return game.open_window()
 
 
 def make_game(factory: str = DEFAULT_GAME) -> object:

@@ -1,13 +1,15 @@
 """`modhost replay`."""
 
 import asyncio
+from contextlib import closing
 from typing import Annotated
 
 import typer
 
 from modhost import Replay, printable
-from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost.cli.game import DEFAULT_GAME, Window, make_game, open_window
 from modhost.cli.last_run import last_recording
+from modhost.cli.messages import messages_to
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile, reporting
 
 
@@ -25,6 +27,9 @@ def replay(
     speed: Annotated[
         float | None, typer.Option(metavar="X", min=0.01, help="Play at X times real time.")
     ] = None,
+    window: Annotated[
+        bool, typer.Option("--window", help="Watch it, with pause, step and speed.")
+    ] = False,
 ) -> None:
     """Play a recording again. Exits 1 at the first step that differs or faults."""
     with reporting(status=2):
@@ -37,13 +42,25 @@ def replay(
             python=not no_python,
         )
         played.speed = speed
-        asyncio.run(_play(played))
+        if window:
+            with closing(open_window(played.host.game)) as opened:
+                asyncio.run(_watch(played, opened))
+        else:
+            asyncio.run(_play(played))
         for note in played.notes():
             typer.echo(printable(f"note: {note}"))
-        typer.echo(played.mismatch or f"All {played.current.number} steps match.")
+        number = played.current.number
+        agreement = f"All {number} steps match." if played.done else f"Stopped at step {number}."
+        typer.echo(played.mismatch or agreement)
     raise typer.Exit(1 if played.mismatch else 0)
 
 
 async def _play(played: Replay) -> None:
     async with played:
         await played.play()
+
+
+async def _watch(played: Replay, window: Window) -> None:
+    with messages_to(window, played.host):
+        async with played:
+            await window.watch(played)

@@ -3,13 +3,14 @@
 import asyncio
 import contextlib
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from modhost import Host, ModError
-from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost import Host, ModError, printable
+from modhost.cli.game import DEFAULT_GAME, Mappable, Windowed, make_game, open_window
 from modhost.cli.last_run import keeping_last_run
 from modhost.cli.messages import Console, messages_to
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, reporting
@@ -23,6 +24,13 @@ def run(
     headless: Annotated[
         bool, typer.Option("--headless", help="Play in the console, with no window.")
     ] = False,
+    window: Annotated[
+        bool, typer.Option("--window", help="Play in the window, even with no terminal.")
+    ] = False,
+    map: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Walk this Tiled map. Such a run is not recorded."),
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Seeds the game and its mods.")] = 0,
     record: Annotated[
         Path | None,
@@ -31,8 +39,19 @@ def run(
 ) -> None:
     """Play, while mods that you add, edit or delete take effect at once."""
     with reporting():
-        root, console = make_game(game), _console()
-        with contextlib.nullcontext(record) if record else keeping_last_run() as recording:
+        if window and headless:
+            raise ModError("--window and --headless contradict each other. Give one of them.")
+        if map and record:
+            raise ModError("a replay has no --map, so this run cannot be recorded. Leave one out.")
+        root = make_game(game)
+        if map:
+            if not isinstance(root, Mappable):
+                raise ModError("this game cannot start on a map. Leave out --map.")
+            root.start_on(map)
+        with (
+            _front(root, window=window, headless=headless) as console,
+            contextlib.nullcontext(record) if record or map else keeping_last_run() as recording,
+        ):
             host = Host(
                 root,
                 mods or DEFAULT_MODS,
@@ -42,6 +61,24 @@ def run(
                 record=recording,
             )
             asyncio.run(_play(host, console))
+
+
+@contextlib.contextmanager
+def _front(game: object, *, window: bool, headless: bool) -> Iterator[Console]:
+    """The game's window if it has one that opens, and else the console."""
+    is_piped, opened = sys.stdin is not None and not sys.stdin.isatty(), None
+    if window or (isinstance(game, Windowed) and not (headless or is_piped)):
+        try:
+            opened = open_window(game)
+        except ModError as error:
+            if window:
+                raise
+            typer.echo(printable(f"modhost: playing in the console, as {error}"), err=True)
+    if opened is None:
+        yield _console()
+    else:
+        with contextlib.closing(opened):
+            yield opened
 
 
 def _console() -> Console:

@@ -14,6 +14,7 @@ class Dialogue:
         add("next", self._next, "go past the line that is shown")
         add("choose", self._choose, "take a menu's choice")
         add("skip", self._skip, "skip to the next menu, or to the end")
+        add("hurry", self._hurry, "skip one line or pause, as a held key does")
         add("back", self._back, "step back a line or a menu, and undo what came after it")
 
     def walk_away(self) -> None:
@@ -42,6 +43,9 @@ class Dialogue:
             raise ModError(f"a menu cannot be skipped. {_hint(run)}")
         # The host logs a refusal, with its message.
         return "this part cannot be hurried." if await run.fast_forward() == "stalled" else None
+
+    def _hurry(self) -> None:
+        self._playing().skip()
 
     def _back(self) -> None:
         if (run := self._latest()) is None or not run.undo():

@@ -1,15 +1,23 @@
 """The tower as a host sees it: its floors and its commands."""
 
+from __future__ import annotations
+
 from collections.abc import Awaitable
 from functools import partial
 from pathlib import Path
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final, Literal
 
-from modhost import Future, GameContext, ModError
-from modhost.tower import content, rules, shop, story, text_view, walking
+from modhost import Exposed, Future, GameContext, ModError
+from modhost.tower import content, rules, shop, story, text_view, visiting, walking
 from modhost.tower.dialogue import Dialogue
+from modhost.tower.hud import ARROWS, REFRESH_SECONDS, Hud, checked_key
+from modhost.tower.metronome import Metronome
 from modhost.tower.patrol import Patrol
-from modhost.world import GameMap, ItemPickedUp, World
+from modhost.tower.window import open_window
+from modhost.world import EntityDead, GameMap, ItemPickedUp, World
+
+if TYPE_CHECKING:
+    from modhost.tower.window.window import Window
 
 _FLOORS: Final = Path(__file__).with_name("floors")
 _STARTING_HP: Final = 400
@@ -20,11 +28,16 @@ _LONGEST_WALK: Final = 99
 class Tower(World):
     """Its state is the world's and its services', so it adds nothing to `serialize`."""
 
+    hud: Final[Exposed[Hud]]
+
     def __init__(self) -> None:
         super().__init__()
+        self.hud = Hud()
+        self.visited: str | None = None
+        """The id of the map that `start_on` loaded."""
         content.define(self)
         rules.bind(self)
-        self._patrol: Patrol | None = None
+        self._metronomes: list[Metronome] = []
         self.maps.each(partial(walking.steer_clear_of_stairs, self))
         for file in sorted(_FLOORS.glob("*.tmx")):
             self._furnish(self.load_map(file))
@@ -34,20 +47,40 @@ class Tower(World):
     def attach(self, context: GameContext) -> None:
         super().attach(context)
         context.events.on(ItemPickedUp, partial(rules.tell_pickup, self))
+        context.events.on(EntityDead, partial(rules.tell_death, self))
         shop.open_shop(self, context)
         story.tell(self, context)
         context.commands.add("look", self._look, "draw the floor")
-        for direction in ("up", "down", "left", "right"):
+        for direction in ARROWS:
             context.commands.add(direction, partial(self._walk, direction), f"walk {direction}")
         context.commands.add("goto", self._goto, "walk to a cell, or up to what is on it")
+        context.commands.add("press", self._press, "press a key, as in the window")
+        context.commands.add("click", self._click, "click on a cell, as in the window")
         self._context = context
-        self._patrol = Patrol(self, context.clock)
+        self.hud.events = context.client_events
+        self._metronomes = [
+            Patrol(self, context.clock).metronome,
+            Metronome(context.clock, REFRESH_SECONDS, self.hud.refresh),
+        ]
         self._dialogue = Dialogue(context)
 
     def deserialize(self, data: Any) -> None:
         super().deserialize(data)
-        if self._patrol is not None:
-            self._patrol.keep_time()
+        for metronome in self._metronomes:
+            metronome.keep_time()
+
+    @property
+    def outcome(self) -> Literal["won", "lost"] | None:
+        if not self.hero.alive:
+            return "lost"
+        return "won" if self.hero.inventory.count("crown") else None
+
+    def open_window(self) -> Window:
+        return open_window(self)
+
+    def start_on(self, file: Path) -> None:
+        """Begins the game on any orthogonal Tiled map."""
+        self.visited = visiting.visit(self, file).id
 
     def view(self) -> list[tuple[str, str]]:
         """The hero's floor, as pieces of (colour, text)."""
@@ -75,11 +108,22 @@ class Tower(World):
         await self._until_spoken_to(self.hero.mover.move([direction] * int(steps)))
 
     async def _goto(self, x: str, y: str) -> None:
-        numbers = [word.strip("(,)") for word in (x, y)]
-        if not all(word.isdecimal() and len(word) < 10 for word in numbers):
-            raise ModError("usage: goto X Y, such as: goto 6 7")
+        cell = _cell("goto", x, y)
         self._set_out()
-        await self._until_spoken_to(walking.go(self, int(numbers[0]), int(numbers[1])))
+        await self._until_spoken_to(walking.go(self, *cell))
+
+    async def _press(self, key: str) -> object:
+        if self.hud.allows("key", key=(key := checked_key(key))):
+            if binding := self.hud.bindings.get(key):
+                return await binding.run()
+            if key in ARROWS:
+                await self._walk(key)
+        return None
+
+    async def _click(self, x: str, y: str) -> None:
+        column, row = _cell("click", x, y)
+        if self.hud.allows("click", x=column, y=row):
+            await self._goto(x, y)
 
     def _set_out(self) -> None:
         if not self.hero.alive:
@@ -99,3 +143,10 @@ class Tower(World):
         finally:
             listener.cancel()
             move.cancel()
+
+
+def _cell(command: str, x: str, y: str) -> tuple[int, int]:
+    numbers = [word.strip("(,)") for word in (x, y)]
+    if not all(word.isdecimal() and len(word) < 10 for word in numbers):
+        raise ModError(f"usage: {command} X Y, such as: {command} 6 7")
+    return int(numbers[0]), int(numbers[1])

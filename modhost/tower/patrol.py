@@ -1,14 +1,13 @@
 """Enemies that walk a round: clockwise along the rim of a Tiled rectangle of the class `beat`."""
 
-import math
 from typing import Final
 
 from modhost import Clock
+from modhost.tower.metronome import Metronome
 from modhost.world import Enemy, MapObject, World
 
 _PACE: Final = 0.5
 """Seconds between steps."""
-_ROUNDING: Final = 1e-6
 
 
 class Patrol:
@@ -16,18 +15,9 @@ class Patrol:
 
     def __init__(self, world: World, clock: Clock) -> None:
         self._world, self._clock = world, clock
-        self._alarm = clock.at(self._next_due(), self._step)
-
-    def keep_time(self) -> None:
-        """Finds the rhythm again after game time has jumped."""
-        self._alarm.cancel()
-        self._alarm = self._clock.at(self._next_due(), self._step)
-
-    def _next_due(self) -> float:
-        return (math.floor(self._clock.now / _PACE + _ROUNDING) + 1) * _PACE
+        self.metronome: Final = Metronome(clock, _PACE, self._step)
 
     def _step(self) -> None:
-        self.keep_time()
         if (floor := self._world.hero.map) is None:
             return
         for beat in (each for each in floor.objects if each.class_ == "beat"):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from modhost.tower.content import title
-from modhost.world import Fight, GameMap, ItemPickedUp, MapLayer, TriggerEvent, World
+from modhost.world import EntityDead, Fight, GameMap, ItemPickedUp, MapLayer, TriggerEvent, World
 
 
 def bind(world: World) -> None:
@@ -23,6 +23,11 @@ def tell_pickup(world: World, event: ItemPickedUp) -> None:
         world.tip(f"You take the {title(event.item.name)}{f': {note}' if note else ''}.")
         if event.item.name == "crown":
             world.tip("The tower is yours. You win!")
+
+
+def tell_death(world: World, event: EntityDead) -> None:
+    if event.entity is world.hero and not world.hero.alive:
+        world.tip("You have fallen, and the game is lost. Restore a save, or start again.")
 
 
 def floor_title(floor: GameMap) -> str:

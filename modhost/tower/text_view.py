@@ -14,6 +14,7 @@ from modhost.world import DynamicTile, Enemy, GameMap, World
 _COLUMNS, _ROWS = 19, 15
 """A larger floor is cropped around the hero."""
 _LEGEND_LINES: Final = 24
+_LINE_WIDTH: Final = 79
 
 
 class _Symbol(NamedTuple):
@@ -40,15 +41,16 @@ def draw(world: World) -> Iterator[tuple[str, str]]:
 
     yield "white", f"{_one_line(floor_title(floor))} ({hero.x}, {hero.y})\n"
     yield "grey", f"   {' '.join(str(x % 10) for x in columns)}\n"
-    for y, row, entry in zip_longest(rows, grid, legend):
-        yield "grey", "   " if y is None else f"{y % 100:2} "
-        yield from ((symbol.colour, symbol.glyph) for symbol in row or ())
+    for y, row, entry in zip_longest(rows, grid, legend[: len(rows)]):
+        yield "grey", f"{y % 100:2} "
+        yield from ((symbol.colour, symbol.glyph) for symbol in row)
         if entry:
-            yield entry.colour, f"{'' if row else '  ' * len(columns)}  {entry.glyph} "
+            yield entry.colour, f"  {entry.glyph} "
             yield "", _one_line(entry.meaning)
         yield "", "\n"
+    yield from _side_by_side(legend[len(rows) :])
     in_view = [enemy for enemy in floor.enemies if enemy.x in columns and enemy.y in rows]
-    for line in sorted({line for enemy in in_view for line in _specials(world, enemy)}):
+    for line in sorted({line for enemy in in_view for line in describe_specials(world, enemy)}):
         yield "grey", f"{_one_line(line)}\n"
     if hint := floor.properties.get("hint"):
         yield "", f"{_one_line(str(hint))}\n"
@@ -58,6 +60,21 @@ def draw(world: World) -> Iterator[tuple[str, str]]:
     yield "yellow", f"  gold {hero.gold}"
     for name, count in hero.inventory.to_dict().items():
         yield "", f"  {_one_line(title(name))}{f' x{count}' if count > 1 else ''}"
+
+
+def _side_by_side(legend: list[_Symbol]) -> Iterator[tuple[str, str]]:
+    """What finds no room beside the map shares lines below it, to fit a small terminal."""
+    used = 0
+    for entry in legend:
+        meaning = _one_line(entry.meaning)
+        if used and used + len(meaning) + 6 > _LINE_WIDTH:
+            used = 0
+            yield "", "\n"
+        yield entry.colour, f"   {entry.glyph} "
+        yield "", meaning
+        used += len(meaning) + 6
+    if used:
+        yield "", "\n"
 
 
 def _span(centre: int, size: int, most: int) -> range:
@@ -93,7 +110,7 @@ def _enemy(world: World, enemy: Enemy) -> _Symbol:
     return _symbol(name, properties, cost)
 
 
-def _specials(world: World, enemy: Enemy) -> Iterator[str]:
+def describe_specials(world: World, enemy: Enemy) -> Iterator[str]:
     for name, settings in (enemy.kind.specials if enemy.kind else {}).items():
         if special := world.specials.get(name):
             note = Template(str(special.properties.get("note", "has a trick of its own")))

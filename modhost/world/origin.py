@@ -1,7 +1,7 @@
 """What a map's Tiled file said when it was last loaded.
 
 It is part of the world's state: the next load is compared with it, so that only the file's own
-changes are applied. It names no path, and never changes once made.
+changes are applied. It names no path outside a mod, and never changes once made.
 """
 
 from __future__ import annotations
@@ -80,6 +80,8 @@ class Spawn(_Frozen):
 
 class Origin(_Frozen):
     mod: str
+    file: str = ""
+    """Its name inside that mod, where the pictures are found again after a restart."""
     width: Annotated[int, Field(ge=1)]
     height: Annotated[int, Field(ge=1)]
     left: int

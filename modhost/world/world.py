@@ -99,6 +99,7 @@ class World:
         self.clock = context.clock
         self.scripts = context.scripts
         self._events = context.events
+        self.art.mod_file = context.mod_file
         context.commands.add("why", self.why, rest=True).is_play = False
 
     def why(self, name: str) -> str:

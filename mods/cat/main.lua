@@ -1,4 +1,4 @@
--- A cat follows you through the tower. Type `pet` to hear what she thinks of that.
+-- A cat follows you through the tower. Press P, or type `pet`, to hear what she thinks of that.
 
 function awake(mod)
   local world, hero = mod.game, mod.game.hero
@@ -30,9 +30,11 @@ function awake(mod)
     end,
   }
 
-  mod:command("pet", function()
+  local function pet()
     mod:wait(0.5)
     local moods = { "purrs", "rolls over", "bites you, gently", "pretends not to know you" }
     return "The cat " .. moods[math.random(#moods)] .. "."
-  end, "pet the cat")
+  end
+  mod:command("pet", pet, "pet the cat")
+  world.hud:bind_key("p", pet, "pet the cat")
 end

@@ -1,12 +1,13 @@
 """Night and day take turns every 30 steps. Enemies doze at night, and fights cost half."""
 
-from modhost import Mod
-from modhost.world import Fight, World
+from modhost import Mod, PlainEvent
+from modhost.tower import Tower
+from modhost.world import Fight
 
 STEPS = 30
 
 
-def awake(mod: Mod[World]) -> None:
+def awake(mod: Mod[Tower]) -> None:
     world, hero = mod.game, mod.game.hero
     night = world.blocks.define("night", sprite="night.png", glyph="'", colour="blue")
 
@@ -24,6 +25,17 @@ def awake(mod: Mod[World]) -> None:
             fight.damage //= 2
             world.tip("You catch it napping: half damage.")
 
+    def forecast() -> str:
+        turns, steps = divmod(mod.storage.get("steps", 0), STEPS)
+        return f"{'Dawn' if turns % 2 else 'Dusk'} in {STEPS - steps} steps"
+
+    def snore(event: PlainEvent) -> None:
+        if hero.map is not None and hero.map.background == night:
+            for enemy in hero.map.enemies[:100]:
+                event.canvas.text("z Z", enemy.x + 0.35, enemy.y - 0.4, "cyan")
+
+    world.hud.add_line(forecast, colour="blue")
+    mod.client_events.on("draw", snore)
     hero.mover.add_hook(on_step_end=pass_time)
     world.combat.add_hook(on_before_combat=ambush)
     mod.each(world.maps, lambda floor: floor.add_hook(on_change_background=announce))

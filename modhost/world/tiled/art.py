@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost import ModError, Resource, current_owner
+from modhost import ModError, Owner, Resource, acting_as, current_owner
 from modhost.world.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
-from modhost.world.tiled.map_file import MapFile
+from modhost.world.tiled.map_file import DAMAGE, MapFile
 from modhost.world.tiled.meaning import meaning
 from modhost.world.tiled.pictures import Decoration, TileImage
 
@@ -57,12 +57,14 @@ class Art:
         self._world = world
         self.maps: Final[dict[str, MapArt]] = {}
         """By map id. A removed map's stays for a while, since an undo may bring the map back."""
+        self.mod_file: Callable[[str, str], Resource | None] = lambda id, path: None
+        self._unreadable: dict[str, Resource] = {}
 
     def of_cell(self, layer: MapLayer, x: int, y: int) -> TileImage | None:
         """The picture of the block on a cell, flipped as it is in Tiled."""
         if not (block := layer.get_block(x, y)):
             return None
-        art, tile = self.maps.get(layer.map.id), layer.file_tile(x, y)
+        art, tile = self._own(layer.map), layer.file_tile(x, y)
         image = self._block_sprite(block) or (art and tile and art.image(tile.name))
         image = image or self.of_block(block, layer.map)
         return image.flipped(tile.cell) if image and tile else image
@@ -72,6 +74,11 @@ class Art:
         name = self._world.blocks.name_of(block)
         tiles = (art.block_image(name) for art in self._nearest(map))
         return self._block_sprite(block) or next(filter(None, tiles), None)
+
+    def of_item(self, name: str, map: GameMap) -> TileImage | None:
+        """By its full name. Unlike `blocks.of_item`, this gives no block a number."""
+        tiles = (art.block_image(ITEM_PREFIX + name) for art in self._nearest(map))
+        return self._sprite(self._world.items, name) or next(filter(None, tiles), None)
 
     def of_enemy(self, enemy: Enemy) -> TileImage | None:
         """Its kind's sprite, else its tile in its map's tilesets, else in another map's."""
@@ -92,7 +99,20 @@ class Art:
             del self.maps[next(each for each in self.maps if each not in self._world.maps_by_id)]
 
     def _own(self, map: GameMap) -> MapArt | None:
-        return self.maps.get(map.id) if map.origin else None
+        if map.origin is None:
+            return None
+        if map.id not in self.maps and map.origin.file:
+            self._recall(map.id, map.origin.mod, map.origin.file)
+        return self.maps.get(map.id)
+
+    def _recall(self, id: str, mod: str, path: str) -> None:
+        """Reads the tilesets of a map that came from a save, and that nobody has loaded since."""
+        with contextlib.suppress(ModError, *DAMAGE):
+            if (file := self.mod_file(mod, path)) and file != self._unreadable.get(id):
+                self._unreadable[id] = file
+                with acting_as(Owner(mod)):  # A tile's bare names are that mod's.
+                    self.keep(id, MapArt(self._world, file, MapFile(file, self._world.limits)))
+                del self._unreadable[id]
 
     def _nearest(self, map: GameMap) -> Iterator[MapArt]:
         if art := self._own(map):
@@ -107,4 +127,4 @@ class Art:
 
     def _sprite(self, registry: Registry[Any], name: str) -> TileImage | None:
         file = registry.sprite_file(name)
-        return None if file is None else TileImage(file=file)
+        return None if file is None else TileImage(file=file, fills_cell=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import zlib
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Final
 
@@ -14,7 +13,7 @@ from modhost.world import snapshot
 from modhost.world.map import GameMap
 from modhost.world.state import MapState
 from modhost.world.tiled.art import MapArt
-from modhost.world.tiled.map_file import MapFile
+from modhost.world.tiled.map_file import DAMAGE, MapFile
 from modhost.world.tiled.meaning import origin_of
 from modhost.world.tiled.merge import Merge, blank
 
@@ -26,11 +25,6 @@ _log.addHandler(logging.NullHandler())
 
 _PROBLEMS_NAMED: Final = 3
 _LONGEST_CAUSE: Final = 200
-# A file whose parts have the wrong shape fails, where that part is used, with one of these.
-_DAMAGE: Final = (
-    *(ArithmeticError, AttributeError, LookupError, RecursionError),
-    *(TypeError, ValueError, zlib.error),
-)
 
 
 def load_map(world: World, file: Resource, id: str | None) -> GameMap:
@@ -50,7 +44,7 @@ def load_map(world: World, file: Resource, id: str | None) -> GameMap:
     except ModError as error:
         places = [] if (error.where or "").startswith(str(file)) else [str(file)]
         raise type(error)(": ".join(filter(None, [*places, error.where, error.message]))) from None
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise ModError(
             f"{file}: this map cannot be read ({_cause(error)}). Save it from Tiled again."
         ) from None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import zlib
 from collections.abc import Iterator
 from typing import Final
 
@@ -19,12 +20,18 @@ from modhost.world.tiled.document import Raw, flag, integer, properties_of
 from modhost.world.tiled.pictures import Decoration, Images, TileImage, transparent_color
 from modhost.world.tiled.tileset import Tileset
 
+DAMAGE: Final = (
+    *(ArithmeticError, AttributeError, LookupError, RecursionError),
+    *(TypeError, ValueError, zlib.error),
+)
+"""A file whose parts have the wrong shape fails, where that part is used, with one of these."""
+
 _TOP_LEVEL: Final[Raw] = {"visible": True, "opacity": 1.0, "offsetx": 0.0, "offsety": 0.0}
 
 
 class MapFile:
     def __init__(self, file: Resource, limits: WorldLimits) -> None:
-        self._file, self._limits = file, limits
+        self.source, self._limits = file, limits
         self._external: dict[str, Tileset] = {}
         self._templates: dict[str, tuple[Raw, Raw, Tileset | None]] = {}
         self._properties_length = 0
@@ -116,7 +123,7 @@ class MapFile:
 
     def _template(self, path: str) -> tuple[Raw, Raw, Tileset | None]:
         """Its object, with a tile's id in place of the gid; its properties; and its tileset."""
-        file = document.referred(self._file, path)
+        file = document.referred(self.source, path)
         if file.name not in self._templates:
             raw = document.read(file, "template")
             base, tileset = raw["object"], None
@@ -127,7 +134,7 @@ class MapFile:
         return self._templates[file.name]
 
     def _image_layer(self, layer: Raw, above: int) -> Decoration:
-        file = self.images.find(layer["image"], self._file)
+        file = self.images.find(layer["image"], self.source)
         image = TileImage(file=file, transparent_color=transparent_color(layer)) if file else None
         x, y = self._place(layer, layer)
         return Decoration(image=image, x=x, y=y, size=None, opacity=layer["opacity"], above=above)

@@ -21,7 +21,7 @@ _MEANINGS: Final = ("block", "item", "enemy")
 
 def origin_of(world: World, file: MapFile) -> Origin:
     """Its spawns have no serials yet."""
-    limits = world.limits
+    limits, owner = world.limits, current_owner()
     grids = [file.cells_of(layer) for layer in file.layers]
     used = np.unique(np.concatenate([np.zeros(1, np.uint32), *map(np.unique, grids)]))
     limits.check("names", len(used), "the map uses too many different tiles")
@@ -50,7 +50,8 @@ def origin_of(world: World, file: MapFile) -> Origin:
         )
         layers.append(layer)
     return Origin(
-        mod=current_owner().id,
+        mod=owner.id,
+        file=file.source.name if file.source.files is owner.files else "",
         width=file.width,
         height=file.height,
         left=file.left,

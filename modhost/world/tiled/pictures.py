@@ -25,6 +25,8 @@ class TileImage:
     offset: tuple[int, int] = (0, 0)
     """Pixels to the right and down."""
     transparent_color: tuple[int, int, int] | None = None
+    fills_cell: bool = False
+    """A sprite is scaled to its cell. A tileset's tile keeps its size."""
     flipped_horizontally: bool = False
     flipped_vertically: bool = False
     flipped_diagonally: bool = False

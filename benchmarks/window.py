@@ -1,0 +1,50 @@
+"""A frame of the window on a huge floor, against one on a floor that just fills it."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any, Final
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.harness import Row, race
+from modhost import STEP
+from modhost.tower import Tower
+
+_SMALL, _HUGE = 13, 512
+_FRAMES: Final = 30
+"""Enough for each run to include one renewal of the pictures."""
+
+
+def _tower(side: int) -> Tower:
+    """One 13 x 13 pattern of walls and enemies, repeated."""
+    tower = Tower()
+    floor = tower.add_map("field", side, side)
+    floor.set_background("floor")
+    walls = np.random.default_rng(0).choice([0, tower.blocks.get("wall")], (_SMALL, _SMALL))
+    floor.add_layer().set_area(0, 0, np.tile(walls, (40, 40))[:side, :side])
+    for y in range(3, side, _SMALL):
+        for x in range(3, side, _SMALL):
+            floor.spawn_enemy("bat", x, y)
+    tower.hero.set_floor(floor, side // 2, side // 2)
+    return tower
+
+
+def _frames(screen: Any) -> Callable[[], None]:
+    def draw() -> None:
+        for _ in range(_FRAMES):
+            screen.draw(STEP)
+
+    return draw
+
+
+def rows() -> Iterator[Row]:
+    with (
+        patch.dict(os.environ, SDL_VIDEODRIVER="dummy"),
+        closing(_tower(_SMALL).open_window()) as small,
+        closing(_tower(_HUGE).open_window()) as huge,
+    ):
+        best = race({"small": _frames(small.screen), "huge": _frames(huge.screen)}, rounds=10)
+    ours, theirs = best["huge"] / _FRAMES, best["small"] / _FRAMES
+    yield Row("a frame of the window, 512 x 512", ours, "13 x 13", theirs, at_most=1.5)

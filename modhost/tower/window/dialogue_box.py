@@ -1,0 +1,95 @@
+"""A script's line or menu."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Final
+
+import pygame
+from pygame import Rect
+
+from modhost import Line
+from modhost.tower.window.pen import Pen
+
+ADVANCE_KEYS: Final = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
+
+_WIDEST: Final = 680
+_ROW: Final = 23
+_CHOICE: Final = 30
+_MOST_CHOICES: Final = 6
+
+
+class DialogueBox:
+    """A text that is too long for the box scrolls, and so does a long menu."""
+
+    def __init__(self, send: Callable[[str], object] | None) -> None:
+        """With no `send`, it only shows."""
+        self._send = send
+        self._line: Line | None = None
+        self._chosen = self._top = 0
+
+    def scroll(self, rows: int) -> None:
+        self._top = max(0, self._top + rows)
+
+    def press(self, key: int, line: Line) -> None:
+        self._show(line)
+        if key in ADVANCE_KEYS:
+            self._do(f"choose {self._chosen + 1}" if line.choices else "next")
+        elif key in (pygame.K_PAGEUP, pygame.K_PAGEDOWN):
+            self.scroll(5 if key == pygame.K_PAGEDOWN else -5)
+        elif line.choices and key in (pygame.K_UP, pygame.K_DOWN):
+            self._chosen = (self._chosen + (1 if key == pygame.K_DOWN else -1)) % len(line.choices)
+        elif 0 <= key - pygame.K_1 < min(9, len(line.choices)):
+            self._do(f"choose {key - pygame.K_0}")
+
+    def draw(self, pen: Pen, area: Rect, line: Line, *, at_top: bool) -> None:
+        self._show(line)
+        width = min(_WIDEST, area.width - 32)
+        rows = pen.wrap(line.text, width - 40)
+        shown = min(_MOST_CHOICES, len(line.choices))
+        frame = 28 + 28 * bool(line.speaker) + shown * _CHOICE + 8 * bool(shown)
+        frame += 36 * bool(self._send)
+        room = max(1, min(len(rows), (area.height * 3 // 4 - frame) // _ROW))
+        self._top = min(self._top, len(rows) - room)
+        box = Rect(0, 0, width, frame + room * _ROW)
+        box.midtop = area.centerx, area.top + 16 if at_top else area.bottom - 16 - box.height
+        pen.box(box, edge="yellow")
+        pen.on_click(area, (lambda: None) if line.choices else partial(self._do, "next"))
+
+        x, y = box.x + 20, box.y + 14
+        if line.speaker:
+            pen.text(line.speaker, (x, y + 11), "yellow", "bold", width=width - 40)
+            y += 28
+        for row in rows[self._top : self._top + room]:
+            pen.text(row, (x, y + 11))
+            y += _ROW
+        self._draw_choices(pen, Rect(x - 8, y + 8, width - 24, _CHOICE - 2), line, shown)
+        if self._send:
+            buttons = [("Backspace", "back", partial(self._do, "back"))]
+            if not line.choices:
+                buttons += [("hold Ctrl", "skip", partial(self._do, "skip"))]
+                buttons += [("Enter", "next", partial(self._do, "next"))]
+            if self._top + room < len(rows):
+                buttons.insert(0, ("PgDn", "more", partial(self.scroll, room)))
+            pen.buttons(box.right - 12 - pen.buttons_width(*buttons), box.bottom - 24, *buttons)
+
+    def _draw_choices(self, pen: Pen, row: Rect, line: Line, shown: int) -> None:
+        count = len(line.choices)
+        first = max(0, min(self._chosen - shown // 2, count - shown))
+        for n in range(first, first + shown):
+            if n == self._chosen or row.collidepoint(pen.mouse):
+                pen.box(row, "raised", "yellow" if n == self._chosen else "raised")
+            pen.text(str(n + 1), (row.x + 18, row.centery), "yellow", "bold", anchor="center")
+            pen.text(line.choices[n], (row.x + 38, row.centery), width=row.width - 110)
+            if n == first + shown - 1 < count - 1:
+                more, at = f"{count - n - 1} more", (row.right - 8, row.centery)
+                pen.text(more, at, "grey", "small", anchor="midright")
+            pen.on_click(row, partial(self._do, f"choose {n + 1}"))
+            row = row.move(0, _CHOICE)
+
+    def _show(self, line: Line) -> None:
+        if line != self._line:
+            self._line, self._chosen, self._top = line, 0, 0
+
+    def _do(self, command: str) -> None:
+        if self._send:
+            self._send(command)

@@ -1,0 +1,105 @@
+"""Decodes image files, and notices when they change."""
+
+import io
+import struct
+from collections.abc import Callable
+from typing import Final
+
+import pygame
+from pygame import Surface
+
+from modhost import Fault, ModError, Resource
+from modhost.world import TileImage
+
+MOST_PIXELS: Final = 4096 * 4096
+
+_PIXELS_KEPT: Final = 4 * MOST_PIXELS
+_JPEG_FRAMES: Final = (0xC0, 0xC1, 0xC2)
+
+
+class Pictures:
+    """A file that cannot be used is reported once, until it changes."""
+
+    def __init__(self, report: Callable[[Fault], None]) -> None:
+        self._report = report
+        self._decoded: dict[str, tuple[object, Surface | None]] = {}
+        self._checked: set[str] = set()
+        self._reported: set[Fault] = set()
+
+    def recheck(self) -> None:
+        """Each file is read again when it is next drawn."""
+        images = (image for _, image in self._decoded.values() if image)
+        if sum(image.width * image.height for image in images) > _PIXELS_KEPT:
+            self._decoded = {k: v for k, v in self._decoded.items() if k in self._checked}
+        self._checked.clear()
+
+    def complain(self, fault: Fault) -> None:
+        if fault not in self._reported:
+            self._reported.add(fault)
+            self._report(fault)
+
+    def cut(self, tile: TileImage, mod: str) -> Surface | None:
+        """The tile at its own size, flipped. None stands for a placeholder."""
+        if (image := self._file(tile.file, mod)) is None:
+            return None
+        if tile.rect is not None:
+            if not (area := image.get_rect().clip(*(min(abs(n), 2**20) for n in tile.rect))):
+                return None
+            image = image.subsurface(area)
+        if tile.transparent_color is not None:
+            keyed = image.convert()
+            keyed.set_colorkey(tile.transparent_color)
+            image = keyed.convert_alpha()
+        if tile.flipped_diagonally:
+            image = pygame.transform.flip(pygame.transform.rotate(image, 90), False, True)
+        if tile.flipped_horizontally or tile.flipped_vertically:
+            image = pygame.transform.flip(image, tile.flipped_horizontally, tile.flipped_vertically)
+        return image
+
+    def _file(self, file: Resource, mod: str) -> Surface | None:
+        name = str(file)
+        if name not in self._checked:
+            self._checked.add(name)
+            version: object = None
+            try:
+                data = file.read_bytes()
+                version = hash(data)
+                if name not in self._decoded or self._decoded[name][0] != version:
+                    self._decoded[name] = version, _decode(data)
+            except ModError as error:
+                if name not in self._decoded or self._decoded[name][0] != version:
+                    self._decoded[name] = version, None
+                    self._report(Fault(mod, name, f"drawn as a placeholder: {error.message}"))
+        return self._decoded[name][1]
+
+
+def placeholder(size: tuple[int, int]) -> Surface:
+    checks = Surface((2, 2), pygame.SRCALPHA)
+    checks.fill("#2a1030")
+    checks.set_at((0, 0), "#d040c0")
+    checks.set_at((1, 1), "#d040c0")
+    return pygame.transform.scale(checks, size)
+
+
+def _decode(data: bytes) -> Surface:
+    try:
+        width, height = _size(data)
+        if width * height > MOST_PIXELS:
+            raise ModError(f"it is {width} x {height}, more pixels than 4096 x 4096. Shrink it.")
+        return pygame.image.load(io.BytesIO(data)).convert_alpha()
+    except (pygame.error, struct.error):
+        raise ModError("this image is damaged. Save it again as a PNG.") from None
+
+
+def _size(data: bytes) -> tuple[int, ...]:
+    """From the header, since a small file can unpack to gigabytes."""
+    if data.startswith(b"\x89PNG"):
+        return struct.unpack_from(">II", data, 16)
+    if data.startswith(b"BM"):
+        return tuple(map(abs, struct.unpack_from("<ii", data, 18)))
+    if data.startswith(b"\xff\xd8"):
+        at = 2
+        while (marker := struct.unpack_from(">xBH", data, at))[0] not in _JPEG_FRAMES:
+            at += 2 + marker[1]
+        return struct.unpack_from(">HH", data, at + 5)[::-1]
+    raise ModError("this is no PNG, JPEG or BMP image. Save it again as a PNG.")
