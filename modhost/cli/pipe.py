@@ -29,7 +29,7 @@ class Pipe:
         source = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
         while not (host.quit_requested or self._failure) and (line := await _next_line(source)):
             before = _scene(host)
-            if reply := await reply_to(host, line):
+            if reply := await reply_to(host, line.rstrip("\n")):
                 self.show(reply)
             if _scene(host) != before:
                 await _play_to_next_line(host)
