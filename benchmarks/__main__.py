@@ -4,6 +4,7 @@ import argparse
 import importlib
 import pkgutil
 import platform
+import signal
 import sys
 
 from rich import box
@@ -24,6 +25,8 @@ def main() -> int:
     if unknown := [name for name in chosen if name not in known]:
         parser.error(f"there is no benchmark '{unknown[0]}'. There are: {', '.join(known)}")
 
+    # SyncHost's care for Ctrl-C would add to both sides of a ratio of ticks, and flatter it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     rows = []
     for name in chosen:
         print(f"measuring {name}", file=sys.stderr)

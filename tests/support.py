@@ -8,6 +8,12 @@ import pytest
 
 from modhost import Exposed, Hookable, LiveCollection, expose, hookspec
 
+SAMPLE_IDS = sorted(
+    path.stem
+    for path in (Path(__file__).parents[1] / "mods").glob("[a-z]*")
+    if not path.name.startswith("test_")
+)
+
 
 class PaddleHooks:
     @hookspec

@@ -12,7 +12,7 @@ from modhost.cli.folder import existing, host_options, say
 from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import Game, Mods, NoPython, reporting
 from modhost.core.faults import summarize
-from modhost.testing.leftovers import Leftovers
+from modhost.host.leftovers import Leftovers
 
 
 def check(

@@ -150,9 +150,12 @@ class Clock:
             self.busy = True
             self.turns += 1
             try:
+                # Drained first, or the order would depend on whether the pump had got to it.
+                if self._ready or self._fresh:
+                    await self._drain()
                 if then is not None:
                     self._ready.append((then, GAME, 0))
-                await self._drain()
+                    await self._drain()
             finally:
                 self.busy = False
                 if self._ready or self._fresh:

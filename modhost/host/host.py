@@ -7,7 +7,7 @@ import inspect
 import os
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any, Final, Generic, Self, TypeVar
+from typing import Any, Final, Generic, Self, TypeVar, overload
 
 import anyio
 import anyio.lowlevel
@@ -162,16 +162,24 @@ class Host(Generic[GameT]):
             self.operations.recorder.pace(checked_seconds(dt))
         await self.stage.tick(dt)
 
+    @overload
+    def start(self, fn: Callable[..., Awaitable[T]], *args: Any) -> Task[T]: ...
+    @overload
+    def start(self, fn: Callable[..., T], *args: Any) -> Task[T]: ...
     def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
         """Starts `fn(*args)` and does not wait. Its error comes out of a later `tick`."""
         self._require_open()
         return self.clock.start(_call(fn, args))
 
+    @overload
+    async def run(self, fn: Callable[..., Awaitable[T]], *args: Any) -> T: ...
+    @overload
+    async def run(self, fn: Callable[..., T], *args: Any) -> T: ...
     async def run(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> T:
         """Runs `fn(*args)`, ticks until it is done, and gives its result."""
         if this_thread.running.task is not None:  # Something else is ticking.
             return await _call(fn, args)
-        task = self.start(fn, *args)
+        task: Task[Any] = self.start(fn, *args)
         task.then(lambda: None)  # Claims its error, which would otherwise come out of a tick.
         try:
             await self.clock.settle()

@@ -6,7 +6,7 @@ import asyncio
 import functools
 import os
 from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
-from typing import Any, Concatenate, Final, Generic, ParamSpec, Self, TypeVar, overload
+from typing import Any, Concatenate, Final, Generic, ParamSpec, Self, TypeVar, cast, overload
 
 from modhost.core.backend import current_backend
 from modhost.core.errors import ModError
@@ -141,7 +141,7 @@ class SyncHost(Generic[GameT]):
     def start(self, fn: Callable[..., T], *args: Any) -> Task[T]: ...
     def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
         """Starts `fn(*args)` and does not wait. Its error comes out of a later `tick`."""
-        return self.host.start(fn, *args)
+        return self.host.start(cast(Callable[..., Awaitable[T]], fn), *args)
 
     async def _enter(self) -> None:
         await self.host.__aenter__()

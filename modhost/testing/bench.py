@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Final, Self, TypeVar
 
 from modhost import Fault, Limits, ModError, ModRecord, SyncHost
-from modhost.testing.leftovers import Leftovers
+from modhost.host.leftovers import Leftovers
 from modhost.testing.subject import Subject
 
 GameT = TypeVar("GameT")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import SAMPLE_IDS
+
 ROOT = Path(__file__).parents[2]
 MODHOST = [sys.executable, "-m", "modhost.cli"]
 
@@ -33,8 +35,8 @@ def modhost(*arguments, input=b""):
 def test_run_from_a_pipe_lists_the_samples_and_draws_the_floor():
     status, output = modhost("run", input=b"mods\nlook\nquit\nhelp\n")
     assert status == 0
-    for sample in (ROOT / "mods").glob("[a-z]*"):
-        assert re.search(rf"^{sample.stem} +loaded", output, re.MULTILINE)
+    for id in SAMPLE_IDS:
+        assert re.search(rf"^{id} +loaded", output, re.MULTILINE)
     assert "##########c @ . ##########" in output
     assert "\x1b" not in output
     assert "leave the game" not in output

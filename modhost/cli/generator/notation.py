@@ -85,7 +85,8 @@ class Notation:
         if cls is type:
             return []  # Lua has no classes to pass.
         if isinstance(cls, enum.EnumMeta):
-            return [literal(member) or "any" for member in cls.__members__.values()]
+            members: Iterable[enum.Enum] = cls.__members__.values()
+            return [literal(member) or "any" for member in members]
         if not isinstance(cls, type) or cls in (Any, object):
             return ["any"]
         return [self._object(cls, arguments) if has_members(cls) else self._plain(cls, arguments)]

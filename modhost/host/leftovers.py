@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any, Final, Self
 
-from modhost import Fault, SyncHost
-from modhost.core.faults import MOD_MARK, summarize
+from modhost.core.faults import MOD_MARK, Fault, summarize
+from modhost.host.sync import SyncHost
 from modhost.lua.references import LuaFunction
 
 _THREAD_GRACE_SECONDS: Final = 0.2
