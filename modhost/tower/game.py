@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Final, Literal
 from modhost import Exposed, Future, GameContext, ModError
 from modhost.tower import content, rules, shop, story, text_view, visiting, walking
 from modhost.tower.dialogue import Dialogue
-from modhost.tower.hud import ARROWS, REFRESH_SECONDS, Hud, checked_key
+from modhost.tower.hud import ARROWS, REFRESH_SECONDS, CellClicked, Hud, KeyPressed, checked_key
 from modhost.tower.metronome import Metronome
 from modhost.tower.patrol import Patrol
 from modhost.tower.window import open_window
@@ -113,7 +113,8 @@ class Tower(World):
         await self._until_spoken_to(walking.go(self, *cell))
 
     async def _press(self, key: str) -> object:
-        if self.hud.allows("key", key=(key := checked_key(key))):
+        key = checked_key(key)
+        if self.hud.allows(KeyPressed(key=key)):
             if binding := self.hud.bindings.get(key):
                 return await binding.run()
             if key in ARROWS:
@@ -122,7 +123,7 @@ class Tower(World):
 
     async def _click(self, x: str, y: str) -> None:
         column, row = _cell("click", x, y)
-        if self.hud.allows("click", x=column, y=row):
+        if self.hud.allows(CellClicked(x=column, y=row)):
             await self._goto(x, y)
 
     def _set_out(self) -> None:

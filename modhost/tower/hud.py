@@ -12,9 +12,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Final, Literal
 
+from pydantic import ConfigDict, InstanceOf
+
 from modhost import (
     Callback,
     CallbackList,
+    Event,
     Events,
     ModError,
     Owner,
@@ -87,6 +90,31 @@ class Canvas:
         self.shapes.append(Shape(kind, x, y, weakref.ref(current_owner()), **look))
 
 
+class KeyPressed(Event, name="key"):
+    """A client event. If it is prevented, the key's binding or step does not follow."""
+
+    model_config = ConfigDict(frozen=True)
+
+    key: str
+
+
+class CellClicked(Event, name="click"):
+    """A client event. If it is prevented, the hero does not walk there."""
+
+    model_config = ConfigDict(frozen=True)
+
+    x: int
+    y: int
+
+
+class Draw(Event, name="draw"):
+    """A client event, 20 times a second. What is drawn stays until the next one."""
+
+    model_config = ConfigDict(frozen=True)
+
+    canvas: InstanceOf[Canvas]
+
+
 class PanelLine(Callback):
     __slots__ = ("colour", "icon", "text")
 
@@ -149,9 +177,9 @@ class Hud:
     def is_heard(self, event: str) -> bool:
         return self.events is not None and self.events.has(event)
 
-    def allows(self, event: str, **fields: object) -> bool:
+    def allows(self, event: Event) -> bool:
         """Sends a client event, and tells whether no listener prevented it."""
-        return self.events is None or not self.events.emit(event, fields).prevented
+        return self.events is None or not self.events.emit(event).prevented
 
     def refresh(self) -> None:
         for line in self._lines:
@@ -159,7 +187,7 @@ class Hud:
                 line.text = line() or ""
         self._canvas.shapes.clear()
         if self.is_heard("draw"):
-            self.allows("draw", canvas=self._canvas)
+            self.allows(Draw(canvas=self._canvas))
 
 
 def checked_key(key: str) -> str:

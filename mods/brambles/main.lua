@@ -32,7 +32,7 @@ function awake(mod)
   end)
 
   mod:once("sown", function()
-    local ground = world:get_map("floor-3"):get_layer("ground")
+    local ground = assert(world:get_map("floor-3"):get_layer("ground"))
     for _, cell in ipairs(PATCHES) do ground:set_block(brambles, cell[1], cell[2]) end
   end)
 end

@@ -1,7 +1,7 @@
 """Night and day take turns every 30 steps. Enemies doze at night, and fights cost half."""
 
-from modhost import Mod, PlainEvent
-from modhost.tower import Tower
+from modhost import Mod
+from modhost.tower import Draw, Tower
 from modhost.world import Fight
 
 STEPS = 30
@@ -29,13 +29,13 @@ def awake(mod: Mod[Tower]) -> None:
         turns, steps = divmod(mod.storage.get("steps", 0), STEPS)
         return f"{'Dawn' if turns % 2 else 'Dusk'} in {STEPS - steps} steps"
 
-    def snore(event: PlainEvent) -> None:
+    def snore(event: Draw) -> None:
         if hero.map is not None and hero.map.background == night:
             for enemy in hero.map.enemies[:100]:
                 event.canvas.text("z Z", enemy.x + 0.35, enemy.y - 0.4, "cyan")
 
     world.hud.add_line(forecast, colour="blue")
-    mod.client_events.on("draw", snore)
+    mod.client_events.on(Draw, snore)
     hero.mover.add_hook(on_step_end=pass_time)
     world.combat.add_hook(on_before_combat=ambush)
     mod.each(world.maps, lambda floor: floor.add_hook(on_change_background=announce))
