@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from modhost import Replay, printable
+from modhost.cli.folder import host_options
 from modhost.cli.game import DEFAULT_GAME, Window, make_game, open_window
 from modhost.cli.last_run import last_recording
 from modhost.cli.messages import messages_to
@@ -33,17 +34,19 @@ def replay(
 ) -> None:
     """Play a recording again. Exits 1 at the first step that differs or faults."""
     with reporting(status=2):
+        root = make_game(game)
         played = Replay(
             file or last_recording(),
-            make_game(game),
+            root,
             mods or DEFAULT_MODS,
             as_recorded=as_recorded,
             trust=trust,
             python=not no_python,
+            limits=host_options(root).get("limits"),
         )
         played.speed = speed
         if window:
-            with closing(open_window(played.host.game)) as opened:
+            with closing(open_window(root)) as opened:
                 asyncio.run(_watch(played, opened))
         else:
             asyncio.run(_play(played))

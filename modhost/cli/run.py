@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from modhost import Host, ModError, printable
+from modhost.cli.folder import host_options
 from modhost.cli.game import DEFAULT_GAME, Mappable, Windowed, make_game, open_window
 from modhost.cli.last_run import keeping_last_run
 from modhost.cli.messages import Console, messages_to
@@ -59,6 +60,7 @@ def run(
                 seed=seed,
                 python=not no_python,
                 record=recording,
+                **host_options(root),
             )
             asyncio.run(_play(host, console))
 
