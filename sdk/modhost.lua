@@ -316,6 +316,47 @@ end
 --- It does nothing once that owner is gone. Only with `waits` may it wait, and it is then run with `start` or `run`. Turn `returns` off if nothing reads the result, and say how many arguments it is `given` if that is fixed: both make Lua faster. `adapt` wraps the function for callers whose arguments differ from its own.
 ---@class Callback: Registration
 
+do
+--- What a `draw` event carries. Places are in cells of the hero's floor, fractions too.
+---@class Canvas
+local class = {}
+
+--- Draws a picture of the mod's own, one cell in size.
+---@param path string
+---@param x number
+---@param y number
+function class:sprite(path, x, y) end
+
+---@class Canvas.text
+---@field colour? string # Default: `"white"`.
+
+--- Writes a few words, centred on a cell.
+---@param text string
+---@param x number
+---@param y number
+---@param colour? string # Default: `"white"`.
+---@overload fun(self: Canvas, text: string, x: number, y: number, options: Canvas.text)
+function class:text(text, x, y, colour) end
+
+--- Washes a cell with a colour.
+---@param x number
+---@param y number
+---@param colour string
+function class:tint(x, y, colour) end
+end
+
+do
+--- A client event. If it is prevented, the hero does not walk there.
+---@class CellClicked: Event
+---@field x integer # Read-only.
+---@field y integer # Read-only.
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return CellClicked
+function class:clone() end
+end
+
 ---@class CellMark: Mark
 
 do
@@ -389,6 +430,17 @@ function class:unbind() end
 ---@param ... any
 ---@return any
 function class:call(...) end
+end
+
+do
+--- A client event, 20 times a second. What is drawn stays until the next one.
+---@class Draw: Event
+---@field canvas Canvas # Read-only.
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return Draw
+function class:clone() end
 end
 
 do
@@ -684,6 +736,8 @@ local class = {}
 ---@overload fun(self: Events, name_or_type: "before_door", fn: (fun(event: BeforeDoor): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "before_fight", fn: (fun(event: BeforeFight): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "block_touched", fn: (fun(event: BlockTouched): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "click", fn: (fun(event: CellClicked): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "draw", fn: (fun(event: Draw): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "enter", fn: (fun(event: Enter): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "entity_dead", fn: (fun(event: EntityDead): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "entity_healed", fn: (fun(event: EntityHealed): any), capture?: boolean, options?: Events.on): Registration
@@ -691,6 +745,7 @@ local class = {}
 ---@overload fun(self: Events, name_or_type: "floor_entered", fn: (fun(event: FloorEntered): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "item_picked_up", fn: (fun(event: ItemPickedUp): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "item_used", fn: (fun(event: ItemUsed): any), capture?: boolean, options?: Events.on): Registration
+---@overload fun(self: Events, name_or_type: "key", fn: (fun(event: KeyPressed): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "leave", fn: (fun(event: Leave): any), capture?: boolean, options?: Events.on): Registration
 ---@overload fun(self: Events, name_or_type: "touch", fn: (fun(event: Touch): any), capture?: boolean, options?: Events.on): Registration
 function class:on(name_or_type, fn, capture, options) end
@@ -712,6 +767,8 @@ function class:on(name_or_type, fn, capture, options) end
 ---@overload fun(self: Events, name_or_type: "before_door", fn: (fun(event: BeforeDoor): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "before_fight", fn: (fun(event: BeforeFight): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "block_touched", fn: (fun(event: BlockTouched): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "click", fn: (fun(event: CellClicked): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "draw", fn: (fun(event: Draw): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "enter", fn: (fun(event: Enter): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "entity_dead", fn: (fun(event: EntityDead): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "entity_healed", fn: (fun(event: EntityHealed): any), options?: Events.off): boolean
@@ -719,6 +776,7 @@ function class:on(name_or_type, fn, capture, options) end
 ---@overload fun(self: Events, name_or_type: "floor_entered", fn: (fun(event: FloorEntered): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "item_picked_up", fn: (fun(event: ItemPickedUp): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "item_used", fn: (fun(event: ItemUsed): any), options?: Events.off): boolean
+---@overload fun(self: Events, name_or_type: "key", fn: (fun(event: KeyPressed): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "leave", fn: (fun(event: Leave): any), options?: Events.off): boolean
 ---@overload fun(self: Events, name_or_type: "touch", fn: (fun(event: Touch): any), options?: Events.off): boolean
 function class:off(name_or_type, fn, options) end
@@ -1162,6 +1220,17 @@ function class:define(name, options) end
 ---@param name string
 ---@return Item|nil
 function class:get(name) end
+end
+
+do
+--- A client event. If it is prevented, the key's binding or step does not follow.
+---@class KeyPressed: Event
+---@field key string # Read-only.
+local class = {}
+
+--- A copy that shares only game objects with this event.
+---@return KeyPressed
+function class:clone() end
 end
 
 do

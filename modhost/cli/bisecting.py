@@ -5,6 +5,7 @@ import asyncio
 import typer
 
 from modhost import Trial, Verdict, bisect, printable
+from modhost.cli.folder import host_options
 from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.last_run import last_recording
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile, reporting
@@ -23,6 +24,7 @@ def find_guilty_mods(
             lambda: make_game(game),
             mods or DEFAULT_MODS,
             python=not no_python,
+            limits=host_options(make_game(game)).get("limits"),
             on_trial=_show_progress,
         )
         verdict = asyncio.run(search)

@@ -133,7 +133,8 @@ class SyncHost(Generic[GameT]):
     def run(self, fn: Callable[..., T], *args: Any) -> T: ...
     def run(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> T:
         """Runs `fn(*args)`, ticks until it is done, and gives its result."""
-        return self._wait(lambda: self.host.run(fn, *args))
+        work: Callable[..., Any] = fn
+        return cast(T, self._wait(lambda: self.host.run(work, *args)))
 
     @overload
     def start(self, fn: Callable[..., Awaitable[T]], *args: Any) -> Task[T]: ...

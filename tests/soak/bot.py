@@ -66,6 +66,7 @@ class Soak:
         hero = self.host.game.hero
         home, floor = (hero.x, hero.y), hero.map
         walk = self.host.start(self.host.command, f"goto {self.cell()}")
+        self.host.start(self.host.command, "pet")  # A mod's command that waits.
         for _ in range(self.random.randrange(20)):
             await self.host.tick()
         await self.random.choice([self.edit, self.switch, self.save, self.restore])()

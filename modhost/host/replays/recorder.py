@@ -50,6 +50,7 @@ class Recorder:
         self._probe = state.Probe(stage)
         self._parts: state.Parts = {}
         self._folder = _Folder()
+        self._cut_short: list[int] | None = None
         self._commands = itertools.count(1)
         self._faults = itertools.count(1)
         self._writer.write(
@@ -75,9 +76,9 @@ class Recorder:
         try:
             reply = await run()
         except anyio.get_cancelled_exc_class():
-            self._note(entries.Cancelled, number=number)
+            self._ended(number, is_cancelled=True)
             raise
-        self._check(entries.Finished, number=number)
+        self._ended(number, is_cancelled=False)
         return reply
 
     async def operation(
@@ -86,6 +87,8 @@ class Recorder:
         mods = self._stage.mods
         runs = {id: record.run for id, record in mods.items()}
         id = args[0] if operation in entries.ON_ONE_MOD else ""
+        cut_short: list[int] = []
+        self._cut_short = cut_short
         try:
             result = await job()
             id = result if operation == "install" else id
@@ -106,12 +109,24 @@ class Recorder:
                     trusted=self._folder.trusted,
                     started=started,
                 )
+            self._cut_short = None
+            for number in cut_short:
+                self._note(entries.Cancelled, number=number)
 
     def close(self) -> None:
         try:
             self._check(entries.End)
         finally:
             self._writer.close()
+
+    def _ended(self, number: int, *, is_cancelled: bool) -> None:
+        if self._cut_short is not None:
+            # An operation ended it, and a replay has to come to that operation first.
+            self._cut_short.append(number)
+        elif is_cancelled:
+            self._note(entries.Cancelled, number=number)
+        else:
+            self._check(entries.Finished, number=number)
 
     def _look_at_folder(self) -> _Folder:
         folder, number = _Folder(), self._archive.number

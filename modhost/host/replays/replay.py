@@ -28,6 +28,7 @@ from modhost.loader.shelf import Shelf
 
 GAME_ID: Final = "the game"
 
+_TICKS_BETWEEN_YIELDS: Final = 16
 _TICKS_PAST_A_CUT: Final = 600
 """For the command that was running: it may be what brought the game down."""
 _LONGEST_CATCH_UP: Final = 0.25
@@ -181,7 +182,7 @@ class Replay(Hookable[ReplayHooks]):
             if self._timeline and self._timeline[0].tick <= self.host.clock.ticks:
                 await self._play(self._timeline.popleft())
             elif not self.done:
-                await self.host.tick(self._dt)
+                await self._tick()
 
     @property
     def _finishes_a_cut_command(self) -> bool:
@@ -198,6 +199,11 @@ class Replay(Hookable[ReplayHooks]):
             yield
         except Exception as error:
             self._faulted(Fault(GAME_ID, "", summarize(error)))
+
+    async def _tick(self) -> None:
+        """Most ticks are idle, and a turn of the event loop would be half their cost."""
+        is_fair_turn = self.host.clock.ticks % _TICKS_BETWEEN_YIELDS == 0
+        await (self.host.tick if is_fair_turn else self.host.stage.tick)(self._dt)
 
     async def _play(self, entry: entries.Timed) -> None:
         host = self.host
@@ -216,6 +222,7 @@ class Replay(Hookable[ReplayHooks]):
                 self._compare(entry, step, self._states.pop(entry.number, None))
             case entries.Cancelled() if entry.number in self._running:
                 self._running.pop(entry.number)[1].cancel()
+                self._states.pop(entry.number, None)
             case entries.Faulted(is_stop=True) if self._as_recorded and entry.mod in host.mods:
                 if (run := host.mods[entry.mod].run) is not None and not run.is_stopped:
                     run.stopped(ModError(entry.message, where=entry.where))
