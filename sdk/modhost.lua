@@ -212,17 +212,17 @@ end
 
 --- What a block number stands for.
 ---@class BlockInfo: Definition
----@field solid boolean # Read-only.
+---@field solid boolean # Read-only. Whether it stops movers.
 ---@field item string|nil # Read-only. The item that lies here, if this is an item's block.
 
 do
 --- The hero walked into a solid block. If this is prevented, there is no `touch` trigger.
 ---@class BlockTouched: Event
----@field block integer # Read-only.
----@field layer MapLayer # Read-only.
----@field map GameMap # Read-only.
----@field x integer # Read-only.
----@field y integer # Read-only.
+---@field block integer # Read-only. The topmost solid block on the cell.
+---@field layer MapLayer # Read-only. The layer of `block`.
+---@field map GameMap # Read-only. The hero's map.
+---@field x integer # Read-only. The column, from 0 at the left.
+---@field y integer # Read-only. The row, from 0 at the top.
 local class = {}
 
 --- A copy that shares only game objects with this event.
@@ -240,14 +240,14 @@ local class = {}
 function class:names() end
 
 ---@class Blocks.patch
----@field changes? function|table<string, any>
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@field [string] any
 
 --- Lays new values, or a function from the old values to new ones, over a definition.
 ---
 --- Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param name string
----@param changes? function|table<string, any>
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? Blocks.patch
 ---@return Registration
 function class:patch(name, changes, options) end
@@ -294,14 +294,20 @@ function class:is_solid(block) end
 function class:is_placeholder(block) end
 end
 
+--- What specials work on: a copy of the fight's figures, and the terms of the formula.
+---@class Blows: Sides
+---@field opening integer # What the hero loses before the first turn.
+---@field counter integer # What the hero loses with each strike of their own.
+---@field blow integer # What the enemy deals in a turn. It follows the figures until it is set.
+
 do
 --- In mid-step it is still on the cell that it left.
 ---@class Body
----@field mover Mover # Read-only.
+---@field mover Mover # Read-only. Moves it, and has the step hooks.
 ---@field map GameMap|nil # Read-only. The map that it is on. Only the hero can be on none.
----@field x integer # Read-only.
----@field y integer # Read-only.
----@field facing string # The direction that `forward` takes.
+---@field x integer # Read-only. The column, from 0 at the left.
+---@field y integer # Read-only. The row, from 0 at the top.
+---@field facing "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right"|string # The direction that `forward` takes.
 ---@field solid boolean # Read-only. Whether it keeps others off its cell.
 local class = {}
 
@@ -409,7 +415,7 @@ end
 --- What every kind of content has.
 ---@class Definition
 ---@field name string # Read-only. The full name: `modid:name`, or the bare name for the game's own.
----@field sprite string|nil # Read-only.
+---@field sprite string|nil # Read-only. Its picture, among the files of the mod that set it.
 ---@field properties table<string, any> # Read-only. Whatever else `define` was given. The world keeps it for the game and for other mods.
 
 do
@@ -446,8 +452,8 @@ end
 do
 --- Made by `layer.create_dynamic` and `layer.to_dynamic`.
 ---@class DynamicTile: Body
----@field layer MapLayer # Read-only.
----@field block integer # Read-only.
+---@field layer MapLayer # Read-only. The layer that it was made on.
+---@field block integer # Read-only. The block that it looks and blocks like.
 ---@field disposed boolean # Read-only. Whether the tile has ended. Lua can then ask nothing else of it.
 local class = {}
 
@@ -494,10 +500,10 @@ end
 
 --- The figures that all enemies of one kind start from.
 ---@class EnemyKind: Definition
----@field hp integer # Read-only.
----@field atk integer # Read-only.
----@field defence integer # Read-only.
----@field gold integer # Read-only.
+---@field hp integer # Read-only. Hit points.
+---@field atk integer # Read-only. Attack.
+---@field defence integer # Read-only. Defence.
+---@field gold integer # Read-only. What beating one brings.
 ---@field specials table<string, table<string, any>> # Read-only. The settings of each special, by its full name.
 
 do
@@ -510,14 +516,14 @@ local class = {}
 function class:names() end
 
 ---@class EnemyKinds.patch
----@field changes? function|table<string, any>
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@field [string] any
 
 --- Lays new values, or a function from the old values to new ones, over a definition.
 ---
 --- Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param name string
----@param changes? function|table<string, any>
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? EnemyKinds.patch
 ---@return Registration
 function class:patch(name, changes, options) end
@@ -556,8 +562,8 @@ end
 do
 --- It was hurt down to 0 hp. If this is prevented, it lives on with at least 1.
 ---@class EntityDead: Event
----@field entity Enemy|Hero # Read-only.
----@field cause string # Read-only.
+---@field entity Enemy|Hero # Read-only. The hero or an enemy.
+---@field cause string # Read-only. That of the last hurt.
 local class = {}
 
 --- A copy that shares only game objects with this event.
@@ -568,8 +574,8 @@ end
 do
 --- The hero or an enemy is about to gain hp.
 ---@class EntityHealed: Event
----@field entity Enemy|Hero # Read-only.
----@field amount integer
+---@field entity Enemy|Hero # Read-only. The hero or an enemy.
+---@field amount integer # The hp to gain.
 local class = {}
 
 --- A copy that shares only game objects with this event.
@@ -580,9 +586,9 @@ end
 do
 --- The hero or an enemy is about to lose hp.
 ---@class EntityHurt: Event
----@field entity Enemy|Hero # Read-only.
----@field amount integer
----@field cause string
+---@field entity Enemy|Hero # Read-only. The hero or an enemy.
+---@field amount integer # The hp to lose.
+---@field cause string # In a fight, `hero` or the enemy's name.
 local class = {}
 
 --- A copy that shares only game objects with this event.
@@ -856,12 +862,15 @@ function class:add_hook(hook, options) end
 ---@return boolean
 function class:remove_hook(hook) end
 
+---@class Executor.bind
+---@field cell_or_block? GameMap|Item|[GameMap|MapLayer|string, integer, integer]|[integer, integer]|integer|string|table<string, any>
+
 --- On every such trigger, runs `fn(event)`, which may wait, or starts a script.
 ---
 --- It binds to a block or an item, to `(map, x, y)`, to `(x, y)` of any map, to a whole map, or with none to everything.
----@param cell_or_block any
----@param trigger string
----@param fn_or_script Script|function|string
+---@param cell_or_block? GameMap|Item|[GameMap|MapLayer|string, integer, integer]|[integer, integer]|integer|string|table<string, any>
+---@param trigger "after_change_floor"|"after_door"|"after_fight"|"before_change_floor"|"before_door"|"before_fight"|"enter"|"leave"|"touch"|string
+---@param fn_or_script Script|(fun(): any)|(fun(arg1: TriggerEvent): any)|string
 ---@return Registration
 function class:bind(cell_or_block, trigger, fn_or_script) end
 end
@@ -883,18 +892,18 @@ end
 
 --- The hero's way from the map `source` to the cell (`x`, `y`) of the map `target`.
 ---@class FloorChange
----@field source GameMap|nil # Read-only.
----@field target GameMap # Read-only.
----@field x integer # Read-only.
----@field y integer # Read-only.
+---@field source GameMap|nil # Read-only. The map that the hero leaves, or none on first arriving.
+---@field target GameMap # Read-only. The map that the hero goes to.
+---@field x integer # Read-only. The column of arrival.
+---@field y integer # Read-only. The row of arrival.
 
 do
 --- The hero is about to arrive on the cell (`x`, `y`) of `map`.
 ---@class FloorEntered: Event
----@field map GameMap # Read-only.
----@field source GameMap|nil # Read-only.
----@field x integer
----@field y integer
+---@field map GameMap # Read-only. The map that the hero goes to.
+---@field source GameMap|nil # Read-only. The map that the hero leaves, or none on first arriving.
+---@field x integer # The column of arrival.
+---@field y integer # The row of arrival.
 local class = {}
 
 --- A copy that shares only game objects with this event.
@@ -906,10 +915,10 @@ do
 --- Made by `world.add_map` and `world.load_map`.
 ---@class GameMap
 ---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
----@field id string # Read-only.
----@field obstacles Obstacles # Read-only.
----@field width integer # Read-only.
----@field height integer # Read-only.
+---@field id string # Read-only. The name that `world.get_map` finds it by.
+---@field obstacles Obstacles # Read-only. What blocks or slows a mover here.
+---@field width integer # Read-only. In cells.
+---@field height integer # Read-only. In cells.
 ---@field background integer # Read-only. The block that is drawn under all layers.
 ---@field layers MapLayer[] # Read-only. Its layers, from the bottom up.
 ---@field enemies Enemy[] # Read-only. Its enemies, oldest first.
@@ -1019,7 +1028,7 @@ do
 --- Until it is put on a map, it walks on an empty plane.
 ---@class Hero: Living
 ---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
----@field inventory Inventory # Read-only.
+---@field inventory Inventory # Read-only. What the hero carries.
 ---@field hp integer # The hero's hp, with its modifiers.
 ---@field atk integer # The hero's atk, with its modifiers.
 ---@field defence integer # The hero's defence, with its modifiers.
@@ -1156,10 +1165,10 @@ end
 do
 --- The hero is about to take an item off the floor. If this is prevented, it stays there.
 ---@class ItemPickedUp: Event
----@field item Item
----@field map GameMap # Read-only.
----@field x integer # Read-only.
----@field y integer # Read-only.
+---@field item Item # What the hero gets.
+---@field map GameMap # Read-only. The map that it lies on.
+---@field x integer # Read-only. The column, from 0 at the left.
+---@field y integer # Read-only. The row, from 0 at the top.
 local class = {}
 
 --- A copy that shares only game objects with this event.
@@ -1170,8 +1179,8 @@ end
 do
 --- The hero is about to use an item from the inventory.
 ---@class ItemUsed: Event
----@field item Item # Read-only.
----@field consumed boolean
+---@field item Item # Read-only. What is used.
+---@field consumed boolean # Whether it leaves the inventory.
 local class = {}
 
 --- A copy that shares only game objects with this event.
@@ -1189,14 +1198,14 @@ local class = {}
 function class:names() end
 
 ---@class Items.patch
----@field changes? function|table<string, any>
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@field [string] any
 
 --- Lays new values, or a function from the old values to new ones, over a definition.
 ---
 --- Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param name string
----@param changes? function|table<string, any>
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? Items.patch
 ---@return Registration
 function class:patch(name, changes, options) end
@@ -1204,8 +1213,8 @@ function class:patch(name, changes, options) end
 ---@class Items.define
 ---@field sprite? string
 ---@field modifiers? table<string, any>
----@field on_pickup? function
----@field on_use? function
+---@field on_pickup? (fun(): any)|(fun(arg1: Hero): any)
+---@field on_use? (fun(): any)|(fun(arg1: Hero): any)
 ---@field [string] any
 
 --- Defines an item. With `on_pickup(hero)` it is used up on the spot instead of carried.
@@ -1292,10 +1301,10 @@ do
 --- A block is given by number or by name. A removed layer is empty, and stays so.
 ---@class MapLayer
 ---@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
----@field map GameMap # Read-only.
+---@field map GameMap # Read-only. The map that it belongs to.
 ---@field alias string # Read-only. The name to look it up by. Several layers may have the same.
----@field width integer # Read-only.
----@field height integer # Read-only.
+---@field width integer # Read-only. In cells.
+---@field height integer # Read-only. In cells.
 ---@field tiles DynamicTile[] # Read-only. Its dynamic tiles, oldest first.
 ---@field visible boolean # Read-only. Whether Tiled shows it. A hidden layer's blocks still count.
 ---@field opacity number # Read-only. From 0 to 1, with that of its groups.
@@ -1391,20 +1400,20 @@ end
 
 --- An object of a Tiled map. Its place and size are in cells.
 ---@class MapObject
----@field id integer # Read-only.
----@field name string # Read-only.
----@field class_ string # Read-only.
----@field x integer # Read-only.
----@field y integer # Read-only.
----@field width integer # Read-only.
----@field height integer # Read-only.
----@field properties table<string, any> # Read-only.
+---@field id integer # Read-only. Tiled's number for it.
+---@field name string # Read-only. Its name in Tiled, which may be empty.
+---@field class_ string # Read-only. Its class in Tiled, once called its type.
+---@field x integer # Read-only. The column, from 0 at the left.
+---@field y integer # Read-only. The row, from 0 at the top.
+---@field width integer # Read-only. In cells.
+---@field height integer # Read-only. In cells.
+---@field properties table<string, any> # Read-only. Its custom properties, with its template's.
 
 do
 --- Something with no body that the dynamic layer counts.
 ---@class Mark: Registration
----@field x integer # Read-only.
----@field y integer # Read-only.
+---@field x integer # Read-only. The column, from 0 at the left.
+---@field y integer # Read-only. The row, from 0 at the top.
 local class = {}
 
 --- Puts it on another cell.
@@ -1776,10 +1785,10 @@ function class:has(name) end
 end
 
 ---@class Sides
----@field hero Hero # Read-only.
----@field enemy Enemy # Read-only.
----@field hero_figures Figures # Read-only.
----@field enemy_figures Figures # Read-only.
+---@field hero Hero # Read-only. The real hero. To change this fight, use `hero_figures`.
+---@field enemy Enemy # Read-only. The real enemy. To change this fight, use `enemy_figures`.
+---@field hero_figures Figures # Read-only. The hero's figures in this fight.
+---@field enemy_figures Figures # Read-only. The enemy's figures in this fight.
 
 do
 --- Calls every listener in load order, and goes on after an error.
@@ -1817,20 +1826,20 @@ local class = {}
 function class:names() end
 
 ---@class Specials.patch
----@field changes? function|table<string, any>
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@field [string] any
 
 --- Lays new values, or a function from the old values to new ones, over a definition.
 ---
 --- Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param name string
----@param changes? function|table<string, any>
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? Specials.patch
 ---@return Registration
 function class:patch(name, changes, options) end
 
 ---@class Specials.define
----@field calculate? function
+---@field calculate? (fun(arg1: Blows): any)|(fun(arg1: Blows, arg2: any): any)
 ---@field order? number # Default: `1000`.
 ---@field settings? table<string, any>
 ---@field sprite? string
@@ -1840,7 +1849,7 @@ function class:patch(name, changes, options) end
 ---
 --- The classic nine have the orders 100 to 900. A kind's settings must be of the types of the defaults in `settings`, if there are any.
 ---@param name string
----@param calculate function
+---@param calculate (fun(arg1: Blows): any)|(fun(arg1: Blows, arg2: any): any)
 ---@param options? Specials.define
 ---@return Special
 ---@overload fun(self: Specials, name: string, options: Specials.define): Special
@@ -1858,19 +1867,19 @@ end
 
 --- One step, from (`from_x`, `from_y`) to (`x`, `y`).
 ---@class Step
----@field kind "face"|"teleport"|"walk" # Read-only.
----@field direction string # Read-only. The way that it goes or turns. Forward and backward arrive as a real direction.
----@field from_x integer # Read-only.
----@field from_y integer # Read-only.
----@field x integer # Read-only.
----@field y integer # Read-only.
+---@field kind "face"|"teleport"|"walk" # Read-only. Only a walk takes time.
+---@field direction "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right" # Read-only. The way that it goes or turns. Forward and backward arrive as a real direction.
+---@field from_x integer # Read-only. The column that it starts on.
+---@field from_y integer # Read-only. The row that it starts on.
+---@field x integer # Read-only. The column that it ends on.
+---@field y integer # Read-only. The row that it ends on.
 
 --- A cell as Tiled draws it. The diagonal flip, which swaps x and y, is applied first.
 ---@class Tile
----@field gid integer # Read-only.
----@field flipped_horizontally boolean # Read-only.
----@field flipped_vertically boolean # Read-only.
----@field flipped_diagonally boolean # Read-only.
+---@field gid integer # Read-only. Its number among the file's tilesets, without the flips.
+---@field flipped_horizontally boolean # Read-only. Whether left and right are swapped.
+---@field flipped_vertically boolean # Read-only. Whether top and bottom are swapped.
+---@field flipped_diagonally boolean # Read-only. Whether x and y are swapped.
 ---@field rotated_120 boolean # Read-only. Only on a hexagonal map.
 
 --- A callback that runs now, later or again and again. `cancel()` also ends a run that waits.
@@ -1888,18 +1897,18 @@ end
 
 --- Its state is the world's and its services', so it adds nothing to `serialize`.
 ---@class Tower: World
----@field hud Hud # Read-only.
+---@field hud Hud # Read-only. The side panel and the key bindings.
 
 do
 --- What the listeners of a trigger are given, and then the functions bound to it.
 ---@class TriggerEvent: Event
----@field trigger string # Read-only.
----@field map GameMap # Read-only.
----@field x integer # Read-only.
----@field y integer # Read-only.
+---@field trigger string # Read-only. The trigger's name, such as `touch`.
+---@field map GameMap # Read-only. The map that it happens on.
+---@field x integer # Read-only. The column, from 0 at the left.
+---@field y integer # Read-only. The row, from 0 at the top.
 ---@field layer MapLayer|nil # Read-only. The layer of `block`.
 ---@field block integer # Read-only. The door, or the block that the function is bound to, or else the cell's top block.
----@field enemy Enemy|nil # Read-only.
+---@field enemy Enemy|nil # Read-only. The enemy that is touched or fought, if any.
 local class = {}
 
 --- A copy that shares only game objects with this event.
@@ -1910,17 +1919,17 @@ end
 do
 --- A tile world. With no host it works too, and nothing in it takes time.
 ---@class World
----@field blocks Blocks # Read-only.
----@field items Items # Read-only.
----@field enemy_kinds EnemyKinds # Read-only.
----@field specials Specials # Read-only.
----@field maps LiveCollection<GameMap> # Read-only.
----@field layers LiveCollection<MapLayer> # Read-only.
----@field tiles LiveCollection<DynamicTile> # Read-only.
----@field enemies LiveCollection<Enemy> # Read-only.
----@field hero Hero # Read-only.
----@field combat Combat # Read-only.
----@field executor Executor # Read-only.
+---@field blocks Blocks # Read-only. The registry of what a layer's cells can hold.
+---@field items Items # Read-only. The registry of what the hero can pick up.
+---@field enemy_kinds EnemyKinds # Read-only. The registry of what `map.spawn_enemy` can make.
+---@field specials Specials # Read-only. The registry of rules that change an enemy's fights.
+---@field maps LiveCollection<GameMap> # Read-only. Every map, for `mod.each`.
+---@field layers LiveCollection<MapLayer> # Read-only. The layers of every map, for `mod.each`.
+---@field tiles LiveCollection<DynamicTile> # Read-only. The dynamic tiles of every layer, for `mod.each`.
+---@field enemies LiveCollection<Enemy> # Read-only. The enemies of every map, for `mod.each`.
+---@field hero Hero # Read-only. The player's figure. It is the same object for the world's life.
+---@field combat Combat # Read-only. Previews and fights, with their scripts and hooks.
+---@field executor Executor # Read-only. Runs what is bound to a cell or a block.
 local class = {}
 
 --- Adds a map with no layers.
@@ -1958,8 +1967,8 @@ do
 --- A rectangle whose top left cell is (x, y).
 ---@class Zone: Mark
 ---@field soft boolean # Whether every dynamic obstacle in it is soft.
----@field width integer # Read-only.
----@field height integer # Read-only.
+---@field width integer # Read-only. In cells.
+---@field height integer # Read-only. In cells.
 local class = {}
 
 --- Changes its size. It may reach past the map's edge.

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Final, Literal
 
 from modhost import Exposed, Future, GameContext, ModError
 from modhost.tower import content, rules, shop, story, text_view, visiting, walking
-from modhost.tower.dialogue import Dialogue
 from modhost.tower.hud import ARROWS, REFRESH_SECONDS, CellClicked, Hud, KeyPressed, checked_key
 from modhost.tower.metronome import Metronome
 from modhost.tower.patrol import Patrol
@@ -29,6 +28,7 @@ class Tower(World):
     """Its state is the world's and its services', so it adds nothing to `serialize`."""
 
     hud: Final[Exposed[Hud]]
+    """The side panel and the key bindings."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,7 +62,6 @@ class Tower(World):
             Patrol(self, context.clock).metronome,
             Metronome(context.clock, REFRESH_SECONDS, self.hud.refresh),
         ]
-        self._dialogue = Dialogue(context)
 
     def deserialize(self, data: Any) -> None:
         super().deserialize(data)
@@ -129,7 +128,8 @@ class Tower(World):
     def _set_out(self) -> None:
         if not self.hero.alive:
             raise ModError("you have fallen, and can walk no further.")
-        self._dialogue.walk_away()
+        if self.dialogue:
+            self.dialogue.walk_away()
 
     async def _until_spoken_to(self, walk: Awaitable[object]) -> None:
         """A line needs the player, even if the trigger that showed it is waiting for the script."""

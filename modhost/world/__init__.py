@@ -4,6 +4,7 @@ from modhost.world.blocks import EMPTY, BlockInfo, Blocks
 from modhost.world.body import Body
 from modhost.world.combat import Combat
 from modhost.world.content import EnemyKind, EnemyKinds, Item, Items
+from modhost.world.dialogue import Dialogue
 from modhost.world.enemy import Enemy
 from modhost.world.events import (
     TRIGGERS,
@@ -23,13 +24,15 @@ from modhost.world.events import (
     ItemUsed,
     Leave,
     Touch,
+    Trigger,
     TriggerEvent,
 )
 from modhost.world.executor import Executor
 from modhost.world.fight import Blows, Fight, Figures
 from modhost.world.hero import FloorChange, Hero
 from modhost.world.inventory import Inventory
-from modhost.world.layer import LayerController, MapLayer
+from modhost.world.layer import MapLayer
+from modhost.world.layer_controller import LayerController
 from modhost.world.limits import WorldLimits
 from modhost.world.map import GameMap, MapObject
 from modhost.world.marks import Effect, Stall, Zone
@@ -47,7 +50,7 @@ from modhost.world.specs import (
     MapHooks,
     MoverHooks,
 )
-from modhost.world.steps import DIRECTIONS, Step
+from modhost.world.steps import DIRECTIONS, Direction, Step
 from modhost.world.tile import DynamicTile
 from modhost.world.tiled import Art, Decoration, TileImage
 from modhost.world.world import World
@@ -71,6 +74,8 @@ __all__ = [
     "Combat",
     "CombatHooks",
     "Decoration",
+    "Dialogue",
+    "Direction",
     "DynamicTile",
     "Effect",
     "Enemy",
@@ -112,6 +117,7 @@ __all__ = [
     "Tile",
     "TileImage",
     "Touch",
+    "Trigger",
     "TriggerEvent",
     "World",
     "WorldLimits",

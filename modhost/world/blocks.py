@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from modhost import ModError, expose
 from modhost.world.content import Items
+from modhost.world.definition import Definition, own_name
 from modhost.world.fields import flag
 from modhost.world.limits import WorldLimits, whole
-from modhost.world.registry import Definition, Registry
+from modhost.world.registry import Registry
 
 Cells: TypeAlias = NDArray[np.int32]
 
@@ -34,6 +35,7 @@ class BlockInfo(Definition):
     __noun__ = "block"
 
     solid: bool = False
+    """Whether it stops movers."""
     item: str | None = None
     """The item that lies here, if this is an item's block."""
 
@@ -57,7 +59,7 @@ class Blocks(Registry[BlockInfo]):
         self, name: str, *, solid: bool = False, sprite: str | None = None, **properties: Any
     ) -> int:
         """Defines a block and gives its number."""
-        number = self.number_for(self._own_name(name))
+        number = self.number_for(own_name(name, self.holds, self._limits))
         self._define(name, {"solid": bool(solid), "sprite": sprite} | properties)
         return number
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final
 from modhost import Exposed, ModError, expose
 from modhost.world.limits import whole
 from modhost.world.mover import Mover
-from modhost.world.steps import Step, checked_direction
+from modhost.world.steps import Direction, Step, checked_direction
 
 if TYPE_CHECKING:
     from modhost.world.map import GameMap
@@ -21,6 +21,7 @@ class Body(ABC):
     __noun__ = "body"
 
     mover: Final[Exposed[Mover]]
+    """Moves it, and has the step hooks."""
 
     def __init__(self, world: World) -> None:
         self.world: Final = world
@@ -39,21 +40,23 @@ class Body(ABC):
     @property
     @expose
     def x(self) -> int:
+        """The column, from 0 at the left."""
         return self._x
 
     @property
     @expose
     def y(self) -> int:
+        """The row, from 0 at the top."""
         return self._y
 
     @property
     @expose
-    def facing(self) -> str:
+    def facing(self) -> Direction | str:
         """The direction that `forward` takes."""
         return self._facing
 
     @facing.setter
-    def facing(self, direction: str) -> None:
+    def facing(self, direction: Direction | str) -> None:
         self._facing = checked_direction(direction)
 
     @property

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from modhost import Callback, expose
+from modhost import Callback, expose, forgiving
 from modhost.world.attributes import checked_modifiers
+from modhost.world.definition import Definition
 from modhost.world.limits import WorldLimits, whole
-from modhost.world.registry import Definition, Registry
+from modhost.world.registry import Registry
 from modhost.world.specials import Specials
+
+if TYPE_CHECKING:
+    from modhost.world.hero import Hero
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +32,7 @@ class Items(Registry[Item]):
     __noun__ = "item registry"
     holds = "item"
     tables = ("modifiers",)
+    functions = ("on_pickup", "on_use")
 
     def __init__(self, limits: WorldLimits) -> None:
         super().__init__(limits, Item)
@@ -39,8 +44,8 @@ class Items(Registry[Item]):
         *,
         sprite: str | None = None,
         modifiers: Mapping[str, Any] | None = None,
-        on_pickup: Callable[..., Any] | None = None,
-        on_use: Callable[..., Any] | None = None,
+        on_pickup: Callable[[Hero], object] | Callable[[], object] | None = None,
+        on_use: Callable[[Hero], object] | Callable[[], object] | None = None,
         **properties: Any,
     ) -> Item:
         """Defines an item. With `on_pickup(hero)` it is used up on the spot instead of carried.
@@ -57,8 +62,8 @@ class Items(Registry[Item]):
         return self.find(self.full_name(name))
 
     def _field(self, key: str, value: Any) -> Any:
-        if key in ("on_pickup", "on_use"):
-            return Callback(value, key, waits=True) if value else None
+        if key in self.functions:
+            return Callback(value, key, waits=True, adapt=forgiving) if value else None
         return checked_modifiers(value) if key == "modifiers" else super()._field(key, value)
 
 
@@ -68,9 +73,13 @@ class EnemyKind(Definition):
     """The figures that all enemies of one kind start from."""
 
     hp: int
+    """Hit points."""
     atk: int
+    """Attack."""
     defence: int
+    """Defence."""
     gold: int
+    """What beating one brings."""
     specials: Mapping[str, Mapping[str, Any]]
     """The settings of each special, by its full name."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Final, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Final, Literal, Self, TypeAlias
 
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
@@ -17,21 +17,37 @@ if TYPE_CHECKING:
     from modhost.world.map import GameMap
 
 Amount: TypeAlias = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
+Trigger: TypeAlias = Literal[
+    "touch",
+    "enter",
+    "leave",
+    "before_fight",
+    "after_fight",
+    "before_door",
+    "after_door",
+    "before_change_floor",
+    "after_change_floor",
+]
 
 
 class EntityHurt(Event, name="entity_hurt"):
     """The hero or an enemy is about to lose hp."""
 
     entity: Hero | Enemy = Field(frozen=True)
+    """The hero or an enemy."""
     amount: Amount
+    """The hp to lose."""
     cause: str = ""
+    """In a fight, `hero` or the enemy's name."""
 
 
 class EntityHealed(Event, name="entity_healed"):
     """The hero or an enemy is about to gain hp."""
 
     entity: Hero | Enemy = Field(frozen=True)
+    """The hero or an enemy."""
     amount: Amount
+    """The hp to gain."""
 
 
 class EntityDead(Event, name="entity_dead"):
@@ -40,23 +56,31 @@ class EntityDead(Event, name="entity_dead"):
     model_config = ConfigDict(frozen=True)
 
     entity: Hero | Enemy
+    """The hero or an enemy."""
     cause: str = ""
+    """That of the last hurt."""
 
 
 class ItemPickedUp(Event, name="item_picked_up"):
     """The hero is about to take an item off the floor. If this is prevented, it stays there."""
 
     item: InstanceOf[Item]
+    """What the hero gets."""
     map: GameMap = Field(frozen=True)
+    """The map that it lies on."""
     x: int = Field(frozen=True)
+    """The column, from 0 at the left."""
     y: int = Field(frozen=True)
+    """The row, from 0 at the top."""
 
 
 class ItemUsed(Event, name="item_used"):
     """The hero is about to use an item from the inventory."""
 
     item: InstanceOf[Item] = Field(frozen=True)
+    """What is used."""
     consumed: bool = True
+    """Whether it leaves the inventory."""
 
 
 class BlockTouched(Event, name="block_touched"):
@@ -65,19 +89,28 @@ class BlockTouched(Event, name="block_touched"):
     model_config = ConfigDict(frozen=True)
 
     block: int
+    """The topmost solid block on the cell."""
     layer: MapLayer
+    """The layer of `block`."""
     map: GameMap
+    """The hero's map."""
     x: int
+    """The column, from 0 at the left."""
     y: int
+    """The row, from 0 at the top."""
 
 
 class FloorEntered(Event, name="floor_entered"):
     """The hero is about to arrive on the cell (`x`, `y`) of `map`."""
 
     map: GameMap = Field(frozen=True)
+    """The map that the hero goes to."""
     source: GameMap | None = Field(frozen=True)
+    """The map that the hero leaves, or none on first arriving."""
     x: int
+    """The column of arrival."""
     y: int
+    """The row of arrival."""
 
     @model_validator(mode="after")
     def _lands_on_the_map(self) -> Self:
@@ -93,14 +126,19 @@ class TriggerEvent(Event):
     model_config = ConfigDict(frozen=True)
 
     trigger: str = ""
+    """The trigger's name, such as `touch`."""
     map: GameMap
+    """The map that it happens on."""
     x: int
+    """The column, from 0 at the left."""
     y: int
+    """The row, from 0 at the top."""
     layer: MapLayer | None = None
     """The layer of `block`."""
     block: int = 0
     """The door, or the block that the function is bound to, or else the cell's top block."""
     enemy: Enemy | None = None
+    """The enemy that is touched or fought, if any."""
 
 
 class Touch(TriggerEvent, name="touch"):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from inspect import signature
 from types import FunctionType, MethodType
@@ -20,7 +20,7 @@ from modhost import (
 )
 from modhost.world.content import Item
 from modhost.world.cues import Cues
-from modhost.world.events import TRIGGERS, TriggerEvent
+from modhost.world.events import TRIGGERS, Trigger, TriggerEvent
 from modhost.world.limits import whole
 from modhost.world.specs import ExecutorHooks
 
@@ -69,7 +69,17 @@ class Executor(Hookable[ExecutorHooks]):
 
     @expose
     def bind(
-        self, cell_or_block: Any, trigger: str, fn_or_script: Callable[..., Any] | Script | str
+        self,
+        cell_or_block: int
+        | str
+        | Item
+        | GameMap
+        | tuple[int, int]
+        | tuple[GameMap | MapLayer | str, int, int]
+        | Mapping[str, Any]
+        | None,
+        trigger: Trigger | str,
+        fn_or_script: Callable[[TriggerEvent], object] | Callable[[], object] | Script | str,
     ) -> Registration:
         """On every such trigger, runs `fn(event)`, which may wait, or starts a script.
 

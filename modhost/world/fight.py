@@ -58,9 +58,13 @@ class Sides(Terms):
     __slots__ = ("enemy", "enemy_figures", "hero", "hero_figures")
 
     hero: Final[Exposed[Hero]]
+    """The real hero. To change this fight, use `hero_figures`."""
     enemy: Final[Exposed[Enemy]]
+    """The real enemy. To change this fight, use `enemy_figures`."""
     hero_figures: Final[Exposed[Figures]]
+    """The hero's figures in this fight."""
     enemy_figures: Final[Exposed[Figures]]
+    """The enemy's figures in this fight."""
 
     def __init__(self, hero: Hero, enemy: Enemy, ours: Figures, theirs: Figures) -> None:
         super().__init__()

@@ -36,9 +36,13 @@ class FloorChange:
     """The hero's way from the map `source` to the cell (`x`, `y`) of the map `target`."""
 
     source: GameMap | None
+    """The map that the hero leaves, or none on first arriving."""
     target: GameMap
+    """The map that the hero goes to."""
     x: int
+    """The column of arrival."""
     y: int
+    """The row of arrival."""
 
 
 def _attribute(name: str) -> Any:
@@ -58,6 +62,7 @@ class Hero(Living, Hookable[HeroHooks]):
     __noun__ = "hero"
 
     inventory: Final[Exposed[Inventory]]
+    """What the hero carries."""
 
     hp: int = _attribute("hp")
     atk: int = _attribute("atk")

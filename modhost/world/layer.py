@@ -2,38 +2,24 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
-from modhost import Exposed, Hookable, HookController, ModError, expose
+from modhost import Exposed, Hookable, ModError, expose
 from modhost.world.blocks import EMPTY, Cells
-from modhost.world.events import AfterDoor, BeforeDoor
+from modhost.world.doors import swing
+from modhost.world.layer_controller import LayerController
 from modhost.world.limits import checked_cell
 from modhost.world.origin import FileLayer, FileTile, Tile
 from modhost.world.packed_grid import PackedGrid
+from modhost.world.palette import Packer
 from modhost.world.specs import LayerHooks
 from modhost.world.tile import DynamicTile
 
 if TYPE_CHECKING:
     from modhost.world.map import GameMap
-
-
-class LayerController(HookController["MapLayer"]):
-    """The controller of a hook on a layer."""
-
-    @property
-    @expose
-    def layer(self) -> MapLayer:
-        """The layer that the hook is on."""
-        return self.target
-
-    @expose
-    def get_map_data(self) -> list[list[int]]:
-        """A copy of the layer's blocks, as rows."""
-        return self.target.get_map_data()
 
 
 class MapLayer(Hookable[LayerHooks]):
@@ -42,6 +28,7 @@ class MapLayer(Hookable[LayerHooks]):
     __noun__ = "layer"
 
     map: Final[Exposed[GameMap]]
+    """The map that it belongs to."""
     alias: Final[Exposed[str]]
     """The name to look it up by. Several layers may have the same."""
 
@@ -54,7 +41,7 @@ class MapLayer(Hookable[LayerHooks]):
         """The blocks as `cells[y, x]`, to read. Writing here would tell no hook."""
         self.file_layer: int | None = None
         """Its place among the layers of the map's Tiled file."""
-        self._packed: tuple[object, tuple[str, ...], PackedGrid] | None = None
+        self._packer: Final = Packer(map.world.blocks)
         self._world: Final = map.world
         self._world.cell_count += cells.size
 
@@ -64,11 +51,13 @@ class MapLayer(Hookable[LayerHooks]):
     @property
     @expose
     def width(self) -> int:
+        """In cells."""
         return int(self.cells.shape[1])
 
     @property
     @expose
     def height(self) -> int:
+        """In cells."""
         return int(self.cells.shape[0])
 
     @property
@@ -112,19 +101,7 @@ class MapLayer(Hookable[LayerHooks]):
         return self.map.origin.tile_for(self._world.blocks.name_of(block), self.file_layer, x, y)
 
     def packed(self) -> tuple[tuple[str, ...], PackedGrid]:
-        """The names of its blocks, and its cells as indices into them.
-
-        The last answer is kept, so that the snapshots of an unchanged layer share their text.
-        """
-        key = self.cells.shape, hashlib.sha256(np.ascontiguousarray(self.cells).data).digest()
-        if self._packed is None or self._packed[0] != key:
-            numbers = np.unique(self.cells)
-            names = [*map(self._world.blocks.name_of, numbers.tolist())]
-            # Sorted by name, so that equal worlds give equal data whatever their numbers.
-            index = {name: place for place, name in enumerate(sorted(set(names)))}
-            places = np.array([index[name] for name in names])[np.searchsorted(numbers, self.cells)]
-            self._packed = key, tuple(index), PackedGrid.of(places)
-        return self._packed[1:]
+        return self._packer.pack(self.cells)
 
     @expose
     def get_block(self, x: int, y: int) -> int:
@@ -196,15 +173,14 @@ class MapLayer(Hookable[LayerHooks]):
     @expose
     async def open_door(self, x: int, y: int) -> bool:
         """Clears whatever block is on a cell, after the door hooks. False if it was prevented."""
-        return bool(
-            await self._world.start(self._swing(EMPTY, *self.checked_cell(x, y), opens=True))
-        )
+        cell = self.checked_cell(x, y)
+        return bool(await self._world.start(swing(self, EMPTY, *cell, opens=True)))
 
     @expose
     async def close_door(self, block: int | str, x: int, y: int) -> bool:
         """Puts a block on a cell, after the door hooks. False if it was prevented."""
         cell, number = self.checked_cell(x, y), self._world.blocks.checked(block)
-        return bool(await self._world.start(self._swing(number, *cell, opens=False)))
+        return bool(await self._world.start(swing(self, number, *cell, opens=False)))
 
     def make_controller(self) -> LayerController:
         return LayerController(self)
@@ -266,19 +242,3 @@ class MapLayer(Hookable[LayerHooks]):
                 await self.hooks.on_delete_dynamic(self, tile)
             finally:
                 tile.dispose()
-
-    async def _swing(self, block: int, x: int, y: int, *, opens: bool) -> bool:
-        if self.removed or not self.contains(x, y):
-            return True
-        door = self.get_block(x, y) if opens else block
-        executor, restores = self._world.executor, self._world.restores
-        if not await executor.run(BeforeDoor(map=self.map, x=x, y=y, layer=self, block=door)):
-            return False
-        if opens:
-            await self.hooks.on_open_door(self, x, y)
-        else:
-            await self.hooks.on_close_door(self, block, x, y)
-        if not self.removed and restores == self._world.restores:
-            self._write(block, x, y)
-            await executor.run(AfterDoor(map=self.map, x=x, y=y, layer=self, block=door))
-        return True

@@ -35,13 +35,21 @@ class MapObject:
     __noun__ = "map object"
 
     id: int
+    """Tiled's number for it."""
     name: str
+    """Its name in Tiled, which may be empty."""
     class_: str
+    """Its class in Tiled, once called its type."""
     x: int
+    """The column, from 0 at the left."""
     y: int
+    """The row, from 0 at the top."""
     width: int
+    """In cells."""
     height: int
+    """In cells."""
     properties: Mapping[str, Any]
+    """Its custom properties, with its template's."""
 
 
 class GameMap(Hookable[MapHooks]):
@@ -50,7 +58,9 @@ class GameMap(Hookable[MapHooks]):
     __noun__ = "map"
 
     id: Final[Exposed[str]]
+    """The name that `world.get_map` finds it by."""
     obstacles: Final[Exposed[Obstacles]]
+    """What blocks or slows a mover here."""
 
     def __init__(self, world: World, id: str, width: int, height: int) -> None:
         self.world: Final = world
@@ -73,11 +83,13 @@ class GameMap(Hookable[MapHooks]):
     @property
     @expose
     def width(self) -> int:
+        """In cells."""
         return self.size[0]
 
     @property
     @expose
     def height(self) -> int:
+        """In cells."""
         return self.size[1]
 
     @property
@@ -132,6 +144,8 @@ class GameMap(Hookable[MapHooks]):
     @expose
     def remove_layer(self, layer: MapLayer) -> None:
         """Ends a layer with its tiles and hooks. Asking again does nothing."""
+        if not isinstance(layer, MapLayer):
+            raise ModError(f"{layer!r:.60} is no layer. Give what get_layer(alias) returns.")
         if layer.map is not self:
             raise ModError(
                 f"this layer is on the map '{layer.map.id}'. Ask layer.map to remove it."

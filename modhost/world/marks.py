@@ -39,11 +39,13 @@ class Mark(Registration, ABC):
     @property
     @expose
     def x(self) -> int:
+        """The column, from 0 at the left."""
         return int(self.settings["x"])
 
     @property
     @expose
     def y(self) -> int:
+        """The row, from 0 at the top."""
         return int(self.settings["y"])
 
     @expose
@@ -113,11 +115,13 @@ class Zone(Mark):
     @property
     @expose
     def width(self) -> int:
+        """In cells."""
         return int(self.settings["width"])
 
     @property
     @expose
     def height(self) -> int:
+        """In cells."""
         return int(self.settings["height"])
 
     @expose

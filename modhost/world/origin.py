@@ -29,9 +29,13 @@ class Tile:
     __noun__ = "Tiled tile"
 
     gid: int
+    """Its number among the file's tilesets, without the flips."""
     flipped_horizontally: bool = False
+    """Whether left and right are swapped."""
     flipped_vertically: bool = False
+    """Whether top and bottom are swapped."""
     flipped_diagonally: bool = False
+    """Whether x and y are swapped."""
     rotated_120: bool = False
     """Only on a hexagonal map."""
 

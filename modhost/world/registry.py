@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar, Final, Generic, TypeVar
 
 from modhost import (
     GAME,
-    Callback,
     CallbackList,
     ModError,
     Registration,
@@ -21,38 +18,12 @@ from modhost import (
     expose,
     resource,
 )
+from modhost.world.definition import Definition, Entry, own_name, plain_data
 from modhost.world.fields import Fields, refuse_misspelt, table
 from modhost.world.limits import WorldLimits
 from modhost.world.patches import Layer, Patch, Values
 
-
-@expose
-@dataclass(frozen=True, kw_only=True)
-class Definition:
-    """What every kind of content has."""
-
-    name: str
-    """The full name: `modid:name`, or the bare name for the game's own."""
-    sprite: str | None = None
-    properties: Mapping[str, Any]
-    """Whatever else `define` was given. The world keeps it for the game and for other mods."""
-
-
 D = TypeVar("D", bound=Definition)
-
-
-class Entry(Registration):
-    """A definition as its owner gave it."""
-
-    __noun__ = "definition"
-
-    def __init__(self, fields: Fields, forget: Callable[[], None]) -> None:
-        super().__init__()
-        self.fields: Final = fields
-        self.forget = forget
-
-    def release(self) -> None:
-        self.forget()
 
 
 class Registry(Generic[D]):
@@ -61,6 +32,8 @@ class Registry(Generic[D]):
     holds: ClassVar[str]
     tables: ClassVar[tuple[str, ...]] = ()
     """The fields that a patch's values change key by key."""
+    functions: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold a function."""
 
     def __init__(self, limits: WorldLimits, kind: type[D]) -> None:
         self.entries: Final[dict[str, Entry]] = {}
@@ -83,7 +56,7 @@ class Registry(Generic[D]):
     def patch(
         self,
         name: str,
-        changes: Mapping[str, Any] | Callable[..., Any] | None = None,
+        changes: Mapping[str, Any] | Callable[[Any], Mapping[str, Any]] | None = None,
         **values: Any,
     ) -> Registration:
         """Lays new values, or a function from the old values to new ones, over a definition.
@@ -121,6 +94,8 @@ class Registry(Generic[D]):
 
     def full_name(self, name: str) -> str:
         """What `name` means to whoever is running: their own if they have one, else the game's."""
+        if not isinstance(name, str):
+            raise ModError(f"the {self.holds}'s name must be a string, not {name!r:.60}.")
         own = f"{current_owner().id}:{name}"
         return own if own in self.entries else name.removeprefix(f"{GAME.id}:")
 
@@ -162,24 +137,12 @@ class Registry(Generic[D]):
             if key in self.tables:
                 both = {**below[key], **changes[key]} if by_key else changes[key]
                 fields[key] = {part: value for part, value in both.items() if value is not False}
-        self._data(name, fields)
+        plain_data(name, fields, self.holds, self._limits)
         return fields
-
-    def _own_name(self, name: str) -> str:
-        owner = current_owner()
-        name = self._limits.checked_name(name, f"the {self.holds}'s name")
-        bare = name.removeprefix(f"{owner.id}:")
-        if not bare or any(mark in bare for mark in ":/#"):
-            raise ModError(
-                f"'{name}' cannot be defined: a name is not empty and has no ':', '/' or '#'. "
-                "Give a bare name, and the mod's id is put before it."
-            )
-        full_name = f"{owner.id}:{bare}" if owner.is_mod else bare
-        return self._limits.checked_name(full_name, f"the {self.holds}'s name")
 
     def _define(self, name: str, fields: Fields) -> D:
         self._check_not_patching()
-        name = self._own_name(name)
+        name = own_name(name, self.holds, self._limits)
         fields = self._merged(name, {}, self._checked(name, fields), by_key=False)
         count = len(self.entries) + (name not in self.entries)
         self._limits.check("names", count, f"there are too many {self.holds}s")
@@ -198,21 +161,14 @@ class Registry(Generic[D]):
         return self._patched[name]
 
     def _checked(self, name: str, fields: Fields) -> Fields:
+        for key in fields:
+            if key in self._own_fields and key not in self.functions and callable(fields[key]):
+                raise ModError(
+                    f"'{key}' takes a value, not a function. To build on the old value, give "
+                    "patch one function, from the old values to a table of new ones."
+                )
         checked = {key: self._field(key, value) for key, value in fields.items()}
-        return {**checked, **self._data(name, checked)}
-
-    def _data(self, name: str, fields: Fields) -> Fields:
-        """A copy of all but the functions, which shares nothing with any mod."""
-        data = {key: value for key, value in fields.items() if not isinstance(value, Callback)}
-        try:
-            text = json.dumps(data, ensure_ascii=False, sort_keys=True)
-        except (TypeError, ValueError, RecursionError) as error:
-            raise ModError(
-                f"the {self.holds} '{name}' takes only numbers, strings, booleans, lists and "
-                f"tables with string keys as data: {error}."
-            ) from None
-        self._limits.check("definition_length", len(text), f"'{name}' has too much data")
-        return dict(json.loads(text))
+        return {**checked, **plain_data(name, checked, self.holds, self._limits)}
 
     def _check_not_patching(self) -> None:
         if self._is_patching:
@@ -243,7 +199,7 @@ class Registry(Generic[D]):
             if patch.layer is None or patch.layer.below is not fields:
                 patch.layer = self._lay(name, patch, fields)
             fields = patch.layer.fields
-        properties = {**fields, **self._data(name, fields)}
+        properties = {**fields, **plain_data(name, fields, self.holds, self._limits)}
         own = {key: properties.pop(key) for key in self._own_fields & fields.keys()}
         self._patched[name] = self._kind(name=name, properties=properties, **own)
 
@@ -252,7 +208,7 @@ class Registry(Generic[D]):
         if not (patch.working and patch.owner.alive):
             return Layer(below, {}, below, failed=True)
         try:
-            changes = patch.invoke(Values(self._data(name, below)))
+            changes = patch.invoke(Values(plain_data(name, below, self.holds, self._limits)))
             if changes is None:
                 raise ModError("a patch's function must return the new values, or {} for none.")
             if not patch.fixed:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from inspect import signature
+from types import FunctionType, MethodType
 from typing import Any, Final
 
 from modhost import Callback, ModError, did_you_mean, expose
+from modhost.world.definition import Definition
 from modhost.world.fields import Fields, flag, number, table
+from modhost.world.fight import Blows
 from modhost.world.limits import WorldLimits, whole
-from modhost.world.registry import Definition, Registry
+from modhost.world.registry import Registry
 
 AFTER_THE_CLASSICS: Final = 1000
 
@@ -30,6 +34,7 @@ class Specials(Registry[Special]):
 
     __noun__ = "special registry"
     holds = "special"
+    functions = ("calculate",)
 
     def __init__(self, limits: WorldLimits) -> None:
         super().__init__(limits, Special)
@@ -38,7 +43,7 @@ class Specials(Registry[Special]):
     def define(
         self,
         name: str,
-        calculate: Callable[..., Any],
+        calculate: Callable[[Blows, Any], object] | Callable[[Blows], object],
         *,
         order: float = AFTER_THE_CLASSICS,
         settings: Mapping[str, Any] | None = None,
@@ -79,7 +84,8 @@ class Specials(Registry[Special]):
     def _field(self, key: str, value: Any) -> Any:
         match key:
             case "calculate":
-                return Callback(value, "a special's calculate", returns=False)
+                adapt = _without_settings if _takes_one(value) else None
+                return Callback(value, "a special's calculate", returns=False, adapt=adapt)
             case "order":
                 return number(value, key)
             case "settings":
@@ -94,6 +100,17 @@ class Specials(Registry[Special]):
                 "settings": defaults | _fitted(name, changes["settings"], defaults)
             }
         return super()._merged(name, below, changes, by_key=by_key)
+
+
+def _takes_one(function: object) -> bool:
+    if not isinstance(function, FunctionType | MethodType):
+        return False
+    parameters = signature(function).parameters.values()
+    return [each.kind is each.VAR_POSITIONAL for each in parameters] == [False]
+
+
+def _without_settings(calculate: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda blows, _: calculate(blows)
 
 
 def _fitted(special: str, settings: Fields, defaults: Mapping[str, Any]) -> Fields:

@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Final, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
 from modhost import ModError, did_you_mean, expose
 from modhost.world.limits import whole
 
-DIRECTIONS: Final = {
+Direction: TypeAlias = Literal[
+    "up", "down", "left", "right", "up_left", "up_right", "down_left", "down_right"
+]
+# Editors offer the literals. `str` admits other spellings, and leaves a wrong one to our message.
+AskedStep: TypeAlias = (
+    Direction
+    | Literal["forward", "backward"]
+    | str
+    | tuple[Literal["face"], Direction | str]
+    | tuple[Literal["teleport"], int, int]
+    | Mapping[str, Any]
+)
+Steps: TypeAlias = AskedStep | Iterable[AskedStep]
+
+DIRECTIONS: Final[Mapping[Direction, tuple[int, int]]] = {
     "up": (0, -1),
     "down": (0, 1),
     "left": (-1, 0),
@@ -20,7 +34,7 @@ DIRECTIONS: Final = {
     "down_right": (1, 1),
 }
 _BY_OFFSET: Final = {offset: name for name, offset in DIRECTIONS.items()}
-_SPELLINGS: Final = {
+_SPELLINGS: Final[Mapping[str, Direction]] = {
     **{"_".join(reversed(name.split("_"))): name for name in DIRECTIONS},
     **{name: name for name in DIRECTIONS},
 }
@@ -32,23 +46,28 @@ class Step:
     """One step, from (`from_x`, `from_y`) to (`x`, `y`)."""
 
     kind: Literal["walk", "face", "teleport"]
-    direction: str
+    """Only a walk takes time."""
+    direction: Direction
     """The way that it goes or turns. Forward and backward arrive as a real direction."""
     from_x: int
+    """The column that it starts on."""
     from_y: int
+    """The row that it starts on."""
     x: int
+    """The column that it ends on."""
     y: int
+    """The row that it ends on."""
 
 
 class Order(NamedTuple):
     """A step as it was asked for, before it is known where it starts."""
 
     verb: Literal["walk", "forward", "backward", "face", "teleport"]
-    direction: str = ""
+    direction: Direction | None = None
     cell: tuple[int, int] = (0, 0)
 
     def step_from(self, x: int, y: int, facing: str) -> Step:
-        direction = self.direction or facing
+        direction = self.direction or _SPELLINGS[facing]
         if self.verb == "teleport":
             return Step("teleport", direction, x, y, *self.cell)
         if self.verb == "face":
@@ -63,7 +82,7 @@ def walk_between(one: tuple[int, int], other: tuple[int, int]) -> Order:
     return Order("walk", _BY_OFFSET[other[0] - one[0], other[1] - one[1]])
 
 
-def checked_direction(name: object) -> str:
+def checked_direction(name: object) -> Direction:
     if direction := _SPELLINGS.get(_spelling(str(name))):
         return direction
     hint = did_you_mean(str(name), DIRECTIONS) or f" Use one of {', '.join(DIRECTIONS)}."
@@ -97,7 +116,9 @@ def as_list(steps: Any) -> Sequence[Any]:
             return [steps]
         case Mapping():
             return [steps] if steps else []
-    return list(steps)
+        case Iterable():
+            return list(steps)
+    return [steps]
 
 
 def _spelling(name: str) -> str:

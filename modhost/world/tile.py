@@ -17,7 +17,9 @@ class DynamicTile(Body):
     __noun__ = "tile"
 
     layer: Final[Exposed[MapLayer]]
+    """The layer that it was made on."""
     block: Final[Exposed[int]]
+    """The block that it looks and blocks like."""
 
     def __init__(self, layer: MapLayer, block: int, x: int, y: int, serial: int) -> None:
         super().__init__(layer.map.world)
@@ -30,6 +32,9 @@ class DynamicTile(Body):
         self._disposed = False
         self.put(layer.map, x, y)
         layer.dynamic[self] = None
+
+    def __repr__(self) -> str:
+        return f"<tile {self.world.blocks.name_of(self.block)} at {self.x}, {self.y}>"
 
     @property
     def solid(self) -> bool:

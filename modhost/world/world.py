@@ -25,6 +25,7 @@ from modhost.world.allowance import Allowance
 from modhost.world.blocks import Blocks
 from modhost.world.combat import Combat
 from modhost.world.content import EnemyKinds, Items
+from modhost.world.dialogue import Dialogue
 from modhost.world.enemy import Enemy
 from modhost.world.executor import Executor
 from modhost.world.hero import Hero
@@ -51,21 +52,33 @@ class World:
     __noun__ = "world"
 
     blocks: Final[Exposed[Blocks]]
+    """The registry of what a layer's cells can hold."""
     items: Final[Exposed[Items]]
+    """The registry of what the hero can pick up."""
     enemy_kinds: Final[Exposed[EnemyKinds]]
+    """The registry of what `map.spawn_enemy` can make."""
     specials: Final[Exposed[Specials]]
+    """The registry of rules that change an enemy's fights."""
     maps: Final[Exposed[LiveCollection[GameMap]]]
+    """Every map, for `mod.each`."""
     layers: Final[Exposed[LiveCollection[MapLayer]]]
+    """The layers of every map, for `mod.each`."""
     tiles: Final[Exposed[LiveCollection[DynamicTile]]]
+    """The dynamic tiles of every layer, for `mod.each`."""
     enemies: Final[Exposed[LiveCollection[Enemy]]]
+    """The enemies of every map, for `mod.each`."""
     hero: Final[Exposed[Hero]]
+    """The player's figure. It is the same object for the world's life."""
     combat: Final[Exposed[Combat]]
+    """Previews and fights, with their scripts and hooks."""
     executor: Final[Exposed[Executor]]
+    """Runs what is bound to a cell or a block."""
 
     def __init__(self, limits: WorldLimits | None = None) -> None:
         self.limits: Final = limits or WorldLimits()
         self.clock: Clock | None = None
         self.scripts: Scripts | None = None
+        self.dialogue: Dialogue | None = None
         self._events: Events | None = None
         self.tips: Final[deque[str]] = deque(maxlen=_TIPS_KEPT)
         """The latest tips, oldest first."""
@@ -100,7 +113,9 @@ class World:
         self.scripts = context.scripts
         self._events = context.events
         self.art.mod_file = context.mod_file
-        context.commands.add("why", self.why, rest=True).is_play = False
+        self.dialogue = Dialogue(context)
+        summary = "show who defined and patched a block, an item, an enemy kind or a special"
+        context.commands.add("why", self.why, summary, rest=True).is_play = False
 
     def why(self, name: str) -> str:
         """Shows who defined and patched a block, an item, an enemy kind or a special."""

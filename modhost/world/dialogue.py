@@ -6,6 +6,8 @@ from modhost import GameContext, ModError, ScriptRun
 
 
 class Dialogue:
+    """Adds `next`, `choose`, `skip`, `hurry` and `back`. A game makes one in its `attach`."""
+
     def __init__(self, context: GameContext) -> None:
         self._scripts = context.scripts
         self._spoke_last: weakref.ref[ScriptRun] | None = None
