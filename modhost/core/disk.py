@@ -5,9 +5,14 @@ import glob
 import os
 import secrets
 import shutil
+import sys
+import time
 from pathlib import Path
+from typing import Final
 
 from modhost.core.errors import ModError
+
+_RETRY_SECONDS: Final = (0.01, 0.05, 0.2, 0.5) if sys.platform == "win32" else ()
 
 
 def user_folder() -> Path:
@@ -15,6 +20,15 @@ def user_folder() -> Path:
     import platformdirs
 
     return Path(os.environ.get("MODHOST_HOME") or platformdirs.user_data_dir("modhost", False))
+
+
+def checked_path(path: str | os.PathLike[str]) -> Path:
+    """A path as a player typed it, with `~` expanded."""
+    text = os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises for an unknown user.
+    with contextlib.suppress(UnicodeError):
+        if b"\0" not in os.fsencode(text):
+            return Path(text)
+    raise ModError("no file can have this name. Choose another.", where=text)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -36,8 +50,18 @@ def write_atomically(path: Path, data: bytes) -> None:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            _replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise ModError(f"it cannot be written: {error.strerror}.", where=str(path)) from None
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner or an indexer has either file open."""
+    for seconds in _RETRY_SECONDS:
+        with contextlib.suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    draft.replace(target)

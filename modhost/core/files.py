@@ -33,7 +33,8 @@ class Files(ABC):
         """The file at `path`, which is relative to the top or to the file `beside`."""
         relative = path.replace("\\", "/")
         name = posixpath.normpath(posixpath.join(posixpath.dirname(beside), relative))
-        if PureWindowsPath(relative).anchor or name.split("/")[0] == ".." or "\0" in name:
+        has_root = PureWindowsPath(relative).anchor or PureWindowsPath(name).anchor
+        if has_root or name.split("/")[0] == ".." or "\0" in name:
             raise ModError(f"{path!r} is outside the mod. A mod can only use its own files.")
         return Resource(self, name)
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
+from modhost.core.disk import checked_path
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
 from modhost.hooks.controller import HookController
@@ -84,14 +84,14 @@ class HostCommands:
 
     async def save(self, file: str) -> str:
         """save the game"""
-        path = Path(file).expanduser()
+        path = checked_path(file)
         refuse_to_overwrite(path, "save")
         await self._host.save(path)
         return f"saved to {file}"
 
     async def restore(self, file: str) -> str:
         """go back to a saved game"""
-        await self._host.restore(Path(file).expanduser())
+        await self._host.restore(checked_path(file))
         return f"restored {file}"
 
     def hooks(self) -> str:

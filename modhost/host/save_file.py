@@ -63,8 +63,11 @@ def check_heading(data: Any, kind: str, newest: int, game: object) -> None:
 
 def refuse_to_overwrite(path: Path, kind: str) -> None:
     """A slip of the keyboard must not cost the player some other file."""
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        start = file.read(200)
+    with contextlib.suppress(OSError):
+        if not path.is_file():  # Reading a pipe, or CON on Windows, would never end.
+            return
+        with path.open("rb") as file:
+            start = file.read(200)
         if start and not (b'"modhost"' in start and f'"{kind}"'.encode() in start):
             raise ModError(
                 f"this file is there already, and is no {kind}. Choose another name.",

@@ -5,6 +5,7 @@ import copy
 import hashlib
 import io
 import posixpath
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
@@ -21,11 +22,15 @@ _DAMAGE: Final = (
     EOFError,
     ValueError,
     OSError,
+    OverflowError,
     NotImplementedError,
 )
 _DOWNLOAD_AGAIN: Final = "Download it again, and let the download finish."
 _HAS_UTF8_NAME: Final = 0x800
 _IS_ENCRYPTED: Final = 0x1
+_LONGEST_NAME: Final = 1000
+_UNMARKED_ENCODINGS: Final = ("utf-8", "gb2312")
+"""What macOS and Chinese Windows write without saying so. Western names fit neither by chance."""
 
 
 class Archive(Files):
@@ -53,6 +58,7 @@ class Archive(Files):
         if sum(entry.file_size for entry in self._zip.infolist()) > limits.zip_bytes:
             raise limits.exceeded("zip_bytes", "this zip expands to too much")
         self._entries = {_safe_name(entry): entry for entry in self._zip.infolist()}
+        self._has_unmarked_names = any(map(_is_unmarked, self._zip.infolist()))
         self.names: Final = [
             name
             for name, entry in self._entries.items()
@@ -74,9 +80,12 @@ class Archive(Files):
         return str(self._path / self._top / name)
 
     def read(self, name: str) -> bytes:
-        entry = self._entries.get(posixpath.join(self._top, name))
+        entry = self._entries.get(unicodedata.normalize("NFC", posixpath.join(self._top, name)))
         if entry is None or entry.is_dir():
-            raise ModError(f"there is no file {self.show(name)}. Check its name and its folder.")
+            cure = "Check its name and its folder. In a zip, upper and lower case differ."
+            if not name.isascii() and self._has_unmarked_names:
+                cure = "The zip's names may not be UTF-8. Unpack it into a folder here."
+            raise ModError(f"there is no file {self.show(name)}. {cure}")
         if entry.file_size > self._limits.file_bytes:
             raise self._limits.exceeded("file_bytes", f"{self.show(name)} is too large")
         try:
@@ -86,11 +95,21 @@ class Archive(Files):
             raise ModError(f"{self.show(name)} is damaged. {_DOWNLOAD_AGAIN}") from None
 
 
+def _is_unmarked(entry: zipfile.ZipInfo) -> bool:
+    return not (entry.flag_bits & _HAS_UTF8_NAME or entry.filename.isascii())
+
+
+def _decoded_name(entry: zipfile.ZipInfo) -> str:
+    for encoding in _UNMARKED_ENCODINGS if _is_unmarked(entry) else ():
+        with contextlib.suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode(encoding)
+    return entry.filename
+
+
 def _safe_name(entry: zipfile.ZipInfo) -> str:
-    name = entry.filename.replace("\\", "/")
-    if not entry.flag_bits & _HAS_UTF8_NAME:
-        with contextlib.suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
-            name = name.encode("cp437").decode()
+    if len(entry.filename) > _LONGEST_NAME:
+        raise ModError(f"a path in this zip has over {_LONGEST_NAME:,} characters. Shorten it.")
+    name = unicodedata.normalize("NFC", _decoded_name(entry)).replace("\\", "/")
     if PureWindowsPath(name).anchor or ".." in name.split("/"):
         raise ModError(
             f"its entry {name!r} leads out of the zip. Delete it: no honest mod does that."

@@ -33,7 +33,8 @@ class Package(importlib.abc.Loader):
         self._code = code
         self._builtins = {**vars(builtins), "__import__": self._import}
         self._files: dict[str, str | None] = {self.name: None}
-        for file in code.sources:
+        # The entry goes last, so that it wins over a folder of the same name.
+        for file in sorted(code.sources, key=code.entry.__eq__):
             *folders, stem = file[: -len(".py")].split("/")
             for depth in range(len(folders)):
                 self._files.setdefault(".".join([self.name, *folders[: depth + 1]]), None)

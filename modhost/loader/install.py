@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from modhost.core.disk import checked_path
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.loader import discovery
@@ -16,10 +17,11 @@ from modhost.loader.source import Unreadable
 
 def install(source: Path, folder: Path, limits: Limits) -> str:
     """Gives the mod's id. What is no readable mod is refused before anything is written."""
-    source = Path(os.path.normpath(source.expanduser().absolute()))
-    found = discovery.read(source, limits) if source.exists() else None
+    source = Path(os.path.normpath(checked_path(source).absolute()))
+    is_there = os.path.exists(source)  # noqa: PTH110 - Path.exists raises for a name too long.
+    found = discovery.read(source, limits) if is_there else None
     if found is None:
-        cause = "this is no mod" if source.exists() else "there is no such file"
+        cause = "this is no mod" if is_there else "there is no such file"
         raise ModError(
             f"{cause}. Give a .zip, .lua or .py file, or a mod's folder.", where=str(source)
         )

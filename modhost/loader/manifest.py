@@ -26,9 +26,8 @@ API: Final = 1
 """The newest `api` that this host serves."""
 
 _ID: Final = re.compile(r"[^\s:/\\<>=!~\"\x00-\x1f][^:/\\<>=\"\x00-\x1f]{0,99}")
-_REQUIREMENT: Final = re.compile(r"([^<>=]*?)\s*((?:[<>=]|[!~]=).*)?", re.DOTALL)
+_REQUIREMENT: Final = re.compile(r"([^<>=]*?)((?:[<>=]|[!~]=).*)?", re.DOTALL)
 _LONGEST_TEXT: Final = 1000
-_LONGEST_MANIFEST: Final = 1_000_000
 
 
 def checked_id(value: object) -> str:
@@ -64,7 +63,7 @@ def _requirement(value: object) -> Requirement:
     example = 'Write an id and, if need be, a range: "tiles >= 1.0, < 2"'
     is_text = isinstance(value, str) and len(value) <= _LONGEST_TEXT
     parts = _REQUIREMENT.fullmatch(str(value).strip()) if is_text else None
-    if parts is None or re.search(r",|\s[v^~]?\d+\.[\d.]*$", parts[1]):
+    if parts is None or re.search(r",|\s[v^~]?\d+\.[\d.]*$", parts[1].rstrip()):
         raise ValueError(f"{value!r} is not one mod. {example}")
     try:
         return Requirement(checked_id(parts[1]), SpecifierSet(parts[2] or ""))
@@ -156,8 +155,6 @@ class Manifest(BaseModel):
 
 def read_manifest(text: str, shown: str, *, id: str, version: str) -> Manifest:
     """`id` and `version` serve where the text has none."""
-    if len(text) > _LONGEST_MANIFEST:
-        raise ModError(f"a manifest has at most {_LONGEST_MANIFEST:,} characters.", where=shown)
     data = toml.parse(text, shown)
     # First, as a manifest for a newer host may well have keys that this one does not know.
     if type(api := data.get("api")) is int and api > API:

@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 # What archivers, file managers, browsers, editors and tools leave beside a mod.
 _LITTER: Final = re.compile(
     r"[.#].*|~\$.*|.*~|__macosx|__pycache__|node_modules|thumbs\.db|desktop\.ini"
-    r"|.*\.(tmp|temp|bak|orig|sw[a-p]|pyc|part|partial|crdownload|download)|.*___jb_\w+___",
+    r"|.*\.(tmp|temp|bak|orig|sw[a-p]|pyc|part|partial|crdownload|download)|.*___jb_[a-z]{3}___",
     re.IGNORECASE | re.DOTALL,
 )
 _TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
@@ -16,7 +16,7 @@ _ENDINGS: Final = re.compile(r"(?:\.(?:lua|py|zip|tar|toml))*\.\w+$", re.IGNOREC
 _DECORATED: Final = re.compile(
     r"(?P<id>.+?)(?:-main|-master|(?:-v?|[_ ]v|[_ ](?=\d+\.))(?P<version>\d+(?:\.\d+)*))?"
     r"(?P<copy>(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*)",
-    re.DOTALL,
+    re.DOTALL | re.ASCII,
 )
 
 

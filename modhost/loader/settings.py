@@ -1,5 +1,6 @@
 """The player's choices, in `settings.toml` in the mod folder."""
 
+import codecs
 import copy
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +17,7 @@ from modhost.loader.manifest import Manifest
 
 FILE_NAME: Final = "settings.toml"
 _DISABLED: Final = "disabled"
+_MOST_PROBLEMS: Final = 20
 
 
 class Settings(Mapping[str, Any]):
@@ -65,22 +67,33 @@ class Choices:
                 problem = f"'{_DISABLED}' is under [{key}] here. Move it to the top of the file."
                 raise self._error(problem, key, _DISABLED)
 
+    def disables(self, id: str) -> bool:
+        """An id in an unknown encoding might be any that is not ASCII."""
+        return id in self.disabled or (
+            not id.isascii() and any("\N{REPLACEMENT CHARACTER}" in each for each in self.disabled)
+        )
+
     def apply(
         self, manifest: Manifest, overrides: Mapping[str, Any]
     ) -> tuple[dict[str, Any], list[ModError]]:
         """Every setting's value, and a problem for each choice for which the default serves."""
         values = {name: setting.default for name, setting in manifest.settings.items()}
-        problems = []
+        refused: dict[str, ValueError | None] = {}
         for name, value in {**self.by_mod.get(manifest.id, {}), **overrides}.items():
             try:
                 values[name] = manifest.settings[name].check(value)
             except KeyError:
+                refused[name] = None
+            except ValueError as error:
+                refused[name] = error
+        problems = []
+        for name, cause in list(refused.items())[:_MOST_PROBLEMS]:
+            if cause is None:
                 hint = did_you_mean(name, values) or " Remove the line."
                 problem = f"the mod has no setting '{name}'.{hint}"
-                problems.append(self._error(problem, manifest.id, name))
-            except ValueError as error:
-                problem = f"'{name}' {error}. Its default, {values[name]!r}, serves for now."
-                problems.append(self._error(problem, manifest.id, name))
+            else:
+                problem = f"'{name}' {cause}. Its default, {values[name]!r}, serves for now."
+            problems.append(self._error(problem, manifest.id, name))
         return values, problems
 
     def misnamed(self, meant: Callable[[str], str | None]) -> ModError | None:
@@ -95,10 +108,13 @@ class Choices:
         return ModError(problem, where=toml.locate(self.text, self._shown, keys))
 
 
-def only_disabled(text: str) -> Choices:
+def only_disabled(path: Path, limits: Limits) -> Choices:
     """What a broken file disables: a slip elsewhere in it must not let those mods run."""
-    statement = re.search(rf"^[ \t]*{_DISABLED} *= *(\[[^\]]*\]?|.*)", text, re.MULTILINE)
     try:
+        data = read_limited(path, str(path), limits)
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\r", "\n")
+        statement = re.search(rf"^[ \t]*{_DISABLED} *= *(\[[^\]]*\]?|.*)", text, re.MULTILINE)
         return Choices(statement[0] if statement else "")
     except ModError:
         return Choices()

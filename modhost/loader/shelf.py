@@ -66,7 +66,7 @@ class Shelf(Supply):
         return sorted(self._by_id.get(id, {}).values(), key=_preference, reverse=True)
 
     def is_disabled(self, id: str) -> bool:
-        return id in self.choices.disabled
+        return self.choices.disables(id)
 
     def set_disabled(self, id: str, *, disabled: bool) -> None:
         file = self._own_folder() / settings.FILE_NAME
@@ -173,7 +173,6 @@ class Shelf(Supply):
         if self.folder is None:
             return set()
         path, before = self.folder / settings.FILE_NAME, self.choices
-        text = ""
         try:
             text = settings.read_text(path, self._limits)
             if patient and self._is_between_saves(text):
@@ -184,10 +183,11 @@ class Shelf(Supply):
         except ModError as error:
             self._unreadable = error
             if not before.text:
-                self.choices = settings.only_disabled(text)
+                self.choices = settings.only_disabled(path, self._limits)
         if self.choices is before:
             return set()
-        changed = set(before.disabled ^ self.choices.disabled)
+        ids = {*before.disabled, *self.choices.disabled, *self._by_id}
+        changed = {id for id in ids if before.disables(id) != self.choices.disables(id)}
         for path, place in self._places.items():
             source = place.found
             if isinstance(source, ModSource) and (

@@ -102,7 +102,7 @@ class MapState(_State):
 
     @model_validator(mode="after")
     def _has_its_file_layers(self) -> Self:
-        known = [None, *range(len(self.origin.layers) if self.origin else 0)]
+        known = {None, *range(len(self.origin.layers) if self.origin else 0)}
         _require(all(each.file_layer in known for each in self.layers), "a layer is unknown")
         return self
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import stat
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Final
@@ -139,7 +140,10 @@ def _manifest(copy: entries.Copy) -> Manifest:
 
 def _lines(path: Path, limits: Limits) -> list[bytes]:
     try:
-        if path.stat().st_size > limits.save_bytes:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise ModError("it cannot be read: it is not a file.", where=str(path))
+        if status.st_size > limits.save_bytes:
             raise limits.exceeded("save_bytes", f"{path} is too large")
         return path.read_bytes().splitlines()
     except OSError as error:

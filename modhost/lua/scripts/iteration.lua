@@ -7,12 +7,27 @@ local sorting = require "sorting"
 
 local next, type, rawget, getmetatable, ipairs = next, type, rawget, debug.getmetatable, ipairs
 local handles, sort_plain = registry.handles, sorting.sort_plain
+local byte = string.byte
 
 local iteration = {}
 
 local function append(keys, count, more)
   table.move(more, 1, #more, count + 1, keys)
   return count + #more
+end
+
+local function is_less_by_bytes(a, b)
+  local at = 1
+  while at <= #a and byte(a, at) == byte(b, at) do
+    at = at + 1
+  end
+  return (byte(a, at) or -1) < (byte(b, at) or -1)
+end
+
+-- `<` follows the locale. A game may have set one, and a language's alphabet has a before B.
+local function sort_strings(strings, count)
+  if "a" < "B" then return sorting.sort(strings, is_less_by_bytes) end
+  sort_plain(strings, count)
 end
 
 local function ordered_keys(t)
@@ -34,7 +49,7 @@ local function ordered_keys(t)
     end
   end
   local keys, count = strings, #strings
-  if count > 1 then sort_plain(strings, count) end
+  if count > 1 then sort_strings(strings, count) end
   if numbers[1] then
     sort_plain(numbers, #numbers)
     keys, count = numbers, append(numbers, #numbers, strings)
