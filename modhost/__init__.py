@@ -33,6 +33,9 @@ from modhost.host.replays.replay import Mismatch, Replay, ReplayHooks, ReplaySte
 from modhost.host.survey import Survey, survey
 from modhost.host.sync import SyncHost
 from modhost.services import actions
+from modhost.services.actions import all as all  # Not in __all__, where it would hide the builtin.
+from modhost.services.actions import any as any
+from modhost.services.actions import fork, jump, label, menu, say, wait, when
 from modhost.services.context import ActionContext
 from modhost.services.run import ScriptRun
 from modhost.services.scripts import Script, Scripts
@@ -100,12 +103,19 @@ __all__ = [
     "did_you_mean",
     "expose",
     "forgiving",
+    "fork",
     "hookimpl",
     "hookspec",
+    "jump",
+    "label",
     "listener",
+    "menu",
     "printable",
     "resource",
+    "say",
     "scheduled",
     "survey",
     "user_folder",
+    "wait",
+    "when",
 ]

@@ -4,6 +4,7 @@ Scalars are strict, but for what Lua cannot tell apart: `3.0` serves as an integ
 table as a list or a mapping.
 """
 
+import dataclasses
 import functools
 import operator
 import os
@@ -85,6 +86,15 @@ def takes_mapping(annotation: Any) -> bool:
     if origin in (Any, object) or not isinstance(origin, type):
         return origin is not Literal
     return issubclass(origin, Mapping | BaseModel)
+
+
+def field_names(annotation: Any) -> set[str]:
+    """The keys of a table that stands for it, if it is a dataclass."""
+    annotation = _bare(annotation)
+    if _is_union(annotation):
+        return set().union(*map(field_names, typing.get_args(annotation)))
+    is_dataclass = dataclasses.is_dataclass(annotation)
+    return {field.name for field in dataclasses.fields(annotation)} if is_dataclass else set()
 
 
 def _is_union(annotation: Any) -> bool:
@@ -190,7 +200,7 @@ def _expected(annotation: Any) -> str:
     if cls in _WORDS or not isinstance(cls, type):
         return _WORDS.get(cls, "a value")
     if cls is tuple and arguments and arguments[-1] is not ...:
-        return "a list of " + ", ".join(map(_expected, arguments))
+        return "{" + ", ".join(map(_expected, arguments)) + "}"
     if cls in _LISTS:
         return f"a list with each item {_expected(arguments[0])}" if arguments else "a list"
     return "a table" if issubclass(cls, Mapping) else with_article(noun_of(cls))
@@ -201,6 +211,8 @@ def _shown(value: Any) -> str:
         return {None: "nil", True: "true", False: "false"}[value]
     if isinstance(value, str | int | float):
         return shorten(repr(value), 60)
+    if isinstance(value, dict) and any(isinstance(key, str) for key in value):
+        return "a table with named keys"
     if isinstance(value, list | dict | ForeignObject):
         return "a table"
     return "a function" if callable(value) else with_article(noun_of(type(value)))

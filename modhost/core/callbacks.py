@@ -19,6 +19,7 @@ from modhost.core.running import this_thread
 from modhost.core.task import Task
 
 MAX_FAILURES: Final = 5
+_YIELDS: Final = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 
 
 class Band(IntEnum):
@@ -95,6 +96,12 @@ class Callback(Registration):
             raise ModError(
                 f"{name} cannot wait, so it cannot be an 'async def'. "
                 "Make it a plain function, and start what waits with mod.spawn.",
+                where=self.where,
+            )
+        if not returns and getattr(getattr(function, "__code__", None), "co_flags", 0) & _YIELDS:
+            raise ModError(
+                f"the function for {name} has a 'yield', so its body would never run. "
+                "To wait, use 'await mod.wait(seconds)' in an 'async def'.",
                 where=self.where,
             )
         self.band: Final = band

@@ -6,8 +6,10 @@ import sys
 import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Final, TypeAlias, TypeVar
 
+from modhost.core.errors import ModError
 from modhost.core.text import snake_case
 
 _T = TypeVar("_T")
@@ -50,6 +52,15 @@ def exposed_members(cls: type) -> dict[str, Member]:
             if isinstance(value, property):
                 if name in members or hasattr(value.fget, _MARK):
                     members[name] = _property(value, base)
+            elif isinstance(value, cached_property):
+                if name in members or hasattr(value, _MARK) or hasattr(value.func, _MARK):
+                    members[name] = _property(property(value.func), base)
+            elif isinstance(value, staticmethod | classmethod):
+                if hasattr(value, _MARK) or hasattr(value.__func__, _MARK):
+                    raise ModError(
+                        f"{base.__name__}.{name} cannot be exposed as a {type(value).__name__}, "
+                        "since Lua calls methods on an object. Make it a plain method."
+                    )
             elif inspect.isfunction(value) and (name in members or hasattr(value, _MARK)):
                 members[name] = name
     return members

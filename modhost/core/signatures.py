@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Final
 
-from modhost.core.annotations import MismatchError, checker, exact_types, takes_mapping
+from modhost.core.annotations import MismatchError, checker, exact_types, field_names, takes_mapping
 from modhost.core.errors import ModError
 from modhost.core.expose import hints_of
 from modhost.core.foreign import BY_REFERENCE
@@ -26,6 +26,10 @@ class Parameter:
     @cached_property
     def _checker(self) -> Callable[[Any], Any]:
         return checker(self.annotation)
+
+    @cached_property
+    def fields(self) -> set[str]:
+        return field_names(self.annotation)
 
     def check(self, value: Any, title: str) -> Any:
         if type(value) in self.exact:
@@ -73,8 +77,8 @@ class Signature:
         while values and values[-1] is None and not self._needs(len(values) - 1):
             values.pop()
         if len(values) > len(self.positional) and self._more is None:
-            count = len(self.positional)
-            raise ModError(f"{self.title} takes {count} arguments by position, not {len(values)}.")
+            count = f"{len(self.positional)} argument{'s' * (len(self.positional) != 1)}"
+            raise ModError(f"{self.title} takes {count} by position, not {len(values)}.")
         arguments: list[Any] = []
         given: dict[str, Any] = {}
         for index, value in enumerate(values):
@@ -124,5 +128,7 @@ class Signature:
         if parameter is None:
             return True
         if takes_mapping(parameter.annotation):
+            return False
+        if not last.keys() <= self._named.keys() and last.keys() <= parameter.fields:
             return False
         return bool(last) or not parameter.required

@@ -28,5 +28,11 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f" Did you mean '{nearest[0]}'?" if nearest else ""
 
 
+def it_has(names: Iterable[str]) -> str:
+    """A sentence to append where no name is near, or "" if there are none to list."""
+    listed = ", ".join(sorted(names))
+    return listed and f" It has: {listed}."
+
+
 def with_article(noun: str) -> str:
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

@@ -93,6 +93,10 @@ class PlainEvent(EventBase):
     def __repr__(self) -> str:
         return f"<event {self.event_name} {vars(self)}>"
 
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        """Names and values, as a typed event gives them."""
+        return iter(vars(self).items())
+
     def __eq__(self, other: object) -> bool:
         return vars(self) == (vars(other) if isinstance(other, PlainEvent) else other)
 

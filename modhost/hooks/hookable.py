@@ -6,7 +6,7 @@ import contextlib
 import inspect
 import typing
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, Final, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Self, TypeVar
 
 from modhost.core.callbacks import defined_at
 from modhost.core.errors import HookError
@@ -16,6 +16,7 @@ from modhost.core.owner import current_owner
 from modhost.core.text import with_article
 from modhost.hooks.binding import Binder, as_plugin, band_of
 from modhost.hooks.controller import HookController
+from modhost.hooks.copying import leave_hooks_out_of_copies, with_hooks_hidden
 from modhost.hooks.relay import Relay, relay_class
 from modhost.hooks.specs import SpecManager
 
@@ -38,13 +39,15 @@ class Hookable(Generic[SpecT]):
     It needs no `__init__` call and no host. Set `__noun__` to choose what messages call it.
     """
 
-    hooks: SpecT
-    """Fires the hooks. Calling an async one starts its batch; await it to wait for the batch."""
+    if TYPE_CHECKING:  # Pydantic would make a field of it.
+        hooks: SpecT
+        """Fires the hooks. Calling an async one starts its batch; await it to wait for that."""
     hook_family: ClassVar[Family]
     _disposed = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
+        leave_hooks_out_of_copies(cls)
         for base in vars(cls).get("__orig_bases__", ()):
             origin, arguments = typing.get_origin(base), typing.get_args(base)
             is_hookable = isinstance(origin, type) and issubclass(origin, Hookable)
@@ -59,11 +62,9 @@ class Hookable(Generic[SpecT]):
                 cls.hook_family = spec_class.__hook_family__  # type: ignore[attr-defined]
                 cls.hooks = cls.hook_family.silent
 
+    @with_hooks_hidden
     def __getstate__(self) -> object:
-        """Leaves the hooks out of a copy or a pickle, since they belong to this one instance."""
-        state = super().__getstate__()
-        fields = {name: value for name, value in vars(self).items() if name != "hooks"}
-        return (fields, state[1]) if isinstance(state, tuple) else fields
+        return super().__getstate__()
 
     @expose
     def add_hook(
@@ -129,7 +130,14 @@ class Hookable(Generic[SpecT]):
 
     @property
     def _relay(self) -> Relay:
-        return typing.cast(Relay, self.hooks)
+        try:
+            return typing.cast(Relay, self.hooks)
+        except AttributeError:
+            name = type(self).__name__
+            raise HookError(
+                f"{name} declares no hooks. Name its spec class, with no quotes: "
+                f"class {name}(Hookable[{name}Hooks])."
+            ) from None
 
     def _own_relay(self) -> Relay:
         if self._relay is self.hook_family.silent:

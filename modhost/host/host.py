@@ -7,7 +7,7 @@ import inspect
 import os
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any, Final, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Final, Generic, Self, TypeVar, overload
 
 import anyio
 import anyio.lowlevel
@@ -65,6 +65,8 @@ class Host(Generic[GameT]):
         only: Collection[str] | None = None,
         record: str | os.PathLike[str] | None = None,
     ) -> None:
+        if not isinstance(mods, str | os.PathLike | Supply | None):
+            raise ModError("'mods' is the path of one folder. To pick mods in it, pass only=[ids].")
         self.stage: Final = Stage(game, seed, limits or Limits())
         stage = self.stage
         self.game: Final = game
@@ -113,6 +115,13 @@ class Host(Generic[GameT]):
         self._watch = watch
         self._watching: Watching | None = None
         self._open = False
+
+    if not TYPE_CHECKING:
+
+        def __enter__(self, *_):
+            raise ModError("a Host is entered with 'async with'. In plain code, use SyncHost.")
+
+        __exit__ = __enter__
 
     async def __aenter__(self) -> Self:
         if self._open or self.clock.turns:
@@ -254,5 +263,9 @@ class Host(Generic[GameT]):
 
 
 async def _call(fn: Callable[..., Awaitable[T] | T], args: tuple[Any, ...]) -> T:
+    if not callable(fn):
+        if inspect.iscoroutine(fn):
+            fn.close()
+        raise ModError("pass the function and its arguments, without calling it: run(fn, *args).")
     result = fn(*args)
     return await result if inspect.isawaitable(result) else result

@@ -6,7 +6,18 @@ import asyncio
 import functools
 import os
 from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
-from typing import Any, Concatenate, Final, Generic, ParamSpec, Self, TypeVar, cast, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Final,
+    Generic,
+    ParamSpec,
+    Self,
+    TypeVar,
+    cast,
+    overload,
+)
 
 from modhost.core.backend import current_backend
 from modhost.core.errors import ModError
@@ -79,12 +90,21 @@ class SyncHost(Generic[GameT]):
         self.operations: Final = self.host.operations
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._loop: asyncio.AbstractEventLoop | None = None
-        self._entered = False
+        self._entered = self._used = False
+
+    if not TYPE_CHECKING:
+
+        def __aenter__(self, *_):
+            raise ModError("a SyncHost is entered with 'with'. In async code, use Host.")
+
+        __aexit__ = __aenter__
 
     def __enter__(self) -> Self:
         if current_backend() is not None:
             raise ModError("an event loop is running already. Use 'async with Host(...)' in it.")
-        self._loop = self._runner.get_loop()
+        if self._used:
+            raise ModError("a host is entered once. Make a new one.")
+        self._loop, self._used = self._runner.get_loop(), True
         try:
             self._wait(self._enter)
         except BaseException:

@@ -14,7 +14,7 @@ from modhost.core.errors import ModError
 from modhost.core.expose import Field, exposed_members, noun_of
 from modhost.core.foreign import ForeignFunction
 from modhost.core.signatures import Parameter, Signature
-from modhost.core.text import did_you_mean, with_article
+from modhost.core.text import did_you_mean, it_has, with_article
 
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
 """Does something to an object, with Lua's arguments."""
@@ -51,7 +51,7 @@ class Members:
                 return self.methods["__getitem__"](target, args)
             except KeyError:
                 return None  # As in a table.
-        raise self._no_member(key)
+        raise self._no_member(key, it_has(self.names))
 
     def newindex(self, target: Any, args: Sequence[Any]) -> Any:
         if args[0] in self.names:

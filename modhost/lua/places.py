@@ -11,6 +11,23 @@ _FRAME: Final = re.compile(r"^(.*:\d+)(?=: in )", re.MULTILINE)
 _MOST_PREFIXES: Final = 200
 """As deep as coroutines nest."""
 
+_NIL_CALL: Final = re.compile(r"attempt to call a nil value \((?:global|method) '(\w+)'\)")
+_SPELLINGS: Final = {
+    **{
+        name: f"For the script's action, write mod.actions.{name}."
+        for name in ("say", "menu", "when", "label", "jump", "all", "any", "fork")
+    },
+    **dict.fromkeys(
+        ("on", "trigger"), "For a service, call it on what mod.services:register returns."
+    ),
+    "wait": "Write mod:wait(seconds), or for the script's action, mod.actions.wait.",
+    "Signal": "Write mod.events:new_signal().",
+    "Delegate": "Write mod.events:new_delegate().",
+    "EventTarget": "Write mod.events:new_target().",
+    "EventChain": "Write mod.events:new_chain().",
+}
+"""Names of the host's that Lua reaches in another way than Python does."""
+
 
 class Places:
     def __init__(self, code: Code) -> None:
@@ -33,6 +50,8 @@ class Places:
             if not (prefix and (place := self.locate(prefix[0][:-2]))):
                 break
             where, start = place, prefix.end()
+        if (call := _NIL_CALL.fullmatch(text, start)) and call[1] in _SPELLINGS:
+            text += f". {_SPELLINGS[call[1]]}"
         located = filter(None, map(self.locate, _FRAME.findall(frames)))
         return ModError(
             text[start:],

@@ -1,6 +1,7 @@
 """A Lua mod's run."""
 
 import inspect
+import re
 import struct
 from collections.abc import Callable
 from typing import Any, Final
@@ -21,6 +22,7 @@ from modhost.lua.wire import Unpacker, key_order, to_bytes
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
 _REFUSALS_SHOWN: Final = 20
+_LOCAL_AWAKE: Final = re.compile(rb"^local +(?:function +awake *\(|awake *= *function)", re.M)
 
 
 class LuaProgram:
@@ -42,8 +44,17 @@ class LuaProgram:
         runtime, entry = self.runtime, self._code.entry
         runtime.ask("prepare", mod)
         self.refresh()
-        environment = runtime.ask("run", entry, source_of(self._code, entry))
-        return {} if environment is None else runtime.references.table(environment)
+        source = source_of(self._code, entry)
+        environment = runtime.ask("run", entry, source)
+        if environment is None:
+            return {}
+        if source.count(b"awake") == 1 and (found := _LOCAL_AWAKE.search(source)):
+            line = source.count(b"\n", 0, found.start()) + 1
+            raise ModError(
+                "this awake would never run, since it is local. Remove the word 'local'.",
+                where=f"{self._code.files.show(entry)}:{line}",
+            )
+        return runtime.references.table(environment)
 
     async def evaluate(self, code: str) -> str:
         """Runs a console line inside the mod's sandbox, as the mod."""

@@ -82,7 +82,8 @@ class ScriptCode:
         elif script != {}:
             raise ModError(
                 f"a script cannot hold a {type(script).__name__}. It holds actions: a service's "
-                "triggers, say, menu, wait, when, label, jump, all, any and fork."
+                "triggers, say, menu, wait, when, label, jump, all, any and fork. Import them "
+                "from modhost, or in Lua take them from mod.actions."
             )
 
     def _add_action(self, action: Action, branch: int, depth: int) -> None:

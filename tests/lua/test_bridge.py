@@ -136,7 +136,7 @@ def test_objects_and_tuples_pass_as_arguments(lua, game):
         ("paddle:widen('2')", "widen(by): 'by' must be an integer, not '2'."),
         ("paddle:widen(true)", "'by' must be an integer, not true."),
         ("paddle:widen()", "widen(by) needs its argument 'by'."),
-        ("paddle:widen(1, 2)", "takes 1 arguments by position, not 2."),
+        ("paddle:widen(1, 2)", "takes 1 argument by position, not 2."),
         ("game:serve(1, { spinn = true })", "has no argument 'spinn'. Did you mean 'spin'?"),
         ("game:steer('lef')", "one of 'left', 'right', not 'lef'. Did you mean 'left'?"),
         ("game:stack { { 'x' } }", "but holds 'x'."),

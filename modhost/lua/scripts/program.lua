@@ -9,6 +9,9 @@ local wire = require "wire"
 
 local program = {}
 
+local NOT_GLOBAL = "this awake would never run, since the host does not read what the file "
+  .. "returns. Make it global: function awake(mod)."
+
 local mod
 
 function program.prepare(proxy)
@@ -31,7 +34,11 @@ end
 function program.run(name, source)
   local chunk, problem = loading.compile(source, "@" .. name, env)
   if not chunk then error(problem, 0) end
-  chunk()
+  local returned = chunk()
+  local awake = type(returned) == "table" and rawget(returned, "awake")
+  if type(awake) == "function" and rawget(env, "awake") == nil then
+    error(name .. ":" .. debug.getinfo(awake, "S").linedefined .. ": " .. NOT_GLOBAL, 0)
+  end
   return registry.reference(env)
 end
 

@@ -54,6 +54,11 @@ local function new_metatable(offset, description)
   function metatable.__concat(a, b) return tostring(a) .. tostring(b) end
   if special.call then
     function metatable.__call(proxy, ...) return ask(special.call, handles[proxy], nil, ...) end
+  else
+    function metatable.__call()
+      frames.raise(class.subject .. " is no function. To loop over a collection, write: "
+        .. "for _, each in ipairs(collection) do.")
+    end
   end
   return metatable
 end

@@ -1,0 +1,29 @@
+"""Adds the right spelling to Python's own errors about the use of the kernel's classes."""
+
+import inspect
+import re
+import sys
+from typing import Final
+
+from modhost.core.text import did_you_mean, it_has
+
+_BAD_CALL: Final = re.compile(r"(\w+)\.(\w+)\(\) (?:missing|takes|got) ")
+
+
+def advice(error: BaseException, text: str) -> str:
+    """Sentences to append to `text`, which is what Python says of `error`, or ""."""
+    if type(error) is AttributeError and isinstance(error.name, str):
+        is_ours = str(type(error.obj).__module__).startswith("modhost.")
+        if not (is_ours and text.endswith(f"has no attribute '{error.name}'")):
+            return ""
+        names = [name for name in dir(error.obj) if not name.startswith("_")]
+        hint = did_you_mean(error.name, names) or it_has(names)
+        return hint and f".{hint}"
+    if type(error) is TypeError and (call := _BAD_CALL.search(text)):
+        method = getattr(getattr(sys.modules["modhost"], call[1], None), call[2], None)
+        if inspect.isfunction(method) and not call[2].startswith("_"):
+            signature = inspect.signature(method)
+            parameters = list(signature.parameters.values())[1:]
+            bare = (str(each.replace(annotation=each.empty)) for each in parameters)
+            return f". Call it as {call[2]}({', '.join(bare)})."
+    return ""
