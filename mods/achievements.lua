@@ -32,8 +32,10 @@ function awake(mod)
   count("entity_hurt", "wounds", function(e) return e.entity == world.hero and e.amount or 0 end)
 
   -- ...and a system adds them up in the next tick.
+  local news = deeds.reader
   mod:system(function()
-    for _, deed in ipairs(deeds.reader) do
+    if news:is_empty() then return end
+    for _, deed in ipairs(news) do
       local before = totals[deed.kind] or 0
       totals[deed.kind] = before + deed.amount
       for _, goal in ipairs(GOALS) do

@@ -5,9 +5,12 @@ from __future__ import annotations
 import heapq
 import itertools
 from collections.abc import Awaitable, Callable
-from typing import Final
+from typing import Final, TypeAlias
 
 from modhost.core.owner import GAME, Owner
+
+Step: TypeAlias = Callable[[], Awaitable[None] | None]
+"""Runs until something suspends. If that is in another task, it returns what to wait for."""
 
 EPSILON: Final = 1e-6
 """Sixty ticks of 1/60 s must make a second, whatever the rounding."""
@@ -16,12 +19,10 @@ EPSILON: Final = 1e-6
 class Alarm:
     __slots__ = ("_alarms", "_step", "owner")
 
-    def __init__(
-        self, alarms: Alarms, owner: Owner, step: Callable[[], Awaitable[None] | None]
-    ) -> None:
+    def __init__(self, alarms: Alarms, owner: Owner, step: Step) -> None:
         self.owner = owner
         self._alarms = alarms
-        self._step: Callable[[], Awaitable[None] | None] | None = step
+        self._step: Step | None = step
 
     @property
     def is_over(self) -> bool:
@@ -45,7 +46,7 @@ class Alarms:
         self._serials = itertools.count()
         self._cancelled = 0
 
-    def add(self, due: float, owner: Owner, step: Callable[[], Awaitable[None] | None]) -> Alarm:
+    def add(self, due: float, owner: Owner, step: Step) -> Alarm:
         alarm = Alarm(self, owner, step)
         heapq.heappush(self._heap, (due, next(self._serials), alarm))
         return alarm
@@ -54,14 +55,14 @@ class Alarms:
         self._heap = [(due + seconds, serial, alarm) for due, serial, alarm in self._heap]
         heapq.heapify(self._heap)
 
-    def take_due(self, now: float) -> list[Alarm]:
-        """Removes what is due and gives it by time, load order and sequence."""
+    def take_due(self, now: float) -> list[Step]:
+        """Removes what is due and gives what rings it, by time, load order and sequence."""
         heap, due = self._heap, []
         while heap and heap[0][0] <= now + EPSILON:
             time, serial, alarm = heapq.heappop(heap)
-            due.append((round(time / EPSILON), alarm.owner.rank, serial, alarm))
+            due.append((round(time / EPSILON), alarm.owner.rank, serial, alarm.ring))
         due.sort()
-        return [alarm for *_, alarm in due]
+        return [ring for _, _, _, ring in due]
 
     def _count_cancelled(self) -> None:
         self._cancelled += 1

@@ -1,12 +1,12 @@
-"""The one thing that anyio does not offer: starting a task from plain code, outside any group.
+"""What anyio does not offer: starting a task outside any group, and a cheap way to wake one.
 
 A task group would have to outlive every `load`, be left in the task that entered it, and wait
-for a mod's task that never ends.
+for a mod's task that never ends. An `anyio.Event` looks for its event loop each time it is made.
 """
 
 import asyncio
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import copy_context
 from typing import Any, NoReturn, Protocol
 
@@ -15,7 +15,17 @@ from modhost.core.running import task_owner
 Main = Callable[[], Coroutine[Any, Any, None]]
 
 
+class Latch(Protocol):
+    """An event that one task waits for, once, from before it is set."""
+
+    def set(self) -> None: ...
+
+    def wait(self) -> Awaitable[None]: ...
+
+
 class Backend(Protocol):
+    def latch(self) -> Latch: ...
+
     def start(self, main: Main) -> Callable[[], bool]:
         """Starts a task, which must not raise.
 
@@ -23,10 +33,27 @@ class Backend(Protocol):
         """
 
 
+class _AsyncioLatch:
+    __slots__ = ("_future",)
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._future: asyncio.Future[None] = loop.create_future()
+
+    def set(self) -> None:
+        if not self._future.done():
+            self._future.set_result(None)
+
+    def wait(self) -> Awaitable[None]:
+        return self._future
+
+
 class _Asyncio:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
         self._tasks: set[asyncio.Task[None]] = set()
+
+    def latch(self) -> Latch:
+        return _AsyncioLatch(self._loop)
 
     def start(self, main: Main) -> Callable[[], bool]:
         task = self._loop.create_task(_as_game(main), context=copy_context())
@@ -36,6 +63,11 @@ class _Asyncio:
 
 
 class _Trio:
+    def latch(self) -> Latch:
+        import trio
+
+        return trio.Event()
+
     def start(self, main: Main) -> Callable[[], bool]:
         import trio
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Awaitable, Callable
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Awaitable
+from typing import Any, TypeVar
 
 import anyio
 
-from modhost.core.alarms import Alarm, Alarms
+from modhost.core.alarms import Alarm, Alarms, Step
 from modhost.core.backend import Backend, current_backend
 from modhost.core.errors import ModError
 from modhost.core.future import Future
@@ -19,12 +19,9 @@ from modhost.core.task import Task
 
 T = TypeVar("T")
 
-Step: TypeAlias = Callable[[], Awaitable[None] | None]
-"""Runs until something suspends. If that is in another task, it returns what to wait for."""
-
 
 def checked_seconds(seconds: float) -> float:
-    if isinstance(seconds, int | float) and 0 <= seconds < math.inf:
+    if isinstance(seconds, (int, float)) and 0 <= seconds < math.inf:
         return seconds
     raise ModError(f"{seconds!r} is no length of time. Give seconds, as a number from 0 up.")
 
@@ -62,7 +59,8 @@ class Clock:
 
     @property
     def backend(self) -> Backend:
-        if not self.can_run or self._backend is None:
+        self._backend = self._backend or current_backend()
+        if self._backend is None:
             raise ModError("the host is not running. Enter it first, with 'with' or 'async with'.")
         return self._backend
 
@@ -82,7 +80,7 @@ class Clock:
         alarm = self.at(due, lambda: elapsed.finish(None), current_owner())
         self.sleepers += 1
         try:
-            await elapsed.wait()
+            await elapsed.settled()
         finally:
             self.sleepers -= 1
             alarm.cancel()
@@ -133,9 +131,9 @@ class Clock:
         def advance() -> None:
             self.now += seconds
             self.ticks += 1
-            due = self._alarms.take_due(self.now)
-            steps = (before, *(alarm.ring for alarm in due), after)
-            self._ready.extend((step, GAME, 0) for step in steps if step is not None)
+            for step in (before, *self._alarms.take_due(self.now), after):
+                if step is not None:
+                    self._ready.append((step, GAME, 0))
 
         await self.settle(advance)
         self._raise_crash()
@@ -183,8 +181,8 @@ class Clock:
     async def _drain(self) -> None:
         running, ready, fresh = this_thread.running, self._ready, self._fresh
         while fresh or ready:
-            ready.extendleft(reversed(fresh))
-            fresh.clear()
+            while fresh:
+                ready.appendleft(fresh.pop())
             outer = running.caller, running.depth
             step, running.caller, running.depth = ready.popleft()
             try:

@@ -64,11 +64,14 @@ class Future(Generic[T]):
         """Waits until it is done, without raising its error."""
         task = this_thread.running.task
         while not self.done:
-            woken = anyio.Event()
-            wake = woken.set if task is None else task.wake_soon
+            if task is None:
+                woken = anyio.Event()
+                wake, waiting = woken.set, self._wait_outside(woken)
+            else:
+                wake, waiting = task.wake_soon, task.park(self)
             self._listeners[wake] = None
             try:
-                await (self._wait_outside(woken) if task is None else task.park(self, woken))
+                await waiting
             finally:
                 self._listeners.pop(wake, None)
 

@@ -18,6 +18,7 @@ from modhost.core.future import Future
 from modhost.core.running import Caller, task_owner, this_thread
 
 if TYPE_CHECKING:
+    from modhost.core.backend import Latch
     from modhost.core.callbacks import Callback
     from modhost.core.clock import Clock
 
@@ -48,9 +49,9 @@ class Task(Future[T | None]):
         self._depth = this_thread.running.depth + (isolate is not None)
         self._born = clock.ticks
         self._scope: anyio.CancelScope | None = None
-        self._parked: anyio.Event | None = None
+        self._parked: Latch | None = None
         self._awaited: Future[Any] | None = None
-        self._paused: anyio.Event | None = None
+        self._paused: Latch | None = None
         self._interrupt: ModError | None = None
         self._kick: Callable[[], bool] | None = None
         self._given_up = False
@@ -105,15 +106,15 @@ class Task(Future[T | None]):
         """Whether it waits for something of the clock's, as opposed to real I/O."""
         return self._parked is not None
 
-    async def park(self, awaited: Future[Any], woken: anyio.Event) -> None:
+    async def park(self, awaited: Future[Any]) -> None:
         """Suspends the task until the clock gets to its `wake_soon`."""
         if self._given_up:
             await suspend_for_good()
-        self._parked, self._awaited = woken, awaited
+        self._parked, self._awaited = self.clock.backend.latch(), awaited
         if self.refuses_time is not None:
             self.clock.when_idle(self._refuse_time)
         try:
-            await woken.wait()
+            await self._parked.wait()
         finally:
             self._parked = self._awaited = None
         if self._interrupt is not None:
@@ -145,7 +146,7 @@ class Task(Future[T | None]):
         return self._wake()
 
     def _until_paused(self) -> Awaitable[None]:
-        self._paused = anyio.Event()
+        self._paused = self.clock.backend.latch()
         return self._paused.wait()
 
     def _pause(self) -> None:

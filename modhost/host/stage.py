@@ -69,8 +69,10 @@ class Stage:
         """Buffers swap; then timers and tasks, scheduled listeners, systems and `on_tick` run."""
 
         def finish() -> None:
-            for phase in filter(None, (self.scheduled, self.systems)):
-                phase.fire()
+            if self.scheduled:
+                self.scheduled.fire()
+            if self.systems:
+                self.systems.fire()
             self.systems_are_due = False
             self.hooks["on_tick"].fire(dt)
 

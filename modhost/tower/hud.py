@@ -9,8 +9,7 @@ from __future__ import annotations
 import math
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Final, Literal
+from typing import Any, Final, Literal, NamedTuple
 
 from pydantic import ConfigDict, InstanceOf
 
@@ -48,8 +47,7 @@ def is_free_key(key: str) -> bool:
     return key in _NAMED_KEYS or (len(key) == 1 and key.isprintable() and key not in "` ")
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(NamedTuple):
     kind: Literal["sprite", "text", "tint"]
     x: float
     y: float
@@ -186,8 +184,8 @@ class Hud:
             if isinstance(line, PanelLine):
                 line.text = line() or ""
         self._canvas.shapes.clear()
-        if self.is_heard("draw"):
-            self.allows(Draw(canvas=self._canvas))
+        if self.events is not None and self.events.has("draw"):
+            self.events.emit(Draw(canvas=self._canvas))
 
 
 def checked_key(key: str) -> str:

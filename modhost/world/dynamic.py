@@ -55,19 +55,19 @@ class Spot(NamedTuple):
     """A cell in view with something on it."""
 
     bodies: list[Body]
-    blocked: bool
+    blocked: bool = False
     """By a stall or an effect."""
-    crowded: bool
-    softened: bool
+    crowded: bool = False
+    softened: bool = False
     """By a zone."""
-    cost: float
+    cost: float = 0
 
     def extra(self, asker: Mover | None, *, planning: bool) -> float | None:
         """The steps that it adds, or None if it blocks."""
-        hard = self.blocked or any(
-            body.mover is not asker and body.in_the_way and not (planning and body.mover.walking)
-            for body in self.bodies
-        )
+        hard = self.blocked
+        for body in self.bodies:
+            if body.mover is not asker and not (planning and body.mover.walking):
+                hard = hard or body.in_the_way
         if hard and not self.softened:
             return None
         return self.cost + SOFT * (hard or self.crowded)
@@ -148,6 +148,8 @@ class DynamicLayer:
         bodies, marks = self.map.occupancy.at(x, y), self.placed.at(x, y)
         if not (bodies or marks):
             return None
+        if not (marks or self.soft_areas):
+            return Spot(bodies)
         stalls = sum(isinstance(mark, Stall) and mark.open for mark in marks)
         effects = [mark for mark in marks if isinstance(mark, Effect)]
         return Spot(

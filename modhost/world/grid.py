@@ -49,7 +49,8 @@ class Rect(NamedTuple):
         return self.left <= x < self.right and self.top <= y < self.bottom
 
     def __and__(self, other: Rect) -> Rect:
-        return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        return Rect(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
 
     def place_of(self, x: int, y: int) -> tuple[int, int]:
         """Where a cell is in an array that covers this rectangle."""
@@ -63,7 +64,7 @@ class Rect(NamedTuple):
 
 
 def checked_extra(steps: Any, what: str) -> float:
-    if isinstance(steps, int | float) and 0 <= steps <= MOST_EXTRA:
+    if isinstance(steps, (int, float)) and 0 <= steps <= MOST_EXTRA:
         return float(steps)
     raise ModError(f"{what} cannot be {steps!r}. Give extra steps, from 0 to {MOST_EXTRA:g}.")
 

@@ -84,6 +84,8 @@ class WorldLimits:
 
 def whole(value: Any, what: str, *, least: int = -LARGEST_NUMBER) -> int:
     """`value` as a real `int`. 3.0 and numpy's integers serve."""
+    if type(value) is int and least <= value <= LARGEST_NUMBER:
+        return value
     try:
         exact = isinstance(value, float) and value.is_integer()
         number = int(value) if exact else operator.index(value)

@@ -37,3 +37,11 @@ class Move(Future[bool]):
 
     def waits_for_caller(self) -> bool:
         return not self.done and self._driver.waits_for_caller()
+
+
+def pass_on(error: Exception, moves: list[Move]) -> None:
+    """Hands an error of the game's own hooks to whoever waits or, failing that, the tick."""
+    if waited_for := next((move for move in moves if move.awaited and not move.abandoned), None):
+        waited_for.fail(error)
+    elif clock := moves[0].clock:
+        clock.crash(error)

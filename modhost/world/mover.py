@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost import Exposed, Hookable, LimitError, ModError, Task, acting_as, current_owner, expose
-from modhost.world.move import Move
+from modhost import Exposed, Hookable, LimitError, ModError, Task, acting_as, expose
+from modhost.world.move import Move, pass_on
 from modhost.world.paths import checked_window
 from modhost.world.route import Route
 from modhost.world.specs import MoverHooks
-from modhost.world.steps import Order, Step, as_list, parse_step
+from modhost.world.steps import Order, Step, as_list
+from modhost.world.tally import Tally
 
 if TYPE_CHECKING:
     from modhost.world.body import Body
-
-_NO_TIME: Final = "were asked for with no game time for them to pass in"
 
 
 class Mover(Hookable[MoverHooks]):
@@ -36,7 +34,7 @@ class Mover(Hookable[MoverHooks]):
         """The one under way, then those that wait."""
         self._driver: Task[None] | None = None
         self._asleep = False
-        self._turn = self._moves_asked = self._steps_asked = 0
+        self._tally = Tally(tile)
 
     @property
     @expose
@@ -74,7 +72,7 @@ class Mover(Hookable[MoverHooks]):
         Where this mover is waiting for the caller, as it does for its own hooks, the move is
         queued and the call gives none at once.
         """
-        return await self._queue(self._admit(as_list(steps)))
+        return await self._queue(self._tally.admit(as_list(steps), self._moves))
 
     @expose
     async def go_to(
@@ -84,7 +82,7 @@ class Mover(Hookable[MoverHooks]):
         if (map := self.tile.map) is None:
             raise ModError("the hero is on no map, so there is no path. Use hero.set_floor first.")
         route = Route(self, map, map.checked_cell(x, y), diagonal, checked_window(window))
-        return await self._queue(self._admit(()), route)
+        return await self._queue(self._tally.admit((), self._moves), route)
 
     @expose
     async def face(self, direction: str) -> bool | None:
@@ -108,7 +106,7 @@ class Mover(Hookable[MoverHooks]):
         if self._driver is not None and self._asleep:
             self._driver.cancel()
         self._driver, self._step, self._asleep = None, None, False
-        self._moves_asked = self._steps_asked = 0
+        self._tally.clear()
         for move in moves:
             move.abandon()
 
@@ -123,25 +121,6 @@ class Mover(Hookable[MoverHooks]):
             return await move
         finally:
             move.stopped, move.awaited = True, False
-
-    def _admit(self, steps: Sequence[Any]) -> list[Order]:
-        body, world = self.tile, self.tile.world
-        if body.removed:
-            raise ModError(f"this {body.__noun__} is off the map for good, so it cannot move.")
-        turn = world.clock.turns if world.clock else 0
-        if turn != self._turn or not (self._moves or current_owner().is_mod):
-            self._turn, self._moves_asked = turn, len(self._moves)
-            self._steps_asked = sum(len(move.orders) for move in self._moves)
-        moves = self._moves_asked + 1 if self._moves else 1
-        total = self._steps_asked + max(1, len(steps))
-        world.limits.check("queued_moves", moves, f"too many moves {_NO_TIME}")
-        world.limits.check("queued_steps", total, f"too many steps {_NO_TIME}")
-        orders = [parse_step(step) for step in steps]
-        for order in orders:
-            if order.verb == "teleport":
-                body.checked_cell(*order.cell)
-        self._moves_asked, self._steps_asked = moves, total
-        return orders
 
     async def _drive(self, moves: list[Move]) -> None:
         """After a `reset`, `moves` is no longer the mover's list, and this only winds down."""
@@ -158,7 +137,7 @@ class Mover(Hookable[MoverHooks]):
                 try:
                     results.append((move, move.wanted and await self._run(move)))
                 except Exception as error:
-                    _pass_on(error, [move, *(earlier for earlier, _ in results)])
+                    pass_on(error, [move, *(earlier for earlier, _ in results)])
                 del moves[0]
                 # What a move's hooks queued is part of it, for as long as no game time passes.
                 if not moves or moves[0].awaited:
@@ -190,7 +169,7 @@ class Mover(Hookable[MoverHooks]):
         while move.wanted and self.tile.map is route.map and not route.arrived:
             try:
                 with acting_as(move.owner):
-                    self._count_step()
+                    self._tally.count_step(self._moves)
                     order = route.next_order()
             except LimitError as error:
                 if move.awaited:
@@ -206,14 +185,6 @@ class Mover(Hookable[MoverHooks]):
             elif route.ended:
                 return True  # Even if the goal's trigger took the body elsewhere.
         return route.arrived
-
-    def _count_step(self) -> None:
-        world = self.tile.world
-        if world.clock and self._turn != world.clock.turns:
-            self._turn, self._moves_asked = world.clock.turns, len(self._moves)
-            self._steps_asked = sum(len(move.orders) for move in self._moves)
-        self._steps_asked += 1
-        world.limits.check("queued_steps", self._steps_asked, f"too many steps {_NO_TIME}")
 
     async def _sleep(self, move: Move, seconds: float) -> None:
         if (clock := self.tile.world.clock) and not move.abandoned:
@@ -259,12 +230,6 @@ class Mover(Hookable[MoverHooks]):
         map = self.tile.map
         if map is None or (step.x, step.y) == (step.from_x, step.from_y):
             return False
-        return not map.contains(step.x, step.y) or map.is_blocked(step.x, step.y, self)
-
-
-def _pass_on(error: Exception, moves: list[Move]) -> None:
-    """Hands an error of the game's own hooks to whoever waits or, failing that, the tick."""
-    if waited_for := next((move for move in moves if move.awaited and not move.abandoned), None):
-        waited_for.fail(error)
-    elif clock := moves[0].clock:
-        clock.crash(error)
+        if not map.contains(step.x, step.y):
+            return True
+        return map.obstacles.ask(step.x, step.y, self, planning=False) is None

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 M = TypeVar("M", bound=Mark)
 
 _KINDS: Final[dict[str, type[Mark]]] = {"stalls": Stall, "effects": Effect, "zones": Zone}
+_FEW_WALLS: Final = 8
+"""Below this, a comparison for each kind of wall is faster than a table."""
 
 
 class Obstacles:
@@ -125,9 +127,10 @@ class Obstacles:
 
     def ask(self, x: int, y: int, mover: Mover | None, *, planning: bool) -> float | None:
         """A plan may lead through someone in mid-step. A step may not."""
-        spot, is_solid = self.dynamic.at(x, y), self._map.world.blocks.is_solid
-        if any(is_solid(block) for _, block in self._map.blocks_at(x, y)):
-            return None
+        spot = self.dynamic.at(x, y)
+        for _, block in self._map.blocks_at(x, y):
+            if self._map.world.blocks.is_solid(block):
+                return None
         standing = spot.extra(mover, planning=planning) if spot else 0.0
         if standing is None or (ruled := self.sources.extra(x, y, mover)) is None:
             return None
@@ -190,8 +193,12 @@ class Obstacles:
             cells = layer.cells[area.top : area.bottom, area.left : area.right]
             if (flat := cells.ravel()).size:
                 # Blocks come in runs, so few cells are left to sort.
-                present = np.unique(np.append(flat[:-1][flat[:-1] != flat[1:]], flat[-1]))
-                walls = [block for block in present.tolist() if block and is_solid(block)]
-                method = "sort" if len(walls) < 8 else None
-                solid[: cells.shape[0], : cells.shape[1]] |= np.isin(cells, walls, kind=method)  # type: ignore[arg-type]
+                present = {*np.unique(flat[:-1][flat[:-1] != flat[1:]]).tolist(), flat.item(-1)}
+                walls = [block for block in present if block and is_solid(block)]
+                covered = solid[: cells.shape[0], : cells.shape[1]]
+                if len(walls) < _FEW_WALLS:
+                    for wall in walls:
+                        covered |= cells == wall
+                else:
+                    covered |= np.isin(cells, walls)
         return solid

@@ -66,9 +66,9 @@ class Route:
         if len(self._ahead) < 2 or self._ahead[0] != (body.x, body.y):
             return False
         return all(
-            map.contains(*cell) and map.obstacles.cost(*cell, self._mover) is not None
+            map.contains(x, y) and map.obstacles.ask(x, y, self._mover, planning=True) is not None
             for step in pairwise(islice(self._ahead, _LOOKAHEAD + 1))
-            for cell in needed_for(*step)
+            for x, y in needed_for(*step)
         )
 
     def _plan(self) -> bool:

@@ -48,10 +48,8 @@ def map_data(map: GameMap) -> dict[str, Any]:
         "height": map.height,
         "background": map.world.blocks.name_of(map.background),
         "origin": map.origin and map.origin.model_dump(),
-        "properties": copy.deepcopy(map.properties),
-        "objects": [
-            vars(each) | {"properties": copy.deepcopy(each.properties)} for each in map.objects
-        ],
+        "properties": _copied(map.properties),
+        "objects": [vars(each) | {"properties": _copied(each.properties)} for each in map.objects],
         "obstacles": map.obstacles.serialize(),
         "layers": [_layer_data(layer) for layer in map.layers],
         "enemies": [
@@ -59,6 +57,13 @@ def map_data(map: GameMap) -> dict[str, Any]:
             for e in map.enemies
         ],
     }
+
+
+def _copied(data: Any) -> Any:
+    """A deep copy of JSON data, without the bookkeeping of `copy.deepcopy`."""
+    if isinstance(data, dict):
+        return {key: _copied(value) for key, value in data.items()}
+    return [_copied(item) for item in data] if isinstance(data, list) else data
 
 
 def _layer_data(layer: MapLayer) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class Sources:
 
     def reaching(self, area: Rect) -> list[Source]:
         """A source that asks the map in turn is told of all but the sources."""
-        sources = cast(list[Source], [] if self._asking else list(self.all))
+        sources = cast("list[Source]", [] if self._asking else list(self.all))
         return [each for each in sources if each.working and (area & (each.area or area)).size]
 
     def extra(self, x: int, y: int, mover: Mover | None) -> float | None:
@@ -47,7 +47,7 @@ class Sources:
             return 0.0
         total, self._asking = 0.0, True
         try:
-            for source in cast(list[Source], self.all):
+            for source in cast("list[Source]", self.all):
                 if source.area is None or source.area.holds(x, y):
                     if (answer := source(x, y, mover)) is False:
                         return None

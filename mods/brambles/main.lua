@@ -2,6 +2,7 @@
 -- until you carry a runeblade to cut your way.
 
 local SCRATCH, DETOUR = 5, 6
+local MARKET, ROW = "floor-3", { 2, 5, 9, 1 } -- x, y, width, height
 local PATCHES = { { 2, 5 }, { 5, 5 }, { 6, 5 }, { 10, 5 } }
 
 function awake(mod)
@@ -12,14 +13,15 @@ function awake(mod)
   local function can_cut() return hero.inventory:count("runeblade") > 0 end
 
   -- A source gives extra steps, false to block, or nothing. It is asked afresh for every path,
-  -- so it may depend on anything, and no caller has to know of it.
+  -- so it may depend on anything, and no caller has to know of it. An area spares it the rest.
   mod:each(world.maps, function(floor)
+    if floor.id ~= MARKET then return end
     floor.obstacles:add_source(function(x, y, mover)
       local ground = floor:get_layer("ground")
       if not ground or ground:get_block(x, y) ~= brambles then return end
       if mover and mover ~= hero.mover then return false end
       if not can_cut() then return DETOUR end
-    end)
+    end, { area = ROW })
   end)
 
   world.executor:bind(brambles, "enter", function(event)
@@ -32,7 +34,7 @@ function awake(mod)
   end)
 
   mod:once("sown", function()
-    local ground = assert(world:get_map("floor-3"):get_layer("ground"))
+    local ground = assert(world:get_map(MARKET):get_layer("ground"))
     for _, cell in ipairs(PATCHES) do ground:set_block(brambles, cell[1], cell[2]) end
   end)
 end

@@ -11,7 +11,7 @@ def awake(mod: Mod[Tower]) -> None:
     world, hero = mod.game, mod.game.hero
     night = world.blocks.define("night", sprite="night.png", glyph="'", colour="blue")
 
-    async def pass_time() -> None:
+    def pass_time() -> None:
         steps = mod.storage["steps"] = mod.storage.get("steps", 0) + 1
         if hero.map is not None:
             day = hero.map.properties.get("background", "floor")

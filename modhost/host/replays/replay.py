@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Awaitable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final, Self
@@ -178,11 +178,13 @@ class Replay(Hookable[ReplayHooks]):
 
     async def advance(self) -> None:
         """Plays what was done before the next tick or, if that is nothing, the tick."""
-        with self._blaming_the_game():
+        try:
             if self._timeline and self._timeline[0].tick <= self.host.clock.ticks:
                 await self._play(self._timeline.popleft())
             elif not self.done:
                 await self._tick()
+        except Exception as error:  # A context manager is too dear for every tick.
+            self._blame_the_game(error)
 
     @property
     def _finishes_a_cut_command(self) -> bool:
@@ -194,16 +196,19 @@ class Replay(Hookable[ReplayHooks]):
 
     @contextlib.contextmanager
     def _blaming_the_game(self) -> Iterator[None]:
-        """A mod may have led the game's own code astray, which is a result like any fault."""
         try:
             yield
         except Exception as error:
-            self._faulted(Fault(GAME_ID, "", summarize(error)))
+            self._blame_the_game(error)
 
-    async def _tick(self) -> None:
+    def _blame_the_game(self, error: Exception) -> None:
+        """A mod may have led the game's own code astray, which is a result like any fault."""
+        self._faulted(Fault(GAME_ID, "", summarize(error)))
+
+    def _tick(self) -> Awaitable[None]:
         """Most ticks are idle, and a turn of the event loop would be half their cost."""
         is_fair_turn = self.host.clock.ticks % _TICKS_BETWEEN_YIELDS == 0
-        await (self.host.tick if is_fair_turn else self.host.stage.tick)(self._dt)
+        return (self.host.tick if is_fair_turn else self.host.stage.tick)(self._dt)
 
     async def _play(self, entry: entries.Timed) -> None:
         host = self.host

@@ -16,6 +16,8 @@ Parts: TypeAlias = dict[str, str]
 """Each part's JSON or, if that is long, "#" and its hash."""
 
 _DEEPEST, _WIDEST, _LONGEST = 7, 100, 60
+_TRUNK: Final = 2
+"""Above this depth something changes in nearly every step, so a fingerprint would be wasted."""
 _DIFFERENCES_SHOWN: Final = 10
 _MEMORY: Final = ("storage", "once", "services")
 
@@ -29,7 +31,7 @@ class Probe:
 
     def parts(self) -> Parts:
         self._branches = _grow(_roots(self._stage.snapshots.as_data()), self._branches, 0)
-        return _gathered(self._branches)
+        return _gather(self._branches, {})
 
 
 def hash_of(parts: Parts) -> str:
@@ -82,6 +84,7 @@ def _words(value: str | None) -> str:
 class _Branch(NamedTuple):
     fingerprint: bytes
     parts: Parts
+    """A piece of the trunk has neither, only branches."""
     branches: dict[str, _Branch]
 
 
@@ -100,12 +103,17 @@ def _roots(state: dict[str, Any]) -> dict[str, Any]:
 def _grow(values: dict[str, Any], before: dict[str, _Branch], depth: int) -> dict[str, _Branch]:
     branches = {}
     for name, value in values.items():
-        old, fingerprint = before.get(name), _fingerprint(value)
+        old = before.get(name)
+        twigs = old.branches if old else {}
+        if depth < _TRUNK and (members := _members(name, value)) is not None:
+            branches[name] = _Branch(b"", {}, _grow(members, twigs, depth + 1))
+            continue
+        fingerprint = _fingerprint(value)
         if old and old.fingerprint == fingerprint:
             branches[name] = old
         elif depth < _DEEPEST and (members := _members(name, value)) is not None:
-            inner = _grow(members, old.branches if old else {}, depth + 1)
-            branches[name] = _Branch(fingerprint, _gathered(inner), inner)
+            inner = _grow(members, twigs, depth + 1)
+            branches[name] = _Branch(fingerprint, _gather(inner, {}), inner)
         else:
             branches[name] = _Branch(fingerprint, {name: _shown(value)}, {})
     return branches
@@ -132,10 +140,12 @@ def _members(name: str, value: Any) -> dict[str, Any] | None:
     return members if len(members) == len(value) else None  # Two of one name would hide one.
 
 
-def _gathered(branches: dict[str, _Branch]) -> Parts:
-    parts: Parts = {}
+def _gather(branches: dict[str, _Branch], parts: Parts) -> Parts:
     for branch in branches.values():
-        parts |= branch.parts
+        if branch.fingerprint:
+            parts |= branch.parts
+        else:
+            _gather(branch.branches, parts)
     return parts
 
 
