@@ -24,7 +24,7 @@ from pydantic import (
     ValidationError,
 )
 
-from modhost.core.expose import noun_of
+from modhost.core.expose import hints_of, noun_of
 from modhost.core.files import resource
 from modhost.core.foreign import ForeignObject
 from modhost.core.text import did_you_mean, shorten, with_article
@@ -134,7 +134,25 @@ def _fit(annotation: Any) -> Any:
         return Annotated[Any, BeforeValidator(_inside_the_mod)]
     if cls.__module__ in ("builtins", "collections.abc") and cls is not bytes:
         return _fit_collection(cls, [each if each is ... else _fit(each) for each in arguments])
-    return cls if origin is None else InstanceOf[cls]  # type: ignore[misc]
+    return cls if origin is None and _may_be_built(cls) else InstanceOf[cls]  # type: ignore[misc]
+
+
+def _may_be_built(annotation: Any, seen: tuple[type, ...] = ()) -> bool:
+    """Whether a table may stand for it. It must not forge a game object or a path of its own."""
+    if not isinstance(annotation, type) or typing.get_origin(annotation):
+        return all(_may_be_built(each, seen) for each in typing.get_args(annotation))
+    if annotation in seen:
+        return True
+    if issubclass(annotation, os.PathLike) or hasattr(annotation, "hook_family"):
+        return False
+    if issubclass(annotation, BaseModel):
+        fields = {name: field.annotation for name, field in annotation.model_fields.items()}
+    elif dataclasses.is_dataclass(annotation):
+        fields = hints_of(annotation.__init__, annotation)
+    else:
+        return True
+    seen = (*seen, annotation)
+    return all(name[0] != "_" and _may_be_built(each, seen) for name, each in fields.items())
 
 
 def _fit_collection(cls: Any, arguments: list[Any]) -> Any:
