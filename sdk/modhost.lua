@@ -1569,7 +1569,7 @@ function class:remove_hook(hook) end
 ---
 --- It waits until it is done.
 ---@async
----@param steps any
+---@param steps "backward"|"down"|"down_left"|"down_right"|"forward"|"left"|"right"|"up"|"up_left"|"up_right"|("backward"|"down"|"down_left"|"down_right"|"forward"|"left"|"right"|"up"|"up_left"|"up_right"|["face", "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right"|string]|["teleport", integer, integer]|string|table<string, any>)[]|["face", "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right"|string]|["teleport", integer, integer]|string|table<string, any>
 ---@return boolean|nil
 function class:move(steps) end
 
@@ -1594,7 +1594,7 @@ function class:go_to(x, y, diagonal, window) end
 ---
 --- It waits until it is done.
 ---@async
----@param direction string
+---@param direction "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right"|string
 ---@return boolean|nil
 function class:face(direction) end
 

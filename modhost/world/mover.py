@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 
 from modhost import Exposed, Hookable, LimitError, ModError, Task, acting_as, expose
 from modhost.world.move import Move, pass_on
 from modhost.world.paths import checked_window
 from modhost.world.route import Route
 from modhost.world.specs import MoverHooks
-from modhost.world.steps import Order, Step, as_list
+from modhost.world.steps import Direction, Order, Step, Steps, as_list
 from modhost.world.tally import Tally
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Mover(Hookable[MoverHooks]):
         return self._step is not None and self._step.kind == "walk"
 
     @expose
-    async def move(self, steps: Any) -> bool | None:
+    async def move(self, steps: Steps) -> bool | None:
         """Takes the steps after any earlier moves, and tells whether it took them all.
 
         Where this mover is waiting for the caller, as it does for its own hooks, the move is
@@ -85,7 +85,7 @@ class Mover(Hookable[MoverHooks]):
         return await self._queue(self._tally.admit((), self._moves), route)
 
     @expose
-    async def face(self, direction: str) -> bool | None:
+    async def face(self, direction: Direction | str) -> bool | None:
         """A move of one turn on the spot."""
         return await self.move([("face", direction)])
 
