@@ -124,7 +124,7 @@ class Shelf(Supply):
 
     def _look(self, path: Path, place: _Place, *, patient: bool) -> None:
         stamp, now = _stamp(path, self._limits), time.time_ns()
-        self.needs_polling |= path.is_symlink()
+        self.needs_polling |= _is_link(path)
         if stamp == place.stamp and place.is_old and place.found is not None:
             return
         found = self._readers.get(path, discovery.read)(path, self._limits)
@@ -196,6 +196,15 @@ class Shelf(Supply):
                 place.found = self._with_settings(source)
                 changed |= self._shelve(path, source, place.found)
         return changed
+
+
+def _is_link(path: Path) -> bool:
+    """A Windows junction too, which `is_symlink` passes over."""
+    try:
+        path.readlink()
+    except (OSError, ValueError):
+        return False
+    return True
 
 
 def _stamp(path: Path, limits: Limits) -> _Stamp:

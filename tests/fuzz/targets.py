@@ -122,7 +122,7 @@ def dependencies():
 
 def _arriving(make):
     mods = ModFolder("mods")
-    mods.write("lava.lua", "")
+    mods.write("lava (77).lua", "")  # A name that no trial makes.
     with SyncHost(Arcade(), mods, record="run.jsonl") as host:
 
         def trial(random):
@@ -138,6 +138,8 @@ def _arriving(make):
                 return sum(each.state == "loaded" for each in host.mods.values()) > 1
             finally:
                 file.unlink()
+                host.rescan()
+                assert {id: each.state for id, each in host.mods.items()} == {"lava": "loaded"}
 
         yield trial
 

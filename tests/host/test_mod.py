@@ -188,6 +188,7 @@ def test_faults_are_bounded(mods, start):
     assert (len(host.faults), host.faults[-1].message) == (200, "no 300")
 
 
+@pytest.mark.skipif("sys.platform == 'win32'", reason="making links needs a privilege")
 def test_a_mod_reads_its_own_files_and_no_others(mods, game, start, tmp_path):
     (tmp_path / "secret.txt").write_text("secret")
     mods.write("a/data/words.txt", b"\xef\xbb\xbfone\r\ntwo")

@@ -65,6 +65,7 @@ def test_a_name_gives_the_default_id_and_version(name, id, version, mods, start)
     assert (record.state, record.version) == ("loaded", version)
 
 
+@pytest.mark.skipif("sys.platform == 'win32'", reason="making links needs a privilege")
 def test_a_linked_folder_loads_and_a_dead_link_is_reported_until_deleted(mods, tmp_path, start):
     (tmp_path / "work").mkdir()
     (tmp_path / "work/main.lua").write_text(LUA)

@@ -68,6 +68,7 @@ async def test_what_is_half_copied_or_half_saved_is_left_until_it_is_whole(mods,
 
 
 @pytest.mark.anyio
+@pytest.mark.skipif("sys.platform == 'win32'", reason="making links needs a privilege")
 async def test_an_edit_behind_a_link_is_seen(mods, game, tmp_path):
     (tmp_path / "work").mkdir()
     (tmp_path / "work/main.lua").write_text(lua("1"))

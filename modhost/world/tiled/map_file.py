@@ -130,7 +130,7 @@ class MapFile:
             if gid := integer(base, "gid") & GID_BITS:
                 tileset = self._tileset(raw["tileset"], file)
                 base["tile"] = gid - integer(raw["tileset"], "firstgid", 1)
-            self._templates[file.name] = base, properties_of(base), tileset
+            self._templates[file.name] = _inherited(base), properties_of(base), tileset
         return self._templates[file.name]
 
     def _image_layer(self, layer: Raw, above: int) -> Decoration:
@@ -218,6 +218,16 @@ def _flattened(parent: Raw, look: Raw) -> Iterator[Raw]:
             **{key: look[key] + float(layer.get(key, 0)) for key in ("offsetx", "offsety")},
         }
         yield from _flattened(layer, own) if layer["type"] == "group" else [layer | own]
+
+
+def _inherited(template: Raw) -> Raw:
+    """Only what is used, and parsed once, as every object may copy it."""
+    numbers = ("gid", "tile", "x", "y", "width", "height", "rotation")
+    return {
+        **{key: float(template[key]) for key in numbers if template.get(key)},
+        **{key: template[key] for key in ("name", "class", "type") if key in template},
+        "visible": flag(template.get("visible", True)),
+    }
 
 
 def _has_data(layer: Raw) -> bool:

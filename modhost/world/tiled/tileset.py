@@ -15,6 +15,7 @@ Size: TypeAlias = tuple[int, int]
 
 _SIZES: Final = ("tilewidth", "tileheight", "tilecount", "columns", "spacing", "margin")
 _TILE_SIZES: Final = ("x", "y", "width", "height")
+_LONGEST_ALIGNMENT: Final = len("unspecified")
 
 
 class Tileset:
@@ -26,7 +27,7 @@ class Tileset:
         self.name: Final = self._set.name
         self.tiles: Final = self._set.tiles or {}
         self.size: Final = self._set.tile_width, self._set.tile_height
-        self.alignment: Final = str(raw.get("objectalignment", "unspecified"))
+        self.alignment: Final = str(raw.get("objectalignment", "unspecified"))[:_LONGEST_ALIGNMENT]
 
         offset = raw.get("tileoffset", {})
         self._offset = integer(offset, "x"), integer(offset, "y")
