@@ -83,6 +83,7 @@ on_tick = nil
 ---@field on_step_end? async fun(mover: Mover, tile: Body, step: Step) # A step is over. It may wait.
 ---@field on_step_start? async fun(mover: Mover, tile: Body, step: Step) # A step begins. `tile` is still on the cell that it leaves. It may wait.
 
+--- One step of a script. Making it runs nothing.
 ---@class Action
 
 do
@@ -659,6 +660,7 @@ function class:off(fn) end
 function class:emit(event) end
 end
 
+--- What its `writer` sends in one tick, its `reader` gives throughout the next.
 ---@class EventQueue<T>
 ---@field writer EventWriter<any> # Read-only.
 ---@field reader EventReader<any> # Read-only.
@@ -709,6 +711,7 @@ function class:dispatch(name, ...) end
 end
 
 do
+--- The end of a queue that sends.
 ---@class EventWriter<T>
 local class = {}
 
@@ -1269,9 +1272,9 @@ end
 
 --- What a script shows: a line or, if it has choices, a menu.
 ---@class Line
----@field text string # Read-only.
----@field speaker string # Read-only.
----@field choices string[] # Read-only.
+---@field text string # Read-only. What is said or, in a menu, the prompt.
+---@field speaker string # Read-only. Who says it, or "" for nobody.
+---@field choices string[] # Read-only. A menu's choices, in the order that `choose` counts them from 1.
 
 --- Objects by identity, in the order they joined. `mod.each` takes one.
 ---@class LiveCollection<T>: { [integer]: T }
@@ -1709,7 +1712,7 @@ end
 do
 --- A mod's scripts are called `modid:name`. A bare name means the mod's own, else the game's.
 ---@class Script: Registration
----@field name string # Read-only.
+---@field name string # Read-only. Its full name, which `mod.play` takes from any mod.
 local class = {}
 
 --- Runs it up to its first wait. If it is playing already, that run is given.
@@ -1720,7 +1723,7 @@ end
 do
 --- It belongs to the mod that defined the script. `cancel()` ends it.
 ---@class ScriptRun: Registration
----@field name string # Read-only.
+---@field name string # Read-only. The full name of its script.
 ---@field step_timeout number # Game time that a fast-forward gives a handler that ignores it.
 ---@field state "cancelled"|"ended"|"failed"|"line"|"menu"|"waiting" # Read-only. What it waits for, or how it ended.
 ---@field done boolean # Read-only. Whether its main line is over. A fork may still run.

@@ -18,7 +18,7 @@ def advice(error: BaseException, text: str) -> str:
             return ""
         names = [name for name in dir(error.obj) if not name.startswith("_")]
         hint = did_you_mean(error.name, names) or it_has(names)
-        return hint and f".{hint}"
+        return f".{hint}" if hint else ""
     if type(error) is TypeError and (call := _BAD_CALL.search(text)):
         method = getattr(getattr(sys.modules["modhost"], call[1], None), call[2], None)
         if inspect.isfunction(method) and not call[2].startswith("_"):

@@ -67,6 +67,6 @@ class Alarms:
     def _count_cancelled(self) -> None:
         self._cancelled += 1
         if self._cancelled * 2 > len(self._heap):
-            self._heap = [entry for entry in self._heap if entry[2]._step is not None]
+            self._heap = [entry for entry in self._heap if not entry[2].is_over]
             heapq.heapify(self._heap)
             self._cancelled = 0

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 from collections.abc import Awaitable, Callable, Iterator
 from enum import IntEnum
@@ -13,6 +12,7 @@ from modhost.core.clock import Clock, ambient_clock
 from modhost.core.errors import ModError
 from modhost.core.faults import logger
 from modhost.core.foreign import ForeignFunction
+from modhost.core.functions import defined_at
 from modhost.core.loops import make_loop
 from modhost.core.owner import Owner, Registration
 from modhost.core.running import this_thread
@@ -30,16 +30,6 @@ class Band(IntEnum):
     LAST = 1
 
 
-def defined_at(function: object) -> str:
-    """`file:line` of the definition of a function of either language, or ""."""
-    while isinstance(function, functools.partial):
-        function = function.func
-    if isinstance(function, ForeignFunction):
-        return function.where
-    code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
-    return "" if code is None else f"{code.co_filename}:{code.co_firstlineno}"
-
-
 def forgiving(function: Callable[..., Any]) -> Callable[..., Any]:
     """An `adapt` for a callback that need not take its one argument."""
     try:
@@ -47,6 +37,11 @@ def forgiving(function: Callable[..., Any]) -> Callable[..., Any]:
     except ValueError:
         takes_any = False
     return function if takes_any else lambda *_: function()
+
+
+def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An `adapt` that takes `args` and `keywords` as two values, since dispatch has no keywords."""
+    return lambda args, keywords: function(*args, **keywords)
 
 
 def switched_off(*args: object, **kwargs: object) -> None:
@@ -78,10 +73,8 @@ class Callback(Registration):
     ) -> None:
         target = function
         if isinstance(function, ForeignFunction):
-            owner, target = (
-                function.owner,
-                function.entry(waits=waits, returns=returns, given=given),
-            )
+            owner = function.owner
+            target = function.entry(waits=waits, returns=returns, given=given)
         super().__init__(owner)
         self.name: Final = name
         self.where: Final = defined_at(function)
@@ -168,7 +161,10 @@ class Callback(Registration):
             self.fn = switched_off
             logger.warning(
                 "%s: %s: %s failed %d times running, and is switched off until the mod reloads",
-                *(self.owner.id, self.where, self.name, MAX_FAILURES),
+                self.owner.id,
+                self.where,
+                self.name,
+                MAX_FAILURES,
             )
 
     def succeeded(self) -> None:

@@ -80,13 +80,14 @@ class Future(Generic[T]):
         if (clock := self.clock) is not None:
             ticks = clock.ticks
             with anyio.move_on_after(STALL_SECONDS):
-                return await woken.wait()
+                await woken.wait()
+                return
             if clock.ticks == ticks and clock.sleepers:
                 logger.warning(
                     "something awaits game time, but nothing calls host.tick. "
                     "Use 'await host.run(fn, *args)', which ticks until fn is done."
                 )
-        return await woken.wait()
+        await woken.wait()
 
     def _settle(self, result: T | None, error: BaseException | None) -> None:
         if self.done:

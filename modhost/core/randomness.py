@@ -49,9 +49,8 @@ class Generator(random.Random):
         return int.from_bytes(data) >> (words * 64 - k)
 
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
-        return self.normalvariate(
-            mu, sigma
-        )  # The base class keeps a spare value outside the state.
+        # The base class would keep a spare value outside the state.
+        return self.normalvariate(mu, sigma)
 
     def _next(self) -> int:
         a, b, c, d = self._state

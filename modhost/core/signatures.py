@@ -77,12 +77,13 @@ class Signature:
         while values and values[-1] is None and not self._needs(len(values) - 1):
             values.pop()
         if len(values) > len(self.positional) and self._more is None:
-            count = f"{len(self.positional)} argument{'s' * (len(self.positional) != 1)}"
+            most = len(self.positional)
+            count = "1 argument" if most == 1 else f"{most} arguments"
             raise ModError(f"{self.title} takes {count} by position, not {len(values)}.")
         arguments: list[Any] = []
         given: dict[str, Any] = {}
         for index, value in enumerate(values):
-            parameter = self.positional[index] if index < len(self.positional) else self._more
+            parameter = self._at(index)
             assert parameter is not None
             if parameter is self._more or (not given and (value is not None or parameter.required)):
                 arguments.append(parameter.check(value, self.title))
@@ -97,6 +98,9 @@ class Signature:
         if count > len(self.positional) or any(parameter.required for parameter in rest):
             return None
         return self.positional[:count]
+
+    def _at(self, index: int) -> Parameter | None:
+        return self.positional[index] if index < len(self.positional) else self._more
 
     def _needs(self, index: int) -> bool:
         if index < len(self.positional):
@@ -124,7 +128,7 @@ class Signature:
         last, index = values[-1], len(values) - 1
         if not isinstance(last, dict) or not all(isinstance(key, str) for key in last):
             return False
-        parameter = self.positional[index] if index < len(self.positional) else self._more
+        parameter = self._at(index)
         if parameter is None:
             return True
         if takes_mapping(parameter.annotation):

@@ -209,7 +209,10 @@ class Task(Future[T | None]):
             return
         if self.owner.is_mod and (self._isolate is not None or not self._listeners):
             try:
-                (self._isolate.failed if self._isolate else self.owner.report)(error)
+                if self._isolate is None:
+                    self.owner.report(error)
+                else:
+                    self._isolate.failed(error)
             except KeyboardInterrupt as interrupt:
                 self.clock.crash(interrupt)
             return

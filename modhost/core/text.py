@@ -3,10 +3,18 @@
 import difflib
 import re
 from collections.abc import Iterable
+from typing import Final, TypeGuard
 
 # Control characters but tab and newline, direction overrides, and halves of broken UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_LONGEST_NAME = 100
+_LONGEST_COMPARED: Final = 100
+
+LONGEST_NAME: Final = 200
+"""Of an event, a service, an action or a script."""
+
+
+def is_name(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and 0 < len(value) <= LONGEST_NAME
 
 
 def printable(text: str) -> str:
@@ -24,14 +32,14 @@ def snake_case(name: str) -> str:
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence to append that offers the nearest known name, or "" if none is near."""
-    nearest = difflib.get_close_matches(snake_case(name[:_LONGEST_NAME]), list(known), n=1)
+    nearest = difflib.get_close_matches(snake_case(name[:_LONGEST_COMPARED]), list(known), n=1)
     return f" Did you mean '{nearest[0]}'?" if nearest else ""
 
 
 def it_has(names: Iterable[str]) -> str:
     """A sentence to append where no name is near, or "" if there are none to list."""
     listed = ", ".join(sorted(names))
-    return listed and f" It has: {listed}."
+    return f" It has: {listed}." if listed else ""
 
 
 def with_article(noun: str) -> str:

@@ -48,7 +48,10 @@ class Timer(Registration):
         if not self.active:
             self.release()  # It cancelled itself, and then began to wait.
         elif self._period is None:
-            self.cancel() if self._task is None else self._task.then(self.cancel)
+            if self._task is None:
+                self.cancel()
+            else:
+                self._task.then(self.cancel)
         elif not self._callback.working:
             self.cancel()
 

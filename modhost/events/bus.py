@@ -70,7 +70,9 @@ class Side:
                     logger.warning(
                         "%s: %s: a mod sent '%s', but this listener hears only the game's events. "
                         "To hear mods, pass custom=True (in Lua, { custom = true }).",
-                        *(listener.owner.id, listener.where, printable(name)),
+                        listener.owner.id,
+                        listener.where,
+                        printable(name),
                     )
 
 

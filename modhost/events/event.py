@@ -61,7 +61,7 @@ class EventBase(Record):
     @expose
     def stop(self) -> None:
         """No later listener runs."""
-        deque(getattr(self, "_unheard", ()), maxlen=0)
+        deque(getattr(self, "_unheard", ()), maxlen=0)  # Exhausts the dispatch loop's iterator.
 
     @expose
     def prevent(self) -> None:
@@ -143,8 +143,9 @@ class Event(EventBase, BaseModel):
 
     def __setattr__(self, key: str, value: Any) -> None:
         if key.startswith("_"):
-            return super().__setattr__(key, value)
-        return self.update({key: value})
+            super().__setattr__(key, value)
+        else:
+            self.update({key: value})
 
     def update(self, values: Fields) -> None:
         fields, is_frozen = type(self).model_fields, self.model_config.get("frozen")
@@ -197,5 +198,6 @@ def as_event(model: BaseModel) -> Event:
 
 
 def _refuse_reserved(fields: Mapping[str, Any]) -> None:
-    for key in sorted(_RESERVED.intersection(fields)):
+    if reserved := _RESERVED.intersection(fields):
+        key = min(reserved)
         raise ModError(f"an event cannot have a field '{key}', which is one of its methods.")

@@ -1,7 +1,7 @@
 """The owned list of listeners that chains, signals, delegates and targets stand on."""
 
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Any
 
 from modhost.core.callbacks import Band, Callback, CallbackList, load_order
 from modhost.core.errors import ModError
@@ -16,8 +16,9 @@ class Listener(Callback):
 
     def failed(self, error: BaseException) -> None:
         if self.owner.is_mod or not isinstance(error, Exception):
-            return super().failed(error)
-        return logger.error("the game's listener for %s failed", self.name, exc_info=error)
+            super().failed(error)
+        else:
+            logger.error("the game's listener for %s failed", self.name, exc_info=error)
 
 
 class Listeners(CallbackList):
@@ -34,7 +35,7 @@ class Listeners(CallbackList):
     def listen(
         self, fn: Callable[..., Any], *, band: int = Band.NORMAL, returns: bool = False
     ) -> Listener:
-        listener: Final = Listener(fn, self.name, band=band, returns=returns)
+        listener = Listener(fn, self.name, band=band, returns=returns)
         listener.hold()
         self.insert(listener)
         if len(self) == 1 and self.on_use is not None:

@@ -24,7 +24,7 @@ class Record:
 
 
 def weigh(value: object, limit: int) -> int:
-    """Roughly the bytes of a copy. It stops counting past `limit`, so a cycle ends too."""
+    """Roughly the bytes of a copy, which shares nothing. It stops past `limit`, so cycles end."""
     size, pending = _ITEM_BYTES, [value]
     while pending and size <= limit:
         item: Any = pending.pop()
@@ -43,8 +43,9 @@ def weigh(value: object, limit: int) -> int:
 
 
 def check_size(value: object) -> None:
-    limits = current_owner().limits
-    if current_owner().is_mod and weigh(value, limits.value_bytes) > limits.value_bytes:
+    owner = current_owner()
+    limits = owner.limits
+    if owner.is_mod and weigh(value, limits.value_bytes) > limits.value_bytes:
         raise limits.exceeded("value_bytes", "an event is too large, or holds itself")
 
 

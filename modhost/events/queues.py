@@ -81,8 +81,9 @@ class Queues:
         """
         stored: dict[str, list[dict[str, Any]]] = {}
         for buffers in sorted(self._busy, key=lambda each: each.name):
-            is_named = self._by_name.get(buffers.name) is buffers
-            for event in (*(buffers.readable if unread else ()), *buffers.sent) if is_named else ():
+            if self._by_name.get(buffers.name) is not buffers:
+                continue  # A scheduled listener's own.
+            for event in buffers.readable + buffers.sent if unread else buffers.sent:
                 item = {"fields" if isinstance(event, EventBase) else "value": as_data(event)}
                 with contextlib.suppress(ModError):
                     plain = copy_plain(item, "an event", self._limits)
@@ -92,7 +93,7 @@ class Queues:
     def refill(self, stored: Mapping[str, list[dict[str, Any]]]) -> None:
         """Drops all that is in flight, and sends what `in_flight` gave instead."""
         self.swap()
-        self.swap()
+        self.swap()  # The second empties what the first made readable.
         for name, items in stored.items():
             buffers = self._by_name.setdefault(name, Buffers(name))
             for item in items:
@@ -107,6 +108,8 @@ class Queues:
 
 
 class EventWriter(Generic[T]):
+    """The end of a queue that sends."""
+
     def __init__(self, queues: Queues, buffers: Buffers, for_mods: bool) -> None:
         self._queues = queues
         self._buffers = buffers
@@ -166,6 +169,8 @@ class EventReader(Generic[T]):
 
 
 class EventQueue(Generic[T]):
+    """What its `writer` sends in one tick, its `reader` gives throughout the next."""
+
     __noun__ = "queue"
 
     writer: Final[Exposed[EventWriter[Any]]]

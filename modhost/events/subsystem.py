@@ -9,9 +9,10 @@ from typing import Any, ClassVar, Final, TypeVar
 
 from pydantic import BaseModel
 
-from modhost.core.callbacks import Band, Callback, CallbackList, defined_at, forgiving
+from modhost.core.callbacks import Band, Callback, CallbackList, forgiving
 from modhost.core.errors import LimitError, ModError
 from modhost.core.expose import hints_of
+from modhost.core.functions import defined_at
 from modhost.core.owner import Registration
 from modhost.events.bus import Events
 from modhost.events.event import event_type
@@ -113,11 +114,11 @@ class AddedSubsystem(Registration):
         reader: EventReader[Any] = EventReader(typed, emitted, queued)
         readers = [reader] if inspect.signature(method).parameters else []
         others = queue_arguments(method, queues, skip=1)
-        run = Callback(
-            method,
-            method.__name__,
-            adapt=lambda fn: lambda: None if reader.is_empty() else fn(*readers, **others),
-        )
+
+        def unless_empty(fn: Callable[..., Any]) -> Callable[[], Any]:
+            return lambda: None if reader.is_empty() else fn(*readers, **others)
+
+        run = Callback(method, method.__name__, adapt=unless_empty)
         run.hold()
         schedule.insert(run)
         self._parts.append(run)
@@ -146,15 +147,16 @@ def _marked(subsystem: object) -> Iterator[tuple[Callable[..., Any], _Mark]]:
         name: each for cls in reversed(type(subsystem).__mro__) for name, each in vars(cls).items()
     }
     for name, member in members.items():
-        for mark in getattr(member, _MARKS, ()) if inspect.isfunction(member) else ():
-            yield getattr(subsystem, name), mark
+        if inspect.isfunction(member):
+            for mark in getattr(member, _MARKS, ()):
+                yield getattr(subsystem, name), mark
 
 
 def _inferred(method: Callable[..., Any]) -> NameOrType:
-    for name in list(inspect.signature(method).parameters)[:1]:
-        kind = hints_of(method).get(name)
-        if isinstance(kind, type) and issubclass(kind, BaseModel):
-            return kind
+    first = next(iter(inspect.signature(method).parameters), "")
+    kind = hints_of(method).get(first)
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        return kind
     raise ModError(
         f"the type of event that {method.__name__} listens for cannot be inferred. "
         'Annotate its parameter with the event\'s class, or write @listener("name").',

@@ -8,10 +8,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from modhost.core.callbacks import Callback, CallbackList, defined_at
+from modhost.core.callbacks import Callback, CallbackList
 from modhost.core.errors import ModError
 from modhost.core.expose import hints_of
 from modhost.core.foreign import ForeignFunction
+from modhost.core.functions import defined_at
 from modhost.core.owner import Registration
 from modhost.events.queues import EventReader, EventWriter, Queues
 from modhost.events.types import NameOrType

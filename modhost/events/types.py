@@ -7,19 +7,18 @@ from pydantic import BaseModel
 
 from modhost.core.errors import ModError
 from modhost.core.owner import Owner, current_owner
+from modhost.core.text import LONGEST_NAME, is_name
 from modhost.events.event import AnyEvent, Event, PlainEvent, event_type
 
 NameOrType: TypeAlias = str | type[BaseModel]
-
-_LONGEST_NAME: Final = 200
 
 
 def name_of(kind: NameOrType) -> str:
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         return event_type(kind).event_name
-    if not isinstance(kind, str) or not 0 < len(kind) <= _LONGEST_NAME:
+    if not is_name(kind):
         raise ModError(
-            f"an event goes by a name of up to {_LONGEST_NAME} characters, or by a pydantic model."
+            f"an event goes by a name of up to {LONGEST_NAME} characters, or by a pydantic model."
         )
     return kind
 

@@ -74,13 +74,15 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         """Goes on from where the dispatch loop stopped."""
         if stop is None:
             self._starting = False
-            return self._finish_if_idle()
+            self._finish_if_idle()
+            return
         callback, outcome, unstarted = stop
         self.cached = tuple(unstarted)
-        if not isinstance(outcome, BaseException):
-            return self._wait_for(callback, outcome)
-        self._game_error = self._game_error or outcome
-        return self._start_more()
+        if isinstance(outcome, BaseException):
+            self._game_error = self._game_error or outcome
+            self._start_more()
+        else:
+            self._wait_for(callback, outcome)
 
     def _start_more(self) -> None:
         self.take_over(self._run_inline(self, *self._arguments) if self.cached else None)
@@ -90,14 +92,20 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
             clocks = (each.owner.clock for each in (callback, *self.cached))
             self.clock = next(filter(None, clocks), None) or ambient_clock()
             if not self.clock.can_run:
-                return asyncio.run(self._wait_with_no_loop(callback, rest))
+                asyncio.run(self._wait_with_no_loop(callback, rest))
+                return
+
+        def cancel_if_removed() -> None:
+            if task and not callback.active:
+                task.cancel()
+
         if inspect.iscoroutinefunction(callback.function):
             # Its body has not begun, and must not if it is removed before the clock gets to it.
-            self.clock.soon(lambda: task.cancel() if task and not callback.active else None)
+            self.clock.soon(cancel_if_removed)
         if task := callback.resume(rest, self.clock):
             self._tasks[task] = None
             task.then(lambda: self._task_ended(task))
-        return self.clock.soon(self._start_more)
+        self.clock.soon(self._start_more)
 
     async def _wait_with_no_loop(self, callback: Callback, rest: Awaitable[Any]) -> None:
         """With no host and no event loop, nothing could run the batch later: run it now."""
@@ -114,13 +122,14 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
 
     def _finish_if_idle(self) -> None:
         if self._starting or self._tasks:
-            return None
+            return
         self._arguments = ()
         if self._game_error is None:
-            return self.finish(None)
+            self.finish(None)
+            return
         if self.clock is not None and not self._awaited:
             self.clock.crash(self._game_error)
-        return self.fail(self._game_error)
+        self.fail(self._game_error)
 
 
 class _Finished(Batch):

@@ -8,9 +8,10 @@ from types import SimpleNamespace
 from typing import Any, Final
 from weakref import WeakKeyDictionary
 
-from modhost.core.callbacks import Band, Callback, defined_at
+from modhost.core.callbacks import Band, Callback
 from modhost.core.errors import HookError
 from modhost.core.foreign import ForeignObject
+from modhost.core.functions import defined_at
 from modhost.core.text import did_you_mean
 from modhost.hooks.arguments import Adapter, Function, adapter_for
 from modhost.hooks.specs import Spec, SpecManager

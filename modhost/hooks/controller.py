@@ -74,7 +74,8 @@ class HookController(Registration, Generic[T]):
             raise
         if self.active:
             for binding, function in functions:
-                self.callbacks.append(callback := binding.callback(function, band))
+                callback = binding.callback(function, band)
+                self.callbacks.append(callback)
                 relay._insert(binding.spec, callback)
 
     def release(self) -> None:

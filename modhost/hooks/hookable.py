@@ -8,10 +8,10 @@ import typing
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Self, TypeVar
 
-from modhost.core.callbacks import defined_at
 from modhost.core.errors import HookError
 from modhost.core.expose import expose, noun_of
 from modhost.core.foreign import Behaviour
+from modhost.core.functions import defined_at
 from modhost.core.owner import current_owner
 from modhost.core.text import with_article
 from modhost.hooks.binding import Binder, as_plugin, band_of
@@ -157,9 +157,10 @@ class Hookable(Generic[SpecT]):
                 "Add it once, or remove it first."
             )
         bound = self.hook_family.binder.bind(plugin, subject)
-        if isinstance(hook, dict) and (odd := hook.keys() - {b.attribute for b, _ in bound}):
-            for name in sorted(odd - {"awake", "destroy"}):
-                raise HookError(self.hook_family.binder.unknown(name, subject))
+        if isinstance(hook, dict):
+            known = {"awake", "destroy", *(binding.attribute for binding, _ in bound)}
+            if unknown := hook.keys() - known:
+                raise HookError(self.hook_family.binder.unknown(min(unknown), subject))
         if not bound and (callable(hook) or isinstance(hook, str | int | float | list)):
             example = next(iter(self.hook_family.specs))
             raise HookError(

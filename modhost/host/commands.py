@@ -40,10 +40,9 @@ class Command(Callback):
         matches = list(_WORD.finditer(text))
         words = [match[3] or match[2] for match in matches]
         last = len(self.usage.split()) - 2
-        if self.rest and len(words) > last >= 0:
-            rest = text[matches[last].start() :]
-            # A lone argument may be a quoted name or path. After others, it is a line of code.
-            words[last:] = words[last:] if last == 0 and len(words) == 1 else [rest]
+        # A lone word may be a quoted name or path. After others, it is a line of code.
+        if self.rest and len(words) > max(last, 1) and last >= 0:
+            words[last:] = [text[matches[last].start() :]]
         if not isinstance(self.function, ForeignFunction):
             try:
                 inspect.signature(self.function).bind(*words)
@@ -60,14 +59,17 @@ def _placeholders(fn: Callable[..., Any]) -> list[str]:
     if isinstance(fn, ForeignFunction):
         return [name.upper() for name in fn.parameters]
     return [
-        f"[{each.name.upper()}...]"
-        if each.kind is each.VAR_POSITIONAL
-        else each.name.upper()
-        if each.default is each.empty
-        else f"[{each.name.upper()}]"
+        _placeholder(each)
         for each in inspect.signature(fn).parameters.values()
         if each.kind not in (each.KEYWORD_ONLY, each.VAR_KEYWORD)
     ]
+
+
+def _placeholder(parameter: inspect.Parameter) -> str:
+    name = parameter.name.upper()
+    if parameter.kind is parameter.VAR_POSITIONAL:
+        return f"[{name}...]"
+    return name if parameter.default is parameter.empty else f"[{name}]"
 
 
 class Commands:

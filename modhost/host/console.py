@@ -108,13 +108,9 @@ class HostCommands:
 
     def faults(self) -> str:
         """show the recent faults, with their tracebacks"""
-        return (
-            "\n".join(
-                "\n    ".join([str(fault), *fault.trace.splitlines()])
-                for fault in self._host.faults[-_FAULTS_SHOWN:]
-            )
-            or "no faults"
-        )
+        recent = self._host.faults[-_FAULTS_SHOWN:]
+        shown = ("\n    ".join([str(fault), *fault.trace.splitlines()]) for fault in recent)
+        return "\n".join(shown) or "no faults"
 
     async def lua(self, id: str, code: str) -> str:
         """run a line of Lua inside a mod's sandbox"""
@@ -147,9 +143,8 @@ def _listing(record: ModRecord, width: int) -> str:
     language = "Python, full rights" if record.language == "python" else "Lua"
     version = record.version if record.version != "0" else None
     details = filter(None, (record.language and language, version, record.problem))
-    return f"{record.id:{width}}  {record.state:8}  {'  '.join(details)}".rstrip().replace(
-        "\n", " "
-    )
+    line = f"{record.id:{width}}  {record.state:8}  {'  '.join(details)}"
+    return line.rstrip().replace("\n", " ")
 
 
 def _title(target: object) -> str:

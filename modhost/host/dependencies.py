@@ -29,7 +29,8 @@ class Dependencies:
             if needs != self._graph.get(record.id):
                 changed = True
                 self._graph.pop(record.id, None)
-                self._graph.update({record.id: needs} if needs else {})
+                if needs is not None:
+                    self._graph[record.id] = needs
         return self._reorder() if changed else set()
 
     def related(self, id: str) -> list[ModRecord]:

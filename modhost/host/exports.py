@@ -7,11 +7,12 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, Final
 
-from modhost.core.callbacks import Callback, CallbackList
+from modhost.core.callbacks import Callback, CallbackList, taking_keywords
 from modhost.core.clock import Clock
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.foreign import ForeignFunction
+from modhost.core.functions import is_function
 from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.task import Task
 from modhost.core.text import did_you_mean
@@ -30,7 +31,7 @@ class Exports:
         owner.defer(lambda: self._by_mod.pop(owner.id))
 
     def add(self, owner: Owner, name: str, fn: Callable[..., Any]) -> Registration:
-        callback = Callback(fn, name, waits=True, owner=owner, adapt=_taking_keywords)
+        callback = Callback(fn, name, waits=True, owner=owner, adapt=taking_keywords)
         callback.hold()
         exported = self._by_mod[owner.id].setdefault(name, CallbackList(name))
         exported.clear()
@@ -46,7 +47,7 @@ class Exports:
                 f"the mod '{mod_id}' is not loaded. Check mod.api for none before each use, "
                 "or list it under 'depends' in mod.toml."
             )
-        for callback in exported.get(name, ()):
+        if callback := next(iter(exported.get(name, ())), None):
             return callback
         hint = did_you_mean(name, exported) or f" It exports: {', '.join(exported) or 'nothing'}."
         raise MissingExportError(f"the mod '{mod_id}' exports no '{name}'.{hint}")
@@ -101,36 +102,26 @@ class Api:
         return self._exports.call(export, args, keywords)
 
 
-def _taking_keywords(fn: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda args, keywords: fn(*args, **keywords)
-
-
 def _blame(export: Callback, error: BaseException) -> ModError:
     return export.owner.fault(error, where=export.where).to_error()
 
 
 def _owned(value: Any, owner: Owner, depth: int = 0) -> Any:
     """`value` with its functions bound to the mod that passes them on, if it has any."""
-    if (
-        isinstance(value, ForeignFunction)
-        or inspect.isroutine(value)
-        or isinstance(value, functools.partial)
-    ):
+    if is_function(value):
         return value if hasattr(value, "owned_by") else _bound(value, owner)
     if depth < _SEARCHED_DEPTH and type(value) in (list, tuple, dict):
         items = list(value.values() if isinstance(value, dict) else value)
         owned = [_owned(item, owner, depth + 1) for item in items]
         if any(new is not old for new, old in zip(owned, items, strict=True)):
-            return (
-                dict(zip(value, owned, strict=True))
-                if isinstance(value, dict)
-                else type(value)(owned)
-            )
+            if isinstance(value, dict):
+                return dict(zip(value, owned, strict=True))
+            return type(value)(owned)
     return value
 
 
 def _bound(fn: Callable[..., Any], owner: Owner) -> Callable[..., Any]:
-    callback = Callback(fn, "a callback", waits=True, owner=owner, adapt=_taking_keywords)
+    callback = Callback(fn, "a callback", waits=True, owner=owner, adapt=taking_keywords)
     if callback.owner.is_mod and callback.owner.alive:
         callback.hold()  # Released at unload, so whoever keeps it keeps none of the mod.
 

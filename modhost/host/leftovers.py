@@ -12,6 +12,7 @@ from typing import Any, Final, Self
 
 from modhost.core.faults import MOD_MARK, Fault, summarize
 from modhost.host.sync import SyncHost
+from modhost.loader.imports import PACKAGE_PREFIX
 from modhost.lua.references import LuaFunction
 
 _THREAD_GRACE_SECONDS: Final = 0.2
@@ -72,7 +73,7 @@ class Leftovers:
             code = run.source.code
             self._mod_of_file |= dict.fromkeys(map(code.files.show, code.sources), id)
         for name, module in list(sys.modules.items()):
-            if name.startswith("_modhost_") and vars(module).get(MOD_MARK) == id:
+            if name.startswith(PACKAGE_PREFIX) and vars(module).get(MOD_MARK) == id:
                 self._mod_of_module[name.partition(".")[0]] = id
 
     def _blame(self, places: Iterable[tuple[CodeType, int]], message: str) -> Fault:
@@ -100,7 +101,9 @@ class Leftovers:
         for thread in self.threads:
             thread.join(max(deadline - time.monotonic(), 0))
             if frame := sys._current_frames().get(thread.ident or 0):
-                given = [each.__code__ for each in vars(thread).values() if _is_function(each)]
+                given = [
+                    each.__code__ for each in vars(thread).values() if type(each) is FunctionType
+                ]
                 places = [(code, code.co_firstlineno) for code in given]
                 places += [(f.f_code, line) for f, line in traceback.walk_stack(frame)][::-1]
                 cure = "Stop it in mod.defer or destroy."
@@ -139,10 +142,6 @@ class Leftovers:
         module = getattr(definition, "__module__", None)
         package = module.partition(".")[0] if isinstance(module, str) else ""
         return "" if package in sys.modules else self._mod_of_module.get(package, "")
-
-
-def _is_function(value: object) -> bool:
-    return type(value) is FunctionType
 
 
 def _held(what: str) -> str:

@@ -37,7 +37,8 @@ class Library:
         for source in copies:
             if isinstance(source, ModSource) and source.unseen_python:
                 self._shelf.trust(source)
-                return await self._lifecycle.retry(id)
+                await self._lifecycle.retry(id)
+                return
         if copies and isinstance(copies[0], Unreadable):
             raise ModError(copies[0].message, where=copies[0].where, mod=id)
         raise ModError("it is not Python in a zip, so it needs no trust.", mod=id)

@@ -129,32 +129,39 @@ class Lifecycle:
             _, id = entry = heapq.heappop(self._due)
             if not self._due or self._due[0] != entry:
                 record = self.mods[id]
-                await self._settle(record, again=record is again)
-                again = None if record is again else again
-                gone += [] if record.copies else [record]
+                state, problem = await self._settle(record, again=record is again)
+                self._set(record, state, problem)
+                if record is again:
+                    again = None
+                if not record.copies:
+                    gone.append(record)
         self._reorder(gone)
 
-    async def _settle(self, record: ModRecord, *, again: bool = False) -> None:
-        """Runs the best version that can run. With `again`, even one that is running."""
+    async def _settle(self, record: ModRecord, *, again: bool) -> tuple[State, str]:
+        """Runs the best version that can run, and gives the mod's new state and problem.
+
+        With `again`, it starts even a version that is running.
+        """
         if record.held or record.disabled or not record.copies:
             await self._stop(record)
             record.working = None
-            return self._set(record, "unloaded", "it is disabled." if record.disabled else "")
+            return "unloaded", "it is disabled." if record.disabled else ""
         state: State = "failed"
         problems: list[str] = []
         for source in record.candidates():
             is_running = record.run is not None and record.run.source is source
             if is_running and not (again and source in record.copies):
-                return self._set(record, "loaded", *problems[:1])
+                return "loaded", problems[0] if problems else ""
             if obstacle := self._obstacle(record, source):
-                state = state if problems else "waiting"
+                if not problems:
+                    state = "waiting"
                 problems.append(obstacle)
                 continue
             if (fault := record.rejected.get(source) or await self._try(record, source)) is None:
-                return self._set(record, "loaded", *problems[:1])
+                return "loaded", problems[0] if problems else ""
             problems.append(f"{fault.where}: {fault.message}")
         await self._stop(record)
-        return self._set(record, state, problems[0])
+        return state, problems[0]
 
     async def _try(self, record: ModRecord, source: Found) -> Fault | None:
         """Compiles first, so that a syntax error touches nothing."""
@@ -200,7 +207,7 @@ class Lifecycle:
             record.run, record.state = None, "unloaded"
             self._mark([record, *self._dependencies.related(record.id)])
 
-    def _set(self, record: ModRecord, state: State, problem: str = "") -> None:
+    def _set(self, record: ModRecord, state: State, problem: str) -> None:
         if state == "loaded" and record.run is not None and record.run.is_stopped:
             return
         if (record.state, record.problem) != (state, problem):

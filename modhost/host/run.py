@@ -83,11 +83,8 @@ class ModRun:
     async def start(self) -> Fault | None:
         """Runs the entry file and `awake`. A fault leaves nothing, and the memory as it was."""
         memory = self._memory
-        storage, random, services = (
-            self._copy_storage(),
-            memory.random.getstate(),
-            dict(memory.services),
-        )
+        storage, services = self._copy_storage(), dict(memory.services)
+        random = memory.random.getstate()
         for problem in self.source.setting_problems:
             self.owner.report(problem)
         fault = self._import() or await self._migrate() or await self._call("awake")
@@ -157,10 +154,9 @@ class ModRun:
                     self._add_entry_point(binding, function)
                 stage.plugins.register(as_module(plugin, owner.id, bound), name=owner.id)
                 owner.defer(lambda: stage.plugins.unregister(name=owner.id))
-        except KeyboardInterrupt:
-            raise
         except BaseException as error:
-            return self.stop or owner.fault(error)
+            fault = self._caught(error)
+            return self.stop or fault
         return self.stop
 
     async def _migrate(self) -> Fault | None:
@@ -188,13 +184,17 @@ class ModRun:
         reported_already = self._is_awake  # By `on_stop`.
         try:
             result = callback.invoke(*args)
-        except KeyboardInterrupt:
-            raise
         except BaseException as error:
-            return self.owner.fault(error, where=callback.where, hook=name)
+            return self._caught(error, where=callback.where, hook=name)
         if inspect.isawaitable(result):
             return await self._finish(callback, Task(result, callback, self._stage.clock))
         return None if reported_already else self.stop
+
+    def _caught(self, error: BaseException, *, where: str = "", hook: str = "") -> Fault:
+        """Whatever a mod raises is its fault, even `SystemExit`. Only Ctrl-C is the player's."""
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        return self.owner.fault(error, where=where, hook=hook)
 
     async def _finish(self, callback: Callback, task: Task[Any]) -> Fault | None:
         limits, name = self._stage.limits, callback.name
@@ -204,11 +204,9 @@ class ModRun:
         )
         with anyio.move_on_after(limits.lifecycle_seconds):
             await task.settled()
-        error = (
-            task.error
-            if task.done
-            else limits.exceeded("lifecycle_seconds", f"{name} took too long")
-        )
+        error = task.error
+        if not task.done:
+            error = limits.exceeded("lifecycle_seconds", f"{name} took too long")
         if error is None:
             return None
         return self.owner.fault(error, where=task.where or callback.where, hook=name)

@@ -14,7 +14,7 @@ from modhost.core.owner import GAME, acting_as
 from modhost.core.plain import refill
 from modhost.core.program import Memory
 from modhost.core.randomness import state_from_hex, state_to_hex
-from modhost.services.run import Position
+from modhost.services.places import Position
 
 if TYPE_CHECKING:
     from modhost.host.records import ModRecord

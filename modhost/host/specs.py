@@ -8,8 +8,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost.core.callbacks import defined_at
 from modhost.core.errors import HookError
+from modhost.core.functions import defined_at
 from modhost.core.loops import define
 from modhost.core.text import snake_case
 from modhost.hooks.binding import Binding

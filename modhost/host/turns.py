@@ -28,7 +28,8 @@ class Turns:
     async def take(self, job: Job) -> Any:
         """Waits for the job and gives its result. From a mod's code it is only queued."""
         if current_owner().is_mod:
-            return self.queue(job)
+            self.queue(job)
+            return None
         outcome: Future[Any] = Future()
         if this_thread.running.task is not None:
             self._add(job, outcome)

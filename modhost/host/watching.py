@@ -29,10 +29,9 @@ class Watching:
         await self._ended.wait()
 
     async def _watch(self) -> None:
+        bursts = changes(self._folder, self._ready, self._stop)
         try:
-            async with contextlib.aclosing(
-                changes(self._folder, self._ready, self._stop)
-            ) as bursts:
+            async with contextlib.aclosing(bursts):
                 async for has_changed in bursts:
                     if has_changed or self._operations.lifecycle.shelf.needs_polling:
                         await self._operations.do("rescan", True)

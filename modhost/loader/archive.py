@@ -100,9 +100,10 @@ def _is_unmarked(entry: zipfile.ZipInfo) -> bool:
 
 
 def _decoded_name(entry: zipfile.ZipInfo) -> str:
-    for encoding in _UNMARKED_ENCODINGS if _is_unmarked(entry) else ():
-        with contextlib.suppress(UnicodeError):
-            return entry.filename.encode("cp437").decode(encoding)
+    if _is_unmarked(entry):
+        for encoding in _UNMARKED_ENCODINGS:
+            with contextlib.suppress(UnicodeError):
+                return entry.filename.encode("cp437").decode(encoding)
     return entry.filename
 
 

@@ -18,7 +18,7 @@ from typing import Any, Final
 from modhost.core.faults import MOD_MARK
 from modhost.core.program import Code
 
-_PREFIX: Final = "_modhost_"
+PACKAGE_PREFIX: Final = "_modhost_"
 _runs: Final = itertools.count(1)
 
 
@@ -28,7 +28,7 @@ def compile_file(code: Code, name: str) -> CodeType:
 
 class Package(importlib.abc.Loader):
     def __init__(self, mod_id: str, code: Code) -> None:
-        self.name: Final = f"{_PREFIX}{next(_runs)}_{re.sub(r'[^0-9A-Za-z]', '_', mod_id)}"
+        self.name: Final = f"{PACKAGE_PREFIX}{next(_runs)}_{re.sub(r'[^0-9A-Za-z]', '_', mod_id)}"
         self._mod_id = mod_id
         self._code = code
         self._builtins = {**vars(builtins), "__import__": self._import}

@@ -138,7 +138,8 @@ def write_disabled(path: Path, id: str, limits: Limits, *, disabled: bool) -> No
         ids = document[_DISABLED]
     if disabled:
         ids.append(id)
-    while not disabled and id in ids:
-        ids.remove(id)
+    else:
+        while id in ids:
+            ids.remove(id)
     newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
     write_atomically(path, tomlkit.dumps(document).replace("\n", newline).encode())

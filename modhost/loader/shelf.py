@@ -103,7 +103,8 @@ class Shelf(Supply):
         if id is not None and id in changed and id not in self._by_id:
             changed |= self.scan()  # It may only have moved.
         problem = self._unreadable or self.choices.misnamed(self._meant_by)
-        self.problem = self.problem if str(self.problem) == str(problem) else problem
+        if str(problem) != str(self.problem):
+            self.problem = problem
         return changed
 
     def _meant_by(self, id: str) -> str | None:

@@ -26,7 +26,8 @@ def parse(text: str, shown: str) -> dict[str, Any]:
     if deep := _DEEP_KEY.search(text):
         raise ModError(_TOO_DEEP, where=_line_at(text, shown, deep.start()))
     data = _loads(text, shown)
-    for keys, problem in _excesses(data, ()):
+    if excess := next(_excesses(data, ()), None):
+        keys, problem = excess
         raise ModError(problem, where=locate(text, shown, keys))
     return data
 
@@ -72,4 +73,5 @@ def locate(text: str, shown: str, keys: Sequence[object]) -> str:
 
 
 def _line_at(text: str, shown: str, at: int) -> str:
-    return f"{shown}:{text.count(chr(10), 0, at) + 1}"
+    line = text.count("\n", 0, at) + 1
+    return f"{shown}:{line}"

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.faults import summarize
+from modhost.core.functions import is_function
 from modhost.core.future import Future
 from modhost.core.text import shorten
 from modhost.hooks.hookable import Hookable
 from modhost.lua.budget import NOTICEABLE
 from modhost.lua.catalogue import Member, catalogue_of
-from modhost.lua.members import Method, call_function, is_function
+from modhost.lua.members import Method, call_function
 from modhost.lua.modules import find_module
 from modhost.lua.shortcuts import make_shortcut
 from modhost.lua.status import Status
@@ -36,7 +37,8 @@ class Bridge:
         self._handles = runtime.handles
         self._budget = runtime.budget
         self.classes: Final[dict[type, int]] = {}
-        self._members = [Member("", call_function, object)] * 2  # Number 1 calls a function.
+        calling = Member("", call_function, object)
+        self._members = [calling, calling]  # Number 1 calls a function, and 0 is never used.
 
     def adopt(self, handle: int) -> int:
         """Lua is making a proxy. Gives its class's number, or -1 for a function."""

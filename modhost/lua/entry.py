@@ -72,7 +72,7 @@ def make_entry(
     function: LuaFunction, *, waits: bool, returns: bool, given: int | None
 ) -> Callable[..., Any]:
     """Arguments past those that the function declares do not cross at all."""
-    mode = How.WAITS * waits + How.RETURNS * returns
+    mode = (How.WAITS if waits else 0) | (How.RETURNS if returns else 0)
     if function.arity is not None:
         return _entry(function, mode, function.arity, given)
     entries: dict[int, Callable[..., Any]] = {}

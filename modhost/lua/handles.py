@@ -65,11 +65,9 @@ class Handles:
     def weigh(self, number: int) -> None:
         handle = self.by_number[number]
         if hasattr(handle.cls, "__weight__"):
-            before, handle.weight = (
-                handle.weight,
-                0 if handle.held is None else handle.held.__weight__(),
-            )
-            self.weight += handle.weight - before
+            weight = 0 if handle.held is None else handle.held.__weight__()
+            self.weight += weight - handle.weight
+            handle.weight = weight
 
     def release(self, number: int) -> None:
         """Lua has collected its proxy."""

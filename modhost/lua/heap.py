@@ -54,7 +54,10 @@ class Heap:
         try:
             yield
         finally:
-            self.enforce_limit() if self._budget.error is None else self.open_reserve()
+            if self._budget.error is None:
+                self.enforce_limit()
+            else:
+                self.open_reserve()
 
     def close(self) -> None:
         self._interpreter = self._collect = None

@@ -12,7 +12,6 @@ from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
 from modhost.core.expose import Field, exposed_members, noun_of
-from modhost.core.foreign import ForeignFunction
 from modhost.core.signatures import Parameter, Signature
 from modhost.core.text import did_you_mean, it_has, with_article
 
@@ -89,11 +88,6 @@ class Method:
     def __call__(self, target: Any, args: Sequence[Any]) -> Any:
         arguments, keywords = self.signature.bind(args)
         return getattr(target, self.name)(*arguments, **keywords)
-
-
-def is_function(value: object) -> bool:
-    """Whether Lua may call it. It got there through something exposed, so that was meant."""
-    return inspect.isroutine(value) or isinstance(value, functools.partial | ForeignFunction)
 
 
 def call_function(function: Callable[..., Any], args: Sequence[Any]) -> Any:

@@ -109,9 +109,9 @@ def crosses_as_handle(value: object) -> bool:
 
 def key_order(key: object) -> tuple[int, Any]:
     """Numbers, then strings. Lua's own order differs from one process to the next."""
-    return (
-        (0, key) if isinstance(key, int | float) else (1, key) if isinstance(key, str) else (2, 0)
-    )
+    if isinstance(key, int | float):
+        return 0, key
+    return (1, key) if isinstance(key, str) else (2, 0)
 
 
 class Unpacker:

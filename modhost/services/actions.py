@@ -9,22 +9,24 @@ from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
 from modhost.core.callbacks import Callback
 from modhost.core.clock import checked_seconds
 from modhost.core.errors import ModError
-from modhost.services.allowance import charge, weigh
+from modhost.services.allowance import charge, footprint
 
 if TYPE_CHECKING:
     from modhost.services.service import Handlers
 
 __all__ = ["all", "any", "fork", "jump", "label", "menu", "say", "wait", "when"]
 
-_LONGEST_TEXT: Final = 10_000
+LONGEST_TEXT: Final = 10_000
 _MOST_CHOICES: Final = 1_000
 
 
 class Action:
+    """One step of a script. Making it runs nothing."""
+
     __noun__ = "action"
 
     def __post_init__(self) -> None:
-        charge(self, weigh(*vars(self).values()))
+        charge(self, footprint(*vars(self).values()))
 
 
 Actions: TypeAlias = Any
@@ -151,8 +153,8 @@ def _text(text: Text) -> str | Callback:
 
 
 def _plain_text(text: str) -> str:
-    if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
-        raise ModError(f"a script's text is a string of up to {_LONGEST_TEXT:,} characters.")
+    if not isinstance(text, str) or len(text) > LONGEST_TEXT:
+        raise ModError(f"a script's text is a string of up to {LONGEST_TEXT:,} characters.")
     return text
 
 

@@ -34,8 +34,8 @@ def charge(holder: object, size: int, owner: Owner | None = None) -> Callable[[]
     return weakref.finalize(holder, account.refund, size)
 
 
-def weigh(*values: object) -> int:
-    """About how many bytes plain data takes. Any other object counts without its contents."""
+def footprint(*values: object) -> int:
+    """The bytes that plain data takes now. Shared parts count once, other objects as shells."""
     size, seen, left = 0, set(), list(values)
     while left:
         value = left.pop()

@@ -13,7 +13,7 @@ from modhost.core.foreign import ForeignFunction
 from modhost.core.owner import current_owner
 from modhost.core.text import printable, shorten
 from modhost.services import actions
-from modhost.services.allowance import charge, weigh
+from modhost.services.allowance import charge, footprint
 from modhost.services.code import Instruction, ScriptCode
 from modhost.services.context import Skip
 from modhost.services.places import MOST_THREADS, Place
@@ -26,7 +26,6 @@ T = TypeVar("T")
 
 _MOST_REPEATS: Final = 10_000
 """Steps beyond a script's length, while no game time passes and the player does nothing."""
-_LONGEST_TEXT: Final = 10_000
 
 
 class Thread:
@@ -120,9 +119,8 @@ class Machine:
             case actions.Say(text, speaker):
                 self._show(thread, Line(_text(text), printable(speaker)))
             case actions.Menu(prompt, choices):
-                self._show(
-                    thread, Line(_text(prompt), "", tuple(_text(each) for each, _ in choices))
-                )
+                line = Line(_text(prompt), choices=tuple(_text(each) for each, _ in choices))
+                self._show(thread, line)
             case actions.Wait(seconds):
                 thread.waiting = Sleeping(self._run.clock, seconds, lambda: self.go_on(thread))
             case actions.When(condition):
@@ -140,7 +138,7 @@ class Machine:
 
     def _show(self, thread: Thread, line: Line) -> None:
         if thread.alive:  # A function that gave its text may have stopped the script.
-            charge(line, weigh(line.text, line.choices), self._run.owner)
+            charge(line, footprint(line.text, line.choices), self._run.owner)
             thread.waiting = Showing(line, lambda: self.go_on(thread))
 
     def _jump(self, thread: Thread, instruction: Instruction) -> None:
@@ -159,9 +157,8 @@ class Machine:
             thread.branches = started
         else:
             self.roots += started
-            thread.waiting = (
-                Waiting()
-            )  # So that a fork begins before the line that it left goes on.
+            # It gets back in line, so that a fork begins before the thread that it left goes on.
+            thread.waiting = Waiting()
             self.go_on(thread)
 
     def _trigger(self, thread: Thread, trigger: actions.Trigger) -> None:
@@ -239,7 +236,8 @@ def _ask(callback: Callback, read: Callable[[object], T]) -> T:
 
 
 def _text(text: str | Callback) -> str:
-    return printable(shorten(text if isinstance(text, str) else _ask(text, str), _LONGEST_TEXT))
+    shown = text if isinstance(text, str) else _ask(text, str)
+    return printable(shorten(shown, actions.LONGEST_TEXT))
 
 
 def _truth_for(condition: Callback) -> Callable[[object], bool]:

@@ -13,7 +13,7 @@ from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.plain import copy_plain
 from modhost.core.text import did_you_mean, shorten
 from modhost.services.actions import Trigger
-from modhost.services.allowance import charge, weigh
+from modhost.services.allowance import charge, footprint
 from modhost.services.service import Handler, Service, TableService, checked_name
 
 
@@ -100,7 +100,7 @@ class _Registered(Registration):
         try:
             data = copy_plain(self._serialize.invoke(), what, self.owner.limits, tuples=True)
             self._refund()
-            self._refund = charge(self, weigh(data), self.owner)
+            self._refund = charge(self, footprint(data), self.owner)
         except (Exception, SystemExit) as error:
             if self._complaint != str(error):
                 self.owner.report(error, where=self._serialize.where, hook=self._serialize.name)

@@ -18,8 +18,6 @@ from modhost.services.waits import Handling, Line, Showing
 if TYPE_CHECKING:
     from modhost.services.scripts import Script, Scripts
 
-__all__ = ["Outcome", "Position", "ScriptRun"]
-
 
 class ScriptRun(Registration):
     """It belongs to the mod that defined the script. `cancel()` ends it."""
@@ -27,6 +25,7 @@ class ScriptRun(Registration):
     __noun__ = "running script"
 
     name: Final[Exposed[str]]
+    """The full name of its script."""
     step_timeout: Exposed[float] = 10.0
     """Game time that a fast-forward gives a handler that ignores it."""
 
@@ -83,24 +82,25 @@ class ScriptRun(Registration):
     @expose
     def advance(self) -> bool:
         """Goes past the line that is shown, and tells whether there was one. It is no skip."""
-        for thread, showing in self._showing()[:1]:
-            if not showing.line.choices:
-                self._machine.note_input()
-                self._machine.go_on(thread)
-                return True
-        return False
+        if self.line is None or self.line.choices:
+            return False
+        thread, _ = self._showing()[0]
+        self._machine.note_input()
+        self._machine.go_on(thread)
+        return True
 
     @expose
     def choose(self, n: int) -> None:
         """Takes the menu's choice `n`, counted from 1."""
-        for thread, showing in self._showing()[:1]:
-            if count := len(showing.line.choices):
-                if not (isinstance(n, int) and 1 <= n <= count):
-                    raise ModError(f"there is no choice {n}. Choose from 1 to {count}.")
-                self._machine.note_input()
-                targets = self._machine.code.instructions[thread.at].targets
-                return self._machine.go_on(thread, targets[n - 1])
-        raise ModError("there is no menu to choose from.")
+        if self.line is None or not self.line.choices:
+            raise ModError("there is no menu to choose from.")
+        thread, showing = self._showing()[0]
+        count = len(showing.line.choices)
+        if not (isinstance(n, int) and 1 <= n <= count):
+            raise ModError(f"there is no choice {n}. Choose from 1 to {count}.")
+        self._machine.note_input()
+        targets = self._machine.code.instructions[thread.at].targets
+        self._machine.go_on(thread, targets[n - 1])
 
     @expose
     def skip(self, forced: bool = False) -> None:

@@ -26,6 +26,7 @@ class Script(Registration):
     """A mod's scripts are called `modid:name`. A bare name means the mod's own, else the game's."""
 
     name: Final[Exposed[str]]
+    """Its full name, which `mod.play` takes from any mod."""
 
     def __init__(self, scripts: Scripts, name: str, actions: Actions) -> None:
         super().__init__()

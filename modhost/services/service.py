@@ -7,21 +7,19 @@ import sys
 from collections.abc import Callable
 from typing import Any, Final, Self
 
-from modhost.core.callbacks import Callback, CallbackList, reverse_load_order
+from modhost.core.callbacks import Callback, CallbackList, reverse_load_order, taking_keywords
 from modhost.core.errors import ModError
 from modhost.core.expose import expose, exposed_members
 from modhost.core.foreign import ForeignFunction, ForeignObject
 from modhost.core.signatures import Signature
-from modhost.core.text import did_you_mean
+from modhost.core.text import LONGEST_NAME, did_you_mean, is_name
 from modhost.services.actions import Action, Trigger
 from modhost.services.allowance import charge
 
-_LONGEST_NAME: Final = 200
-
 
 def checked_name(name: str, of: str) -> str:
-    if not isinstance(name, str) or not 0 < len(name) <= _LONGEST_NAME:
-        raise ModError(f"{of} needs a name of up to {_LONGEST_NAME} characters.")
+    if not is_name(name):
+        raise ModError(f"{of} needs a name of up to {LONGEST_NAME} characters.")
     return name
 
 
@@ -29,7 +27,7 @@ class Handler(Callback):
     __slots__ = ("_signature",)
 
     def __init__(self, name: str, fn: Callable[..., object]) -> None:
-        super().__init__(fn, name, waits=True, returns=False, adapt=_taking_keywords)
+        super().__init__(fn, name, waits=True, returns=False, adapt=taking_keywords)
         is_foreign = isinstance(fn, ForeignFunction)
         self._signature = None if is_foreign else Signature(fn, name, skip=1)
 
@@ -40,10 +38,6 @@ class Handler(Callback):
     def release(self) -> None:
         super().release()
         self._signature = None
-
-
-def _taking_keywords(fn: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda context, args, keywords: fn(context, *args, **keywords)
 
 
 class Handlers:
@@ -155,4 +149,4 @@ def _method(of: object, fn: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: Any, **keywords: Any) -> Any:
         return fn(*(args[1:] if args and args[0] is of else args), **keywords)
 
-    return functools.partial(call)
+    return functools.partial(call)  # The bridge checks no signature of a partial.

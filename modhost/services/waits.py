@@ -30,8 +30,11 @@ class Line:
     """What a script shows: a line or, if it has choices, a menu."""
 
     text: str
+    """What is said or, in a menu, the prompt."""
     speaker: str = ""
+    """Who says it, or "" for nobody."""
     choices: tuple[str, ...] = ()
+    """A menu's choices, in the order that `choose` counts them from 1."""
 
 
 @dataclass(eq=False)
@@ -98,16 +101,20 @@ class Handling(Waiting):
 
     def start(self, args: tuple[Any, ...], clock: Clock) -> None:
         try:
-            result = self._handler.invoke(self.context, *self._handler.bind(args))
+            arguments, keywords = self._handler.bind(args)
+            result = self._handler.invoke((self.context, *arguments), keywords)
             if inspect.isawaitable(result):
                 self._task = _HandlerTask(result, self._handler, clock)
         except (Exception, SystemExit) as error:
-            return self._end(error)
+            self._end(error)
+            return
         if self._task is None:
-            return self._end(None)
+            self._end(None)
+            return
         self._task.on_cancel = self._cancelled
         self._task.then(self._task_ended)  # It claims the error, so a dying one goes unreported.
-        return None if self._ended else self._stop_task()
+        if self._ended is None:  # It finished, or was aborted, before it began to wait.
+            self._stop_task()
 
     def skip(self, *, forced: bool) -> None:
         self.context.skip.request(forced=forced)

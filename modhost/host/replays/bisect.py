@@ -62,7 +62,12 @@ async def bisect(
         nonlocal replays
         replay = Replay(recorded, new_game(), mods, python=python, only=only, limits=limits)
         found: list[Fault] = []
-        replay.on_fault.add(lambda fault: found.append(fault) if _matches(fault, wanted) else None)
+
+        def note(fault: Fault) -> None:
+            if _matches(fault, wanted):
+                found.append(fault)
+
+        replay.on_fault.add(note)
         async with replay:
             while not (replay.done or found):
                 await replay.advance()

@@ -91,7 +91,8 @@ class Recorder:
         self._cut_short = cut_short
         try:
             result = await job()
-            id = result if operation == "install" else id
+            if operation == "install":
+                id = result
             return result
         finally:
             started = [
@@ -133,7 +134,8 @@ class Recorder:
         for record in self._stage.mods.values():
             if record.copies:
                 folder.copies[record.id] = [number(copy) for copy in record.copies]
-                folder.disabled.extend([record.id] if record.disabled else [])
+                if record.disabled:
+                    folder.disabled.append(record.id)
             for source in (copy for copy in record.copies if isinstance(copy, ModSource)):
                 if source in record.rejected:  # It did not compile, and must fail the same way.
                     self._archive.keep_code(source)

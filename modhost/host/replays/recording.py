@@ -111,16 +111,17 @@ class Recording:
                 _manifest(entry)
             self.copies[entry.number] = entry
         elif isinstance(entry, entries.Files):
-            files = (self._sources if entry.are_source else self._data).setdefault(
-                self.copies[entry.number].number, {}
-            )
+            copy = self.copies[entry.number]  # Raises if no earlier line defines it.
+            by_copy = self._sources if entry.are_source else self._data
+            files = by_copy.setdefault(copy.number, {})
             files.update({name: self._blobs[sha256] for name, sha256 in entry.sha256.items()})
         else:
             if self.timeline and entry.tick < self.timeline[-1].tick:
                 raise ValueError("its time runs backwards")
-            for id, numbers in entry.copies.items() if isinstance(entry, entries.Done) else ():
-                if any(self.copies[number].id != id for number in numbers):
-                    raise ValueError("it mixes up two mods")
+            if isinstance(entry, entries.Done):
+                for id, numbers in entry.copies.items():
+                    if any(self.copies[number].id != id for number in numbers):
+                        raise ValueError("it mixes up two mods")
             self.timeline.append(entry)
 
 

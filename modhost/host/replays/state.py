@@ -35,9 +35,8 @@ class Probe:
 
 
 def hash_of(parts: Parts) -> str:
-    return hashlib.sha256(
-        json.dumps(parts, sort_keys=True, separators=(",", ":")).encode()
-    ).hexdigest()[:16]
+    text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def changes_between(before: Parts, after: Parts) -> dict[str, str | None]:
@@ -70,7 +69,7 @@ class Expectation:
             if self._parts.get(name) != now.get(name) and _mod_of(name) in self._owners
         ]
         more = len(lines) - _DIFFERENCES_SHOWN
-        return lines[:_DIFFERENCES_SHOWN] + [f"and {more} more"] * (more > 0)
+        return [*lines[:_DIFFERENCES_SHOWN], f"and {more} more"] if more > 0 else lines
 
 
 def _mod_of(part: str) -> str | None:

@@ -69,8 +69,10 @@ function frames.describe(level)
   for at = 0, SEARCHED do
     local info = getinfo(at, "Sln")
     if not info then return nil end
-    if is_mods(info) then level = level - 1 end
-    if level <= 0 and is_mods(info) then return info end
+    if is_mods(info) then
+      level = level - 1
+      if level <= 0 then return info end
+    end
   end
 end
 
