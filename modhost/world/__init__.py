@@ -34,7 +34,8 @@ from modhost.world.inventory import Inventory
 from modhost.world.layer import MapLayer
 from modhost.world.layer_controller import LayerController
 from modhost.world.limits import WorldLimits
-from modhost.world.map import GameMap, MapObject
+from modhost.world.map import GameMap
+from modhost.world.map_object import MapObject
 from modhost.world.marks import Effect, Stall, Zone
 from modhost.world.mover import Mover
 from modhost.world.obstacles import Obstacles

@@ -77,12 +77,15 @@ class Body(ABC):
     @expose
     def set_pos(self, x: int, y: int) -> None:
         """Puts it on a cell at once, whatever is there. That is no step, and no trigger."""
-        if self.removed:
-            raise ModError(f"this {self.__noun__} is off the map for good, so it cannot move.")
+        self.check_movable()
         cell = self.checked_cell(x, y)
         if cell != (self._x, self._y):
             self.put(self._map, *cell)
             self.announce_position()
+
+    def check_movable(self) -> None:
+        if self.removed:
+            raise ModError(f"this {self.__noun__} is off the map for good, so it cannot move.")
 
     def checked_cell(self, x: int, y: int) -> tuple[int, int]:
         return self._map.checked_cell(x, y) if self._map else (whole(x, "x"), whole(y, "y"))

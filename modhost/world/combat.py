@@ -114,6 +114,7 @@ class Combat(Hookable[CombatHooks]):
                 return
         if not (restores == world.restores and fight.enemy.alive and fight.can_win):
             return
+        # In a list, so that both batches have begun before either is waited for.
         for batch in [each.hooks.on_before_combat(each, fight) for each in sources]:
             await batch
         if restores == world.restores:

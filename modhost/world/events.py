@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Final, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Final, Literal, Self, TypeAlias
 
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
 from modhost import Event
 from modhost.world.content import Item
-from modhost.world.limits import LARGEST_NUMBER
+from modhost.world.schema import Count
 
 if TYPE_CHECKING:
     from modhost.world.enemy import Enemy
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from modhost.world.layer import MapLayer
     from modhost.world.map import GameMap
 
-Amount: TypeAlias = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
 Trigger: TypeAlias = Literal[
     "touch",
     "enter",
@@ -35,7 +34,7 @@ class EntityHurt(Event, name="entity_hurt"):
 
     entity: Hero | Enemy = Field(frozen=True)
     """The hero or an enemy."""
-    amount: Amount
+    amount: Count
     """The hp to lose."""
     cause: str = ""
     """In a fight, `hero` or the enemy's name."""
@@ -46,7 +45,7 @@ class EntityHealed(Event, name="entity_healed"):
 
     entity: Hero | Enemy = Field(frozen=True)
     """The hero or an enemy."""
-    amount: Amount
+    amount: Count
     """The hp to gain."""
 
 

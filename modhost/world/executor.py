@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from inspect import signature
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Final
 
@@ -17,6 +16,7 @@ from modhost import (
     Script,
     did_you_mean,
     expose,
+    forgiving,
 )
 from modhost.world.content import Item
 from modhost.world.cues import Cues
@@ -44,8 +44,8 @@ class _Binding(Callback):
     __noun__ = "binding"
 
     def __init__(self, fn: Callable[..., Any], key: _Key, lists: dict[_Key, CallbackList]) -> None:
-        takes_nothing = isinstance(fn, FunctionType | MethodType) and not signature(fn).parameters
-        adapt = (lambda target: lambda _: target()) if takes_nothing else None
+        # A built-in may have no signature to read, and it is given the event.
+        adapt = forgiving if isinstance(fn, FunctionType | MethodType) else None
         super().__init__(fn, f"the {key.trigger} trigger", waits=True, adapt=adapt)
         self.hold()
         self._key, self._lists = key, lists
@@ -99,8 +99,9 @@ class Executor(Hookable[ExecutorHooks]):
         world, restores = self._world, self._world.restores
         if event.map.removed:
             return True
-        blocks = blocks_on(event.map, event.x, event.y)
-        if event.layer is not None:
+        if event.layer is None:
+            blocks = blocks_on(event.map, event.x, event.y)
+        else:
             blocks = [(event.layer, event.block)]
         event = _at_block(event, *(blocks[0] if blocks else (None, 0)))
         if world.emit(event).prevented:

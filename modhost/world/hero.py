@@ -139,7 +139,8 @@ class Hero(Living, Hookable[HeroHooks]):
     async def _touch(self, map: GameMap, x: int, y: int) -> None:
         world, restores = self.world, self.world.restores
         solid = [each for each in blocks_on(map, x, y) if world.blocks.is_solid(each[1])]
-        for layer, block in solid[:1]:
+        if solid:
+            layer, block = solid[0]
             if world.emit(BlockTouched(block=block, layer=layer, map=map, x=x, y=y)).prevented:
                 return
         enemy = map.enemy_at(x, y)

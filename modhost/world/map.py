@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
@@ -17,6 +16,7 @@ from modhost.world.enemy import Enemy
 from modhost.world.grid import pair
 from modhost.world.layer import MapLayer
 from modhost.world.limits import checked_cell
+from modhost.world.map_object import MapObject
 from modhost.world.mover import Mover
 from modhost.world.obstacles import Obstacles
 from modhost.world.origin import Origin
@@ -25,31 +25,6 @@ from modhost.world.specs import MapHooks
 
 if TYPE_CHECKING:
     from modhost.world.world import World
-
-
-@expose
-@dataclass(frozen=True, kw_only=True)
-class MapObject:
-    """An object of a Tiled map. Its place and size are in cells."""
-
-    __noun__ = "map object"
-
-    id: int
-    """Tiled's number for it."""
-    name: str
-    """Its name in Tiled, which may be empty."""
-    class_: str
-    """Its class in Tiled, once called its type."""
-    x: int
-    """The column, from 0 at the left."""
-    y: int
-    """The row, from 0 at the top."""
-    width: int
-    """In cells."""
-    height: int
-    """In cells."""
-    properties: Mapping[str, Any]
-    """Its custom properties, with its template's."""
 
 
 class GameMap(Hookable[MapHooks]):

@@ -222,7 +222,9 @@ class Mover(Hookable[MoverHooks]):
             body.map.obstacles.dynamic.refresh()
         if not move.abandoned:
             await self.hooks.on_step_end(self, body, step)
-        if taken and not move.abandoned and start != body.place == (start[0], step.x, step.y):
+        # A turn leads to no other cell, and a hook may have put the body elsewhere.
+        goal = start[0], step.x, step.y
+        if taken and not move.abandoned and goal != start and body.place == goal:
             await body.arrived(step)
         return taken
 

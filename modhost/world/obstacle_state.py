@@ -1,23 +1,17 @@
 """The shape of a map's obstacles as data."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from modhost.world.grid import MOST_EXTRA
-from modhost.world.limits import LARGEST_NUMBER, WorldLimits
-
-_Count: TypeAlias = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
-_Length: TypeAlias = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+from modhost.world.limits import WorldLimits
+from modhost.world.schema import Count, Positive, State
 
 
-class _State(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-
-class _MarkState(_State):
-    x: _Count
-    y: _Count
+class _MarkState(State):
+    x: Count
+    y: Count
 
 
 class StallState(_MarkState):
@@ -30,17 +24,17 @@ class EffectState(_MarkState):
 
 
 class ZoneState(_MarkState):
-    width: _Length
-    height: _Length
+    width: Positive
+    height: Positive
     soft: bool
 
 
-class ObstacleState(_State):
+class ObstacleState(State):
     enabled: bool = True
-    view_range: _Count | None = None
-    stalls: list[StallState] = []
-    effects: list[EffectState] = []
-    zones: list[ZoneState] = []
+    view_range: Count | None = None
+    stalls: list[StallState] = Field(default_factory=list)
+    effects: list[EffectState] = Field(default_factory=list)
+    zones: list[ZoneState] = Field(default_factory=list)
 
     def check(self, limits: WorldLimits) -> None:
         marks = len(self.stalls) + len(self.effects) + len(self.zones)

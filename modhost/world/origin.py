@@ -12,10 +12,11 @@ from typing import Annotated, Final, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from modhost import expose
 from modhost.world.packed_grid import PackedGrid
+from modhost.world.schema import FrozenState
 
 GID_BITS: Final = 0x0FFFFFFF
 """The bits above these say how a tile is flipped."""
@@ -50,11 +51,7 @@ class Tile:
         )
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
-
-
-class FileLayer(_Frozen):
+class FileLayer(FrozenState):
     id: int
     """Tiled's own, which outlasts a change of name. Before Tiled 1.2 it is 0."""
     name: str
@@ -66,7 +63,7 @@ class FileLayer(_Frozen):
     """Each is an index into the origin's `tiles`."""
 
 
-class FileTile(_Frozen):
+class FileTile(FrozenState):
     cell: Annotated[int, Field(ge=0, lt=2**32)]
     """The gid with its flips."""
     name: str
@@ -74,7 +71,7 @@ class FileTile(_Frozen):
     block: str
 
 
-class Spawn(_Frozen):
+class Spawn(FrozenState):
     x: int
     y: int
     kind: str
@@ -82,7 +79,7 @@ class Spawn(_Frozen):
     """Of the enemy that it gave, wherever that is now."""
 
 
-class Origin(_Frozen):
+class Origin(FrozenState):
     mod: str
     file: str = ""
     """Its name inside that mod, where the pictures are found again after a restart."""

@@ -11,12 +11,12 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
+
+from modhost.world.schema import FrozenState
 
 
-class PackedGrid(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
+class PackedGrid(FrozenState):
     width: Annotated[int, Field(ge=1)]
     height: Annotated[int, Field(ge=1)]
     values: str

@@ -89,10 +89,8 @@ class Search:
 
         They are asked about its cells alone, and ever farther around those that they object to.
         """
-        obstacles, ends = (
-            self._map.obstacles,
-            (crop.place_of(*self._start), crop.place_of(*self._goal)),
-        )
+        obstacles = self._map.obstacles
+        ends = crop.place_of(*self._start), crop.place_of(*self._goal)
         free, standing = obstacles.survey(crop, self._mover)
         extras = {crop.place_of(*cell): extra for cell, extra in standing.items()}
         sources = obstacles.sources.reaching(crop)

@@ -170,7 +170,7 @@ def build_map(world: World, state: MapState) -> GameMap:
     for saved in state.enemies:
         enemy = old_enemies.pop((saved.serial, saved.kind), None)
         enemy = enemy or Enemy(map, saved.kind, saved.x, saved.y, saved.serial)
-        enemy.own_figures = {name: value for name, value in saved.figures.items()}  # noqa: C416
+        enemy.own_figures = dict(saved.figures.items())
         map.population[enemy] = None
         _set_body(enemy, map, saved)
     for enemy in old_enemies.values():

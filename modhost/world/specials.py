@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from inspect import signature
+from inspect import Parameter, signature
 from types import FunctionType, MethodType
 from typing import Any, Final
 
@@ -105,8 +105,8 @@ class Specials(Registry[Special]):
 def _takes_one(function: object) -> bool:
     if not isinstance(function, FunctionType | MethodType):
         return False
-    parameters = signature(function).parameters.values()
-    return [each.kind is each.VAR_POSITIONAL for each in parameters] == [False]
+    kinds = [each.kind for each in signature(function).parameters.values()]
+    return len(kinds) == 1 and kinds[0] is not Parameter.VAR_POSITIONAL
 
 
 def _without_settings(calculate: Callable[..., Any]) -> Callable[..., Any]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from modhost.world.attributes import STARTING_ATTRIBUTES
-from modhost.world.limits import LARGEST_NUMBER
-from modhost.world.map import MapObject
+from modhost.world.map_object import MapObject
 from modhost.world.obstacle_state import ObstacleState
 from modhost.world.origin import Origin
 from modhost.world.packed_grid import PackedGrid
+from modhost.world.schema import Number, Positive, State
 from modhost.world.steps import DIRECTIONS
 
 
@@ -25,16 +25,10 @@ def _require(condition: bool, problem: str) -> None:
         raise ValueError(problem)
 
 
-Number: TypeAlias = Annotated[int, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 Ratio: TypeAlias = Annotated[str, Field(pattern=r"^-?[0-9]{1,60}(/[1-9][0-9]{0,59})?$")]
-Positive: TypeAlias = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 
 
-class _State(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-
-class BodyState(_State):
+class BodyState(State):
     x: Number
     y: Number
     facing: Annotated[str, AfterValidator(_direction)] = "down"
@@ -49,7 +43,7 @@ class TileState(BodyState):
 class EnemyState(BodyState):
     serial: int
     kind: str
-    figures: dict[Literal["hp", "atk", "defence", "gold"], Number] = {}
+    figures: dict[Literal["hp", "atk", "defence", "gold"], Number] = Field(default_factory=dict)
 
 
 class HeroState(BodyState):
@@ -64,12 +58,12 @@ class HeroState(BodyState):
         return self
 
 
-class LayerState(_State):
+class LayerState(State):
     alias: str
     palette: list[str]
     cells: PackedGrid
     """Each cell is an index into `palette`, which has the names of blocks."""
-    tiles: list[TileState] = []
+    tiles: list[TileState] = Field(default_factory=list)
     file_layer: Annotated[int, Field(ge=0)] | None = None
     """Its place among the layers of the map's origin."""
 
@@ -83,14 +77,14 @@ class LayerState(_State):
         return self.cells.width, self.cells.height
 
 
-class MapState(_State):
+class MapState(State):
     id: str
     width: Positive
     height: Positive
     background: str = ""
     origin: Origin | None = None
-    properties: dict[str, object] = {}
-    objects: list[MapObject] = []
+    properties: dict[str, object] = Field(default_factory=dict)
+    objects: list[MapObject] = Field(default_factory=list)
     layers: list[LayerState]
     enemies: list[EnemyState]
     obstacles: ObstacleState = Field(default_factory=ObstacleState)
@@ -114,7 +108,7 @@ class MapState(_State):
         return 0 <= body.x < self.width and 0 <= body.y < self.height
 
 
-class WorldState(_State):
+class WorldState(State):
     last_serial: int
     hero: HeroState
     maps: list[MapState]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost import ModError, current_owner
+from modhost import current_owner
 from modhost.world.steps import Order, parse_step
 
 if TYPE_CHECKING:
@@ -28,8 +28,7 @@ class Tally:
     def admit(self, steps: Sequence[Any], queued: list[Move]) -> list[Order]:
         """Checks and counts one more move, and gives its orders."""
         body, world = self._body, self._body.world
-        if body.removed:
-            raise ModError(f"this {body.__noun__} is off the map for good, so it cannot move.")
+        body.check_movable()
         turn = world.clock.turns if world.clock else 0
         if turn != self._turn or not (queued or current_owner().is_mod):
             self._restart(turn, queued)

@@ -1,4 +1,4 @@
-"""Decodes a layer's cells, never to more bytes than its size allows."""
+"""Decodes a layer's cells, never to more bytes than its size allows, and puts them in place."""
 
 from __future__ import annotations
 
@@ -70,3 +70,10 @@ def _zstd_is_within(data: bytes, size: int) -> bool:
         blocks, is_last = blocks + 1, header & 1
     fits = declared == size if width else blocks <= size // _ZSTD_BLOCK_BYTES + _ZSTD_SPARE_BLOCKS
     return fits and bool(is_last) and at + 4 * has_checksum == len(data)
+
+
+def paste(target: NDArray[np.uint32], source: NDArray[np.uint32], x: int, y: int) -> None:
+    """Copies what fits of `source`, with its top left cell at (x, y)."""
+    source, target = source[max(0, -y) :, max(0, -x) :], target[max(0, y) :, max(0, x) :]
+    height, width = map(min, source.shape, target.shape)
+    target[:height, :width] = source[:height, :width]

@@ -64,6 +64,7 @@ def _is_from(map: GameMap, file: Resource) -> bool:
 
 
 def _said(state: MapState) -> object:
+    """The part of a map that is its file's word alone."""
     return state.model_dump(include={"origin", "objects", "properties"})
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from modhost import ModError, Resource
 from modhost.world.limits import WorldLimits, whole
-from modhost.world.map import MapObject
+from modhost.world.map_object import MapObject
 from modhost.world.origin import GID_BITS
 from modhost.world.tiled import cells, document
 from modhost.world.tiled.document import Raw, flag, integer, properties_of
@@ -101,7 +101,7 @@ class MapFile:
                     f"the data of the layer {layer.get('name', '')!r} does not fit its "
                     f"{width} x {height} cells. Save it from Tiled again."
                 )
-            paste(grid, gids.reshape(height, width), x - self.left, y - self.top)
+            cells.paste(grid, gids.reshape(height, width), x - self.left, y - self.top)
         grid[grid & GID_BITS == 0] = 0
         return grid
 
@@ -201,13 +201,6 @@ class MapFile:
         self._limits.check("map_properties", self._properties_length, "properties are too long")
         copy: Raw = json.loads(text)
         return copy
-
-
-def paste(target: NDArray[np.uint32], source: NDArray[np.uint32], x: int, y: int) -> None:
-    """Copies what fits of `source`, with its top left cell at (x, y)."""
-    source, target = source[max(0, -y) :, max(0, -x) :], target[max(0, y) :, max(0, x) :]
-    height, width = map(min, source.shape, target.shape)
-    target[:height, :width] = source[:height, :width]
 
 
 def _flattened(parent: Raw, look: Raw) -> Iterator[Raw]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from modhost.world.origin import FileLayer, Origin
 from modhost.world.packed_grid import PackedGrid
 from modhost.world.state import BodyState, EnemyState, LayerState, MapState
-from modhost.world.tiled.map_file import paste
+from modhost.world.tiled.cells import paste
 
 B = TypeVar("B", bound=BodyState)
 

@@ -1,0 +1,32 @@
+"""What a Tiled map's object layers hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from modhost import expose
+
+
+@expose
+@dataclass(frozen=True, kw_only=True)
+class MapObject:
+    """An object of a Tiled map. Its place and size are in cells."""
+
+    __noun__ = "map object"
+
+    id: int
+    """Tiled's number for it."""
+    name: str
+    """Its name in Tiled, which may be empty."""
+    class_: str
+    """Its class in Tiled, once called its type."""
+    x: int
+    """The column, from 0 at the left."""
+    y: int
+    """The row, from 0 at the top."""
+    width: int
+    """In cells."""
+    height: int
+    """In cells."""
+    properties: Mapping[str, Any]
+    """Its custom properties, with its template's."""
