@@ -27,11 +27,6 @@ def define(world: World) -> None:
         world.specials.patch(special, note=note)
 
 
-def title(name: str) -> str:
-    """A full name as the player reads it: `lava:fire_key` is "fire key"."""
-    return name.rpartition(":")[2].replace("_", " ")
-
-
 def boost(hero: Hero, attribute: str, amount: int) -> None:
     if attribute == "hp":
         hero.heal(amount)

@@ -3,10 +3,11 @@
 The rules go by properties, not names, so a mod's own doors and stairs work like the tower's.
 """
 
+from collections.abc import Awaitable
 from functools import partial
 from typing import Any
 
-from modhost.tower.content import title
+from modhost.tower.wording import floor_title, title
 from modhost.world import EntityDead, Fight, GameMap, ItemPickedUp, MapLayer, TriggerEvent, World
 
 
@@ -28,10 +29,6 @@ def tell_pickup(world: World, event: ItemPickedUp) -> None:
 def tell_death(world: World, event: EntityDead) -> None:
     if event.entity is world.hero and not world.hero.alive:
         world.tip("You have fallen, and the game is lost. Restore a save, or start again.")
-
-
-def floor_title(floor: GameMap) -> str:
-    return str(floor.properties.get("title", floor.id))
 
 
 async def _touch(world: World, event: TriggerEvent) -> None:
@@ -63,10 +60,11 @@ async def _unlock(world: World, layer: MapLayer, door: tuple[int, int], key: str
         watch.cancel()
 
 
-async def _enter(world: World, event: TriggerEvent) -> None:
+def _enter(world: World, event: TriggerEvent) -> Awaitable[None] | None:
+    """Every step runs this, and an `async def` would cost each of them a task."""
     for _, block in event.map.blocks_at(event.x, event.y):
         if destination := leads_to(world, event.map, block):
-            return await _climb(world, event.map, destination)
+            return _climb(world, event.map, destination)
     return None
 
 

@@ -3,12 +3,9 @@
 import unicodedata
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
-from string import Template
 from typing import Any, Final, NamedTuple
 
-from modhost import printable
-from modhost.tower.content import title
-from modhost.tower.rules import floor_title
+from modhost.tower.wording import describe_specials, floor_title, one_line, title
 from modhost.world import DynamicTile, Enemy, GameMap, World
 
 _COLUMNS, _ROWS = 19, 15
@@ -39,34 +36,34 @@ def draw(world: World) -> Iterator[tuple[str, str]]:
     shown = {symbol for row in grid for symbol in row if symbol.meaning}
     legend = sorted(shown, key=lambda symbol: (symbol.meaning, symbol))[:_LEGEND_LINES]
 
-    yield "white", f"{_one_line(floor_title(floor))} ({hero.x}, {hero.y})\n"
+    yield "white", f"{one_line(floor_title(floor))} ({hero.x}, {hero.y})\n"
     yield "grey", f"   {' '.join(str(x % 10) for x in columns)}\n"
     for y, row, entry in zip_longest(rows, grid, legend[: len(rows)]):
         yield "grey", f"{y % 100:2} "
         yield from ((symbol.colour, symbol.glyph) for symbol in row)
         if entry:
             yield entry.colour, f"  {entry.glyph} "
-            yield "", _one_line(entry.meaning)
+            yield "", one_line(entry.meaning)
         yield "", "\n"
     yield from _side_by_side(legend[len(rows) :])
     in_view = [enemy for enemy in floor.enemies if enemy.x in columns and enemy.y in rows]
     for line in sorted({line for enemy in in_view for line in describe_specials(world, enemy)}):
-        yield "grey", f"{_one_line(line)}\n"
+        yield "grey", f"{one_line(line)}\n"
     if hint := floor.properties.get("hint"):
-        yield "", f"{_one_line(str(hint))}\n"
+        yield "", f"{one_line(str(hint))}\n"
     yield "red", f"hp {hero.hp}"
     yield "", f"  atk {hero.atk}  defence {hero.defence}"
     yield "", f"  shield {hero.shield}" if hero.shield else ""
     yield "yellow", f"  gold {hero.gold}"
     for name, count in hero.inventory.to_dict().items():
-        yield "", f"  {_one_line(title(name))}{f' x{count}' if count > 1 else ''}"
+        yield "", f"  {one_line(title(name))}{f' x{count}' if count > 1 else ''}"
 
 
 def _side_by_side(legend: list[_Symbol]) -> Iterator[tuple[str, str]]:
     """What finds no room beside the map shares lines below it, to fit a small terminal."""
     used = 0
     for entry in legend:
-        meaning = _one_line(entry.meaning)
+        meaning = one_line(entry.meaning)
         if used and used + len(meaning) + 6 > _LINE_WIDTH:
             used = 0
             yield "", "\n"
@@ -110,14 +107,6 @@ def _enemy(world: World, enemy: Enemy) -> _Symbol:
     return _symbol(name, properties, cost)
 
 
-def describe_specials(world: World, enemy: Enemy) -> Iterator[str]:
-    for name, settings in (enemy.kind.specials if enemy.kind else {}).items():
-        if special := world.specials.get(name):
-            note = Template(str(special.properties.get("note", "has a trick of its own")))
-            text = note.safe_substitute({**special.settings, **settings})
-            yield f"The {title(enemy.name)} {text} ({title(name)})."
-
-
 def _stall(world: World, *, blocked: bool) -> _Symbol:
     info = world.blocks.info("stall")
     symbol = _symbol("stall", info.properties if info else {}, "" if blocked else "squeeze past")
@@ -133,14 +122,10 @@ def _block(world: World, block: int) -> _Symbol | None:
 
 
 def _symbol(name: str, properties: Mapping[str, Any], note: object) -> _Symbol:
-    glyph = _two_columns(_one_line(str(properties.get("glyph", name[:1]))[:2]))
+    glyph = _two_columns(one_line(str(properties.get("glyph", name[:1]))[:2]))
     return _Symbol(str(properties.get("colour", "")), glyph, f"{name}: {note}" if note else name)
 
 
 def _two_columns(text: str) -> str:
     wide = [character for character in text if unicodedata.east_asian_width(character) in "WF"]
     return wide[0] if wide else text.ljust(2)
-
-
-def _one_line(text: str) -> str:
-    return printable(text).replace("\n", " ").replace("\t", " ")

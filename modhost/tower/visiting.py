@@ -13,7 +13,8 @@ def visit(world: World, file: Path) -> GameMap:
     floor = world.load_map(file, f"{file.stem} (visited)" if world.get_map(file.stem) else None)
     if floor.origin is not None and (kind := floor.origin.orientation) != "orthogonal":
         raise ModError(f"{file}: this map is {kind}, and only an orthogonal one can be walked.")
-    if world.blocks.get(background := str(floor.properties.get("background", "")) or "none"):
+    background = str(floor.properties.get("background", "")) or "none"
+    if world.blocks.get(background):
         floor.set_background(background)
     starts = [(each.x, each.y) for each in floor.objects if each.name.lower() == "start"]
     cell = next((each for each in starts if floor.contains(*each)), None) or _free_cell(floor)

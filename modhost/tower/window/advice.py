@@ -6,11 +6,10 @@ from typing import Final
 import pygame
 from pygame import Rect
 
-from modhost.tower.content import title
-from modhost.tower.text_view import describe_specials
 from modhost.tower.window.camera import Camera
 from modhost.tower.window.floor_view import FloorView
 from modhost.tower.window.pen import Pen, colour_of
+from modhost.tower.wording import describe_specials, title
 from modhost.world import Enemy, Fight, GameMap, World
 
 _SIGN_SECONDS: Final = 0.9

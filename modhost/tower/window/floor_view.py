@@ -126,8 +126,8 @@ class FloorView:
         kind, what, progress = flourish.kind, flourish.what, flourish.progress
         if kind == "number":
             return
-        is_block = isinstance(what, int)
-        look = self._looks.of_block(what, floor) if is_block else self._looks.of_enemy(what)  # type: ignore[arg-type]
+        looks = self._looks
+        look = looks.of_block(what, floor) if isinstance(what, int) else looks.of_enemy(what)
         if kind in ("open", "close"):
             width, height = look.image.size
             raised = round(height * (progress if kind == "open" else 1 - progress))

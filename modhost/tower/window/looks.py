@@ -12,7 +12,7 @@ from modhost.world import Decoration, Enemy, GameMap, MapLayer, TileImage, World
 
 _PLAIN_CELL: Final = (16, 16)
 _LARGEST_SPRITE: Final = 512
-_ABSENT_OPACITY: Final = 70
+_ABSENT_OPACITY: Final = 70 / 255
 
 
 class Look(NamedTuple):
@@ -78,7 +78,7 @@ class Looks:
         """Its place is from the decoration's own."""
         turn = (thing.pivot[0] - thing.x, thing.pivot[1] - thing.y) if thing.rotation else None
         tile = thing.image
-        picture = tile and (str(tile.file), *list(vars(tile).values())[1:])
+        picture = tile and tuple((vars(tile) | {"file": str(tile.file)}).values())
         key = floor.id, picture, thing.size, thing.rotation, turn, thing.opacity
         if key not in self._known:
             self._known[key] = self._decoration(thing, floor)
@@ -135,7 +135,7 @@ def faded(image: Surface, opacity: float) -> Surface:
 
 def _absent(look: Look) -> Look:
     """What an absent mod left is inert, and must not look like an obstacle."""
-    return look._replace(image=faded(look.image, _ABSENT_OPACITY / 255))
+    return look._replace(image=faded(look.image, _ABSENT_OPACITY))
 
 
 def _maker(floor: GameMap) -> str:

@@ -27,13 +27,12 @@ class ModPanel:
     def press(self, key: int) -> None:
         if key in (pygame.K_UP, pygame.K_DOWN):
             self.scroll(1 if key == pygame.K_DOWN else -1)
-        elif key in ADVANCE_KEYS:
-            for record in self._records()[self._chosen :][:1]:
-                self._toggle(record)
+        elif key in ADVANCE_KEYS and self._chosen < len(records := self._records()):
+            self._toggle(records[self._chosen])
 
     def draw(self, pen: Pen, area: Rect) -> None:
         width, records = min(_WIDEST, area.width - 32), self._records()
-        self.scroll(0)
+        self.scroll(0)  # The chosen mod may be gone.
         notes = [pen.wrap(_note(each), width - 110, "small", most=4) for each in records]
         notes = [[row for row in rows if row] for rows in notes]
         heights = [38 + _ROW * len(rows) for rows in notes]

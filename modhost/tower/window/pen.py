@@ -9,6 +9,7 @@ import pygame
 from pygame import Rect, Surface
 
 from modhost import printable
+from modhost.tower.wording import one_line
 
 Action: TypeAlias = Callable[[], object]
 Style: TypeAlias = Literal["small", "label", "body", "bold", "title", "huge", "mono"]
@@ -93,7 +94,7 @@ class Pen:
         outline: bool = False,
     ) -> Rect:
         """One row, with its `anchor` on `at`."""
-        row = printable(text[:_LONGEST_ROW]).replace("\n", " ").replace("\t", " ")
+        row = one_line(text[:_LONGEST_ROW])
         image = self._rendered(row, colour, style, width, outline)
         area = image.get_rect(**{anchor: at})
         self.surface.blit(image, area)

@@ -120,8 +120,10 @@ class Playing:
             self.console.press(key, event.mod)
         elif name == "tab":
             self._toggle_mods()
+        elif name == "escape" and self.overlay:
+            self._dismiss()
         elif name == "escape":
-            self._dismiss() if self.overlay else self._steering.stop()
+            self._steering.stop()
         elif self.overlay == "mods":
             self._mods.press(key)
         elif self.overlay:

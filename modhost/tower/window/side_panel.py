@@ -8,11 +8,10 @@ import pygame
 from pygame import Rect
 
 from modhost import GAME, resource
-from modhost.tower.content import title
 from modhost.tower.game import Tower
-from modhost.tower.rules import floor_title
 from modhost.tower.window.looks import Look, Looks, fitted
 from modhost.tower.window.pen import Pen, colour_of
+from modhost.tower.wording import floor_title, title
 from modhost.world import GameMap
 
 _FIGURES: Final = {

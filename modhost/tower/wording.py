@@ -1,0 +1,28 @@
+"""How things are named and described, alike in tips, the text view and the window."""
+
+from collections.abc import Iterator
+from string import Template
+
+from modhost import printable
+from modhost.world import Enemy, GameMap, World
+
+
+def title(name: str) -> str:
+    """A full name as the player reads it: `lava:fire_key` is "fire key"."""
+    return name.rpartition(":")[2].replace("_", " ")
+
+
+def floor_title(floor: GameMap) -> str:
+    return str(floor.properties.get("title", floor.id))
+
+
+def describe_specials(world: World, enemy: Enemy) -> Iterator[str]:
+    for name, settings in (enemy.kind.specials if enemy.kind else {}).items():
+        if special := world.specials.get(name):
+            note = Template(str(special.properties.get("note", "has a trick of its own")))
+            text = note.safe_substitute({**special.settings, **settings})
+            yield f"The {title(enemy.name)} {text} ({title(name)})."
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ").replace("\t", " ")
