@@ -4,11 +4,11 @@ import asyncio
 
 import typer
 
-from modhost import Trial, Verdict, bisect, printable
-from modhost.cli.folder import host_options
-from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost import Trial, Verdict, bisect
+from modhost.cli.game import DEFAULT_GAME, host_options, make_game
 from modhost.cli.last_run import last_recording
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile, reporting
+from modhost.cli.output import counted, say
 
 
 def find_guilty_mods(
@@ -28,12 +28,12 @@ def find_guilty_mods(
             on_trial=_show_progress,
         )
         verdict = asyncio.run(search)
-        typer.echo(printable(_in_words(verdict)))
+        say(_in_words(verdict))
     raise typer.Exit(0 if verdict.fault else 1)
 
 
 def _show_progress(trial: Trial) -> None:
-    mods = f"{trial.mods} mod{'' if trial.mods == 1 else 's'}"
+    mods = counted(trial.mods, "mod")
     typer.echo(f"replay {trial.number}, with {mods}: {'the' if trial.faults else 'no'} fault")
 
 

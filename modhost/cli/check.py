@@ -8,9 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from modhost import STEP, Fault, ModError, SyncHost
-from modhost.cli.folder import existing, host_options, say
-from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost.cli.folder import existing
+from modhost.cli.game import DEFAULT_GAME, host_options, make_game
 from modhost.cli.options import Game, Mods, NoPython, reporting
+from modhost.cli.output import counted, say
 from modhost.core.faults import summarize
 from modhost.host.leftovers import Leftovers
 
@@ -44,8 +45,8 @@ def check(
             notes += [(kind, str(fault)) for fault in found]
         for kind, text in notes:
             say(f"{kind}: {text}".replace("\n", "\n    "))
-        totals = f"{_some(len(faults), 'fault')}, {_some(len(left), 'leftover')}"
-        say(f"{loaded} of {_some(count, 'mod')} loaded: {totals}.")
+        totals = f"{counted(len(faults), 'fault')}, {counted(len(left), 'leftover')}"
+        say(f"{loaded} of {counted(count, 'mod')} loaded: {totals}.")
     if any(not thread.daemon for thread in leftovers.threads):
         sys.stdout.flush()
         os._exit(1)  # Python would wait for ever for that thread.
@@ -66,7 +67,3 @@ def _fault_of_game(error: Exception) -> Fault:
     last = traceback.extract_tb(error.__traceback__)[-1]
     where = "" if isinstance(error, ModError) else f"{last.filename}:{last.lineno}"
     return Fault("", where, f"the game itself failed: {summarize(error)}")
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,23 +1,11 @@
 """The mod folder, as the modder's commands see it."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from modhost import ModError, ModRecord, Survey, did_you_mean, printable, survey
+from modhost import ModError, ModRecord, Survey, did_you_mean, survey
+from modhost.cli.game import host_options
 from modhost.cli.options import DEFAULT_MODS
-
-NewMods = Annotated[
-    Path,
-    typer.Option("--mods", metavar="DIR", file_okay=False, help="The folder of mods, new or not."),
-]
-
-
-def host_options(game: object) -> dict[str, Any]:
-    """What a game asks of its host, in an optional mapping `host_options`."""
-    options = getattr(game, "host_options", {})
-    return {name: options[name] for name in ("limits", "entry_points") if name in options}
 
 
 def existing(mods: Path | None) -> Path:
@@ -39,7 +27,3 @@ def find(found: Survey, name: str) -> ModRecord:
         return record
     hint = did_you_mean(name, by_id) or " modhost list names them."
     raise ModError(f"there is no mod '{name}'.{hint}")
-
-
-def say(text: object) -> None:
-    typer.echo(printable(str(text)))

@@ -73,3 +73,9 @@ def make_game(factory: str = DEFAULT_GAME) -> object:
         problem = "cannot be called with no arguments. Name a class or a function that can."
         raise ModError(f"--game {factory} {problem}") from None
     return make()
+
+
+def host_options(game: object) -> dict[str, Any]:
+    """What a game asks of its host, in an optional mapping `host_options`."""
+    options = getattr(game, "host_options", {})
+    return {name: options[name] for name in ("limits", "entry_points") if name in options}

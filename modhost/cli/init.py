@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 from modhost.cli.bundled import bundled
-from modhost.cli.folder import NewMods, say
 from modhost.cli.game import DEFAULT_GAME, make_game
-from modhost.cli.options import DEFAULT_MODS, Game, reporting
+from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
+from modhost.cli.output import say
 from modhost.cli.sdk import write_editor_setup
 from modhost.loader.names import is_litter, loosely, name_of
 

@@ -42,12 +42,9 @@ def _listing(found: Survey) -> dict[str, list[Any]]:
 
 def _entry(record: ModRecord, faults: list[Fault]) -> dict[str, Any]:
     problems = [": ".join(filter(None, (fault.where, fault.message))) for fault in faults]
-    if (
-        not record.disabled
-        and record.problem
-        and not any(f.message in record.problem for f in faults)
-    ):
-        problems.insert(0, record.problem)
+    problem = None if record.disabled else record.problem
+    if problem and not any(fault.message in problem for fault in faults):
+        problems.insert(0, problem)
     state = "ready" if record.state == "loaded" else record.state
     return {
         "id": record.id,

@@ -9,9 +9,10 @@ import typer
 
 from modhost import ModError
 from modhost.cli.bundled import bundled
-from modhost.cli.folder import NewMods, look, say
+from modhost.cli.folder import look
 from modhost.cli.game import DEFAULT_GAME, make_game
-from modhost.cli.options import DEFAULT_MODS, Game, reporting
+from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
+from modhost.cli.output import say
 from modhost.cli.sdk import write_editor_setup
 from modhost.loader.names import is_litter
 

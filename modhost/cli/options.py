@@ -10,7 +10,8 @@ from typing import Annotated, Final
 
 import typer
 
-from modhost import ModError, printable
+from modhost import ModError
+from modhost.cli.output import say
 
 DEFAULT_MODS: Final = Path("mods")
 
@@ -23,6 +24,10 @@ Mods = Annotated[
         show_default="./mods",
         help="The folder of mods.",
     ),
+]
+NewMods = Annotated[
+    Path,
+    typer.Option("--mods", metavar="DIR", file_okay=False, help="The folder of mods, new or not."),
 ]
 Game = Annotated[
     str, typer.Option(metavar="MODULE:FACTORY", help="The game: what to call to make a new one.")
@@ -45,7 +50,7 @@ def reporting(status: int = 1) -> Iterator[None]:
     except BrokenPipeError:
         raise  # typer ends quietly.
     except (ModError, OSError) as error:
-        typer.echo(printable(f"modhost: {error}"), err=True)
+        say(f"modhost: {error}", err=True)
         raise typer.Exit(status) from None
     finally:
         logger.removeHandler(silence)

@@ -12,9 +12,10 @@ import tomlkit
 import typer
 
 from modhost import Limits, ModError, ModRecord
-from modhost.cli.folder import existing, find, host_options, look, say
-from modhost.cli.game import DEFAULT_GAME, make_game
+from modhost.cli.folder import existing, find, look
+from modhost.cli.game import DEFAULT_GAME, host_options, make_game
 from modhost.cli.options import Game, Mods, reporting
+from modhost.cli.output import say
 from modhost.core.disk import write_atomically
 from modhost.core.files import Folder, decode
 from modhost.host.run import syntax_fault

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from modhost import Replay, printable
-from modhost.cli.folder import host_options
-from modhost.cli.game import DEFAULT_GAME, Window, make_game, open_window
+from modhost import Replay
+from modhost.cli.game import DEFAULT_GAME, Window, host_options, make_game, open_window
 from modhost.cli.last_run import last_recording
 from modhost.cli.messages import messages_to
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile, reporting
+from modhost.cli.output import say
 
 
 def replay(
@@ -51,7 +51,7 @@ def replay(
         else:
             asyncio.run(_play(played))
         for note in played.notes():
-            typer.echo(printable(f"note: {note}"))
+            say(f"note: {note}")
         number = played.current.number
         agreement = f"All {number} steps match." if played.done else f"Stopped at step {number}."
         typer.echo(played.mismatch or agreement)

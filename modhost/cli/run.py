@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from modhost import Host, ModError, printable
-from modhost.cli.folder import host_options
-from modhost.cli.game import DEFAULT_GAME, Mappable, Windowed, make_game, open_window
+from modhost import Host, ModError
+from modhost.cli.game import DEFAULT_GAME, Mappable, Windowed, host_options, make_game, open_window
 from modhost.cli.last_run import keeping_last_run
 from modhost.cli.messages import Console, messages_to
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, reporting
+from modhost.cli.output import say
 from modhost.cli.pipe import Pipe
 
 
@@ -75,7 +75,7 @@ def _front(game: object, *, window: bool, headless: bool) -> Iterator[Console]:
         except ModError as error:
             if window:
                 raise
-            typer.echo(printable(f"modhost: playing in the console, as {error}"), err=True)
+            say(f"modhost: playing in the console, as {error}", err=True)
     if opened is None:
         yield _console()
     else:

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from modhost import ModError, printable
+from modhost import ModError
 from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.generator.files import editor_files, is_users, sdk_files
 from modhost.cli.generator.reference import reference as reference_page
 from modhost.cli.generator.walk import api_of
 from modhost.cli.options import Game, reporting
+from modhost.cli.output import say
 from modhost.core.disk import write_atomically
 
 
@@ -32,7 +33,7 @@ def sdk(
             problem = "modhost sdk did not write this, so it stays. Move it, or write elsewhere."
             raise ModError(problem, where=str(path))
         for path in _write(files):
-            typer.echo(printable(f"wrote {path}"))
+            say(f"wrote {path}")
 
 
 def write_editor_setup(folder: Path, game: object) -> list[Path]:

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from modhost.cli.folder import look, say
+from modhost.cli.folder import look
 from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, reporting
+from modhost.cli.output import say
 
 
 def trust(
