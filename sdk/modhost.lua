@@ -1431,8 +1431,8 @@ end
 do
 --- One run of one mod. Whatever it registers goes when it unloads.
 ---@class Mod
----@field id string # Read-only.
----@field version string # Read-only.
+---@field id string # Read-only. What other mods call it, and the prefix of the names that it defines.
+---@field version string # Read-only. From its manifest or its file's name, or else "0".
 ---@field settings table # Read-only. The manifest's settings, with the player's values.
 ---@field events Events # Read-only. The rules' events.
 ---@field client_events Events # Read-only. The view's events: keys, clicks and drawing.

@@ -13,14 +13,11 @@ import anyio
 import anyio.lowlevel
 import pluggy
 
-from modhost.core.clock import checked_seconds
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.core.limits import Limits
-from modhost.core.owner import current_owner
 from modhost.core.running import this_thread
 from modhost.core.task import Task
-from modhost.events.bus import Events
 from modhost.host.console import HostCommands
 from modhost.host.context import GameContext
 from modhost.host.lifecycle import Lifecycle
@@ -73,21 +70,11 @@ class Host(Generic[GameT]):
         self.folder: Final = None if mods is None or isinstance(mods, Supply) else Path(mods)
         self.clock: Final = stage.clock
         self.commands: Final = stage.commands
-        self.events: Final = Events(stage.rules, for_mods=False)
-        self.client_events: Final = Events(stage.view, for_mods=False)
+        self.context: Final = GameContext.of(stage)
+        self.events: Final = self.context.events
+        self.client_events: Final = self.context.client_events
         self.services: Final = stage.services
         self.scripts: Final = stage.scripts
-        self.context: Final = GameContext(
-            clock=self.clock,
-            commands=self.commands,
-            random=stage.memory.random,
-            limits=stage.limits,
-            events=self.events,
-            client_events=self.client_events,
-            services=self.services,
-            scripts=self.scripts,
-            mod_file=stage.mod_file,
-        )
         self.preloaded: Final = stage.preloaded
         """The folder is read, and no mod is awake."""
         self.initialized: Final = stage.initialized
@@ -99,16 +86,13 @@ class Host(Generic[GameT]):
         """Set by the console's `quit`."""
         self.on_fault: Final = stage.journal.on_fault
         """A view adds a function here, and it is given each fault."""
-        supply = (
-            mods
-            if isinstance(mods, Supply)
-            else Shelf(
+        if not isinstance(mods, Supply):
+            mods = Shelf(
                 self.folder, stage.limits, entry_points=entry_points, overrides=settings, only=only
             )
-        )
-        self.operations: Final = Operations(stage, Lifecycle(stage, supply, python=python))
+        self.operations: Final = Operations(stage, Lifecycle(stage, mods, python=python))
         self._new_recorder = record and functools.partial(
-            Recorder, Path(record), stage, supply, python=python
+            Recorder, Path(record), stage, mods, python=python
         )
         self.mods: Final[Mapping[str, ModRecord]] = stage.mods
         """Every mod that the host knows, by id, in load order."""
@@ -130,7 +114,8 @@ class Host(Generic[GameT]):
             attach(self.context)
         HostCommands(self)
         self._profiling = Profiling(self.stage)
-        self.operations.recorder = self._new_recorder() if self._new_recorder else None
+        if self._new_recorder:
+            self.operations.record(self._new_recorder())
         self._open = True
         try:
             if self._watch and self.folder is not None:
@@ -148,15 +133,7 @@ class Host(Generic[GameT]):
                 await self._watching.stop()
             self._open = False
             self._profiling.stop()
-            try:
-                await self.clock.settle()
-                if self.operations.recorder is not None:
-                    self.operations.recorder.close()
-            finally:
-                lifecycle = self.operations.lifecycle
-                await lifecycle.turns.take(lifecycle.stop_all)
-                self.scripts.stop_all()
-                await self.clock.close(self.stage.limits.cancel_seconds)
+            await self.operations.close()
 
     @property
     def has_unsaved_progress(self) -> bool:
@@ -167,9 +144,7 @@ class Host(Generic[GameT]):
         """Advances game time by `dt` seconds and runs what is due."""
         self._require_open()
         await anyio.lowlevel.checkpoint()
-        if self.operations.recorder is not None:
-            self.operations.recorder.pace(checked_seconds(dt))
-        await self.stage.tick(dt)
+        await self.operations.tick(dt)
 
     @overload
     def start(self, fn: Callable[..., Awaitable[T]], *args: Any) -> Task[T]: ...
@@ -203,7 +178,7 @@ class Host(Generic[GameT]):
 
     async def command(self, line: str) -> str:
         """Runs a console line to its end, and gives its text."""
-        return await self.run(self._command, line)
+        return await self.run(self.operations.command, line)
 
     async def load(self, id: str) -> None:
         """Loads a mod, unless it is loaded. Raises `ModError` if that fails."""
@@ -245,13 +220,6 @@ class Host(Generic[GameT]):
     async def restore(self, path: str | os.PathLike[str]) -> None:
         """Returns to a save, restarting every mod. If that raises `ModError`, nothing changed."""
         await self._do("restore", self.operations.saves.read(Path(path)), os.fspath(path))
-
-    async def _command(self, line: str) -> str:
-        if not current_owner().is_mod:
-            await self.stage.between_ticks()
-            if (recorder := self.operations.recorder) and self.commands.is_play(line):
-                return await recorder.command(line, lambda: self.commands.run(line))
-        return await self.commands.run(line)
 
     async def _do(self, operation: Operation, *args: Any) -> Any:
         self._require_open()

@@ -38,7 +38,9 @@ class Mod(Generic[GameT]):
     """One run of one mod. Whatever it registers goes when it unloads."""
 
     id: Final[Exposed[str]]
+    """What other mods call it, and the prefix of the names that it defines."""
     version: Final[Exposed[str]]
+    """From its manifest or its file's name, or else "0"."""
     settings: Final[Exposed[Settings]]
     """The manifest's settings, with the player's values."""
     events: Final[Exposed[Events]]

@@ -2,6 +2,7 @@
 
 import codecs
 import copy
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -115,9 +116,16 @@ def only_disabled(path: Path, limits: Limits) -> Choices:
         is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\r", "\n")
         statement = re.search(rf"^[ \t]*{_DISABLED} *= *(\[[^\]]*\]?|.*)", text, re.MULTILINE)
-        return Choices(statement[0] if statement else "")
     except ModError:
         return Choices()
+    listed = statement[1].partition("\n[")[0] if statement else ""
+    try:
+        return Choices(f"{_DISABLED} = {listed}")
+    except ModError:
+        # The slip is in the list itself: a missing quote, comma or bracket, or curly quotes.
+        pieces = re.split("[][,\n\"'\u201c\u201d\u2018\u2019]", re.sub("#.*", "", listed))
+        ids = [piece.strip() for piece in pieces if piece.strip().isprintable()]
+        return Choices(f"{_DISABLED} = {json.dumps(ids, ensure_ascii=False)}")
 
 
 def read_text(path: Path, limits: Limits) -> str:

@@ -1,6 +1,7 @@
 """The window itself, and its clock."""
 
 import os
+import sys
 from time import monotonic
 from typing import Any, Final
 
@@ -15,6 +16,7 @@ from modhost.tower.window.playing import Playing
 from modhost.tower.window.screen import Screen
 from modhost.tower.window.watching import Watching
 
+_DISPLAY_VARIABLES: Final = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 _SIZE: Final = (976, 700)
 _MOST_TICKS_A_FRAME: Final = 15
 """After a longer stall the game goes on from where it was, instead of racing."""
@@ -74,6 +76,8 @@ class Window:
 def _open_display() -> pygame.Surface:
     # A click that brings the window to the front counts.
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+        raise pygame.error("DISPLAY is not set")  # Asking SDL would make Wayland print an error.
     pygame.display.init()
     driver = pygame.display.get_driver()
     if driver in ("offscreen", "dummy") and os.environ.get("SDL_VIDEODRIVER") != driver:
