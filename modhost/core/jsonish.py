@@ -9,6 +9,7 @@ import math
 from typing import Any, Final
 
 _TAG: Final = "$"
+_ONLY_TEXT: Final = frozenset({str})
 _AS_THEY_ARE: Final = frozenset({type(None), bool, int, str})
 
 
@@ -24,8 +25,11 @@ def loads(text: str | bytes) -> Any:
 
 def _tagged(value: Any) -> Any:
     if isinstance(value, dict):
-        if _TAG not in value and all(type(key) is str for key in value):
-            return {key: _tagged(item) for key, item in value.items()}
+        if _TAG not in value and _ONLY_TEXT.issuperset(map(type, value)):
+            return {
+                key: item if type(item) in _AS_THEY_ARE else _tagged(item)
+                for key, item in value.items()
+            }
         if not all(isinstance(key, str | int) for key in value):
             raise TypeError("a mapping's keys must be strings or integers")
         return {_TAG: "mapping", "items": [[key, _tagged(item)] for key, item in value.items()]}

@@ -24,8 +24,10 @@ def load_order(graph: Mapping[str, Needs]) -> tuple[list[str], dict[str, list[st
         hard[cycle[0]].remove(cycle[1])
     before = {id: sorted({*needs, *(graph[id].soft & graph.keys())}) for id, needs in hard.items()}
     while cycle := _find_cycle(before):
-        id, needed = min(edge for edge in pairwise(cycle) if edge[1] not in hard[edge[0]])
-        before[id].remove(needed)
+        id = min(id for id, needed in pairwise(cycle) if needed not in hard[id])
+        # All its optional ways back to itself go at once, or a dense knot would take minutes.
+        behind = _built_on(id, before)
+        before[id] = [each for each in before[id] if each in hard[id] or each not in behind]
 
     sorter = TopologicalSorter(before)
     sorter.prepare()
@@ -37,6 +39,20 @@ def load_order(graph: Mapping[str, Needs]) -> tuple[list[str], dict[str, list[st
         order.append(heapq.heappop(ready))
         sorter.done(order[-1])
     return order, cycles
+
+
+def _built_on(id: str, before: Mapping[str, list[str]]) -> set[str]:
+    """The mods that come after `id`, at any remove."""
+    after: dict[str, list[str]] = {}
+    for each, needs in before.items():
+        for needed in needs:
+            after.setdefault(needed, []).append(each)
+    found, frontier = {id}, [id]
+    while frontier:
+        fresh = [each for each in after.get(frontier.pop(), ()) if each not in found]
+        found.update(fresh)
+        frontier += fresh
+    return found
 
 
 def _find_cycle(before: Mapping[str, list[str]]) -> list[str]:

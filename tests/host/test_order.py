@@ -63,3 +63,12 @@ def test_a_real_graph_loads_in_order_and_follows_a_reload_of_its_base(mods, game
     host.reload(base)
     assert game.notes == [f"-{id}" for id in restarted[::-1]] + [f"+{id}" for id in restarted]
     assert heard(game) == order
+
+
+def test_mods_that_all_optionally_depend_on_each_other_load_by_id(mods, start):
+    ids = [f"m{number:02}" for number in range(30)]
+    for id in ids:
+        mods.write(f"{id}/main.lua", "")
+        mods.write(f"{id}/mod.toml", f"optional_depends = {[each for each in ids if each != id]}")
+    host = start()
+    assert [(id, mod.state) for id, mod in host.mods.items()] == [(id, "loaded") for id in ids]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import json
 import marshal
@@ -93,10 +94,15 @@ def _roots(state: dict[str, Any]) -> dict[str, Any]:
     roots["scripts"] = state["scripts"]
     for id, memory in [("", state["host"]), *state["mods"].items()]:
         name = f"mod {id}:" if id else "host:"
-        if memory["random"] != state_to_hex(seeded_state(state["seed"], id)):
+        if memory["random"] != _unused_random(state["seed"], id):
             roots[f"{name} random"] = memory["random"]
         roots |= {f"{name} {key}": memory[key] for key in _MEMORY if memory[key]}
     return roots
+
+
+@functools.lru_cache(maxsize=4096)
+def _unused_random(seed: int, id: str) -> str:
+    return state_to_hex(seeded_state(seed, id))
 
 
 def _grow(values: dict[str, Any], before: dict[str, _Branch], depth: int) -> dict[str, _Branch]:
