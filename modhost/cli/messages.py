@@ -10,6 +10,7 @@ from typing import Protocol
 from modhost import Host
 from modhost.cli.game import Tipping
 from modhost.cli.speech import spoken
+from modhost.core.faults import as_logged
 
 
 class Console(Protocol):
@@ -47,7 +48,7 @@ async def reply_to(host: Host[object], line: str) -> str:
         reply = await host.command(line)
     finally:
         logger.removeHandler(problems)
-    subject, _, cause = reply.partition(": ")
+    subject, _, cause = as_logged(reply).partition(": ")
     mod = subject.partition(" ")[0]
     is_told = cause and any(text.startswith(mod) and f": {cause}" in text for text in problems.told)
     return "" if is_told else reply

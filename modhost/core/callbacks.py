@@ -14,7 +14,7 @@ from modhost.core.faults import logger
 from modhost.core.foreign import ForeignFunction
 from modhost.core.functions import defined_at
 from modhost.core.loops import make_loop
-from modhost.core.owner import Owner, Registration
+from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.running import this_thread
 from modhost.core.task import Task
 
@@ -73,8 +73,12 @@ class Callback(Registration):
     ) -> None:
         target = function
         if isinstance(function, ForeignFunction):
-            owner = function.owner
-            target = function.entry(waits=waits, returns=returns, given=given)
+            owner, author = owner or current_owner(), function.owner
+            if owner.is_mod and owner is not author:
+                # A borrowed function runs as its author, but is registered to the borrower.
+                target = Callback(function, name, waits=waits, returns=returns, owner=author).lend
+            else:
+                owner, target = author, function.entry(waits=waits, returns=returns, given=given)
         super().__init__(owner)
         self.name: Final = name
         self.where: Final = defined_at(function)
@@ -133,6 +137,11 @@ class Callback(Registration):
         """Runs it, and gives the task for the rest if it has to wait."""
         result = self(*args)
         return self.resume(result) if inspect.isawaitable(result) else None
+
+    def lend(self, *args: Any) -> Any:
+        """Runs it for another owner. If it has to wait, the rest is its own owner's task."""
+        result = self(*args)
+        return self.resume(result) if inspect.isawaitable(result) else result
 
     async def run(self, *args: Any) -> Any:
         """Runs it to its end, waits included. A fault or an unload on the way gives None."""

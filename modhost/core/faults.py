@@ -11,7 +11,19 @@ from modhost.core.advice import advice
 from modhost.core.errors import ModError
 from modhost.core.text import printable, shorten
 
+
+def as_logged(text: str) -> str:
+    """Indented, so that no line that a mod wrote can pass for the host's or another mod's."""
+    return printable(text).replace("\n", "\n  ")
+
+
+def _tidy(record: logging.LogRecord) -> bool:
+    record.msg, record.args = as_logged(record.getMessage()), None
+    return True
+
+
 logger: Final = logging.getLogger("modhost")
+logger.addFilter(_tidy)
 
 MOD_MARK: Final = "__modhost_mod__"
 """The global that holds the mod's id in each module of a Python mod."""

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable
 from typing import Any, Final
 
-from modhost.core.callbacks import Callback, CallbackList, reverse_load_order
+from modhost.core.callbacks import Callback
 from modhost.core.clock import Clock
 from modhost.core.errors import ModError
 from modhost.core.foreign import ForeignFunction
+from modhost.core.named import Named
 from modhost.core.owner import Owner
 from modhost.core.task import Task
 from modhost.core.text import did_you_mean, printable, shorten
@@ -77,7 +78,7 @@ class Commands:
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._by_name: dict[str, CallbackList] = {}
+        self._by_name: Named[Command] = Named()
 
     def add(
         self,
@@ -98,14 +99,13 @@ class Commands:
         if command.owner.is_mod and taken is not None and not taken.owner.is_mod:
             raise ModError(f"'{name}' is one of the game's own commands. Choose another name.")
         command.hold()
-        key = name.casefold()
-        self._by_name.setdefault(key, CallbackList(key, reverse_load_order)).insert(command)
+        self._by_name.add(name.casefold(), command)
         return command
 
     def find(self, name: str) -> Command | None:
         mod_id, _, key = name.casefold().rpartition(":")
-        for command in self._by_name.get(key, ()):
-            if isinstance(command, Command) and mod_id in ("", command.owner.id.casefold()):
+        for command in self._by_name.all(key):
+            if mod_id in ("", command.owner.id.casefold()):
                 return command
         return None
 
@@ -115,7 +115,6 @@ class Commands:
 
     def all(self) -> list[Command]:
         """The command that answers to each name."""
-        self._by_name = {name: found for name, found in self._by_name.items() if found}
         return [command for name in self._by_name if (command := self.find(name))]
 
     async def run(self, line: str) -> str:

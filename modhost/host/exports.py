@@ -7,12 +7,13 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, Final
 
-from modhost.core.callbacks import Callback, CallbackList, taking_keywords
+from modhost.core.callbacks import Callback, taking_keywords
 from modhost.core.clock import Clock
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.foreign import ForeignFunction
 from modhost.core.functions import is_function
+from modhost.core.named import Named
 from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.task import Task
 from modhost.core.text import did_you_mean
@@ -23,19 +24,20 @@ _SEARCHED_DEPTH: Final = 3
 class Exports:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._by_mod: dict[str, dict[str, CallbackList]] = {}
+        self._by_mod: dict[str, Named[Callback]] = {}
 
     def open(self, owner: Owner) -> None:
         """Gives a mod an API, empty for now, until it unloads."""
-        self._by_mod[owner.id] = {}
+        self._by_mod[owner.id] = Named()
         owner.defer(lambda: self._by_mod.pop(owner.id))
 
     def add(self, owner: Owner, name: str, fn: Callable[..., Any]) -> Registration:
         callback = Callback(fn, name, waits=True, owner=owner, adapt=taking_keywords)
         callback.hold()
-        exported = self._by_mod[owner.id].setdefault(name, CallbackList(name))
-        exported.clear()
-        exported.insert(callback)
+        exported = self._by_mod[owner.id]
+        if replaced := exported.first(name):
+            replaced.cancel()
+        exported.add(name, callback)
         return callback
 
     def api(self, mod_id: str) -> Api | None:
@@ -47,7 +49,7 @@ class Exports:
                 f"the mod '{mod_id}' is not loaded. Check mod.api for none before each use, "
                 "or list it under 'depends' in mod.toml."
             )
-        if callback := next(iter(exported.get(name, ())), None):
+        if callback := exported.first(name):
             return callback
         hint = did_you_mean(name, exported) or f" It exports: {', '.join(exported) or 'nothing'}."
         raise MissingExportError(f"the mod '{mod_id}' exports no '{name}'.{hint}")
@@ -127,9 +129,7 @@ def _bound(fn: Callable[..., Any], owner: Owner) -> Callable[..., Any]:
 
     def call(*args: Any, **keywords: Any) -> Any:
         caller = current_owner()
-        result = callback(_owned(args, caller), _owned(keywords, caller))
-        if inspect.isawaitable(result):
-            return callback.resume(result)
+        result = callback.lend(_owned(args, caller), _owned(keywords, caller))
         return _owned(result, callback.owner)
 
     call.owned_by = callback.owner.id  # type: ignore[attr-defined]

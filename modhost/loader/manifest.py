@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from modhost.core.errors import ModError
+from modhost.core.owner import GAME
 from modhost.core.text import did_you_mean
 from modhost.loader import toml
 
@@ -33,6 +34,8 @@ _LONGEST_TEXT: Final = 1000
 def checked_id(value: object) -> str:
     if not isinstance(value, str) or not _ID.fullmatch(value.strip()):
         raise ValueError('an id is a name of up to 100 characters, without any of : / \\ < > = "')
+    if value.strip().casefold() == GAME.id:
+        raise ValueError(f"'{GAME.id}' is the game's own id. Give the mod another name")
     return unicodedata.normalize("NFC", value.strip())
 
 

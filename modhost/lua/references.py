@@ -42,7 +42,7 @@ class LuaFunction(Reference, ForeignFunction):
         return make_entry(self, waits=waits, returns=returns, given=given)
 
     def __call__(self, *args: Any) -> Any:
-        return Callback(self, "a callback")(*args)
+        return Callback(self, "a callback", owner=self.owner)(*args)
 
 
 class LuaTable(Reference, ForeignObject):

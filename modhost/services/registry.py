@@ -35,6 +35,11 @@ class Services:
             raise ModError("a service is an instance of a Service subclass, or a Lua table.")
         if taken := self._by_name.get(checked_name(name, "a service")):
             raise ModError(f"{taken.owner.id} has a service '{name}' already. Choose another name.")
+        if service.action_handlers.registration is not None:
+            raise ModError(
+                f"that service is registered already, as '{service.action_handlers.service_name}'. "
+                "Get it by that name."
+            )
         _Registered(self._by_name, name, service, self._data_of(current_owner()))
         return service
 
@@ -86,10 +91,12 @@ class _Registered(Registration):
         self._load()
         self.hold()
         service.action_handlers.service_name = name
+        service.action_handlers.registration = self
         by_name[name] = self
 
     def release(self) -> None:
         del self._by_name[self._name]
+        self.service.action_handlers.registration = None
         self.store()
 
     def store(self) -> None:

@@ -177,6 +177,8 @@ class ScriptRun(Registration):
         self._failed = True
         self._machine.halt()
         self.stepped()
+        if culprit is not None and self.owner.is_mod and not culprit.owner.is_mod:
+            culprit = None  # As with any call into the game, the error is the caller's.
         owner = self.owner if culprit is None else culprit.owner
         where = self.script.where if culprit is None else culprit.where
         try:

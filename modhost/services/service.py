@@ -7,10 +7,12 @@ import sys
 from collections.abc import Callable
 from typing import Any, Final, Self
 
-from modhost.core.callbacks import Callback, CallbackList, reverse_load_order, taking_keywords
+from modhost.core.callbacks import Callback, taking_keywords
 from modhost.core.errors import ModError
 from modhost.core.expose import expose, exposed_members
 from modhost.core.foreign import ForeignFunction, ForeignObject
+from modhost.core.named import Named
+from modhost.core.owner import Registration, current_owner
 from modhost.core.signatures import Signature
 from modhost.core.text import LONGEST_NAME, did_you_mean, is_name
 from modhost.services.actions import Action, Trigger
@@ -45,17 +47,26 @@ class Handlers:
 
     def __init__(self) -> None:
         self.service_name: str | None = None
-        self.by_name: Final[dict[str, CallbackList]] = {}
+        self.registration: Registration | None = None
+        self.by_name: Final[Named[Handler]] = Named()
 
     def add(self, name: str, fn: Callable[..., object]) -> None:
         handler = Handler(checked_name(name, "an action"), fn)
+        taken, owner = self.find(name), handler.owner
+        is_guest = owner.is_mod and not (self.registration and self.registration.owner is owner)
+        if taken and taken.owner is not owner and is_guest:
+            raise ModError(
+                f"the action '{name}' of this service belongs to {taken.owner.id}. "
+                "Choose another name."
+            )
         handler.hold()
-        self.by_name.setdefault(name, CallbackList(name, reverse_load_order)).insert(handler)
+        if taken and taken.owner.is_mod and taken.owner is not owner:
+            for guest in self.by_name.all(name):
+                guest.cancel()
+        self.by_name.add(name, handler)
 
     def find(self, name: str) -> Handler | None:
-        return next(
-            (each for each in self.by_name.get(name, ()) if isinstance(each, Handler)), None
-        )
+        return self.by_name.first(name)
 
 
 class Service:
@@ -133,9 +144,13 @@ class TableService(Service):
                 self.on(name, function)
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
-        if name in self.functions and self.action_handlers.find(name) is None:
-            return _method(self, self.functions[name])
-        return super().__getitem__(name)
+        function, action = self.functions.get(name), self.action_handlers.find(name)
+        if function is None or (action and action.owner is function.owner):
+            return super().__getitem__(name)
+        caller = current_owner()
+        if name == "deserialize" and caller.is_mod and caller is not function.owner:
+            raise ModError("only the host gives a service its data. Use one of its actions.")
+        return _method(self, function)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_") or not (name in self.functions or self.action_handlers.find(name)):

@@ -1,7 +1,7 @@
 """The shopkeeper: a service for the till, and a script for the talk."""
 
 from functools import partial
-from typing import Any, Final
+from typing import Any, Final, Literal
 
 from modhost import ActionContext, GameContext, Service, expose
 from modhost import actions as do
@@ -34,7 +34,9 @@ class Shop(Service):
     def deserialize(self, data: Any) -> None:
         self._sales = int(data["sales"])
 
-    def _sell(self, ctx: ActionContext, attribute: str, amount: int) -> None:
+    def _sell(
+        self, ctx: ActionContext, attribute: Literal["atk", "defence", "hp"], amount: int
+    ) -> None:
         if self.is_affordable():
             self._hero.gold -= self.price
             self._sales += 1

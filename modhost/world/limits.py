@@ -8,6 +8,8 @@ from modhost import LimitError, ModError, printable
 
 LARGEST_NUMBER: Final = 2**53
 """Whole numbers up to this survive Lua and any JSON reader."""
+LONGEST_STEP: Final = 60
+"""Seconds. A step under way outlasts the mod that slowed it, so it must end."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

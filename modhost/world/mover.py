@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from typing import TYPE_CHECKING, Final
 
 from modhost import Exposed, Hookable, LimitError, ModError, Task, acting_as, expose
+from modhost.world.limits import LONGEST_STEP
 from modhost.world.move import Move, pass_on
 from modhost.world.paths import checked_window
 from modhost.world.route import Route
@@ -44,8 +44,10 @@ class Mover(Hookable[MoverHooks]):
 
     @step_time.setter
     def step_time(self, seconds: float) -> None:
-        if not 0 <= seconds < math.inf:
-            raise ModError(f"step_time cannot be {seconds!r}. Give seconds, from 0 up.")
+        if not 0 <= seconds <= LONGEST_STEP:
+            raise ModError(
+                f"step_time cannot be {seconds!r}. Give seconds, from 0 to {LONGEST_STEP}."
+            )
         self._step_time = seconds
 
     @property

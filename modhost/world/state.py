@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import AfterValidator, Field, model_validator
 
 from modhost.world.attributes import STARTING_ATTRIBUTES
+from modhost.world.limits import LONGEST_STEP
 from modhost.world.map_object import MapObject
 from modhost.world.obstacle_state import ObstacleState
 from modhost.world.origin import Origin
@@ -32,7 +33,7 @@ class BodyState(State):
     x: Number
     y: Number
     facing: Annotated[str, AfterValidator(_direction)] = "down"
-    step_time: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+    step_time: Annotated[float, Field(ge=0, le=LONGEST_STEP, allow_inf_nan=False)] = 0.0
 
 
 class TileState(BodyState):

@@ -148,11 +148,15 @@ def run(case, folder):
     return {**result, "faults": faults, "notes": notes, "log": log, "seconds": seconds}
 
 
-def main():
+def cap_memory():
     if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+
+
+def main():
+    cap_memory()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for name, case in json.load(sys.stdin).items():
         with tempfile.TemporaryDirectory() as folder:
