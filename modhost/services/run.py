@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, Literal
 
 from modhost.core.callbacks import Callback
-from modhost.core.errors import ModError
+from modhost.core.errors import LimitError, ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.faults import logger
 from modhost.core.future import Future
@@ -164,7 +164,11 @@ class ScriptRun(Registration):
         is_new = bool(shown) and shown != self._shown
         self._shown = shown
         if is_new and not self._is_replaying:
-            self._scripts.record(self)
+            try:
+                self._scripts.record(self)
+            except LimitError as error:
+                self.fail(error, None)
+                return
         self._is_replaying = False
         self._scripts.update(self, is_running=bool(self._machine.roots), shows_new=is_new)
         self.wake()

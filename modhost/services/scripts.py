@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from time import perf_counter
 from typing import Final
 
 from modhost.core.callbacks import CallbackList
@@ -58,6 +59,8 @@ class Scripts:
         self._by_name: dict[str, Script] = {}
         self._absent: dict[str, Position] = {}
         self._is_rewinding = False
+        self._turn = clock.turns
+        self._recording_seconds: dict[str, float] = {}
 
     @property
     def current(self) -> ScriptRun | None:
@@ -114,7 +117,16 @@ class Scripts:
                 self._absent[position.script] = position
 
     def record(self, run: ScriptRun) -> None:
+        """Each line costs a snapshot, on no Lua budget, so a mod's are timed here."""
+        owner, spent = run.owner, self._recording_seconds
+        if self._turn != self.clock.turns:
+            self._turn = self.clock.turns
+            spent.clear()
+        if owner.is_mod and spent.get(owner.id, 0) > owner.limits.tick_seconds:
+            raise owner.limits.exceeded("tick_seconds", "its scripts show too many lines in a tick")
+        began = perf_counter()
         self.history.record(run, list({**self.running, run.name: run}.values()))
+        spent[owner.id] = spent.get(owner.id, 0) + perf_counter() - began
 
     def rewind(self, run: ScriptRun, entry: Entry) -> bool:
         """Takes the game back, and with it every script that has moved since."""

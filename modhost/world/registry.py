@@ -10,6 +10,7 @@ from modhost import (
     GAME,
     CallbackList,
     ModError,
+    Owner,
     Registration,
     Resource,
     acting_as,
@@ -107,12 +108,16 @@ class Registry(Generic[D]):
         definition = self.find(full_name)
         if definition is None or definition.sprite is None:
             return None
+        with acting_as(self.sprite_owner(full_name)):
+            return resource(definition.sprite)
+
+    def sprite_owner(self, full_name: str) -> Owner:
+        """Whoever set a definition's `sprite` last."""
         owner = self.entries[full_name].owner
         for patch in self.patches_of(full_name):
             if patch.layer and "sprite" in patch.layer.changes:
                 owner = patch.owner
-        with acting_as(owner):
-            return resource(definition.sprite)
+        return owner
 
     def require(self, name: str) -> D:
         name = self._limits.checked_name(name, f"the {self.holds}'s name")

@@ -12,7 +12,7 @@ def hero(world):
 
 
 async def test_a_hero_on_no_map_walks_in_eight_directions_and_takes_no_time(hero):
-    hero.mover.step_time = 100
+    hero.mover.step_time = 60
     for direction, offset in DIRECTIONS.items():
         hero.set_pos(0, 0)
         assert await hero.mover.move(direction)

@@ -109,9 +109,10 @@ class Looks:
         try:
             tile = find()
         except ModError as error:
-            self._pictures.complain(Fault(mod, "", f"the sprite of {name}: {error.message}"))
+            problem = f"the sprite of {name}: {error.message}"
+            self._pictures.complain(Fault(error.mod or mod, "", problem))
             tile = None
-        if tile is None or (image := self._pictures.cut(tile, mod)) is None:
+        if tile is None or (image := self._pictures.cut(tile, tile.mod or mod)) is None:
             return Look(placeholder(size))
         if tile.fills_cell:
             image = fitted(image, size)

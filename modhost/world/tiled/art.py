@@ -126,5 +126,10 @@ class Art:
         return self._sprite(world.blocks, name)
 
     def _sprite(self, registry: Registry[Any], name: str) -> TileImage | None:
-        file = registry.sprite_file(name)
-        return None if file is None else TileImage(file=file, fills_cell=True)
+        try:
+            file = registry.sprite_file(name)
+        except ModError as error:
+            raise ModError(error.message, mod=registry.sprite_owner(name).id) from None
+        if file is None:
+            return None
+        return TileImage(file=file, mod=registry.sprite_owner(name).id, fills_cell=True)

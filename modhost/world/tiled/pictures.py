@@ -20,6 +20,8 @@ class TileImage:
     """What to draw, with its bottom left corner on the cell's. Flip it diagonally first."""
 
     file: Resource
+    mod: str = ""
+    """Who chose the file, if it is a sprite."""
     rect: tuple[int, int, int, int] | None = None
     """Left, top, width and height in the image, or none for all of it."""
     offset: tuple[int, int] = (0, 0)

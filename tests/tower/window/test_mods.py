@@ -170,3 +170,9 @@ def test_a_floor_loaded_only_once_finds_its_tileset_after_a_restart(desk, mods, 
     player.run(player.host.restore(tmp_path / "save.json"))
     player.wait(0.6)
     assert player.colour_at(2, 2) == BLUE
+
+
+@pytest.mark.parametrize("name", ["absent.png", "../wall.png"])
+def test_a_bad_sprite_in_a_patch_is_the_fault_of_the_patching_mod(name, desk, mods):
+    mods.write("paint/main.lua", f"mod.game.blocks:patch('wall', {{sprite = '{name}'}})")
+    assert [fault.mod for fault in desk.play(mods).host.faults] == ["paint"]
