@@ -223,6 +223,7 @@ class GameMap(Hookable[MapHooks]):
             )
         if self.removed:
             return
+        self.world.combat.check_changeable()
         self.removed = True
         del self.world.maps_by_id[self.id]
         self.world.maps.discard(self)

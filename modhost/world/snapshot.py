@@ -83,6 +83,7 @@ def _layer_data(layer: MapLayer) -> dict[str, Any]:
 
 def restore(world: World, data: Any) -> None:
     """Sets the whole state first, and tells watchers and hooks only then."""
+    world.combat.check_changeable()
     try:
         state = WorldState.model_validate(data)
     except ValidationError as error:

@@ -141,7 +141,7 @@ class Game:
         async with Host(Tower(), mods) as other:
             await other.restore(self.save)
             await other.tick(0.1)
-            assert "hp " in await other.command("look")
+            assert "hp " in (view := await other.command("look")), view
 
     async def go_on_without_it(self):
         host, hero = self.host, self.host.game.hero

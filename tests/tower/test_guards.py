@@ -98,6 +98,19 @@ def test_scripts_whose_lines_fill_a_tick_with_snapshots_fail(mods):
         assert "too many lines in a tick (Limits.tick_seconds" in host.faults[0].message
 
 
+@pytest.mark.parametrize("change", ["run:undo()", "game:remove_map 'extra'"])
+def test_a_change_refused_inside_calculate_is_not_half_made(host, change):
+    host.command("lua b game, say = mod.game, mod.actions.say")
+    host.command("lua b run = mod:script('s', {say 'one', say 'two'}):play()")
+    host.command("lua b enemy = game:add_map('extra', 3, 3):spawn_enemy('bat', 1, 1)")
+    host.command("next")
+    before = host.game.serialize()
+    host.command(f"lua b game.combat:add_script {{calculate = function() {change} end}}")
+    host.command("lua b game.combat:preview(enemy)")
+    assert "calculate runs for every preview" in host.faults[0].message
+    assert host.game.serialize() == before
+
+
 @pytest.mark.parametrize("method", ["command", "export"])
 def test_cancelled_names_do_not_pile_up_in_the_host(host, method):
     def lists():
