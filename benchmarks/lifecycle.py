@@ -2,11 +2,13 @@
 
 import gc
 import mmap
+import multiprocessing
 import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, Final
 
@@ -107,7 +109,9 @@ class Game:
 
 def rows() -> Iterator[Row]:
     for suffix, name in NAMES.items():
-        yield from _leaks(suffix, name)
+        # In a new process, where no memory that an earlier benchmark freed can hide growth.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            yield from pool.submit(_leaks, suffix, name).result()
         few, many = _reload_among(suffix, 2, 200)
         yield Row(f"reloading a {name} mod among 200", many, "among 2", few, at_most=2)
         few, many = _start_up(suffix, 200), _start_up(suffix, 2000)
@@ -115,7 +119,7 @@ def rows() -> Iterator[Row]:
     yield Row("from a save to the new code running", _save_to_running(), "limit", 0.2, at_most=1)
 
 
-def _leaks(suffix: str, name: str) -> Iterator[Row]:
+def _leaks(suffix: str, name: str) -> list[Row]:
     """Memory is the peak with the collector left to itself, as it is in a game."""
     with hosted(Game(), {f"heavy.{suffix}": HEAVY[suffix]}) as host:
         warm = _peak_memory(host, WARM_UP)
@@ -124,8 +128,10 @@ def _leaks(suffix: str, name: str) -> Iterator[Row]:
         after = _census()
         assert host.mods["heavy"].storage == {"runs": 1 + WARM_UP + RELOADS}
     work = f"{RELOADS:,} reloads of a 1 MB {name} mod"
-    yield Row(f"{work}: growth", growth / 1024, "limit", 10 * 1024, at_most=1, unit="kB")
-    yield Row(f"{work}: live parts", after, "before", before, at_most=1, unit="objects")
+    return [
+        Row(f"{work}: growth", growth / 1024, "limit", 10 * 1024, at_most=1, unit="kB"),
+        Row(f"{work}: live parts", after, "before", before, at_most=1, unit="objects"),
+    ]
 
 
 def _peak_memory(host: SyncHost[Any], reloads: int) -> int:
