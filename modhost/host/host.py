@@ -79,7 +79,6 @@ class Host(Generic[GameT]):
         """The folder is read, and no mod is awake."""
         self.initialized: Final = stage.initialized
         """Start-up is done."""
-        self.plugin_manager: Final[pluggy.PluginManager] = stage.plugins
         self.faults: Final[list[Fault]] = stage.journal.faults
         """The recent faults, oldest first."""
         self.quit_requested = False
@@ -134,6 +133,11 @@ class Host(Generic[GameT]):
             self._open = False
             self._profiling.stop()
             await self.operations.close()
+
+    @property
+    def plugin_manager(self) -> pluggy.PluginManager:
+        """Every loaded mod is a plugin in it, under its id."""
+        return self.stage.plugins.manager
 
     @property
     def has_unsaved_progress(self) -> bool:

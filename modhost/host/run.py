@@ -152,8 +152,8 @@ class ModRun:
                     refuse_loose_hooks(plugin)
                 for binding, function in bound:
                     self._add_entry_point(binding, function)
-                stage.plugins.register(as_module(plugin, owner.id, bound), name=owner.id)
-                owner.defer(lambda: stage.plugins.unregister(name=owner.id))
+                stage.plugins.add(owner.id, as_module(plugin, owner.id, bound))
+                owner.defer(lambda: stage.plugins.remove(owner.id))
         except BaseException as error:
             fault = self._caught(error)
             return self.stop or fault

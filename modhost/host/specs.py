@@ -66,6 +66,38 @@ class ModManager(SpecManager):
         )
 
 
+class Plugins:
+    """Every mod as a pluggy plugin.
+
+    pluggy's `register` is linear in the plugins that it has, and dispatch does not need it. So it
+    hears of them only once somebody has asked for the manager, and at once from then on.
+    """
+
+    def __init__(self) -> None:
+        self._manager = ModManager()
+        self._unregistered: dict[str, ModuleType] | None = {}
+        self.specs: Final = self._manager.specs
+
+    @property
+    def manager(self) -> ModManager:
+        waiting, self._unregistered = self._unregistered, None
+        for id, module in (waiting or {}).items():
+            self._manager.register(module, name=id)
+        return self._manager
+
+    def add(self, id: str, module: ModuleType) -> None:
+        if self._unregistered is None:
+            self._manager.register(module, name=id)
+        else:
+            self._unregistered[id] = module
+
+    def remove(self, id: str) -> None:
+        if self._unregistered is None:
+            self._manager.unregister(name=id)
+        else:
+            del self._unregistered[id]
+
+
 def refuse_loose_hooks(plugin: object) -> None:
     """For an entry file that would do nothing at all, although it seems to have hooks."""
     for name, function in vars(plugin).items():

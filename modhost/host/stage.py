@@ -16,7 +16,7 @@ from modhost.host.exports import Exports
 from modhost.host.journal import Journal
 from modhost.host.records import ModRecords
 from modhost.host.snapshot import Snapshots
-from modhost.host.specs import ModManager
+from modhost.host.specs import Plugins
 from modhost.loader.source import ModSource
 from modhost.services.history import History
 from modhost.services.registry import Services
@@ -36,7 +36,7 @@ class Stage:
         self.journal: Final = Journal(limits)
         self.commands: Final = Commands(self.clock)
         self.exports: Final = Exports(self.clock)
-        self.plugins: Final = ModManager()
+        self.plugins: Final = Plugins()
         self.hooks: Final = {
             name: CallbackList(name) for name, spec in self.plugins.specs.items() if not spec.waits
         }

@@ -19,6 +19,8 @@ from typing import (
     overload,
 )
 
+import pluggy
+
 from modhost.core.backend import current_backend
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
@@ -85,7 +87,6 @@ class SyncHost(Generic[GameT]):
         self.context: Final = self.host.context
         self.preloaded: Final = self.host.preloaded
         self.initialized: Final = self.host.initialized
-        self.plugin_manager: Final = self.host.plugin_manager
         self.stage: Final = self.host.stage
         self.operations: Final = self.host.operations
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
@@ -119,6 +120,11 @@ class SyncHost(Generic[GameT]):
         finally:
             self._loop, self._entered = None, False
             self._runner.close()
+
+    @property
+    def plugin_manager(self) -> pluggy.PluginManager:
+        """Every loaded mod is a plugin in it, under its id."""
+        return self.host.plugin_manager
 
     @property
     def has_unsaved_progress(self) -> bool:

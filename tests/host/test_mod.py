@@ -58,8 +58,11 @@ def test_every_mod_is_a_plugin_until_it_unloads(mods, start):
         "b",
     }
     assert host.plugin_manager.get_plugin("b").__file__ == str(mods / "b.py")
+    held = host.plugin_manager
     host.unload("a")
-    assert not host.plugin_manager.has_plugin("a")
+    assert not held.has_plugin("a")
+    host.load("a")
+    assert held.has_plugin("a")
 
 
 def test_mods_hear_of_each_others_loads_and_unloads(mods, game, start):
