@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Final
 
 from modhost.core.callbacks import Callback
@@ -108,6 +108,17 @@ class Commands:
             if mod_id in ("", command.owner.id.casefold()):
                 return command
         return None
+
+    def completions(self, line: str, mod_ids: Iterable[str]) -> tuple[str, list[str]]:
+        """The word being typed, and what it may become: a command, or the id that one takes."""
+        name, space, argument = line.lstrip().partition(" ")
+        typed = argument.lstrip() if space else name
+        words: Iterable[str] = ()
+        if not space:
+            words = (command.name for command in self.all())
+        elif (command := self.find(name)) and command.usage.split()[1:2] == ["ID"]:
+            words = mod_ids
+        return typed, sorted(word for word in words if word.casefold().startswith(typed.casefold()))
 
     def is_play(self, line: str) -> bool:
         command = self.find(next(iter(_cleaned(line).split(maxsplit=1)), ""))

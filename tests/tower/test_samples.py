@@ -5,9 +5,9 @@ import pytest
 
 from modhost import SyncHost
 from modhost.tower import Tower
+from tests.support import SAMPLE_IDS
 
 SAMPLES = Path(__file__).parents[2] / "mods"
-IDS = sorted(path.stem for path in SAMPLES.glob("[a-z]*") if not path.name.startswith("test_"))
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_brambles_are_walked_round_until_they_can_be_cut(host):
     assert (hero.hp, "You cut the brambles down." in host.game.tips) == (395, True)
 
 
-@pytest.mark.parametrize("id", IDS)
+@pytest.mark.parametrize("id", SAMPLE_IDS)
 def test_sample_reloaded_unloaded_undone_and_restored_changes_nothing(host, id, tmp_path):
     host.game.hero.gold, host.game.hero.atk = 10, 40
     play(host, "goto 6 1, skip")

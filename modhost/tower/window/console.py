@@ -124,15 +124,7 @@ class Console:
         self._set(self._history[-self._recalled] if self._recalled else self._draft)
 
     def _completed(self, line: str) -> str:
-        name, space, argument = line.lstrip().partition(" ")
-        start, commands = argument.lstrip() if space else name, self._host.commands
-        if not space:
-            words = [command.name for command in commands.all()]
-        elif (command := commands.find(name)) and command.usage.split()[1:2] == ["ID"]:
-            words = list(self._host.mods)
-        else:
-            return line
-        words = sorted(word for word in words if word.casefold().startswith(start.casefold()))
+        start, words = self._host.commands.completions(line, self._host.mods)
         if len(words) > 1:
             self._log.add("  ".join(words), "grey")
         alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*words, strict=False))
