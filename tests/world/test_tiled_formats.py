@@ -2,14 +2,19 @@ import base64
 import gzip
 import json
 import os
+import sys
 import zlib
 from pathlib import Path
 
 import pytest
-import zstd
 
 from modhost import ModError
 from modhost.world import Tile, World, WorldLimits
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 CORPUS = Path(os.environ.get("MODHOST_CORPUS", "absent")) / "tiled"
 EXPECTED = json.loads((CORPUS / "expected.json").read_bytes()) if CORPUS.is_dir() else {}
@@ -165,7 +170,10 @@ def test_json_lists_and_classes_are_plain_data(load):
     [
         (tmx(chunks((0, 0), (90_000, 90_000))), "map_cells"),
         (tmx(packed(zstd.compress(bytes(10**7)), "zstd")), "does not fit"),
-        (tmx(packed(zstd.compress(BYTES) + zstd.compress(bytes(10**7)), "zstd")), "does not fit"),
+        (tmx(packed(zstd.compress(BYTES)[:-3], "zstd")), "does not fit"),
+        (tmx(packed(BYTES, "zstd")), "cannot be read"),
+        (tmx(packed(BYTES, "zlib")), "cannot be read"),
+        (tmx(packed(BYTES), SET.replace("<image", '<image trans="pink"')), "not a valid colour"),
         (tmx(packed(zlib.compress(BYTES)[:-3], "zlib")), "does not fit"),
         (tmx(packed(BYTES, "lzma")), "lzma"),
         (tmx(packed(BYTES), ""), "none of the map's tilesets"),

@@ -1,17 +1,15 @@
 """Reads a map, tileset or template of any Tiled version into the shape of today's JSON format.
 
-pytiled-parser's own readers open whatever a file refers to, anywhere on the disk, and insist on
-attributes that older files lack. So files are opened here, as resources.
+Files are opened as resources, so a mod's map cannot refer to a file outside the mod.
 """
 
 from __future__ import annotations
 
 import json
+import re
 from typing import Any, Final, TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-
-from pytiled_parser.util import parse_color
 
 from modhost import ModError, Resource
 
@@ -109,6 +107,14 @@ def integer(raw: Raw, key: str, default: int = 0) -> int:
     return default if raw.get(key) in (None, "") else round(float(raw[key]))
 
 
+def color(text: str) -> tuple[int, int, int, int]:
+    """Parse `#RRGGBB` or `#AARRGGBB` into red, green, blue and alpha. The `#` is optional."""
+    if not re.fullmatch("#?([0-9a-fA-F]{2}){3,4}", text):
+        raise ValueError(f"{text!r} is not a valid colour")
+    *alpha, red, green, blue = bytes.fromhex(text.removeprefix("#"))
+    return red, green, blue, alpha[0] if alpha else 255
+
+
 def properties(found: Any, types: Raw | None = None, depth: int = 0) -> Raw:
     """Properties as plain data. Before Tiled 1.2, JSON had a mapping, with the types beside it."""
     if isinstance(found, dict):
@@ -133,7 +139,7 @@ def _value(raw: Raw, depth: int) -> Any:
         case "bool":
             return flag(value)
         case "color":
-            return list(parse_color(value)) if value else ""
+            return list(color(value)) if value else ""
         case "class":
             return properties(value, depth=depth + 1)
     if isinstance(value, dict):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import zlib
 from collections.abc import Iterator
 from typing import Final
 
@@ -20,10 +19,7 @@ from modhost.world.tiled.document import Raw, flag, integer, properties_of
 from modhost.world.tiled.pictures import Decoration, Images, TileImage, transparent_color
 from modhost.world.tiled.tileset import Tileset
 
-DAMAGE: Final = (
-    *(ArithmeticError, AttributeError, LookupError, RecursionError),
-    *(TypeError, ValueError, zlib.error),
-)
+DAMAGE: Final = ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError
 """A file whose parts have the wrong shape fails, where that part is used, with one of these."""
 
 _TOP_LEVEL: Final[Raw] = {"visible": True, "opacity": 1.0, "offsetx": 0.0, "offsety": 0.0}
@@ -163,7 +159,7 @@ class MapFile:
         cell_width, cell_height = self._cell_size
         if tileset is not None:
             tile = tileset.tile(tile_id)
-            class_, inherited = class_ or tile.class_, (tile.properties or {}) | inherited
+            class_, inherited = class_ or tile.class_, tile.properties | inherited
             width, height = width or tileset.size[0], height or tileset.size[1]
             across, down = _anchor(tileset.alignment)
             if self.orientation == "isometric":

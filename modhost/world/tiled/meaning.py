@@ -67,7 +67,7 @@ def origin_of(world: World, file: MapFile) -> Origin:
 
 def meaning(world: World, file: MapFile, tileset: str, id: int) -> tuple[str, str]:
     """The full names of the block and of the enemy that a tile stands for."""
-    given = file.tilesets[tileset].tile(id).properties or {}
+    given = file.tilesets[tileset].tile(id).properties
     properties = {name.strip().lower(): value for name, value in given.items()}
     block, item, enemy = (str(properties.get(key, "")).strip() for key in _MEANINGS)
     try:

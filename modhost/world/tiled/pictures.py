@@ -6,11 +6,9 @@ import struct
 from dataclasses import dataclass, replace
 from typing import Final
 
-from pytiled_parser.util import parse_color
-
 from modhost import ModError, Resource
 from modhost.world.origin import Tile
-from modhost.world.tiled.document import Raw, referred
+from modhost.world.tiled.document import Raw, color, referred
 
 _PNG: Final = b"\x89PNG"
 
@@ -86,4 +84,4 @@ class Images:
 
 
 def transparent_color(raw: Raw) -> tuple[int, int, int] | None:
-    return parse_color(color)[:3] if (color := raw.get("transparentcolor")) else None
+    return color(text)[:3] if (text := raw.get("transparentcolor")) else None

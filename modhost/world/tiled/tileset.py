@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field, replace
 from typing import Final, TypeAlias
-
-from pytiled_parser import Tile
-from pytiled_parser.parsers.json import tileset as library
 
 from modhost import Resource
 from modhost.world.tiled.document import Raw, integer, properties, properties_of
@@ -13,20 +11,31 @@ from modhost.world.tiled.pictures import Images, TileImage, transparent_color
 
 Size: TypeAlias = tuple[int, int]
 
-_SIZES: Final = ("tilewidth", "tileheight", "tilecount", "columns", "spacing", "margin")
-_TILE_SIZES: Final = ("x", "y", "width", "height")
 _LONGEST_ALIGNMENT: Final = len("unspecified")
 
 
+@dataclass(frozen=True, kw_only=True)
+class TileData:
+    """What a tileset says about one of its tiles."""
+
+    class_: str = ""
+    properties: Raw = field(default_factory=dict)
+    image: str = ""
+    """The path of its own image, in a collection of images."""
+    rect: tuple[int, int, int, int] | None = None
+    """The part of that image that it shows."""
+
+
 class Tileset:
+    """A sheet of tiles or a collection of images."""
+
     def __init__(self, raw: Raw, file: Resource, images: Images, cell_size: Size) -> None:
-        raw = {"tilewidth": cell_size[0], "tileheight": cell_size[1]} | raw
-        plain: Raw = {key: integer(raw, key) for key in _SIZES}
-        plain |= {"name": str(raw.get("name", "")), "tiles": _tiles(raw)}
-        self._set: Final = library.parse(plain, 0, "utf-8")  # type: ignore[arg-type]
-        self.name: Final = self._set.name
-        self.tiles: Final = self._set.tiles or {}
-        self.size: Final = self._set.tile_width, self._set.tile_height
+        self.name: Final = str(raw.get("name", ""))
+        self.tiles: Final = _tiles(raw)
+        self.size: Final = (
+            integer(raw, "tilewidth", cell_size[0]),
+            integer(raw, "tileheight", cell_size[1]),
+        )
         self.alignment: Final = str(raw.get("objectalignment", "unspecified"))[:_LONGEST_ALIGNMENT]
 
         offset = raw.get("tileoffset", {})
@@ -34,47 +43,50 @@ class Tileset:
         self._transparent = transparent_color(raw)
         self._sheet = images.find(raw["image"], file) if raw.get("image") else None
         self._pictures = {
-            id: images.find(tile.image.as_posix(), file)
-            for id, tile in self.tiles.items()
-            if tile.image
+            id: images.find(tile.image, file) for id, tile in self.tiles.items() if tile.image
         }
+        self._count = integer(raw, "tilecount")
+        self._margin, self._spacing = integer(raw, "margin"), integer(raw, "spacing")
         # Before Tiled 0.15 the columns follow from the image's width.
         width = integer(raw, "imagewidth") or images.width(self._sheet)
-        margin, spacing = self._set.margin, self._set.spacing
-        fitting = (width - margin + spacing) // max(1, self.size[0] + spacing)
-        self._columns = self._set.columns or fitting
+        fitting = (width - self._margin + self._spacing) // max(1, self.size[0] + self._spacing)
+        self._columns = integer(raw, "columns") or fitting
 
-    def tile(self, id: int) -> Tile:
-        return self.tiles.get(id) or Tile(id=id)
+    def tile(self, id: int) -> TileData:
+        return self.tiles.get(id) or TileData()
 
     def image(self, id: int) -> TileImage | None:
-        """None if its image is missing."""
-        tile, (width, height) = self.tile(id), self.size
+        """Return a tile's picture, or None if its image is missing."""
         if file := self._pictures.get(id):
-            rect = (tile.x, tile.y, tile.width, tile.height) if tile.width and tile.height else None
-            return TileImage(file=file, rect=rect, offset=self._offset)
-        if self._sheet is None or self._columns < 1 or 0 < self._set.tile_count <= id:
+            return TileImage(file=file, rect=self.tiles[id].rect, offset=self._offset)
+        if self._sheet is None or self._columns < 1 or 0 < self._count <= id:
             return None
         row, column = divmod(id, self._columns)
-        margin, gap = self._set.margin, self._set.spacing
+        (width, height), margin, gap = self.size, self._margin, self._spacing
         rect = margin + column * (width + gap), margin + row * (height + gap), width, height
         return TileImage(
             file=self._sheet, rect=rect, offset=self._offset, transparent_color=self._transparent
         )
 
 
-def _tiles(raw: Raw) -> list[Raw]:
-    """Only what is used here: given a tile's collision shapes, the library may open a template."""
-    found = raw.get("tiles", [])
-    if isinstance(found, dict):  # Before Tiled 1.2.
-        found = [tile | {"id": id} for id, tile in found.items()]
-    tiles: dict[int, Raw] = {}
-    for each in found:
-        tile = tiles[int(each["id"])] = {"properties": properties_of(each)}
-        tile |= {key: integer(each, key) for key in _TILE_SIZES if each.get(key)}
-        tile |= {key: integer(each, key) for key in ("imagewidth", "imageheight")}
-        tile |= {key: str(each[key]) for key in ("image", "type", "class") if each.get(key)}
+def _tiles(raw: Raw) -> dict[int, TileData]:
+    listed = raw.get("tiles", [])
+    if isinstance(listed, dict):  # Before Tiled 1.2.
+        listed = [tile | {"id": id} for id, tile in listed.items()]
+    tiles = {int(each["id"]): _tile(each) for each in listed}
     types = raw.get("tilepropertytypes", {})
     for id, values in raw.get("tileproperties", {}).items():
-        tiles.setdefault(int(id), {})["properties"] = properties(values, types.get(id))
-    return [tile | {"id": id} for id, tile in tiles.items()]
+        tile = tiles.get(int(id), TileData())
+        tiles[int(id)] = replace(tile, properties=properties(values, types.get(id)))
+    return tiles
+
+
+def _tile(raw: Raw) -> TileData:
+    width = integer(raw, "width") or integer(raw, "imagewidth")
+    height = integer(raw, "height") or integer(raw, "imageheight")
+    return TileData(
+        class_=str(raw.get("class") or raw.get("type") or ""),
+        properties=properties_of(raw),
+        image=str(raw.get("image") or ""),
+        rect=(integer(raw, "x"), integer(raw, "y"), width, height) if width and height else None,
+    )

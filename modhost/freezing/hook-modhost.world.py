@@ -1,1 +1,0 @@
-hiddenimports = ["zstd"]  # For compressed Tiled layers.
