@@ -7,20 +7,41 @@ import hashlib
 import os
 import posixpath
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import TypeAlias
 
 from modhost.core.errors import ModError
+from modhost.core.filenames import NameIndex, closest, compose, fold, is_litter
 from modhost.core.limits import Limits
 from modhost.core.owner import current_owner
 
 
+class MissingFileError(ModError):
+    """A mod has no file or folder of the name that was asked for."""
+
+    @classmethod
+    def at(cls, shown: str) -> MissingFileError:
+        return cls(f"there is no file {shown}. Check its name and its folder.")
+
+
 class Files(ABC):
-    """A tree of files with no way out. Names in it are relative, with forward slashes."""
+    """A tree of files with no way out.
+
+    Names in it are relative, with forward slashes, and are matched as `filenames` describes.
+    """
 
     @abstractmethod
-    def read(self, name: str) -> bytes: ...
+    def read(self, name: str) -> bytes:
+        """Return a file's content or, for a name that ends in a slash, a folder's `listing`.
+
+        A listing is read like a file so that it is watched and recorded like one.
+        """
+
+    def list_folder(self, name: str) -> list[str]:
+        """Return the sorted names in a folder, with a slash after those of folders."""
+        return self.read(f"{name}/").decode(errors="surrogateescape").split("\0")[:-1]
 
     def on_disk(self, name: str) -> Path:
         raise ModError(f"the game needs {self.show(name)} as a file of its own. Unpack the mod.")
@@ -37,6 +58,12 @@ class Files(ABC):
         if has_root or name.split("/")[0] == ".." or "\0" in name:
             raise ModError(f"{path!r} is outside the mod. A mod can only use its own files.")
         return Resource(self, name)
+
+
+def listing(names: Iterable[str]) -> bytes:
+    """Encode the names in a folder for `Files.list_folder`."""
+    kept = {compose(name) for name in names if not is_litter(name.removesuffix("/"))}
+    return "".join(f"{name}\0" for name in sorted(kept)).encode(errors="surrogateescape")
 
 
 @dataclass
@@ -59,15 +86,22 @@ class Folder(Files):
     only: str | None = None
     """The name of a one-file mod, whose neighbours are not its own."""
     seen: Seen = field(default_factory=Seen, compare=False, repr=False)
+    _indexes: dict[Path, tuple[int, NameIndex]] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
 
     def read(self, name: str) -> bytes:
+        if self.only is not None and name == "./":
+            return listing([self.only])
         seen = self.seen
         if seen.is_superseded and name in seen.contents:
             return seen.contents[name]
-        path = self.on_disk(name)
+        path = self.on_disk(name.removesuffix("/"))
         if len(seen.hashes) < self.limits.mod_files and len(name) < 1000:
             seen.hashes.setdefault(name, None)
-        data = read_limited(path, self.show(name), self.limits)
+        shown = self.show(name)
+        is_folder = name.endswith("/")
+        data = self._list(path, shown) if is_folder else read_limited(path, shown, self.limits)
         if seen.hashes.get(name) is None:
             seen.hashes[name] = hashlib.sha256(data).digest()
             if seen.size + len(data) <= self.limits.file_bytes:
@@ -84,19 +118,55 @@ class Folder(Files):
 
     def on_disk(self, name: str) -> Path:
         if self.only is not None:
-            if name != self.only:
-                raise ModError(
+            if fold(name) != fold(self.only):
+                raise MissingFileError(
                     f"a one-file mod has no other files, so no {name!r}. "
                     f"Make it a folder, with {self.only} as its main{Path(self.only).suffix}."
                 )
-            return self.root / name
-        path = Path(os.path.realpath(self.root / name))
+            return self.root / self.only
+        path = Path(os.path.realpath(self.root / self._stored_name(name)))
         if not path.is_relative_to(os.path.realpath(self.root)):
             raise ModError(f"{name!r} is a link that leaves the mod. Put the file itself there.")
         return path
 
     def show(self, name: str) -> str:
         return str(self.root / name)
+
+    def _stored_name(self, name: str) -> str:
+        """Return `name` as the disk spells it, as far as it exists."""
+        if os.path.lexists(self.root / name):
+            return name
+        parts, depth, matches = name.split("/"), 0, [""]
+        for part in parts:
+            # By real path, or links that lead back up would multiply the matches at each level.
+            folders = {os.path.realpath(self.root / each): each for each in matches}
+            deeper = [
+                posixpath.join(folder, match)
+                for path, folder in folders.items()
+                for match in self._index(Path(path)).matches(part)
+            ]
+            if not deeper:
+                break
+            depth, matches = depth + 1, deeper
+        return posixpath.join(closest("/".join(parts[:depth]), matches), *parts[depth:])
+
+    def _index(self, folder: Path) -> NameIndex:
+        """Return the names in a folder, which is listed again only when it has changed."""
+        try:
+            modified = folder.stat().st_mtime_ns
+            if folder not in self._indexes or self._indexes[folder][0] != modified:
+                self._indexes[folder] = modified, NameIndex(each.name for each in folder.iterdir())
+        except OSError:
+            return NameIndex(())
+        return self._indexes[folder][1]
+
+    def _list(self, path: Path, shown: str) -> bytes:
+        try:
+            return listing(each.name + "/" * each.is_dir() for each in path.iterdir())
+        except (FileNotFoundError, NotADirectoryError):
+            raise MissingFileError.at(shown) from None
+        except OSError as error:
+            raise ModError(f"{shown} cannot be read: {error.strerror}.") from None
 
 
 @dataclass(frozen=True)
@@ -119,7 +189,7 @@ class _Disk(Files):
 def read_limited(path: Path, shown: str, limits: Limits) -> bytes:
     try:
         if not path.is_file():
-            raise ModError(f"there is no file {shown}. Check its name and its folder.")
+            raise MissingFileError.at(shown)
         if path.stat().st_size > limits.file_bytes:
             raise limits.exceeded("file_bytes", f"{shown} is too large")
         return path.read_bytes()

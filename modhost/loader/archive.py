@@ -1,20 +1,19 @@
 """A zipped mod, read in place."""
 
-import contextlib
 import copy
 import hashlib
 import io
 import posixpath
-import unicodedata
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
 from typing import Final, Self
 
 from modhost.core.errors import ModError
-from modhost.core.files import Files
+from modhost.core.filenames import NameIndex, closest, is_litter
+from modhost.core.files import Files, MissingFileError, listing
 from modhost.core.limits import Limits
-from modhost.loader.names import is_litter
+from modhost.loader.zip_names import entry_name, is_unmarked, misreadings
 
 _DAMAGE: Final = (
     zipfile.BadZipFile,
@@ -26,11 +25,8 @@ _DAMAGE: Final = (
     NotImplementedError,
 )
 _DOWNLOAD_AGAIN: Final = "Download it again, and let the download finish."
-_HAS_UTF8_NAME: Final = 0x800
 _IS_ENCRYPTED: Final = 0x1
 _LONGEST_NAME: Final = 1000
-_UNMARKED_ENCODINGS: Final = ("utf-8", "gb2312")
-"""What macOS and Chinese Windows write without saying so. Western names fit neither by chance."""
 
 
 class Archive(Files):
@@ -57,13 +53,15 @@ class Archive(Files):
             raise ModError(f"this file {cause}. {_DOWNLOAD_AGAIN}") from None
         if sum(entry.file_size for entry in self._zip.infolist()) > limits.zip_bytes:
             raise limits.exceeded("zip_bytes", "this zip expands to too much")
-        self._entries = {_safe_name(entry): entry for entry in self._zip.infolist()}
-        self._has_unmarked_names = any(map(_is_unmarked, self._zip.infolist()))
+        named = {_safe_name(entry): entry for entry in self._zip.infolist()}
+        self._entries = {name: entry for name, entry in named.items() if not name.endswith("/")}
+        self._has_unmarked_names = any(map(is_unmarked, self._zip.infolist()))
         self.names: Final = [
-            name
-            for name, entry in self._entries.items()
-            if not entry.filename.endswith(("/", "\\")) and not any(map(is_litter, name.split("/")))
+            name for name in self._entries if not any(map(is_litter, name.split("/")))
         ]
+        self._paths = [name for name in named if name != "./"]
+        """The files and the folders below `_top`, relative to it."""
+        self._index = NameIndex(self._paths)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Archive) and (self._path, self._top) == (other._path, other._top)
@@ -73,19 +71,41 @@ class Archive(Files):
 
     def below(self, folder: str) -> Self:
         inner = copy.copy(self)
-        inner._top = folder
+        prefix = posixpath.join(folder, "")
+        inner._top = posixpath.join(self._top, folder)
+        inner._paths = [path[len(prefix) :] for path in self._paths if path.startswith(prefix)]
+        inner._index = NameIndex(inner._paths)
         return inner
 
     def show(self, name: str) -> str:
         return str(self._path / self._top / name)
 
     def read(self, name: str) -> bytes:
-        entry = self._entries.get(unicodedata.normalize("NFC", posixpath.join(self._top, name)))
-        if entry is None or entry.is_dir():
-            cure = "Check its name and its folder. In a zip, upper and lower case differ."
-            if not name.isascii() and self._has_unmarked_names:
-                cure = "The zip's names may not be UTF-8. Unpack it into a folder here."
-            raise ModError(f"there is no file {self.show(name)}. {cure}")
+        read = self._list if name.endswith("/") else self._extract
+        may_be_misread = self._has_unmarked_names and not name.isascii()
+        for spelling in [name, *misreadings(name)] if may_be_misread else [name]:
+            if (data := read(spelling)) is not None:
+                return data
+        if may_be_misread:
+            cure = "The zip's names may not be UTF-8. Unpack it into a folder here."
+            raise MissingFileError(f"there is no file {self.show(name)}. {cure}")
+        raise MissingFileError.at(self.show(name))
+
+    def _list(self, folder: str) -> bytes | None:
+        # A zip need not have entries for its folders, so they are taken from the paths.
+        folder = folder.removeprefix("./")
+        depth = folder.count("/")
+        contents: dict[str, list[str]] = {}
+        for path in self._index.starting_with(folder):
+            rest = path.split("/", depth)[-1]
+            name, slash, _ = rest.partition("/")
+            contents.setdefault(path.removesuffix(rest), []).append(name + slash)
+        return listing(filter(None, contents[closest(folder, contents)])) if contents else None
+
+    def _extract(self, name: str) -> bytes | None:
+        if (stored := self._index.find(name)) is None:
+            return None
+        entry = self._entries[posixpath.join(self._top, stored)]
         if entry.file_size > self._limits.file_bytes:
             raise self._limits.exceeded("file_bytes", f"{self.show(name)} is too large")
         try:
@@ -95,22 +115,11 @@ class Archive(Files):
             raise ModError(f"{self.show(name)} is damaged. {_DOWNLOAD_AGAIN}") from None
 
 
-def _is_unmarked(entry: zipfile.ZipInfo) -> bool:
-    return not (entry.flag_bits & _HAS_UTF8_NAME or entry.filename.isascii())
-
-
-def _decoded_name(entry: zipfile.ZipInfo) -> str:
-    if _is_unmarked(entry):
-        for encoding in _UNMARKED_ENCODINGS:
-            with contextlib.suppress(UnicodeError):
-                return entry.filename.encode("cp437").decode(encoding)
-    return entry.filename
-
-
 def _safe_name(entry: zipfile.ZipInfo) -> str:
-    if len(entry.filename) > _LONGEST_NAME:
+    """Return an entry's path, which ends in a slash for a folder, or refuse the zip."""
+    name = entry_name(entry)
+    if len(name) > _LONGEST_NAME:
         raise ModError(f"a path in this zip has over {_LONGEST_NAME:,} characters. Shorten it.")
-    name = unicodedata.normalize("NFC", _decoded_name(entry)).replace("\\", "/")
     if PureWindowsPath(name).anchor or ".." in name.split("/"):
         raise ModError(
             f"its entry {name!r} leads out of the zip. Delete it: no honest mod does that."
@@ -119,4 +128,4 @@ def _safe_name(entry: zipfile.ZipInfo) -> str:
         raise ModError("this zip has a password. Unpack it into a folder here.")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ModError("this zip uses an unusual compression. Unpack it into a folder here.")
-    return posixpath.normpath(name)
+    return posixpath.normpath(name) + "/" * name.endswith("/")

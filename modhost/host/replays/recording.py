@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from modhost.core import jsonish
 from modhost.core.errors import ModError
-from modhost.core.files import Files
+from modhost.core.files import Files, MissingFileError
 from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.host.replays import entries
@@ -23,12 +23,14 @@ from modhost.loader.source import Found, ModSource, Unreadable
 
 @dataclass(frozen=True)
 class _RecordedFiles(Files):
+    """What a mod read, under each name by which it asked, so no name needs matching again."""
+
     root: str
     contents: dict[str, bytes] = field(compare=False)
 
     def read(self, name: str) -> bytes:
         if name not in self.contents:
-            raise ModError(f"there is no file {self.show(name)}. Check its name and its folder.")
+            raise MissingFileError.at(self.show(name))
         return self.contents[name]
 
     def show(self, name: str) -> str:
