@@ -17,7 +17,7 @@ from modhost.hooks.hookable import Hookable
 from modhost.lua.budget import NOTICEABLE
 from modhost.lua.catalogue import Member, catalogue_of
 from modhost.lua.members import Method, call_function
-from modhost.lua.modules import find_module
+from modhost.lua.modules import Modules
 from modhost.lua.shortcuts import make_shortcut
 from modhost.lua.status import Status
 from modhost.lua.wire import Packer, crosses_as_handle, to_bytes
@@ -36,6 +36,7 @@ class Bridge:
         self._runtime = runtime
         self._handles = runtime.handles
         self._budget = runtime.budget
+        self._modules = Modules(runtime.code)
         self.classes: Final[dict[type, int]] = {}
         calling = Member("", call_function, object)
         self._members = [calling, calling]  # Number 1 calls a function, and 0 is never used.
@@ -43,9 +44,11 @@ class Bridge:
     def adopt(self, handle: int) -> int:
         """Lua is making a proxy. Gives its class's number, or -1 for a function."""
         target = self._handles.hold(handle)
-        if type(target) not in self.classes and is_function(target):
+        # A hooked object is not held, so it is gone if the game dropped it as it returned it.
+        cls = Hookable if target is None else type(target)
+        if cls not in self.classes and is_function(target):
             return -1
-        return self.classes.setdefault(type(target), len(self.classes))
+        return self.classes.setdefault(cls, len(self.classes))
 
     def describe(self, number: int) -> tuple[int, bytes]:
         """The offset of a class's members, and what its metatable is made from."""
@@ -70,11 +73,11 @@ class Bridge:
     def invoke_packed(self, member: int, handle: int, packed: bytes) -> Any:
         return self._serve(member, handle, self._runtime.unpack, packed)
 
-    def find_module(self, name: bytes) -> Any:
-        try:
-            return self.reply(find_module(self._runtime.code, self._runtime.text(name)))
-        except BaseException as error:
-            return self.refusal(error)
+    def module_key(self, name: bytes) -> Any:
+        return self._look_up(self._modules.key, name)
+
+    def module_source(self, name: bytes) -> Any:
+        return self._look_up(self._modules.source, name)
 
     def refuse_wait(self) -> None:
         pending, self.pending = self.pending, None
@@ -145,6 +148,12 @@ class Bridge:
         finally:
             if perf_counter() - began > NOTICEABLE:
                 budget.end_host_call(began, aside)
+
+    def _look_up(self, query: Callable[[str], object], name: bytes) -> Any:
+        try:
+            return self.reply(query(self._runtime.text(name)))
+        except BaseException as error:
+            return self.refusal(error)
 
     def _decode(self, args: tuple[Any, ...]) -> list[Any]:
         return [self._runtime.text(each) if type(each) is bytes else each for each in args]

@@ -54,8 +54,9 @@ class Handles:
         return number
 
     def hold(self, number: int) -> Any:
-        """Lua has a proxy for it, or is about to make one. Gives the object."""
-        handle = self.by_number[number]
+        """Lua has a proxy for it, or is about to make one. Returns the object, or None."""
+        if (handle := self.by_number.get(number)) is None:
+            return None
         target = handle.held if handle.ref is None else handle.ref()
         if not handle.hooked and handle.held is None:
             handle.held = target
@@ -63,8 +64,9 @@ class Handles:
         return target
 
     def weigh(self, number: int) -> None:
-        handle = self.by_number[number]
-        if hasattr(handle.cls, "__weight__"):
+        # A method's own object is released during the call if Lua has no other use for it.
+        handle = self.by_number.get(number)
+        if handle is not None and hasattr(handle.cls, "__weight__"):
             weight = 0 if handle.held is None else handle.held.__weight__()
             self.weight += weight - handle.weight
             handle.weight = weight

@@ -16,7 +16,6 @@ from modhost.core.task import Task
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
 from modhost.lua.places import Places
-from modhost.lua.references import LuaFunction
 from modhost.lua.runtime import Runtime
 from modhost.lua.wire import Unpacker, key_order, to_bytes
 
@@ -58,8 +57,7 @@ class LuaProgram:
 
     async def evaluate(self, code: str) -> str:
         """Runs a console line inside the mod's sandbox, as the mod."""
-        function = LuaFunction(self.runtime, self.runtime.lua["evaluate"])
-        callback = Callback(function, "the console", waits=True)
+        callback = Callback(self.runtime.helper("evaluate"), "the console", waits=True)
         result = callback.invoke(code)
         if inspect.isawaitable(result):
             result = await Task(result, callback, self.runtime.budget.clock).join()

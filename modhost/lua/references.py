@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, Final, Self
 from weakref import WeakValueDictionary
 
 from modhost.core.callbacks import Callback
@@ -16,9 +16,17 @@ if TYPE_CHECKING:
 
 
 class Reference:
+    """Keeps a Lua value alive. It must be the only one with its number, which it frees."""
+
     def __init__(self, runtime: Runtime, number: int) -> None:
         self.runtime: Final = runtime
         self.number: Final = number
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def __del__(self) -> None:
         self.runtime.references.dropped.append(self.number)

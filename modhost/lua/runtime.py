@@ -57,9 +57,13 @@ class Runtime:
 
     def ask(self, name: str, *args: Any) -> Any:
         """Calls one of the functions of scripts/program.lua."""
-        if name not in self._helpers and self.lua:
+        return self.call(self.helper(name), How.RETURNS, args) if self.lua else None
+
+    def helper(self, name: str) -> LuaFunction:
+        """Return a function of the host's scripts. It is kept, as a dropped reference is swept."""
+        if name not in self._helpers:
             self._helpers[name] = LuaFunction(self, self.lua[name])
-        return self.call(self._helpers[name], How.RETURNS, args) if self.lua else None
+        return self._helpers[name]
 
     def call(self, function: LuaFunction, mode: int, args: Sequence[Any]) -> Any:
         if self.budget.error is not None:

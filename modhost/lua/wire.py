@@ -36,9 +36,18 @@ class Packer:
         self._runtime = runtime
         self._limits = runtime.owner.limits
         self._out = bytearray()
+        self._objects: list[tuple[int, Any]] = []
 
     def pack(self, values: Sequence[Any]) -> bytes:
         self._put_list(values, 0)
+        # Objects get their numbers last. An iterator may call into Lua, and a sweep there would
+        # free a number that Lua has not received yet.
+        runtime = self._runtime
+        for offset, value in self._objects:
+            if runtime.owns(value):
+                _INTEGER.pack_into(self._out, offset, b"r", value.number)
+            else:
+                _INTEGER.pack_into(self._out, offset, b"h", runtime.handles.number_of(value))
         return bytes(self._out)
 
     def _put(self, value: Any, depth: int) -> None:
@@ -55,12 +64,11 @@ class Packer:
             out += data
         elif isinstance(value, int | float):
             out += _FLOAT.pack(b"d", float(value))
-        elif isinstance(value, Reference) and value.runtime is self._runtime:
-            out += _INTEGER.pack(b"r", value.number)
-        elif not crosses_as_handle(value):
-            self._put_copy(value, depth)
+        elif isinstance(value, Reference) or crosses_as_handle(value):
+            self._objects.append((len(out), value))
+            out += bytes(_INTEGER.size)
         else:
-            out += _INTEGER.pack(b"h", self._runtime.handles.number_of(value))
+            self._put_copy(value, depth)
         if len(out) > self._limits.value_bytes:
             raise self._limits.exceeded("value_bytes", "a value for Lua is too large")
 

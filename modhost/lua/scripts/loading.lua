@@ -69,33 +69,70 @@ function loading.new_load(globals)
   end
 end
 
+local under_way = {} -- The files and the preloaded modules that are running now.
+local entries = {} -- Entry file -> what it returned, or true.
+
+local function run_module(id, chunk, ...)
+  under_way[id] = true
+  local _ <close> = setmetatable({}, { __close = function() under_way[id] = nil end })
+  return (chunk(...))
+end
+
+local function compile_file(file, text, globals)
+  local chunk, problem = loading.compile(text, "@" .. file, globals)
+  return chunk or error(problem, 0)
+end
+
+--- Runs an entry file and returns its result, which is all that `require` of it does later.
+function loading.run_entry(file, text, globals)
+  local result = run_module(file, compile_file(file, text, globals))
+  entries[file] = result or true
+  return result
+end
+
 --- `require` and `package`. The names in `libraries` are loaded from the start.
 function loading.new_require(globals, libraries)
-  local loaded, preload, under_way = {}, {}, {}
+  local loaded, preload, keys = {}, {}, {}
+  local is_library = { package = true, io = true }
   for _, name in ipairs(libraries) do
-    loaded[name] = globals[name]
+    loaded[name], is_library[name] = globals[name], true
   end
+
+  -- A file has one key in `loaded`, and every other name for it is an alias of that key.
+  local function key_of(name)
+    if type(name) ~= "string" or is_library[name] then return name end
+    if not keys[name] then
+      local key = calls.receive(host.module_key(name))
+      keys[name] = is_library[key] and "./" .. key or key
+    end
+    return keys[name] or name
+  end
+
+  setmetatable(loaded, {
+    __index = function(_, name) return rawget(loaded, key_of(name)) end,
+    __newindex = function(_, name, value) rawset(loaded, key_of(name), value) end,
+  })
 
   local function require(...)
     local name = checks.string("require", 1, ...)
-    if loaded[name] then return loaded[name] end
-    if under_way[name] then
+    local module = loaded[name]
+    if module then return module end
+    local key = key_of(name)
+    local chunk, file, id = preload[name] or preload[key], ":preload:", ":" .. key
+    if not chunk then
+      local found = calls.receive(host.module_source(name))
+      file, id = found.file, found.file
+      chunk = entries[file] and function() return entries[file] end
+        or compile_file(file, found.text, globals)
+    end
+    if under_way[id] then
       local cure = "Move what both need into a third."
       frames.raise("the module '" .. name .. "' requires itself, by way of this line. " .. cure)
     end
-    local chunk, file = preload[name], ":preload:"
-    if not chunk then
-      local found, problem = calls.receive(host.find_module(name)), nil
-      file = found.file
-      chunk, problem = loading.compile(found.text, "@" .. file, globals)
-      if not chunk then error(problem, 0) end
-    end
-    under_way[name] = true
-    local _ <close> = setmetatable({}, { __close = function() under_way[name] = nil end })
-    local result = chunk(name, file)
-    if result ~= nil then loaded[name] = result end
-    if loaded[name] == nil then loaded[name] = true end
-    return loaded[name], file
+    local result = run_module(id, chunk, name, file)
+    if result ~= nil then loaded[key] = result end
+    if loaded[key] == nil then loaded[key] = true end
+    return loaded[key], file
   end
 
   loaded.package = {

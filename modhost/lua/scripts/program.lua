@@ -32,9 +32,7 @@ end
 
 --- Runs the entry file, and gives the reference of its globals.
 function program.run(name, source)
-  local chunk, problem = loading.compile(source, "@" .. name, env)
-  if not chunk then error(problem, 0) end
-  local returned = chunk()
+  local returned = loading.run_entry(name, source, env)
   local awake = type(returned) == "table" and rawget(returned, "awake")
   if type(awake) == "function" and rawget(env, "awake") == nil then
     error(name .. ":" .. debug.getinfo(awake, "S").linedefined .. ": " .. NOT_GLOBAL, 0)
