@@ -17,7 +17,7 @@ class PythonProgram:
     def __init__(
         self, code: Code, owner: Owner, memory: Memory, on_stop: Callable[[Exception], None]
     ) -> None:
-        self._package = Package(owner.id, code)
+        self._package = Package(owner.id, code, owner.files or code.files)
 
     @staticmethod
     def check(code: Code, name: str, limits: Limits) -> None:
