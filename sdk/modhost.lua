@@ -944,6 +944,11 @@ function class:add_hook(hook, options) end
 ---@return boolean
 function class:remove_hook(hook) end
 
+--- The custom properties of a Tiled layer of any kind, with those of its groups.
+---@param name string
+---@return table<string, any>
+function class:get_layer_properties(name) end
+
 ---@class GameMap.add_layer
 ---@field alias? string # Default: `""`.
 
@@ -1311,6 +1316,7 @@ do
 ---@field tiles DynamicTile[] # Read-only. Its dynamic tiles, oldest first.
 ---@field visible boolean # Read-only. Whether Tiled shows it. A hidden layer's blocks still count.
 ---@field opacity number # Read-only. From 0 to 1, with that of its groups.
+---@field properties table<string, any> # Read-only. Its custom properties in Tiled, with those of its groups.
 local class = {}
 
 ---@class MapLayer.add_hook
@@ -1401,7 +1407,7 @@ function class:open_door(x, y) end
 function class:close_door(block, x, y) end
 end
 
---- An object of a Tiled map. Its place and size are in cells.
+--- An object of a Tiled map. Its place and size are those of the cells that it lies on.
 ---@class MapObject
 ---@field id integer # Read-only. Tiled's number for it.
 ---@field name string # Read-only. Its name in Tiled, which may be empty.
@@ -1411,6 +1417,8 @@ end
 ---@field width integer # Read-only. In cells.
 ---@field height integer # Read-only. In cells.
 ---@field properties table<string, any> # Read-only. Its custom properties, with its template's.
+---@field points [integer, integer][] # Read-only. The cell under each point of a polygon or polyline, in order.
+---@field closed boolean # Read-only. Whether it is a polygon, whose last point joins its first.
 
 do
 --- Something with no body that the dynamic layer counts.

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Final
+import copy
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
@@ -77,6 +78,12 @@ class MapLayer(Hookable[LayerHooks]):
     def opacity(self) -> float:
         """From 0 to 1, with that of its groups."""
         return self._look.opacity if self._look else 1.0
+
+    @property
+    @expose
+    def properties(self) -> Mapping[str, Any]:
+        """Its custom properties in Tiled, with those of its groups."""
+        return copy.deepcopy(self._look.properties) if self._look else {}
 
     @property
     def offset(self) -> tuple[float, float]:

@@ -29,7 +29,9 @@ class WorldLimits:
     objects: int = 50_000
     """Tiled objects of all maps together."""
     map_properties: int = 4_000_000
-    """Bytes of the properties of one Tiled map and its objects, as JSON."""
+    """Bytes of the properties of one Tiled map, its layers and its objects, as JSON."""
+    map_points: int = 500_000
+    """Points of the polygons and polylines of one Tiled map."""
     names: int = 65_000
     """Blocks, items, enemy kinds or specials, each counted alone, and kinds of item carried."""
     name_length: int = 200

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Final
 
@@ -96,6 +97,11 @@ class GameMap(Hookable[MapHooks]):
     def properties(self) -> Mapping[str, Any]:
         """The map properties of its Tiled file."""
         return self.tiled_properties
+
+    @expose
+    def get_layer_properties(self, name: str) -> Mapping[str, Any]:
+        """The custom properties of a Tiled layer of any kind, with those of its groups."""
+        return copy.deepcopy(self.origin.layer_properties.get(name, {})) if self.origin else {}
 
     @expose
     def add_layer(self, alias: str = "") -> MapLayer:

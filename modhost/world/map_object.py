@@ -10,7 +10,7 @@ from modhost import expose
 @expose
 @dataclass(frozen=True, kw_only=True)
 class MapObject:
-    """An object of a Tiled map. Its place and size are in cells."""
+    """An object of a Tiled map. Its place and size are those of the cells that it lies on."""
 
     __noun__ = "map object"
 
@@ -30,3 +30,7 @@ class MapObject:
     """In cells."""
     properties: Mapping[str, Any]
     """Its custom properties, with its template's."""
+    points: tuple[tuple[int, int], ...] = ()
+    """The cell under each point of a polygon or polyline, in order."""
+    closed: bool = False
+    """Whether it is a polygon, whose last point joins its first."""

@@ -12,7 +12,7 @@ from typing import Annotated, Final, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from modhost import expose
 from modhost.world.packed_grid import PackedGrid
@@ -59,6 +59,7 @@ class FileLayer(FrozenState):
     opacity: float
     offset_x: float
     offset_y: float
+    properties: dict[str, JsonValue] = Field(default_factory=dict)
     cells: PackedGrid
     """Each is an index into the origin's `tiles`."""
 
@@ -93,6 +94,8 @@ class Origin(FrozenState):
     tile_height: Annotated[int, Field(ge=1)]
     tiles: list[FileTile]
     layers: list[FileLayer]
+    layer_properties: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    """By name, for layers of every kind."""
     spawns: list[Spawn]
 
     @model_validator(mode="after")

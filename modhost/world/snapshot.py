@@ -15,6 +15,8 @@ from modhost.world.body import Body
 from modhost.world.enemy import Enemy
 from modhost.world.layer import MapLayer
 from modhost.world.map import GameMap
+from modhost.world.map_object import MapObject
+from modhost.world.origin import Origin
 from modhost.world.state import BodyState, LayerState, MapState, WorldState
 from modhost.world.tile import DynamicTile
 
@@ -47,9 +49,9 @@ def map_data(map: GameMap) -> dict[str, Any]:
         "width": map.width,
         "height": map.height,
         "background": map.world.blocks.name_of(map.background),
-        "origin": map.origin and map.origin.model_dump(),
+        "origin": map.origin and _origin_data(map.origin),
         "properties": _copied(map.properties),
-        "objects": [vars(each) | {"properties": _copied(each.properties)} for each in map.objects],
+        "objects": [_object_data(each) for each in map.objects],
         "obstacles": map.obstacles.serialize(),
         "layers": [_layer_data(layer) for layer in map.layers],
         "enemies": [
@@ -57,6 +59,24 @@ def map_data(map: GameMap) -> dict[str, Any]:
             for e in map.enemies
         ],
     }
+
+
+def _origin_data(origin: Origin) -> dict[str, Any]:
+    data = _omit_empty(origin.model_dump(), "layer_properties")
+    return data | {"layers": [_omit_empty(layer, "properties") for layer in data["layers"]]}
+
+
+def _object_data(source: MapObject) -> dict[str, Any]:
+    copies = {"properties": _copied(source.properties), "points": [*map(list, source.points)]}
+    return _omit_empty(vars(source) | copies, "points", "closed")
+
+
+def _omit_empty(data: dict[str, Any], *optional: str) -> dict[str, Any]:
+    """Leave out unused optional keys. A replay would count one as a difference from its record."""
+    for key in optional:
+        if not data[key]:
+            del data[key]
+    return data
 
 
 def _copied(data: Any) -> Any:

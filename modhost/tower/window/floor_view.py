@@ -105,8 +105,10 @@ class FloorView:
         left, top = round(layer.offset[0]) - camera.view.x, round(layer.offset[1]) - camera.view.y
         closing = {(f.x, f.y, f.what) for f in self.motion.flourishes if f.kind == "close"}
         rows = layer.cells[cells.top : cells.bottom + _OVERHANG, first : cells.right].tolist()
-        for y, row in enumerate(rows, cells.top):
-            for x, block in enumerate(row, first):
+        order = self._tower.art.render_order(layer.map)
+        step_x, step_y = -1 if "left" in order else 1, -1 if "up" in order else 1
+        for y, row in list(enumerate(rows, cells.top))[::step_y]:
+            for x, block in list(enumerate(row, first))[::step_x]:
                 if block and (x, y, block) not in closing:
                     image, dx, dy = self._looks.of_cell(layer, block, x, y)
                     yield image, (left + x * width + dx, top + y * height + dy)

@@ -7,7 +7,7 @@ import pygame
 from pygame import Surface
 
 from modhost import GAME, Fault, ModError, Resource
-from modhost.tower.window.pictures import MOST_PIXELS, Pictures, placeholder
+from modhost.tower.window.pictures import MOST_PIXELS, Pictures, fitted, placeholder, scaled
 from modhost.world import Decoration, Enemy, GameMap, MapLayer, TileImage, World
 
 _PLAIN_CELL: Final = (16, 16)
@@ -86,9 +86,7 @@ class Looks:
 
     def _decoration(self, thing: Decoration, floor: GameMap) -> Look:
         image = thing.image and self._pictures.cut(thing.image, _maker(floor))
-        image = image or placeholder(_PLAIN_CELL)
-        if thing.size and min(thing.size) >= 1 and sum(thing.size) ** 2 <= 4 * MOST_PIXELS:
-            image = pygame.transform.scale(image, thing.size)
+        image = image or scaled(placeholder(_PLAIN_CELL), thing.size or _PLAIN_CELL)
         corner = pygame.Vector2(thing.image.offset if thing.image else (0, 0))
         if thing.rotation and sum(image.size) ** 2 <= 2 * MOST_PIXELS:
             pivot = pygame.Vector2(thing.pivot) - (thing.x, thing.y)
@@ -120,17 +118,11 @@ class Looks:
         return Look(image, tile.offset[0], tile.offset[1] + cell[1] - image.height)
 
 
-def fitted(image: Surface, size: tuple[int, int]) -> Surface:
-    """As large as fits, with its shape kept."""
-    width, height = image.get_rect().fit((0, 0), size).size
-    return pygame.transform.scale(image, (max(1, width), max(1, height)))
-
-
 def faded(image: Surface, opacity: float) -> Surface:
     if opacity >= 1:
         return image
     image = image.copy()
-    image.set_alpha(round(255 * max(0, opacity)))
+    image.fill((255, 255, 255, round(255 * max(0, opacity))), special_flags=pygame.BLEND_RGBA_MULT)
     return image
 
 

@@ -39,7 +39,7 @@ class Pictures:
             self._report(fault)
 
     def cut(self, tile: TileImage, mod: str) -> Surface | None:
-        """The tile at its own size, flipped. None stands for a placeholder."""
+        """Return the tile, scaled and flipped, or None if a placeholder is needed."""
         if (image := self._file(tile.file, mod)) is None:
             return None
         if tile.rect is not None:
@@ -47,9 +47,11 @@ class Pictures:
                 return None
             image = image.subsurface(area)
         if tile.transparent_color is not None:
-            keyed = image.convert()
-            keyed.set_colorkey(tile.transparent_color)
-            image = keyed.convert_alpha()
+            image = image.copy()
+            with pygame.PixelArray(image) as pixels:  # A colour key would discard the alpha.
+                pixels.replace(tile.transparent_color, (0, 0, 0, 0))
+        if tile.size is not None:
+            image = scaled(image, tile.size, keep_aspect=tile.keeps_aspect)
         if tile.flipped_diagonally:
             image = pygame.transform.flip(pygame.transform.rotate(image, 90), False, True)
         if tile.flipped_horizontally or tile.flipped_vertically:
@@ -71,6 +73,24 @@ class Pictures:
                     self._decoded[name] = version, None
                     self._report(Fault(mod, name, f"drawn as a placeholder: {error.message}"))
         return self._decoded[name][1]
+
+
+def scaled(image: Surface, size: tuple[float, float], *, keep_aspect: bool = False) -> Surface:
+    """Stretch an image to `size`, or fit and centre it there. An absurd size is ignored."""
+    width, height = max(1, round(size[0])), max(1, round(size[1]))
+    if (width + height) ** 2 > 4 * MOST_PIXELS:
+        return image
+    if not keep_aspect:
+        return pygame.transform.scale(image, (width, height))
+    box, image = Surface((width, height), pygame.SRCALPHA), fitted(image, (width, height))
+    box.blit(image, image.get_rect(center=box.get_rect().center))
+    return box
+
+
+def fitted(image: Surface, size: tuple[int, int]) -> Surface:
+    """Scale an image to be as large as fits, with its shape kept."""
+    width, height = image.get_rect().fit((0, 0), size).size
+    return pygame.transform.scale(image, (max(1, width), max(1, height)))
 
 
 def placeholder(size: tuple[int, int]) -> Surface:

@@ -9,8 +9,9 @@ from pygame import Rect
 
 from modhost import GAME, resource
 from modhost.tower.game import Tower
-from modhost.tower.window.looks import Look, Looks, fitted
+from modhost.tower.window.looks import Look, Looks
 from modhost.tower.window.pen import Pen, colour_of
+from modhost.tower.window.pictures import fitted
 from modhost.tower.wording import floor_title, title
 from modhost.world import GameMap
 

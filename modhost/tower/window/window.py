@@ -11,7 +11,7 @@ import pygame
 from modhost import STEP, Host, ModError, Replay
 from modhost.tower.game import Tower
 from modhost.tower.window.console import Scrollback
-from modhost.tower.window.looks import fitted
+from modhost.tower.window.pictures import fitted
 from modhost.tower.window.playing import Playing
 from modhost.tower.window.screen import Screen
 from modhost.tower.window.watching import Watching

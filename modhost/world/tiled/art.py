@@ -29,6 +29,7 @@ class MapArt:
         self.loader: Final = weakref.ref(current_owner())
         self.problems: Final = list(content.images.problems)
         self.decorations: Final = content.decorations
+        self.render_order: Final = content.render_order
         self.blocks: Final[dict[str, str]] = {}
         self.enemies: Final[dict[str, str]] = {}
         self._tilesets = content.tilesets
@@ -88,6 +89,10 @@ class Art:
     def decorations(self, map: GameMap) -> list[Decoration]:
         """The file's visible image layers and tile objects, from the bottom up."""
         return list(art.decorations) if (art := self._own(map)) else []
+
+    def render_order(self, map: GameMap) -> str:
+        """The order in which a layer's cells are drawn, such as "right-down" or "left-up"."""
+        return art.render_order if (art := self._own(map)) else "right-down"
 
     def problems(self, map: GameMap) -> list[str]:
         """Why some of the map's images could not be read."""

@@ -15,6 +15,9 @@ from modhost import ModError, Resource
 
 Raw: TypeAlias = dict[str, Any]
 
+SHAPES: Final = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
+"""The keys that make an object something other than a rectangle."""
+
 _DEEPEST_PROPERTY: Final = 32
 _LAYER_TYPES: Final = ("layer", "objectgroup", "imagelayer", "group")
 _LISTS: Final = {"object": "objects", "tile": "tiles", "tileset": "tilesets"}
@@ -81,6 +84,11 @@ def _converted(element: Element) -> Raw:
             raw["imagewidth"], raw["imageheight"] = child.get("width"), child.get("height")
         elif child.tag == "tileoffset":
             raw["tileoffset"] = child.attrib
+        elif child.tag in ("polygon", "polyline"):
+            pairs = (pair.split(",") for pair in child.get("points", "").split())
+            raw[child.tag] = [{"x": x, "y": y} for x, y in pairs]
+        elif child.tag in SHAPES:
+            raw[child.tag] = True
     return raw
 
 

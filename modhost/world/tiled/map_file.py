@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,21 +16,44 @@ from modhost.world.map_object import MapObject
 from modhost.world.origin import GID_BITS
 from modhost.world.tiled import cells, document
 from modhost.world.tiled.document import Raw, flag, integer, properties_of
+from modhost.world.tiled.grids import Cell, Point, grid_of
 from modhost.world.tiled.pictures import Decoration, Images, TileImage, transparent_color
+from modhost.world.tiled.shapes import Shape, attributes
 from modhost.world.tiled.tileset import Tileset
 
 DAMAGE: Final = ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError
 """A file whose parts have the wrong shape fails, where that part is used, with one of these."""
 
-_TOP_LEVEL: Final[Raw] = {"visible": True, "opacity": 1.0, "offsetx": 0.0, "offsety": 0.0}
+_TOP_LEVEL: Final[Raw] = {
+    "visible": True,
+    "opacity": 1.0,
+    "offsetx": 0.0,
+    "offsety": 0.0,
+    "properties": {},
+}
+
+
+class _Tile(NamedTuple):
+    tileset: Tileset
+    id: int
+    gid: int
+    """With its flips."""
+
+
+class _Object(NamedTuple):
+    """What an object or a template sets."""
+
+    attributes: Raw
+    properties: Raw
+    tile: _Tile | None
 
 
 class MapFile:
     def __init__(self, file: Resource, limits: WorldLimits) -> None:
         self.source, self._limits = file, limits
         self._external: dict[str, Tileset] = {}
-        self._templates: dict[str, tuple[Raw, Raw, Tileset | None]] = {}
-        self._properties_length = 0
+        self._templates: dict[str, _Object] = {}
+        self._properties_length = self._point_count = 0
         self.images: Final = Images()
 
         raw = document.read(file, "map")
@@ -39,9 +62,14 @@ class MapFile:
             whole(float(raw["tilewidth"]), "the tile width", least=1),
             whole(float(raw["tileheight"]), "the tile height", least=1),
         )
+        self._grid = grid_of(raw, self.tile_size)
+        self.render_order: Final = str(raw.get("renderorder", "right-down"))
         self.properties: Final = self._counted(properties_of(raw))
 
-        layers = list(_flattened(raw, _TOP_LEVEL))
+        layers = list(self._flattened(raw, _TOP_LEVEL))
+        self.layer_properties: Final = {
+            each.get("name", ""): each["properties"] for each in layers if each["properties"]
+        }
         self.layers: Final = [each for each in layers if each["type"] == "tilelayer"]
         limits.check("layers", len(self.layers), "the map has too many layers")
         self.left, self.top, self.width, self.height = _bounds(raw, self.layers)
@@ -72,9 +100,7 @@ class MapFile:
         above = 0
         for layer in layers:
             above += layer["type"] == "tilelayer"
-            self.objects.extend(
-                self._object(each, layer, above) for each in layer.get("objects", ())
-            )
+            self._add_objects(layer, above)
             if layer.get("image") and layer["visible"]:
                 self.decorations.append(self._image_layer(layer, above))
 
@@ -117,81 +143,122 @@ class MapFile:
             self._external[file.name] = Tileset(raw, file, self.images, self.tile_size)
         return self._external[file.name]
 
-    def _template(self, path: str) -> tuple[Raw, Raw, Tileset | None]:
-        """Its object, with a tile's id in place of the gid; its properties; and its tileset."""
-        file = document.referred(self.source, path)
-        if file.name not in self._templates:
-            raw = document.read(file, "template")
-            base, tileset = raw["object"], None
-            if gid := integer(base, "gid") & GID_BITS:
-                tileset = self._tileset(raw["tileset"], file)
-                base["tile"] = gid - integer(raw["tileset"], "firstgid", 1)
-            self._templates[file.name] = _inherited(base), properties_of(base), tileset
-        return self._templates[file.name]
+    def _flattened(self, parent: Raw, group: Raw) -> Iterator[Raw]:
+        """Yield every layer and group from the bottom up, with what its groups pass down."""
+        for layer in parent.get("layers", ()):
+            own = {
+                "visible": group["visible"] and flag(layer.get("visible", True)),
+                "opacity": group["opacity"] * _opacity(layer),
+                "properties": self._counted(group["properties"] | properties_of(layer)),
+                **{key: group[key] + float(layer.get(key, 0)) for key in ("offsetx", "offsety")},
+            }
+            yield layer | own
+            if layer["type"] == "group":
+                yield from self._flattened(layer, own)
 
     def _image_layer(self, layer: Raw, above: int) -> Decoration:
         file = self.images.find(layer["image"], self.source)
         image = TileImage(file=file, transparent_color=transparent_color(layer)) if file else None
-        x, y = self._place(layer, layer)
+        x, y = self._from_first_cell(
+            float(layer.get("x", 0)) + layer["offsetx"], float(layer.get("y", 0)) + layer["offsety"]
+        )
         return Decoration(image=image, x=x, y=y, size=None, opacity=layer["opacity"], above=above)
 
-    def _place(self, raw: Raw, layer: Raw) -> tuple[float, float]:
-        width, height = self._cell_size
-        x = float(raw.get("x", 0)) + layer["offsetx"] - self.left * width
-        return x, float(raw.get("y", 0)) + layer["offsety"] - self.top * height
+    def _from_first_cell(self, x: float, y: float) -> Point:
+        """Make a pixel relative to the cell (0, 0), which an infinite map has shifted."""
+        left, top = self._grid.corner((self.left, self.top))
+        return x - left, y - top
 
-    @property
-    def _cell_size(self) -> tuple[int, int]:
-        """On an isometric map, objects are measured along both axes in tile heights."""
-        width, height = self.tile_size
-        return height if self.orientation == "isometric" else width, height
+    def _add_objects(self, layer: Raw, above: int) -> None:
+        drawn: list[tuple[float, Decoration]] = []
+        for raw in layer.get("objects", ()):
+            values, properties, tile = self._resolved(raw)
+            shape = self._shape(values, tile, layer)
+            self.objects.append(self._object(integer(raw, "id"), values, properties, shape))
+            if tile and layer["visible"] and values.get("visible", True):
+                opacity = layer["opacity"] * _opacity(values)
+                drawn.append((shape.position[1], self._tile_object(tile, shape, opacity, above)))
+        if layer.get("draworder") != "index":
+            drawn.sort(key=lambda pair: pair[0])
+        self.decorations.extend(decoration for _, decoration in drawn)
 
-    def _object(self, own: Raw, layer: Raw, above: int) -> MapObject:
-        path = own.get("template")
-        base, inherited, tileset = self._template(path) if path else ({}, {}, None)
-        raw, tile_id = base | own, integer(base, "tile")
-        if gid := integer(own, "gid"):
-            name, tile_id = self.locate(gid & GID_BITS)
-            tileset = self.tilesets[name]
-        class_ = own.get("class") or own.get("type") or base.get("class") or base.get("type")
-        left, top = pivot = self._place(raw, layer)
-        width, height = float(raw.get("width", 0)), float(raw.get("height", 0))
-        cell_width, cell_height = self._cell_size
-        if tileset is not None:
-            tile = tileset.tile(tile_id)
-            class_, inherited = class_ or tile.class_, tile.properties | inherited
-            width, height = width or tileset.size[0], height or tileset.size[1]
-            across, down = _anchor(tileset.alignment)
-            if self.orientation == "isometric":
-                width, height, across, down = cell_width, cell_height, 1, 1
-            left, top = left - width * across, top - height * down
-            if layer["visible"] and flag(raw.get("visible", True)):
-                image = tileset.image(tile_id)
-                decoration = Decoration(
-                    image=image and image.flipped(gid or integer(base, "gid")),
-                    x=left,
-                    y=top,
-                    size=(width, height),
-                    rotation=float(raw.get("rotation", 0)),
-                    pivot=pivot,
-                    opacity=layer["opacity"],
-                    above=above,
-                )
-                self.decorations.append(decoration)
-        # By its first cell's middle, so that an object dragged a little off the grid stays put.
+    def _resolved(self, raw: Raw) -> _Object:
+        """Return an object with what it inherits from its template, and then from its tile."""
+        values, properties, tile = attributes(raw), properties_of(raw), None
+        if gid := integer(raw, "gid"):
+            name, id = self.locate(gid & GID_BITS)
+            tile = _Tile(self.tilesets[name], id, gid)
+        if path := raw.get("template"):
+            base = self._template(path)
+            values, properties = base.attributes | values, base.properties | properties
+            tile = tile or base.tile
+        if tile:
+            data = tile.tileset.tile(tile.id)
+            values, properties = {"class": data.class_} | values, data.properties | properties
+        return _Object(values, properties, tile)
+
+    def _template(self, path: str) -> _Object:
+        file = document.referred(self.source, path)
+        if file.name not in self._templates:
+            raw = document.read(file, "template")
+            base, tile = raw["object"], None
+            if gid := integer(base, "gid"):
+                id = (gid & GID_BITS) - integer(raw["tileset"], "firstgid", 1)
+                tile = _Tile(self._tileset(raw["tileset"], file), id, gid)
+            self._templates[file.name] = _Object(attributes(base), properties_of(base), tile)
+        return self._templates[file.name]
+
+    def _shape(self, values: Raw, tile: _Tile | None, layer: Raw) -> Shape:
+        points = values.get("points", [])
+        self._point_count += len(points)
+        self._limits.check(
+            "map_points", self._point_count, "the map's objects have too many points"
+        )
+        width, height = tile.tileset.size_of(tile.id) if tile else (0, 0)
+        return Shape(
+            grid=self._grid,
+            kind="tile" if tile else values.get("shape", "rectangle"),
+            position=(values.get("x", 0.0), values.get("y", 0.0)),
+            offset=(layer["offsetx"], layer["offsety"]),
+            size=(values.get("width") or width, values.get("height") or height),
+            anchor=tile.tileset.anchor(self.orientation) if tile else (0, 0),
+            rotation=values.get("rotation", 0.0),
+            points=points,
+        )
+
+    def _object(self, id: int, values: Raw, properties: Raw, shape: Shape) -> MapObject:
+        xs, ys = zip(*self._shifted(shape.extreme_cells()), strict=True)
         return MapObject(
-            id=whole(integer(own, "id"), "an object's id"),
-            name=self._limits.checked_name(raw.get("name", ""), "an object's name"),
-            class_=self._limits.checked_name(class_ or "", "an object's class"),
-            x=whole((left + min(width, cell_width) / 2) // cell_width, "x"),
-            y=whole((top + min(height, cell_height) / 2) // cell_height, "y"),
-            width=whole(max(1, round(width / cell_width)), "a width"),
-            height=whole(max(1, round(height / cell_height)), "a height"),
-            properties=self._counted(inherited | properties_of(own)),
+            id=whole(id, "an object's id"),
+            name=self._limits.checked_name(values.get("name", ""), "an object's name"),
+            class_=self._limits.checked_name(values.get("class", ""), "an object's class"),
+            x=min(xs),
+            y=min(ys),
+            width=whole(max(xs) - min(xs) + 1, "a width"),
+            height=whole(max(ys) - min(ys) + 1, "a height"),
+            properties=self._counted(properties),
+            points=self._shifted(shape.point_cells()),
+            closed=shape.kind == "polygon",
+        )
+
+    def _shifted(self, found: list[Cell]) -> tuple[Cell, ...]:
+        return tuple((whole(x - self.left, "x"), whole(y - self.top, "y")) for x, y in found)
+
+    def _tile_object(self, tile: _Tile, shape: Shape, opacity: float, above: int) -> Decoration:
+        image, pivot = tile.tileset.image(tile.id, shape.size), self._from_first_cell(*shape.pivot)
+        return Decoration(
+            image=image and image.flipped(tile.gid),
+            x=pivot[0] + shape.corner[0],
+            y=pivot[1] + shape.corner[1],
+            size=shape.size,
+            rotation=shape.rotation,
+            pivot=pivot,
+            opacity=opacity,
+            above=above,
         )
 
     def _counted(self, properties: Raw) -> Raw:
-        """A copy. They are counted together, as one template may be repeated in every object."""
+        """Return a copy, counted with the rest: a template or group may repeat them many times."""
         text = json.dumps(properties, ensure_ascii=False, allow_nan=False)
         self._properties_length += len(text.encode())
         self._limits.check("map_properties", self._properties_length, "properties are too long")
@@ -199,24 +266,8 @@ class MapFile:
         return copy
 
 
-def _flattened(parent: Raw, look: Raw) -> Iterator[Raw]:
-    for layer in parent.get("layers", ()):
-        own = {
-            "visible": look["visible"] and flag(layer.get("visible", True)),
-            "opacity": look["opacity"] * float(layer.get("opacity", 1)),
-            **{key: look[key] + float(layer.get(key, 0)) for key in ("offsetx", "offsety")},
-        }
-        yield from _flattened(layer, own) if layer["type"] == "group" else [layer | own]
-
-
-def _inherited(template: Raw) -> Raw:
-    """Only what is used, and parsed once, as every object may copy it."""
-    numbers = ("gid", "tile", "x", "y", "width", "height", "rotation")
-    return {
-        **{key: float(template[key]) for key in numbers if template.get(key)},
-        **{key: template[key] for key in ("name", "class", "type") if key in template},
-        "visible": flag(template.get("visible", True)),
-    }
+def _opacity(raw: Raw) -> float:
+    return min(1.0, max(0.0, float(raw.get("opacity", 1))))
 
 
 def _has_data(layer: Raw) -> bool:
@@ -235,11 +286,3 @@ def _bounds(raw: Raw, layers: list[Raw]) -> tuple[int, int, int, int]:
     left, top = min(box[0] for box in boxes), min(box[1] for box in boxes)
     right, bottom = max(x + w for x, _, w, _ in boxes), max(y + h for _, y, _, h in boxes)
     return left, top, right - left, bottom - top
-
-
-def _anchor(alignment: str) -> tuple[float, float]:
-    """How far across and down a tile object lies the point that places it."""
-    if alignment == "unspecified":
-        return 0, 1
-    across = 0 if "left" in alignment else 1 if "right" in alignment else 0.5
-    return across, 0 if "top" in alignment else 1 if "bottom" in alignment else 0.5

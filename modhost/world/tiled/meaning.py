@@ -46,6 +46,7 @@ def origin_of(world: World, file: MapFile) -> Origin:
             opacity=raw["opacity"],
             offset_x=raw["offsetx"],
             offset_y=raw["offsety"],
+            properties=raw["properties"],
             cells=PackedGrid.of(cells),
         )
         layers.append(layer)
@@ -61,6 +62,7 @@ def origin_of(world: World, file: MapFile) -> Origin:
         tile_height=file.tile_size[1],
         tiles=tiles,
         layers=layers,
+        layer_properties=file.layer_properties,
         spawns=spawns,
     )
 

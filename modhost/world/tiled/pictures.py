@@ -22,11 +22,15 @@ class TileImage:
     """Who chose the file, if it is a sprite."""
     rect: tuple[int, int, int, int] | None = None
     """Left, top, width and height in the image, or none for all of it."""
+    size: tuple[float, float] | None = None
+    """What it is scaled to before it is flipped, or none for its own size."""
+    keeps_aspect: bool = False
+    """Whether it is fitted and centred in `size`, instead of stretched."""
     offset: tuple[int, int] = (0, 0)
     """Pixels to the right and down."""
     transparent_color: tuple[int, int, int] | None = None
     fills_cell: bool = False
-    """A sprite is scaled to its cell. A tileset's tile keeps its size."""
+    """Whether it is a sprite, which is scaled to its cell."""
     flipped_horizontally: bool = False
     flipped_vertically: bool = False
     flipped_diagonally: bool = False
