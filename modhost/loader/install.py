@@ -4,15 +4,18 @@ import filecmp
 import itertools
 import os
 import shutil
-import tempfile
 from pathlib import Path
+from typing import Final
 
-from modhost.core.disk import checked_path
+from modhost.core.disk import checked_path, delete_stale_drafts, drafting
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.loader import discovery
 from modhost.loader.names import is_litter
 from modhost.loader.source import Unreadable
+
+_LOCK_NAME: Final = "modhost-install"
+"""Installs into one folder take turns, so that two never choose the same name."""
 
 
 def install(source: Path, folder: Path, limits: Limits) -> str:
@@ -29,31 +32,40 @@ def install(source: Path, folder: Path, limits: Limits) -> str:
         raise ModError(found.message, where=found.where, mod=found.id)
     if folder.resolve().is_relative_to(source.resolve()):
         raise ModError("this holds the mod folder itself. Give one mod.", where=str(source))
-    stem, suffix = (source.name, "") if source.is_dir() else (source.stem, source.suffix)
     try:
-        for number in itertools.count():
-            target = folder / (f"{stem} ({number}){suffix}" if number else source.name)
-            if not (target.exists() or target.is_symlink()):
-                _copy(source, target)
-            elif not _is_same(source, target, limits):
-                continue
-            break
+        with drafting(folder / _LOCK_NAME) as draft:
+            if (target := _free_name(source, folder, limits)) is not None:
+                _copy(source, draft)  # Under a hidden name, so the watcher never sees half of it.
+                draft.rename(target)
     except OSError as error:
-        problem = f"it cannot be copied to {folder}: {error.strerror or error}."
-        raise ModError(problem, where=str(source)) from None
+        # copytree goes on after an error, and lists one for each file.
+        is_list = isinstance(error, shutil.Error) and isinstance(error.args[0], list)
+        reason = error.args[0][0][2] if is_list else error.strerror or error
+        raise ModError(f"it cannot be copied to {folder}: {reason}.", where=str(source)) from None
     return found.id
 
 
+def delete_unfinished_installs(folder: Path) -> None:
+    """Delete what a game that was killed during an install left in the mod folder."""
+    delete_stale_drafts(folder / _LOCK_NAME)
+
+
+def _free_name(source: Path, folder: Path, limits: Limits) -> Path | None:
+    """Return the path to copy `source` to, or None if the folder has an identical copy."""
+    stem, suffix = (source.name, "") if source.is_dir() else (source.stem, source.suffix)
+    target, numbers = folder / source.name, itertools.count(1)
+    while target.exists() or target.is_symlink():
+        if _is_same(source, target, limits):
+            return None
+        target = folder / f"{stem} ({next(numbers)}){suffix}"
+    return target
+
+
 def _copy(source: Path, target: Path) -> None:
-    """Under a hidden name first, so that the watcher never sees half of it."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".install") as scratch:
-        draft = Path(scratch) / target.name
-        if source.is_dir():
-            shutil.copytree(source, draft, symlinks=True, ignore=_litter)
-        else:
-            shutil.copyfile(source, draft)
-        draft.rename(target)
+    if source.is_dir():
+        shutil.copytree(source, target, symlinks=True, ignore=_litter)
+    else:
+        shutil.copyfile(source, target)
 
 
 def _litter(folder: str, names: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Final
 
-from modhost.core.disk import write_atomically
+from modhost.core.disk import rewriting
 from modhost.core.errors import ModError
 from modhost.core.files import decode, read_limited
 from modhost.core.limits import Limits
@@ -136,18 +136,19 @@ def write_disabled(path: Path, id: str, limits: Limits, *, disabled: bool) -> No
     """Changes that one entry and keeps the rest, comments too. A broken file is left as it is."""
     import tomlkit
 
-    text = read_text(path, limits)
-    if (id in Choices(text, str(path)).disabled) == disabled:
-        return
-    document = tomlkit.parse(text)
-    ids: Any = document.get(_DISABLED, [])
-    if not isinstance(ids, tomlkit.items.Array):
-        document[_DISABLED] = [ids] if isinstance(ids, str) else ids
-        ids = document[_DISABLED]
-    if disabled:
-        ids.append(id)
-    else:
-        while id in ids:
-            ids.remove(id)
-    newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
-    write_atomically(path, tomlkit.dumps(document).replace("\n", newline).encode())
+    with rewriting(path) as write:
+        text = read_text(path, limits)
+        if (id in Choices(text, str(path)).disabled) == disabled:
+            return
+        document = tomlkit.parse(text)
+        ids: Any = document.get(_DISABLED, [])
+        if not isinstance(ids, tomlkit.items.Array):
+            document[_DISABLED] = [ids] if isinstance(ids, str) else ids
+            ids = document[_DISABLED]
+        if disabled:
+            ids.append(id)
+        else:
+            while id in ids:
+                ids.remove(id)
+        newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
+        write(tomlkit.dumps(document).replace("\n", newline).encode())

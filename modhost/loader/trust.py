@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from modhost.core.disk import user_folder, write_atomically
+from modhost.core.disk import rewriting, user_folder
 from modhost.core.errors import ModError
 
 
@@ -34,6 +34,7 @@ def is_trusted(sha256: str) -> bool:
 
 
 def record_trust(sha256: str, name: str) -> None:
-    trusted = _read()
-    trusted.sha256[sha256] = name.encode(errors="replace").decode()
-    write_atomically(_path(), trusted.model_dump_json(indent=2).encode())
+    with rewriting(_path()) as write:
+        trusted = _read()
+        trusted.sha256[sha256] = name.encode(errors="replace").decode()
+        write(trusted.model_dump_json(indent=2).encode())

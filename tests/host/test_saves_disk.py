@@ -82,7 +82,7 @@ def run(script, folder):
 def test_a_process_killed_at_200_moments_of_saving_always_leaves_a_save_that_opens(tmp_path):
     different_saves, most_files = map(int, run(KILLS, tmp_path).split())
     assert different_saves > 1
-    assert most_files <= 2
+    assert most_files <= 3  # The save, one draft and its lock.
 
 
 @posix

@@ -1,12 +1,14 @@
 """A recording's file, written a line at a time so that it survives a crash."""
 
 import contextlib
+import os
 from pathlib import Path
 from typing import BinaryIO, Final
 
 from pydantic import BaseModel
 
 from modhost.core import jsonish
+from modhost.core.disk import FileInUseError, locked
 from modhost.core.errors import ModError
 from modhost.core.faults import logger
 from modhost.core.limits import Limits
@@ -22,8 +24,15 @@ class Writer:
     def __init__(self, path: Path, limits: Limits) -> None:
         refuse_to_overwrite(path, "recording")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._file: BinaryIO = path.open("wb")
+            with contextlib.ExitStack() as resources:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                if path.is_file() or not path.exists():  # A pipe or a device needs no lock.
+                    resources.enter_context(locked(Path(os.path.realpath(path)), wait=False))
+                self._file: BinaryIO = resources.enter_context(path.open("wb"))
+                self._resources = resources.pop_all()
+        except FileInUseError:
+            problem = "another running game is recording to this file. Choose another name."
+            raise ModError(problem, where=str(path)) from None
         except OSError as error:
             raise ModError(f"it cannot be written: {error.strerror}.", where=str(path)) from None
         self._path = path
@@ -47,11 +56,13 @@ class Writer:
     def give_up(self, cause: object) -> None:
         if self.is_open:
             self.close()
-            logger.warning("%s is no longer recorded to: %s", self._path, cause)
+            text = f"{cause.strerror}." if isinstance(cause, OSError) else cause
+            extra = {"write_error": cause} if isinstance(cause, OSError) else None
+            logger.warning("%s is no longer recorded to: %s", self._path, text, extra=extra)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
-            self._file.close()
+            self._resources.close()
 
     def _append(self, line: bytes, *, flush: bool) -> None:
         self._size += len(line)
@@ -63,4 +74,4 @@ class Writer:
                 if flush:
                     self._file.flush()
             except OSError as error:
-                self.give_up(f"{error.strerror}.")
+                self.give_up(error)
