@@ -24,10 +24,19 @@ class Latch(Protocol):
 
 
 class Backend(Protocol):
+    """An event loop, of asyncio or of trio."""
+
+    @property
+    def loop(self) -> object:
+        """The object that identifies the event loop."""
+
+    def current_task(self) -> object:
+        """Return the event loop's task that is running."""
+
     def latch(self) -> Latch: ...
 
     def start(self, main: Main) -> Callable[[], bool]:
-        """Starts a task, which must not raise.
+        """Schedules a task, which must not raise. It never runs before this returns.
 
         The result wakes the task even through a shield, and tells whether it could.
         """
@@ -49,20 +58,32 @@ class _AsyncioLatch:
 
 class _Asyncio:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self._loop = loop
+        self.loop = loop
         self._tasks: set[asyncio.Task[None]] = set()
 
+    def current_task(self) -> object:
+        return asyncio.current_task(self.loop)
+
     def latch(self) -> Latch:
-        return _AsyncioLatch(self._loop)
+        return _AsyncioLatch(self.loop)
 
     def start(self, main: Main) -> Callable[[], bool]:
-        task = self._loop.create_task(_as_game(main), context=copy_context())
+        # Not create_task, which runs the first step at once under an eager task factory.
+        task = asyncio.Task(_as_game(main), loop=self.loop, context=copy_context())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task.cancel
 
 
 class _Trio:
+    def __init__(self, token: object) -> None:
+        self.loop = token
+
+    def current_task(self) -> object:
+        import trio
+
+        return trio.lowlevel.current_task()
+
     def latch(self) -> Latch:
         import trio
 
@@ -94,7 +115,7 @@ async def _as_game(main: Main) -> None:
 def current_backend() -> Backend | None:
     """The event loop that is running in this thread, if any."""
     if (trio := sys.modules.get("trio")) and trio.lowlevel.in_trio_task():
-        return _Trio()
+        return _Trio(trio.lowlevel.current_trio_token())
     try:
         return _Asyncio(asyncio.get_running_loop())
     except RuntimeError:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections import deque
 from collections.abc import Awaitable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import anyio
 
 from modhost.core.alarms import Alarm, Alarms, Step
 from modhost.core.backend import Backend, current_backend
 from modhost.core.errors import ModError
-from modhost.core.future import Future
+from modhost.core.future import Future, current_task
 from modhost.core.owner import GAME, Owner, current_owner
 from modhost.core.running import Caller, this_thread
 from modhost.core.task import Task
@@ -48,21 +49,40 @@ class Clock:
         self._fresh: list[tuple[Step, Caller, int]] = []
         self._turn = anyio.Lock(fast_acquire=True)
         self._backend: Backend | None = None
+        self._thread: threading.Thread | None = None
         self._pumping = False
         self._crash: BaseException | None = None
 
     @property
     def can_run(self) -> bool:
         """Whether it has an event loop. It keeps the first one that it is used in."""
-        self._backend = self._backend or current_backend()
+        if self._backend is None and (backend := current_backend()) is not None:
+            self._backend, self._thread = backend, threading.current_thread()
         return self._backend is not None
 
     @property
     def backend(self) -> Backend:
-        self._backend = self._backend or current_backend()
-        if self._backend is None:
+        if self._backend is None and not self.can_run:
             raise ModError("the host is not running. Enter it first, with 'with' or 'async with'.")
-        return self._backend
+        return cast(Backend, self._backend)
+
+    def check_thread(self) -> None:
+        """Raise `ModError` if the caller is not on the thread of the clock's event loop."""
+        if self._thread is not None and self._thread is not threading.current_thread():
+            raise ModError(
+                f"the host runs on the thread '{self._thread.name}', and cannot be used from "
+                f"'{threading.current_thread().name}'. Pass the call to its thread, as in a queue."
+            )
+
+    def check_loop(self) -> None:
+        """Raise `ModError` if the caller is on another thread, or in another event loop."""
+        self.check_thread()
+        ours, running = self._backend, current_backend()
+        if ours is not None and running is not None and running.loop is not ours.loop:
+            raise ModError(
+                "the host cannot be used from another event loop than its own. "
+                "Enter and use it in one: in async code, with 'async with Host(...)'."
+            )
 
     @property
     def idle(self) -> bool:
@@ -75,6 +95,7 @@ class Clock:
 
     async def wait(self, seconds: float) -> None:
         """Waits for game time. A wait begun in one tick ends in a later one, even a wait of 0."""
+        self.check_thread()
         elapsed: Future[None] = Future(self)
         due = self.now + checked_seconds(seconds)
         alarm = self.at(due, lambda: elapsed.finish(None), current_owner())
@@ -140,7 +161,7 @@ class Clock:
 
     async def settle(self, then: Step | None = None) -> None:
         """Takes a turn: runs the steps that are in line, and `then` with all that it sets off."""
-        if (task := this_thread.running.task) is not None and task.clock is self:
+        if (task := current_task()) is not None and task.clock is self:
             raise ModError(
                 "a hook or task cannot tick the host that runs it. Await the work itself."
             )

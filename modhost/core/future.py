@@ -12,10 +12,17 @@ from modhost.core.running import this_thread
 
 if TYPE_CHECKING:
     from modhost.core.clock import Clock
+    from modhost.core.task import Task
 
 T = TypeVar("T")
 
 STALL_SECONDS: Final = 2.0
+
+
+def current_task() -> Task[Any] | None:
+    """Return the clock's task that the caller runs in, if any."""
+    task = this_thread.running.task
+    return task if task is not None and task.is_current else None
 
 
 class Future(Generic[T]):
@@ -62,7 +69,7 @@ class Future(Generic[T]):
 
     async def settled(self) -> None:
         """Waits until it is done, without raising its error."""
-        task = this_thread.running.task
+        task = current_task()
         while not self.done:
             if task is None:
                 woken = anyio.Event()

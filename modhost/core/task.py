@@ -55,6 +55,7 @@ class Task(Future[T | None]):
         self._interrupt: ModError | None = None
         self._kick: Callable[[], bool] | None = None
         self._given_up = False
+        self._native: object = None
         if self.owner.is_mod:
             if len(self.owner.tasks) >= self.owner.limits.tasks:
                 self._discard()
@@ -67,6 +68,7 @@ class Task(Future[T | None]):
         """Raises the event loop's cancellation where the task waits."""
         if self.done or self.cancelled:
             return
+        self.clock.check_thread()
         self.cancelled = True
         if self._kick is None:
             self._discard()
@@ -100,6 +102,11 @@ class Task(Future[T | None]):
         """`file:line` at which a Python task waits, or ""."""
         frame = getattr(self._work, "cr_frame", None)
         return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it is running, as opposed to an asyncio task that it is starting eagerly."""
+        return self._native is self.clock.backend.current_task()
 
     @property
     def parked(self) -> bool:
@@ -156,6 +163,7 @@ class Task(Future[T | None]):
 
     async def _main(self) -> None:
         task_owner.set(self.owner)
+        self._native = self.clock.backend.current_task()
         result = None
         try:
             with anyio.CancelScope() as self._scope:
@@ -223,7 +231,7 @@ class Task(Future[T | None]):
     def _discard(self) -> None:
         if not self._started and (close := getattr(self._work, "close", None)):
             close()
-        self._work = self._isolate = self._caller = self._scope = self.cause = None
+        self._work = self._isolate = self._caller = self._scope = self._native = self.cause = None
 
     def _settle(self, result: T | None, error: BaseException | None) -> None:
         self.owner.tasks.pop(self, None)

@@ -15,8 +15,8 @@ import pluggy
 
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
+from modhost.core.future import current_task
 from modhost.core.limits import Limits
-from modhost.core.running import this_thread
 from modhost.core.task import Task
 from modhost.host.console import HostCommands
 from modhost.host.context import GameContext
@@ -27,6 +27,7 @@ from modhost.host.records import ModRecord
 from modhost.host.replays.recorder import Recorder
 from modhost.host.stage import Stage
 from modhost.host.watching import Watching
+from modhost.loader.install import delete_unfinished_installs
 from modhost.loader.shelf import Shelf
 from modhost.loader.supply import Supply
 
@@ -109,6 +110,8 @@ class Host(Generic[GameT]):
     async def __aenter__(self) -> Self:
         if self._open or self.clock.turns:
             raise ModError("a host is entered once. Make a new one.")
+        if self.folder is not None:
+            delete_unfinished_installs(self.folder)
         if attach := getattr(self.game, "attach", None):
             attach(self.context)
         HostCommands(self)
@@ -127,6 +130,7 @@ class Host(Generic[GameT]):
         return self
 
     async def __aexit__(self, *exception: object) -> None:
+        self.clock.check_loop()
         with anyio.CancelScope(shield=True):
             if self._watching is not None:
                 await self._watching.stop()
@@ -142,6 +146,7 @@ class Host(Generic[GameT]):
     @property
     def has_unsaved_progress(self) -> bool:
         """Whether the state has changed since the start, or the last save or restore."""
+        self.clock.check_thread()
         return self.operations.saves.has_unsaved_progress
 
     async def tick(self, dt: float = STEP) -> None:
@@ -165,7 +170,8 @@ class Host(Generic[GameT]):
     async def run(self, fn: Callable[..., T], *args: Any) -> T: ...
     async def run(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> T:
         """Runs `fn(*args)`, ticks until it is done, and gives its result."""
-        if this_thread.running.task is not None:  # Something else is ticking.
+        self.clock.check_loop()
+        if current_task() is not None:  # Something else is ticking.
             return await _call(fn, args)
         task: Task[Any] = self.start(fn, *args)
         task.then(lambda: None)  # Claims its error, which would otherwise come out of a tick.
@@ -223,6 +229,7 @@ class Host(Generic[GameT]):
 
     async def restore(self, path: str | os.PathLike[str]) -> None:
         """Returns to a save, restarting every mod. If that raises `ModError`, nothing changed."""
+        self._require_open()
         await self._do("restore", self.operations.saves.read(Path(path)), os.fspath(path))
 
     async def _do(self, operation: Operation, *args: Any) -> Any:
@@ -232,6 +239,7 @@ class Host(Generic[GameT]):
     def _require_open(self) -> None:
         if not self._open:
             raise ModError("the host is not running. Enter it first, with 'with' or 'async with'.")
+        self.clock.check_loop()
 
 
 async def _call(fn: Callable[..., Awaitable[T] | T], args: tuple[Any, ...]) -> T:

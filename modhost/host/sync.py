@@ -45,7 +45,10 @@ def _blocking(
 
 
 class SyncHost(Generic[GameT]):
-    """`Host` without `await`. It steps a private event loop, so hooks run on the game's thread."""
+    """`Host` without `await`. It steps a private event loop, so hooks run on the game's thread.
+
+    It belongs to the thread that enters it. A call from any other raises `ModError`.
+    """
 
     def __init__(
         self,
@@ -114,6 +117,8 @@ class SyncHost(Generic[GameT]):
         return self
 
     def __exit__(self, *exception: object) -> None:
+        if self._loop is not None:
+            self.clock.check_loop()
         try:
             if self._entered:
                 self._wait(self.host.__aexit__)
@@ -177,6 +182,7 @@ class SyncHost(Generic[GameT]):
     def _wait(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         if self._loop is None:
             raise ModError("the host is not running. Enter it first, with 'with'.")
+        self.clock.check_loop()
         if self._loop.is_running() or current_owner().is_mod:
             # A hook is calling, and cannot block: it happens once that hook is done.
             Task(work(), current_owner(), self.host.clock)
