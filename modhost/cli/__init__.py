@@ -1,5 +1,7 @@
 """The `modhost` command. Each subcommand has a file, and imports what is heavy when it runs."""
 
+import sys
+
 import typer
 
 from modhost.cli.bisecting import find_guilty_mods
@@ -7,6 +9,7 @@ from modhost.cli.check import check
 from modhost.cli.init import init
 from modhost.cli.listing import list_mods
 from modhost.cli.new import new
+from modhost.cli.output import discard, warn
 from modhost.cli.pack import pack
 from modhost.cli.replay import replay
 from modhost.cli.run import run
@@ -34,4 +37,13 @@ def _modhost() -> None:
 
 
 def main() -> None:
-    app(prog_name="modhost")
+    try:
+        app(prog_name="modhost")
+    except OSError as error:  # From printing the help. The commands report their own.
+        warn(str(error))
+        sys.exit(1)
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError:
+            discard(sys.stdout)  # Or Python would report the failure again as it exits.

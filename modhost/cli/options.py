@@ -11,7 +11,7 @@ from typing import Annotated, Final
 import typer
 
 from modhost import ModError
-from modhost.cli.output import say
+from modhost.cli.output import warn
 
 DEFAULT_MODS: Final = Path("mods")
 
@@ -50,7 +50,7 @@ def reporting(status: int = 1) -> Iterator[None]:
     except BrokenPipeError:
         raise  # typer ends quietly.
     except (ModError, OSError) as error:
-        say(f"modhost: {error}", err=True)
+        warn(str(error))
         raise typer.Exit(status) from None
     finally:
         logger.removeHandler(silence)

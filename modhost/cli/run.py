@@ -14,7 +14,7 @@ from modhost.cli.game import DEFAULT_GAME, Mappable, Windowed, host_options, mak
 from modhost.cli.last_run import keeping_last_run
 from modhost.cli.messages import Console, messages_to
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, reporting
-from modhost.cli.output import say
+from modhost.cli.output import warn
 from modhost.cli.pipe import Pipe
 
 
@@ -75,7 +75,7 @@ def _front(game: object, *, window: bool, headless: bool) -> Iterator[Console]:
         except ModError as error:
             if window:
                 raise
-            say(f"modhost: playing in the console, as {error}", err=True)
+            warn(f"playing in the console, as {error}")
     if opened is None:
         yield _console()
     else:
