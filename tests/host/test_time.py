@@ -1,5 +1,6 @@
 import anyio
 import pytest
+from trio.testing import MockClock
 
 from modhost import Host, ModError, SyncHost
 from modhost.world import World
@@ -190,13 +191,19 @@ async def test_a_hook_may_use_cancel_scopes_and_task_groups_around_game_time(mod
 
 
 @pytest.mark.anyio
-async def test_awaiting_game_time_while_nothing_ticks_points_to_run(mods, game, log, monkeypatch):
-    monkeypatch.setattr("modhost.core.future.STALL_SECONDS", 0.01)
+@pytest.mark.parametrize(
+    "anyio_backend", ["asyncio", ("trio", {"clock": MockClock(autojump_threshold=0)})]
+)
+async def test_awaiting_game_time_while_nothing_ticks_points_to_run(mods, game, log):
     mods.write("a.lua", "mod.game.paddle:add_hook { on_break = function() mod:wait(1) end }")
-    async with Host(game, mods=mods):
-        with anyio.move_on_after(0.2):
-            await game.paddle.smash()
-    assert "host.run" in log()[-1]
+    async with Host(game, mods=mods), anyio.create_task_group() as group:
+        began = anyio.current_time()
+        group.start_soon(game.paddle.smash)
+        with anyio.fail_after(20):
+            while not any("host.run" in line for line in log()):
+                await anyio.sleep(0.05)
+        assert anyio.current_time() - began > 1.9
+        group.cancel_scope.cancel()
 
 
 @pytest.mark.parametrize(

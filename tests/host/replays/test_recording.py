@@ -5,7 +5,6 @@ import zipfile
 import pytest
 
 from modhost import Limits, ModError
-from modhost.host.replays import entries
 from tests.host.replays.ledger import lines_of, on_earn, replayed
 
 LUCK = on_earn("game.gold = game.gold + math.random(%d)")
@@ -116,15 +115,27 @@ def test_command_that_was_running_at_the_cut_is_played_on(record, mods, tape):
     assert replayed(tape, mods).mismatch.fault.where == mods.line("late.lua", 2)
 
 
-@pytest.mark.parametrize("limit", ["bytes", "ticks"])
-def test_recording_past_a_limit_ends_and_the_game_goes_on(record, tape, log, monkeypatch, limit):
-    monkeypatch.setattr(entries, "MOST_TICKS", 30 if limit == "ticks" else 1000)
-    limits = Limits(save_bytes=1500 if limit == "bytes" else 100_000)
+def test_recording_past_its_size_limit_ends_and_the_game_goes_on(record, tape, log):
+    limits = Limits(save_bytes=1500)
     assert record(*["work 1"] * 20, limits=limits).game.gold == 20
     assert sum("no longer recorded" in line for line in log()) == 1
     replay = replayed(tape, limits=limits)
     assert replay.mismatch is None
     assert 0 < replay.host.game.gold < 20
+
+
+def test_recording_ends_after_a_hundred_hours_and_the_game_goes_on(recording, tape, log):
+    with recording() as host:
+        host.command("work 5")
+        host.clock.ticks = 21_600_000 - 1
+        host.tick()
+        assert log() == []
+        host.tick()
+        assert "at most 21,600,000 ticks" in log()[0]
+        host.command("work 15")
+    assert (host.game.gold, len(log())) == (20, 1)
+    replay = replayed(tape)
+    assert (replay.mismatch, replay.host.game.gold) == (None, 5)
 
 
 def test_recording_over_another_kind_of_file_is_refused(record, tape):
