@@ -37,6 +37,8 @@ class Memory:
     """What each of its services last serialized."""
     version: str | None = None
     """The mod's version when it last had this data. None until it has run."""
+    created_by: bytes | None = None
+    """The entry file that made this data, while that has had no manifest to state its version."""
 
 
 class Program(Protocol):

@@ -6,8 +6,8 @@ from typing import Final
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.host.records import ModRecord, ModRecords
-from modhost.loader.manifest import Requirement
 from modhost.loader.order import Needs, load_order
+from modhost.loader.requirements import Requirement, invalid_range
 from modhost.loader.source import ModSource
 from modhost.loader.supply import Supply
 
@@ -70,23 +70,41 @@ class Dependencies:
             return "it is a Python mod, and Python mods are switched off."
         if source.unseen_python and (problem := _distrust(source, self._supply)):
             return problem
-        if source is not record.working and self.is_in_cycle(record, source):
+        if source is not record.working and self._is_in_cycle(record, source):
             cycle = " -> ".join(self.cycles[record.id])
             return f"it is in a cycle of dependencies: {cycle}. Make one of them optional."
-        lacks = [lack for each in source.manifest.depends if (lack := self._lack(each))]
+        if mistyped := self._mistyped(source.id, source.manifest.requirements):
+            return f"in its manifest, {invalid_range(mistyped.id)}."
+        lacks = [lack for each in source.manifest.depends if (lack := self._lack(source, each))]
         return " ".join(lacks) or self._conflict(source)
 
     def has_missing(self, record: ModRecord) -> bool:
         return any(id not in self._mods for id in self._graph.get(record.id, Needs()).hard)
 
-    def is_in_cycle(self, record: ModRecord, source: ModSource) -> bool:
+    def is_authors_mistake(self, record: ModRecord, source: ModSource) -> bool:
+        """Tell whether what keeps a mod waiting can only be mended in a manifest."""
+        mistyped = self._mistyped(source.id, source.manifest.requirements)
+        return mistyped is not None or self._is_in_cycle(record, source)
+
+    def _mistyped(self, id: str, requirements: Iterable[Requirement]) -> Requirement | None:
+        """Find an entry such as "tiles 2", where `tiles` is installed and `tiles 2` is not."""
+        for each in requirements:
+            if (
+                each.id not in self._mods
+                and each.shorter_id in self._mods
+                and each.shorter_id != id
+            ):
+                return each
+        return None
+
+    def _is_in_cycle(self, record: ModRecord, source: ModSource) -> bool:
         cycle = self.cycles.get(record.id)
         return cycle is not None and any(each.id == cycle[1] for each in source.manifest.depends)
 
-    def _lack(self, needed: Requirement) -> str | None:
+    def _lack(self, source: ModSource, needed: Requirement) -> str | None:
         other = self._mods.get(needed.id)
         if other is None or not other.copies:
-            hint = did_you_mean(needed.id, self._mods)
+            hint = did_you_mean(needed.id, self._mods.keys() - {source.id, needed.id})
             return f"it needs {needed}, which is missing: install it.{hint}"
         if other.source is not None and not needed.allows(other.source.manifest.version):
             return (
@@ -106,6 +124,9 @@ class Dependencies:
                 return (
                     f"{source.id} conflicts with {other.id}, which is loaded. Disable one of them."
                 )
+            mistyped = rival and self._mistyped(other.id, rival.manifest.conflicts)
+            if mistyped and mistyped.shorter_id == source.id:
+                return f"{other.id} may conflict with it: {invalid_range(mistyped.id)}."
         return None
 
     def _reorder(self) -> set[str]:
@@ -129,9 +150,10 @@ def _needs(record: ModRecord) -> Needs:
     manifests = [each.manifest for each in sources if isinstance(each, ModSource)]
     hard = {each.id for manifest in manifests[:1] for each in manifest.depends}
     mentioned = {
-        each.id
+        id
         for manifest in manifests
-        for each in (*manifest.depends, *manifest.optional_depends, *manifest.conflicts)
+        for each in manifest.requirements
+        for id in (each.id, each.shorter_id or each.id)
     }
     return Needs(frozenset(hard), frozenset(mentioned - hard - {record.id}))
 

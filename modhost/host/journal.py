@@ -32,7 +32,7 @@ class Journal:
         lines = printable(shorten(text, self._limits.log_line_length)).split("\n")
         if self._admit(mod_id, len(lines)):
             # Each line has the prefix, so none can pass for the host's or another mod's.
-            mod_logger.info("%s", "\n".join(f"[{mod_id}] {line}" for line in lines))
+            mod_logger.info("%s", "\n".join(f"[{printable(mod_id)}] {line}" for line in lines))
 
     def _admit(self, mod_id: str, lines: int) -> bool:
         now, limit = monotonic(), self._limits.log_lines

@@ -4,13 +4,16 @@ import heapq
 from collections.abc import Callable, Iterable
 from typing import Final
 
+from modhost.core import jsonish
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault, logger
 from modhost.core.program import Memory
 from modhost.core.text import did_you_mean, printable
 from modhost.host.dependencies import Dependencies
 from modhost.host.records import ModRecord, State
+from modhost.host.renames import find_renames, rename_mods
 from modhost.host.run import ModRun, syntax_fault
+from modhost.host.snapshot import encode
 from modhost.host.stage import Stage
 from modhost.host.turns import Turns
 from modhost.loader.source import Found, ModSource, Unreadable
@@ -109,10 +112,11 @@ class Lifecycle:
             self._report(Fault("", shelf.problem.where or "", shelf.problem.message))
         self._settings_problem = shelf.problem
         for record in changed:
+            paths_before = {each.path for each in record.copies}
             record.copies = shelf.copies(record.id)
             record.disabled = shelf.is_disabled(record.id)
             record.rejected = {c: f for c, f in record.rejected.items() if c in record.copies}
-            if len(record.copies) > 1:
+            if len(record.copies) > 1 and paths_before != {each.path for each in record.copies}:
                 paths = " and ".join(str(each.path) for each in record.copies)
                 problem = f"there are {len(record.copies)} copies of it: {paths}."
                 self._report(
@@ -124,6 +128,7 @@ class Lifecycle:
 
     async def settle(self, *, again: ModRecord | None = None) -> None:
         """Settles all that is due, and restarts `again` when its turn comes."""
+        await self._retire_deleted()
         gone = []
         while self._due:
             _, id = entry = heapq.heappop(self._due)
@@ -136,6 +141,26 @@ class Lifecycle:
                 if not record.copies:
                     gone.append(record)
         self._reorder(gone)
+
+    async def _retire_deleted(self) -> None:
+        """Stop deleted mods before any starts: a new one may be the same mod under a new name."""
+        due = [self.mods[id] for _, id in self._due]
+        for record in due:
+            if not record.copies:
+                await self._stop(record)
+        newcomers = {each.id: each for each in due if each.copies and each.working is None}
+        known = self.mods.known if newcomers else {}
+        versions = {
+            id: each.memory.version
+            for id, each in known.items()
+            if id in newcomers or not each.copies
+        }
+        if renames := find_renames(versions, newcomers):
+            snapshots = self._stage.snapshots
+            created_by = {id: known[former].memory.created_by for former, id in renames.items()}
+            snapshots.rewind(encode(rename_mods(jsonish.loads(snapshots.take()), renames)))
+            for id, entry in created_by.items():
+                known[id].memory.created_by = entry
 
     async def _settle(self, record: ModRecord, *, again: bool) -> tuple[State, str]:
         """Runs the best version that can run, and gives the mod's new state and problem.
@@ -220,7 +245,7 @@ class Lifecycle:
             return None
         obstacle = self._dependencies.obstacle(record, source)
         if obstacle and obstacle != record.problem:
-            if self._dependencies.is_in_cycle(record, source):
+            if self._dependencies.is_authors_mistake(record, source):
                 self._report(Fault(record.id, str(source.path), obstacle))
             else:
                 logger.warning("%s", printable(f"{record.id} is waiting: {obstacle}"))

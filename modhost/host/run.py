@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any, Final
 
 import anyio
-from packaging.version import Version
 
 from modhost.core.callbacks import Callback
 from modhost.core.errors import ModError
@@ -24,8 +23,10 @@ from modhost.hooks.hookable import holder_of
 from modhost.host.mod import Mod
 from modhost.host.specs import ModManager, as_module, refuse_loose_hooks
 from modhost.host.stage import Stage
+from modhost.loader.names import read_name
 from modhost.loader.python import PythonProgram
 from modhost.loader.source import Language, ModSource
+from modhost.loader.versions import Version
 from modhost.lua.program import LuaProgram
 
 _PROGRAMS: Final[dict[Language, type[Program]]] = {"lua": LuaProgram, "python": PythonProgram}
@@ -94,8 +95,7 @@ class ModRun:
             memory.random.setstate(random)
             return fault
         self._is_awake = True
-        # Never lowered, or going back to the newer version would migrate the data twice.
-        memory.version = str(max(Version(memory.version or "0"), self.source.manifest.version))
+        self._note_version()
         self._stage.hooks["on_mod_loaded"].fire(self.source.id)
         for name, callback in self._entry_points.items():
             if name in self._stage.hooks:
@@ -161,9 +161,25 @@ class ModRun:
 
     async def _migrate(self) -> Fault | None:
         stored = self._memory.version
-        if stored is None or Version(stored) >= self.source.manifest.version:
+        if stored is None or self._made_the_data:
             return None
-        return await self._call("migrate", stored)
+        is_older = Version.parse(stored) < self.source.manifest.version
+        return await self._call("migrate", stored) if is_older else None
+
+    @property
+    def _made_the_data(self) -> bool:
+        """Whether this very code started the data afresh, before its manifest had been copied."""
+        return self._memory.created_by == self.source.code.sources[self.source.code.entry]
+
+    def _note_version(self) -> None:
+        memory, source = self._memory, self.source
+        is_fresh = memory.version is None or self._made_the_data
+        is_unstated = source.version in ("0", read_name(source.path.name).version)
+        entry = source.code.sources[source.code.entry]
+        memory.created_by = entry if is_fresh and is_unstated else None
+        # Never lowered, or going back to the newer version would migrate the data twice.
+        if is_fresh or Version.parse(memory.version or "0") < source.manifest.version:
+            memory.version = source.version
 
     def _add_entry_point(self, binding: Binding, function: Callable[..., Any]) -> None:
         def with_mod(fn: Callable[..., Any]) -> Callable[..., Any]:

@@ -12,6 +12,7 @@ from modhost.core.faults import summarize
 from modhost.core.files import decode
 from modhost.host import save_file
 from modhost.host.lifecycle import Lifecycle
+from modhost.host.renames import find_renames, rename_mods
 from modhost.host.snapshot import Snapshot, encode
 from modhost.host.stage import Stage
 
@@ -56,6 +57,9 @@ class Saves:
         """Stops the mods, loads the state, and wakes them again; or else changes nothing."""
         stage = self._stage
         wanted = save_file.read(stage.game, text, shown)
+        versions = {id: memory.version for id, memory in wanted.mods.items()}
+        if renames := find_renames(versions, stage.mods):
+            wanted = Snapshot.model_validate(rename_mods(wanted.model_dump(), renames))
         positions, present = wanted.scripts, None
         with contextlib.suppress(Exception):  # A game too broken to save needs its restore most.
             present = stage.snapshots.take()

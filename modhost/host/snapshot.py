@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Any, Final, TypeAlias
 
-from packaging.version import Version
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from modhost.core import jsonish
@@ -14,6 +13,7 @@ from modhost.core.owner import GAME, acting_as
 from modhost.core.plain import refill
 from modhost.core.program import Memory
 from modhost.core.randomness import state_from_hex, state_to_hex
+from modhost.loader.versions import Version
 from modhost.services.places import Position
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def _is_version(text: str) -> str:
-    return str(Version(text))
+    return str(Version.parse(text))
 
 
 def _is_random_state(text: str) -> str:
@@ -55,7 +55,7 @@ class MemoryData(_Model):
 
     def put_into(self, memory: Memory) -> None:
         """In place, since a running mod may hold its storage, or a table in it, in a variable."""
-        memory.version = self.version
+        memory.version, memory.created_by = self.version, None
         memory.random.setstate(state_from_hex(self.random))
         refill(memory.storage, self.storage)
         refill(memory.done, dict.fromkeys(self.once))

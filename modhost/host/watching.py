@@ -6,7 +6,6 @@ from pathlib import Path
 import anyio
 
 from modhost.core.clock import Clock
-from modhost.core.faults import logger
 from modhost.host.operations import Operations
 from modhost.loader.watcher import changes
 
@@ -35,10 +34,6 @@ class Watching:
                 async for has_changed in bursts:
                     if has_changed or self._operations.lifecycle.shelf.needs_polling:
                         await self._operations.do("rescan", True)
-        except OSError as error:
-            logger.warning(
-                "%s is no longer watched: %s. Use the reload command.", self._folder, error
-            )
         except Exception as error:
             self._clock.crash(error)
         finally:

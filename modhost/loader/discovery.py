@@ -12,7 +12,7 @@ from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.loader.archive import Archive
 from modhost.loader.manifest import read_manifest
-from modhost.loader.names import Name, is_litter, is_test, name_of, read_name
+from modhost.loader.names import Name, is_litter, is_test, name_of, named_by, read_name
 from modhost.loader.source import Found, Language, ModSource, Unreadable
 
 MANIFEST: Final = "mod.toml"
@@ -60,7 +60,7 @@ def assemble(
     manifest_name = next((each for each in names if each.lower() == MANIFEST), None)
     text = files.find(manifest_name).read_text() if manifest_name else ""
     shown = files.show(manifest_name) if manifest_name else str(path)
-    manifest = read_manifest(text, shown, id=name.id, version=name.version)
+    manifest, stated = read_manifest(text, shown, id=name.id, version=name.version)
     sources = {
         each: files.read(each)
         for each in names
@@ -68,7 +68,14 @@ def assemble(
     }
     language = _LANGUAGES[suffix]
     unseen = files.sha256 if isinstance(files, Archive) and language == "python" else None
-    return ModSource(manifest, path, language, Code(entry, sources, files, package), unseen)
+    return ModSource(
+        manifest,
+        path,
+        language,
+        Code(entry, sources, files, package),
+        unseen,
+        is_named_by_zip=isinstance(files, Archive) and "id" not in stated,
+    )
 
 
 def entry_in(names: list[str], folder: str = "") -> str | None:
@@ -82,16 +89,14 @@ def _read(path: Path, name: Name, limits: Limits) -> ModSource | None:
     lower = path.name.lower()
     if path.is_dir():
         names = list_files(path, limits)
-        return _read_tree(path, name, names, lambda top: Folder(path / top, limits))
+        return _read_tree(path, names, lambda top: Folder(path / top, limits))
     if path.is_symlink() and not path.exists():
         raise ModError("this link leads nowhere. Mend it or delete it.")
     if not path.is_file() or is_test(lower):
         return None
     if lower.endswith(".zip"):
         archive = Archive(path, limits)
-        if len(archive.names) == 1 and _is_one_file_mod(entry := archive.names[0], name):
-            return assemble(path, name, archive, entry, archive.names)
-        return _read_tree(path, name, archive.names, archive.below)
+        return _read_one_file_zip(path, archive) or _read_tree(path, archive.names, archive.below)
     if path.suffix.lower() in _LANGUAGES:
         files = Folder(path.parent, limits, only=path.name)
         return assemble(path, name, files, path.name, [path.name])
@@ -106,14 +111,18 @@ def _read(path: Path, name: Name, limits: Limits) -> ModSource | None:
     return None
 
 
-def _is_one_file_mod(file: str, name: Name) -> bool:
-    stem, suffix = posixpath.splitext(file)
-    return suffix.lower() in _LANGUAGES and read_name(stem).id == name.id
+def _read_one_file_zip(path: Path, archive: Archive) -> ModSource | None:
+    """Read a zip whose only script has the name of the zip."""
+    scripts = [each for each in archive.names if Path(each).suffix.lower() in _LANGUAGES]
+    if len(scripts) != 1 or "/" in scripts[0] or scripts[0].lower() in _ENTRIES:
+        return None
+    stem = posixpath.splitext(scripts[0])[0]
+    name = named_by([stem], path)
+    is_its_name = name.id == read_name(stem).id
+    return assemble(path, name, archive, scripts[0], archive.names) if is_its_name else None
 
 
-def _read_tree(
-    path: Path, name: Name, names: list[str], below: Callable[[str], Files]
-) -> ModSource:
+def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> ModSource:
     for each in names:
         if posixpath.basename(each).lower() == f"{MANIFEST}.txt":
             raise ModError(_hidden_ending(each), where=below("").show(each))
@@ -132,7 +141,7 @@ def _read_tree(
     ]
     entry = entry_in(inside)
     assert entry is not None
-    return assemble(path, name, below(top), entry, inside)
+    return assemble(path, named_by(reversed(top.split("/")), path), below(top), entry, inside)
 
 
 def _no_entry(names: list[str]) -> ModError:

@@ -12,14 +12,14 @@ from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.loader import discovery
 from modhost.loader.names import is_litter
-from modhost.loader.source import Unreadable
+from modhost.loader.source import ModSource, Unreadable
 
 _LOCK_NAME: Final = "modhost-install"
 """Installs into one folder take turns, so that two never choose the same name."""
 
 
-def install(source: Path, folder: Path, limits: Limits) -> str:
-    """Gives the mod's id. What is no readable mod is refused before anything is written."""
+def install(source: Path, folder: Path, limits: Limits) -> ModSource:
+    """Return the mod as it was read. An invalid one is refused before anything is written."""
     source = Path(os.path.normpath(checked_path(source).absolute()))
     is_there = os.path.exists(source)  # noqa: PTH110 - Path.exists raises for a name too long.
     found = discovery.read(source, limits) if is_there else None
@@ -42,7 +42,7 @@ def install(source: Path, folder: Path, limits: Limits) -> str:
         is_list = isinstance(error, shutil.Error) and isinstance(error.args[0], list)
         reason = error.args[0][0][2] if is_list else error.strerror or error
         raise ModError(f"it cannot be copied to {folder}: {reason}.", where=str(source)) from None
-    return found.id
+    return found
 
 
 def delete_unfinished_installs(folder: Path) -> None:

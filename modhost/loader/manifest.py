@@ -1,12 +1,7 @@
 """`mod.toml`."""
 
-import re
-import unicodedata
-from dataclasses import dataclass
 from typing import Annotated, Any, Final, Self
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.version import InvalidVersion, Version
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -19,64 +14,24 @@ from pydantic import (
 )
 
 from modhost.core.errors import ModError
-from modhost.core.owner import GAME
 from modhost.core.text import did_you_mean
 from modhost.loader import toml
+from modhost.loader.requirements import Requirement, checked_id
+from modhost.loader.versions import Version
 
 API: Final = 1
 """The newest `api` that this host serves."""
-
-_ID: Final = re.compile(r"[^\s:/\\<>=!~\"\x00-\x1f][^:/\\<>=\"\x00-\x1f]{0,99}")
-_REQUIREMENT: Final = re.compile(r"([^<>=]*?)((?:[<>=]|[!~]=).*)?", re.DOTALL)
-_LONGEST_TEXT: Final = 1000
-
-
-def checked_id(value: object) -> str:
-    if not isinstance(value, str) or not _ID.fullmatch(value.strip()):
-        raise ValueError('an id is a name of up to 100 characters, without any of : / \\ < > = "')
-    if value.strip().casefold() == GAME.id:
-        raise ValueError(f"'{GAME.id}' is the game's own id. Give the mod another name")
-    return unicodedata.normalize("NFC", value.strip())
 
 
 def _version(value: object) -> Version:
     if isinstance(value, float):
         raise ValueError(f'put it in quotes, as in "{value}": as a number, 1.10 would be 1.1')
-    try:
-        return Version(str(value)[:_LONGEST_TEXT])
-    except InvalidVersion:
-        raise ValueError(f'{value!r} is no version. Write one like "1.2.0"') from None
-
-
-@dataclass(frozen=True)
-class Requirement:
-    """A mod's id, and which of its versions are meant."""
-
-    id: str
-    versions: SpecifierSet
-
-    def __str__(self) -> str:
-        return f"{self.id} {self.versions}".strip()
-
-    def allows(self, version: Version) -> bool:
-        return self.versions.contains(version, prereleases=True)
-
-
-def _requirement(value: object) -> Requirement:
-    example = 'Write an id and, if need be, a range: "tiles >= 1.0, < 2"'
-    is_text = isinstance(value, str) and len(value) <= _LONGEST_TEXT
-    parts = _REQUIREMENT.fullmatch(str(value).strip()) if is_text else None
-    if parts is None or re.search(r",|\s[v^~]?\d+\.[\d.]*$", parts[1].rstrip()):
-        raise ValueError(f"{value!r} is not one mod. {example}")
-    try:
-        return Requirement(checked_id(parts[1]), SpecifierSet(parts[2] or ""))
-    except InvalidSpecifier:
-        raise ValueError(f"{value!r} has no valid range. {example}") from None
+    return Version.parse(str(value))
 
 
 _TEXT: Final = WithJsonSchema({"type": "string"})
 _Requirements = Annotated[
-    list[Annotated[Requirement, PlainValidator(_requirement), _TEXT]],
+    list[Annotated[Requirement, PlainValidator(Requirement.parse), _TEXT]],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
 ]
 _KINDS: Final = {
@@ -155,9 +110,14 @@ class Manifest(BaseModel):
         Annotated[Setting, BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})],
     ] = Field({}, description="What players may set in settings.toml.")
 
+    @property
+    def requirements(self) -> list[Requirement]:
+        """Every mention of another mod."""
+        return [*self.depends, *self.optional_depends, *self.conflicts]
 
-def read_manifest(text: str, shown: str, *, id: str, version: str) -> Manifest:
-    """`id` and `version` serve where the text has none."""
+
+def read_manifest(text: str, shown: str, *, id: str, version: str) -> tuple[Manifest, set[str]]:
+    """Return the manifest and the keys that `text` states. `id` and `version` are defaults."""
     data = toml.parse(text, shown)
     # First, as a manifest for a newer host may well have keys that this one does not know.
     if type(api := data.get("api")) is int and api > API:
@@ -167,7 +127,7 @@ def read_manifest(text: str, shown: str, *, id: str, version: str) -> Manifest:
             where=toml.locate(text, shown, ["api"]),
         )
     try:
-        return Manifest.model_validate({"id": id, "version": version, **data})
+        return Manifest.model_validate({"id": id, "version": version, **data}), set(data)
     except ValidationError as errors:
         error = min(errors.errors(), key=lambda each: each["type"] != "extra_forbidden")
         keys = [key for key in error["loc"][:3] if isinstance(key, str)]

@@ -1,9 +1,13 @@
-"""What a file's name says: whether to pass it over, and a mod's default id and version."""
+"""What a file's name says: whether to ignore it, and a mod's default id and version."""
 
+import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Final, NamedTuple
+
+from modhost.loader.versions import Version
 
 # What archivers, file managers, browsers, editors and tools leave beside a mod.
 _LITTER: Final = re.compile(
@@ -13,14 +17,23 @@ _LITTER: Final = re.compile(
 )
 _TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
 _ENDINGS: Final = re.compile(r"(?:\.(?:lua|py|zip|tar|toml))*\.\w+$", re.IGNORECASE)
-_DECORATED: Final = re.compile(
-    r"(?P<id>.+?)(?:-main|-master|(?:-v?|[_ ]v|[_ ](?=\d+\.))(?P<version>\d+(?:\.\d+)*))?"
-    r"(?P<copy>(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*)",
+_COPY: Final = re.compile(r"(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*$", re.ASCII)
+_PRE_RELEASE: Final = r"(?:[-_. ]?(?:alpha|beta|rc|pre|dev)(?:[-_. ]?\d+)?)?"
+_NEXUS: Final = re.compile(r"(?P<id>.+?)-\d+-(?P<version>[\w-]+)-\d{10}", re.DOTALL | re.ASCII)
+"""Nexus Mods adds its number for the mod, the version with hyphens, and the upload time."""
+_VERSIONED: Final = re.compile(
+    r"(?P<id>.+?)(?:-main|-master|[-_ ](?P<version>"
+    rf"[vV]?\d+(?:\.\d+)+(?:[-_+. ]?[A-Za-z\d][\w.+-]*|{_PRE_RELEASE})"  # 1.3.0-rc.1
+    rf"|v?\d+(?:[-_]\d+){{2,}}{_PRE_RELEASE}"  # 6_02_00005
+    rf"|(?:v|(?<=-))\d+{_PRE_RELEASE}"  # -2 and _v2, but not floor_2
+    r"))",
     re.DOTALL | re.ASCII,
 )
 
 
 class Name(NamedTuple):
+    """The parts of a mod's file name."""
+
     id: str
     version: str
     copy: int
@@ -36,18 +49,50 @@ def is_test(name: str) -> bool:
 
 
 def loosely(id: str) -> str:
-    """What is left of an id when case, width and punctuation do not count."""
+    """Return what is left of an id when case, width and punctuation do not count."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", id).casefold()))
 
 
 def read_name(stem: str) -> Name:
-    parts = _DECORATED.fullmatch(stem)
-    if parts is None:
-        return Name(stem, "0", 0)
-    is_backup = any(map(str.isalpha, parts["copy"]))
-    copy = -1 if is_backup else sum(map(int, re.findall(r"\d+", parts["copy"])))
-    return Name(parts["id"], parts["version"] or "0", copy)
+    """Split a file name without its ending into id, version and copy number."""
+    stem = unicodedata.normalize("NFC", stem)
+    marks = _COPY.search(stem, 1)
+    stem, copy = (stem[: marks.start()], marks[0]) if marks else (stem, "")
+    number = -1 if any(map(str.isalpha, copy)) else sum(map(int, re.findall(r"\d+", copy)))
+    if parts := _NEXUS.fullmatch(stem):
+        return Name(read_name(parts["id"]).id, _version(parts["version"]), number)
+    parts = _VERSIONED.fullmatch(stem)
+    return (
+        Name(parts["id"], _version(parts["version"]), number) if parts else Name(stem, "0", number)
+    )
 
 
 def name_of(path: Path) -> Name:
-    return read_name(path.name if path.is_dir() else _ENDINGS.sub("", path.name))
+    return read_name(_stem_of(path))
+
+
+def _stem_of(path: Path) -> str:
+    """Return a folder's name, or a file's name without its endings."""
+    stem = path.name if os.path.isdir(path) else _ENDINGS.sub("", path.name)  # noqa: PTH112
+    return unicodedata.normalize("NFC", stem)
+
+
+def named_by(inner_names: Iterable[str], path: Path) -> Name:
+    """Return the name of `path`, with the id of the first thing inside it that it begins with."""
+    name, stem = name_of(path), _stem_of(path)
+    for inner in map(read_name, inner_names):
+        if inner.id and stem.casefold().startswith(inner.id.casefold()):
+            rest = re.search(r"\d.*", _COPY.sub("", stem[len(inner.id) :]))
+            versions = (name.version, inner.version, _version(rest and rest[0]))
+            return Name(inner.id, next((each for each in versions if each != "0"), "0"), name.copy)
+    return name
+
+
+def _version(text: str | None) -> str:
+    text = (text or "0").replace(" ", "-")
+    if "." not in text:
+        text = re.sub(r"(?<=\d)[-_](?=\d)", ".", text)
+    try:
+        return str(Version.parse(text))
+    except ValueError:
+        return "0"

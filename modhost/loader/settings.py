@@ -3,8 +3,9 @@
 import codecs
 import copy
 import json
+import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Final
 
@@ -68,6 +69,11 @@ class Choices:
                 problem = f"'{_DISABLED}' is under [{key}] here. Move it to the top of the file."
                 raise self._error(problem, key, _DISABLED)
 
+    @property
+    def ids(self) -> list[str]:
+        """Every id that the file mentions."""
+        return [*sorted(self.disabled - self.by_mod.keys()), *self.by_mod]
+
     def disables(self, id: str) -> bool:
         """An id in an unknown encoding might be any that is not ASCII."""
         return id in self.disabled or (
@@ -75,12 +81,17 @@ class Choices:
         )
 
     def apply(
-        self, manifest: Manifest, overrides: Mapping[str, Any]
+        self, manifest: Manifest, ids: Sequence[str], overrides: Mapping[str, Any]
     ) -> tuple[dict[str, Any], list[ModError]]:
-        """Every setting's value, and a problem for each choice for which the default serves."""
+        """Return every setting's value, and a problem for each choice that is refused.
+
+        The choices are those under `ids`, of which the last counts most.
+        """
+        table_of = {name: id for id in ids for name in self.by_mod.get(id, ())}
+        chosen = {name: self.by_mod[id][name] for name, id in table_of.items()}
         values = {name: setting.default for name, setting in manifest.settings.items()}
         refused: dict[str, ValueError | None] = {}
-        for name, value in {**self.by_mod.get(manifest.id, {}), **overrides}.items():
+        for name, value in {**chosen, **overrides}.items():
             try:
                 values[name] = manifest.settings[name].check(value)
             except KeyError:
@@ -94,12 +105,12 @@ class Choices:
                 problem = f"the mod has no setting '{name}'.{hint}"
             else:
                 problem = f"'{name}' {cause}. Its default, {values[name]!r}, serves for now."
-            problems.append(self._error(problem, manifest.id, name))
+            problems.append(self._error(problem, table_of.get(name, manifest.id), name))
         return values, problems
 
     def misnamed(self, meant: Callable[[str], str | None]) -> ModError | None:
         """The first id that is no mod's but nearly one. Others may be of mods since removed."""
-        for id in (*sorted(self.disabled), *self.by_mod):
+        for id in self.ids:
             if (other := meant(id)) is not None:
                 problem = f"there is no mod '{id}', so this has no effect. Did you mean '{other}'?"
                 return self._error(problem, _DISABLED if id in self.disabled else id)
@@ -129,7 +140,7 @@ def only_disabled(path: Path, limits: Limits) -> Choices:
 
 
 def read_text(path: Path, limits: Limits) -> str:
-    return decode(read_limited(path, str(path), limits), str(path)) if path.exists() else ""
+    return decode(read_limited(path, str(path), limits), str(path)) if os.path.exists(path) else ""  # noqa: PTH110
 
 
 def write_disabled(path: Path, id: str, limits: Limits, *, disabled: bool) -> None:

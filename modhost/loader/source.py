@@ -1,8 +1,8 @@
 """A mod as it was read. Each is a new object only when something about it has changed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from modhost.core.errors import ModError
 from modhost.core.program import Code
@@ -21,6 +21,13 @@ class ModSource:
     """The hash to trust, if it is Python inside a zip."""
     settings: dict[str, Any] = field(default_factory=dict)
     setting_problems: tuple[ModError, ...] = ()
+    is_named_by_zip: bool = False
+    """Whether its id is only what a site called the download."""
+
+    def with_id(self, id: str) -> Self:
+        if id == self.id:
+            return self
+        return replace(self, manifest=self.manifest.model_copy(update={"id": id}))
 
     @property
     def id(self) -> str:
@@ -40,6 +47,13 @@ class Unreadable:
     message: str
     where: str
     has_no_entry: bool = False
+
+    @property
+    def is_named_by_zip(self) -> bool:
+        return self.path.suffix.lower() == ".zip"
+
+    def with_id(self, id: str) -> Self:
+        return self if id == self.id else replace(self, id=id)
 
 
 Found: TypeAlias = ModSource | Unreadable

@@ -13,17 +13,11 @@ from modhost.loader.shelf import Shelf
 from modhost.loader.source import Found, ModSource
 
 
-class _DefaultShelf(Shelf):
-    """The player's settings.toml is not read, so a test gives one result on every machine."""
-
-    def _read_choices(self, *, patient: bool) -> set[str]:
-        return set()
-
-
-class Subject(_DefaultShelf):
+class Subject(Shelf):
     """The mod that `file` tests, with its dependencies and the mods in `others`.
 
     A Lua test file joins the mod's sources, so that its errors are located as the mod's are.
+    The player's settings.toml is not read, so a test gives one result on every machine.
     """
 
     def __init__(
@@ -37,7 +31,7 @@ class Subject(_DefaultShelf):
         limits: Limits,
         entry_points: bool = False,
     ) -> None:
-        everything = _DefaultShelf(folder, limits, entry_points=entry_points)
+        everything = Shelf(folder, limits, entry_points=entry_points, use_settings=False)
         mods = {each: everything.copies(each) for each in sorted(everything.scan())}
         for name in [*others, *filter(None, [id])]:
             if name not in mods:
@@ -54,6 +48,7 @@ class Subject(_DefaultShelf):
             entry_points=entry_points,
             overrides={self.id: settings or {}},
             only=_with_dependencies(self.wanted, mods),
+            use_settings=False,
         )
 
     def copies(self, id: str) -> list[Found]:

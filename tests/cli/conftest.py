@@ -42,13 +42,15 @@ class Session:
     def type(self, keys):
         os.write(self._input, keys.encode())
 
-    def expect(self, text):
-        while text.encode() not in self._unread:
+    def expect(self, *texts):
+        """Wait for all of the texts, in any order, and skip the output up to the last."""
+        wanted = [text.encode() for text in texts]
+        while missing := [text for text in wanted if text not in self._unread]:
             try:
                 self._unread += self._chunks.get(timeout=PATIENCE)
             except queue.Empty:
-                pytest.fail(f"no {text!r} in {self._unread[-2000:]!r}")
-        self._unread = self._unread.partition(text.encode())[2]
+                pytest.fail(f"no {missing!r} in {self._unread[-2000:]!r}")
+        self._unread = self._unread[max(self._unread.index(t) + len(t) for t in wanted) :]
 
     def exit_status(self):
         status = self.process.wait(PATIENCE)
@@ -60,4 +62,4 @@ class Session:
 @pytest.fixture
 def start(tmp_path):
     with contextlib.ExitStack() as stack:
-        yield lambda terminal: Session(stack, tmp_path, terminal)
+        yield lambda terminal, folder=tmp_path: Session(stack, folder, terminal)
