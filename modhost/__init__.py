@@ -9,6 +9,7 @@ from modhost.core.faults import Fault
 from modhost.core.files import Resource, ResourcePath, resource
 from modhost.core.foreign import Behaviour, ForeignObject
 from modhost.core.future import Future
+from modhost.core.introspection import signature_of
 from modhost.core.limits import Limits
 from modhost.core.live import LiveCollection
 from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
@@ -114,6 +115,7 @@ __all__ = [
     "resource",
     "say",
     "scheduled",
+    "signature_of",
     "survey",
     "user_folder",
     "wait",

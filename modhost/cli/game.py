@@ -1,6 +1,5 @@
 """All that the commands know of a game. Every protocol is optional."""
 
-import inspect
 import pkgutil
 import sys
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any, Final, Protocol, runtime_checkable
 
 from modhost import CallbackList, Host, ModError, Replay
+from modhost.core.introspection import signature_of
 
 DEFAULT_GAME: Final = "modhost.tower:Tower"
 
@@ -68,7 +68,7 @@ def make_game(factory: str = DEFAULT_GAME) -> object:
     except (ImportError, AttributeError, ValueError) as error:
         raise ModError(f"--game {factory}: {error}. Give it as package.module:factory.") from None
     try:
-        inspect.signature(make).bind()
+        signature_of(make).bind()
     except TypeError:
         problem = "cannot be called with no arguments. Name a class or a function that can."
         raise ModError(f"--game {factory} {problem}") from None

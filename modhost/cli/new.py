@@ -14,6 +14,7 @@ from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
 from modhost.cli.sdk import write_editor_setup
+from modhost.core.disk import drafting
 from modhost.loader.names import is_litter
 
 _NAME: Final = re.compile(r"\w(?:[\w .'()+&-]{0,62}[\w)'])?")
@@ -35,9 +36,12 @@ def new(
         if os.path.lexists(other := taken.get(name.casefold(), folder)):
             raise ModError(f"{other} is there already. Choose another name.")
         files = _files(name, "lua" if lua else "py", root)
-        folder.mkdir(parents=True)
-        for file, text in files.items():
-            (folder / file).write_text(text, "utf-8")
+        with drafting(folder) as draft:  # So that a running game never sees half of it.
+            draft.mkdir()
+            for file, text in files.items():
+                (draft / file).write_text(text, "utf-8")
+            draft.rename(folder)
+        for file in files:
             say(f"Wrote {folder / file}")
         write_editor_setup(mods, root)
         say("Next: modhost run, and type hello. Edits take effect as you save them.")

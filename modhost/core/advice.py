@@ -5,6 +5,7 @@ import re
 import sys
 from typing import Final
 
+from modhost.core.introspection import signature_of
 from modhost.core.text import did_you_mean, it_has
 
 _BAD_CALL: Final = re.compile(r"(\w+)\.(\w+)\(\) (?:missing|takes|got) ")
@@ -22,7 +23,7 @@ def advice(error: BaseException, text: str) -> str:
     if type(error) is TypeError and (call := _BAD_CALL.search(text)):
         method = getattr(getattr(sys.modules["modhost"], call[1], None), call[2], None)
         if inspect.isfunction(method) and not call[2].startswith("_"):
-            signature = inspect.signature(method)
+            signature = signature_of(method)
             parameters = list(signature.parameters.values())[1:]
             bare = (str(each.replace(annotation=each.empty)) for each in parameters)
             return f". Call it as {call[2]}({', '.join(bare)})."

@@ -1,35 +1,36 @@
-"""Checks what Lua passes against a Python annotation, with pydantic.
+"""Checks what a mod passes or returns against a Python annotation, with pydantic."""
 
-Scalars are strict, but for what Lua cannot tell apart: `3.0` serves as an integer, and an empty
-table as a list or a mapping.
-"""
-
+import contextlib
 import dataclasses
 import functools
 import operator
 import os
+import sys
 import types
 import typing
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import Annotated, Any, Final, Literal, Union
+from collections.abc import Callable, Collection, Iterable, Mapping, MutableMapping, Sequence
+from typing import Annotated, Any, Final, Literal, NotRequired, Required, Union
 
+import typing_extensions
 from pydantic import (
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     InstanceOf,
-    Strict,
+    PydanticUserError,
     TypeAdapter,
     ValidationError,
 )
+from pydantic_core import SchemaError, SchemaValidator
 
-from modhost.core.expose import hints_of, noun_of
-from modhost.core.files import resource
+from modhost.core.expose import noun_of
 from modhost.core.foreign import ForeignObject
+from modhost.core.introspection import annotations_of, resolve
+from modhost.core.schemas import Schema, confined, strict
 from modhost.core.text import did_you_mean, shorten, with_article
 
 _CONFIG: Final = ConfigDict(arbitrary_types_allowed=True)
+_QUALIFIERS: Final = (Annotated, Final, Required, NotRequired)
+_DEEPEST_DESCRIBED: Final = 4
 _WORDS: Final[dict[Any, str]] = {
     int: "an integer",
     float: "a number",
@@ -54,12 +55,11 @@ def checker(annotation: Any) -> Callable[[Any], Any]:
     fitted = _fit(annotation)
     if fitted is Any:
         return lambda value: value
-    # Inside a tuple, since a model or dataclass at the top would refuse the configuration.
-    adapter = TypeAdapter(tuple[fitted], config=_CONFIG)  # type: ignore[valid-type]
+    validator = SchemaValidator(strict(confined(_schema(fitted))))
 
     def check(value: Any) -> Any:
         try:
-            return adapter.validate_python((value,))[0]
+            return validator.validate_python((value,))[0]
         except ValidationError as error:
             raise MismatchError(_explain(annotation, value, error)) from None
 
@@ -89,12 +89,14 @@ def takes_mapping(annotation: Any) -> bool:
 
 
 def field_names(annotation: Any) -> set[str]:
-    """The keys of a table that stands for it, if it is a dataclass."""
+    """The keys of a table that stands for it, if it is a dataclass or a named tuple."""
     annotation = _bare(annotation)
     if _is_union(annotation):
         return set().union(*map(field_names, typing.get_args(annotation)))
-    is_dataclass = dataclasses.is_dataclass(annotation)
-    return {field.name for field in dataclasses.fields(annotation)} if is_dataclass else set()
+    cls = typing.get_origin(annotation) or annotation
+    if dataclasses.is_dataclass(cls):
+        return {field.name for field in dataclasses.fields(cls)}
+    return set(getattr(cls, "_fields", ()))
 
 
 def _is_union(annotation: Any) -> bool:
@@ -102,85 +104,65 @@ def _is_union(annotation: Any) -> bool:
 
 
 def _bare(annotation: Any) -> Any:
-    while typing.get_origin(annotation) in (Annotated, Final):
-        annotation = typing.get_args(annotation)[0]
-    return getattr(annotation, "__supertype__", annotation)
+    """Return the type behind qualifiers, aliases, a `NewType` or a bounded type variable."""
+    if typing.get_origin(annotation) in _QUALIFIERS:
+        return _bare(typing.get_args(annotation)[0])
+    if not isinstance(annotation, type) and typing.get_origin(annotation) is None:
+        for name in ("__supertype__", "__value__", "__bound__"):
+            if (inner := getattr(annotation, name, None)) is not None:
+                return _bare(inner)
+    return annotation
 
 
-def _fit(annotation: Any) -> Any:
+def _schema(annotation: Any) -> Schema:
+    # Inside a tuple, since a model or dataclass at the top would refuse the configuration.
+    return dict(TypeAdapter(tuple[annotation], config=_CONFIG).core_schema)
+
+
+def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
+    """Return an annotation that pydantic can make a schema for. `outer` are those around it."""
+    if annotation in outer:  # An alias that refers to itself, which pydantic can follow.
+        return annotation
+    fit = functools.partial(_fit, outer=(*outer, annotation))
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         constraints = [each for each in arguments[1:] if not isinstance(each, str)]
-        inner = arguments[0]
-        return Annotated[(_fit(inner), *constraints)] if constraints else _fit(inner)
+        return Annotated[(fit(arguments[0]), *constraints)] if constraints else fit(arguments[0])
     if _bare(annotation) is not annotation:
-        return _fit(_bare(annotation))
+        return fit(_bare(annotation))
     if _is_union(annotation):
-        return functools.reduce(operator.or_, map(_fit, arguments))
-    if annotation is int:
-        return Annotated[int, Strict(), BeforeValidator(_whole)]
-    if annotation in (float, str, bool):
-        return Annotated[annotation, Strict()]
+        return functools.reduce(operator.or_, map(fit, arguments))
     cls: Any = origin or annotation
-    if cls is Literal or annotation in (None, type(None)):
+    if cls in (Literal, None, *_WORDS) and cls is not Callable:
         return annotation
     if cls is Callable:
         return Callable[..., Any]
-    if not isinstance(cls, type) or cls in (Any, object) or getattr(cls, "_is_protocol", False):
+    if not isinstance(cls, type):
+        return annotation if hasattr(cls, "__value__") else Any  # A generic alias, or unknown.
+    if cls in (Any, object) or (getattr(cls, "_is_protocol", False) and cls is not os.PathLike):
         return Any
-    if cls is type:
-        return InstanceOf[type]
-    if issubclass(cls, os.PathLike):
-        return Annotated[Any, BeforeValidator(_inside_the_mod)]
-    if cls.__module__ in ("builtins", "collections.abc") and cls is not bytes:
-        return _fit_collection(cls, [each if each is ... else _fit(each) for each in arguments])
-    return cls if origin is None and _may_be_built(cls) else InstanceOf[cls]  # type: ignore[misc]
+    if cls in _LISTS or cls in (dict, Mapping, MutableMapping):
+        plain = _LISTS.get(cls, dict)
+        return plain[tuple(e if e is ... else fit(e) for e in arguments)] if arguments else plain
+    if typing.is_typeddict(annotation) and sys.version_info < (3, 12):
+        return _portable_typed_dict(annotation, fit)
+    if cls is not type and not hasattr(cls, "hook_family"):
+        with contextlib.suppress(PydanticUserError, SchemaError, NameError):
+            _schema(annotation)
+            return annotation
+    return InstanceOf[cls]  # type: ignore[misc]
 
 
-def _may_be_built(annotation: Any, seen: tuple[type, ...] = ()) -> bool:
-    """Whether a table may stand for it. It must not forge a game object or a path of its own."""
-    if not isinstance(annotation, type) or typing.get_origin(annotation):
-        return all(_may_be_built(each, seen) for each in typing.get_args(annotation))
-    if annotation in seen:
-        return True
-    if issubclass(annotation, os.PathLike) or hasattr(annotation, "hook_family"):
-        return False
-    if issubclass(annotation, BaseModel):
-        fields = {name: field.annotation for name, field in annotation.model_fields.items()}
-    elif dataclasses.is_dataclass(annotation):
-        fields = hints_of(annotation.__init__, annotation)
-    else:
-        return True
-    seen = (*seen, annotation)
-    return all(name[0] != "_" and _may_be_built(each, seen) for name, each in fields.items())
-
-
-def _fit_collection(cls: Any, arguments: list[Any]) -> Any:
-    if issubclass(cls, Mapping):
-        mapping = dict[tuple(arguments)] if arguments else dict  # type: ignore[misc]
-        return Annotated[mapping, BeforeValidator(_as_mapping)]
-    if cls not in _LISTS:
-        return InstanceOf[cls]  # type: ignore[misc]
-    cls = _LISTS[cls]
-    return Annotated[cls[tuple(arguments)] if arguments else cls, BeforeValidator(_as_list)]
-
-
-def _inside_the_mod(value: Any) -> Path:
-    if not isinstance(value, str):
-        raise ValueError("a path is a string")
-    return resource(value).on_disk()
-
-
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _as_list(value: Any) -> Any:
-    return [] if value == {} else value
-
-
-def _as_mapping(value: Any) -> Any:
-    return dict(enumerate(value, 1)) if isinstance(value, list) else value
+def _portable_typed_dict(cls: Any, fit: Callable[[Any], Any]) -> Any:
+    """pydantic refuses `typing.TypedDict` on Python 3.11."""
+    names = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+    fields = {}
+    for name, hint in annotations_of(cls).items():
+        hint = resolve(hint, {**names, cls.__name__: dict}, None)
+        qualifier: Any = typing.get_origin(hint)
+        is_optional = name in cls.__optional_keys__ or qualifier is NotRequired
+        fields[name] = NotRequired[fit(hint)] if is_optional else fit(hint)
+    return typing_extensions.TypedDict(cls.__name__, fields)  # type: ignore[operator]
 
 
 def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
@@ -201,26 +183,30 @@ def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
 
 
 def _choices(annotation: Any) -> list[Any]:
-    if typing.get_origin(annotation) is Literal:
-        return list(typing.get_args(annotation))
+    if typing.get_origin(_bare(annotation)) is Literal:
+        return list(typing.get_args(_bare(annotation)))
     if members := getattr(annotation, "__members__", None):
         return [member.value for member in members.values()]
     return [choice for each in typing.get_args(annotation) for choice in _choices(each)]
 
 
-def _expected(annotation: Any) -> str:
-    annotation = _bare(annotation)
+def _expected(annotation: Any, depth: int = 0) -> str:
+    if depth > _DEEPEST_DESCRIBED:  # An alias may refer to itself.
+        return "a value"
+    annotation, inner = _bare(annotation), functools.partial(_expected, depth=depth + 1)
     cls, arguments = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
     if _is_union(annotation):
-        return " or ".join(dict.fromkeys(map(_expected, arguments)))
+        return " or ".join(dict.fromkeys(map(inner, arguments)))
     if cls is Literal or hasattr(cls, "__members__"):
         return "one of " + ", ".join(map(_shown, _choices(annotation)))
     if cls in _WORDS or not isinstance(cls, type):
         return _WORDS.get(cls, "a value")
     if cls is tuple and arguments and arguments[-1] is not ...:
-        return "{" + ", ".join(map(_expected, arguments)) + "}"
+        return "{" + ", ".join(map(inner, arguments)) + "}"
     if cls in _LISTS:
-        return f"a list with each item {_expected(arguments[0])}" if arguments else "a list"
+        return f"a list with each item {inner(arguments[0])}" if arguments else "a list"
+    if issubclass(cls, os.PathLike):
+        return "a path"
     return "a table" if issubclass(cls, Mapping) else with_article(noun_of(cls))
 
 

@@ -13,6 +13,7 @@ from modhost.core.errors import ModError
 from modhost.core.faults import logger
 from modhost.core.foreign import ForeignFunction
 from modhost.core.functions import defined_at
+from modhost.core.introspection import signature_of
 from modhost.core.loops import make_loop
 from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.running import this_thread
@@ -33,7 +34,7 @@ class Band(IntEnum):
 def forgiving(function: Callable[..., Any]) -> Callable[..., Any]:
     """An `adapt` for a callback that need not take its one argument."""
     try:
-        takes_any = bool(inspect.signature(function).parameters)
+        takes_any = bool(signature_of(function).parameters)
     except ValueError:
         takes_any = False
     return function if takes_any else lambda *_: function()

@@ -4,12 +4,13 @@ import dataclasses
 import inspect
 import sys
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Final, TypeAlias, TypeVar
 
 from modhost.core.errors import ModError
+from modhost.core.introspection import annotations_of, hints_of, resolve
 from modhost.core.text import snake_case
 
 _T = TypeVar("_T")
@@ -72,36 +73,6 @@ def noun_of(cls: type) -> str:
     return noun or snake_case(cls.__name__.strip("_")).replace("_", " ")
 
 
-def hints_of(function: Callable[..., Any], cls: type | None = None) -> dict[str, Any]:
-    """The resolved annotations of `function`. One that cannot be resolved is `Any`."""
-    function = inspect.unwrap(function)
-    names = getattr(function, "__globals__", {})
-    annotations = getattr(function, "__annotations__", {})
-    return {name: _resolve(hint, names, cls) for name, hint in annotations.items()}
-
-
-def _resolve(annotation: Any, names: Mapping[str, Any], cls: type | None) -> Any:
-    holder = type("Holder", (), {"__annotations__": {"hint": annotation}})
-    try:
-        return typing.get_type_hints(holder, {}, _Names(names, cls), include_extras=True)["hint"]
-    except TypeError:
-        return Any
-
-
-class _Names(dict[str, Any]):
-    """A module's names, which also finds classes that it imports only for type checkers."""
-
-    def __init__(self, names: Mapping[str, Any], cls: type | None) -> None:
-        super().__init__(names, **({cls.__name__: cls} if cls else {}))
-
-    def __missing__(self, name: str) -> Any:
-        package: str = self.get("__name__", "")
-        while package := package.rpartition(".")[0]:
-            if found := getattr(sys.modules.get(package), name, None):
-                return found
-        return getattr(sys.modules["builtins"], name, Any)
-
-
 def _property(value: property, cls: type) -> Field:
     getter = typing.cast(Callable[..., Any], value.fget)
     return Field(
@@ -115,12 +86,12 @@ def _fields(cls: type) -> dict[str, Field]:
     frozen = dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[attr-defined]
     names = getattr(sys.modules.get(cls.__module__), "__dict__", {})
     fields = {}
-    for name, annotation in inspect.get_annotations(cls).items():
+    for name, annotation in annotations_of(cls).items():
         spelt = str(annotation)
         marked = _MARK in spelt or "Exposed[" in spelt
         if marked or (_MARK in vars(cls) and not name.startswith("_")):
             fields[name] = Field(
-                lambda hint=annotation: _resolve(hint, names, cls),  # type: ignore[misc]
+                lambda hint=annotation: resolve(hint, names, cls),  # type: ignore[misc]
                 writable=not (frozen or "Final" in spelt or "ClassVar" in spelt),
             )
     return fields

@@ -10,7 +10,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import TypeAlias
+from typing import Annotated, Final, TypeAlias
+
+from pydantic import GetPydanticSchema, InstanceOf
 
 from modhost.core.errors import ModError
 from modhost.core.filenames import NameIndex, closest, compose, fold, is_litter
@@ -222,7 +224,10 @@ class Resource:
         return self.files.find(path, beside=self.name)
 
 
-ResourcePath: TypeAlias = str | Resource | os.PathLike[str]
+_AS_WRITTEN: Final = GetPydanticSchema(lambda _, schema_for: schema_for(str | InstanceOf[Resource]))
+
+ResourcePath: TypeAlias = Annotated[str | Resource | os.PathLike[str], _AS_WRITTEN]
+"""A parameter for `resource`. Unlike a `Path`, it can name a file inside a zip."""
 
 
 def resource(path: ResourcePath) -> Resource:

@@ -8,8 +8,8 @@ from typing import Any, Final
 
 from modhost.core.annotations import MismatchError, checker, exact_types, field_names, takes_mapping
 from modhost.core.errors import ModError
-from modhost.core.expose import hints_of
 from modhost.core.foreign import BY_REFERENCE
+from modhost.core.introspection import hints_of, signature_of
 from modhost.core.text import did_you_mean
 
 _Kind: Final = inspect.Parameter
@@ -37,7 +37,8 @@ class Parameter:
         try:
             return self._checker(value)
         except MismatchError as mismatch:
-            raise ModError(f"{title}: '{self.name}' {mismatch}") from None
+            subject = "its result" if self.name == "return" else f"'{self.name}'"
+            raise ModError(f"{title}: {subject} {mismatch}") from None
 
 
 def _by_reference(annotation: Any) -> bool:
@@ -57,7 +58,7 @@ class Signature:
         self._named: dict[str, Parameter] = {}
         self._more: Parameter | None = None
         self._more_named: Parameter | None = None
-        for each in list(inspect.signature(function).parameters.values())[skip:]:
+        for each in list(signature_of(function).parameters.values())[skip:]:
             required = each.default is each.empty
             parameter = Parameter(each.name, hints.get(each.name, Any), required=required)
             if each.kind is _Kind.VAR_POSITIONAL:

@@ -8,10 +8,14 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Final, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import SchemaValidator
 
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.faults import MOD_MARK
+from modhost.core.introspection import annotations_of
+from modhost.core.owner import current_owner
+from modhost.core.schemas import confined
 from modhost.core.text import did_you_mean, shorten
 from modhost.events.payload import FROM_LUA, SCALARS, FieldValue, Record, check_size, copy_value
 
@@ -133,7 +137,7 @@ class Event(EventBase, BaseModel):
         cls.event_mod = getattr(sys.modules.get(cls.__module__), MOD_MARK, None)
         default = f"{cls.event_mod}:{cls.__name__}" if cls.event_mod else cls.__name__
         cls.event_name = name or vars(cls).get("event_name") or default
-        _refuse_reserved(vars(cls).get("__annotations__", {}))
+        _refuse_reserved(annotations_of(cls))
 
     def __getitem__(self, key: str) -> Any:
         if key not in vars(self):
@@ -164,7 +168,11 @@ class Event(EventBase, BaseModel):
     @classmethod
     def build(cls, fields: Mapping[str, Any]) -> Self:
         try:
-            return cls.model_validate(fields)
+            return (
+                cls._validate_for_mod(fields)
+                if current_owner().is_mod
+                else cls.model_validate(fields)
+            )
         except ValidationError as errors:
             error = min(errors.errors(), key=lambda each: each["type"] != "extra_forbidden")
         key = ".".join(map(str, error["loc"]))
@@ -176,6 +184,16 @@ class Event(EventBase, BaseModel):
             value = f"{shorten(repr(error['input']), 60)} as '{key}'" if key else "these values"
             problem = f"cannot have {value}: {error['msg'].removeprefix('Value error, ')}."
         raise ModError(f"the event {cls.event_name} {problem}")
+
+    @classmethod
+    def _validate_for_mod(cls, fields: Mapping[str, Any]) -> Self:
+        if "__mod_validator__" not in vars(cls):
+            cls.model_rebuild()
+            schema = confined(own := cls.__pydantic_core_schema__)
+            validator = cls.__pydantic_validator__ if schema is own else SchemaValidator(schema)
+            cls.__mod_validator__ = validator  # type: ignore[attr-defined]
+        event: Self = vars(cls)["__mod_validator__"].validate_python(fields)
+        return event
 
 
 AnyEvent: TypeAlias = Event | PlainEvent

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from modhost.core.callbacks import Band, Callback, CallbackList, forgiving
 from modhost.core.errors import LimitError, ModError
-from modhost.core.expose import hints_of
 from modhost.core.functions import defined_at
+from modhost.core.introspection import hints_of, signature_of
 from modhost.core.owner import Registration
 from modhost.events.bus import Events
 from modhost.events.event import event_type
@@ -112,7 +112,7 @@ class AddedSubsystem(Registration):
             queued.of_the_game = queued.of_the_game or Buffers(queued.name)
             queued = queued.of_the_game
         reader: EventReader[Any] = EventReader(typed, emitted, queued)
-        readers = [reader] if inspect.signature(method).parameters else []
+        readers = [reader] if signature_of(method).parameters else []
         others = queue_arguments(method, queues, skip=1)
 
         def unless_empty(fn: Callable[..., Any]) -> Callable[[], Any]:
@@ -153,7 +153,7 @@ def _marked(subsystem: object) -> Iterator[tuple[Callable[..., Any], _Mark]]:
 
 
 def _inferred(method: Callable[..., Any]) -> NameOrType:
-    first = next(iter(inspect.signature(method).parameters), "")
+    first = next(iter(signature_of(method).parameters), "")
     kind = hints_of(method).get(first)
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         return kind

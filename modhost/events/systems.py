@@ -1,7 +1,6 @@
 """Functions that run every tick, with their readers and writers filled in from annotations."""
 
 import functools
-import inspect
 import typing
 from collections.abc import Callable
 from typing import Any, Literal
@@ -10,9 +9,9 @@ from pydantic import BaseModel
 
 from modhost.core.callbacks import Callback, CallbackList
 from modhost.core.errors import ModError
-from modhost.core.expose import hints_of
 from modhost.core.foreign import ForeignFunction
 from modhost.core.functions import defined_at
+from modhost.core.introspection import hints_of, signature_of
 from modhost.core.owner import Registration
 from modhost.events.queues import EventReader, EventWriter, Queues
 from modhost.events.types import NameOrType
@@ -32,7 +31,7 @@ def add_system(systems: CallbackList, queues: Queues, fn: Callable[..., object])
 def queue_arguments(fn: Callable[..., object], queues: Queues, skip: int = 0) -> dict[str, Any]:
     """A reader or a writer for each parameter, after the first `skip`, that is annotated as one."""
     hints, arguments = hints_of(fn), {}
-    for name, parameter in list(inspect.signature(fn).parameters.items())[skip:]:
+    for name, parameter in list(signature_of(fn).parameters.items())[skip:]:
         end, kind = typing.get_origin(hints.get(name)), _event_kind(hints.get(name))
         if end in (EventReader, EventWriter) and kind is not None:
             queue = queues.open(kind)

@@ -11,6 +11,7 @@ import pluggy
 
 from modhost.core.errors import HookError
 from modhost.core.foreign import ForeignFunction
+from modhost.core.introspection import signature_of
 from modhost.core.loops import define
 from modhost.hooks.specs import Spec, SpecManager
 
@@ -31,7 +32,7 @@ def adapter_for(spec: Spec, function: Function, manager: SpecManager) -> Adapter
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise HookError(f"{spec.name} has a 'yield', so its body would never run. Remove it.")
     try:
-        parameters = inspect.signature(function).parameters.values()
+        parameters = signature_of(function).parameters.values()
     except ValueError:
         return None
     shape = tuple((p.name, p.kind, p.default is p.empty) for p in parameters)

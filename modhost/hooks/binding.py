@@ -12,6 +12,7 @@ from modhost.core.callbacks import Band, Callback
 from modhost.core.errors import HookError
 from modhost.core.foreign import ForeignObject
 from modhost.core.functions import defined_at
+from modhost.core.owner import current_owner
 from modhost.core.text import did_you_mean
 from modhost.hooks.arguments import Adapter, Function, adapter_for
 from modhost.hooks.specs import Spec, SpecManager
@@ -27,6 +28,7 @@ class Binding:
     adapt: Adapter | None
 
     def callback(self, function: Function, band: Band = Band.NORMAL) -> Callback:
+        is_checked = self.spec.first_result and current_owner().is_mod
         return Callback(
             function,
             self.spec.name,
@@ -34,8 +36,11 @@ class Binding:
             returns=self.spec.first_result,
             band=self.band or band,
             given=len(self.spec.parameters),
-            adapt=self.adapt,
+            adapt=self._adapt_and_check if is_checked else self.adapt,
         )
+
+    def _adapt_and_check(self, function: Function) -> Function:
+        return self.spec.with_checked_result(self.adapt(function) if self.adapt else function)
 
 
 def as_plugin(hook: object) -> object:

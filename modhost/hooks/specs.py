@@ -6,9 +6,14 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Final
 
 import pluggy
+
+from modhost.core.introspection import hints_of, signature_of
+from modhost.core.loops import define
+from modhost.core.signatures import Parameter
 
 PROJECT: Final = "modhost"
 
@@ -16,9 +21,14 @@ hookspec: Final = pluggy.HookspecMarker(PROJECT)
 hookimpl: Final = pluggy.HookimplMarker(PROJECT)
 
 _HOOK_NAME: Final = re.compile(r"on_|[oO]n[A-Z]")
+_CHECKED: Final = """\
+def checked({parameters}):
+    _result = _hook({parameters})
+    return _result if _result is None or type(_result) in _exact else _check(_result)
+"""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Spec:
     """One hook that a game declared."""
 
@@ -27,6 +37,19 @@ class Spec:
     waits: bool
     first_result: bool
     function: Callable[..., Any]
+
+    def with_checked_result(self, hook: Callable[..., Any]) -> Callable[..., Any]:
+        """Wrap a mod's hook, so that a result which the annotation does not allow is its error."""
+        parameters = ", ".join(self.parameters)
+        source = _CHECKED.format(parameters=parameters)
+        return define(self.name, source, _hook=hook, _exact=self._result.exact, _check=self._check)
+
+    def _check(self, result: object) -> Any:
+        return self._result.check(result, self.name)
+
+    @cached_property
+    def _result(self) -> Parameter:
+        return Parameter("return", hints_of(self.function).get("return", Any))
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(self.parameters)})"
@@ -57,7 +80,7 @@ class SpecManager(pluggy.PluginManager):
 
 def _spec(declared: Any) -> Spec:
     function = declared.function
-    parameters = list(inspect.signature(function).parameters.values())[1:]
+    parameters = list(signature_of(function).parameters.values())[1:]
     waits, first_result = inspect.iscoroutinefunction(function), declared.opts["firstresult"]
     problem = None
     if declared.opts["historic"]:

@@ -9,6 +9,7 @@ from modhost.core.callbacks import Callback
 from modhost.core.clock import Clock
 from modhost.core.errors import ModError
 from modhost.core.foreign import ForeignFunction
+from modhost.core.introspection import signature_of
 from modhost.core.named import Named
 from modhost.core.owner import Owner
 from modhost.core.task import Task
@@ -46,7 +47,7 @@ class Command(Callback):
             words[last:] = [text[matches[last].start() :]]
         if not isinstance(self.function, ForeignFunction):
             try:
-                inspect.signature(self.function).bind(*words)
+                signature_of(self.function).bind(*words)
             except TypeError:
                 raise ModError(f"usage: {self.usage}") from None
         return words
@@ -61,7 +62,7 @@ def _placeholders(fn: Callable[..., Any]) -> list[str]:
         return [name.upper() for name in fn.parameters]
     return [
         _placeholder(each)
-        for each in inspect.signature(fn).parameters.values()
+        for each in signature_of(fn).parameters.values()
         if each.kind not in (each.KEYWORD_ONLY, each.VAR_KEYWORD)
     ]
 

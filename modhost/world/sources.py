@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final, cast
 
-from modhost import Callback, CallbackList, ForeignObject, ModError
+from modhost import Callback, CallbackList, ForeignObject, ModError, signature_of
 from modhost.world.grid import Rect, checked_extra
 
 if TYPE_CHECKING:
@@ -71,7 +70,7 @@ def _function_of(source: Any) -> Any:
 def _arguments_taken(function: Callable[..., Any]) -> int:
     """A Python source may leave `mover` out, as a Lua one may."""
     try:
-        inspect.signature(function).bind(0, 0, None)
+        signature_of(function).bind(0, 0, None)
     except (TypeError, ValueError):
         return 2
     return 3

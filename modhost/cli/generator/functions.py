@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from modhost.cli.generator.model import Function, Value
 from modhost.cli.generator.notation import Notation, bare, literal
-from modhost.core.expose import hints_of
+from modhost.core.introspection import hints_of, signature_of
 from modhost.events.types import NameOrType
 
 
@@ -20,7 +20,7 @@ def describe(
     own = {each: each.__name__ for each in _variables(list(hints.values()))}
     own = {each: written for each, written in own.items() if each not in notation.variables}
     notation = replace(notation, variables={**notation.variables, **own})
-    declared = list(inspect.signature(function).parameters.values())[1 if cls else 0 :]
+    declared = list(signature_of(function).parameters.values())[1 if cls else 0 :]
     positional, keywords, other_keywords = [], [], ""
     for each in declared:
         type_ = notation(hints.get(each.name, Any))

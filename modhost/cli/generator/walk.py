@@ -14,7 +14,8 @@ from modhost.cli.generator.functions import describe
 from modhost.cli.generator.model import Api, Class, Family, Function, Value
 from modhost.cli.generator.notation import Notation
 from modhost.cli.generator.prose import class_doc, member_doc
-from modhost.core.expose import Field, exposed_members, hints_of
+from modhost.core.expose import Field, exposed_members
+from modhost.core.introspection import hints_of
 from modhost.events.event import EventBase
 from modhost.hooks.specs import Spec
 from modhost.host.specs import ModHooks, ModManager

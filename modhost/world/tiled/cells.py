@@ -15,7 +15,7 @@ from modhost import ModError
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
-    from backports import zstd
+    import backports.zstd as zstd
 
 _ZLIB_OR_GZIP: Final = 32 + zlib.MAX_WBITS
 
