@@ -9,7 +9,8 @@ from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
 from modhost.cli.sdk import write_editor_setup
-from modhost.loader.names import is_litter, loosely, name_of
+from modhost.core.filenames import is_litter
+from modhost.loader.names import loosely, name_of
 
 
 def init(mods: NewMods = DEFAULT_MODS, game: Game = DEFAULT_GAME) -> None:

@@ -15,7 +15,7 @@ from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
 from modhost.cli.sdk import write_editor_setup
 from modhost.core.disk import drafting
-from modhost.loader.names import is_litter
+from modhost.core.filenames import is_litter
 
 _NAME: Final = re.compile(r"\w(?:[\w .'()+&-]{0,62}[\w)'])?")
 _DEVICES: Final = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)

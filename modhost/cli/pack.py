@@ -17,10 +17,10 @@ from modhost.cli.game import DEFAULT_GAME, host_options, make_game
 from modhost.cli.options import Game, Mods, reporting
 from modhost.cli.output import say
 from modhost.core.disk import write_atomically
+from modhost.core.filenames import is_litter
 from modhost.core.files import Folder, decode
 from modhost.host.run import syntax_fault
 from modhost.loader import discovery
-from modhost.loader.names import is_litter
 from modhost.loader.source import ModSource, Unreadable
 
 _TOOL_FILES: Final = re.compile(

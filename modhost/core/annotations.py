@@ -71,7 +71,9 @@ def exact_types(annotation: Any) -> frozenset[type]:
     if annotation in (Any, object):
         return frozenset({int, float, bool, str, type(None)})
     if _is_union(annotation):
-        return frozenset().union(*map(exact_types, typing.get_args(annotation)))
+        choices = typing.get_args(annotation)
+        exact = frozenset().union(*map(exact_types, choices))
+        return exact - {str} if any(map(_is_path, choices)) else exact
     if annotation is float:
         return frozenset({int, float})
     return frozenset({annotation} if annotation in (int, bool, str, type(None)) else ())
@@ -97,6 +99,11 @@ def field_names(annotation: Any) -> set[str]:
     if dataclasses.is_dataclass(cls):
         return {field.name for field in dataclasses.fields(cls)}
     return set(getattr(cls, "_fields", ()))
+
+
+def _is_path(annotation: Any) -> bool:
+    cls = typing.get_origin(_bare(annotation)) or _bare(annotation)
+    return isinstance(cls, type) and issubclass(cls, os.PathLike)
 
 
 def _is_union(annotation: Any) -> bool:
@@ -205,7 +212,7 @@ def _expected(annotation: Any, depth: int = 0) -> str:
         return "{" + ", ".join(map(inner, arguments)) + "}"
     if cls in _LISTS:
         return f"a list with each item {inner(arguments[0])}" if arguments else "a list"
-    if issubclass(cls, os.PathLike):
+    if _is_path(cls):
         return "a path"
     return "a table" if issubclass(cls, Mapping) else with_article(noun_of(cls))
 

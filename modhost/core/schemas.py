@@ -72,7 +72,9 @@ def _confine(node: Schema) -> Schema:
 
 
 def _is_path(node: Schema) -> bool:
-    return isinstance(node, dict) and node.get("function", {}).get("function") is _inside_the_mod
+    if not isinstance(node, dict) or not node["type"].startswith("function-"):
+        return False
+    return node["function"]["function"] is _inside_the_mod or _is_path(node.get("schema"))
 
 
 def _inside_the_mod(value: object) -> object:

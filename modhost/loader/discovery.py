@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Final
 
 from modhost.core.errors import ModError
+from modhost.core.filenames import is_litter
 from modhost.core.files import Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.loader.archive import Archive
 from modhost.loader.manifest import read_manifest
-from modhost.loader.names import Name, is_litter, is_test, name_of, named_by, read_name
+from modhost.loader.names import Name, is_test, name_of, named_by, read_name
 from modhost.loader.source import Found, Language, ModSource, Unreadable
 
 MANIFEST: Final = "mod.toml"

@@ -9,9 +9,9 @@ from typing import Final
 
 from modhost.core.disk import checked_path, delete_stale_drafts, drafting
 from modhost.core.errors import ModError
+from modhost.core.filenames import is_litter
 from modhost.core.limits import Limits
 from modhost.loader import discovery
-from modhost.loader.names import is_litter
 from modhost.loader.source import ModSource, Unreadable
 
 _LOCK_NAME: Final = "modhost-install"

@@ -9,12 +9,6 @@ from typing import Final, NamedTuple
 
 from modhost.loader.versions import Version
 
-# What archivers, file managers, browsers, editors and tools leave beside a mod.
-_LITTER: Final = re.compile(
-    r"[.#].*|~\$.*|.*~|__macosx|__pycache__|node_modules|thumbs\.db|desktop\.ini"
-    r"|.*\.(tmp|temp|bak|orig|sw[a-p]|pyc|part|partial|crdownload|download)|.*___jb_[a-z]{3}___",
-    re.IGNORECASE | re.DOTALL,
-)
 _TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
 _ENDINGS: Final = re.compile(r"(?:\.(?:lua|py|zip|tar|toml))*\.\w+$", re.IGNORECASE)
 _COPY: Final = re.compile(r"(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*$", re.ASCII)
@@ -38,10 +32,6 @@ class Name(NamedTuple):
     version: str
     copy: int
     """The 2 of "lava (2)", a later download; -1 for "lava - Copy", a backup."""
-
-
-def is_litter(name: str) -> bool:
-    return _LITTER.fullmatch(name) is not None
 
 
 def is_test(name: str) -> bool:

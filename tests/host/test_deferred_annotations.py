@@ -29,7 +29,7 @@ class Opened(Event):
     gold: int
 
 class Listening(Subsystem):
-    @listener
+    @listener()
     def heard(self, event: Opened) -> None:
         self.mod.game.note(event.gold)
 

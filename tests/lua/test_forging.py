@@ -119,7 +119,11 @@ PLACES = {  # An annotation, the Lua for a path at %s, and where the game then f
         lambda got: got.below[0].file,
     ),
     "model": (Theme, "{ skin = { files = { %s } } }", lambda got: got.skin.files[0]),
-    "model's alias": (Theme, "{ skin = { files = { 'main.lua' } }, File = %s }", lambda got: got.file),
+    "model's alias": (
+        Theme,
+        "{ skin = { files = { 'main.lua' } }, File = %s }",
+        lambda got: got.file,
+    ),
     "root model": (pydantic.RootModel[list[Path]], "{ %s }", lambda got: got.root[0]),
     "pydantic dataclass": (Sound, "{ file = %s }", lambda got: got.file),
 }
