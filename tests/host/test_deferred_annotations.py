@@ -34,6 +34,8 @@ class Listening(Subsystem):
         self.mod.game.note(event.gold)
 
 def awake(mod: Mod) -> None:
+    kept = Chest()
+
     def hit(paddle: Paddle, speed: float) -> None:
         mod.events.emit(Opened(gold=int(speed)))
 
@@ -44,7 +46,7 @@ def awake(mod: Mod) -> None:
         return f"hello {name}"
 
     def chest(paddle: Paddle) -> Chest:
-        return Chest()
+        return kept
 
     mod.game.paddle.add_hook(on_hit=hit)
     mod.add(Listening())
