@@ -11,6 +11,7 @@ from modhost.core.expose import noun_of
 from modhost.hooks.controller import HookController
 from modhost.host.records import ModRecord
 from modhost.host.save_file import refuse_to_overwrite
+from modhost.loader.source import ModSource
 from modhost.lua.program import LuaProgram
 
 if TYPE_CHECKING:
@@ -142,7 +143,10 @@ class HostCommands:
 def _listing(record: ModRecord, width: int) -> str:
     language = "Python, full rights" if record.language == "python" else "Lua"
     version = record.version if record.version != "0" else None
-    details = filter(None, (record.language and language, version, record.problem))
+    problem, newest = record.problem, next(iter(record.copies), None)
+    if problem and isinstance(newest, ModSource) and newest.version != record.version:
+        problem = f"not {newest.version}: {problem}"
+    details = filter(None, (record.language and language, version, problem))
     line = f"{record.id:{width}}  {record.state:8}  {'  '.join(details)}"
     return line.rstrip().replace("\n", " ")
 

@@ -107,6 +107,14 @@ class Dependencies:
             hint = did_you_mean(needed.id, self._mods.keys() - {source.id, needed.id})
             return f"it needs {needed}, which is missing: install it.{hint}"
         if other.source is not None and not needed.allows(other.source.manifest.version):
+            versions = (
+                each.manifest.version for each in other.copies if isinstance(each, ModSource)
+            )
+            if any(map(needed.allows, versions)):
+                return (
+                    f"it needs {needed}, but version {other.version} runs, which other mods need "
+                    "or which is the only one that starts. Update or disable those that need it."
+                )
             return (
                 f"it needs {needed}, and version {other.version} is there: install one that fits."
             )

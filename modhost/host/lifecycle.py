@@ -116,12 +116,9 @@ class Lifecycle:
             record.copies = shelf.copies(record.id)
             record.disabled = shelf.is_disabled(record.id)
             record.rejected = {c: f for c, f in record.rejected.items() if c in record.copies}
-            if len(record.copies) > 1 and paths_before != {each.path for each in record.copies}:
-                paths = " and ".join(str(each.path) for each in record.copies)
-                problem = f"there are {len(record.copies)} copies of it: {paths}."
-                self._report(
-                    Fault(record.id, "", f"{problem} The first that works runs. Delete the rest.")
-                )
+            is_news = paths_before != {each.path for each in record.copies}
+            if is_news and (problem := shelf.duplicates(record.id)):
+                self._report(Fault(record.id, "", problem))
         self._reorder(changed)
         for record in changed:
             self._mark([record, *self._dependencies.related(record.id)])

@@ -1,5 +1,6 @@
 """Decides which of several installed copies of a mod is tried first."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, Final
 
@@ -71,4 +72,7 @@ def _version(found: Found) -> Version:
 def _age(found: Found) -> tuple[Any, ...]:
     # Among equals, a later download; and what the user unpacked, so that their edits count.
     is_unpacked = found.path.suffix.lower() != ".zip"
-    return _version(found), name_of(found.path).copy, is_unpacked, found.path.name
+    saved_at = 0.0
+    with contextlib.suppress(OSError):
+        saved_at = found.path.stat().st_mtime
+    return _version(found).precedence, name_of(found.path).copy, is_unpacked, saved_at, found.path

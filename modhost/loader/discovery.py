@@ -103,6 +103,8 @@ def _read(path: Path, name: Name, limits: Limits) -> ModSource | None:
         return assemble(path, name, files, path.name, [path.name])
     if lower.endswith((".lua.txt", ".py.txt", "settings.toml.txt")):
         raise ModError(_hidden_ending(path.name))
+    if lower.endswith((".luac", ".pyw")):
+        raise ModError("a mod is source code in a file that ends in .lua or .py. Rename it.")
     if lower.endswith(_OTHER_ARCHIVES):
         raise ModError("only zip archives are read. Unpack it into a folder here.")
     if lower == MANIFEST:
@@ -114,13 +116,22 @@ def _read(path: Path, name: Name, limits: Limits) -> ModSource | None:
 
 def _read_one_file_zip(path: Path, archive: Archive) -> ModSource | None:
     """Read a zip whose only script has the name of the zip."""
-    scripts = [each for each in archive.names if Path(each).suffix.lower() in _LANGUAGES]
-    if len(scripts) != 1 or "/" in scripts[0] or scripts[0].lower() in _ENTRIES:
-        return None
-    stem = posixpath.splitext(scripts[0])[0]
+    scripts = [
+        each
+        for each in archive.names
+        if Path(each).suffix.lower() in _LANGUAGES and not is_test(posixpath.basename(each))
+    ]
+    top, file = posixpath.split(scripts[0] if len(scripts) == 1 else "")
+    stem = posixpath.splitext(file)[0]
     name = named_by([stem], path)
-    is_its_name = name.id == read_name(stem).id
-    return assemble(path, name, archive, scripts[0], archive.names) if is_its_name else None
+    if file.lower() in _ENTRIES or name.id != read_name(stem).id:
+        return None
+    return assemble(path, name, archive.below(top), file, _inside(top, archive.names))
+
+
+def _inside(top: str, names: list[str]) -> list[str]:
+    prefix = f"{top}/" if top else ""
+    return [each.removeprefix(prefix) for each in names if each.startswith(prefix)]
 
 
 def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> ModSource:
@@ -137,9 +148,7 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
             f"it holds several mods: {', '.join(tops[:10])}. Put each in the mod folder."
         )
     top = tops[0]
-    inside = [
-        each.removeprefix(f"{top}/") for each in names if not top or each.startswith(f"{top}/")
-    ]
+    inside = _inside(top, names)
     entry = entry_in(inside)
     assert entry is not None
     return assemble(path, named_by(reversed(top.split("/")), path), below(top), entry, inside)
@@ -150,6 +159,9 @@ def _no_entry(names: list[str]) -> ModError:
         stem, suffix = posixpath.splitext(posixpath.basename(name).lower())
         if stem in _ENTRIES and suffix == ".txt":
             return ModError(_hidden_ending(name))
+        if stem + suffix in _ENTRIES:
+            folder = posixpath.dirname(name)
+            return _NoEntryError(f"its entry file lies too deep. Put {folder} in the mod folder.")
     scripts = [name for name in names if name.lower().endswith((*_LANGUAGES, ".zip"))]
     if len(scripts) == 1 and scripts[0].lower().endswith(".zip"):
         return _NoEntryError(f"it only holds a zip. Put {scripts[0]} itself in the mod folder.")

@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
-from modhost.loader.names import name_of, read_name
-from modhost.loader.source import Found
+from modhost.loader.names import name_of, read_name, respelt
+from modhost.loader.source import Found, ModSource
 from modhost.loader.versions import Version
 
 _UPLOAD_TIME: Final = 10**9
@@ -18,12 +18,14 @@ _UPLOAD_TIME: Final = 10**9
 
 def is_former_id(former: str, copy: Found) -> bool:
     """Tell whether `former`, which no installed mod has, was the id of this mod."""
+    if isinstance(copy, ModSource) and former in copy.manifest.former_ids:
+        return True
     file_name = unicodedata.normalize("NFC", copy.path.name)
-    if not (former.casefold().startswith(copy.id.casefold()) or file_name.startswith(former)):
+    if not (respelt(former).startswith(respelt(copy.id)) or file_name.startswith(former)):
         return False
     for name in (former, f"{former}-{_UPLOAD_TIME}"):
         id = read_name(name).id
-        if id.casefold() == copy.id.casefold() and (id != former or copy.is_named_by_zip):
+        if respelt(id) == respelt(copy.id) and (id != former or file_name.lower().endswith(".zip")):
             return True
     return file_name.startswith(former) and former.startswith(name_of(copy.path).id)
 

@@ -12,6 +12,7 @@ from modhost.core.errors import ModError
 from modhost.core.filenames import is_litter
 from modhost.core.limits import Limits
 from modhost.loader import discovery
+from modhost.loader.names import is_test
 from modhost.loader.source import ModSource, Unreadable
 
 _LOCK_NAME: Final = "modhost-install"
@@ -25,6 +26,8 @@ def install(source: Path, folder: Path, limits: Limits) -> ModSource:
     found = discovery.read(source, limits) if is_there else None
     if found is None:
         cause = "this is no mod" if is_there else "there is no such file"
+        if is_there and is_test(source.name):
+            cause = "a file whose name begins with test_ is a mod's test"
         raise ModError(
             f"{cause}. Give a .zip, .lua or .py file, or a mod's folder.", where=str(source)
         )

@@ -93,6 +93,7 @@ class Manifest(BaseModel):
         description='Such as "1.2.0".'
     )
     api: int = Field(API, ge=1, description="The version of the host's API that it was made for.")
+    former_ids: list[str] = Field([], description="Earlier ids, whose saved data it takes over.")
     name: str = Field("", description="A title for players.")
     description: str = ""
     author: str = ""

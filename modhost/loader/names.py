@@ -1,5 +1,6 @@
 """What a file's name says: whether to ignore it, and a mod's default id and version."""
 
+import functools
 import os
 import re
 import unicodedata
@@ -13,10 +14,11 @@ _TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.
 _ENDINGS: Final = re.compile(r"(?:\.(?:lua|py|zip|tar|toml))*\.\w+$", re.IGNORECASE)
 _COPY: Final = re.compile(r"(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*$", re.ASCII)
 _PRE_RELEASE: Final = r"(?:[-_. ]?(?:alpha|beta|rc|pre|dev)(?:[-_. ]?\d+)?)?"
+_GENERIC: Final = re.compile(r"download|archive|main|master|latest|release|v?\d[\d.]*", re.I)
 _NEXUS: Final = re.compile(r"(?P<id>.+?)-\d+-(?P<version>[\w-]+)-\d{10}", re.DOTALL | re.ASCII)
 """Nexus Mods adds its number for the mod, the version with hyphens, and the upload time."""
 _VERSIONED: Final = re.compile(
-    r"(?P<id>.+?)(?:-main|-master|[-_ ](?P<version>"
+    r"(?P<id>.+?)(?:-main|-master|-develop|-latest|(?:[-_ ]|\.(?=v))(?P<version>"
     rf"[vV]?\d+(?:\.\d+)+(?:[-_+. ]?[A-Za-z\d][\w.+-]*|{_PRE_RELEASE})"  # 1.3.0-rc.1
     rf"|v?\d+(?:[-_]\d+){{2,}}{_PRE_RELEASE}"  # 6_02_00005
     rf"|(?:v|(?<=-))\d+{_PRE_RELEASE}"  # -2 and _v2, but not floor_2
@@ -33,6 +35,11 @@ class Name(NamedTuple):
     copy: int
     """The 2 of "lava (2)", a later download; -1 for "lava - Copy", a backup."""
 
+    @property
+    def is_generic(self) -> bool:
+        """Whether a site gives this name to any download, so that it says nothing of the mod."""
+        return _GENERIC.fullmatch(self.id) is not None
+
 
 def is_test(name: str) -> bool:
     return _TEST.fullmatch(name) is not None
@@ -43,6 +50,12 @@ def loosely(id: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", id).casefold()))
 
 
+@functools.lru_cache(maxsize=4096)
+def respelt(id: str) -> str:
+    """Return an id without the differences that sites make: case, and the kind of separator."""
+    return re.sub(r"[-_. ]", "-", id.casefold())
+
+
 def read_name(stem: str) -> Name:
     """Split a file name without its ending into id, version and copy number."""
     stem = unicodedata.normalize("NFC", stem)
@@ -50,7 +63,8 @@ def read_name(stem: str) -> Name:
     stem, copy = (stem[: marks.start()], marks[0]) if marks else (stem, "")
     number = -1 if any(map(str.isalpha, copy)) else sum(map(int, re.findall(r"\d+", copy)))
     if parts := _NEXUS.fullmatch(stem):
-        return Name(read_name(parts["id"]).id, _version(parts["version"]), number)
+        version = re.sub(r"(?<=\d)(?=[a-z]$)", "+", parts["version"])  # 1-0a mends 1-0.
+        return Name(read_name(parts["id"]).id, _version(version), number)
     parts = _VERSIONED.fullmatch(stem)
     return (
         Name(parts["id"], _version(parts["version"]), number) if parts else Name(stem, "0", number)
@@ -68,11 +82,12 @@ def _stem_of(path: Path) -> str:
 
 
 def named_by(inner_names: Iterable[str], path: Path) -> Name:
-    """Return the name of `path`, with the id of the first thing inside it that it begins with."""
+    """Return the name of `path`, with the id of a folder or file inside if it begins with that."""
     name, stem = name_of(path), _stem_of(path)
     for inner in map(read_name, inner_names):
-        if inner.id and stem.casefold().startswith(inner.id.casefold()):
-            rest = re.search(r"\d.*", _COPY.sub("", stem[len(inner.id) :]))
+        is_prefix = respelt(stem).startswith(respelt(inner.id))
+        if inner.id and (is_prefix or (name.is_generic and inner.id not in ("src", "mod"))):
+            rest = re.search(r"\d.*", _COPY.sub("", stem[len(inner.id) * is_prefix :]))
             versions = (name.version, inner.version, _version(rest and rest[0]))
             return Name(inner.id, next((each for each in versions if each != "0"), "0"), name.copy)
     return name

@@ -11,7 +11,7 @@ from modhost.loader import settings
 from modhost.loader.copies import CopyRanking
 from modhost.loader.former_ids import successors
 from modhost.loader.install import install
-from modhost.loader.names import loosely
+from modhost.loader.names import loosely, name_of, respelt
 from modhost.loader.scanner import Scanner
 from modhost.loader.settings import Choices
 from modhost.loader.settings_file import SettingsFile
@@ -55,6 +55,13 @@ class Shelf(Supply):
 
     def copies(self, id: str) -> list[Found]:
         return list(self._copies.get(id, ()))
+
+    def duplicates(self, id: str) -> str | None:
+        paths = [str(each.path) for each in self.copies(id)]
+        if len(paths) < 2:
+            return None
+        problem = f"there are {len(paths)} copies of it: {' and '.join(paths)}."
+        return f"{problem} The first that works runs. Delete the rest."
 
     def is_disabled(self, id: str) -> bool:
         return any(map(self._choices.disables, self._ids_of(id)))
@@ -143,12 +150,17 @@ class Shelf(Supply):
 
 
 def _group_by_id(mods: Iterable[Found]) -> dict[str, list[Found]]:
-    """Sites change the case of file names, so a zip with no stated id follows any other copy."""
-    mods = list(mods)
-    by_authority = sorted(mods, key=lambda each: (not each.is_named_by_zip, each.id))
-    spelling = {each.id.casefold(): each.id for each in by_authority}
+    """Group copies by id. A zip that states no id joins any mod with the same name."""
+    mods = sorted(mods, key=lambda each: (not each.is_named_by_zip, each.id))
+    # A stated id goes before a derived one, and lower case before upper.
+    ids = {respelt(each.id): each.id for each in mods}
+    for each in mods:
+        if isinstance(each, ModSource) and each.path.suffix.lower() == ".zip":
+            name = name_of(each.path)
+            if not (each.is_named_by_zip or name.is_generic):  # An update that gained an id.
+                ids[respelt(name.id)] = each.id
     groups: dict[str, list[Found]] = {}
     for each in mods:
-        id = spelling[each.id.casefold()] if each.is_named_by_zip else each.id
+        id = ids[respelt(each.id)] if each.is_named_by_zip else each.id
         groups.setdefault(id, []).append(each)
     return groups

@@ -19,7 +19,11 @@ class Supply(ABC):
 
     @abstractmethod
     def copies(self, id: str) -> list[Found]:
-        """Every copy of a mod, the highest version first."""
+        """Every copy of a mod, the one to try first at the front."""
+
+    def duplicates(self, id: str) -> str | None:
+        """Return a message for the player if a mod is installed more than once."""
+        return None
 
     @abstractmethod
     def is_disabled(self, id: str) -> bool: ...

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from modhost import Mod
     from tests.support import Paddle
 
+HEARD = []
+
 class ChestHooks:
     @hookspec(firstresult=True)
     def on_open(self, chest: Chest, by: Paddle) -> int | None: ...
@@ -31,13 +33,14 @@ class Opened(Event):
 class Listening(Subsystem):
     @listener()
     def heard(self, event: Opened) -> None:
-        self.mod.game.note(event.gold)
+        HEARD.append(event.gold)
 
 def awake(mod: Mod) -> None:
     kept = Chest()
 
     def hit(paddle: Paddle, speed: float) -> None:
         mod.events.emit(Opened(gold=int(speed)))
+        mod.game.note(*HEARD)
 
     def read(opened: EventReader[Opened]) -> None:
         pass

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from modhost import Host, Replay
 from modhost.world import World
 from tests.loader.packing import fill, lua, states, zipped
 
@@ -20,6 +21,8 @@ UPDATES = {
     "Lava_6_02_00005": "6.2.5",
     "Lava-1234-1-3-1710000000": "1.3",
     "Lava 2.0-1234-2-0-beta-1710000000": "2.0b0",
+    "lava-1234-1-2-0a-1710000500": "1.2.0+a",
+    "lava.v2.1": "2.1",
     "LAVA-1234-v3-1710000000": "3",
 }
 
@@ -47,11 +50,16 @@ def test_a_number_that_is_part_of_a_name_is_no_version(id, mods, start):
         ("lava for tower 1.4.zip", "lava-main/src/main.lua", "lava", "1.4"),
         ("lava-latest.zip", "lava-1.7/main.lua", "lava", "1.7"),
         ("Lava-1234-1-1-1710000000.zip", "lava.lua", "lava", "1.1"),
+        ("main.zip", "lava-main/main.lua", "lava", "0"),
+        ("v1.6.zip", "lava/main.lua", "lava", "1.6"),
+        ("download (1).zip", "lava/main.lua", "lava", "0"),
+        ("Hot_Rock-2.zip", "hot rock/main.lua", "hot rock", "2"),
+        ("lava-main.zip", "lava-main/lava.lua", "lava", "0"),
         ("magma-2.zip", "src/main.lua", "magma", "2"),
     ],
 )
 def test_what_is_inside_names_a_zip_that_begins_with_it(name, inside, id, version, mods, start):
-    mods.write(name, zipped({inside: "", "README.md": ""}))
+    mods.write(name, zipped({inside: "", "README.md": "", "test_lava.lua": ""}))
     assert {id: mod.version for id, mod in start().mods.items()} == {id: version}
 
 
@@ -112,6 +120,33 @@ def test_another_mods_data_stays_its_own(id, mods, start, tmp_path):
     host = start(World())
     host.restore(tmp_path / "save.json")
     assert (host.mods["lava"].storage, host.mods[id].storage) == ({}, {"gift": f"{id}:gem"})
+
+
+@pytest.mark.parametrize(
+    ("name", "manifest"),
+    [("lava-1.1", 'id = "hot"'), ("hot-1.1", 'id = "hot"\nformer_ids = ["lava"]')],
+)
+def test_data_follows_an_update_that_states_another_id(name, manifest, mods, start):
+    old = mods.write("lava-1.0.zip", zipped({"main.lua": KEEPER}))
+    host = start(World())
+    mods.write(f"{name}.zip", zipped({"main.lua": KEEPER, "mod.toml": manifest}))
+    if "former_ids" in manifest:
+        old.unlink()
+    host.rescan()
+    assert states(host) == {"hot": "loaded"}
+    assert host.mods["hot"].storage == {"gift": "hot:gem", "migrated": "1.0"}
+    assert host.game.hero.inventory.to_dict() == {"hot:gem": 1}
+
+
+@pytest.mark.anyio
+async def test_a_run_with_an_old_copy_and_a_late_trust_replays_with_todays_mods(mods, tmp_path):
+    gift = zipped({"main.py": "def awake(mod): mod.game.hero.gold = 5"})
+    fill(mods, {"q-1.0.lua": "", "q-1.1.lua": "", "gift.zip": gift})
+    async with Host(World(), mods, record=tmp_path / "run") as host:
+        await host.command("wait 0.1")
+        await host.trust("gift")
+    async with Replay(tmp_path / "run", World(), mods) as replay:
+        assert (await replay.play(), replay.notes()) == (None, [])
 
 
 def test_the_players_settings_follow_a_derived_id(mods, game, start):

@@ -94,6 +94,7 @@ def _copy(found: Found, number: int) -> entries.Copy:
         package=code.package,
         manifest={
             "version": found.version,
+            **manifest.model_dump(include={"former_ids"}, exclude_defaults=True),
             **{k: list(map(str, getattr(manifest, k))) for k in needs},
         },
         settings=found.settings,

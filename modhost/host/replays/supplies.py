@@ -81,11 +81,13 @@ class TodaysSupply(RecordedSupply):
     def __init__(self, recording: Recording, shelf: Shelf) -> None:
         super().__init__(recording)
         self._shelf = shelf
+        bests = (each[0] for done in recording.operations for each in done.copies.values() if each)
         self._versions = {
             copy.id: copy.manifest.get("version")
-            for copy in recording.copies.values()
+            for copy in map(recording.copies.__getitem__, bests)
             if copy.problem is None
         }
+        self._needed_trust = {copy.id for copy in recording.copies.values() if copy.needs_trust}
         self._present = shelf.scan()
         switched = {id for each in recording.operations for id in each.disabled}
         # The run itself may have disabled a mod. But no recording wakes Python that is disabled.
@@ -111,7 +113,12 @@ class TodaysSupply(RecordedSupply):
         return sorted(notes)
 
     def is_trusted(self, source: ModSource) -> bool:
-        return self._shelf.is_trusted(source)
+        """A mod that was trusted in the middle of the recording starts there again."""
+        copies, trusted = self._recording.copies, self._operation.trusted if self._operation else []
+        was_waiting = source.id in self._needed_trust - {
+            copies[n].id for n in trusted if n in copies
+        }
+        return not was_waiting and self._shelf.is_trusted(source)
 
     def _copies_for(self, id: str, numbers: list[int], operation: Done) -> list[Found] | None:
         if numbers and self._copies.get(id) and id not in operation.started:
