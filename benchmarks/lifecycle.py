@@ -120,7 +120,7 @@ def rows() -> Iterator[Row]:
 
 
 def _leaks(suffix: str, name: str) -> list[Row]:
-    """Memory is the peak with the collector left to itself, as it is in a game."""
+    """ModState is the peak with the collector left to itself, as it is in a game."""
     with hosted(Game(), {f"heavy.{suffix}": HEAVY[suffix]}) as host:
         warm = _peak_memory(host, WARM_UP)
         before = _census()

@@ -1,20 +1,24 @@
 """A modding host for Python games. These are the kernel's public names."""
 
-from modhost.core.callbacks import Callback, CallbackList, forgiving
-from modhost.core.clock import Clock
-from modhost.core.disk import user_folder
+from modhost.core.dispatch.callbacks import Callback, CallbackList, optional_argument
+from modhost.core.dispatch.keyed import KeyedCallbacks
+from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import HookError, LimitError, ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.faults import Fault
-from modhost.core.files import Resource, ResourcePath, resource
-from modhost.core.foreign import Behaviour, ForeignObject
-from modhost.core.future import Future
+from modhost.core.foreign import ByReference, ForeignObject
+from modhost.core.fs.atomic import user_folder
+from modhost.core.fs.files import Resource
 from modhost.core.introspection import signature_of
-from modhost.core.limits import Limits
-from modhost.core.live import LiveCollection
+from modhost.core.limits import FixedLimit, Limits, LimitSet
 from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
-from modhost.core.task import Task
+from modhost.core.quota import Quota
+from modhost.core.resources import ResourcePath, resource
+from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.future import Future
+from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable
+from modhost.core.values.data import deep_copy, size_of
 from modhost.events.bus import Events
 from modhost.events.chain import EventChain
 from modhost.events.event import Event, PlainEvent
@@ -26,29 +30,30 @@ from modhost.hooks.controller import HookController
 from modhost.hooks.hookable import Hookable
 from modhost.hooks.specs import hookimpl, hookspec
 from modhost.host.context import GameContext
-from modhost.host.host import STEP, Host
+from modhost.host.diagnostics.survey import Survey, survey
+from modhost.host.host import Host
 from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
-from modhost.host.replays.bisect import Trial, Verdict, bisect
-from modhost.host.replays.replay import Mismatch, Replay, ReplayHooks, ReplayStep
-from modhost.host.survey import Survey, survey
-from modhost.host.sync import SyncHost
-from modhost.services import actions
-from modhost.services.actions import all as all  # Not in __all__, where it would hide the builtin.
-from modhost.services.actions import any as any
-from modhost.services.actions import fork, jump, label, menu, say, wait, when
-from modhost.services.context import ActionContext
-from modhost.services.run import ScriptRun
-from modhost.services.scripts import Script, Scripts
+from modhost.host.runner import STEP
+from modhost.host.sync_host import SyncHost
+from modhost.replay.bisection import Trial, Verdict, bisect
+from modhost.replay.player import Mismatch, Replay, ReplayHooks, ReplayStep
+from modhost.scripts import actions
+from modhost.scripts.action_context import ActionContext
+from modhost.scripts.actions import all as all  # Not in __all__, where it would hide the builtin.
+from modhost.scripts.actions import any as any
+from modhost.scripts.actions import fork, jump, label, menu, say, wait, when
+from modhost.scripts.registry import Script, Scripts
+from modhost.scripts.run import ScriptRun
+from modhost.scripts.waits import Line
 from modhost.services.service import Service
-from modhost.services.waits import Line
 
 __all__ = [
     "GAME",
     "STEP",
     "ActionContext",
     "Batch",
-    "Behaviour",
+    "ByReference",
     "Callback",
     "CallbackList",
     "Clock",
@@ -62,6 +67,7 @@ __all__ = [
     "Events",
     "Exposed",
     "Fault",
+    "FixedLimit",
     "ForeignObject",
     "Future",
     "GameContext",
@@ -69,7 +75,9 @@ __all__ = [
     "HookError",
     "Hookable",
     "Host",
+    "KeyedCallbacks",
     "LimitError",
+    "LimitSet",
     "Limits",
     "Line",
     "LiveCollection",
@@ -79,6 +87,7 @@ __all__ = [
     "ModRecord",
     "Owner",
     "PlainEvent",
+    "Quota",
     "Registration",
     "Replay",
     "ReplayHooks",
@@ -101,9 +110,9 @@ __all__ = [
     "bisect",
     "current_owner",
     "custom_event",
+    "deep_copy",
     "did_you_mean",
     "expose",
-    "forgiving",
     "fork",
     "hookimpl",
     "hookspec",
@@ -111,11 +120,13 @@ __all__ = [
     "label",
     "listener",
     "menu",
+    "optional_argument",
     "printable",
     "resource",
     "say",
     "scheduled",
     "signature_of",
+    "size_of",
     "survey",
     "user_folder",
     "wait",

@@ -5,10 +5,10 @@ import asyncio
 import typer
 
 from modhost import Trial, Verdict, bisect
-from modhost.cli.game import DEFAULT_GAME, host_options, make_game
 from modhost.cli.last_run import last_recording
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile, reporting
 from modhost.cli.output import counted, say
+from modhost.host.game import DEFAULT_GAME, host_options, make_game
 
 
 def find_guilty_mods(

@@ -9,11 +9,11 @@ import typer
 
 from modhost import STEP, Fault, ModError, SyncHost
 from modhost.cli.folder import existing
-from modhost.cli.game import DEFAULT_GAME, host_options, make_game
 from modhost.cli.options import Game, Mods, NoPython, reporting
 from modhost.cli.output import counted, say
 from modhost.core.faults import summarize
-from modhost.host.leftovers import Leftovers
+from modhost.host.diagnostics.leaks import LeakDetector
+from modhost.host.game import DEFAULT_GAME, SupportsProblems, find_member, host_options, make_game
 
 
 def check(
@@ -30,7 +30,7 @@ def check(
         host = SyncHost(root, existing(mods), python=not no_python, **host_options(root))
         faults: dict[Fault, None] = {}
         host.on_fault.add(faults.setdefault)
-        with Leftovers(host) as leftovers, host:
+        with LeakDetector(host) as leftovers, host:
             loaded = sum(record.state == "loaded" for record in host.mods.values())
             count = len(host.mods)
             notes, left = [], []
@@ -58,7 +58,10 @@ def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:
     return [
         *(("disabled", each.id) for each in records if each.disabled),
         *(("waiting", f"{each.id}: {each.problem}") for each in records if each.state == "waiting"),
-        *(("conflict", problem) for problem in getattr(host.game, "problems", list)()),
+        *(
+            ("conflict", problem)
+            for problem in (find_member(host.game, SupportsProblems) or list)()
+        ),
     ]
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from modhost import ModError, ModRecord, Survey, did_you_mean, survey
-from modhost.cli.game import host_options
 from modhost.cli.options import DEFAULT_MODS
+from modhost.host.game import host_options
 
 
 def existing(mods: Path | None) -> Path:

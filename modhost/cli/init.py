@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 
 from modhost.cli.bundled import bundled
-from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
 from modhost.cli.sdk import write_editor_setup
-from modhost.core.filenames import is_litter
+from modhost.core.fs.filenames import is_litter
+from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.loader.names import loosely, name_of
 
 

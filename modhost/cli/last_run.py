@@ -12,8 +12,8 @@ from typing import Final
 
 from modhost import user_folder
 from modhost.cli.output import warn
-from modhost.core.disk import FileInUseError, locked
 from modhost.core.faults import logger
+from modhost.core.fs.atomic import FileInUseError, locked
 
 _RECORDING: Final = re.compile(r"last-run(-\d+)?\.jsonl")
 _LOG_BYTES: Final = 10_000_000

@@ -8,8 +8,8 @@ import typer
 
 from modhost import Fault, ModRecord, Survey, printable
 from modhost.cli.folder import look
-from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, reporting
+from modhost.host.game import DEFAULT_GAME, make_game
 
 _LANGUAGES: Final = {"lua": "Lua", "python": "Python, full rights", None: "-"}
 

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
 from modhost import Host
-from modhost.cli.game import Tipping
 from modhost.cli.speech import spoken
 from modhost.core.faults import as_logged
+from modhost.host.game import HasTips, find_member
 
 
 class Console(Protocol):
@@ -64,8 +64,8 @@ def messages_to(console: Console, host: Host[object]) -> Iterator[None]:
         logger.addHandler(handler)
         lines = host.scripts.on_line.add(lambda run: console.show(spoken(run.line)))
         undo.callback(lines.cancel)
-        if isinstance(game := host.game, Tipping):
+        if (tips := find_member(host.game, HasTips)) is not None:
             # Each line is marked, so that a mod's tip cannot pass for the host's words.
-            tips = game.on_tip.add(lambda tip: console.show(textwrap.indent(tip, "* ")))
+            tips = tips.add(lambda tip: console.show(textwrap.indent(tip, "* ")))
             undo.callback(tips.cancel)
         yield

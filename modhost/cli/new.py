@@ -10,12 +10,12 @@ import typer
 from modhost import ModError
 from modhost.cli.bundled import bundled
 from modhost.cli.folder import look
-from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
 from modhost.cli.sdk import write_editor_setup
-from modhost.core.disk import drafting
-from modhost.core.filenames import is_litter
+from modhost.core.fs.atomic import drafting
+from modhost.core.fs.filenames import is_litter
+from modhost.host.game import DEFAULT_GAME, make_game
 
 _NAME: Final = re.compile(r"\w(?:[\w .'()+&-]{0,62}[\w)'])?")
 _DEVICES: Final = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)

@@ -13,15 +13,15 @@ import typer
 
 from modhost import Limits, ModError, ModRecord
 from modhost.cli.folder import existing, find, look
-from modhost.cli.game import DEFAULT_GAME, host_options, make_game
 from modhost.cli.options import Game, Mods, reporting
 from modhost.cli.output import say
-from modhost.core.disk import write_atomically
-from modhost.core.filenames import is_litter
-from modhost.core.files import Folder, decode
-from modhost.host.run import syntax_fault
+from modhost.core.fs.atomic import write_atomically
+from modhost.core.fs.filenames import is_litter
+from modhost.core.fs.files import Folder, decode
+from modhost.host.game import DEFAULT_GAME, host_options, make_game
+from modhost.host.lifecycle.instance import syntax_fault
 from modhost.loader import discovery
-from modhost.loader.source import ModSource, Unreadable
+from modhost.loader.candidates import InvalidMod, ModSource
 
 _TOOL_FILES: Final = re.compile(
     r"venv|.*\.(code-workspace|sublime-(project|workspace)|iml|tiled-session|egg-info)",
@@ -61,7 +61,7 @@ def _source(record: ModRecord, limits: Limits) -> ModSource:
     copies = [each for each in record.copies if each.path.suffix.lower() != ".zip"]
     if not copies:
         raise ModError(f"{record.copies[0].path} is packed already.")
-    if isinstance(source := copies[0], Unreadable):
+    if isinstance(source := copies[0], InvalidMod):
         raise ModError(source.message, where=source.where, mod=source.id)
     if fault := syntax_fault(source, None, limits):
         raise fault.to_error()
@@ -118,5 +118,5 @@ def _zipped(files: dict[str, bytes]) -> bytes:
 def _require_loadable(data: bytes, limits: Limits) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         (trial := Path(scratch, "mod.zip")).write_bytes(data)
-        if isinstance(found := discovery.read(trial, limits), Unreadable):
+        if isinstance(found := discovery.read(trial, limits), InvalidMod):
             raise ModError(f"the game would refuse this zip: {found.message}")

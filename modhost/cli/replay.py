@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from modhost import Replay
-from modhost.cli.game import DEFAULT_GAME, Window, host_options, make_game, open_window
 from modhost.cli.last_run import last_recording
 from modhost.cli.messages import messages_to
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile, reporting
 from modhost.cli.output import say
+from modhost.host.game import DEFAULT_GAME, GameWindow, host_options, make_game, open_window
 
 
 def replay(
@@ -63,7 +63,7 @@ async def _play(played: Replay) -> None:
         await played.play()
 
 
-async def _watch(played: Replay, window: Window) -> None:
+async def _watch(played: Replay, window: GameWindow) -> None:
     with messages_to(window, played.host):
         async with played:
             await window.watch(played)

@@ -10,12 +10,20 @@ from typing import Annotated
 import typer
 
 from modhost import Host, ModError
-from modhost.cli.game import DEFAULT_GAME, Mappable, Windowed, host_options, make_game, open_window
 from modhost.cli.last_run import keeping_last_run
 from modhost.cli.messages import Console, messages_to
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, reporting
 from modhost.cli.output import warn
 from modhost.cli.pipe import Pipe
+from modhost.host.game import (
+    DEFAULT_GAME,
+    SupportsStartOn,
+    SupportsWindow,
+    find_member,
+    host_options,
+    make_game,
+    open_window,
+)
 
 
 def run(
@@ -46,9 +54,9 @@ def run(
             raise ModError("a replay has no --map, so this run cannot be recorded. Leave one out.")
         root = make_game(game)
         if map:
-            if not isinstance(root, Mappable):
+            if not (start_on := find_member(root, SupportsStartOn)):
                 raise ModError("this game cannot start on a map. Leave out --map.")
-            root.start_on(map)
+            start_on(map)
         with (
             _front(root, window=window, headless=headless) as console,
             contextlib.nullcontext(record) if record or map else keeping_last_run() as recording,
@@ -69,7 +77,7 @@ def run(
 def _front(game: object, *, window: bool, headless: bool) -> Iterator[Console]:
     """The game's window if it has one that opens, and else the console."""
     is_piped, opened = sys.stdin is not None and not sys.stdin.isatty(), None
-    if window or (isinstance(game, Windowed) and not (headless or is_piped)):
+    if window or (find_member(game, SupportsWindow) and not (headless or is_piped)):
         try:
             opened = open_window(game)
         except ModError as error:

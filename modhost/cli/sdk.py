@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from modhost import ModError
-from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.generator.files import editor_files, is_users, sdk_files
 from modhost.cli.generator.reference import reference as reference_page
 from modhost.cli.generator.walk import api_of
 from modhost.cli.options import Game, reporting
 from modhost.cli.output import say
-from modhost.core.disk import write_atomically
+from modhost.core.fs.atomic import write_atomically
+from modhost.host.game import DEFAULT_GAME, make_game
 
 
 def sdk(

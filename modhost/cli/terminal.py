@@ -19,9 +19,9 @@ from prompt_toolkit.styles import Style
 
 from modhost import STEP, Host, Task, printable
 from modhost.cli.completion import CommandCompleter
-from modhost.cli.game import Viewable
 from modhost.cli.messages import reply_to
 from modhost.cli.speech import keys_for, spoken
+from modhost.host.game import SupportsView, find_member
 
 _STYLES: Final = {
     **{name: f"ansi{name}" for name in ("red", "green", "yellow", "magenta", "cyan")},
@@ -154,7 +154,7 @@ class Terminal:
 
 
 def _view(game: object) -> list[tuple[str, str]]:
-    return list(game.view()) if isinstance(game, Viewable) else []
+    return list(view()) if (view := find_member(game, SupportsView)) else []
 
 
 def _styled(pieces: Iterable[tuple[str, str]]) -> StyleAndTextTuples:

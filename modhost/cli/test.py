@@ -13,9 +13,9 @@ import typer
 
 from modhost import ModError, Survey
 from modhost.cli.folder import existing, find, look
-from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import Game, Mods, reporting
 from modhost.cli.output import say
+from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.loader.names import is_test, loosely
 
 PASS_ON: Final = {"ignore_unknown_options": True}

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from modhost.cli.folder import look
-from modhost.cli.game import DEFAULT_GAME, make_game
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, reporting
 from modhost.cli.output import say
+from modhost.host.game import DEFAULT_GAME, make_game
 
 
 def trust(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from types import FrameType
 from typing import Final
 
-from modhost.core.advice import advice
+from modhost.core.error_hints import advice
 from modhost.core.errors import ModError
 from modhost.core.text import printable, shorten
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 BY_REFERENCE: Final = "by reference"
 
-Behaviour: TypeAlias = Annotated[Any, BY_REFERENCE]
+ByReference: TypeAlias = Annotated[Any, BY_REFERENCE]
 """Annotates a parameter that takes an object for its methods.
 
 A Lua table then arrives as a `ForeignObject` that keeps its identity, instead of as a copy.

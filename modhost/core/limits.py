@@ -1,15 +1,53 @@
-"""What one mod may use."""
+"""Limits, and the one form of message for exceeding them."""
 
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, NamedTuple
 
 from modhost.core.errors import LimitError
 
 MEGABYTE: Final = 1024 * 1024
 
 
+class LimitSet:
+    """The base of a dataclass of limits that a game may change."""
+
+    __slots__ = ()
+
+    def exceeded(self, setting: str, problem: str, cure: str = "") -> LimitError:
+        """Return the error for exceeding the limit named `setting`."""
+        limit = f"{type(self).__name__}.{setting} is {getattr(self, setting):,}"
+        return _error(problem, limit, cure or "Use less, or ask the game to raise that limit.")
+
+    def check(self, setting: str, amount: float, problem: str) -> None:
+        """Raise `LimitError` if `amount` exceeds the limit named `setting`."""
+        if amount > getattr(self, setting):
+            raise self.exceeded(setting, problem)
+
+
+class FixedLimit(NamedTuple):
+    """A limit that a game cannot change. docs/limits.md lists them."""
+
+    value: int
+    of: str
+    """What it counts, such as "characters in a console line"."""
+    cure: str = "Use less."
+
+    def exceeded(self, problem: str = "") -> LimitError:
+        """Return the error for exceeding it."""
+        return _error(problem or f"too many {self.of}", f"the limit is {self.value:,}", self.cure)
+
+    def check(self, amount: float, problem: str = "") -> None:
+        """Raise `LimitError` if `amount` exceeds it."""
+        if amount > self.value:
+            raise self.exceeded(problem)
+
+
+def _error(problem: str, limit: str, cure: str) -> LimitError:
+    return LimitError(f"{problem} ({limit}). {cure}")
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Limits:
+class Limits(LimitSet):
     """The game's limits on each mod. The defaults are well above honest use."""
 
     registrations: int = 200_000
@@ -55,10 +93,3 @@ class Limits:
     """One value that crosses between Lua and the host, `mod.storage` included."""
     value_depth: int = 64
     """How deeply such a value may nest."""
-
-    def exceeded(self, setting: str, what: str) -> LimitError:
-        """The error for `what` passing the limit named `setting`."""
-        return LimitError(
-            f"{what} (Limits.{setting} is {getattr(self, setting):,}). "
-            "Use less, or ask the game to raise that limit."
-        )

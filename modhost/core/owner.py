@@ -5,19 +5,15 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Final
+from typing import Final
 from weakref import WeakValueDictionary
 
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.faults import Fault, calling_line, describe
+from modhost.core.fs.files import Files
 from modhost.core.limits import Limits
 from modhost.core.running import task_owner, this_thread
-
-if TYPE_CHECKING:
-    from modhost.core.clock import Clock
-    from modhost.core.files import Files
-    from modhost.core.task import Task
 
 _serials: Final = itertools.count()
 
@@ -36,7 +32,6 @@ class Owner:
         id: str,
         *,
         on_fault: Callable[[Fault], None] | None = None,
-        clock: Clock | None = None,
         limits: Limits | None = None,
         files: Files | None = None,
         entry: str = "",
@@ -44,7 +39,6 @@ class Owner:
     ) -> None:
         self.id: Final = id
         self.is_mod: Final = on_fault is not None
-        self.clock: Final = clock
         self.limits: Final = limits or Limits()
         self.files: Final = files
         self.entry: Final = entry
@@ -56,7 +50,6 @@ class Owner:
         """Whether it has passed a budget. Its functions then do nothing, and give None."""
         self.calling_line: Callable[[], str] = calling_line
         """Finds the `file:line` of this owner's code that is running now."""
-        self.tasks: Final[dict[Task[Any], None]] = {}
         self._on_fault = on_fault
         self._held: WeakValueDictionary[int, Registration] = WeakValueDictionary()
         self._pinned: set[Registration] = set()

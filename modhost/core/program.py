@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from modhost.core.errors import ModError
-from modhost.core.files import Files, decode
+from modhost.core.fs.files import Files, decode
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
-from modhost.core.randomness import Generator
+from modhost.core.randomness import Xoshiro256
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,12 @@ class Code:
 
 
 @dataclass
-class Memory:
+class ModState:
     """What a mod keeps from one run to the next."""
 
-    random: Generator
+    random: Xoshiro256
     storage: dict[Any, Any] = field(default_factory=dict)
-    done: dict[str, None] = field(default_factory=dict)
-    """The keys of `mod.once`."""
+    once_keys: dict[str, None] = field(default_factory=dict)
     services: dict[str, Any] = field(default_factory=dict)
     """What each of its services last serialized."""
     version: str | None = None
@@ -45,7 +44,7 @@ class Program(Protocol):
     """One run of a mod's code."""
 
     def __init__(
-        self, code: Code, owner: Owner, memory: Memory, on_stop: Callable[[Exception], None]
+        self, code: Code, owner: Owner, mod_state: ModState, on_stop: Callable[[Exception], None]
     ) -> None:
         """`on_stop` is told, once, if the program passes a budget. It then runs no more."""
 
@@ -57,10 +56,10 @@ class Program(Protocol):
         """Runs the entry file, and gives an object with its top-level functions."""
 
     def flush(self) -> list[ModError]:
-        """Brings the `Memory` up to date, and tells of what had to be left out."""
+        """Brings the `ModState` up to date, and tells of what had to be left out."""
 
     def refresh(self) -> None:
-        """Takes in a `Memory` that the host has changed."""
+        """Takes in a `ModState` that the host has changed."""
 
     def close(self) -> None:
         """Lets go of everything. None of the code runs again."""

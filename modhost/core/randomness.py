@@ -23,7 +23,7 @@ def state_from_hex(text: str) -> RandomState:
     return struct.unpack(">4Q", bytes.fromhex(text))
 
 
-class Generator(random.Random):
+class Xoshiro256(random.Random):
     """`random.Random` on xoshiro256**, as Lua's is, so any mod's state is the same four words."""
 
     def __init__(self, state: RandomState = (0, 0, 0, 1)) -> None:

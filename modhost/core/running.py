@@ -8,13 +8,10 @@ from __future__ import annotations
 
 import threading
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, Final, Protocol
+from typing import TYPE_CHECKING, Final, Protocol
 
 if TYPE_CHECKING:
-    from modhost.core.callbacks import Callback
     from modhost.core.owner import Owner
-    from modhost.core.profile import Profile
-    from modhost.core.task import Task
 
 MAX_DEPTH: Final = 32
 """How many callbacks may trigger one another while no game time passes."""
@@ -22,33 +19,47 @@ WATCH_DEPTH: Final = MAX_DEPTH // 2
 """From here on, callbacks are noted as suspects."""
 
 
-class Caller(Protocol):
+class Cause(Protocol):
+    """A callback, as far as blame is concerned."""
+
     @property
     def owner(self) -> Owner: ...
 
     @property
-    def cause(self) -> Callback | None: ...
+    def name(self) -> str: ...
+
+    @property
+    def where(self) -> str: ...
+
+
+class Caller(Protocol):
+    """An owner, a callback or a task."""
+
+    @property
+    def owner(self) -> Owner: ...
+
+    @property
+    def cause(self) -> Cause | None: ...
 
 
 class Running:
     """One thread's state."""
 
-    __slots__ = ("caller", "depth", "dispatches", "guard_depth", "profiles", "suspects", "task")
+    __slots__ = ("caller", "depth", "dispatches", "guard_depth", "suspects", "task")
 
     def __init__(self) -> None:
         self.caller: Caller | None = None
-        self.task: Task[Any] | None = None
-        self.profiles: list[Profile] = []
+        self.task: Caller | None = None
         self.depth = 0
         self.dispatches = 0
         """Counts outermost dispatches, so that a budget can tell when the next one starts."""
         self.guard_depth = WATCH_DEPTH
-        """Dispatch consults `runaway.admit` from this depth on. It is 0 after a runaway."""
+        """Dispatch consults `recursion_guard.admit` from this depth on. It is 0 after a runaway."""
         self.suspects: dict[tuple[str, str, str], None] = {}
         """Owner, name and place of each callback that triggered another that deep."""
 
     @property
-    def cause(self) -> Callback | None:
+    def cause(self) -> Cause | None:
         """The callback that is running, or that started the game's task that is."""
         cause = None if self.caller is None else self.caller.cause
         return cause or (None if self.task is None else self.task.cause)

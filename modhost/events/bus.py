@@ -47,7 +47,7 @@ class Channel:
             del self.heard[chain.name]
 
 
-class Side:
+class EventBus:
     """The rules' events, or the view's."""
 
     def __init__(self, limits: Limits) -> None:
@@ -81,7 +81,7 @@ class Events:
 
     __noun__ = "event bus"
 
-    def __init__(self, side: Side, *, for_mods: bool) -> None:
+    def __init__(self, side: EventBus, *, for_mods: bool) -> None:
         self.side: Final = side
         self._outgoing = side.custom if for_mods else side.game
         self._for_mods = for_mods

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Final
 
 from pydantic import BaseModel
 
-from modhost.core.callbacks import Band, Callback
+from modhost.core.dispatch.callbacks import Callback, Priority
+from modhost.core.dispatch.codegen import ISOLATE, make_loop
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.loops import ISOLATE, make_loop
 from modhost.core.owner import Registration
 from modhost.core.running import this_thread
 from modhost.events.event import AnyEvent, PlainEvent, as_event
@@ -33,8 +33,8 @@ class EventChain:
 
     def __init__(self, name: str = "", *, guarded: bool = False, use_capture: bool = False) -> None:
         def order(listener: Callback) -> tuple[int, int, int]:
-            sign = 1 if use_capture or listener.band else -1
-            return listener.band, sign * listener.owner.rank, sign * listener.serial
+            sign = 1 if use_capture or listener.priority else -1
+            return listener.priority, sign * listener.owner.rank, sign * listener.serial
 
         self.name: Final = name
         self.guarded: Final = guarded
@@ -46,7 +46,7 @@ class EventChain:
     @expose
     def on(self, fn: Callable[[Any], object], capture: bool = False) -> Registration:
         """Adds a listener, which is given the event."""
-        return self.listeners.listen(fn, band=Band.FIRST if capture else Band.NORMAL)
+        return self.listeners.listen(fn, priority=Priority.FIRST if capture else Priority.NORMAL)
 
     @expose
     def off(self, fn: Callable[[Any], object]) -> bool:

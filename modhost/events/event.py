@@ -15,8 +15,8 @@ from modhost.core.expose import expose
 from modhost.core.faults import MOD_MARK
 from modhost.core.introspection import annotations_of
 from modhost.core.owner import current_owner
-from modhost.core.schemas import confined
 from modhost.core.text import did_you_mean, shorten
+from modhost.core.values.schemas import confined
 from modhost.events.payload import FROM_LUA, SCALARS, FieldValue, Record, check_size, copy_value
 
 Fields: TypeAlias = Annotated[Mapping[str, Any], FROM_LUA]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from modhost.core.callbacks import Band, Callback, CallbackList, load_order
+from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority, load_order
 from modhost.core.errors import ModError
 from modhost.core.faults import logger
 from modhost.core.owner import current_owner
@@ -33,9 +33,9 @@ class Listeners(CallbackList):
         self.on_use: Callable[[bool], None] | None = None
 
     def listen(
-        self, fn: Callable[..., Any], *, band: int = Band.NORMAL, returns: bool = False
+        self, fn: Callable[..., Any], *, priority: int = Priority.NORMAL, returns: bool = False
     ) -> Listener:
-        listener = Listener(fn, self.name, band=band, returns=returns)
+        listener = Listener(fn, self.name, priority=priority, returns=returns)
         listener.hold()
         self.insert(listener)
         if len(self) == 1 and self.on_use is not None:

@@ -14,7 +14,7 @@ from modhost.core.errors import LimitError, ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.limits import Limits
 from modhost.core.owner import GAME, current_owner
-from modhost.core.plain import copy_plain
+from modhost.core.values.plain import copy_plain
 from modhost.events.event import Event, EventBase, PlainEvent, as_event, event_type
 from modhost.events.payload import FROM_LUA, as_data, copy_value, weigh
 from modhost.events.types import EventTypes, NameOrType
@@ -38,6 +38,8 @@ class Queues:
 
     def __init__(self, limits: Limits) -> None:
         self.types: Final = EventTypes()
+        self.is_unread = False
+        """Whether this tick's systems have yet to read what the last tick sent."""
         self._limits = limits
         self._by_name: WeakValueDictionary[str, Buffers] = WeakValueDictionary()
         self._busy: dict[Buffers, None] = {}
@@ -74,8 +76,8 @@ class Queues:
             self._events_sent.clear()
             self._bytes_sent.clear()
 
-    def in_flight(self, *, unread: bool) -> dict[str, list[dict[str, Any]]]:
-        """What the next tick's readers would get, for a snapshot; with `unread`, this tick's too.
+    def in_flight(self) -> dict[str, list[dict[str, Any]]]:
+        """Return what has yet to be read, for a snapshot.
 
         An event that holds a game object cannot be stored, and is left out.
         """
@@ -83,7 +85,7 @@ class Queues:
         for buffers in sorted(self._busy, key=lambda each: each.name):
             if self._by_name.get(buffers.name) is not buffers:
                 continue  # A scheduled listener's own.
-            for event in buffers.readable + buffers.sent if unread else buffers.sent:
+            for event in buffers.readable + buffers.sent if self.is_unread else buffers.sent:
                 item = {"fields" if isinstance(event, EventBase) else "value": as_data(event)}
                 with contextlib.suppress(ModError):
                     plain = copy_plain(item, "an event", self._limits)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Final, TypeVar
 
 from pydantic import BaseModel
 
-from modhost.core.callbacks import Band, Callback, CallbackList, forgiving
+from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority, optional_argument
 from modhost.core.errors import LimitError, ModError
 from modhost.core.functions import defined_at
 from modhost.core.introspection import hints_of, signature_of
@@ -122,7 +122,9 @@ class AddedSubsystem(Registration):
         run.hold()
         schedule.insert(run)
         self._parts.append(run)
-        self._parts.append(listeners.listen(_collector(queues, emitted, run), band=Band.LAST))
+        self._parts.append(
+            listeners.listen(_collector(queues, emitted, run), priority=Priority.LAST)
+        )
 
 
 def _collector(queues: Queues, emitted: Buffers, run: Callback) -> Callable[[object], None]:
@@ -166,4 +168,8 @@ def _inferred(method: Callable[..., Any]) -> NameOrType:
 
 def _lifecycle(subsystem: object, name: str) -> Callback | None:
     method = getattr(subsystem, name, None)
-    return None if method is None else Callback(method, f"the subsystem's {name}", adapt=forgiving)
+    return (
+        None
+        if method is None
+        else Callback(method, f"the subsystem's {name}", adapt=optional_argument)
+    )

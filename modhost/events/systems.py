@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from modhost.core.callbacks import Callback, CallbackList
+from modhost.core.dispatch.callbacks import Callback, CallbackList
 from modhost.core.errors import ModError
 from modhost.core.foreign import ForeignFunction
 from modhost.core.functions import defined_at

@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 
 import pluggy
 
+from modhost.core.dispatch.codegen import define
 from modhost.core.errors import HookError
 from modhost.core.foreign import ForeignFunction
 from modhost.core.introspection import signature_of
-from modhost.core.loops import define
 from modhost.hooks.specs import Spec, SpecManager
 
 Function: TypeAlias = Callable[..., Any]

@@ -7,11 +7,11 @@ import inspect
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator
 from typing import Any, Final, TypeAlias, cast
 
-from modhost.core.callbacks import Callback
-from modhost.core.clock import ambient_clock
-from modhost.core.future import Future
-from modhost.core.loops import make_loop
-from modhost.core.task import Task
+from modhost.core.dispatch.callbacks import Callback
+from modhost.core.dispatch.codegen import make_loop
+from modhost.core.scheduling.clock import ambient_clock, clock_of
+from modhost.core.scheduling.future import Future
+from modhost.core.scheduling.task import Task
 
 Stop: TypeAlias = tuple[Callback, Awaitable[Any] | BaseException, Iterator[Callback]]
 """A hook at which inline dispatch stopped, why, and the hooks after it."""
@@ -89,7 +89,7 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
 
     def _wait_for(self, callback: Callback, rest: Awaitable[Any]) -> None:
         if self.clock is None:
-            clocks = (each.owner.clock for each in (callback, *self.cached))
+            clocks = (clock_of(each.owner) for each in (callback, *self.cached))
             self.clock = next(filter(None, clocks), None) or ambient_clock()
             if not self.clock.can_run:
                 asyncio.run(self._wait_with_no_loop(callback, rest))

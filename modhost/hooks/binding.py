@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, Final
 from weakref import WeakKeyDictionary
 
-from modhost.core.callbacks import Band, Callback
+from modhost.core.dispatch.callbacks import Callback, Priority
 from modhost.core.errors import HookError
 from modhost.core.foreign import ForeignObject
 from modhost.core.functions import defined_at
@@ -24,17 +24,17 @@ class Binding:
 
     attribute: str
     spec: Spec
-    band: Band
+    priority: Priority
     adapt: Adapter | None
 
-    def callback(self, function: Function, band: Band = Band.NORMAL) -> Callback:
+    def callback(self, function: Function, priority: Priority = Priority.NORMAL) -> Callback:
         is_checked = self.spec.first_result and current_owner().is_mod
         return Callback(
             function,
             self.spec.name,
             waits=self.spec.waits,
             returns=self.spec.first_result,
-            band=self.band or band,
+            priority=self.priority or priority,
             given=len(self.spec.parameters),
             adapt=self._adapt_and_check if is_checked else self.adapt,
         )
@@ -49,13 +49,13 @@ def as_plugin(hook: object) -> object:
     return SimpleNamespace(**functions) if isinstance(functions, Mapping) else hook
 
 
-def band_of(options: Mapping[str, Any]) -> Band:
+def priority_of(options: Mapping[str, Any]) -> Priority:
     if options.get("wrapper") or options.get("hookwrapper"):
         raise HookError(
             "a hook cannot be a wrapper, since one mod's error must not reach another's hook. "
             "Use one hook with tryfirst and one with trylast."
         )
-    return Band(bool(options.get("trylast")) - bool(options.get("tryfirst")))
+    return Priority(bool(options.get("trylast")) - bool(options.get("tryfirst")))
 
 
 class Binder:
@@ -84,8 +84,10 @@ class Binder:
             name = options.get("specname") or attribute
             try:
                 if spec := self.manager.specs.get(name):
-                    band = band_of(options)
-                    yield Binding(attribute, spec, band, adapter_for(spec, function, self.manager))
+                    priority = priority_of(options)
+                    yield Binding(
+                        attribute, spec, priority, adapter_for(spec, function, self.manager)
+                    )
                 elif not options.get("optionalhook"):
                     raise HookError(self.unknown(name, subject))
             except HookError as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from typing import Generic, TypeVar
 
-from modhost.core.callbacks import Band, Callback, forgiving
+from modhost.core.dispatch.callbacks import Callback, Priority, optional_argument
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
@@ -57,7 +57,7 @@ class HookController(Registration, Generic[T]):
         hook: object,
         plugin: object,
         functions: list[tuple[Binding, Function]],
-        band: Band,
+        priority: Priority,
     ) -> None:
         """Calls the hook's `awake`, and only then starts delivery."""
         awake, destroy = self._lifecycle(plugin, "awake"), self._lifecycle(plugin, "destroy")
@@ -74,7 +74,7 @@ class HookController(Registration, Generic[T]):
             raise
         if self.active:
             for binding, function in functions:
-                callback = binding.callback(function, band)
+                callback = binding.callback(function, priority)
                 self.callbacks.append(callback)
                 relay._insert(binding.spec, callback)
 
@@ -97,4 +97,4 @@ class HookController(Registration, Generic[T]):
         function = getattr(plugin, name, None)
         if not callable(function):
             return None
-        return Callback(function, f"the hook's {name}", returns=False, adapt=forgiving)
+        return Callback(function, f"the hook's {name}", returns=False, adapt=optional_argument)

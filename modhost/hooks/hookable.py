@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Self, TypeVar
 
 from modhost.core.errors import HookError
 from modhost.core.expose import expose, noun_of
-from modhost.core.foreign import Behaviour
+from modhost.core.foreign import ByReference
 from modhost.core.functions import defined_at
 from modhost.core.owner import current_owner
 from modhost.core.text import with_article
-from modhost.hooks.binding import Binder, as_plugin, band_of
+from modhost.hooks.binding import Binder, as_plugin, priority_of
 from modhost.hooks.controller import HookController
 from modhost.hooks.copying import leave_hooks_out_of_copies, with_hooks_hidden
 from modhost.hooks.relay import Relay, relay_class
@@ -69,7 +69,7 @@ class Hookable(Generic[SpecT]):
     @expose
     def add_hook(
         self,
-        hook: Behaviour = None,
+        hook: ByReference = None,
         *,
         tryfirst: bool = False,
         trylast: bool = False,
@@ -90,12 +90,12 @@ class Hookable(Generic[SpecT]):
             error.where = error.where or owner.calling_line()
             raise
         controller = self.make_controller()
-        band = band_of({"tryfirst": tryfirst, "trylast": trylast})
-        controller.attach(self._own_relay(), hook, plugin, bound, band)
+        priority = priority_of({"tryfirst": tryfirst, "trylast": trylast})
+        controller.attach(self._own_relay(), hook, plugin, bound, priority)
         return controller
 
     @expose
-    def remove_hook(self, hook: Behaviour) -> bool:
+    def remove_hook(self, hook: ByReference) -> bool:
         """Removes that very hook, and tells whether it was there."""
         controller = self._relay._controllers.get(id(hook))
         if controller is not None:

@@ -8,15 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from types import MethodType
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
-from modhost.core.callbacks import Callback, CallbackList, load_order, reverse_load_order
-from modhost.core.loops import CALL_ALL, FIRST_RESULT, define, make_loop
+from modhost.core.dispatch.callbacks import Callback, CallbackList, load_order, reverse_load_order
+from modhost.core.dispatch.codegen import CALL_ALL, FIRST_RESULT, define, make_loop
 from modhost.hooks.batch import FINISHED, Batch, Stop, inline_loop
 from modhost.hooks.specs import Spec
-
-if TYPE_CHECKING:
-    from modhost.hooks.controller import HookController
 
 _START: Final = """\
 def start(_target, {parameters}):
@@ -34,8 +31,8 @@ class Relay:
     _silenced = False
 
     def __init__(self) -> None:
-        self._controllers: Final[dict[int, HookController[Any]]] = {}
-        """By the identity of their hook."""
+        self._controllers: Final[dict[int, Any]] = {}
+        """Each `HookController`, by the identity of its hook."""
         self._batches: Final[dict[Batch, None]] = {}
         self._lists: dict[str, CallbackList] = {}
 

@@ -11,9 +11,9 @@ from typing import Any, Final
 
 import pluggy
 
+from modhost.core.dispatch.codegen import define
 from modhost.core.introspection import hints_of, signature_of
-from modhost.core.loops import define
-from modhost.core.signatures import Parameter
+from modhost.core.values.signatures import Parameter
 
 PROJECT: Final = "modhost"
 
@@ -60,6 +60,7 @@ class SpecManager(pluggy.PluginManager):
 
     def __init__(self, spec_class: type) -> None:
         super().__init__(PROJECT)
+        self.spec_class: Final = spec_class
         self.add_hookspecs(spec_class)
         self.specs: Final = {
             name: _spec(caller.spec) for name, caller in vars(self.hook).items() if caller.spec

@@ -1,47 +1,37 @@
-"""What a host shares with its game and its mods."""
+"""The parts of a host that its game may use."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self
+from abc import ABC, abstractmethod
+from random import Random
 
-from modhost.core.clock import Clock
-from modhost.core.files import Resource
+from modhost.core.fs.files import Resource
 from modhost.core.limits import Limits
-from modhost.core.randomness import Generator
+from modhost.core.scheduling.clock import Clock
 from modhost.events.bus import Events
-from modhost.host.commands import Commands
-from modhost.host.stage import Stage
+from modhost.host.command_table import Commands
+from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
-from modhost.services.scripts import Scripts
 
 
-@dataclass(frozen=True)
-class GameContext:
-    """What the host hands to a game's `attach`."""
+class GameContext(ABC):
+    """What the host passes to a game's `attach`."""
 
     clock: Clock
+    """Game time, which the game can wait for as mods do."""
     commands: Commands
-    random: Generator
+    """The console's commands."""
+    random: Random
     """The game's own generator, seeded from the host's seed and saved with the game."""
     limits: Limits
+    """What one mod may use."""
     events: Events
-    """The rules' side. The game's `emit` is on its own channel, which no mod can send on."""
+    """The rules' events. The game's `emit` is on its own channel, which no mod can send on."""
     client_events: Events
+    """The view's events."""
     services: Services
+    """The services of the game and of mods."""
     scripts: Scripts
-    mod_file: Callable[[str, str], Resource | None]
-    """Gives a mod's file by the mod's id and the file's path, or None if it is not loaded."""
+    """The scripts that are defined, and those that are playing."""
 
-    @classmethod
-    def of(cls, stage: Stage) -> Self:
-        return cls(
-            clock=stage.clock,
-            commands=stage.commands,
-            random=stage.memory.random,
-            limits=stage.limits,
-            events=Events(stage.rules, for_mods=False),
-            client_events=Events(stage.view, for_mods=False),
-            services=stage.services,
-            scripts=stage.scripts,
-            mod_file=stage.mod_file,
-        )
+    @abstractmethod
+    def mod_file(self, id: str, path: str) -> Resource | None:
+        """Return one of a mod's files, or None if that mod is not loaded."""

@@ -7,15 +7,15 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, Final
 
-from modhost.core.callbacks import Callback, taking_keywords
-from modhost.core.clock import Clock
+from modhost.core.dispatch.callbacks import Callback, taking_keywords
+from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.foreign import ForeignFunction
 from modhost.core.functions import is_function
-from modhost.core.named import Named
 from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.task import Task
+from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean
 
 _SEARCHED_DEPTH: Final = 3
@@ -24,20 +24,20 @@ _SEARCHED_DEPTH: Final = 3
 class Exports:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._by_mod: dict[str, Named[Callback]] = {}
+        self._by_mod: dict[str, KeyedCallbacks[str, Callback]] = {}
 
     def open(self, owner: Owner) -> None:
         """Gives a mod an API, empty for now, until it unloads."""
-        self._by_mod[owner.id] = Named()
+        self._by_mod[owner.id] = KeyedCallbacks()
         owner.defer(lambda: self._by_mod.pop(owner.id))
 
     def add(self, owner: Owner, name: str, fn: Callable[..., Any]) -> Registration:
         callback = Callback(fn, name, waits=True, owner=owner, adapt=taking_keywords)
-        callback.hold()
-        exported = self._by_mod[owner.id]
-        if replaced := exported.first(name):
-            replaced.cancel()
+        exported = self._by_mod.get(owner.id, KeyedCallbacks())  # `add` refuses an unloaded mod.
+        replaced = exported.first(name)
         exported.add(name, callback)
+        if replaced is not None:
+            replaced.cancel()
         return callback
 
     def api(self, mod_id: str) -> Api | None:

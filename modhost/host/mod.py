@@ -4,29 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from random import Random
-from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, cast
+from typing import Any, Final, Generic, TypeVar, cast
 
-from modhost.core.callbacks import Callback
+from modhost.core.dispatch.callbacks import Callback
+from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import ModError
 from modhost.core.expose import Exposed, expose
-from modhost.core.live import LiveCollection
 from modhost.core.owner import Owner, Registration, acting_as
-from modhost.core.program import Memory
-from modhost.core.timers import Timer
+from modhost.core.program import ModState
+from modhost.core.scheduling.timers import Timer
 from modhost.events.bus import Events
 from modhost.events.signals import Signal
 from modhost.events.subsystem import AddedSubsystem, Subsystem
 from modhost.events.systems import add_system
 from modhost.host.exports import Api
+from modhost.host.state import HostState
+from modhost.loader.candidates import ModSource
 from modhost.loader.settings import Settings
-from modhost.loader.source import ModSource
-from modhost.services import actions
+from modhost.scripts import actions
+from modhost.scripts.registry import Script
+from modhost.scripts.run import ScriptRun
 from modhost.services.registry import Services
-from modhost.services.run import ScriptRun
-from modhost.services.scripts import Script
-
-if TYPE_CHECKING:
-    from modhost.host.stage import Stage
 
 GameT = TypeVar("GameT")
 T = TypeVar("T")
@@ -51,19 +49,21 @@ class Mod(Generic[GameT]):
     initialized: Final[Exposed[Signal]]
     """Emitted when the host's start-up is done."""
 
-    def __init__(self, stage: Stage, source: ModSource, owner: Owner, memory: Memory) -> None:
+    def __init__(
+        self, host: HostState, source: ModSource, owner: Owner, mod_state: ModState
+    ) -> None:
         self.id = source.id
         self.version = source.version
         self.settings = Settings(source.settings)
-        self.events = Events(stage.rules, for_mods=True)
-        self.client_events = Events(stage.view, for_mods=True)
-        self.services = stage.services
-        self.initialized = stage.initialized
-        self._stage = stage
+        self.events = Events(host.events.side, for_mods=True)
+        self.client_events = Events(host.client_events.side, for_mods=True)
+        self.services = host.services
+        self.initialized = host.initialized
+        self._host = host
         self._files = owner.files or source.code.files
         self._optional = source.manifest.optional_depends
         self._owner = owner
-        self._memory = memory
+        self._mod_state = mod_state
 
     def __repr__(self) -> str:
         return f"<Mod {self.id}>"
@@ -72,29 +72,29 @@ class Mod(Generic[GameT]):
     @expose
     def game(self) -> GameT:
         """The object that the game gave to its host."""
-        return cast(GameT, self._stage.game)
+        return cast(GameT, self._host.game)
 
     @property
     @expose
     def storage(self) -> dict[Any, Any]:
         """Plain data that survives reload and unload, and is saved with the game."""
-        return self._memory.storage
+        return self._mod_state.storage
 
     @storage.setter
     def storage(self, contents: dict[Any, Any]) -> None:
         if not isinstance(contents, dict):
             raise ModError(f"mod.storage must stay a dict, not {type(contents).__name__}.")
-        self._memory.storage = contents
+        self._mod_state.storage = contents
 
     @property
     def random(self) -> Random:
         """The mod's own generator, seeded from the host's seed and the mod's id."""
-        return self._memory.random
+        return self._mod_state.random
 
     @expose
     def log(self, text: object) -> None:
         """Writes the log line `[id] text`."""
-        self._stage.journal.log(self.id, str(text))
+        self._host.fault_log.log(self.id, str(text))
 
     @expose
     def each(self, collection: LiveCollection[T], fn: Callable[[T], object]) -> Registration:
@@ -110,7 +110,7 @@ class Mod(Generic[GameT]):
     @expose
     def once(self, key: str, fn: Callable[[], object]) -> bool:
         """Runs `fn` once in a game's life, and tells whether that was now."""
-        done, limits = self._memory.done, self._owner.limits
+        done, limits = self._mod_state.once_keys, self._owner.limits
         callback = Callback(fn, "mod.once", returns=False, owner=self._owner)
         if not isinstance(key, str) or len(key) > _LONGEST_KEY:
             raise ModError("mod.once needs a short string as its key.")
@@ -129,22 +129,22 @@ class Mod(Generic[GameT]):
     @expose
     async def wait(self, seconds: float) -> None:
         """Waits for game time."""
-        await self._stage.clock.wait(seconds)
+        await self._host.clock.wait(seconds)
 
     @expose
     def spawn(self, fn: Callable[[], object]) -> Timer:
         """Runs `fn` in the background, as soon as the running code is done. It may wait."""
-        return Timer(self._stage.clock, self._waiting(fn, "mod.spawn"))
+        return Timer(self._host.clock, self._waiting(fn, "mod.spawn"))
 
     @expose
     def after(self, seconds: float, fn: Callable[[], object]) -> Timer:
         """Runs `fn` once, after so much game time. It may wait."""
-        return Timer(self._stage.clock, self._waiting(fn, "mod.after"), delay=seconds)
+        return Timer(self._host.clock, self._waiting(fn, "mod.after"), delay=seconds)
 
     @expose
     def every(self, seconds: float, fn: Callable[[], object]) -> Timer:
         """Runs `fn` on a beat of game time: at most once a tick, and never twice at a time."""
-        return Timer(self._stage.clock, self._waiting(fn, "mod.every"), delay=seconds, repeat=True)
+        return Timer(self._host.clock, self._waiting(fn, "mod.every"), delay=seconds, repeat=True)
 
     @expose
     def defer(self, fn: Callable[[], object]) -> Registration:
@@ -154,35 +154,35 @@ class Mod(Generic[GameT]):
     @expose
     def command(self, name: str, fn: Callable[..., object], help: str = "") -> Registration:
         """Adds a console command. `fn` gets the typed words, and what it returns is printed."""
-        return self._stage.commands.add(name, fn, help, owner=self._owner)
+        return self._host.commands.add(name, fn, help, owner=self._owner)
 
     @expose
     def export(self, name: str, fn: Callable[..., object]) -> Registration:
         """Lets other mods call `fn` as `mod.api(id).name(...)`."""
         if len(name) > _LONGEST_KEY:
             raise ModError("mod.export needs a short name.")
-        return self._stage.exports.add(self._owner, name, fn)
+        return self._host.exports.add(self._owner, name, fn)
 
     @expose
     def api(self, id: str) -> Api | None:
         """Another mod's exports, or none if it is not loaded in a version that this one takes."""
-        other = self._stage.mods.get(id)
+        other = self._host.mods.get(id)
         version = other.manifest.version if other and other.manifest else None
         if version and any(each.id == id and not each.allows(version) for each in self._optional):
             return None
-        return self._stage.exports.api(id)
+        return self._host.exports.api(id)
 
     @expose
     def system(self, fn: Callable[..., object]) -> Registration:
         """Runs `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in."""
         with acting_as(self._owner):
-            return add_system(self._stage.systems, self._stage.rules.queues, fn)
+            return add_system(self._host.systems, self._host.events.side.queues, fn)
 
     def add(self, subsystem: Subsystem) -> Registration:
         """Registers the marked methods of a `Subsystem`, and calls its `awake`."""
         events = self.client_events if getattr(subsystem, "client", False) else self.events
         with acting_as(self._owner):
-            return AddedSubsystem(subsystem, self, events, self._stage.scheduled)
+            return AddedSubsystem(subsystem, self, events, self._host.scheduled)
 
     @property
     @expose
@@ -194,13 +194,13 @@ class Mod(Generic[GameT]):
     def script(self, name: str, actions: Any) -> Script:
         """Defines a script from a list of actions."""
         with acting_as(self._owner):
-            return self._stage.scripts.define(name, actions)
+            return self._host.scripts.define(name, actions)
 
     @expose
     def play(self, name: str) -> ScriptRun:
         """Starts a script and does not wait for it. If it is playing, that run is given."""
         with acting_as(self._owner):
-            return self._stage.scripts.play(name)
+            return self._host.scripts.play(name)
 
     @expose
     def read(self, path: str) -> str:
@@ -215,7 +215,7 @@ class Mod(Generic[GameT]):
     @expose
     def unload(self) -> None:
         """Unloads this mod, once the running code is done."""
-        self._stage.request_unload(self.id)
+        self._host.request_unload(self.id)
 
     def _waiting(self, fn: Callable[[], object], name: str) -> Callback:
         return Callback(fn, name, waits=True, returns=False, owner=self._owner)

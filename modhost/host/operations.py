@@ -1,99 +1,176 @@
-"""Everything that is done to a host from outside: operations, console lines and ticks."""
+"""What can be done to a running host. A recording lists these, and a replay does them again."""
 
-from __future__ import annotations
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Final, Self
 
-import functools
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
+from modhost.core.errors import ModError
+from modhost.host.lifecycle.manager import Lifecycle
+from modhost.host.saves.saves import Saves
+from modhost.loader.candidates import InvalidMod, ModSource
 
-from modhost.core.clock import checked_seconds
-from modhost.core.owner import current_owner
-from modhost.host.library import Library
-from modhost.host.lifecycle import Lifecycle
-from modhost.host.saves import Saves
-from modhost.host.stage import Stage
-from modhost.host.turns import Job
-
-if TYPE_CHECKING:
-    from modhost.host.replays.recorder import Recorder
-
-Operation: TypeAlias = Literal[
-    "start",
-    "load",
-    "unload",
-    "reload",
-    "rescan",
-    "install",
-    "enable",
-    "disable",
-    "trust",
-    "save",
-    "restore",
-]
+OPERATIONS: Final[dict[str, type["Operation"]]] = {}
+"""Each operation by its name in recordings, which is that of its class in lower case."""
 
 
-class Operations:
-    """They take turns, and pass the recorder, so a replay can do each again by its name."""
+class Operation(ABC):
+    """One request to the host. Operations run one at a time, between ticks."""
 
-    def __init__(self, stage: Stage, lifecycle: Lifecycle) -> None:
-        self.lifecycle: Final = lifecycle
-        self.saves: Final = Saves(stage, lifecycle)
-        self._recorder: Recorder | None = None
-        self._stage = stage
-        library = Library(lifecycle)
-        self._jobs: dict[Operation, Callable[..., Awaitable[Any]]] = {
-            "start": self._start,
-            "load": lifecycle.load,
-            "unload": lifecycle.unload,
-            "reload": lifecycle.reload,
-            "rescan": lambda patient=False: lifecycle.rescan(patient=patient),
-            "install": library.install,
-            "enable": lambda id: library.switch(id, True),
-            "disable": lambda id: library.switch(id, False),
-            "trust": library.trust,
-            "save": self.saves.save,
-            "restore": self.saves.restore,
-        }
+    name: ClassVar[str]
 
-    def record(self, recorder: Recorder) -> None:
-        self._recorder = recorder
+    def __init_subclass__(cls) -> None:
+        if not cls.__name__.startswith("_"):
+            cls.name = cls.__name__.lower()
+            OPERATIONS[cls.name] = cls
 
-    async def tick(self, dt: float) -> None:
-        if self._recorder is not None:
-            self._recorder.pace(checked_seconds(dt))
-        await self._stage.tick(dt)
+    @abstractmethod
+    async def run(self, mods: Lifecycle, saves: Saves) -> Any: ...
 
-    async def command(self, line: str) -> str:
-        commands = self._stage.commands
-        if (recorder := await self._admit()) and commands.is_play(line):
-            return await recorder.command(line, lambda: commands.run(line))
-        return await commands.run(line)
+    def to_entry(self) -> dict[str, str]:
+        """Return the `id` and `save` that a recording keeps of it."""
+        return {}
 
-    async def do(self, operation: Operation, *args: Any) -> Any:
-        job: Job = functools.partial(self._jobs[operation], *args)
-        if recorder := await self._admit():
-            job = functools.partial(recorder.operation, operation, args, job)
-        return await self.lifecycle.turns.take(job)
+    @classmethod
+    def from_entry(cls, id: str, save: str) -> Self:
+        """Return the operation for a replay, which touches none of the player's files."""
+        return cls()
 
-    async def close(self) -> None:
-        """Ends the recording, and then every mod, script and task."""
-        stage = self._stage
-        try:
-            await stage.clock.settle()
-            if self._recorder is not None:
-                self._recorder.close()
-        finally:
-            await self.lifecycle.turns.take(self.lifecycle.stop_all)
-            stage.scripts.stop_all()
-            await stage.clock.close(stage.limits.cancel_seconds)
 
-    async def _admit(self) -> Recorder | None:
-        """Waits for the end of a tick, and gives who records. What a mod asks, it asks again."""
-        if current_owner().is_mod:
-            return None
-        await self._stage.between_ticks()
-        return self._recorder
+class Start(Operation):
+    """Loads the mod folder when the host is entered."""
 
-    async def _start(self) -> None:
-        await self.lifecycle.start()
-        self.saves.mark_safe()
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await mods.start()
+        saves.mark_safe()
+
+
+@dataclass
+class Rescan(Operation):
+    """Applies what has changed in the mod folder."""
+
+    debounce: bool = False
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await mods.rescan(debounce=self.debounce)
+
+
+@dataclass
+class _OnOneMod(Operation):
+    """The base of the operations that name a mod."""
+
+    id: str
+
+    def to_entry(self) -> dict[str, str]:
+        return {"id": self.id}
+
+    @classmethod
+    def from_entry(cls, id: str, save: str) -> Self:
+        return cls(id)
+
+
+class Load(_OnOneMod):
+    """Loads a mod, unless it is loaded."""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await mods.load(self.id)
+
+
+class Unload(_OnOneMod):
+    """Unloads a mod until it is loaded by name."""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await mods.unload(self.id)
+
+
+class Reload(_OnOneMod):
+    """Reads a mod again and restarts it."""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await mods.reload(self.id)
+
+
+class Enable(_OnOneMod):
+    """Takes a mod off the player's list of disabled mods."""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await _set_disabled(mods, self.id, disabled=False)
+
+
+class Disable(_OnOneMod):
+    """Puts a mod on the player's list of disabled mods."""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await _set_disabled(mods, self.id, disabled=True)
+
+
+class Trust(_OnOneMod):
+    """Trusts a zip as the host last saw it, which is what the player was asked about."""
+
+    async def run(self, mods: Lifecycle, saves: Saves | None) -> None:
+        if self.id not in mods.mods:
+            mods.scan(self.id)
+        copies = mods.find(self.id).copies
+        for source in copies:
+            if isinstance(source, ModSource) and source.trust_hash:
+                mods.repository.trust(source)
+                return await mods.retry(self.id)
+        if copies and isinstance(copies[0], InvalidMod):
+            raise ModError(copies[0].message, where=copies[0].where, mod=self.id)
+        raise ModError("it is not Python in a zip, so it needs no trust.", mod=self.id)
+
+
+@dataclass
+class Install(Operation):
+    """Copies a mod into the mod folder, and returns its id."""
+
+    path: Path = Path()
+    id: str = ""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> str:
+        self.id = mods.repository.install(self.path)
+        mods.mods.record(self.id).held = False
+        await mods.rescan()
+        await mods.retry(self.id)  # The same file may have been there, unloaded.
+        return self.id
+
+    def to_entry(self) -> dict[str, str]:
+        return {"id": self.id}
+
+
+@dataclass
+class Save(Operation):
+    """Writes a save. With no path, all happens but the writing."""
+
+    path: Path | None = None
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        mods.host.hooks.fire("on_save")
+        saves.save(self.path)
+
+
+@dataclass
+class Restore(Operation):
+    """Returns to a save, given its text and what messages call it."""
+
+    text: str
+    shown: str
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await saves.restore(self.text, self.shown, mods)
+
+    def to_entry(self) -> dict[str, str]:
+        return {"save": self.text}
+
+    @classmethod
+    def from_entry(cls, id: str, save: str) -> Self:
+        return cls(save, "the recorded save")
+
+
+async def _set_disabled(mods: Lifecycle, id: str, *, disabled: bool) -> None:
+    mods.scan(id)
+    record = mods.find(id)
+    mods.repository.set_disabled(id, disabled=disabled)
+    record.held = False
+    mods.scan(id)
+    await mods.retry(id)

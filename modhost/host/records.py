@@ -2,24 +2,48 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
+from typing import Any, Final, Literal, Protocol, TypeAlias
 
 from modhost.core.faults import Fault
-from modhost.core.program import Memory
-from modhost.core.randomness import Generator, seeded_state
+from modhost.core.owner import Owner
+from modhost.core.program import ModState, Program
+from modhost.core.randomness import Xoshiro256, seeded_state
+from modhost.loader.candidates import Candidate, InvalidMod, Language, ModSource
 from modhost.loader.manifest import Manifest
-from modhost.loader.source import Found, Language, ModSource, Unreadable
-
-if TYPE_CHECKING:
-    from modhost.host.run import ModRun
 
 State: TypeAlias = Literal["loaded", "unloaded", "waiting", "failed"]
+
+
+class RunningMod(Protocol):
+    """What the rest of the host needs of a `ModInstance`."""
+
+    @property
+    def source(self) -> ModSource: ...
+
+    @property
+    def owner(self) -> Owner: ...
+
+    @property
+    def program(self) -> Program: ...
+
+    @property
+    def stop(self) -> Fault | None: ...
+
+    async def start(self) -> Fault | None: ...
+
+    async def end(self) -> None: ...
+
+    def flush(self) -> None: ...
+
+    def plain_storage(self) -> dict[Any, Any]: ...
+
+    def stopped(self, error: Exception) -> None: ...
 
 
 class ModRecord:
     """One entry of `host.mods`."""
 
-    def __init__(self, id: str, memory: Memory) -> None:
+    def __init__(self, id: str, mod_state: ModState) -> None:
         self.id: Final = id
         self.state: State = "unloaded"
         self.problem = ""
@@ -28,13 +52,13 @@ class ModRecord:
         """Whether the player's settings switch it off."""
         self.held = False
         """Whether the user unloaded it, so that only they load it again."""
-        self.memory = memory
+        self.mod_state = mod_state
         self.rank = 0
-        self.copies: list[Found] = []
-        self.run: ModRun | None = None
+        self.copies: list[Candidate] = []
+        self.instance: RunningMod | None = None
         self.working: ModSource | None = None
         """The version that last started, to go back to."""
-        self.rejected: dict[Found, Fault] = {}
+        self.rejected: dict[Candidate, Fault] = {}
         """Copies that failed, and are not tried again until something changes."""
 
     def __repr__(self) -> str:
@@ -43,15 +67,15 @@ class ModRecord:
     @property
     def source(self) -> ModSource | None:
         """The version that runs, or else the best in the folder."""
-        if self.run is not None:
-            return self.run.source
+        if self.instance is not None:
+            return self.instance.source
         return next((each for each in self.copies if isinstance(each, ModSource)), None)
 
     @property
     def incumbent(self) -> ModSource | None:
         """The version that runs, or that was stopped only to be started again."""
-        if self.run is not None:
-            return self.run.source
+        if self.instance is not None:
+            return self.instance.source
         return self.working if self.state == "unloaded" else None
 
     @property
@@ -69,17 +93,17 @@ class ModRecord:
     @property
     def storage(self) -> dict[Any, Any]:
         """The mod's storage as plain Python data. For a loaded Lua mod it is a copy."""
-        if self.run is not None:
-            self.run.flush()
-        return self.memory.storage
+        if self.instance is not None:
+            self.instance.flush()
+        return self.mod_state.storage
 
-    def candidates(self) -> list[Found]:
+    def candidates(self) -> list[Candidate]:
         """What to try, best first. The last working version stands right behind its edit."""
         copies, working = list(self.copies), self.working
         if working is None or working in copies or not copies:
             return copies
         edit = next((each for each in copies if each.path == working.path), copies[-1])
-        if not (isinstance(edit, Unreadable) and edit.has_no_entry):  # That is a deletion.
+        if not (isinstance(edit, InvalidMod) and edit.has_no_entry):  # That is a deletion.
             copies.insert(copies.index(edit) + 1, working)
         return copies
 
@@ -91,14 +115,16 @@ class ModRecords(dict[str, ModRecord]):
         super().__init__()
         self.known: Final[dict[str, ModRecord]] = {}
         self.seed = seed
+        self.game_state: Final = self.fresh_state("")
+        """The game's own random state and services."""
 
     def __missing__(self, id: str) -> ModRecord:
         return self.known[id]
 
     def record(self, id: str) -> ModRecord:
         if id not in self.known:
-            self.known[id] = ModRecord(id, self.fresh_memory(id))
+            self.known[id] = ModRecord(id, self.fresh_state(id))
         return self.known[id]
 
-    def fresh_memory(self, id: str) -> Memory:
-        return Memory(Generator(seeded_state(self.seed, id)))
+    def fresh_state(self, id: str) -> ModState:
+        return ModState(Xoshiro256(seeded_state(self.seed, id)))

@@ -10,8 +10,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Final, Self
 
 from modhost.core.errors import ModError
-from modhost.core.filenames import NameIndex, closest, is_litter
-from modhost.core.files import Files, MissingFileError, listing
+from modhost.core.fs.filenames import NameIndex, closest, is_litter
+from modhost.core.fs.files import Files, MissingFileError, listing
 from modhost.core.limits import Limits
 from modhost.loader.zip_names import entry_name, is_unmarked, misreadings
 

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, Final
 
+from modhost.loader.candidates import Candidate, ModSource
 from modhost.loader.manifest import Manifest
 from modhost.loader.names import name_of
-from modhost.loader.source import Found, ModSource
 from modhost.loader.versions import Version
 
 
@@ -14,11 +14,11 @@ class CopyRanking:
     """Orders copies by how many of the other mods accept them, and then by version."""
 
     def __init__(
-        self, copies: Mapping[str, list[Found]], is_disabled: Callable[[str], bool]
+        self, copies: Mapping[str, list[Candidate]], is_disabled: Callable[[str], bool]
     ) -> None:
         self._copies: Final = copies
-        self._ranked: dict[str, list[Found]] = {}
-        self._usable: dict[str, list[Found]] = {}
+        self._ranked: dict[str, list[Candidate]] = {}
+        self._usable: dict[str, list[Candidate]] = {}
         """Each mod's copies that are accepted as widely as its best one."""
         self._users: dict[str, set[str]] = {}
         for id in copies:
@@ -27,7 +27,7 @@ class CopyRanking:
                     if each.id != id and len(copies.get(each.id, ())) > 1:
                         self._users.setdefault(each.id, set()).add(id)
 
-    def best_first(self, id: str) -> list[Found]:
+    def best_first(self, id: str) -> list[Candidate]:
         copies = self._copies[id]
         if len(copies) > 1 and id not in self._ranked:
             # Set before the users are asked, so that a cycle of them ends here.
@@ -59,17 +59,17 @@ def _can_run(manifest: Manifest, id: str, version: Version) -> bool:
     )
 
 
-def _manifests(copies: list[Found]) -> list[Manifest]:
+def _manifests(copies: list[Candidate]) -> list[Manifest]:
     return [each.manifest for each in copies if isinstance(each, ModSource)]
 
 
-def _version(found: Found) -> Version:
+def _version(found: Candidate) -> Version:
     if isinstance(found, ModSource):
         return found.manifest.version
     return Version.parse(name_of(found.path).version)
 
 
-def _age(found: Found) -> tuple[Any, ...]:
+def _age(found: Candidate) -> tuple[Any, ...]:
     # Among equals, a later download; and what the user unpacked, so that their edits count.
     is_unpacked = found.path.suffix.lower() != ".zip"
     saved_at = 0.0

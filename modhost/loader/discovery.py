@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Final
 
 from modhost.core.errors import ModError
-from modhost.core.filenames import is_litter
-from modhost.core.files import Files, Folder
+from modhost.core.fs.filenames import is_litter
+from modhost.core.fs.files import Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.loader.archive import Archive
+from modhost.loader.candidates import Candidate, InvalidMod, Language, ModSource
 from modhost.loader.manifest import read_manifest
 from modhost.loader.names import Name, is_test, name_of, named_by, read_name
-from modhost.loader.source import Found, Language, ModSource, Unreadable
 
 MANIFEST: Final = "mod.toml"
 
@@ -28,7 +28,7 @@ class _NoEntryError(ModError):
     pass
 
 
-def read(path: Path, limits: Limits) -> Found | None:
+def read(path: Path, limits: Limits) -> Candidate | None:
     """None if `path` is not meant as a mod."""
     if is_litter(path.name):
         return None
@@ -37,9 +37,9 @@ def read(path: Path, limits: Limits) -> Found | None:
         return _read(path, name, limits)
     except ModError as error:
         where, no_entry = error.where or str(path), isinstance(error, _NoEntryError)
-        return Unreadable(name.id, path, error.message, where, no_entry)
+        return InvalidMod(name.id, path, error.message, where, no_entry)
     except OSError as error:
-        return Unreadable(name.id, path, f"it cannot be read: {error.strerror}.", str(path))
+        return InvalidMod(name.id, path, f"it cannot be read: {error.strerror}.", str(path))
 
 
 def list_files(folder: Path, limits: Limits) -> list[str]:

@@ -8,15 +8,15 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
+from modhost.loader.candidates import Candidate, ModSource
 from modhost.loader.names import name_of, read_name, respelt
-from modhost.loader.source import Found, ModSource
 from modhost.loader.versions import Version
 
 _UPLOAD_TIME: Final = 10**9
 """A stored version from here up is the end of a Nexus Mods file name."""
 
 
-def is_former_id(former: str, copy: Found) -> bool:
+def is_former_id(former: str, copy: Candidate) -> bool:
     """Tell whether `former`, which no installed mod has, was the id of this mod."""
     if isinstance(copy, ModSource) and former in copy.manifest.former_ids:
         return True
@@ -30,7 +30,7 @@ def is_former_id(former: str, copy: Found) -> bool:
     return file_name.startswith(former) and former.startswith(name_of(copy.path).id)
 
 
-def successors(ids: Iterable[str], installed: Mapping[str, Sequence[Found]]) -> dict[str, str]:
+def successors(ids: Iterable[str], installed: Mapping[str, Sequence[Candidate]]) -> dict[str, str]:
     """Return today's id for each of `ids` that is a former id of exactly one installed mod."""
     found = {}
     for former in ids:

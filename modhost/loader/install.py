@@ -7,13 +7,13 @@ import shutil
 from pathlib import Path
 from typing import Final
 
-from modhost.core.disk import checked_path, delete_stale_drafts, drafting
 from modhost.core.errors import ModError
-from modhost.core.filenames import is_litter
+from modhost.core.fs.atomic import checked_path, delete_stale_drafts, drafting
+from modhost.core.fs.filenames import is_litter
 from modhost.core.limits import Limits
 from modhost.loader import discovery
+from modhost.loader.candidates import InvalidMod, ModSource
 from modhost.loader.names import is_test
-from modhost.loader.source import ModSource, Unreadable
 
 _LOCK_NAME: Final = "modhost-install"
 """Installs into one folder take turns, so that two never choose the same name."""
@@ -31,7 +31,7 @@ def install(source: Path, folder: Path, limits: Limits) -> ModSource:
         raise ModError(
             f"{cause}. Give a .zip, .lua or .py file, or a mod's folder.", where=str(source)
         )
-    if isinstance(found, Unreadable):
+    if isinstance(found, InvalidMod):
         raise ModError(found.message, where=found.where, mod=found.id)
     if folder.resolve().is_relative_to(source.resolve()):
         raise ModError("this holds the mod folder itself. Give one mod.", where=str(source))

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Final
 
 from modhost.core.errors import ModError
-from modhost.core.files import Folder
+from modhost.core.fs.files import Folder
 from modhost.core.limits import Limits
+from modhost.loader.candidates import Candidate, InvalidMod
 from modhost.loader.discovery import assemble, entry_in, list_files
 from modhost.loader.names import Name
-from modhost.loader.source import Found, Unreadable
 
 GROUP: Final = "modhost.mods"
 
@@ -33,7 +33,7 @@ class Installed:
             self._entry, self._package = file.name, self._spec.parent or ""
             self.path = file.parent if self._package else file
 
-    def read(self, path: Path, limits: Limits) -> Found:
+    def read(self, path: Path, limits: Limits) -> Candidate:
         try:
             if self._spec is None or not path.exists():
                 raise ModError(f"its entry point names '{self._module}', which is not installed.")
@@ -48,7 +48,7 @@ class Installed:
                 )
             return assemble(path, self._name, files, entry, names, package=self._package)
         except ModError as error:
-            return Unreadable(self._name.id, path, error.message, error.where or str(path))
+            return InvalidMod(self._name.id, path, error.message, error.where or str(path))
 
 
 def installed_mods() -> list[Installed]:

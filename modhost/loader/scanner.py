@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, Final, TypeAlias
 
 from modhost.core.errors import ModError
-from modhost.core.files import Folder
+from modhost.core.fs.files import Folder
 from modhost.core.limits import Limits
 from modhost.loader import discovery
+from modhost.loader.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.installed import installed_mods
-from modhost.loader.source import Found, ModSource, Unreadable
 
 DEBOUNCE_SECONDS: Final = 1.0
 """How long something that looks half written must stay unchanged before it is believed."""
@@ -29,7 +29,7 @@ _Stamp: TypeAlias = dict[str, tuple[Any, ...]]
 class _Entry:
     """What is known of one file or folder in the mod folder."""
 
-    found: Found | None = None
+    found: Candidate | None = None
     stamp: _Stamp = dataclasses.field(default_factory=dict)
     is_old: bool = False
     pending: _Stamp | None = None
@@ -48,10 +48,10 @@ class Scanner:
         self._folder = folder
         self._limits = limits
         self._entry_points = entry_points
-        self._readers: dict[Path, Callable[[Path, Limits], Found | None]] = {}
+        self._readers: dict[Path, Callable[[Path, Limits], Candidate | None]] = {}
         self._entries: dict[Path, _Entry] = {}
 
-    def __iter__(self) -> Iterator[Found]:
+    def __iter__(self) -> Iterator[Candidate]:
         return (entry.found for entry in self._entries.values() if entry.found is not None)
 
     def scan(self, paths: Iterable[Path] = (), *, debounce: bool = False) -> bool:
@@ -100,7 +100,7 @@ class Scanner:
             self.needs_polling = True
             return False
         found = self._readers.get(path, discovery.read)(path, self._limits)
-        if isinstance(found, Unreadable) and entry.found is not None:
+        if isinstance(found, InvalidMod) and entry.found is not None:
             # The id in its manifest is out of reach, and it is still the same mod.
             found = dataclasses.replace(found, id=entry.found.id)
         has_changed = not _is_same(entry.found, found)
@@ -147,8 +147,8 @@ def _progress(entry: _Entry, stamp: _Stamp) -> _Stamp:
     return {k: v for k, v in stamp.items() if not k or k.lower().endswith(counted)}
 
 
-def _is_same(before: Found | None, after: Found | None) -> bool:
-    if isinstance(before, Unreadable) and isinstance(after, Unreadable):
+def _is_same(before: Candidate | None, after: Candidate | None) -> bool:
+    if isinstance(before, InvalidMod) and isinstance(after, InvalidMod):
         return (before.where, before.message) == (after.where, after.message)
     if not (isinstance(before, ModSource) and isinstance(after, ModSource)):
         return before is after
@@ -161,7 +161,7 @@ def _is_same(before: Found | None, after: Found | None) -> bool:
     return getattr(old.files, "sha256", None) == getattr(new.files, "sha256", None)
 
 
-def _is_partial(entry: _Entry, found: Found | None, stamp: _Stamp) -> bool:
+def _is_partial(entry: _Entry, found: Candidate | None, stamp: _Stamp) -> bool:
     """Tell whether a change may be the start of a copy, a download or a save by rename."""
     if not isinstance(found, ModSource) or not found.code.sources[found.code.entry]:
         return True

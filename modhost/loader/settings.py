@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Final
 
-from modhost.core.disk import rewriting
 from modhost.core.errors import ModError
-from modhost.core.files import decode, read_limited
+from modhost.core.fs.atomic import rewriting
+from modhost.core.fs.files import decode, read_limited
 from modhost.core.limits import Limits
 from modhost.core.text import did_you_mean
 from modhost.loader import toml

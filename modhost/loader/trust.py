@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from modhost.core.disk import rewriting, user_folder
 from modhost.core.errors import ModError
+from modhost.core.fs.atomic import rewriting, user_folder
 
 
 class _TrustFile(BaseModel):

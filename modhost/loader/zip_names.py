@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Final
 
-from modhost.core.filenames import compose
+from modhost.core.fs.filenames import compose
 
 _HAS_UTF8_NAME: Final = 0x800
 _FIELD_HEADER: Final = struct.Struct("<HH")

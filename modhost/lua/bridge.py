@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final
 from modhost.core.errors import ModError
 from modhost.core.faults import summarize
 from modhost.core.functions import is_function
-from modhost.core.future import Future
+from modhost.core.scheduling.future import Future
 from modhost.core.text import shorten
 from modhost.hooks.hookable import Hookable
 from modhost.lua.budget import NOTICEABLE

@@ -8,10 +8,10 @@ from time import perf_counter
 from typing import Final
 from weakref import WeakKeyDictionary
 
-from modhost.core.clock import Clock
 from modhost.core.errors import LimitError
 from modhost.core.limits import Limits
 from modhost.core.running import this_thread
+from modhost.core.scheduling.clock import Clock
 
 NOTICEABLE: Final = 0.001
 """Seconds. The fast paths leave less than this unexamined."""

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from lupa.lua54 import LuaError
 
-from modhost.core.loops import define
+from modhost.core.dispatch.codegen import define
 from modhost.lua.budget import NOTICEABLE
 from modhost.lua.status import How
 

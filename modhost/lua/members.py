@@ -12,8 +12,8 @@ from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
 from modhost.core.expose import Field, exposed_members, noun_of
-from modhost.core.signatures import Parameter, Signature
 from modhost.core.text import did_you_mean, it_has, with_article
+from modhost.core.values.signatures import Parameter, Signature
 
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
 """Does something to an object, with Lua's arguments."""

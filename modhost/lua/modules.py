@@ -4,7 +4,7 @@ import posixpath
 from typing import Final
 
 from modhost.core.errors import ModError
-from modhost.core.filenames import NameIndex, compose
+from modhost.core.fs.filenames import NameIndex, compose
 from modhost.core.program import Code
 from modhost.core.text import did_you_mean, shorten
 

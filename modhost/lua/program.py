@@ -6,13 +6,13 @@ import struct
 from collections.abc import Callable
 from typing import Any, Final
 
-from modhost.core.callbacks import Callback
+from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.faults import calling_line
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
-from modhost.core.program import Code, Memory
-from modhost.core.task import Task
+from modhost.core.program import Code, ModState
+from modhost.core.scheduling.task import Task
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
 from modhost.lua.places import Places
@@ -26,11 +26,11 @@ _LOCAL_AWAKE: Final = re.compile(rb"^local +(?:function +awake *\(|awake *= *fun
 
 class LuaProgram:
     def __init__(
-        self, code: Code, owner: Owner, memory: Memory, on_stop: Callable[[Exception], None]
+        self, code: Code, owner: Owner, mod_state: ModState, on_stop: Callable[[Exception], None]
     ) -> None:
         self.runtime: Final = Runtime(code, owner, on_stop)
         self._code = code
-        self._memory = memory
+        self._mod_state = mod_state
         self._has_storage = False
         owner.calling_line = self.runtime.calling_line
 
@@ -66,8 +66,8 @@ class LuaProgram:
     def refresh(self) -> None:
         runtime = self.runtime
         if runtime.heap.has_room(_RANDOM_STATE.size):
-            runtime.lua["set_random"](_RANDOM_STATE.pack(*self._memory.random.getstate()))
-            runtime.ask("write_storage", self._memory.storage)
+            runtime.lua["set_random"](_RANDOM_STATE.pack(*self._mod_state.random.getstate()))
+            runtime.ask("write_storage", self._mod_state.storage)
             self._has_storage = runtime.budget.error is None
 
     def flush(self) -> list[ModError]:
@@ -76,7 +76,7 @@ class LuaProgram:
         if not (self._has_storage and runtime.lua):
             return []
         with runtime.heap.unlimited():
-            self._memory.random.setstate(_RANDOM_STATE.unpack(runtime.lua["get_random"]()))
+            self._mod_state.random.setstate(_RANDOM_STATE.unpack(runtime.lua["get_random"]()))
             data = runtime.lua["read_storage"]()
         if data is False:
             what = "mod.storage takes too long to read, so what it last held is kept"
@@ -86,7 +86,7 @@ class LuaProgram:
         # Broken UTF-8 is kept byte for byte: the mod gets it back.
         pieces = Unpacker(runtime, data, errors="surrogateescape").take()
         kept = (_only_item(piece[0]) for piece in pieces if len(piece) == 1)
-        self._memory.storage = dict(sorted(kept, key=lambda item: key_order(item[0])))
+        self._mod_state.storage = dict(sorted(kept, key=lambda item: key_order(item[0])))
         refused = sorted(piece for piece in pieces if len(piece) == 2)[:_REFUSALS_SHOWN]
         return [ModError(f"mod.storage[{key!r}] cannot be stored: {why}") for key, why in refused]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final, Self
 from weakref import WeakValueDictionary
 
-from modhost.core.callbacks import Callback
+from modhost.core.dispatch.callbacks import Callback
 from modhost.core.foreign import ForeignFunction, ForeignObject
 from modhost.lua.entry import make_entry
 

@@ -8,10 +8,10 @@ from typing import Any, Final
 
 from lupa.lua54 import LuaError, LuaMemoryError
 
-from modhost.core.clock import ambient_clock
 from modhost.core.errors import ModError
 from modhost.core.owner import Owner
 from modhost.core.program import Code
+from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.lua.booting import boot
 from modhost.lua.bridge import Bridge
 from modhost.lua.budget import Budget
@@ -33,7 +33,7 @@ class Runtime:
         self.owner: Final = owner
         self.code: Final = code
         self.places: Final = Places(code)
-        self.budget: Final = Budget(owner.limits, owner.clock or ambient_clock())
+        self.budget: Final = Budget(owner.limits, clock_of(owner) or ambient_clock())
         self.handles: Final = Handles()
         self.references: Final = References(self)
         self.bridge: Final = Bridge(self)

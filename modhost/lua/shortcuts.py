@@ -10,7 +10,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost.core.loops import define
+from modhost.core.dispatch.codegen import define
 from modhost.lua.budget import NOTICEABLE
 from modhost.lua.members import Method
 

@@ -1,6 +1,6 @@
 """Services, scripts and their history."""
 
-from modhost.services.actions import all, any, fork, jump, label, menu, say, wait, when
+from modhost.scripts.actions import all, any, fork, jump, label, menu, say, wait, when
 from modhost.services.service import Service
 
 __all__ = ["Service", "all", "any", "fork", "jump", "label", "menu", "say", "wait", "when"]

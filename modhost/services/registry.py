@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
-from modhost.core.callbacks import Callback
+from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.foreign import Behaviour, ForeignObject
+from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.plain import copy_plain
 from modhost.core.text import did_you_mean, shorten
-from modhost.services.actions import Trigger
-from modhost.services.allowance import charge, footprint
+from modhost.core.values.plain import copy_plain
+from modhost.scripts.actions import Trigger
+from modhost.scripts.memory_quota import charge, footprint
 from modhost.services.service import Handler, Service, TableService, checked_name
 
 
@@ -27,7 +27,7 @@ class Services:
         self._by_name: dict[str, _Registered] = {}
 
     @expose
-    def register(self, name: str, service: Behaviour) -> Any:
+    def register(self, name: str, service: ByReference) -> Any:
         """Gives the service a name and its stored data, if there is any. Returns the service."""
         if isinstance(service, ForeignObject):
             service = TableService(service)

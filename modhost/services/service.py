@@ -7,16 +7,16 @@ import sys
 from collections.abc import Callable
 from typing import Any, Final, Self
 
-from modhost.core.callbacks import Callback, taking_keywords
+from modhost.core.dispatch.callbacks import Callback, reverse_load_order, taking_keywords
+from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
 from modhost.core.expose import expose, exposed_members
 from modhost.core.foreign import ForeignFunction, ForeignObject
-from modhost.core.named import Named
 from modhost.core.owner import Registration, current_owner
-from modhost.core.signatures import Signature
 from modhost.core.text import LONGEST_NAME, did_you_mean, is_name
-from modhost.services.actions import Action, Trigger
-from modhost.services.allowance import charge
+from modhost.core.values.signatures import Signature
+from modhost.scripts.actions import Action, Trigger
+from modhost.scripts.memory_quota import charge
 
 
 def checked_name(name: str, of: str) -> str:
@@ -48,7 +48,7 @@ class Handlers:
     def __init__(self) -> None:
         self.service_name: str | None = None
         self.registration: Registration | None = None
-        self.by_name: Final[Named[Handler]] = Named()
+        self.by_name: Final = KeyedCallbacks[str, Handler](reverse_load_order)
 
     def add(self, name: str, fn: Callable[..., object]) -> None:
         handler = Handler(checked_name(name, "an action"), fn)
@@ -59,11 +59,11 @@ class Handlers:
                 f"the action '{name}' of this service belongs to {taken.owner.id}. "
                 "Choose another name."
             )
-        handler.hold()
-        if taken and taken.owner.is_mod and taken.owner is not owner:
-            for guest in self.by_name.all(name):
-                guest.cancel()
+        earlier = self.by_name.all(name)
         self.by_name.add(name, handler)
+        if taken and taken.owner.is_mod and taken.owner is not owner:
+            for guest in earlier:
+                guest.cancel()
 
     def find(self, name: str) -> Handler | None:
         return self.by_name.first(name)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Final, Self, TypeVar
 
 from modhost import Fault, Limits, ModError, ModRecord, SyncHost
-from modhost.host.leftovers import Leftovers
+from modhost.host.diagnostics.leaks import LeakDetector
+from modhost.host.game import host_options
 from modhost.testing.subject import Subject
 
 GameT = TypeVar("GameT")
@@ -40,7 +41,7 @@ class ModTest(SyncHost[GameT]):
         seed: int = 0,
         faults: Collection[str] = (),
     ) -> None:
-        options = getattr(game, "host_options", {})
+        options = host_options(game)
         limits = options.get("limits") or Limits()
         self.subject: Final = Subject(
             folder,
@@ -54,11 +55,11 @@ class ModTest(SyncHost[GameT]):
         super().__init__(game, self.subject, seed=seed, limits=limits)
         self.log: Final[list[str]] = []
         """The mods' log lines so far, each as `[id] text`."""
-        self.leftovers: Final = Leftovers(self)
+        self.leftovers: Final = LeakDetector(self)
         self._expected = _listed(faults)
         self._seen: list[Fault] = []
         self._undo = contextlib.ExitStack()
-        self.host.on_fault.add(self._seen.append)
+        self.on_fault.add(self._seen.append)
 
     def __enter__(self) -> Self:
         logger, lines = logging.getLogger("modhost.mods"), _Lines(self.log)
@@ -84,7 +85,7 @@ class ModTest(SyncHost[GameT]):
 
     def wait(self, seconds: float) -> None:
         """Lets game time pass, in the game's fixed steps and without sleeping."""
-        self.run(self.host.clock.wait, seconds)
+        self.run(self.clock.wait, seconds)
 
     def expect_fault(self, text: str) -> None:
         """Faults that contain `text` no longer fail the test. It fails if there is none."""

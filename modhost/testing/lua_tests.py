@@ -8,6 +8,7 @@ from typing import Any, Final
 
 from modhost import Callback, ModError, Task, acting_as, expose
 from modhost.core.foreign import ForeignFunction
+from modhost.host.base import runner_of
 from modhost.lua.modules import source_of
 from modhost.lua.program import LuaProgram
 from modhost.testing.bench import ModTest
@@ -42,12 +43,12 @@ class LuaTest:
     @expose
     async def command(self, line: str) -> str:
         """Runs a console line to its end, and gives its text."""
-        return await self._bench.host.command(line)
+        return await runner_of(self._bench).command(line)
 
     @expose
     async def wait(self, seconds: float) -> None:
         """Lets game time pass."""
-        await self._bench.host.clock.wait(seconds)
+        await self._bench.clock.wait(seconds)
 
     @property
     @expose
@@ -101,7 +102,7 @@ def run_test(
 
 
 def _run_file(bench: ModTest[Any]) -> dict[str, ForeignFunction]:
-    run, name = bench.mod.run, bench.subject.file_name
+    run, name = bench.mod.instance, bench.subject.file_name
     if run is None or not isinstance(run.program, LuaProgram):
         message = f"a Lua test needs a Lua mod's sandbox. Test {bench.mod.id} in Python."
         raise ModError(message, where=str(bench.subject.file))
@@ -121,7 +122,7 @@ async def _call(bench: ModTest[Any], name: str, tools: LuaTest) -> str:
     task = None
     try:
         if inspect.isawaitable(rest := test.invoke(tools)):
-            task = Task(rest, test, bench.host.clock)
+            task = Task(rest, test, bench.clock)
             await task.join()
     except ModError as error:
         frames = error.trace.splitlines()

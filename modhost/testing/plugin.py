@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import pkgutil
 import sys
 import threading
 from collections.abc import Generator, Iterator
@@ -13,6 +12,7 @@ from typing import Any, Final
 import pytest
 
 from modhost import ModError, printable
+from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.testing import lua_tests
 from modhost.testing.bench import ModTest
 
@@ -156,8 +156,4 @@ def _new_game(config: pytest.Config) -> object:
     factory = config.getoption("modhost_game") or config.getini("modhost_game")
     if factory and (here := str(config.invocation_params.dir)) not in sys.path:
         sys.path.append(here)
-    try:
-        make = pkgutil.resolve_name(factory or "modhost.tower:Tower")
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ModError(f"the game {factory}: {error}. Give it as package.module:factory.") from None
-    return make()
+    return make_game(factory or DEFAULT_GAME, option="the game")

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from modhost import Limits, ModError, did_you_mean
-from modhost.core.files import Folder, read_limited
+from modhost.core.fs.files import Folder, read_limited
+from modhost.loader.candidates import Candidate, ModSource
+from modhost.loader.folder_repository import FolderRepository
 from modhost.loader.names import loosely
-from modhost.loader.shelf import Shelf
-from modhost.loader.source import Found, ModSource
 
 
-class Subject(Shelf):
+class Subject(FolderRepository):
     """The mod that `file` tests, with its dependencies and the mods in `others`.
 
     A Lua test file joins the mod's sources, so that its errors are located as the mod's are.
@@ -31,7 +31,7 @@ class Subject(Shelf):
         limits: Limits,
         entry_points: bool = False,
     ) -> None:
-        everything = Shelf(folder, limits, entry_points=entry_points, use_settings=False)
+        everything = FolderRepository(folder, limits, entry_points=entry_points, use_settings=False)
         mods = {each: everything.copies(each) for each in sorted(everything.scan())}
         for name in [*others, *filter(None, [id])]:
             if name not in mods:
@@ -51,7 +51,7 @@ class Subject(Shelf):
             use_settings=False,
         )
 
-    def copies(self, id: str) -> list[Found]:
+    def copies(self, id: str) -> list[Candidate]:
         """A packed copy beside the mod never stands in for it."""
         copies = super().copies(id)
         return [each for each in copies if id != self.id or each.path == self._tested.path]
@@ -66,7 +66,7 @@ class Subject(Shelf):
         return super()._with_settings(source)
 
 
-def _tested_by(file: Path, folder: Path, mods: Mapping[str, list[Found]]) -> Found:
+def _tested_by(file: Path, folder: Path, mods: Mapping[str, list[Candidate]]) -> Candidate:
     """The mod in whose folder the file is, or else the one that it is named for."""
     copies = [copy for each in mods.values() for copy in each if copy.path.suffix != ".zip"]
     name = file.stem.removeprefix("test_")
@@ -81,7 +81,7 @@ def _tested_by(file: Path, folder: Path, mods: Mapping[str, list[Found]]) -> Fou
     )
 
 
-def _with_dependencies(ids: list[str], mods: Mapping[str, list[Found]]) -> set[str]:
+def _with_dependencies(ids: list[str], mods: Mapping[str, list[Candidate]]) -> set[str]:
     found, due = set(), list(ids)
     while due:
         if (id := due.pop()) not in found:

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Final
 
-from modhost import Behaviour, CallbackList, Hookable, ModError, Registration, current_owner, expose
+from modhost import (
+    ByReference,
+    CallbackList,
+    Hookable,
+    ModError,
+    Registration,
+    current_owner,
+    expose,
+)
 from modhost.world.combat_scripts import STAGES, CombatScript, by_priority, run_step
 from modhost.world.enemy import Enemy
 from modhost.world.events import AfterFight, BeforeFight
@@ -29,7 +37,7 @@ class Combat(Hookable[CombatHooks]):
         self._is_calculating = False
 
     @expose
-    def add_script(self, script: Behaviour, priority: int = 0) -> Registration:
+    def add_script(self, script: ByReference, priority: int = 0) -> Registration:
         """Adds an object with any of `calculate(fight)`, `before(fight)` and `after(fight)`.
 
         Higher priorities go first. `calculate` changes `fight` and nothing else. The other two

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Final
 
-from modhost import Callback, CallbackList, ForeignObject, ModError, Registration, forgiving
+from modhost import Callback, CallbackList, ForeignObject, ModError, Registration, optional_argument
 from modhost.world.fields import refuse_misspelt
 from modhost.world.fight import Fight
 
@@ -13,7 +13,7 @@ STAGES: Final = ("calculate", "before", "after")
 
 
 def by_priority(step: Callback) -> tuple[int, ...]:
-    return step.band, step.owner.rank, step.serial
+    return step.priority, step.owner.rank, step.serial
 
 
 class _Step(Callback):
@@ -49,8 +49,8 @@ class CombatScript(Registration):
                 f"a combat script's {stage}",
                 waits=stage != "calculate",
                 returns=stage == "before",
-                band=-priority,
-                adapt=forgiving,
+                priority=-priority,
+                adapt=optional_argument,
             )
             for stage, function in _functions(script).items()
         }

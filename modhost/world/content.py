@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from modhost import Callback, expose, forgiving
+from modhost import Callback, expose, optional_argument
 from modhost.world.attributes import checked_modifiers
 from modhost.world.definition import Definition
 from modhost.world.limits import WorldLimits, whole
@@ -63,7 +63,7 @@ class Items(Registry[Item]):
 
     def _field(self, key: str, value: Any) -> Any:
         if key in self.functions:
-            return Callback(value, key, waits=True, adapt=forgiving) if value else None
+            return Callback(value, key, waits=True, adapt=optional_argument) if value else None
         return checked_modifiers(value) if key == "modifiers" else super()._field(key, value)
 
 

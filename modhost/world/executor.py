@@ -16,7 +16,7 @@ from modhost import (
     Script,
     did_you_mean,
     expose,
-    forgiving,
+    optional_argument,
 )
 from modhost.world.content import Item
 from modhost.world.cues import Cues
@@ -45,7 +45,7 @@ class _Binding(Callback):
 
     def __init__(self, fn: Callable[..., Any], key: _Key, lists: dict[_Key, CallbackList]) -> None:
         # A built-in may have no signature to read, and it is given the event.
-        adapt = forgiving if isinstance(fn, FunctionType | MethodType) else None
+        adapt = optional_argument if isinstance(fn, FunctionType | MethodType) else None
         super().__init__(fn, f"the {key.trigger} trigger", waits=True, adapt=adapt)
         self.hold()
         self._key, self._lists = key, lists

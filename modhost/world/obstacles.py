@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from modhost import GAME, Behaviour, acting_as, expose
+from modhost import GAME, ByReference, acting_as, expose
 from modhost.world.dynamic import DynamicLayer
 from modhost.world.grid import MOST_EXTRA, Cell, Rect, checked_extra
 from modhost.world.limits import whole
@@ -93,7 +93,7 @@ class Obstacles:
 
     @expose
     def add_source(
-        self, source: Behaviour, *, area: tuple[int, int, int, int] | None = None
+        self, source: ByReference, *, area: tuple[int, int, int, int] | None = None
     ) -> Source:
         """Adds a function of `(x, y, mover)`, or an object with such a method named `cost`.
 

@@ -20,7 +20,7 @@ from modhost.cli.sdk import write_editor_setup
 ROOT = Path(__file__).parents[2]
 
 
-class Side(enum.Enum):
+class EventBus(enum.Enum):
     LEFT = "left"
     RIGHT = 'ri"ght'
 
@@ -35,7 +35,7 @@ class PaddleHooks:
 
 
 class Paddle(Hookable[PaddleHooks]):
-    side: Final[Exposed[Side]] = Side.LEFT
+    side: Final[Exposed[EventBus]] = EventBus.LEFT
     """Where it stands."""
     end: Exposed[tuple[int, int] | None]
     secret: int

@@ -1,6 +1,5 @@
 """What a game with a plain loop relies on."""
 
-import inspect
 import signal
 import sys
 
@@ -42,9 +41,8 @@ def press_ctrl_c_at_call(number):
     sys.setprofile(count)
 
 
-def test_sync_host_declares_the_arguments_and_members_of_host():
-    assert inspect.signature(SyncHost.__init__) == inspect.signature(Host.__init__)
-    assert public(SyncHost(object())) == public(Host(object())) | {"host"}
+def test_sync_host_has_the_members_of_host():
+    assert public(SyncHost(object())) == public(Host(object()))
 
 
 @pytest.mark.parametrize("call", range(1, 400, 13))

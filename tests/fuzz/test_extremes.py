@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from modhost import Limits, ModError
-from modhost.host.replays.recording import Recording
+from modhost.replay.recording import Recording
 
 
 @pytest.mark.parametrize("file", ["lava/mod.toml", "settings.toml"])

@@ -20,13 +20,13 @@ class Entry:
     number: int
     place: int
     rank: int
-    band: int
+    priority: int
     answers: bool
     script: list
     """What it does when it is first called."""
 
 
-class Side:
+class EventBus:
     """What the model and the real thing share: how a hook behaves, and the trace they leave."""
 
     def __init__(self):
@@ -35,8 +35,10 @@ class Side:
     def do(self, action, rank):
         verb, *arguments = action
         if verb == "add":
-            place, band, answers, script = arguments
-            self.entries.append(Entry(len(self.entries), place, rank, band, answers, list(script)))
+            place, priority, answers, script = arguments
+            self.entries.append(
+                Entry(len(self.entries), place, rank, priority, answers, list(script))
+            )
             self.trace.append(("added", self.add(self.entries[-1])))
         elif verb == "remove":
             if self.entries:
@@ -57,7 +59,7 @@ class Side:
         return entry.number if entry.answers else None
 
 
-class Model(Side):
+class Model(EventBus):
     def __init__(self):
         super().__init__()
         self.live, self.disposed, self.failures = [], set(), {}
@@ -89,7 +91,7 @@ class Model(Side):
     def fire(self, hook, place):
         sign = -1 if hook == "on_ask" else 1
         due = [entry for entry in self.live if entry.place == place]
-        due.sort(key=lambda e: (e.rank != THE_GAME, e.band, sign * e.rank, sign * e.number))
+        due.sort(key=lambda e: (e.rank != THE_GAME, e.priority, sign * e.rank, sign * e.number))
         for entry in due:
             key = entry, hook
             if entry not in self.live or self.failures.get(key, 0) >= 5:
@@ -119,7 +121,7 @@ class Hook:
         self.side.trace.append(("destroyed", self.entry.number))
 
 
-class Real(Side):
+class Real(EventBus):
     def __init__(self):
         super().__init__()
         self.gadgets = [Gadget() for _ in range(GADGETS)]
@@ -136,7 +138,7 @@ class Real(Side):
         hook = self.hooks[entry] = Hook(self, entry)
         try:
             self.gadgets[entry.place].add_hook(
-                hook, tryfirst=entry.band < 0, trylast=entry.band > 0
+                hook, tryfirst=entry.priority < 0, trylast=entry.priority > 0
             )
         except HookError:
             return False

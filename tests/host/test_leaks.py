@@ -90,7 +90,7 @@ def test_nothing_is_left_of_a_run_that_has_ended(mods, game, start, language, en
     host.load("mod")
     host.start(game.paddle.smash)
     host.tick(1)
-    run = host.mods["mod"].run
+    run = host.mods["mod"].instance
     parts = [run, run.mod, run.program, getattr(run.program, "runtime", run)]
     modules = {name for name in sys.modules if name.startswith("_modhost_") and "_mod." in name}
     assert bool(modules) == (language == "py")
@@ -107,7 +107,7 @@ def test_nothing_is_left_of_a_run_that_has_ended(mods, game, start, language, en
     else:
         getattr(host, ending)("mod")
     # Each run holds a paddle of its own, and the newest is the running one's.
-    held = list(game.paddles)[1 : -1 if host.mods["mod"].run else None]
+    held = list(game.paddles)[1 : -1 if host.mods["mod"].instance else None]
     references += map(weakref.ref, held)
     while held:
         game.paddles.discard(held.pop())

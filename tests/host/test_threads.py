@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import anyio
 import pytest
 
-from modhost import Host, ModError, SyncHost
+from modhost import Fault, Host, ModError, SyncHost
 
 CALLS = {
     "tick": (),
     "rescan": (),
+    "report": (Fault("a", "", "its sprite is damaged"),),
     "command": ("mods",),
     "run": (int,),
     "start": (int,),

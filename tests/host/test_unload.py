@@ -25,12 +25,12 @@ def test_unload_takes_dependants_first_though_each_destroy_raises(mods, game, st
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("wait", ["mod.wait(1000)", "anyio.sleep(1000)"])
-@pytest.mark.parametrize("way", ["catch", "catch_all", "nested", "shield"])
+@pytest.mark.parametrize("way", ["catch", "catch_all", "nested", "shield", "stacked"])
 async def test_a_task_that_swallows_its_cancellation_is_given_up(mods, game, way, wait):
     mods.write(
         "a.py",
         f"""
-        import anyio
+        import anyio, contextlib
         async def catch(mod, kind=None):
             kind = kind or anyio.get_cancelled_exc_class()
             while True:
@@ -47,6 +47,10 @@ async def test_a_task_that_swallows_its_cancellation_is_given_up(mods, game, way
             with anyio.CancelScope(shield=True):
                 await {wait}
             mod.game.note("still here")
+        async def stacked(mod):
+            with contextlib.ExitStack() as stack:
+                stack.enter_context(anyio.fail_after(2000, shield=True))
+                await {wait}
         def awake(mod):
             mod.spawn(lambda: {way}(mod))
         """,

@@ -64,7 +64,7 @@ ANSWERS = {
 ERRORS = {
     "an unexposed attribute": ("local _ = paddle.secret", "no member 'secret'"),
     "a dunder": ("local _ = paddle.__class__", "no member '__class__'"),
-    "a private attribute": ("local _ = mod._stage", "no member '_stage'"),
+    "a private attribute": ("local _ = mod._host", "no member '_host'"),
     "a function's attribute": ("local _ = paddle.hit.__globals__", "attempt to index"),
     "setting an attribute": ("paddle.secret = 1", "no member 'secret'"),
     "a forged object": ("paddle.widen({}, 1)", "is a method of a paddle"),

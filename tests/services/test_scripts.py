@@ -2,8 +2,8 @@ import pytest
 
 from modhost import Limits, ModError
 from modhost import actions as act
+from modhost.scripts.positions import Place
 from modhost.services import fork, jump, label, say, wait, when
-from modhost.services.places import Place
 from modhost.world import World
 
 

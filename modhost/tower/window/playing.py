@@ -38,7 +38,7 @@ class Playing:
         self._outcome: Literal["won", "lost"] | None = None
         visited = host.game.visited
         self._save_file = user_folder() / f"quicksave{f'-{visited}' if visited else ''}.json"
-        screen.report = host.stage.journal.record
+        screen.report = host.report
 
     async def frame(self, ticks: int = 1) -> None:
         for event in pygame.event.get():

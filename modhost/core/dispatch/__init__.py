@@ -1,0 +1,1 @@
+"""Calling many owners' callbacks in order, each isolated from the others' errors."""

@@ -1,0 +1,278 @@
+"""A function that runs as its owner and cannot hurt its caller, and the one list of them."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterator
+from enum import IntEnum
+from typing import Any, Final
+
+from modhost.core.dispatch import recursion_guard
+from modhost.core.dispatch.codegen import make_loop
+from modhost.core.errors import ModError
+from modhost.core.faults import logger
+from modhost.core.foreign import ForeignFunction
+from modhost.core.functions import defined_at
+from modhost.core.introspection import signature_of
+from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.running import this_thread
+from modhost.core.scheduling.clock import Clock, ambient_clock, clock_of
+from modhost.core.scheduling.task import Task
+
+MAX_FAILURES: Final = 5
+_YIELDS: Final = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
+
+
+class Priority(IntEnum):
+    """pluggy's priorities. Any other integer serves as a priority too: lower goes first."""
+
+    FIRST = -1
+    NORMAL = 0
+    LAST = 1
+
+
+def optional_argument(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An `adapt` for a callback that need not take its one argument."""
+    try:
+        takes_any = bool(signature_of(function).parameters)
+    except ValueError:
+        takes_any = False
+    return function if takes_any else lambda *_: function()
+
+
+def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An `adapt` that takes `args` and `keywords` as two values, since dispatch has no keywords."""
+    return lambda args, keywords: function(*args, **keywords)
+
+
+def switched_off(*args: object, **kwargs: object) -> None:
+    """Stands in for a removed callback, so that dispatch needs no check of its own."""
+
+
+class Callback(Registration):
+    """A function of either language, bound to the owner that passed it.
+
+    It does nothing once that owner is gone. Only with `waits` may it wait, and it is then run
+    with `start` or `run`. Turn `returns` off if nothing reads the result, and say how many
+    arguments it is `given` if that is fixed: both make Lua faster. `adapt` wraps the
+    function for callers whose arguments differ from its own.
+    """
+
+    __slots__ = ("_failures", "_list", "_target", "fn", "function", "name", "priority", "where")
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        name: str,
+        *,
+        waits: bool = False,
+        returns: bool = True,
+        priority: int = Priority.NORMAL,
+        given: int | None = None,
+        owner: Owner | None = None,
+        adapt: Callable[[Callable[..., Any]], Callable[..., Any]] | None = None,
+    ) -> None:
+        target = function
+        if isinstance(function, ForeignFunction):
+            owner, author = owner or current_owner(), function.owner
+            if owner.is_mod and owner is not author:
+                # A borrowed function runs as its author, but is registered to the borrower.
+                target = Callback(function, name, waits=waits, returns=returns, owner=author).lend
+            else:
+                owner, target = author, function.entry(waits=waits, returns=returns, given=given)
+        super().__init__(owner)
+        self.name: Final = name
+        self.where: Final = defined_at(function)
+        if not callable(function):
+            if inspect.iscoroutine(function):
+                function.close()
+            raise ModError(
+                f"{name} needs a function, not {type(function).__name__}. "
+                "Pass the function itself, without calling it."
+            )
+        if not waits and inspect.iscoroutinefunction(function):
+            raise ModError(
+                f"{name} cannot wait, so it cannot be an 'async def'. "
+                "Make it a plain function, and start what waits with mod.spawn.",
+                where=self.where,
+            )
+        if not returns and getattr(getattr(function, "__code__", None), "co_flags", 0) & _YIELDS:
+            raise ModError(
+                f"the function for {name} has a 'yield', so its body would never run. "
+                "To wait, use 'await mod.wait(seconds)' in an 'async def'.",
+                where=self.where,
+            )
+        self.priority: Final = priority
+        self.function = function
+        """As it was passed."""
+        self.fn = self._target = adapt(target) if adapt else target
+        """What dispatch calls."""
+        self._failures = 0
+        self._list: CallbackList | None = None
+
+    def invoke(self, *args: Any) -> Any:
+        """Runs it as its owner, and lets its error through."""
+        if not self.owner.alive:
+            return None
+        running = this_thread.running
+        caller, depth = running.caller, running.depth
+        if not depth:
+            running.dispatches += 1
+        if depth >= running.guard_depth and not recursion_guard.admit(running, (self,)):
+            return None
+        running.caller, running.depth = self, depth + 1
+        try:
+            return self.fn(*args)
+        finally:
+            running.caller, running.depth = caller, depth
+
+    def __call__(self, *args: Any) -> Any:
+        """Runs it as its owner. A mod's error becomes a fault, and gives None."""
+        try:
+            return self.invoke(*args)
+        except BaseException as error:
+            self.failed(error)
+            return None
+
+    def start(self, *args: Any) -> Task[Any] | None:
+        """Runs it, and gives the task for the rest if it has to wait."""
+        result = self(*args)
+        return self.resume(result) if inspect.isawaitable(result) else None
+
+    def lend(self, *args: Any) -> Any:
+        """Runs it for another owner. If it has to wait, the rest is its own owner's task."""
+        result = self(*args)
+        return self.resume(result) if inspect.isawaitable(result) else result
+
+    async def run(self, *args: Any) -> Any:
+        """Runs it to its end, waits included. A fault or an unload on the way gives None."""
+        result = self(*args)
+        return await self.finish(result) if inspect.isawaitable(result) else result
+
+    async def finish(self, rest: Awaitable[Any]) -> Any:
+        task = self.resume(rest)
+        return await task.join() if task else None
+
+    def resume(self, rest: Awaitable[Any], clock: Clock | None = None) -> Task[Any] | None:
+        """The task for what a call returned in order to wait. Its error is a fault too."""
+        try:
+            return Task(rest, self, clock_of(self.owner) or clock or ambient_clock(), isolate=self)
+        except ModError as error:
+            self.failed(error)
+            return None
+
+    def failed(self, error: BaseException) -> None:
+        self.owner.report(error, where=self.where, hook=self.name)
+        if self.fn is switched_off:
+            return
+        self._failures += 1
+        self.fn = self._on_probation
+        if self._failures >= MAX_FAILURES:
+            self.fn = switched_off
+            logger.warning(
+                "%s: %s: %s failed %d times running, and is switched off until the mod reloads",
+                self.owner.id,
+                self.where,
+                self.name,
+                MAX_FAILURES,
+            )
+
+    def succeeded(self) -> None:
+        if self.fn is not switched_off:
+            self._failures, self.fn = 0, self._target
+
+    @property
+    def cause(self) -> Callback:
+        return self
+
+    @property
+    def working(self) -> bool:
+        return self.fn is not switched_off
+
+    def release(self) -> None:
+        self.fn = self._target = self.function = switched_off
+        if self._list is not None:
+            self._list._remove(self)
+            self._list = None
+
+    def reordered(self) -> None:
+        if self._list is not None:
+            self._list.cached = None
+
+    def _on_probation(self, *args: Any) -> Any:
+        # Only a callback that has failed pays for noticing a success.
+        result = self._target(*args)
+        if not inspect.isawaitable(result):
+            self.succeeded()
+        return result
+
+
+def load_order(callback: Callback) -> tuple[int, ...]:
+    """The game first; then by priority, by load order, and by order of registration."""
+    return callback.owner.is_mod, callback.priority, callback.owner.rank, callback.serial
+
+
+def reverse_load_order(callback: Callback) -> tuple[int, ...]:
+    """The game first; then by priority, with the last-loaded mod and its newest callback first."""
+    return callback.owner.is_mod, callback.priority, -callback.owner.rank, -callback.serial
+
+
+class CallbackList:
+    """Owned callbacks in a fixed order, safe to change while they are being called.
+
+    One that is removed is not called afterwards, even by a call under way; one that is added
+    first runs on the next call.
+    """
+
+    __slots__ = ("__weakref__", "_callbacks", "_order", "cached", "name", "on_empty")
+
+    def __init__(self, name: str, order: Callable[[Callback], Any] = load_order) -> None:
+        self.name: Final = name
+        self.cached: tuple[Callback, ...] | None = ()
+        self.on_empty: Callable[[], object] | None = None
+        """Called when the last callback is removed."""
+        self._order = order
+        self._callbacks: dict[Callback, None] = {}
+
+    def __len__(self) -> int:
+        return len(self._callbacks)
+
+    def __iter__(self) -> Iterator[Callback]:
+        return (callback for callback in self.cached or self.sort() if callback.active)
+
+    def add(
+        self,
+        function: Callable[..., Any],
+        *,
+        waits: bool = False,
+        returns: bool = False,
+        priority: int = Priority.NORMAL,
+    ) -> Callback:
+        """Adds a function for whoever is running. It leaves with them, or on `cancel()`."""
+        callback = Callback(function, self.name, waits=waits, returns=returns, priority=priority)
+        callback.hold()
+        self.insert(callback)
+        return callback
+
+    def insert(self, callback: Callback) -> None:
+        """Adds a callback whose life the caller manages."""
+        callback._list = self
+        self._callbacks[callback] = None
+        self.cached = None
+
+    def sort(self) -> tuple[Callback, ...]:
+        self.cached = tuple(sorted(self._callbacks, key=self._order))
+        return self.cached
+
+    def clear(self) -> None:
+        for callback in list(self._callbacks):
+            callback.cancel()
+
+    fire = make_loop("fire", "*args")
+    """Calls each callback with these arguments. A mod's error is a fault, and the rest run."""
+
+    def _remove(self, callback: Callback) -> None:
+        del self._callbacks[callback]
+        self.cached = None
+        if not self._callbacks and self.on_empty is not None:
+            self.on_empty()

@@ -1,0 +1,73 @@
+"""The dispatch loop, made once for each signature.
+
+A call with named arguments is inlined by the interpreter and one with `*args` is not, which is
+a fifth of the cost of a dispatch. Only Python parameter names are ever put into the source.
+"""
+
+import functools
+from collections.abc import Callable, Mapping
+from types import CodeType
+from typing import Any, Final
+
+from modhost.core.dispatch.recursion_guard import admit
+from modhost.core.running import this_thread
+
+_LOOP: Final = """\
+def loop(_list, /, {parameters}):
+    _callbacks = _list.cached
+    if _callbacks is None:
+        _callbacks = _list.sort()
+    _running = _this_thread.running
+    _caller = _running.caller
+    _depth = _running.depth
+    if not _depth:
+        _running.dispatches += 1
+    if _depth >= _running.guard_depth:
+        _callbacks = _admit(_running, _callbacks)
+    {before}
+    _running.depth = _depth + 1
+    try:
+        for _callback in _callbacks:
+            _running.caller = _callback
+            _fn = _callback.fn
+            try:
+                {call}
+            except BaseException as _error:
+                {on_error}
+    finally:
+        _running.caller = _caller
+        _running.depth = _depth
+"""
+
+ISOLATE: Final = "_callback.failed(_error)"
+CALL_ALL: Final = "_fn({arguments})"
+FIRST_RESULT: Final = "if (_result := _fn({arguments})) is not None: return _result"
+
+
+def make_loop(
+    name: str,
+    parameters: str,
+    call: str = CALL_ALL,
+    *,
+    before: str = "",
+    on_error: str = ISOLATE,
+    names: Mapping[str, object] | None = None,
+) -> Callable[..., Any]:
+    """A method for a `CallbackList` that runs the statement `call` for each callback."""
+    call = call.format(arguments=parameters)
+    source = _LOOP.format(parameters=parameters, call=call, before=before, on_error=on_error)
+    return define(name, source, _this_thread=this_thread, _admit=admit, **(names or {}))
+
+
+def define(name: str, source: str, **names: object) -> Callable[..., Any]:
+    """The one function that `source` defines, which sees `names` as its globals."""
+    defined: dict[str, Any] = {}
+    exec(_compile(source, name), {"__name__": __name__, **names}, defined)
+    function: Callable[..., Any] = defined.popitem()[1]
+    function.__name__ = function.__qualname__ = name
+    return function
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(source: str, name: str) -> CodeType:
+    return compile(source, f"<modhost {name}>", "exec")

@@ -1,0 +1,1 @@
+"""Mods' files, and writing the player's files safely."""

@@ -1,0 +1,31 @@
+"""Counting what is used in one tick, or any other period."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+
+class Quota:
+    """Totals by key, such as a mod's id, which start again whenever `period()` changes.
+
+    `Quota(lambda: clock.ticks)` counts for each tick. With `clock.turns`, what runs between two
+    ticks is counted too.
+    """
+
+    __slots__ = ("_counted", "_period", "_totals")
+
+    def __init__(self, period: Callable[[], object]) -> None:
+        self._period = period
+        self._counted: object = None
+        self._totals: defaultdict[Hashable, float] = defaultdict(int)
+
+    def spend(self, amount: float = 1, key: Hashable = None) -> float:
+        """Add `amount`, and return the key's total in this period."""
+        if (period := self._period()) != self._counted:
+            self._counted = period
+            self._totals.clear()
+        self._totals[key] += amount
+        return self._totals[key]
+
+    def used(self, key: Hashable = None) -> float:
+        """Return the key's total in this period."""
+        return self.spend(0, key)

@@ -1,0 +1,1 @@
+"""Game time: the clock, its tasks, futures and timers."""

@@ -1,0 +1,81 @@
+"""What is due at which game time."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from collections.abc import Awaitable, Callable
+from typing import Final, TypeAlias
+
+from modhost.core.owner import GAME, Owner
+
+Step: TypeAlias = Callable[[], Awaitable[None] | None]
+"""Runs until something suspends. If that is in another task, it returns what to wait for."""
+
+EPSILON: Final = 1e-6
+"""Sixty ticks of 1/60 s must make a second, whatever the rounding."""
+
+
+class Alarm:
+    __slots__ = ("_alarms", "_is_sleep", "_step", "owner")
+
+    def __init__(self, alarms: Alarms, owner: Owner, step: Step, is_sleep: bool) -> None:
+        self.owner = owner
+        self._is_sleep = is_sleep
+        self._alarms = alarms
+        self._step: Step | None = step
+
+    @property
+    def is_over(self) -> bool:
+        return self._step is None
+
+    def ring(self) -> Awaitable[None] | None:
+        step = self._take_step()
+        return None if step is None else step()
+
+    def cancel(self) -> None:
+        if self._take_step() is not None:
+            self.owner = GAME
+            self._alarms._count_cancelled()
+
+    def _take_step(self) -> Step | None:
+        step, self._step = self._step, None
+        if step is not None:
+            self._alarms.sleepers -= self._is_sleep
+        return step
+
+
+class Alarms:
+    """A heap. A cancelled alarm stays in it, emptied, until half of them are."""
+
+    def __init__(self) -> None:
+        self._heap: list[tuple[float, int, Alarm]] = []
+        self._serials = itertools.count()
+        self._cancelled = 0
+        self.sleepers = 0
+
+    def add(self, due: float, owner: Owner, step: Step, *, is_sleep: bool = False) -> Alarm:
+        alarm = Alarm(self, owner, step, is_sleep)
+        self.sleepers += is_sleep
+        heapq.heappush(self._heap, (due, next(self._serials), alarm))
+        return alarm
+
+    def shift(self, seconds: float) -> None:
+        self._heap = [(due + seconds, serial, alarm) for due, serial, alarm in self._heap]
+        heapq.heapify(self._heap)
+
+    def take_due(self, now: float) -> list[Step]:
+        """Removes what is due and gives what rings it, by time, load order and sequence."""
+        heap, due = self._heap, []
+        while heap and heap[0][0] <= now + EPSILON:
+            time, serial, alarm = heapq.heappop(heap)
+            due.append((round(time / EPSILON), alarm.owner.rank, serial, alarm.ring))
+        due.sort()
+        return [ring for _, _, _, ring in due]
+
+    def _count_cancelled(self) -> None:
+        self._cancelled += 1
+        if self._cancelled * 2 > len(self._heap):
+            self._heap = [entry for entry in self._heap if not entry[2].is_over]
+            heapq.heapify(self._heap)
+            self._cancelled = 0

@@ -1,0 +1,105 @@
+"""A result that comes later, and wakes its waiters in an order that the clock decides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, cast
+
+import anyio
+
+from modhost.core.faults import logger
+from modhost.core.running import this_thread
+
+if TYPE_CHECKING:
+    from modhost.core.scheduling.clock import Clock
+    from modhost.core.scheduling.task import Task
+
+T = TypeVar("T")
+
+STALL_SECONDS: Final = 2.0
+
+
+def current_task() -> Task[Any] | None:
+    """Return the clock's task that the caller runs in, if any."""
+    task = cast("Task[Any] | None", this_thread.running.task)
+    return task if task is not None and task.is_current else None
+
+
+class Future(Generic[T]):
+    """Use it where you would use an event: game code that waits on it replays exactly."""
+
+    __slots__ = ("_listeners", "_result", "clock", "done", "error")
+
+    def __init__(self, clock: Clock | None = None) -> None:
+        self.clock = clock
+        self.done = False
+        self._result: T | None = None
+        self.error: BaseException | None = None
+        self._listeners: dict[Callable[[], object], None] = {}
+
+    def finish(self, result: T) -> None:
+        """Settles it, unless it is settled."""
+        self._settle(result, None)
+
+    def fail(self, error: BaseException) -> None:
+        self._settle(None, error)
+
+    def result(self) -> T:
+        if self.error is not None:
+            raise self.error
+        return cast(T, self._result)
+
+    def then(self, listener: Callable[[], object]) -> None:
+        """Calls `listener` when this is settled, or now if it is. The listener must not raise."""
+        if self.done:
+            listener()
+        else:
+            self._listeners[listener] = None
+
+    def waits_for_caller(self) -> bool:
+        """Whether this cannot be done before the running task is, so awaiting it would hang."""
+        return False
+
+    def __await__(self) -> Generator[Any, Any, T]:
+        return self.wait().__await__()
+
+    async def wait(self) -> T:
+        await self.settled()
+        return self.result()
+
+    async def settled(self) -> None:
+        """Waits until it is done, without raising its error."""
+        task = current_task()
+        while not self.done:
+            if task is None:
+                woken = anyio.Event()
+                wake, waiting = woken.set, self._wait_outside(woken)
+            else:
+                wake, waiting = task.wake_soon, task.park(self)
+            self._listeners[wake] = None
+            try:
+                await waiting
+            finally:
+                self._listeners.pop(wake, None)
+
+    async def _wait_outside(self, woken: anyio.Event) -> None:
+        """Waits in a task that is not the clock's, and so may be the one that should tick."""
+        if (clock := self.clock) is not None:
+            ticks = clock.ticks
+            with anyio.move_on_after(STALL_SECONDS):
+                await woken.wait()
+                return
+            if clock.ticks == ticks and clock.sleepers:
+                logger.warning(
+                    "something awaits game time, but nothing calls host.tick. "
+                    "Use 'await host.run(fn, *args)', which ticks until fn is done."
+                )
+        await woken.wait()
+
+    def _settle(self, result: T | None, error: BaseException | None) -> None:
+        if self.done:
+            return
+        self.done, self._result, self.error = True, result, error
+        listeners, self._listeners = self._listeners, {}
+        for listener in listeners:
+            listener()

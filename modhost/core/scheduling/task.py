@@ -1,0 +1,274 @@
+"""A coroutine that the clock runs one step at a time.
+
+Each lives in a real task of the event loop, so it may use real I/O and cancel scopes. The clock
+wakes one and waits until it next suspends, which gives one order on asyncio and on trio.
+"""
+
+from __future__ import annotations
+
+import types
+from collections.abc import Awaitable, Callable, Generator, Iterable
+from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
+
+import anyio
+
+from modhost.core.errors import ModError
+from modhost.core.running import Caller, task_owner, this_thread
+from modhost.core.scheduling.abandon import abandon, lower_shields, suspend_for_good
+from modhost.core.scheduling.future import Future
+
+if TYPE_CHECKING:
+    from modhost.core.scheduling.backends import Latch
+    from modhost.core.scheduling.clock import Clock
+
+T = TypeVar("T")
+
+
+class FaultHandler(Protocol):
+    """The callback that a task finishes, which counts its failures."""
+
+    def failed(self, error: BaseException) -> None: ...
+
+    def succeeded(self) -> None: ...
+
+
+class Task(Future[T | None]):
+    """Runs an awaitable as `caller`'s owner. A cancelled task's result is None.
+
+    With `isolate`, a mod's error becomes a fault of that callback, and the result is None too.
+    """
+
+    clock: Clock
+
+    def __init__(
+        self,
+        work: Awaitable[T],
+        caller: Caller,
+        clock: Clock,
+        *,
+        isolate: FaultHandler | None = None,
+    ) -> None:
+        super().__init__(clock)
+        self.owner: Final = caller.owner
+        self.cause = this_thread.running.cause
+        self.cancelled = False
+        self.refuses_time: ModError | None = None
+        """If set, it is raised in the task when that turns out to wait for game time."""
+        self._work: Awaitable[T] | None = work
+        self._caller: Caller | None = caller
+        self._isolate = isolate
+        self._started = False
+        self._depth = this_thread.running.depth + (isolate is not None)
+        self._born = clock.ticks
+        self._scope: anyio.CancelScope | None = None
+        self._parked: Latch | None = None
+        self._awaited: Future[Any] | None = None
+        self._paused: Latch | None = None
+        self._interrupt: ModError | None = None
+        self._is_scheduled = False
+        self._given_up = False
+        self._native: object = None
+        if self.owner.is_mod and len(clock.tasks_of(self.owner)) >= self.owner.limits.tasks:
+            self._discard()
+            raise self.owner.limits.exceeded("tasks", "too many things wait at once")
+        clock.add_task(self)
+        clock.soon(self._begin)
+
+    def cancel(self) -> None:
+        """Raises the event loop's cancellation where the task waits."""
+        if self.done or self.cancelled:
+            return
+        self.clock.check_thread()
+        self.cancelled = True
+        if not self._is_scheduled:
+            self._discard()
+            self.finish(None)
+        elif self._parked is not None:
+            self.wake_soon()
+        elif self._scope is not None:
+            self._scope.cancel()
+
+    def give_up(self) -> None:
+        """Ends a task that outlives its cancellation: it is closed instead of resumed."""
+        self.cancel()
+        self._given_up = True
+        lower_shields(self._work)
+        if self._scope is not None:
+            self._scope.cancel()
+        if self._native is not None:
+            self.clock.backend.interrupt(self._native)
+
+    def waits_for_caller(self) -> bool:
+        if self is this_thread.running.task:
+            return True
+        return self._awaited is not None and self._awaited.waits_for_caller()
+
+    async def join(self) -> T | None:
+        """Waits for the result. Cancelling the waiter cancels the task."""
+        try:
+            return await self.wait()
+        finally:
+            self.cancel()
+
+    @property
+    def where(self) -> str:
+        """`file:line` at which a Python task waits, or ""."""
+        frame = getattr(self._work, "cr_frame", None)
+        return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it is running, as opposed to an asyncio task that it is starting eagerly."""
+        return self._native is self.clock.backend.current_task()
+
+    @property
+    def parked(self) -> bool:
+        """Whether it waits for something of the clock's, as opposed to real I/O."""
+        return self._parked is not None
+
+    async def park(self, awaited: Future[Any]) -> None:
+        """Suspends the task until the clock gets to its `wake_soon`."""
+        if self._given_up:
+            await suspend_for_good()
+        self._parked, self._awaited = self.clock.backend.latch(), awaited
+        if self.refuses_time is not None:
+            self.clock.when_idle(self._refuse_time)
+        try:
+            await self._parked.wait()
+        finally:
+            self._parked = self._awaited = None
+        if self._interrupt is not None:
+            error, self._interrupt = self._interrupt, None
+            raise error
+
+    def wake_soon(self) -> None:
+        self.clock.soon(self._wake)
+
+    def _begin(self) -> Awaitable[None] | None:
+        if self.done:
+            return None
+        self._is_scheduled = True
+        self.clock.backend.start(self._main)
+        return self._until_paused()
+
+    def _wake(self) -> Awaitable[None] | None:
+        if self.cancelled and self._scope is not None:
+            self._scope.cancel()
+        if self._parked is None or self._given_up:
+            return None
+        self._parked.set()
+        return self._until_paused()
+
+    def _refuse_time(self) -> Awaitable[None] | None:
+        # All else has run and the task still waits, so what it waits for needs a tick.
+        if self._parked is None or not self.clock.sleepers:
+            return None
+        self._interrupt = self.refuses_time
+        return self._wake()
+
+    def _until_paused(self) -> Awaitable[None]:
+        self._paused = self.clock.backend.latch()
+        return self._paused.wait()
+
+    def _pause(self) -> None:
+        if self._paused is not None:
+            self._paused.set()
+            self._paused = None
+
+    async def _main(self) -> None:
+        task_owner.set(self.owner)
+        self._native = self.clock.backend.current_task()
+        result = None
+        try:
+            with anyio.CancelScope() as self._scope:
+                if not self.cancelled:
+                    result = await self._drive()
+            if self._isolate is not None:
+                self._isolate.succeeded()
+        except BaseException as error:
+            self._crashed(error)
+        finally:
+            self._discard()
+            self.finish(result)
+            self._pause()
+
+    @types.coroutine
+    def _drive(self) -> Generator[Any, Any, T | None]:
+        """Passes every suspension through to the event loop, and tells the clock of each."""
+        assert self._work is not None
+        self._started = True
+        steps = self._work.__await__()
+        advance: Callable[[Any], Any] = steps.send
+        value = None
+        try:
+            while not self._given_up:
+                request = self._step(advance, value)
+                self._pause()
+                try:
+                    advance, value = steps.send, (yield request)
+                except BaseException as error:
+                    advance, value = steps.throw, error
+        except StopIteration as stop:
+            return stop.value  # type: ignore[no-any-return]
+        finally:
+            value = None
+        self._step(lambda _: abandon(steps, self._work), None)
+        return None
+
+    def _step(self, advance: Callable[[Any], Any], value: Any) -> Any:
+        running = this_thread.running
+        outer = running.caller, running.task, running.depth
+        running.caller, running.task = self._caller, self
+        running.depth = self._depth if self._born == self.clock.ticks else 0
+        try:
+            return advance(value)
+        finally:
+            running.caller, running.task, running.depth = outer
+
+    def _crashed(self, error: BaseException) -> None:
+        is_cancellation = isinstance(error, anyio.get_cancelled_exc_class())
+        if self._given_up or (self.cancelled and is_cancellation):
+            return
+        if self.owner.is_mod and (self._isolate is not None or not self._listeners):
+            try:
+                if self._isolate is None:
+                    self.owner.report(error)
+                else:
+                    self._isolate.failed(error)
+            except KeyboardInterrupt as interrupt:
+                self.clock.crash(interrupt)
+            return
+        if not self._listeners:
+            self.clock.crash(error)
+        self.fail(error)
+
+    def _discard(self) -> None:
+        if not self._started and (close := getattr(self._work, "close", None)):
+            close()
+        self._work = self._isolate = self._caller = self._scope = self._native = self.cause = None
+
+    def _settle(self, result: T | None, error: BaseException | None) -> None:
+        self.clock.remove_task(self)
+        super()._settle(result, error)
+
+
+async def end_tasks(tasks: Iterable[Task[Any]], seconds: float) -> list[str]:
+    """Cancel tasks, and give up those that outlast `seconds`. Return where each of those waited."""
+    tasks = list(tasks)
+    for task in tasks:
+        task.cancel()
+    left = await _unfinished(tasks, seconds)
+    places = [task.where for task in left]
+    for task in left:
+        task.give_up()
+    for task in await _unfinished(left, seconds):
+        task.finish(None)  # It waits for a thread, and is closed when that ends.
+    return places
+
+
+async def _unfinished(tasks: list[Task[Any]], seconds: float) -> list[Task[Any]]:
+    if tasks:
+        with anyio.move_on_after(seconds):
+            for task in tasks:
+                await task.settled()
+    return [task for task in tasks if not task.done]

@@ -1,0 +1,1 @@
+"""Validating, measuring, copying and encoding values."""

@@ -1,0 +1,58 @@
+"""Measuring and copying data that may refer to game objects."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from pydantic import BaseModel
+
+SCALARS: Final = frozenset({int, float, bool, type(None)})
+_ITEM_BYTES: Final = 64
+
+
+class Record:
+    """Data whose fields are its `__dict__`. Unlike a game object, it is copied."""
+
+    __slots__ = ()
+
+    def clone(self) -> Any:
+        raise NotImplementedError
+
+
+def size_of(value: object, limit: float) -> int:
+    """Estimate the bytes of a deep copy. Counting stops past `limit`, so a cycle ends it too."""
+    size, pending = _ITEM_BYTES, [value]
+    while pending and size <= limit:
+        item: Any = pending.pop()
+        if type(item) in SCALARS:
+            continue
+        if isinstance(item, (str, bytes)):
+            size += len(item)
+        elif isinstance(item, (list, tuple, set)):
+            size += _ITEM_BYTES * len(item)
+            pending += item
+        elif isinstance(item, (dict, Record, BaseModel)):
+            fields = item if isinstance(item, dict) else vars(item)
+            size += 2 * _ITEM_BYTES * len(fields)
+            pending += (*fields, *fields.values())
+    return size
+
+
+def deep_copy(value: Any, convert: Callable[[Any], Any] | None = None) -> Any:
+    """Copy containers and records, and keep game objects.
+
+    `convert` may replace anything but a scalar, a string or a built-in container first.
+    """
+    kind = type(value)
+    if kind in SCALARS or kind is str:
+        return value
+    if kind is dict:
+        return {key: deep_copy(item, convert) for key, item in value.items()}
+    if kind is list or kind is tuple or kind is set:
+        return kind([deep_copy(item, convert) for item in value])
+    if convert is not None and (converted := convert(value)) is not value:
+        return deep_copy(converted, convert)
+    if isinstance(value, Record):
+        return value.clone()
+    if isinstance(value, BaseModel):
+        return value.model_copy(update=deep_copy(vars(value)))
+    return value

@@ -1,0 +1,145 @@
+"""Fits positional arguments, from Lua or a script, to a Python function's parameters."""
+
+import inspect
+import typing
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.foreign import BY_REFERENCE
+from modhost.core.introspection import hints_of, signature_of
+from modhost.core.text import did_you_mean
+from modhost.core.values.validation import (
+    MismatchError,
+    checker,
+    exact_types,
+    field_names,
+    takes_mapping,
+)
+
+_Kind: Final = inspect.Parameter
+
+
+class Parameter:
+    def __init__(self, name: str, annotation: Any, *, required: bool = True) -> None:
+        self.name: Final = name
+        self.annotation: Final = annotation
+        self.required: Final = required
+        self.exact: Final = exact_types(annotation)
+        self.by_reference: Final = _by_reference(annotation)
+
+    @cached_property
+    def _checker(self) -> Callable[[Any], Any]:
+        return checker(self.annotation)
+
+    @cached_property
+    def fields(self) -> set[str]:
+        return field_names(self.annotation)
+
+    def check(self, value: Any, title: str) -> Any:
+        if type(value) in self.exact:
+            return value
+        try:
+            return self._checker(value)
+        except MismatchError as mismatch:
+            subject = "its result" if self.name == "return" else f"'{self.name}'"
+            raise ModError(f"{title}: {subject} {mismatch}") from None
+
+
+def _by_reference(annotation: Any) -> bool:
+    if typing.get_origin(annotation) is typing.Annotated:
+        return BY_REFERENCE in annotation.__metadata__
+    return any(map(_by_reference, typing.get_args(annotation)))
+
+
+class Signature:
+    """The parameters of a function, less the first `skip`. `cls` is the class of a method."""
+
+    def __init__(
+        self, function: Callable[..., Any], name: str, cls: type | None = None, *, skip: int = 0
+    ) -> None:
+        hints = hints_of(function, cls)
+        self.positional: Final[list[Parameter]] = []
+        self._named: dict[str, Parameter] = {}
+        self._more: Parameter | None = None
+        self._more_named: Parameter | None = None
+        for each in list(signature_of(function).parameters.values())[skip:]:
+            required = each.default is each.empty
+            parameter = Parameter(each.name, hints.get(each.name, Any), required=required)
+            if each.kind is _Kind.VAR_POSITIONAL:
+                self._more = parameter
+            elif each.kind is _Kind.VAR_KEYWORD:
+                self._more_named = parameter
+            else:
+                self._named[each.name] = parameter
+                if each.kind is not _Kind.KEYWORD_ONLY:
+                    self.positional.append(parameter)
+        self.title: Final = f"{name}({', '.join(self._named)})"
+
+    def bind(self, values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The checked arguments for the call. A trailing table may supply keyword arguments."""
+        values = list(values)
+        keywords = values.pop() if values and self._is_keywords(values) else {}
+        while values and values[-1] is None and not self._needs(len(values) - 1):
+            values.pop()
+        if len(values) > len(self.positional) and self._more is None:
+            most = len(self.positional)
+            count = "1 argument" if most == 1 else f"{most} arguments"
+            raise ModError(f"{self.title} takes {count} by position, not {len(values)}.")
+        arguments: list[Any] = []
+        given: dict[str, Any] = {}
+        for index, value in enumerate(values):
+            parameter = self._at(index)
+            assert parameter is not None
+            if parameter is self._more or (not given and (value is not None or parameter.required)):
+                arguments.append(parameter.check(value, self.title))
+            else:
+                given[parameter.name] = value  # After a nil that stands for a default.
+        given = {name: value for name, value in given.items() if value is not None}
+        return arguments, self._bind_named({**given, **keywords}, len(arguments))
+
+    def filled_by(self, count: int) -> list[Parameter] | None:
+        """The parameters that `count` arguments go to, if that makes a whole call."""
+        rest = list(self._named.values())[count:]
+        if count > len(self.positional) or any(parameter.required for parameter in rest):
+            return None
+        return self.positional[:count]
+
+    def _at(self, index: int) -> Parameter | None:
+        return self.positional[index] if index < len(self.positional) else self._more
+
+    def _needs(self, index: int) -> bool:
+        if index < len(self.positional):
+            return self.positional[index].required
+        return self._more is not None
+
+    def _bind_named(self, keywords: dict[str, Any], filled: int) -> dict[str, Any]:
+        checked = {}
+        for name, value in keywords.items():
+            parameter = self._named.get(name, self._more_named)
+            if parameter is None:
+                hint = did_you_mean(name, self._named)
+                raise ModError(f"{self.title} has no argument '{name}'.{hint}")
+            if parameter in self.positional[:filled]:
+                raise ModError(f"{self.title} was given '{name}' twice.")
+            checked[name] = parameter.check(value, self.title)
+        for parameter in list(self._named.values())[min(filled, len(self.positional)) :]:
+            if parameter.required and parameter.name not in checked:
+                if type(None) not in parameter.exact:
+                    raise ModError(f"{self.title} needs its argument '{parameter.name}'.")
+                checked[parameter.name] = None
+        return checked
+
+    def _is_keywords(self, values: list[Any]) -> bool:
+        last, index = values[-1], len(values) - 1
+        if not isinstance(last, dict) or not all(isinstance(key, str) for key in last):
+            return False
+        parameter = self._at(index)
+        if parameter is None:
+            return True
+        if takes_mapping(parameter.annotation):
+            return False
+        if not last.keys() <= self._named.keys() and last.keys() <= parameter.fields:
+            return False
+        return bool(last) or not parameter.required

@@ -1,0 +1,229 @@
+"""Checks what a mod passes or returns against a Python annotation, with pydantic."""
+
+import contextlib
+import dataclasses
+import functools
+import operator
+import os
+import sys
+import types
+import typing
+from collections.abc import Callable, Collection, Iterable, Mapping, MutableMapping, Sequence
+from typing import Annotated, Any, Final, Literal, NotRequired, Required, Union
+
+import typing_extensions
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    InstanceOf,
+    PydanticUserError,
+    TypeAdapter,
+    ValidationError,
+)
+from pydantic_core import SchemaError, SchemaValidator
+
+from modhost.core.expose import noun_of
+from modhost.core.foreign import ForeignObject
+from modhost.core.introspection import annotations_of, resolve
+from modhost.core.text import did_you_mean, shorten, with_article
+from modhost.core.values.schemas import Schema, confined, strict
+
+_CONFIG: Final = ConfigDict(arbitrary_types_allowed=True)
+_QUALIFIERS: Final = (Annotated, Final, Required, NotRequired)
+_DEEPEST_DESCRIBED: Final = 4
+_WORDS: Final[dict[Any, str]] = {
+    int: "an integer",
+    float: "a number",
+    str: "a string",
+    bytes: "a string",
+    bool: "true or false",
+    type(None): "nil",
+    Callable: "a function",
+}
+_LISTS: Final[dict[Any, Any]] = {
+    **{cls: cls for cls in (list, tuple, set, frozenset)},
+    **dict.fromkeys((Iterable, Collection, Sequence), list),
+}
+
+
+class MismatchError(Exception):
+    """The end of a sentence that starts with an argument's name."""
+
+
+def checker(annotation: Any) -> Callable[[Any], Any]:
+    """A function that gives a value as `annotation` wants it, or raises `MismatchError`."""
+    fitted = _fit(annotation)
+    if fitted is Any:
+        return lambda value: value
+    validator = SchemaValidator(strict(confined(_schema(fitted))))
+
+    def check(value: Any) -> Any:
+        try:
+            return validator.validate_python((value,))[0]
+        except ValidationError as error:
+            raise MismatchError(_explain(annotation, value, error)) from None
+
+    return check
+
+
+def exact_types(annotation: Any) -> frozenset[type]:
+    """The types of scalar that suit `annotation` as they are, with no check."""
+    if annotation in (Any, object):
+        return frozenset({int, float, bool, str, type(None)})
+    if _is_union(annotation):
+        choices = typing.get_args(annotation)
+        exact = frozenset().union(*map(exact_types, choices))
+        return exact - {str} if any(map(_is_path, choices)) else exact
+    if annotation is float:
+        return frozenset({int, float})
+    return frozenset({annotation} if annotation in (int, bool, str, type(None)) else ())
+
+
+def takes_mapping(annotation: Any) -> bool:
+    """Whether a table with named keys is a value for it, and not keyword arguments."""
+    annotation = _bare(annotation)
+    if _is_union(annotation):
+        return any(map(takes_mapping, typing.get_args(annotation)))
+    origin = typing.get_origin(annotation) or annotation
+    if origin in (Any, object) or not isinstance(origin, type):
+        return origin is not Literal
+    return issubclass(origin, Mapping | BaseModel)
+
+
+def field_names(annotation: Any) -> set[str]:
+    """The keys of a table that stands for it, if it is a dataclass or a named tuple."""
+    annotation = _bare(annotation)
+    if _is_union(annotation):
+        return set().union(*map(field_names, typing.get_args(annotation)))
+    cls = typing.get_origin(annotation) or annotation
+    if dataclasses.is_dataclass(cls):
+        return {field.name for field in dataclasses.fields(cls)}
+    return set(getattr(cls, "_fields", ()))
+
+
+def _is_path(annotation: Any) -> bool:
+    cls = typing.get_origin(_bare(annotation)) or _bare(annotation)
+    return isinstance(cls, type) and issubclass(cls, os.PathLike)
+
+
+def _is_union(annotation: Any) -> bool:
+    return typing.get_origin(annotation) in (Union, types.UnionType)
+
+
+def _bare(annotation: Any) -> Any:
+    """Return the type behind qualifiers, aliases, a `NewType` or a bounded type variable."""
+    if typing.get_origin(annotation) in _QUALIFIERS:
+        return _bare(typing.get_args(annotation)[0])
+    if not isinstance(annotation, type) and typing.get_origin(annotation) is None:
+        for name in ("__supertype__", "__value__", "__bound__"):
+            if (inner := getattr(annotation, name, None)) is not None:
+                return _bare(inner)
+    return annotation
+
+
+def _schema(annotation: Any) -> Schema:
+    # Inside a tuple, since a model or dataclass at the top would refuse the configuration.
+    return dict(TypeAdapter(tuple[annotation], config=_CONFIG).core_schema)
+
+
+def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
+    """Return an annotation that pydantic can make a schema for. `outer` are those around it."""
+    if annotation in outer:  # An alias that refers to itself, which pydantic can follow.
+        return annotation
+    fit = functools.partial(_fit, outer=(*outer, annotation))
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is Annotated:
+        constraints = [each for each in arguments[1:] if not isinstance(each, str)]
+        return Annotated[(fit(arguments[0]), *constraints)] if constraints else fit(arguments[0])
+    if _bare(annotation) is not annotation:
+        return fit(_bare(annotation))
+    if _is_union(annotation):
+        return functools.reduce(operator.or_, map(fit, arguments))
+    cls: Any = origin or annotation
+    if cls in (Literal, None, *_WORDS) and cls is not Callable:
+        return annotation
+    if cls is Callable:
+        return Callable[..., Any]
+    if not isinstance(cls, type):
+        return annotation if hasattr(cls, "__value__") else Any  # A generic alias, or unknown.
+    if cls in (Any, object) or (getattr(cls, "_is_protocol", False) and cls is not os.PathLike):
+        return Any
+    if cls in _LISTS or cls in (dict, Mapping, MutableMapping):
+        plain = _LISTS.get(cls, dict)
+        return plain[tuple(e if e is ... else fit(e) for e in arguments)] if arguments else plain
+    if typing.is_typeddict(annotation) and sys.version_info < (3, 12):
+        return _portable_typed_dict(annotation, fit)
+    if cls is not type and not hasattr(cls, "hook_family"):
+        with contextlib.suppress(PydanticUserError, SchemaError, NameError):
+            _schema(annotation)
+            return annotation
+    return InstanceOf[cls]  # type: ignore[misc]
+
+
+def _portable_typed_dict(cls: Any, fit: Callable[[Any], Any]) -> Any:
+    """pydantic refuses `typing.TypedDict` on Python 3.11."""
+    names = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+    fields = {}
+    for name, hint in annotations_of(cls).items():
+        hint = resolve(hint, {**names, cls.__name__: dict}, None)
+        qualifier: Any = typing.get_origin(hint)
+        is_optional = name in cls.__optional_keys__ or qualifier is NotRequired
+        fields[name] = NotRequired[fit(hint)] if is_optional else fit(hint)
+    return typing_extensions.TypedDict(cls.__name__, fields)  # type: ignore[operator]
+
+
+def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
+    deepest = max(error.errors(include_url=False), key=lambda each: len(each["loc"]))
+    expected, found = _expected(annotation), deepest["input"]
+    choices = [choice for choice in _choices(annotation) if isinstance(choice, str)]
+    hint = did_you_mean(found, choices) if isinstance(found, str) else ""
+    if isinstance(value, list | dict) and found is not value and found != value:
+        return f"must be {expected}, but holds {_shown(found)}.{hint}"
+    if (
+        isinstance(value, list | dict)
+        or "type" in deepest["type"]
+        or "instance" in deepest["type"]
+        or choices
+    ):
+        return f"must be {expected}, not {_shown(value)}.{hint}"
+    return f"cannot be {_shown(value)}: {deepest['msg'].lower()}."
+
+
+def _choices(annotation: Any) -> list[Any]:
+    if typing.get_origin(_bare(annotation)) is Literal:
+        return list(typing.get_args(_bare(annotation)))
+    if members := getattr(annotation, "__members__", None):
+        return [member.value for member in members.values()]
+    return [choice for each in typing.get_args(annotation) for choice in _choices(each)]
+
+
+def _expected(annotation: Any, depth: int = 0) -> str:
+    if depth > _DEEPEST_DESCRIBED:  # An alias may refer to itself.
+        return "a value"
+    annotation, inner = _bare(annotation), functools.partial(_expected, depth=depth + 1)
+    cls, arguments = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
+    if _is_union(annotation):
+        return " or ".join(dict.fromkeys(map(inner, arguments)))
+    if cls is Literal or hasattr(cls, "__members__"):
+        return "one of " + ", ".join(map(_shown, _choices(annotation)))
+    if cls in _WORDS or not isinstance(cls, type):
+        return _WORDS.get(cls, "a value")
+    if cls is tuple and arguments and arguments[-1] is not ...:
+        return "{" + ", ".join(map(inner, arguments)) + "}"
+    if cls in _LISTS:
+        return f"a list with each item {inner(arguments[0])}" if arguments else "a list"
+    if _is_path(cls):
+        return "a path"
+    return "a table" if issubclass(cls, Mapping) else with_article(noun_of(cls))
+
+
+def _shown(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "nil", True: "true", False: "false"}[value]
+    if isinstance(value, str | int | float):
+        return shorten(repr(value), 60)
+    if isinstance(value, dict) and any(isinstance(key, str) for key in value):
+        return "a table with named keys"
+    if isinstance(value, list | dict | ForeignObject):
+        return "a table"
+    return "a function" if callable(value) else with_article(noun_of(type(value)))

@@ -1,0 +1,165 @@
+"""What `Host` and `SyncHost` have in common: their arguments, attributes, start and end."""
+
+import os
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, Final, Generic, TypeVar, overload
+
+import anyio
+import pluggy
+
+from modhost.core.errors import ModError
+from modhost.core.faults import Fault
+from modhost.core.limits import Limits
+from modhost.core.scheduling.task import Task
+from modhost.host.console.commands import HostCommands
+from modhost.host.console.profile import ProfileCommand
+from modhost.host.context import GameContext
+from modhost.host.entry_points import EntrySpecs
+from modhost.host.game import SupportsAttach, SupportsDeserialize, SupportsSerialize, find_member
+from modhost.host.lifecycle.manager import Lifecycle
+from modhost.host.operations import Start
+from modhost.host.recording.recorder import Recorder
+from modhost.host.records import ModRecord
+from modhost.host.runner import Runner
+from modhost.host.state import HostState
+from modhost.host.watch_task import WatchTask
+from modhost.loader.folder_repository import FolderRepository
+from modhost.loader.install import delete_unfinished_installs
+from modhost.loader.repository import ModRepository
+
+GameT = TypeVar("GameT")
+T = TypeVar("T")
+
+
+class BaseHost(Generic[GameT]):
+    """Runs the mods in the folder `mods` against `game`.
+
+    Entering it loads the folder, and leaving it unloads every mod. `python=False` runs no Python
+    mod. `entry_points=True` adds the mods of installed packages. For tests and tools, `settings`
+    goes before the player's, by mod, and `only` names the mods to see. `record` names a file
+    that `Replay` can play.
+    """
+
+    def __init__(
+        self,
+        game: GameT,
+        mods: str | os.PathLike[str] | ModRepository | None = "mods",
+        *,
+        watch: bool = False,
+        seed: int = 0,
+        limits: Limits | None = None,
+        python: bool = True,
+        entry_points: bool = False,
+        settings: Mapping[str, Mapping[str, Any]] | None = None,
+        only: Collection[str] | None = None,
+        record: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if not isinstance(mods, str | os.PathLike | ModRepository | None):
+            raise ModError("'mods' is the path of one folder. To pick mods in it, pass only=[ids].")
+        state = HostState(game, seed, limits or Limits(), EntrySpecs())
+        self.game: Final = game
+        """The object that mods see as `mod.game`."""
+        self.folder: Final = None if mods is None or isinstance(mods, ModRepository) else Path(mods)
+        """The mod folder."""
+        self.context: Final[GameContext] = state
+        """What the game's `attach` is given. The next six are short for its fields."""
+        self.clock: Final = state.clock
+        self.commands: Final = state.commands
+        self.events: Final = state.events
+        self.client_events: Final = state.client_events
+        self.services: Final = state.services
+        self.scripts: Final = state.scripts
+        self.mods: Final[Mapping[str, ModRecord]] = state.mods
+        """Every mod that the host knows, by id, in load order."""
+        self.preloaded: Final = state.preloaded
+        """Emitted when the folder has been read, before any mod starts."""
+        self.initialized: Final = state.initialized
+        """Emitted when start-up is done."""
+        self.faults: Final[list[Fault]] = state.fault_log.faults
+        """The recent faults, oldest first."""
+        self.on_fault: Final = state.fault_log.on_fault
+        """Functions that are given each fault."""
+        if not isinstance(mods, ModRepository):
+            mods = FolderRepository(
+                self.folder, state.limits, entry_points=entry_points, overrides=settings, only=only
+            )
+        self._state: Final = state
+        self._runner: Final = Runner(state, Lifecycle(state, mods, python=python))
+        self._new_recorder = record and (lambda: Recorder(Path(record), state, mods, python=python))
+        self._watch_folder = self.folder if watch else None
+        self._watch_task: WatchTask | None = None
+
+    @property
+    def plugin_manager(self) -> pluggy.PluginManager:
+        """pluggy's manager for the host-wide hooks, with each loaded mod as a plugin."""
+        return self._state.hooks.manager
+
+    @property
+    def has_unsaved_progress(self) -> bool:
+        """Whether the state has changed since the start, or the last save or restore."""
+        self.clock.check_thread()
+        return self._runner.saves.has_unsaved_progress
+
+    @property
+    def quit_requested(self) -> bool:
+        """Set by the console's `quit`."""
+        return self._state.quit_requested
+
+    @quit_requested.setter
+    def quit_requested(self, requested: bool) -> None:
+        self._state.quit_requested = requested
+
+    def report(self, fault: Fault) -> None:
+        """Record a mod's fault that the game has found, such as an image that cannot be read."""
+        self.clock.check_loop()
+        self._state.fault_log.record(fault)
+
+    @overload
+    def start(self, fn: Callable[..., Awaitable[T]], *args: Any) -> Task[T]: ...
+    @overload
+    def start(self, fn: Callable[..., T], *args: Any) -> Task[T]: ...
+    def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
+        """Start `fn(*args)` without waiting. Its error comes out of a later `tick`."""
+        return self._runner.start(fn, *args)
+
+    async def _open(self) -> None:
+        state, runner = self._state, self._runner
+        if runner.is_open or self.clock.turns:
+            raise ModError("a host is entered once. Make a new one.")
+        if self.folder is not None:
+            delete_unfinished_installs(self.folder)
+        for protocol in (SupportsSerialize, SupportsDeserialize):
+            find_member(self.game, protocol)  # Refused now, and not at the first save.
+        if attach := find_member(self.game, SupportsAttach):
+            attach(self.context)
+        HostCommands(state, runner)
+        self._profile = ProfileCommand(state)
+        runner.recorder = self._new_recorder() if self._new_recorder else None
+        runner.is_open = True
+        try:
+            if self._watch_folder is not None:
+                self._watch_task = WatchTask(self.clock, runner, self._watch_folder)
+                await self._watch_task.start()
+            await runner.do(Start())
+        except BaseException:
+            await self._close()
+            raise
+
+    async def _close(self) -> None:
+        self.clock.check_loop()
+        with anyio.CancelScope(shield=True):
+            if self._watch_task is not None:
+                await self._watch_task.stop()
+            self._profile.stop()
+            await self._runner.close()
+
+
+def state_of(host: BaseHost[Any]) -> HostState:
+    """Return a host's insides, for the tools that are built on it."""
+    return host._state
+
+
+def runner_of(host: BaseHost[Any]) -> Runner:
+    """Return what runs a host's operations, for the tools that are built on it."""
+    return host._runner

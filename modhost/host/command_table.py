@@ -1,0 +1,155 @@
+"""The one command table, which serves the terminal, the window and replays."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, Final
+
+from modhost.core.dispatch.callbacks import Callback, reverse_load_order
+from modhost.core.dispatch.keyed import KeyedCallbacks
+from modhost.core.errors import ModError
+from modhost.core.foreign import ForeignFunction
+from modhost.core.introspection import signature_of
+from modhost.core.owner import Owner
+from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.task import Task
+from modhost.core.text import did_you_mean, printable, shorten
+
+# Not shlex: a backslash belongs to a Windows path, and an apostrophe to a word.
+_WORD: Final = re.compile(r"""(["'])((?:(?!\1).)*)\1(?!\S)|(\S+)""")
+_LONGEST_LINE: Final = 100_000
+_LONGEST_HELP: Final = 500
+_LONGEST_REPLY: Final = 1_000_000
+
+
+class Command(Callback):
+    """With `rest`, the last parameter takes the rest of the line as it was typed."""
+
+    __slots__ = ("help", "is_play", "rest", "usage")
+
+    def __init__(
+        self, name: str, fn: Callable[..., Any], help: str, owner: Owner | None, *, rest: bool
+    ) -> None:
+        super().__init__(fn, name, waits=True, owner=owner)
+        self.rest: Final = rest
+        self.is_play = True
+        """Whether it is part of the game, and so is recorded and replayed as a line."""
+        has_doc = inspect.isfunction(getattr(fn, "__func__", fn))
+        self.help: Final = shorten(help or (has_doc and inspect.getdoc(fn)) or "", _LONGEST_HELP)
+        self.usage: Final = shorten(" ".join([name, *_placeholders(fn)]), _LONGEST_HELP)
+
+    def words(self, text: str) -> list[str]:
+        matches = list(_WORD.finditer(text))
+        words = [match[3] or match[2] for match in matches]
+        last = len(self.usage.split()) - 2
+        # A lone word may be a quoted name or path. After others, it is a line of code.
+        if self.rest and len(words) > max(last, 1) and last >= 0:
+            words[last:] = [text[matches[last].start() :]]
+        if not isinstance(self.function, ForeignFunction):
+            try:
+                signature_of(self.function).bind(*words)
+            except TypeError:
+                raise ModError(f"usage: {self.usage}") from None
+        return words
+
+
+def _cleaned(line: str) -> str:
+    return line.strip().removeprefix("\ufeff")
+
+
+def _placeholders(fn: Callable[..., Any]) -> list[str]:
+    if isinstance(fn, ForeignFunction):
+        return [name.upper() for name in fn.parameters]
+    return [
+        _placeholder(each)
+        for each in signature_of(fn).parameters.values()
+        if each.kind not in (each.KEYWORD_ONLY, each.VAR_KEYWORD)
+    ]
+
+
+def _placeholder(parameter: inspect.Parameter) -> str:
+    name = parameter.name.upper()
+    if parameter.kind is parameter.VAR_POSITIONAL:
+        return f"[{name}...]"
+    return name if parameter.default is parameter.empty else f"[{name}]"
+
+
+class Commands:
+    """If two mods have one name, the later-loaded answers to it, and each to `modid:name`."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._by_name: KeyedCallbacks[str, Command] = KeyedCallbacks(reverse_load_order)
+
+    def add(
+        self,
+        name: str,
+        fn: Callable[..., Any],
+        help: str = "",
+        *,
+        rest: bool = False,
+        owner: Owner | None = None,
+    ) -> Command:
+        """`fn` gets the typed words as strings, may wait, and returns what to print."""
+        if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+            raise ModError(
+                f"{shorten(name, 70)!r} cannot be typed as a command. Use one short word."
+            )
+        command = Command(name, fn, help, owner, rest=rest)
+        taken = self.find(name)
+        if command.owner.is_mod and taken is not None and not taken.owner.is_mod:
+            raise ModError(f"'{name}' is one of the game's own commands. Choose another name.")
+        return self._by_name.add(name.casefold(), command)
+
+    def find(self, name: str) -> Command | None:
+        mod_id, _, key = name.casefold().rpartition(":")
+        for command in self._by_name.all(key):
+            if mod_id in ("", command.owner.id.casefold()):
+                return command
+        return None
+
+    def completions(self, line: str, mod_ids: Iterable[str]) -> tuple[str, list[str]]:
+        """The word being typed, and what it may become: a command, or the id that one takes."""
+        name, space, argument = line.lstrip().partition(" ")
+        typed = argument.lstrip() if space else name
+        words: Iterable[str] = ()
+        if not space:
+            words = (command.name for command in self.all())
+        elif (command := self.find(name)) and command.usage.split()[1:2] == ["ID"]:
+            words = mod_ids
+        return typed, sorted(word for word in words if word.casefold().startswith(typed.casefold()))
+
+    def is_play(self, line: str) -> bool:
+        command = self.find(next(iter(_cleaned(line).split(maxsplit=1)), ""))
+        return command is not None and command.is_play
+
+    def all(self) -> list[Command]:
+        """The command that answers to each name."""
+        return [command for name in self._by_name if (command := self.find(name))]
+
+    async def run(self, line: str) -> str:
+        """Runs a line and gives its text. A mistake gives its message."""
+        try:
+            reply = await self._run(_cleaned(line))
+        except ModError as error:
+            reply = error
+        return printable(shorten("" if reply is None else str(reply), _LONGEST_REPLY))
+
+    async def _run(self, line: str) -> object:
+        if len(line) > _LONGEST_LINE:
+            raise ModError(f"that line is longer than {_LONGEST_LINE:,} characters.")
+        if not line or line.startswith("#"):
+            return None
+        name, *text = line.split(maxsplit=1)
+        if (command := self.find(name)) is None:
+            hint = did_you_mean(name, (each.name for each in self.all()))
+            raise ModError(f"there is no command '{shorten(name, 70)}'.{hint or ' Try help.'}")
+        words = command.words("".join(text))
+        try:
+            reply = command.invoke(*words)
+            if inspect.isawaitable(reply):
+                reply = await Task(reply, command, self._clock).join()
+            return None if reply is None else str(reply)
+        except (Exception, SystemExit) as error:
+            # Never switched off: it may be the player who keeps mistyping.
+            return command.owner.report(error, where=command.where, hook=command.name)

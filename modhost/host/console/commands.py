@@ -1,0 +1,165 @@
+"""The host's own console commands."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Final
+
+from modhost.core.errors import ModError
+from modhost.core.expose import noun_of
+from modhost.core.fs.atomic import checked_path
+from modhost.hooks.controller import HookController
+from modhost.host import operations
+from modhost.host.records import ModRecord
+from modhost.host.runner import Runner
+from modhost.host.saves.file_format import refuse_to_overwrite
+from modhost.host.state import HostState
+from modhost.loader.candidates import ModSource
+from modhost.lua.program import LuaProgram
+
+_LONGEST_WAIT: Final = 24 * 60 * 60
+_OBJECTS_NAMED: Final = 4
+_FAULTS_SHOWN: Final = 20
+
+
+class HostCommands:
+    """Each public method is a command, and its docstring is its help."""
+
+    def __init__(self, host: HostState, runner: Runner) -> None:
+        self._runner = runner
+        self._host = host
+        for name in vars(HostCommands):
+            if not name.startswith("_"):
+                # The others only look, or are recorded as operations, which touch no file again.
+                command = host.commands.add(name, getattr(self, name), rest=True)
+                command.is_play = name in ("wait", "lua")
+
+    async def wait(self, seconds: str) -> None:
+        """let game time pass"""
+        try:
+            length = float(seconds)
+        except ValueError:
+            length = -1
+        if not 0 <= length <= _LONGEST_WAIT:
+            raise ModError(f"usage: wait SECONDS, from 0 to {_LONGEST_WAIT}, such as: wait 1.5")
+        await self._host.clock.wait(length)
+
+    def mods(self) -> str:
+        """list the mods, in load order"""
+        records = self._host.mods.values()
+        width = max((len(record.id) for record in records), default=0)
+        return "\n".join(_listing(record, width) for record in records) or "no mods"
+
+    async def load(self, id: str) -> str:
+        """load a mod"""
+        await self._runner.do(operations.Load(id))
+        return f"{id} loaded"
+
+    async def unload(self, id: str) -> str:
+        """unload a mod, until you load it again"""
+        await self._runner.do(operations.Unload(id))
+        return f"{id} unloaded"
+
+    async def reload(self, id: str) -> str:
+        """read a mod again and restart it"""
+        await self._runner.do(operations.Reload(id))
+        return f"{id} reloaded"
+
+    async def install(self, path: str) -> str:
+        """copy a mod into the mod folder"""
+        return self._standing(await self._runner.do(operations.Install(Path(path))))
+
+    async def enable(self, id: str) -> str:
+        """switch a mod on"""
+        await self._runner.do(operations.Enable(id))
+        return self._standing(id)
+
+    async def disable(self, id: str) -> str:
+        """switch a mod off, in later runs too"""
+        await self._runner.do(operations.Disable(id))
+        return f"{id} disabled"
+
+    async def trust(self, id: str) -> str:
+        """let the Python in a mod's zip run, with your full rights"""
+        await self._runner.do(operations.Trust(id))
+        return self._standing(id)
+
+    async def save(self, file: str) -> str:
+        """save the game"""
+        path = checked_path(file)
+        refuse_to_overwrite(path, "save")
+        await self._runner.do(operations.Save(path))
+        return f"saved to {file}"
+
+    async def restore(self, file: str) -> str:
+        """go back to a saved game"""
+        path = checked_path(file)
+        await self._runner.do(operations.Restore(self._runner.saves.read(path), str(path)))
+        return f"restored {file}"
+
+    def hooks(self) -> str:
+        """show which mod is on which object"""
+        lines = []
+        for record in self._host.mods.values():
+            targets: dict[str, Counter[str]] = {}
+            for held in record.instance.owner.registrations if record.instance else ():
+                if isinstance(held, HookController) and held.attached:
+                    names = (c.name + ("" if c.working else " (off)") for c in held.callbacks)
+                    targets.setdefault(", ".join(names), Counter())[_title(held.target)] += 1
+            lines += [f"{record.id}: {names} on {_some(on)}" for names, on in targets.items()]
+        return "\n".join(lines) or "no mod has a hook"
+
+    def faults(self) -> str:
+        """show the recent faults, with their tracebacks"""
+        recent = self._host.fault_log.faults[-_FAULTS_SHOWN:]
+        shown = ("\n    ".join([str(fault), *fault.trace.splitlines()]) for fault in recent)
+        return "\n".join(shown) or "no faults"
+
+    async def lua(self, id: str, code: str) -> str:
+        """run a line of Lua inside a mod's sandbox"""
+        record = self._host.mods.get(id)
+        run = record.instance if record and record.state == "loaded" else None
+        if record is None or run is None or not isinstance(run.program, LuaProgram):
+            raise ModError(f"no loaded Lua mod is called '{id}'. The command mods lists them.")
+        return await run.program.evaluate(code) or record.problem
+
+    def help(self) -> str:
+        """list the commands"""
+        commands = self._host.commands.all()
+        width = max(len(command.usage) for command in commands)
+        return "\n".join(
+            f"{command.usage:{width}}  {command.help.partition(chr(10))[0]}".rstrip()
+            + (f"  [{command.owner.id}]" if command.owner.is_mod else "")
+            for command in sorted(commands, key=lambda command: command.owner.is_mod)
+        )
+
+    def quit(self) -> None:
+        """leave the game"""
+        self._host.quit_requested = True
+
+    def _standing(self, id: str) -> str:
+        record = self._host.mods[id]
+        return f"{id} {record.state}" + (f": {record.problem}" if record.problem else "")
+
+
+def _listing(record: ModRecord, width: int) -> str:
+    language = "Python, full rights" if record.language == "python" else "Lua"
+    version = record.version if record.version != "0" else None
+    problem, newest = record.problem, next(iter(record.copies), None)
+    if problem and isinstance(newest, ModSource) and newest.version != record.version:
+        problem = f"not {newest.version}: {problem}"
+    details = filter(None, (record.language and language, version, problem))
+    line = f"{record.id:{width}}  {record.state:8}  {'  '.join(details)}"
+    return line.rstrip().replace("\n", " ")
+
+
+def _title(target: object) -> str:
+    cls = type(target)
+    return noun_of(cls) if cls.__str__ is object.__str__ else str(target)
+
+
+def _some(titles: Counter[str]) -> str:
+    named = [title + (f" x{count}" if count > 1 else "") for title, count in titles.items()]
+    more = len(named) - _OBJECTS_NAMED
+    return ", ".join(named[:_OBJECTS_NAMED]) + (f" and {more} more" if more > 0 else "")

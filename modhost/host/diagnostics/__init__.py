@@ -1,0 +1,1 @@
+"""What `modhost list`, `check` and `test` find out about mods."""

@@ -1,0 +1,162 @@
+"""All that the host and its tools ask of a game. Every part is optional."""
+
+import functools
+import pkgutil
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Final, Protocol
+
+from modhost.core.dispatch.callbacks import CallbackList
+from modhost.core.errors import ModError
+from modhost.core.introspection import annotations_of, signature_of
+from modhost.host.context import GameContext
+
+DEFAULT_GAME: Final = "modhost.tower:Tower"
+
+
+class SupportsAttach(Protocol):
+    """A game that adds commands, services or scripts of its own."""
+
+    def attach(self, context: GameContext) -> None:
+        """Called when the host is entered, before any mod loads."""
+
+
+class SupportsSerialize(Protocol):
+    """A game with state to save."""
+
+    def serialize(self) -> Any:
+        """Return the game's state as JSON data."""
+
+
+class SupportsDeserialize(Protocol):
+    """A game that can return to a saved state."""
+
+    def deserialize(self, data: Any) -> None:
+        """Return to what `serialize` gave, or raise and change nothing."""
+
+
+class HasSaveName(Protocol):
+    """A game whose saves and recordings go by another name than that of its class."""
+
+    save_name: str
+
+
+class HasHostOptions(Protocol):
+    """A game that tells `modhost` commands and tests how it sets up its own host."""
+
+    host_options: Mapping[str, Any]
+    """Its `limits` and `entry_points`."""
+
+
+class SupportsProblems(Protocol):
+    """A game that has something to add to `modhost check`."""
+
+    def problems(self) -> Iterable[str]:
+        """Return one line for each conflict between mods."""
+
+
+class SupportsView(Protocol):
+    """A game that the console can draw."""
+
+    def view(self) -> Iterable[tuple[str, str]]:
+        """Return what the player sees as pieces of (colour, text), and change nothing.
+
+        The colours are red, green, yellow, blue, magenta, cyan, white and grey. Any other is plain.
+        """
+
+
+class HasTips(Protocol):
+    """A game with messages for the console to show."""
+
+    on_tip: CallbackList
+    """Fired with each line that the player should read."""
+
+
+class GameWindow(Protocol):
+    """What `open_window` returns."""
+
+    def show(self, text: str, colour: str = "") -> None:
+        """Show what a console would print. Red is a problem, and green is the host's news."""
+
+    async def play(self, host: Any) -> None:
+        """Tick the `Host` until the player leaves."""
+
+    async def watch(self, replay: Any) -> None:
+        """Advance the `Replay` until the viewer leaves."""
+
+    def close(self) -> None:
+        """Close the window."""
+
+
+class SupportsWindow(Protocol):
+    """A game that `modhost run` and `modhost replay` can show in a window."""
+
+    def open_window(self) -> GameWindow:
+        """Open the window, or raise `ModError` with the reason."""
+
+
+class SupportsStartOn(Protocol):
+    """A game that `modhost run --map` works with."""
+
+    def start_on(self, file: Path) -> None:
+        """Begin the game on this map file. Called before the host is made."""
+
+
+def find_member(game: object, protocol: type) -> Any:
+    """Return the game's one member of a protocol, or None. Refuse a method that cannot fit."""
+    name, parameters = _shape(protocol)
+    member = getattr(game, name, None)
+    if member is not None and parameters is not None:
+        try:
+            signature_of(member).bind(*parameters)
+        except TypeError:
+            raise ModError(
+                f"the host calls the game's {name}({', '.join(parameters)}), and "
+                f"{type(game).__name__}.{name} cannot be called like that. If it is meant for "
+                "something else, rename it, or give the host an object that holds the game."
+            ) from None
+    return member
+
+
+@functools.cache
+def _shape(protocol: type) -> tuple[str, list[str] | None]:
+    """Return the name of a protocol's member and, if that is a method, its parameters."""
+    [name] = [each for each in (*vars(protocol), *annotations_of(protocol)) if each[0] != "_"]
+    method = vars(protocol).get(name)
+    return name, None if method is None else list(signature_of(method).parameters)[1:]
+
+
+def game_name(game: object) -> str:
+    """Return what tells one game's files from another's."""
+    return find_member(game, HasSaveName) or type(game).__name__
+
+
+def host_options(game: object) -> dict[str, Any]:
+    """Return the arguments that the game gives its own host, as far as tools need them."""
+    options = find_member(game, HasHostOptions) or {}
+    return {name: options[name] for name in ("limits", "entry_points") if name in options}
+
+
+def open_window(game: object) -> GameWindow:
+    """Return the game's window, or raise `ModError` with the reason."""
+    if (opener := find_member(game, SupportsWindow)) is None:
+        raise ModError("this game has no window. Leave out --window.")
+    window: GameWindow = opener()
+    return window
+
+
+def make_game(factory: str = DEFAULT_GAME, *, option: str = "--game") -> object:
+    """Call `package.module:factory`, as given to `option`. It may lie in the current folder."""
+    if factory != DEFAULT_GAME and "" not in sys.path:
+        sys.path.append("")
+    try:
+        make = pkgutil.resolve_name(factory)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ModError(f"{option} {factory}: {error}. Give it as package.module:factory.") from None
+    try:
+        signature_of(make).bind()
+    except TypeError:
+        problem = "cannot be called with no arguments. Name a class or a function that can."
+        raise ModError(f"{option} {factory} {problem}") from None
+    return make()

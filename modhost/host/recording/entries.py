@@ -1,0 +1,144 @@
+"""The lines of a recording. docs/recording-format.md describes them."""
+
+from typing import Annotated, Any, Final, Literal, TypeAlias
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
+
+from modhost.host.operations import OPERATIONS
+from modhost.loader.candidates import Language
+
+FORMAT: Final = 1
+
+MOST_TICKS: Final = 100 * 60 * 60 * 60
+"""A hundred hours of play, at sixty a second."""
+
+LONGEST_TICK: Final = 10**9
+"""In seconds."""
+
+
+def _is_operation(name: str) -> str:
+    if name not in OPERATIONS:
+        raise ValueError("there is no such operation")
+    return name
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+
+class Heading(_Entry):
+    modhost: Literal["recording"] = "recording"
+    format: int = FORMAT
+    game: str
+    seed: int
+    python: bool
+
+
+class Blob(_Entry):
+    """A file's content, once however many versions of a mod have it."""
+
+    kind: Literal["blob"] = "blob"
+    sha256: str
+    text: str | None = None
+    base64: str | None = None
+
+
+class Copy(_Entry):
+    """One version of one mod, as it lay in the folder."""
+
+    kind: Literal["copy"] = "copy"
+    number: int
+    id: str
+    path: str
+    problem: str | None = None
+    """Why it could not be read. Then nothing below applies."""
+    has_no_entry: bool = False
+    root: str = ""
+    language: Language = "lua"
+    entry: str = ""
+    package: str = ""
+    manifest: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+    needs_trust: bool = False
+
+
+class Files(_Entry):
+    """Files of a copy, written when the copy first runs or reads them."""
+
+    kind: Literal["files"] = "files"
+    number: int
+    are_source: bool
+    sha256: dict[str, str]
+
+
+class _Timed(_Entry):
+    tick: Annotated[int, Field(ge=0, le=MOST_TICKS)]
+    """How many ticks had begun."""
+
+
+class _Checked(_Timed):
+    time: float
+    hash: str
+    changes: dict[str, str | None]
+    """The parts of the state that differ from the check before. A part that is gone is null."""
+
+
+class Done(_Checked):
+    """An operation, and the state after it."""
+
+    kind: Literal["operation"] = "operation"
+    operation: Annotated[str, AfterValidator(_is_operation)]
+    id: str = ""
+    save: str = ""
+    copies: dict[str, list[int]] = {}
+    """What the folder then held, for each mod for which that changed."""
+    disabled: list[str] = []
+    trusted: list[int] = []
+    started: list[str] = []
+
+
+class Command(_Timed):
+    """Written before it runs, so that one which brings the game down is there."""
+
+    kind: Literal["command"] = "command"
+    number: int
+    line: str
+
+
+class Finished(_Checked):
+    kind: Literal["finished"] = "finished"
+    number: int
+
+
+class Cancelled(_Timed):
+    kind: Literal["cancelled"] = "cancelled"
+    number: int
+
+
+class Pace(_Timed):
+    """The length of the ticks from here on."""
+
+    kind: Literal["pace"] = "pace"
+    dt: Annotated[float, Field(ge=0, le=LONGEST_TICK)]
+
+
+class Faulted(_Timed):
+    kind: Literal["fault"] = "fault"
+    mod: str
+    where: str
+    message: str
+    is_stop: bool = False
+    """Whether the mod passed a budget, which depends on the machine."""
+
+
+class End(_Checked):
+    kind: Literal["end"] = "end"
+
+
+Checked: TypeAlias = Done | Finished | End
+Timed: TypeAlias = Checked | Command | Cancelled | Pace | Faulted
+Entry: TypeAlias = Timed | Blob | Copy | Files
+
+
+def entry_adapter() -> TypeAdapter[Entry]:
+    return TypeAdapter(Annotated[Entry, Field(discriminator="kind")])

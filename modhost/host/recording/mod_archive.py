@@ -1,0 +1,102 @@
+"""Puts the mods into a recording: each version, and each file's content, once."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from modhost.core.fs.files import Files
+from modhost.host.recording import entries
+from modhost.host.recording.writer import Writer
+from modhost.loader.candidates import Candidate, InvalidMod, ModSource
+
+
+class Archive:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._numbers: WeakKeyDictionary[Candidate, int] = WeakKeyDictionary()
+        self._next_number = itertools.count(1)
+        self._files: set[tuple[int, str]] = set()
+        self._blobs: set[str] = set()
+
+    def number(self, found: Candidate) -> int:
+        """What the recording calls this copy of a mod."""
+        if found not in self._numbers:
+            self._numbers[found] = next(self._next_number)
+            self._writer.write(_copy(found, self._numbers[found]))
+        return self._numbers[found]
+
+    def observe(self, source: ModSource) -> Files:
+        """Keeps the code of a copy that is about to run, and then each file that it reads."""
+        self.keep_code(source)
+        return _ObservedFiles(source, self)
+
+    def keep_code(self, source: ModSource) -> None:
+        self.keep(source, source.code.sources, are_source=True)
+
+    def keep(self, source: ModSource, files: Mapping[str, bytes], *, are_source: bool) -> None:
+        number = self.number(source)
+        new = {
+            name: self._blob(data)
+            for name, data in files.items()
+            if (number, name) not in self._files
+        }
+        if new:
+            self._files.update((number, name) for name in new)
+            self._writer.write(entries.Files(number=number, are_source=are_source, sha256=new))
+
+    def _blob(self, data: bytes) -> str:
+        sha256 = hashlib.sha256(data).hexdigest()[:32]
+        if sha256 not in self._blobs:
+            self._blobs.add(sha256)
+            try:
+                blob = entries.Blob(sha256=sha256, text=data.decode())
+            except UnicodeDecodeError:
+                blob = entries.Blob(sha256=sha256, base64=base64.b64encode(data).decode())
+            self._writer.write(blob)
+        return sha256
+
+
+@dataclass(frozen=True)
+class _ObservedFiles(Files):
+    source: ModSource
+    archive: Archive
+
+    def read(self, name: str) -> bytes:
+        data = self.source.code.files.read(name)
+        self.archive.keep(self.source, {name: data}, are_source=False)
+        return data
+
+    def on_disk(self, name: str) -> Path:
+        return self.source.code.files.on_disk(name)
+
+    def show(self, name: str) -> str:
+        return self.source.code.files.show(name)
+
+
+def _copy(found: Candidate, number: int) -> entries.Copy:
+    common: dict[str, Any] = {"number": number, "id": found.id, "path": str(found.path)}
+    if isinstance(found, InvalidMod):
+        return entries.Copy(**common, problem=found.message, has_no_entry=found.has_no_entry)
+    manifest, code = found.manifest, found.code
+    needs = ("depends", "optional_depends", "conflicts")
+    return entries.Copy(
+        **common,
+        root=code.files.show(""),
+        language=found.language,
+        entry=code.entry,
+        package=code.package,
+        manifest={
+            "version": found.version,
+            **manifest.model_dump(include={"former_ids"}, exclude_defaults=True),
+            **{k: list(map(str, getattr(manifest, k))) for k in needs},
+        },
+        settings=found.settings,
+        needs_trust=found.trust_hash is not None,
+    )

@@ -1,1 +1,0 @@
-"""Recording a run, playing it again, and finding the mod that breaks it."""

@@ -1,0 +1,1 @@
+"""Snapshots, and the save files that hold them."""

@@ -1,0 +1,104 @@
+"""A snapshot as a file. docs/save-format.md describes it."""
+
+import contextlib
+import hashlib
+from pathlib import Path
+from typing import Any, Final
+
+from pydantic import ValidationError
+
+from modhost.core.errors import ModError
+from modhost.core.faults import summarize
+from modhost.core.text import shorten
+from modhost.core.values import codec
+from modhost.host.game import game_name
+from modhost.host.saves.snapshot import Snapshot, encode
+
+FORMAT: Final = 1
+
+_OTHER_SAVE: Final = "Restore another save."
+
+
+def write(game: object, state: dict[str, Any]) -> bytes:
+    body = encode(state)
+    head = {
+        "modhost": "save",
+        "format": FORMAT,
+        "game": game_name(game),
+        "checksum": _checksum(body),
+    }
+    return b'%s,\n"state":%s}\n' % (codec.dumps(head)[:-1], body)
+
+
+def read(game: object, text: str, shown: str) -> Snapshot:
+    """Checks everything that can be checked without changing the game."""
+    try:
+        return _read(game, text)
+    except ModError as error:
+        raise ModError(error.message, where=shown) from None
+
+
+def check_heading(data: Any, kind: str, newest: int, game: object) -> None:
+    """For saves and recordings alike."""
+    found = data.get("modhost") if isinstance(data, dict) else None
+    if found != kind:
+        other = f" It is a {found}." if found in ("save", "recording") else ""
+        raise ModError(f"this is not a modhost {kind}.{other}")
+    if type(number := data.get("format")) is not int or number < 1:
+        raise ModError(f"this {kind} is damaged: it has no format number.")
+    if number > newest:
+        raise ModError(
+            f"this {kind} has the newer format {number}, and this game reads up to {newest}. "
+            "Update the game."
+        )
+    if data.get("game") != game_name(game):
+        theirs = shorten(str(data.get("game")), 100)
+        raise ModError(f"this {kind} is of another game, {theirs}, and this is {game_name(game)}.")
+
+
+def refuse_to_overwrite(path: Path, kind: str) -> None:
+    """A slip of the keyboard must not cost the player some other file."""
+    with contextlib.suppress(OSError):
+        if not path.is_file():  # Reading a pipe, or CON on Windows, would never end.
+            return
+        with path.open("rb") as file:
+            start = file.read(200)
+        if start and not (b'"modhost"' in start and f'"{kind}"'.encode() in start):
+            raise ModError(
+                f"this file is there already, and is no {kind}. Choose another name.",
+                where=str(path),
+            )
+
+
+def first_problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return shorten(f"{'.'.join(map(str, first['loc'])) or 'its top'}: {first['msg']}", 300)
+
+
+def _read(game: object, text: str) -> Snapshot:
+    try:
+        data = codec.loads(text)
+        check_heading(data, "save", FORMAT, game)
+        checksum = _checksum(codec.dumps(data.get("state")))
+    except (ValueError, RecursionError) as error:
+        if "modhost" not in text[:100]:
+            raise ModError(
+                "this is not a modhost save." if text else "this file is empty."
+            ) from None
+        if '"recording"' in text[:100]:
+            raise ModError("this is not a modhost save. It is a recording.") from None
+        cause = summarize(error).partition(": ")[2]
+        raise ModError(f"this save is cut short or damaged ({cause}). {_OTHER_SAVE}") from None
+    if data.get("checksum", checksum) != checksum:
+        raise ModError(
+            f"this save was edited or damaged after it was written. {_OTHER_SAVE} "
+            'If you meant to edit it, delete its "checksum" too.'
+        )
+    try:
+        return Snapshot.model_validate(data.get("state"))
+    except ValidationError as error:
+        raise ModError(f"this save is damaged at {first_problem(error)}. {_OTHER_SAVE}") from None
+
+
+def _checksum(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()[:32]

@@ -1,0 +1,52 @@
+"""Moves what is stored under a mod's former id to the id that it has now."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from modhost.host.records import ModRecord
+from modhost.loader.former_ids import successors, version_under
+from modhost.loader.versions import Version
+
+
+def find_renames(
+    versions: Mapping[str, str | None], mods: Mapping[str, ModRecord]
+) -> dict[str, str]:
+    """Return the id that each former id's data moves to. `versions` is that of the data, by id.
+
+    Where a mod has data under several ids, that of the highest version counts.
+    """
+    stored = {id: version for id, version in versions.items() if version is not None}
+    best: dict[str, tuple[Version, str]] = {}
+    for former, id in successors(stored, {id: each.copies for id, each in mods.items()}).items():
+        if id in stored:
+            best.setdefault(id, (Version.parse(stored[id]), id))
+        version = version_under(former, stored[former])
+        if id not in best or version > best[id][0]:
+            best[id] = version, former
+    return {former: id for id, (_, former) in best.items() if former != id}
+
+
+def rename_mods(state: dict[str, Any], renames: Mapping[str, str]) -> dict[str, Any]:
+    """Return a snapshot's data with mods renamed, also in full names such as "lava:gem"."""
+    mods = dict(state["mods"])
+    # Data that is displaced takes the former id, so that nothing is lost.
+    new_ids = {**{id: former for former, id in renames.items() if id in mods}, **renames}
+    for former in renames:
+        version = version_under(former, mods[former]["version"])
+        mods[former] = {**mods[former], "version": str(version)}
+
+    def rename(value: Any, key: object = None) -> Any:
+        if isinstance(value, dict):
+            return {rename(key): rename(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [rename(item) for item in value]
+        if isinstance(value, str):
+            id, colon, name = value.partition(":")
+            if id in new_ids and (name[:1].strip() or (key == "mod" and not colon)):
+                return new_ids[id] + colon + name
+        return value
+
+    return {
+        **rename({**state, "mods": {}}),
+        "mods": {new_ids.get(id, id): rename(mod_state) for id, mod_state in mods.items()},
+    }

@@ -1,0 +1,94 @@
+"""Everything that one host's game and mods share, and the order of a tick."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.core.dispatch.callbacks import CallbackList
+from modhost.core.fs.files import Files, Resource
+from modhost.core.limits import Limits
+from modhost.core.owner import Owner
+from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.future import Future
+from modhost.events.bus import EventBus, Events
+from modhost.events.signals import Signal
+from modhost.hooks.specs import SpecManager
+from modhost.host.command_table import Commands
+from modhost.host.context import GameContext
+from modhost.host.exports import Exports
+from modhost.host.fault_log import FaultLog
+from modhost.host.host_hooks import HostHooks
+from modhost.host.records import ModRecords
+from modhost.host.saves.snapshot import Snapshots
+from modhost.loader.candidates import ModSource
+from modhost.scripts.history import History
+from modhost.scripts.registry import Scripts
+from modhost.services.registry import Services
+
+
+class HostState(GameContext):
+    """The parts of one host: those of `GameContext`, and those that only the host uses."""
+
+    request_unload: Callable[[str], object]
+
+    def __init__(self, game: Any, seed: int, limits: Limits, entry_specs: SpecManager) -> None:
+        self.game: Final = game
+        self.limits = limits
+        self.clock = Clock()
+        self.mods: Final = ModRecords(seed)
+        self.random = self.mods.game_state.random
+        self.fault_log: Final = FaultLog(limits)
+        self.commands = Commands(self.clock)
+        self.exports: Final = Exports(self.clock)
+        self.hooks: Final = HostHooks(entry_specs)
+        self.events = Events(EventBus(limits), for_mods=False)
+        self.client_events = Events(EventBus(limits), for_mods=False)
+        self.scheduled: Final = CallbackList("a scheduled listener")
+        self.systems: Final = CallbackList("a system")
+        self.preloaded: Final = Signal("preloaded", sealed=True)
+        self.initialized: Final = Signal("initialized", sealed=True)
+        self.on_started: Final = CallbackList("on_started")
+        """Fired with the id of each mod that has started."""
+        self.services = Services(self._service_data)
+        self.snapshots: Final = Snapshots(game, self, self.mods)
+        self.scripts = Scripts(self.clock, self.services, History(self.snapshots, limits))
+        self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
+        """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""
+        self.quit_requested = False
+        self._tick_end: Future[None] | None = None
+
+    def mod_file(self, id: str, path: str) -> Resource | None:
+        instance = self.mods[id].instance if id in self.mods else None
+        return (instance.owner.files or instance.source.code.files).find(path) if instance else None
+
+    async def between_ticks(self) -> None:
+        """Wait for the current tick to end. Input begins there, so that a replay can repeat it."""
+        if self._tick_end is not None:
+            await self._tick_end
+
+    async def tick(self, dt: float) -> None:
+        """Swap the queues; run timers and tasks, scheduled listeners, systems and `on_tick`."""
+
+        def finish() -> None:
+            if self.scheduled:
+                self.scheduled.fire()
+            if self.systems:
+                self.systems.fire()
+            self.events.side.queues.is_unread = False
+            self.hooks.fire("on_tick", dt)
+
+        try:
+            await self.clock.tick(dt, before=self._begin_tick, after=finish)
+        finally:
+            ended, self._tick_end = self._tick_end, None
+            if ended is not None:
+                ended.finish(None)
+
+    def _begin_tick(self) -> None:
+        self._tick_end = Future()
+        self.events.side.queues.swap()
+        self.events.side.queues.is_unread = True
+        self.client_events.side.queues.swap()
+
+    def _service_data(self, owner: Owner) -> dict[str, Any]:
+        mods = self.mods
+        return (mods.record(owner.id).mod_state if owner.is_mod else mods.game_state).services

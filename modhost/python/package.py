@@ -1,0 +1,189 @@
+"""Gives each run of a Python mod a package of its own, imported from source held in memory.
+
+So two mods may both have a `utils.py`, a reload never meets a stale module or bytecode cache,
+and an unload knows exactly which modules to take out of `sys.modules`.
+"""
+
+import builtins
+import importlib
+import importlib.abc
+import importlib.util
+import itertools
+import posixpath
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import PurePath
+from types import CodeType, ModuleType
+from typing import Any, Final
+
+from modhost.core.faults import MOD_MARK
+from modhost.core.fs.filenames import compose
+from modhost.core.fs.files import Files
+from modhost.core.program import Code
+from modhost.python.import_views import ImportViews
+from modhost.python.resources import ModPath, ResourceReader
+
+PACKAGE_PREFIX: Final = "_modhost_"
+_INIT: Final = "__init__.py"
+_runs: Final = itertools.count(1)
+
+
+def compile_file(code: Code, name: str) -> CodeType:
+    return compile(code.text(name), code.files.show(name), "exec", dont_inherit=True)
+
+
+class Package(importlib.abc.Loader):
+    """The modules of one run of a mod, and their loader. Its data is read from `files`."""
+
+    def __init__(self, mod_id: str, code: Code, files: Files) -> None:
+        self.name: Final = f"{PACKAGE_PREFIX}{next(_runs)}_{re.sub(r'[^0-9A-Za-z]', '_', mod_id)}"
+        self._mod_id = mod_id
+        self._code = code
+        self._data = files
+        self._views = ImportViews(self)
+        self._builtins = {**vars(builtins), "__import__": self.import_}
+        self._files = {self.name: _INIT}
+        """Each module's file. A folder without an `__init__.py` acts as if it had an empty one."""
+        # The entry goes last, so that it wins over a folder of the same name.
+        for file in sorted(code.sources, key=code.entry.__eq__):
+            *folders, stem = compose(file)[: -len(".py")].split("/")
+            for depth in range(1, len(folders) + 1):
+                init = posixpath.join(*folders[:depth], _INIT)
+                self._files.setdefault(".".join([self.name, *folders[:depth]]), init)
+            parts = folders if stem.lower() == "__init__" else [*folders, stem.replace(".", "_")]
+            self._files[".".join([self.name, *parts])] = file
+        self._entry = next(name for name, file in self._files.items() if file == code.entry)
+
+    def import_entry(self) -> ModuleType:
+        if _FINDER not in sys.meta_path:
+            sys.meta_path.insert(0, _FINDER)
+        _FINDER.packages[self.name] = self
+        return importlib.import_module(self._entry)
+
+    def close(self) -> None:
+        _FINDER.packages.pop(self.name, None)
+        for folder in self.folders().values():
+            sys.path_importer_cache.pop(folder, None)  # Left by a library that searched it.
+        for name in self._files:
+            if (module := sys.modules.pop(name, None)) is not None:
+                # Globals are in a cycle with their functions, which the collector is slow to see.
+                vars(module).clear()
+
+    def qualify(self, name: str) -> str:
+        """Return the name in `sys.modules` of the module that this mod calls `name`."""
+        if installed_as := self._code.package:
+            is_own = f"{name}.".startswith(f"{installed_as}.")
+            return self.name + name.removeprefix(installed_as) if is_own else name
+        return f"{self.name}.{name}" if self._is_own(name.partition(".")[0]) else name
+
+    def folders(self) -> dict[str, str]:
+        """Return the `__path__` entry of this package and of each package in it."""
+        return {name: str(self._folder(name)) for name in self._files if self._is_package(name)}
+
+    def submodules(self, package: str) -> dict[str, bool]:
+        """Return the modules in `package` that have source, and whether each is a package."""
+        return {
+            name.rpartition(".")[2]: self._is_package(name)
+            for name, file in sorted(self._files.items())
+            if name.rpartition(".")[0] == package and file in self._code.sources
+        }
+
+    def spec(self, name: str) -> ModuleSpec | None:
+        if not self._has_module(name):
+            return None
+        spec = ModuleSpec(name, self, origin=self._code.files.show(self._files[name]))
+        spec.has_location = True
+        if self._is_package(name):
+            spec.submodule_search_locations = [str(self._folder(name))]
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update({"__builtins__": self._builtins, MOD_MARK: self._mod_id})
+        if (file := self._files[module.__name__]) in self._code.sources:
+            exec(compile_file(self._code, file), vars(module))
+
+    def get_source(self, name: str) -> str | None:
+        file = self._files.get(name, "")
+        return self._code.text(file) if file in self._code.sources else None
+
+    def get_data(self, path: str) -> bytes:
+        """Return the content of a file whose path was made from a module's `__file__`."""
+        root = ModPath(self._data)
+        if not PurePath(path).is_relative_to(str(root)):
+            raise FileNotFoundError(f"{path} is outside the mod.")
+        return (root / PurePath(path).relative_to(str(root))).read_bytes()
+
+    def get_resource_reader(self, name: str) -> ResourceReader:
+        return ResourceReader(self._folder(name))
+
+    def import_(
+        self,
+        name: str,
+        globals: Mapping[str, Any] | None = None,
+        locals: Mapping[str, Any] | None = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
+    ) -> ModuleType:
+        """The `__import__` of the mod's modules."""
+        if level or (own := self.qualify(name)) == name:
+            return self._views.of(builtins.__import__(name, globals, locals, fromlist, level))
+        module = builtins.__import__(own, globals, locals, fromlist or ("__name__",))
+        top = self._code.package or name.partition(".")[0]
+        return module if fromlist else sys.modules[self.qualify(top)]
+
+    def _is_own(self, top: str) -> bool:
+        own = f"{self.name}.{top}"
+        # A one-file mod called random.py still means the standard library by `import random`.
+        if own == self._entry and len(self._code.sources) == 1:
+            return False
+        if own in self._files:
+            return self._files[own] in self._code.sources or top not in sys.stdlib_module_names
+        # A folder of data hides no module, as a namespace package does not.
+        is_unknown = top.isidentifier() and not (
+            top in sys.modules or importlib.util.find_spec(top)
+        )
+        return is_unknown and self._has_module(own)
+
+    def _has_module(self, name: str) -> bool:
+        """Return whether the module exists. A folder of data becomes one when it is asked for."""
+        parent, _, last = name.rpartition(".")
+        if name not in self._files and last.isidentifier() and self._is_package(parent):
+            folder = self._folder(parent)
+            # Unlike the name of a file, that of a module is case-sensitive.
+            if (folder / last).is_dir() and any(each.name == last for each in folder.iterdir()):
+                self._files[name] = posixpath.join(
+                    posixpath.dirname(self._files[parent]), last, _INIT
+                )
+        return name in self._files
+
+    def _is_package(self, name: str) -> bool:
+        return posixpath.basename(self._files.get(name, "")).lower() == _INIT
+
+    def _folder(self, name: str) -> ModPath:
+        return ModPath(self._data, posixpath.dirname(self._files[name]) or ".")
+
+
+class _Finder(importlib.abc.MetaPathFinder):
+    """Finds the modules of every running mod."""
+
+    def __init__(self) -> None:
+        self.packages: dict[str, Package] = {}
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        if (package := self.packages.get(fullname.partition(".")[0])) is None:
+            return None
+        if spec := package.spec(fullname):
+            return spec
+        # Given None, Python would search the mod's folder or zip itself, and run code that was
+        # neither trusted nor recorded. It may search only what the mod added to `__path__`.
+        own = package.folders().values()
+        if spec := PathFinder.find_spec(fullname, [each for each in path or () if each not in own]):
+            return spec
+        raise ModuleNotFoundError(f"No module named {fullname!r}", name=fullname)
+
+
+_FINDER: Final = _Finder()

@@ -1,0 +1,1 @@
+"""Playing a recording again, and finding the mods that break it."""

@@ -1,0 +1,112 @@
+"""Finds the fewest mods with which a recording brings on its first fault."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from modhost.core.faults import Fault
+from modhost.core.limits import Limits
+from modhost.host.base import state_of
+from modhost.replay.player import Replay
+from modhost.replay.recording import Recording
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    mods: int
+    """How many mods it ran with."""
+    faults: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    fault: Fault | None
+    """The first fault with all the mods. With none, there was nothing to find."""
+    guilty: list[str]
+    """In load order. Without any one of them, the fault does not come."""
+    needed: list[str]
+    """Their dependencies, without which they cannot be tried."""
+    replays: int
+
+
+async def bisect(
+    recording: str | os.PathLike[str],
+    new_game: Callable[[], Any],
+    mods: str | os.PathLike[str] = "mods",
+    *,
+    python: bool = True,
+    limits: Limits | None = None,
+    on_trial: Callable[[Trial], object] = lambda trial: None,
+) -> Verdict:
+    """Each guilty mod costs one binary search over the load order, in which every prefix loads.
+
+    The mod that the fault names is needed for it anyway, so the search is only for the others.
+    """
+    recorded = Recording(Path(recording), new_game(), limits or Limits())
+    depends: dict[str, set[str]] = {}
+    replays = 0
+
+    def with_dependencies(ids: Iterable[str]) -> set[str]:
+        found, frontier = set(), list(ids)
+        while frontier:
+            if (id := frontier.pop()) in depends and id not in found:
+                found.add(id)
+                frontier += depends[id]
+        return found
+
+    async def fault_with(only: set[str] | None, wanted: Fault | None) -> Fault | None:
+        nonlocal replays
+        replay = Replay(recorded, new_game(), mods, python=python, only=only, limits=limits)
+        found: list[Fault] = []
+
+        def note(fault: Fault) -> None:
+            if _matches(fault, wanted):
+                found.append(fault)
+
+        replay.on_fault.add(note)
+        async with replay:
+            while not (replay.done or found):
+                await replay.advance()
+            for id, record in {**replay.host.mods, **state_of(replay.host).mods.known}.items():
+                needs = record.manifest.depends if record.manifest else ()
+                depends.setdefault(id, {each.id for each in needs})
+        replays += 1
+        on_trial(Trial(replays, len(depends if only is None else only), bool(found)))
+        return found[0] if found else None
+
+    if (fault := await fault_with(None, None)) is None:
+        return Verdict(None, [], [], replays)
+    guilty = {fault.mod} & depends.keys()
+    suspects = [id for id in depends if id not in with_dependencies(guilty)]
+    while suspects and not await fault_with(with_dependencies(guilty), fault):
+        enough, too_few = len(suspects), 0
+        while enough - too_few > 1:
+            middle = (enough + too_few) // 2
+            if await fault_with(with_dependencies({*guilty, *suspects[:middle]}), fault):
+                enough = middle
+            else:
+                too_few = middle
+        guilty.add(suspects[enough - 1])
+        suspects = [id for id in suspects[: enough - 1] if id not in with_dependencies(guilty)]
+    needed = with_dependencies(guilty) - guilty
+    return Verdict(
+        fault,
+        [id for id in depends if id in guilty],
+        [id for id in depends if id in needed],
+        replays,
+    )
+
+
+def _matches(fault: Fault, wanted: Fault | None) -> bool:
+    """The same line is the same fault, whatever the figures in its message."""
+    if wanted is None:
+        return True
+    has_line = wanted.where.rpartition(":")[2].isdigit()
+    return (fault.mod, fault.where) == (wanted.mod, wanted.where) and (
+        has_line or fault.message == wanted.message
+    )

@@ -1,0 +1,271 @@
+"""Plays a recording against a fresh game, and checks each step against it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections import deque
+from collections.abc import Awaitable, Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final, Self
+
+import anyio
+
+from modhost.core.dispatch.callbacks import CallbackList
+from modhost.core.errors import ModError
+from modhost.core.faults import Fault, summarize
+from modhost.core.limits import Limits
+from modhost.core.scheduling.task import Task
+from modhost.core.text import printable, shorten
+from modhost.hooks.hookable import Hookable
+from modhost.hooks.specs import hookspec
+from modhost.host.base import runner_of, state_of
+from modhost.host.host import Host
+from modhost.host.operations import OPERATIONS, Start
+from modhost.host.recording import entries, probe
+from modhost.host.runner import STEP
+from modhost.loader.folder_repository import FolderRepository
+from modhost.replay.recording import Recording
+from modhost.replay.repositories import CurrentRepository, RecordedRepository
+
+GAME_ID: Final = "the game"
+
+_TICKS_BETWEEN_YIELDS: Final = 16
+_TICKS_PAST_A_CUT: Final = 600
+"""For the command that was running: it may be what brought the game down."""
+_LONGEST_CATCH_UP: Final = 0.25
+
+
+@dataclass(frozen=True)
+class ReplayStep:
+    """One command or operation. The first is the start, and the last is the end."""
+
+    number: int
+    title: str
+    time: float
+
+    def __str__(self) -> str:
+        return f"step {self.number} ({self.title}, at {self.time:.2f} s)"
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """The first step that faults, or after which the state is not what was recorded."""
+
+    step: ReplayStep
+    fault: Fault | None = None
+    differences: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        lines = (str(self.fault),) if self.fault else self.differences
+        head = f"{self.step} {'faults' if self.fault else 'differs'}:"
+        return printable("\n  ".join((head, *lines)))
+
+
+class ReplayHooks:
+    @hookspec
+    async def on_step(self, replay: Replay, step: ReplayStep) -> None:
+        """A step is about to be played. The replay goes on when every hook is done."""
+
+
+class Replay(Hookable[ReplayHooks]):
+    """`async with Replay(path, Game(), "mods") as replay: mismatch = await replay.play()`.
+
+    With `as_recorded` it runs the recorded sources, and Python among them only with `trust`.
+    A fault that the recording has too is then no mismatch.
+    """
+
+    def __init__(
+        self,
+        recording: str | os.PathLike[str] | Recording,
+        game: Any,
+        mods: str | os.PathLike[str] | None = "mods",
+        *,
+        as_recorded: bool = False,
+        trust: bool = False,
+        python: bool = True,
+        only: Collection[str] | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        limits = limits or Limits()
+        if not isinstance(recording, Recording):
+            recording = Recording(Path(recording), game, limits)
+        if as_recorded and python and recording.python_mods and not trust:
+            ids = ", ".join(recording.python_mods)
+            raise ModError(
+                f"it holds Python that would run with your full rights: {ids}. "
+                "If you trust whoever made it, add --trust.",
+                where=str(recording.path),
+            )
+        self.recording: Final = recording
+        self._repository = (
+            RecordedRepository(recording)
+            if as_recorded
+            else CurrentRepository(
+                recording, FolderRepository(None if mods is None else Path(mods), limits, only=only)
+            )
+        )
+        # As recorded and with no trust, not even a Python mod without source may start.
+        python = python and recording.heading.python and (trust or not as_recorded)
+        self.host: Final = Host(
+            game, self._repository, seed=recording.heading.seed, limits=limits, python=python
+        )
+        self.speed: float | None = None
+        """Game seconds for each real one in `play`. None is as fast as it goes."""
+        self.paused = False
+        self.current = ReplayStep(1, "start", 0.0)
+        self.mismatch: Mismatch | None = None
+        self.on_fault: Final = CallbackList("on_fault")
+        """Hears of each fault that counts as a mismatch, the later ones too."""
+        self._as_recorded = as_recorded
+        self._timeline = deque(recording.timeline)
+        self._dt = STEP
+        self._probe = probe.Probe(state_of(self.host))
+        self._expectation = probe.Expectation(copy.id for copy in recording.copies.values())
+        self._known_to_fault = {fault.mod for fault in recording.faults if as_recorded}
+        self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
+        self._states: dict[int, probe.Parts] = {}
+        self._listening = self.host.on_fault.add(self._faulted)
+
+    async def __aenter__(self) -> Self:
+        start = self.recording.operations[0]
+        self._timeline.remove(start)
+        self._repository.expect(start)
+        await self.hooks.on_step(self, self.current)
+        await self.host.__aenter__()
+        with self._blaming_the_game():
+            self._compare(start, self.current, self._probe.parts())
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self._listening.cancel()
+        with self._blaming_the_game():
+            await self.host.__aexit__(*exception)
+
+    @property
+    def done(self) -> bool:
+        return not (self._timeline or self._finishes_a_cut_command)
+
+    def notes(self) -> list[str]:
+        """What may explain the result, such as how today's mods differ from the recorded ones."""
+        cut = ["the recording is cut short, as by a crash."] if self.recording.is_cut_short else []
+        return [*cut, *self._repository.notes()]
+
+    def pause(self) -> None:
+        self.paused = True
+
+    def resume(self) -> None:
+        self.paused = False
+
+    async def play(self, *, to_the_end: bool = False) -> Mismatch | None:
+        """Plays until the first mismatch, or the end. While it is paused, it waits."""
+        due = anyio.current_time()
+        while not self.done and (to_the_end or self.mismatch is None):
+            if self.paused:
+                await anyio.sleep(STEP)
+                due = anyio.current_time()
+                continue
+            ticks = self.host.clock.ticks
+            await self.advance()
+            if self.speed and self.host.clock.ticks > ticks:
+                due = max(due + self._dt / self.speed, anyio.current_time() - _LONGEST_CATCH_UP)
+                await anyio.sleep_until(due)
+        return self.mismatch
+
+    async def step(self) -> None:
+        """Plays the next step to its end, paused or not."""
+        number = self.current.number
+        while not self.done and (self.current.number == number or self._running):
+            await self.advance()
+
+    async def advance(self) -> None:
+        """Plays what was done before the next tick or, if that is nothing, the tick."""
+        try:
+            if self._timeline and self._timeline[0].tick <= self.host.clock.ticks:
+                await self._play(self._timeline.popleft())
+            elif not self.done:
+                await self._tick()
+        except Exception as error:  # A context manager is too dear for every tick.
+            self._blame_the_game(error)
+
+    @property
+    def _finishes_a_cut_command(self) -> bool:
+        return (
+            self.recording.is_cut_short
+            and self.host.clock.ticks < self.recording.timeline[-1].tick + _TICKS_PAST_A_CUT
+            and not all(task.done for _, task in self._running.values())
+        )
+
+    @contextlib.contextmanager
+    def _blaming_the_game(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._blame_the_game(error)
+
+    def _blame_the_game(self, error: Exception) -> None:
+        """A mod may have led the game's own code astray, which is a result like any fault."""
+        self._faulted(Fault(GAME_ID, "", summarize(error)))
+
+    def _tick(self) -> Awaitable[None]:
+        """Most ticks are idle, and a turn of the event loop would be half their cost."""
+        is_fair_turn = self.host.clock.ticks % _TICKS_BETWEEN_YIELDS == 0
+        return (self.host.tick if is_fair_turn else state_of(self.host).tick)(self._dt)
+
+    async def _play(self, entry: entries.Timed) -> None:
+        host = self.host
+        match entry:
+            case entries.Pace():
+                self._dt = entry.dt
+            case entries.Command():
+                await self._begin(shorten(entry.line, 80))
+                self._running[entry.number] = self.current, host.start(self._command, entry)
+            case entries.Done():
+                await self._begin(f"{entry.operation} {entry.id}".strip())
+                await self._operate(entry)
+                self._compare(entry, self.current, self._probe.parts())
+            case entries.Finished() if entry.number in self._running:
+                step, _ = self._running.pop(entry.number)
+                self._compare(entry, step, self._states.pop(entry.number, None))
+            case entries.Cancelled() if entry.number in self._running:
+                self._running.pop(entry.number)[1].cancel()
+                self._states.pop(entry.number, None)
+            case entries.Faulted(is_stop=True) if self._as_recorded and entry.mod in host.mods:
+                if (run := host.mods[entry.mod].instance) is not None and run.stop is None:
+                    run.stopped(ModError(entry.message, where=entry.where))
+            case entries.End():
+                await self._begin("end")
+                self._compare(entry, self.current, self._probe.parts())
+        await host.clock.settle()
+
+    async def _begin(self, title: str) -> None:
+        self.current = ReplayStep(self.current.number + 1, printable(title), self.host.clock.now)
+        await self.hooks.on_step(self, self.current)
+
+    async def _command(self, entry: entries.Command) -> None:
+        with self._blaming_the_game():
+            if self.host.commands.is_play(entry.line):  # A forged `save` or `install` is not.
+                await self.host.commands.run(entry.line)
+            self._states[entry.number] = self._probe.parts()
+
+    async def _operate(self, entry: entries.Done) -> None:
+        self._repository.expect(entry)
+        with contextlib.suppress(ModError):  # If it was not refused then too, the state tells.
+            if entry.operation != Start.name:
+                operation = OPERATIONS[entry.operation].from_entry(entry.id, entry.save)
+                await runner_of(self.host).do(operation)
+
+    def _compare(self, check: entries.Checked, step: ReplayStep, now: probe.Parts | None) -> None:
+        self._expectation.update(check.changes)
+        if now is None:
+            differences = [f"it was over at {check.time:.2f} s, and now it takes longer"]
+        else:
+            differences = self._expectation.differences(now)
+        if differences and self.mismatch is None:
+            self.mismatch = Mismatch(step, differences=tuple(differences))
+
+    def _faulted(self, fault: Fault) -> None:
+        if fault.mod not in self._known_to_fault:
+            self.on_fault.fire(fault)
+            self.mismatch = self.mismatch or Mismatch(self.current, fault)

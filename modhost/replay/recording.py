@@ -1,0 +1,160 @@
+"""A recording, read and checked. It may come from a stranger."""
+
+from __future__ import annotations
+
+import base64
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import Final
+
+from pydantic import ValidationError
+
+from modhost.core.errors import ModError
+from modhost.core.fs.files import Files, MissingFileError
+from modhost.core.limits import Limits
+from modhost.core.program import Code
+from modhost.core.values import codec
+from modhost.host.recording import entries
+from modhost.host.saves.file_format import check_heading, first_problem
+from modhost.loader.candidates import Candidate, InvalidMod, ModSource
+from modhost.loader.manifest import Manifest
+
+
+@dataclass(frozen=True)
+class _RecordedFiles(Files):
+    """What a mod read, under each name by which it asked, so no name needs matching again."""
+
+    root: str
+    contents: dict[str, bytes] = field(compare=False)
+
+    def read(self, name: str) -> bytes:
+        if name not in self.contents:
+            raise MissingFileError.at(self.show(name))
+        return self.contents[name]
+
+    def show(self, name: str) -> str:
+        return str(PurePath(self.root, name))
+
+
+class Recording:
+    def __init__(self, path: Path, game: object, limits: Limits) -> None:
+        self.path: Final = path
+        self.timeline: Final[list[entries.Timed]] = []
+        self.copies: Final[dict[int, entries.Copy]] = {}
+        self._blobs: dict[str, bytes] = {}
+        self._sources: dict[int, dict[str, bytes]] = {}
+        self._data: dict[int, dict[str, bytes]] = {}
+        lines = _lines(path, limits)
+        number = 1
+        try:
+            check_heading(first := _first(lines), "recording", entries.FORMAT, game)
+            self.heading: Final = entries.Heading.model_validate(first)
+            adapter = entries.entry_adapter()
+            for number, line in enumerate(lines[1:], 2):
+                try:
+                    data = codec.loads(line) if line.strip() else None
+                except ValueError:
+                    if number == len(lines):
+                        break  # A crash cut it short.
+                    raise
+                if data is not None:
+                    self._take(adapter.validate_python(data))
+            if [each.operation for each in self.operations[:1]] != ["start"]:
+                raise ModError("this recording ends before the game had started.")
+        except ModError as error:
+            raise ModError(error.message, where=str(path)) from None
+        except (ValueError, KeyError, RecursionError) as error:
+            problem = f"this recording is damaged ({_cause(error)}). Get another copy of it."
+            raise ModError(problem, where=f"{path}:{number}") from None
+
+    @property
+    def is_cut_short(self) -> bool:
+        return not isinstance(self.timeline[-1], entries.End)
+
+    @property
+    def faults(self) -> list[entries.Faulted]:
+        return [each for each in self.timeline if isinstance(each, entries.Faulted)]
+
+    @property
+    def operations(self) -> list[entries.Done]:
+        return [each for each in self.timeline if isinstance(each, entries.Done)]
+
+    @property
+    def python_mods(self) -> list[str]:
+        """The Python mods whose source it holds."""
+        ran = (self.copies[number] for number in self._sources)
+        return sorted({copy.id for copy in ran if copy.language == "python"})
+
+    def found(self, number: int) -> Candidate:
+        copy = self.copies[number]
+        if copy.problem is not None:
+            return InvalidMod(copy.id, Path(copy.path), copy.problem, copy.path, copy.has_no_entry)
+        # A copy that never ran has no source here, and what kept it waiting does so again.
+        sources = {copy.entry: b"", **self._sources.get(number, {})}
+        files = _RecordedFiles(copy.root, {**sources, **self._data.get(number, {})})
+        return ModSource(
+            _manifest(copy),
+            Path(copy.path),
+            copy.language,
+            Code(copy.entry, sources, files, copy.package),
+            str(number) if copy.needs_trust else None,
+            copy.settings,
+        )
+
+    def _take(self, entry: entries.Entry) -> None:
+        if isinstance(entry, entries.Blob):
+            encoded = entry.base64 or ""
+            self._blobs[entry.sha256] = (
+                entry.text.encode() if entry.text else base64.b64decode(encoded)
+            )
+        elif isinstance(entry, entries.Copy):
+            if entry.problem is None:
+                _manifest(entry)
+            self.copies[entry.number] = entry
+        elif isinstance(entry, entries.Files):
+            copy = self.copies[entry.number]  # Raises if no earlier line defines it.
+            by_copy = self._sources if entry.are_source else self._data
+            files = by_copy.setdefault(copy.number, {})
+            files.update({name: self._blobs[sha256] for name, sha256 in entry.sha256.items()})
+        else:
+            if self.timeline and entry.tick < self.timeline[-1].tick:
+                raise ValueError("its time runs backwards")
+            if isinstance(entry, entries.Done):
+                for id, numbers in entry.copies.items():
+                    if any(self.copies[number].id != id for number in numbers):
+                        raise ValueError("it mixes up two mods")
+            self.timeline.append(entry)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return first_problem(error)
+    cause = str(error)[:200]
+    return f"no earlier line defines {cause}" if isinstance(error, KeyError) else cause
+
+
+def _manifest(copy: entries.Copy) -> Manifest:
+    manifest = Manifest.model_validate({**copy.manifest, "id": copy.id})
+    if manifest.id != copy.id:
+        raise ValueError("it names a mod in two ways")
+    return manifest
+
+
+def _lines(path: Path, limits: Limits) -> list[bytes]:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise ModError("it cannot be read: it is not a file.", where=str(path))
+        if status.st_size > limits.save_bytes:
+            raise limits.exceeded("save_bytes", f"{path} is too large")
+        return path.read_bytes().splitlines()
+    except OSError as error:
+        raise ModError(f"it cannot be read: {error.strerror}.", where=str(path)) from None
+
+
+def _first(lines: list[bytes]) -> object:
+    try:
+        return codec.loads(lines[0])
+    except (IndexError, ValueError, RecursionError):
+        return {"modhost": "save"} if lines and b'"save"' in lines[0][:100] else None

@@ -1,0 +1,145 @@
+"""The mods of a replay: the recorded ones, or today's. Neither touches the player's files."""
+
+import contextlib
+import dataclasses
+from pathlib import Path
+
+from modhost.core.errors import ModError
+from modhost.core.faults import Fault
+from modhost.host.recording.entries import Done
+from modhost.loader.candidates import Candidate, ModSource
+from modhost.loader.folder_repository import FolderRepository
+from modhost.loader.repository import ModRepository
+from modhost.replay.recording import Recording
+
+
+class RecordedRepository(ModRepository):
+    """Holds what the folder held, as of the operation that it was last told to `expect`."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._found: dict[int, Candidate] = {}
+        self._copies: dict[str, list[Candidate]] = {}
+        self._changed: set[str] = set()
+        self._operation: Done | None = None
+        self._disabled: set[str] = set()
+
+    def expect(self, operation: Done) -> None:
+        self._operation = operation
+        self._changed |= self._disabled ^ set(operation.disabled)
+        self._disabled = set(operation.disabled)
+        for id, numbers in operation.copies.items():
+            if (copies := self._copies_for(id, numbers, operation)) is not None:
+                self._copies[id] = copies
+                self._changed.add(id)
+
+    def notes(self) -> list[str]:
+        """What a reader of the replay's result should know about its mods."""
+        return [
+            f"the recorded run had a fault too: {Fault(first.mod, first.where, first.message)}"
+            for first in self._recording.faults[:1]
+        ]
+
+    def scan(self, id: str | None = None, *, debounce: bool = False) -> set[str]:
+        changed, self._changed = self._changed, set()
+        return changed
+
+    def copies(self, id: str) -> list[Candidate]:
+        return self._copies.get(id, [])
+
+    def is_disabled(self, id: str) -> bool:
+        return id in self._disabled
+
+    def is_trusted(self, source: ModSource) -> bool:
+        trusted = self._operation.trusted if self._operation else []
+        return source.trust_hash in [str(number) for number in trusted]
+
+    def set_disabled(self, id: str, *, disabled: bool) -> None:
+        pass
+
+    def trust(self, source: ModSource) -> None:
+        pass
+
+    def install(self, path: Path) -> str:
+        if self._operation is None or not self._operation.id:
+            raise ModError("nothing was installed.")
+        return self._operation.id
+
+    def _copies_for(self, id: str, numbers: list[int], operation: Done) -> list[Candidate] | None:
+        for number in numbers:
+            if number not in self._found:
+                self._found[number] = self._recording.found(number)
+        return [self._found[number] for number in numbers]
+
+
+class CurrentRepository(RecordedRepository):
+    """Today's code with the recorded settings. It comes, restarts and goes when the recorded did.
+
+    A mod that the recording never had is there from the start.
+    """
+
+    def __init__(self, recording: Recording, repository: FolderRepository) -> None:
+        super().__init__(recording)
+        self._repository = repository
+        bests = (each[0] for done in recording.operations for each in done.copies.values() if each)
+        self._versions = {
+            copy.id: copy.manifest.get("version")
+            for copy in map(recording.copies.__getitem__, bests)
+            if copy.problem is None
+        }
+        self._needed_trust = {copy.id for copy in recording.copies.values() if copy.needs_trust}
+        self._present = repository.scan()
+        switched = {id for each in recording.operations for id in each.disabled}
+        # The run itself may have disabled a mod. But no recording wakes Python that is disabled.
+        self._off = {
+            id
+            for id in self._present
+            if repository.is_disabled(id)
+            and (id not in switched or _has_python(repository.copies(id)))
+        }
+        for id in self._present - self._off - {copy.id for copy in recording.copies.values()}:
+            self._copies[id] = repository.copies(id)
+            self._changed.add(id)
+
+    def notes(self) -> list[str]:
+        ran = {id for each in self._recording.operations for id in each.started}
+        notes = [f"{id} was in the recording, and is missing now." for id in ran - self._present]
+        notes += [f"{id} was in the recording, and is disabled now." for id in ran & self._off]
+        for id in self._present - self._off:
+            best = next(iter(self._repository.copies(id)), None)
+            if id not in self._versions:
+                notes.append(f"{id} was not in the recording.")
+            elif isinstance(best, ModSource) and best.version != self._versions[id]:
+                notes.append(f"{id} was version {self._versions[id]}, and is {best.version} now.")
+        return sorted(notes)
+
+    def is_trusted(self, source: ModSource) -> bool:
+        """A mod that was trusted in the middle of the recording starts there again."""
+        copies, trusted = self._recording.copies, self._operation.trusted if self._operation else []
+        was_waiting = source.id in self._needed_trust - {
+            copies[n].id for n in trusted if n in copies
+        }
+        return not was_waiting and self._repository.is_trusted(source)
+
+    def _copies_for(self, id: str, numbers: list[int], operation: Done) -> list[Candidate] | None:
+        if numbers and self._copies.get(id) and id not in operation.started:
+            return None  # An edit that did not run.
+        copies = [self._recording.copies[number] for number in numbers]
+        if id in self._off or not any(copy.problem is None for copy in copies):
+            return []
+        recorded = next(copy.settings for copy in copies if copy.problem is None)
+        return [_with_settings(copy, recorded) for copy in self._repository.copies(id)]
+
+
+def _has_python(copies: list[Candidate]) -> bool:
+    return any(isinstance(copy, ModSource) and copy.language == "python" for copy in copies)
+
+
+def _with_settings(found: Candidate, recorded: dict[str, object]) -> Candidate:
+    if not isinstance(found, ModSource):
+        return found
+    settings = dict(found.settings)
+    for name in settings.keys() & recorded.keys():
+        with contextlib.suppress(ValueError):
+            settings[name] = found.manifest.settings[name].check(recorded[name])
+    return dataclasses.replace(found, settings=settings)

@@ -1,0 +1,151 @@
+"""Flattens a script's actions into instructions, so that a place in it is just a number."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Final
+
+from modhost.core.errors import ModError
+from modhost.core.text import did_you_mean
+from modhost.scripts import actions
+from modhost.scripts.actions import Action, Actions
+from modhost.scripts.memory_quota import charge
+from modhost.services.service import Triggers
+
+_MOST_INSTRUCTIONS: Final = 100_000
+_MOST_PARTS: Final = 4 * _MOST_INSTRUCTIONS
+_INSTRUCTION_BYTES: Final = 250
+_DEEPEST: Final = 64
+
+
+@dataclass
+class Instruction:
+    action: Action | None
+    """None goes to `after`, and ends its branch if that is None too."""
+    branch: int
+    """Where the parallel branch that it is in starts; 0 on the main line."""
+    targets: list[int] = field(default_factory=list)
+    """Where each choice, side or branch starts, or where a jump goes."""
+    after: int | None = None
+
+    @property
+    def is_fork(self) -> bool:
+        return isinstance(self.action, actions.Parallel) and self.action.until == "fork"
+
+    @property
+    def is_join(self) -> bool:
+        """Whether it is an `all` or an `any`, which waits for its branches."""
+        return isinstance(self.action, actions.Parallel) and not self.is_fork
+
+
+class ScriptCode:
+    def __init__(self, script: Actions) -> None:
+        self.instructions: Final[list[Instruction]] = []
+        self.labels: Final[dict[str, int]] = {}
+        self._parts = 0
+        self._add_branch(script, 0)
+        charge(self, _INSTRUCTION_BYTES * len(self.instructions))
+        for instruction in self.instructions:
+            if isinstance(instruction.action, actions.Jump):
+                instruction.targets = [self._target(instruction.action.label, instruction.branch)]
+        fingerprint, bare = functools.cache(_fingerprint), functools.cache(_bare)
+        outline = [
+            (fingerprint(each.action), each.targets, each.after) for each in self.instructions
+        ]
+        self.digest: Final = _hash(outline)
+        """Tells a save whether its places still mean the same."""
+        for instruction in self.instructions:
+            instruction.action = bare(instruction.action)
+
+    def _add_branch(self, script: Actions, depth: int) -> int:
+        start = len(self.instructions)
+        self._add(script, start, depth)
+        self._emit(None, start)
+        return start
+
+    def _add(self, script: Actions, branch: int, depth: int) -> None:
+        if depth > _DEEPEST:
+            raise ModError(f"a script may nest {_DEEPEST} deep. Use labels and jumps.")
+        self._parts += 1  # Empty lists add no instruction, and can be shared without end.
+        if self._parts > _MOST_PARTS:
+            raise ModError(f"a script may have {_MOST_PARTS:,} lists and actions. Split it.")
+        if isinstance(script, Triggers):
+            script = script.triggers
+        if isinstance(script, Action):
+            self._add_action(script, branch, depth + 1)
+        elif isinstance(script, Sequence) and not isinstance(script, str | bytes):
+            for each in script:
+                self._add(each, branch, depth + 1)
+        elif script != {}:
+            raise ModError(
+                f"a script cannot hold a {type(script).__name__}. It holds actions: a service's "
+                "triggers, say, menu, wait, when, label, jump, all, any and fork. Import them "
+                "from modhost, or in Lua take them from mod.actions."
+            )
+
+    def _add_action(self, action: Action, branch: int, depth: int) -> None:
+        instruction = self._emit(action, branch)
+        if isinstance(action, actions.Label):
+            if action.name in self.labels:
+                raise ModError(f"the script has the label '{action.name}' twice. Rename one.")
+            self.labels[action.name] = len(self.instructions) - 1
+        elif isinstance(action, actions.Parallel):
+            instruction.targets = [self._add_branch(each, depth) for each in action.branches]
+        elif isinstance(action, actions.Menu | actions.When):
+            exits = []
+            for side in _sides(action):
+                instruction.targets.append(len(self.instructions))
+                self._add(side, branch, depth)
+                exits.append(self._emit(None, branch))
+            for each in exits:
+                each.after = len(self.instructions)
+        instruction.after = len(self.instructions)
+
+    def _emit(self, action: Action | None, branch: int) -> Instruction:
+        if len(self.instructions) >= _MOST_INSTRUCTIONS:
+            raise ModError(f"a script may have {_MOST_INSTRUCTIONS:,} actions. Split it.")
+        self.instructions.append(Instruction(action, branch))
+        return self.instructions[-1]
+
+    def _target(self, label: str, branch: int) -> int:
+        if label not in self.labels:
+            raise ModError(f"the script has no label '{label}'.{did_you_mean(label, self.labels)}")
+        if self.instructions[self.labels[label]].branch not in (0, branch):
+            raise ModError(f"the label '{label}' is inside another parallel branch. Move it out.")
+        return self.labels[label]
+
+
+def _sides(action: actions.Menu | actions.When) -> list[Actions]:
+    if isinstance(action, actions.When):
+        return [action.then, action.otherwise]
+    return [side for _, side in action.choices]
+
+
+def _bare(action: Action | None) -> Action | None:
+    """Without the actions inside it, whose `Triggers` would keep an unloaded service alive."""
+    match action:
+        case actions.When():
+            return replace(action, then=(), otherwise=())
+        case actions.Menu():
+            return replace(action, choices=tuple((text, ()) for text, _ in action.choices))
+        case actions.Parallel():
+            return replace(action, branches=())
+    return action
+
+
+def _fingerprint(action: Action | None) -> str:
+    """Of an action's kind, and the texts and numbers that tell it from its neighbours."""
+    values = [] if action is None else list(vars(action).values())
+    if isinstance(action, actions.Trigger):
+        values += action.args
+    elif isinstance(action, actions.Menu):
+        values += [text for text, _ in action.choices]
+    plain = [each for each in values if isinstance(each, str | int | float)]
+    return _hash([type(action).__name__, *plain])
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
