@@ -20,7 +20,7 @@ from modhost.tower import Tower
 from modhost.world import World
 from modhost.world.tiled import document
 from tests.fuzz import mutations
-from tests.host.replays.ledger import Ledger, lines_of, on_earn, write_lines
+from tests.replay.ledger import Ledger, lines_of, on_earn, write_lines
 from tests.support import Arcade, ModFolder
 
 FLOORS = Path(modhost.tower.__file__).with_name("floors")

@@ -5,7 +5,7 @@ import anyio
 import pytest
 
 from modhost import bisect
-from tests.host.replays.ledger import Ledger, on_earn
+from tests.replay.ledger import Ledger, on_earn
 
 VICTIM = on_earn("assert(game.share == 1)")
 MORE = "mod.game.share = mod.game.share + %d"

@@ -2,7 +2,7 @@ import anyio
 import pytest
 
 from modhost import Host, Replay
-from tests.host.replays.ledger import Ledger, on_earn, replayed
+from tests.replay.ledger import Ledger, on_earn, replayed
 
 BONUS = on_earn("game.gold = game.gold + %s")
 

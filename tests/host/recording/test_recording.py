@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from modhost import Limits, ModError
-from tests.host.replays.ledger import lines_of, on_earn, replayed
+from tests.replay.ledger import lines_of, on_earn, replayed
 
 LUCK = on_earn("game.gold = game.gold + math.random(%d)")
 SPIN = "function on_tick() if mod.game.gold > 1 then for _ = 1, 1e5 do end end\n%s end"

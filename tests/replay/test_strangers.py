@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from modhost import ModError
-from tests.host.replays.ledger import lines_of, on_earn, replayed, write_lines
+from tests.replay.ledger import lines_of, on_earn, replayed, write_lines
 
 MARKER = "open('ran', 'w').close()"
 CHECK = {"tick": 0, "time": 0.0, "hash": "", "changes": {}}

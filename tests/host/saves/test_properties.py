@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from modhost import SyncHost
 from modhost.tower import Tower
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 seeded = settings(
     derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -1,7 +1,7 @@
 import pytest
 
 from modhost import SyncHost
-from tests.host.replays.ledger import Ledger
+from tests.replay.ledger import Ledger
 
 
 @pytest.fixture
