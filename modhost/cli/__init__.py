@@ -4,18 +4,18 @@ import sys
 
 import typer
 
-from modhost.cli.bisecting import find_guilty_mods
-from modhost.cli.check import check
-from modhost.cli.init import init
-from modhost.cli.listing import list_mods
-from modhost.cli.new import new
+from modhost.cli.commands.bisect import find_guilty_mods
+from modhost.cli.commands.check import check
+from modhost.cli.commands.init import init
+from modhost.cli.commands.list import list_mods
+from modhost.cli.commands.new import new
+from modhost.cli.commands.pack import pack
+from modhost.cli.commands.replay import replay
+from modhost.cli.commands.run import run
+from modhost.cli.commands.sdk import sdk
+from modhost.cli.commands.test import PASS_ON, run_tests
+from modhost.cli.commands.trust import trust
 from modhost.cli.output import discard, warn
-from modhost.cli.pack import pack
-from modhost.cli.replay import replay
-from modhost.cli.run import run
-from modhost.cli.sdk import sdk
-from modhost.cli.test import PASS_ON, run_tests
-from modhost.cli.trust import trust
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(run)

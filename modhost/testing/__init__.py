@@ -1,5 +1,5 @@
 """Testing mods. pytest finds `modhost.testing.plugin` by itself."""
 
-from modhost.testing.bench import ModTest
+from modhost.testing.harness import ModTest
 
 __all__ = ["ModTest"]

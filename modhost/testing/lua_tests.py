@@ -11,7 +11,7 @@ from modhost.core.foreign import ForeignFunction
 from modhost.host.base import runner_of
 from modhost.lua.modules import source_of
 from modhost.lua.program import LuaProgram
-from modhost.testing.bench import ModTest
+from modhost.testing.harness import ModTest
 
 _SHOWN: Final = reprlib.Repr()
 _SHOWN.maxstring, _SHOWN.maxlist, _SHOWN.maxdict = 2000, 50, 50

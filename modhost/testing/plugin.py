@@ -14,7 +14,7 @@ import pytest
 from modhost import ModError, printable
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.testing import lua_tests
-from modhost.testing.bench import ModTest
+from modhost.testing.harness import ModTest
 
 _BENCH: Final = pytest.StashKey[ModTest[Any]]()
 _STRAY_THREADS: Final = pytest.StashKey[list[threading.Thread]]()

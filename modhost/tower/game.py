@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final, Literal
 
 from modhost import Exposed, Future, GameContext, ModError
-from modhost.tower import content, rules, shop, story, text_view, visiting, walking
+from modhost.tower import content, rules, shop, story, text_view, walking
+from modhost.tower import custom_map as visiting
 from modhost.tower.hud import ARROWS, REFRESH_SECONDS, CellClicked, Hud, KeyPressed, checked_key
-from modhost.tower.metronome import Metronome
+from modhost.tower.interval_timer import Metronome
 from modhost.tower.patrol import Patrol
 from modhost.tower.window import open_window
 from modhost.world import EntityDead, GameMap, ItemPickedUp, World

@@ -3,7 +3,7 @@
 from typing import Final
 
 from modhost import Clock
-from modhost.tower.metronome import Metronome
+from modhost.tower.interval_timer import Metronome
 from modhost.world import Enemy, MapObject, World
 
 _PACE: Final = 0.5

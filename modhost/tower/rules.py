@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from functools import partial
 from typing import Any
 
-from modhost.tower.wording import floor_title, title
+from modhost.tower.descriptions import floor_title, title
 from modhost.world import EntityDead, Fight, GameMap, ItemPickedUp, MapLayer, TriggerEvent, World
 
 

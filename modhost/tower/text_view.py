@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, Final, NamedTuple
 
-from modhost.tower.wording import describe_specials, floor_title, one_line, title
+from modhost.tower.descriptions import describe_specials, floor_title, one_line, title
 from modhost.world import DynamicTile, Enemy, GameMap, World
 
 _COLUMNS, _ROWS = 19, 15

@@ -18,8 +18,8 @@ from pathlib import Path
 from random import Random
 
 from modhost import Host
-from modhost.cli.generator.walk import api_of
-from modhost.cli.messages import messages_to
+from modhost.cli.console.messages import messages_to
+from modhost.cli.sdkgen.walk import api_of
 from modhost.tower import Tower
 from tests.lua.confined import cap_memory
 from tests.support import ModFolder

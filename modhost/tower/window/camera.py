@@ -5,7 +5,7 @@ from typing import Final
 
 from pygame import Rect, Vector2
 
-from modhost.tower.window.looks import cell_size
+from modhost.tower.window.sprites import cell_size
 from modhost.world import GameMap
 
 _CELLS_IN_VIEW: Final = 13

@@ -9,7 +9,7 @@ import pygame
 from pygame import Rect
 
 from modhost import Host, printable
-from modhost.tower.window.pen import Pen, colour_of
+from modhost.tower.window.painter import Pen, colour_of
 
 _LINES_KEPT: Final = 1000
 _LONGEST_LINE: Final = 2000

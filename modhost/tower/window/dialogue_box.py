@@ -8,7 +8,7 @@ import pygame
 from pygame import Rect
 
 from modhost import Line
-from modhost.tower.window.pen import Pen
+from modhost.tower.window.painter import Pen
 
 ADVANCE_KEYS: Final = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
 

@@ -7,10 +7,10 @@ import pygame
 from pygame import Rect, Surface
 
 from modhost.tower.game import Tower
+from modhost.tower.window.animation import Flourish, Motion
 from modhost.tower.window.camera import Camera
-from modhost.tower.window.looks import Look, Looks, faded
-from modhost.tower.window.motion import Flourish, Motion
-from modhost.tower.window.pen import Pen, colour_of
+from modhost.tower.window.painter import Pen, colour_of
+from modhost.tower.window.sprites import Look, Looks, faded
 from modhost.world import Body, DynamicTile, Enemy, GameMap, MapLayer
 
 _OVERHANG: Final = 3

@@ -9,7 +9,7 @@ from pygame import Rect
 
 from modhost import Host, ModRecord
 from modhost.tower.window.dialogue_box import ADVANCE_KEYS
-from modhost.tower.window.pen import Pen, colour_of
+from modhost.tower.window.painter import Pen, colour_of
 
 _WIDEST: Final = 720
 _STATES: Final = {"loaded": "green", "unloaded": "grey", "waiting": "yellow", "failed": "red"}

@@ -8,13 +8,13 @@ from pygame import Rect
 
 from modhost import Fault, Line
 from modhost.tower.game import Tower
-from modhost.tower.window.advice import Advice
 from modhost.tower.window.dialogue_box import DialogueBox
+from modhost.tower.window.floor_overlay import Advice
 from modhost.tower.window.floor_view import FloorView
-from modhost.tower.window.looks import Looks
-from modhost.tower.window.notices import Toasts
-from modhost.tower.window.pen import Pen, colour_of
+from modhost.tower.window.painter import Pen, colour_of
+from modhost.tower.window.popups import Toasts
 from modhost.tower.window.side_panel import SidePanel
+from modhost.tower.window.sprites import Looks
 
 _PANEL_WIDTH: Final = 296
 _BAR_HEIGHT: Final = 40

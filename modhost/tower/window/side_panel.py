@@ -8,11 +8,11 @@ import pygame
 from pygame import Rect
 
 from modhost import GAME, resource
+from modhost.tower.descriptions import floor_title, title
 from modhost.tower.game import Tower
-from modhost.tower.window.looks import Look, Looks
-from modhost.tower.window.pen import Pen, colour_of
-from modhost.tower.window.pictures import fitted
-from modhost.tower.wording import floor_title, title
+from modhost.tower.window.images import fitted
+from modhost.tower.window.painter import Pen, colour_of
+from modhost.tower.window.sprites import Look, Looks
 from modhost.world import GameMap
 
 _FIGURES: Final = {

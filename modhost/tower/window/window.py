@@ -11,10 +11,10 @@ import pygame
 from modhost import STEP, Host, ModError, Replay
 from modhost.tower.game import Tower
 from modhost.tower.window.console import Scrollback
-from modhost.tower.window.pictures import fitted
-from modhost.tower.window.playing import Playing
+from modhost.tower.window.images import fitted
+from modhost.tower.window.play_scene import Playing
+from modhost.tower.window.replay_scene import Watching
 from modhost.tower.window.screen import Screen
-from modhost.tower.window.watching import Watching
 
 _DISPLAY_VARIABLES: Final = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 _SIZE: Final = (976, 700)

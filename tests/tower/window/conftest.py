@@ -5,7 +5,7 @@ import pygame
 import pytest
 
 from modhost import Host, Replay
-from modhost.cli.messages import messages_to
+from modhost.cli.console.messages import messages_to
 from modhost.tower import Tower
 
 

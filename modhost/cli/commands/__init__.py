@@ -1,0 +1,1 @@
+"""The subcommands of `modhost`, one in each file."""

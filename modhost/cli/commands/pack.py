@@ -1,0 +1,122 @@
+"""`modhost pack`."""
+
+import io
+import os
+import re
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Annotated, Final
+
+import tomlkit
+import typer
+
+from modhost import Limits, ModError, ModRecord
+from modhost.cli.mod_folder import existing, find, look
+from modhost.cli.options import Game, Mods, reporting
+from modhost.cli.output import say
+from modhost.core.fs.atomic import write_atomically
+from modhost.core.fs.filenames import is_litter
+from modhost.core.fs.files import Folder, decode
+from modhost.host.game import DEFAULT_GAME, host_options, make_game
+from modhost.host.lifecycle.instance import syntax_fault
+from modhost.loader import discovery
+from modhost.loader.candidates import InvalidMod, ModSource
+
+_TOOL_FILES: Final = re.compile(
+    r"venv|.*\.(code-workspace|sublime-(project|workspace)|iml|tiled-session|egg-info)",
+    re.IGNORECASE,
+)
+
+
+def pack(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The mod's id, or its path.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, show_default="ID-VERSION.zip")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an older zip.")] = False,
+    mods: Mods = None,
+    game: Game = DEFAULT_GAME,
+) -> None:
+    """Make a zip of a mod for players. The same files always give the same bytes."""
+    with reporting():
+        folder, root = existing(mods), make_game(game)
+        limits = host_options(root).get("limits") or Limits()
+        source = _source(find(look(folder, root), name), limits)
+        out = out or _default_place(source, folder)
+        if out.suffix.lower() != ".zip":
+            raise ModError(f"a game would not see {out} as a mod. End its name with .zip.")
+        files = _contents(source, limits, without=out)
+        data = _zipped(files)
+        _require_loadable(data, limits)
+        if not force and os.path.lexists(out) and out.read_bytes() != data:
+            raise ModError(f"{out} is there already. Raise the version, or give --out or --force.")
+        write_atomically(out, data)
+        say(f"Packed {source.id} {source.version} into {out}: {len(files)} files.")
+        if source.language == "python":
+            say(f"It holds Python, so each player must allow it: modhost trust {source.id}")
+
+
+def _source(record: ModRecord, limits: Limits) -> ModSource:
+    copies = [each for each in record.copies if each.path.suffix.lower() != ".zip"]
+    if not copies:
+        raise ModError(f"{record.copies[0].path} is packed already.")
+    if isinstance(source := copies[0], InvalidMod):
+        raise ModError(source.message, where=source.where, mod=source.id)
+    if fault := syntax_fault(source, None, limits):
+        raise fault.to_error()
+    return source
+
+
+def _default_place(source: ModSource, mods: Path) -> Path:
+    """Never in the mod folder, where it would be a second copy of the mod."""
+    stem = source.id if source.version == "0" else f"{source.id}-{source.version}"
+    is_inside = Path.cwd().resolve().is_relative_to(mods.resolve())
+    return (mods.resolve().parent if is_inside else Path()) / re.sub(r"[*?|]", "_", f"{stem}.zip")
+
+
+def _contents(source: ModSource, limits: Limits, *, without: Path) -> dict[str, bytes]:
+    tree, entry = source.code.files, source.code.entry
+    if not isinstance(tree, Folder) or source.code.package:
+        raise ModError(f"{source.id} is an installed package. Build a wheel of it instead.")
+    if tree.only:
+        files = {f"main{Path(entry).suffix.lower()}": tree.read(entry)}
+    else:
+        _refuse_linked_folders(tree.root)
+        files = {
+            name: tree.read(name)
+            for name in discovery.list_files(tree.root, limits)
+            if not any(map(_TOOL_FILES.fullmatch, name.split("/")))
+            and (tree.root / name).resolve() != without.resolve()
+        }
+    # The manifest states id and version, so that the zip may have any name.
+    name = next((each for each in files if each.lower() == discovery.MANIFEST), discovery.MANIFEST)
+    text = decode(files.get(name, b""), name)
+    stated, known = tomlkit.parse(text), {"id": source.id, "version": source.version}
+    if missing := {key: value for key, value in known.items() if key not in stated}:
+        files[name] = (tomlkit.dumps(missing) + text).encode()
+    return files
+
+
+def _refuse_linked_folders(root: Path) -> None:
+    for parent, folders, _ in os.walk(root):
+        folders[:] = [n for n in folders if not (is_litter(n) or _TOOL_FILES.fullmatch(n))]
+        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
+            raise ModError(f"{link} is a link, which a zip cannot hold. Put the folder there.")
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(files):
+            entry = zipfile.ZipInfo(name)  # Dated 1980.
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # On Windows too.
+            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _require_loadable(data: bytes, limits: Limits) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        (trial := Path(scratch, "mod.zip")).write_bytes(data)
+        if isinstance(found := discovery.read(trial, limits), InvalidMod):
+            raise ModError(f"the game would refuse this zip: {found.message}")

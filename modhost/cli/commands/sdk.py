@@ -1,0 +1,51 @@
+"""`modhost sdk`, and the editor set-up that `init` and `new` write."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from modhost import ModError
+from modhost.cli.options import Game, reporting
+from modhost.cli.output import say
+from modhost.cli.sdkgen.files import editor_files, is_users, sdk_files
+from modhost.cli.sdkgen.reference import reference as reference_page
+from modhost.cli.sdkgen.walk import api_of
+from modhost.core.fs.atomic import write_atomically
+from modhost.host.game import DEFAULT_GAME, make_game
+
+
+def sdk(
+    game: Game = DEFAULT_GAME,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("sdk"),
+    reference: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", show_default="DIR/reference.md", help="Where the reference goes."
+        ),
+    ] = None,
+) -> None:
+    """Write a game's Lua definitions and API reference, and the JSON Schema of mod.toml."""
+    with reporting():
+        api = api_of(make_game(game))
+        files = {**sdk_files(out, api), reference or out / "reference.md": reference_page(api)}
+        for path in filter(is_users, files):
+            problem = "modhost sdk did not write this, so it stays. Move it, or write elsewhere."
+            raise ModError(problem, where=str(path))
+        for path in _write(files):
+            say(f"wrote {path}")
+
+
+def write_editor_setup(folder: Path, game: object) -> list[Path]:
+    """Sets up completion for the mods in `folder`, and gives the files that it wrote.
+
+    It renews its own definitions and schema, and leaves any other file as it is.
+    """
+    files = editor_files(folder, api_of(game))
+    return _write({path: text for path, text in files.items() if not is_users(path)})
+
+
+def _write(files: dict[Path, str]) -> list[Path]:
+    for path, text in files.items():
+        write_atomically(path, text.encode())
+    return list(files)

@@ -1,1 +1,0 @@
-"""Makes a game's SDK from its hook specs, `@expose`, annotations and docstrings."""

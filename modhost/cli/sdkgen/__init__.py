@@ -1,0 +1,1 @@
+"""Generates a game's SDK and API reference from hook specs, annotations and docstrings."""

@@ -1,0 +1,57 @@
+"""Describes one Python function as Lua calls it."""
+
+import inspect
+import typing
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from modhost.cli.sdkgen.model import Function, Value
+from modhost.cli.sdkgen.notation import Notation, bare, literal
+from modhost.core.introspection import hints_of, signature_of
+from modhost.events.types import NameOrType
+
+
+def describe(
+    function: Callable[..., Any], notation: Notation, cls: type | None = None, name: str = ""
+) -> Function:
+    """`cls` is the class of a method, whose `self` is left out."""
+    hints = hints_of(function, cls)
+    own = {each: each.__name__ for each in _variables(list(hints.values()))}
+    own = {each: written for each, written in own.items() if each not in notation.variables}
+    notation = replace(notation, variables={**notation.variables, **own})
+    declared = list(signature_of(function).parameters.values())[1 if cls else 0 :]
+    positional, keywords, other_keywords = [], [], ""
+    for each in declared:
+        type_ = notation(hints.get(each.name, Any))
+        given = type_ if type_.startswith("fun(") else type_.removesuffix("|nil")
+        optional = each.default is not each.empty or given != type_
+        value = Value(each.name, given, optional=optional, default=literal(each.default))
+        if each.kind is each.VAR_KEYWORD:
+            other_keywords = type_
+        elif each.kind is each.VAR_POSITIONAL:
+            positional.append(Value("...", type_))
+        elif each.kind is each.KEYWORD_ONLY:
+            keywords.append(value)
+        else:
+            positional.append(value)
+    result = hints.get("return", Any)
+    return Function(
+        name or function.__name__,
+        inspect.cleandoc(function.__doc__ or ""),
+        tuple(positional),
+        notation.result(result),
+        waits=inspect.iscoroutinefunction(function) or typing.get_origin(result) is Awaitable,
+        keywords=tuple(keywords),
+        other_keywords=other_keywords,
+        generics=tuple(own.values()),
+        listens=[bare(hints.get(each.name)) for each in declared[:2]]
+        == [NameOrType, Callable[[Any], object]],
+    )
+
+
+def _variables(annotation: Any) -> Iterator[TypeVar]:
+    if isinstance(annotation, TypeVar):
+        yield annotation
+    for each in annotation if isinstance(annotation, list) else typing.get_args(annotation):
+        yield from _variables(each)

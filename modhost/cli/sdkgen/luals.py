@@ -1,0 +1,196 @@
+"""The API as annotations for lua-language-server."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from importlib import resources
+from typing import Final
+
+from modhost.cli.sdkgen.docstrings import NOTICE, one_line, paragraphs
+from modhost.cli.sdkgen.model import Api, Class, Family, Function, Value
+from modhost.cli.sdkgen.notation import enclosed, literal, union
+
+_RESERVED: Final = frozenset(
+    [
+        "and",
+        "break",
+        "do",
+        "else",
+        "elseif",
+        "end",
+        "false",
+        "for",
+        "function",
+        "goto",
+        "if",
+        "in",
+        "local",
+        "nil",
+        "not",
+        "or",
+        "repeat",
+        "return",
+        "then",
+        "true",
+        "until",
+        "while",
+    ]
+)
+_MODIFIERS: Final = frozenset({"package", "private", "protected", "public"})
+
+
+def definitions(api: Api) -> str:
+    blocks: list[Iterable[str]] = [
+        ["---@meta", f"-- {NOTICE}"],
+        [f"---@type {api.mod}", "mod = nil"],
+    ]
+    for hook in api.entry:
+        blocks.append([*_comment(hook.doc), f"---@type {_entry_type(hook)}", f"{hook.name} = nil"])
+    blocks += map(_family, api.families)
+    blocks += (_class(each, api.events) for each in api.classes)
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def plugin(api: Api) -> str:
+    """What types the parameters of `function awake(mod)` with no annotation in the mod."""
+    source = resources.files(__package__).joinpath("plugin.lua").read_text("utf-8")
+    types = "".join(f"  {hook.name} = {literal(_entry_type(hook))},\n" for hook in api.entry)
+    return f"-- {NOTICE}\n\n" + source.replace("ENTRY_TYPES = {}", f"ENTRY_TYPES = {{\n{types}}}")
+
+
+def _entry_type(hook: Function) -> str:
+    return _function_type(replace(hook, waits=False))  # Only Python may wait in them.
+
+
+def _comment(doc: str) -> Iterator[str]:
+    for index, paragraph in enumerate(paragraphs(doc)):
+        if index:
+            yield "---"
+        yield f"--- {paragraph}"
+
+
+def _is_name(name: str) -> bool:
+    return name.isascii() and name.isidentifier() and name not in _RESERVED
+
+
+def _variable(name: str) -> str:
+    if name == "..." or _is_name(name):
+        return name
+    return "".join(each if each.isascii() else "_" for each in name) + "_"
+
+
+def _remark(value: Value) -> str:
+    default = f"Default: `{value.default}`." if value.default else ""
+    parts = ["Read-only." if value.read_only else "", one_line(value.doc), default]
+    return f" # {' '.join(filter(None, parts))}" if any(parts) else ""
+
+
+def _field(value: Value) -> str:
+    plain = _is_name(value.name) and value.name not in _MODIFIERS
+    key = value.name if plain else f"[{literal(value.name)}]"
+    return f"---@field {key}{'?' * value.optional} {value.type}{_remark(value)}"
+
+
+def _function_type(function: Function) -> str:
+    parameters = ", ".join(
+        f"{_variable(each.name)}{'?' * each.optional}: {enclosed(each.type)}"
+        for each in function.parameters
+    )
+    returns = f": {function.returns}" if function.returns else ""
+    return f"{'async ' * function.waits}fun({parameters}){returns}"
+
+
+def _family(family: Family) -> Iterator[str]:
+    yield from _comment(family.doc)
+    yield f"---@class {family.name}"
+    for name in ("awake", "destroy"):
+        yield f"---@field {name}? fun(controller: {union(family.controllers)})"
+    for hook in family.hooks:
+        doc = hook.doc + " It may wait." * hook.waits
+        yield _field(Value(hook.name, _function_type(hook), doc, optional=True))
+
+
+def _class(cls: Class, events: dict[str, str]) -> Iterator[str]:
+    if cls.methods:
+        yield "do"  # A chunk may have only 200 locals at a time.
+    yield from _comment(cls.doc)
+    generics = f"<{', '.join(cls.generics)}>" if cls.generics else ""
+    parents = [*cls.parents, *(f"{{ [{key}]: {value} }}" for key, value in cls.index)]
+    yield f"---@class {cls.name}{generics}{': ' * bool(parents)}{', '.join(parents)}"
+    yield from map(_field, cls.fields)
+    if cls.call:
+        yield f"---@overload {_function_type(cls.call)}"
+    if cls.methods:
+        yield "local class = {}"
+        for method in cls.methods:
+            yield ""
+            yield from _method(cls, method, events)
+        yield "end"
+
+
+def _method(cls: Class, method: Function, events: dict[str, str]) -> Iterator[str]:
+    options = f"{cls.name}.{method.name}"
+    yield from _options(options, method)
+    main, *others = _forms(method, options)
+    if method.listens:
+        name, listener, *rest = main.parameters
+        for event, kind in events.items():
+            typed = replace(name, type=literal(event))
+            hearing = replace(listener, type=f"fun(event: {kind}): any")
+            others.append(replace(main, parameters=(typed, hearing, *rest)))
+    yield from _comment(method.doc + "\n\nIt waits until it is done." * method.waits)
+    if method.waits:
+        yield "---@async"
+    if method.generics:
+        yield f"---@generic {', '.join(method.generics)}"
+    for each in main.parameters:
+        yield f"---@param {_variable(each.name)}{'?' * each.optional} {each.type}{_remark(each)}"
+    if method.returns:
+        yield f"---@return {method.returns}"
+    receiver = (Value("self", cls.name),) if cls.separator == ":" else ()
+    for form in others:
+        with_self = replace(form, parameters=(*receiver, *form.parameters))
+        yield f"---@overload {_function_type(with_self)}"
+    names = [_variable(each.name) for each in main.parameters]
+    if _is_name(method.name):
+        yield f"function class{cls.separator}{method.name}({', '.join(names)}) end"
+    else:
+        names = [each.name for each in receiver] + names
+        yield f"class[{literal(method.name)}] = function({', '.join(names)}) end"
+
+
+def _nameable(method: Function) -> list[Value]:
+    """The positional parameters that the trailing table is offered for.
+
+    It can supply any, but a form for each would hide every missing argument from the editor.
+    """
+    return [
+        each
+        for index, each in enumerate(method.parameters)
+        if each.optional or (index and method.keywords and each.name != "...")
+    ]
+
+
+def _options(name: str, method: Function) -> Iterator[str]:
+    """The class of the trailing table."""
+    fields = [*(replace(each, optional=True) for each in _nameable(method)), *method.keywords]
+    if fields or method.other_keywords:
+        yield f"---@class {name}"
+        yield from map(_field, fields)
+        if method.other_keywords:
+            yield f"---@field [string] {method.other_keywords}"
+        yield ""
+
+
+def _forms(method: Function, options: str) -> Iterator[Function]:
+    """The ways to call it: in full, then with a table in place of the last arguments."""
+    table = Value("options", options, optional=all(each.optional for each in method.keywords))
+    is_variadic = any(each.name == "..." for each in method.parameters)
+    if (method.keywords or method.other_keywords) and not is_variadic:
+        yield replace(method, parameters=(*method.parameters, table))
+    else:
+        yield method
+    for index, each in enumerate(method.parameters):
+        if each in _nameable(method) and not re.search(r"^any$|\btable\b", each.type):
+            given = (*method.parameters[:index], replace(table, optional=False))
+            yield replace(method, parameters=given)

@@ -1,0 +1,101 @@
+"""The API as a page of Markdown."""
+
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from modhost.cli.sdkgen.docstrings import NOTICE, one_line, paragraphs
+from modhost.cli.sdkgen.model import Api, Class, Family, Function, Value
+from modhost.cli.sdkgen.notation import enclosed
+
+_INTRODUCTION: Final = """\
+All that a mod can reach from {mod}. `mod.game` is a {game}.
+
+Names are the same in both languages, and signatures are Lua's. `?` marks what may be left out.
+The arguments in braces go in a trailing table, or by keyword in Python. A method that *waits* is
+awaited in Python. Only a hook that *may wait* can call one."""
+
+
+def reference(api: Api) -> str:
+    return "\n\n".join(filter(None, _blocks(api))) + "\n"
+
+
+def _blocks(api: Api) -> Iterator[str]:
+    yield f"# API reference\n\n<!-- {NOTICE} -->"
+    yield _INTRODUCTION.format(mod=_link(api.mod), game=_link(api.game))
+    yield "## The entry file\n\nIt may define these. In Lua they are globals, and so is `mod`."
+    yield "\n".join(_item(_signature(hook), hook.doc) for hook in api.entry)
+    if api.families:
+        yield "## Hooks\n\nAny hook may also have `awake(controller)` and `destroy(controller)`."
+    for family in api.families:
+        yield from _family(family)
+    if api.events:
+        yield "## Events\n\nThe names that `on` takes, and what the listener is given."
+        yield "\n".join(f"- `{name}`: {_link(kind)}" for name, kind in api.events.items())
+    yield "## Objects"
+    yield _links(cls.name for cls in api.classes)
+    for cls in api.classes:
+        yield from _class(cls)
+        if cls.name == api.mod:
+            yield "In Python only:"
+            yield "\n".join(_item(each.name, each.doc) for each in api.python_only)
+
+
+def _family(family: Family) -> Iterator[str]:
+    yield f"### {family.name}"
+    yield from paragraphs(family.doc)
+    yield f"For `add_hook` of {_links(sorted(family.holders))}."
+    yield "\n".join(
+        _item(
+            _signature(hook),
+            hook.doc,
+            "may wait" if hook.waits else "the first result counts" * hook.first_result,
+        )
+        for hook in family.hooks
+    )
+
+
+def _class(cls: Class) -> Iterator[str]:
+    yield f"### {cls.name}"
+    yield from paragraphs(cls.doc)
+    if cls.parents:
+        yield f"It has all of {_links(cls.parents)}."
+    methods = [
+        (cls.separator + _signature(each), each) for each in cls.methods if not each.inherited
+    ]
+    if cls.call:
+        methods.append((_signature(cls.call).removeprefix(cls.call.name), cls.call))
+    yield "\n".join(
+        [
+            *(_item(_value(each), each.doc, "read-only" * each.read_only) for each in cls.fields),
+            *(_item(f"[{key}]: {value}", "") for key, value in cls.index),
+            *(_item(code, each.doc, "waits" * each.waits) for code, each in methods),
+        ]
+    )
+
+
+def _item(code: str, doc: str, mark: str = "") -> str:
+    return " ".join(filter(None, [f"- `{code}`", mark and f"*({mark})*", one_line(doc)]))
+
+
+def _value(value: Value) -> str:
+    if value.default:
+        return f"{value.name}: {value.type} = {value.default}"
+    return f"{value.name}{'?' * value.optional}: {enclosed(value.type)}"
+
+
+def _signature(function: Function) -> str:
+    parameters, keywords = [*map(_value, function.parameters)], [*map(_value, function.keywords)]
+    if function.other_keywords:
+        keywords.append(f"[string]: {function.other_keywords}")
+    if keywords:
+        parameters.append(f"{{ {', '.join(keywords)} }}")
+    returns = f": {function.returns}" if function.returns else ""
+    return f"{function.name}({', '.join(parameters)}){returns}"
+
+
+def _link(name: str) -> str:
+    return f"[{name}](#{name.lower()})"
+
+
+def _links(names: Iterable[str]) -> str:
+    return ", ".join(map(_link, names))

@@ -1,0 +1,218 @@
+"""Finds all that a mod can reach, starting from `Mod` and the game's class."""
+
+import inspect
+import re
+import sys
+import typing
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+from modhost import Event, Hookable, Mod
+from modhost.cli.sdkgen.docstrings import class_doc, member_doc
+from modhost.cli.sdkgen.functions import describe
+from modhost.cli.sdkgen.model import Api, Class, Family, Function, Value
+from modhost.cli.sdkgen.notation import Notation
+from modhost.core.expose import Field, exposed_members
+from modhost.core.introspection import hints_of
+from modhost.events.event import EventBase
+from modhost.hooks.specs import Spec
+from modhost.host.entry_points import EntrySpecs, ModHooks
+from modhost.lua.members import has_members
+from modhost.scripts import actions
+
+
+def api_of(game: object) -> Api:
+    return _Walk(type(game)).api()
+
+
+class _Walk:
+    def __init__(self, game: type) -> None:
+        self._game = game
+        self._names: dict[object, str] = {}
+        self._pending: deque[type] = deque()
+        self._classes: dict[type, Class] = {}
+        self._families: dict[type, Family] = {}
+
+    def api(self) -> Api:
+        mod, game = self._name(Mod), self._name(self._game)
+        entry = [self._hook(spec, ModHooks) for spec in EntrySpecs().specs.values()]
+        library = self._actions()
+        self._drain()
+        kinds = sorted(set(self._events()), key=lambda kind: (kind.event_name, kind.__module__))
+        bases = {base for kind in kinds for base in kind.__bases__}
+        events = {
+            kind.event_name: self._name(kind)
+            for kind in kinds
+            if kind not in bases or kind.event_name != kind.__name__
+        }
+        self._drain()
+        # The annotation of `mod.actions` says only that it holds functions.
+        self._classes[Mod].fields = [
+            replace(each, type=library.name) if each.name == "actions" else each
+            for each in self._classes[Mod].fields
+        ]
+        return Api(
+            game,
+            mod,
+            entry,
+            classes=sorted([*self._own_members(), library], key=lambda each: each.name),
+            families=sorted(self._families.values(), key=lambda each: each.name),
+            events=events,
+            python_only=[
+                Value(name, "", member_doc(Mod, name))
+                for name in vars(Mod)
+                if not name.startswith("_") and name not in exposed_members(Mod)
+            ],
+        )
+
+    def _claim(self, thing: object, wanted: str) -> str:
+        if thing not in self._names:
+            name = stem = re.sub(r"\W", "_", wanted)
+            count = 1
+            while name in self._names.values():
+                name = f"{stem}{(count := count + 1)}"
+            self._names[thing] = name
+        return self._names[thing]
+
+    def _name(self, cls: type) -> str:
+        if cls not in self._names:
+            self._pending.append(cls)
+        return self._claim(cls, cls.__name__)
+
+    def _drain(self) -> None:
+        while self._pending:
+            cls = self._pending.popleft()
+            self._classes[cls] = self._class(cls)
+
+    def _notation(self, cls: type) -> Notation:
+        """Says what each type variable of `cls` and of its bases stands for."""
+        own = {each: each.__name__ for each in _parameters(cls)}
+        itself = self._names[cls] + (f"<{', '.join(own.values())}>" if own else "")
+        variables: dict[Any, str] = {Self: itself, **own}
+        if cls is Mod:
+            variables.update(dict.fromkeys(vars(Mod)["__parameters__"], self._name(self._game)))
+        notation = Notation(self._name_and_fit, variables)
+        for each in cls.__mro__:
+            for base in vars(each).get("__orig_bases__", ()):
+                origin = typing.get_origin(base)
+                if origin is not Hookable and isinstance(origin, type) and has_members(origin):
+                    pairs = zip(_parameters(origin), typing.get_args(base), strict=False)
+                    variables.update({variable: notation(given) for variable, given in pairs})
+        return notation
+
+    def _name_and_fit(self, cls: type) -> tuple[str, int]:
+        return self._name(cls), len(_parameters(cls))
+
+    def _class(self, cls: type) -> Class:
+        notation = self._notation(cls)
+        generics = tuple(each.__name__ for each in _parameters(cls))
+        described = Class(self._names[cls], class_doc(cls), generics)
+        described.parents = [self._name(base) for base in _parents(cls)]
+        for name, member in exposed_members(cls).items():
+            doc = member_doc(cls, name)
+            if isinstance(member, Field):
+                type_ = notation(member.annotation())
+                described.fields.append(Value(name, type_, doc, read_only=not member.writable))
+            else:
+                method = replace(describe(getattr(cls, name), notation, cls, name), doc=doc)
+                self._add_method(cls, described, method)
+        if issubclass(cls, Event):
+            described.fields += _event_fields(cls, notation)
+        return described
+
+    def _add_method(self, cls: type, described: Class, method: Function) -> None:
+        if method.name == "__iter__":
+            described.index.append(("integer", method.returns.removesuffix("[]")))
+        elif method.name == "__getitem__":
+            if not issubclass(cls, EventBase):  # A typed event has its fields and no others.
+                described.index.append((method.parameters[0].type, method.returns or "nil"))
+        elif method.name == "__call__":
+            described.call = method
+        elif method.name == "add_hook" and issubclass(cls, Hookable) and _spec_class(cls):
+            described.methods.append(self._add_hook(cls, method))
+        elif not method.name.startswith("__"):
+            described.methods.append(method)
+
+    def _add_hook(self, cls: type[Hookable[Any]], method: Function) -> Function:
+        spec_class = _spec_class(cls)
+        assert spec_class is not None
+        if spec_class not in self._families:
+            hooks = [self._hook(spec, spec_class) for spec in cls.hook_family.specs.values()]
+            name = self._claim(cls.hook_family, spec_class.__name__)
+            self._families[spec_class] = Family(name, class_doc(spec_class), hooks)
+        family = self._families[spec_class]
+        controller = self._notation(cls)(hints_of(cls.make_controller, cls).get("return", Any))
+        family.holders.append(self._names[cls])
+        family.controllers.append(controller)
+        hook = Value(method.parameters[0].name, family.name)
+        return replace(method, parameters=(hook,), returns=controller, other_keywords="")
+
+    def _hook(self, spec: Spec, spec_class: type) -> Function:
+        hook = describe(spec.function, Notation(self._name_and_fit, {}), spec_class, spec.name)
+        return replace(hook, first_result=spec.first_result)
+
+    def _actions(self) -> Class:
+        notation = Notation(self._name_and_fit, {})
+        functions = [describe(getattr(actions, name), notation) for name in actions.__all__]
+        name = self._claim(actions, "Actions")
+        return Class(name, actions.__doc__ or "", methods=functions, separator=".")
+
+    def _events(self) -> Iterator[type[Event]]:
+        """Those that the API's modules name, so that other imports change nothing."""
+        names = {base.__module__ for cls in self._classes for base in cls.__mro__}
+        modules = {sys.modules.get(name) for name in names}
+        for module in filter(None, list(modules)):
+            if not hasattr(module, "__path__"):
+                modules.update(filter(inspect.ismodule, vars(module).values()))
+            modules.add(sys.modules.get(module.__package__ or ""))
+        for module in filter(None, modules):
+            for value in list(vars(module).values()):
+                if type(value) is type(Event) and issubclass(value, Event) and value.event_name:
+                    yield value
+
+    def _own_members(self) -> Iterator[Class]:
+        """Each class without what it has from a parent."""
+        for cls, described in self._classes.items():
+            parents = [self._classes[base] for base in _parents(cls)]
+            inherited = {each for parent in parents for each in (*parent.fields, *parent.methods)}
+            widened = {replace(each, returns="") for parent in parents for each in parent.methods}
+            yield replace(
+                described,
+                fields=[each for each in described.fields if each not in inherited],
+                methods=[
+                    replace(each, inherited=replace(each, returns="") in widened)
+                    for each in described.methods
+                    if each not in inherited
+                ],
+            )
+
+
+def _parameters(cls: type) -> tuple[Any, ...]:
+    """`Mod` has none here, since its game is known."""
+    return () if cls is Mod else getattr(cls, "__parameters__", ())
+
+
+def _parents(cls: type) -> list[type]:
+    """The nearest bases that Lua can use. A generic one's members count as the class's own."""
+    parents = []
+    for base in filter(has_members, cls.__bases__):
+        parents += _parents(base) if _parameters(base) or base is EventBase else [base]
+    return list(dict.fromkeys(parents))
+
+
+def _spec_class(cls: type) -> type | None:
+    for each in cls.__mro__:
+        for base in vars(each).get("__orig_bases__", ()):
+            for argument in typing.get_args(base):
+                if hasattr(argument, "__hook_family__"):
+                    return typing.cast(type, argument)
+    return None
+
+
+def _event_fields(cls: type[Event], notation: Notation) -> Iterator[Value]:
+    for name, field in cls.model_fields.items():
+        doc = field.description or member_doc(cls, name)
+        frozen = bool(field.frozen or cls.model_config.get("frozen"))
+        yield Value(name, notation(field.annotation), doc, read_only=frozen)
