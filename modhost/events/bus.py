@@ -81,9 +81,9 @@ class Events:
 
     __noun__ = "event bus"
 
-    def __init__(self, side: EventBus, *, for_mods: bool) -> None:
-        self.side: Final = side
-        self._outgoing = side.custom if for_mods else side.game
+    def __init__(self, bus: EventBus, *, for_mods: bool) -> None:
+        self.bus: Final = bus
+        self._outgoing = bus.custom if for_mods else bus.game
         self._for_mods = for_mods
 
     @expose
@@ -121,15 +121,15 @@ class Events:
         channel, event = self._outgoing, name_or_event
         if type(event) is str and type(data) is dict and event not in channel.types.by_name:
             chain = channel.heard.get(event)
-            if chain and not (self._for_mods and event in self.side.game.heard):
+            if chain and not (self._for_mods and event in self.bus.game.heard):
                 event = PlainEvent(event, data)
                 chain.send(chain.listeners, event)
                 return event
         if data or not isinstance(event, EventBase) or type(event) is PlainEvent:
             event = self._event(event, data)
         name = event.event_name
-        if self._for_mods and name in self.side.game.heard:
-            self.side.hint_at_custom(name)
+        if self._for_mods and name in self.bus.game.heard:
+            self.bus.hint_at_custom(name)
         chain = channel.heard.get(name)
         return event if chain is None else chain.pass_on(event)
 
@@ -142,7 +142,7 @@ class Events:
     @expose
     def queue(self, name_or_type: NameOrType) -> EventQueue[Any]:
         """The queue of that name, which is the same for every mod."""
-        return self.side.queues.open(name_or_type, for_mods=self._for_mods)
+        return self.bus.queues.open(name_or_type, for_mods=self._for_mods)
 
     @expose
     def new_chain(self, *, guarded: bool = False, use_capture: bool = False) -> EventChain:
@@ -181,5 +181,5 @@ class Events:
     def _channel(self, kind: NameOrType, custom: bool) -> Channel:
         is_type = isinstance(kind, type) and issubclass(kind, BaseModel)
         if custom or (is_type and event_type(kind).event_mod):  # type: ignore[arg-type]
-            return self.side.custom
-        return self.side.game
+            return self.bus.custom
+        return self.bus.game

@@ -103,7 +103,7 @@ class AddedSubsystem(Registration):
     def _schedule(
         self, method: Callable[..., Any], mark: _Mark, events: Events, schedule: CallbackList
     ) -> None:
-        kind, queues = mark.kind or "", events.side.queues
+        kind, queues = mark.kind or "", events.bus.queues
         emitted = Buffers(name_of(kind))
         typed = event_type(kind) if isinstance(kind, type) else None
         listeners, queued = events.chain(kind, custom=mark.custom).listeners, queues.buffers(kind)

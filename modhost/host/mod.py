@@ -55,8 +55,8 @@ class Mod(Generic[GameT]):
         self.id = source.id
         self.version = source.version
         self.settings = Settings(source.settings)
-        self.events = Events(host.events.side, for_mods=True)
-        self.client_events = Events(host.client_events.side, for_mods=True)
+        self.events = Events(host.events.bus, for_mods=True)
+        self.client_events = Events(host.client_events.bus, for_mods=True)
         self.services = host.services
         self.initialized = host.initialized
         self._host = host
@@ -176,7 +176,7 @@ class Mod(Generic[GameT]):
     def system(self, fn: Callable[..., object]) -> Registration:
         """Runs `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in."""
         with acting_as(self._owner):
-            return add_system(self._host.systems, self._host.events.side.queues, fn)
+            return add_system(self._host.systems, self._host.events.bus.queues, fn)
 
     def add(self, subsystem: Subsystem) -> Registration:
         """Registers the marked methods of a `Subsystem`, and calls its `awake`."""

@@ -73,7 +73,7 @@ class HostState(GameContext):
                 self.scheduled.fire()
             if self.systems:
                 self.systems.fire()
-            self.events.side.queues.is_unread = False
+            self.events.bus.queues.is_unread = False
             self.hooks.fire("on_tick", dt)
 
         try:
@@ -85,9 +85,9 @@ class HostState(GameContext):
 
     def _begin_tick(self) -> None:
         self._tick_end = Future()
-        self.events.side.queues.swap()
-        self.events.side.queues.is_unread = True
-        self.client_events.side.queues.swap()
+        self.events.bus.queues.swap()
+        self.events.bus.queues.is_unread = True
+        self.client_events.bus.queues.swap()
 
     def _service_data(self, owner: Owner) -> dict[str, Any]:
         mods = self.mods

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from time import perf_counter
 from typing import Final
 
@@ -12,6 +13,7 @@ from modhost.core.owner import Registration, current_owner
 from modhost.core.scheduling.clock import Clock
 from modhost.core.text import did_you_mean, shorten
 from modhost.scripts.actions import Actions
+from modhost.scripts.commands import ScriptCommands
 from modhost.scripts.compiler import ScriptCode
 from modhost.scripts.fast_forward import Forwarder
 from modhost.scripts.history import Entry, History
@@ -56,6 +58,7 @@ class Scripts:
         self.running: Final[dict[str, ScriptRun]] = {}
         self.on_line: Final = CallbackList("on_line")
         """A view adds a function here, and it is given each run that shows a new line or menu."""
+        self._commands = ScriptCommands(lambda: self.current)
         self._by_name: dict[str, Script] = {}
         self._absent: dict[str, Position] = {}
         self._is_rewinding = False
@@ -67,6 +70,14 @@ class Scripts:
         """The run that the player's keys are for: the newest with a line, or else the newest."""
         runs = [run for run in reversed(self.running.values()) if run.line or not run.done]
         return next((run for run in runs if run.line), runs[0] if runs else None)
+
+    def add_commands(self, add: Callable[..., object]) -> None:
+        """Add `next`, `choose`, `skip`, `hurry` and `back`. `add` is `context.commands.add`."""
+        self._commands.register(add)
+
+    def leave_conversation(self) -> None:
+        """Stop `back` from returning to the last conversation. Raise `ModError` during one."""
+        self._commands.leave_conversation()
 
     def define(self, name: str, actions: Actions) -> Script:
         """Defining a name again replaces the script, and cancels a run of the old one."""
@@ -155,6 +166,7 @@ class Scripts:
         elif self.running.get(run.name) is run:
             del self.running[run.name]
         if shows_new:
+            self._commands.line_shown(run)
             self.on_line.fire(run)
 
     def forget(self, script: Script) -> None:

@@ -129,8 +129,7 @@ class Tower(World):
     def _set_out(self) -> None:
         if not self.hero.alive:
             raise ModError("you have fallen, and can walk no further.")
-        if self.dialogue:
-            self.dialogue.walk_away()
+        self._context.scripts.leave_conversation()
 
     async def _until_spoken_to(self, walk: Awaitable[object]) -> None:
         """A line needs the player, even if the trigger that showed it is waiting for the script."""

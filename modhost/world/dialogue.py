@@ -1,80 +1,10 @@
-"""The player's commands for a script, whoever wrote it."""
+"""The console's script commands, for a game that has no `World`."""
 
-import weakref
-
-from modhost import GameContext, ModError, ScriptRun
+from modhost import GameContext
 
 
 class Dialogue:
-    """Adds `next`, `choose`, `skip`, `hurry` and `back`. A game makes one in its `attach`."""
+    """Adds `next`, `choose`, `skip`, `hurry` and `back`. Create one in the game's `attach`."""
 
     def __init__(self, context: GameContext) -> None:
-        self._scripts = context.scripts
-        self._spoke_last: weakref.ref[ScriptRun] | None = None
-        self._scripts.on_line.add(self._remember)
-        add = context.commands.add
-        add("next", self._next, "go past the line that is shown")
-        add("choose", self._choose, "take a menu's choice")
-        add("skip", self._skip, "skip to the next menu, or to the end")
-        add("hurry", self._hurry, "skip one line or pause, as a held key does")
-        add("back", self._back, "step back a line or a menu, and undo what came after it")
-
-    def walk_away(self) -> None:
-        """Refuses during a conversation. After one, it puts that out of reach of `back`."""
-        run = self._latest()
-        if run is not None and (run.line or (not run.done and run is self._speaker())):
-            raise ModError(f"you are in a conversation. {_hint(run)}")
-        self._spoke_last = None
-
-    def _next(self) -> None:
-        run = self._playing()
-        if not run.advance():
-            raise ModError(f"there is no line to go past. {_hint(run)}")
-
-    def _choose(self, n: str) -> None:
-        run = self._playing()
-        if run.state != "menu":
-            raise ModError(f"there is no menu to choose from. {_hint(run)}")
-        if not (n.isdecimal() and len(n) < 10):
-            raise ModError("usage: choose N, such as: choose 1")
-        run.choose(int(n))
-
-    async def _skip(self) -> str | None:
-        run = self._playing()
-        if run.state == "menu":
-            raise ModError(f"a menu cannot be skipped. {_hint(run)}")
-        # The host logs a refusal, with its message.
-        return "this part cannot be hurried." if await run.fast_forward() == "stalled" else None
-
-    def _hurry(self) -> None:
-        self._playing().skip()
-
-    def _back(self) -> None:
-        if (run := self._latest()) is None or not run.undo():
-            raise ModError("there is nothing to step back to.")
-
-    def _remember(self, run: ScriptRun) -> None:
-        self._spoke_last = weakref.ref(run)
-
-    def _speaker(self) -> ScriptRun | None:
-        return self._spoke_last() if self._spoke_last else None
-
-    def _latest(self) -> ScriptRun | None:
-        current = self._scripts.current
-        return current if current and current.line else self._speaker() or current
-
-    def _playing(self) -> ScriptRun:
-        run = self._latest()
-        if run is None or (run.done and not run.line):
-            run = self._scripts.current
-        if run is None:
-            raise ModError("nobody is talking to you.")
-        return run
-
-
-def _hint(run: ScriptRun) -> str:
-    if run.line is None:
-        return "Wait, or type skip."
-    if run.line.choices:
-        return f"Type choose N, from 1 to {len(run.line.choices)}."
-    return "Type next or skip."
+        context.scripts.add_commands(context.commands.add)

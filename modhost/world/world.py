@@ -25,7 +25,6 @@ from modhost.world.allowance import Allowance
 from modhost.world.blocks import Blocks
 from modhost.world.combat import Combat
 from modhost.world.content import EnemyKinds, Items
-from modhost.world.dialogue import Dialogue
 from modhost.world.enemy import Enemy
 from modhost.world.executor import Executor
 from modhost.world.hero import Hero
@@ -78,7 +77,6 @@ class World:
         self.limits: Final = limits or WorldLimits()
         self.clock: Clock | None = None
         self.scripts: Scripts | None = None
-        self.dialogue: Dialogue | None = None
         self._events: Events | None = None
         self.tips: Final[deque[str]] = deque(maxlen=_TIPS_KEPT)
         """The latest tips, oldest first."""
@@ -113,7 +111,7 @@ class World:
         self.scripts = context.scripts
         self._events = context.events
         self.art.mod_file = context.mod_file
-        self.dialogue = Dialogue(context)
+        context.scripts.add_commands(context.commands.add)
         summary = "show who defined and patched a block, an item, an enemy kind or a special"
         context.commands.add("why", self.why, summary, rest=True).is_play = False
 

@@ -96,7 +96,7 @@ class Snapshots:
                     for id, record in sorted(self._mods.known.items())
                     if record.mod_state.version is not None or record.mod_state.once_keys
                 },
-                "queues": host.events.side.queues.in_flight(),
+                "queues": host.events.bus.queues.in_flight(),
                 "scripts": [position.model_dump() for position in host.scripts.positions()],
             }
 
@@ -129,8 +129,8 @@ class Snapshots:
             fresh = self._mods.fresh_state(id)
             data = snapshot.mods.get(id) or SavedModState.model_validate(_data(fresh, {}))
             data.put_into(self._mods.record(id).mod_state)
-        host.events.side.queues.refill(snapshot.queues)
-        host.client_events.side.queues.refill({})
+        host.events.bus.queues.refill(snapshot.queues)
+        host.client_events.bus.queues.refill({})
 
 
 def encode(data: Any) -> bytes:
