@@ -11,7 +11,7 @@ from modhost.core.text import did_you_mean, it_has
 _BAD_CALL: Final = re.compile(r"(\w+)\.(\w+)\(\) (?:missing|takes|got) ")
 
 
-def advice(error: BaseException, text: str) -> str:
+def hint_for(error: BaseException, text: str) -> str:
     """Sentences to append to `text`, which is what Python says of `error`, or ""."""
     if type(error) is AttributeError and isinstance(error.name, str):
         is_ours = str(type(error.obj).__module__).startswith("modhost.")

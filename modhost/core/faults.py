@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from types import FrameType
 from typing import Final
 
-from modhost.core.error_hints import advice
+from modhost.core.error_hints import hint_for
 from modhost.core.errors import ModError
 from modhost.core.text import printable, shorten
 
@@ -88,7 +88,7 @@ def summarize(error: BaseException) -> str:
     """The line that ends Python's own traceback for `error`, with its "Did you mean"."""
     lines = traceback.format_exception_only(error)
     text = lines[-1 if isinstance(error, SyntaxError) else 0].strip()
-    return text.removeprefix(f"{type(error).__module__}.") + advice(error, text)
+    return text.removeprefix(f"{type(error).__module__}.") + hint_for(error, text)
 
 
 def calling_line() -> str:

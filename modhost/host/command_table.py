@@ -25,14 +25,14 @@ _LONGEST_REPLY: Final = 1_000_000
 class Command(Callback):
     """With `rest`, the last parameter takes the rest of the line as it was typed."""
 
-    __slots__ = ("help", "is_play", "rest", "usage")
+    __slots__ = ("help", "is_gameplay", "rest", "usage")
 
     def __init__(
         self, name: str, fn: Callable[..., Any], help: str, owner: Owner | None, *, rest: bool
     ) -> None:
         super().__init__(fn, name, waits=True, owner=owner)
         self.rest: Final = rest
-        self.is_play = True
+        self.is_gameplay = True
         """Whether it is part of the game, and so is recorded and replayed as a line."""
         has_doc = inspect.isfunction(getattr(fn, "__func__", fn))
         self.help: Final = shorten(help or (has_doc and inspect.getdoc(fn)) or "", _LONGEST_HELP)
@@ -119,9 +119,9 @@ class Commands:
             words = mod_ids
         return typed, sorted(word for word in words if word.casefold().startswith(typed.casefold()))
 
-    def is_play(self, line: str) -> bool:
+    def is_gameplay(self, line: str) -> bool:
         command = self.find(next(iter(_cleaned(line).split(maxsplit=1)), ""))
-        return command is not None and command.is_play
+        return command is not None and command.is_gameplay
 
     def all(self) -> list[Command]:
         """The command that answers to each name."""

@@ -15,7 +15,7 @@ from modhost.host.mod import Mod
 _NEAR: Final = 0.85
 
 
-class ModHooks:
+class EntryPoints:
     @hookspec
     async def awake(self, mod: Mod[Any]) -> None:
         """The mod starts, on every load, reload and restore. It only registers."""
@@ -49,7 +49,7 @@ class EntrySpecs(SpecManager):
     """An entry file may have other `on_…` functions, for `add_hook`. A near miss is a mistake."""
 
     def __init__(self) -> None:
-        super().__init__(ModHooks)
+        super().__init__(EntryPoints)
 
     def is_hook_name(self, name: str) -> bool:
         if name in self.specs or snake_case(name) in self.specs:

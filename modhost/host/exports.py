@@ -129,7 +129,7 @@ def _bound(fn: Callable[..., Any], owner: Owner) -> Callable[..., Any]:
 
     def call(*args: Any, **keywords: Any) -> Any:
         caller = current_owner()
-        result = callback.lend(_owned(args, caller), _owned(keywords, caller))
+        result = callback.call_or_start(_owned(args, caller), _owned(keywords, caller))
         return _owned(result, callback.owner)
 
     call.owned_by = callback.owner.id  # type: ignore[attr-defined]

@@ -42,7 +42,7 @@ class Start(Operation):
 
     async def run(self, mods: Lifecycle, saves: Saves) -> None:
         await mods.start()
-        saves.mark_safe()
+        saves.mark_saved()
 
 
 @dataclass
@@ -129,7 +129,7 @@ class Install(Operation):
 
     async def run(self, mods: Lifecycle, saves: Saves) -> str:
         self.id = mods.repository.install(self.path)
-        mods.mods.record(self.id).held = False
+        mods.mods.record(self.id).unloaded_by_user = False
         await mods.rescan()
         await mods.retry(self.id)  # The same file may have been there, unloaded.
         return self.id
@@ -171,6 +171,6 @@ async def _set_disabled(mods: Lifecycle, id: str, *, disabled: bool) -> None:
     mods.scan(id)
     record = mods.find(id)
     mods.repository.set_disabled(id, disabled=disabled)
-    record.held = False
+    record.unloaded_by_user = False
     mods.scan(id)
     await mods.retry(id)

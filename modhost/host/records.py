@@ -27,7 +27,7 @@ class RunningMod(Protocol):
     def program(self) -> Program: ...
 
     @property
-    def stop(self) -> Fault | None: ...
+    def stop_fault(self) -> Fault | None: ...
 
     async def start(self) -> Fault | None: ...
 
@@ -50,13 +50,13 @@ class ModRecord:
         """In words for a player: why it is not loaded, or why not from its newest files."""
         self.disabled = False
         """Whether the player's settings switch it off."""
-        self.held = False
+        self.unloaded_by_user = False
         """Whether the user unloaded it, so that only they load it again."""
         self.mod_state = mod_state
         self.rank = 0
         self.copies: list[Candidate] = []
         self.instance: RunningMod | None = None
-        self.working: ModSource | None = None
+        self.last_working: ModSource | None = None
         """The version that last started, to go back to."""
         self.rejected: dict[Candidate, Fault] = {}
         """Copies that failed, and are not tried again until something changes."""
@@ -72,11 +72,11 @@ class ModRecord:
         return next((each for each in self.copies if isinstance(each, ModSource)), None)
 
     @property
-    def incumbent(self) -> ModSource | None:
+    def active_source(self) -> ModSource | None:
         """The version that runs, or that was stopped only to be started again."""
         if self.instance is not None:
             return self.instance.source
-        return self.working if self.state == "unloaded" else None
+        return self.last_working if self.state == "unloaded" else None
 
     @property
     def manifest(self) -> Manifest | None:
@@ -99,7 +99,7 @@ class ModRecord:
 
     def candidates(self) -> list[Candidate]:
         """What to try, best first. The last working version stands right behind its edit."""
-        copies, working = list(self.copies), self.working
+        copies, working = list(self.copies), self.last_working
         if working is None or working in copies or not copies:
             return copies
         edit = next((each for each in copies if each.path == working.path), copies[-1])

@@ -53,7 +53,7 @@ class Runner:
         clock, task = self._host.clock, self.start(fn, *args)
         task.then(lambda: None)  # Claims its error, which would otherwise come out of a tick.
         try:
-            await clock.settle()
+            await clock.run_pending()
             while not task.done:
                 if clock.waits_for_io:
                     await anyio.sleep(_IO_POLL_SECONDS)
@@ -65,7 +65,7 @@ class Runner:
 
     async def command(self, line: str) -> str:
         commands = self._host.commands
-        if (recorder := await self._recorder_between_ticks()) and commands.is_play(line):
+        if (recorder := await self._recorder_between_ticks()) and commands.is_gameplay(line):
             return await recorder.command(line, lambda: commands.run(line))
         return await commands.run(line)
 
@@ -80,7 +80,7 @@ class Runner:
         """End the recording, and then every mod, script and task."""
         host, self.is_open = self._host, False
         try:
-            await host.clock.settle()
+            await host.clock.run_pending()
             if self.recorder is not None:
                 self.recorder.close()
         finally:

@@ -18,7 +18,7 @@ from modhost.host.exports import Exports
 from modhost.host.fault_log import FaultLog
 from modhost.host.host_hooks import HostHooks
 from modhost.host.records import ModRecords
-from modhost.host.saves.snapshot import Snapshots
+from modhost.host.saves.snapshot import SnapshotManager
 from modhost.loader.candidates import ModSource
 from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts
@@ -49,7 +49,7 @@ class HostState(GameContext):
         self.on_started: Final = CallbackList("on_started")
         """Fired with the id of each mod that has started."""
         self.services = Services(self._service_data)
-        self.snapshots: Final = Snapshots(game, self, self.mods)
+        self.snapshots: Final = SnapshotManager(game, self, self.mods)
         self.scripts = Scripts(self.clock, self.services, History(self.snapshots, limits))
         self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
         """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""

@@ -100,12 +100,12 @@ class SyncHost(BaseHost[GameT]):
             # A hook is calling, and cannot block: it happens once that hook is done.
             Task(work(), current_owner(), self.clock)
             return None  # type: ignore[return-value]
-        return run_to_end(self._loop, lambda: self._then_settle(work))
+        return run_to_end(self._loop, lambda: self._run_and_drain(work))
 
-    async def _then_settle(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    async def _run_and_drain(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """Finish the clock's turn too, before the thread goes back to the game."""
         try:
             return await work()
         finally:
             if not self.clock.idle:
-                await self.clock.settle()
+                await self.clock.run_pending()

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Final, Self
 
 from modhost.core.errors import ModError
-from modhost.core.fs.filenames import NameIndex, closest, is_litter
+from modhost.core.fs.filenames import NameIndex, closest, is_junk
 from modhost.core.fs.files import Files, MissingFileError, listing
 from modhost.core.limits import Limits
 from modhost.loader.zip_names import entry_name, is_unmarked, misreadings
@@ -57,7 +57,7 @@ class Archive(Files):
         self._entries = {name: entry for name, entry in named.items() if not name.endswith("/")}
         self._has_unmarked_names = any(map(is_unmarked, self._zip.infolist()))
         self.names: Final = [
-            name for name in self._entries if not any(map(is_litter, name.split("/")))
+            name for name in self._entries if not any(map(is_junk, name.split("/")))
         ]
         self._paths = [name for name in named if name != "./"]
         """The files and the folders below `_top`, relative to it."""

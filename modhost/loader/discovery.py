@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from modhost.core.errors import ModError
-from modhost.core.fs.filenames import is_litter
+from modhost.core.fs.filenames import is_junk
 from modhost.core.fs.files import Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.program import Code
@@ -30,7 +30,7 @@ class _NoEntryError(ModError):
 
 def read(path: Path, limits: Limits) -> Candidate | None:
     """None if `path` is not meant as a mod."""
-    if is_litter(path.name):
+    if is_junk(path.name):
         return None
     name = name_of(path)
     try:
@@ -45,9 +45,9 @@ def read(path: Path, limits: Limits) -> Candidate | None:
 def list_files(folder: Path, limits: Limits) -> list[str]:
     names: list[str] = []
     for root, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not is_litter(name)]
+        folders[:] = [name for name in folders if not is_junk(name)]
         prefix = root[len(str(folder)) + 1 :].replace(os.sep, "/")
-        names += [posixpath.join(prefix, name) for name in files if not is_litter(name)]
+        names += [posixpath.join(prefix, name) for name in files if not is_junk(name)]
         if len(names) > limits.mod_files:
             raise limits.exceeded("mod_files", "this folder holds too many files")
     return sorted(names)

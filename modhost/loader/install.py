@@ -9,7 +9,7 @@ from typing import Final
 
 from modhost.core.errors import ModError
 from modhost.core.fs.atomic import checked_path, delete_stale_drafts, drafting
-from modhost.core.fs.filenames import is_litter
+from modhost.core.fs.filenames import is_junk
 from modhost.core.limits import Limits
 from modhost.loader import discovery
 from modhost.loader.candidates import InvalidMod, ModSource
@@ -72,7 +72,7 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _litter(folder: str, names: list[str]) -> list[str]:
-    return list(filter(is_litter, names))
+    return list(filter(is_junk, names))
 
 
 def _is_same(source: Path, target: Path, limits: Limits) -> bool:

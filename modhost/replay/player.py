@@ -23,7 +23,7 @@ from modhost.hooks.specs import hookspec
 from modhost.host.base import runner_of, state_of
 from modhost.host.host import Host
 from modhost.host.operations import OPERATIONS, Start
-from modhost.host.recording import entries, probe
+from modhost.host.recording import entries, state_parts
 from modhost.host.runner import STEP
 from modhost.loader.folder_repository import FolderRepository
 from modhost.replay.recording import Recording
@@ -121,11 +121,13 @@ class Replay(Hookable[ReplayHooks]):
         self._as_recorded = as_recorded
         self._timeline = deque(recording.timeline)
         self._dt = STEP
-        self._probe = probe.Probe(state_of(self.host))
-        self._expectation = probe.Expectation(copy.id for copy in recording.copies.values())
+        self._state_reader = state_parts.StateReader(state_of(self.host))
+        self._recorded_state = state_parts.RecordedState(
+            copy.id for copy in recording.copies.values()
+        )
         self._known_to_fault = {fault.mod for fault in recording.faults if as_recorded}
         self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
-        self._states: dict[int, probe.Parts] = {}
+        self._states: dict[int, state_parts.Parts] = {}
         self._listening = self.host.on_fault.add(self._faulted)
 
     async def __aenter__(self) -> Self:
@@ -135,7 +137,7 @@ class Replay(Hookable[ReplayHooks]):
         await self.hooks.on_step(self, self.current)
         await self.host.__aenter__()
         with self._blaming_the_game():
-            self._compare(start, self.current, self._probe.parts())
+            self._compare(start, self.current, self._state_reader.parts())
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -218,50 +220,52 @@ class Replay(Hookable[ReplayHooks]):
         match entry:
             case entries.Pace():
                 self._dt = entry.dt
-            case entries.Command():
+            case entries.CommandStarted():
                 await self._begin(shorten(entry.line, 80))
                 self._running[entry.number] = self.current, host.start(self._command, entry)
-            case entries.Done():
+            case entries.OperationDone():
                 await self._begin(f"{entry.operation} {entry.id}".strip())
                 await self._operate(entry)
-                self._compare(entry, self.current, self._probe.parts())
-            case entries.Finished() if entry.number in self._running:
+                self._compare(entry, self.current, self._state_reader.parts())
+            case entries.CommandFinished() if entry.number in self._running:
                 step, _ = self._running.pop(entry.number)
                 self._compare(entry, step, self._states.pop(entry.number, None))
-            case entries.Cancelled() if entry.number in self._running:
+            case entries.CommandCancelled() if entry.number in self._running:
                 self._running.pop(entry.number)[1].cancel()
                 self._states.pop(entry.number, None)
             case entries.Faulted(is_stop=True) if self._as_recorded and entry.mod in host.mods:
-                if (run := host.mods[entry.mod].instance) is not None and run.stop is None:
+                if (run := host.mods[entry.mod].instance) is not None and run.stop_fault is None:
                     run.stopped(ModError(entry.message, where=entry.where))
             case entries.End():
                 await self._begin("end")
-                self._compare(entry, self.current, self._probe.parts())
-        await host.clock.settle()
+                self._compare(entry, self.current, self._state_reader.parts())
+        await host.clock.run_pending()
 
     async def _begin(self, title: str) -> None:
         self.current = ReplayStep(self.current.number + 1, printable(title), self.host.clock.now)
         await self.hooks.on_step(self, self.current)
 
-    async def _command(self, entry: entries.Command) -> None:
+    async def _command(self, entry: entries.CommandStarted) -> None:
         with self._blaming_the_game():
-            if self.host.commands.is_play(entry.line):  # A forged `save` or `install` is not.
+            if self.host.commands.is_gameplay(entry.line):  # A forged `save` or `install` is not.
                 await self.host.commands.run(entry.line)
-            self._states[entry.number] = self._probe.parts()
+            self._states[entry.number] = self._state_reader.parts()
 
-    async def _operate(self, entry: entries.Done) -> None:
+    async def _operate(self, entry: entries.OperationDone) -> None:
         self._repository.expect(entry)
         with contextlib.suppress(ModError):  # If it was not refused then too, the state tells.
             if entry.operation != Start.name:
                 operation = OPERATIONS[entry.operation].from_entry(entry.id, entry.save)
                 await runner_of(self.host).do(operation)
 
-    def _compare(self, check: entries.Checked, step: ReplayStep, now: probe.Parts | None) -> None:
-        self._expectation.update(check.changes)
+    def _compare(
+        self, check: entries.Checked, step: ReplayStep, now: state_parts.Parts | None
+    ) -> None:
+        self._recorded_state.update(check.changes)
         if now is None:
             differences = [f"it was over at {check.time:.2f} s, and now it takes longer"]
         else:
-            differences = self._expectation.differences(now)
+            differences = self._recorded_state.differences(now)
         if differences and self.mismatch is None:
             self.mismatch = Mismatch(step, differences=tuple(differences))
 

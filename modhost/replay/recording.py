@@ -77,8 +77,8 @@ class Recording:
         return [each for each in self.timeline if isinstance(each, entries.Faulted)]
 
     @property
-    def operations(self) -> list[entries.Done]:
-        return [each for each in self.timeline if isinstance(each, entries.Done)]
+    def operations(self) -> list[entries.OperationDone]:
+        return [each for each in self.timeline if isinstance(each, entries.OperationDone)]
 
     @property
     def python_mods(self) -> list[str]:
@@ -112,7 +112,7 @@ class Recording:
             if entry.problem is None:
                 _manifest(entry)
             self.copies[entry.number] = entry
-        elif isinstance(entry, entries.Files):
+        elif isinstance(entry, entries.CopyFiles):
             copy = self.copies[entry.number]  # Raises if no earlier line defines it.
             by_copy = self._sources if entry.are_source else self._data
             files = by_copy.setdefault(copy.number, {})
@@ -120,7 +120,7 @@ class Recording:
         else:
             if self.timeline and entry.tick < self.timeline[-1].tick:
                 raise ValueError("its time runs backwards")
-            if isinstance(entry, entries.Done):
+            if isinstance(entry, entries.OperationDone):
                 for id, numbers in entry.copies.items():
                     if any(self.copies[number].id != id for number in numbers):
                         raise ValueError("it mixes up two mods")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
-from modhost.host.recording.entries import Done
+from modhost.host.recording.entries import OperationDone
 from modhost.loader.candidates import Candidate, ModSource
 from modhost.loader.folder_repository import FolderRepository
 from modhost.loader.repository import ModRepository
@@ -21,10 +21,10 @@ class RecordedRepository(ModRepository):
         self._found: dict[int, Candidate] = {}
         self._copies: dict[str, list[Candidate]] = {}
         self._changed: set[str] = set()
-        self._operation: Done | None = None
+        self._operation: OperationDone | None = None
         self._disabled: set[str] = set()
 
-    def expect(self, operation: Done) -> None:
+    def expect(self, operation: OperationDone) -> None:
         self._operation = operation
         self._changed |= self._disabled ^ set(operation.disabled)
         self._disabled = set(operation.disabled)
@@ -65,7 +65,9 @@ class RecordedRepository(ModRepository):
             raise ModError("nothing was installed.")
         return self._operation.id
 
-    def _copies_for(self, id: str, numbers: list[int], operation: Done) -> list[Candidate] | None:
+    def _copies_for(
+        self, id: str, numbers: list[int], operation: OperationDone
+    ) -> list[Candidate] | None:
         for number in numbers:
             if number not in self._found:
                 self._found[number] = self._recording.found(number)
@@ -121,7 +123,9 @@ class CurrentRepository(RecordedRepository):
         }
         return not was_waiting and self._repository.is_trusted(source)
 
-    def _copies_for(self, id: str, numbers: list[int], operation: Done) -> list[Candidate] | None:
+    def _copies_for(
+        self, id: str, numbers: list[int], operation: OperationDone
+    ) -> list[Candidate] | None:
         if numbers and self._copies.get(id) and id not in operation.started:
             return None  # An edit that did not run.
         copies = [self._recording.copies[number] for number in numbers]

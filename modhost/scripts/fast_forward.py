@@ -47,7 +47,7 @@ class Forwarder:
         if self._tick != self._clock.ticks:
             self._tick, self._skips = self._clock.ticks, 0
         self._skips += 1
-        await self._clock.idle_moment()  # A handler that was just triggered gets to refuse first.
+        await self._clock.wait_idle()  # A handler that was just triggered gets to refuse first.
 
     async def _skip(self, run: ScriptRun) -> Outcome | None:
         """Gives none once the script has moved."""

@@ -109,8 +109,8 @@ def _run_file(bench: ModTest[Any]) -> dict[str, ForeignFunction]:
     runtime, code = run.program.runtime, run.source.code
     with acting_as(run.owner):
         environment = runtime.ask("run", name, source_of(code, name))
-        if run.stop is not None:
-            raise run.stop.to_error()
+        if run.stop_fault is not None:
+            raise run.stop_fault.to_error()
         functions: dict[str, ForeignFunction] = runtime.references.table(environment).methods()
     here = f"{code.files.show(name)}:"
     return {n: f for n, f in functions.items() if n.startswith("test") and f.where.startswith(here)}

@@ -113,7 +113,7 @@ class World:
         self.art.mod_file = context.mod_file
         context.scripts.add_commands(context.commands.add)
         summary = "show who defined and patched a block, an item, an enemy kind or a special"
-        context.commands.add("why", self.why, summary, rest=True).is_play = False
+        context.commands.add("why", self.why, summary, rest=True).is_gameplay = False
 
     def why(self, name: str) -> str:
         """Shows who defined and patched a block, an item, an enemy kind or a special."""

@@ -8,7 +8,7 @@ from modhost.cli.bundled import bundled
 from modhost.cli.commands.sdk import write_editor_setup
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
-from modhost.core.fs.filenames import is_litter
+from modhost.core.fs.filenames import is_junk
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.loader.names import loosely, name_of
 
@@ -32,12 +32,12 @@ def _copy_samples(mods: Path) -> list[str]:
     added = set()
     for sample in bundled("mods").iterdir():
         id, copy = sample.stem.removeprefix("test_"), mods / sample.name
-        if is_litter(sample.name) or loosely(id) in taken or os.path.lexists(copy):
+        if is_junk(sample.name) or loosely(id) in taken or os.path.lexists(copy):
             continue
         added.add(id)
         for file in sorted(sample.rglob("*")) if sample.is_dir() else [sample]:
             inside = file.relative_to(sample.parent)
-            if file.is_file() and not any(map(is_litter, inside.parts)):
+            if file.is_file() and not any(map(is_junk, inside.parts)):
                 (mods / inside).parent.mkdir(exist_ok=True, parents=True)
                 shutil.copyfile(file, mods / inside)  # Not its mode: the original may be read-only.
     return sorted(added)

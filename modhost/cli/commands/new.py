@@ -14,7 +14,7 @@ from modhost.cli.mod_folder import look
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
 from modhost.core.fs.atomic import drafting
-from modhost.core.fs.filenames import is_litter
+from modhost.core.fs.filenames import is_junk
 from modhost.host.game import DEFAULT_GAME, make_game
 
 _NAME: Final = re.compile(r"\w(?:[\w .'()+&-]{0,62}[\w)'])?")
@@ -50,7 +50,7 @@ def new(
 
 def _check_name(name: str) -> None:
     is_device = _DEVICES.fullmatch(name.partition(".")[0].strip())
-    if not _NAME.fullmatch(name) or is_device or is_litter(name) or name == "settings.toml":
+    if not _NAME.fullmatch(name) or is_device or is_junk(name) or name == "settings.toml":
         raise ModError(
             f"{name!r} cannot name a mod's folder on every system. "
             "Use up to 64 letters, digits, spaces, - and _, such as lava_floors."

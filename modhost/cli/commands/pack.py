@@ -16,7 +16,7 @@ from modhost.cli.mod_folder import existing, find, look
 from modhost.cli.options import Game, Mods, reporting
 from modhost.cli.output import say
 from modhost.core.fs.atomic import write_atomically
-from modhost.core.fs.filenames import is_litter
+from modhost.core.fs.filenames import is_junk
 from modhost.core.fs.files import Folder, decode
 from modhost.host.game import DEFAULT_GAME, host_options, make_game
 from modhost.host.lifecycle.instance import syntax_fault
@@ -100,7 +100,7 @@ def _contents(source: ModSource, limits: Limits, *, without: Path) -> dict[str, 
 
 def _refuse_linked_folders(root: Path) -> None:
     for parent, folders, _ in os.walk(root):
-        folders[:] = [n for n in folders if not (is_litter(n) or _TOOL_FILES.fullmatch(n))]
+        folders[:] = [n for n in folders if not (is_junk(n) or _TOOL_FILES.fullmatch(n))]
         for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
             raise ModError(f"{link} is a link, which a zip cannot hold. Put the folder there.")
 

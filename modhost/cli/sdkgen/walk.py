@@ -18,7 +18,7 @@ from modhost.core.expose import Field, exposed_members
 from modhost.core.introspection import hints_of
 from modhost.events.event import EventBase
 from modhost.hooks.specs import Spec
-from modhost.host.entry_points import EntrySpecs, ModHooks
+from modhost.host.entry_points import EntryPoints, EntrySpecs
 from modhost.lua.members import has_members
 from modhost.scripts import actions
 
@@ -37,7 +37,7 @@ class _Walk:
 
     def api(self) -> Api:
         mod, game = self._name(Mod), self._name(self._game)
-        entry = [self._hook(spec, ModHooks) for spec in EntrySpecs().specs.values()]
+        entry = [self._hook(spec, EntryPoints) for spec in EntrySpecs().specs.values()]
         library = self._actions()
         self._drain()
         kinds = sorted(set(self._events()), key=lambda kind: (kind.event_name, kind.__module__))

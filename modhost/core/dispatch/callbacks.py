@@ -45,7 +45,7 @@ def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda args, keywords: function(*args, **keywords)
 
 
-def switched_off(*args: object, **kwargs: object) -> None:
+def _no_op(*args: object, **kwargs: object) -> None:
     """Stands in for a removed callback, so that dispatch needs no check of its own."""
 
 
@@ -77,7 +77,9 @@ class Callback(Registration):
             owner, author = owner or current_owner(), function.owner
             if owner.is_mod and owner is not author:
                 # A borrowed function runs as its author, but is registered to the borrower.
-                target = Callback(function, name, waits=waits, returns=returns, owner=author).lend
+                target = Callback(
+                    function, name, waits=waits, returns=returns, owner=author
+                ).call_or_start
             else:
                 owner, target = author, function.entry(waits=waits, returns=returns, given=given)
         super().__init__(owner)
@@ -139,7 +141,7 @@ class Callback(Registration):
         result = self(*args)
         return self.resume(result) if inspect.isawaitable(result) else None
 
-    def lend(self, *args: Any) -> Any:
+    def call_or_start(self, *args: Any) -> Any:
         """Runs it for another owner. If it has to wait, the rest is its own owner's task."""
         result = self(*args)
         return self.resume(result) if inspect.isawaitable(result) else result
@@ -163,12 +165,12 @@ class Callback(Registration):
 
     def failed(self, error: BaseException) -> None:
         self.owner.report(error, where=self.where, hook=self.name)
-        if self.fn is switched_off:
+        if self.fn is _no_op:
             return
         self._failures += 1
-        self.fn = self._on_probation
+        self.fn = self._call_after_failure
         if self._failures >= MAX_FAILURES:
-            self.fn = switched_off
+            self.fn = _no_op
             logger.warning(
                 "%s: %s: %s failed %d times running, and is switched off until the mod reloads",
                 self.owner.id,
@@ -178,7 +180,7 @@ class Callback(Registration):
             )
 
     def succeeded(self) -> None:
-        if self.fn is not switched_off:
+        if self.fn is not _no_op:
             self._failures, self.fn = 0, self._target
 
     @property
@@ -187,10 +189,10 @@ class Callback(Registration):
 
     @property
     def working(self) -> bool:
-        return self.fn is not switched_off
+        return self.fn is not _no_op
 
     def release(self) -> None:
-        self.fn = self._target = self.function = switched_off
+        self.fn = self._target = self.function = _no_op
         if self._list is not None:
             self._list._remove(self)
             self._list = None
@@ -199,7 +201,7 @@ class Callback(Registration):
         if self._list is not None:
             self._list.cached = None
 
-    def _on_probation(self, *args: Any) -> Any:
+    def _call_after_failure(self, *args: Any) -> Any:
         # Only a callback that has failed pays for noticing a success.
         result = self._target(*args)
         if not inspect.isawaitable(result):

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from typing import Final
 
 # What archivers, file managers, browsers, editors and tools leave beside a mod.
-_LITTER: Final = re.compile(
+_JUNK: Final = re.compile(
     r"[.#].*|~\$.*|.*~|__macosx|__pycache__|node_modules|thumbs\.db|desktop\.ini"
     r"|.*\.(tmp|temp|bak|orig|sw[a-p]|pyc|part|partial|crdownload|download)|.*___jb_[a-z]{3}___",
     re.IGNORECASE | re.DOTALL,
 )
 
 
-def is_litter(name: str) -> bool:
+def is_junk(name: str) -> bool:
     """Return whether a file or folder of this name is no part of a mod."""
-    return _LITTER.fullmatch(name) is not None
+    return _JUNK.fullmatch(name) is not None
 
 
 def compose(name: str) -> str:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from modhost.core.errors import ModError
-from modhost.core.fs.filenames import NameIndex, closest, compose, fold, is_litter
+from modhost.core.fs.filenames import NameIndex, closest, compose, fold, is_junk
 from modhost.core.limits import Limits
 
 
@@ -60,12 +60,12 @@ class Files(ABC):
 
 def listing(names: Iterable[str]) -> bytes:
     """Encode the names in a folder for `Files.list_folder`."""
-    kept = {compose(name) for name in names if not is_litter(name.removesuffix("/"))}
+    kept = {compose(name) for name in names if not is_junk(name.removesuffix("/"))}
     return "".join(f"{name}\0" for name in sorted(kept)).encode(errors="surrogateescape")
 
 
 @dataclass
-class Seen:
+class ReadCache:
     """What one version of a mod has read from its folder."""
 
     hashes: dict[str, bytes | None] = field(default_factory=dict)
@@ -83,7 +83,7 @@ class Folder(Files):
     limits: Limits
     only: str | None = None
     """The name of a one-file mod, whose neighbours are not its own."""
-    seen: Seen = field(default_factory=Seen, compare=False, repr=False)
+    seen: ReadCache = field(default_factory=ReadCache, compare=False, repr=False)
     _indexes: dict[Path, tuple[int, NameIndex]] = field(
         default_factory=dict, init=False, compare=False, repr=False
     )

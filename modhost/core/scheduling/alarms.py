@@ -29,7 +29,7 @@ class Alarm:
     def is_over(self) -> bool:
         return self._step is None
 
-    def ring(self) -> Awaitable[None] | None:
+    def fire(self) -> Awaitable[None] | None:
         step = self._take_step()
         return None if step is None else step()
 
@@ -69,7 +69,7 @@ class Alarms:
         heap, due = self._heap, []
         while heap and heap[0][0] <= now + EPSILON:
             time, serial, alarm = heapq.heappop(heap)
-            due.append((round(time / EPSILON), alarm.owner.rank, serial, alarm.ring))
+            due.append((round(time / EPSILON), alarm.owner.rank, serial, alarm.fire))
         due.sort()
         return [ring for _, _, _, ring in due]
 

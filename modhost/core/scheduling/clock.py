@@ -46,11 +46,11 @@ class Clock:
         self._tasks_by_owner: dict[Owner, dict[Task[Any], None]] = {}
         self._alarms = Alarms()
         self._ready: deque[tuple[Step, Caller, int]] = deque()
-        self._fresh: list[tuple[Step, Caller, int]] = []
-        self._turn = anyio.Lock(fast_acquire=True)
+        self._triggered: list[tuple[Step, Caller, int]] = []
+        self._lock = anyio.Lock(fast_acquire=True)
         self._backend: Backend | None = None
         self._thread: threading.Thread | None = None
-        self._pumping = False
+        self._is_scheduled = False
         self._crash: BaseException | None = None
 
     @property
@@ -86,7 +86,7 @@ class Clock:
 
     @property
     def idle(self) -> bool:
-        return not (self.busy or self._ready or self._fresh)
+        return not (self.busy or self._ready or self._triggered)
 
     @property
     def sleepers(self) -> int:
@@ -104,11 +104,11 @@ class Clock:
         elapsed: Future[None] = Future(self)
         alarm = self.sleep(seconds, lambda: elapsed.finish(None), current_owner())
         try:
-            await elapsed.settled()
+            await elapsed.wait_done()
         finally:
             alarm.cancel()
 
-    async def idle_moment(self) -> None:
+    async def wait_idle(self) -> None:
         """Waits until all that can run without game time has."""
         idle: Future[None] = Future(self)
         self.when_idle(lambda: idle.finish(None))
@@ -136,10 +136,10 @@ class Clock:
     def tasks_of(self, owner: Owner) -> Collection[Task[Any]]:
         return self._tasks_by_owner.get(owner, ())
 
-    def add_task(self, task: Task[Any]) -> None:
+    def _add_task(self, task: Task[Any]) -> None:
         self.tasks[task] = self._tasks_by_owner.setdefault(task.owner, {})[task] = None
 
-    def remove_task(self, task: Task[Any]) -> None:
+    def _remove_task(self, task: Task[Any]) -> None:
         if self.tasks.pop(task, False) is None:
             del self._tasks_by_owner[task.owner][task]
             if not self._tasks_by_owner[task.owner]:
@@ -148,13 +148,13 @@ class Clock:
     def soon(self, step: Step) -> None:
         """Runs `step` when what is running now has suspended, as if that had called it."""
         running = this_thread.running
-        self._fresh.append((step, running.caller or GAME, running.depth))
-        self._ensure_pump()
+        self._triggered.append((step, running.caller or GAME, running.depth))
+        self._schedule()
 
     def when_idle(self, step: Step) -> None:
         """Runs `step` after all the steps that are in line, and all that they set off."""
         self._ready.append((step, GAME, 0))
-        self._ensure_pump()
+        self._schedule()
 
     def set_time(self, now: float) -> None:
         """Jumps to a saved game's time. Whatever waits has as long to go as it had."""
@@ -178,29 +178,29 @@ class Clock:
                 if step is not None:
                     self._ready.append((step, GAME, 0))
 
-        await self.settle(advance)
+        await self.run_pending(advance)
         self._raise_crash()
 
-    async def settle(self, then: Step | None = None) -> None:
+    async def run_pending(self, then: Step | None = None) -> None:
         """Takes a turn: runs the steps that are in line, and `then` with all that it sets off."""
         if (task := current_task()) is not None and task.clock is self:
             raise ModError(
                 "a hook or task cannot tick the host that runs it. Await the work itself."
             )
-        async with self._turn:
+        async with self._lock:
             self.busy = True
             self.turns += 1
             try:
                 # Drained first, or the order would depend on whether the pump had got to it.
-                if self._ready or self._fresh:
+                if self._ready or self._triggered:
                     await self._drain()
                 if then is not None:
                     self._ready.append((then, GAME, 0))
                     await self._drain()
             finally:
                 self.busy = False
-                if self._ready or self._fresh:
-                    self._ensure_pump()
+                if self._ready or self._triggered:
+                    self._schedule()
 
     async def close(self, timeout: float) -> None:
         """Cancels the tasks that are left, and gives up those that outlast `timeout` seconds."""
@@ -210,7 +210,7 @@ class Clock:
         ):  # A task's clean-up may start another.
             await end_tasks(self.tasks, timeout)
         await end_tasks(self.tasks, 0)
-        await self.settle()
+        await self.run_pending()
         self._raise_crash()
 
     def _raise_crash(self) -> None:
@@ -219,10 +219,10 @@ class Clock:
             raise error
 
     async def _drain(self) -> None:
-        running, ready, fresh = this_thread.running, self._ready, self._fresh
-        while fresh or ready:
-            while fresh:
-                ready.appendleft(fresh.pop())
+        running, ready, triggered = this_thread.running, self._ready, self._triggered
+        while triggered or ready:
+            while triggered:
+                ready.appendleft(triggered.pop())
             outer = running.caller, running.depth
             step, running.caller, running.depth = ready.popleft()
             try:
@@ -232,17 +232,17 @@ class Clock:
             if pause is not None:
                 await pause
 
-    def _ensure_pump(self) -> None:
-        if not (self.busy or self._pumping):
-            self.backend.start(self._pump)
-            self._pumping = True
+    def _schedule(self) -> None:
+        if not (self.busy or self._is_scheduled):
+            self.backend.start(self._run_in_background)
+            self._is_scheduled = True
 
-    async def _pump(self) -> None:
-        self._pumping = False
+    async def _run_in_background(self) -> None:
+        self._is_scheduled = False
         try:
-            await self.settle()
+            await self.run_pending()
         except anyio.get_cancelled_exc_class():
-            self._pumping = True  # The event loop is shutting down.
+            self._is_scheduled = True  # The event loop is shutting down.
         except BaseException as error:
             self.crash(error)
 

@@ -39,10 +39,10 @@ class Future(Generic[T]):
 
     def finish(self, result: T) -> None:
         """Settles it, unless it is settled."""
-        self._settle(result, None)
+        self._complete(result, None)
 
     def fail(self, error: BaseException) -> None:
-        self._settle(None, error)
+        self._complete(None, error)
 
     def result(self) -> T:
         if self.error is not None:
@@ -64,10 +64,10 @@ class Future(Generic[T]):
         return self.wait().__await__()
 
     async def wait(self) -> T:
-        await self.settled()
+        await self.wait_done()
         return self.result()
 
-    async def settled(self) -> None:
+    async def wait_done(self) -> None:
         """Waits until it is done, without raising its error."""
         task = current_task()
         while not self.done:
@@ -96,7 +96,7 @@ class Future(Generic[T]):
                 )
         await woken.wait()
 
-    def _settle(self, result: T | None, error: BaseException | None) -> None:
+    def _complete(self, result: T | None, error: BaseException | None) -> None:
         if self.done:
             return
         self.done, self._result, self.error = True, result, error

@@ -52,7 +52,7 @@ class Task(Future[T | None]):
         self.owner: Final = caller.owner
         self.cause = this_thread.running.cause
         self.cancelled = False
-        self.refuses_time: ModError | None = None
+        self.game_time_error: ModError | None = None
         """If set, it is raised in the task when that turns out to wait for game time."""
         self._work: Awaitable[T] | None = work
         self._caller: Caller | None = caller
@@ -71,7 +71,7 @@ class Task(Future[T | None]):
         if self.owner.is_mod and len(clock.tasks_of(self.owner)) >= self.owner.limits.tasks:
             self._discard()
             raise self.owner.limits.exceeded("tasks", "too many things wait at once")
-        clock.add_task(self)
+        clock._add_task(self)
         clock.soon(self._begin)
 
     def cancel(self) -> None:
@@ -131,7 +131,7 @@ class Task(Future[T | None]):
         if self._given_up:
             await suspend_for_good()
         self._parked, self._awaited = self.clock.backend.latch(), awaited
-        if self.refuses_time is not None:
+        if self.game_time_error is not None:
             self.clock.when_idle(self._refuse_time)
         try:
             await self._parked.wait()
@@ -163,7 +163,7 @@ class Task(Future[T | None]):
         # All else has run and the task still waits, so what it waits for needs a tick.
         if self._parked is None or not self.clock.sleepers:
             return None
-        self._interrupt = self.refuses_time
+        self._interrupt = self.game_time_error
         return self._wake()
 
     def _until_paused(self) -> Awaitable[None]:
@@ -247,9 +247,9 @@ class Task(Future[T | None]):
             close()
         self._work = self._isolate = self._caller = self._scope = self._native = self.cause = None
 
-    def _settle(self, result: T | None, error: BaseException | None) -> None:
-        self.clock.remove_task(self)
-        super()._settle(result, error)
+    def _complete(self, result: T | None, error: BaseException | None) -> None:
+        self.clock._remove_task(self)
+        super()._complete(result, error)
 
 
 async def end_tasks(tasks: Iterable[Task[Any]], seconds: float) -> list[str]:
@@ -270,5 +270,5 @@ async def _unfinished(tasks: list[Task[Any]], seconds: float) -> list[Task[Any]]
     if tasks:
         with anyio.move_on_after(seconds):
             for task in tasks:
-                await task.settled()
+                await task.wait_done()
     return [task for task in tasks if not task.done]

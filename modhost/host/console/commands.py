@@ -33,7 +33,7 @@ class HostCommands:
             if not name.startswith("_"):
                 # The others only look, or are recorded as operations, which touch no file again.
                 command = host.commands.add(name, getattr(self, name), rest=True)
-                command.is_play = name in ("wait", "lua")
+                command.is_gameplay = name in ("wait", "lua")
 
     async def wait(self, seconds: str) -> None:
         """let game time pass"""

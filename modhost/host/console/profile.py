@@ -15,7 +15,7 @@ class ProfileCommand:
         self._host = host
         self._profile: Profiler | None = None
         self._first_tick = 0
-        host.commands.add("profile", self.command).is_play = False
+        host.commands.add("profile", self.command).is_gameplay = False
 
     def command(self, switch: str = "") -> str:
         """time, calls and Lua mod_state by mod and hook; on, off"""

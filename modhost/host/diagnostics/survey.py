@@ -24,7 +24,7 @@ class Survey(NamedTuple):
 
 
 class _DryRun:
-    stop = None
+    stop_fault = None
 
     def __init__(self, host: HostState, source: ModSource, *_: Any) -> None:
         self.source = source

@@ -70,7 +70,7 @@ class Dependencies:
             return "it is a Python mod, and Python mods are switched off."
         if source.trust_hash and (problem := _distrust(source, self._repository)):
             return problem
-        if source is not record.working and self._is_in_cycle(record, source):
+        if source is not record.last_working and self._is_in_cycle(record, source):
             cycle = " -> ".join(self.cycles[record.id])
             return f"it is in a cycle of dependencies: {cycle}. Make one of them optional."
         if mistyped := self._mistyped(source.id, source.manifest.requirements):
@@ -127,7 +127,7 @@ class Dependencies:
 
     def _conflict(self, source: ModSource) -> str | None:
         for other in self.related(source.id):
-            rival = other.incumbent if other.id != source.id else None
+            rival = other.active_source if other.id != source.id else None
             if rival and (_refuses(source, rival) or _refuses(rival, source)):
                 return (
                     f"{source.id} conflicts with {other.id}, which is loaded. Disable one of them."

@@ -79,7 +79,7 @@ class ModInstance:
         self._on_stop = on_stop
         self._entry_points: dict[str, Callback] = {}
         self._is_awake = False
-        self.stop: Fault | None = None
+        self.stop_fault: Fault | None = None
         self._told: set[str] = set()
 
     async def start(self) -> Fault | None:
@@ -105,7 +105,7 @@ class ModInstance:
     async def end(self) -> None:
         """Cancels the mod's tasks, calls its `destroy`, and releases the rest, newest first."""
         await self._end_tasks()
-        if self._is_awake and self.stop is None and (fault := await self._call("destroy")):
+        if self._is_awake and self.stop_fault is None and (fault := await self._call("destroy")):
             self._host.fault_log.record(fault)
         await self._end_tasks()
         self.owner.close()
@@ -149,8 +149,8 @@ class ModInstance:
                     self._add_entry_point(binding, function)
         except BaseException as error:
             fault = self._caught(error)
-            return self.stop or fault
-        return self.stop
+            return self.stop_fault or fault
+        return self.stop_fault
 
     async def _migrate(self) -> Fault | None:
         stored = self._mod_state.version
@@ -197,7 +197,7 @@ class ModInstance:
             return self._caught(error, where=callback.where, hook=name)
         if inspect.isawaitable(result):
             return await self._finish(callback, Task(result, callback, self._host.clock))
-        return None if reported_already else self.stop
+        return None if reported_already else self.stop_fault
 
     def _caught(self, error: BaseException, *, where: str = "", hook: str = "") -> Fault:
         """Whatever a mod raises is its fault, even `SystemExit`. Only Ctrl-C is the player's."""
@@ -207,12 +207,12 @@ class ModInstance:
 
     async def _finish(self, callback: Callback, task: Task[Any]) -> Fault | None:
         limits, name = self._host.limits, callback.name
-        task.refuses_time = ModError(
+        task.game_time_error = ModError(
             f"{name} cannot wait for game time, which may stand still while mods load. "
             "Move the waiting into a function, and start it with mod.spawn."
         )
         with anyio.move_on_after(limits.lifecycle_seconds):
-            await task.settled()
+            await task.wait_done()
         error = task.error
         if not task.done:
             error = limits.exceeded("lifecycle_seconds", f"{name} took too long")
@@ -232,6 +232,6 @@ class ModInstance:
 
     def stopped(self, error: Exception) -> None:
         """It has passed a budget."""
-        self.stop, self.owner.stopped = self.owner.fault(error), True
+        self.stop_fault, self.owner.stopped = self.owner.fault(error), True
         if self._is_awake:
-            self._on_stop(self, self.stop)
+            self._on_stop(self, self.stop_fault)

@@ -35,7 +35,7 @@ class JobQueue:
             self._add(job, outcome)
             return await outcome
         # As a turn of its own, so that it never lands in the middle of a tick.
-        await self._clock.settle(lambda: self._add(job, outcome))
+        await self._clock.run_pending(lambda: self._add(job, outcome))
         return await outcome
 
     def _add(self, job: Job, asker: Future[Any] | Owner) -> None:

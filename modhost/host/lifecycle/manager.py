@@ -48,7 +48,7 @@ class Lifecycle:
     async def start(self) -> None:
         self.scan()
         self.host.preloaded.emit()
-        await self.settle()
+        await self.reconcile()
         self.host.initialized.emit()
 
     async def rescan(self, *, debounce: bool = False) -> None:
@@ -57,7 +57,7 @@ class Lifecycle:
         }
         self.scan(debounce=debounce)
         self._mark(each for each in self.mods.values() if each.source and each.source.trust_hash)
-        await self.settle()
+        await self.reconcile()
         for id in {**before, **self.mods}:
             instance, old = self.mods[id].instance, before.get(id)
             if (instance and instance.source) is not old:
@@ -74,27 +74,27 @@ class Lifecycle:
         if self._dependencies.has_missing(record):
             self.scan()  # What an edit newly needs may have come with it.
         if record.disabled or not record.copies:
-            await self.settle()
+            await self.reconcile()
             cause = "disabled: enable it" if record.disabled else "no longer in the mod folder"
             raise ModError(f"it is {cause}.", mod=id)
-        record.held = False
+        record.unloaded_by_user = False
         record.rejected.clear()
         self._mark([record])
-        await self.settle(again=record)
+        await self.reconcile(again=record)
         if record.instance is None or record.instance.source not in record.copies:
             fault = next(iter(record.rejected.values()), None)
             raise fault.to_error() if fault else ModError(record.problem, mod=id)
 
     async def unload(self, id: str) -> None:
         record = self.find(id)
-        record.held = True
+        record.unloaded_by_user = True
         self._mark([record])
-        await self.settle()
+        await self.reconcile()
 
     async def retry(self, id: str) -> None:
         """For when something that the repository does not see has changed for a mod."""
         self._mark([self.find(id)])
-        await self.settle()
+        await self.reconcile()
 
     async def stop_all(self) -> None:
         """Stops every mod, the last loaded first. The next `settle` would start them again."""
@@ -104,7 +104,7 @@ class Lifecycle:
     def forget_failures(self) -> None:
         """A mod that failed on one game's data may well work on another's."""
         for record in self.mods.values():
-            if record.working is None or record.working in record.rejected:
+            if record.last_working is None or record.last_working in record.rejected:
                 record.rejected.clear()
         self._mark(self.mods.values())
 
@@ -134,7 +134,7 @@ class Lifecycle:
         for record in changed:
             self._mark([record, *self._dependencies.related(record.id)])
 
-    async def settle(self, *, again: ModRecord | None = None) -> None:
+    async def reconcile(self, *, again: ModRecord | None = None) -> None:
         """Settles all that is due, and restarts `again` when its turn comes."""
         await self._retire_deleted()
         gone = []
@@ -142,7 +142,7 @@ class Lifecycle:
             _, id = entry = heapq.heappop(self._due)
             if not self._due or self._due[0] != entry:
                 record = self.mods[id]
-                state, problem = await self._settle(record, again=record is again)
+                state, problem = await self._reconcile_one(record, again=record is again)
                 self._set(record, state, problem)
                 if record is again:
                     again = None
@@ -156,7 +156,7 @@ class Lifecycle:
         for record in due:
             if not record.copies:
                 await self._stop(record)
-        newcomers = {each.id: each for each in due if each.copies and each.working is None}
+        newcomers = {each.id: each for each in due if each.copies and each.last_working is None}
         known = self.mods.known if newcomers else {}
         versions = {
             id: each.mod_state.version
@@ -170,14 +170,14 @@ class Lifecycle:
             for id, entry in created_by.items():
                 known[id].mod_state.created_by = entry
 
-    async def _settle(self, record: ModRecord, *, again: bool) -> tuple[State, str]:
+    async def _reconcile_one(self, record: ModRecord, *, again: bool) -> tuple[State, str]:
         """Runs the best version that can instance, and gives the mod's new state and problem.
 
         With `again`, it starts even a version that is running.
         """
-        if record.held or record.disabled or not record.copies:
+        if record.unloaded_by_user or record.disabled or not record.copies:
             await self._stop(record)
-            record.working = None
+            record.last_working = None
             return "unloaded", "it is disabled." if record.disabled else ""
         state: State = "failed"
         problems: list[str] = []
@@ -202,7 +202,7 @@ class Lifecycle:
         if isinstance(source, InvalidMod):
             fault = Fault(record.id, source.where, source.message)
         else:
-            fault = syntax_fault(source, record.working, self.host.limits)
+            fault = syntax_fault(source, record.last_working, self.host.limits)
             fault = fault or await self._start(record, source)
         if fault is not None:
             fault = record.rejected[source] = self._report(fault)
@@ -218,7 +218,7 @@ class Lifecycle:
         if fault := await instance.start():
             record.instance, record.state = None, "failed"
             return fault
-        record.working = source
+        record.last_working = source
         # Those that ran without it, as an optional dependency, start again with it.
         # What it builds on itself is left alone, or the two would restart each other for ever.
         foundations = self._dependencies.foundations(record)
@@ -243,7 +243,7 @@ class Lifecycle:
             self._mark([record, *self._dependencies.related(record.id)])
 
     def _set(self, record: ModRecord, state: State, problem: str) -> None:
-        if state == "loaded" and record.instance is not None and record.instance.stop:
+        if state == "loaded" and record.instance is not None and record.instance.stop_fault:
             return
         if (record.state, record.problem) != (state, problem):
             self._mark(
@@ -294,7 +294,7 @@ class Lifecycle:
         async def unload() -> None:
             if record.instance is instance:
                 await self._stop(record)
-                record.working = None
-                await self.settle()
+                record.last_working = None
+                await self.reconcile()
 
         self.jobs.queue(unload)

@@ -22,11 +22,11 @@ def _is_operation(name: str) -> str:
     return name
 
 
-class _Entry(BaseModel):
+class _Line(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
 
-class Heading(_Entry):
+class Heading(_Line):
     modhost: Literal["recording"] = "recording"
     format: int = FORMAT
     game: str
@@ -34,7 +34,7 @@ class Heading(_Entry):
     python: bool
 
 
-class Blob(_Entry):
+class Blob(_Line):
     """A file's content, once however many versions of a mod have it."""
 
     kind: Literal["blob"] = "blob"
@@ -43,7 +43,7 @@ class Blob(_Entry):
     base64: str | None = None
 
 
-class Copy(_Entry):
+class Copy(_Line):
     """One version of one mod, as it lay in the folder."""
 
     kind: Literal["copy"] = "copy"
@@ -62,7 +62,7 @@ class Copy(_Entry):
     needs_trust: bool = False
 
 
-class Files(_Entry):
+class CopyFiles(_Line):
     """Files of a copy, written when the copy first runs or reads them."""
 
     kind: Literal["files"] = "files"
@@ -71,7 +71,7 @@ class Files(_Entry):
     sha256: dict[str, str]
 
 
-class _Timed(_Entry):
+class _Timed(_Line):
     tick: Annotated[int, Field(ge=0, le=MOST_TICKS)]
     """How many ticks had begun."""
 
@@ -83,7 +83,7 @@ class _Checked(_Timed):
     """The parts of the state that differ from the check before. A part that is gone is null."""
 
 
-class Done(_Checked):
+class OperationDone(_Checked):
     """An operation, and the state after it."""
 
     kind: Literal["operation"] = "operation"
@@ -97,7 +97,7 @@ class Done(_Checked):
     started: list[str] = []
 
 
-class Command(_Timed):
+class CommandStarted(_Timed):
     """Written before it runs, so that one which brings the game down is there."""
 
     kind: Literal["command"] = "command"
@@ -105,12 +105,12 @@ class Command(_Timed):
     line: str
 
 
-class Finished(_Checked):
+class CommandFinished(_Checked):
     kind: Literal["finished"] = "finished"
     number: int
 
 
-class Cancelled(_Timed):
+class CommandCancelled(_Timed):
     kind: Literal["cancelled"] = "cancelled"
     number: int
 
@@ -135,9 +135,9 @@ class End(_Checked):
     kind: Literal["end"] = "end"
 
 
-Checked: TypeAlias = Done | Finished | End
-Timed: TypeAlias = Checked | Command | Cancelled | Pace | Faulted
-Entry: TypeAlias = Timed | Blob | Copy | Files
+Checked: TypeAlias = OperationDone | CommandFinished | End
+Timed: TypeAlias = Checked | CommandStarted | CommandCancelled | Pace | Faulted
+Entry: TypeAlias = Timed | Blob | Copy | CopyFiles
 
 
 def entry_adapter() -> TypeAdapter[Entry]:

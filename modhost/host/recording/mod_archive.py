@@ -13,12 +13,12 @@ from weakref import WeakKeyDictionary
 
 from modhost.core.fs.files import Files
 from modhost.host.recording import entries
-from modhost.host.recording.writer import Writer
+from modhost.host.recording.writer import RecordingWriter
 from modhost.loader.candidates import Candidate, InvalidMod, ModSource
 
 
-class Archive:
-    def __init__(self, writer: Writer) -> None:
+class ModArchive:
+    def __init__(self, writer: RecordingWriter) -> None:
         self._writer = writer
         self._numbers: WeakKeyDictionary[Candidate, int] = WeakKeyDictionary()
         self._next_number = itertools.count(1)
@@ -49,7 +49,7 @@ class Archive:
         }
         if new:
             self._files.update((number, name) for name in new)
-            self._writer.write(entries.Files(number=number, are_source=are_source, sha256=new))
+            self._writer.write(entries.CopyFiles(number=number, are_source=are_source, sha256=new))
 
     def _blob(self, data: bytes) -> str:
         sha256 = hashlib.sha256(data).hexdigest()[:32]
@@ -66,7 +66,7 @@ class Archive:
 @dataclass(frozen=True)
 class _ObservedFiles(Files):
     source: ModSource
-    archive: Archive
+    archive: ModArchive
 
     def read(self, name: str) -> bytes:
         data = self.source.code.files.read(name)

@@ -14,9 +14,9 @@ from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.host.game import game_name
 from modhost.host.operations import Operation, Rescan
-from modhost.host.recording import entries, probe
-from modhost.host.recording.mod_archive import Archive
-from modhost.host.recording.writer import Writer
+from modhost.host.recording import entries, state_parts
+from modhost.host.recording.mod_archive import ModArchive
+from modhost.host.recording.writer import RecordingWriter
 from modhost.host.state import HostState
 from modhost.loader.candidates import ModSource
 from modhost.loader.repository import ModRepository
@@ -46,11 +46,11 @@ class Recorder:
     ) -> None:
         self._host = host
         self._repository = repository
-        self._writer = Writer(path, host.limits)
-        self._archive = Archive(self._writer)
+        self._writer = RecordingWriter(path, host.limits)
+        self._archive = ModArchive(self._writer)
         self._dt: float | None = None
-        self._probe = probe.Probe(host)
-        self._parts: probe.Parts = {}
+        self._state_reader = state_parts.StateReader(host)
+        self._parts: state_parts.Parts = {}
         self._folder = _Folder()
         self._cut_short: list[int] | None = None
         self._commands = itertools.count(1)
@@ -74,7 +74,7 @@ class Recorder:
 
     async def command(self, line: str, run: Callable[[], Awaitable[str]]) -> str:
         number = next(self._commands)
-        self._note(entries.Command, number=number, line=line)
+        self._note(entries.CommandStarted, number=number, line=line)
         try:
             reply = await run()
         except anyio.get_cancelled_exc_class():
@@ -97,7 +97,7 @@ class Recorder:
             before, self._folder = self._folder, self._look_at_folder()
             if not isinstance(operation, Rescan) or started or self._folder != before:
                 self._check(
-                    entries.Done,
+                    entries.OperationDone,
                     operation=operation.name,
                     **operation.to_entry(),
                     copies=self._folder.copies_since(before),
@@ -107,7 +107,7 @@ class Recorder:
                 )
             self._cut_short = None
             for number in cut_short:
-                self._note(entries.Cancelled, number=number)
+                self._note(entries.CommandCancelled, number=number)
 
     def close(self) -> None:
         try:
@@ -120,9 +120,9 @@ class Recorder:
             # An operation ended it, and a replay has to come to that operation first.
             self._cut_short.append(number)
         elif is_cancelled:
-            self._note(entries.Cancelled, number=number)
+            self._note(entries.CommandCancelled, number=number)
         else:
-            self._check(entries.Finished, number=number)
+            self._check(entries.CommandFinished, number=number)
 
     def _look_at_folder(self) -> _Folder:
         folder, number = _Folder(), self._archive.number
@@ -146,7 +146,7 @@ class Recorder:
 
     def _faulted(self, fault: Fault) -> None:
         record = self._host.mods.get(fault.mod)
-        is_stop = bool(record and record.instance and record.instance.stop is fault)
+        is_stop = bool(record and record.instance and record.instance.stop_fault is fault)
         if is_stop or next(self._faults) <= _FAULTS_RECORDED:
             self._note(
                 entries.Faulted,
@@ -161,15 +161,15 @@ class Recorder:
         if not self._writer.is_open:
             return
         try:
-            before, self._parts = self._parts, self._probe.parts()
+            before, self._parts = self._parts, self._state_reader.parts()
         except ModError as error:
             self._writer.give_up(error)
             return
         self._note(
             kind,
             time=round(float(self._host.clock.now), 4),
-            hash=probe.hash_of(self._parts),
-            changes=probe.changes_between(before, self._parts),
+            hash=state_parts.hash_of(self._parts),
+            changes=state_parts.changes_between(before, self._parts),
             **fields,
         )
 

@@ -18,7 +18,7 @@ _LEADING: Final = ("modhost", "format", "kind")
 """What says which entry a line is. Any other field is written only if it was given."""
 
 
-class Writer:
+class RecordingWriter:
     """Once it is open, a failure ends the recording with a warning, and never the game."""
 
     def __init__(self, path: Path, limits: Limits) -> None:

@@ -14,7 +14,7 @@ from modhost.host.context import GameContext
 from modhost.host.records import ModRecords
 from modhost.host.saves import file_format
 from modhost.host.saves.renames import find_renames, rename_mods
-from modhost.host.saves.snapshot import Snapshot, Snapshots, encode
+from modhost.host.saves.snapshot import Snapshot, SnapshotManager, encode
 
 
 class Restartable(Protocol):
@@ -24,14 +24,14 @@ class Restartable(Protocol):
 
     def forget_failures(self) -> None: ...
 
-    async def settle(self) -> None: ...
+    async def reconcile(self) -> None: ...
 
 
 class Saves:
     """Writes and restores one host's save files."""
 
     def __init__(
-        self, game: object, host: GameContext, mods: ModRecords, snapshots: Snapshots
+        self, game: object, host: GameContext, mods: ModRecords, snapshots: SnapshotManager
     ) -> None:
         self._game: Final = game
         self._host: Final = host
@@ -43,7 +43,7 @@ class Saves:
     def has_unsaved_progress(self) -> bool:
         return self._safe != self._progress()
 
-    def mark_safe(self) -> None:
+    def mark_saved(self) -> None:
         """Nothing would be lost by quitting now."""
         self._safe = self._progress()
 
@@ -81,25 +81,25 @@ class Saves:
         host.scripts.stop_all()
         await lifecycle.stop_all()
         try:
-            self._put_back(wanted)
+            self._apply(wanted)
         except Exception as error:
             positions = []
             if present is not None:
-                self._put_back(before := Snapshot.model_validate(codec.loads(present)))
+                self._apply(before := Snapshot.model_validate(codec.loads(present)))
                 positions = before.scripts
             cause = error.message if isinstance(error, ModError) else summarize(error)
             raise ModError(f"the game cannot use this save: {cause}", where=shown) from None
         else:
             lifecycle.forget_failures()
         finally:
-            await lifecycle.settle()
+            await lifecycle.reconcile()
             host.scripts.resume(positions)
-        self.mark_safe()
+        self.mark_saved()
 
-    def _put_back(self, snapshot: Snapshot) -> None:
+    def _apply(self, snapshot: Snapshot) -> None:
         host = self._host
         host.clock.set_time(snapshot.time)
-        self._snapshots.put_back(snapshot)
+        self._snapshots.apply(snapshot)
         host.services.load_all()
 
     def _progress(self, state: dict[str, object] | None = None) -> bytes | None:

@@ -72,7 +72,7 @@ class Snapshot(_Model):
     queues: dict[_Text, list[dict[str, Any]]]
 
 
-class Snapshots:
+class SnapshotManager:
     """Takes snapshots of one host, and returns to them."""
 
     def __init__(self, game: object, host: GameContext, mods: ModRecords) -> None:
@@ -109,13 +109,13 @@ class Snapshots:
     def rewind(self, snapshot: bytes) -> None:
         host = self._host
         with acting_as(GAME):
-            self.put_back(Snapshot.model_validate(codec.loads(snapshot)))
+            self.apply(Snapshot.model_validate(codec.loads(snapshot)))
             for record in self._mods.values():
                 if record.instance is not None:
                     record.instance.program.refresh()
             host.services.load_all()
 
-    def put_back(self, snapshot: Snapshot) -> None:
+    def apply(self, snapshot: Snapshot) -> None:
         """The game goes first: if it refuses its data, nothing has changed.
 
         And whatever mods' hooks do while it changes is then overwritten.

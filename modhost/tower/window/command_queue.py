@@ -34,8 +34,8 @@ class Errands:
         """Each start and cancel settles before the next tick, as it does in a replay."""
         if self._is_stopping and self._task is not None:
             self._task.cancel()
-            await self._host.clock.settle()
+            await self._host.clock.run_pending()
         self._is_stopping = False
         while self.waiting and (self._task is None or self._task.done):
             self._task = self._host.start(self.waiting.popleft())
-            await self._host.clock.settle()
+            await self._host.clock.run_pending()

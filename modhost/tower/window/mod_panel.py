@@ -93,7 +93,7 @@ class ModPanel:
 
 
 def _is_on(record: ModRecord) -> bool:
-    return not (record.disabled or record.held)
+    return not (record.disabled or record.unloaded_by_user)
 
 
 def _note(record: ModRecord) -> str:

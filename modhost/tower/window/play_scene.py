@@ -61,7 +61,7 @@ class Playing:
             self._steering.errands.waiting.clear()
         while self._due:
             host.clock.start(self._due.pop(0)())
-            await host.clock.settle()
+            await host.clock.run_pending()
         await self._typed.advance()
         await self._steering.advance()
         await host.tick(STEP)

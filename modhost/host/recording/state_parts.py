@@ -23,7 +23,7 @@ _DIFFERENCES_SHOWN: Final = 10
 _MEMORY: Final = ("storage", "once", "services")
 
 
-class Probe:
+class StateReader:
     """Reads the state. Little of it changes in a step, so only that is taken apart again."""
 
     def __init__(self, host: HostState) -> None:
@@ -46,7 +46,7 @@ def changes_between(before: Parts, after: Parts) -> dict[str, str | None]:
     }
 
 
-class Expectation:
+class RecordedState:
     """The recorded state, rebuilt from the changes of one check after the other."""
 
     def __init__(self, mod_ids: Iterable[str]) -> None:
