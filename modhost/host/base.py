@@ -24,9 +24,9 @@ from modhost.host.records import ModRecord
 from modhost.host.runner import Runner
 from modhost.host.state import HostState
 from modhost.host.watch_task import WatchTask
-from modhost.loader.folder_repository import FolderRepository
-from modhost.loader.install import delete_unfinished_installs
-from modhost.loader.repository import ModRepository
+from modhost.loader.repositories.base import ModRepository
+from modhost.loader.repositories.folder import FolderRepository
+from modhost.loader.repositories.install import delete_unfinished_installs
 
 GameT = TypeVar("GameT")
 T = TypeVar("T")

@@ -19,8 +19,8 @@ from modhost.events.subsystem import AddedSubsystem, Subsystem
 from modhost.events.systems import add_system
 from modhost.host.exports import Api
 from modhost.host.state import HostState
-from modhost.loader.candidates import ModSource
-from modhost.loader.settings import Settings
+from modhost.loader.discovery.candidates import ModSource
+from modhost.loader.settings.choices import Settings
 from modhost.scripts import actions
 from modhost.scripts.registry import Script
 from modhost.scripts.run import ScriptRun

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Final, Self
 from modhost.core.errors import ModError
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.saves.saves import Saves
-from modhost.loader.candidates import InvalidMod, ModSource
+from modhost.loader.discovery.candidates import InvalidMod, ModSource
 
 OPERATIONS: Final[dict[str, type["Operation"]]] = {}
 """Each operation by its name in recordings, which is that of its class in lower case."""

@@ -8,8 +8,8 @@ from modhost.core.faults import Fault
 from modhost.core.owner import Owner
 from modhost.core.program import ModState, Program
 from modhost.core.randomness import Xoshiro256, seeded_state
-from modhost.loader.candidates import Candidate, InvalidMod, Language, ModSource
-from modhost.loader.manifest import Manifest
+from modhost.loader.discovery.candidates import Candidate, InvalidMod, Language, ModSource
+from modhost.loader.manifests.manifest import Manifest
 
 State: TypeAlias = Literal["loaded", "unloaded", "waiting", "failed"]
 

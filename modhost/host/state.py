@@ -19,7 +19,7 @@ from modhost.host.fault_log import FaultLog
 from modhost.host.host_hooks import HostHooks
 from modhost.host.records import ModRecords
 from modhost.host.saves.snapshot import SnapshotManager
-from modhost.loader.candidates import ModSource
+from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services

@@ -8,7 +8,7 @@ import anyio
 from modhost.core.scheduling.clock import Clock
 from modhost.host.operations import Rescan
 from modhost.host.runner import Runner
-from modhost.loader.watcher import changes
+from modhost.loader.watching.watcher import changes
 
 
 class WatchTask:

@@ -1,1 +1,1 @@
-"""Finds mods in a folder, reads them, and runs the Python ones."""
+"""Finds mods, reads their files, manifests and settings, and orders them. It runs no mod's code."""

@@ -1,7 +1,9 @@
 """A lupa runtime with its unsafe defaults turned off, and the host's scripts compiled for it."""
 
 import functools
+from collections.abc import Iterator
 from importlib import resources
+from importlib.resources.abc import Traversable
 from time import perf_counter
 from typing import Any, NoReturn
 
@@ -28,21 +30,26 @@ def new_interpreter() -> Any:
 
 @functools.cache
 def host_scripts() -> dict[bytes, bytes]:
-    """The bytecode of scripts/*.lua. It is stripped, which marks its frames as the host's."""
+    """Return the bytecode of scripts/ by module name. Stripping marks its frames as the host's."""
     dump = new_interpreter().eval(
         b"function(text, name) return string.dump(assert(load(text, name)), true) end"
     )
-    return {
-        script.name.removesuffix(".lua").encode(): dump(script.read_bytes(), script.name.encode())
-        for script in (resources.files(__package__) / "scripts").iterdir()
-        if script.name.endswith(".lua")
-    }
+    sources = _sources(resources.files(__package__) / "scripts")
+    return {name.encode(): dump(text, name.encode()) for name, text in sources}
+
+
+def _sources(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    for each in folder.iterdir():
+        if each.is_dir():
+            yield from _sources(each, f"{prefix}{each.name}.")
+        elif each.name.endswith(".lua"):
+            yield prefix + each.name.removesuffix(".lua"), each.read_bytes()
 
 
 def syntax_error(source: bytes, name: bytes, limits: Limits) -> bytes | None:
     """Compiles a file, within the limits of one call, and gives Lua's message if it cannot."""
     lua, deadline = new_interpreter(), perf_counter() + limits.call_seconds
-    compile_in_pieces = lua.globals().load(host_scripts()[b"compiling"], b"compiling", b"b")()
+    compile_in_pieces = lua.globals().load(host_scripts()[b"sandbox.compile"], b"compile", b"b")()
     check = lua.eval(b"function(in_time) return function() assert(in_time()) end end")
     lua.set_max_memory(limits.memory_bytes + 2 * len(source))
     result = compile_in_pieces(source, b"@" + name, None, check(lambda: perf_counter() < deadline))

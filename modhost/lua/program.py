@@ -13,11 +13,11 @@ from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import Code, ModState
 from modhost.core.scheduling.task import Task
+from modhost.lua.bridge.serialization import Unpacker, key_order, to_bytes
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
-from modhost.lua.places import Places
 from modhost.lua.runtime import Runtime
-from modhost.lua.wire import Unpacker, key_order, to_bytes
+from modhost.lua.tracebacks import Places
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
 _REFUSALS_SHOWN: Final = 20

@@ -12,17 +12,17 @@ from modhost.core.errors import ModError
 from modhost.core.owner import Owner
 from modhost.core.program import Code
 from modhost.core.scheduling.clock import ambient_clock, clock_of
-from modhost.lua.booting import boot
-from modhost.lua.bridge import Bridge
+from modhost.lua.bootstrap import boot
+from modhost.lua.bridge.flags import How, Status
+from modhost.lua.bridge.handles import Handles
+from modhost.lua.bridge.python_calls import Bridge
+from modhost.lua.bridge.references import LuaFunction, Reference, References
+from modhost.lua.bridge.serialization import Packer, Unpacker, to_bytes
+from modhost.lua.bridge.suspended import Suspended
 from modhost.lua.budget import Budget
-from modhost.lua.handles import Handles
 from modhost.lua.heap import Heap
 from modhost.lua.interpreter import new_interpreter
-from modhost.lua.places import Places
-from modhost.lua.references import LuaFunction, Reference, References
-from modhost.lua.status import How, Status
-from modhost.lua.waiting import Suspended
-from modhost.lua.wire import Packer, Unpacker, to_bytes
+from modhost.lua.tracebacks import Places
 
 _SHORT_TEXT: Final = 1024
 _SWEEP_AFTER: Final = 256

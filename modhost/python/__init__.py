@@ -1,1 +1,1 @@
-"""Runs Python mods."""
+"""Runs each Python mod as a package of its own."""

@@ -25,7 +25,7 @@ from modhost.host.host import Host
 from modhost.host.operations import OPERATIONS, Start
 from modhost.host.recording import entries, state_parts
 from modhost.host.runner import STEP
-from modhost.loader.folder_repository import FolderRepository
+from modhost.loader.repositories.folder import FolderRepository
 from modhost.replay.recording import Recording
 from modhost.replay.repositories import CurrentRepository, RecordedRepository
 

@@ -17,8 +17,8 @@ from modhost.core.program import Code
 from modhost.core.values import codec
 from modhost.host.recording import entries
 from modhost.host.saves.file_format import check_heading, first_problem
-from modhost.loader.candidates import Candidate, InvalidMod, ModSource
-from modhost.loader.manifest import Manifest
+from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
+from modhost.loader.manifests.manifest import Manifest
 
 
 @dataclass(frozen=True)

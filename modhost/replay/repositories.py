@@ -7,9 +7,9 @@ from pathlib import Path
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.host.recording.entries import OperationDone
-from modhost.loader.candidates import Candidate, ModSource
-from modhost.loader.folder_repository import FolderRepository
-from modhost.loader.repository import ModRepository
+from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.repositories.base import ModRepository
+from modhost.loader.repositories.folder import FolderRepository
 from modhost.replay.recording import Recording
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from modhost import Limits, ModError, did_you_mean
 from modhost.core.fs.files import Folder, read_limited
-from modhost.loader.candidates import Candidate, ModSource
-from modhost.loader.folder_repository import FolderRepository
-from modhost.loader.names import loosely
+from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.discovery.id_from_filename import loosely
+from modhost.loader.repositories.folder import FolderRepository
 
 
 class Subject(FolderRepository):

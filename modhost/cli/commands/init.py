@@ -10,7 +10,7 @@ from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
 from modhost.core.fs.filenames import is_junk
 from modhost.host.game import DEFAULT_GAME, make_game
-from modhost.loader.names import loosely, name_of
+from modhost.loader.discovery.id_from_filename import loosely, name_of
 
 
 def init(mods: NewMods = DEFAULT_MODS, game: Game = DEFAULT_GAME) -> None:

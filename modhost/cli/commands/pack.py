@@ -20,8 +20,8 @@ from modhost.core.fs.filenames import is_junk
 from modhost.core.fs.files import Folder, decode
 from modhost.host.game import DEFAULT_GAME, host_options, make_game
 from modhost.host.lifecycle.instance import syntax_fault
-from modhost.loader import discovery
-from modhost.loader.candidates import InvalidMod, ModSource
+from modhost.loader.discovery.candidates import InvalidMod, ModSource
+from modhost.loader.discovery.mod_reader import MANIFEST, list_files, read_mod
 
 _TOOL_FILES: Final = re.compile(
     r"venv|.*\.(code-workspace|sublime-(project|workspace)|iml|tiled-session|egg-info)",
@@ -85,12 +85,12 @@ def _contents(source: ModSource, limits: Limits, *, without: Path) -> dict[str, 
         _refuse_linked_folders(tree.root)
         files = {
             name: tree.read(name)
-            for name in discovery.list_files(tree.root, limits)
+            for name in list_files(tree.root, limits)
             if not any(map(_TOOL_FILES.fullmatch, name.split("/")))
             and (tree.root / name).resolve() != without.resolve()
         }
     # The manifest states id and version, so that the zip may have any name.
-    name = next((each for each in files if each.lower() == discovery.MANIFEST), discovery.MANIFEST)
+    name = next((each for each in files if each.lower() == MANIFEST), MANIFEST)
     text = decode(files.get(name, b""), name)
     stated, known = tomlkit.parse(text), {"id": source.id, "version": source.version}
     if missing := {key: value for key, value in known.items() if key not in stated}:
@@ -118,5 +118,5 @@ def _zipped(files: dict[str, bytes]) -> bytes:
 def _require_loadable(data: bytes, limits: Limits) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         (trial := Path(scratch, "mod.zip")).write_bytes(data)
-        if isinstance(found := discovery.read(trial, limits), InvalidMod):
+        if isinstance(found := read_mod(trial, limits), InvalidMod):
             raise ModError(f"the game would refuse this zip: {found.message}")

@@ -7,7 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import NullableSchema
 
 from modhost.cli.sdkgen.docstrings import NOTICE
-from modhost.loader.manifest import Manifest
+from modhost.loader.manifests.manifest import Manifest
 
 
 class _ForToml(GenerateJsonSchema):

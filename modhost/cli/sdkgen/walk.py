@@ -19,7 +19,7 @@ from modhost.core.introspection import hints_of
 from modhost.events.event import EventBase
 from modhost.hooks.specs import Spec
 from modhost.host.entry_points import EntryPoints, EntrySpecs
-from modhost.lua.members import has_members
+from modhost.lua.bridge.members import has_members
 from modhost.scripts import actions
 
 

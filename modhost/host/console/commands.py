@@ -15,7 +15,7 @@ from modhost.host.records import ModRecord
 from modhost.host.runner import Runner
 from modhost.host.saves.file_format import refuse_to_overwrite
 from modhost.host.state import HostState
-from modhost.loader.candidates import ModSource
+from modhost.loader.discovery.candidates import ModSource
 from modhost.lua.program import LuaProgram
 
 _LONGEST_WAIT: Final = 24 * 60 * 60

@@ -14,7 +14,7 @@ from modhost.core.faults import MOD_MARK, Fault, summarize
 from modhost.core.scheduling.clock import clock_of
 from modhost.host.base import state_of
 from modhost.host.sync_host import SyncHost
-from modhost.lua.references import LuaFunction
+from modhost.lua.bridge.references import LuaFunction
 from modhost.python.package import PACKAGE_PREFIX
 
 _THREAD_GRACE_SECONDS: Final = 0.2

@@ -13,8 +13,8 @@ from modhost.host.lifecycle.manager import InstanceFactory, Lifecycle
 from modhost.host.operations import Trust
 from modhost.host.records import ModRecord
 from modhost.host.state import HostState
-from modhost.loader.candidates import ModSource
-from modhost.loader.folder_repository import FolderRepository
+from modhost.loader.discovery.candidates import ModSource
+from modhost.loader.repositories.folder import FolderRepository
 
 
 class Survey(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Final
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.host.records import ModRecord, ModRecords
-from modhost.loader.candidates import ModSource
-from modhost.loader.order import Needs, load_order
-from modhost.loader.repository import ModRepository
-from modhost.loader.requirements import Requirement, invalid_range
+from modhost.loader.discovery.candidates import ModSource
+from modhost.loader.load_order import Needs, load_order
+from modhost.loader.manifests.requirements import Requirement, invalid_range
+from modhost.loader.repositories.base import ModRepository
 
 
 class Dependencies:

@@ -24,9 +24,9 @@ from modhost.host.entry_points import EntrySpecs, refuse_loose_hooks
 from modhost.host.mod import Mod
 from modhost.host.records import RunningMod
 from modhost.host.state import HostState
-from modhost.loader.candidates import Language, ModSource
-from modhost.loader.names import read_name
-from modhost.loader.versions import Version
+from modhost.loader.discovery.candidates import Language, ModSource
+from modhost.loader.discovery.id_from_filename import read_name
+from modhost.loader.manifests.versions import Version
 from modhost.lua.program import LuaProgram
 from modhost.python.program import PythonProgram
 

@@ -16,8 +16,8 @@ from modhost.host.records import ModRecord, RunningMod, State
 from modhost.host.saves.renames import find_renames, rename_mods
 from modhost.host.saves.snapshot import encode
 from modhost.host.state import HostState
-from modhost.loader.candidates import Candidate, InvalidMod, ModSource
-from modhost.loader.repository import ModRepository
+from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
+from modhost.loader.repositories.base import ModRepository
 
 InstanceFactory = Callable[
     [HostState, ModSource, ModState, int, Callable[[RunningMod, Fault], None]], RunningMod

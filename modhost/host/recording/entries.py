@@ -5,7 +5,7 @@ from typing import Annotated, Any, Final, Literal, TypeAlias
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
 from modhost.host.operations import OPERATIONS
-from modhost.loader.candidates import Language
+from modhost.loader.discovery.candidates import Language
 
 FORMAT: Final = 1
 

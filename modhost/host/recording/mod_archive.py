@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from modhost.core.fs.files import Files
 from modhost.host.recording import entries
 from modhost.host.recording.writer import RecordingWriter
-from modhost.loader.candidates import Candidate, InvalidMod, ModSource
+from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 
 
 class ModArchive:

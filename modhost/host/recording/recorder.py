@@ -18,8 +18,8 @@ from modhost.host.recording import entries, state_parts
 from modhost.host.recording.mod_archive import ModArchive
 from modhost.host.recording.writer import RecordingWriter
 from modhost.host.state import HostState
-from modhost.loader.candidates import ModSource
-from modhost.loader.repository import ModRepository
+from modhost.loader.discovery.candidates import ModSource
+from modhost.loader.repositories.base import ModRepository
 
 _FAULTS_RECORDED: Final = 10_000
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from modhost.host.records import ModRecord
-from modhost.loader.former_ids import successors, version_under
-from modhost.loader.versions import Version
+from modhost.loader.discovery.former_ids import successors, version_under
+from modhost.loader.manifests.versions import Version
 
 
 def find_renames(

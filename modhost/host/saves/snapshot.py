@@ -16,7 +16,7 @@ from modhost.core.values.plain import refill
 from modhost.host.context import GameContext
 from modhost.host.game import SupportsDeserialize, SupportsSerialize, find_member
 from modhost.host.records import ModRecord, ModRecords
-from modhost.loader.versions import Version
+from modhost.loader.manifests.versions import Version
 from modhost.scripts.positions import Position
 
 

@@ -37,9 +37,9 @@ for name, fn in next, host do
   if type(fn) == "userdata" then host[name] = function(...) return results(pcall(fn, ...)) end end
 end
 
-require "proxies"
-local calls, frames, program = require "calls", require "frames", require "program"
-local meter, random, registry = require "meter", require "random", require "registry"
+require "bridge.proxies"
+local calls, frames, program = require "bridge.calls", require "frames", require "program"
+local meter, random, registry = require "meter", require "stdlib.random", require "bridge.registry"
 
 local function calling_line()
   local thread = calls.asking()

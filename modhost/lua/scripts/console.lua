@@ -1,8 +1,8 @@
 -- The console's `lua ID CODE`.
 
-local env = require "sandbox"
-local iteration = require "iteration"
-local loading = require "loading"
+local env = require "sandbox.environment"
+local iteration = require "stdlib.iteration"
+local loading = require "sandbox.loading"
 
 local DEPTH, ITEMS = 3, 50
 

@@ -1,11 +1,11 @@
 -- What the host asks of a running mod. Each is called like one of the mod's own functions.
 
-local env = require "sandbox"
+local env = require "sandbox.environment"
 local host = require "host"
-local loading = require "loading"
-local random = require "random"
-local registry = require "registry"
-local wire = require "wire"
+local loading = require "sandbox.loading"
+local random = require "stdlib.random"
+local registry = require "bridge.registry"
+local wire = require "bridge.serialization"
 
 local program = {}
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modhost.loader.order import Needs, load_order
+from modhost.loader.load_order import Needs, load_order
 from tests.host.cast import LANGUAGES, both_languages, heard, put, states
 from tests.support import corpus
 

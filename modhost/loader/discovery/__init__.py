@@ -1,0 +1,1 @@
+"""Reading a file, folder, zip or installed package as a mod, and working out its id."""

@@ -1,0 +1,59 @@
+"""A mod as it was read. Each is a new object only when something about it has changed."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias
+
+from modhost.core.errors import ModError
+from modhost.core.program import Code
+from modhost.loader.manifests.manifest import Manifest
+
+Language: TypeAlias = Literal["lua", "python"]
+
+
+@dataclass(frozen=True, eq=False)
+class ModSource:
+    manifest: Manifest
+    path: Path
+    language: Language
+    code: Code
+    trust_hash: str | None = None
+    """The hash to trust, if it is Python inside a zip."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    setting_problems: tuple[ModError, ...] = ()
+    is_named_by_zip: bool = False
+    """Whether its id is only what a site called the download."""
+
+    def with_id(self, id: str) -> Self:
+        if id == self.id:
+            return self
+        return replace(self, manifest=self.manifest.model_copy(update={"id": id}))
+
+    @property
+    def id(self) -> str:
+        return self.manifest.id
+
+    @property
+    def version(self) -> str:
+        return str(self.manifest.version)
+
+
+@dataclass(frozen=True, eq=False)
+class InvalidMod:
+    """Something in the folder that was meant as a mod."""
+
+    id: str
+    path: Path
+    message: str
+    where: str
+    has_no_entry: bool = False
+
+    @property
+    def is_named_by_zip(self) -> bool:
+        return self.path.suffix.lower() == ".zip"
+
+    def with_id(self, id: str) -> Self:
+        return self if id == self.id else replace(self, id=id)
+
+
+Candidate: TypeAlias = ModSource | InvalidMod

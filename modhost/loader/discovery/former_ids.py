@@ -1,0 +1,50 @@
+"""Recognizes the ids that a mod has had before, so that its stored data follows it.
+
+An id that comes from a file name changes when the mod gains a manifest or a folder, and older
+releases of the host took more of the name for the id.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Final
+
+from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.discovery.id_from_filename import name_of, read_name, respelt
+from modhost.loader.manifests.versions import Version
+
+_UPLOAD_TIME: Final = 10**9
+"""A stored version from here up is the end of a Nexus Mods file name."""
+
+
+def is_former_id(former: str, copy: Candidate) -> bool:
+    """Tell whether `former`, which no installed mod has, was the id of this mod."""
+    if isinstance(copy, ModSource) and former in copy.manifest.former_ids:
+        return True
+    file_name = unicodedata.normalize("NFC", copy.path.name)
+    if not (respelt(former).startswith(respelt(copy.id)) or file_name.startswith(former)):
+        return False
+    for name in (former, f"{former}-{_UPLOAD_TIME}"):
+        id = read_name(name).id
+        if respelt(id) == respelt(copy.id) and (id != former or file_name.lower().endswith(".zip")):
+            return True
+    return file_name.startswith(former) and former.startswith(name_of(copy.path).id)
+
+
+def successors(ids: Iterable[str], installed: Mapping[str, Sequence[Candidate]]) -> dict[str, str]:
+    """Return today's id for each of `ids` that is a former id of exactly one installed mod."""
+    found = {}
+    for former in ids:
+        if not installed.get(former):
+            heirs = [id for id in installed if any(is_former_id(former, c) for c in installed[id])]
+            if len(heirs) == 1:
+                found[former] = heirs[0]
+    return found
+
+
+def version_under(former: str, stored: str) -> Version:
+    """Return the true version of data that was stored under a former id, which may hold it."""
+    version = Version.parse(stored)
+    if stored.isdigit() and not 0 < int(stored) < _UPLOAD_TIME:
+        in_name = read_name(former if stored == "0" else f"{former}-{stored}").version
+        return Version.parse(in_name)
+    return version

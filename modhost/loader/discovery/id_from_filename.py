@@ -1,0 +1,103 @@
+"""What a file's name says: whether to ignore it, and a mod's default id and version."""
+
+import functools
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from modhost.loader.manifests.versions import Version
+
+_TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
+_ENDINGS: Final = re.compile(r"(?:\.(?:lua|py|zip|tar|toml))*\.\w+$", re.IGNORECASE)
+_COPY: Final = re.compile(r"(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*$", re.ASCII)
+_PRE_RELEASE: Final = r"(?:[-_. ]?(?:alpha|beta|rc|pre|dev)(?:[-_. ]?\d+)?)?"
+_GENERIC: Final = re.compile(r"download|archive|main|master|latest|release|v?\d[\d.]*", re.I)
+_NEXUS: Final = re.compile(r"(?P<id>.+?)-\d+-(?P<version>[\w-]+)-\d{10}", re.DOTALL | re.ASCII)
+"""Nexus Mods adds its number for the mod, the version with hyphens, and the upload time."""
+_VERSIONED: Final = re.compile(
+    r"(?P<id>.+?)(?:-main|-master|-develop|-latest|(?:[-_ ]|\.(?=v))(?P<version>"
+    rf"[vV]?\d+(?:\.\d+)+(?:[-_+. ]?[A-Za-z\d][\w.+-]*|{_PRE_RELEASE})"  # 1.3.0-rc.1
+    rf"|v?\d+(?:[-_]\d+){{2,}}{_PRE_RELEASE}"  # 6_02_00005
+    rf"|(?:v|(?<=-))\d+{_PRE_RELEASE}"  # -2 and _v2, but not floor_2
+    r"))",
+    re.DOTALL | re.ASCII,
+)
+
+
+class Name(NamedTuple):
+    """The parts of a mod's file name."""
+
+    id: str
+    version: str
+    copy: int
+    """The 2 of "lava (2)", a later download; -1 for "lava - Copy", a backup."""
+
+    @property
+    def is_generic(self) -> bool:
+        """Whether a site gives this name to any download, so that it says nothing of the mod."""
+        return _GENERIC.fullmatch(self.id) is not None
+
+
+def is_test(name: str) -> bool:
+    return _TEST.fullmatch(name) is not None
+
+
+def loosely(id: str) -> str:
+    """Return what is left of an id when case, width and punctuation do not count."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", id).casefold()))
+
+
+@functools.lru_cache(maxsize=4096)
+def respelt(id: str) -> str:
+    """Return an id without the differences that sites make: case, and the kind of separator."""
+    return re.sub(r"[-_. ]", "-", id.casefold())
+
+
+def read_name(stem: str) -> Name:
+    """Split a file name without its ending into id, version and copy number."""
+    stem = unicodedata.normalize("NFC", stem)
+    marks = _COPY.search(stem, 1)
+    stem, copy = (stem[: marks.start()], marks[0]) if marks else (stem, "")
+    number = -1 if any(map(str.isalpha, copy)) else sum(map(int, re.findall(r"\d+", copy)))
+    if parts := _NEXUS.fullmatch(stem):
+        version = re.sub(r"(?<=\d)(?=[a-z]$)", "+", parts["version"])  # 1-0a mends 1-0.
+        return Name(read_name(parts["id"]).id, _version(version), number)
+    parts = _VERSIONED.fullmatch(stem)
+    return (
+        Name(parts["id"], _version(parts["version"]), number) if parts else Name(stem, "0", number)
+    )
+
+
+def name_of(path: Path) -> Name:
+    return read_name(_stem_of(path))
+
+
+def _stem_of(path: Path) -> str:
+    """Return a folder's name, or a file's name without its endings."""
+    stem = path.name if os.path.isdir(path) else _ENDINGS.sub("", path.name)  # noqa: PTH112
+    return unicodedata.normalize("NFC", stem)
+
+
+def named_by(inner_names: Iterable[str], path: Path) -> Name:
+    """Return the name of `path`, with the id of a folder or file inside if it begins with that."""
+    name, stem = name_of(path), _stem_of(path)
+    for inner in map(read_name, inner_names):
+        is_prefix = respelt(stem).startswith(respelt(inner.id))
+        if inner.id and (is_prefix or (name.is_generic and inner.id not in ("src", "mod"))):
+            rest = re.search(r"\d.*", _COPY.sub("", stem[len(inner.id) * is_prefix :]))
+            versions = (name.version, inner.version, _version(rest and rest[0]))
+            return Name(inner.id, next((each for each in versions if each != "0"), "0"), name.copy)
+    return name
+
+
+def _version(text: str | None) -> str:
+    text = (text or "0").replace(" ", "-")
+    if "." not in text:
+        text = re.sub(r"(?<=\d)[-_](?=\d)", ".", text)
+    try:
+        return str(Version.parse(text))
+    except ValueError:
+        return "0"

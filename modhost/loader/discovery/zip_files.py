@@ -1,0 +1,131 @@
+"""A zipped mod, read in place."""
+
+import copy
+import hashlib
+import io
+import posixpath
+import zipfile
+import zlib
+from pathlib import Path, PureWindowsPath
+from typing import Final, Self
+
+from modhost.core.errors import ModError
+from modhost.core.fs.filenames import NameIndex, closest, is_junk
+from modhost.core.fs.files import Files, MissingFileError, listing
+from modhost.core.limits import Limits
+from modhost.loader.discovery.zip_encodings import entry_name, is_unmarked, misreadings
+
+_DAMAGE: Final = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    OSError,
+    OverflowError,
+    NotImplementedError,
+)
+_DOWNLOAD_AGAIN: Final = "Download it again, and let the download finish."
+_IS_ENCRYPTED: Final = 0x1
+_LONGEST_NAME: Final = 1000
+
+
+class Archive(Files):
+    """Holds the zip's bytes, not the file, which Windows could not replace while it was open.
+
+    So what runs is also exactly what was hashed.
+    """
+
+    def __init__(self, path: Path, limits: Limits) -> None:
+        self._path = path
+        self._limits = limits
+        self._top = ""
+        if path.stat().st_size > limits.zip_bytes:
+            raise limits.exceeded("zip_bytes", "this zip is too large")
+        data = path.read_bytes()
+        self.sha256: Final = hashlib.sha256(data).hexdigest()
+        # Counted by their signature, since listing millions of entries would itself take long.
+        if data.count(b"PK\x01\x02") > limits.mod_files:
+            raise limits.exceeded("mod_files", "this zip holds too many files")
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(data))
+        except _DAMAGE:
+            cause = "is cut short, or is no zip" if data else "is empty"
+            raise ModError(f"this file {cause}. {_DOWNLOAD_AGAIN}") from None
+        if sum(entry.file_size for entry in self._zip.infolist()) > limits.zip_bytes:
+            raise limits.exceeded("zip_bytes", "this zip expands to too much")
+        named = {_safe_name(entry): entry for entry in self._zip.infolist()}
+        self._entries = {name: entry for name, entry in named.items() if not name.endswith("/")}
+        self._has_unmarked_names = any(map(is_unmarked, self._zip.infolist()))
+        self.names: Final = [
+            name for name in self._entries if not any(map(is_junk, name.split("/")))
+        ]
+        self._paths = [name for name in named if name != "./"]
+        """The files and the folders below `_top`, relative to it."""
+        self._index = NameIndex(self._paths)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Archive) and (self._path, self._top) == (other._path, other._top)
+
+    def __hash__(self) -> int:
+        return hash((self._path, self._top))
+
+    def below(self, folder: str) -> Self:
+        inner = copy.copy(self)
+        prefix = posixpath.join(folder, "")
+        inner._top = posixpath.join(self._top, folder)
+        inner._paths = [path[len(prefix) :] for path in self._paths if path.startswith(prefix)]
+        inner._index = NameIndex(inner._paths)
+        return inner
+
+    def show(self, name: str) -> str:
+        return str(self._path / self._top / name)
+
+    def read(self, name: str) -> bytes:
+        read = self._list if name.endswith("/") else self._extract
+        may_be_misread = self._has_unmarked_names and not name.isascii()
+        for spelling in [name, *misreadings(name)] if may_be_misread else [name]:
+            if (data := read(spelling)) is not None:
+                return data
+        if may_be_misread:
+            cure = "The zip's names may not be UTF-8. Unpack it into a folder here."
+            raise MissingFileError(f"there is no file {self.show(name)}. {cure}")
+        raise MissingFileError.at(self.show(name))
+
+    def _list(self, folder: str) -> bytes | None:
+        # A zip need not have entries for its folders, so they are taken from the paths.
+        folder = folder.removeprefix("./")
+        depth = folder.count("/")
+        contents: dict[str, list[str]] = {}
+        for path in self._index.starting_with(folder):
+            rest = path.split("/", depth)[-1]
+            name, slash, _ = rest.partition("/")
+            contents.setdefault(path.removesuffix(rest), []).append(name + slash)
+        return listing(filter(None, contents[closest(folder, contents)])) if contents else None
+
+    def _extract(self, name: str) -> bytes | None:
+        if (stored := self._index.find(name)) is None:
+            return None
+        entry = self._entries[posixpath.join(self._top, stored)]
+        if entry.file_size > self._limits.file_bytes:
+            raise self._limits.exceeded("file_bytes", f"{self.show(name)} is too large")
+        try:
+            with self._zip.open(entry) as file:
+                return file.read(entry.file_size + 1)  # Never unbounded: the size may be a lie.
+        except _DAMAGE:
+            raise ModError(f"{self.show(name)} is damaged. {_DOWNLOAD_AGAIN}") from None
+
+
+def _safe_name(entry: zipfile.ZipInfo) -> str:
+    """Return an entry's path, which ends in a slash for a folder, or refuse the zip."""
+    name = entry_name(entry)
+    if len(name) > _LONGEST_NAME:
+        raise ModError(f"a path in this zip has over {_LONGEST_NAME:,} characters. Shorten it.")
+    if PureWindowsPath(name).anchor or ".." in name.split("/"):
+        raise ModError(
+            f"its entry {name!r} leads out of the zip. Delete it: no honest mod does that."
+        )
+    if entry.flag_bits & _IS_ENCRYPTED:
+        raise ModError("this zip has a password. Unpack it into a folder here.")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ModError("this zip uses an unusual compression. Unpack it into a folder here.")
+    return posixpath.normpath(name) + "/" * name.endswith("/")

@@ -1,0 +1,1 @@
+"""`mod.toml`, and the versions, version ranges and requirements in it."""

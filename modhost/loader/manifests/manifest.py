@@ -1,0 +1,150 @@
+"""`mod.toml`."""
+
+from typing import Annotated, Any, Final, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
+
+from modhost.core.errors import ModError
+from modhost.core.text import did_you_mean
+from modhost.loader import toml
+from modhost.loader.manifests.requirements import Requirement, checked_id
+from modhost.loader.manifests.versions import Version
+
+API: Final = 1
+"""The newest `api` that this host serves."""
+
+
+def _version(value: object) -> Version:
+    if isinstance(value, float):
+        raise ValueError(f'put it in quotes, as in "{value}": as a number, 1.10 would be 1.1')
+    return Version.parse(str(value))
+
+
+_TEXT: Final = WithJsonSchema({"type": "string"})
+_Requirements = Annotated[
+    list[Annotated[Requirement, PlainValidator(Requirement.parse), _TEXT]],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+]
+_KINDS: Final = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text in quotes",
+    list: "a list",
+}
+
+
+class Setting(BaseModel):
+    """One value that a player may choose. Its type is that of its default."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+    default: bool | int | float | str | list[bool | int | float | str]
+    min: int | float | None = None
+    max: int | float | None = None
+    choices: list[bool | int | float | str] | None = None
+    description: str = ""
+
+    @model_validator(mode="after")
+    def _default_is_valid(self) -> Self:
+        try:
+            self.check(self.default)
+        except ValueError as problem:
+            raise ValueError(f"its default {problem}") from None
+        return self
+
+    def check(self, value: Any) -> Any:
+        """`value` in the setting's type. The error's text goes on from the setting's name."""
+        kind = type(self.default)
+        if (kind, type(value)) == (float, int) or (
+            kind is int and type(value) is float and value.is_integer()
+        ):
+            value = kind(value)
+        if type(value) is not kind or value != value:
+            raise ValueError(f"must be {_KINDS[kind]}, not {value!r}")
+        if self.choices is not None and value not in self.choices:
+            raise ValueError(f"must be one of {', '.join(map(repr, self.choices))}, not {value!r}")
+        if isinstance(value, int | float):
+            if self.min is not None and value < self.min:
+                raise ValueError(f"must be at least {self.min}, not {value}")
+            if self.max is not None and value > self.max:
+                raise ValueError(f"must be at most {self.max}, not {value}")
+        return value
+
+
+class Manifest(BaseModel):
+    """A mod's `mod.toml`. Every key is optional."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+    id: Annotated[str, PlainValidator(checked_id), _TEXT] = Field(
+        description="What other mods call it. The default is the file's or folder's name."
+    )
+    version: Annotated[Version, PlainValidator(_version), _TEXT] = Field(
+        description='Such as "1.2.0".'
+    )
+    api: int = Field(API, ge=1, description="The version of the host's API that it was made for.")
+    former_ids: list[str] = Field([], description="Earlier ids, whose saved data it takes over.")
+    name: str = Field("", description="A title for players.")
+    description: str = ""
+    author: str = ""
+    license: str = ""
+    url: str = ""
+    depends: _Requirements = Field(
+        [], description='Mods that must load first: "tiles >= 1.0, < 2".'
+    )
+    optional_depends: _Requirements = Field(
+        [], description="Mods that load first if they are there."
+    )
+    conflicts: _Requirements = Field([], description="Mods that it cannot run beside.")
+    settings: dict[
+        str,
+        Annotated[Setting, BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})],
+    ] = Field({}, description="What players may set in settings.toml.")
+
+    @property
+    def requirements(self) -> list[Requirement]:
+        """Every mention of another mod."""
+        return [*self.depends, *self.optional_depends, *self.conflicts]
+
+
+def read_manifest(text: str, shown: str, *, id: str, version: str) -> tuple[Manifest, set[str]]:
+    """Return the manifest and the keys that `text` states. `id` and `version` are defaults."""
+    data = toml.parse(text, shown)
+    # First, as a manifest for a newer host may well have keys that this one does not know.
+    if type(api := data.get("api")) is int and api > API:
+        raise ModError(
+            f"it needs api {api}, and this game has api {API}. "
+            "Update the game, or install an older version of the mod.",
+            where=toml.locate(text, shown, ["api"]),
+        )
+    try:
+        return Manifest.model_validate({"id": id, "version": version, **data}), set(data)
+    except ValidationError as errors:
+        error = min(errors.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        keys = [key for key in error["loc"][:3] if isinstance(key, str)]
+        where = toml.locate(text, shown, keys) if text else shown
+        raise ModError(_explain(error["type"], keys, error["msg"]), where=where) from None
+
+
+def _explain(kind: str, keys: list[str], message: str) -> str:
+    if kind == "extra_forbidden":
+        known = (Manifest if len(keys) == 1 else Setting).model_fields
+        hint = did_you_mean(keys[-1], known) or f" The keys here are {', '.join(known)}."
+        if len(keys) > 1 and keys[-1] in Manifest.model_fields:
+            hint = " Move it above the first [settings] table."
+        return f"there is no key '{keys[-1]}'.{hint}"
+    if kind == "missing":
+        return f"'{'.'.join(keys[:-1])}' needs a '{keys[-1]}'."
+    if kind.endswith("_type") and keys[-1] in ("min", "max", "api"):
+        return f"'{'.'.join(keys)}' must be a number, without quotes."
+    return f"'{'.'.join(keys)}': {message.removeprefix('Value error, ')}."

@@ -1,0 +1,78 @@
+"""Decides which of several installed copies of a mod is tried first."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from typing import Any, Final
+
+from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.discovery.id_from_filename import name_of
+from modhost.loader.manifests.manifest import Manifest
+from modhost.loader.manifests.versions import Version
+
+
+class CopyRanking:
+    """Orders copies by how many of the other mods accept them, and then by version."""
+
+    def __init__(
+        self, copies: Mapping[str, list[Candidate]], is_disabled: Callable[[str], bool]
+    ) -> None:
+        self._copies: Final = copies
+        self._ranked: dict[str, list[Candidate]] = {}
+        self._usable: dict[str, list[Candidate]] = {}
+        """Each mod's copies that are accepted as widely as its best one."""
+        self._users: dict[str, set[str]] = {}
+        for id in copies:
+            for manifest in () if is_disabled(id) else _manifests(copies[id]):
+                for each in manifest.requirements:
+                    if each.id != id and len(copies.get(each.id, ())) > 1:
+                        self._users.setdefault(each.id, set()).add(id)
+
+    def best_first(self, id: str) -> list[Candidate]:
+        copies = self._copies[id]
+        if len(copies) > 1 and id not in self._ranked:
+            # Set before the users are asked, so that a cycle of them ends here.
+            self._ranked[id] = newest_first = sorted(copies, key=_age, reverse=True)
+            users = [self._manifests_of(user) for user in sorted(self._users.get(id, ()))]
+            votes = {each: _votes(id, _version(each), users) for each in copies}
+            self._ranked[id] = ranked = sorted(newest_first, key=votes.__getitem__, reverse=True)
+            self._usable[id] = [each for each in ranked if votes[each][0] == votes[ranked[0]][0]]
+        return self._ranked.get(id, copies)
+
+    def _manifests_of(self, id: str) -> list[Manifest]:
+        ranked = self.best_first(id)
+        return _manifests(self._usable.get(id, ranked))
+
+
+def _votes(id: str, version: Version, users: list[list[Manifest]]) -> tuple[int, ...]:
+    """Count the users that can run at all, then those whose best copy can, then optional ones."""
+    best = [manifests[0] for manifests in users if manifests]
+    return (
+        sum(any(_can_run(each, id, version) for each in manifests) for manifests in users),
+        sum(_can_run(each, id, version) for each in best),
+        sum(all(r.allows(version) for r in each.optional_depends if r.id == id) for each in best),
+    )
+
+
+def _can_run(manifest: Manifest, id: str, version: Version) -> bool:
+    return all(each.allows(version) for each in manifest.depends if each.id == id) and not any(
+        each.allows(version) for each in manifest.conflicts if each.id == id
+    )
+
+
+def _manifests(copies: list[Candidate]) -> list[Manifest]:
+    return [each.manifest for each in copies if isinstance(each, ModSource)]
+
+
+def _version(found: Candidate) -> Version:
+    if isinstance(found, ModSource):
+        return found.manifest.version
+    return Version.parse(name_of(found.path).version)
+
+
+def _age(found: Candidate) -> tuple[Any, ...]:
+    # Among equals, a later download; and what the user unpacked, so that their edits count.
+    is_unpacked = found.path.suffix.lower() != ".zip"
+    saved_at = 0.0
+    with contextlib.suppress(OSError):
+        saved_at = found.path.stat().st_mtime
+    return _version(found).precedence, name_of(found.path).copy, is_unpacked, saved_at, found.path

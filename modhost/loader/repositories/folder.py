@@ -1,0 +1,166 @@
+"""Everything that could be loaded: the folder, installed packages, and the player's choices."""
+
+import dataclasses
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.limits import Limits
+from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.discovery.former_ids import successors
+from modhost.loader.discovery.id_from_filename import loosely, name_of, respelt
+from modhost.loader.repositories.base import ModRepository
+from modhost.loader.repositories.duplicates import CopyRanking
+from modhost.loader.repositories.install import install
+from modhost.loader.repositories.trust import is_trusted, record_trust
+from modhost.loader.settings import choices as settings
+from modhost.loader.settings.choices import Choices
+from modhost.loader.settings.file import SettingsFile
+from modhost.loader.watching.scanner import Scanner
+
+
+class FolderRepository(ModRepository):
+    """The mods of a folder, by id, with the player's settings applied.
+
+    `overrides` go before the player's settings. With `only`, other mods are not seen. Without
+    `use_settings`, the player's file is ignored.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None,
+        limits: Limits,
+        *,
+        entry_points: bool = False,
+        overrides: Mapping[str, Mapping[str, Any]] | None = None,
+        only: Collection[str] | None = None,
+        use_settings: bool = True,
+    ) -> None:
+        self.folder: Final = folder
+        self._limits = limits
+        self._overrides = overrides or {}
+        self._only = only
+        self._scanner = Scanner(folder, limits, entry_points=entry_points)
+        self._file = (
+            SettingsFile(folder / settings.FILE_NAME, limits) if folder and use_settings else None
+        )
+        self._choices = Choices()
+        self._copies: dict[str, list[Candidate]] = {}
+        self._configured: dict[tuple[Candidate, str, str], Candidate] = {}
+        self._former_ids: dict[str, list[str]] = {}
+        """The other ids by which the player's settings know each mod."""
+        self._disabled: set[str] = set()
+        self._misnamed: ModError | None = None
+
+    def copies(self, id: str) -> list[Candidate]:
+        return list(self._copies.get(id, ()))
+
+    def duplicates(self, id: str) -> str | None:
+        paths = [str(each.path) for each in self.copies(id)]
+        if len(paths) < 2:
+            return None
+        problem = f"there are {len(paths)} copies of it: {' and '.join(paths)}."
+        return f"{problem} The first that works runs. Delete the rest."
+
+    def is_disabled(self, id: str) -> bool:
+        return any(map(self._choices.disables, self._ids_of(id)))
+
+    def set_disabled(self, id: str, *, disabled: bool) -> None:
+        file = self._own_folder() / settings.FILE_NAME
+        for each in [id] if disabled else self._ids_of(id):
+            settings.write_disabled(file, each, self._limits, disabled=disabled)
+
+    def is_trusted(self, source: ModSource) -> bool:
+        return source.trust_hash is None or is_trusted(source.trust_hash)
+
+    def trust(self, source: ModSource) -> None:
+        if source.trust_hash is not None:
+            record_trust(source.trust_hash, source.path.name)
+
+    def install(self, path: Path) -> str:
+        found = install(path, self._own_folder(), self._limits)
+        groups = _group_by_id([*self._scanner, found])
+        return next(id for id, copies in groups.items() if found in copies)
+
+    def scan(self, id: str | None = None, *, debounce: bool = False) -> set[str]:
+        file, scanner = self._file, self._scanner
+        if file is not None:
+            file.read(debounce=debounce)
+        choices = self._choices if file is None else file.choices
+        paths = [each.path for each in self._copies.get(id or "", ())]
+        changed = set()
+        if scanner.scan(paths, debounce=debounce) or choices is not self._choices:
+            self._choices = choices
+            changed = self._update()
+        if paths and id not in self._copies:
+            changed |= self.scan()  # It may only have moved.
+        self.needs_polling = scanner.needs_polling or bool(file and file.needs_polling)
+        problem = scanner.problem or (file and file.problem) or self._misnamed
+        if str(problem) != str(self.problem):
+            self.problem = problem
+        return changed
+
+    def _update(self) -> set[str]:
+        """Index what the scanner has found, and return the ids for which something changed."""
+        found = _group_by_id(self._scanner)
+        former_ids, self._former_ids = successors(self._choices.ids, found), {}
+        for former, id in former_ids.items():
+            self._former_ids.setdefault(id, []).append(former)
+        by_loose_id = {loosely(id): id for id in found}
+        self._misnamed = self._choices.misnamed(
+            lambda id: None if id in found or id in former_ids else by_loose_id.get(loosely(id))
+        )
+        configured, self._configured = self._configured, {}
+        seen = {
+            id: [self._configure(each, id, configured) for each in copies]
+            for id, copies in found.items()
+            if self._only is None or id in self._only
+        }
+        ranking = CopyRanking(seen, self.is_disabled)
+        before, self._copies = self._copies, {id: ranking.best_first(id) for id in seen}
+        was_disabled = self._disabled
+        self._disabled = set(filter(self.is_disabled, {*self._choices.disabled, *before, *seen}))
+        changed = {id for id in {*before, *seen} if before.get(id) != self._copies.get(id)}
+        return changed | (was_disabled ^ self._disabled)
+
+    def _configure(
+        self, found: Candidate, id: str, before: Mapping[tuple[Candidate, str, str], Candidate]
+    ) -> Candidate:
+        """Give a copy its id and settings. It stays the same object while those do."""
+        key = found, id, repr([self._choices.by_mod.get(each) for each in self._ids_of(id)])
+        if (copy := before.get(key)) is None:
+            copy = found.with_id(id)
+            copy = self._with_settings(copy) if isinstance(copy, ModSource) else copy
+        self._configured[key] = copy
+        return copy
+
+    def _with_settings(self, source: ModSource) -> ModSource:
+        ids, overrides = self._ids_of(source.id), self._overrides.get(source.id, {})
+        values, problems = self._choices.apply(source.manifest, ids, overrides)
+        return dataclasses.replace(source, settings=values, setting_problems=tuple(problems))
+
+    def _ids_of(self, id: str) -> list[str]:
+        return [*self._former_ids.get(id, ()), id]
+
+    def _own_folder(self) -> Path:
+        if self.folder is None:
+            raise ModError("this host has no mod folder.")
+        return self.folder
+
+
+def _group_by_id(mods: Iterable[Candidate]) -> dict[str, list[Candidate]]:
+    """Group copies by id. A zip that states no id joins any mod with the same name."""
+    mods = sorted(mods, key=lambda each: (not each.is_named_by_zip, each.id))
+    # A stated id goes before a derived one, and lower case before upper.
+    ids = {respelt(each.id): each.id for each in mods}
+    for each in mods:
+        if isinstance(each, ModSource) and each.path.suffix.lower() == ".zip":
+            name = name_of(each.path)
+            if not (each.is_named_by_zip or name.is_generic):  # An update that gained an id.
+                ids[respelt(name.id)] = each.id
+    groups: dict[str, list[Candidate]] = {}
+    for each in mods:
+        id = ids[respelt(each.id)] if each.is_named_by_zip else each.id
+        groups.setdefault(id, []).append(each)
+    return groups

@@ -1,0 +1,85 @@
+"""Copies a mod into the mod folder, beside whatever is there."""
+
+import filecmp
+import itertools
+import os
+import shutil
+from pathlib import Path
+from typing import Final
+
+from modhost.core.errors import ModError
+from modhost.core.fs.atomic import checked_path, delete_stale_drafts, drafting
+from modhost.core.fs.filenames import is_junk
+from modhost.core.limits import Limits
+from modhost.loader.discovery import mod_reader
+from modhost.loader.discovery.candidates import InvalidMod, ModSource
+from modhost.loader.discovery.id_from_filename import is_test
+
+_LOCK_NAME: Final = "modhost-install"
+"""Installs into one folder take turns, so that two never choose the same name."""
+
+
+def install(source: Path, folder: Path, limits: Limits) -> ModSource:
+    """Return the mod as it was read. An invalid one is refused before anything is written."""
+    source = Path(os.path.normpath(checked_path(source).absolute()))
+    is_there = os.path.exists(source)  # noqa: PTH110 - Path.exists raises for a name too long.
+    found = mod_reader.read_mod(source, limits) if is_there else None
+    if found is None:
+        cause = "this is no mod" if is_there else "there is no such file"
+        if is_there and is_test(source.name):
+            cause = "a file whose name begins with test_ is a mod's test"
+        raise ModError(
+            f"{cause}. Give a .zip, .lua or .py file, or a mod's folder.", where=str(source)
+        )
+    if isinstance(found, InvalidMod):
+        raise ModError(found.message, where=found.where, mod=found.id)
+    if folder.resolve().is_relative_to(source.resolve()):
+        raise ModError("this holds the mod folder itself. Give one mod.", where=str(source))
+    try:
+        with drafting(folder / _LOCK_NAME) as draft:
+            if (target := _free_name(source, folder, limits)) is not None:
+                _copy(source, draft)  # Under a hidden name, so the watcher never sees half of it.
+                draft.rename(target)
+    except OSError as error:
+        # copytree goes on after an error, and lists one for each file.
+        is_list = isinstance(error, shutil.Error) and isinstance(error.args[0], list)
+        reason = error.args[0][0][2] if is_list else error.strerror or error
+        raise ModError(f"it cannot be copied to {folder}: {reason}.", where=str(source)) from None
+    return found
+
+
+def delete_unfinished_installs(folder: Path) -> None:
+    """Delete what a game that was killed during an install left in the mod folder."""
+    delete_stale_drafts(folder / _LOCK_NAME)
+
+
+def _free_name(source: Path, folder: Path, limits: Limits) -> Path | None:
+    """Return the path to copy `source` to, or None if the folder has an identical copy."""
+    stem, suffix = (source.name, "") if source.is_dir() else (source.stem, source.suffix)
+    target, numbers = folder / source.name, itertools.count(1)
+    while target.exists() or target.is_symlink():
+        if _is_same(source, target, limits):
+            return None
+        target = folder / f"{stem} ({next(numbers)}){suffix}"
+    return target
+
+
+def _copy(source: Path, target: Path) -> None:
+    if source.is_dir():
+        shutil.copytree(source, target, symlinks=True, ignore=_litter)
+    else:
+        shutil.copyfile(source, target)
+
+
+def _litter(folder: str, names: list[str]) -> list[str]:
+    return list(filter(is_junk, names))
+
+
+def _is_same(source: Path, target: Path, limits: Limits) -> bool:
+    if source.is_dir() != target.is_dir():
+        return False
+    if not source.is_dir():
+        return filecmp.cmp(source, target, shallow=False)
+    names = mod_reader.list_files(source, limits)
+    same, _, _ = filecmp.cmpfiles(source, target, names, shallow=False)
+    return same == names == mod_reader.list_files(target, limits)

@@ -1,0 +1,1 @@
+"""Noticing changes in the mod folder, and waiting for files that are still being written."""

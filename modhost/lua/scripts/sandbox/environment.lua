@@ -1,0 +1,116 @@
+-- The mod's global environment. It holds only what is listed here, and copies of the libraries.
+
+local checks = require "stdlib.checks"
+local frames = require "frames"
+local iteration = require "stdlib.iteration"
+local loading = require "sandbox.loading"
+local meter = require "meter"
+local protected = require "sandbox.protected"
+local random = require "stdlib.random"
+local sorting = require "stdlib.sorting"
+local strings = require "stdlib.strings"
+local tables = require "stdlib.tables"
+
+local type, rawget, rawset = type, rawget, rawset
+local setmetatable, raw_getmetatable = setmetatable, debug.getmetatable
+
+local function copy(library, replacements)
+  local result = {}
+  for name, value in next, library do
+    result[name] = replacements and replacements[name] or value
+  end
+  return result
+end
+
+local env = {
+  _VERSION = _VERSION, assert = assert, error = error, getmetatable = getmetatable, next = next,
+  rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset,
+  select = select, tonumber = tonumber, tostring = tostring, type = type,
+  ipairs = iteration.ipairs, pairs = iteration.pairs,
+  pcall = protected.pcall, xpcall = protected.xpcall,
+  coroutine = copy(protected.coroutine),
+  debug = {},
+  math = copy(math, random),
+  os = { time = os.time, clock = os.clock, date = os.date, difftime = os.difftime },
+  string = copy(string, strings),
+  table = copy(table, tables),
+  utf8 = copy(utf8),
+}
+env._G = env
+
+-- For libraries that look at `io` as they load. It writes to the log and opens nothing, and is no
+-- global, so that a library which asks `if io` takes its path for a Lua without files.
+local output = {}
+function output.flush() return output end
+function output.write(_, ...)
+  local text = table.concat { ... }
+  env.mod:log(string.sub(text, -1) == "\n" and string.sub(text, 1, -2) or text)
+  return output
+end
+local io = { stdout = output, stderr = output, flush = output.flush }
+function io.write(...) return output:write(...) end
+function io.type(value) return rawequal(value, output) and "file" or nil end
+function io.open() return nil, "a mod cannot open files. Use mod:read or mod.storage." end
+
+env.string.dump = nil
+env.table.sort = sorting.sort
+env.load = loading.new_load(env)
+env.require, env.package = loading.new_require(env, {
+  "_G", "coroutine", "debug", "math", "os", "string", "table", "utf8",
+})
+env.package.loaded.io = io
+getmetatable("").__index = env.string
+
+-- Hooks are off in a finalizer, and Lua gives a table one only if __gc is there at this moment.
+function env.setmetatable(...)
+  local t, metatable = ...
+  if type(t) ~= "table" then checks.bad_type("setmetatable", 1, "table", ...) end
+  if type(metatable) ~= "table" and (metatable ~= nil or select("#", ...) < 2) then
+    checks.bad_type("setmetatable", 2, "nil or table", ...)
+  end
+  local old = raw_getmetatable(t)
+  if old and rawget(old, "__metatable") ~= nil then
+    checks.fail("cannot change a protected metatable")
+  end
+  local finalizer = metatable and rawget(metatable, "__gc")
+  if finalizer == nil then return setmetatable(t, metatable) end
+  rawset(metatable, "__gc", nil)
+  setmetatable(t, metatable)
+  rawset(metatable, "__gc", finalizer)
+  return t
+end
+
+-- The budget relies on the collector, so the options that would stop or retune it do nothing.
+local IGNORED_OPTIONS = {
+  stop = 0, restart = 0, setpause = 200, setstepmul = 100,
+  incremental = "incremental", generational = "incremental",
+}
+
+function env.collectgarbage(...)
+  local option = checks.optional(checks.string, "collect", "collectgarbage", 1, ...)
+  if option == "count" or option == "isrunning" then return collectgarbage(option) end
+  if option ~= "collect" and option ~= "step" then
+    return IGNORED_OPTIONS[option]
+      or checks.bad_argument("collectgarbage", 1, "invalid option '" .. option .. "'")
+  end
+  local result = collectgarbage(option)
+  meter.charge(0)
+  return result
+end
+
+function env.debug.getinfo(...)
+  return frames.describe(checks.integer("debug.getinfo", 1, ...))
+end
+
+function env.debug.traceback(...)
+  local thread, message, level = ...
+  if type(thread) ~= "thread" then thread, message, level = coroutine.running(), ... end
+  if message ~= nil and type(message) ~= "string" and type(message) ~= "number" then
+    return message
+  end
+  local own_frame = thread == coroutine.running() and 1 or 0
+  local trace = frames.traceback(thread, (math.tointeger(level) or own_frame) - own_frame, "\t")
+  return (message and message .. "\n" or "") .. "stack traceback:\n" .. trace
+end
+
+return env

@@ -1,0 +1,148 @@
+-- `load` and `require`, which take only text and reach only the mod's own files.
+
+local calls = require "bridge.calls"
+local checks = require "stdlib.checks"
+local compile = require "sandbox.compile"
+local frames = require "frames"
+local host = require "host"
+local meter = require "meter"
+
+local loading = {}
+
+local PIECE = 2048
+
+local function look_at_clock() meter.charge(0) end
+
+-- A mod's chunk must not pass for the host's. Lua reads a name up to its first zero byte.
+local function not_hosts(name) return string.find(name, "^=%?%f[\0]") and "=(?)" or name end
+
+local function unless_stopped(chunk, problem)
+  if chunk then return chunk end
+  if meter.is_fatal(problem) then meter.stop() end
+  return nil, problem
+end
+
+--- As `load` in text mode, under the budget.
+function loading.compile(text, name, env)
+  return unless_stopped(compile(text, not_hosts(name), env, look_at_clock))
+end
+
+-- Hands on what the mod's reader gives in small pieces, as no hook interrupts the parser.
+local function metered(reader)
+  local text, at = "", 1
+  return function()
+    look_at_clock()
+    if at > #text then
+      local piece = reader()
+      if type(piece) ~= "string" then return piece end
+      text, at = piece, 1
+    end
+    at = at + PIECE
+    return string.sub(text, at - PIECE, at - 1)
+  end
+end
+
+local function once(text)
+  return function()
+    local piece = text
+    text = nil
+    return piece
+  end
+end
+
+function loading.new_load(globals)
+  return function(...)
+    local source, _, _, env = ...
+    local text = (type(source) == "string" or type(source) == "number") and source .. ""
+    local mode = checks.optional(checks.string, "t", "load", 3, ...)
+    local name = checks.optional(checks.string, text or "=(load)", "load", 2, ...)
+    local reader = text and once(text) or checks.type("load", 1, "function", ...)
+    if select("#", ...) < 4 then env = globals end
+    local allowed = string.find(mode, "t", 1, true) and "t" or ""
+    local chunk, problem = unless_stopped(load(metered(reader), not_hosts(name), allowed, env))
+    if chunk then return chunk end
+    if problem == "reader function must return a string" then return nil, checks.locate(problem) end
+    if problem == "attempt to load a text chunk (mode is '')" then
+      return nil, "attempt to load a text chunk (mode is '" .. mode .. "')"
+    end
+    return nil, problem
+  end
+end
+
+local under_way = {} -- The files and the preloaded modules that are running now.
+local entries = {} -- Entry file -> what it returned, or true.
+
+local function run_module(id, chunk, ...)
+  under_way[id] = true
+  local _ <close> = setmetatable({}, { __close = function() under_way[id] = nil end })
+  return (chunk(...))
+end
+
+local function compile_file(file, text, globals)
+  local chunk, problem = loading.compile(text, "@" .. file, globals)
+  return chunk or error(problem, 0)
+end
+
+--- Runs an entry file and returns its result, which is all that `require` of it does later.
+function loading.run_entry(file, text, globals)
+  local result = run_module(file, compile_file(file, text, globals))
+  entries[file] = result or true
+  return result
+end
+
+--- `require` and `package`. The names in `libraries` are loaded from the start.
+function loading.new_require(globals, libraries)
+  local loaded, preload, keys = {}, {}, {}
+  local is_library = { package = true, io = true }
+  for _, name in ipairs(libraries) do
+    loaded[name], is_library[name] = globals[name], true
+  end
+
+  -- A file has one key in `loaded`, and every other name for it is an alias of that key.
+  local function key_of(name)
+    if type(name) ~= "string" or is_library[name] then return name end
+    if not keys[name] then
+      local key = calls.receive(host.module_key(name))
+      keys[name] = is_library[key] and "./" .. key or key
+    end
+    return keys[name] or name
+  end
+
+  setmetatable(loaded, {
+    __index = function(_, name) return rawget(loaded, key_of(name)) end,
+    __newindex = function(_, name, value) rawset(loaded, key_of(name), value) end,
+  })
+
+  local function require(...)
+    local name = checks.string("require", 1, ...)
+    local module = loaded[name]
+    if module then return module end
+    local key = key_of(name)
+    local chunk, file, id = preload[name] or preload[key], ":preload:", ":" .. key
+    if not chunk then
+      local found = calls.receive(host.module_source(name))
+      file, id = found.file, found.file
+      chunk = entries[file] and function() return entries[file] end
+        or compile_file(file, found.text, globals)
+    end
+    if under_way[id] then
+      local cure = "Move what both need into a third."
+      frames.raise("the module '" .. name .. "' requires itself, by way of this line. " .. cure)
+    end
+    local result = run_module(id, chunk, name, file)
+    if result ~= nil then loaded[key] = result end
+    if loaded[key] == nil then loaded[key] = true end
+    return loaded[key], file
+  end
+
+  loaded.package = {
+    loaded = loaded,
+    preload = preload,
+    path = "?.lua;?/init.lua",
+    cpath = "",
+    config = "/\n;\n?\n!\n-\n",
+  }
+  return require, loaded.package
+end
+
+return loading
