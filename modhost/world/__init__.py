@@ -1,11 +1,14 @@
 """The tile world: maps, layers, movers, the hero and fights. These are its public names."""
 
-from modhost.world.blocks import EMPTY, BlockInfo, Blocks
-from modhost.world.body import Body
-from modhost.world.combat import Combat
-from modhost.world.content import EnemyKind, EnemyKinds, Item, Items
+from modhost.world.combat.combat import Combat
+from modhost.world.combat.fight import Blows, Fight, Figures
+from modhost.world.combat.specials import Special, Specials
 from modhost.world.dialogue import Dialogue
-from modhost.world.enemy import Enemy
+from modhost.world.entities.enemy import Enemy
+from modhost.world.entities.hero import FloorChange, Hero
+from modhost.world.entities.inventory import Inventory
+from modhost.world.entities.items import EnemyKind, EnemyKinds, Item, Items
+from modhost.world.entities.tile import DynamicTile
 from modhost.world.events import (
     TRIGGERS,
     AfterChangeFloor,
@@ -27,23 +30,7 @@ from modhost.world.events import (
     Trigger,
     TriggerEvent,
 )
-from modhost.world.executor import Executor
-from modhost.world.fight import Blows, Fight, Figures
-from modhost.world.hero import FloorChange, Hero
-from modhost.world.inventory import Inventory
-from modhost.world.layer import MapLayer
-from modhost.world.layer_controller import LayerController
-from modhost.world.limits import WorldLimits
-from modhost.world.map import GameMap
-from modhost.world.map_object import MapObject
-from modhost.world.marks import Effect, Stall, Zone
-from modhost.world.mover import Mover
-from modhost.world.obstacles import Obstacles
-from modhost.world.origin import Tile
-from modhost.world.paths import Path
-from modhost.world.sources import Source
-from modhost.world.specials import Special, Specials
-from modhost.world.specs import (
+from modhost.world.hooks import (
     CombatHooks,
     ExecutorHooks,
     HeroHooks,
@@ -51,9 +38,22 @@ from modhost.world.specs import (
     MapHooks,
     MoverHooks,
 )
-from modhost.world.steps import DIRECTIONS, Direction, Step
-from modhost.world.tile import DynamicTile
+from modhost.world.layer_controller import LayerController
+from modhost.world.limits import WorldLimits
+from modhost.world.maps.baseline import Tile
+from modhost.world.maps.blocks import EMPTY, BlockInfo, Blocks
+from modhost.world.maps.map_object import MapObject
+from modhost.world.movement.body import Body
+from modhost.world.movement.mover import Mover
+from modhost.world.movement.steps import DIRECTIONS, Direction, Step
+from modhost.world.navigation.marks import Effect, Stall, Zone
+from modhost.world.navigation.paths import Path
+from modhost.world.navigation.sources import Source
+from modhost.world.scene.game_map import GameMap
+from modhost.world.scene.layer import MapLayer
+from modhost.world.scene.obstacles import Obstacles
 from modhost.world.tiled import Art, Decoration, TileImage
+from modhost.world.triggers.executor import Executor
 from modhost.world.world import World
 
 __all__ = [

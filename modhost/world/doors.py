@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from modhost.world.events import AfterDoor, BeforeDoor
 
 if TYPE_CHECKING:
-    from modhost.world.layer import MapLayer
+    from modhost.world.scene.layer import MapLayer
 
 
 async def swing(layer: MapLayer, block: int, x: int, y: int, *, opens: bool) -> bool:

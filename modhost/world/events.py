@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Final, Literal, Self, TypeAlias
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
 from modhost import Event
-from modhost.world.content import Item
+from modhost.world.entities.items import Item
 from modhost.world.schema import Count
 
 if TYPE_CHECKING:
-    from modhost.world.enemy import Enemy
-    from modhost.world.hero import Hero
-    from modhost.world.layer import MapLayer
-    from modhost.world.map import GameMap
+    from modhost.world.entities.enemy import Enemy
+    from modhost.world.entities.hero import Hero
+    from modhost.world.scene.game_map import GameMap
+    from modhost.world.scene.layer import MapLayer
 
 Trigger: TypeAlias = Literal[
     "touch",

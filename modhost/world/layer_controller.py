@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from modhost import HookController, expose
 
 if TYPE_CHECKING:
-    from modhost.world.layer import MapLayer
+    from modhost.world.scene.layer import MapLayer
 
 
 class LayerController(HookController["MapLayer"]):

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from modhost.world.grid import MOST_EXTRA
 from modhost.world.limits import WorldLimits
+from modhost.world.maps.geometry import MOST_EXTRA
 from modhost.world.schema import Count, Positive, State
 
 

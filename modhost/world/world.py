@@ -20,19 +20,22 @@ from modhost import (
     printable,
     resource,
 )
-from modhost.world import classics, events, provenance, snapshot, tiled
+from modhost.world import events, tiled
 from modhost.world.allowance import Allowance
-from modhost.world.blocks import Blocks
-from modhost.world.combat import Combat
-from modhost.world.content import EnemyKinds, Items
-from modhost.world.enemy import Enemy
-from modhost.world.executor import Executor
-from modhost.world.hero import Hero
-from modhost.world.layer import MapLayer
+from modhost.world.combat import classics
+from modhost.world.combat.combat import Combat
+from modhost.world.combat.specials import Specials
+from modhost.world.content import provenance
+from modhost.world.entities.enemy import Enemy
+from modhost.world.entities.hero import Hero
+from modhost.world.entities.items import EnemyKinds, Items
+from modhost.world.entities.tile import DynamicTile
 from modhost.world.limits import WorldLimits
-from modhost.world.map import GameMap
-from modhost.world.specials import Specials
-from modhost.world.tile import DynamicTile
+from modhost.world.maps.blocks import Blocks
+from modhost.world.persistence import snapshot
+from modhost.world.scene.game_map import GameMap
+from modhost.world.scene.layer import MapLayer
+from modhost.world.triggers.executor import Executor
 
 if TYPE_CHECKING:
     from modhost import Events, GameContext, Scripts

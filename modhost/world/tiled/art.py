@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Final
 
 from modhost import ModError, Owner, Resource, acting_as, current_owner
-from modhost.world.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
+from modhost.world.maps.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
+from modhost.world.tiled.images import Decoration, TileImage
 from modhost.world.tiled.map_file import DAMAGE, MapFile
-from modhost.world.tiled.meaning import meaning
-from modhost.world.tiled.pictures import Decoration, TileImage
+from modhost.world.tiled.tile_contents import meaning
 
 if TYPE_CHECKING:
-    from modhost.world.enemy import Enemy
-    from modhost.world.layer import MapLayer
-    from modhost.world.map import GameMap
-    from modhost.world.registry import Registry
+    from modhost.world.content.registry import Registry
+    from modhost.world.entities.enemy import Enemy
+    from modhost.world.scene.game_map import GameMap
+    from modhost.world.scene.layer import MapLayer
     from modhost.world.world import World
 
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Final
 from pydantic import ValidationError
 
 from modhost import ModError, Resource, current_owner, printable
-from modhost.world import snapshot
-from modhost.world.map import GameMap
-from modhost.world.state import MapState
+from modhost.world.persistence import snapshot
+from modhost.world.persistence.state import MapState
+from modhost.world.scene.game_map import GameMap
 from modhost.world.tiled.art import MapArt
 from modhost.world.tiled.map_file import DAMAGE, MapFile
-from modhost.world.tiled.meaning import origin_of
 from modhost.world.tiled.merge import Merge, blank
+from modhost.world.tiled.tile_contents import origin_of
 
 if TYPE_CHECKING:
     from modhost.world.world import World

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from modhost import ModError, Resource
 from modhost.world.limits import WorldLimits, whole
-from modhost.world.map_object import MapObject
-from modhost.world.origin import GID_BITS
+from modhost.world.maps.baseline import GID_BITS
+from modhost.world.maps.map_object import MapObject
 from modhost.world.tiled import cells, document
 from modhost.world.tiled.document import Raw, flag, integer, properties_of
 from modhost.world.tiled.grids import Cell, Point, grid_of
-from modhost.world.tiled.pictures import Decoration, Images, TileImage, transparent_color
+from modhost.world.tiled.images import Decoration, Images, TileImage, transparent_color
 from modhost.world.tiled.shapes import Shape, attributes
 from modhost.world.tiled.tileset import Tileset
 

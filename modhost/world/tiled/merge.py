@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from modhost.world.origin import FileLayer, Origin
-from modhost.world.packed_grid import PackedGrid
-from modhost.world.state import BodyState, EnemyState, LayerState, MapState
+from modhost.world.maps.baseline import FileLayer, TiledBaseline
+from modhost.world.maps.packed_grid import PackedGrid
+from modhost.world.persistence.state import BodyState, EnemyState, LayerState, MapState
 from modhost.world.tiled.cells import paste
 
 B = TypeVar("B", bound=BodyState)
@@ -26,7 +26,7 @@ _LAYER_KEYS: tuple[Callable[[FileLayer], object], ...] = (
 )
 
 
-def blank(id: str, origin: Origin) -> MapState:
+def blank(id: str, origin: TiledBaseline) -> MapState:
     """The map of an empty file. A first load is a change to that."""
     return MapState(
         id=id,
@@ -39,7 +39,7 @@ def blank(id: str, origin: Origin) -> MapState:
 
 
 class Merge:
-    def __init__(self, now: MapState, new: Origin, last_serial: int) -> None:
+    def __init__(self, now: MapState, new: TiledBaseline, last_serial: int) -> None:
         assert now.origin is not None
         self._now, self._old, self._new = now, now.origin, new
         self._palette = {"": 0}
@@ -54,7 +54,7 @@ class Merge:
         changes = {"width": self.size[0], "height": self.size[1], "origin": origin}
         return self._now.model_copy(update=changes | {"layers": self._layers(), "enemies": enemies})
 
-    def _enemies(self) -> tuple[list[EnemyState], Origin]:
+    def _enemies(self) -> tuple[list[EnemyState], TiledBaseline]:
         earlier = defaultdict(list)
         for spawn in self._old.spawns:
             key = spawn.x + self.shift[0], spawn.y + self.shift[1], spawn.kind
@@ -111,7 +111,7 @@ class Merge:
         size = self.size if self._is_resized else layer.size
         return self._placed(self._numbered(layer.palette, layer.cells), size, self.shift)
 
-    def _file_cells(self, origin: Origin, index: int) -> NDArray[np.uint32]:
+    def _file_cells(self, origin: TiledBaseline, index: int) -> NDArray[np.uint32]:
         return self._numbered([tile.block for tile in origin.tiles], origin.layers[index].cells)
 
     def _numbered(self, names: list[str], grid: PackedGrid) -> NDArray[np.uint32]:

@@ -9,7 +9,7 @@ from modhost import Resource
 from modhost.world.limits import whole
 from modhost.world.tiled.document import Raw, integer, properties, properties_of
 from modhost.world.tiled.grids import Point
-from modhost.world.tiled.pictures import Images, TileImage, transparent_color
+from modhost.world.tiled.images import Images, TileImage, transparent_color
 
 Size: TypeAlias = tuple[int, int]
 

@@ -1,0 +1,134 @@
+"""Fights between the hero and an enemy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Final
+
+from modhost import (
+    ByReference,
+    CallbackList,
+    Hookable,
+    ModError,
+    Registration,
+    current_owner,
+    expose,
+)
+from modhost.world.combat.fight import Fight
+from modhost.world.combat.scripts import STAGES, CombatScript, by_priority, run_step
+from modhost.world.entities.enemy import Enemy
+from modhost.world.events import AfterFight, BeforeFight
+from modhost.world.hooks import CombatHooks
+from modhost.world.limits import whole
+
+if TYPE_CHECKING:
+    from modhost.world.world import World
+
+
+class Combat(Hookable[CombatHooks]):
+    """`world.combat`. Its hooks hear every fight, and an enemy's only its own."""
+
+    __noun__ = "combat"
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._stages: Final = {stage: CallbackList(stage, by_priority) for stage in STAGES}
+        self._is_calculating = False
+
+    @expose
+    def add_script(self, script: ByReference, priority: int = 0) -> Registration:
+        """Adds an object with any of `calculate(fight)`, `before(fight)` and `after(fight)`.
+
+        Higher priorities go first. `calculate` changes `fight` and nothing else. The other two
+        may wait, and false from `before` calls the fight off.
+        """
+        self.check_changeable()
+        owner = current_owner()
+        own = max(sum(step.owner is owner for step in each) for each in self._stages.values())
+        self._world.limits.check("combat_scripts", own + 1, "there are too many combat scripts")
+        return CombatScript(script, whole(priority, "a priority"), self._stages)
+
+    @expose
+    def preview(self, enemy: Enemy) -> Fight:
+        """What a fight would cost now. It runs specials and each `calculate`, and no hook."""
+        self._check_fightable(enemy)
+        fight = Fight(self._world.hero, enemy)
+        if enemy.kind is not None:
+            for step in self._stages["calculate"]:
+                fight.apply(step)
+        fight.blows()
+        return fight
+
+    @expose
+    async def fight(self, enemy: Enemy) -> Fight:
+        """Fights to the end. A fight that cannot be won is not begun: see the result's `won`."""
+        self._check_fightable(enemy)
+        if not enemy.alive:
+            raise ModError(f"this '{enemy.name}' is off the map, so it cannot be fought.")
+        return await self._world.start(self._fight(enemy)) or self.preview(enemy)
+
+    @contextmanager
+    def calculating(self) -> Iterator[None]:
+        was, self._is_calculating = self._is_calculating, True
+        try:
+            yield
+        finally:
+            self._is_calculating = was
+
+    def check_changeable(self) -> None:
+        """Keeps a calculation, which every preview runs, from changing those who fight."""
+        if self._is_calculating:
+            raise ModError(
+                "calculate runs for every preview, so it cannot change the hero or an enemy. "
+                "Change hero_figures or enemy_figures, or do this in a script's before or after."
+            )
+
+    def _check_fightable(self, enemy: Enemy) -> None:
+        if not isinstance(enemy, Enemy):
+            raise ModError(f"{enemy!r:.60} is no enemy. Give one that spawn_enemy made.")
+        if self._is_calculating:
+            raise ModError("calculate cannot preview or fight, since that would run it again.")
+
+    async def _fight(self, enemy: Enemy) -> Fight:
+        with self._world.executor.cues.action():
+            return await self._decide(enemy)
+
+    async def _decide(self, enemy: Enemy) -> Fight:
+        fight = self.preview(enemy)
+        if enemy.fighting or not (enemy.alive and fight.can_win):
+            return fight
+        executor, map, x, y = self._world.executor, enemy.home, enemy.x, enemy.y
+        restores, enemy.fighting = self._world.restores, True
+        try:
+            if executor.is_heard(BeforeFight.event_name):
+                goes_on = await executor.run(BeforeFight(map=map, x=x, y=y, enemy=enemy))
+                fight = self.preview(enemy)
+                if not (goes_on and enemy.alive and fight.can_win):
+                    return fight
+            await self._play(fight, restores)
+            if fight.won and restores == self._world.restores:
+                await executor.run(AfterFight(map=map, x=x, y=y, enemy=enemy))
+            return fight
+        finally:
+            enemy.fighting = False
+            if not enemy.alive:
+                enemy.dispose()
+
+    async def _play(self, fight: Fight, restores: int) -> None:
+        world, sources = self._world, (self, fight.enemy)
+        for step in self._stages["before"]:
+            if restores != world.restores or await run_step(step, fight) is False:
+                return
+        if not (restores == world.restores and fight.enemy.alive and fight.can_win):
+            return
+        # In a list, so that both batches have begun before either is waited for.
+        for batch in [each.hooks.on_before_combat(each, fight) for each in sources]:
+            await batch
+        if restores == world.restores:
+            fight.strike()
+        for step in self._stages["after"]:
+            if restores == world.restores:
+                await run_step(step, fight)
+        for batch in [each.hooks.on_after_combat(each, fight) for each in sources]:
+            await batch

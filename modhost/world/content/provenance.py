@@ -1,0 +1,123 @@
+"""Who defined and patched each field of a definition, and where mods disagree."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from modhost import Callback, ModError, did_you_mean, printable
+from modhost.world.checks import Fields
+from modhost.world.content.registry import Registry
+
+
+@dataclass(frozen=True, slots=True)
+class _Say:
+    """One mod's word on one field."""
+
+    mod: str
+    value: str
+    how: str
+    """One of defines, sets and computes."""
+
+    def __str__(self) -> str:
+        return f"{self.mod} {self.how} {self.value}"
+
+
+def why(registries: Sequence[Registry[Any]], name: str) -> str:
+    """The story of everything that has this full or bare name."""
+    known = [(r, each) for r in registries for each in sorted({*r.entries, *r.patched_names()})]
+    wanted = name.casefold()
+    stories = [
+        "\n".join(map(printable, _story(registry, each)))
+        for registry, each in known
+        if wanted
+        in (each.casefold(), each.casefold().rpartition(":")[2], f"game:{each}".casefold())
+    ]
+    if not stories:
+        hint = did_you_mean(name, [each for _, each in known])
+        raise ModError(f"no block, item, enemy kind or special is named '{name}'.{hint}")
+    return "\n".join(stories)
+
+
+def problems(registries: Sequence[Registry[Any]]) -> list[str]:
+    lines = []
+    for registry in registries:
+        definers = {entry.owner.id for entry in registry.entries.values()}
+        for name in registry.patched_names():
+            subject = f"the {registry.holds} '{name}'"
+            if name in registry.entries:
+                conflicts = _conflicts(_history(registry, name))
+                lines += [f"mods disagree on {subject}, {conflict}" for conflict in conflicts]
+            elif (definer := name.partition(":")[0]) in definers:
+                hint = did_you_mean(name, registry.entries)
+                lines += [
+                    f"{mod} patches {subject}, which {definer} does not define.{hint}"
+                    for mod in _patchers(registry, name)
+                ]
+    return [printable(line) for line in lines]
+
+
+def _story(registry: Registry[Any], name: str) -> Iterator[str]:
+    if name not in registry.entries:
+        waiting = ", ".join(_patchers(registry, name))
+        yield f"{registry.holds} {name} is not defined now. Patches wait for it from {waiting}."
+        return
+    yield f"{registry.holds} {name}, defined by {registry.entries[name].owner.id}"
+    history = _history(registry, name)
+    for field, says in history.items():
+        steps = f": {', '.join(map(str, says))}" if says[-1].how != "defines" else ""
+        yield f"  {field} = {says[-1].value}{steps}"
+    for patch in registry.patches_of(name):
+        if patch.layer and patch.layer.failed:
+            yield f"  a patch from {patch.owner.id} failed, and is left out"
+    yield from (f"  conflict on {conflict}" for conflict in _conflicts(history))
+
+
+def _patchers(registry: Registry[Any], name: str) -> list[str]:
+    return list(dict.fromkeys(patch.owner.id for patch in registry.patches_of(name)))
+
+
+def _history(registry: Registry[Any], name: str) -> dict[str, list[_Say]]:
+    entry = registry.entries[name]
+    history = {
+        field: [_Say(entry.owner.id, value, "defines")]
+        for field, value in _shown(entry.fields).items()
+        if value != "none"
+    }
+    for patch in registry.patches_of(name):
+        if (layer := patch.layer) is None:
+            continue
+        old, new = _shown(layer.below), _shown(layer.fields)
+        changed = [field for field in {**old, **new} if old.get(field) != new.get(field)]
+        for field in _shown(layer.changes) if patch.fixed else changed:
+            how = "sets" if patch.fixed else "computes"
+            history.setdefault(field, []).append(_Say(patch.owner.id, new.get(field, "none"), how))
+    return history
+
+
+def _conflicts(history: dict[str, list[_Say]]) -> Iterator[str]:
+    """A set value wipes out what another mod's patch did. A computed one builds on it."""
+    for field, says in history.items():
+        for lost, won in pairwise(say for say in says if say.how != "defines"):
+            if won.how == "sets" and won.mod != lost.mod and won.value != lost.value:
+                yield f"{field}: {lost}, but {won} and loads later."
+
+
+def _shown(fields: Fields) -> dict[str, str]:
+    """As text, with a line for each key of the tables that patches change key by key."""
+    flat: Fields = {}
+    for key, value in fields.items():
+        if key in ("specials", "modifiers", "settings") and isinstance(value, dict):
+            flat |= {f"{key}.{part}": each for part, each in value.items()}
+        else:
+            flat[key] = value
+    return {key: _text(value) for key, value in flat.items()}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Callback):
+        return f"a function of {value.owner.id}"
+    return "none" if value is None else json.dumps(value, ensure_ascii=False)

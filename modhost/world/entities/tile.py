@@ -1,0 +1,86 @@
+"""A block that has left the grid, so that it can move."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, cast
+
+from modhost import Batch, Exposed, expose
+from modhost.world.movement.body import Body
+
+if TYPE_CHECKING:
+    from modhost.world.scene.layer import MapLayer
+
+
+class DynamicTile(Body):
+    """Made by `layer.create_dynamic` and `layer.to_dynamic`."""
+
+    __noun__ = "tile"
+
+    layer: Final[Exposed[MapLayer]]
+    """The layer that it was made on."""
+    block: Final[Exposed[int]]
+    """The block that it looks and blocks like."""
+
+    def __init__(self, layer: MapLayer, block: int, x: int, y: int, serial: int) -> None:
+        super().__init__(layer.map.world)
+        self.layer = layer
+        self.block = block
+        self.serial: Final = serial
+        """Tells it from all others in a snapshot."""
+        self.leaving = False
+        """Whether its end has been announced."""
+        self._disposed = False
+        self.put(layer.map, x, y)
+        layer.dynamic[self] = None
+
+    def __repr__(self) -> str:
+        return f"<tile {self.world.blocks.name_of(self.block)} at {self.x}, {self.y}>"
+
+    @property
+    def solid(self) -> bool:
+        return self.world.blocks.is_solid(self.block)
+
+    @property
+    @expose
+    def disposed(self) -> bool:
+        """Whether the tile has ended. Lua can then ask nothing else of it."""
+        return self._disposed
+
+    @expose
+    def to_static(self) -> None:
+        """Turns it back into a block where it stands, without waiting for the delete hooks."""
+        if self.leaving:
+            return
+        self.layer.checked_cell(self.x, self.y)
+        self.leaving = True
+        self.leave_map()
+        try:
+            self.layer.set_block(self.block, self.x, self.y)
+            cast(Batch, self.layer.hooks.on_delete_dynamic(self.layer, self)).then(self.dispose)
+        except BaseException:
+            self.dispose()
+            raise
+
+    def drop(self) -> None:
+        """Takes it off the map now. If its delete hooks still run, it ends when they are done."""
+        if self.leaving:
+            self.leave_map()
+        else:
+            self.dispose()
+
+    def dispose(self) -> None:
+        """Ends the tile and its mover, with no delete hooks."""
+        self.leaving = True
+        self.leave_map()
+        try:
+            self.mover.dispose()
+        finally:
+            self._disposed = True
+
+    def leave_map(self) -> None:
+        super().leave_map()
+        self.layer.dynamic.pop(self, None)
+        self.world.tiles.discard(self)
+
+    def announce_position(self) -> None:
+        self.layer.hooks.on_update_dynamic_position(self.layer, self)

@@ -1,0 +1,137 @@
+"""What a map's Tiled file said when it was last loaded.
+
+It is part of the world's state: the next load is compared with it, so that only the file's own
+changes are applied. It names no path outside a mod, and never changes once made.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Final, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, JsonValue, model_validator
+
+from modhost import expose
+from modhost.world.maps.packed_grid import PackedGrid
+from modhost.world.schema import FrozenState
+
+GID_BITS: Final = 0x0FFFFFFF
+"""The bits above these say how a tile is flipped."""
+
+
+@expose
+@dataclass(frozen=True, kw_only=True)
+class Tile:
+    """A cell as Tiled draws it. The diagonal flip, which swaps x and y, is applied first."""
+
+    __noun__ = "Tiled tile"
+
+    gid: int
+    """Its number among the file's tilesets, without the flips."""
+    flipped_horizontally: bool = False
+    """Whether left and right are swapped."""
+    flipped_vertically: bool = False
+    """Whether top and bottom are swapped."""
+    flipped_diagonally: bool = False
+    """Whether x and y are swapped."""
+    rotated_120: bool = False
+    """Only on a hexagonal map."""
+
+    @classmethod
+    def unpack(cls, cell: int) -> Self:
+        return cls(
+            gid=cell & GID_BITS,
+            flipped_horizontally=bool(cell & 1 << 31),
+            flipped_vertically=bool(cell & 1 << 30),
+            flipped_diagonally=bool(cell & 1 << 29),
+            rotated_120=bool(cell & 1 << 28),
+        )
+
+
+class FileLayer(FrozenState):
+    id: int
+    """Tiled's own, which outlasts a change of name. Before Tiled 1.2 it is 0."""
+    name: str
+    visible: bool
+    opacity: float
+    offset_x: float
+    offset_y: float
+    properties: dict[str, JsonValue] = Field(default_factory=dict)
+    cells: PackedGrid
+    """Each is an index into the origin's `tiles`."""
+
+
+class FileTile(FrozenState):
+    cell: Annotated[int, Field(ge=0, lt=2**32)]
+    """The gid with its flips."""
+    name: str
+    """`tileset/id`, which stays the same when gids are given out anew."""
+    block: str
+
+
+class Spawn(FrozenState):
+    x: int
+    y: int
+    kind: str
+    serial: int
+    """Of the enemy that it gave, wherever that is now."""
+
+
+class TiledBaseline(FrozenState):
+    mod: str
+    file: str = ""
+    """Its name inside that mod, where the pictures are found again after a restart."""
+    width: Annotated[int, Field(ge=1)]
+    height: Annotated[int, Field(ge=1)]
+    left: int
+    top: int
+    """Tiled's coordinates of the cell (0, 0). Only an infinite map is shifted."""
+    orientation: str
+    tile_width: Annotated[int, Field(ge=1)]
+    tile_height: Annotated[int, Field(ge=1)]
+    tiles: list[FileTile]
+    layers: list[FileLayer]
+    layer_properties: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    """By name, for layers of every kind."""
+    spawns: list[Spawn]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        for grid in (layer.cells for layer in self.layers):
+            is_whole = (grid.width, grid.height) == (self.width, self.height)
+            if not is_whole or grid.highest() >= len(self.tiles):
+                raise ValueError("a layer does not fit its file's size or tiles")
+        return self
+
+    @cached_property
+    def first_tiles(self) -> dict[str, FileTile]:
+        """The lowest tile for each block."""
+        return {tile.block: tile for tile in reversed(self.tiles)}
+
+    def tile_for(self, block: str, layer: int | None, x: int, y: int) -> FileTile | None:
+        """The tile that shows a block: the one that the file has on that cell, if it is that."""
+        if layer is not None and x < self.width and y < self.height:
+            tile: FileTile = self.tiles[self._arrays.of(self.layers, layer).item(y, x)]
+            if tile.block == block:
+                return tile
+        first = self.first_tiles.get(block)
+        return first and first.model_copy(update={"cell": first.cell & GID_BITS})
+
+    @cached_property
+    def _arrays(self) -> _Unpacked:
+        return _Unpacked()
+
+
+class _Unpacked:
+    """A layer is unpacked when it is first asked for, so an undrawn map stays small."""
+
+    def __init__(self) -> None:
+        self._arrays: dict[int, NDArray[np.uint32]] = {}
+
+    def of(self, layers: list[FileLayer], index: int) -> NDArray[np.uint32]:
+        if index not in self._arrays:
+            self._arrays[index] = layers[index].cells.to_array()
+        return self._arrays[index]

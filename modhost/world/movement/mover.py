@@ -1,0 +1,239 @@
+"""Takes a body over its map, one step and one move at a time."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import TYPE_CHECKING, Final
+
+from modhost import Exposed, Hookable, LimitError, ModError, Task, acting_as, expose
+from modhost.world.hooks import MoverHooks
+from modhost.world.limits import LONGEST_STEP
+from modhost.world.movement.move import Move, pass_on
+from modhost.world.movement.quota import MoveQuota
+from modhost.world.movement.steps import Direction, Order, Step, Steps, as_list
+from modhost.world.navigation.paths import checked_window
+from modhost.world.navigation.route import Route
+
+if TYPE_CHECKING:
+    from modhost.world.movement.body import Body
+
+
+class Mover(Hookable[MoverHooks]):
+    """Its moves run in a task of the game's, so no mod's failure or unload leaves it stuck."""
+
+    __noun__ = "mover"
+
+    tile: Final[Exposed[Body]]
+    """Whoever it moves."""
+
+    def __init__(self, tile: Body) -> None:
+        self.tile = tile
+        self._step_time = 0.0
+        self._step: Step | None = None
+        self._moves: list[Move] = []
+        """The one under way, then those that wait."""
+        self._driver: Task[None] | None = None
+        self._asleep = False
+        self._tally = MoveQuota(tile)
+
+    @property
+    @expose
+    def step_time(self) -> float:
+        """Seconds of game time that one step lasts. Turning and teleporting take none."""
+        return self._step_time
+
+    @step_time.setter
+    def step_time(self, seconds: float) -> None:
+        if not 0 <= seconds <= LONGEST_STEP:
+            raise ModError(
+                f"step_time cannot be {seconds!r}. Give seconds, from 0 to {LONGEST_STEP}."
+            )
+        self._step_time = seconds
+
+    @property
+    @expose
+    def moving(self) -> bool:
+        """Whether a move is under way or waiting."""
+        return bool(self._moves)
+
+    @property
+    @expose
+    def step(self) -> Step | None:
+        """The step under way, or none."""
+        return self._step
+
+    @property
+    def walking(self) -> bool:
+        """Whether it is between two cells."""
+        return self._step is not None and self._step.kind == "walk"
+
+    @expose
+    async def move(self, steps: Steps) -> bool | None:
+        """Takes the steps after any earlier moves, and tells whether it took them all.
+
+        Where this mover is waiting for the caller, as it does for its own hooks, the move is
+        queued and the call gives none at once.
+        """
+        return await self._queue(self._tally.admit(as_list(steps), self._moves))
+
+    @expose
+    async def go_to(
+        self, x: int, y: int, diagonal: bool = False, window: tuple[int, int] | None = None
+    ) -> bool | None:
+        """A move along the cheapest path, planned again if it closes. Tells whether it arrived."""
+        if (map := self.tile.map) is None:
+            raise ModError("the hero is on no map, so there is no path. Use hero.set_floor first.")
+        route = Route(self, map, map.checked_cell(x, y), diagonal, checked_window(window))
+        return await self._queue(self._tally.admit((), self._moves), route)
+
+    @expose
+    async def face(self, direction: Direction | str) -> bool | None:
+        """A move of one turn on the spot."""
+        return await self.move([("face", direction)])
+
+    @expose
+    async def teleport(self, x: int, y: int) -> bool | None:
+        """A move of one jump to any free cell."""
+        return await self.move([("teleport", x, y)])
+
+    @expose
+    def stop(self) -> None:
+        """Lets the current step finish, and drops the rest and the moves that wait."""
+        for move in self._moves:
+            move.stopped = True
+
+    def reset(self) -> None:
+        """Comes to rest at once, as if it had never moved."""
+        moves, self._moves = self._moves, []
+        if self._driver is not None and self._asleep:
+            self._driver.cancel()
+        self._driver, self._step, self._asleep = None, None, False
+        self._tally.clear()
+        for move in moves:
+            move.abandon()
+
+    async def _queue(self, orders: list[Order], route: Route | None = None) -> bool | None:
+        nested = self._driver is not None and self._driver.waits_for_caller()
+        self._driver = self._driver or self.tile.world.start(self._drive(self._moves))
+        move = Move(orders, route, self._driver, awaited=not nested)
+        self._moves.append(move)
+        if nested:
+            return None
+        try:
+            return await move
+        finally:
+            move.stopped, move.awaited = True, False
+
+    async def _drive(self, moves: list[Move]) -> None:
+        """After a `reset`, `moves` is no longer the mover's list, and this only winds down."""
+        results: deque[tuple[Move, bool]] = deque()
+
+        def deliver() -> None:
+            while results:
+                move, complete = results.popleft()
+                move.finish(complete)
+
+        try:
+            while moves:
+                move = moves[0]
+                try:
+                    results.append((move, move.wanted and await self._run(move)))
+                except Exception as error:
+                    pass_on(error, [move, *(earlier for earlier, _ in results)])
+                del moves[0]
+                # What a move's hooks queued is part of it, for as long as no game time passes.
+                if not moves or moves[0].awaited:
+                    deliver()
+                elif clock := self.tile.world.clock:
+                    clock.at(clock.now, deliver)
+        finally:
+            results.extend((move, False) for move in moves)
+            if moves is self._moves:
+                self._moves, self._driver = [], None
+            deliver()
+
+    async def _run(self, move: Move) -> bool:
+        await self.hooks.on_move_start(self, self.tile)
+        try:
+            if move.route is not None:
+                return await self._follow(move, move.route)
+            map = self.tile.map
+            for order in move.orders:
+                if not (move.wanted and self.tile.map is map and await self._take(move, order)):
+                    return False
+            return True
+        finally:
+            if not move.abandoned:
+                self._step = None
+                await self.hooks.on_move_end(self, self.tile)
+
+    async def _follow(self, move: Move, route: Route) -> bool:
+        while move.wanted and self.tile.map is route.map and not route.arrived:
+            try:
+                with acting_as(move.owner):
+                    self._tally.count_step(self._moves)
+                    order = route.next_order()
+            except LimitError as error:
+                if move.awaited:
+                    raise
+                move.owner.report(error, hook="go_to")
+                return False
+            if order is None:
+                return False
+            if not isinstance(order, Order):
+                await self._sleep(move, order)
+            elif not await self._take(move, order):
+                route.refused()
+            elif route.ended:
+                return True  # Even if the goal's trigger took the body elsewhere.
+        return route.arrived
+
+    async def _sleep(self, move: Move, seconds: float) -> None:
+        if (clock := self.tile.world.clock) and not move.abandoned:
+            self._asleep = True
+            await clock.wait(seconds)
+            self._asleep = self._asleep and move.abandoned
+
+    async def _take(self, move: Move, order: Order) -> bool:
+        body, start = self.tile, self.tile.place
+        step = order.step_from(body.x, body.y, body.facing)
+        if order.direction:
+            body.facing = order.direction
+        if body.map is not None and not body.map.contains(step.x, step.y):
+            return False
+        verdict = self.hooks.on_check_step(self, body, step)
+        if move.abandoned or (verdict is not None and not verdict):
+            return False
+        if self._blocked(step):
+            if step.kind == "walk" and move.route is None:
+                await body.bumped(step)
+            return False
+
+        self._step = step
+        await self.hooks.on_step_start(self, body, step)
+        if step.kind == "walk" and self._step_time:
+            await self._sleep(move, self._step_time)
+        if move.abandoned:
+            return False
+        # Meanwhile the body may have been put elsewhere, or somebody may have got there first.
+        taken = body.place == start and not (body.removed or self._blocked(step))
+        self._step = None
+        if taken:
+            body.set_pos(step.x, step.y)
+        if body is body.world.hero and body.map is not None:
+            body.map.obstacles.dynamic.refresh()
+        if not move.abandoned:
+            await self.hooks.on_step_end(self, body, step)
+        # A turn leads to no other cell, and a hook may have put the body elsewhere.
+        goal = start[0], step.x, step.y
+        if taken and not move.abandoned and goal != start and body.place == goal:
+            await body.arrived(step)
+        return taken
+
+    def _blocked(self, step: Step) -> bool:
+        map = self.tile.map
+        if map is None or (step.x, step.y) == (step.from_x, step.from_y):
+            return False
+        if not map.contains(step.x, step.y):
+            return True
+        return map.obstacles.ask(step.x, step.y, self, planning=False) is None
