@@ -153,7 +153,7 @@ do
 ---@class AfterChangeFloor: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return AfterChangeFloor
 function class:clone() end
 end
@@ -163,7 +163,7 @@ do
 ---@class AfterDoor: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return AfterDoor
 function class:clone() end
 end
@@ -173,7 +173,7 @@ do
 ---@class AfterFight: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return AfterFight
 function class:clone() end
 end
@@ -186,7 +186,7 @@ do
 ---@class BeforeChangeFloor: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return BeforeChangeFloor
 function class:clone() end
 end
@@ -196,7 +196,7 @@ do
 ---@class BeforeDoor: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return BeforeDoor
 function class:clone() end
 end
@@ -206,7 +206,7 @@ do
 ---@class BeforeFight: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return BeforeFight
 function class:clone() end
 end
@@ -226,7 +226,7 @@ do
 ---@field y integer # Read-only. The row, from 0 at the top.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return BlockTouched
 function class:clone() end
 end
@@ -359,7 +359,7 @@ do
 ---@field y integer # Read-only.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return CellClicked
 function class:clone() end
 end
@@ -369,20 +369,20 @@ end
 do
 --- `world.combat`. Its hooks hear every fight, and an enemy's only its own.
 ---@class Combat
----@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 local class = {}
 
 ---@class Combat.add_hook
 ---@field tryfirst? boolean # Default: `false`.
 ---@field trylast? boolean # Default: `false`.
 
---- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+--- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
 ---@param hook CombatHooks
 ---@param options? Combat.add_hook
 ---@return HookController<Combat>
 function class:add_hook(hook, options) end
 
---- Removes that very hook, and tells whether it was there.
+--- Remove that hook object, and return whether it was there.
 ---@param hook any
 ---@return boolean
 function class:remove_hook(hook) end
@@ -420,20 +420,20 @@ end
 ---@field properties table<string, any> # Read-only. Whatever else `define` was given. The world keeps it for the game and for other mods.
 
 do
---- At most one function. Calling it gives that function's result, or none.
+--- A slot for one function. Calling it returns that function's result, or none.
 ---@class Delegate
 ---@overload fun(...: any): any
 local class = {}
 
---- Replaces the function.
+--- Replace the function.
 ---@param fn function
 ---@return Registration
 function class:bind(fn) end
 
---- Removes the function.
+--- Remove the function.
 function class:unbind() end
 
---- Calls the function, if there is one.
+--- Call the function, if there is one, and return its result.
 ---@param ... any
 ---@return any
 function class:call(...) end
@@ -445,7 +445,7 @@ do
 ---@field canvas Canvas # Read-only.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return Draw
 function class:clone() end
 end
@@ -470,7 +470,7 @@ end
 do
 --- While its kind's mod is absent it is inert: it blocks nobody and cannot be fought.
 ---@class Enemy: Living
----@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field name string # Read-only. The full name of its kind.
 ---@field hp integer # Its kind's hp, until it is given its own.
 ---@field atk integer # Its kind's atk, until it is given its own.
@@ -484,13 +484,13 @@ local class = {}
 ---@field tryfirst? boolean # Default: `false`.
 ---@field trylast? boolean # Default: `false`.
 
---- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+--- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
 ---@param hook CombatHooks
 ---@param options? Enemy.add_hook
 ---@return HookController<Enemy>
 function class:add_hook(hook, options) end
 
---- Removes that very hook, and tells whether it was there.
+--- Remove that hook object, and return whether it was there.
 ---@param hook any
 ---@return boolean
 function class:remove_hook(hook) end
@@ -555,7 +555,7 @@ do
 ---@class Enter: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return Enter
 function class:clone() end
 end
@@ -567,7 +567,7 @@ do
 ---@field cause string # Read-only. That of the last hurt.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return EntityDead
 function class:clone() end
 end
@@ -579,7 +579,7 @@ do
 ---@field amount integer # The hp to gain.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return EntityHealed
 function class:clone() end
 end
@@ -592,7 +592,7 @@ do
 ---@field cause string # In a fight, `hero` or the enemy's name.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return EntityHurt
 function class:clone() end
 end
@@ -600,53 +600,53 @@ end
 do
 --- The base of typed events: `class Burn(Event)` or `class Burn(Event, name="burn")`.
 ---
---- Events are matched by name, which is `modid:Class` unless the class gives one.
+--- Events are matched by name, which is `modid:Class` unless the class sets one.
 ---@class Event
----@field prevented boolean # Read-only. Whether some listener has called `prevent`.
+---@field prevented boolean # Read-only. Whether a listener has called `prevent`.
 local class = {}
 
---- Changes one field.
+--- Change one field.
 ---@param key string
 ---@param value any
 function class:set(key, value) end
 
---- Changes several fields: all of them or, if the event's type refuses one, none.
+--- Change several fields. If the event's type refuses one, none is changed.
 ---@param values table<string, any>
 function class:update(values) end
 
---- A copy of the fields.
+--- Return a copy of the fields.
 ---@return table<string, any>
 function class:to_dict() end
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return Event
 function class:clone() end
 
---- No later listener runs.
+--- Keep later listeners from running.
 function class:stop() end
 
---- Asks the sender to skip its default action. Later listeners still run.
+--- Ask the sender to skip its default action. Later listeners still run.
 function class:prevent() end
 end
 
 do
---- Capture listeners run first, oldest first. Then the others run, newest first.
+--- The listeners for one event, which get it in turn.
 ---
---- Age follows load order. With `use_capture` the others run oldest first too. In a `guarded` chain a listener's error ends the dispatch.
+--- Capture listeners run first, oldest first by load order. The others run newest first, or with `use_capture` oldest first too. In a `guarded` chain, a mod's error ends the dispatch.
 ---@class EventChain
 local class = {}
 
 ---@class EventChain.on
 ---@field capture? boolean # Default: `false`.
 
---- Adds a listener, which is given the event.
+--- Add a listener, which is called with the event.
 ---@param fn fun(arg1: any): any
 ---@param capture? boolean # Default: `false`.
 ---@return Registration
 ---@overload fun(self: EventChain, fn: (fun(arg1: any): any), options: EventChain.on): Registration
 function class:on(fn, capture) end
 
---- Removes a listener of your own, and tells whether it was there.
+--- Remove a listener that you added, and return whether it was there.
 ---@param fn fun(arg1: any): any
 ---@return boolean
 function class:off(fn) end
@@ -654,43 +654,43 @@ function class:off(fn) end
 ---@class EventChain.emit
 ---@field event? any
 
---- Sends an event, or a new one with these fields, and gives it back.
+--- Send an event, or a new one with these fields, and return it.
 ---@param event? any
 ---@return any
 function class:emit(event) end
 end
 
---- What its `writer` sends in one tick, its `reader` gives throughout the next.
+--- An event queue. What `writer` sends in one tick, `reader` returns throughout the next.
 ---@class EventQueue<T>
 ---@field writer EventWriter<any> # Read-only.
 ---@field reader EventReader<any> # Read-only.
 
 do
---- Reading consumes nothing, and gives copies, so no reader changes what another sees.
+--- The reading end of a queue. Reading returns copies and removes nothing.
 ---@class EventReader<T>: { [integer]: T }
 local class = {}
 
---- Whether nothing was sent in the last tick.
+--- Return whether nothing was sent in the last tick.
 ---@return boolean
 function class:is_empty() end
 
---- What was sent in the last tick, in order.
+--- Return the events that were sent in the last tick, in order.
 ---@return T[]
 function class:to_list() end
 end
 
 do
---- Listeners by name.
+--- Listeners by event name.
 ---@class EventTarget
 local class = {}
 
---- Adds a listener for `name`.
+--- Add a listener for `name`.
 ---@param name string
 ---@param fn function
 ---@return Registration
 function class:on(name, fn) end
 
---- Removes a listener of your own, and tells whether it was there.
+--- Remove a listener that you added, and return whether it was there.
 ---@param name string
 ---@param fn function
 ---@return boolean
@@ -699,29 +699,29 @@ function class:off(name, fn) end
 ---@class EventTarget.clear
 ---@field name? string
 
---- Removes all listeners, or all for one name.
+--- Remove all listeners, or all for one name.
 ---@param name? string
 ---@overload fun(self: EventTarget, options: EventTarget.clear)
 function class:clear(name) end
 
---- Calls the listeners for `name` in load order.
+--- Call the listeners for `name` in load order.
 ---@param name string
 ---@param ... any
 function class:dispatch(name, ...) end
 end
 
 do
---- The end of a queue that sends.
+--- The sending end of a queue.
 ---@class EventWriter<T>
 local class = {}
 
---- Sends a copy of an event, or of its fields, to be read in the next tick.
+--- Send a copy of an event, or of its fields, to be read in the next tick.
 ---@param event T|table<string, any>
 function class:send(event) end
 end
 
 do
---- One side's events. The game's `emit` is on the game's channel, and a mod's is custom.
+--- Sends and listens for events. The game emits on its own channel, and mods on the custom.
 ---@class Events
 local class = {}
 
@@ -730,7 +730,7 @@ local class = {}
 ---@field capture? boolean # Default: `false`.
 ---@field custom? boolean # Default: `false`.
 
---- Listens for the game's event, or with `custom` for a mod's. A mod's type is custom.
+--- Listen for the game's event, or with `custom` for a mod's. A mod's type implies it.
 ---@param name_or_type string
 ---@param fn fun(arg1: any): any
 ---@param capture? boolean # Default: `false`.
@@ -763,7 +763,7 @@ function class:on(name_or_type, fn, capture, options) end
 ---@field fn? fun(arg1: any): any
 ---@field custom? boolean # Default: `false`.
 
---- Removes a listener of your own, and tells whether it was there.
+--- Remove a listener that you added, and return whether it was there.
 ---@param name_or_type string
 ---@param fn fun(arg1: any): any
 ---@param options? Events.off
@@ -793,7 +793,7 @@ function class:off(name_or_type, fn, options) end
 ---@class Events.has
 ---@field custom? boolean # Default: `false`.
 
---- Whether anyone listens.
+--- Return whether the event has any listener.
 ---@param name_or_type string
 ---@param options? Events.has
 ---@return boolean
@@ -802,7 +802,7 @@ function class:has(name_or_type, options) end
 ---@class Events.emit
 ---@field data? table<string, any>
 
---- Sends an event through its listeners at once, and gives it back as they left it.
+--- Send an event to its listeners at once, and return it with their changes.
 ---@param name_or_event any
 ---@param data? table<string, any>
 ---@return any
@@ -811,13 +811,13 @@ function class:emit(name_or_event, data) end
 ---@class Events.chain
 ---@field custom? boolean # Default: `false`.
 
---- The chain itself.
+--- Return the event's `EventChain`.
 ---@param name_or_type string
 ---@param options? Events.chain
 ---@return EventChain
 function class:chain(name_or_type, options) end
 
---- The queue of that name, which is the same for every mod.
+--- Return the queue of that name, which all mods share.
 ---@param name_or_type string
 ---@return EventQueue<any>
 function class:queue(name_or_type) end
@@ -826,20 +826,20 @@ function class:queue(name_or_type) end
 ---@field guarded? boolean # Default: `false`.
 ---@field use_capture? boolean # Default: `false`.
 
---- An `EventChain` of your own.
+--- Return a new `EventChain`.
 ---@param options? Events.new_chain
 ---@return EventChain
 function class:new_chain(options) end
 
---- A `Signal` of your own.
+--- Return a new `Signal`.
 ---@return Signal
 function class:new_signal() end
 
---- A `Delegate` of your own.
+--- Return a new `Delegate`.
 ---@return Delegate
 function class:new_delegate() end
 
---- An `EventTarget` of your own.
+--- Return a new `EventTarget`.
 ---@return EventTarget
 function class:new_target() end
 end
@@ -847,20 +847,20 @@ end
 do
 --- `world.executor`.
 ---@class Executor
----@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 local class = {}
 
 ---@class Executor.add_hook
 ---@field tryfirst? boolean # Default: `false`.
 ---@field trylast? boolean # Default: `false`.
 
---- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+--- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
 ---@param hook ExecutorHooks
 ---@param options? Executor.add_hook
 ---@return HookController<Executor>
 function class:add_hook(hook, options) end
 
---- Removes that very hook, and tells whether it was there.
+--- Remove that hook object, and return whether it was there.
 ---@param hook any
 ---@return boolean
 function class:remove_hook(hook) end
@@ -909,7 +909,7 @@ do
 ---@field y integer # The row of arrival.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return FloorEntered
 function class:clone() end
 end
@@ -917,7 +917,7 @@ end
 do
 --- Made by `world.add_map` and `world.load_map`.
 ---@class GameMap
----@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field id string # Read-only. The name that `world.get_map` finds it by.
 ---@field obstacles Obstacles # Read-only. What blocks or slows a mover here.
 ---@field width integer # Read-only. In cells.
@@ -933,13 +933,13 @@ local class = {}
 ---@field tryfirst? boolean # Default: `false`.
 ---@field trylast? boolean # Default: `false`.
 
---- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+--- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
 ---@param hook MapHooks
 ---@param options? GameMap.add_hook
 ---@return HookController<GameMap>
 function class:add_hook(hook, options) end
 
---- Removes that very hook, and tells whether it was there.
+--- Remove that hook object, and return whether it was there.
 ---@param hook any
 ---@return boolean
 function class:remove_hook(hook) end
@@ -1035,7 +1035,7 @@ end
 do
 --- Until it is put on a map, it walks on an empty plane.
 ---@class Hero: Living
----@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field inventory Inventory # Read-only. What the hero carries.
 ---@field hp integer # The hero's hp, with its modifiers.
 ---@field atk integer # The hero's atk, with its modifiers.
@@ -1049,13 +1049,13 @@ local class = {}
 ---@field tryfirst? boolean # Default: `false`.
 ---@field trylast? boolean # Default: `false`.
 
---- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+--- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
 ---@param hook HeroHooks
 ---@param options? Hero.add_hook
 ---@return HookController<Hero>
 function class:add_hook(hook, options) end
 
---- Removes that very hook, and tells whether it was there.
+--- Remove that hook object, and return whether it was there.
 ---@param hook any
 ---@return boolean
 function class:remove_hook(hook) end
@@ -1087,14 +1087,14 @@ function class:change_floor(map, x, y) end
 end
 
 do
---- What `add_hook` returns, and what a hook's `awake` and `destroy` are given.
+--- The handle to a hook, which `add_hook` returns and passes to `awake` and `destroy`.
 ---
 --- It refers to its object weakly, so a mod that keeps the controller keeps nothing else alive.
 ---@class HookController<T>: Registration
 ---@field target T # Read-only. The object that the hook is on.
 local class = {}
 
---- Stops delivery and calls the hook's `destroy`, once however often it is asked.
+--- Remove the hook and call its `destroy`. Calling this again does nothing.
 function class:unload() end
 end
 
@@ -1179,7 +1179,7 @@ do
 ---@field y integer # Read-only. The row, from 0 at the top.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return ItemPickedUp
 function class:clone() end
 end
@@ -1191,7 +1191,7 @@ do
 ---@field consumed boolean # Whether it leaves the inventory.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return ItemUsed
 function class:clone() end
 end
@@ -1245,7 +1245,7 @@ do
 ---@field key string # Read-only.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return KeyPressed
 function class:clone() end
 end
@@ -1257,7 +1257,7 @@ do
 ---@field layer MapLayer # Read-only. The layer that the hook is on.
 local class = {}
 
---- Stops delivery and calls the hook's `destroy`, once however often it is asked.
+--- Remove the hook and call its `destroy`. Calling this again does nothing.
 function class:unload() end
 
 --- A copy of the layer's blocks, as rows.
@@ -1270,7 +1270,7 @@ do
 ---@class Leave: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return Leave
 function class:clone() end
 end
@@ -1308,7 +1308,7 @@ end
 do
 --- A block is given by number or by name. A removed layer is empty, and stays so.
 ---@class MapLayer
----@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field map GameMap # Read-only. The map that it belongs to.
 ---@field alias string # Read-only. The name to look it up by. Several layers may have the same.
 ---@field width integer # Read-only. In cells.
@@ -1323,13 +1323,13 @@ local class = {}
 ---@field tryfirst? boolean # Default: `false`.
 ---@field trylast? boolean # Default: `false`.
 
---- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+--- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
 ---@param hook LayerHooks
 ---@param options? MapLayer.add_hook
 ---@return LayerController
 function class:add_hook(hook, options) end
 
---- Removes that very hook, and tells whether it was there.
+--- Remove that hook object, and return whether it was there.
 ---@param hook any
 ---@return boolean
 function class:remove_hook(hook) end
@@ -1552,7 +1552,7 @@ end
 do
 --- Its moves run in a task of the game's, so no mod's failure or unload leaves it stuck.
 ---@class Mover
----@field disposed boolean # Read-only. Whether the object has ended. Lua can then ask nothing else of it.
+---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field tile Body # Read-only. Whoever it moves.
 ---@field step_time number # Seconds of game time that one step lasts. Turning and teleporting take none.
 ---@field moving boolean # Read-only. Whether a move is under way or waiting.
@@ -1563,13 +1563,13 @@ local class = {}
 ---@field tryfirst? boolean # Default: `false`.
 ---@field trylast? boolean # Default: `false`.
 
---- Adds an object with `on_…` methods, a Lua table of functions, or functions by name.
+--- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
 ---@param hook MoverHooks
 ---@param options? Mover.add_hook
 ---@return HookController<Mover>
 function class:add_hook(hook, options) end
 
---- Removes that very hook, and tells whether it was there.
+--- Remove that hook object, and return whether it was there.
 ---@param hook any
 ---@return boolean
 function class:remove_hook(hook) end
@@ -1802,21 +1802,21 @@ end
 ---@field enemy_figures Figures # Read-only. The enemy's figures in this fight.
 
 do
---- Calls every listener in load order, and goes on after an error.
+--- Listeners that are all called, in load order, even after a mod's listener fails.
 ---@class Signal
 local class = {}
 
---- Adds a listener, which is given what `emit` is.
+--- Add a listener, which is called with the arguments of `emit`.
 ---@param fn function
 ---@return Registration
 function class:on(fn) end
 
---- Removes a listener of your own, and tells whether it was there.
+--- Remove a listener that you added, and return whether it was there.
 ---@param fn function
 ---@return boolean
 function class:off(fn) end
 
---- Calls the listeners.
+--- Call the listeners.
 ---@param ... any
 function class:emit(...) end
 end
@@ -1901,7 +1901,7 @@ do
 ---@class Touch: TriggerEvent
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return Touch
 function class:clone() end
 end
@@ -1922,7 +1922,7 @@ do
 ---@field enemy Enemy|nil # Read-only. The enemy that is touched or fought, if any.
 local class = {}
 
---- A copy that shares only game objects with this event.
+--- Return a copy that shares only game objects with this event.
 ---@return TriggerEvent
 function class:clone() end
 end

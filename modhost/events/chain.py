@@ -1,4 +1,4 @@
-"""Listeners that hear one event in turn, and may change it, stop it or prevent its action."""
+"""Event chains: listeners that get one event in turn, and may change, stop or prevent it."""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Final
@@ -12,23 +12,23 @@ from modhost.core.expose import expose
 from modhost.core.owner import Registration
 from modhost.core.running import this_thread
 from modhost.events.event import AnyEvent, PlainEvent, as_event
-from modhost.events.listeners import Listeners
+from modhost.events.listeners import Listeners, remove_listener
 from modhost.events.payload import FROM_LUA
 
 # The event holds the loop's iterator, and `stop` exhausts it, so no listener pays for a check.
-_STOPPABLE: Final = "_set(event, '_unheard', _callbacks := iter(_callbacks))"
+_STOPPABLE: Final = "_set(event, '_remaining_listeners', _callbacks := iter(_callbacks))"
 _NAMES: Final = {"_set": object.__setattr__}
-_GO_ON: Final = make_loop("send", "event", before=_STOPPABLE, names=_NAMES)
+_UNGUARDED: Final = make_loop("send", "event", before=_STOPPABLE, names=_NAMES)
 _GUARDED: Final = make_loop(
     "send", "event", before=_STOPPABLE, on_error=f"{ISOLATE}; break", names=_NAMES
 )
 
 
 class EventChain:
-    """Capture listeners run first, oldest first. Then the others run, newest first.
+    """The listeners for one event, which get it in turn.
 
-    Age follows load order. With `use_capture` the others run oldest first too. In a `guarded`
-    chain a listener's error ends the dispatch.
+    Capture listeners run first, oldest first by load order. The others run newest first, or with
+    `use_capture` oldest first too. In a `guarded` chain, a mod's error ends the dispatch.
     """
 
     def __init__(self, name: str = "", *, guarded: bool = False, use_capture: bool = False) -> None:
@@ -37,43 +37,43 @@ class EventChain:
             return listener.priority, sign * listener.owner.rank, sign * listener.serial
 
         self.name: Final = name
-        self.guarded: Final = guarded
-        self.use_capture: Final = use_capture
         self.listeners: Final = Listeners(name or "a chain", order)
-        self.send: Final = _GUARDED if guarded else _GO_ON
-        """Takes `listeners` and an event that is in no other dispatch. It checks nothing."""
+        self.send: Final = _GUARDED if guarded else _UNGUARDED
+        """The unchecked loop. It takes `listeners` and an event that is in no other dispatch."""
 
     @expose
     def on(self, fn: Callable[[Any], object], capture: bool = False) -> Registration:
-        """Adds a listener, which is given the event."""
-        return self.listeners.listen(fn, priority=Priority.FIRST if capture else Priority.NORMAL)
+        """Add a listener, which is called with the event."""
+        return self.listeners.add(fn, priority=Priority.FIRST if capture else Priority.NORMAL)
 
     @expose
     def off(self, fn: Callable[[Any], object]) -> bool:
-        """Removes a listener of your own, and tells whether it was there."""
-        return self.listeners.forget(fn)
+        """Remove a listener that you added, and return whether it was there."""
+        return remove_listener(self.listeners, fn)
 
     @expose
     def emit(self, event: Annotated[Any, FROM_LUA] = None) -> Any:
-        """Sends an event, or a new one with these fields, and gives it back."""
+        """Send an event, or a new one with these fields, and return it."""
         self.listeners.check_sender()
         if isinstance(event, BaseModel):
             event = as_event(event)
         elif event is None or isinstance(event, Mapping):
             event = PlainEvent(self.name, event)
         elif not isinstance(event, PlainEvent):
-            raise ModError("a chain sends an event, or named fields to make one of.")
-        return self.pass_on(event)
+            raise ModError("a chain's emit requires an event, or named fields for a new one.")
+        return self.dispatch(event)
 
-    def pass_on(self, event: AnyEvent) -> AnyEvent:
-        """Sends an event that may be in the middle of another dispatch, which `stop` still ends."""
+    def dispatch(self, event: AnyEvent) -> AnyEvent:
+        """Send an event. If it is in another dispatch too, a later `stop` still ends that one."""
         if not this_thread.running.depth:
             self.send(self.listeners, event)
             return event
         try:
-            outer = object.__getattribute__(event, "_unheard")
+            outer = object.__getattribute__(event, "_remaining_listeners")
         except AttributeError:
             outer = ()
-        self.send(self.listeners, event)
-        object.__setattr__(event, "_unheard", outer)
+        try:
+            self.send(self.listeners, event)
+        finally:
+            object.__setattr__(event, "_remaining_listeners", outer)
         return event

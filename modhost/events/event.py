@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, ClassVar, Final, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Final, Self, TypeAlias, TypeGuard
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import SchemaValidator
@@ -16,8 +16,9 @@ from modhost.core.faults import MOD_MARK
 from modhost.core.introspection import annotations_of
 from modhost.core.owner import current_owner
 from modhost.core.text import did_you_mean, shorten
+from modhost.core.values.data import SCALARS, Record, deep_copy, size_of
 from modhost.core.values.schemas import confined
-from modhost.events.payload import FROM_LUA, SCALARS, FieldValue, Record, check_size, copy_value
+from modhost.events.payload import FROM_LUA, FieldValue, check_size
 
 Fields: TypeAlias = Annotated[Mapping[str, Any], FROM_LUA]
 
@@ -26,7 +27,7 @@ _set: Final = object.__setattr__
 
 
 class EventBase(Record):
-    """What every event can do. Its fields are its `__dict__`, so reading one costs nothing."""
+    """The base of all events. The fields are the `__dict__`, so reading one is fast."""
 
     __slots__ = ()
     __noun__ = "event"
@@ -42,40 +43,43 @@ class EventBase(Record):
     def __contains__(self, key: str) -> bool:
         return key in vars(self)
 
+    def __weight__(self) -> int:
+        return size_of(self, current_owner().limits.value_bytes)
+
     @expose
     def set(self, key: str, value: FieldValue) -> None:
-        """Changes one field."""
+        """Change one field."""
         self.update({key: value})
 
     @expose
     def update(self, values: Fields) -> None:
-        """Changes several fields: all of them or, if the event's type refuses one, none."""
+        """Change several fields. If the event's type refuses one, none is changed."""
         raise NotImplementedError
 
     @expose
     def to_dict(self) -> dict[str, Any]:
-        """A copy of the fields."""
-        return {key: copy_value(value) for key, value in vars(self).items()}
+        """Return a copy of the fields."""
+        return {key: deep_copy(value) for key, value in vars(self).items()}
 
     @expose
     def clone(self) -> Self:
-        """A copy that shares only game objects with this event."""
+        """Return a copy that shares only game objects with this event."""
         raise NotImplementedError
 
     @expose
     def stop(self) -> None:
-        """No later listener runs."""
-        deque(getattr(self, "_unheard", ()), maxlen=0)  # Exhausts the dispatch loop's iterator.
+        """Keep later listeners from running."""
+        deque(getattr(self, "_remaining_listeners", ()), maxlen=0)  # Exhausts the iterator.
 
     @expose
     def prevent(self) -> None:
-        """Asks the sender to skip its default action. Later listeners still run."""
+        """Ask the sender to skip its default action. Later listeners still run."""
         _set(self, "_prevented", True)
 
     @property
     @expose
     def prevented(self) -> bool:
-        """Whether some listener has called `prevent`."""
+        """Whether a listener has called `prevent`."""
         return getattr(self, "_prevented", False)
 
 
@@ -83,12 +87,14 @@ _RESERVED: Final = frozenset(name for name in vars(EventBase) if not name.starts
 
 
 class PlainEvent(EventBase):
-    __slots__ = ("__dict__", "__weakref__", "_prevented", "_unheard", "event_name")
+    """An event with no declared type, which may have any fields."""
+
+    __slots__ = ("__dict__", "__weakref__", "_prevented", "_remaining_listeners", "event_name")
 
     def __init__(self, name: str, fields: Mapping[str, Any] | None = None) -> None:
         self.event_name = name
         self._prevented = False
-        self._unheard = _ALL_CALLED
+        self._remaining_listeners = _ALL_CALLED
         if fields is not None:
             self.__dict__ = fields = dict(fields)
             if not _RESERVED.isdisjoint(fields):
@@ -98,7 +104,7 @@ class PlainEvent(EventBase):
         return f"<event {self.event_name} {vars(self)}>"
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
-        """Names and values, as a typed event gives them."""
+        """Iterate over names and values, as a typed event does."""
         return iter(vars(self).items())
 
     def __eq__(self, other: object) -> bool:
@@ -122,15 +128,15 @@ class PlainEvent(EventBase):
 class Event(EventBase, BaseModel):
     """The base of typed events: `class Burn(Event)` or `class Burn(Event, name="burn")`.
 
-    Events are matched by name, which is `modid:Class` unless the class gives one.
+    Events are matched by name, which is `modid:Class` unless the class sets one.
     """
 
-    __slots__ = ("_prevented", "_unheard")
+    __slots__ = ("_prevented", "_remaining_listeners")
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid", populate_by_name=True)
 
     event_name: ClassVar[str] = ""
     event_mod: ClassVar[str | None] = None
-    """The id of the mod that defined the type, if the game did not."""
+    """The id of the mod that defined the type, or None for the game."""
 
     def __init_subclass__(cls, name: str | None = None, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -156,7 +162,7 @@ class Event(EventBase, BaseModel):
         for key in values:
             if key in fields and (is_frozen or fields[key].frozen):
                 raise ModError(f"'{key}' of the event {self.event_name} cannot be changed.")
-        # A whole new event, since pydantic assigns first and runs the model's validators after.
+        # Validate a new event, since pydantic runs a model's validators only after it assigns.
         _set(self, "__dict__", vars(self.build({**vars(self), **values})))
         self.model_fields_set.update(values)
 
@@ -168,18 +174,15 @@ class Event(EventBase, BaseModel):
     @classmethod
     def build(cls, fields: Mapping[str, Any]) -> Self:
         try:
-            return (
-                cls._validate_for_mod(fields)
-                if current_owner().is_mod
-                else cls.model_validate(fields)
-            )
+            is_mod = current_owner().is_mod
+            return cls._validate_for_mod(fields) if is_mod else cls.model_validate(fields)
         except ValidationError as errors:
             error = min(errors.errors(), key=lambda each: each["type"] != "extra_forbidden")
         key = ".".join(map(str, error["loc"]))
         if error["type"] == "extra_forbidden":
             problem = f"has no field '{key}'.{did_you_mean(key, cls.model_fields)}"
         elif error["type"] == "missing":
-            problem = f"needs its field '{key}'."
+            problem = f"requires the field '{key}'."
         else:
             value = f"{shorten(repr(error['input']), 60)} as '{key}'" if key else "these values"
             problem = f"cannot have {value}: {error['msg'].removeprefix('Value error, ')}."
@@ -199,8 +202,12 @@ class Event(EventBase, BaseModel):
 AnyEvent: TypeAlias = Event | PlainEvent
 
 
+def is_model(kind: object) -> TypeGuard[type[BaseModel]]:
+    return isinstance(kind, type) and issubclass(kind, BaseModel)
+
+
 def event_type(model: type[BaseModel]) -> type[Event]:
-    """Any pydantic model serves as an event's type, through a subclass that is an `Event` too."""
+    """Return `model` if it is an `Event`, or else a cached subclass of both."""
     if issubclass(model, Event):
         return model
     if "__event_type__" not in vars(model):

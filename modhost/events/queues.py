@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Final, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -14,67 +14,69 @@ from modhost.core.errors import LimitError, ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.limits import Limits
 from modhost.core.owner import GAME, current_owner
+from modhost.core.quota import Quota
+from modhost.core.values.data import deep_copy, size_of
 from modhost.core.values.plain import copy_plain
 from modhost.events.event import Event, EventBase, PlainEvent, as_event, event_type
-from modhost.events.payload import FROM_LUA, as_data, copy_value, weigh
-from modhost.events.types import EventTypes, NameOrType
+from modhost.events.event_types import EventTypes, NameOrType
+from modhost.events.payload import FROM_LUA, to_builtin
 
 T = TypeVar("T")
 
 
-class Buffers:
-    """One queue's events."""
+@dataclass(eq=False)
+class QueueBuffers:
+    """One queue's events: those sent in this tick, and those readable in it."""
 
-    def __init__(self, name: str) -> None:
-        self.name: Final = name
-        self.sent: list[Any] = []
-        self.readable: list[Any] = []
-        self.of_the_game: Buffers | None = None
-        """Those that the game sent, once a scheduled listener has asked for only them."""
+    name: str
+    sent: list[Any] = field(default_factory=list)
+    readable: list[Any] = field(default_factory=list)
+    from_game: QueueBuffers | None = None
+    """Only the game's events, once a scheduled listener has asked for them."""
 
 
-class Queues:
-    """A queue lives while someone holds it or it holds events. A tick sees only the latter."""
+class QueueRegistry:
+    """Queues by name. One is kept only while it has events or is referred to."""
 
     def __init__(self, limits: Limits) -> None:
         self.types: Final = EventTypes()
         self.is_unread = False
         """Whether this tick's systems have yet to read what the last tick sent."""
         self._limits = limits
-        self._by_name: WeakValueDictionary[str, Buffers] = WeakValueDictionary()
-        self._busy: dict[Buffers, None] = {}
-        self._events_sent: Counter[Hashable] = Counter()
-        self._bytes_sent: Counter[Hashable] = Counter()
+        self._by_name: WeakValueDictionary[str, QueueBuffers] = WeakValueDictionary()
+        self._busy: dict[QueueBuffers, None] = {}
+        """The queues that have events. A tick visits only these."""
+        self._swaps = 0
+        self._events_sent = Quota(lambda: self._swaps)
+        self._bytes_sent = Quota(lambda: self._swaps)
 
     def open(self, kind: NameOrType, *, for_mods: bool = True) -> EventQueue[Any]:
         buffers = self.buffers(kind)
         typed = event_type(kind) if isinstance(kind, type) else None
         return EventQueue(EventWriter(self, buffers, for_mods), EventReader(typed, buffers))
 
-    def buffers(self, kind: NameOrType) -> Buffers:
-        name = self.types.learn(kind)
-        return self._by_name.setdefault(name, Buffers(name))
+    def buffers(self, kind: NameOrType) -> QueueBuffers:
+        name = self.types.register(kind)
+        return self._by_name.setdefault(name, QueueBuffers(name))
 
-    def put(self, buffers: Buffers, event: object, sender: Hashable) -> None:
-        """Adds a copy of `event`, and counts it against the limits of `sender`."""
-        limits = self._limits
-        if self._events_sent[sender] >= limits.queued_events:
+    def put(self, buffers: QueueBuffers, event: object, sender: str = "") -> None:
+        """Add a copy of `event`. It counts against `sender`, or with none against `buffers`."""
+        limits, key = self._limits, sender or id(buffers)
+        if self._events_sent.spend(1, key) > limits.queued_events:
             raise self._flooded(buffers, "queued_events", "too many events")
-        room = limits.queued_bytes - self._bytes_sent[sender]
-        if (size := weigh(event, room)) > room:
+        size = size_of(event, limits.queued_bytes)
+        if self._bytes_sent.spend(size, key) > limits.queued_bytes:
+            self._bytes_sent.spend(-size, key)  # A smaller event may still fit.
             raise self._flooded(buffers, "queued_bytes", "too much data")
-        buffers.sent.append(copy_value(event))
-        self._events_sent[sender] += 1
-        self._bytes_sent[sender] += size
+        buffers.sent.append(deep_copy(event))
         self._busy[buffers] = None
 
     def swap(self) -> None:
+        self._swaps += 1
         if self._busy:
             for buffers in self._busy:
                 buffers.readable, buffers.sent = buffers.sent, []
             self._busy = {buffers: None for buffers in self._busy if buffers.readable}
-            self._events_sent.clear()
-            self._bytes_sent.clear()
 
     def in_flight(self) -> dict[str, list[dict[str, Any]]]:
         """Return what has yet to be read, for a snapshot.
@@ -84,47 +86,47 @@ class Queues:
         stored: dict[str, list[dict[str, Any]]] = {}
         for buffers in sorted(self._busy, key=lambda each: each.name):
             if self._by_name.get(buffers.name) is not buffers:
-                continue  # A scheduled listener's own.
+                continue  # These belong to a scheduled listener.
             for event in buffers.readable + buffers.sent if self.is_unread else buffers.sent:
-                item = {"fields" if isinstance(event, EventBase) else "value": as_data(event)}
+                item = {"fields" if isinstance(event, EventBase) else "value": event}
                 with contextlib.suppress(ModError):
-                    plain = copy_plain(item, "an event", self._limits)
+                    plain = copy_plain(deep_copy(item, to_builtin), "", self._limits, tuples=True)
                     stored.setdefault(buffers.name, []).append(plain)
         return stored
 
     def refill(self, stored: Mapping[str, list[dict[str, Any]]]) -> None:
-        """Drops all that is in flight, and sends what `in_flight` gave instead."""
+        """Replace all unread events with what `in_flight` returned."""
         self.swap()
         self.swap()  # The second empties what the first made readable.
         for name, items in stored.items():
-            buffers = self._by_name.setdefault(name, Buffers(name))
+            buffers = self._by_name.setdefault(name, QueueBuffers(name))
             for item in items:
                 fields = item.get("fields")
                 is_event = isinstance(fields, dict)
                 buffers.sent.append(PlainEvent(name, fields) if is_event else item.get("value"))
                 self._busy[buffers] = None
 
-    def _flooded(self, buffers: Buffers, setting: str, what: str) -> LimitError:
+    def _flooded(self, buffers: QueueBuffers, setting: str, what: str) -> LimitError:
         problem = f"the queue '{buffers.name}' is flooded: {what} in one tick"
         return self._limits.exceeded(setting, problem)
 
 
 class EventWriter(Generic[T]):
-    """The end of a queue that sends."""
+    """The sending end of a queue."""
 
-    def __init__(self, queues: Queues, buffers: Buffers, for_mods: bool) -> None:
+    def __init__(self, queues: QueueRegistry, buffers: QueueBuffers, for_mods: bool) -> None:
         self._queues = queues
         self._buffers = buffers
         self._for_mods = for_mods
 
     @expose
     def send(self, event: Annotated[T | Mapping[str, Any], FROM_LUA]) -> None:
-        """Sends a copy of an event, or of its fields, to be read in the next tick."""
+        """Send a copy of an event, or of its fields, to be read in the next tick."""
         queues, buffers = self._queues, self._buffers
         checked = self._checked(event)
         queues.put(buffers, checked, (current_owner() if self._for_mods else GAME).id)
-        if not self._for_mods and buffers.of_the_game is not None:
-            queues.put(buffers.of_the_game, checked, buffers.of_the_game)
+        if not self._for_mods and buffers.from_game is not None:
+            queues.put(buffers.from_game, checked)
 
     def _checked(self, event: Any) -> object:
         name, types = self._buffers.name, self._queues.types
@@ -138,40 +140,40 @@ class EventWriter(Generic[T]):
 
 
 class EventReader(Generic[T]):
-    """Reading consumes nothing, and gives copies, so no reader changes what another sees."""
+    """The reading end of a queue. Reading returns copies and removes nothing."""
 
-    def __init__(self, kind: type[Event] | None, *buffers: Buffers) -> None:
-        self.buffers: Final = buffers
+    def __init__(self, kind: type[Event] | None, *buffers: QueueBuffers) -> None:
+        self._buffers = buffers
         self._kind = kind
 
     @expose
     def __iter__(self) -> Iterator[T]:
-        return map(self._copy, [event for each in self.buffers for event in each.readable])
+        return map(self._copy, [event for each in self._buffers for event in each.readable])
 
     @expose
     def __len__(self) -> int:
-        return sum(len(each.readable) for each in self.buffers)
+        return sum(len(each.readable) for each in self._buffers)
 
     @expose
     def is_empty(self) -> bool:
-        """Whether nothing was sent in the last tick."""
+        """Return whether nothing was sent in the last tick."""
         return not self
 
     @expose
     def to_list(self) -> list[T]:
-        """What was sent in the last tick, in order."""
+        """Return the events that were sent in the last tick, in order."""
         return list(self)
 
     def _copy(self, event: Any) -> T:
         if self._kind is None or type(event) is self._kind:
-            return cast(T, copy_value(event))
+            return cast(T, deep_copy(event))
         # Another mod's class of the same name, or this mod's own from before its reload.
-        fields, wanted = as_data(event), self._kind.model_fields
+        fields, wanted = deep_copy(event, to_builtin), self._kind.model_fields
         return cast(T, self._kind.build({key: fields[key] for key in wanted if key in fields}))
 
 
 class EventQueue(Generic[T]):
-    """What its `writer` sends in one tick, its `reader` gives throughout the next."""
+    """An event queue. What `writer` sends in one tick, `reader` returns throughout the next."""
 
     __noun__ = "queue"
 

@@ -1,61 +1,63 @@
-"""Three small tools for when a chain is more than is needed."""
+"""Signals, delegates and event targets: simpler alternatives to a chain."""
 
 from collections.abc import Callable
 from typing import Any
 
+from modhost.core.dispatch.callbacks import Callback, CallbackList
+from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
-from modhost.events.listeners import Listeners
-from modhost.events.types import name_of
+from modhost.events.event_types import name_of
+from modhost.events.listeners import Listeners, remove_listener
 
 
 class Signal:
-    """Calls every listener in load order, and goes on after an error."""
+    """Listeners that are all called, in load order, even after a mod's listener fails."""
 
-    def __init__(self, name: str = "a signal", *, sealed: bool = False) -> None:
+    def __init__(self, name: str = "a signal", *, game_only: bool = False) -> None:
         self._listeners = Listeners(name)
-        self._listeners.sealed = sealed
+        self._listeners.game_only = game_only
 
     @expose
     def on(self, fn: Callable[..., object]) -> Registration:
-        """Adds a listener, which is given what `emit` is."""
-        return self._listeners.listen(fn)
+        """Add a listener, which is called with the arguments of `emit`."""
+        return self._listeners.add(fn)
 
     @expose
     def off(self, fn: Callable[..., object]) -> bool:
-        """Removes a listener of your own, and tells whether it was there."""
-        return self._listeners.forget(fn)
+        """Remove a listener that you added, and return whether it was there."""
+        return remove_listener(self._listeners, fn)
 
     @expose
     def emit(self, *args: Any) -> None:
-        """Calls the listeners."""
+        """Call the listeners."""
         self._listeners.check_sender()
         self._listeners.fire(*args)
 
 
 class Delegate:
-    """At most one function. Calling it gives that function's result, or none."""
+    """A slot for one function. Calling it returns that function's result, or none."""
 
     def __init__(self, name: str = "a delegate") -> None:
-        self._bound = Listeners(name)
+        self._bound = CallbackList(name)
 
     @expose
     def bind(self, fn: Callable[..., object]) -> Registration:
-        """Replaces the function."""
+        """Replace the function."""
         replaced = list(self._bound)
-        listener = self._bound.listen(fn, returns=True)
+        listener = self._bound.add(fn, returns=True)
         for each in replaced:
             each.cancel()
         return listener
 
     @expose
     def unbind(self) -> None:
-        """Removes the function."""
+        """Remove the function."""
         self._bound.clear()
 
     @expose
     def call(self, *args: Any) -> Any:
-        """Calls the function, if there is one."""
+        """Call the function, if there is one, and return its result."""
         return next((listener(*args) for listener in self._bound), None)
 
     @expose
@@ -64,39 +66,30 @@ class Delegate:
 
 
 class EventTarget:
-    """Listeners by name."""
+    """Listeners by event name."""
 
     def __init__(self) -> None:
-        self._by_name: dict[str, Listeners] = {}
+        self._by_name = KeyedCallbacks[str, Callback]()
 
     @expose
     def on(self, name: str, fn: Callable[..., object]) -> Registration:
-        """Adds a listener for `name`."""
-        if (listeners := self._by_name.get(name)) is None:
-            listeners = Listeners(name_of(name))
-            listeners.on_use = lambda used: self._keep(name, listeners if used else None)
-        return listeners.listen(fn)
+        """Add a listener for `name`."""
+        return self._by_name.add(name, Callback(fn, name_of(name), returns=False))
 
     @expose
     def off(self, name: str, fn: Callable[..., object]) -> bool:
-        """Removes a listener of your own, and tells whether it was there."""
-        return name in self._by_name and self._by_name[name].forget(fn)
+        """Remove a listener that you added, and return whether it was there."""
+        return remove_listener(self._by_name.all(name), fn)
 
     @expose
     def clear(self, name: str | None = None) -> None:
-        """Removes all listeners, or all for one name."""
-        for listeners in list(self._by_name.values()):
-            if name in (None, listeners.name):
-                listeners.clear()
+        """Remove all listeners, or all for one name."""
+        for key in list(self._by_name) if name is None else [name]:
+            for listener in self._by_name.all(key):
+                listener.cancel()
 
     @expose
     def dispatch(self, name: str, *args: Any) -> None:
-        """Calls the listeners for `name` in load order."""
+        """Call the listeners for `name` in load order."""
         if listeners := self._by_name.get(name):
             listeners.fire(*args)
-
-    def _keep(self, name: str, listeners: Listeners | None) -> None:
-        if listeners is None:
-            del self._by_name[name]
-        else:
-            self._by_name[name] = listeners

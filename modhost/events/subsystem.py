@@ -1,24 +1,21 @@
-"""A class whose marked methods are all registered at once, by `mod.add`."""
-
-from __future__ import annotations
+"""Subsystems: classes whose decorated methods `mod.add` registers all at once."""
 
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Final, TypeVar
 
-from pydantic import BaseModel
-
-from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority, optional_argument
+from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority
 from modhost.core.errors import LimitError, ModError
 from modhost.core.functions import defined_at
 from modhost.core.introspection import hints_of, signature_of
 from modhost.core.owner import Registration
 from modhost.events.bus import Events
-from modhost.events.event import event_type
-from modhost.events.queues import Buffers, EventReader, Queues
+from modhost.events.event import event_type, is_model
+from modhost.events.event_types import NameOrType, name_of
+from modhost.events.queues import EventReader, QueueBuffers, QueueRegistry
 from modhost.events.systems import queue_arguments
-from modhost.events.types import NameOrType, name_of
+from modhost.hooks.controller import lifecycle_callbacks
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,13 +23,16 @@ _MARKS: Final = "__modhost_listens__"
 
 
 class Subsystem:
-    """It may define `awake(mod)` and `destroy(mod)`. Set `client` to hear the view's side."""
+    """A group of listeners, with optional `awake(mod)` and `destroy(mod)` methods."""
 
     client: ClassVar[bool] = False
+    """Whether it listens for the view's events, instead of the rules'."""
 
 
 @dataclass(frozen=True)
 class _Mark:
+    """A decorator that records on a method what it listens for."""
+
     kind: NameOrType | None
     custom: bool
     capture: bool = False
@@ -46,23 +46,25 @@ class _Mark:
 def listener(
     name_or_type: NameOrType | None = None, *, capture: bool = False, custom: bool = False
 ) -> Callable[[F], F]:
-    """Listens for an event. With no name, the parameter's annotation gives its type."""
+    """Listen for an event. With no name, the parameter's annotation is its type."""
     if inspect.isfunction(name_or_type):
-        raise ModError("@listener needs its brackets: write @listener().")
+        raise ModError("@listener needs parentheses: write @listener().")
     return _Mark(name_or_type, custom, capture)
 
 
 def custom_event(name_or_type: NameOrType, *, capture: bool = False) -> Callable[[F], F]:
-    """Listens for an event that mods send."""
+    """Listen for an event that mods send."""
     return _Mark(name_or_type, True, capture)
 
 
 def scheduled(name_or_type: NameOrType, *, custom: bool = False) -> Callable[[F], F]:
-    """Runs once in the tick after such events were emitted or queued, with a reader of them."""
+    """Run once in the tick after such events were emitted or queued, with a reader of them."""
     return _Mark(name_or_type, custom, scheduled=True)
 
 
-class AddedSubsystem(Registration):
+class SubsystemRegistration(Registration):
+    """The listeners of one subsystem, as `mod.add` returns them."""
+
     __noun__ = "subsystem"
 
     def __init__(
@@ -70,20 +72,18 @@ class AddedSubsystem(Registration):
     ) -> None:
         super().__init__()
         if inspect.isclass(subsystem):
-            raise ModError(
-                f"mod.add needs an instance: write {subsystem.__name__}(), with brackets."
-            )
+            raise ModError(f"mod.add needs an instance: write {subsystem.__name__}().")
         self._parts: list[Registration] = []
-        self._queues: list[Buffers] = []
-        """Held, as a queue that nobody holds is forgotten."""
+        self._queues: list[QueueBuffers] = []
+        """Referred to here so that the registry keeps them."""
         self._destroy: Callable[[], object] | None = None
-        awake, destroy = (_lifecycle(subsystem, name) for name in ("awake", "destroy"))
+        awake, destroy = lifecycle_callbacks(subsystem, "the subsystem's")
         try:
-            for method, mark in _marked(subsystem):
+            for method, mark in _marked_methods(subsystem):
                 if mark.scheduled:
                     self._schedule(method, mark, events, schedule)
                 else:
-                    kind = mark.kind or _inferred(method)
+                    kind = mark.kind or _annotated_type(method)
                     self._parts.append(events.on(kind, method, mark.capture, custom=mark.custom))
             self.hold(pin=True)
             if awake is not None:
@@ -104,13 +104,13 @@ class AddedSubsystem(Registration):
         self, method: Callable[..., Any], mark: _Mark, events: Events, schedule: CallbackList
     ) -> None:
         kind, queues = mark.kind or "", events.bus.queues
-        emitted = Buffers(name_of(kind))
+        emitted = QueueBuffers(name_of(kind))
         typed = event_type(kind) if isinstance(kind, type) else None
         listeners, queued = events.chain(kind, custom=mark.custom).listeners, queues.buffers(kind)
         self._queues.append(queued)
-        if listeners.sealed:
-            queued.of_the_game = queued.of_the_game or Buffers(queued.name)
-            queued = queued.of_the_game
+        if listeners.game_only:
+            queued.from_game = queued.from_game or QueueBuffers(queued.name)
+            queued = queued.from_game
         reader: EventReader[Any] = EventReader(typed, emitted, queued)
         readers = [reader] if signature_of(method).parameters else []
         others = queue_arguments(method, queues, skip=1)
@@ -122,19 +122,19 @@ class AddedSubsystem(Registration):
         run.hold()
         schedule.insert(run)
         self._parts.append(run)
-        self._parts.append(
-            listeners.listen(_collector(queues, emitted, run), priority=Priority.LAST)
-        )
+        self._parts.append(listeners.add(_collector(queues, emitted, run), priority=Priority.LAST))
 
 
-def _collector(queues: Queues, emitted: Buffers, run: Callback) -> Callable[[object], None]:
-    """Another mod's flood is one fault a tick, and never switches the listener off."""
+def _collector(
+    queues: QueueRegistry, emitted: QueueBuffers, run: Callback
+) -> Callable[[object], None]:
+    """Return a listener that queues events. A flood is one fault a tick, and never disables it."""
     overflowed: list[Any] | None = None
 
     def collect(event: object) -> None:
         nonlocal overflowed
         try:
-            queues.put(emitted, event, sender=emitted)
+            queues.put(emitted, event)
             overflowed = None
         except LimitError as error:
             if overflowed is not emitted.sent:
@@ -144,7 +144,7 @@ def _collector(queues: Queues, emitted: Buffers, run: Callback) -> Callable[[obj
     return collect
 
 
-def _marked(subsystem: object) -> Iterator[tuple[Callable[..., Any], _Mark]]:
+def _marked_methods(subsystem: object) -> Iterator[tuple[Callable[..., Any], _Mark]]:
     members = {
         name: each for cls in reversed(type(subsystem).__mro__) for name, each in vars(cls).items()
     }
@@ -154,22 +154,13 @@ def _marked(subsystem: object) -> Iterator[tuple[Callable[..., Any], _Mark]]:
                 yield getattr(subsystem, name), mark
 
 
-def _inferred(method: Callable[..., Any]) -> NameOrType:
+def _annotated_type(method: Callable[..., Any]) -> NameOrType:
     first = next(iter(signature_of(method).parameters), "")
     kind = hints_of(method).get(first)
-    if isinstance(kind, type) and issubclass(kind, BaseModel):
+    if is_model(kind):
         return kind
     raise ModError(
         f"the type of event that {method.__name__} listens for cannot be inferred. "
         'Annotate its parameter with the event\'s class, or write @listener("name").',
         where=defined_at(method),
-    )
-
-
-def _lifecycle(subsystem: object, name: str) -> Callback | None:
-    method = getattr(subsystem, name, None)
-    return (
-        None
-        if method is None
-        else Callback(method, f"the subsystem's {name}", adapt=optional_argument)
     )

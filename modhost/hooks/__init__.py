@@ -1,1 +1,1 @@
-"""Hook specs on pluggy, hooks by object identity, dispatch and async batches."""
+"""Hooks on single objects: their pluggy specs, validation, dispatch and async batches."""

@@ -1,4 +1,4 @@
-"""Fits a spec's arguments to a hook: by name in Python, as pluggy does, and by position in Lua."""
+"""Passing a spec's arguments to a hook: by name in Python, as in pluggy; by position in Lua."""
 
 import functools
 import inspect
@@ -20,7 +20,7 @@ Adapter: TypeAlias = Callable[[Function], Function]
 
 
 def adapter_for(spec: Spec, function: Function, manager: SpecManager) -> Adapter | None:
-    """What lets `function` take all the spec's arguments, or None if it does as it is."""
+    """Return a wrapper that lets `function` take the spec's arguments, or None if it needs none."""
     if isinstance(function, ForeignFunction):
         _check_positions(spec, function.parameters)
         return None
@@ -71,11 +71,10 @@ def _adapter(
 
 
 def _validate(spec: Spec, required: list[str], manager: SpecManager) -> None:
-    """Has pluggy judge a stand-in with the hook's parameters, so that it keeps none of the hook."""
-    stand_in = define(spec.name, f"def hook({', '.join(required)}): pass")
-    plugin = SimpleNamespace(**{spec.name: stand_in})
+    """Have pluggy validate a stub with the hook's parameters, so it never refers to the hook."""
+    stub = define(spec.name, f"def hook({', '.join(required)}): pass")
     try:
-        manager.register(plugin, name=spec.name)
+        manager.register(SimpleNamespace(**{spec.name: stub}), name=spec.name)
     except pluggy.PluginValidationError:
         unknown = ", ".join(f"'{name}'" for name in required if name not in spec.parameters)
         raise HookError(

@@ -1,6 +1,4 @@
-"""One dispatch of an async hook: all start in order, run side by side, and the last ends it."""
-
-from __future__ import annotations
+"""Dispatching an async hook: its functions start in order and run concurrently."""
 
 import asyncio
 import inspect
@@ -13,18 +11,21 @@ from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.task import Task
 
-Stop: TypeAlias = tuple[Callback, Awaitable[Any] | BaseException, Iterator[Callback]]
-"""A hook at which inline dispatch stopped, why, and the hooks after it."""
+Interruption: TypeAlias = tuple[Callback, Awaitable[Any] | BaseException, Iterator[Callback]]
+"""The hook at which inline dispatch stopped, its awaitable or error, and the hooks after it."""
 
 
 class Batch(Future[None], Coroutine[Any, Any, None]):
-    """Started by the call. Awaiting it is optional; cancelling the waiter cancels the batch.
+    """One running dispatch of an async hook, which is done when all of its hooks are.
 
-    Hooks run inline until one has to wait. That one gets a task, and the rest start behind it.
-    It is a `Coroutine`, as the spec's `async def` promises, so it can be given to a task group.
+    The call starts it, so awaiting it is optional. Cancelling the waiter cancels the batch.
+    Hooks run inline until one has to wait. That one gets a task, and the rest start after it.
+    It is a `Coroutine`, as the spec's `async def` promises, so it can be passed to a task group.
     """
 
-    def __init__(self, run_inline: Callable[..., Stop | None], arguments: tuple[Any, ...]) -> None:
+    def __init__(
+        self, run_inline: Callable[..., Interruption | None], arguments: tuple[Any, ...]
+    ) -> None:
         super().__init__()
         self.cached: tuple[Callback, ...] = ()
         """The hooks that have yet to start, under the name that the dispatch loop looks for."""
@@ -70,8 +71,8 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         if self._steps is not None:
             self._steps.close()
 
-    def take_over(self, stop: Stop | None) -> None:
-        """Goes on from where the dispatch loop stopped."""
+    def resume_from(self, stop: Interruption | None) -> None:
+        """Continue from where the dispatch loop stopped."""
         if stop is None:
             self._starting = False
             self._finish_if_idle()
@@ -85,7 +86,7 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
             self._wait_for(callback, outcome)
 
     def _start_more(self) -> None:
-        self.take_over(self._run_inline(self, *self._arguments) if self.cached else None)
+        self.resume_from(self._run_inline(self, *self._arguments) if self.cached else None)
 
     def _wait_for(self, callback: Callback, rest: Awaitable[Any]) -> None:
         if self.clock is None:
@@ -100,7 +101,7 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
                 task.cancel()
 
         if inspect.iscoroutinefunction(callback.function):
-            # Its body has not begun, and must not if it is removed before the clock gets to it.
+            # Its body has not begun, and must not if it is removed before its task starts.
             self.clock.soon(cancel_if_removed)
         if task := callback.resume(rest, self.clock):
             self._tasks[task] = None
@@ -108,7 +109,7 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         self.clock.soon(self._start_more)
 
     async def _wait_with_no_loop(self, callback: Callback, rest: Awaitable[Any]) -> None:
-        """With no host and no event loop, nothing could run the batch later: run it now."""
+        """Run the batch now, since with no host and no event loop nothing could run it later."""
         self._wait_for(callback, rest)
         await self.wait()
 
@@ -133,30 +134,31 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
 
 
 class _Finished(Batch):
+    """What a dispatch returns if no hook had to wait."""
+
     def __await__(self) -> Generator[Any, Any, None]:
         return cast(Generator[Any, Any, None], iter(()))
 
 
 FINISHED: Final = _Finished(lambda: None, ())
-"""What a dispatch returns if no hook had to wait."""
 FINISHED.finish(None)
 
 
-def inline_loop(name: str, parameters: str) -> Callable[..., Stop | None]:
-    """Runs hooks up to the first that waits, or is the game's and raises."""
+def inline_loop(name: str, parameters: str) -> Callable[..., Interruption | None]:
+    """Return a loop that runs hooks until one waits, or one of the game's raises."""
     return make_loop(
         name,
         parameters,
         "if (_rest := _fn({arguments})) is not None and _is_awaitable(_rest): "
         "return _callback, _rest, _callbacks",
         before="_callbacks = iter(_callbacks)",
-        on_error="if _is_the_games(_callback, _error): return _callback, _error, _callbacks",
-        names={"_is_awaitable": inspect.isawaitable, "_is_the_games": _is_the_games},
+        on_error="if _is_game_error(_callback, _error): return _callback, _error, _callbacks",
+        names={"_is_awaitable": inspect.isawaitable, "_is_game_error": _is_game_error},
     )
 
 
-def _is_the_games(callback: Callback, error: BaseException) -> bool:
-    """A mod's error becomes its fault here."""
+def _is_game_error(callback: Callback, error: BaseException) -> bool:
+    """Report a mod's error as a fault, and return whether it is the game's instead."""
     if callback.owner.is_mod:
         callback.failed(error)
     return not callback.owner.is_mod

@@ -1,6 +1,4 @@
-"""Checks a hook's functions against their specs, and makes callbacks of them."""
-
-from __future__ import annotations
+"""Validating a hook's functions against their specs, and making callbacks of them."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -20,7 +18,7 @@ from modhost.hooks.specs import Spec, SpecManager
 
 @dataclass(frozen=True, slots=True)
 class Binding:
-    """How one checked function of a hook is called. It refers to nothing of the hook itself."""
+    """How to call one validated function of a hook. It holds no reference to the hook."""
 
     attribute: str
     spec: Spec
@@ -44,7 +42,7 @@ class Binding:
 
 
 def as_plugin(hook: object) -> object:
-    """`hook` as an object with attributes, if it is a Lua table or a mapping of functions."""
+    """Return `hook` as an object with attributes, if it is a Lua table or a mapping."""
     functions = hook.methods() if isinstance(hook, ForeignObject) else hook
     return SimpleNamespace(**functions) if isinstance(functions, Mapping) else hook
 
@@ -59,15 +57,17 @@ def priority_of(options: Mapping[str, Any]) -> Priority:
 
 
 class Binder:
-    """Validates hooks for one spec class. `holder_of` names who else has a hook of some name."""
+    """Validates hooks for one spec class. `objects_with_hook` says where a hook belongs."""
 
-    def __init__(self, manager: SpecManager, holder_of: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, manager: SpecManager, objects_with_hook: Callable[[str], str | None]
+    ) -> None:
         self.manager: Final = manager
-        self._holder_of = holder_of
+        self._objects_with_hook = objects_with_hook
         self._checked: WeakKeyDictionary[type, tuple[Binding, ...]] = WeakKeyDictionary()
 
     def bind(self, plugin: object, subject: str) -> list[tuple[Binding, Function]]:
-        """The plugin's functions, each with its binding. `subject` is "a layer" or the like."""
+        """Return the plugin's functions with their bindings. `subject` is such as "a layer"."""
         own = getattr(plugin, "__dict__", {})
         if any(callable(value) for value in own.values()):
             bindings = tuple(self._check(plugin, subject))
@@ -85,20 +85,19 @@ class Binder:
             try:
                 if spec := self.manager.specs.get(name):
                     priority = priority_of(options)
-                    yield Binding(
-                        attribute, spec, priority, adapter_for(spec, function, self.manager)
-                    )
+                    adapt = adapter_for(spec, function, self.manager)
+                    yield Binding(attribute, spec, priority, adapt)
                 elif not options.get("optionalhook"):
-                    raise HookError(self.unknown(name, subject))
+                    raise HookError(self.unknown_hook_message(name, subject))
             except HookError as error:
                 error.where = defined_at(function) or None
                 raise
 
-    def unknown(self, name: str, subject: str) -> str:
+    def unknown_hook_message(self, name: str, subject: str) -> str:
         if name in self.manager.specs:
             return f"{name} needs a function. Pass the function itself, without calling it."
         problem = f"{subject} has no hook '{name}'."
-        if holder := self._holder_of(name):
+        if holder := self._objects_with_hook(name):
             return f"{problem} That is a hook of {holder}: add it there with add_hook."
         specs = self.manager.specs
         return problem + (did_you_mean(name, specs) or f" It has {', '.join(specs)}.")

@@ -1,8 +1,7 @@
-"""One hook on one object, from its `awake` to its `destroy`."""
-
-from __future__ import annotations
+"""The lifetime of one hook on one object, from its `awake` to its `destroy`."""
 
 import weakref
+from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 from modhost.core.dispatch.callbacks import Callback, Priority, optional_argument
@@ -11,13 +10,13 @@ from modhost.core.expose import expose
 from modhost.core.owner import Registration
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
-from modhost.hooks.relay import Relay
+from modhost.hooks.relay import HookRelay
 
 T = TypeVar("T")
 
 
 class HookController(Registration, Generic[T]):
-    """What `add_hook` returns, and what a hook's `awake` and `destroy` are given.
+    """The handle to a hook, which `add_hook` returns and passes to `awake` and `destroy`.
 
     It refers to its object weakly, so a mod that keeps the controller keeps nothing else alive.
     """
@@ -29,7 +28,7 @@ class HookController(Registration, Generic[T]):
         self.added_at = self.owner.calling_line()
         self.callbacks: list[Callback] = []
         self._target = weakref.ref(target)
-        self._relay: Relay | None = None
+        self._relay: HookRelay | None = None
         self._hook: object = None
         self._destroy: Callback | None = None
 
@@ -43,24 +42,24 @@ class HookController(Registration, Generic[T]):
 
     @property
     def attached(self) -> bool:
-        """False once the hook is unloaded, or the game has dropped its object."""
+        """Whether the hook is still loaded, and its object still exists."""
         return self.active and self._target() is not None
 
     @expose
     def unload(self) -> None:
-        """Stops delivery and calls the hook's `destroy`, once however often it is asked."""
+        """Remove the hook and call its `destroy`. Calling this again does nothing."""
         self.cancel()
 
     def attach(
         self,
-        relay: Relay,
+        relay: HookRelay,
         hook: object,
         plugin: object,
         functions: list[tuple[Binding, Function]],
         priority: Priority,
     ) -> None:
-        """Calls the hook's `awake`, and only then starts delivery."""
-        awake, destroy = self._lifecycle(plugin, "awake"), self._lifecycle(plugin, "destroy")
+        """Call the hook's `awake`, and only then add its functions to `relay`."""
+        awake, destroy = lifecycle_callbacks(plugin, "the hook's")
         self.hold()
         self._relay, self._hook = relay, hook
         relay._controllers[id(hook)] = self
@@ -85,7 +84,7 @@ class HookController(Registration, Generic[T]):
             del self._relay._controllers[id(self._hook)]
         destroy = self._destroy
         self._relay = self._hook = self._destroy = None
-        # A dropped object's hooks go in silence, whether or not the collector got to them first.
+        # Never call `destroy` for a dropped object, as the collector may take the hook first.
         if destroy is not None and self._target() is not None:
             destroy(self)
 
@@ -93,8 +92,11 @@ class HookController(Registration, Generic[T]):
         for callback in self.callbacks:
             callback.reordered()
 
-    def _lifecycle(self, plugin: object, name: str) -> Callback | None:
-        function = getattr(plugin, name, None)
-        if not callable(function):
-            return None
-        return Callback(function, f"the hook's {name}", returns=False, adapt=optional_argument)
+
+def lifecycle_callbacks(plugin: object, whose: str) -> Iterator[Callback | None]:
+    """Yield callbacks for the `awake` and `destroy` of `plugin`, or None for one that it lacks."""
+    for name in ("awake", "destroy"):
+        if callable(function := getattr(plugin, name, None)):
+            yield Callback(function, f"{whose} {name}", returns=False, adapt=optional_argument)
+        else:
+            yield None

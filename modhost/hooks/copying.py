@@ -1,4 +1,4 @@
-"""Hooks belong to one instance, so no copy or pickle of it gets them, whoever makes that."""
+"""Leaving an object's hooks out of its copies and pickles, since they belong to one instance."""
 
 import functools
 import inspect
@@ -22,7 +22,7 @@ def with_hooks_hidden(method: Callable[..., Any]) -> Callable[..., Any]:
         fields = dict(vars(self))
         if (relay := fields.pop("hooks", None)) is None:
             return method(self, *args, **keywords)
-        # Two new dicts, as the result may hold the very one that the method saw.
+        # Two new dicts, as the result may hold the same one that the method saw.
         object.__setattr__(self, "__dict__", fields)
         try:
             return method(self, *args, **keywords)

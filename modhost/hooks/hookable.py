@@ -17,20 +17,20 @@ from modhost.core.text import with_article
 from modhost.hooks.binding import Binder, as_plugin, priority_of
 from modhost.hooks.controller import HookController
 from modhost.hooks.copying import leave_hooks_out_of_copies, with_hooks_hidden
-from modhost.hooks.relay import Relay, relay_class
+from modhost.hooks.relay import HookRelay, relay_class
 from modhost.hooks.specs import SpecManager
 
 SpecT = TypeVar("SpecT")
 
 
-class Family:
-    """What all objects with one spec class share."""
+class HookSet:
+    """The hooks that one spec class declares, shared by all objects that use it."""
 
     def __init__(self, spec_class: type) -> None:
-        self.binder: Final = Binder(SpecManager(spec_class), holder_of)
+        self.binder: Final = Binder(SpecManager(spec_class), objects_with_hook)
         self.specs: Final = self.binder.manager.specs
         self.relay_class: Final = relay_class(spec_class.__name__, self.specs)
-        self.silent: Final = self.relay_class()
+        self.empty_relay: Final = self.relay_class()
 
 
 class Hookable(Generic[SpecT]):
@@ -41,8 +41,8 @@ class Hookable(Generic[SpecT]):
 
     if TYPE_CHECKING:  # Pydantic would make a field of it.
         hooks: SpecT
-        """Fires the hooks. Calling an async one starts its batch; await it to wait for that."""
-    hook_family: ClassVar[Family]
+        """Fires the hooks. Calling an async one starts it, and returns a `Batch` to await."""
+    hook_set: ClassVar[HookSet]
     _disposed = False
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -51,16 +51,12 @@ class Hookable(Generic[SpecT]):
         for base in vars(cls).get("__orig_bases__", ()):
             origin, arguments = typing.get_origin(base), typing.get_args(base)
             is_hookable = isinstance(origin, type) and issubclass(origin, Hookable)
-            if (
-                is_hookable
-                and not hasattr(origin, "hook_family")
-                and isinstance(arguments[0], type)
-            ):
+            if is_hookable and not hasattr(origin, "hook_set") and isinstance(arguments[0], type):
                 spec_class = arguments[0]
-                if "__hook_family__" not in vars(spec_class):
-                    spec_class.__hook_family__ = Family(spec_class)  # type: ignore[attr-defined]
-                cls.hook_family = spec_class.__hook_family__  # type: ignore[attr-defined]
-                cls.hooks = cls.hook_family.silent
+                if "__hook_set__" not in vars(spec_class):
+                    spec_class.__hook_set__ = HookSet(spec_class)  # type: ignore[attr-defined]
+                cls.hook_set = spec_class.__hook_set__  # type: ignore[attr-defined]
+                cls.hooks = cls.hook_set.empty_relay
 
     @with_hooks_hidden
     def __getstate__(self) -> object:
@@ -75,7 +71,7 @@ class Hookable(Generic[SpecT]):
         trylast: bool = False,
         **functions: Callable[..., Any],
     ) -> HookController[Self]:
-        """Adds an object with `on_…` methods, a Lua table of functions, or functions by name."""
+        """Add an object with `on_…` methods, a Lua table of functions, or functions by name."""
         try:
             if hook is not None and functions:
                 raise HookError(f"add_hook has no option '{next(iter(functions))}' beside a hook.")
@@ -96,29 +92,29 @@ class Hookable(Generic[SpecT]):
 
     @expose
     def remove_hook(self, hook: ByReference) -> bool:
-        """Removes that very hook, and tells whether it was there."""
+        """Remove that hook object, and return whether it was there."""
         controller = self._relay._controllers.get(id(hook))
         if controller is not None:
             controller.unload()
         return controller is not None
 
     def make_controller(self) -> HookController[Self]:
-        """Override it to give this kind of object's hooks a richer controller."""
+        """Return a controller for a new hook. Override this to use a subclass."""
         return HookController(self)
 
     @property
     @expose
     def disposed(self) -> bool:
-        """Whether the object has ended. Lua can then ask nothing else of it."""
+        """Whether the object has been disposed of. Lua can then use nothing else of it."""
         return self._disposed
 
     def dispose(self) -> None:
-        """Ends the object: it fires no more, and its hooks are destroyed, newest first.
+        """Stop firing the object's hooks, and destroy them, newest first.
 
-        If batches of its own are under way, that waits for them, so they can still use it.
+        They are destroyed only after its running batches end, so those can still use the object.
         """
         relay = self._own_relay()
-        relay._silence()
+        relay._disable()
         if relay._batches:
             next(iter(relay._batches)).then(lambda: Hookable.dispose(self))
             return
@@ -129,9 +125,9 @@ class Hookable(Generic[SpecT]):
                 ending.callback(controller.unload)
 
     @property
-    def _relay(self) -> Relay:
+    def _relay(self) -> HookRelay:
         try:
-            return typing.cast(Relay, self.hooks)
+            return typing.cast(HookRelay, self.hooks)
         except AttributeError:
             name = type(self).__name__
             raise HookError(
@@ -139,30 +135,30 @@ class Hookable(Generic[SpecT]):
                 f"class {name}(Hookable[{name}Hooks])."
             ) from None
 
-    def _own_relay(self) -> Relay:
-        if self._relay is self.hook_family.silent:
-            object.__setattr__(self, "hooks", self.hook_family.relay_class())
+    def _own_relay(self) -> HookRelay:
+        if self._relay is self.hook_set.empty_relay:
+            object.__setattr__(self, "hooks", self.hook_set.relay_class())
         return self._relay
 
     def _check(self, hook: object, plugin: object) -> list[Any]:
         noun = noun_of(type(self))
         subject = with_article(noun)
-        if self._relay._silenced:
+        if self._relay._disabled:
             raise HookError(f"this {noun} is disposed, so a hook on it would never run.")
         if inspect.isclass(hook):
-            raise HookError(f"add_hook needs an instance: write {hook.__name__}(), with brackets.")
+            raise HookError(f"add_hook needs an instance: write {hook.__name__}().")
         if first := self._relay._controllers.get(id(hook)):
             raise HookError(
                 f"this hook is on this {noun} already, added at {first.added_at}. "
                 "Add it once, or remove it first."
             )
-        bound = self.hook_family.binder.bind(plugin, subject)
+        bound = self.hook_set.binder.bind(plugin, subject)
         if isinstance(hook, dict):
             known = {"awake", "destroy", *(binding.attribute for binding, _ in bound)}
             if unknown := hook.keys() - known:
-                raise HookError(self.hook_family.binder.unknown(min(unknown), subject))
+                raise HookError(self.hook_set.binder.unknown_hook_message(min(unknown), subject))
         if not bound and (callable(hook) or isinstance(hook, str | int | float | list)):
-            example = next(iter(self.hook_family.specs))
+            example = next(iter(self.hook_set.specs))
             raise HookError(
                 f"add_hook needs to know which hook this is. Name it: add_hook({example}=fn) "
                 f"in Python, add_hook {{ {example} = fn }} in Lua.",
@@ -171,15 +167,15 @@ class Hookable(Generic[SpecT]):
         return bound
 
 
-def hookable_classes(base: type[Hookable[Any]] = Hookable) -> Iterator[type[Hookable[Any]]]:
-    """Every class that declares a family of hooks."""
+def _hookable_classes(base: type[Hookable[Any]] = Hookable) -> Iterator[type[Hookable[Any]]]:
+    """Yield every class that names a spec class."""
     for cls in base.__subclasses__():
-        if "hook_family" in vars(cls):
+        if "hook_set" in vars(cls):
             yield cls
-        yield from hookable_classes(cls)
+        yield from _hookable_classes(cls)
 
 
-def holder_of(name: str) -> str | None:
-    """The kinds of object that have the hook `name`, in words."""
-    nouns = (noun_of(cls) for cls in hookable_classes() if name in cls.hook_family.specs)
+def objects_with_hook(name: str) -> str | None:
+    """Return the kinds of object that have the hook `name`, such as "a layer or a map"."""
+    nouns = (noun_of(cls) for cls in _hookable_classes() if name in cls.hook_set.specs)
     return " or ".join(dict.fromkeys(map(with_article, nouns))) or None

@@ -4,31 +4,29 @@ Objects with no hooks share one relay whose methods do nothing. The first hook g
 own, on which each hook that is in use is shadowed by a loop made for its signature.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from types import MethodType
 from typing import Any, Final
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList, load_order, reverse_load_order
 from modhost.core.dispatch.codegen import CALL_ALL, FIRST_RESULT, define, make_loop
-from modhost.hooks.batch import FINISHED, Batch, Stop, inline_loop
+from modhost.hooks.batch import FINISHED, Batch, Interruption, inline_loop
 from modhost.hooks.specs import Spec
 
 _START: Final = """\
 def start(_target, {parameters}):
-    _hooks, _under_way = _target
+    _hooks, _running = _target
     if (_stop := _run_inline(_hooks, {parameters})) is None:
         return _finished
-    return _new_batch(_under_way, _run_inline, _stop, ({parameters},))
+    return _new_batch(_running, _run_inline, _stop, ({parameters},))
 """
 
 
-class Relay:
-    """The hooks of one object. Its own names start with `_`, to leave the others to the specs."""
+class HookRelay:
+    """The hooks of one object. Its own attributes start with `_`, so that no spec hides one."""
 
     _loops: dict[str, Callable[..., Any]]
-    _silenced = False
+    _disabled = False
 
     def __init__(self) -> None:
         self._controllers: Final[dict[int, Any]] = {}
@@ -44,21 +42,21 @@ class Relay:
             setattr(self, spec.name, MethodType(self._loops[spec.name], target))
         self._lists[spec.name].insert(callback)
 
-    def _silence(self) -> None:
-        self._silenced = True
+    def _disable(self) -> None:
+        self._disabled = True
         for name in self._lists:
             vars(self).pop(name, None)
 
 
-def relay_class(name: str, specs: dict[str, Spec]) -> type[Relay]:
-    silent = {spec.name: _with_defaults(spec, _silent(spec)) for spec in specs.values()}
+def relay_class(name: str, specs: dict[str, Spec]) -> type[HookRelay]:
+    no_ops = {spec.name: _with_defaults(spec, _no_op(spec)) for spec in specs.values()}
     loops = {spec.name: _with_defaults(spec, _loop(spec)) for spec in specs.values()}
-    return type(f"{name}Relay", (Relay,), {**silent, "_loops": loops})
+    return type(f"{name}Relay", (HookRelay,), {**no_ops, "_loops": loops})
 
 
-def _silent(spec: Spec) -> Callable[..., Any]:
+def _no_op(spec: Spec) -> Callable[..., Any]:
     result = "_finished" if spec.waits else "None"
-    source = f"def silent(_relay, {', '.join(spec.parameters)}): return {result}"
+    source = f"def no_op(_relay, {', '.join(spec.parameters)}): return {result}"
     return define(spec.name, source, _finished=FINISHED)
 
 
@@ -76,18 +74,18 @@ def _loop(spec: Spec) -> Callable[..., Any]:
 
 
 def _new_batch(
-    under_way: dict[Batch, None],
-    run_inline: Callable[..., Stop | None],
-    stop: Stop,
+    running: dict[Batch, None],
+    run_inline: Callable[..., Interruption | None],
+    stop: Interruption,
     arguments: tuple[Any, ...],
 ) -> Batch:
     batch = Batch(run_inline, arguments)
-    batch.take_over(stop)
+    batch.resume_from(stop)
     if batch.done:
         batch.result()  # The game's own error reaches even a caller that does not await.
     else:
-        under_way[batch] = None
-        batch.then(lambda: under_way.pop(batch))
+        running[batch] = None
+        batch.then(lambda: running.pop(batch))
     return batch
 
 

@@ -1,6 +1,4 @@
-"""Hook specs: the one source for validation, dispatch, the Lua bridge and the reference."""
-
-from __future__ import annotations
+"""Hook specs: the single source for validation, dispatch, the Lua bridge and the reference."""
 
 import inspect
 import re
@@ -56,7 +54,7 @@ class Spec:
 
 
 class SpecManager(pluggy.PluginManager):
-    """The plugin manager of one spec class. A hook needs no marker, so a misspelt one is seen."""
+    """The plugin manager of one spec class. A hook needs no marker, so misspellings are found."""
 
     def __init__(self, spec_class: type) -> None:
         super().__init__(PROJECT)
@@ -85,9 +83,9 @@ def _spec(declared: Any) -> Spec:
     waits, first_result = inspect.iscoroutinefunction(function), declared.opts["firstresult"]
     problem = None
     if declared.opts["historic"]:
-        problem = "cannot be historic. Use a LiveCollection for what latecomers must hear of."
+        problem = "cannot be historic. Use a LiveCollection for what mods that load later must see."
     elif waits and first_result:
-        problem = "cannot be both async and firstresult, since async hooks run side by side."
+        problem = "cannot be both async and firstresult, since async hooks run concurrently."
     elif not parameters or any(p.kind is not p.POSITIONAL_OR_KEYWORD for p in parameters):
         problem = "must take self, then the object that fires it, then plain parameters."
     if problem:

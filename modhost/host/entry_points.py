@@ -8,7 +8,7 @@ from typing import Any, Final
 from modhost.core.errors import HookError
 from modhost.core.functions import defined_at
 from modhost.core.text import snake_case
-from modhost.hooks.hookable import holder_of
+from modhost.hooks.hookable import objects_with_hook
 from modhost.hooks.specs import SpecManager, hookspec
 from modhost.host.mod import Mod
 
@@ -62,7 +62,7 @@ class EntrySpecs(SpecManager):
 def refuse_loose_hooks(plugin: object) -> None:
     """For an entry file that would do nothing at all, although it seems to have hooks."""
     for name, function in vars(plugin).items():
-        if callable(function) and (holder := name.startswith("on_") and holder_of(name)):
+        if callable(function) and (holder := name.startswith("on_") and objects_with_hook(name)):
             raise HookError(
                 f"{name} would never run: it is a hook of {holder}. "
                 "Give it to that object's add_hook, in awake.",

@@ -15,7 +15,7 @@ from modhost.core.program import ModState
 from modhost.core.scheduling.timers import Timer
 from modhost.events.bus import Events
 from modhost.events.signals import Signal
-from modhost.events.subsystem import AddedSubsystem, Subsystem
+from modhost.events.subsystem import Subsystem, SubsystemRegistration
 from modhost.events.systems import add_system
 from modhost.host.exports import Api
 from modhost.host.state import HostState
@@ -182,7 +182,7 @@ class Mod(Generic[GameT]):
         """Registers the marked methods of a `Subsystem`, and calls its `awake`."""
         events = self.client_events if getattr(subsystem, "client", False) else self.events
         with acting_as(self._owner):
-            return AddedSubsystem(subsystem, self, events, self._host.scheduled)
+            return SubsystemRegistration(subsystem, self, events, self._host.scheduled)
 
     @property
     @expose

@@ -44,8 +44,8 @@ class HostState(GameContext):
         self.client_events = Events(EventBus(limits), for_mods=False)
         self.scheduled: Final = CallbackList("a scheduled listener")
         self.systems: Final = CallbackList("a system")
-        self.preloaded: Final = Signal("preloaded", sealed=True)
-        self.initialized: Final = Signal("initialized", sealed=True)
+        self.preloaded: Final = Signal("preloaded", game_only=True)
+        self.initialized: Final = Signal("initialized", game_only=True)
         self.on_started: Final = CallbackList("on_started")
         """Fired with the id of each mod that has started."""
         self.services = Services(self._service_data)

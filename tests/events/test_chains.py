@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel, Field, model_validator
 
-from modhost import Event, EventChain, ModError, PlainEvent
+from modhost import Event, ModError, PlainEvent
 from tests.events.helpers import faults, only_fault, put
 from tests.host.cast import both_languages
 
@@ -53,13 +53,18 @@ def test_capture_runs_oldest_first_then_the_rest_newest_first_even_after_a_reloa
     ("options", "expected"),
     [({}, [3, 1]), ({"use_capture": True}, [1, 3]), ({"guarded": True}, [3])],
 )
-def test_a_chain_on_its_own_follows_its_options(options, expected, log):
-    chain, heard = EventChain("x", **options), []
-    for fn in (lambda e: heard.append(1), lambda e: 1 / 0, lambda e: heard.append(3)):
-        chain.on(fn)
+def test_a_chain_on_its_own_follows_its_options(mods, game, start, options, expected):
+    body = f"""
+        chain = EventChain("x", **{options})
+        for fn in (lambda e: note(1), lambda e: 1 / 0, lambda e: note(3)):
+            chain.on(fn)
+        note(chain)
+        """
+    put(mods, "a.py", body)
+    host, chain = start(), game.notes.pop()
     assert chain.emit({"n": 1}).n == 1
-    assert heard == expected
-    assert log() == ["the game's listener for x failed"]
+    assert game.notes == expected
+    assert "division" in only_fault(host, "a")
     with pytest.raises(ModError, match="named fields"):
         chain.emit(5)
 
@@ -155,7 +160,7 @@ def test_a_mods_typed_event_goes_from_lua_to_python_and_back(mods, game, start, 
     put(mods, "b.lua", body)
     host = start()
     assert game.notes[:2] == [True, 6]
-    assert "needs its field 'heat'" in game.notes[2]
+    assert "requires the field 'heat'" in game.notes[2]
     assert (host.command("burn"), faults(host)) == ("11", [])
 
 

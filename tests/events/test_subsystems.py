@@ -73,7 +73,7 @@ def test_a_flood_does_not_switch_a_scheduled_listener_off(mods, game, start):
     ("mark", "added", "message"),
     [
         ("@listener()", "Bad()", "cannot be inferred"),
-        ("@listener", "Bad()", "needs its brackets"),
+        ("@listener", "Bad()", "needs parentheses"),
         ("@listener('x')", "Bad", "needs an instance"),
     ],
 )

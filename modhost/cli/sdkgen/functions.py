@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from modhost.cli.sdkgen.model import Function, Value
 from modhost.cli.sdkgen.notation import Notation, bare, literal
 from modhost.core.introspection import hints_of, signature_of
-from modhost.events.types import NameOrType
+from modhost.events.event_types import NameOrType
 
 
 def describe(

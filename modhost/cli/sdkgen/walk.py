@@ -139,8 +139,8 @@ class _Walk:
         spec_class = _spec_class(cls)
         assert spec_class is not None
         if spec_class not in self._families:
-            hooks = [self._hook(spec, spec_class) for spec in cls.hook_family.specs.values()]
-            name = self._claim(cls.hook_family, spec_class.__name__)
+            hooks = [self._hook(spec, spec_class) for spec in cls.hook_set.specs.values()]
+            name = self._claim(cls.hook_set, spec_class.__name__)
             self._families[spec_class] = Family(name, class_doc(spec_class), hooks)
         family = self._families[spec_class]
         controller = self._notation(cls)(hints_of(cls.make_controller, cls).get("return", Any))
@@ -206,7 +206,7 @@ def _spec_class(cls: type) -> type | None:
     for each in cls.__mro__:
         for base in vars(each).get("__orig_bases__", ()):
             for argument in typing.get_args(base):
-                if hasattr(argument, "__hook_family__"):
+                if hasattr(argument, "__hook_set__"):
                     return typing.cast(type, argument)
     return None
 

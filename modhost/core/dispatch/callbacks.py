@@ -249,9 +249,12 @@ class CallbackList:
         waits: bool = False,
         returns: bool = False,
         priority: int = Priority.NORMAL,
+        adapt: Callable[[Callable[..., Any]], Callable[..., Any]] | None = None,
     ) -> Callback:
         """Adds a function for whoever is running. It leaves with them, or on `cancel()`."""
-        callback = Callback(function, self.name, waits=waits, returns=returns, priority=priority)
+        callback = Callback(
+            function, self.name, waits=waits, returns=returns, priority=priority, adapt=adapt
+        )
         callback.hold()
         self.insert(callback)
         return callback

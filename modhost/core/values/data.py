@@ -40,17 +40,20 @@ def size_of(value: object, limit: float) -> int:
 def deep_copy(value: Any, convert: Callable[[Any], Any] | None = None) -> Any:
     """Copy containers and records, and keep game objects.
 
-    `convert` may replace anything but a scalar, a string or a built-in container first.
+    With `convert`, anything but a scalar, a string or a built-in container is passed to it. It
+    returns data to copy instead, or the value itself to keep that.
     """
     kind = type(value)
     if kind in SCALARS or kind is str:
         return value
     if kind is dict:
         return {key: deep_copy(item, convert) for key, item in value.items()}
-    if kind is list or kind is tuple or kind is set:
+    if kind is list or kind is tuple:
         return kind([deep_copy(item, convert) for item in value])
-    if convert is not None and (converted := convert(value)) is not value:
-        return deep_copy(converted, convert)
+    if kind is set:
+        return set(map(deep_copy, value))  # A converted member might not be hashable.
+    if convert is not None:
+        return value if (converted := convert(value)) is value else deep_copy(converted, convert)
     if isinstance(value, Record):
         return value.clone()
     if isinstance(value, BaseModel):

@@ -64,7 +64,7 @@ def _confine(node: Schema) -> Schema:
             # Or `str | Path` would let any path through as a string.
             others = [each for each in choices if each != core_schema.str_schema()]
             return {**node, "choices": others}
-        case {"type": "model" | "dataclass", "cls": cls} if hasattr(cls, "hook_family") or any(
+        case {"type": "model" | "dataclass", "cls": cls} if hasattr(cls, "hook_set") or any(
             name.startswith("_") for name in node.get("fields", ())
         ):
             return core_schema.is_instance_schema(cls)

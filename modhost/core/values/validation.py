@@ -153,7 +153,7 @@ def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
         return plain[tuple(e if e is ... else fit(e) for e in arguments)] if arguments else plain
     if typing.is_typeddict(annotation) and sys.version_info < (3, 12):
         return _portable_typed_dict(annotation, fit)
-    if cls is not type and not hasattr(cls, "hook_family"):
+    if cls is not type and not hasattr(cls, "hook_set"):
         with contextlib.suppress(PydanticUserError, SchemaError, NameError):
             _schema(annotation)
             return annotation

@@ -19,7 +19,7 @@ from modhost.core.program import ModState, Program
 from modhost.core.scheduling.task import Task, end_tasks
 from modhost.core.values.plain import copy_storage
 from modhost.hooks.binding import Binder, Binding, as_plugin
-from modhost.hooks.hookable import holder_of
+from modhost.hooks.hookable import objects_with_hook
 from modhost.host.entry_points import EntrySpecs, refuse_loose_hooks
 from modhost.host.mod import Mod
 from modhost.host.records import RunningMod
@@ -31,7 +31,7 @@ from modhost.lua.program import LuaProgram
 from modhost.python.program import PythonProgram
 
 _PROGRAMS: Final[dict[Language, type[Program]]] = {"lua": LuaProgram, "python": PythonProgram}
-_BINDER: Final = Binder(EntrySpecs(), holder_of)
+_BINDER: Final = Binder(EntrySpecs(), objects_with_hook)
 
 
 def syntax_fault(source: ModSource, working: ModSource | None, limits: Limits) -> Fault | None:

@@ -1,4 +1,4 @@
-"""Which name an event goes by, and which type a name has while its mod is loaded."""
+"""Event names, and the type that is registered for each."""
 
 from collections.abc import Mapping
 from typing import Any, Final, TypeAlias
@@ -8,29 +8,27 @@ from pydantic import BaseModel
 from modhost.core.errors import ModError
 from modhost.core.owner import Owner, current_owner
 from modhost.core.text import LONGEST_NAME, is_name
-from modhost.events.event import AnyEvent, Event, PlainEvent, event_type
+from modhost.events.event import AnyEvent, Event, PlainEvent, event_type, is_model
 
 NameOrType: TypeAlias = str | type[BaseModel]
 
 
 def name_of(kind: NameOrType) -> str:
-    if isinstance(kind, type) and issubclass(kind, BaseModel):
+    if is_model(kind):
         return event_type(kind).event_name
     if not is_name(kind):
-        raise ModError(
-            f"an event goes by a name of up to {LONGEST_NAME} characters, or by a pydantic model."
-        )
+        raise ModError(f"an event needs a class, or a name of up to {LONGEST_NAME} characters.")
     return kind
 
 
 class EventTypes:
-    """So that an event sent by name, as from Lua, is checked against the type that others use."""
+    """Event types by name, which validate an event that is sent by name, as from Lua."""
 
     def __init__(self) -> None:
         self.by_name: Final[dict[str, dict[Owner, type[Event]]]] = {}
 
-    def learn(self, kind: NameOrType) -> str:
-        """Notes a type for as long as whoever is running is loaded, and gives its name."""
+    def register(self, kind: NameOrType) -> str:
+        """Return the name of `kind`. Remember a type until the running mod unloads."""
         name, owner = name_of(kind), current_owner()
         if isinstance(kind, type) and owner not in self.by_name.get(name, ()):
             owner.defer(lambda: self._forget(name, owner))
