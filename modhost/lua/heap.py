@@ -1,7 +1,7 @@
-"""One mod's Lua heap, against its limit.
+"""Enforces the limit on one mod's Lua heap.
 
 lupa pushes values where running out of memory would abort the process. So Lua's own ceiling
-lies above the limit, and the host pushes nothing until it has seen that there is room.
+is above the limit, and the host pushes nothing until it has checked that there is room.
 """
 
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ _HEADROOM: Final = MEGABYTE // 4
 
 
 class Heap:
+    """The memory of one Lua interpreter."""
+
     def __init__(self, interpreter: Any, budget: Budget) -> None:
         self._interpreter = interpreter
         self._collect = interpreter.globals().collectgarbage
@@ -27,7 +29,7 @@ class Heap:
         return 0 if self._interpreter is None else int(self._interpreter.get_memory_used())
 
     def has_room(self, size: int) -> bool:
-        """Whether `size` more bytes fit. If not, the mod is stopped."""
+        """Return whether `size` more bytes fit, and stop the mod if they do not."""
         if self._interpreter is not None and self.used + size > self._limit:
             with self.unlimited():
                 self._collect()
@@ -44,12 +46,12 @@ class Heap:
         self._set_ceiling(self._limit + _HEADROOM)
 
     def open_reserve(self) -> None:
-        """Room to say where a mod was stopped. It is finite, as the mod may not have noticed."""
+        """Allow room for a stopped mod's traceback. It is limited, as the mod may still run."""
         self._set_ceiling(self._limit + 4 * _HEADROOM)
 
     @contextmanager
     def unlimited(self) -> Iterator[None]:
-        """For the host's own work, in which none of the mod's code can run."""
+        """Lift the limit for the host's own work, during which none of the mod's code can run."""
         self._set_ceiling(0)
         try:
             yield

@@ -13,11 +13,11 @@ from modhost.core.limits import Limits
 
 
 def _refuse(*_: object) -> NoReturn:
-    raise AttributeError("Lua cannot look into Python objects")
+    raise AttributeError("Lua cannot access the attributes of Python objects")
 
 
 def new_interpreter() -> Any:
-    """Strings cross as bytes, so nothing that Lua holds can fail to decode."""
+    """Return an interpreter that passes strings as bytes, so that none can fail to decode."""
     return lua54.LuaRuntime(
         encoding=None,
         register_eval=False,
@@ -46,13 +46,21 @@ def _sources(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes
             yield prefix + each.name.removesuffix(".lua"), each.read_bytes()
 
 
+def boot(interpreter: Any, host: dict[str, Any]) -> dict[str, Any]:
+    """Run scripts/boot.lua with `host` as the module of that name, and return its exports."""
+    scripts, table = host_scripts(), interpreter.table_from
+    start = interpreter.globals().load(scripts[b"boot"], b"boot", b"b")
+    exports = start(table(scripts), table({name.encode(): each for name, each in host.items()}))
+    return {name.decode(): each for name, each in exports.items()}
+
+
 def syntax_error(source: bytes, name: bytes, limits: Limits) -> bytes | None:
-    """Compiles a file, within the limits of one call, and gives Lua's message if it cannot."""
+    """Compile a file within the limits of one call, and return Lua's message if that fails."""
     lua, deadline = new_interpreter(), perf_counter() + limits.call_seconds
-    compile_in_pieces = lua.globals().load(host_scripts()[b"sandbox.compile"], b"compile", b"b")()
+    compile = lua.globals().load(host_scripts()[b"sandbox.compile"], b"compile", b"b")()
     check = lua.eval(b"function(in_time) return function() assert(in_time()) end end")
     lua.set_max_memory(limits.memory_bytes + 2 * len(source))
-    result = compile_in_pieces(source, b"@" + name, None, check(lambda: perf_counter() < deadline))
+    result = compile(source, b"@" + name, b"t", None, check(lambda: perf_counter() < deadline))
     if not isinstance(result, tuple):
         return None
     if perf_counter() >= deadline:

@@ -1,4 +1,4 @@
-"""Finds what `require` names among a mod's own files."""
+"""Resolves the names passed to `require` to a mod's own files."""
 
 import posixpath
 from typing import Final
@@ -12,12 +12,12 @@ _LONGEST_NAME: Final = 4096
 
 
 def source_of(code: Code, name: str) -> bytes:
-    """A first line that starts with `#` is skipped, as stock Lua does in a file."""
+    """Return a file's source. A first line that starts with `#` is skipped, as in stock Lua."""
     text = code.text(name)
     return ("--" + text if text.startswith("#") else text).encode()
 
 
-class Modules:
+class ModuleFinder:
     """A mod's Lua files, by the names that `require` accepts for them."""
 
     def __init__(self, code: Code) -> None:

@@ -1,4 +1,4 @@
-"""A Lua mod's run."""
+"""Runs a Lua mod, and keeps its storage and random state in step with the host's."""
 
 import inspect
 import re
@@ -13,18 +13,20 @@ from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import Code, ModState
 from modhost.core.scheduling.task import Task
-from modhost.lua.bridge.serialization import Unpacker, key_order, to_bytes
+from modhost.lua.bridge.serialization import LuaDecoder, key_order, to_bytes
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
 from modhost.lua.runtime import Runtime
-from modhost.lua.tracebacks import Places
+from modhost.lua.tracebacks import SourceMap
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
-_REFUSALS_SHOWN: Final = 20
+_ERRORS_SHOWN: Final = 20
 _LOCAL_AWAKE: Final = re.compile(rb"^local +(?:function +awake *\(|awake *= *function)", re.M)
 
 
 class LuaProgram:
+    """The `Program` of a Lua mod."""
+
     def __init__(
         self, code: Code, owner: Owner, mod_state: ModState, on_stop: Callable[[Exception], None]
     ) -> None:
@@ -37,14 +39,14 @@ class LuaProgram:
     @staticmethod
     def check(code: Code, name: str, limits: Limits) -> None:
         if problem := syntax_error(source_of(code, name), to_bytes(name), limits):
-            raise Places(code).error(problem, b"", code.files.show(name))
+            raise SourceMap(code).error(problem, b"", code.files.show(name))
 
     def run(self, mod: Any) -> object:
         runtime, entry = self.runtime, self._code.entry
-        runtime.ask("prepare", mod)
+        runtime.call_helper("prepare", mod)
         self.refresh()
         source = source_of(self._code, entry)
-        environment = runtime.ask("run", entry, source)
+        environment = runtime.call_helper("run", entry, source)
         if environment is None:
             return {}
         if source.count(b"awake") == 1 and (found := _LOCAL_AWAKE.search(source)):
@@ -56,7 +58,7 @@ class LuaProgram:
         return runtime.references.table(environment)
 
     async def evaluate(self, code: str) -> str:
-        """Runs a console line inside the mod's sandbox, as the mod."""
+        """Run a console line inside the mod's sandbox, as the mod."""
         callback = Callback(self.runtime.helper("evaluate"), "the console", waits=True)
         result = callback.invoke(code)
         if inspect.isawaitable(result):
@@ -66,28 +68,31 @@ class LuaProgram:
     def refresh(self) -> None:
         runtime = self.runtime
         if runtime.heap.has_room(_RANDOM_STATE.size):
-            runtime.lua["set_random"](_RANDOM_STATE.pack(*self._mod_state.random.getstate()))
-            runtime.ask("write_storage", self._mod_state.storage)
+            runtime.exports["set_random"](_RANDOM_STATE.pack(*self._mod_state.random.getstate()))
+            runtime.call_helper("write_storage", self._mod_state.storage)
             self._has_storage = runtime.budget.error is None
 
     def flush(self) -> list[ModError]:
-        """Runs none of the mod's code, so it also serves for a mod that was stopped."""
+        """Update the `ModState`. This runs none of the mod's code, so it works after a stop."""
         runtime = self.runtime
-        if not (self._has_storage and runtime.lua):
+        if not (self._has_storage and runtime.exports):
             return []
         with runtime.heap.unlimited():
-            self._mod_state.random.setstate(_RANDOM_STATE.unpack(runtime.lua["get_random"]()))
-            data = runtime.lua["read_storage"]()
+            self._mod_state.random.setstate(_RANDOM_STATE.unpack(runtime.exports["get_random"]()))
+            data = runtime.exports["read_storage"]()
         if data is False:
-            what = "mod.storage takes too long to read, so what it last held is kept"
+            what = "mod.storage takes too long to read, so its previous contents are kept"
             return [runtime.owner.limits.exceeded("tick_seconds", what)]
         if data is None:
-            return [ModError("mod.storage must stay a table. What it last held is kept.")]
-        # Broken UTF-8 is kept byte for byte: the mod gets it back.
-        pieces = Unpacker(runtime, data, errors="surrogateescape").take()
+            return [ModError("mod.storage must stay a table. Its previous contents are kept.")]
+        # Invalid UTF-8 is kept byte for byte, since the mod gets it back.
+        decoder = LuaDecoder(
+            runtime.marshaller.handles, runtime.references, data, "surrogateescape"
+        )
+        pieces = decoder.take()
         kept = (_only_item(piece[0]) for piece in pieces if len(piece) == 1)
         self._mod_state.storage = dict(sorted(kept, key=lambda item: key_order(item[0])))
-        refused = sorted(piece for piece in pieces if len(piece) == 2)[:_REFUSALS_SHOWN]
+        refused = sorted(piece for piece in pieces if len(piece) == 2)[:_ERRORS_SHOWN]
         return [ModError(f"mod.storage[{key!r}] cannot be stored: {why}") for key, why in refused]
 
     def close(self) -> None:

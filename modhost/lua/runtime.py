@@ -1,9 +1,7 @@
 """One mod's Lua state, and the host's calls into it."""
 
-from __future__ import annotations
-
-import struct
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Final
 
 from lupa.lua54 import LuaError, LuaMemoryError
@@ -12,183 +10,155 @@ from modhost.core.errors import ModError
 from modhost.core.owner import Owner
 from modhost.core.program import Code
 from modhost.core.scheduling.clock import ambient_clock, clock_of
-from modhost.lua.bootstrap import boot
-from modhost.lua.bridge.flags import How, Status
-from modhost.lua.bridge.handles import Handles
-from modhost.lua.bridge.python_calls import Bridge
-from modhost.lua.bridge.references import LuaFunction, Reference, References
-from modhost.lua.bridge.serialization import Packer, Unpacker, to_bytes
-from modhost.lua.bridge.suspended import Suspended
+from modhost.lua.bridge.entry import make_entry
+from modhost.lua.bridge.flags import CallFlags, Status
+from modhost.lua.bridge.marshalling import Marshaller
+from modhost.lua.bridge.python_calls import PythonCalls
+from modhost.lua.bridge.references import LuaFunction, References
+from modhost.lua.bridge.serialization import to_bytes
+from modhost.lua.bridge.suspended import SuspendedCall
 from modhost.lua.budget import Budget
 from modhost.lua.heap import Heap
-from modhost.lua.interpreter import new_interpreter
-from modhost.lua.tracebacks import Places
-
-_SHORT_TEXT: Final = 1024
-_SWEEP_AFTER: Final = 256
+from modhost.lua.interpreter import boot, new_interpreter
+from modhost.lua.modules import ModuleFinder
+from modhost.lua.tracebacks import SourceMap
 
 
 class Runtime:
+    """One mod's Lua interpreter, with its budget and its bridge."""
+
     def __init__(self, code: Code, owner: Owner, on_stop: Callable[[Exception], None]) -> None:
-        self.owner: Final = owner
-        self.code: Final = code
-        self.places: Final = Places(code)
-        self.budget: Final = Budget(owner.limits, clock_of(owner) or ambient_clock())
-        self.handles: Final = Handles()
-        self.references: Final = References(self)
-        self.bridge: Final = Bridge(self)
-        self._on_stop: Callable[[Exception], None] | None = on_stop
-        self._sweep_at = _SWEEP_AFTER
         interpreter = new_interpreter()
+        self.owner: Final = owner
+        self.budget: Final = Budget(owner.limits, clock_of(owner) or ambient_clock())
         self.heap: Final = Heap(interpreter, self.budget)
-        self.lua: dict[str, Any] = boot(interpreter, self)
-        """The ways in that scripts/boot.lua gives. Empty once closed."""
-        self.way_in: Any = self.lua["call"]
+        self.exports: Final[dict[str, Any]] = {}
+        """What scripts/boot.lua returns. Empty once closed."""
+        self._source_map = SourceMap(code)
+        self.references: Final = References(self, owner, self._source_map)
+        self.marshaller: Final = Marshaller(self.references, self.budget, self.heap, self.exports)
+        self._on_stop: Callable[[Exception], None] | None = on_stop
         self._helpers: dict[str, LuaFunction] = {}
+        self.exports.update(boot(interpreter, self._host_module(ModuleFinder(code))))
+        self.lua_call: Any = self.exports["call"]
         self.heap.enforce_limit()
 
     def close(self) -> None:
-        """Frees the Lua state now, whoever still holds one of its functions."""
+        """Free the Lua state now, even if something still holds one of its functions."""
         self.budget.error = self.budget.error or ModError("the mod is unloaded")
-        self.lua, self.way_in, self._on_stop = {}, None, None
+        self.lua_call = self._on_stop = None
+        self.exports.clear()
         self.heap.close()
         self._helpers.clear()
-        self.handles.clear()
-
-    def ask(self, name: str, *args: Any) -> Any:
-        """Calls one of the functions of scripts/program.lua."""
-        return self.call(self.helper(name), How.RETURNS, args) if self.lua else None
+        self.marshaller.handles.clear()
 
     def helper(self, name: str) -> LuaFunction:
         """Return a function of the host's scripts. It is kept, as a dropped reference is swept."""
         if name not in self._helpers:
-            self._helpers[name] = LuaFunction(self, self.lua[name])
+            self._helpers[name] = LuaFunction(self.references, self.exports[name])
         return self._helpers[name]
 
-    def call(self, function: LuaFunction, mode: int, args: Sequence[Any]) -> Any:
-        if self.budget.error is not None:
-            return self._stopped(function)
-        try:
-            packed = self.pack(args)
-        except ModError:
-            if self.budget.error is None:
-                raise
-            return self._stopped(function)
-        return self._enter(function, self.way_in, function.number, mode | How.PACKED, packed)
+    def call_helper(self, name: str, *args: Any) -> Any:
+        return self.call(self.helper(name), CallFlags.RETURNS, args) if self.exports else None
+
+    def make_entry(self, function: LuaFunction, flags: int, given: int | None) -> Any:
+        return make_entry(self.marshaller, function, flags, given)
+
+    def call(self, function: LuaFunction, flags: int, args: Sequence[Any]) -> Any:
+        if self.budget.error is None:
+            try:
+                packed = self.marshaller.pack(args)
+            except ModError:
+                if self.budget.error is None:
+                    raise
+            else:
+                flags |= CallFlags.PACKED
+                return self._enter(function, self.lua_call, function.number, flags, packed)
+        return self._report_stop(function)
 
     def resume(self, function: LuaFunction, number: int | None, reply: Any) -> Any:
         if self.budget.error is not None:
-            return self._stopped(function)
-        self.budget.charge_wake()
+            return self._report_stop(function)
+        self.budget.charge_resume()
         reply = reply if isinstance(reply, tuple) else (reply,)
-        return self._enter(function, self.lua["resume"], number, *reply)
+        return self._enter(function, self.exports["resume"], number, *reply)
 
     def cancel(self, function: LuaFunction, number: int) -> None:
-        """Raises the error of a `__close`, as a Python `finally` would."""
         if self.budget.error is None:
-            self._enter(function, self.lua["cancel"], number)
-
-    def pack(self, values: Sequence[Any]) -> bytes:
-        self.tidy()
-        data = Packer(self).pack(values)
-        self.heap.make_room(len(data))
-        return data
-
-    def new_handle(self, target: object) -> int | None:
-        """The number for a new object, unless it is time for `tidy`."""
-        handles = self.handles
-        if len(handles.by_number) >= self._sweep_at or hasattr(type(target), "__weight__"):
-            return None
-        return handles.number_of(target)
-
-    def short_text(self, value: object) -> bytes | None:
-        """A short string as it can be pushed, if it is one and there is room."""
-        if type(value) is str and len(value) < _SHORT_TEXT and self.heap.has_room(_SHORT_TEXT):
-            return to_bytes(value)
-        return None
-
-    def unpack(self, data: bytes) -> Any:
-        values = Unpacker(self, data).take()
-        self.tidy()
-        return values
-
-    def text(self, data: bytes) -> str:
-        if len(data) > self.owner.limits.value_bytes:
-            raise self.owner.limits.exceeded("value_bytes", "this string is too long for the game")
-        return data.decode(errors="replace")
-
-    def owns(self, value: object) -> bool:
-        return isinstance(value, Reference) and value.runtime is self
+            self._enter(function, self.exports["cancel"], number)
 
     def calling_line(self) -> str:
-        if not self.lua:
+        """Return the mod's line that last passed a function or table to the host."""
+        if not self.exports:
             return ""
         with self.heap.unlimited():
-            return self.places.locate(self.text(self.lua["calling_line"]()))
+            return self._source_map.locate(self.marshaller.text(self.exports["calling_line"]()))
 
-    def tidy(self) -> None:
-        """Now and then, lets each side forget what the other has dropped."""
-        handles, limits = self.handles, self.owner.limits
-        count, dropped = len(handles.by_number), len(self.references.dropped)
-        is_full = count >= limits.handles or handles.weight > limits.memory_bytes
-        if not self.lua or not (is_full or count >= self._sweep_at or dropped >= _SWEEP_AFTER):
-            return
-        numbers = self.references.take_dropped()
-        with self.heap.unlimited():
-            if is_full:
-                self.lua["collect"]()
-            gone = self.lua["sweep"](struct.pack(f"<{len(numbers)}q", *numbers))
-        for (number,) in struct.iter_unpack("<q", gone):
-            handles.release(number)
-        self._sweep_at = min(len(handles.by_number) + _SWEEP_AFTER, limits.handles)
-        if len(handles.by_number) >= limits.handles:
-            raise limits.exceeded("handles", "it holds too many game objects")
-        if handles.weight > limits.memory_bytes:
-            self.budget.out_of_memory()
-
-    def broke(self, error: LuaError) -> tuple[bytes, int, bytes]:
-        """The result of a call in which even the host's scripts ran out of heap or stack."""
+    def error_result(self, error: LuaError) -> tuple[bytes, int, bytes]:
+        """Return the result of a call in which even the host's scripts ran out of heap or stack."""
         trace = b""
         if isinstance(error, LuaMemoryError):
             self.budget.out_of_memory()
             with self.heap.unlimited():
-                trace = self.lua["last_trace"]()
+                trace = self.exports["last_trace"]()
         return to_bytes(str(error).partition("\n")[0]), Status.FAILED, trace
 
-    def outcome(self, function: LuaFunction, result: Any) -> Any:
-        """What a call gives, or raises, for a result of scripts/calls.lua."""
+    def convert_result(self, function: LuaFunction, result: Any) -> Any:
+        """Return the value, or raise the error, that a result of calls.lua stands for."""
         value, status, trace = (*result, b"")[:3] if type(result) is tuple else (result, 0, b"")
         if self.budget.error is not None:
-            self.bridge.refuse_wait()
-            return self._stopped(function, trace)
+            self.marshaller.cancel_wait()
+            return self._report_stop(function, trace)
         if not status:
-            return self.text(value) if type(value) is bytes else value
+            return self.marshaller.text(value) if type(value) is bytes else value
         if status == Status.PACKED:
-            return self.unpack(value)[0]
+            return self.marshaller.unpack(value)[0]
         if status == Status.WAITING:
-            pending, self.bridge.pending = self.bridge.pending, None
-            assert pending is not None
-            return Suspended(function, int(value), pending)
-        raise self.places.error(value, trace, function.where)
+            return SuspendedCall(self.marshaller, function, int(value))
+        raise self._source_map.error(value, trace, function.where)
 
-    def _enter(self, function: LuaFunction, way_in: Callable[..., Any], *args: Any) -> Any:
+    def _host_module(self, modules: ModuleFinder) -> dict[str, Any]:
+        """Return what the host's scripts get from `require "host"`."""
+        limits, calls = self.owner.limits, PythonCalls(self.marshaller)
+        too_large = limits.exceeded("value_bytes", "this is too large for the game")
+        too_deep = limits.exceeded("value_depth", "this table nests too deeply")
+        return {
+            "value_bytes": limits.value_bytes,
+            "value_depth": limits.value_depth,
+            "tick_seconds": limits.tick_seconds,
+            "too_large": to_bytes(str(too_large)),
+            "too_deep": to_bytes(str(too_deep)),
+            "register_proxy": calls.register_proxy,
+            "describe_class": calls.describe_class,
+            "fast_method": calls.fast_method,
+            "invoke_packed": calls.invoke_packed,
+            "cancel_wait": self.marshaller.cancel_wait,
+            "module_key": partial(calls.look_up, modules.key),
+            "module_source": partial(calls.look_up, modules.source),
+            "spend": self.budget.spend,
+            "out_of_memory": self.budget.out_of_memory,
+            "interrupt": self.budget.interrupt,
+            "open_reserve": self.heap.open_reserve,
+        }
+
+    def _enter(self, function: LuaFunction, export: Callable[..., Any], *args: Any) -> Any:
         with self.budget.running():
             try:
-                result = way_in(*args)
+                result = export(*args)
             except LuaError as error:
-                result = self.broke(error)
-        return self.outcome(function, result)
+                result = self.error_result(error)
+        return self.convert_result(function, result)
 
-    def _stopped(self, function: LuaFunction, trace: bytes = b"") -> None:
+    def _report_stop(self, function: LuaFunction, trace: bytes = b"") -> None:
         error = self.budget.error
         if not isinstance(error, Exception):
-            if not self.budget.started and self.lua:  # Ctrl-C has left Lua, and is no fault.
+            if not self.budget.started and self.exports:  # Ctrl-C has left Lua, and is not a fault.
                 self.budget.error = None
-                self.lua["revive"]()
+                self.exports["clear_stop"]()
                 self.heap.enforce_limit()
             raise error  # type: ignore[misc]
         if self.budget.started and not trace:
-            return  # The mod's outer call is stopped next, and knows a line.
+            return  # The mod's outer call is stopped next, and has a line number.
         on_stop, self._on_stop = self._on_stop, None
         if on_stop is not None:
-            on_stop(self.places.error(to_bytes(str(error)), trace, function.where))
+            on_stop(self._source_map.error(to_bytes(str(error)), trace, function.where))

@@ -1,4 +1,4 @@
-"""Turns Lua's names for a mod's files into the paths that the user knows."""
+"""Turns Lua's error messages and tracebacks into errors that name the mod's real paths."""
 
 import re
 from typing import Final
@@ -8,11 +8,11 @@ from modhost.core.program import Code
 
 _PREFIX: Final = re.compile(r"(.{1,500}?):(\d+): ")
 _FRAME: Final = re.compile(r"^(.*:\d+)(?=: in )", re.MULTILINE)
-_MOST_PREFIXES: Final = 200
+_MAX_PREFIXES: Final = 200
 """As deep as coroutines nest."""
 
 _NIL_CALL: Final = re.compile(r"attempt to call a nil value \((?:global|method) '(\w+)'\)")
-_SPELLINGS: Final = {
+_HINTS: Final = {
     **{
         name: f"For the script's action, write mod.actions.{name}."
         for name in ("say", "menu", "when", "label", "jump", "all", "any", "fork")
@@ -26,32 +26,33 @@ _SPELLINGS: Final = {
     "EventTarget": "Write mod.events:new_target().",
     "EventChain": "Write mod.events:new_chain().",
 }
-"""Names of the host's that Lua reaches in another way than Python does."""
+"""Hints for the host's names that are written differently in Lua than in Python."""
 
 
-class Places:
+class SourceMap:
+    """Maps Lua's chunk names to the paths of a mod's files."""
+
     def __init__(self, code: Code) -> None:
         self._paths = {name: code.files.show(name) for name in code.sources}
 
-    def locate(self, place: str) -> str:
-        """`file:line` with the file's whole path, or "" if the file is not one of the mod's."""
-        name, _, line = place.rpartition(":")
+    def locate(self, location: str) -> str:
+        """Return `file:line` with the full path, or "" if the file is not one of the mod's."""
+        name, _, line = location.rpartition(":")
         path = self._path(name)
         return f"{path}:{line}" if path else ""
 
     def error(self, message: bytes, trace: bytes, fallback: str) -> ModError:
-        """The error at the line that its message names, or else at its innermost frame."""
+        """Return the error, at the line that its message names or else at its innermost frame."""
         text, frames = message.decode(errors="replace"), trace.decode(errors="replace")
-        where = ""
         # coroutine.wrap adds a prefix of its own, so the last is the innermost.
-        start = 0
-        for _ in range(_MOST_PREFIXES):
+        where, start = "", 0
+        for _ in range(_MAX_PREFIXES):
             prefix = _PREFIX.match(text, start)
-            if not (prefix and (place := self.locate(prefix[0][:-2]))):
+            if not (prefix and (location := self.locate(prefix[0][:-2]))):
                 break
-            where, start = place, prefix.end()
-        if (call := _NIL_CALL.fullmatch(text, start)) and call[1] in _SPELLINGS:
-            text += f". {_SPELLINGS[call[1]]}"
+            where, start = location, prefix.end()
+        if (call := _NIL_CALL.fullmatch(text, start)) and call[1] in _HINTS:
+            text += f". {_HINTS[call[1]]}"
         located = filter(None, map(self.locate, _FRAME.findall(frames)))
         return ModError(
             text[start:],
@@ -62,8 +63,8 @@ class Places:
     def _path(self, name: str) -> str | None:
         if name in self._paths:
             return self._paths[name]
-        # Lua cuts a long name to its end, and the host's own messages give the whole path.
+        # Lua keeps only the end of a long name, and the host's own messages have the full path.
         ending = name.removeprefix("...").lstrip("\N{REPLACEMENT CHARACTER}")
-        is_cut = name.startswith("...")
+        is_short = name.startswith("...")
         paths = self._paths.values()
-        return next((p for p in paths if p == name or (is_cut and p.endswith(ending))), None)
+        return next((p for p in paths if p == name or (is_short and p.endswith(ending))), None)

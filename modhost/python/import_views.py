@@ -1,12 +1,11 @@
-"""`importlib` and `pkgutil` as a Python mod imports them.
+"""`__import__`, `importlib` and `pkgutil` as a Python mod sees them.
 
-Their functions take a module's name without passing through the caller's `__import__`, so to
-them `utils` would not be the mod's. A mod gets views that translate such names. The real modules,
-which the game uses, are never changed.
+The two modules take a module's name without going through the caller's `__import__`, so to them
+`utils` would not be the mod's. A mod gets views that translate such names. The real modules, which
+the game uses, are never changed.
 """
 
-from __future__ import annotations
-
+import builtins
 import functools
 import importlib
 import importlib.resources
@@ -14,14 +13,13 @@ import importlib.util
 import os
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
-if TYPE_CHECKING:
-    from modhost.python.package import Package
+from modhost.python.package import Package
 
 _RESOURCE_FUNCTIONS: Final = (
     *("open_binary", "open_text", "read_binary", "read_text"),
@@ -35,7 +33,7 @@ class ImportViews:
     def __init__(self, package: Package) -> None:
         self._package = package
         replacements: dict[ModuleType, dict[str, Any]] = {
-            importlib: {"import_module": self._import_module, "__import__": package.import_},
+            importlib: {"import_module": self._import_module, "__import__": self.import_},
             importlib.util: {"find_spec": self._find_spec},
             importlib.resources: {
                 "files": self._files,
@@ -52,19 +50,34 @@ class ImportViews:
                 "walk_packages": self._walk_packages,
             },
         }
-        self._views = {id(real): self._view(real, new) for real, new in replacements.items()}
+        self._views = {id(real): self._make_view(real, new) for real, new in replacements.items()}
 
-    def of(self, module: ModuleType) -> ModuleType:
+    def import_(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
+    ) -> ModuleType:
+        """Import as `__import__` does, but prefer the mod's own modules."""
+        if level or (own := self._package.qualify(name)) == name:
+            return self._view_of(builtins.__import__(name, globals, locals, fromlist, level))
+        module = builtins.__import__(own, globals, locals, fromlist or ("__name__",))
+        top = self._package.installed_as or name.partition(".")[0]
+        return module if fromlist else sys.modules[self._package.qualify(top)]
+
+    def _view_of(self, module: ModuleType) -> ModuleType:
         """Return the mod's view of `module`, or `module` itself if it needs none."""
         return self._views.get(id(module), module)
 
-    def _view(self, real: ModuleType, replacements: dict[str, Any]) -> ModuleType:
+    def _make_view(self, real: ModuleType, replacements: dict[str, Any]) -> ModuleType:
         view = ModuleType(real.__name__)
         vars(view).update(
             replacements,
             __doc__=real.__doc__,
             __spec__=real.__spec__,
-            __getattr__=lambda name: self.of(getattr(real, name)),
+            __getattr__=lambda name: self._view_of(getattr(real, name)),
             __dir__=lambda: dir(real),
         )
         return view
@@ -82,7 +95,7 @@ class ImportViews:
         return getattr(module, function)(*args, **kwargs)
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:
-        return self.of(importlib.import_module(self._qualify(name, package)))
+        return self._view_of(importlib.import_module(self._qualify(name, package)))
 
     def _find_spec(self, name: str, package: str | None = None) -> ModuleSpec | None:
         name = self._qualify(name, package)
@@ -94,7 +107,7 @@ class ImportViews:
             raise
 
     def _files(self, *args: Any, **kwargs: Any) -> Any:
-        if not any([*args, *kwargs.values()]):  # Python would take this module for the caller.
+        if not any([*args, *kwargs.values()]):  # Python would treat this module as the caller.
             args, kwargs = (sys._getframe(1).f_globals["__package__"],), {}
         return self._call_qualified(importlib.resources, "files", *args, **kwargs)
 

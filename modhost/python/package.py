@@ -1,6 +1,6 @@
-"""Gives each run of a Python mod a package of its own, imported from source held in memory.
+"""Makes each loaded instance of a Python mod a package, imported from source held in memory.
 
-So two mods may both have a `utils.py`, a reload never meets a stale module or bytecode cache,
+So two mods may both have a `utils.py`, a reload never sees a stale module or bytecode cache,
 and an unload knows exactly which modules to take out of `sys.modules`.
 """
 
@@ -12,22 +12,21 @@ import itertools
 import posixpath
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import PurePath
 from types import CodeType, ModuleType
-from typing import Any, Final
+from typing import Final
 
 from modhost.core.faults import MOD_MARK
 from modhost.core.fs.filenames import compose
 from modhost.core.fs.files import Files
 from modhost.core.program import Code
-from modhost.python.import_views import ImportViews
 from modhost.python.resources import ModPath, ResourceReader
 
 PACKAGE_PREFIX: Final = "_modhost_"
 _INIT: Final = "__init__.py"
-_runs: Final = itertools.count(1)
+_instances: Final = itertools.count(1)
 
 
 def compile_file(code: Code, name: str) -> CodeType:
@@ -35,15 +34,17 @@ def compile_file(code: Code, name: str) -> CodeType:
 
 
 class Package(importlib.abc.Loader):
-    """The modules of one run of a mod, and their loader. Its data is read from `files`."""
+    """The modules of one instance of a mod, and their loader. Data is read from `files`."""
 
     def __init__(self, mod_id: str, code: Code, files: Files) -> None:
-        self.name: Final = f"{PACKAGE_PREFIX}{next(_runs)}_{re.sub(r'[^0-9A-Za-z]', '_', mod_id)}"
+        self.name: Final = (
+            f"{PACKAGE_PREFIX}{next(_instances)}_{re.sub(r'[^0-9A-Za-z]', '_', mod_id)}"
+        )
+        self.installed_as: Final = code.package
         self._mod_id = mod_id
         self._code = code
         self._data = files
-        self._views = ImportViews(self)
-        self._builtins = {**vars(builtins), "__import__": self.import_}
+        self._builtins = dict(vars(builtins))
         self._files = {self.name: _INIT}
         """Each module's file. A folder without an `__init__.py` acts as if it had an empty one."""
         # The entry goes last, so that it wins over a folder of the same name.
@@ -56,7 +57,9 @@ class Package(importlib.abc.Loader):
             self._files[".".join([self.name, *parts])] = file
         self._entry = next(name for name, file in self._files.items() if file == code.entry)
 
-    def import_entry(self) -> ModuleType:
+    def import_entry(self, import_function: Callable[..., ModuleType]) -> ModuleType:
+        """Run the entry file. The mod's modules get `import_function` as their `__import__`."""
+        self._builtins["__import__"] = import_function
         if _FINDER not in sys.meta_path:
             sys.meta_path.insert(0, _FINDER)
         _FINDER.packages[self.name] = self
@@ -73,7 +76,7 @@ class Package(importlib.abc.Loader):
 
     def qualify(self, name: str) -> str:
         """Return the name in `sys.modules` of the module that this mod calls `name`."""
-        if installed_as := self._code.package:
+        if installed_as := self.installed_as:
             is_own = f"{name}.".startswith(f"{installed_as}.")
             return self.name + name.removeprefix(installed_as) if is_own else name
         return f"{self.name}.{name}" if self._is_own(name.partition(".")[0]) else name
@@ -118,21 +121,6 @@ class Package(importlib.abc.Loader):
     def get_resource_reader(self, name: str) -> ResourceReader:
         return ResourceReader(self._folder(name))
 
-    def import_(
-        self,
-        name: str,
-        globals: Mapping[str, Any] | None = None,
-        locals: Mapping[str, Any] | None = None,
-        fromlist: Sequence[str] = (),
-        level: int = 0,
-    ) -> ModuleType:
-        """The `__import__` of the mod's modules."""
-        if level or (own := self.qualify(name)) == name:
-            return self._views.of(builtins.__import__(name, globals, locals, fromlist, level))
-        module = builtins.__import__(own, globals, locals, fromlist or ("__name__",))
-        top = self._code.package or name.partition(".")[0]
-        return module if fromlist else sys.modules[self.qualify(top)]
-
     def _is_own(self, top: str) -> bool:
         own = f"{self.name}.{top}"
         # A one-file mod called random.py still means the standard library by `import random`.
@@ -147,7 +135,7 @@ class Package(importlib.abc.Loader):
         return is_unknown and self._has_module(own)
 
     def _has_module(self, name: str) -> bool:
-        """Return whether the module exists. A folder of data becomes one when it is asked for."""
+        """Return whether the module exists. A folder of data becomes one when it is imported."""
         parent, _, last = name.rpartition(".")
         if name not in self._files and last.isidentifier() and self._is_package(parent):
             folder = self._folder(parent)

@@ -1,4 +1,4 @@
-"""A Python mod's run."""
+"""Runs a Python mod."""
 
 import typing
 from collections.abc import Callable
@@ -8,11 +8,12 @@ from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import Code, ModState
+from modhost.python.import_views import ImportViews
 from modhost.python.package import Package, compile_file
 
 
 class PythonProgram:
-    """It works on its `ModState` directly, and has no budget."""
+    """The `Program` of a Python mod. It uses its `ModState` directly, and has no budget."""
 
     def __init__(
         self, code: Code, owner: Owner, mod_state: ModState, on_stop: Callable[[Exception], None]
@@ -24,7 +25,7 @@ class PythonProgram:
         compile_file(code, name)
 
     def run(self, mod: Any) -> object:
-        return self._package.import_entry()
+        return self._package.import_entry(ImportViews(self._package).import_)
 
     def flush(self) -> list[ModError]:
         return []

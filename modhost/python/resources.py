@@ -96,11 +96,11 @@ class ModPath(Traversable):
             raise FileNotFoundError(errno.ENOENT, error.message) from None
 
 
+@dataclass
 class ResourceReader(TraversableResources):
-    """What a loader hands to `importlib.resources` for one package."""
+    """The resource reader of one of a mod's packages."""
 
-    def __init__(self, folder: ModPath) -> None:
-        self._folder = folder
+    _folder: ModPath
 
     def files(self) -> ModPath:
         return self._folder
@@ -108,7 +108,7 @@ class ResourceReader(TraversableResources):
 
 @contextlib.contextmanager
 def _temporary_copy(source: ModPath) -> Iterator[Path]:
-    """`as_file` for a mod. Python's own changes a file's name, and on 3.11 copies no folder."""
+    """Implement `as_file`. The default changes a file's name, and on 3.11 cannot copy a folder."""
     with tempfile.TemporaryDirectory() as folder:
         yield _copy(source, Path(folder))
 

@@ -108,7 +108,7 @@ def _run_file(bench: ModTest[Any]) -> dict[str, ForeignFunction]:
         raise ModError(message, where=str(bench.subject.file))
     runtime, code = run.program.runtime, run.source.code
     with acting_as(run.owner):
-        environment = runtime.ask("run", name, source_of(code, name))
+        environment = runtime.call_helper("run", name, source_of(code, name))
         if run.stop_fault is not None:
             raise run.stop_fault.to_error()
         functions: dict[str, ForeignFunction] = runtime.references.table(environment).methods()

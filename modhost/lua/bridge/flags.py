@@ -1,21 +1,20 @@
-"""How what crosses is to be read. scripts/calls.lua has the same numbers."""
+"""The flags and status codes of calls between Python and Lua. calls.lua has the same numbers."""
 
 from typing import Final
 
 
 class Status:
-    """Plain integers: lupa would hand Lua an enum's member as a Python object."""
+    """The kind of a result. Not an enum, whose members lupa would pass as Python objects."""
 
     PACKED: Final = 1
     HANDLE: Final = 2
     FAILED: Final = 3
     WAITING: Final = 4
     STOPPED: Final = 5
-    FAILED_THERE: Final = 6
-    """Failed, with a message that already names its line."""
+    FAILED_WITH_LINE: Final = 6
 
 
-class How:
+class CallFlags:
     """The bits that describe a call into Lua."""
 
     WAITS: Final = 1
@@ -23,4 +22,4 @@ class How:
     PACKED: Final = 4
     """All its arguments are in one string."""
     FIRST_HANDLE: Final = 8
-    """Its first argument is a game object's number. Each higher bit says so of the next."""
+    """Its first argument is a game object's number. Each higher bit means the same for the next."""

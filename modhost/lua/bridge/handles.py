@@ -11,7 +11,7 @@ from modhost.hooks.controller import HookController
 
 
 class Handle:
-    """An object keeps its number while it lives, so numbers order objects the same in every run.
+    """A Python object's number, which it keeps for life, so that objects sort alike in every run.
 
     Lua's proxy keeps the object alive, unless the mod has hooked it: a hook's closure usually
     holds that proxy, and neither collector can see through a cycle that spans both languages.
@@ -30,11 +30,15 @@ class Handle:
 
 
 class Handles:
+    """The Python objects that one mod holds, by number and by identity."""
+
     def __init__(self) -> None:
         self.by_number: Final[dict[int, Handle]] = {}
         self.by_identity: Final[dict[int, int]] = {}
+        self.classes: Final[dict[type, int]] = {}
+        """The number of each class that Lua has made a proxy for."""
         self.weight = 0
-        """Bytes of data in the objects that Lua holds, as far as their `__weight__` tells."""
+        """Bytes of data in the objects that Lua holds, according to their `__weight__`."""
         self._numbers = itertools.count(1)
 
     def number_of(self, target: object) -> int:
@@ -54,7 +58,7 @@ class Handles:
         return number
 
     def hold(self, number: int) -> Any:
-        """Lua has a proxy for it, or is about to make one. Returns the object, or None."""
+        """Keep an object alive for its proxy, and return it, or None if it is gone."""
         if (handle := self.by_number.get(number)) is None:
             return None
         target = handle.held if handle.ref is None else handle.ref()
@@ -72,7 +76,7 @@ class Handles:
             handle.weight = weight
 
     def release(self, number: int) -> None:
-        """Lua has collected its proxy."""
+        """Stop keeping an object alive, since Lua has collected its proxy."""
         if (handle := self.by_number.get(number)) is not None:
             self.weight, handle.weight = self.weight - handle.weight, 0
             if handle.ref is None:
@@ -80,15 +84,13 @@ class Handles:
             handle.held = None
 
     def find(self, number: int) -> Any:
-        """The object, even if it is disposed; or None if the game has dropped it."""
-        handle = self.by_number.get(number)
-        if handle is None:
+        """Return the object, even if it is disposed, or None if the game has dropped it."""
+        if (handle := self.by_number.get(number)) is None:
             return None
         return handle.held if handle.ref is None else handle.ref()
 
     def usable(self, number: int) -> Any:
-        target = self.find(number)
-        if target is None:
+        if (target := self.find(number)) is None:
             raise ModError("this object is disposed: the game has dropped it.")
         if hasattr(type(target), "disposed") and target.disposed:
             raise ModError(

@@ -1,13 +1,10 @@
-"""What Lua can do with an object of some class, worked out from `@expose` and annotations."""
-
-from __future__ import annotations
+"""What Lua can do with an object of some class, derived from `@expose` and annotations."""
 
 import functools
 import inspect
 import itertools
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
@@ -16,72 +13,106 @@ from modhost.core.text import did_you_mean, it_has, with_article
 from modhost.core.values.signatures import Parameter, Signature
 
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
-"""Does something to an object, with Lua's arguments."""
+"""An operation on an object, with Lua's arguments."""
 
 
-class Members:
-    """One class's members."""
+class Member(NamedTuple):
+    """An operation that Lua calls by number, on an instance of `cls`."""
+
+    name: str
+    action: Action
+    cls: type
+    allow_disposed: bool = False
+
+
+class MemberTable:
+    """A class's numbered members. All runtimes share it, and each adds its own offset."""
 
     def __init__(self, cls: type) -> None:
         exposed = exposed_members(cls)
+        fields = {name: each for name, each in exposed.items() if isinstance(each, Field)}
         self.noun: Final = noun_of(cls)
         self.subject: Final = with_article(self.noun)
-        self.names: Final = [name for name in exposed if not name.startswith("__")]
-        self.fields: Final = {
-            name: member for name, member in exposed.items() if isinstance(member, Field)
-        }
-        self.methods: Final = {
-            name: Method(cls, name) for name in exposed if name not in self.fields
-        }
+        self.members: Final[list[Member]] = []
+        self.packed: bytes | None = None
+        """The description, once some runtime has encoded it."""
+        self._names = [name for name in exposed if not name.startswith("__")]
+        self._methods = {name: Method(cls, name) for name in exposed if name not in fields}
 
-    def getter(self, name: str) -> Action:
-        return lambda target, _: getattr(target, name)
+        def add(name: str, action: Action, allow_disposed: bool = False) -> int:
+            self.members.append(Member(name, action, cls, allow_disposed))
+            return len(self.members) - 1
 
-    def setter(self, name: str) -> Action:
-        parameter = functools.cache(lambda: Parameter(name, self.fields[name].annotation()))
-        return lambda target, args: setattr(target, name, parameter().check(args[0], self.subject))
+        methods = {name: add(name, method) for name, method in self._methods.items()}
+        special = {
+            name: add(name, getattr(self, name), name == "tostring")
+            for name in ("index", "newindex", "items", "len", "tostring")
+        }
+        self.description: Final[dict[str, Any]] = {  # For proxies.lua.
+            "noun": self.noun,
+            "subject": self.subject,
+            "variable": self.noun.rpartition(" ")[2],
+            "methods": {name: methods[name] for name in self._names if name in methods},
+            "by_reference": {
+                name: flags
+                for name, method in self._methods.items()
+                if any(flags := [each.by_reference for each in method.signature.positional])
+            },
+            "getters": {name: add(name, self._getter(name), name == "disposed") for name in fields},
+            "setters": {n: add(n, self._setter(n, f)) for n, f in fields.items() if f.writable},
+            "special": {**special, "call": methods.get("__call__")},
+        }
 
     def index(self, target: Any, args: Sequence[Any]) -> Any:
         (key,) = args
-        if isinstance(key, int) and "__iter__" in self.methods:
+        if isinstance(key, int) and "__iter__" in self._methods:
             return next(itertools.islice(target, key - 1, None), None) if key > 0 else None
-        if "__getitem__" in self.methods:
+        if "__getitem__" in self._methods:
             try:
-                return self.methods["__getitem__"](target, args)
+                return self._methods["__getitem__"](target, args)
             except KeyError:
                 return None  # As in a table.
-        raise self._no_member(key, it_has(self.names))
+        raise self._no_member(key, it_has(self._names))
 
     def newindex(self, target: Any, args: Sequence[Any]) -> Any:
-        if args[0] in self.names:
+        if args[0] in self._names:
             raise ModError(f"'{args[0]}' of {self.subject} is read-only.")
-        if "__setitem__" in self.methods:
-            return self.methods["__setitem__"](target, args)
+        if "__setitem__" in self._methods:
+            return self._methods["__setitem__"](target, args)
         raise self._no_member(args[0], " Keep your own data in a table with the object as key.")
 
     def items(self, target: Any, args: Sequence[Any]) -> list[Any]:
-        if "__iter__" not in self.methods:
-            raise ModError(f"{self.subject} is no collection. It has: {', '.join(self.names)}.")
+        if "__iter__" not in self._methods:
+            raise ModError(f"{self.subject} is not a collection.{it_has(self._names)}")
         return list(target)
 
     def len(self, target: Any, args: Sequence[Any]) -> int:
-        return len(target if "__len__" in self.methods else self.items(target, args))
+        return len(target if "__len__" in self._methods else self.items(target, args))
 
     def tostring(self, target: Any, args: Sequence[Any]) -> str:
         # Never a default repr, which shows an address, or a dataclass's, which shows all fields.
-        return str(target) if "__str__" in self.methods else self.noun
+        return str(target) if "__str__" in self._methods else self.noun
+
+    def _getter(self, name: str) -> Action:
+        return lambda target, _: getattr(target, name)
+
+    def _setter(self, name: str, field: Field) -> Action:
+        parameter = functools.cache(lambda: Parameter(name, field.annotation()))
+        return lambda target, args: setattr(target, name, parameter().check(args[0], self.subject))
 
     def _no_member(self, key: object, otherwise: str = "") -> ModError:
-        hint = did_you_mean(key, self.names) if isinstance(key, str) else ""
+        hint = did_you_mean(key, self._names) if isinstance(key, str) else ""
         return ModError(f"{self.subject} has no member {key!r}.{hint or otherwise}")
 
 
 class Method:
+    """An exposed method. Calling it checks Lua's arguments against its annotations."""
+
     def __init__(self, cls: type, name: str) -> None:
         self.cls: Final = cls
         self.name: Final = name
 
-    @cached_property
+    @functools.cached_property
     def signature(self) -> Signature:
         return Signature(getattr(self.cls, self.name), self.name, self.cls, skip=1)
 
@@ -97,6 +128,15 @@ def call_function(function: Callable[..., Any], args: Sequence[Any]) -> Any:
         signature = vars(function)["__lua_signature__"] = Signature(function, function.__name__)
     arguments, keywords = signature.bind(args)
     return function(*arguments, **keywords)
+
+
+def member_table(cls: type) -> MemberTable:
+    """Return a class's table. It is kept on the class, so that it keeps no mod's class alive."""
+    if (table := vars(cls).get("__lua_members__")) is None:
+        table = MemberTable(cls)
+        if has_members(cls):
+            cls.__lua_members__ = table  # type: ignore[attr-defined]
+    return table
 
 
 _has_members: Final[WeakKeyDictionary[type, bool]] = WeakKeyDictionary()

@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Final, Self
+from collections.abc import Sequence
+from typing import Any, Final, Protocol, Self
 from weakref import WeakValueDictionary
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.foreign import ForeignFunction, ForeignObject
-from modhost.lua.bridge.entry import make_entry
+from modhost.core.owner import Owner
+from modhost.lua.bridge.flags import CallFlags
+from modhost.lua.tracebacks import SourceMap
 
-if TYPE_CHECKING:
-    from modhost.lua.runtime import Runtime
+
+class LuaCaller(Protocol):
+    """The part of `Runtime` through which the bridge calls into Lua."""
+
+    def make_entry(self, function: LuaFunction, flags: int, given: int | None) -> Any: ...
+    def call(self, function: LuaFunction, flags: int, args: Sequence[Any]) -> Any: ...
+    def call_helper(self, name: str, *args: Any) -> Any: ...
+    def resume(self, function: LuaFunction, number: int | None, reply: Any) -> Any: ...
+    def cancel(self, function: LuaFunction, number: int) -> None: ...
 
 
 class Reference:
     """Keeps a Lua value alive. It must be the only one with its number, which it frees."""
 
-    def __init__(self, runtime: Runtime, number: int) -> None:
-        self.runtime: Final = runtime
+    def __init__(self, references: References, number: int) -> None:
+        self.runtime: Final = references.runtime
         self.number: Final = number
+        self._dropped = references.dropped
 
     def __copy__(self) -> Self:
         return self
@@ -29,33 +39,38 @@ class Reference:
         return self
 
     def __del__(self) -> None:
-        self.runtime.references.dropped.append(self.number)
+        self._dropped.append(self.number)
 
 
 class LuaFunction(Reference, ForeignFunction):
+    """A Lua function that Python can call."""
+
     def __init__(
-        self, runtime: Runtime, number: int, where: str = "", parameters: tuple[str, ...] = ("...",)
+        self, references: References, number: int, where: str = "", names: Sequence[str] = ("...",)
     ) -> None:
-        super().__init__(runtime, number)
-        self.owner = runtime.owner
+        super().__init__(references, number)
+        self.owner = references.owner
         self.where = where
-        self.parameters = tuple(name for name in parameters if name != "...")
-        self.arity = None if "..." in parameters else len(parameters)
-        """How many arguments it reads, unless it takes any number."""
+        self.parameters = tuple(name for name in names if name != "...")
+        self.arity = None if "..." in names else len(names)
+        """How many arguments it reads, or None if it takes any number."""
 
     def __repr__(self) -> str:
         return f"<Lua function at {self.where or 'the host'}>"
 
-    def entry(self, *, waits: bool, returns: bool, given: int | None = None) -> Callable[..., Any]:
-        return make_entry(self, waits=waits, returns=returns, given=given)
+    def entry(self, *, waits: bool, returns: bool, given: int | None = None) -> Any:
+        flags = (CallFlags.WAITS if waits else 0) | (CallFlags.RETURNS if returns else 0)
+        return self.runtime.make_entry(self, flags, given)
 
     def __call__(self, *args: Any) -> Any:
         return Callback(self, "a callback", owner=self.owner)(*args)
 
 
 class LuaTable(Reference, ForeignObject):
+    """A Lua table that stays in Lua, and whose functions Python can call."""
+
     def methods(self) -> dict[str, ForeignFunction]:
-        found = self.runtime.ask("methods", self) or {}
+        found = self.runtime.call_helper("methods", self) or {}
         return {name: _bound(*forms) for name, forms in found.items()}
 
 
@@ -70,22 +85,27 @@ def _bound(function: LuaFunction, with_self: LuaFunction | None = None) -> LuaFu
 class References:
     """One Python object for each Lua value, so that identity holds across the boundary."""
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: LuaCaller, owner: Owner, source_map: SourceMap) -> None:
+        self.runtime: Final = runtime
+        self.owner: Final = owner
         self.dropped: Final[list[int]] = []
-        self._runtime = runtime
+        self._source_map = source_map
         self._live: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
-    def function(self, number: int, place: str, parameters: str) -> Any:
+    def function(self, number: int, location: str, parameters: str) -> Any:
         if (function := self._live.get(number)) is None:
             names = tuple(map(sys.intern, parameters.split(","))) if parameters else ()
-            where = self._runtime.places.locate(place)
-            function = self._live[number] = LuaFunction(self._runtime, number, where, names)
+            where = self._source_map.locate(location)
+            function = self._live[number] = LuaFunction(self, number, where, names)
         return function
 
     def table(self, number: int) -> Any:
         if (table := self._live.get(number)) is None:
-            table = self._live[number] = LuaTable(self._runtime, number)
+            table = self._live[number] = LuaTable(self, number)
         return table
+
+    def owns(self, value: object) -> bool:
+        return isinstance(value, Reference) and value.runtime is self.runtime
 
     def take_dropped(self) -> list[int]:
         count = len(self.dropped)

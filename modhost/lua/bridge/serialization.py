@@ -1,20 +1,17 @@
-"""Values as bytes, the twin of scripts/wire.lua. Only plain values and numbers cross."""
-
-from __future__ import annotations
+"""Encodes values as bytes, as serialization.lua does. Objects are encoded as their numbers."""
 
 import enum
 import numbers
 import os
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 from modhost.core.errors import ModError
+from modhost.core.limits import Limits
+from modhost.lua.bridge.handles import Handles
 from modhost.lua.bridge.members import has_members
-from modhost.lua.bridge.references import Reference
-
-if TYPE_CHECKING:
-    from modhost.lua.runtime import Runtime
+from modhost.lua.bridge.references import Reference, References
 
 _INTEGER: Final = struct.Struct("<cq")
 _FLOAT: Final = struct.Struct("<cd")
@@ -29,12 +26,13 @@ def to_bytes(text: str) -> bytes:
         return text.encode(errors="replace")
 
 
-class Packer:
-    """Encodes one list of values for `runtime`."""
+class LuaEncoder:
+    """Encodes one list of values for Lua."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._limits = runtime.owner.limits
+    def __init__(self, handles: Handles, references: References, limits: Limits) -> None:
+        self._handles = handles
+        self._references = references
+        self._limits = limits
         self._out = bytearray()
         self._objects: list[tuple[int, Any]] = []
 
@@ -42,12 +40,11 @@ class Packer:
         self._put_list(values, 0)
         # Objects get their numbers last. An iterator may call into Lua, and a sweep there would
         # free a number that Lua has not received yet.
-        runtime = self._runtime
         for offset, value in self._objects:
-            if runtime.owns(value):
+            if self._references.owns(value):
                 _INTEGER.pack_into(self._out, offset, b"r", value.number)
             else:
-                _INTEGER.pack_into(self._out, offset, b"h", runtime.handles.number_of(value))
+                _INTEGER.pack_into(self._out, offset, b"h", self._handles.number_of(value))
         return bytes(self._out)
 
     def _put(self, value: Any, depth: int) -> None:
@@ -116,17 +113,20 @@ def crosses_as_handle(value: object) -> bool:
 
 
 def key_order(key: object) -> tuple[int, Any]:
-    """Numbers, then strings. Lua's own order differs from one process to the next."""
+    """Sort numbers before strings. Lua's own order differs from one process to the next."""
     if isinstance(key, int | float):
         return 0, key
     return (1, key) if isinstance(key, str) else (2, 0)
 
 
-class Unpacker:
-    """Decodes one list of values from `runtime`. `errors` says what becomes of broken UTF-8."""
+class LuaDecoder:
+    """Decodes one list of values from Lua. `errors` is the error handler for invalid UTF-8."""
 
-    def __init__(self, runtime: Runtime, data: bytes, errors: str = "replace") -> None:
-        self._runtime = runtime
+    def __init__(
+        self, handles: Handles, references: References, data: bytes, errors: str = "replace"
+    ) -> None:
+        self._handles = handles
+        self._references = references
         self._data = data
         self._errors = errors
         self._at = 0
@@ -147,10 +147,10 @@ class Unpacker:
         number = (_FLOAT if tag == b"d" else _INTEGER).unpack_from(data, at)[1]
         self._at += _INTEGER.size
         if tag == b"h":
-            return self._runtime.handles.usable(number)
+            return self._handles.usable(number)
         if tag == b"F":
-            return self._runtime.references.function(number, self._take_text(), self._take_text())
-        return self._runtime.references.table(number) if tag == b"O" else number
+            return self._references.function(number, self._take_text(), self._take_text())
+        return self._references.table(number) if tag == b"O" else number
 
     def _take_text(self) -> str:
         start = self._at + _SIZE.size
@@ -163,4 +163,4 @@ class Unpacker:
         try:
             return dict(items)
         except TypeError:
-            raise ModError("a table with a table as a key cannot be handed to the game.") from None
+            raise ModError("a table with a table as a key cannot be passed to the game.") from None

@@ -1,4 +1,4 @@
--- Wires the host's scripts together in a new runtime, and gives Python its ways in.
+-- Loads the host's scripts into a new interpreter, and returns the functions that Python calls.
 
 local scripts, host = ...
 local loaded = { host = host }
@@ -18,7 +18,7 @@ end
 for name, value in next, _G do globals[name] = value end
 debug = nil
 
--- A Python exception comes into Lua as a live object, which `__close` would hand to the mod.
+-- A Python exception comes into Lua as a live object, which `__close` would pass to the mod.
 -- Ctrl-C can raise one on entry to any host function, so each is called under `pcall`.
 local interrupt = host.interrupt
 
@@ -38,24 +38,17 @@ for name, fn in next, host do
 end
 
 require "bridge.proxies"
-local calls, frames, program = require "bridge.calls", require "frames", require "program"
+local calls, program = require "bridge.calls", require "program"
 local meter, random, registry = require "meter", require "stdlib.random", require "bridge.registry"
-
-local function calling_line()
-  local thread = calls.asking()
-  local info = thread and frames.innermost(thread)
-  return info and frames.place(info, info.currentline) or ""
-end
 
 return {
   call = calls.call,
   resume = calls.resume,
   cancel = calls.cancel,
   last_trace = calls.last_trace,
-  revive = meter.revive,
+  clear_stop = meter.clear_stop,
   sweep = registry.sweep,
-  collect = function() collectgarbage() end,
-  calling_line = calling_line,
+  calling_line = calls.calling_line,
   get_random = random.get_state,
   set_random = random.set_state,
   read_storage = program.read_storage,

@@ -26,10 +26,10 @@ local function show(value, depth)
   return #items == 0 and "{}" or "{ " .. table.concat(items, ", ") .. " }"
 end
 
---- Runs an expression or a statement with the mod's globals, and gives its values as text.
+--- Runs an expression or a statement with the mod's globals, and returns its values as text.
 return function(code)
-  local chunk, problem = loading.compile("return " .. code, "=console", env)
-  if not chunk then chunk, problem = loading.compile(code, "=console", env) end
+  local chunk, problem = loading.compile("return " .. code, "=console", "t", env)
+  if not chunk then chunk, problem = loading.compile(code, "=console", "t", env) end
   if not chunk then error(problem, 0) end
   local values = table.pack(chunk())
   for i = 1, values.n do values[i] = show(values[i], 0) end

@@ -1,4 +1,4 @@
--- Counts the mod's instructions, and stops it for good when the host says so.
+-- Counts the mod's instructions, and stops it permanently when the host says so.
 --
 -- Lua turns hooks off inside a hook, and an error raised there leaves them off for `xpcall`'s
 -- handler and for the coroutine that it kills. So the sandbox runs no more of the mod's code
@@ -16,33 +16,33 @@ local meter = { stopped = false, trace = "" }
 local STOP = {}
 local threads = setmetatable({}, { __mode = "k" })
 
--- One instruction takes as long as its strings are, so the larger the heap, the more often we look.
-local LONGEST_STRIDE = 4096
-local stride = LONGEST_STRIDE
+-- One instruction takes as long as its strings are, so a larger heap is checked more often.
+local MAX_STRIDE = 4096
+local stride = MAX_STRIDE
 
 local function stride_for(kilobytes)
-  if kilobytes < 1024 then return LONGEST_STRIDE end
+  if kilobytes < 1024 then return MAX_STRIDE end
   return kilobytes < 6 * 1024 and 1024 or kilobytes < 24 * 1024 and 256 or 96
 end
 
-local function refuse() error(STOP) end
+local function raise_stop() error(STOP) end
 
 --- Stops the mod. Every later instruction in this coroutine raises, so `__close` cannot run.
 local function stop()
   meter.stopped = true
   host.open_reserve()
   if meter.trace == "" then meter.trace = frames.traceback((running()), 0, "") end
-  sethook(refuse, "", 1)
+  sethook(raise_stop, "", 1)
   error(STOP)
 end
 meter.stop = stop
 
---- Undoes a stop that was only the way out for Ctrl-C.
-function meter.revive() meter.stopped, meter.trace = false, "" end
+--- Undoes a stop whose only purpose was to unwind Lua for Ctrl-C.
+function meter.clear_stop() meter.stopped, meter.trace = false, "" end
 
 local count
 
-local function look(instructions)
+local function check(instructions)
   if spend(instructions) then stop() end
   local fitting = stride_for(collectgarbage("count"))
   -- It only shrinks: a heap that was large once can be so again within one long stride.
@@ -52,14 +52,14 @@ local function look(instructions)
   end
 end
 
-function count() look(stride) end
+function count() check(stride) end
 
 --- Charges for work that the count hook does not see.
 function meter.charge(instructions)
   if spend(instructions) then stop() end
 end
 
---- A coroutine that is metered. It may never finish a stride, so making it looks at the clock.
+--- Returns a metered coroutine. It may never finish a stride, so creating it checks the clock.
 function meter.create(body)
   local thread = create(body)
   threads[thread] = true
@@ -68,27 +68,31 @@ function meter.create(body)
   return thread
 end
 
---- Whether the mod ends with `err`: it was stopped, or its heap is full.
+--- Returns whether `err` ends the mod: it was stopped, or its heap is full.
 function meter.is_fatal(err)
   if err == "not enough memory" then host.out_of_memory() end
   return meter.stopped or spend(0)
 end
 
---- Whether `err` may have been raised while Lua was calling the count hook.
+function meter.stop_if_fatal(err)
+  if meter.is_fatal(err) then stop() end
+end
+
+--- Returns whether `err` may have been raised while Lua was calling the count hook.
 function meter.may_come_from_hook(err)
   return type(err) == "string" and #err < 1000
     and (find(err, "stack overflow", 1, true) or err == "error in error handling")
 end
 
--- Allocating much in few instructions ends a collection cycle, so look then too.
-local function look_now()
+-- Allocating much in few instructions ends a collection cycle, so check then too.
+local function check_now()
   sethook(count, "", stride)
-  look(stride // 2)
+  check(stride // 2)
 end
 
 local watcher = {}
 function watcher.__gc()
-  if threads[running()] and not meter.stopped then sethook(look_now, "", 1) end
+  if threads[running()] and not meter.stopped then sethook(check_now, "", 1) end
   setmetatable({}, watcher)
 end
 setmetatable({}, watcher)

@@ -1,11 +1,13 @@
--- What the host asks of a running mod. Each is called like one of the mod's own functions.
+-- The host's operations on a running mod. Each is called like one of the mod's own functions.
 
 local env = require "sandbox.environment"
 local host = require "host"
 local loading = require "sandbox.loading"
 local random = require "stdlib.random"
 local registry = require "bridge.registry"
-local wire = require "bridge.serialization"
+local serialization = require "bridge.serialization"
+
+local encode = serialization.encode
 
 local program = {}
 
@@ -30,7 +32,7 @@ function program.prepare(proxy)
   function env.warn(...) env.print(table.concat { ... }) end
 end
 
---- Runs the entry file, and gives the reference of its globals.
+--- Runs the entry file, and returns the reference of its globals.
 function program.run(name, source)
   local returned = loading.run_entry(name, source, env)
   local awake = type(returned) == "table" and rawget(returned, "awake")
@@ -48,7 +50,7 @@ local function bind(fn, object)
   return { fn, function(...) return fn(object, ...) end }
 end
 
---- A table's functions, inherited ones too, each with a form that is bound if it takes `self`.
+--- Returns a table's functions, inherited ones too, each with a bound form if it takes `self`.
 function program.methods(object)
   local found, holder = {}, object
   for _ = 1, host.value_depth do
@@ -65,25 +67,25 @@ function program.methods(object)
   return found
 end
 
--- For each key, a table with just that key; or its name and why it cannot be stored.
+-- Encodes each key as a table with just that key, or as its name and why it cannot be stored.
 local function encode_by_key(storage, is_late)
   local pieces, room = {}, host.value_bytes
   for key, value in next, storage do
-    local ok, piece = pcall(wire.encode, { { [key] = value } }, 1, wire.PLAIN_ONLY, room)
+    local ok, piece = pcall(encode, { { [key] = value } }, 1, serialization.PLAIN_ONLY, room)
     if is_late() then return false end
     if ok then
       room = room - #piece
     else
       local has_name = type(key) == "string" or type(key) == "number"
-      piece = wire.encode({ has_name and string.sub(key, 1, 200) or type(key), piece }, 2)
+      piece = encode({ has_name and string.sub(key, 1, 200) or type(key), piece }, 2)
     end
     pieces[#pieces + 1] = piece
   end
   return string.pack("<c1I4", "l", #pieces) .. table.concat(pieces)
 end
 
---- The storage as bytes; nil if it is no table, and false if reading it takes too long.
---- A stopped mod's is read too, so this keeps its own time.
+--- Returns the storage as bytes, nil if it is not a table, and false if reading it takes too long.
+--- A stopped mod's is read too, so this has its own deadline.
 function program.read_storage()
   local storage, deadline = rawget(mod, "storage"), os.clock() + host.tick_seconds
   if type(storage) ~= "table" then return nil end

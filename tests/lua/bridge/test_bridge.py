@@ -143,7 +143,7 @@ def test_objects_and_tuples_pass_as_arguments(lua, game):
         ("game:pair(game, { 1, 2 })", "'other' must be a paddle, not a game."),
         ("game:keep(3)", "'fn' must be a function, not 3."),
         ("game:explode()", "KeyError: 'boom'"),
-        ("game:note(coroutine.create(print))", "a coroutine cannot be handed to the game."),
+        ("game:note(coroutine.create(print))", "a coroutine cannot be passed to the game."),
         ("local t = {} t.t = t game:note(t)", "a table that contains itself"),
         ("game:peek('/etc/hostname')", "is outside the mod"),
         ("error({ code = 1 })", "(error object is a table value)"),

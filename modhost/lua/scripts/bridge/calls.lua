@@ -1,27 +1,30 @@
 -- Runs the mod's functions for the host, each in a metered coroutine.
 --
--- A coroutine that fails keeps its stack, which gives the line even for a full heap, where Lua
--- calls no message handler. One that finishes is kept for the next call.
+-- A coroutine that fails keeps its stack, which has the line number even when the heap is full and
+-- Lua calls no message handler. One that finishes is reused for the next call.
 
 local host = require "host"
 local frames = require "frames"
 local meter = require "meter"
 local registry = require "bridge.registry"
-local wire = require "bridge.serialization"
+local serialization = require "bridge.serialization"
 
 local resume, yield, close = coroutine.resume, coroutine.yield, coroutine.close
 local isyieldable, running = coroutine.isyieldable, coroutine.running
 local type, error, select, pcall, pack = type, error, select, pcall, table.pack
-local proxies, values, decode, encode = registry.proxies, registry.values, wire.decode, wire.encode
+local proxies, values = registry.proxies, registry.values
+local decode, encode = serialization.decode, serialization.encode
 
--- How a result is to be read. With no status it is a number, boolean, nil or string as it stands.
-local PACKED, HANDLE, FAILED, WAITING, STOPPED, FAILED_THERE = 1, 2, 3, 4, 5, 6
--- The bits of `how`, which status.py explains.
+-- `Status` in flags.py. A result with no status is a scalar.
+local PACKED, HANDLE, FAILED, WAITING, STOPPED, FAILED_WITH_LINE = 1, 2, 3, 4, 5, 6
+-- `CallFlags` in flags.py.
 local WAITS <const> = 1
 local RETURNS <const> = 2
 local ALL_PACKED <const> = 4
 local FIRST_HANDLE <const> = 8
 local SECOND_HANDLE <const> = 16
+
+local USE_SPAWN = "Move it into mod:spawn(function() ... end)."
 
 local calls = {
   WAIT = {}, -- Yielded up to the host, through any of the mod's own coroutines.
@@ -52,7 +55,7 @@ local function new_worker()
   return worker
 end
 
-local function explain(err)
+local function error_text(err)
   local metatable = debug.getmetatable(err)
   if metatable and rawget(metatable, "__tostring") then return tostring(err) end
   local message = type(err) == "table" and rawget(err, "message")
@@ -70,7 +73,7 @@ local function failure(worker, err)
   if not fatal and type(err) ~= "string" and type(err) ~= "number" then
     local outer_may_wait = may_wait
     may_wait = false
-    local ok, signal, text = resume(new_worker(), explain, true, err)
+    local ok, signal, text = resume(new_worker(), error_text, true, err)
     may_wait, fatal = outer_may_wait, not ok and meter.is_fatal(signal)
     err = ok and text or "(error object whose __tostring fails)"
   end
@@ -99,16 +102,16 @@ local function with_proxies(mask, first, ...)
 end
 
 --- Calls a function that Python holds.
-function calls.call(reference, how, first, ...)
+function calls.call(reference, flags, first, ...)
   local worker, outer_may_wait = idle or new_worker(), may_wait
-  local fn, returns = values[reference], how & RETURNS ~= 0
-  idle, may_wait = nil, how & WAITS ~= 0
+  local fn, returns = values[reference], flags & RETURNS ~= 0
+  idle, may_wait = nil, flags & WAITS ~= 0
   local ok, signal, value, status
-  if how & FIRST_HANDLE ~= 0 then first = proxies[first] or registry.new_proxy(first) end
-  if how >= SECOND_HANDLE then
-    local mask = how // SECOND_HANDLE
+  if flags & FIRST_HANDLE ~= 0 then first = proxies[first] or registry.new_proxy(first) end
+  if flags >= SECOND_HANDLE then
+    local mask = flags // SECOND_HANDLE
     ok, signal, value, status = resume(worker, fn, returns, first, with_proxies(mask, ...))
-  elseif how & ALL_PACKED == 0 then
+  elseif flags & ALL_PACKED == 0 then
     ok, signal, value, status = resume(worker, fn, returns, first, ...)
   else
     ok, signal, value, status = resume(worker, fn, returns, decode(first))
@@ -119,7 +122,7 @@ function calls.call(reference, how, first, ...)
   idle, may_wait = worker, outer_may_wait
 end
 
---- Where a call failed, if the heap was too full even for `failure` to run.
+--- Returns where a call failed, if the heap was too full even for `failure` to run.
 function calls.last_trace()
   for worker in next, workers do
     local trace = coroutine.status(worker) == "dead" and frames.traceback(worker, 0, "") or ""
@@ -128,7 +131,7 @@ function calls.last_trace()
   return ""
 end
 
---- Goes on with a call that was waiting.
+--- Resumes a call that was waiting.
 function calls.resume(number, value, status)
   local worker, outer_may_wait = suspended[number], may_wait
   suspended[number], may_wait = nil, true
@@ -148,15 +151,16 @@ end
 function calls.receive(value, status)
   while status == WAITING do
     if not (may_wait and isyieldable()) then
-      host.refuse_wait()
-      frames.raise(value .. (may_wait and host.cannot_yield or host.cannot_wait))
+      host.cancel_wait()
+      local caller = may_wait and "a callback of a library function" or "awake and sync hooks"
+      frames.raise(value .. " has to wait, which " .. caller .. " cannot. " .. USE_SPAWN)
     end
     value, status = yield(WAIT)
   end
   if status == HANDLE then return proxies[value] or registry.new_proxy(value) end
   if status == PACKED then return (decode(value)) end
   if status == FAILED then frames.raise(value) end
-  if status == FAILED_THERE then error(value, 0) end
+  if status == FAILED_WITH_LINE then error(value, 0) end
   if status == STOPPED then meter.stop() end
   return value
 end
@@ -164,31 +168,34 @@ end
 local receive, invoke_packed = calls.receive, host.invoke_packed
 
 -- Python's function for each member and count of scalars, at `member * 8 + count`.
-local shortcuts = setmetatable({}, {
+local fast_methods = setmetatable({}, {
   __index = function(made, key)
-    made[key] = host.shortcut(key // 8, key % 8)
+    made[key] = host.fast_method(key // 8, key % 8)
     return made[key]
   end,
 })
 
-local asking
+local calling_thread
 
---- The coroutine that last handed the host a function or table, to find the line that did.
-function calls.asking() return asking end
+--- Returns the mod's line that last passed a function or table to the host.
+function calls.calling_line()
+  local info = calling_thread and frames.at(calling_thread, 1, "Sl")
+  return info and frames.location(info, info.currentline) or ""
+end
 
 local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
 
 --- Calls member `member` of the game object `handle`.
-function calls.ask(member, handle, by_reference, ...)
+function calls.invoke(member, handle, by_reference, ...)
   local count, a, b, c, d = select("#", ...), ...
   local value, status
   if count == 0 or (SCALAR[type(a)] and (count == 1 or SCALAR[type(b)] and (count == 2
       or SCALAR[type(c)] and (count == 3 or count == 4 and SCALAR[type(d)])))) then
     local ok
-    ok, value, status = pcall(shortcuts[member * 8 + count], handle, ...)
+    ok, value, status = pcall(fast_methods[member * 8 + count], handle, ...)
     if not ok then host.rethrow(value) end
   else
-    asking = running()
+    calling_thread = running()
     value, status = invoke_packed(member, handle, encode(pack(...), count, by_reference))
   end
   if status then return receive(value, status) end

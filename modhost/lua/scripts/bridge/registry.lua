@@ -1,4 +1,4 @@
--- Who is who across the boundary. Python sees only the numbers, never a Lua object.
+-- The numbers that identify values across the boundary. Python sees only these.
 
 local registry = {
   proxies = setmetatable({}, { __mode = "v" }), -- Handle number -> the game object's proxy.
@@ -10,7 +10,7 @@ local proxies, values = registry.proxies, registry.values
 local references, last_reference = {}, 0
 local collected = {}
 
---- The number by which Python holds a function or table.
+--- Returns the number by which Python holds a function or table.
 function registry.reference(value)
   local number = references[value]
   if not number then
@@ -20,13 +20,14 @@ function registry.reference(value)
   return number
 end
 
---- The `__gc` of proxies. It only takes a note: Python must not be called from a collection.
-function registry.note_collected(proxy)
+--- The `__gc` of proxies. It only records the handle: Python must not be called from a collection.
+function registry.on_collect(proxy)
   collected[#collected + 1] = registry.handles[proxy]
 end
 
---- Forgets the references that Python has dropped, and gives the handles that Lua has.
-function registry.sweep(dropped)
+--- Forgets the references that Python has dropped, and returns the handles that Lua has dropped.
+function registry.sweep(dropped, collect_first)
+  if collect_first then collectgarbage() end
   for at = 1, #dropped, 8 do
     local number = string.unpack("<i8", dropped, at)
     if values[number] then references[values[number]], values[number] = nil, nil end

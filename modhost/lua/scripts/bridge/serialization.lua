@@ -1,4 +1,4 @@
--- Values as bytes, the twin of wire.py. It reads tables raw, so it runs none of the mod's code.
+-- Encodes values as serialization.py does. It reads tables raw, so none of the mod's code runs.
 
 local host = require "host"
 local frames = require "frames"
@@ -9,17 +9,17 @@ local type, next, rawget, rawlen, math_type = type, next, rawget, rawlen, math.t
 local getinfo, getlocal = debug.getinfo, debug.getlocal
 local handles, proxies, values = registry.handles, registry.proxies, registry.values
 
-local wire = { PLAIN_ONLY = {} } -- In place of `by_reference`: refuse what a save cannot hold.
+local serialization = { PLAIN_ONLY = {} } -- As `by_reference`: refuse what a save cannot hold.
 
 local LONGEST_NAME = 100
 local ONLY_PLAIN = ". Keep only booleans, numbers, strings, and tables with string or integer keys."
 
--- Which kind a table was in Python, where its contents alone would not tell.
-local came_as = setmetatable({}, { __mode = "k" })
+-- Which kind a table was in Python, where its contents are ambiguous.
+local python_kind = setmetatable({}, { __mode = "k" })
 
 local function is_list(t)
   local length, count = rawlen(t), 0
-  if came_as[t] == "mapping" or (length == 0 and came_as[t] ~= "list") then return false end
+  if python_kind[t] == "mapping" or (length == 0 and python_kind[t] ~= "list") then return false end
   for key in next, t do
     if math_type(key) ~= "integer" or key < 1 or key > length then return false end
     count = count + 1
@@ -31,14 +31,14 @@ local function pack_function(fn)
   local info, names = getinfo(fn, "Su"), {}
   for i = 1, info.nparams do names[i] = string.sub(getlocal(fn, i) or "?", 1, LONGEST_NAME) end
   if info.isvararg then names[#names + 1] = "..." end
-  local place = info.source ~= "=?" and info.what ~= "C" and frames.place(info, info.linedefined)
-  return pack("<c1i8s4s4", "F", registry.reference(fn), place or "", concat(names, ","))
+  local location = frames.is_mod_code(info) and frames.location(info, info.linedefined)
+  return pack("<c1i8s4s4", "F", registry.reference(fn), location or "", concat(names, ","))
 end
 
---- The first `n` items of `list` as bytes. Tables at the positions in `by_reference` stay here.
-function wire.encode(list, n, by_reference, room)
+--- Encodes the first `n` items of `list`. Tables at the positions in `by_reference` stay in Lua.
+function serialization.encode(list, n, by_reference, room)
   local out, count, open = { pack("<c1I4", "l", n) }, 1, {}
-  local plain_only = by_reference == wire.PLAIN_ONLY
+  local plain_only = by_reference == serialization.PLAIN_ONLY
   room = room or host.value_bytes
 
   local function put(value, depth)
@@ -60,9 +60,9 @@ function wire.encode(list, n, by_reference, room)
     elseif kind == "function" then
       piece = pack_function(value)
     elseif kind ~= "table" then
-      frames.raise("a coroutine cannot be handed to the game. Pass a function that resumes it.")
+      frames.raise("a coroutine cannot be passed to the game. Pass a function that resumes it.")
     elseif open[value] then
-      frames.raise("a table that contains itself cannot be handed to the game. Break the cycle.")
+      frames.raise("a table that contains itself cannot be passed to the game. Break the cycle.")
     elseif depth > host.value_depth then
       frames.raise(host.too_deep)
     else
@@ -118,8 +118,8 @@ local function take(bytes, at)
       if tag == LIST then key = i else key, at = take(bytes, at) end
       t[key], at = take(bytes, at)
     end
-    if tag == LIST and size == 0 then came_as[t] = "list" end
-    if tag == MAPPING and t[1] ~= nil then came_as[t] = "mapping" end
+    if tag == LIST and size == 0 then python_kind[t] = "list" end
+    if tag == MAPPING and t[1] ~= nil then python_kind[t] = "mapping" end
     return t, at
   end
   local number
@@ -128,9 +128,9 @@ local function take(bytes, at)
   return values[number], at
 end
 
---- The items of an encoded list.
-function wire.decode(bytes)
+--- Returns the items of an encoded list.
+function serialization.decode(bytes)
   return table.unpack((take(bytes, 1)), 1, (unpack("<I4", bytes, 2)))
 end
 
-return wire
+return serialization

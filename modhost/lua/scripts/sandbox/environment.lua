@@ -38,8 +38,8 @@ local env = {
 }
 env._G = env
 
--- For libraries that look at `io` as they load. It writes to the log and opens nothing, and is no
--- global, so that a library which asks `if io` takes its path for a Lua without files.
+-- For libraries that look at `io` as they load. It writes to the log and opens nothing, and is not
+-- a global, so that a library which checks `if io` behaves as on a Lua without files.
 local output = {}
 function output.flush() return output end
 function output.write(_, ...)
@@ -99,7 +99,7 @@ function env.collectgarbage(...)
 end
 
 function env.debug.getinfo(...)
-  return frames.describe(checks.integer("debug.getinfo", 1, ...))
+  return frames.at(coroutine.running(), checks.integer("debug.getinfo", 1, ...), "Sln")
 end
 
 function env.debug.traceback(...)

@@ -9,45 +9,15 @@ local meter = require "meter"
 
 local loading = {}
 
-local PIECE = 2048
+local function check_clock() meter.charge(0) end
 
-local function look_at_clock() meter.charge(0) end
-
--- A mod's chunk must not pass for the host's. Lua reads a name up to its first zero byte.
-local function not_hosts(name) return string.find(name, "^=%?%f[\0]") and "=(?)" or name end
-
-local function unless_stopped(chunk, problem)
-  if chunk then return chunk end
-  if meter.is_fatal(problem) then meter.stop() end
-  return nil, problem
-end
-
---- As `load` in text mode, under the budget.
-function loading.compile(text, name, env)
-  return unless_stopped(compile(text, not_hosts(name), env, look_at_clock))
-end
-
--- Hands on what the mod's reader gives in small pieces, as no hook interrupts the parser.
-local function metered(reader)
-  local text, at = "", 1
-  return function()
-    look_at_clock()
-    if at > #text then
-      local piece = reader()
-      if type(piece) ~= "string" then return piece end
-      text, at = piece, 1
-    end
-    at = at + PIECE
-    return string.sub(text, at - PIECE, at - 1)
-  end
-end
-
-local function once(text)
-  return function()
-    local piece = text
-    text = nil
-    return piece
-  end
+--- Like `load`, under the budget. `mode` must not allow binary chunks.
+function loading.compile(source, name, mode, env)
+  -- A mod's chunk must not look like the host's. Lua reads a name up to its first zero byte.
+  if string.find(name, "^=%?%f[\0]") then name = "=(?)" end
+  local chunk, problem = compile(source, name, mode, env, check_clock)
+  if not chunk then meter.stop_if_fatal(problem) end
+  return chunk, problem
 end
 
 function loading.new_load(globals)
@@ -56,10 +26,10 @@ function loading.new_load(globals)
     local text = (type(source) == "string" or type(source) == "number") and source .. ""
     local mode = checks.optional(checks.string, "t", "load", 3, ...)
     local name = checks.optional(checks.string, text or "=(load)", "load", 2, ...)
-    local reader = text and once(text) or checks.type("load", 1, "function", ...)
+    source = text or checks.type("load", 1, "function", ...)
     if select("#", ...) < 4 then env = globals end
     local allowed = string.find(mode, "t", 1, true) and "t" or ""
-    local chunk, problem = unless_stopped(load(metered(reader), not_hosts(name), allowed, env))
+    local chunk, problem = loading.compile(source, name, allowed, env)
     if chunk then return chunk end
     if problem == "reader function must return a string" then return nil, checks.locate(problem) end
     if problem == "attempt to load a text chunk (mode is '')" then
@@ -69,17 +39,17 @@ function loading.new_load(globals)
   end
 end
 
-local under_way = {} -- The files and the preloaded modules that are running now.
+local in_progress = {} -- The files and the preloaded modules that are running now.
 local entries = {} -- Entry file -> what it returned, or true.
 
 local function run_module(id, chunk, ...)
-  under_way[id] = true
-  local _ <close> = setmetatable({}, { __close = function() under_way[id] = nil end })
+  in_progress[id] = true
+  local _ <close> = setmetatable({}, { __close = function() in_progress[id] = nil end })
   return (chunk(...))
 end
 
 local function compile_file(file, text, globals)
-  local chunk, problem = loading.compile(text, "@" .. file, globals)
+  local chunk, problem = loading.compile(text, "@" .. file, "t", globals)
   return chunk or error(problem, 0)
 end
 
@@ -90,7 +60,7 @@ function loading.run_entry(file, text, globals)
   return result
 end
 
---- `require` and `package`. The names in `libraries` are loaded from the start.
+--- Returns `require` and `package`. The names in `libraries` are loaded from the start.
 function loading.new_require(globals, libraries)
   local loaded, preload, keys = {}, {}, {}
   local is_library = { package = true, io = true }
@@ -125,9 +95,9 @@ function loading.new_require(globals, libraries)
       chunk = entries[file] and function() return entries[file] end
         or compile_file(file, found.text, globals)
     end
-    if under_way[id] then
+    if in_progress[id] then
       local cure = "Move what both need into a third."
-      frames.raise("the module '" .. name .. "' requires itself, by way of this line. " .. cure)
+      frames.raise("the module '" .. name .. "' requires itself, through this line. " .. cure)
     end
     local result = run_module(id, chunk, name, file)
     if result ~= nil then loaded[key] = result end

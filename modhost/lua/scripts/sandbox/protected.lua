@@ -1,4 +1,4 @@
--- pcall, xpcall and the coroutine library: stock Lua's, but they pass on a stop and a wait.
+-- pcall, xpcall and the coroutine library: as in stock Lua, but a stop or a wait propagates.
 
 local calls = require "bridge.calls"
 local checks = require "stdlib.checks"
@@ -14,13 +14,13 @@ local protected = { coroutine = {} }
 local library = protected.coroutine
 
 local function checked(ok, ...)
-  if not ok and meter.is_fatal((...)) then meter.stop() end
+  if not ok then meter.stop_if_fatal((...)) end
   return ok, ...
 end
 
--- Lua's own count of nested calls starts afresh after each caught error or yield, and the time
--- that a stop takes to get out of them all grows with the square of their number.
-local DEEPEST = 200
+-- Lua's own count of nested calls is reset after each caught error or yield, and the time
+-- that a stop takes to unwind them all grows with the square of their number.
+local MAX_DEPTH = 200
 local depths = setmetatable({}, { __mode = "k" })
 
 local function leave(thread, depth, ok, ...)
@@ -32,7 +32,7 @@ end
 local function protect(call, ...)
   local thread = running()
   local depth = depths[thread] or 0
-  if depth == DEEPEST then return false, "C stack overflow" end
+  if depth == MAX_DEPTH then return false, "C stack overflow" end
   depths[thread] = depth + 1
   return leave(thread, depth, call(...))
 end
@@ -64,7 +64,7 @@ local waiting = setmetatable({}, { __mode = "k" })
 -- Dead coroutines whose hook may be off, with their error. Their __close must never run.
 local unmetered = setmetatable({}, { __mode = "k" })
 
-local function is_hosts(thread)
+local function belongs_to_host(thread)
   return workers[thread] or waiting[thread]
 end
 
@@ -88,7 +88,7 @@ local function resumed(thread, ok, ...)
 end
 
 local function resume_own(thread, ...)
-  if is_hosts(thread) then return false, "cannot resume non-suspended coroutine" end
+  if belongs_to_host(thread) then return false, "cannot resume non-suspended coroutine" end
   return resumed(thread, resume(thread, ...))
 end
 
@@ -129,7 +129,7 @@ end
 
 function library.status(...)
   local thread = checks.type("coroutine.status", 1, "thread", ...)
-  return is_hosts(thread) and thread ~= running() and "normal" or status(thread)
+  return belongs_to_host(thread) and thread ~= running() and "normal" or status(thread)
 end
 
 function library.close(...)

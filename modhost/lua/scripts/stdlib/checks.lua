@@ -1,4 +1,4 @@
--- Argument checks for the library functions that the sandbox replaces, in stock Lua's words.
+-- Argument checks for the library functions that the sandbox replaces, with stock Lua's messages.
 -- Each takes the function's library name, the argument's position, and all the arguments.
 
 local getinfo, getmetatable, gsub = debug.getinfo, debug.getmetatable, string.gsub
@@ -22,7 +22,7 @@ local function replaced_function()
   end
 end
 
---- `message` after the line that called the replaced function, as a C function would put it.
+--- Prefixes `message` with the line that called the replaced function, as a C function would.
 function checks.locate(message)
   local _, caller = replaced_function()
   if not caller or caller.currentline <= 0 then return message end
@@ -62,12 +62,9 @@ function checks.type(name, position, expected, ...)
   return value
 end
 
-function checks.number(name, position, ...)
-  return tonumber((select(position, ...))) or checks.bad_type(name, position, "number", ...)
-end
-
 function checks.integer(name, position, ...)
-  return tointeger(checks.number(name, position, ...))
+  local number = tonumber((select(position, ...))) or checks.bad_type(name, position, "number", ...)
+  return tointeger(number)
     or checks.bad_argument(name, position, "number has no integer representation")
 end
 
@@ -78,13 +75,13 @@ function checks.string(name, position, ...)
   return value
 end
 
---- `check`'s result, or `default` if the argument is nil or absent.
+--- Returns `check`'s result, or `default` if the argument is nil or absent.
 function checks.optional(check, default, name, position, ...)
   if select(position, ...) == nil then return default end
   return (check(name, position, ...))
 end
 
---- The result of `fn`, run below a C function: a callback cannot yield in the native library.
+--- Calls `fn` below a C function, since a callback cannot yield in the native library.
 function checks.without_yield(fn)
   local result
   gsub("x", "x", function() result = fn() end)

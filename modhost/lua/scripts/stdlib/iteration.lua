@@ -1,5 +1,5 @@
 -- `pairs` in an order that depends only on the keys: numbers, strings, false, true, game objects.
--- Stock Lua's order changes with each process, which no replay could follow.
+-- Stock Lua's order changes with each process, which would break replays.
 
 local checks = require "stdlib.checks"
 local registry = require "bridge.registry"
@@ -110,7 +110,7 @@ function iteration.pairs(...)
     count = count + 1
     if key ~= count then return ordered_next(t), t, nil end
   end
-  return next, t, nil -- A sequence, which `next` has just been seen to give in order.
+  return next, t, nil -- A sequence, which `next` has just been seen to return in order.
 end
 
 function iteration.ipairs(...)

@@ -15,7 +15,7 @@ local function charge_scan(length)
   if length > CHARGED_FROM then meter.charge(length // 8) end
 end
 
--- The position after the longest run of the item's class that starts at `at`.
+-- Returns the position after the longest run of the item's class that starts at `at`.
 local function run_end(subject, item, at)
   local set, near = item.set, at + 8
   while at <= #subject and set[byte(subject, at)] do
@@ -43,11 +43,10 @@ local function balance_end(subject, item, at)
   end
 end
 
--- The position after a match of the items from `index` on that starts at `at`; or nil.
+-- Returns the position after a match of the items from `index` on that starts at `at`; or nil.
 local function match(state, at, index, depth)
-  if depth > MAX_DEPTH then checks.fail("pattern too complex") end
   local subject, items = state.subject, state.items
-  while true do
+  while depth <= MAX_DEPTH do
     local item = items[index]
     if not item then return at end
     local kind, set = item.kind, item.set
@@ -99,15 +98,15 @@ local function match(state, at, index, depth)
     else
       checks.fail(item.message)
     end
-    if depth > MAX_DEPTH then checks.fail("pattern too complex") end
   end
+  checks.fail("pattern too complex")
 end
 
 function matcher.new(subject, items)
   return { subject = subject, items = items, starts = {}, lengths = {} }
 end
 
---- The first match from `at` on that does not end at `not_ending`: its start, and its end plus one.
+--- Finds the first match from `at` that does not end at `not_ending`. Returns start and end + 1.
 function matcher.search(state, at, not_ending)
   local subject, first = state.subject, state.items[1]
   if first and first.kind == "open" then first = state.items[2] end
@@ -120,7 +119,7 @@ function matcher.search(state, at, not_ending)
   end
 end
 
---- Capture `index` of the last match. With no captures, the first is the whole match.
+--- Returns capture `index` of the last match. With no captures, the first is the whole match.
 function matcher.capture(state, index, start, after)
   if index > state.items.captures then
     if index ~= 1 then checks.fail("invalid capture index %" .. index) end
@@ -131,7 +130,7 @@ function matcher.capture(state, index, start, after)
   return length == POSITION and from or sub(state.subject, from, from + length - 1)
 end
 
---- All captures of the last match; or, if there are none and `start` is given, the whole match.
+--- Returns the last match's captures or, if there are none and `start` is given, the whole match.
 function matcher.captures(state, start, after)
   local values, count = {}, state.items.captures
   for index = 1, count == 0 and start and 1 or count do

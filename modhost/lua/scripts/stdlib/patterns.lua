@@ -9,7 +9,7 @@ local PERCENT, OPEN, CLOSE, DOLLAR, BRACKET, END_BRACKET, CARET, B, F, ZERO, NIN
 local REPEATS = { [byte "*"] = "*", [byte "+"] = "+", [byte "-"] = "-", [byte "?"] = "?" }
 local MAX_CAPTURES, MAX_NATIVE_ITEMS = 32, 100
 
--- The position after the class that starts at `at`; or nil and what is wrong with it.
+-- Returns the position after the class that starts at `at`, or nil and an error message.
 local function class_end(pattern, at)
   local first = byte(pattern, at)
   if first == PERCENT then
@@ -25,7 +25,7 @@ local function class_end(pattern, at)
   return at + 1
 end
 
--- The native matcher says which bytes a class holds, one byte at a time, as they turn up.
+-- The native matcher decides whether a byte is in a class, when that byte is first seen.
 local members = {
   __index = function(set, code)
     set[code] = find(char(code), set.anchored) ~= nil
@@ -105,7 +105,7 @@ local function bound(parsed, length)
   parsed.degree, parsed.factor = math.max(degree, 1), factor
 end
 
---- The items of `pattern`. A mistake becomes an item too: Lua raises only if a match reaches it.
+--- Returns `pattern`'s items. An error is an item too: Lua raises it only if a match reaches it.
 function patterns.parse(pattern, may_anchor)
   local parsed, unclosed = { captures = 0, anchored = may_anchor and byte(pattern) == CARET }, {}
   local at, problem = parsed.anchored and 2 or 1, nil
@@ -117,14 +117,14 @@ function patterns.parse(pattern, may_anchor)
       problem = after
     end
     parsed[#parsed + 1], at =
-      problem and { kind = "mistake", message = problem } or item, item and after or at
+      problem and { kind = "error", message = problem } or item, item and after or at
   end
   -- The native matcher's errors would lack the mod's line, so it gets no pattern that has one.
   if not problem and #unclosed == 0 and #parsed <= MAX_NATIVE_ITEMS then bound(parsed, #pattern) end
   return parsed
 end
 
---- The longest subject on which the native matcher takes at most `steps`; or -1.
+--- Returns the longest subject on which the native matcher takes at most `steps`, or -1.
 function patterns.longest_subject(parsed, steps)
   if not parsed.degree then return -1 end
   return (steps / parsed.factor) ^ (1 / parsed.degree) // 1 - 1

@@ -49,7 +49,7 @@ end
 function random.randomseed(...)
   local first, second
   if select("#", ...) == 0 then
-    first, second = next_word(), next_word() -- Stock Lua takes the time, which no replay could.
+    first, second = next_word(), next_word() -- Stock Lua uses the time, which breaks replays.
   else
     first = checks.integer("math.randomseed", 1, ...)
     second = checks.optional(checks.integer, 0, "math.randomseed", 2, ...)

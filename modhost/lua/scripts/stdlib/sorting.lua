@@ -1,5 +1,5 @@
 -- table.sort, with stock Lua's comparisons in stock Lua's order. Where stock picks a pivot by the
--- clock, this picks one by arithmetic, so ties fall the same way in every process.
+-- clock, this picks one by arithmetic, so ties are ordered alike in every process.
 
 local checks = require "stdlib.checks"
 local meter = require "meter"
@@ -10,7 +10,7 @@ local native_sort, type, math_type, pcall = table.sort, type, math.type, pcall
 local sorting = {}
 
 local MIDDLE_PIVOT_BELOW = 100
-local NATIVE_WEIGHT = 100000 -- Values, and words of text, that the native sort does in a blink.
+local NATIVE_WEIGHT = 100000 -- The most values, and words of text, that the native sort is given.
 
 local function partition(t, less, low, high, pivot)
   local left, right = low, high - 1
@@ -92,11 +92,11 @@ local function default_order(a, b)
   if kind == type(b) and (kind == "number" or kind == "string") then return a < b end
   local ok, result = pcall(is_less, a, b)
   if ok then return result end
-  if meter.is_fatal(result) then meter.stop() end
+  meter.stop_if_fatal(result)
   error(type(result) == "string" and string.gsub(result, "^%?:%-?[1?]: ", "") or result, 0)
 end
 
--- Whether the native sort is quick on these, and equal values cannot be told apart.
+-- Returns whether the native sort is fast on these, and equal values are indistinguishable.
 local function suits_native(t, count)
   local kind, weight = math_type(t[1]) or type(t[1]), count
   if kind ~= "integer" and kind ~= "float" and kind ~= "string" then return false end

@@ -1,7 +1,7 @@
 -- The string functions that could run for hours inside one native call.
 --
--- A call whose worst case is small goes to the native function. One whose worst case is a blink
--- does too, and then looks at the clock. Any other runs in Lua, under the budget.
+-- A call whose worst case is small goes to the native function. One whose worst case is larger but
+-- bounded does too, and then checks the clock. Any other runs in Lua, under the budget.
 
 local checks = require "stdlib.checks"
 local matcher = require "stdlib.matcher"
@@ -14,20 +14,20 @@ local sub, byte, concat, type, math_type = string.sub, string.byte, table.concat
 
 local strings = {}
 
-local SMALL_STEPS, BLINK_STEPS, PLAIN_BYTES_A_STEP = 2e5, 5e7, 16
+local SMALL_STEPS, BOUNDED_STEPS, PLAIN_BYTES_PER_STEP = 2e5, 5e7, 16
 local CACHE_ENTRIES, CACHED_LENGTH = 512, 200
-local SHORT_TEMPLATE, BYTES_A_SMALL_REP, STEPS_A_MATCH, STEPS_A_TEMPLATE_BYTE = 64, 4096, 32, 4
--- A native iterator costs few instructions to call, so many calls fit between looks at the clock.
+local SHORT_TEMPLATE, SMALL_REP_BYTES, STEPS_PER_MATCH, STEPS_PER_TEMPLATE_BYTE = 64, 4096, 32, 4
+-- A native iterator costs few instructions to call, so many calls fit between checks of the clock.
 local ITERATOR_SHARE = 8
 
--- By pattern: its items, and the longest subject for which its worst case is small, or a blink.
-local parsed, small, blink, cached = {}, {}, {}, 0
--- By pattern, then by replacement string: true if that is short and has no mistake.
+-- By pattern: its items, and the longest subject for which its worst case is small, or bounded.
+local parsed, small, bounded, cached = {}, {}, {}, 0
+-- By pattern, then by replacement string: true if that is short and is valid.
 local templates = {}
 
 local function make_room()
   if cached == CACHE_ENTRIES then
-    parsed, small, blink, templates, cached = {}, {}, {}, {}, 0
+    parsed, small, bounded, templates, cached = {}, {}, {}, {}, 0
   end
   cached = cached + 1
 end
@@ -40,13 +40,13 @@ local function parse(pattern, may_anchor)
     make_room()
     parsed[pattern], templates[pattern] = items, {}
     small[pattern] = patterns.longest_subject(items, SMALL_STEPS)
-    blink[pattern] = patterns.longest_subject(items, BLINK_STEPS)
+    bounded[pattern] = patterns.longest_subject(items, BOUNDED_STEPS)
   end
   return items
 end
 
-local function is_a_blink(items, length)
-  return length <= patterns.longest_subject(items, BLINK_STEPS)
+local function is_bounded(items, length)
+  return length <= patterns.longest_subject(items, BOUNDED_STEPS)
 end
 
 local function charged(...)
@@ -62,9 +62,9 @@ local function search_arguments(name, ...)
 end
 
 local function find_plain(subject, text, init)
-  local longest = BLINK_STEPS * PLAIN_BYTES_A_STEP // (#text + 1)
+  local longest = BOUNDED_STEPS * PLAIN_BYTES_PER_STEP // (#text + 1)
   if #subject - init <= longest then return charged(find(subject, text, init, true)) end
-  local opening = sub(text, 1, PLAIN_BYTES_A_STEP)
+  local opening = sub(text, 1, PLAIN_BYTES_PER_STEP)
   while true do
     local start = charged(find(subject, opening, init, true))
     if not start or start + #text - 1 > #subject then return nil end
@@ -83,7 +83,7 @@ function strings.find(...)
       end
     elseif small[pattern] then
       if #subject <= small[pattern] then return find(subject, pattern, init) end
-      if #subject <= blink[pattern] then return charged(find(subject, pattern, init)) end
+      if #subject <= bounded[pattern] then return charged(find(subject, pattern, init)) end
     end
   end
   subject, pattern, init = search_arguments("string.find", ...)
@@ -92,7 +92,7 @@ function strings.find(...)
   local is_literal = not charged(find(pattern, "[%^$*+?.([%%-]"))
   local items = (#pattern <= CACHED_LENGTH or not is_literal) and parse(pattern, true)
   if is_literal then return find_plain(subject, pattern, init) end
-  if is_a_blink(items, #subject - init + 1) then return charged(find(subject, pattern, init)) end
+  if is_bounded(items, #subject - init + 1) then return charged(find(subject, pattern, init)) end
   local state = matcher.new(subject, items)
   local start, after = matcher.search(state, init)
   if not start then return nil end
@@ -104,12 +104,12 @@ function strings.match(...)
   local longest = small[pattern]
   if longest and type(subject) == "string" and (init == nil or math_type(init) == "integer") then
     if #subject <= longest then return match(subject, pattern, init) end
-    if #subject <= blink[pattern] then return charged(match(subject, pattern, init)) end
+    if #subject <= bounded[pattern] then return charged(match(subject, pattern, init)) end
   end
   subject, pattern, init = search_arguments("string.match", ...)
   if init > #subject + 1 then return nil end
   local items = parse(pattern, true)
-  if is_a_blink(items, #subject - init + 1) then return charged(match(subject, pattern, init)) end
+  if is_bounded(items, #subject - init + 1) then return charged(match(subject, pattern, init)) end
   local state = matcher.new(subject, items)
   local start, after = matcher.search(state, init)
   if not start then return nil end
@@ -128,7 +128,7 @@ function strings.gmatch(...)
   if #subject * ITERATOR_SHARE <= patterns.longest_subject(items, SMALL_STEPS) then
     return gmatch(subject, pattern, at)
   end
-  if is_a_blink(items, #subject) then
+  if is_bounded(items, #subject) then
     local native = gmatch(subject, pattern, at)
     return function() return charged(native()) end
   end
@@ -141,16 +141,12 @@ function strings.gmatch(...)
   end
 end
 
--- A function or table as a function that checks its value, as the native check lacks the line.
+-- Wraps a replacement function or table to check its value, as the native error lacks the line.
 local function checking(replacement, kind)
   local is_table = kind == "table"
   return function(...)
     local value
-    if is_table then
-      value = replacement[...]
-    else
-      value = replacement(...)
-    end
+    if is_table then value = replacement[...] else value = replacement(...) end
     if value and type(value) ~= "string" and type(value) ~= "number" then
       checks.fail("invalid replacement value (a " .. type(value) .. ")")
     end
@@ -232,12 +228,12 @@ function strings.gsub(...)
     checks.bad_type(name, 3, "string/function/table", ...)
   end
   local items = parse(pattern, true)
-  if is_a_blink(items, #subject) then
+  if is_bounded(items, #subject) then
     if kind ~= "string" then
       return charged(gsub(subject, pattern, checking(replacement, kind), most))
     end
-    local steps = (#subject + 1) * (STEPS_A_MATCH + #replacement * STEPS_A_TEMPLATE_BYTE)
-    if steps <= BLINK_STEPS and is_valid_template(replacement, items.captures) then
+    local steps = (#subject + 1) * (STEPS_PER_MATCH + #replacement * STEPS_PER_TEMPLATE_BYTE)
+    if steps <= BOUNDED_STEPS and is_valid_template(replacement, items.captures) then
       remember_template(pattern, replacement)
       return charged(gsub(subject, pattern, replacement, most))
     end
@@ -257,7 +253,7 @@ function strings.rep(...)
   -- With nothing to copy, nothing but the count bounds the native loop.
   if count <= 0 or unit == 0 then return "" end
   if unit > 0x7fffffff // count then checks.fail("resulting string too large") end
-  if unit * count <= BYTES_A_SMALL_REP then return rep(text, count, separator) end
+  if unit * count <= SMALL_REP_BYTES then return rep(text, count, separator) end
   return charged(rep(text, count, separator))
 end
 

@@ -19,7 +19,7 @@ local ALL = { "__index", "__newindex", "__len" }
 local function get(t, index) return (unpack(t, index, index)) end
 local function set(t, index, value) move({ value }, 1, 1, index, t) end
 
---- The argument, if it is a table or has the metamethods to pass for one.
+--- Returns the argument, if it is a table or has the metamethods to act as one.
 local function check_table(name, position, needs, ...)
   local value = select(position, ...)
   if type(value) ~= "table" then
@@ -127,7 +127,7 @@ end
 local function concat_raw(t, separator, first, last)
   local ok, result = pcall(concat, t, separator, first, last)
   if not ok then
-    if meter.is_fatal(result) then meter.stop() end
+    meter.stop_if_fatal(result)
     checks.fail(result)
   end
   if not ult(last - first, SHORT) then meter.charge(0) end
@@ -140,7 +140,7 @@ function tables.concat(...)
   if is_raw and first == nil and last == nil and #t <= SHORT then
     local ok, result = pcall(concat, t, separator)
     if ok then return result end
-    if meter.is_fatal(result) then meter.stop() end -- The checks below put any other into words.
+    meter.stop_if_fatal(result) -- The checks below produce the message for any other error.
   end
   local name = "table.concat"
   local size = length_of(check_table(name, 1, MEASURED, ...))
