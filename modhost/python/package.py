@@ -37,9 +37,8 @@ class Package(importlib.abc.Loader):
     """The modules of one instance of a mod, and their loader. Data is read from `files`."""
 
     def __init__(self, mod_id: str, code: Code, files: Files) -> None:
-        self.name: Final = (
-            f"{PACKAGE_PREFIX}{next(_instances)}_{re.sub(r'[^0-9A-Za-z]', '_', mod_id)}"
-        )
+        identifier = re.sub("[^0-9A-Za-z]", "_", mod_id)
+        self.name: Final = f"{PACKAGE_PREFIX}{next(_instances)}_{identifier}"
         self.installed_as: Final = code.package
         self._mod_id = mod_id
         self._code = code

@@ -103,9 +103,8 @@ def make_entry(
 @functools.cache
 def _source(count: int, given: int | None) -> str:
     def each(text: str, **more: str) -> str:
-        return "".join(
-            text.format(n=n, bit=CallFlags.FIRST_HANDLE << n, **more) for n in range(count)
-        )
+        bit = CallFlags.FIRST_HANDLE
+        return "".join(text.format(n=n, bit=bit << n, **more) for n in range(count))
 
     arguments = each("a{n}, ")
     # Python inlines a call only if the function takes exactly what it is given.
