@@ -32,52 +32,56 @@ on_save = nil
 ---@type fun(mod: Mod, dt: number)
 on_tick = nil
 
---- `source` is `world.combat` or the enemy, whichever the hook is on.
+--- The hooks of a fight. `source` is `world.combat` or the enemy, whichever has the hook.
 ---@class CombatHooks
 ---@field awake? fun(controller: HookController<Combat>|HookController<Enemy>)
 ---@field destroy? fun(controller: HookController<Combat>|HookController<Enemy>)
 ---@field on_after_combat? async fun(source: Combat|Enemy, fight: Fight) # A fight is over. The enemy can be used until every hook is done. It may wait.
----@field on_before_combat? async fun(source: Combat|Enemy, fight: Fight) # A fight is calculated, and no blow is struck yet. It may wait.
+---@field on_before_combat? async fun(source: Combat|Enemy, fight: Fight) # A fight has been calculated, and no damage has been dealt yet. It may wait.
 
+--- The hooks of `world.executor`.
 ---@class ExecutorHooks
 ---@field awake? fun(controller: HookController<Executor>)
 ---@field destroy? fun(controller: HookController<Executor>)
----@field on_after_execute? fun(executor: Executor, events: TriggerEvent[], results: any[]) # They have run. `results` has what each returned.
----@field on_before_execute? fun(executor: Executor, events: TriggerEvent[]) # What is bound to a trigger is about to run. There is one event for each binding.
+---@field on_after_execute? fun(executor: Executor, events: TriggerEvent[], results: any[]) # A trigger's bindings have run. `results` holds what each returned.
+---@field on_before_execute? fun(executor: Executor, events: TriggerEvent[]) # A trigger's bindings are about to run. There is one event for each binding.
 
+--- The hooks of the hero.
 ---@class HeroHooks
 ---@field awake? fun(controller: HookController<Hero>)
 ---@field destroy? fun(controller: HookController<Hero>)
 ---@field on_after_change_floor? async fun(hero: Hero, info: FloorChange) # The hero has arrived on `info.target`. It may wait.
 ---@field on_before_change_floor? async fun(hero: Hero, info: FloorChange) # The hero is about to leave for `info.target`. It may wait.
----@field on_set_floor? fun(hero: Hero, map: GameMap) # The hero is on another map.
----@field on_set_pos? fun(hero: Hero, x: integer, y: integer) # The hero is on another cell.
----@field on_update_attribute? fun(hero: Hero, name: string, value: integer) # `hp`, `atk`, `defence`, `shield` or `gold` really changed.
+---@field on_set_floor? fun(hero: Hero, map: GameMap) # The hero moved to another map.
+---@field on_set_pos? fun(hero: Hero, x: integer, y: integer) # The hero moved to another cell.
+---@field on_update_attribute? fun(hero: Hero, name: string, value: integer) # `hp`, `atk`, `defence`, `shield` or `gold` changed.
 
+--- The hooks of a layer.
 ---@class LayerHooks
 ---@field awake? fun(controller: LayerController)
 ---@field destroy? fun(controller: LayerController)
 ---@field on_close_door? async fun(layer: MapLayer, block: integer, x: integer, y: integer) # A door closes. `block` is set when every hook is done. It may wait.
 ---@field on_create_dynamic? fun(layer: MapLayer, tile: DynamicTile) # The layer has a new dynamic tile.
----@field on_delete_dynamic? async fun(layer: MapLayer, tile: DynamicTile) # A dynamic tile goes. It can be used until every hook is done. It may wait.
+---@field on_delete_dynamic? async fun(layer: MapLayer, tile: DynamicTile) # A dynamic tile is being deleted. It can be used until every hook is done. It may wait.
 ---@field on_open_door? async fun(layer: MapLayer, x: integer, y: integer) # A door opens. Its block is cleared when every hook is done. It may wait.
 ---@field on_resize? fun(layer: MapLayer, width: integer, height: integer) # The layer changed its size.
 ---@field on_update_area? fun(layer: MapLayer, x: integer, y: integer, width: integer, height: integer) # A rectangle of blocks was set at once.
----@field on_update_block? fun(layer: MapLayer, block: integer, x: integer, y: integer) # One cell really changed, and now has `block`.
----@field on_update_dynamic_position? fun(layer: MapLayer, tile: DynamicTile) # A dynamic tile is on another cell.
+---@field on_update_block? fun(layer: MapLayer, block: integer, x: integer, y: integer) # One cell changed, and now has `block`.
+---@field on_update_dynamic_position? fun(layer: MapLayer, tile: DynamicTile) # A dynamic tile moved to another cell.
 
+--- The hooks of a map.
 ---@class MapHooks
 ---@field awake? fun(controller: HookController<GameMap>)
 ---@field destroy? fun(controller: HookController<GameMap>)
----@field on_change_background? fun(map: GameMap, block: integer) # The map has another background block.
+---@field on_change_background? fun(map: GameMap, block: integer) # The map's background block changed.
 ---@field on_resize_layer? fun(map: GameMap, layer: MapLayer, width: integer, height: integer) # One of the map's layers changed its size.
 ---@field on_update_layer? fun(map: GameMap, layers: MapLayer[]) # A layer was added or removed. `layers` are those that the map has now.
 
---- `tile` is whoever moves: a dynamic tile, an enemy or the hero.
+--- The hooks of a mover. `tile` is whoever moves: a dynamic tile, an enemy or the hero.
 ---@class MoverHooks
 ---@field awake? fun(controller: HookController<Mover>)
 ---@field destroy? fun(controller: HookController<Mover>)
----@field on_check_step? fun(mover: Mover, tile: Body, step: Step): boolean|nil # False blocks the step. True only overrules other hooks: a wall still blocks.
+---@field on_check_step? fun(mover: Mover, tile: Body, step: Step): boolean|nil # Return false to block the step. True only overrules other hooks: a wall still blocks.
 ---@field on_move_end? async fun(mover: Mover, tile: Body) # A move is over: finished, blocked or stopped. It may wait.
 ---@field on_move_start? async fun(mover: Mover, tile: Body) # A move begins. It may wait.
 ---@field on_step_end? async fun(mover: Mover, tile: Body, step: Step) # A step is over. It may wait.
@@ -182,7 +186,7 @@ end
 ---@class Api: { [string]: function }
 
 do
---- Preventing it keeps the hero on this floor.
+--- The hero is about to change floor. Preventing it keeps the hero on this one.
 ---@class BeforeChangeFloor: TriggerEvent
 local class = {}
 
@@ -192,7 +196,7 @@ function class:clone() end
 end
 
 do
---- Preventing it leaves the door as it is.
+--- A door is about to open or close. Preventing it leaves the door as it is.
 ---@class BeforeDoor: TriggerEvent
 local class = {}
 
@@ -202,7 +206,7 @@ function class:clone() end
 end
 
 do
---- Preventing it calls off the fight.
+--- A fight is about to begin. Preventing it cancels the fight.
 ---@class BeforeFight: TriggerEvent
 local class = {}
 
@@ -232,11 +236,11 @@ function class:clone() end
 end
 
 do
---- `world.blocks`. A name keeps its number for the world's life, through unloads too.
+--- `world.blocks`, the registry of blocks. A name keeps its number even after an unload.
 ---@class Blocks
 local class = {}
 
---- The full names of all that is defined, sorted.
+--- Return the full names of all definitions, sorted.
 ---@return string[]
 function class:names() end
 
@@ -244,7 +248,7 @@ function class:names() end
 ---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@field [string] any
 
---- Lays new values, or a function from the old values to new ones, over a definition.
+--- Change a definition, with new values or a function from the old values to new ones.
 ---
 --- Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param name string
@@ -258,61 +262,61 @@ function class:patch(name, changes, options) end
 ---@field sprite? string
 ---@field [string] any
 
---- Defines a block and gives its number.
+--- Define a block and return its number.
 ---@param name string
 ---@param options? Blocks.define
 ---@return integer
 function class:define(name, options) end
 
---- The number of the block with this name, or none if it is not defined.
+--- Return the number of the block with this name, or none if it is not defined.
 ---@param name string
 ---@return integer|nil
 function class:get(name) end
 
---- The block for this item lying on the floor. The hero picks it up on entering.
+--- Return the block for this item lying on the floor. The hero picks it up on entering.
 ---@param item string
 ---@return integer
 function class:of_item(item) end
 
---- The block's full name, also while its mod is absent. The empty block's is "".
+--- Return the block's full name, even while its mod is absent. The empty block's is "".
 ---@param block integer
 ---@return string
 function class:name_of(block) end
 
---- The block's definition. An empty cell and an absent mod's block have none.
+--- Return the block's definition, or none for an empty cell or an absent mod's block.
 ---@param block integer|string
 ---@return BlockInfo|nil
 function class:info(block) end
 
---- Whether the block stops movers. An absent mod's block does not.
+--- Return whether the block stops movers. An absent mod's block does not.
 ---@param block integer|string
 ---@return boolean
 function class:is_solid(block) end
 
---- Whether it stands for a block or an item that is not defined now, and so is inert.
+--- Return whether it stands for a block or item that is not defined now, and so is inert.
 ---@param block integer
 ---@return boolean
 function class:is_placeholder(block) end
 end
 
---- What specials work on: a copy of the fight's figures, and the terms of the formula.
+--- The input of specials: a copy of the fight's figures, and the terms of the formula.
 ---@class Blows: Sides
 ---@field opening integer # What the hero loses before the first turn.
 ---@field counter integer # What the hero loses with each strike of their own.
 ---@field blow integer # What the enemy deals in a turn. It follows the figures until it is set.
 
 do
---- In mid-step it is still on the cell that it left.
+--- Something that stands on a cell and can move. In mid-step it is on the cell that it left.
 ---@class Body
----@field mover Mover # Read-only. Moves it, and has the step hooks.
+---@field mover Mover # Read-only. Its mover, which has the step hooks.
 ---@field map GameMap|nil # Read-only. The map that it is on. Only the hero can be on none.
 ---@field x integer # Read-only. The column, from 0 at the left.
 ---@field y integer # Read-only. The row, from 0 at the top.
----@field facing "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right"|string # The direction that `forward` takes.
+---@field facing "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right"|string # The direction that `forward` goes in.
 ---@field solid boolean # Read-only. Whether it keeps others off its cell.
 local class = {}
 
---- Puts it on a cell at once, whatever is there. That is no step, and no trigger.
+--- Put it on a cell at once, whatever is there. This is not a step, and runs no trigger.
 ---@param x integer
 ---@param y integer
 function class:set_pos(x, y) end
@@ -364,10 +368,11 @@ local class = {}
 function class:clone() end
 end
 
+--- A mark on a single cell.
 ---@class CellMark: Mark
 
 do
---- `world.combat`. Its hooks hear every fight, and an enemy's only its own.
+--- `world.combat`, which runs fights. Its hooks fire for all, and an enemy's for its own.
 ---@class Combat
 ---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 local class = {}
@@ -390,21 +395,21 @@ function class:remove_hook(hook) end
 ---@class Combat.add_script
 ---@field priority? integer # Default: `0`.
 
---- Adds an object with any of `calculate(fight)`, `before(fight)` and `after(fight)`.
+--- Add an object with any of `calculate(fight)`, `before(fight)` and `after(fight)`.
 ---
---- Higher priorities go first. `calculate` changes `fight` and nothing else. The other two may wait, and false from `before` calls the fight off.
+--- Higher priorities go first. `calculate` changes `fight` and nothing else. The other two may wait, and false from `before` cancels the fight.
 ---@param script any
 ---@param priority? integer # Default: `0`.
 ---@return Registration
 ---@overload fun(self: Combat, script: any, options: Combat.add_script): Registration
 function class:add_script(script, priority) end
 
---- What a fight would cost now. It runs specials and each `calculate`, and no hook.
+--- Return what a fight would cost now. Specials and each `calculate` run, but no hook.
 ---@param enemy Enemy
 ---@return Fight
 function class:preview(enemy) end
 
---- Fights to the end. A fight that cannot be won is not begun: see the result's `won`.
+--- Fight to the end. A fight that cannot be won is not begun: see the result's `won`.
 ---
 --- It waits until it is done.
 ---@async
@@ -413,11 +418,11 @@ function class:preview(enemy) end
 function class:fight(enemy) end
 end
 
---- What every kind of content has.
+--- The fields that every kind of content has.
 ---@class Definition
 ---@field name string # Read-only. The full name: `modid:name`, or the bare name for the game's own.
 ---@field sprite string|nil # Read-only. Its picture, among the files of the mod that set it.
----@field properties table<string, any> # Read-only. Whatever else `define` was given. The world keeps it for the game and for other mods.
+---@field properties table<string, any> # Read-only. The other arguments of `define`. The world keeps them for the game and for other mods.
 
 do
 --- A slot for one function. Calling it returns that function's result, or none.
@@ -451,24 +456,24 @@ function class:clone() end
 end
 
 do
---- Made by `layer.create_dynamic` and `layer.to_dynamic`.
+--- A block that can move, made by `layer.create_dynamic` or `layer.to_dynamic`.
 ---@class DynamicTile: Body
 ---@field layer MapLayer # Read-only. The layer that it was made on.
 ---@field block integer # Read-only. The block that it looks and blocks like.
----@field disposed boolean # Read-only. Whether the tile has ended. Lua can then ask nothing else of it.
+---@field disposed boolean # Read-only. Whether the tile has been disposed. Lua can then use none of its other members.
 local class = {}
 
---- Turns it back into a block where it stands, without waiting for the delete hooks.
+--- Turn it back into a block where it stands, without waiting for the delete hooks.
 function class:to_static() end
 end
 
---- A fire wall, a puddle or a halo.
+--- Something on a cell that blocks it or adds to its cost, such as a fire wall or a puddle.
 ---@class Effect: CellMark
 ---@field blocking boolean # Whether it blocks its cell.
 ---@field cost number # The steps that it adds to its cell.
 
 do
---- While its kind's mod is absent it is inert: it blocks nobody and cannot be fought.
+--- An enemy. While its kind's mod is absent, it blocks nobody and cannot be fought.
 ---@class Enemy: Living
 ---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field name string # Read-only. The full name of its kind.
@@ -495,24 +500,24 @@ function class:add_hook(hook, options) end
 ---@return boolean
 function class:remove_hook(hook) end
 
---- Takes it off the map with no fight. Asking again does nothing.
+--- Remove it from the map without a fight. Calling this again does nothing.
 function class:remove() end
 end
 
---- The figures that all enemies of one kind start from.
+--- A kind of enemy, with the figures that each enemy of that kind starts with.
 ---@class EnemyKind: Definition
 ---@field hp integer # Read-only. Hit points.
 ---@field atk integer # Read-only. Attack.
 ---@field defence integer # Read-only. Defence.
----@field gold integer # Read-only. What beating one brings.
+---@field gold integer # Read-only. The reward for beating one.
 ---@field specials table<string, table<string, any>> # Read-only. The settings of each special, by its full name.
 
 do
---- `world.enemy_kinds`.
+--- `world.enemy_kinds`, the registry of enemy kinds.
 ---@class EnemyKinds
 local class = {}
 
---- The full names of all that is defined, sorted.
+--- Return the full names of all definitions, sorted.
 ---@return string[]
 function class:names() end
 
@@ -520,7 +525,7 @@ function class:names() end
 ---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@field [string] any
 
---- Lays new values, or a function from the old values to new ones, over a definition.
+--- Change a definition, with new values or a function from the old values to new ones.
 ---
 --- Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param name string
@@ -538,13 +543,13 @@ function class:patch(name, changes, options) end
 ---@field specials? string[]|table<string, any>
 ---@field [string] any
 
---- Defines a kind of enemy. Those of it that stand on a map take the new figures.
+--- Define a kind of enemy. Existing enemies of that kind take the new figures.
 ---@param name string
 ---@param options EnemyKinds.define
 ---@return EnemyKind
 function class:define(name, options) end
 
---- The enemy kind with this name, or none.
+--- Return the enemy kind with this name, or none.
 ---@param name string
 ---@return EnemyKind|nil
 function class:get(name) end
@@ -561,10 +566,10 @@ function class:clone() end
 end
 
 do
---- It was hurt down to 0 hp. If this is prevented, it lives on with at least 1.
+--- An entity's hp has reached 0. If this is prevented, it survives with at least 1.
 ---@class EntityDead: Event
 ---@field entity Enemy|Hero # Read-only. The hero or an enemy.
----@field cause string # Read-only. That of the last hurt.
+---@field cause string # Read-only. The cause of the last damage.
 local class = {}
 
 --- Return a copy that shares only game objects with this event.
@@ -845,7 +850,7 @@ function class:new_target() end
 end
 
 do
---- `world.executor`.
+--- `world.executor`, which runs what is bound to a cell or a block.
 ---@class Executor
 ---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 local class = {}
@@ -868,9 +873,9 @@ function class:remove_hook(hook) end
 ---@class Executor.bind
 ---@field cell_or_block? GameMap|Item|[GameMap|MapLayer|string, integer, integer]|[integer, integer]|integer|string|table<string, any>
 
---- On every such trigger, runs `fn(event)`, which may wait, or starts a script.
+--- On every such trigger, run `fn(event)`, which may wait, or start a script.
 ---
---- It binds to a block or an item, to `(map, x, y)`, to `(x, y)` of any map, to a whole map, or with none to everything.
+--- The target is a block, an item, `(map, x, y)`, `(x, y)` on any map, a whole map, or none for everything.
 ---@param cell_or_block? GameMap|Item|[GameMap|MapLayer|string, integer, integer]|[integer, integer]|integer|string|table<string, any>
 ---@param trigger "after_change_floor"|"after_door"|"after_fight"|"before_change_floor"|"before_door"|"before_fight"|"enter"|"leave"|"touch"|string
 ---@param fn_or_script Script|(fun(): any)|(fun(arg1: TriggerEvent): any)|string
@@ -880,20 +885,20 @@ end
 
 --- What a fight costs. Scripts and before-hooks may change its figures, `damage` and `gold`.
 ---@class Fight: Sides
----@field gold integer # What winning brings.
+---@field gold integer # The reward for winning.
 ---@field turns integer # Read-only. How many times the hero strikes. 0 if the enemy cannot be hurt.
 ---@field damage integer|nil # The hp that the hero loses, or none if the enemy cannot be hurt. It follows the figures until it is set.
 ---@field can_win boolean # Read-only. Whether the hero has more hp than the fight costs.
----@field won boolean # Read-only. Whether the enemy fell. Never so for a preview.
+---@field won boolean # Read-only. Whether the enemy was defeated. Always false for a preview.
 
---- One side of a fight. Changing it changes that fight alone.
+--- The figures of one side in a fight. Changing them affects only that fight.
 ---@class Figures
 ---@field hp integer # Hit points.
 ---@field atk integer # Attack.
 ---@field defence integer # Defence.
----@field shield integer # What is taken off the damage. Only the hero's counts.
+---@field shield integer # The amount taken off the damage. Only the hero's counts.
 
---- The hero's way from the map `source` to the cell (`x`, `y`) of the map `target`.
+--- A change of floor, from the map `source` to the cell (`x`, `y`) of the map `target`.
 ---@class FloorChange
 ---@field source GameMap|nil # Read-only. The map that the hero leaves, or none on first arriving.
 ---@field target GameMap # Read-only. The map that the hero goes to.
@@ -915,18 +920,18 @@ function class:clone() end
 end
 
 do
---- Made by `world.add_map` and `world.load_map`.
+--- A map, made by `world.add_map` or `world.load_map`.
 ---@class GameMap
 ---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field id string # Read-only. The name that `world.get_map` finds it by.
----@field obstacles Obstacles # Read-only. What blocks or slows a mover here.
----@field width integer # Read-only. In cells.
----@field height integer # Read-only. In cells.
+---@field width integer # Read-only. The width in cells.
+---@field height integer # Read-only. The height in cells.
 ---@field background integer # Read-only. The block that is drawn under all layers.
 ---@field layers MapLayer[] # Read-only. Its layers, from the bottom up.
----@field enemies Enemy[] # Read-only. Its enemies, oldest first.
 ---@field objects MapObject[] # Read-only. The objects of its Tiled file.
 ---@field properties table<string, any> # Read-only. The map properties of its Tiled file.
+---@field obstacles Obstacles # Read-only. What blocks or slows a mover here.
+---@field enemies Enemy[] # Read-only. Its enemies, oldest first.
 local class = {}
 
 ---@class GameMap.add_hook
@@ -944,58 +949,58 @@ function class:add_hook(hook, options) end
 ---@return boolean
 function class:remove_hook(hook) end
 
---- The custom properties of a Tiled layer of any kind, with those of its groups.
+--- Return the custom properties of a Tiled layer of any kind, with those of its groups.
 ---@param name string
 ---@return table<string, any>
 function class:get_layer_properties(name) end
 
+--- Return whether a cell is on the map.
+---@param x integer
+---@param y integer
+---@return boolean
+function class:contains(x, y) end
+
 ---@class GameMap.add_layer
 ---@field alias? string # Default: `""`.
 
---- Adds an empty layer on top. The alias may be one that another layer has.
+--- Add an empty layer on top. Another layer may have the same alias.
 ---@param alias? string # Default: `""`.
 ---@return MapLayer
 ---@overload fun(self: GameMap, options: GameMap.add_layer): MapLayer
 function class:add_layer(alias) end
 
---- The newest layer with this alias, or none.
+--- Return the newest layer with this alias, or none.
 ---@param alias string
 ---@return MapLayer|nil
 function class:get_layer(alias) end
 
---- Ends a layer with its tiles and hooks. Asking again does nothing.
+--- Remove a layer with its tiles and hooks. Calling this again does nothing.
 ---@param layer MapLayer
 function class:remove_layer(layer) end
 
---- Sets the block that is drawn under all layers. It stops nobody.
+--- Set the block that is drawn under all layers. It is never an obstacle.
 ---@param block integer|string
 function class:set_background(block) end
 
---- Resizes every layer. What no longer fits is dropped, but the hero is moved inside.
+--- Resize every layer. What no longer fits is dropped, but the hero is moved inside.
 ---@param width integer
 ---@param height integer
 function class:resize(width, height) end
 
---- Puts a new enemy on a cell.
+--- Put a new enemy on a cell.
 ---@param kind EnemyKind|string
 ---@param x integer
 ---@param y integer
 ---@return Enemy
 function class:spawn_enemy(kind, x, y) end
 
---- Whether a cell is on the map.
----@param x integer
----@param y integer
----@return boolean
-function class:contains(x, y) end
-
---- Who stands on a cell: the hero, enemies and dynamic tiles.
+--- Return whoever stands on a cell: the hero, enemies and dynamic tiles.
 ---@param x integer
 ---@param y integer
 ---@return Body[]
 function class:occupants(x, y) end
 
---- The oldest enemy on a cell, or none. An absent mod's enemy does not count.
+--- Return the oldest enemy on a cell, or none. An absent mod's enemy does not count.
 ---@param x integer
 ---@param y integer
 ---@return Enemy|nil
@@ -1004,7 +1009,7 @@ function class:enemy_at(x, y) end
 ---@class GameMap.is_blocked
 ---@field mover? Mover
 
---- Whether `mover` could not step on a cell just now. Someone in mid-step counts.
+--- Return whether `mover` cannot step on a cell now. Someone in mid-step blocks it.
 ---@param x integer
 ---@param y integer
 ---@param mover? Mover
@@ -1017,7 +1022,7 @@ function class:is_blocked(x, y, mover) end
 ---@field mover? Mover
 ---@field window? [integer, integer]
 
---- The cheapest path, or none if there is no way or the goal is taken.
+--- Return the cheapest path, or none if there is no path or the goal is taken.
 ---
 --- `window` is the width and height of a rectangle around the start that the path stays in.
 ---@param start [integer, integer]
@@ -1033,7 +1038,7 @@ function class:find_path(start, goal, diagonal, mover, window) end
 end
 
 do
---- Until it is put on a map, it walks on an empty plane.
+--- The player's character. Until it is put on a map, it walks on an empty plane.
 ---@class Hero: Living
 ---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field inventory Inventory # Read-only. What the hero carries.
@@ -1064,19 +1069,19 @@ function class:remove_hook(hook) end
 ---@field flat? integer # Default: `0`.
 ---@field percent? number # Default: `0`.
 
---- Adds to an attribute until the mod goes. Flats add up first, and then percents.
+--- Modify an attribute until the mod is unloaded. Flat bonuses apply before percentages.
 ---@param name string
 ---@param options? Hero.add_modifier
 ---@return Registration
 function class:add_modifier(name, options) end
 
---- Puts the hero on a map at once, with no floor-change hooks or triggers.
+--- Put the hero on a map at once, with no floor-change hooks or triggers.
 ---@param map GameMap|string
 ---@param x integer
 ---@param y integer
 function class:set_floor(map, x, y) end
 
---- Takes the hero to a cell of a map, between the floor-change hooks and triggers.
+--- Take the hero to a cell of a map, running the floor-change hooks and triggers.
 ---
 --- It waits until it is done.
 ---@async
@@ -1126,14 +1131,14 @@ function class:bind_key(key, fn, help) end
 end
 
 do
---- Counts by full name, so an absent mod's items are there when it is back.
+--- The hero's items. They are counted by full name, so they survive their mod's absence.
 ---@class Inventory
 local class = {}
 
 ---@class Inventory.add
 ---@field count? integer # Default: `1`.
 
---- Adds some of an item that is defined.
+--- Add some of an item, which must be defined.
 ---@param item Item|string
 ---@param count? integer # Default: `1`.
 ---@overload fun(self: Inventory, item: Item|string, options: Inventory.add)
@@ -1142,14 +1147,14 @@ function class:add(item, count) end
 ---@class Inventory.remove
 ---@field count? integer # Default: `1`.
 
---- Takes that many away if the hero has them all, and tells whether it did.
+--- Remove that many if the hero has enough, and return whether it did.
 ---@param item Item|string
 ---@param count? integer # Default: `1`.
 ---@return boolean
 ---@overload fun(self: Inventory, item: Item|string, options: Inventory.remove): boolean
 function class:remove(item, count) end
 
---- Spends one of an item and runs its `on_use`, if it has one. Tells whether it did.
+--- Spend one of an item and run its `on_use`, if any. Return whether it was used.
 ---
 --- It waits until it is done.
 ---@async
@@ -1157,12 +1162,12 @@ function class:remove(item, count) end
 ---@return boolean
 function class:use(item) end
 
---- How many of an item the hero has.
+--- Return how many of an item the hero has.
 ---@param item Item|string
 ---@return integer
 function class:count(item) end
 
---- All counts by full name, sorted.
+--- Return all counts by full name, sorted.
 ---@return table<string, integer>
 function class:to_dict() end
 end
@@ -1197,11 +1202,11 @@ function class:clone() end
 end
 
 do
---- `world.items`.
+--- `world.items`, the registry of items.
 ---@class Items
 local class = {}
 
---- The full names of all that is defined, sorted.
+--- Return the full names of all definitions, sorted.
 ---@return string[]
 function class:names() end
 
@@ -1209,7 +1214,7 @@ function class:names() end
 ---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@field [string] any
 
---- Lays new values, or a function from the old values to new ones, over a definition.
+--- Change a definition, with new values or a function from the old values to new ones.
 ---
 --- Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param name string
@@ -1225,15 +1230,15 @@ function class:patch(name, changes, options) end
 ---@field on_use? (fun(): any)|(fun(arg1: Hero): any)
 ---@field [string] any
 
---- Defines an item. With `on_pickup(hero)` it is used up on the spot instead of carried.
+--- Define an item. With `on_pickup(hero)` it is used up at once instead of carried.
 ---
---- `on_use(hero)` is what `inventory.use` does with it. Both may wait. `modifiers`, such as `{"atk": 5, "defence": {"percent": 10}}`, hold for each one that is carried.
+--- `inventory.use` calls `on_use(hero)`. Both may wait. `modifiers`, such as `{"atk": 5, "defence": {"percent": 10}}`, apply for each one that is carried.
 ---@param name string
 ---@param options? Items.define
 ---@return Item
 function class:define(name, options) end
 
---- The item with this name, or none.
+--- Return the item with this name, or none.
 ---@param name string
 ---@return Item|nil
 function class:get(name) end
@@ -1260,7 +1265,7 @@ local class = {}
 --- Remove the hook and call its `destroy`. Calling this again does nothing.
 function class:unload() end
 
---- A copy of the layer's blocks, as rows.
+--- Return a copy of the layer's blocks, as rows.
 ---@return integer[][]
 function class:get_map_data() end
 end
@@ -1292,30 +1297,30 @@ local class = {}
 ---@class Living.hurt
 ---@field cause? string # Default: `""`.
 
---- Takes hp away, down to 0, as the listeners allow. Gives how much was lost.
+--- Reduce hp, at most to 0, as the listeners allow. Return the amount lost.
 ---@param amount integer
 ---@param cause? string # Default: `""`.
 ---@return integer
 ---@overload fun(self: Living, amount: integer, options: Living.hurt): integer
 function class:hurt(amount, cause) end
 
---- Adds hp, as the listeners allow. Gives how much was gained.
+--- Add hp, as the listeners allow. Return the amount gained.
 ---@param amount integer
 ---@return integer
 function class:heal(amount) end
 end
 
 do
---- A block is given by number or by name. A removed layer is empty, and stays so.
+--- A layer of blocks, which are passed by number or by name. A removed layer stays empty.
 ---@class MapLayer
 ---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field map GameMap # Read-only. The map that it belongs to.
 ---@field alias string # Read-only. The name to look it up by. Several layers may have the same.
----@field width integer # Read-only. In cells.
----@field height integer # Read-only. In cells.
+---@field width integer # Read-only. The width in cells.
+---@field height integer # Read-only. The height in cells.
 ---@field tiles DynamicTile[] # Read-only. Its dynamic tiles, oldest first.
 ---@field visible boolean # Read-only. Whether Tiled shows it. A hidden layer's blocks still count.
----@field opacity number # Read-only. From 0 to 1, with that of its groups.
+---@field opacity number # Read-only. The opacity from 0 to 1, with that of its groups applied.
 ---@field properties table<string, any> # Read-only. Its custom properties in Tiled, with those of its groups.
 local class = {}
 
@@ -1334,60 +1339,60 @@ function class:add_hook(hook, options) end
 ---@return boolean
 function class:remove_hook(hook) end
 
---- The gid and flips of the block on a cell. None if it is no tile of the map's file.
+--- Return the gid and flips of a cell's block, or none if the file has no tile for it.
 ---@param x integer
 ---@param y integer
 ---@return Tile|nil
 function class:get_tile(x, y) end
 
---- The block on a cell. 0 is empty.
+--- Return the block on a cell. 0 is empty.
 ---@param x integer
 ---@param y integer
 ---@return integer
 function class:get_block(x, y) end
 
---- Puts a block on a cell. 0 clears it.
+--- Put a block on a cell. 0 clears it.
 ---@param block integer|string
 ---@param x integer
 ---@param y integer
 function class:set_block(block, x, y) end
 
---- A copy of all its blocks, as rows.
+--- Return a copy of all its blocks, as rows.
 ---@return integer[][]
 function class:get_map_data() end
 
---- Sets a rectangle of blocks whose top left cell is (x, y). It must fit whole.
+--- Set a rectangle of blocks whose top left cell is (x, y). All of it must fit.
 ---@param x integer
 ---@param y integer
 ---@param rows ((integer|string)[])[]
 function class:set_area(x, y, rows) end
 
---- Changes this layer's size alone. Blocks and tiles that no longer fit are dropped.
+--- Resize only this layer. Blocks and tiles that no longer fit are dropped.
 ---@param width integer
 ---@param height integer
 function class:resize(width, height) end
 
---- Makes a tile that can move. The cell's own block stays.
+--- Create a tile that can move. The cell's own block stays.
 ---@param block integer|string
 ---@param x integer
 ---@param y integer
 ---@return DynamicTile
 function class:create_dynamic(block, x, y) end
 
---- Lifts the block off a cell, as a tile that can move.
+--- Turn the block on a cell into a tile that can move.
 ---@param x integer
 ---@param y integer
 ---@return DynamicTile
 function class:to_dynamic(x, y) end
 
---- Removes a tile once the delete hooks are done. Asking again does nothing.
+--- Remove a tile once the delete hooks are done. Calling this again does nothing.
 ---
 --- It waits until it is done.
 ---@async
 ---@param tile DynamicTile
 function class:delete_dynamic(tile) end
 
---- Clears whatever block is on a cell, after the door hooks. False if it was prevented.
+--- Clear a cell after the door hooks. Return false if that was prevented.
 ---
 --- It waits until it is done.
 ---@async
@@ -1396,7 +1401,7 @@ function class:delete_dynamic(tile) end
 ---@return boolean
 function class:open_door(x, y) end
 
---- Puts a block on a cell, after the door hooks. False if it was prevented.
+--- Put a block on a cell after the door hooks. Return false if that was prevented.
 ---
 --- It waits until it is done.
 ---@async
@@ -1411,28 +1416,28 @@ end
 ---@class MapObject
 ---@field id integer # Read-only. Tiled's number for it.
 ---@field name string # Read-only. Its name in Tiled, which may be empty.
----@field class_ string # Read-only. Its class in Tiled, once called its type.
+---@field class_ string # Read-only. Its class in Tiled, formerly called its type.
 ---@field x integer # Read-only. The column, from 0 at the left.
 ---@field y integer # Read-only. The row, from 0 at the top.
----@field width integer # Read-only. In cells.
----@field height integer # Read-only. In cells.
+---@field width integer # Read-only. The width in cells.
+---@field height integer # Read-only. The height in cells.
 ---@field properties table<string, any> # Read-only. Its custom properties, with its template's.
 ---@field points [integer, integer][] # Read-only. The cell under each point of a polygon or polyline, in order.
 ---@field closed boolean # Read-only. Whether it is a polygon, whose last point joins its first.
 
 do
---- Something with no body that the dynamic layer counts.
+--- A dynamic obstacle that has no body: a stall, an effect or a zone.
 ---@class Mark: Registration
 ---@field x integer # Read-only. The column, from 0 at the left.
 ---@field y integer # Read-only. The row, from 0 at the top.
 local class = {}
 
---- Puts it on another cell.
+--- Put it on another cell.
 ---@param x integer
 ---@param y integer
 function class:set_pos(x, y) end
 
---- Takes it off the map. Asking again does nothing.
+--- Remove it from the map. Calling this again does nothing.
 function class:remove() end
 end
 
@@ -1550,13 +1555,13 @@ function class:unload() end
 end
 
 do
---- Its moves run in a task of the game's, so no mod's failure or unload leaves it stuck.
+--- Moves one body. Its moves run as the game, so a mod's failure cannot leave it stuck.
 ---@class Mover
 ---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
----@field tile Body # Read-only. Whoever it moves.
+---@field tile Body # Read-only. The body that it moves.
 ---@field step_time number # Seconds of game time that one step lasts. Turning and teleporting take none.
----@field moving boolean # Read-only. Whether a move is under way or waiting.
----@field step Step|nil # Read-only. The step under way, or none.
+---@field moving boolean # Read-only. Whether a move is in progress or queued.
+---@field step Step|nil # Read-only. The step in progress, or none.
 local class = {}
 
 ---@class Mover.add_hook
@@ -1574,9 +1579,9 @@ function class:add_hook(hook, options) end
 ---@return boolean
 function class:remove_hook(hook) end
 
---- Takes the steps after any earlier moves, and tells whether it took them all.
+--- Take the steps after any earlier moves, and return whether all were taken.
 ---
---- Where this mover is waiting for the caller, as it does for its own hooks, the move is queued and the call gives none at once.
+--- If this mover is waiting for the caller, as it does for its own hooks, the move is queued and the call returns none at once.
 ---
 --- It waits until it is done.
 ---@async
@@ -1588,7 +1593,7 @@ function class:move(steps) end
 ---@field diagonal? boolean # Default: `false`.
 ---@field window? [integer, integer]
 
---- A move along the cheapest path, planned again if it closes. Tells whether it arrived.
+--- Follow the cheapest path, replanning if it is blocked. Return whether it arrived.
 ---
 --- It waits until it is done.
 ---@async
@@ -1601,7 +1606,7 @@ function class:move(steps) end
 ---@overload async fun(self: Mover, x: integer, y: integer, diagonal?: boolean, options: Mover.go_to): boolean|nil
 function class:go_to(x, y, diagonal, window) end
 
---- A move of one turn on the spot.
+--- Turn on the spot, as one move.
 ---
 --- It waits until it is done.
 ---@async
@@ -1609,7 +1614,7 @@ function class:go_to(x, y, diagonal, window) end
 ---@return boolean|nil
 function class:face(direction) end
 
---- A move of one jump to any free cell.
+--- Jump to any free cell, as one move.
 ---
 --- It waits until it is done.
 ---@async
@@ -1618,15 +1623,15 @@ function class:face(direction) end
 ---@return boolean|nil
 function class:teleport(x, y) end
 
---- Lets the current step finish, and drops the rest and the moves that wait.
+--- Let the current step finish, and drop the remaining steps and queued moves.
 function class:stop() end
 end
 
 do
---- Solid blocks, who and what stands on the map, and the sources that mods add.
+--- `map.obstacles`: solid blocks, whatever stands on the map, and the sources that mods add.
 ---@class Obstacles
 ---@field enabled boolean # Whether the dynamic layer counts. Blocks and sources always do.
----@field view_range integer|nil # If set, the dynamic layer holds only what is within so many cells of the hero.
+---@field view_range integer|nil # If set, the dynamic layer holds only what is within this many cells of the hero.
 ---@field dirty boolean # Read-only. Whether the dynamic layer has changes that wait for a rebuild.
 ---@field rebuilds integer # Read-only. How often the dynamic layer has been rebuilt.
 ---@field stalls Stall[] # Read-only. The map's stalls, oldest first.
@@ -1637,7 +1642,7 @@ local class = {}
 ---@class Obstacles.cost
 ---@field mover? Mover
 
---- The steps that entering a cell costs `mover`: 1 if it is free, none if it is blocked.
+--- Return the steps that entering a cell costs `mover`: 1 if free, none if blocked.
 ---@param x integer
 ---@param y integer
 ---@param mover? Mover
@@ -1648,9 +1653,9 @@ function class:cost(x, y, mover) end
 ---@class Obstacles.add_source
 ---@field area? [integer, integer, integer, integer]
 
---- Adds a function of `(x, y, mover)`, or an object with such a method named `cost`.
+--- Add a function of `(x, y, mover)`, or an object with such a method named `cost`.
 ---
---- It gives false to block the cell, a number of extra steps, or nothing. With `area`, which is `(x, y, width, height)`, it is asked about no other cells.
+--- It returns false to block the cell, a number of extra steps, or nothing. With `area`, which is `(x, y, width, height)`, it is asked about no other cells.
 ---@param source any
 ---@param options? Obstacles.add_source
 ---@return Source
@@ -1660,7 +1665,7 @@ function class:add_source(source, options) end
 ---@field y? integer
 ---@field open? boolean # Default: `true`.
 
---- Sets up a stall. One or two block their cell, and three or more turn it soft.
+--- Add a stall. One or two block their cell, and three or more turn it soft.
 ---@param x integer
 ---@param y integer
 ---@param options? Obstacles.add_stall
@@ -1673,7 +1678,7 @@ function class:add_stall(x, y, options) end
 ---@field blocking? boolean # Default: `false`.
 ---@field cost? number # Default: `0`.
 
---- Puts an effect on a cell. It may block it, or add `cost` steps.
+--- Put an effect on a cell. It may block the cell, or add `cost` steps.
 ---@param x integer
 ---@param y integer
 ---@param options? Obstacles.add_effect
@@ -1687,7 +1692,7 @@ function class:add_effect(x, y, options) end
 ---@field height? integer
 ---@field soft? boolean # Default: `true`.
 
---- Adds a rectangle in which every dynamic obstacle is soft.
+--- Add a rectangle in which every dynamic obstacle is soft.
 ---@param x integer
 ---@param y integer
 ---@param width integer
@@ -1700,10 +1705,10 @@ function class:add_effect(x, y, options) end
 function class:add_zone(x, y, width, height, options) end
 end
 
---- A way over a map.
+--- A path over a map.
 ---@class Path
 ---@field cells [integer, integer][] # Read-only. Each `(x, y)`, from the start to the goal, both included.
----@field cost number # Read-only. In steps.
+---@field cost number # Read-only. The cost in steps.
 
 do
 --- Something that an owner registered. A subclass calls `hold` and overrides `release`.
@@ -1795,6 +1800,7 @@ function class:get(name) end
 function class:has(name) end
 end
 
+--- The two sides of a fight, with their figures.
 ---@class Sides
 ---@field hero Hero # Read-only. The real hero. To change this fight, use `hero_figures`.
 ---@field enemy Enemy # Read-only. The real enemy. To change this fight, use `enemy_figures`.
@@ -1821,18 +1827,18 @@ function class:off(fn) end
 function class:emit(...) end
 end
 
---- What `add_source` gives. `cancel()` takes the source away.
+--- An obstacle source, as `add_source` returns it. `cancel()` removes it.
 ---@class Source: Callback
 
 --- A rule that changes the blows of a fight.
 ---@class Special: Definition
 
 do
---- `world.specials`.
+--- `world.specials`, the registry of specials.
 ---@class Specials
 local class = {}
 
---- The full names of all that is defined, sorted.
+--- Return the full names of all definitions, sorted.
 ---@return string[]
 function class:names() end
 
@@ -1840,7 +1846,7 @@ function class:names() end
 ---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@field [string] any
 
---- Lays new values, or a function from the old values to new ones, over a definition.
+--- Change a definition, with new values or a function from the old values to new ones.
 ---
 --- Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param name string
@@ -1856,7 +1862,7 @@ function class:patch(name, changes, options) end
 ---@field sprite? string
 ---@field [string] any
 
---- Defines a special. `calculate(blows, settings)` changes `blows` and nothing else.
+--- Define a special. `calculate(blows, settings)` changes `blows` and nothing else.
 ---
 --- The classic nine have the orders 100 to 900. A kind's settings must be of the types of the defaults in `settings`, if there are any.
 ---@param name string
@@ -1866,20 +1872,20 @@ function class:patch(name, changes, options) end
 ---@overload fun(self: Specials, name: string, options: Specials.define): Special
 function class:define(name, calculate, options) end
 
---- The special with this name, or none.
+--- Return the special with this name, or none.
 ---@param name string
 ---@return Special|nil
 function class:get(name) end
 end
 
---- An open one blocks its cell, but three or more turn the cell soft.
+--- A stall. An open one blocks its cell, but three or more turn the cell soft.
 ---@class Stall: CellMark
----@field open boolean # A closed stall is no obstacle.
+---@field open boolean # Whether it is open. A closed stall is not an obstacle.
 
 --- One step, from (`from_x`, `from_y`) to (`x`, `y`).
 ---@class Step
----@field kind "face"|"teleport"|"walk" # Read-only. Only a walk takes time.
----@field direction "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right" # Read-only. The way that it goes or turns. Forward and backward arrive as a real direction.
+---@field kind "face"|"teleport"|"walk" # Read-only. The kind of step. Only a walk takes time.
+---@field direction "down"|"down_left"|"down_right"|"left"|"right"|"up"|"up_left"|"up_right" # Read-only. The direction that it goes or turns in. Forward and backward are resolved to one.
 ---@field from_x integer # Read-only. The column that it starts on.
 ---@field from_y integer # Read-only. The row that it starts on.
 ---@field x integer # Read-only. The column that it ends on.
@@ -1897,7 +1903,7 @@ end
 ---@class Timer: Registration
 
 do
---- The hero walked into something solid. Preventing it calls off a fight.
+--- The hero walked into something solid. Preventing it cancels a fight.
 ---@class Touch: TriggerEvent
 local class = {}
 
@@ -1911,7 +1917,7 @@ end
 ---@field hud Hud # Read-only. The side panel and the key bindings.
 
 do
---- What the listeners of a trigger are given, and then the functions bound to it.
+--- The event passed to a trigger's listeners, and then to the functions bound to it.
 ---@class TriggerEvent: Event
 ---@field trigger string # Read-only. The trigger's name, such as `touch`.
 ---@field map GameMap # Read-only. The map that it happens on.
@@ -1928,7 +1934,7 @@ function class:clone() end
 end
 
 do
---- A tile world. With no host it works too, and nothing in it takes time.
+--- A tile world. It also works without a host, and then nothing in it takes time.
 ---@class World
 ---@field blocks Blocks # Read-only. The registry of what a layer's cells can hold.
 ---@field items Items # Read-only. The registry of what the hero can pick up.
@@ -1938,12 +1944,12 @@ do
 ---@field layers LiveCollection<MapLayer> # Read-only. The layers of every map, for `mod.each`.
 ---@field tiles LiveCollection<DynamicTile> # Read-only. The dynamic tiles of every layer, for `mod.each`.
 ---@field enemies LiveCollection<Enemy> # Read-only. The enemies of every map, for `mod.each`.
----@field hero Hero # Read-only. The player's figure. It is the same object for the world's life.
+---@field hero Hero # Read-only. The player's character. It is the same object for the world's life.
 ---@field combat Combat # Read-only. Previews and fights, with their scripts and hooks.
 ---@field executor Executor # Read-only. Runs what is bound to a cell or a block.
 local class = {}
 
---- Adds a map with no layers.
+--- Add a map with no layers.
 ---@param id string
 ---@param width integer
 ---@param height integer
@@ -1953,23 +1959,23 @@ function class:add_map(id, width, height) end
 ---@class World.load_map
 ---@field id? string
 
---- Adds the map of a Tiled file, or applies the file's changes to the one it gave before.
+--- Add the map of a Tiled file or, if it was loaded before, apply the file's changes.
 ---@param path Resource|string
 ---@param id? string
 ---@return GameMap
 ---@overload fun(self: World, path: Resource|string, options: World.load_map): GameMap
 function class:load_map(path, id) end
 
---- The map with this id, or none.
+--- Return the map with this id, or none.
 ---@param id string
 ---@return GameMap|nil
 function class:get_map(id) end
 
---- Ends a map with its layers, enemies and hooks. The hero's map cannot be removed.
+--- Remove a map with its layers, enemies and hooks. The hero's map cannot be removed.
 ---@param map GameMap|string
 function class:remove_map(map) end
 
---- Shows the player a short line.
+--- Show the player a short line of text.
 ---@param text integer|number|string
 function class:tip(text) end
 end
@@ -1978,11 +1984,11 @@ do
 --- A rectangle whose top left cell is (x, y).
 ---@class Zone: Mark
 ---@field soft boolean # Whether every dynamic obstacle in it is soft.
----@field width integer # Read-only. In cells.
----@field height integer # Read-only. In cells.
+---@field width integer # Read-only. The width in cells.
+---@field height integer # Read-only. The height in cells.
 local class = {}
 
---- Changes its size. It may reach past the map's edge.
+--- Change its size. It may extend past the map's edge.
 ---@param width integer
 ---@param height integer
 function class:resize(width, height) end

@@ -29,3 +29,7 @@ class Quota:
     def used(self, key: Hashable = None) -> float:
         """Return the key's total in this period."""
         return self.spend(0, key)
+
+    def reset(self, key: Hashable = None) -> None:
+        """Set the key's total back to 0."""
+        self._totals.pop(key, None)

@@ -28,7 +28,7 @@ def _free_cell(floor: GameMap) -> tuple[int, int]:
     for layer in floor.layers:
         blocks = np.unique(layer.cells).tolist()
         painted |= layer.cells != 0
-        solid |= np.isin(layer.cells, [*filter(floor.world.blocks.is_solid, blocks)])
+        solid |= np.isin(layer.cells, [*filter(floor.blocks.is_solid, blocks)])
     for enemy in floor.enemies:
         solid[enemy.y, enemy.x] = True
     ys, xs = np.ogrid[: floor.height, : floor.width]

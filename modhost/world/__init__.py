@@ -1,13 +1,15 @@
-"""The tile world: maps, layers, movers, the hero and fights. These are its public names."""
+"""The public names of the tile world: maps, layers, movers, the hero and fights."""
 
 from modhost.world.combat.combat import Combat
+from modhost.world.combat.enemy_kinds import EnemyKinds
 from modhost.world.combat.fight import Blows, Fight, Figures
 from modhost.world.combat.specials import Special, Specials
+from modhost.world.content.definition import EnemyKind, Item
 from modhost.world.dialogue import Dialogue
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.hero import FloorChange, Hero
 from modhost.world.entities.inventory import Inventory
-from modhost.world.entities.items import EnemyKind, EnemyKinds, Item, Items
+from modhost.world.entities.items import Items
 from modhost.world.entities.tile import DynamicTile
 from modhost.world.events import (
     TRIGGERS,
@@ -38,7 +40,6 @@ from modhost.world.hooks import (
     MapHooks,
     MoverHooks,
 )
-from modhost.world.layer_controller import LayerController
 from modhost.world.limits import WorldLimits
 from modhost.world.maps.baseline import Tile
 from modhost.world.maps.blocks import EMPTY, BlockInfo, Blocks
@@ -50,9 +51,10 @@ from modhost.world.navigation.marks import Effect, Stall, Zone
 from modhost.world.navigation.paths import Path
 from modhost.world.navigation.sources import Source
 from modhost.world.scene.game_map import GameMap
-from modhost.world.scene.layer import MapLayer
+from modhost.world.scene.layer import LayerController, MapLayer
 from modhost.world.scene.obstacles import Obstacles
-from modhost.world.tiled import Art, Decoration, TileImage
+from modhost.world.tiled.art import Art
+from modhost.world.tiled.images import Decoration, TileImage
 from modhost.world.triggers.executor import Executor
 from modhost.world.world import World
 

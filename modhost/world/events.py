@@ -1,4 +1,4 @@
-"""What the world sends on the game's channel. It obeys changed fields and `prevent()`."""
+"""The events that the world sends. It honours changed fields and `prevent()`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, Literal, Self, TypeAlias
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
 from modhost import Event
-from modhost.world.entities.items import Item
+from modhost.world.content.definition import Item
 from modhost.world.schema import Count
 
 if TYPE_CHECKING:
@@ -50,14 +50,14 @@ class EntityHealed(Event, name="entity_healed"):
 
 
 class EntityDead(Event, name="entity_dead"):
-    """It was hurt down to 0 hp. If this is prevented, it lives on with at least 1."""
+    """An entity's hp has reached 0. If this is prevented, it survives with at least 1."""
 
     model_config = ConfigDict(frozen=True)
 
     entity: Hero | Enemy
     """The hero or an enemy."""
     cause: str = ""
-    """That of the last hurt."""
+    """The cause of the last damage."""
 
 
 class ItemPickedUp(Event, name="item_picked_up"):
@@ -112,7 +112,7 @@ class FloorEntered(Event, name="floor_entered"):
     """The row of arrival."""
 
     @model_validator(mode="after")
-    def _lands_on_the_map(self) -> Self:
+    def _is_on_the_map(self) -> Self:
         if not self.map.contains(self.x, self.y):
             width, height = self.map.size
             raise ValueError(f"({self.x}, {self.y}) is off the map, which is {width} by {height}")
@@ -120,7 +120,7 @@ class FloorEntered(Event, name="floor_entered"):
 
 
 class TriggerEvent(Event):
-    """What the listeners of a trigger are given, and then the functions bound to it."""
+    """The event passed to a trigger's listeners, and then to the functions bound to it."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -141,7 +141,7 @@ class TriggerEvent(Event):
 
 
 class Touch(TriggerEvent, name="touch"):
-    """The hero walked into something solid. Preventing it calls off a fight."""
+    """The hero walked into something solid. Preventing it cancels a fight."""
 
 
 class Enter(TriggerEvent, name="enter"):
@@ -153,7 +153,7 @@ class Leave(TriggerEvent, name="leave"):
 
 
 class BeforeFight(TriggerEvent, name="before_fight"):
-    """Preventing it calls off the fight."""
+    """A fight is about to begin. Preventing it cancels the fight."""
 
 
 class AfterFight(TriggerEvent, name="after_fight"):
@@ -161,7 +161,7 @@ class AfterFight(TriggerEvent, name="after_fight"):
 
 
 class BeforeDoor(TriggerEvent, name="before_door"):
-    """Preventing it leaves the door as it is."""
+    """A door is about to open or close. Preventing it leaves the door as it is."""
 
 
 class AfterDoor(TriggerEvent, name="after_door"):
@@ -169,7 +169,7 @@ class AfterDoor(TriggerEvent, name="after_door"):
 
 
 class BeforeChangeFloor(TriggerEvent, name="before_change_floor"):
-    """Preventing it keeps the hero on this floor."""
+    """The hero is about to change floor. Preventing it keeps the hero on this one."""
 
 
 class AfterChangeFloor(TriggerEvent, name="after_change_floor"):
@@ -179,8 +179,8 @@ class AfterChangeFloor(TriggerEvent, name="after_change_floor"):
 TRIGGERS: Final = tuple(kind.event_name for kind in TriggerEvent.__subclasses__())
 
 
-def complete(*classes: type) -> None:
-    """Gives the events the classes in their fields, which import this module to send them."""
+def resolve_annotations(*classes: type) -> None:
+    """Resolve the fields' forward references, whose modules import this one to send events."""
     kinds = [kind for kind in Event.__subclasses__() if kind.__module__ == __name__]
     for kind in [*kinds, *TriggerEvent.__subclasses__()]:
         kind.model_rebuild(_types_namespace={each.__name__: each for each in classes})

@@ -22,9 +22,11 @@ if TYPE_CHECKING:
 
 
 class MapHooks:
+    """The hooks of a map."""
+
     @hookspec
     def on_change_background(self, map: GameMap, block: int) -> None:
-        """The map has another background block."""
+        """The map's background block changed."""
 
     @hookspec
     def on_update_layer(self, map: GameMap, layers: list[MapLayer]) -> None:
@@ -36,6 +38,8 @@ class MapHooks:
 
 
 class LayerHooks:
+    """The hooks of a layer."""
+
     @hookspec
     def on_resize(self, layer: MapLayer, width: int, height: int) -> None:
         """The layer changed its size."""
@@ -46,7 +50,7 @@ class LayerHooks:
 
     @hookspec
     def on_update_block(self, layer: MapLayer, block: int, x: int, y: int) -> None:
-        """One cell really changed, and now has `block`."""
+        """One cell changed, and now has `block`."""
 
     @hookspec
     def on_create_dynamic(self, layer: MapLayer, tile: DynamicTile) -> None:
@@ -54,7 +58,7 @@ class LayerHooks:
 
     @hookspec
     def on_update_dynamic_position(self, layer: MapLayer, tile: DynamicTile) -> None:
-        """A dynamic tile is on another cell."""
+        """A dynamic tile moved to another cell."""
 
     @hookspec
     async def on_open_door(self, layer: MapLayer, x: int, y: int) -> None:
@@ -66,15 +70,15 @@ class LayerHooks:
 
     @hookspec
     async def on_delete_dynamic(self, layer: MapLayer, tile: DynamicTile) -> None:
-        """A dynamic tile goes. It can be used until every hook is done."""
+        """A dynamic tile is being deleted. It can be used until every hook is done."""
 
 
 class MoverHooks:
-    """`tile` is whoever moves: a dynamic tile, an enemy or the hero."""
+    """The hooks of a mover. `tile` is whoever moves: a dynamic tile, an enemy or the hero."""
 
     @hookspec(firstresult=True)
     def on_check_step(self, mover: Mover, tile: Body, step: Step) -> bool | None:
-        """False blocks the step. True only overrules other hooks: a wall still blocks."""
+        """Return false to block the step. True only overrules other hooks: a wall still blocks."""
 
     @hookspec
     async def on_move_start(self, mover: Mover, tile: Body) -> None:
@@ -94,17 +98,19 @@ class MoverHooks:
 
 
 class HeroHooks:
+    """The hooks of the hero."""
+
     @hookspec
     def on_set_pos(self, hero: Hero, x: int, y: int) -> None:
-        """The hero is on another cell."""
+        """The hero moved to another cell."""
 
     @hookspec
     def on_set_floor(self, hero: Hero, map: GameMap) -> None:
-        """The hero is on another map."""
+        """The hero moved to another map."""
 
     @hookspec
     def on_update_attribute(self, hero: Hero, name: str, value: int) -> None:
-        """`hp`, `atk`, `defence`, `shield` or `gold` really changed."""
+        """`hp`, `atk`, `defence`, `shield` or `gold` changed."""
 
     @hookspec
     async def on_before_change_floor(self, hero: Hero, info: FloorChange) -> None:
@@ -116,11 +122,11 @@ class HeroHooks:
 
 
 class CombatHooks:
-    """`source` is `world.combat` or the enemy, whichever the hook is on."""
+    """The hooks of a fight. `source` is `world.combat` or the enemy, whichever has the hook."""
 
     @hookspec
     async def on_before_combat(self, source: Combat | Enemy, fight: Fight) -> None:
-        """A fight is calculated, and no blow is struck yet."""
+        """A fight has been calculated, and no damage has been dealt yet."""
 
     @hookspec
     async def on_after_combat(self, source: Combat | Enemy, fight: Fight) -> None:
@@ -128,12 +134,14 @@ class CombatHooks:
 
 
 class ExecutorHooks:
+    """The hooks of `world.executor`."""
+
     @hookspec
     def on_before_execute(self, executor: Executor, events: list[TriggerEvent]) -> None:
-        """What is bound to a trigger is about to run. There is one event for each binding."""
+        """A trigger's bindings are about to run. There is one event for each binding."""
 
     @hookspec
     def on_after_execute(
         self, executor: Executor, events: list[TriggerEvent], results: list[Any]
     ) -> None:
-        """They have run. `results` has what each returned."""
+        """A trigger's bindings have run. `results` holds what each returned."""

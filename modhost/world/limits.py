@@ -1,20 +1,17 @@
-"""What a world may hold, and the checks on numbers and names that come from mods."""
+"""The limits on what a world may hold."""
 
-import operator
 from dataclasses import dataclass
-from typing import Any, Final
+from typing import Final
 
-from modhost import LimitError, ModError, printable
+from modhost import FixedLimit, LimitSet, ModError, printable
+from modhost.world.checks import as_int
 
-LARGEST_NUMBER: Final = 2**53
-"""Whole numbers up to this survive Lua and any JSON reader."""
-LONGEST_STEP: Final = 60
-"""Seconds. A step under way outlasts the mod that slowed it, so it must end."""
+PROPERTY_DEPTH: Final = FixedLimit(32, "levels of nesting in a Tiled property", "Flatten it.")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class WorldLimits:
-    """The game's limits on its world. The defaults are well above honest use."""
+class WorldLimits(LimitSet):
+    """The game's limits on its world. The defaults are well above normal use."""
 
     map_cells: int = 2048 * 2048
     """Width times height of one map or layer."""
@@ -33,14 +30,14 @@ class WorldLimits:
     map_points: int = 500_000
     """Points of the polygons and polylines of one Tiled map."""
     names: int = 65_000
-    """Blocks, items, enemy kinds or specials, each counted alone, and kinds of item carried."""
+    """Blocks, items, enemy kinds, specials and kinds of item carried, each counted separately."""
     name_length: int = 200
     definition_length: int = 4_000
     """Characters of the data in one definition, as JSON."""
     patches: int = 100
     """One mod's patches of one definition."""
     combat_scripts: int = 200
-    """One mod's."""
+    """One mod's combat scripts."""
     tips: int = 1_000
     """One mod's tips in one tick. The rest are dropped."""
     tip_length: int = 2_000
@@ -64,14 +61,6 @@ class WorldLimits:
     plans: int = 1_000
     """Paths that one `go_to` tries before it gives up."""
 
-    def check(self, setting: str, amount: int, what: str) -> None:
-        """Refuses an `amount` past the limit named `setting`. `what` says what is wrong."""
-        if amount > (limit := getattr(self, setting)):
-            raise LimitError(
-                f"{what} (WorldLimits.{setting} is {limit:,}). "
-                "Use less, or ask the game to raise that limit."
-            )
-
     def checked_name(self, name: str, what: str) -> str:
         if not isinstance(name, str):
             raise ModError(f"{what} must be a string, not {type(name).__name__}.")
@@ -81,34 +70,6 @@ class WorldLimits:
         return name
 
     def checked_size(self, width: int, height: int) -> tuple[int, int]:
-        width, height = whole(width, "a width", least=1), whole(height, "a height", least=1)
+        width, height = as_int(width, "a width", least=1), as_int(height, "a height", least=1)
         self.check("map_cells", width * height, f"a map of {width} x {height} is too large")
         return width, height
-
-
-def whole(value: Any, what: str, *, least: int = -LARGEST_NUMBER) -> int:
-    """`value` as a real `int`. 3.0 and numpy's integers serve."""
-    if type(value) is int and least <= value <= LARGEST_NUMBER:
-        return value
-    try:
-        exact = isinstance(value, float) and value.is_integer()
-        number = int(value) if exact else operator.index(value)
-    except TypeError:
-        raise ModError(f"{what} must be a whole number, not {value!r}.") from None
-    if not least <= number <= LARGEST_NUMBER:
-        raise ModError(f"{what} must be from {least:,} to {LARGEST_NUMBER:,}, not {number:,}.")
-    return number
-
-
-def clamped(number: int) -> int:
-    return min(max(number, -LARGEST_NUMBER), LARGEST_NUMBER)
-
-
-def checked_cell(x: int, y: int, width: int, height: int, map_id: str) -> tuple[int, int]:
-    x, y = whole(x, "x"), whole(y, "y")
-    if not (0 <= x < width and 0 <= y < height):
-        raise ModError(
-            f"({x}, {y}) is off the map '{map_id}', which is {width} x {height}: "
-            f"x goes from 0 to {width - 1} and y from 0 to {height - 1}."
-        )
-    return x, y

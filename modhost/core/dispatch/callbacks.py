@@ -31,13 +31,16 @@ class Priority(IntEnum):
     LAST = 1
 
 
-def optional_argument(function: Callable[..., Any]) -> Callable[..., Any]:
-    """An `adapt` for a callback that need not take its one argument."""
+def optional_argument(function: Callable[..., Any], after: int = 0) -> Callable[..., Any]:
+    """Adapt a callback that may omit its last argument, which follows `after` others."""
     try:
-        takes_any = bool(signature_of(function).parameters)
+        kinds = [each.kind for each in signature_of(function).parameters.values()]
     except ValueError:
-        takes_any = False
-    return function if takes_any else lambda *_: function()
+        kinds = []
+    positional = sum(kind < inspect.Parameter.VAR_POSITIONAL for kind in kinds)
+    if positional > after or inspect.Parameter.VAR_POSITIONAL in kinds:
+        return function
+    return lambda *args: function(*args[:after])
 
 
 def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:

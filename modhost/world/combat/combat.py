@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from modhost import (
     ByReference,
@@ -15,45 +13,46 @@ from modhost import (
     current_owner,
     expose,
 )
+from modhost.world.checks import as_int
 from modhost.world.combat.fight import Fight
 from modhost.world.combat.scripts import STAGES, CombatScript, by_priority, run_step
+from modhost.world.combat.specials import Specials
 from modhost.world.entities.enemy import Enemy
+from modhost.world.entities.hero import Hero
 from modhost.world.events import AfterFight, BeforeFight
 from modhost.world.hooks import CombatHooks
-from modhost.world.limits import whole
-
-if TYPE_CHECKING:
-    from modhost.world.world import World
+from modhost.world.triggers.executor import Executor
 
 
 class Combat(Hookable[CombatHooks]):
-    """`world.combat`. Its hooks hear every fight, and an enemy's only its own."""
+    """`world.combat`, which runs fights. Its hooks fire for all, and an enemy's for its own."""
 
     __noun__ = "combat"
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, hero: Hero, specials: Specials, executor: Executor) -> None:
+        self._hero, self._world = hero, hero.world
+        self._specials, self._executor = specials, executor
         self._stages: Final = {stage: CallbackList(stage, by_priority) for stage in STAGES}
-        self._is_calculating = False
 
     @expose
     def add_script(self, script: ByReference, priority: int = 0) -> Registration:
-        """Adds an object with any of `calculate(fight)`, `before(fight)` and `after(fight)`.
+        """Add an object with any of `calculate(fight)`, `before(fight)` and `after(fight)`.
 
         Higher priorities go first. `calculate` changes `fight` and nothing else. The other two
-        may wait, and false from `before` calls the fight off.
+        may wait, and false from `before` cancels the fight.
         """
-        self.check_changeable()
+        self._world.check_changeable()
         owner = current_owner()
         own = max(sum(step.owner is owner for step in each) for each in self._stages.values())
         self._world.limits.check("combat_scripts", own + 1, "there are too many combat scripts")
-        return CombatScript(script, whole(priority, "a priority"), self._stages)
+        return CombatScript(script, as_int(priority, "a priority"), self._stages)
 
     @expose
     def preview(self, enemy: Enemy) -> Fight:
-        """What a fight would cost now. It runs specials and each `calculate`, and no hook."""
+        """Return what a fight would cost now. Specials and each `calculate` run, but no hook."""
         self._check_fightable(enemy)
-        fight = Fight(self._world.hero, enemy)
+        specials = self._specials.in_effect(enemy.kind.specials if enemy.kind else {})
+        fight = Fight(self._hero, enemy, specials)
         if enemy.kind is not None:
             for step in self._stages["calculate"]:
                 fight.apply(step)
@@ -62,49 +61,33 @@ class Combat(Hookable[CombatHooks]):
 
     @expose
     async def fight(self, enemy: Enemy) -> Fight:
-        """Fights to the end. A fight that cannot be won is not begun: see the result's `won`."""
+        """Fight to the end. A fight that cannot be won is not begun: see the result's `won`."""
         self._check_fightable(enemy)
         if not enemy.alive:
             raise ModError(f"this '{enemy.name}' is off the map, so it cannot be fought.")
         return await self._world.start(self._fight(enemy)) or self.preview(enemy)
 
-    @contextmanager
-    def calculating(self) -> Iterator[None]:
-        was, self._is_calculating = self._is_calculating, True
-        try:
-            yield
-        finally:
-            self._is_calculating = was
-
-    def check_changeable(self) -> None:
-        """Keeps a calculation, which every preview runs, from changing those who fight."""
-        if self._is_calculating:
-            raise ModError(
-                "calculate runs for every preview, so it cannot change the hero or an enemy. "
-                "Change hero_figures or enemy_figures, or do this in a script's before or after."
-            )
-
     def _check_fightable(self, enemy: Enemy) -> None:
         if not isinstance(enemy, Enemy):
-            raise ModError(f"{enemy!r:.60} is no enemy. Give one that spawn_enemy made.")
-        if self._is_calculating:
+            raise ModError(f"{enemy!r:.60} is not an enemy. Pass one that spawn_enemy made.")
+        if self._world.is_calculating:
             raise ModError("calculate cannot preview or fight, since that would run it again.")
 
     async def _fight(self, enemy: Enemy) -> Fight:
-        with self._world.executor.cues.action():
+        with self._executor.deferred.during_action():
             return await self._decide(enemy)
 
     async def _decide(self, enemy: Enemy) -> Fight:
         fight = self.preview(enemy)
         if enemy.fighting or not (enemy.alive and fight.can_win):
             return fight
-        executor, map, x, y = self._world.executor, enemy.home, enemy.x, enemy.y
+        executor, map, x, y = self._executor, enemy.home, enemy.x, enemy.y
         restores, enemy.fighting = self._world.restores, True
         try:
-            if executor.is_heard(BeforeFight.event_name):
-                goes_on = await executor.run(BeforeFight(map=map, x=x, y=y, enemy=enemy))
+            if executor.has_handler(BeforeFight.event_name):
+                allowed = await executor.run(BeforeFight(map=map, x=x, y=y, enemy=enemy))
                 fight = self.preview(enemy)
-                if not (goes_on and enemy.alive and fight.can_win):
+                if not (allowed and enemy.alive and fight.can_win):
                     return fight
             await self._play(fight, restores)
             if fight.won and restores == self._world.restores:

@@ -3,39 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Final, Protocol, cast
+from typing import Any, Final, Protocol, cast
 
 from modhost import Callback, Exposed, expose
+from modhost.world.checks import Fields, as_int, clamped
 from modhost.world.content.patches import Values
-from modhost.world.limits import clamped, whole
-
-if TYPE_CHECKING:
-    from modhost.world.entities.enemy import Enemy
-    from modhost.world.entities.hero import Hero
+from modhost.world.entities.enemy import Enemy
+from modhost.world.entities.hero import Hero
 
 
 def _amount(value: Any, what: str) -> int:
-    """Too large is as large as can be: the game's own specials must not fail on a mod's numbers."""
-    return whole(clamped(value) if isinstance(value, int) else value, what)
+    """Clamp a number, so that the game's own specials cannot fail on a mod's large values."""
+    return as_int(clamped(value) if isinstance(value, int) else value, what)
 
 
 class _Term(Protocol):
-    def __get__(self, terms: Terms, owner: type) -> int: ...
-    def __set__(self, terms: Terms, value: int) -> None: ...
+    """The type of a property that `_term` makes."""
+
+    def __get__(self, terms: FightValues, owner: type) -> int: ...
+    def __set__(self, terms: FightValues, value: int) -> None: ...
 
 
 def _term(name: str, doc: str) -> _Term:
-    def get(terms: Terms) -> int:
+    def get(terms: FightValues) -> int:
         return int(terms.values[name])
 
-    def set(terms: Terms, value: int) -> None:
+    def set(terms: FightValues, value: int) -> None:
         terms.values[name] = _amount(value, name)
 
     return cast(_Term, expose(property(get, set, doc=doc)))
 
 
-class Terms:
-    """Checked numbers that can be put back as they were. Slots make a misspelt one an error."""
+class FightValues:
+    """Checked numbers that can be rolled back. Slots make a misspelt name an error."""
 
     __slots__ = ("__weakref__", "values")
 
@@ -43,18 +43,20 @@ class Terms:
         self.values: dict[str, Any] = values
 
 
-class Figures(Terms):
-    """One side of a fight. Changing it changes that fight alone."""
+class Figures(FightValues):
+    """The figures of one side in a fight. Changing them affects only that fight."""
 
     __slots__ = ()
 
     hp = _term("hp", "Hit points.")
     atk = _term("atk", "Attack.")
     defence = _term("defence", "Defence.")
-    shield = _term("shield", "What is taken off the damage. Only the hero's counts.")
+    shield = _term("shield", "The amount taken off the damage. Only the hero's counts.")
 
 
-class Sides(Terms):
+class Sides(FightValues):
+    """The two sides of a fight, with their figures."""
+
     __slots__ = ("enemy", "enemy_figures", "hero", "hero_figures")
 
     hero: Final[Exposed[Hero]]
@@ -71,8 +73,8 @@ class Sides(Terms):
         self.hero, self.enemy = hero, enemy
         self.hero_figures, self.enemy_figures = ours, theirs
 
-    def mark(self) -> Callable[[], None]:
-        """Gives a function that undoes every change from now on."""
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a function that undoes every change from now on."""
         saved = [
             (each, dict(each.values)) for each in (self, self.hero_figures, self.enemy_figures)
         ]
@@ -84,10 +86,10 @@ class Sides(Terms):
         return undo
 
     def apply(self, step: Callback, *more: Any) -> None:
-        """Runs one step of the calculation. If that fails, none of it counts."""
-        undo = self.mark()
+        """Run one step of the calculation, and undo its changes if it fails."""
+        undo = self.checkpoint()
         try:
-            with self.hero.world.combat.calculating():
+            with self.hero.world.calculating():
                 step.invoke(self, *more)
         except BaseException as error:
             undo()
@@ -95,7 +97,7 @@ class Sides(Terms):
 
 
 class Blows(Sides):
-    """What specials work on: a copy of the fight's figures, and the terms of the formula."""
+    """The input of specials: a copy of the fight's figures, and the terms of the formula."""
 
     __slots__ = ()
     __noun__ = "set of blows"
@@ -137,29 +139,28 @@ class Fight(Sides):
 
     __slots__ = ("_blows", "_inputs", "_is_real", "_specials", "_won")
 
-    gold = _term("gold", "What winning brings.")
+    gold = _term("gold", "The reward for winning.")
 
-    def __init__(self, hero: Hero, enemy: Enemy) -> None:
+    def __init__(self, hero: Hero, enemy: Enemy, specials: list[tuple[Callback, Fields]]) -> None:
         ours = Figures(hp=hero.hp, atk=hero.atk, defence=hero.defence, shield=hero.shield)
         theirs = Figures(hp=enemy.hp, atk=enemy.atk, defence=enemy.defence, shield=0)
         super().__init__(hero, enemy, ours, theirs)
         self.gold = enemy.gold
-        kind = enemy.kind
-        self._is_real = kind is not None
-        self._specials = hero.world.specials.in_effect(kind.specials if kind else {})
+        self._is_real = enemy.kind is not None
+        self._specials = specials
         self._inputs: object = None
         self._won = False
 
     def blows(self) -> Blows:
-        """The specials take effect anew whenever the figures have changed.
+        """Return the blows, applying the specials again if the figures have changed.
 
-        So they see the figures that scripts gave, and scripts see the damage that they lead to.
+        Specials thus see the figures that scripts set, and scripts see the resulting damage.
         """
         inputs = (*self.hero_figures.values.values(), *self.enemy_figures.values.values())
         if inputs != self._inputs:
             self._inputs, self._blows = inputs, Blows(self)
-            for special, settings in self._specials:
-                self._blows.apply(special.calculate, Values(settings))
+            for calculate, settings in self._specials:
+                self._blows.apply(calculate, Values(settings))
         return self._blows
 
     @property
@@ -193,11 +194,11 @@ class Fight(Sides):
     @property
     @expose
     def won(self) -> bool:
-        """Whether the enemy fell. Never so for a preview."""
+        """Whether the enemy was defeated. Always false for a preview."""
         return self._won
 
     def strike(self) -> None:
-        """The blows, unless the fight can no longer be won."""
+        """Deal the damage, unless the fight can no longer be won."""
         hero, enemy, damage = self.hero, self.enemy, self.damage
         if not (self.can_win and enemy.alive and enemy.kind):
             return

@@ -16,8 +16,8 @@ def by_priority(step: Callback) -> tuple[int, ...]:
     return step.priority, step.owner.rank, step.serial
 
 
-class _Step(Callback):
-    """Counts its faults, since a function that has waited fails out of its caller's sight."""
+class _ScriptFunction(Callback):
+    """One function of a combat script. It counts its faults, which `run` does not raise."""
 
     faults = 0
 
@@ -27,9 +27,9 @@ class _Step(Callback):
 
 
 async def run_step(step: Callback, fight: Fight) -> Any:
-    """What a step did to `fight` counts only if it ran to its end."""
-    assert isinstance(step, _Step)
-    undo, faults = fight.mark(), step.faults
+    """Run a script's function, and undo its changes to `fight` unless it finishes."""
+    assert isinstance(step, _ScriptFunction)
+    undo, faults = fight.checkpoint(), step.faults
     result = await step.run(fight)
     if step.faults != faults or not step.owner.alive:
         undo()
@@ -37,14 +37,14 @@ async def run_step(step: Callback, fight: Fight) -> Any:
 
 
 class CombatScript(Registration):
-    """A script's place in every fight. It leaves with its mod, or on `cancel()`."""
+    """A script that runs in every fight, until its mod is unloaded or it is cancelled."""
 
     __noun__ = "combat script"
 
     def __init__(self, script: Any, priority: int, stages: Mapping[str, CallbackList]) -> None:
         super().__init__()
         self._steps = {
-            stage: _Step(
+            stage: _ScriptFunction(
                 function,
                 f"a combat script's {stage}",
                 waits=stage != "calculate",

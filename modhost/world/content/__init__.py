@@ -1,0 +1,1 @@
+"""Registries of named definitions, mods' patches of them, and who changed what."""

@@ -1,4 +1,4 @@
-"""A patch: one mod's layer over a definition."""
+"""Patches: a mod's changes to a definition."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from modhost.world.checks import Fields
 
 
 class Values(dict[str, Any]):
-    """Reads as `old.hp` and as `old["hp"]`, like a Lua table."""
+    """A dict that can be read as `old.hp` and as `old["hp"]`, like a Lua table."""
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -24,8 +24,8 @@ class Values(dict[str, Any]):
 
 
 @dataclass(frozen=True, slots=True)
-class Layer:
-    """What one patch made of the fields below it."""
+class PatchResult:
+    """The result of applying one patch to the fields below it."""
 
     below: Fields
     changes: Fields
@@ -34,7 +34,7 @@ class Layer:
 
 
 class Patch(Callback):
-    """Its function gives the changes. `changed` hears when it leaves or moves in the order."""
+    """A function that returns changes. `changed` is called when it is removed or reordered."""
 
     __noun__ = "patch"
 
@@ -43,14 +43,14 @@ class Patch(Callback):
     ) -> None:
         super().__init__(function, f"the patch of '{name}'")
         self.fixed: Final = fixed
-        """Whether it sets values whatever the old ones are."""
-        self.layer: Layer | None = None
-        """Kept until the fields below change, so that a function does not run for nothing."""
+        """Whether it sets values regardless of the old ones."""
+        self.result: PatchResult | None = None
+        """Cached until the fields below change, so that the function does not run needlessly."""
         self._changed = changed
 
     def release(self) -> None:
         super().release()
-        self.layer = None
+        self.result = None
         self._changed()
 
     def reordered(self) -> None:

@@ -14,8 +14,8 @@ from modhost.world.content.registry import Registry
 
 
 @dataclass(frozen=True, slots=True)
-class _Say:
-    """One mod's word on one field."""
+class _Change:
+    """One mod's definition or patch of one field."""
 
     mod: str
     value: str
@@ -27,19 +27,19 @@ class _Say:
 
 
 def why(registries: Sequence[Registry[Any]], name: str) -> str:
-    """The story of everything that has this full or bare name."""
+    """Describe the history of every definition that has this full or bare name."""
     known = [(r, each) for r in registries for each in sorted({*r.entries, *r.patched_names()})]
     wanted = name.casefold()
-    stories = [
-        "\n".join(map(printable, _story(registry, each)))
+    reports = [
+        "\n".join(map(printable, _report(registry, each)))
         for registry, each in known
         if wanted
         in (each.casefold(), each.casefold().rpartition(":")[2], f"game:{each}".casefold())
     ]
-    if not stories:
+    if not reports:
         hint = did_you_mean(name, [each for _, each in known])
         raise ModError(f"no block, item, enemy kind or special is named '{name}'.{hint}")
-    return "\n".join(stories)
+    return "\n".join(reports)
 
 
 def problems(registries: Sequence[Registry[Any]]) -> list[str]:
@@ -47,7 +47,7 @@ def problems(registries: Sequence[Registry[Any]]) -> list[str]:
     for registry in registries:
         definers = {entry.owner.id for entry in registry.entries.values()}
         for name in registry.patched_names():
-            subject = f"the {registry.holds} '{name}'"
+            subject = f"the {registry.kind_name} '{name}'"
             if name in registry.entries:
                 conflicts = _conflicts(_history(registry, name))
                 lines += [f"mods disagree on {subject}, {conflict}" for conflict in conflicts]
@@ -60,18 +60,18 @@ def problems(registries: Sequence[Registry[Any]]) -> list[str]:
     return [printable(line) for line in lines]
 
 
-def _story(registry: Registry[Any], name: str) -> Iterator[str]:
+def _report(registry: Registry[Any], name: str) -> Iterator[str]:
     if name not in registry.entries:
         waiting = ", ".join(_patchers(registry, name))
-        yield f"{registry.holds} {name} is not defined now. Patches wait for it from {waiting}."
+        yield f"{registry.kind_name} {name} is not defined now. Patches wait for it from {waiting}."
         return
-    yield f"{registry.holds} {name}, defined by {registry.entries[name].owner.id}"
+    yield f"{registry.kind_name} {name}, defined by {registry.entries[name].owner.id}"
     history = _history(registry, name)
-    for field, says in history.items():
-        steps = f": {', '.join(map(str, says))}" if says[-1].how != "defines" else ""
-        yield f"  {field} = {says[-1].value}{steps}"
+    for field, changes in history.items():
+        steps = f": {', '.join(map(str, changes))}" if changes[-1].how != "defines" else ""
+        yield f"  {field} = {changes[-1].value}{steps}"
     for patch in registry.patches_of(name):
-        if patch.layer and patch.layer.failed:
+        if patch.result and patch.result.failed:
             yield f"  a patch from {patch.owner.id} failed, and is left out"
     yield from (f"  conflict on {conflict}" for conflict in _conflicts(history))
 
@@ -80,34 +80,36 @@ def _patchers(registry: Registry[Any], name: str) -> list[str]:
     return list(dict.fromkeys(patch.owner.id for patch in registry.patches_of(name)))
 
 
-def _history(registry: Registry[Any], name: str) -> dict[str, list[_Say]]:
+def _history(registry: Registry[Any], name: str) -> dict[str, list[_Change]]:
     entry = registry.entries[name]
     history = {
-        field: [_Say(entry.owner.id, value, "defines")]
+        field: [_Change(entry.owner.id, value, "defines")]
         for field, value in _shown(entry.fields).items()
         if value != "none"
     }
     for patch in registry.patches_of(name):
-        if (layer := patch.layer) is None:
+        if (result := patch.result) is None:
             continue
-        old, new = _shown(layer.below), _shown(layer.fields)
+        old, new = _shown(result.below), _shown(result.fields)
         changed = [field for field in {**old, **new} if old.get(field) != new.get(field)]
-        for field in _shown(layer.changes) if patch.fixed else changed:
+        for field in _shown(result.changes) if patch.fixed else changed:
             how = "sets" if patch.fixed else "computes"
-            history.setdefault(field, []).append(_Say(patch.owner.id, new.get(field, "none"), how))
+            history.setdefault(field, []).append(
+                _Change(patch.owner.id, new.get(field, "none"), how)
+            )
     return history
 
 
-def _conflicts(history: dict[str, list[_Say]]) -> Iterator[str]:
-    """A set value wipes out what another mod's patch did. A computed one builds on it."""
-    for field, says in history.items():
-        for lost, won in pairwise(say for say in says if say.how != "defines"):
+def _conflicts(history: dict[str, list[_Change]]) -> Iterator[str]:
+    """Yield the patches that overwrite another mod's. A computed value builds on it instead."""
+    for field, changes in history.items():
+        for lost, won in pairwise(each for each in changes if each.how != "defines"):
             if won.how == "sets" and won.mod != lost.mod and won.value != lost.value:
                 yield f"{field}: {lost}, but {won} and loads later."
 
 
 def _shown(fields: Fields) -> dict[str, str]:
-    """As text, with a line for each key of the tables that patches change key by key."""
+    """Return the fields as text, with an entry for each key of a table that is patched by key."""
     flat: Fields = {}
     for key, value in fields.items():
         if key in ("specials", "modifiers", "settings") and isinstance(value, dict):

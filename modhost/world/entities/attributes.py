@@ -8,8 +8,7 @@ from fractions import Fraction
 from typing import Any, Final
 
 from modhost import ModError, Registration, did_you_mean
-from modhost.world.checks import Fields, number, table
-from modhost.world.limits import LARGEST_NUMBER, clamped, whole
+from modhost.world.checks import LARGEST_NUMBER, Fields, as_dict, as_int, as_number, clamped
 
 STARTING_ATTRIBUTES: Final = {"hp": 1000, "atk": 10, "defence": 10, "shield": 0, "gold": 0}
 
@@ -19,28 +18,28 @@ _LEAST_HP_FACTOR: Final = Fraction(1, 100)
 
 
 def checked_modifiers(modifiers: Any) -> Fields:
-    """`{"atk": 5}` in full, as `{"atk": {"flat": 5, "percent": 0}}`. False stays, for patches."""
+    """Expand `{"atk": 5}` to `{"atk": {"flat": 5, "percent": 0}}`. A patch's False is kept."""
     checked: Fields = {}
-    for name, given in table(modifiers, "modifiers").items():
+    for name, given in as_dict(modifiers, "modifiers").items():
         if name not in STARTING_ATTRIBUTES:
             hint = did_you_mean(name, STARTING_ATTRIBUTES)
             hint = hint or f" It has {', '.join(STARTING_ATTRIBUTES)}."
             raise ModError(f"the hero has no attribute '{name}'.{hint}")
-        parts = {"flat": given} if isinstance(given, int | float) else table(given, f"'{name}'")
+        parts = {"flat": given} if isinstance(given, int | float) else as_dict(given, f"'{name}'")
         flat, percent = parts.pop("flat", 0), parts.pop("percent", 0)
         if parts:
             raise ModError(f"a modifier has 'flat' and 'percent', not '{min(parts)}'.")
         checked[name] = given is not False and {
-            "flat": whole(flat, "flat"),
-            "percent": number(percent, "percent"),
+            "flat": as_int(flat, "flat"),
+            "percent": as_number(percent, "percent"),
         }
     return checked
 
 
 class Attributes:
-    """Exact arithmetic, so that modifiers can come and go in any order and leave no trace.
+    """The attributes, in exact arithmetic, so that removing a modifier leaves no rounding error.
 
-    A base may be a fraction: under +50%, no whole one gives a total of 100.
+    A base may be a fraction: under +50%, no whole number has a total of 100.
     """
 
     def __init__(self, announce: Callable[[str, int], object]) -> None:
@@ -63,35 +62,35 @@ class Attributes:
         if name == "hp" and self.fallen:
             base = Fraction(total)
         elif not factor:
-            base = self._bases[name] + total  # It shows once the -100% is gone.
+            base = self._bases[name] + total  # This takes effect once the -100% is gone.
         else:
             # Moving the base keeps what rounding hid, so a hurt and an equal heal cancel out.
             base = self._bases[name] + (total - self._modified(name)) / factor
             if was_fallen or base.denominator > _FINEST_BASE:
                 base = total / factor - flat
         self._bases[name] = base
-        self._tell(self._update())
+        self._announce_all(self._update())
 
     def modify(self, source: Hashable, modifiers: Mapping[str, Any], times: int = 1) -> None:
-        """Puts these modifiers in the place of those that `source` gave before."""
+        """Replace the modifiers of `source`."""
         self._replace(source, modifiers, times)
-        self._tell(self._update())
+        self._announce_all(self._update())
 
     def bases(self) -> dict[str, int | str]:
-        """As JSON data. A fraction is a string such as "200/3"."""
+        """Return the bases as JSON data. A fraction is a string such as "200/3"."""
         return {
             name: int(base) if base.denominator == 1 and abs(base) <= LARGEST_NUMBER else str(base)
             for name, base in self._bases.items()
         }
 
     def restore(self, bases: Mapping[str, int | str], *, fallen: bool) -> None:
-        """Sets all bases, and tells nobody."""
+        """Set all bases without firing a hook."""
         self._bases = {name: Fraction(bases[name]) for name in STARTING_ATTRIBUTES}
         self.fallen = fallen
         self._update()
 
     def restore_items(self, carried: Mapping[str, tuple[Mapping[str, Any], int]]) -> None:
-        """Sets the modifiers of all items, whose sources are their names, and tells nobody."""
+        """Set the modifiers of all items, whose sources are their names, without firing a hook."""
         for item in {source for source in self._sources if isinstance(source, str)} | {*carried}:
             self._replace(item, *carried.get(item, ({}, 0)))
         self._update()
@@ -117,20 +116,20 @@ class Attributes:
 
     def _update(self) -> list[str]:
         totals = {name: clamped(self._modified(name)) for name in self.totals}
-        # The base is left as it is, so that a reload gives back just what the unload took.
+        # The base is left as it is, so that a reload restores exactly what the unload removed.
         fallen_hp = min(0, clamped(math.floor(self._bases["hp"])))
         totals["hp"] = fallen_hp if self.fallen else max(1, totals["hp"])
         changed = [name for name, total in totals.items() if total != self.totals[name]]
         self.totals.update(totals)
         return changed
 
-    def _tell(self, names: list[str]) -> None:
+    def _announce_all(self, names: list[str]) -> None:
         for name in names:
             self._announce(name, self.totals[name])
 
 
 class Modifier(Registration):
-    """A bonus that leaves with its mod, or on `cancel()`."""
+    """A change to an attribute, which is removed with its mod or by `cancel()`."""
 
     __noun__ = "modifier"
 

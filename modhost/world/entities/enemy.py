@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Final
 
 from modhost import Exposed, Hookable, expose
-from modhost.world.entities.items import EnemyKind
+from modhost.world.checks import as_int
+from modhost.world.content.definition import EnemyKind
 from modhost.world.entities.living import Living
 from modhost.world.hooks import CombatHooks
-from modhost.world.limits import whole
 
 if TYPE_CHECKING:
     from modhost.world.scene.game_map import GameMap
@@ -19,14 +19,14 @@ def _figure(name: str) -> Any:
         return enemy.own_figures.get(name, getattr(enemy.kind, name, 0))
 
     def set(enemy: Enemy, value: int) -> None:
-        enemy.world.combat.check_changeable()
-        enemy.own_figures[name] = whole(value, name)
+        enemy.world.check_changeable()
+        enemy.own_figures[name] = as_int(value, name)
 
     return expose(property(get, set, doc=f"Its kind's {name}, until it is given its own."))
 
 
 class Enemy(Living, Hookable[CombatHooks]):
-    """While its kind's mod is absent it is inert: it blocks nobody and cannot be fought."""
+    """An enemy. While its kind's mod is absent, it blocks nobody and cannot be fought."""
 
     __noun__ = "enemy"
 
@@ -43,7 +43,7 @@ class Enemy(Living, Hookable[CombatHooks]):
         self.name = name
         self.home: Final = map
         self.serial: Final = serial
-        """Tells it from all others in a snapshot."""
+        """Identifies it in a snapshot."""
         self.own_figures: dict[str, int] = {}
         self.fighting = False
         self.put(map, x, y)
@@ -56,7 +56,7 @@ class Enemy(Living, Hookable[CombatHooks]):
     @expose
     def kind(self) -> EnemyKind | None:
         """Its definition, or none while that is absent."""
-        return self.world.enemy_kinds.find(self.name)
+        return self.home.scene.enemy_kinds.find(self.name)
 
     @property
     @expose
@@ -70,8 +70,8 @@ class Enemy(Living, Hookable[CombatHooks]):
 
     @expose
     def remove(self) -> None:
-        """Takes it off the map with no fight. Asking again does nothing."""
-        self.world.combat.check_changeable()
+        """Remove it from the map without a fight. Calling this again does nothing."""
+        self.world.check_changeable()
         self.leave_map()
         if not self.fighting:
             self.dispose()
@@ -89,4 +89,4 @@ class Enemy(Living, Hookable[CombatHooks]):
     def leave_map(self) -> None:
         super().leave_map()
         self.home.population.pop(self, None)
-        self.world.enemies.discard(self)
+        self.home.scene.enemies.discard(self)

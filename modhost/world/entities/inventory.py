@@ -3,70 +3,67 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from modhost import expose
+from modhost.world.checks import as_int
+from modhost.world.content.definition import Item
+from modhost.world.content.registry import Registry
 from modhost.world.entities.attributes import Attributes
-from modhost.world.entities.items import Item
 from modhost.world.events import ItemUsed
-from modhost.world.limits import whole
-
-if TYPE_CHECKING:
-    from modhost.world.world import World
+from modhost.world.movement.body import Body
 
 
 class Inventory:
-    """Counts by full name, so an absent mod's items are there when it is back."""
+    """The hero's items. They are counted by full name, so they survive their mod's absence."""
 
-    def __init__(self, world: World, attributes: Attributes) -> None:
-        self._world = world
-        self._items = world.items
-        self._limits = world.limits
+    def __init__(self, holder: Body, items: Registry[Item], attributes: Attributes) -> None:
+        self._holder, self._world, self._items = holder, holder.world, items
         self.counts: dict[str, int] = {}
         self._attributes = attributes
         self._items.on_change.add(self._apply)
 
     @expose
     def add(self, item: str | Item, count: int = 1) -> None:
-        """Adds some of an item that is defined."""
+        """Add some of an item, which must be defined."""
         name = self._items.require(item).name if isinstance(item, str) else item.name
-        total = whole(self.counts.get(name, 0) + whole(count, "a count", least=0), "a count")
+        total = as_int(self.counts.get(name, 0) + as_int(count, "a count", least=0), "a count")
         kinds = len(self.counts) + (name not in self.counts)
-        self._limits.check("names", kinds, "the hero carries too many kinds of item")
+        self._world.limits.check("names", kinds, "the hero carries too many kinds of item")
         self._set_count(name, total)
 
     @expose
     def remove(self, item: str | Item, count: int = 1) -> bool:
-        """Takes that many away if the hero has them all, and tells whether it did."""
+        """Remove that many if the hero has enough, and return whether it did."""
         name = self._name(item)
-        left = self.counts.get(name, 0) - whole(count, "a count", least=0)
+        left = self.counts.get(name, 0) - as_int(count, "a count", least=0)
         if left >= 0:
             self._set_count(name, left)
         return left >= 0
 
     @expose
     async def use(self, item: str | Item) -> bool:
-        """Spends one of an item and runs its `on_use`, if it has one. Tells whether it did."""
+        """Spend one of an item and run its `on_use`, if any. Return whether it was used."""
         found = self._items.require(item if isinstance(item, str) else item.name)
         return bool(await self._world.start(self._use(found)))
 
     @expose
     def count(self, item: str | Item) -> int:
-        """How many of an item the hero has."""
+        """Return how many of an item the hero has."""
         return self.counts.get(self._name(item), 0)
 
     @expose
     def to_dict(self) -> dict[str, int]:
-        """All counts by full name, sorted."""
+        """Return all counts by full name, sorted."""
         return dict(sorted(self.counts.items()))
 
     def restore(self, counts: Mapping[str, int]) -> None:
-        """Sets all counts, and tells no hook."""
+        """Set all counts without firing a hook."""
         self.counts = dict(counts)
         self._attributes.restore_items({name: self._modifiers(name) for name in counts})
 
     def _set_count(self, name: str, count: int) -> None:
-        self._world.combat.check_changeable()
+        self._world.check_changeable()
         if count:
             self.counts[name] = count
         else:
@@ -87,7 +84,7 @@ class Inventory:
         if event.prevented or not self.remove(item, int(event.consumed)):
             return False
         if item.on_use is not None:
-            await item.on_use.run(self._world.hero)
+            await item.on_use.run(self._holder)
         return True
 
     def _name(self, item: str | Item) -> str:

@@ -1,4 +1,4 @@
-"""A block that has left the grid, so that it can move."""
+"""Dynamic tiles."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class DynamicTile(Body):
-    """Made by `layer.create_dynamic` and `layer.to_dynamic`."""
+    """A block that can move, made by `layer.create_dynamic` or `layer.to_dynamic`."""
 
     __noun__ = "tile"
 
@@ -26,29 +26,29 @@ class DynamicTile(Body):
         self.layer = layer
         self.block = block
         self.serial: Final = serial
-        """Tells it from all others in a snapshot."""
+        """Identifies it in a snapshot."""
         self.leaving = False
-        """Whether its end has been announced."""
+        """Whether its removal has begun."""
         self._disposed = False
         self.put(layer.map, x, y)
         layer.dynamic[self] = None
 
     def __repr__(self) -> str:
-        return f"<tile {self.world.blocks.name_of(self.block)} at {self.x}, {self.y}>"
+        return f"<tile {self.layer.blocks.name_of(self.block)} at {self.x}, {self.y}>"
 
     @property
     def solid(self) -> bool:
-        return self.world.blocks.is_solid(self.block)
+        return self.layer.blocks.is_solid(self.block)
 
     @property
     @expose
     def disposed(self) -> bool:
-        """Whether the tile has ended. Lua can then ask nothing else of it."""
+        """Whether the tile has been disposed. Lua can then use none of its other members."""
         return self._disposed
 
     @expose
     def to_static(self) -> None:
-        """Turns it back into a block where it stands, without waiting for the delete hooks."""
+        """Turn it back into a block where it stands, without waiting for the delete hooks."""
         if self.leaving:
             return
         self.layer.checked_cell(self.x, self.y)
@@ -62,14 +62,14 @@ class DynamicTile(Body):
             raise
 
     def drop(self) -> None:
-        """Takes it off the map now. If its delete hooks still run, it ends when they are done."""
+        """Remove it from the map now. If its delete hooks are running, they finish first."""
         if self.leaving:
             self.leave_map()
         else:
             self.dispose()
 
     def dispose(self) -> None:
-        """Ends the tile and its mover, with no delete hooks."""
+        """Dispose of the tile and its mover, without firing the delete hooks."""
         self.leaving = True
         self.leave_map()
         try:
@@ -80,7 +80,7 @@ class DynamicTile(Body):
     def leave_map(self) -> None:
         super().leave_map()
         self.layer.dynamic.pop(self, None)
-        self.world.tiles.discard(self)
+        self.layer.scene.tiles.discard(self)
 
     def announce_position(self) -> None:
         self.layer.hooks.on_update_dynamic_position(self.layer, self)

@@ -1,8 +1,4 @@
-"""What a map's Tiled file said when it was last loaded.
-
-It is part of the world's state: the next load is compared with it, so that only the file's own
-changes are applied. It names no path outside a mod, and never changes once made.
-"""
+"""The contents of a map's Tiled file when it was last loaded."""
 
 from __future__ import annotations
 
@@ -16,10 +12,10 @@ from pydantic import Field, JsonValue, model_validator
 
 from modhost import expose
 from modhost.world.maps.packed_grid import PackedGrid
-from modhost.world.schema import FrozenState
+from modhost.world.schema import FrozenStateModel
 
 GID_BITS: Final = 0x0FFFFFFF
-"""The bits above these say how a tile is flipped."""
+"""The bits above these hold a tile's flips."""
 
 
 @expose
@@ -51,9 +47,11 @@ class Tile:
         )
 
 
-class FileLayer(FrozenState):
+class FileLayer(FrozenStateModel):
+    """A tile layer as the file has it."""
+
     id: int
-    """Tiled's own, which outlasts a change of name. Before Tiled 1.2 it is 0."""
+    """Tiled's id, which survives a rename. Before Tiled 1.2 it is 0."""
     name: str
     visible: bool
     opacity: float
@@ -61,26 +59,35 @@ class FileLayer(FrozenState):
     offset_y: float
     properties: dict[str, JsonValue] = Field(default_factory=dict)
     cells: PackedGrid
-    """Each is an index into the origin's `tiles`."""
+    """Each is an index into the baseline's `tiles`."""
 
 
-class FileTile(FrozenState):
+class FileTile(FrozenStateModel):
+    """A tile that the file uses, and the block that it stands for."""
+
     cell: Annotated[int, Field(ge=0, lt=2**32)]
     """The gid with its flips."""
     name: str
-    """`tileset/id`, which stays the same when gids are given out anew."""
+    """`tileset/id`, which stays the same when gids are renumbered."""
     block: str
 
 
-class Spawn(FrozenState):
+class Spawn(FrozenStateModel):
+    """An enemy that the file places."""
+
     x: int
     y: int
     kind: str
     serial: int
-    """Of the enemy that it gave, wherever that is now."""
+    """The serial of the enemy that it created, wherever that is now."""
 
 
-class TiledBaseline(FrozenState):
+class TiledBaseline(FrozenStateModel):
+    """A map's Tiled file as last loaded. It is immutable, and has no path outside a mod.
+
+    It is saved, and the next load is compared with it, so that only the file's changes are applied.
+    """
+
     mod: str
     file: str = ""
     """Its name inside that mod, where the pictures are found again after a restart."""
@@ -99,10 +106,10 @@ class TiledBaseline(FrozenState):
     spawns: list[Spawn]
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _is_consistent(self) -> Self:
         for grid in (layer.cells for layer in self.layers):
-            is_whole = (grid.width, grid.height) == (self.width, self.height)
-            if not is_whole or grid.highest() >= len(self.tiles):
+            has_map_size = (grid.width, grid.height) == (self.width, self.height)
+            if not has_map_size or grid.highest() >= len(self.tiles):
                 raise ValueError("a layer does not fit its file's size or tiles")
         return self
 
@@ -112,26 +119,17 @@ class TiledBaseline(FrozenState):
         return {tile.block: tile for tile in reversed(self.tiles)}
 
     def tile_for(self, block: str, layer: int | None, x: int, y: int) -> FileTile | None:
-        """The tile that shows a block: the one that the file has on that cell, if it is that."""
+        """Return the tile that shows a block, preferring the one that the file has on the cell."""
         if layer is not None and x < self.width and y < self.height:
-            tile: FileTile = self.tiles[self._arrays.of(self.layers, layer).item(y, x)]
+            if layer not in self._arrays:
+                self._arrays[layer] = self.layers[layer].cells.to_array()
+            tile: FileTile = self.tiles[self._arrays[layer].item(y, x)]
             if tile.block == block:
                 return tile
         first = self.first_tiles.get(block)
         return first and first.model_copy(update={"cell": first.cell & GID_BITS})
 
     @cached_property
-    def _arrays(self) -> _Unpacked:
-        return _Unpacked()
-
-
-class _Unpacked:
-    """A layer is unpacked when it is first asked for, so an undrawn map stays small."""
-
-    def __init__(self) -> None:
-        self._arrays: dict[int, NDArray[np.uint32]] = {}
-
-    def of(self, layers: list[FileLayer], index: int) -> NDArray[np.uint32]:
-        if index not in self._arrays:
-            self._arrays[index] = layers[index].cells.to_array()
-        return self._arrays[index]
+    def _arrays(self) -> dict[int, NDArray[np.uint32]]:
+        """The layers unpacked so far. A map that is never drawn stays small."""
+        return {}

@@ -9,18 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modhost import ModError, expose
-from modhost.world.checks import flag
-from modhost.world.content.definition import Definition, own_name
+from modhost.world.checks import as_bool, as_int
+from modhost.world.content.definition import Definition, Item, own_name
 from modhost.world.content.registry import Registry
-from modhost.world.entities.items import Items
-from modhost.world.limits import WorldLimits, whole
+from modhost.world.limits import WorldLimits
 
 Cells: TypeAlias = NDArray[np.int32]
 
 EMPTY: Final = 0
 _LARGEST_BLOCK: Final = 2**31 - 1
 
-# Blocks that nobody defines. Their names say all about them, so a save needs nothing else.
+# Blocks with no definition. Their names describe them fully, so a save needs nothing else.
 ITEM_PREFIX: Final = "item/"
 SOLID_TILE_PREFIX: Final = "solid/"
 TILE_PREFIX: Final = "tile/"
@@ -41,12 +40,12 @@ class BlockInfo(Definition):
 
 
 class Blocks(Registry[BlockInfo]):
-    """`world.blocks`. A name keeps its number for the world's life, through unloads too."""
+    """`world.blocks`, the registry of blocks. A name keeps its number even after an unload."""
 
     __noun__ = "block registry"
-    holds = "block"
+    kind_name = "block"
 
-    def __init__(self, limits: WorldLimits, items: Items) -> None:
+    def __init__(self, limits: WorldLimits, items: Registry[Item]) -> None:
         super().__init__(limits, BlockInfo)
         self._items = items
         self._own_fields.remove("item")  # Only `of_item` makes an item's block.
@@ -58,30 +57,30 @@ class Blocks(Registry[BlockInfo]):
     def define(
         self, name: str, *, solid: bool = False, sprite: str | None = None, **properties: Any
     ) -> int:
-        """Defines a block and gives its number."""
-        number = self.number_for(own_name(name, self.holds, self._limits))
+        """Define a block and return its number."""
+        number = self.number_for(own_name(name, self.kind_name, self._limits))
         self._define(name, {"solid": bool(solid), "sprite": sprite} | properties)
         return number
 
     @expose
     def get(self, name: str) -> int | None:
-        """The number of the block with this name, or none if it is not defined."""
+        """Return the number of the block with this name, or none if it is not defined."""
         name = self.full_name(name)
         return self._numbers[name] if self.find(name) else None
 
     @expose
     def of_item(self, item: str) -> int:
-        """The block for this item lying on the floor. The hero picks it up on entering."""
+        """Return the block for this item lying on the floor. The hero picks it up on entering."""
         return self.number_for(ITEM_PREFIX + self._items.require(item).name)
 
     @expose
     def name_of(self, block: int) -> str:
-        """The block's full name, also while its mod is absent. The empty block's is ""."""
+        """Return the block's full name, even while its mod is absent. The empty block's is ""."""
         return self._names.get(block, f"{_NUMBER_PREFIX}{block}")
 
     @expose
     def info(self, block: int | str) -> BlockInfo | None:
-        """The block's definition. An empty cell and an absent mod's block have none."""
+        """Return the block's definition, or none for an empty cell or an absent mod's block."""
         name = self.full_name(block) if isinstance(block, str) else self.name_of(block)
         if name.startswith((TILE_PREFIX, SOLID_TILE_PREFIX)):
             return BlockInfo(name=name, solid=name.startswith(SOLID_TILE_PREFIX), properties={})
@@ -93,29 +92,29 @@ class Blocks(Registry[BlockInfo]):
 
     @expose
     def is_solid(self, block: int | str) -> bool:
-        """Whether the block stops movers. An absent mod's block does not."""
+        """Return whether the block stops movers. An absent mod's block does not."""
         info = self.info(block)
         return info is not None and info.solid
 
     @expose
     def is_placeholder(self, block: int) -> bool:
-        """Whether it stands for a block or an item that is not defined now, and so is inert."""
+        """Return whether it stands for a block or item that is not defined now, and so is inert."""
         return block != EMPTY and self.info(block) is None
 
     def checked(self, block: int | str) -> int:
-        """The number for a block given by number or by name."""
+        """Return the number of a block that is given by number or by name."""
         if isinstance(block, str):
             return self._numbers[self.require(block).name]
-        number = whole(block, "a block", least=0)
+        number = as_int(block, "a block", least=0)
         if number > _LARGEST_BLOCK:
-            raise ModError(f"{number} is no block. Use a number that world.blocks gave.")
+            raise ModError(f"{number} is not a valid block. Use a number from world.blocks.")
         if number not in self._names:
             # Reserved, so that no later definition changes what already stands on the map.
             self._assign(self.name_of(number), number)
         return number
 
     def checked_rows(self, rows: Any) -> Cells:
-        """The array for rows of blocks."""
+        """Return rows of blocks as an array."""
         try:
             cells = np.asarray(rows, dtype=object if _has_names(rows) else None)
         except ValueError:
@@ -129,13 +128,13 @@ class Blocks(Registry[BlockInfo]):
         return cells.astype(np.int32, copy=False)
 
     def number_for(self, full_name: str) -> int:
-        """The number of this name, defined or not."""
+        """Return the number for this name, whether or not it is defined."""
         if full_name not in self._numbers:
             self._assign(full_name, self._first_free)
         return self._numbers[full_name]
 
     def _field(self, key: str, value: Any) -> Any:
-        return flag(value, key) if key == "solid" else super()._field(key, value)
+        return as_bool(value, key) if key == "solid" else super()._field(key, value)
 
     def _assign(self, name: str, number: int) -> None:
         self._limits.check("names", len(self._names), "there are too many blocks")
@@ -146,6 +145,6 @@ class Blocks(Registry[BlockInfo]):
 
 
 def _has_names(rows: Any) -> bool:
-    """Left to itself, numpy would turn the numbers beside a name into strings."""
+    """Return whether any block is a name, beside which numpy would turn numbers into strings."""
     lists = [row for row in rows if isinstance(row, list | tuple)] if isinstance(rows, list) else []
     return any(str in map(type, row) for row in lists)

@@ -1,4 +1,4 @@
-"""What a Tiled map's object layers hold."""
+"""The objects on a Tiled map's object layers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,15 +19,15 @@ class MapObject:
     name: str
     """Its name in Tiled, which may be empty."""
     class_: str
-    """Its class in Tiled, once called its type."""
+    """Its class in Tiled, formerly called its type."""
     x: int
     """The column, from 0 at the left."""
     y: int
     """The row, from 0 at the top."""
     width: int
-    """In cells."""
+    """The width in cells."""
     height: int
-    """In cells."""
+    """The height in cells."""
     properties: Mapping[str, Any]
     """Its custom properties, with its template's."""
     points: tuple[tuple[int, int], ...] = ()

@@ -1,8 +1,4 @@
-"""A grid of numbers as short text.
-
-It counts runs instead of compressing, since zlib's output differs between its builds and a
-recording must hash alike on every machine.
-"""
+"""The saved form of a grid of numbers."""
 
 from __future__ import annotations
 
@@ -13,10 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from modhost.world.schema import FrozenState
+from modhost.world.schema import FrozenStateModel
 
 
-class PackedGrid(FrozenState):
+class PackedGrid(FrozenStateModel):
+    """A grid of numbers as run-length encoded text.
+
+    zlib's output differs between its builds, and a recording must hash the same on every machine.
+    """
+
     width: Annotated[int, Field(ge=1)]
     height: Annotated[int, Field(ge=1)]
     values: str

@@ -1,4 +1,4 @@
-"""Whoever stands on a cell and has a mover: the hero, a dynamic tile or an enemy."""
+"""The base class of the hero, dynamic tiles and enemies."""
 
 from __future__ import annotations
 
@@ -6,24 +6,24 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Final
 
 from modhost import Exposed, ModError, expose
-from modhost.world.limits import whole
+from modhost.world.base import WorldBase
+from modhost.world.checks import as_int
 from modhost.world.movement.mover import Mover
 from modhost.world.movement.steps import Direction, Step, checked_direction
 
 if TYPE_CHECKING:
     from modhost.world.scene.game_map import GameMap
-    from modhost.world.world import World
 
 
 class Body(ABC):
-    """In mid-step it is still on the cell that it left."""
+    """Something that stands on a cell and can move. In mid-step it is on the cell that it left."""
 
     __noun__ = "body"
 
     mover: Final[Exposed[Mover]]
-    """Moves it, and has the step hooks."""
+    """Its mover, which has the step hooks."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: WorldBase) -> None:
         self.world: Final = world
         self.mover = Mover(self)
         self.removed = False
@@ -52,7 +52,7 @@ class Body(ABC):
     @property
     @expose
     def facing(self) -> Direction | str:
-        """The direction that `forward` takes."""
+        """The direction that `forward` goes in."""
         return self._facing
 
     @facing.setter
@@ -66,32 +66,33 @@ class Body(ABC):
         """Whether it keeps others off its cell."""
 
     @property
-    def in_the_way(self) -> bool:
-        """Whether it is solid, and not dead."""
-        return self.solid and getattr(self, "hp", 1) > 0
-
-    @property
     def place(self) -> tuple[GameMap | None, int, int]:
         return self._map, self._x, self._y
 
     @expose
     def set_pos(self, x: int, y: int) -> None:
-        """Puts it on a cell at once, whatever is there. That is no step, and no trigger."""
+        """Put it on a cell at once, whatever is there. This is not a step, and runs no trigger."""
         self.check_movable()
         cell = self.checked_cell(x, y)
         if cell != (self._x, self._y):
             self.put(self._map, *cell)
             self.announce_position()
 
+    def obstructs(self, mover: object, *, planning: bool) -> bool:
+        """Return whether it blocks `mover`. A plan ignores a body that is walking away."""
+        if self.mover is mover or (planning and self.mover.walking):
+            return False
+        return self.solid and getattr(self, "hp", 1) > 0
+
     def check_movable(self) -> None:
         if self.removed:
-            raise ModError(f"this {self.__noun__} is off the map for good, so it cannot move.")
+            raise ModError(f"this {self.__noun__} was removed from the map, so it cannot move.")
 
     def checked_cell(self, x: int, y: int) -> tuple[int, int]:
-        return self._map.checked_cell(x, y) if self._map else (whole(x, "x"), whole(y, "y"))
+        return self._map.checked_cell(x, y) if self._map else (as_int(x, "x"), as_int(y, "y"))
 
     def put(self, map: GameMap | None, x: int, y: int) -> None:
-        """Changes its place, and tells no hook."""
+        """Change its place without firing a hook."""
         if self._map is not None:
             self._map.occupancy.discard((self._x, self._y), self)
         self._map, self._x, self._y = map, x, y
@@ -99,17 +100,20 @@ class Body(ABC):
             map.occupancy.add((x, y), self)
 
     def leave_map(self) -> None:
-        """Takes it off its map for good. It remembers where it was."""
+        """Remove it from its map permanently. It keeps its last position."""
         if not self.removed and self._map is not None:
             self.removed = True
             self._map.occupancy.discard((self._x, self._y), self)
             self.mover.stop()
 
     def announce_position(self) -> None:  # noqa: B027
-        """Fires the hook for a change of cell, if this kind of body has one."""
+        """Fire the hook for a change of cell, if this kind of body has one."""
+
+    def step_ended(self) -> None:  # noqa: B027
+        """React to the end of a step, before `on_step_end` fires."""
 
     async def bumped(self, step: Step) -> None:  # noqa: B027
-        """Something on the map blocked `step`."""
+        """React to something on the map blocking `step`."""
 
     async def arrived(self, step: Step) -> None:  # noqa: B027
-        """`step` took it to another cell."""
+        """React to `step` having reached another cell."""

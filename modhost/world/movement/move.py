@@ -1,30 +1,30 @@
-"""One request to a mover."""
+"""One request to a mover, and the limits on how many there can be."""
 
-from __future__ import annotations
+from typing import Final
 
-from typing import TYPE_CHECKING, Final
+from modhost import Future, Quota, Task, current_owner
+from modhost.world.base import WorldBase
+from modhost.world.movement.steps import StepRequest
+from modhost.world.navigation.route import Route
 
-from modhost import Future, Task, current_owner
-
-if TYPE_CHECKING:
-    from modhost.world.movement.steps import Order
-    from modhost.world.navigation.route import Route
+_TOO_MANY_MOVES: Final = "too many moves were requested while no game time passed"
+_TOO_MANY_STEPS: Final = "too many steps were requested while no game time passed"
 
 
 class Move(Future[bool]):
-    """Its result tells whether every step was taken, or the route's goal reached."""
+    """A queued move. Its result is whether every step was taken, or the goal was reached."""
 
     def __init__(
-        self, orders: list[Order], route: Route | None, driver: Task[None], *, awaited: bool
+        self, steps: list[StepRequest], route: Route | None, driver: Task[None], *, awaited: bool
     ) -> None:
         super().__init__(driver.clock)
-        self.orders: Final = orders
+        self.steps: Final = steps
         self.route: Final = route
         self.owner: Final = current_owner()
         self.awaited = awaited
         self.stopped = False
         self.abandoned = False
-        """Whether it belongs to a game that a restore ended. No hook hears of it again."""
+        """Whether it belongs to a game that a restore ended. It fires no more hooks."""
         self._driver = driver
 
     @property
@@ -39,9 +39,41 @@ class Move(Future[bool]):
         return not self.done and self._driver.waits_for_caller()
 
 
-def pass_on(error: Exception, moves: list[Move]) -> None:
-    """Hands an error of the game's own hooks to whoever waits or, failing that, the tick."""
+def propagate(error: Exception, moves: list[Move]) -> None:
+    """Raise an error of the game's own hooks in a waiting caller, or else from the next tick."""
     if waited_for := next((move for move in moves if move.awaited and not move.abandoned), None):
         waited_for.fail(error)
     elif clock := moves[0].clock:
         clock.crash(error)
+
+
+class MoveQuota:
+    """Counts one mover's moves and steps while no game time passes, so that no loop hangs."""
+
+    def __init__(self, world: WorldBase) -> None:
+        self._limits, self._quota = world.limits, Quota(world.clock_turn)
+
+    def check_move(self, steps: int, queued: list[Move]) -> None:
+        """Raise `LimitError` if one more move with this many steps would exceed a limit."""
+        self._carry_over(queued)
+        if not queued:
+            self._quota.reset("moves")
+            if not current_owner().is_mod:
+                self._quota.reset("steps")
+        self._limits.check("queued_moves", self._quota.used("moves") + 1, _TOO_MANY_MOVES)
+        self._limits.check("queued_steps", self._quota.used("steps") + steps, _TOO_MANY_STEPS)
+
+    def count_move(self, steps: int) -> None:
+        self._quota.spend(1, "moves")
+        self._quota.spend(steps, "steps")
+
+    def count_step(self, queued: list[Move]) -> None:
+        """Count one step of a route, whose length is not known in advance."""
+        self._carry_over(queued)
+        self._limits.check("queued_steps", self._quota.spend(1, "steps"), _TOO_MANY_STEPS)
+
+    def _carry_over(self, queued: list[Move]) -> None:
+        """In a new turn of the clock, count the moves that are still queued."""
+        if queued and not self._quota.used("moves"):
+            for move in queued:
+                self.count_move(len(move.steps))

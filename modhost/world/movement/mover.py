@@ -1,16 +1,24 @@
-"""Takes a body over its map, one step and one move at a time."""
+"""The queue of a body's moves, and the task that runs them."""
 
 from __future__ import annotations
 
 from collections import deque
-from typing import TYPE_CHECKING, Final
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Final
 
 from modhost import Exposed, Hookable, LimitError, ModError, Task, acting_as, expose
 from modhost.world.hooks import MoverHooks
-from modhost.world.limits import LONGEST_STEP
-from modhost.world.movement.move import Move, pass_on
-from modhost.world.movement.quota import MoveQuota
-from modhost.world.movement.steps import Direction, Order, Step, Steps, as_list
+from modhost.world.movement.move import Move, MoveQuota, propagate
+from modhost.world.movement.steps import (
+    LONGEST_STEP,
+    Direction,
+    Step,
+    StepRequest,
+    Steps,
+    as_list,
+    parse_step,
+    walk_between,
+)
 from modhost.world.navigation.paths import checked_window
 from modhost.world.navigation.route import Route
 
@@ -19,22 +27,22 @@ if TYPE_CHECKING:
 
 
 class Mover(Hookable[MoverHooks]):
-    """Its moves run in a task of the game's, so no mod's failure or unload leaves it stuck."""
+    """Moves one body. Its moves run as the game, so a mod's failure cannot leave it stuck."""
 
     __noun__ = "mover"
 
     tile: Final[Exposed[Body]]
-    """Whoever it moves."""
+    """The body that it moves."""
 
     def __init__(self, tile: Body) -> None:
         self.tile = tile
         self._step_time = 0.0
         self._step: Step | None = None
         self._moves: list[Move] = []
-        """The one under way, then those that wait."""
+        """The move in progress, then the queued ones."""
         self._driver: Task[None] | None = None
         self._asleep = False
-        self._tally = MoveQuota(tile)
+        self._quota = MoveQuota(tile.world)
 
     @property
     @expose
@@ -46,20 +54,20 @@ class Mover(Hookable[MoverHooks]):
     def step_time(self, seconds: float) -> None:
         if not 0 <= seconds <= LONGEST_STEP:
             raise ModError(
-                f"step_time cannot be {seconds!r}. Give seconds, from 0 to {LONGEST_STEP}."
+                f"step_time cannot be {seconds!r}. Use seconds, from 0 to {LONGEST_STEP}."
             )
         self._step_time = seconds
 
     @property
     @expose
     def moving(self) -> bool:
-        """Whether a move is under way or waiting."""
+        """Whether a move is in progress or queued."""
         return bool(self._moves)
 
     @property
     @expose
     def step(self) -> Step | None:
-        """The step under way, or none."""
+        """The step in progress, or none."""
         return self._step
 
     @property
@@ -69,53 +77,65 @@ class Mover(Hookable[MoverHooks]):
 
     @expose
     async def move(self, steps: Steps) -> bool | None:
-        """Takes the steps after any earlier moves, and tells whether it took them all.
+        """Take the steps after any earlier moves, and return whether all were taken.
 
-        Where this mover is waiting for the caller, as it does for its own hooks, the move is
-        queued and the call gives none at once.
+        If this mover is waiting for the caller, as it does for its own hooks, the move is queued
+        and the call returns none at once.
         """
-        return await self._queue(self._tally.admit(as_list(steps), self._moves))
+        return await self._queue(self._admit(as_list(steps)))
 
     @expose
     async def go_to(
         self, x: int, y: int, diagonal: bool = False, window: tuple[int, int] | None = None
     ) -> bool | None:
-        """A move along the cheapest path, planned again if it closes. Tells whether it arrived."""
+        """Follow the cheapest path, replanning if it is blocked. Return whether it arrived."""
         if (map := self.tile.map) is None:
             raise ModError("the hero is on no map, so there is no path. Use hero.set_floor first.")
-        route = Route(self, map, map.checked_cell(x, y), diagonal, checked_window(window))
-        return await self._queue(self._tally.admit((), self._moves), route)
+        route = Route(map.costs, self, map.checked_cell(x, y), diagonal, checked_window(window))
+        return await self._queue(self._admit(()), route)
 
     @expose
     async def face(self, direction: Direction | str) -> bool | None:
-        """A move of one turn on the spot."""
+        """Turn on the spot, as one move."""
         return await self.move([("face", direction)])
 
     @expose
     async def teleport(self, x: int, y: int) -> bool | None:
-        """A move of one jump to any free cell."""
+        """Jump to any free cell, as one move."""
         return await self.move([("teleport", x, y)])
 
     @expose
     def stop(self) -> None:
-        """Lets the current step finish, and drops the rest and the moves that wait."""
+        """Let the current step finish, and drop the remaining steps and queued moves."""
         for move in self._moves:
             move.stopped = True
 
     def reset(self) -> None:
-        """Comes to rest at once, as if it had never moved."""
+        """Stop at once, as if it had never moved."""
         moves, self._moves = self._moves, []
         if self._driver is not None and self._asleep:
             self._driver.cancel()
         self._driver, self._step, self._asleep = None, None, False
-        self._tally.clear()
+        self._quota = MoveQuota(self.tile.world)
         for move in moves:
             move.abandon()
 
-    async def _queue(self, orders: list[Order], route: Route | None = None) -> bool | None:
+    def _admit(self, steps: Sequence[Any]) -> list[StepRequest]:
+        """Check, parse and count the steps of a new move."""
+        self.tile.check_movable()
+        count = max(1, len(steps))
+        self._quota.check_move(count, self._moves)
+        requests = [parse_step(step) for step in steps]
+        for request in requests:
+            if request.verb == "teleport":
+                self.tile.checked_cell(*request.cell)
+        self._quota.count_move(count)
+        return requests
+
+    async def _queue(self, steps: list[StepRequest], route: Route | None = None) -> bool | None:
         nested = self._driver is not None and self._driver.waits_for_caller()
         self._driver = self._driver or self.tile.world.start(self._drive(self._moves))
-        move = Move(orders, route, self._driver, awaited=not nested)
+        move = Move(steps, route, self._driver, awaited=not nested)
         self._moves.append(move)
         if nested:
             return None
@@ -125,7 +145,7 @@ class Mover(Hookable[MoverHooks]):
             move.stopped, move.awaited = True, False
 
     async def _drive(self, moves: list[Move]) -> None:
-        """After a `reset`, `moves` is no longer the mover's list, and this only winds down."""
+        """Run the moves. After a `reset`, `moves` is no longer the mover's, and this winds down."""
         results: deque[tuple[Move, bool]] = deque()
 
         def deliver() -> None:
@@ -139,9 +159,9 @@ class Mover(Hookable[MoverHooks]):
                 try:
                     results.append((move, move.wanted and await self._run(move)))
                 except Exception as error:
-                    pass_on(error, [move, *(earlier for earlier, _ in results)])
+                    propagate(error, [move, *(earlier for earlier, _ in results)])
                 del moves[0]
-                # What a move's hooks queued is part of it, for as long as no game time passes.
+                # Moves that its hooks queued are part of a move, as long as no game time passes.
                 if not moves or moves[0].awaited:
                     deliver()
                 elif clock := self.tile.world.clock:
@@ -158,8 +178,8 @@ class Mover(Hookable[MoverHooks]):
             if move.route is not None:
                 return await self._follow(move, move.route)
             map = self.tile.map
-            for order in move.orders:
-                if not (move.wanted and self.tile.map is map and await self._take(move, order)):
+            for request in move.steps:
+                if not (move.wanted and self.tile.map is map and await self._take(move, request)):
                     return False
             return True
         finally:
@@ -168,25 +188,32 @@ class Mover(Hookable[MoverHooks]):
                 await self.hooks.on_move_end(self, self.tile)
 
     async def _follow(self, move: Move, route: Route) -> bool:
-        while move.wanted and self.tile.map is route.map and not route.arrived:
+        body, map, end = self.tile, self.tile.map, (route.map, *route.goal)
+        while (
+            move.wanted and map is not None and body.map is map is route.map and body.place != end
+        ):
+            here = body.x, body.y
             try:
                 with acting_as(move.owner):
-                    self._tally.count_step(self._moves)
-                    order = route.next_order()
+                    self._quota.count_step(self._moves)
+                    there = route.next_cell(here)
             except LimitError as error:
                 if move.awaited:
                     raise
                 move.owner.report(error, hook="go_to")
                 return False
-            if order is None:
+            if there is None:
                 return False
-            if not isinstance(order, Order):
-                await self._sleep(move, order)
-            elif not await self._take(move, order):
-                route.refused()
-            elif route.ended:
+            if map.is_blocked(*there, self):
+                # Only someone in mid-step blocks a step but not a plan, so let them pass.
+                route.forget_path()
+                passing = [each.mover.step_time for each in map.occupants(*there)]
+                await self._sleep(move, max(passing, default=0.0))
+            elif not await self._take(move, walk_between(here, there)):
+                route.refuse(there)
+            elif there == route.goal:
                 return True  # Even if the goal's trigger took the body elsewhere.
-        return route.arrived
+        return body.place == end
 
     async def _sleep(self, move: Move, seconds: float) -> None:
         if (clock := self.tile.world.clock) and not move.abandoned:
@@ -194,11 +221,11 @@ class Mover(Hookable[MoverHooks]):
             await clock.wait(seconds)
             self._asleep = self._asleep and move.abandoned
 
-    async def _take(self, move: Move, order: Order) -> bool:
+    async def _take(self, move: Move, request: StepRequest) -> bool:
         body, start = self.tile, self.tile.place
-        step = order.step_from(body.x, body.y, body.facing)
-        if order.direction:
-            body.facing = order.direction
+        step = request.step_from(body.x, body.y, body.facing)
+        if request.direction:
+            body.facing = request.direction
         if body.map is not None and not body.map.contains(step.x, step.y):
             return False
         verdict = self.hooks.on_check_step(self, body, step)
@@ -220,8 +247,7 @@ class Mover(Hookable[MoverHooks]):
         self._step = None
         if taken:
             body.set_pos(step.x, step.y)
-        if body is body.world.hero and body.map is not None:
-            body.map.obstacles.dynamic.refresh()
+        body.step_ended()
         if not move.abandoned:
             await self.hooks.on_step_end(self, body, step)
         # A turn leads to no other cell, and a hook may have put the body elsewhere.
@@ -236,4 +262,4 @@ class Mover(Hookable[MoverHooks]):
             return False
         if not map.contains(step.x, step.y):
             return True
-        return map.obstacles.ask(step.x, step.y, self, planning=False) is None
+        return map.costs.cost(step.x, step.y, self, planning=False) is None

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
 from modhost import ModError, did_you_mean, expose
-from modhost.world.limits import whole
+from modhost.world.checks import as_int
 
 Direction: TypeAlias = Literal[
     "up", "down", "left", "right", "up_left", "up_right", "down_left", "down_right"
 ]
 # Editors offer the literals. `str` admits other spellings, and leaves a wrong one to our message.
-AskedStep: TypeAlias = (
+StepLike: TypeAlias = (
     Direction
     | Literal["forward", "backward"]
     | str
@@ -21,7 +21,7 @@ AskedStep: TypeAlias = (
     | tuple[Literal["teleport"], int, int]
     | Mapping[str, Any]
 )
-Steps: TypeAlias = AskedStep | Iterable[AskedStep]
+Steps: TypeAlias = StepLike | Iterable[StepLike]
 
 DIRECTIONS: Final[Mapping[Direction, tuple[int, int]]] = {
     "up": (0, -1),
@@ -33,6 +33,9 @@ DIRECTIONS: Final[Mapping[Direction, tuple[int, int]]] = {
     "down_left": (-1, 1),
     "down_right": (1, 1),
 }
+LONGEST_STEP: Final = 60
+"""In seconds. A step in progress outlasts the mod that slowed it, so it must end."""
+
 _BY_OFFSET: Final = {offset: name for name, offset in DIRECTIONS.items()}
 _SPELLINGS: Final[Mapping[str, Direction]] = {
     **{"_".join(reversed(name.split("_"))): name for name in DIRECTIONS},
@@ -46,9 +49,9 @@ class Step:
     """One step, from (`from_x`, `from_y`) to (`x`, `y`)."""
 
     kind: Literal["walk", "face", "teleport"]
-    """Only a walk takes time."""
+    """The kind of step. Only a walk takes time."""
     direction: Direction
-    """The way that it goes or turns. Forward and backward arrive as a real direction."""
+    """The direction that it goes or turns in. Forward and backward are resolved to one."""
     from_x: int
     """The column that it starts on."""
     from_y: int
@@ -59,8 +62,8 @@ class Step:
     """The row that it ends on."""
 
 
-class Order(NamedTuple):
-    """A step as it was asked for, before it is known where it starts."""
+class StepRequest(NamedTuple):
+    """A requested step, whose starting cell is not known yet."""
 
     verb: Literal["walk", "forward", "backward", "face", "teleport"]
     direction: Direction | None = None
@@ -78,39 +81,39 @@ class Order(NamedTuple):
         return Step("walk", _BY_OFFSET[dx, dy], x, y, x + dx, y + dy)
 
 
-def walk_between(one: tuple[int, int], other: tuple[int, int]) -> Order:
-    return Order("walk", _BY_OFFSET[other[0] - one[0], other[1] - one[1]])
+def walk_between(one: tuple[int, int], other: tuple[int, int]) -> StepRequest:
+    return StepRequest("walk", _BY_OFFSET[other[0] - one[0], other[1] - one[1]])
 
 
 def checked_direction(name: object) -> Direction:
     if direction := _SPELLINGS.get(_spelling(str(name))):
         return direction
     hint = did_you_mean(str(name), DIRECTIONS) or f" Use one of {', '.join(DIRECTIONS)}."
-    raise ModError(f"{name!r} is no direction.{hint}")
+    raise ModError(f"{name!r} is not a valid direction.{hint}")
 
 
-def parse_step(step: Any) -> Order:
+def parse_step(step: Any) -> StepRequest:
     words = _spelling(step) if isinstance(step, str) else step
     match words:
         case "forward" | "backward":
-            return Order(words)
+            return StepRequest(words)
         case str() if words in _SPELLINGS:
-            return Order("walk", _SPELLINGS[words])
+            return StepRequest("walk", _SPELLINGS[words])
         case str() if words.startswith("face_"):
-            return Order("face", checked_direction(words.removeprefix("face_")))
+            return StepRequest("face", checked_direction(words.removeprefix("face_")))
         case ["face", direction] | {"face": direction}:
-            return Order("face", checked_direction(direction))
+            return StepRequest("face", checked_direction(direction))
         case ["teleport", x, y] | {"teleport": [x, y]}:
-            return Order("teleport", cell=(whole(x, "x"), whole(y, "y")))
+            return StepRequest("teleport", cell=(as_int(x, "x"), as_int(y, "y")))
     hint = did_you_mean(step, [*DIRECTIONS, "forward", "backward"]) if isinstance(step, str) else ""
     raise ModError(
-        f"{step!r} is no step.{hint} A step is one of {', '.join(DIRECTIONS)}, forward, "
+        f"{step!r} is not a valid step.{hint} A step is one of {', '.join(DIRECTIONS)}, forward, "
         "backward, ('face', direction) or ('teleport', x, y)."
     )
 
 
 def as_list(steps: Any) -> Sequence[Any]:
-    """The steps of a move, of which a single one may come without its list."""
+    """Return the steps of a move as a list. A single step may be passed without one."""
     match steps:
         case str() | ["face" | "teleport", *_]:
             return [steps]

@@ -1,0 +1,1 @@
+"""Obstacles, the cost of entering a cell, and pathfinding."""

@@ -10,22 +10,24 @@ from numpy.typing import NDArray
 from modhost import LimitError
 
 _SCALES: Final = ((13860, 19601), (985, 1393), (70, 99), (5, 7))
-"""A step and a diagonal in tcod's 32-bit integers: best fractions for the root of 2.
+"""The integer costs of a straight and a diagonal step, whose ratios approximate the root of 2.
 
-A coarser one serves only where the finer one would overflow.
+A coarser pair is used only if the finer one would overflow tcod's 32 bits.
 """
 _UNREACHED: Final = 2**30
-"""tcod takes no route that is longer than what it has, so starting here keeps sums in range."""
+"""The initial distance. tcod never replaces one with a longer one, so sums stay in range."""
 
 
-class Outcome(NamedTuple):
+class SearchResult(NamedTuple):
+    """The best route, if any, with the distances found and the step costs used."""
+
     route: NDArray[np.intc] | None
     distance: NDArray[np.int32]
     step: int
     diagonal: int
 
-    def promises_better(self, edge: tuple[slice, slice], goal: tuple[int, int]) -> bool:
-        """Whether a cell of `edge` was reached so cheaply that a way on from it might win."""
+    def may_improve(self, edge: tuple[slice, slice], goal: tuple[int, int]) -> bool:
+        """Return whether a route that leaves through `edge` might be cheaper."""
         rows, columns = np.nonzero(self.distance[edge] < _UNREACHED)
         if self.route is None or not rows.size:
             return bool(rows.size)
@@ -43,15 +45,15 @@ def search(
     goal: tuple[int, int],
     *,
     diagonal: bool,
-) -> Outcome:
+) -> SearchResult:
     import tcod.path
 
     if 1 in free.shape:
-        free = np.pad(free, (0, 1))  # tcod takes a route through every cell for a loop.
+        free = np.pad(free, (0, 1))  # tcod mistakes a route through all cells for a loop.
     steps = np.fromiter(extras.values(), np.float64, len(extras))
 
     def prices(base: int, step: int) -> tuple[int, NDArray[np.integer]]:
-        """tcod multiplies the edge's number by the entered cell's."""
+        """Return an edge factor and the cells' costs, which tcod multiplies."""
         if not extras:
             return base, free.view(np.int8)
         soft, price = tuple(np.array(list(extras)).T), np.multiply(free, base, dtype=np.int32)
@@ -77,15 +79,15 @@ def search(
         finder.add_root(start)
         route = finder.path_to(goal)
         if distance[goal] < _UNREACHED:
-            return Outcome(route, distance, step, both_ways)
+            return SearchResult(route, distance, step, both_ways)
         farthest = distance.max(where=distance < _UNREACHED, initial=0)
         if farthest + slant + steps.max(initial=0) * step + 1 < _UNREACHED:
-            return Outcome(None, distance, step, both_ways)
+            return SearchResult(None, distance, step, both_ways)
     raise LimitError("this path costs too many steps to count. Search in a window.")
 
 
 def _free_corners(free: NDArray[np.bool_]) -> dict[tuple[int, int], NDArray[np.bool_]]:
-    """For each diagonal, the cells from which it cuts no corner."""
+    """Return, for each diagonal, the cells from which it cuts no corner."""
     rows, columns = free.shape
     framed = np.zeros((rows + 2, columns + 2), np.bool_)
     framed[1:-1, 1:-1] = free

@@ -1,15 +1,32 @@
-"""Stalls, effects and zones. A mod's leave with it; the game's are saved with their map."""
+"""Stalls, effects and zones. A mod's are removed with it; the game's are saved with their map."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 from modhost import Registration, expose
-from modhost.world.maps.geometry import Cell, Rect, checked_extra
+from modhost.world.checks import checked_extra
+from modhost.world.maps.geometry import ByCell, Cell, Rect
+from modhost.world.maps.tile_map import TileMap
 
-if TYPE_CHECKING:
-    from modhost.world.navigation.occupancy import OccupancyIndex
+
+class MapMarks:
+    """All marks of one map."""
+
+    def __init__(self, map: TileMap[Any]) -> None:
+        self.map: Final = map
+        self.all: Final[dict[Mark, None]] = {}
+        self.placed: Final[ByCell[CellMark]] = ByCell()
+        self.soft_areas: Final[dict[Mark, Rect]] = {}
+
+    def shift(self, dx: int, dy: int) -> None:
+        """Move every mark, and remove those that are then off the map."""
+        for mark in list(self.all):
+            if not self.map.contains(mark.x + dx, mark.y + dy):
+                mark.remove()
+            elif dx or dy:
+                mark.change(x=mark.x + dx, y=mark.y + dy)
 
 
 def _setting(name: str, doc: str) -> Any:
@@ -24,16 +41,16 @@ def _setting(name: str, doc: str) -> Any:
 
 
 class Mark(Registration, ABC):
-    """Something with no body that the dynamic layer counts."""
+    """A dynamic obstacle that has no body: a stall, an effect or a zone."""
 
-    def __init__(self, layer: OccupancyIndex, **settings: Any) -> None:
+    def __init__(self, marks: MapMarks, **settings: Any) -> None:
         super().__init__()
-        self._layer: Final = layer
+        self._marks: Final = marks
         self.settings: Final = settings
-        """All that there is to save of it."""
-        layer.map.check_present()
+        """Its whole saved state."""
+        marks.map.check_present()
         self.hold()
-        layer.marks[self] = None
+        marks.all[self] = None
         self._enter()
 
     @property
@@ -50,13 +67,13 @@ class Mark(Registration, ABC):
 
     @expose
     def set_pos(self, x: int, y: int) -> None:
-        """Puts it on another cell."""
-        x, y = self._layer.map.checked_cell(x, y)
+        """Put it on another cell."""
+        x, y = self._marks.map.checked_cell(x, y)
         self.change(x=x, y=y)
 
     @expose
     def remove(self) -> None:
-        """Takes it off the map. Asking again does nothing."""
+        """Remove it from the map. Calling this again does nothing."""
         self.cancel()
 
     def change(self, **settings: Any) -> None:
@@ -67,7 +84,7 @@ class Mark(Registration, ABC):
 
     def release(self) -> None:
         self._leave()
-        del self._layer.marks[self]
+        del self._marks.all[self]
 
     @abstractmethod
     def _enter(self) -> None: ...
@@ -77,27 +94,29 @@ class Mark(Registration, ABC):
 
 
 class CellMark(Mark):
+    """A mark on a single cell."""
+
     @property
     def cell(self) -> Cell:
         return self.x, self.y
 
     def _enter(self) -> None:
-        self._layer.placed.add(self.cell, self)
+        self._marks.placed.add(self.cell, self)
 
     def _leave(self) -> None:
-        self._layer.placed.discard(self.cell, self)
+        self._marks.placed.discard(self.cell, self)
 
 
 class Stall(CellMark):
-    """An open one blocks its cell, but three or more turn the cell soft."""
+    """A stall. An open one blocks its cell, but three or more turn the cell soft."""
 
     __noun__ = "stall"
 
-    open: bool = _setting("open", "A closed stall is no obstacle.")
+    open: bool = _setting("open", "Whether it is open. A closed stall is not an obstacle.")
 
 
 class Effect(CellMark):
-    """A fire wall, a puddle or a halo."""
+    """Something on a cell that blocks it or adds to its cost, such as a fire wall or a puddle."""
 
     __noun__ = "effect"
 
@@ -115,26 +134,26 @@ class Zone(Mark):
     @property
     @expose
     def width(self) -> int:
-        """In cells."""
+        """The width in cells."""
         return int(self.settings["width"])
 
     @property
     @expose
     def height(self) -> int:
-        """In cells."""
+        """The height in cells."""
         return int(self.settings["height"])
 
     @expose
     def resize(self, width: int, height: int) -> None:
-        """Changes its size. It may reach past the map's edge."""
+        """Change its size. It may extend past the map's edge."""
         height, width = Rect.checked(self.x, self.y, width, height).shape
         self.change(width=width, height=height)
 
     def _enter(self) -> None:
         if self.soft:
-            self._layer.soft_areas[self] = Rect.checked(self.x, self.y, self.width, self.height)
-        self._layer.touch_all()
+            self._marks.soft_areas[self] = Rect.checked(self.x, self.y, self.width, self.height)
+        self._marks.placed.mark_all_changed()
 
     def _leave(self) -> None:
-        self._layer.soft_areas.pop(self, None)
-        self._layer.touch_all()
+        self._marks.soft_areas.pop(self, None)
+        self._marks.placed.mark_all_changed()

@@ -1,132 +1,103 @@
-"""The dynamic layer: what is on each cell just now, rebuilt only when somebody needs to know."""
+"""The dynamic obstacles on each cell of a map."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Final, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any, Final, NamedTuple, Protocol
 
-from modhost.world.maps.geometry import SOFT, Cell, Rect
-from modhost.world.navigation.marks import CellMark, Effect, Mark, Stall
+from modhost.world.maps.geometry import ByCell, Cell, Rect
+from modhost.world.maps.tile_map import TileMap
+from modhost.world.navigation.marks import Effect, MapMarks, Stall
 
-if TYPE_CHECKING:
-    from modhost.world.movement.body import Body
-    from modhost.world.movement.mover import Mover
-    from modhost.world.scene.game_map import GameMap
-
-T = TypeVar("T")
+SOFT_COST: Final = 1.4
+"""The steps that a soft obstacle adds."""
 
 _CROWD: Final = 3
-"""So many stalls turn a cell soft."""
+"""This many stalls turn a cell soft."""
 _CHUNK: Final = 16
 _NO_CELLS: Final[set[Cell]] = set()
 _NOWHERE: Final = Rect(0, 0, 0, 0)
 
 
-class ByCell(Generic[T]):
-    """Things by cell, in order of arrival, and the cells that have changed."""
+class Occupant(Protocol):
+    """Something that stands on a cell and can move."""
 
-    def __init__(self) -> None:
-        self.cells: Final[dict[Cell, dict[T, None]]] = {}
-        self.changed: set[Cell] | None = set()
-        """None once so many have that it is cheaper to visit all."""
-
-    def at(self, x: int, y: int) -> list[T]:
-        return list(self.cells.get((x, y), ()))
-
-    def add(self, cell: Cell, thing: T) -> None:
-        self.cells.setdefault(cell, {})[thing] = None
-        self._mark(cell)
-
-    def discard(self, cell: Cell, thing: T) -> None:
-        del self.cells[cell][thing]
-        if not self.cells[cell]:
-            del self.cells[cell]
-        self._mark(cell)
-
-    def _mark(self, cell: Cell) -> None:
-        if self.changed is not None:
-            self.changed.add(cell)
-            if len(self.changed) > 2 * len(self.cells) + _CHUNK**2:
-                self.changed = None
+    def obstructs(self, mover: object, *, planning: bool) -> bool: ...
 
 
-class Spot(NamedTuple):
-    """A cell in view with something on it."""
+class CellContents(NamedTuple):
+    """The dynamic obstacles on one cell."""
 
-    bodies: list[Body]
+    occupants: list[Occupant]
     blocked: bool = False
-    """By a stall or an effect."""
+    """Whether a stall or an effect blocks it."""
     crowded: bool = False
     softened: bool = False
-    """By a zone."""
+    """Whether it is in a soft zone."""
     cost: float = 0
 
-    def extra(self, asker: Mover | None, *, planning: bool) -> float | None:
-        """The steps that it adds, or None if it blocks."""
+    def extra(self, mover: object, *, planning: bool) -> float | None:
+        """Return the steps that they add, or None if they block the cell."""
         hard = self.blocked
-        for body in self.bodies:
-            if body.mover is not asker and not (planning and body.mover.walking):
-                hard = hard or body.in_the_way
+        for occupant in self.occupants:
+            hard = hard or occupant.obstructs(mover, planning=planning)
         if hard and not self.softened:
             return None
-        return self.cost + SOFT * (hard or self.crowded)
+        return self.cost + SOFT_COST * (hard or self.crowded)
 
 
 class OccupancyIndex:
-    """A change only marks its cell, and a rebuild visits only the marked cells."""
+    """The contents of each cell in view. A query rebuilds only the cells that have changed."""
 
-    def __init__(self, map: GameMap) -> None:
+    def __init__(
+        self, map: TileMap[Any], occupants: ByCell[Any], view_centre: Callable[[], Cell | None]
+    ) -> None:
         self.map: Final = map
-        self.marks: Final[dict[Mark, None]] = {}
-        self.placed: Final[ByCell[CellMark]] = ByCell()
-        self.soft_areas: Final[dict[Mark, Rect]] = {}
+        self.marks: Final = MapMarks(map)
+        self._occupants, self._view_centre = occupants, view_centre
         self.enabled = True
         self.view_range: int | None = None
         self.rebuilds = 0
         self._built_view: Rect | None = None
-        self._chunks: dict[Cell, dict[Cell, Spot]] = {}
+        self._chunks: dict[Cell, dict[Cell, CellContents]] = {}
 
     @property
     def dirty(self) -> bool:
-        unchanged = self.map.occupancy.changed == self.placed.changed == _NO_CELLS
+        unchanged = self._occupants.changed == self.marks.placed.changed == _NO_CELLS
         return not unchanged or self._view() != self._built_view
-
-    def touch_all(self) -> None:
-        self.placed.changed = None
 
     def refresh(self) -> None:
         if self.enabled and self.dirty:
             self._rebuild()
 
-    def at(self, x: int, y: int) -> Spot | None:
+    def at(self, x: int, y: int) -> CellContents | None:
         self.refresh()
         chunk = self._chunks.get((x // _CHUNK, y // _CHUNK))
         return chunk.get((x, y)) if chunk and self.enabled else None
 
-    def within(self, area: Rect) -> Iterator[tuple[Cell, Spot]]:
+    def within(self, area: Rect) -> Iterator[tuple[Cell, CellContents]]:
         self.refresh()
         if not (self.enabled and self._chunks):
             return
         columns = range(area.left // _CHUNK, (area.right - 1) // _CHUNK + 1)
         rows = range(area.top // _CHUNK, (area.bottom - 1) // _CHUNK + 1)
         for chunk in filter(None, map(self._chunks.get, itertools.product(columns, rows))):
-            yield from (each for each in chunk.items() if area.holds(*each[0]))
+            yield from (each for each in chunk.items() if area.contains(*each[0]))
 
     def clear(self) -> None:
-        for mark in list(self.marks):
+        for mark in list(self.marks.all):
             mark.remove()
         self._chunks.clear()
 
     def _view(self) -> Rect | None:
         if self.view_range is None:
             return None
-        hero = self.map.world.hero
-        cell = hero.x, hero.y
-        return Rect.around(cell, cell, self.view_range) if hero.map is self.map else _NOWHERE
+        centre = self._view_centre()
+        return _NOWHERE if centre is None else Rect.around(centre, centre, self.view_range)
 
     def _rebuild(self) -> None:
-        bodies, placed, view = self.map.occupancy, self.placed, self._view()
+        bodies, placed, view = self._occupants, self.marks.placed, self._view()
         if bodies.changed is None or placed.changed is None or view != self._built_view:
             self._chunks.clear()
             cells = bodies.cells.keys() | placed.cells.keys()
@@ -135,8 +106,8 @@ class OccupancyIndex:
         for x, y in cells:
             key = x // _CHUNK, y // _CHUNK
             chunk = self._chunks.setdefault(key, {})
-            if (view is None or view.holds(x, y)) and (spot := self._survey(x, y)):
-                chunk[x, y] = spot
+            if (view is None or view.contains(x, y)) and (contents := self._contents(x, y)):
+                chunk[x, y] = contents
             else:
                 chunk.pop((x, y), None)
             if not chunk:
@@ -144,18 +115,18 @@ class OccupancyIndex:
         bodies.changed, placed.changed, self._built_view = set(), set(), view
         self.rebuilds += 1
 
-    def _survey(self, x: int, y: int) -> Spot | None:
-        bodies, marks = self.map.occupancy.at(x, y), self.placed.at(x, y)
+    def _contents(self, x: int, y: int) -> CellContents | None:
+        bodies, marks = self._occupants.at(x, y), self.marks.placed.at(x, y)
         if not (bodies or marks):
             return None
-        if not (marks or self.soft_areas):
-            return Spot(bodies)
+        if not (marks or self.marks.soft_areas):
+            return CellContents(bodies)
         stalls = sum(isinstance(mark, Stall) and mark.open for mark in marks)
         effects = [mark for mark in marks if isinstance(mark, Effect)]
-        return Spot(
+        return CellContents(
             bodies,
             blocked=0 < stalls < _CROWD or any(effect.blocking for effect in effects),
             crowded=stalls >= _CROWD,
-            softened=any(area.holds(x, y) for area in self.soft_areas.values()),
+            softened=any(area.contains(x, y) for area in self.marks.soft_areas.values()),
             cost=sum(sorted(effect.cost for effect in effects)),
         )

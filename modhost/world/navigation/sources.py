@@ -1,30 +1,22 @@
-"""Obstacles that are a rule instead of a thing. They are asked afresh, so none is ever stale."""
+"""Obstacle sources: rules that are called for every query, so that no answer is stale."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Final, cast
+from typing import Any, Final, cast
 
-from modhost import Callback, CallbackList, ForeignObject, ModError, signature_of
-from modhost.world.maps.geometry import Rect, checked_extra
-
-if TYPE_CHECKING:
-    from modhost.world.movement.mover import Mover
+from modhost import Callback, CallbackList, ForeignObject, ModError, optional_argument
+from modhost.world.checks import checked_extra
+from modhost.world.maps.geometry import Rect
 
 
 class Source(Callback):
-    """What `add_source` gives. `cancel()` takes the source away."""
+    """An obstacle source, as `add_source` returns it. `cancel()` removes it."""
 
     __noun__ = "obstacle source"
 
     def __init__(self, source: Any, area: Rect | None) -> None:
-        function = _function_of(source)
-        count = _arguments_taken(function)
-
-        def adapt(target: Callable[..., Any]) -> Callable[..., Any]:
-            return lambda *arguments: _checked(target(*arguments[:count]))
-
-        super().__init__(function, "an obstacle source", adapt=adapt)
+        super().__init__(_function_of(source), "an obstacle source", adapt=_adapt)
         self.area: Final = area
 
 
@@ -36,18 +28,18 @@ class Sources:
         self._asking = False
 
     def reaching(self, area: Rect) -> list[Source]:
-        """A source that asks the map in turn is told of all but the sources."""
+        """Return the sources that overlap `area`, or none for a query made by a source."""
         sources = cast("list[Source]", [] if self._asking else list(self.all))
         return [each for each in sources if each.working and (area & (each.area or area)).size]
 
-    def extra(self, x: int, y: int, mover: Mover | None) -> float | None:
-        """The steps that they add, or None if one blocks."""
+    def extra(self, x: int, y: int, mover: object) -> float | None:
+        """Return the steps that the sources add, or None if one blocks the cell."""
         if self._asking or not self.all:
             return 0.0
         total, self._asking = 0.0, True
         try:
             for source in cast("list[Source]", self.all):
-                if source.area is None or source.area.holds(x, y):
+                if source.area is None or source.area.contains(x, y):
                     if (answer := source(x, y, mover)) is False:
                         return None
                     total += answer or 0.0
@@ -67,13 +59,10 @@ def _function_of(source: Any) -> Any:
     return function
 
 
-def _arguments_taken(function: Callable[..., Any]) -> int:
-    """A Python source may leave `mover` out, as a Lua one may."""
-    try:
-        signature_of(function).bind(0, 0, None)
-    except (TypeError, ValueError):
-        return 2
-    return 3
+def _adapt(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Check a source's answer. A Python source may omit `mover`, as a Lua one may."""
+    call = optional_argument(function, after=2)
+    return lambda x, y, mover: _checked(call(x, y, mover))
 
 
 def _checked(answer: Any) -> float | bool:

@@ -1,0 +1,1 @@
+"""A world's state as data: its schema, and taking and restoring snapshots."""

@@ -1,16 +1,16 @@
-"""Turns a world into data and back."""
+"""Converting a world to data and back."""
 
 from __future__ import annotations
 
-import copy
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
-from modhost import ModError
+from modhost import ModError, deep_copy
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.tile import DynamicTile
 from modhost.world.maps.baseline import TiledBaseline
@@ -19,15 +19,13 @@ from modhost.world.movement.body import Body
 from modhost.world.persistence.state import BodyState, LayerState, MapState, WorldState
 from modhost.world.scene.game_map import GameMap
 from modhost.world.scene.layer import MapLayer
-
-if TYPE_CHECKING:
-    from modhost.world.world import World
+from modhost.world.scene.scene import Scene
 
 
-def take(world: World) -> dict[str, Any]:
-    hero = world.hero
+def take(scene: Scene[GameMap]) -> dict[str, Any]:
+    hero = scene.hero
     return {
-        "last_serial": world.last_serial,
+        "last_serial": scene.world.last_serial,
         "hero": {
             **_body_data(hero),
             "map": hero.map.id if hero.map else None,
@@ -35,7 +33,7 @@ def take(world: World) -> dict[str, Any]:
             "fallen": hero.attributes.fallen,
             "inventory": hero.inventory.to_dict(),
         },
-        "maps": [map_data(map) for map in world.maps_by_id.values()],
+        "maps": [map_data(map) for map in scene.maps_by_id.values()],
     }
 
 
@@ -48,9 +46,9 @@ def map_data(map: GameMap) -> dict[str, Any]:
         "id": map.id,
         "width": map.width,
         "height": map.height,
-        "background": map.world.blocks.name_of(map.background),
+        "background": map.blocks.name_of(map.background),
         "origin": map.origin and _origin_data(map.origin),
-        "properties": _copied(map.properties),
+        "properties": deep_copy(map.properties),
         "objects": [_object_data(each) for each in map.objects],
         "obstacles": map.obstacles.serialize(),
         "layers": [_layer_data(layer) for layer in map.layers],
@@ -67,27 +65,20 @@ def _origin_data(origin: TiledBaseline) -> dict[str, Any]:
 
 
 def _object_data(source: MapObject) -> dict[str, Any]:
-    copies = {"properties": _copied(source.properties), "points": [*map(list, source.points)]}
+    copies = {"properties": deep_copy(source.properties), "points": [*map(list, source.points)]}
     return _omit_empty(vars(source) | copies, "points", "closed")
 
 
 def _omit_empty(data: dict[str, Any], *optional: str) -> dict[str, Any]:
-    """Leave out unused optional keys. A replay would count one as a difference from its record."""
+    """Leave out unused optional keys. A replay would see one as a difference from its recording."""
     for key in optional:
         if not data[key]:
             del data[key]
     return data
 
 
-def _copied(data: Any) -> Any:
-    """A deep copy of JSON data, without the bookkeeping of `copy.deepcopy`."""
-    if isinstance(data, dict):
-        return {key: _copied(value) for key, value in data.items()}
-    return [_copied(item) for item in data] if isinstance(data, list) else data
-
-
 def _layer_data(layer: MapLayer) -> dict[str, Any]:
-    name_of = layer.map.world.blocks.name_of
+    name_of = layer.blocks.name_of
     palette, cells = layer.packed()
     return {
         "alias": layer.alias,
@@ -101,39 +92,41 @@ def _layer_data(layer: MapLayer) -> dict[str, Any]:
     }
 
 
-def restore(world: World, data: Any) -> None:
-    """Sets the whole state first, and tells watchers and hooks only then."""
-    world.combat.check_changeable()
+def restore(scene: Scene[GameMap], data: Any) -> None:
+    """Set the whole state, and only then notify watchers and hooks."""
+    scene.world.check_changeable()
     try:
         state = WorldState.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"]) or "its top"
         raise ModError(f"the world's data is damaged at {place}: {first['msg']}.") from None
-    check_fits(world, state.maps, beside=[])
+    check_fits(scene, state.maps, beside=[])
 
-    world.restores += 1
-    for body in (world.hero, *world.tiles, *world.enemies):
+    scene.world.restores += 1
+    for body in (scene.hero, *scene.tiles, *scene.enemies):
         body.mover.reset()
-    hero, wanted = world.hero, {each.id for each in state.maps}
+    hero, wanted = scene.hero, {each.id for each in state.maps}
     hero.put(None, hero.x, hero.y)
-    for gone in [each for each in world.maps if each.id not in wanted]:
+    for gone in [each for each in scene.maps if each.id not in wanted]:
         gone.dispose()
-    maps = [build_map(world, each) for each in state.maps]
+    maps = [build_map(scene, each) for each in state.maps]
     for built, saved in zip(maps, state.maps, strict=True):
         built.obstacles.deserialize(saved.obstacles.model_dump())
-    world.maps_by_id.clear()
-    world.maps_by_id.update((each.id, each) for each in maps)
-    world.last_serial = state.last_serial
-    _set_body(hero, None if state.hero.map is None else world.get_map(state.hero.map), state.hero)
+    scene.maps_by_id.clear()
+    scene.maps_by_id.update((each.id, each) for each in maps)
+    scene.world.last_serial = state.last_serial
+    _set_body(
+        hero, None if state.hero.map is None else scene.maps_by_id[state.hero.map], state.hero
+    )
     hero.attributes.restore(state.hero.attributes, fallen=state.hero.fallen)
     hero.inventory.restore(state.hero.inventory)
-    announce(world, maps)
+    announce(scene, maps)
 
 
-def check_fits(world: World, maps: list[MapState], *, beside: list[GameMap]) -> None:
-    """Refuses maps that pass the world's limits, and numbers their blocks: nothing later fails."""
-    limits = world.limits
+def check_fits(scene: Scene[GameMap], maps: list[MapState], *, beside: list[GameMap]) -> None:
+    """Check maps against the limits and number their blocks, so that building them cannot fail."""
+    limits = scene.limits
     layers = [layer for map in maps for layer in map.layers]
     for map in maps:
         limits.checked_name(map.id, "a map's id")
@@ -141,7 +134,10 @@ def check_fits(world: World, maps: list[MapState], *, beside: list[GameMap]) -> 
         if origin := map.origin:
             limits.checked_size(origin.width, origin.height)
             limits.check("layers", len(origin.layers), f"the map '{map.id}' has too many layers")
-        map.obstacles.check(limits)
+        stalls, effects, zones = map.obstacles.stalls, map.obstacles.effects, map.obstacles.zones
+        marks = len(stalls) + len(effects) + len(zones)
+        limits.check("marks", marks, "a map has too many stalls and effects")
+        limits.check("zones", len(zones), "a map has too many zones")
         limits.check("layers", len(map.layers), f"the map '{map.id}' has too many layers")
     for layer in layers:
         limits.checked_name(layer.alias, "a layer's alias")
@@ -158,7 +154,7 @@ def check_fits(world: World, maps: list[MapState], *, beside: list[GameMap]) -> 
     for setting, total in totals.items():
         limits.check(setting, total, f"there would be too many {setting.removeprefix('total_')}")
     for name in _block_names(maps):
-        world.blocks.number_for(name)
+        scene.blocks.number_for(name)
 
 
 def _block_names(maps: list[MapState]) -> Iterator[str]:
@@ -169,15 +165,14 @@ def _block_names(maps: list[MapState]) -> Iterator[str]:
             yield from (tile.block for tile in layer.tiles)
 
 
-def build_map(world: World, state: MapState) -> GameMap:
-    """Makes the map of this id as `state` says, keeping every object that is in both."""
-    map = world.get_map(state.id) or GameMap(world, state.id, state.width, state.height)
-    world.maps_by_id[map.id] = map
+def build_map(scene: Scene[GameMap], state: MapState) -> GameMap:
+    """Create or update a map to match `state`, keeping every object that is in both."""
+    map = scene.maps_by_id.get(state.id) or GameMap(scene, state.id, state.width, state.height)
+    scene.maps_by_id[map.id] = map
     map.size, map.origin = (state.width, state.height), state.origin
-    map.backdrop = world.blocks.number_for(state.background)
-    map.tiled_objects, map.tiled_properties = copy.deepcopy(
-        (tuple(state.objects), state.properties)
-    )
+    map.background_block = scene.blocks.number_for(state.background)
+    map.tiled_objects = tuple(replace(o, properties=deep_copy(o.properties)) for o in state.objects)
+    map.tiled_properties = deep_copy(state.properties)
 
     old_layers = dict(zip(_numbered(each.alias for each in map.stack), map.layers, strict=True))
     keys = _numbered(each.alias for each in state.layers)
@@ -200,7 +195,7 @@ def build_map(world: World, state: MapState) -> GameMap:
 
 
 def _build_layer(map: GameMap, state: LayerState, layer: MapLayer | None) -> MapLayer:
-    number_for = map.world.blocks.number_for
+    number_for = map.blocks.number_for
     numbers = np.array([number_for(name) for name in state.palette], np.int32)
     cells = numbers[state.cells.to_array()]
     layer = layer or MapLayer(map, state.alias, cells)
@@ -222,7 +217,7 @@ def _build_layer(map: GameMap, state: LayerState, layer: MapLayer | None) -> Map
 
 
 def _numbered(aliases: Iterable[str]) -> list[tuple[str, int]]:
-    """Tells layers with one alias apart by their order."""
+    """Number the layers that share an alias, in order."""
     seen: Counter[str] = Counter()
     keys = []
     for alias in aliases:
@@ -238,15 +233,15 @@ def _set_body(body: Body, map: GameMap | None, state: BodyState) -> None:
     body.put(map, state.x, state.y)
 
 
-def announce(world: World, maps: list[GameMap]) -> None:
-    """Lets whole maps join the live collections. A layer that was there hears of its new blocks."""
+def announce(scene: Scene[GameMap], maps: list[GameMap]) -> None:
+    """Add complete maps to the live collections, and fire `on_update_area` on reused layers."""
     layers = [layer for map in maps for layer in map.layers]
-    kept = [layer for layer in layers if layer in world.layers]
+    kept = [layer for layer in layers if layer in scene.layers]
     joining: list[tuple[Any, list[Any]]] = [
-        (world.maps, maps),
-        (world.layers, layers),
-        (world.tiles, [tile for layer in layers for tile in layer.tiles]),
-        (world.enemies, [enemy for map in maps for enemy in map.enemies]),
+        (scene.maps, maps),
+        (scene.layers, layers),
+        (scene.tiles, [tile for layer in layers for tile in layer.tiles]),
+        (scene.enemies, [enemy for map in maps for enemy in map.enemies]),
     ]
     for collection, members in joining:
         for member in members:

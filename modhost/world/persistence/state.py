@@ -1,4 +1,4 @@
-"""The shape of a world's state as data. A snapshot and a Tiled file both become this."""
+"""The schema of a world's state. Both snapshots and Tiled files are converted to it."""
 
 from __future__ import annotations
 
@@ -6,18 +6,17 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, model_validator
 
+from modhost.world.checks import MAX_EXTRA_COST
 from modhost.world.entities.attributes import STARTING_ATTRIBUTES
-from modhost.world.limits import LONGEST_STEP
 from modhost.world.maps.baseline import TiledBaseline
 from modhost.world.maps.map_object import MapObject
 from modhost.world.maps.packed_grid import PackedGrid
-from modhost.world.movement.steps import DIRECTIONS
-from modhost.world.obstacle_state import ObstacleState
-from modhost.world.schema import Number, Positive, State
+from modhost.world.movement.steps import DIRECTIONS, LONGEST_STEP
+from modhost.world.schema import Count, Number, Positive, StateModel
 
 
 def _direction(name: str) -> str:
-    _require(name in DIRECTIONS, f"{name!r} is no direction")
+    _require(name in DIRECTIONS, f"{name!r} is not a valid direction")
     return name
 
 
@@ -29,7 +28,9 @@ def _require(condition: bool, problem: str) -> None:
 Ratio: TypeAlias = Annotated[str, Field(pattern=r"^-?[0-9]{1,60}(/[1-9][0-9]{0,59})?$")]
 
 
-class BodyState(State):
+class BodyState(StateModel):
+    """The saved state of any body."""
+
     x: Number
     y: Number
     facing: Annotated[str, AfterValidator(_direction)] = "down"
@@ -37,17 +38,23 @@ class BodyState(State):
 
 
 class TileState(BodyState):
+    """A saved dynamic tile."""
+
     serial: int
     block: str
 
 
 class EnemyState(BodyState):
+    """A saved enemy, with only the figures that were set on it."""
+
     serial: int
     kind: str
     figures: dict[Literal["hp", "atk", "defence", "gold"], Number] = Field(default_factory=dict)
 
 
 class HeroState(BodyState):
+    """The saved hero."""
+
     map: str | None
     attributes: dict[str, Number | Ratio]
     fallen: bool = False
@@ -59,14 +66,54 @@ class HeroState(BodyState):
         return self
 
 
-class LayerState(State):
+class _MarkState(StateModel):
+    """The saved cell of any mark."""
+
+    x: Count
+    y: Count
+
+
+class StallState(_MarkState):
+    """A saved stall."""
+
+    open: bool
+
+
+class EffectState(_MarkState):
+    """A saved effect."""
+
+    blocking: bool
+    cost: Annotated[float, Field(ge=0, le=MAX_EXTRA_COST)]
+
+
+class ZoneState(_MarkState):
+    """A saved zone."""
+
+    width: Positive
+    height: Positive
+    soft: bool
+
+
+class ObstacleState(StateModel):
+    """A map's obstacle settings, and the game's own marks."""
+
+    enabled: bool = True
+    view_range: Count | None = None
+    stalls: list[StallState] = Field(default_factory=list)
+    effects: list[EffectState] = Field(default_factory=list)
+    zones: list[ZoneState] = Field(default_factory=list)
+
+
+class LayerState(StateModel):
+    """A saved layer."""
+
     alias: str
     palette: list[str]
     cells: PackedGrid
     """Each cell is an index into `palette`, which has the names of blocks."""
     tiles: list[TileState] = Field(default_factory=list)
     file_layer: Annotated[int, Field(ge=0)] | None = None
-    """Its place among the layers of the map's origin."""
+    """Its index among the layers of the map's origin."""
 
     @model_validator(mode="after")
     def _has_its_blocks(self) -> Self:
@@ -78,7 +125,9 @@ class LayerState(State):
         return self.cells.width, self.cells.height
 
 
-class MapState(State):
+class MapState(StateModel):
+    """A saved map."""
+
     id: str
     width: Positive
     height: Positive
@@ -92,7 +141,7 @@ class MapState(State):
 
     @model_validator(mode="after")
     def _holds_its_bodies(self) -> Self:
-        _require(all(map(self.holds, self.bodies)), "a tile or an enemy is off the map")
+        _require(all(map(self.contains, self.bodies)), "a tile or an enemy is off the map")
         return self
 
     @model_validator(mode="after")
@@ -105,22 +154,26 @@ class MapState(State):
     def bodies(self) -> list[TileState | EnemyState]:
         return [*self.enemies, *(tile for layer in self.layers for tile in layer.tiles)]
 
-    def holds(self, body: BodyState) -> bool:
+    def contains(self, body: BodyState) -> bool:
         return 0 <= body.x < self.width and 0 <= body.y < self.height
 
 
-class WorldState(State):
+class WorldState(StateModel):
+    """A saved world."""
+
     last_serial: int
     hero: HeroState
     maps: list[MapState]
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _is_consistent(self) -> Self:
         maps = {map.id: map for map in self.maps}
         _require(len(maps) == len(self.maps), "two maps have one id")
         serials = [body.serial for map in self.maps for body in map.bodies]
         _require(len(set(serials)) == len(serials), "two tiles or enemies have one serial")
         _require(max(serials, default=0) <= self.last_serial, "last_serial is too low")
         if (id := self.hero.map) is not None:
-            _require(id in maps and maps[id].holds(self.hero), "the hero is on no map's cell")
+            _require(
+                id in maps and maps[id].contains(self.hero), "the hero is not on a cell of any map"
+            )
         return self

@@ -1,30 +1,27 @@
-"""One grid of blocks on a map, with its dynamic tiles and its doors."""
+"""A layer of a map, with its dynamic tiles and its doors."""
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
-from modhost import Exposed, Hookable, ModError, expose
-from modhost.world.doors import swing
+from modhost import Exposed, Hookable, HookController, ModError, deep_copy, expose
 from modhost.world.entities.tile import DynamicTile
+from modhost.world.events import AfterDoor, BeforeDoor
 from modhost.world.hooks import LayerHooks
-from modhost.world.layer_controller import LayerController
-from modhost.world.limits import checked_cell
 from modhost.world.maps.baseline import FileLayer, FileTile, Tile
-from modhost.world.maps.block_grid import Packer
+from modhost.world.maps.block_grid import BlockGrid
 from modhost.world.maps.blocks import EMPTY, Cells
-from modhost.world.maps.packed_grid import PackedGrid
+from modhost.world.maps.geometry import checked_cell
 
 if TYPE_CHECKING:
     from modhost.world.scene.game_map import GameMap
 
 
-class MapLayer(Hookable[LayerHooks]):
-    """A block is given by number or by name. A removed layer is empty, and stays so."""
+class MapLayer(BlockGrid, Hookable[LayerHooks]):
+    """A layer of blocks, which are passed by number or by name. A removed layer stays empty."""
 
     __noun__ = "layer"
 
@@ -34,15 +31,14 @@ class MapLayer(Hookable[LayerHooks]):
     """The name to look it up by. Several layers may have the same."""
 
     def __init__(self, map: GameMap, alias: str, cells: Cells) -> None:
+        super().__init__(map.blocks, cells)
         self.map = map
+        self.scene: Final = map.scene
         self.alias = alias
         self.removed = False
         self.dynamic: Final[dict[DynamicTile, None]] = {}
-        self.cells = cells
-        """The blocks as `cells[y, x]`, to read. Writing here would tell no hook."""
         self.file_layer: int | None = None
-        """Its place among the layers of the map's Tiled file."""
-        self._packer: Final = Packer(map.world.blocks)
+        """Its index among the layers of the map's Tiled file."""
         self._world: Final = map.world
         self._world.cell_count += cells.size
 
@@ -52,13 +48,13 @@ class MapLayer(Hookable[LayerHooks]):
     @property
     @expose
     def width(self) -> int:
-        """In cells."""
+        """The width in cells."""
         return int(self.cells.shape[1])
 
     @property
     @expose
     def height(self) -> int:
-        """In cells."""
+        """The height in cells."""
         return int(self.cells.shape[0])
 
     @property
@@ -71,33 +67,35 @@ class MapLayer(Hookable[LayerHooks]):
     @expose
     def visible(self) -> bool:
         """Whether Tiled shows it. A hidden layer's blocks still count."""
-        return self._look is None or self._look.visible
+        return self._file_data is None or self._file_data.visible
 
     @property
     @expose
     def opacity(self) -> float:
-        """From 0 to 1, with that of its groups."""
-        return self._look.opacity if self._look else 1.0
+        """The opacity from 0 to 1, with that of its groups applied."""
+        return self._file_data.opacity if self._file_data else 1.0
 
     @property
     @expose
     def properties(self) -> Mapping[str, Any]:
         """Its custom properties in Tiled, with those of its groups."""
-        return copy.deepcopy(self._look.properties) if self._look else {}
+        return dict(deep_copy(self._file_data.properties)) if self._file_data else {}
 
     @property
     def offset(self) -> tuple[float, float]:
         """The pixels by which it is drawn to the right and down."""
-        return (self._look.offset_x, self._look.offset_y) if self._look else (0.0, 0.0)
+        return (
+            (self._file_data.offset_x, self._file_data.offset_y) if self._file_data else (0.0, 0.0)
+        )
 
     @property
-    def _look(self) -> FileLayer | None:
+    def _file_data(self) -> FileLayer | None:
         origin, index = self.map.origin, self.file_layer
         return None if origin is None or index is None or self.removed else origin.layers[index]
 
     @expose
     def get_tile(self, x: int, y: int) -> Tile | None:
-        """The gid and flips of the block on a cell. None if it is no tile of the map's file."""
+        """Return the gid and flips of a cell's block, or none if the file has no tile for it."""
         tile = self.file_tile(x, y)
         return None if tile is None else Tile.unpack(tile.cell)
 
@@ -105,34 +103,31 @@ class MapLayer(Hookable[LayerHooks]):
         x, y = self.checked_cell(x, y)
         if self.map.origin is None or (block := self.cells.item(y, x)) == EMPTY:
             return None
-        return self.map.origin.tile_for(self._world.blocks.name_of(block), self.file_layer, x, y)
-
-    def packed(self) -> tuple[tuple[str, ...], PackedGrid]:
-        return self._packer.pack(self.cells)
+        return self.map.origin.tile_for(self.blocks.name_of(block), self.file_layer, x, y)
 
     @expose
     def get_block(self, x: int, y: int) -> int:
-        """The block on a cell. 0 is empty."""
+        """Return the block on a cell. 0 is empty."""
         x, y = self.checked_cell(x, y)
         return self.cells.item(y, x)
 
     @expose
     def set_block(self, block: int | str, x: int, y: int) -> None:
-        """Puts a block on a cell. 0 clears it."""
+        """Put a block on a cell. 0 clears it."""
         x, y = self.checked_cell(x, y)
-        self._write(self._world.blocks.checked(block), x, y)
+        self._write(self.blocks.checked(block), x, y)
 
     @expose
     def get_map_data(self) -> list[list[int]]:
-        """A copy of all its blocks, as rows."""
+        """Return a copy of all its blocks, as rows."""
         rows: list[list[int]] = self.cells.tolist()
         return rows
 
     @expose
     def set_area(self, x: int, y: int, rows: Sequence[Sequence[int | str]]) -> None:
-        """Sets a rectangle of blocks whose top left cell is (x, y). It must fit whole."""
+        """Set a rectangle of blocks whose top left cell is (x, y). All of it must fit."""
         x, y = self.checked_cell(x, y)
-        area = self._world.blocks.checked_rows(rows)
+        area = self.blocks.checked_rows(rows)
         height, width = area.shape
         self.checked_cell(x + width - 1, y + height - 1)
         if not self.removed:
@@ -141,7 +136,7 @@ class MapLayer(Hookable[LayerHooks]):
 
     @expose
     def resize(self, width: int, height: int) -> None:
-        """Changes this layer's size alone. Blocks and tiles that no longer fit are dropped."""
+        """Resize only this layer. Blocks and tiles that no longer fit are dropped."""
         width, height = self._world.limits.checked_size(width, height)
         if self.removed or (width, height) == (self.width, self.height):
             return
@@ -156,14 +151,14 @@ class MapLayer(Hookable[LayerHooks]):
 
     @expose
     def create_dynamic(self, block: int | str, x: int, y: int) -> DynamicTile:
-        """Makes a tile that can move. The cell's own block stays."""
+        """Create a tile that can move. The cell's own block stays."""
         self.checked_cell(x, y)
-        tile = self._new_tile(self._world.blocks.checked(block), x, y)
+        tile = self._new_tile(self.blocks.checked(block), x, y)
         return self._announce(tile)
 
     @expose
     def to_dynamic(self, x: int, y: int) -> DynamicTile:
-        """Lifts the block off a cell, as a tile that can move."""
+        """Turn the block on a cell into a tile that can move."""
         if (block := self.get_block(x, y)) == EMPTY:
             raise ModError(f"({x}, {y}) is empty, so there is no block to make dynamic.")
         tile = self._new_tile(block, x, y)
@@ -172,44 +167,40 @@ class MapLayer(Hookable[LayerHooks]):
 
     @expose
     async def delete_dynamic(self, tile: DynamicTile) -> None:
-        """Removes a tile once the delete hooks are done. Asking again does nothing."""
+        """Remove a tile once the delete hooks are done. Calling this again does nothing."""
         if tile.layer is not self:
             raise ModError("this tile is on another layer. Ask tile.layer to delete it.")
         await self._world.start(self._delete(tile))
 
     @expose
     async def open_door(self, x: int, y: int) -> bool:
-        """Clears whatever block is on a cell, after the door hooks. False if it was prevented."""
+        """Clear a cell after the door hooks. Return false if that was prevented."""
         cell = self.checked_cell(x, y)
-        return bool(await self._world.start(swing(self, EMPTY, *cell, opens=True)))
+        return bool(await self._world.start(self._operate_door(EMPTY, *cell, opens=True)))
 
     @expose
     async def close_door(self, block: int | str, x: int, y: int) -> bool:
-        """Puts a block on a cell, after the door hooks. False if it was prevented."""
-        cell, number = self.checked_cell(x, y), self._world.blocks.checked(block)
-        return bool(await self._world.start(swing(self, number, *cell, opens=False)))
+        """Put a block on a cell after the door hooks. Return false if that was prevented."""
+        cell, number = self.checked_cell(x, y), self.blocks.checked(block)
+        return bool(await self._world.start(self._operate_door(number, *cell, opens=False)))
 
     def make_controller(self) -> LayerController:
         return LayerController(self)
 
     def dispose(self) -> None:
-        """Takes the layer off its map, and ends it with its tiles and hooks."""
+        """Remove the layer from its map, and dispose of its tiles and hooks."""
         if self.removed:
             return
         self.removed = True
         self.map.stack.remove(self)
-        self._world.layers.discard(self)
+        self.scene.layers.discard(self)
         try:
             self.drop_tiles_outside(0, 0)
             super().dispose()
         finally:
-            # Whoever still holds the layer must not hold memory that no limit counts.
+            # A reference to a removed layer must not keep memory that no limit counts.
             self._world.cell_count -= self.cells.size
             self.cells = np.broadcast_to(np.int32(EMPTY), self.cells.shape)
-
-    def contains(self, x: int, y: int) -> bool:
-        height, width = self.cells.shape
-        return bool(0 <= x < width and 0 <= y < height)
 
     def checked_cell(self, x: int, y: int) -> tuple[int, int]:
         return checked_cell(x, y, self.width, self.height, self.map.id)
@@ -229,18 +220,35 @@ class MapLayer(Hookable[LayerHooks]):
             self.hooks.on_update_block(self, block, x, y)
 
     def _new_tile(self, block: int, x: int, y: int) -> DynamicTile:
-        world = self._world
         if self.removed:
             raise ModError(f"the layer '{self.alias}' was removed, so it takes no more tiles.")
-        world.limits.check("tiles", len(world.tiles) + 1, "there are too many dynamic tiles")
-        return DynamicTile(self, block, *self.map.checked_cell(x, y), world.next_serial())
+        self.scene.limits.check(
+            "tiles", len(self.scene.tiles) + 1, "there are too many dynamic tiles"
+        )
+        return DynamicTile(self, block, *self.map.checked_cell(x, y), self._world.next_serial())
 
     def _announce(self, tile: DynamicTile) -> DynamicTile:
         if not tile.removed:
-            self._world.tiles.add(tile)
+            self.scene.tiles.add(tile)
         if not tile.removed:
             self.hooks.on_create_dynamic(self, tile)
         return tile
+
+    async def _operate_door(self, block: int, x: int, y: int, *, opens: bool) -> bool:
+        if self.removed or not self.contains(x, y):
+            return True
+        run, restores = self.scene.triggers.run, self._world.restores
+        door = self.get_block(x, y) if opens else block
+        if not await run(BeforeDoor(map=self.map, x=x, y=y, layer=self, block=door)):
+            return False
+        if opens:
+            await self.hooks.on_open_door(self, x, y)
+        else:
+            await self.hooks.on_close_door(self, block, x, y)
+        if not self.removed and restores == self._world.restores:
+            self._write(block, x, y)
+            await run(AfterDoor(map=self.map, x=x, y=y, layer=self, block=door))
+        return True
 
     async def _delete(self, tile: DynamicTile) -> None:
         if not tile.leaving:
@@ -249,3 +257,18 @@ class MapLayer(Hookable[LayerHooks]):
                 await self.hooks.on_delete_dynamic(self, tile)
             finally:
                 tile.dispose()
+
+
+class LayerController(HookController["MapLayer"]):
+    """The controller of a hook on a layer."""
+
+    @property
+    @expose
+    def layer(self) -> MapLayer:
+        """The layer that the hook is on."""
+        return self.target
+
+    @expose
+    def get_map_data(self) -> list[list[int]]:
+        """Return a copy of the layer's blocks, as rows."""
+        return self.target.get_map_data()

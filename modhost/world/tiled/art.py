@@ -5,26 +5,24 @@ from __future__ import annotations
 import contextlib
 import weakref
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 from modhost import ModError, Owner, Resource, acting_as, current_owner
+from modhost.world.content.registry import Registry
+from modhost.world.entities.enemy import Enemy
 from modhost.world.maps.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
+from modhost.world.scene.game_map import GameMap
+from modhost.world.scene.layer import MapLayer
+from modhost.world.scene.scene import Scene
 from modhost.world.tiled.images import Decoration, TileImage
-from modhost.world.tiled.map_file import DAMAGE, MapFile
-from modhost.world.tiled.tile_contents import meaning
-
-if TYPE_CHECKING:
-    from modhost.world.content.registry import Registry
-    from modhost.world.entities.enemy import Enemy
-    from modhost.world.scene.game_map import GameMap
-    from modhost.world.scene.layer import MapLayer
-    from modhost.world.world import World
+from modhost.world.tiled.map_file import MALFORMED, MapFile
+from modhost.world.tiled.tile_contents import tile_contents
 
 
 class MapArt:
-    """The tilesets of one map file. Like a definition, this is no part of the world's state."""
+    """The tilesets of one map file. Like a definition, it is not part of the world's state."""
 
-    def __init__(self, world: World, file: Resource, content: MapFile) -> None:
+    def __init__(self, scene: Scene[GameMap], file: Resource, content: MapFile) -> None:
         self.file: Final = file
         self.loader: Final = weakref.ref(current_owner())
         self.problems: Final = list(content.images.problems)
@@ -37,7 +35,7 @@ class MapArt:
             for id in tileset.tiles:
                 # A tile that the map does not use may name what nobody has defined.
                 with contextlib.suppress(ModError):
-                    block, kind = meaning(world, content, name, id)
+                    block, kind = tile_contents(scene, content, name, id)
                     names = self.enemies if kind else self.blocks
                     names.setdefault(kind or block, f"{name}/{id}")
 
@@ -52,17 +50,17 @@ class MapArt:
 
 
 class Art:
-    """`world.art`. An answer of none for something that is there means: draw a placeholder."""
+    """`world.art`, which finds pictures. None for an existing thing means: draw a placeholder."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, scene: Scene[GameMap]) -> None:
+        self._scene = scene
         self.maps: Final[dict[str, MapArt]] = {}
         """By map id. A removed map's stays for a while, since an undo may bring the map back."""
         self.mod_file: Callable[[str, str], Resource | None] = lambda id, path: None
         self._unreadable: dict[str, Resource] = {}
 
     def of_cell(self, layer: MapLayer, x: int, y: int) -> TileImage | None:
-        """The picture of the block on a cell, flipped as it is in Tiled."""
+        """Return the picture of the block on a cell, flipped as it is in Tiled."""
         if not (block := layer.get_block(x, y)):
             return None
         art, tile = self._own(layer.map), layer.file_tile(x, y)
@@ -71,52 +69,52 @@ class Art:
         return image.flipped(tile.cell) if image and tile else image
 
     def of_block(self, block: int, map: GameMap) -> TileImage | None:
-        """Its sprite, else its tile in this map's tilesets, else in another map's."""
-        name = self._world.blocks.name_of(block)
+        """Return its sprite, else its tile in this map's tilesets, else in another map's."""
+        name = self._scene.blocks.name_of(block)
         tiles = (art.block_image(name) for art in self._nearest(map))
         return self._block_sprite(block) or next(filter(None, tiles), None)
 
     def of_item(self, name: str, map: GameMap) -> TileImage | None:
-        """By its full name. Unlike `blocks.of_item`, this gives no block a number."""
+        """Return an item's picture by full name, without assigning it a block number."""
         tiles = (art.block_image(ITEM_PREFIX + name) for art in self._nearest(map))
-        return self._sprite(self._world.items, name) or next(filter(None, tiles), None)
+        return self._sprite(self._scene.items, name) or next(filter(None, tiles), None)
 
     def of_enemy(self, enemy: Enemy) -> TileImage | None:
-        """Its kind's sprite, else its tile in its map's tilesets, else in another map's."""
+        """Return its kind's sprite, else its tile in its map's tilesets, else in another map's."""
         tiles = (art.image(art.enemies.get(enemy.name)) for art in self._nearest(enemy.home))
-        return self._sprite(self._world.enemy_kinds, enemy.name) or next(filter(None, tiles), None)
+        return self._sprite(self._scene.enemy_kinds, enemy.name) or next(filter(None, tiles), None)
 
     def decorations(self, map: GameMap) -> list[Decoration]:
-        """The file's visible image layers and tile objects, from the bottom up."""
+        """Return the file's visible image layers and tile objects, from the bottom up."""
         return list(art.decorations) if (art := self._own(map)) else []
 
     def render_order(self, map: GameMap) -> str:
-        """The order in which a layer's cells are drawn, such as "right-down" or "left-up"."""
+        """Return the order in which to draw cells, such as "right-down" or "left-up"."""
         return art.render_order if (art := self._own(map)) else "right-down"
 
     def problems(self, map: GameMap) -> list[str]:
-        """Why some of the map's images could not be read."""
+        """Return the reasons why some of the map's images could not be read."""
         return list(art.problems) if (art := self._own(map)) else []
 
     def keep(self, id: str, art: MapArt) -> None:
         self.maps[id] = art
-        if len(self.maps) > self._world.limits.maps:
-            del self.maps[next(each for each in self.maps if each not in self._world.maps_by_id)]
+        if len(self.maps) > self._scene.limits.maps:
+            del self.maps[next(each for each in self.maps if each not in self._scene.maps_by_id)]
 
     def _own(self, map: GameMap) -> MapArt | None:
         if map.origin is None:
             return None
         if map.id not in self.maps and map.origin.file:
-            self._recall(map.id, map.origin.mod, map.origin.file)
+            self._read_tilesets(map.id, map.origin.mod, map.origin.file)
         return self.maps.get(map.id)
 
-    def _recall(self, id: str, mod: str, path: str) -> None:
-        """Reads the tilesets of a map that came from a save, and that nobody has loaded since."""
-        with contextlib.suppress(ModError, *DAMAGE):
+    def _read_tilesets(self, id: str, mod: str, path: str) -> None:
+        """Read the tilesets of a map that came from a save and has not been loaded since."""
+        with contextlib.suppress(ModError, *MALFORMED):
             if (file := self.mod_file(mod, path)) and file != self._unreadable.get(id):
                 self._unreadable[id] = file
                 with acting_as(Owner(mod)):  # A tile's bare names are that mod's.
-                    self.keep(id, MapArt(self._world, file, MapFile(file, self._world.limits)))
+                    self.keep(id, MapArt(self._scene, file, MapFile(file, self._scene.limits)))
                 del self._unreadable[id]
 
     def _nearest(self, map: GameMap) -> Iterator[MapArt]:
@@ -125,10 +123,10 @@ class Art:
         yield from self.maps.values()
 
     def _block_sprite(self, block: int) -> TileImage | None:
-        world, name = self._world, self._world.blocks.name_of(block)
+        name = self._scene.blocks.name_of(block)
         if name.startswith(ITEM_PREFIX):
-            return self._sprite(world.items, name.removeprefix(ITEM_PREFIX))
-        return self._sprite(world.blocks, name)
+            return self._sprite(self._scene.items, name.removeprefix(ITEM_PREFIX))
+        return self._sprite(self._scene.blocks, name)
 
     def _sprite(self, registry: Registry[Any], name: str) -> TileImage | None:
         try:

@@ -1,4 +1,4 @@
-"""Decodes a layer's cells, never to more bytes than its size allows, and puts them in place."""
+"""Decoding a layer's cells, to no more bytes than its size allows, and pasting them."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _ZLIB_OR_GZIP: Final = 32 + zlib.MAX_WBITS
 def decode(
     data: str | list[int], encoding: str, compression: str, count: int
 ) -> NDArray[np.uint32] | None:
-    """The gids with their flips, or none if there are not `count` of them."""
+    """Return the gids with their flips, or None if there are not `count` of them."""
     if isinstance(data, str) and encoding == "base64":
         packed = _decompress(base64.b64decode(data), compression, count * 4)
         return np.frombuffer(packed, "<u4") if len(packed) == count * 4 else None
@@ -53,7 +53,7 @@ def _decompress(data: bytes, compression: str, size: int) -> bytes:
 
 
 def paste(target: NDArray[np.uint32], source: NDArray[np.uint32], x: int, y: int) -> None:
-    """Copies what fits of `source`, with its top left cell at (x, y)."""
+    """Copy the part of `source` that fits, with its top left cell at (x, y)."""
     source, target = source[max(0, -y) :, max(0, -x) :], target[max(0, y) :, max(0, x) :]
     height, width = map(min, source.shape, target.shape)
     target[:height, :width] = source[:height, :width]

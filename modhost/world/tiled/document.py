@@ -1,4 +1,4 @@
-"""Reads a map, tileset or template of any Tiled version into the shape of today's JSON format.
+"""Reading a map, tileset or template of any Tiled version into the current JSON structure.
 
 Files are opened as resources, so a mod's map cannot refer to a file outside the mod.
 """
@@ -12,19 +12,19 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from modhost import ModError, Resource
+from modhost.world.limits import PROPERTY_DEPTH
 
 Raw: TypeAlias = dict[str, Any]
 
 SHAPES: Final = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
 """The keys that make an object something other than a rectangle."""
 
-_DEEPEST_PROPERTY: Final = 32
 _LAYER_TYPES: Final = ("layer", "objectgroup", "imagelayer", "group")
 _LISTS: Final = {"object": "objects", "tile": "tiles", "tileset": "tilesets"}
 
 
 def read(file: Resource, kind: str) -> Raw:
-    """The file's content. `kind` is "map", "tileset" or "template". XML's numbers stay text."""
+    """Parse a file. `kind` is "map", "tileset" or "template". Numbers in XML stay strings."""
     text = file.read_text()
     if not text.strip():
         raise ModError("this file is empty. Save it from Tiled again.", where=str(file))
@@ -39,17 +39,17 @@ def read(file: Resource, kind: str) -> Raw:
     except (ElementTree.ParseError, json.JSONDecodeError) as error:
         line = error.position[0] if isinstance(error, ElementTree.ParseError) else error.lineno
         raise ModError(
-            f"this is not a whole Tiled file ({error}). Save it from Tiled again.",
+            f"this is not a complete Tiled file ({error}). Save it from Tiled again.",
             where=f"{file}:{line}",
         ) from None
     if found != kind:
-        message = f"this is not a {kind}. Give the {kind} file that Tiled saved."
+        message = f"this is not a {kind}. Use the {kind} file that Tiled saved."
         raise ModError(message, where=str(file))
     return raw
 
 
 def referred(file: Resource, path: str) -> Resource:
-    """The file that `file` refers to. Editors on Windows may have written backslashes."""
+    """Return a file that `file` refers to. Editors on Windows may have written backslashes."""
     return file.sibling(path.replace("\\", "/"))
 
 
@@ -124,7 +124,7 @@ def color(text: str) -> tuple[int, int, int, int]:
 
 
 def properties(found: Any, types: Raw | None = None, depth: int = 0) -> Raw:
-    """Properties as plain data. Before Tiled 1.2, JSON had a mapping, with the types beside it."""
+    """Return properties as plain data. Before Tiled 1.2, JSON had separate values and types."""
     if isinstance(found, dict):
         types = types or {}
         found = [{"name": k, "type": types.get(k), "value": v} for k, v in found.items()]
@@ -136,8 +136,7 @@ def properties_of(raw: Raw) -> Raw:
 
 
 def _value(raw: Raw, depth: int) -> Any:
-    if depth > _DEEPEST_PROPERTY:
-        raise ModError(f"properties are nested over {_DEEPEST_PROPERTY} deep. Flatten them.")
+    PROPERTY_DEPTH.check(depth, "properties are nested too deeply")
     value = raw.get("value", "")
     match raw.get("type"):
         case "int" | "object":

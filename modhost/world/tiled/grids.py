@@ -9,10 +9,10 @@ import math
 from abc import ABC, abstractmethod
 from typing import Final, TypeAlias
 
+from modhost.world.maps.geometry import Cell
 from modhost.world.tiled.document import Raw, integer
 
 Point: TypeAlias = tuple[float, float]
-Cell: TypeAlias = tuple[int, int]
 
 _DIGITS: Final = 6
 """A point on a cell's edge must not cross it by the rounding error of a rotation."""

@@ -1,4 +1,4 @@
-"""Pictures as a window needs them. Images are found here, and never decoded."""
+"""Descriptions of the pictures that a window draws. Images are located, but never decoded."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ _PNG: Final = b"\x89PNG"
 
 @dataclass(frozen=True, kw_only=True)
 class TileImage:
-    """What to draw, with its bottom left corner on the cell's. Flip it diagonally first."""
+    """A picture to draw with its bottom left corner on the cell's. Flip it diagonally first."""
 
     file: Resource
     mod: str = ""
-    """Who chose the file, if it is a sprite."""
+    """The mod that chose the file, if it is a sprite."""
     rect: tuple[int, int, int, int] | None = None
     """Left, top, width and height in the image, or none for all of it."""
     size: tuple[float, float] | None = None
@@ -36,7 +36,7 @@ class TileImage:
     flipped_diagonally: bool = False
 
     def flipped(self, gid: int) -> TileImage:
-        """With the flips that a gid's high bits give."""
+        """Return a copy with the flips in a gid's high bits."""
         tile = Tile.unpack(gid)
         return replace(
             self,
@@ -63,8 +63,8 @@ class Decoration:
     """How many of the file's tile layers lie under it."""
 
 
-class Images:
-    """The images of one map. Each is read once, which also has the watcher follow it."""
+class ImageFinder:
+    """The images of one map. Each is read once, which also makes the watcher follow it."""
 
     def __init__(self) -> None:
         self.problems: Final[dict[str, None]] = {}

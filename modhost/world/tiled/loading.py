@@ -1,10 +1,10 @@
-"""Loads a map file into the world: all of it, or nothing."""
+"""Loading a map file into the world, either completely or not at all."""
 
 from __future__ import annotations
 
 import logging
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from pydantic import ValidationError
 
@@ -12,13 +12,11 @@ from modhost import ModError, Resource, current_owner, printable
 from modhost.world.persistence import snapshot
 from modhost.world.persistence.state import MapState
 from modhost.world.scene.game_map import GameMap
-from modhost.world.tiled.art import MapArt
-from modhost.world.tiled.map_file import DAMAGE, MapFile
-from modhost.world.tiled.merge import Merge, blank
-from modhost.world.tiled.tile_contents import origin_of
-
-if TYPE_CHECKING:
-    from modhost.world.world import World
+from modhost.world.scene.scene import Scene
+from modhost.world.tiled.art import Art, MapArt
+from modhost.world.tiled.map_file import MALFORMED, MapFile
+from modhost.world.tiled.merge import MapMerge, blank
+from modhost.world.tiled.tile_contents import baseline_of
 
 _log: Final = logging.getLogger("modhost.world")
 _log.addHandler(logging.NullHandler())
@@ -27,59 +25,59 @@ _PROBLEMS_NAMED: Final = 3
 _LONGEST_CAUSE: Final = 200
 
 
-def load_map(world: World, file: Resource, id: str | None) -> GameMap:
+def load_map(scene: Scene[GameMap], all_art: Art, file: Resource, id: str | None) -> GameMap:
     id = PurePath(file.name).stem if id is None else id
-    map = world.get_map(id)
-    if map is None or not _is_from(map, file):
-        world.check_new_map(id)
+    map = scene.maps_by_id.get(id)
+    if map is None or not _is_from(map, all_art.maps.get(id), file):
+        scene.check_new_map(id)
     now = None if map is None else MapState.model_validate(snapshot.map_data(map))
     try:
-        content = MapFile(file, world.limits)
-        origin, art = origin_of(world, content), MapArt(world, file, content)
-        merge = Merge(now or blank(id, origin), origin, world.last_serial)
+        content = MapFile(file, scene.limits)
+        origin, art = baseline_of(scene, content), MapArt(scene, file, content)
+        merge = MapMerge(now or blank(id, origin), origin, scene.world.last_serial)
         state = merge.result()
         state.objects, state.properties = content.objects, content.properties
-        others = [each for each in world.maps_by_id.values() if each is not map]
-        snapshot.check_fits(world, [state], beside=others)
+        others = [each for each in scene.maps_by_id.values() if each is not map]
+        snapshot.check_fits(scene, [state], beside=others)
     except ModError as error:
         places = [] if (error.where or "").startswith(str(file)) else [str(file)]
         raise type(error)(": ".join(filter(None, [*places, error.where, error.message]))) from None
-    except DAMAGE as error:
+    except MALFORMED as error:
         raise ModError(
             f"{file}: this map cannot be read ({_cause(error)}). Save it from Tiled again."
         ) from None
-    world.art.keep(id, art)
-    if map is None or now is None or _said(now) != _said(state):
-        map = _apply(world, state, merge)
+    all_art.keep(id, art)
+    if map is None or now is None or _file_part(now) != _file_part(state):
+        map = _apply(scene, state, merge)
     if art.problems:
         _report(file, art.problems)
     return map
 
 
-def _is_from(map: GameMap, file: Resource) -> bool:
-    """A mod's next version may move or rename the file, but one run has one file for an id."""
-    owner, art = current_owner(), map.world.art.maps.get(map.id)
+def _is_from(map: GameMap, art: MapArt | None, file: Resource) -> bool:
+    """Return whether `map` came from `file`, which a mod's next version may have renamed."""
+    owner = current_owner()
     is_another = art is not None and art.loader() is owner and art.file.name != file.name
     return map.origin is not None and map.origin.mod == owner.id and not is_another
 
 
-def _said(state: MapState) -> object:
-    """The part of a map that is its file's word alone."""
+def _file_part(state: MapState) -> object:
+    """Return the part of a map that only its file determines."""
     return state.model_dump(include={"origin", "objects", "properties"})
 
 
-def _apply(world: World, state: MapState, merge: Merge) -> GameMap:
-    old = world.get_map(state.id)
+def _apply(scene: Scene[GameMap], state: MapState, merge: MapMerge) -> GameMap:
+    old = scene.maps_by_id.get(state.id)
     sizes = {layer: (layer.width, layer.height) for layer in (old.layers if old else ())}
-    world.last_serial = merge.last_serial
-    map, hero = snapshot.build_map(world, state), world.hero
+    scene.world.last_serial = merge.last_serial
+    map, hero = snapshot.build_map(scene, state), scene.hero
     was_at = hero.place
-    _shift_marks(map, *merge.shift)
+    map.costs.index.marks.shift(*merge.shift)
     if hero.map is map:
         x, y = hero.x + merge.shift[0], hero.y + merge.shift[1]
         hero.put(map, max(0, min(x, map.width - 1)), max(0, min(y, map.height - 1)))
     has_moved, is_restacked = hero.place != was_at, map.layers != list(sizes)
-    snapshot.announce(world, [map])
+    snapshot.announce(scene, [map])
     for layer, size in sizes.items():
         if not layer.removed and size != (layer.width, layer.height):
             layer.hooks.on_resize(layer, layer.width, layer.height)
@@ -89,14 +87,6 @@ def _apply(world: World, state: MapState, merge: Merge) -> GameMap:
     if has_moved:
         hero.announce_position()
     return map
-
-
-def _shift_marks(map: GameMap, dx: int, dy: int) -> None:
-    for mark in list(map.obstacles.dynamic.marks):
-        if not map.contains(mark.x + dx, mark.y + dy):
-            mark.remove()
-        elif dx or dy:
-            mark.change(x=mark.x + dx, y=mark.y + dy)
 
 
 def _cause(error: Exception) -> str:

@@ -1,4 +1,4 @@
-"""A map file with all that it refers to: groups flattened, chunks joined, templates applied."""
+"""Reading a map file together with its tilesets and templates."""
 
 from __future__ import annotations
 
@@ -11,18 +11,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modhost import ModError, Resource
-from modhost.world.limits import WorldLimits, whole
+from modhost.world.checks import as_int
+from modhost.world.limits import WorldLimits
 from modhost.world.maps.baseline import GID_BITS
+from modhost.world.maps.geometry import Cell
 from modhost.world.maps.map_object import MapObject
 from modhost.world.tiled import cells, document
 from modhost.world.tiled.document import Raw, flag, integer, properties_of
-from modhost.world.tiled.grids import Cell, Point, grid_of
-from modhost.world.tiled.images import Decoration, Images, TileImage, transparent_color
+from modhost.world.tiled.grids import Point, grid_of
+from modhost.world.tiled.images import Decoration, ImageFinder, TileImage, transparent_color
 from modhost.world.tiled.shapes import Shape, attributes
 from modhost.world.tiled.tileset import Tileset
 
-DAMAGE: Final = ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError
-"""A file whose parts have the wrong shape fails, where that part is used, with one of these."""
+MALFORMED: Final = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+"""The exceptions raised by using a part of a file that has the wrong structure."""
 
 _TOP_LEVEL: Final[Raw] = {
     "visible": True,
@@ -34,10 +43,12 @@ _TOP_LEVEL: Final[Raw] = {
 
 
 class _Tile(NamedTuple):
+    """The tile that an object shows."""
+
     tileset: Tileset
     id: int
     gid: int
-    """With its flips."""
+    """The gid with its flips."""
 
 
 class _Object(NamedTuple):
@@ -49,18 +60,20 @@ class _Object(NamedTuple):
 
 
 class MapFile:
+    """A parsed map, with its groups flattened, chunks joined and templates applied."""
+
     def __init__(self, file: Resource, limits: WorldLimits) -> None:
         self.source, self._limits = file, limits
         self._external: dict[str, Tileset] = {}
         self._templates: dict[str, _Object] = {}
         self._properties_length = self._point_count = 0
-        self.images: Final = Images()
+        self.images: Final = ImageFinder()
 
         raw = document.read(file, "map")
         self.orientation = limits.checked_name(raw.get("orientation", "orthogonal"), "orientation")
         self.tile_size: Final = (
-            whole(float(raw["tilewidth"]), "the tile width", least=1),
-            whole(float(raw["tileheight"]), "the tile height", least=1),
+            as_int(float(raw["tilewidth"]), "the tile width", least=1),
+            as_int(float(raw["tileheight"]), "the tile height", least=1),
         )
         self._grid = grid_of(raw, self.tile_size)
         self.render_order: Final = str(raw.get("renderorder", "right-down"))
@@ -105,14 +118,14 @@ class MapFile:
                 self.decorations.append(self._image_layer(layer, above))
 
     def locate(self, gid: int) -> tuple[str, int]:
-        """The name of a tile's tileset, and its id there."""
+        """Return the name of a tile's tileset, and its id there."""
         for first, name in self._ranges:
             if first <= gid:
                 return name, gid - first
         raise ModError(f"tile {gid} is in none of the map's tilesets. Add its tileset again.")
 
     def cells_of(self, layer: Raw) -> NDArray[np.uint32]:
-        """A layer's gids with their flips, at the map's size."""
+        """Return a layer's gids with their flips, at the map's size."""
         grid = np.zeros((self.height, self.width), np.uint32)
         form = layer.get("encoding", "csv"), layer.get("compression", "")
         for part in self._parts(layer):
@@ -229,20 +242,20 @@ class MapFile:
     def _object(self, id: int, values: Raw, properties: Raw, shape: Shape) -> MapObject:
         xs, ys = zip(*self._shifted(shape.extreme_cells()), strict=True)
         return MapObject(
-            id=whole(id, "an object's id"),
+            id=as_int(id, "an object's id"),
             name=self._limits.checked_name(values.get("name", ""), "an object's name"),
             class_=self._limits.checked_name(values.get("class", ""), "an object's class"),
             x=min(xs),
             y=min(ys),
-            width=whole(max(xs) - min(xs) + 1, "a width"),
-            height=whole(max(ys) - min(ys) + 1, "a height"),
+            width=as_int(max(xs) - min(xs) + 1, "a width"),
+            height=as_int(max(ys) - min(ys) + 1, "a height"),
             properties=self._counted(properties),
             points=self._shifted(shape.point_cells()),
             closed=shape.kind == "polygon",
         )
 
     def _shifted(self, found: list[Cell]) -> tuple[Cell, ...]:
-        return tuple((whole(x - self.left, "x"), whole(y - self.top, "y")) for x, y in found)
+        return tuple((as_int(x - self.left, "x"), as_int(y - self.top, "y")) for x, y in found)
 
     def _tile_object(self, tile: _Tile, shape: Shape, opacity: float, above: int) -> Decoration:
         image, pivot = tile.tileset.image(tile.id, shape.size), self._from_first_cell(*shape.pivot)
@@ -271,14 +284,14 @@ def _opacity(raw: Raw) -> float:
 
 
 def _has_data(layer: Raw) -> bool:
-    """An infinite map's empty layer has none."""
+    """Return whether a layer has data. An infinite map's empty layer does not."""
     data = layer.get("data")
     return bool(data.strip() if isinstance(data, str) else data)
 
 
 def _box(raw: Raw) -> tuple[int, int, int, int]:
-    x, y = whole(integer(raw, "x"), "x"), whole(integer(raw, "y"), "y")
-    return x, y, whole(float(raw["width"]), "a width"), whole(float(raw["height"]), "a height")
+    x, y = as_int(integer(raw, "x"), "x"), as_int(integer(raw, "y"), "y")
+    return x, y, as_int(float(raw["width"]), "a width"), as_int(float(raw["height"]), "a height")
 
 
 def _bounds(raw: Raw, layers: list[Raw]) -> tuple[int, int, int, int]:

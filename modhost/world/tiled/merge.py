@@ -1,6 +1,6 @@
-"""Applies to a map what differs between its file's last version and today's.
+"""Applying the edits of a Tiled file to a map that is in play.
 
-Cells are compared by what they mean, so flipping a door or renumbering a tileset shuts no door.
+Cells are compared by block, so flipping a tile or renumbering a tileset closes no opened door.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ _LAYER_KEYS: tuple[Callable[[FileLayer], object], ...] = (
 
 
 def blank(id: str, origin: TiledBaseline) -> MapState:
-    """The map of an empty file. A first load is a change to that."""
+    """Return the map of an empty file. A first load is treated as an edit of that."""
     return MapState(
         id=id,
         width=origin.width,
@@ -38,7 +38,9 @@ def blank(id: str, origin: TiledBaseline) -> MapState:
     )
 
 
-class Merge:
+class MapMerge:
+    """A three-way merge of a map's state, its file's baseline and the file's new version."""
+
     def __init__(self, now: MapState, new: TiledBaseline, last_serial: int) -> None:
         assert now.origin is not None
         self._now, self._old, self._new = now, now.origin, new
@@ -72,7 +74,7 @@ class Merge:
         return self._inside(kept + added), self._new.model_copy(update={"spawns": spawns})
 
     def _layers(self) -> list[LayerState]:
-        """The file's in its order. One that the game added stays above the one that it was on."""
+        """Return the file's layers in order. One that the game added stays above its neighbour."""
         successors = _successors(self._old.layers, self._new.layers)
         live: dict[int, LayerState] = {}
         above: dict[int, list[LayerState]] = defaultdict(list)
@@ -115,7 +117,7 @@ class Merge:
         return self._numbered([tile.block for tile in origin.tiles], origin.layers[index].cells)
 
     def _numbered(self, names: list[str], grid: PackedGrid) -> NDArray[np.uint32]:
-        """The grid by one palette for all versions."""
+        """Return the grid as indices into one palette that all versions share."""
         numbers = [self._palette.setdefault(name, len(self._palette)) for name in names]
         return np.array(numbers, np.uint32)[grid.to_array()]
 
@@ -140,7 +142,7 @@ class Merge:
 
 
 def _successors(old: list[FileLayer], new: list[FileLayer]) -> dict[int, int]:
-    """The new index of each old layer: by id and name, else by name, else by id."""
+    """Return the new index of each old layer: by id and name, else by name, else by id."""
     found: dict[int, int] = {}
     for key in _LAYER_KEYS:
         free = defaultdict(list)

@@ -6,8 +6,9 @@ import math
 from dataclasses import dataclass
 from typing import Final
 
+from modhost.world.maps.geometry import Cell
 from modhost.world.tiled.document import SHAPES, Raw, flag
-from modhost.world.tiled.grids import Cell, Grid, Point
+from modhost.world.tiled.grids import Grid, Point
 
 _NUMBERS: Final = ("x", "y", "width", "height", "rotation", "opacity")
 _ARC: Final = [(math.cos(n * math.pi / 16), math.sin(n * math.pi / 16)) for n in range(9)]
@@ -39,14 +40,14 @@ class Shape:
     position: Point
     """In the file's coordinates."""
     offset: Point
-    """That of its layer, in pixels."""
+    """Its layer's offset, in pixels."""
     size: Point
     anchor: Point
     """How far across and down it the position lies, from 0 to 1."""
     rotation: float
     """Degrees clockwise around the position."""
     points: list[Point]
-    """A polygon's or polyline's, relative to the position."""
+    """The points of a polygon or polyline, relative to the position."""
 
     @property
     def pivot(self) -> Point:

@@ -1,8 +1,8 @@
-"""Gives a file's tiles their meaning: blocks, items and enemies."""
+"""The blocks, items and enemies that a file's tiles stand for."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 import numpy as np
 
@@ -10,25 +10,24 @@ from modhost import ModError, current_owner
 from modhost.world.maps.baseline import GID_BITS, FileLayer, FileTile, Spawn, TiledBaseline
 from modhost.world.maps.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
 from modhost.world.maps.packed_grid import PackedGrid
+from modhost.world.scene.game_map import GameMap
+from modhost.world.scene.scene import Scene
 from modhost.world.tiled.document import flag, integer
 from modhost.world.tiled.map_file import MapFile
 
-if TYPE_CHECKING:
-    from modhost.world.world import World
-
-_MEANINGS: Final = ("block", "item", "enemy")
+_KEYS: Final = ("block", "item", "enemy")
 
 
-def origin_of(world: World, file: MapFile) -> TiledBaseline:
-    """Its spawns have no serials yet."""
-    limits, owner = world.limits, current_owner()
+def baseline_of(scene: Scene[GameMap], file: MapFile) -> TiledBaseline:
+    """Return a file's baseline. Its spawns have no serials yet."""
+    limits, owner = scene.limits, current_owner()
     grids = [file.cells_of(layer) for layer in file.layers]
     used = np.unique(np.concatenate([np.zeros(1, np.uint32), *map(np.unique, grids)]))
     limits.check("names", len(used), "the map uses too many different tiles")
     tiles, kinds = [FileTile(cell=0, name="", block="")], [""]
     for cell in used[1:].tolist():
         tileset, id = file.locate(cell & GID_BITS)
-        block, kind = meaning(world, file, tileset, id)
+        block, kind = tile_contents(scene, file, tileset, id)
         tiles.append(FileTile(cell=cell, name=f"{tileset}/{id}", block=block))
         kinds.append(kind)
 
@@ -67,17 +66,17 @@ def origin_of(world: World, file: MapFile) -> TiledBaseline:
     )
 
 
-def meaning(world: World, file: MapFile, tileset: str, id: int) -> tuple[str, str]:
-    """The full names of the block and of the enemy that a tile stands for."""
+def tile_contents(scene: Scene[GameMap], file: MapFile, tileset: str, id: int) -> tuple[str, str]:
+    """Return the full names of the block and of the enemy that a tile stands for."""
     given = file.tilesets[tileset].tile(id).properties
     properties = {name.strip().lower(): value for name, value in given.items()}
-    block, item, enemy = (str(properties.get(key, "")).strip() for key in _MEANINGS)
+    block, item, enemy = (str(properties.get(key, "")).strip() for key in _KEYS)
     try:
-        kind = world.enemy_kinds.require(enemy).name if enemy else ""
+        kind = scene.enemy_kinds.require(enemy).name if enemy else ""
         if item:
-            return ITEM_PREFIX + world.items.require(item).name, kind
+            return ITEM_PREFIX + scene.items.require(item).name, kind
         if block or kind:
-            return world.blocks.require(block).name if block else "", kind
+            return scene.blocks.require(block).name if block else "", kind
     except ModError as error:
         raise ModError(f"tile {id} of '{tileset}': {error.message}") from None
     prefix = SOLID_TILE_PREFIX if flag(properties.get("solid")) else TILE_PREFIX

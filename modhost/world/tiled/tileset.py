@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Final, TypeAlias
 
 from modhost import Resource
-from modhost.world.limits import whole
+from modhost.world.checks import as_int
 from modhost.world.tiled.document import Raw, integer, properties, properties_of
 from modhost.world.tiled.grids import Point
-from modhost.world.tiled.images import Images, TileImage, transparent_color
+from modhost.world.tiled.images import ImageFinder, TileImage, transparent_color
 
 Size: TypeAlias = tuple[int, int]
 
@@ -41,7 +41,7 @@ class TileData:
 class Tileset:
     """A sheet of tiles or a collection of images."""
 
-    def __init__(self, raw: Raw, file: Resource, images: Images, cell_size: Size) -> None:
+    def __init__(self, raw: Raw, file: Resource, images: ImageFinder, cell_size: Size) -> None:
         self.name: Final = str(raw.get("name", ""))
         self.tiles: Final = _tiles(raw)
         self._size = (
@@ -53,7 +53,7 @@ class Tileset:
         self._keeps_aspect = raw.get("fillmode") == "preserve-aspect-fit"
 
         offset = raw.get("tileoffset", {})
-        self._offset = whole(integer(offset, "x"), "x"), whole(integer(offset, "y"), "y")
+        self._offset = as_int(integer(offset, "x"), "x"), as_int(integer(offset, "y"), "y")
         self._transparent = transparent_color(raw)
         self._sheet = images.find(raw["image"], file) if raw.get("image") else None
         self._pictures = {

@@ -1,32 +1,28 @@
-"""Starts the scripts that triggers set off."""
+"""The scripts that triggers start."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from modhost import GAME, ModError, Script, acting_as, current_owner
-
-if TYPE_CHECKING:
-    from modhost.world.world import World
+from modhost.world.entities.hero import Hero
 
 
 class DeferredScripts:
-    """A script starts when the hero's action is over, and nothing waits for it.
+    """Starts scripts once the hero's action is over. Nothing waits for them.
 
-    Its first line is a place that undo returns to, so no half of a step or a fight may be left
-    outside of it.
+    Undo can return to a script's first line, so no step or fight may be half done by then.
     """
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, hero: Hero) -> None:
+        self._hero, self._world = hero, hero.world
         self._actions = 0
         self._due: dict[Script, int] = {}
-        """Each with the world's count of restores when it was set off."""
+        """Each script to start, with the value of `world.restores` when it was triggered."""
 
     def starter(self, script: Script | str) -> Callable[[], None]:
-        """A function to bind. It goes by name, so it follows the reloads of the script's mod."""
+        """Return a function to bind. It finds the script by name, so it survives a reload."""
         owner = current_owner()
         where = owner.calling_line()
         name, asker = (script, owner) if isinstance(script, str) else (script.name, GAME)
@@ -45,7 +41,7 @@ class DeferredScripts:
         return start
 
     @contextmanager
-    def action(self) -> Iterator[None]:
+    def during_action(self) -> Iterator[None]:
         self._actions += 1
         try:
             yield
@@ -57,6 +53,6 @@ class DeferredScripts:
         while self._due and not self._actions:
             script = next(iter(self._due))
             if self._due.pop(script) == self._world.restores and script.active:
-                self._world.hero.mover.stop()
+                self._hero.mover.stop()
                 with acting_as(GAME):
                     script.play()

@@ -1,0 +1,55 @@
+"""The registry of enemy kinds."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from modhost import expose
+from modhost.world.checks import as_int
+from modhost.world.combat.specials import Specials
+from modhost.world.content.definition import EnemyKind
+from modhost.world.content.registry import Registry
+from modhost.world.limits import WorldLimits
+
+
+class EnemyKinds(Registry[EnemyKind]):
+    """`world.enemy_kinds`, the registry of enemy kinds."""
+
+    __noun__ = "enemy kind registry"
+    kind_name = "enemy kind"
+    tables = ("specials",)
+
+    def __init__(self, limits: WorldLimits, specials: Specials) -> None:
+        super().__init__(limits, EnemyKind)
+        self._specials = specials
+
+    @expose
+    def define(
+        self,
+        name: str,
+        *,
+        hp: int,
+        atk: int,
+        defence: int,
+        gold: int = 0,
+        sprite: str | None = None,
+        specials: Mapping[str, Any] | Sequence[str] | None = None,
+        **properties: Any,
+    ) -> EnemyKind:
+        """Define a kind of enemy. Existing enemies of that kind take the new figures."""
+        figures = {"hp": hp, "atk": atk, "defence": defence, "gold": gold}
+        return self._define(name, figures | {"sprite": sprite, "specials": specials} | properties)
+
+    @expose
+    def get(self, name: str) -> EnemyKind | None:
+        """Return the enemy kind with this name, or none."""
+        return self.find(self.full_name(name))
+
+    def _field(self, key: str, value: Any) -> Any:
+        match key:
+            case "hp":
+                return as_int(value, key, least=1)
+            case "atk" | "defence" | "gold":
+                return as_int(value, key)
+            case "specials":
+                return self._specials.checked_choice(value)
+        return super()._field(key, value)

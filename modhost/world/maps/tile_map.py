@@ -1,0 +1,95 @@
+"""The static part of a map."""
+
+from collections.abc import Mapping
+from typing import Any, Final, Generic, TypeVar
+
+from modhost import Exposed, ModError, deep_copy, expose
+from modhost.world.base import WorldBase
+from modhost.world.maps.baseline import TiledBaseline
+from modhost.world.maps.block_grid import BlockGrid
+from modhost.world.maps.blocks import EMPTY, Blocks
+from modhost.world.maps.geometry import Cell, checked_cell
+from modhost.world.maps.map_object import MapObject
+
+L = TypeVar("L", bound=BlockGrid)
+
+
+class TileMap(Generic[L]):
+    """A stack of layers, with the data of the Tiled file that they came from."""
+
+    id: Final[Exposed[str]]
+    """The name that `world.get_map` finds it by."""
+
+    def __init__(self, world: WorldBase, blocks: Blocks, id: str, width: int, height: int) -> None:
+        self.world: Final = world
+        self.blocks: Final = blocks
+        self.id = id
+        self.size = width, height
+        self.removed = False
+        self.stack: Final[list[L]] = []
+        self.background_block = EMPTY
+        self.origin: TiledBaseline | None = None
+        """Its Tiled file as last loaded, with the orientation and the tile size in pixels."""
+        self.tiled_objects: tuple[MapObject, ...] = ()
+        self.tiled_properties: Mapping[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"<map {self.id}>"
+
+    @property
+    @expose
+    def width(self) -> int:
+        """The width in cells."""
+        return self.size[0]
+
+    @property
+    @expose
+    def height(self) -> int:
+        """The height in cells."""
+        return self.size[1]
+
+    @property
+    @expose
+    def background(self) -> int:
+        """The block that is drawn under all layers."""
+        return self.background_block
+
+    @property
+    @expose
+    def layers(self) -> list[L]:
+        """Its layers, from the bottom up."""
+        return list(self.stack)
+
+    @property
+    @expose
+    def objects(self) -> list[MapObject]:
+        """The objects of its Tiled file."""
+        return list(self.tiled_objects)
+
+    @property
+    @expose
+    def properties(self) -> Mapping[str, Any]:
+        """The map properties of its Tiled file."""
+        return self.tiled_properties
+
+    @expose
+    def get_layer_properties(self, name: str) -> Mapping[str, Any]:
+        """Return the custom properties of a Tiled layer of any kind, with those of its groups."""
+        return dict(deep_copy(self.origin.layer_properties.get(name, {}))) if self.origin else {}
+
+    @expose
+    def contains(self, x: int, y: int) -> bool:
+        """Return whether a cell is on the map."""
+        return 0 <= x < self.size[0] and 0 <= y < self.size[1]
+
+    def blocks_at(self, x: int, y: int) -> list[tuple[L, int]]:
+        """Return the blocks on a cell with their layers, from the top down."""
+        layers = (layer for layer in reversed(self.stack) if layer.contains(x, y))
+        return [(layer, block) for layer in layers if (block := layer.cells.item(y, x))]
+
+    def checked_cell(self, x: int, y: int) -> Cell:
+        return checked_cell(x, y, *self.size, self.id)
+
+    def check_present(self) -> None:
+        if self.removed:
+            raise ModError(f"the map '{self.id}' was removed. Call world.get_map again.")

@@ -1,0 +1,58 @@
+"""The contents of a world."""
+
+from typing import Any, Generic, Protocol, TypeVar
+
+from modhost import LiveCollection, ModError, did_you_mean
+from modhost.world.content.definition import EnemyKind, Item
+from modhost.world.content.registry import Registry
+from modhost.world.entities.enemy import Enemy
+from modhost.world.entities.hero import Hero
+from modhost.world.entities.tile import DynamicTile
+from modhost.world.events import TriggerEvent
+from modhost.world.maps.blocks import Blocks
+from modhost.world.maps.tile_map import TileMap
+from modhost.world.scene.layer import MapLayer
+
+M = TypeVar("M", bound=TileMap[Any])
+
+
+class Triggers(Protocol):
+    """What maps and layers need from the executor."""
+
+    async def run(self, event: TriggerEvent) -> bool: ...
+    def forget(self, map: object) -> None: ...
+
+
+class Scene(Generic[M]):
+    """A world's maps, everything on them, and the definitions that they refer to."""
+
+    triggers: Triggers
+
+    def __init__(
+        self, hero: Hero, blocks: Blocks, items: Registry[Item], enemy_kinds: Registry[EnemyKind]
+    ) -> None:
+        self.world, self.limits, self.hero = hero.world, hero.world.limits, hero
+        self.blocks, self.items, self.enemy_kinds = blocks, items, enemy_kinds
+        self.maps_by_id: dict[str, M] = {}
+        self.maps: LiveCollection[M] = LiveCollection()
+        self.layers: LiveCollection[MapLayer] = LiveCollection()
+        self.tiles: LiveCollection[DynamicTile] = LiveCollection()
+        self.enemies: LiveCollection[Enemy] = LiveCollection()
+
+    def require_map(self, map: M | str) -> M:
+        if isinstance(map, str):
+            if found := self.maps_by_id.get(map):
+                return found
+            raise ModError(f"there is no map '{map}'.{did_you_mean(map, self.maps_by_id)}")
+        if not isinstance(map, TileMap) or map.world is not self.world:
+            raise ModError(f"{map!r} is not a map of this world. Pass a map or its id.")
+        map.check_present()
+        return map
+
+    def check_new_map(self, id: str) -> None:
+        if self.limits.checked_name(id, "a map's id") in self.maps_by_id:
+            raise ModError(
+                f"there is a map '{id}' already. Choose another id, or use get_map. "
+                "A map outlives its mod, so add it in mod.once."
+            )
+        self.limits.check("maps", len(self.maps_by_id) + 1, "there are too many maps")
