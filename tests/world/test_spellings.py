@@ -41,7 +41,7 @@ def test_remove_layer_with_an_alias_points_to_get_layer(floor, ground):
 
 
 def test_patch_with_a_function_for_one_field_says_where_it_goes(world, bat):
-    with pytest.raises(ModError, match="give patch one function"):
+    with pytest.raises(ModError, match="pass patch one function"):
         world.enemy_kinds.patch("bat", hp=lambda old: old * 2)
     assert bat.hp == 35
 
@@ -65,7 +65,7 @@ async def test_items_functions_need_not_take_the_hero(world, ground):
 
 @pytest.mark.anyio
 async def test_move_with_a_number_lists_the_steps(world):
-    with pytest.raises(ModError, match="3 is no step"):
+    with pytest.raises(ModError, match="3 is not a valid step"):
         await world.hero.mover.move(3)
 
 

@@ -150,6 +150,6 @@ def test_a_save_that_the_world_refuses_leaves_the_world_and_its_script(mods, sta
     game.hero.gold = 5
     host.scripts.play("story:talk").advance()
     before = game.serialize()
-    with pytest.raises(ModError, match=r"save\.json.*the hero is on no map's cell"):
+    with pytest.raises(ModError, match=r"save\.json.*the hero is not on a cell of any map"):
         host.restore(file)
     assert (game.serialize(), host.scripts.current.line.text) == (before, "b")

@@ -102,7 +102,7 @@ def test_loading_a_file_again_gives_the_same_map_as_it_stands(world, load):
     ("text", "cause"),
     [
         ("", "is empty"),
-        (TMX[:200], "not a whole Tiled file"),
+        (TMX[:200], "not a complete Tiled file"),
         (TILESET, "not a map"),
         ("[]", "not a map"),
         (TMX.replace("set.tsx", "gone.tsx"), "no file .*gone.tsx"),
