@@ -87,40 +87,40 @@ on_tick = nil
 ---@field on_step_end? async fun(mover: Mover, tile: Body, step: Step) # A step is over. It may wait.
 ---@field on_step_start? async fun(mover: Mover, tile: Body, step: Step) # A step begins. `tile` is still on the cell that it leaves. It may wait.
 
---- One step of a script. Making it runs nothing.
+--- One step of a script. Creating it runs nothing.
 ---@class Action
 
 do
---- What scripts are made of. Making an action runs nothing.
+--- The actions that scripts are made of, and the functions that create them.
 ---@class Actions
 local class = {}
 
---- Runs the branches side by side until all are done.
+--- Run the branches in parallel until all are done.
 ---@param ... any
 ---@return Action
 function class.all(...) end
 
---- Runs the branches side by side until one is done, and cancels the others.
+--- Run the branches in parallel until one is done, and cancel the others.
 ---@param ... any
 ---@return Action
 function class.any(...) end
 
---- Starts one branch that nobody waits for.
+--- Start a branch, without waiting for it.
 ---@param ... any
 ---@return Action
 function class.fork(...) end
 
---- Goes on at a label. Unless that is in the same parallel branch, all branches cancel.
+--- Continue at a label. Unless it is in the same branch, this cancels all branches.
 ---@param label string
 ---@return Action
 function class.jump(label) end
 
---- A place to jump to. A save resumes at the last one passed if the script has changed.
+--- Mark a place to jump to. If the script has changed, a save resumes at its last label.
 ---@param name string
 ---@return Action
 function class.label(name) end
 
---- Lets the player choose. Each choice is a pair of its text and its actions.
+--- Let the player choose. Each choice is a pair of its text and its actions.
 ---@param prompt (fun(): string)|string
 ---@param ... any
 ---@return Action
@@ -129,14 +129,14 @@ function class.menu(prompt, ...) end
 ---@class Actions.say
 ---@field speaker? string # Default: `""`.
 
---- Shows a line until the player advances. `text` may be a function that gives it.
+--- Show a line until the player advances. `text` may be a function that returns it.
 ---@param text (fun(): string)|string
 ---@param speaker? string # Default: `""`.
 ---@return Action
 ---@overload fun(text: (fun(): string)|string, options: Actions.say): Action
 function class.say(text, speaker) end
 
---- Waits for game time, or until the player skips.
+--- Wait for game time, or until the player skips.
 ---@param seconds number
 ---@return Action
 function class.wait(seconds) end
@@ -144,7 +144,7 @@ function class.wait(seconds) end
 ---@class Actions.when
 ---@field otherwise? any
 
---- Asks `condition` when the script gets here, and runs one of the two.
+--- Call `condition` when the script gets here, and run `then` or `otherwise`.
 ---@param condition fun(): any
 ---@param then_ any
 ---@param otherwise? any
@@ -1283,7 +1283,7 @@ end
 --- What a script shows: a line or, if it has choices, a menu.
 ---@class Line
 ---@field text string # Read-only. What is said or, in a menu, the prompt.
----@field speaker string # Read-only. Who says it, or "" for nobody.
+---@field speaker string # Read-only. Who says it, or "" for no speaker.
 ---@field choices string[] # Read-only. A menu's choices, in the order that `choose` counts them from 1.
 
 --- Objects by identity, in the order they joined. `mod.each` takes one.
@@ -1723,55 +1723,55 @@ end
 ---@class Resource
 
 do
---- A mod's scripts are called `modid:name`. A bare name means the mod's own, else the game's.
+--- A script, named `modid:name`. A bare name means the mod's own, or else the game's.
 ---@class Script: Registration
 ---@field name string # Read-only. Its full name, which `mod.play` takes from any mod.
 local class = {}
 
---- Runs it up to its first wait. If it is playing already, that run is given.
+--- Run it up to its first wait, and return the run. If it is playing, return that run.
 ---@return ScriptRun
 function class:play() end
 end
 
 do
---- It belongs to the mod that defined the script. `cancel()` ends it.
+--- One run of a script, which belongs to the script's mod. `cancel()` ends it.
 ---@class ScriptRun: Registration
 ---@field name string # Read-only. The full name of its script.
----@field step_timeout number # Game time that a fast-forward gives a handler that ignores it.
+---@field step_timeout number # How long, in game time, a fast-forward waits for a handler that ignores it.
 ---@field state "cancelled"|"ended"|"failed"|"line"|"menu"|"waiting" # Read-only. What it waits for, or how it ended.
 ---@field done boolean # Read-only. Whether its main line is over. A fork may still run.
 ---@field line Line|nil # Read-only. The line or menu to show. Of several in parallel branches, it is the first.
 ---@field refusal string|nil # Read-only. The newest message of a handler that refuses to be skipped, or none.
 local class = {}
 
---- Goes past the line that is shown, and tells whether there was one. It is no skip.
+--- Move past the line that is shown, and return whether there was one. It is not a skip.
 ---@return boolean
 function class:advance() end
 
---- Takes the menu's choice `n`, counted from 1.
+--- Take the menu's choice `n`, counted from 1.
 ---@param n integer
 function class:choose(n) end
 
 ---@class ScriptRun.skip
 ---@field forced? boolean # Default: `false`.
 
---- Asks all that waits to finish. Lines and waits do; a handler decides for itself.
+--- Ask every waiting action to finish. Lines and waits do; a handler decides for itself.
 ---@param forced? boolean # Default: `false`.
 ---@overload fun(self: ScriptRun, options: ScriptRun.skip)
 function class:skip(forced) end
 
---- Skips until a "menu", the "end", or a handler that has "refused" or "stalled".
+--- Skip until a "menu", the "end", or a handler that has "refused" or "stalled".
 ---
 --- It waits until it is done.
 ---@async
 ---@return string
 function class:fast_forward() end
 
---- Steps back to the line or menu before, with the game as it was. Tells if it could.
+--- Step back to the previous line or menu and restore the game. Return whether it could.
 ---@return boolean
 function class:undo() end
 
---- Waits until it has ended, failed or been cancelled.
+--- Wait until it has ended, failed or been cancelled.
 ---
 --- It waits until it is done.
 ---@async
@@ -1779,22 +1779,22 @@ function class:finished() end
 end
 
 do
---- `data_of` gives an owner's stored data by service, which outlives its services.
+--- Services by name. `data_of` returns an owner's data by service, which outlives them.
 ---@class Services
 local class = {}
 
---- Gives the service a name and its stored data, if there is any. Returns the service.
+--- Register the service under `name`, load any data stored for it, and return it.
 ---@param name string
 ---@param service any
 ---@return any
 function class:register(name, service) end
 
---- The service of that name. An unknown name is an error.
+--- Return the service of that name. An unknown name is an error.
 ---@param name string
 ---@return any
 function class:get(name) end
 
---- Whether there is a service of that name.
+--- Return whether there is a service of that name.
 ---@param name string
 ---@return boolean
 function class:has(name) end

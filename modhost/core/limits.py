@@ -86,7 +86,7 @@ class Limits(LimitSet):
     tick_seconds: float = 5.0
     """Real time for all of a Lua mod's calls in one tick, or one dispatch outside a tick."""
     memory_bytes: int = 64 * MEGABYTE
-    """A mod's Lua heap."""
+    """A mod's Lua heap and, counted apart, the actions, scripts and service data of any mod."""
     handles: int = 500_000
     """Game objects that a Lua mod holds at one time."""
     value_bytes: int = 16 * MEGABYTE

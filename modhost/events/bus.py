@@ -1,7 +1,5 @@
 """`mod.events` and `host.events`: chains by name, on the game's channel and on the mods' own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, Final, TypeVar, overload
 from weakref import WeakKeyDictionary, WeakValueDictionary

@@ -7,18 +7,15 @@ from pydantic import BaseModel
 
 from modhost.core.errors import ModError
 from modhost.core.owner import Owner, current_owner
-from modhost.core.text import LONGEST_NAME, is_name
+from modhost.core.text import checked_name
 from modhost.events.event import AnyEvent, Event, PlainEvent, event_type, is_model
 
 NameOrType: TypeAlias = str | type[BaseModel]
 
 
 def name_of(kind: NameOrType) -> str:
-    if is_model(kind):
-        return event_type(kind).event_name
-    if not is_name(kind):
-        raise ModError(f"an event needs a class, or a name of up to {LONGEST_NAME} characters.")
-    return kind
+    """Return the name of the event that `kind` stands for."""
+    return event_type(kind).event_name if is_model(kind) else checked_name(kind, "an event")
 
 
 class EventTypes:

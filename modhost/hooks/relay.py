@@ -49,15 +49,15 @@ class HookRelay:
 
 
 def relay_class(name: str, specs: dict[str, Spec]) -> type[HookRelay]:
-    no_ops = {spec.name: _with_defaults(spec, _no_op(spec)) for spec in specs.values()}
-    loops = {spec.name: _with_defaults(spec, _loop(spec)) for spec in specs.values()}
+    """Return a subclass with a method that does nothing, and a loop, for each spec."""
+    no_ops, loops = {}, {}
+    for spec in specs.values():
+        result = "_finished" if spec.waits else "None"
+        source = f"def no_op(_relay, {', '.join(spec.parameters)}): return {result}"
+        no_op = no_ops[spec.name] = define(spec.name, source, _finished=FINISHED)
+        loop = loops[spec.name] = _loop(spec)
+        no_op.__defaults__ = loop.__defaults__ = spec.function.__defaults__
     return type(f"{name}Relay", (HookRelay,), {**no_ops, "_loops": loops})
-
-
-def _no_op(spec: Spec) -> Callable[..., Any]:
-    result = "_finished" if spec.waits else "None"
-    source = f"def no_op(_relay, {', '.join(spec.parameters)}): return {result}"
-    return define(spec.name, source, _finished=FINISHED)
 
 
 def _loop(spec: Spec) -> Callable[..., Any]:
@@ -87,8 +87,3 @@ def _new_batch(
         running[batch] = None
         batch.then(lambda: running.pop(batch))
     return batch
-
-
-def _with_defaults(spec: Spec, function: Callable[..., Any]) -> Callable[..., Any]:
-    function.__defaults__ = spec.function.__defaults__
-    return function

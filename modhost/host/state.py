@@ -50,7 +50,9 @@ class HostState(GameContext):
         """Fired with the id of each mod that has started."""
         self.services = Services(self._service_data)
         self.snapshots: Final = SnapshotManager(game, self, self.mods)
-        self.scripts = Scripts(self.clock, self.services, History(self.snapshots, limits))
+        self.scripts = Scripts(
+            self.clock, self.services.handler_for, History(self.snapshots, limits)
+        )
         self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
         """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""
         self.quit_requested = False

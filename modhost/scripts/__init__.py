@@ -1,1 +1,1 @@
-"""Scripts: lists of actions that the player steps through, skips and takes back."""
+"""Scripts: lists of actions that the player can step through, skip and undo."""

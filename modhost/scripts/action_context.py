@@ -1,6 +1,4 @@
-"""What a handler is given: word that it was cancelled, and the player's requests to skip it."""
-
-from __future__ import annotations
+"""`ctx`: how a handler learns that it was cancelled, or that the player wants to skip it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,23 +6,21 @@ from typing import Final
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList, optional_argument
 from modhost.core.expose import Exposed, expose
-from modhost.core.owner import Registration
+from modhost.core.owner import Registration, current_owner
 from modhost.core.text import printable, shorten
 
 _LONGEST_MESSAGE: Final = 500
 
 
-class _Listeners(CallbackList):
-    """Emptied when its action is over: a Lua listener that holds `ctx` is never collected."""
+class _ActionListeners(CallbackList):
+    """Listeners that end with their action, as Lua never collects one that refers to `ctx`."""
 
     closed = False
 
     def listen(self, fn: Callable[..., object]) -> Callback:
-        callback = Callback(fn, self.name, returns=False, adapt=optional_argument)
-        if not self.closed:
-            callback.hold()
-            self.insert(callback)
-        return callback
+        if self.closed:
+            return Callback(fn, self.name, returns=False, adapt=optional_argument)
+        return self.add(fn, adapt=optional_argument)
 
     def close(self) -> None:
         self.closed = True
@@ -32,21 +28,23 @@ class _Listeners(CallbackList):
 
 
 class AbortSignal:
+    """`ctx.signal`, which reports that the action was cancelled."""
+
     __noun__ = "abort signal"
 
     def __init__(self) -> None:
         self._aborted = False
-        self._listeners = _Listeners("on_abort")
+        self._listeners = _ActionListeners("on_abort")
 
     @property
     @expose
     def aborted(self) -> bool:
-        """Whether the game has gone on without this run. It must then change nothing more."""
+        """Whether the action was cancelled. Its handler must then change nothing more."""
         return self._aborted
 
     @expose
     def on_abort(self, fn: Callable[[], object]) -> Registration:
-        """Calls `fn` when the run is cancelled, or now if it was."""
+        """Call `fn` when the action is cancelled, or now if it already was."""
         callback = self._listeners.listen(fn)
         if self._aborted:
             callback()
@@ -63,12 +61,14 @@ class AbortSignal:
 @expose
 @dataclass(frozen=True)
 class SkipRequest:
+    """A request to skip an action."""
+
     forced: bool
     """Whether the skip key is held, or the script is fast-forwarding."""
 
 
-class Skip:
-    """A skip is only a request. The handler may finish at once, ignore it, or refuse."""
+class SkipControl:
+    """`ctx.skip`, which reports requests to skip. A handler may finish, ignore them or refuse."""
 
     def __init__(
         self, is_fast_forwarding: Callable[[], bool], on_refusal: Callable[[], None]
@@ -76,9 +76,10 @@ class Skip:
         self._is_fast_forwarding = is_fast_forwarding
         self._on_refusal = on_refusal
         self._request: SkipRequest | None = None
-        self._listeners = _Listeners("on_request")
-        self._told: dict[Callback, SkipRequest] = {}
-        self._refusals: dict[_Refusal, None] = {}
+        self._listeners = _ActionListeners("on_request")
+        self._delivered: dict[Callback, SkipRequest] = {}
+        self.refusals: Final[dict[Registration, str]] = {}
+        """The message of each refusal that has not been withdrawn."""
 
     @property
     @expose
@@ -88,72 +89,58 @@ class Skip:
 
     @expose
     def on_request(self, fn: Callable[..., object]) -> Registration:
-        """Calls `fn(request)` for the first request, and once more for the first forced one."""
+        """Call `fn(request)` for the first request, and once more for the first forced one."""
         callback = self._listeners.listen(fn)
-        self._tell(callback)
+        self._deliver(callback)
         return callback
 
     @expose
     def refuse(self, message: str = "") -> Callable[[], None]:
-        """Holds off skips and fast-forwards, until the function that this returns is called."""
-        refusal = _Refusal(self._refusals, printable(shorten(message, _LONGEST_MESSAGE)))
+        """Block skips and fast-forwards, until the function that this returns is called."""
+        refusal: Registration = current_owner().defer(lambda: self.refusals.pop(refusal))
+        self.refusals[refusal] = printable(shorten(message, _LONGEST_MESSAGE))
+        if self._listeners.closed:
+            refusal.cancel()
         self._on_refusal()
         return lambda: refusal.cancel()
 
-    @property
-    def refusal(self) -> _Refusal | None:
-        """The newest that stands."""
-        return next(reversed(self._refusals), None)
-
     def request(self, *, forced: bool) -> None:
-        if self.refusal is None and not self._listeners.closed:
+        if not (self.refusals or self._listeners.closed):
             if self._request is None or forced:
                 self._request = SkipRequest(forced)
             for listener in self._listeners:
-                self._tell(listener)
+                self._deliver(listener)
 
     def close(self) -> None:
         self._request = None
         self._listeners.close()
-        self._told.clear()
-        for refusal in list(self._refusals):
+        self._delivered.clear()
+        for refusal in list(self.refusals):
             refusal.cancel()
 
-    def _tell(self, listener: Callback) -> None:
+    def _deliver(self, listener: Callback) -> None:
         request = self._request
-        if request is not None and self.refusal is None and self._told.get(listener) != request:
-            self._told[listener] = request
+        if request is not None and not self.refusals and self._delivered.get(listener) != request:
+            self._delivered[listener] = request
             listener(request)
 
 
-class _Refusal(Registration):
-    def __init__(self, standing: dict[_Refusal, None], message: str) -> None:
-        super().__init__()
-        self.message: Final = message
-        self._standing = standing
-        self.hold()
-        standing[self] = None
-
-    def release(self) -> None:
-        del self._standing[self]
-
-
 class ActionContext:
-    """`ctx`, for one run of one action."""
+    """The `ctx` that a handler receives, for one run of one action."""
 
     __noun__ = "ctx"
 
     signal: Final[Exposed[AbortSignal]]
-    skip: Final[Exposed[Skip]]
+    skip: Final[Exposed[SkipControl]]
 
-    def __init__(self, skip: Skip, finish: Callable[[], None]) -> None:
+    def __init__(self, skip: SkipControl, finish: Callable[[], None]) -> None:
         self.signal = AbortSignal()
         self.skip = skip
         self._finish = finish
 
     @expose
     def finish(self) -> None:
-        """Ends the action now, as done: the script goes on, and the handler's wait is cancelled."""
+        """End the action now. The script continues, and the handler's wait is cancelled."""
         self._finish()
 
     def close(self) -> None:

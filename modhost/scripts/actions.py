@@ -1,58 +1,63 @@
-"""What scripts are made of. Making an action runs nothing."""
+"""The actions that scripts are made of, and the functions that create them."""
 
-from __future__ import annotations
-
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.scheduling.clock import checked_seconds
-from modhost.scripts.memory_quota import charge, footprint
-
-if TYPE_CHECKING:
-    from modhost.services.service import Handlers
+from modhost.scripts.handlers import ActionHandlers
+from modhost.scripts.limits import MENU_CHOICES, TEXT_LENGTH
+from modhost.scripts.memory_quota import charge
 
 __all__ = ["all", "any", "fork", "jump", "label", "menu", "say", "wait", "when"]
 
-LONGEST_TEXT: Final = 10_000
-_MOST_CHOICES: Final = 1_000
-
 
 class Action:
-    """One step of a script. Making it runs nothing."""
+    """One step of a script. Creating it runs nothing."""
 
     __noun__ = "action"
 
     def __post_init__(self) -> None:
-        charge(self, footprint(*vars(self).values()))
+        charge(self, tuple(vars(self).values()))
 
 
 Actions: TypeAlias = Any
 """An action, or a list of them."""
 Text: TypeAlias = str | Callable[[], str]
 
+# Saves hold a hash of the names of these classes, so renaming one moves players back to a label.
+
 
 @dataclass(frozen=True, eq=False)
 class Say(Action):
+    """A line to show."""
+
     text: str | Callback
     speaker: str
 
 
 @dataclass(frozen=True, eq=False)
 class Menu(Action):
+    """A prompt, and each choice's text and actions."""
+
     prompt: str | Callback
     choices: tuple[tuple[str | Callback, Actions], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Wait(Action):
+    """A pause in game time."""
+
     seconds: float
 
 
 @dataclass(frozen=True, eq=False)
 class When(Action):
+    """A conditional."""
+
     condition: Callback
     then: Actions
     otherwise: Actions
@@ -60,36 +65,50 @@ class When(Action):
 
 @dataclass(frozen=True, eq=False)
 class Label(Action):
+    """A jump's target."""
+
     name: str
 
 
 @dataclass(frozen=True, eq=False)
 class Jump(Action):
+    """A jump to a label."""
+
     label: str
 
 
 @dataclass(frozen=True, eq=False)
 class Parallel(Action):
+    """The branches of an `all`, `any` or `fork`."""
+
     until: Literal["all", "any", "fork"]
     branches: tuple[Actions, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Trigger(Action):
-    """It knows its service only by way of `handlers`, so it keeps no unloaded mod alive."""
+    """A service's action. It refers only to `handlers`, so it keeps no unloaded mod alive."""
 
-    handlers: Handlers
+    handlers: ActionHandlers
     name: str
     args: tuple[Any, ...]
 
 
+class TriggerList(Action):
+    """Triggers that run in a row."""
+
+    def __init__(self, triggers: tuple[Trigger, ...]) -> None:
+        self.triggers: Final = triggers
+        charge(self, size=sys.getsizeof(triggers))
+
+
 def say(text: Text, speaker: str = "") -> Action:
-    """Shows a line until the player advances. `text` may be a function that gives it."""
+    """Show a line until the player advances. `text` may be a function that returns it."""
     return Say(_text(text), _plain_text(speaker))
 
 
 def menu(prompt: Text, *choices: Any) -> Action:
-    """Lets the player choose. Each choice is a pair of its text and its actions."""
+    """Let the player choose. Each choice is a pair of its text and its actions."""
     pairs: Any = choices
     if len(choices) == 1 and isinstance(choices[0], Mapping):
         pairs = list(choices[0].items())
@@ -99,48 +118,47 @@ def menu(prompt: Text, *choices: Any) -> Action:
         raise ModError(
             'a menu needs choices, each its text and then its actions: ("Yes", say("Good")).'
         )
-    if len(pairs) > _MOST_CHOICES:
-        raise ModError(f"a menu may have {_MOST_CHOICES:,} choices. Split it.")
+    MENU_CHOICES.check(len(pairs))
     return Menu(_text(prompt), tuple((_text(text), actions) for text, *actions in pairs))
 
 
 def wait(seconds: float) -> Action:
-    """Waits for game time, or until the player skips."""
+    """Wait for game time, or until the player skips."""
     return Wait(checked_seconds(seconds))
 
 
 def when(condition: Callable[[], object], then: Actions, otherwise: Actions = ()) -> Action:
-    """Asks `condition` when the script gets here, and runs one of the two."""
-    return When(_held(condition, "the condition"), then, otherwise)
+    """Call `condition` when the script gets here, and run `then` or `otherwise`."""
+    return When(_callback(condition, "the condition"), then, otherwise)
 
 
 def label(name: str) -> Action:
-    """A place to jump to. A save resumes at the last one passed if the script has changed."""
+    """Mark a place to jump to. If the script has changed, a save resumes at its last label."""
     return Label(_plain_text(name))
 
 
 def jump(label: str) -> Action:
-    """Goes on at a label. Unless that is in the same parallel branch, all branches cancel."""
+    """Continue at a label. Unless it is in the same branch, this cancels all branches."""
     return Jump(_plain_text(label))
 
 
 def all(*branches: Actions) -> Action:
-    """Runs the branches side by side until all are done."""
+    """Run the branches in parallel until all are done."""
     return Parallel("all", _branches(branches))
 
 
 def any(*branches: Actions) -> Action:
-    """Runs the branches side by side until one is done, and cancels the others."""
+    """Run the branches in parallel until one is done, and cancel the others."""
     return Parallel("any", _branches(branches))
 
 
 def fork(*actions: Actions) -> Action:
-    """Starts one branch that nobody waits for."""
+    """Start a branch, without waiting for it."""
     return Parallel("fork", (actions,))
 
 
 def _branches(branches: tuple[Actions, ...]) -> tuple[Actions, ...]:
-    """A lone list is the list of branches, as in Lua's `all { a, b }`."""
+    """Treat a single list as the list of branches, as in Lua's `all { a, b }`."""
     return tuple(branches[0]) if len(branches) == 1 and _is_list(branches[0]) else branches
 
 
@@ -149,16 +167,17 @@ def _is_list(value: object) -> bool:
 
 
 def _text(text: Text) -> str | Callback:
-    return _held(text, "a script's text") if callable(text) else _plain_text(text)
+    return _callback(text, "a script's text") if callable(text) else _plain_text(text)
 
 
 def _plain_text(text: str) -> str:
-    if not isinstance(text, str) or len(text) > LONGEST_TEXT:
-        raise ModError(f"a script's text is a string of up to {LONGEST_TEXT:,} characters.")
+    if not isinstance(text, str):
+        raise ModError(f"a script's text must be a string, not {type(text).__name__}.")
+    TEXT_LENGTH.check(len(text))
     return text
 
 
-def _held(fn: Callable[[], object], name: str) -> Callback:
+def _callback(fn: Callable[[], object], name: str) -> Callback:
     callback = Callback(fn, name)
     callback.hold()
     return callback

@@ -47,7 +47,7 @@ class ScriptCommands:
         run = self._playing()
         if run.state == "menu":
             raise ModError(f"a menu cannot be skipped. {_hint(run)}")
-        # The host logs a refusal, with its message.
+        # A refusal is already logged, with its message.
         return "this part cannot be hurried." if await run.fast_forward() == "stalled" else None
 
     def _hurry(self) -> None:

@@ -1,6 +1,4 @@
-"""Flattens a script's actions into instructions, so that a place in it is just a number."""
-
-from __future__ import annotations
+"""Compiling a script's actions to a flat list, so that a position in it is an index."""
 
 import functools
 import hashlib
@@ -10,23 +8,21 @@ from typing import Final
 
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
-from modhost.scripts import actions
+from modhost.scripts import actions, limits
 from modhost.scripts.actions import Action, Actions
 from modhost.scripts.memory_quota import charge
-from modhost.services.service import Triggers
 
-_MOST_INSTRUCTIONS: Final = 100_000
-_MOST_PARTS: Final = 4 * _MOST_INSTRUCTIONS
 _INSTRUCTION_BYTES: Final = 250
-_DEEPEST: Final = 64
 
 
 @dataclass
 class Instruction:
+    """One action of a compiled script, and where the script can go from it."""
+
     action: Action | None
-    """None goes to `after`, and ends its branch if that is None too."""
+    """None means: go to `after` or, if that is None too, end the branch."""
     branch: int
-    """Where the parallel branch that it is in starts; 0 on the main line."""
+    """The index at which its parallel branch starts, or 0 on the main line."""
     targets: list[int] = field(default_factory=list)
     """Where each choice, side or branch starts, or where a jump goes."""
     after: int | None = None
@@ -42,12 +38,14 @@ class Instruction:
 
 
 class ScriptCode:
+    """A compiled script: its instructions and labels."""
+
     def __init__(self, script: Actions) -> None:
         self.instructions: Final[list[Instruction]] = []
         self.labels: Final[dict[str, int]] = {}
         self._parts = 0
         self._add_branch(script, 0)
-        charge(self, _INSTRUCTION_BYTES * len(self.instructions))
+        charge(self, size=_INSTRUCTION_BYTES * len(self.instructions))
         for instruction in self.instructions:
             if isinstance(instruction.action, actions.Jump):
                 instruction.targets = [self._target(instruction.action.label, instruction.branch)]
@@ -56,7 +54,7 @@ class ScriptCode:
             (fingerprint(each.action), each.targets, each.after) for each in self.instructions
         ]
         self.digest: Final = _hash(outline)
-        """Tells a save whether its places still mean the same."""
+        """A hash that shows whether a saved position still means the same."""
         for instruction in self.instructions:
             instruction.action = bare(instruction.action)
 
@@ -67,12 +65,10 @@ class ScriptCode:
         return start
 
     def _add(self, script: Actions, branch: int, depth: int) -> None:
-        if depth > _DEEPEST:
-            raise ModError(f"a script may nest {_DEEPEST} deep. Use labels and jumps.")
-        self._parts += 1  # Empty lists add no instruction, and can be shared without end.
-        if self._parts > _MOST_PARTS:
-            raise ModError(f"a script may have {_MOST_PARTS:,} lists and actions. Split it.")
-        if isinstance(script, Triggers):
+        limits.SCRIPT_DEPTH.check(depth)
+        self._parts += 1  # Empty lists add no instruction, and can be repeated without limit.
+        limits.SCRIPT_PARTS.check(self._parts)
+        if isinstance(script, actions.TriggerList):
             script = script.triggers
         if isinstance(script, Action):
             self._add_action(script, branch, depth + 1)
@@ -105,9 +101,8 @@ class ScriptCode:
         instruction.after = len(self.instructions)
 
     def _emit(self, action: Action | None, branch: int) -> Instruction:
-        if len(self.instructions) >= _MOST_INSTRUCTIONS:
-            raise ModError(f"a script may have {_MOST_INSTRUCTIONS:,} actions. Split it.")
         self.instructions.append(Instruction(action, branch))
+        limits.SCRIPT_ACTIONS.check(len(self.instructions))
         return self.instructions[-1]
 
     def _target(self, label: str, branch: int) -> int:
@@ -125,7 +120,7 @@ def _sides(action: actions.Menu | actions.When) -> list[Actions]:
 
 
 def _bare(action: Action | None) -> Action | None:
-    """Without the actions inside it, whose `Triggers` would keep an unloaded service alive."""
+    """Return it without nested actions, whose triggers could keep an unloaded service alive."""
     match action:
         case actions.When():
             return replace(action, then=(), otherwise=())
@@ -137,7 +132,7 @@ def _bare(action: Action | None) -> Action | None:
 
 
 def _fingerprint(action: Action | None) -> str:
-    """Of an action's kind, and the texts and numbers that tell it from its neighbours."""
+    """Return a hash of an action's class, and of the texts and numbers that identify it."""
     values = [] if action is None else list(vars(action).values())
     if isinstance(action, actions.Trigger):
         values += action.args

@@ -1,9 +1,10 @@
-"""Steps one run of a script. Its whole state is a tree of places, which a save can hold."""
+"""The interpreter for one run of a script. Its state is a tree of positions, which saves hold."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from modhost.core.dispatch.callbacks import Callback
@@ -11,75 +12,78 @@ from modhost.core.errors import ModError
 from modhost.core.faults import logger
 from modhost.core.foreign import ForeignFunction
 from modhost.core.owner import current_owner
+from modhost.core.quota import Quota
 from modhost.core.text import printable, shorten
-from modhost.scripts import actions
-from modhost.scripts.action_context import Skip
+from modhost.scripts import actions, limits
+from modhost.scripts.action_context import SkipControl
 from modhost.scripts.compiler import Instruction, ScriptCode
-from modhost.scripts.memory_quota import charge, footprint
-from modhost.scripts.positions import MOST_THREADS, Place
-from modhost.scripts.waits import Handling, Line, Showing, Sleeping, Waiting
+from modhost.scripts.memory_quota import charge
+from modhost.scripts.positions import ThreadPosition
+from modhost.scripts.waits import HandlerWait, Line, LineWait, ThreadWait, TimerWait
 
 if TYPE_CHECKING:
     from modhost.scripts.run import ScriptRun
 
 T = TypeVar("T")
 
-_MOST_REPEATS: Final = 10_000
-"""Steps beyond a script's length, while no game time passes and the player does nothing."""
 
+@dataclass(eq=False)
+class ScriptThread:
+    """A script's main line, or one of its parallel branches. Iterating includes its branches."""
 
-class Thread:
-    def __init__(self, at: int, parent: Thread | None = None) -> None:
-        self.at = at
-        self.parent: Final = parent
-        self.branches: list[Thread] = []
-        self.waiting: Waiting | None = None
-        self.alive = True
+    at: int
+    parent: ScriptThread | None
+    branches: list[ScriptThread] = field(default_factory=list)
+    waiting: ThreadWait | None = None
+    alive: bool = True
 
-    def __iter__(self) -> Iterator[Thread]:
+    def __iter__(self) -> Iterator[ScriptThread]:
         yield self
         for branch in self.branches:
             yield from branch
 
-    def place(self) -> Place:
-        return Place(at=self.at, branches=[branch.place() for branch in self.branches])
+    def position(self) -> ThreadPosition:
+        return ThreadPosition(at=self.at, branches=[branch.position() for branch in self.branches])
 
 
-class Machine:
+class Interpreter:
+    """Runs the threads of one `ScriptRun`."""
+
     def __init__(self, code: ScriptCode, run: ScriptRun) -> None:
         self.code: Final = code
-        self.roots: list[Thread] = []
+        self.roots: list[ScriptThread] = []
         """The main line, while it lasts, and the forks."""
         self.label: str | None = None
-        self._steps = 0
+        self.involves_mods = False
+        """Whether a mod has affected its course, if only by a missing handler."""
         self._run = run
-        self._ready: deque[Thread] = deque()
+        self._ready: deque[ScriptThread] = deque()
         self._stepping = False
-        self._tick = -1
+        self._inputs = 0
+        self._steps = Quota(lambda: (run.clock.ticks, self._inputs))
 
-    def __iter__(self) -> Iterator[Thread]:
+    def __iter__(self) -> Iterator[ScriptThread]:
         return iter([thread for root in self.roots for thread in root])
 
     @property
-    def main(self) -> Thread | None:
+    def main(self) -> ScriptThread | None:
         return next((each for each in self.roots if not self._instruction(each).branch), None)
 
-    def begin(self, places: list[Place]) -> None:
-        """Cancels what runs, and sets out from `places`. A waiting action there starts again."""
-        # The new threads come first, as an `on_abort` may halt or begin this script in its turn.
-        old, self.roots = self.roots, [self._thread(place, None) for place in places]
-        self._kill(old)
-
-    def halt(self) -> None:
-        self.begin([])
+    def begin(self, positions: list[ThreadPosition]) -> None:
+        """Cancel all threads, and start at `positions`. An action that was waiting restarts."""
+        # Create the new threads first, as an `on_abort` may itself halt or restart this script.
+        old, self.roots = self.roots, [self._new_thread(position, None) for position in positions]
+        self._cancel(old)
 
     def note_input(self) -> None:
-        """A loop that waits for the player is no circle. One that a mod drives may be."""
-        if not (self._stepping or current_owner().is_mod):
-            self._steps = 0
+        """Reset the infinite-loop counter, on player input only."""
+        if current_owner().is_mod:
+            self.involves_mods = True
+        elif not self._stepping:
+            self._inputs += 1
 
-    def go_on(self, thread: Thread, at: int | None = None) -> None:
-        """Ends a thread's wait."""
+    def resume(self, thread: ScriptThread, at: int | None = None) -> None:
+        """End a thread's wait, and continue at `at` or after its instruction."""
         if thread.alive and thread.waiting is not None:
             thread.waiting = None
             thread.at = (self._instruction(thread).after or 0) if at is None else at
@@ -87,48 +91,51 @@ class Machine:
             self.step()
 
     def step(self) -> None:
-        """Runs every thread until it waits."""
+        """Run every thread until it waits."""
         if self._stepping:
             return
-        if self._tick != self._run.clock.ticks:
-            self._tick, self._steps = self._run.clock.ticks, 0
         self._stepping = True
         try:
             while self._ready:
-                thread = self._ready.popleft()
-                while thread.alive and thread.waiting is None and not thread.branches:
-                    self._do(thread, self._instruction(thread))
-        except _FailedError as failure:
-            self._run.fail(failure.error, failure.culprit)
-        except ModError as error:
-            self._run.fail(error, None)
+                if failure := self._run_thread(self._ready.popleft()):
+                    self._run.fail(*failure)
         finally:
             self._stepping = False
-        self._run.stepped()
+        self._run.after_step()
 
-    def _do(self, thread: Thread, instruction: Instruction) -> None:
-        self._steps += 1
-        if self._steps > len(self.code.instructions) + _MOST_REPEATS:
+    def _run_thread(self, thread: ScriptThread) -> tuple[BaseException, Callback | None] | None:
+        """Run a thread until it waits. If it fails, return the error and the callback to blame."""
+        try:
+            while thread.alive and thread.waiting is None and not thread.branches:
+                self._execute(thread, self._instruction(thread))
+        except _CallbackError as failure:
+            return failure.error, failure.callback
+        except ModError as error:
+            return error, None
+        return None
+
+    def _execute(self, thread: ScriptThread, instruction: Instruction) -> None:
+        if self._steps.spend() > len(self.code.instructions) + limits.LOOP_STEPS.value:
             near = f" near the label '{self.label}'" if self.label else ""
-            cure = "Put a say, a menu or a wait into the loop."
-            raise ModError(f"it jumps in a circle{near} without waiting. {cure}")
+            raise limits.LOOP_STEPS.exceeded(f"it loops{near} for too many steps without waiting")
         after = instruction.after
         match instruction.action:
             case None if after is None:
                 self._end(thread)
             case actions.Say(text, speaker):
-                self._show(thread, Line(_text(text), printable(speaker)))
+                self._show(thread, Line(self._text(text), printable(speaker)))
             case actions.Menu(prompt, choices):
-                line = Line(_text(prompt), choices=tuple(_text(each) for each, _ in choices))
-                self._show(thread, line)
+                shown, texts = self._text(prompt), tuple(self._text(each) for each, _ in choices)
+                self._show(thread, Line(shown, choices=texts))
             case actions.Wait(seconds):
-                thread.waiting = Sleeping(self._run.clock, seconds, lambda: self.go_on(thread))
+                thread.waiting = TimerWait(self._run.clock, seconds, lambda: self.resume(thread))
             case actions.When(condition):
-                thread.at = instruction.targets[0 if _ask(condition, _truth_for(condition)) else 1]
+                is_true = self._evaluate(condition, _truth_for(condition))
+                thread.at = instruction.targets[0 if is_true else 1]
             case actions.Jump():
                 self._jump(thread, instruction)
             case actions.Parallel():
-                self._branch_out(thread, instruction)
+                self._start_branches(thread, instruction)
             case actions.Trigger() as trigger:
                 self._trigger(thread, trigger)
             case action:
@@ -136,59 +143,68 @@ class Machine:
                     self.label = action.name
                 thread.at = after or 0
 
-    def _show(self, thread: Thread, line: Line) -> None:
-        if thread.alive:  # A function that gave its text may have stopped the script.
-            charge(line, footprint(line.text, line.choices), self._run.owner)
-            thread.waiting = Showing(line, lambda: self.go_on(thread))
+    def _show(self, thread: ScriptThread, line: Line) -> None:
+        if thread.alive:  # A function that supplies its text may have stopped the script.
+            charge(line, (line.text, line.choices), self._run.owner)
+            thread.waiting = LineWait(line, lambda: self.resume(thread))
 
-    def _jump(self, thread: Thread, instruction: Instruction) -> None:
+    def _jump(self, thread: ScriptThread, instruction: Instruction) -> None:
         target = instruction.targets[0]
         if self.code.instructions[target].branch:
             thread.at = target
         else:
-            self.begin([Place(at=target)])
+            self.begin([ThreadPosition(at=target)])
 
-    def _branch_out(self, thread: Thread, instruction: Instruction) -> None:
-        if sum(1 for _ in self) + len(instruction.targets) > MOST_THREADS:
-            raise ModError(f"it has more than {MOST_THREADS:,} branches at once. Fork fewer.")
+    def _start_branches(self, thread: ScriptThread, instruction: Instruction) -> None:
+        limits.BRANCHES.check(sum(1 for _ in self) + len(instruction.targets))
         parent = thread if instruction.is_join else None
-        started = [self._thread(Place(at=at), parent) for at in instruction.targets]
+        started = [self._new_thread(ThreadPosition(at=at), parent) for at in instruction.targets]
         if parent is not None and started:
             thread.branches = started
         else:
             self.roots += started
-            # It gets back in line, so that a fork begins before the thread that it left goes on.
-            thread.waiting = Waiting()
-            self.go_on(thread)
+            thread.at = instruction.after or 0
 
-    def _trigger(self, thread: Thread, trigger: actions.Trigger) -> None:
+    def _trigger(self, thread: ScriptThread, trigger: actions.Trigger) -> None:
         run = self._run
-        handler = run.services.handler_for(trigger)
+        handler = run.find_handler(trigger)
+        self.involves_mods |= handler is None or handler.owner.is_mod
+        after = self._instruction(thread).after or 0
         if handler is None:
             service = trigger.handlers.service_name or "its service"
-            warning = f"the script {run.name} passes over '{trigger.name}', which {service} lacks"
-            logger.warning("%s", printable(warning))
-            thread.at = self._instruction(thread).after or 0
+            logger.warning(
+                "the script %s skips '%s', which %s lacks", run.name, trigger.name, service
+            )
+            thread.at = after
             return
 
-        def ended(error: BaseException | None) -> None:
-            if error is not None:
-                run.fail(error, handler)
-            elif self._stepping:
-                self.go_on(thread)
-            else:  # Not inside the code that ended it, which may be a mod's, or an unload.
-                thread.waiting, thread.at = Waiting(), self._instruction(thread).after or 0
-                run.clock.soon(lambda: self.go_on(thread, thread.at))
+        def on_end(error: BaseException | None) -> None:
+            if self._stepping:
+                if error is not None:
+                    raise _CallbackError(error, handler)
+                self.resume(thread)
+            elif error is not None:
+                self._without_caller(run.fail, error, handler)
+            else:  # Continue outside the code that ended it, which may be a mod's, or an unload.
+                thread.waiting, thread.at = ThreadWait(), after
+                run.clock.soon(lambda: self._without_caller(self.resume, thread, after))
 
-        def orphaned() -> None:
-            if handler.owner is run.owner:  # Another's script goes on, as past a missing handler.
+        def on_unload() -> None:
+            if handler.owner is run.owner:  # Other scripts continue, as after a missing handler.
                 run.cancel()
 
-        skip = Skip(lambda: run.fast_forwarding, run.wake)
-        thread.waiting = handling = Handling(handler, skip, ended, orphaned)
-        handling.start(trigger.args, run.clock)
+        skip = SkipControl(lambda: run.fast_forwards > 0, run.notify)
+        thread.waiting = waiting = HandlerWait(handler, skip, on_end, on_unload)
+        waiting.start(trigger.args, run.clock)
 
-    def _end(self, thread: Thread) -> None:
+    def _without_caller(self, fn: Callable[..., None], *args: object) -> None:
+        """Call `fn`. It has no caller, so the game's exception is raised from the next tick."""
+        try:
+            fn(*args)
+        except BaseException as error:
+            self._run.clock.crash(error)
+
+    def _end(self, thread: ScriptThread) -> None:
         thread.alive = False
         if (parent := thread.parent) is None:
             self.roots.remove(thread)
@@ -197,19 +213,19 @@ class Machine:
         instruction = self._instruction(parent)
         if isinstance(instruction.action, actions.Parallel) and instruction.action.until == "any":
             losers, parent.branches = parent.branches, []
-            parent.at = instruction.after or 0  # Before an `on_abort` can ask where it is.
-            self._kill(losers)
+            parent.at = instruction.after or 0  # Before an `on_abort` can read its position.
+            self._cancel(losers)
         if not parent.branches:
             parent.at = instruction.after or 0
             self._ready.append(parent)
 
-    def _thread(self, place: Place, parent: Thread | None) -> Thread:
-        thread = Thread(place.at, parent)
-        thread.branches = [self._thread(each, thread) for each in place.branches]
+    def _new_thread(self, position: ThreadPosition, parent: ScriptThread | None) -> ScriptThread:
+        thread = ScriptThread(position.at, parent)
+        thread.branches = [self._new_thread(each, thread) for each in position.branches]
         self._ready.append(thread)
         return thread
 
-    def _kill(self, roots: list[Thread]) -> None:
+    def _cancel(self, roots: list[ScriptThread]) -> None:
         threads = [thread for root in roots for thread in root]
         for thread in threads:
             thread.alive = False
@@ -218,26 +234,27 @@ class Machine:
             if waiting is not None:
                 waiting.abort()
 
-    def _instruction(self, thread: Thread) -> Instruction:
+    def _instruction(self, thread: ScriptThread) -> Instruction:
         return self.code.instructions[thread.at]
 
+    def _evaluate(self, callback: Callback, convert: Callable[[object], T]) -> T:
+        self.involves_mods |= callback.owner.is_mod
+        try:
+            return convert(callback.invoke())
+        except (Exception, SystemExit) as error:
+            raise _CallbackError(error, callback) from None
 
-class _FailedError(Exception):
-    def __init__(self, error: BaseException, culprit: Callback) -> None:
-        self.error = error
-        self.culprit = culprit
-
-
-def _ask(callback: Callback, read: Callable[[object], T]) -> T:
-    try:
-        return read(callback.invoke())
-    except (Exception, SystemExit) as error:
-        raise _FailedError(error, callback) from None
+    def _text(self, text: str | Callback) -> str:
+        shown = text if isinstance(text, str) else self._evaluate(text, str)
+        return printable(shorten(shown, limits.TEXT_LENGTH.value))
 
 
-def _text(text: str | Callback) -> str:
-    shown = text if isinstance(text, str) else _ask(text, str)
-    return printable(shorten(shown, actions.LONGEST_TEXT))
+@dataclass(eq=False)
+class _CallbackError(Exception):
+    """An error from a handler, condition or text function."""
+
+    error: BaseException
+    callback: Callback
 
 
 def _truth_for(condition: Callback) -> Callable[[object], bool]:

@@ -1,57 +1,56 @@
-"""Where a script stands, as a save holds it, and where that is in today's script."""
+"""A running script's position, as saves and the history store it."""
 
 from __future__ import annotations
 
-from typing import Final
-
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from modhost.scripts.compiler import ScriptCode
+from modhost.scripts.limits import BRANCHES
 
-MOST_THREADS: Final = 1_000
 
-
-class Place(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+class ThreadPosition(BaseModel, extra="forbid", strict=True):
+    """The index of one thread's instruction, and the positions of its branches."""
 
     at: int
-    branches: list[Place] = []
-    """Those of an `all` or `any` that are not done."""
+    branches: list[ThreadPosition] = []
+    """The unfinished branches of an `all` or `any`."""
 
 
-class Position(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+class ScriptPosition(BaseModel, extra="forbid", strict=True):
+    """The positions of all threads of one run, and the last label that it reached."""
 
     script: str
     digest: str
     label: str | None
-    threads: list[Place]
+    threads: list[ThreadPosition]
 
-    def within(self, code: ScriptCode) -> Position:
-        """Itself if it fits the script; or else its label; or else the start."""
+    def adjusted_to(self, code: ScriptCode) -> ScriptPosition:
+        """Return this position if it fits `code`, or else its label's, or else the start."""
         forks = {start for each in code.instructions if each.is_fork for start in each.targets}
         if (
             self.digest == code.digest
-            and len(self.threads) <= MOST_THREADS
+            and len(self.threads) <= BRANCHES.value
             and _fit(self.threads, code, once={0}, often=forks)
         ):
             return self
         at = code.labels.get(self.label or "")
         if at is None or code.instructions[at].branch:
-            return self.model_copy(update={"label": None, "threads": [Place(at=0)]})
-        return self.model_copy(update={"threads": [Place(at=at)]})
+            return self.model_copy(update={"label": None, "threads": [ThreadPosition(at=0)]})
+        return self.model_copy(update={"threads": [ThreadPosition(at=at)]})
 
 
-def _fit(places: list[Place], code: ScriptCode, *, once: set[int], often: set[int]) -> bool:
-    """Whether each place is in one of these branches, and its own branches fit in turn."""
-    for place in places:
-        if not 0 <= place.at < len(code.instructions):
+def _fit(
+    threads: list[ThreadPosition], code: ScriptCode, *, once: set[int], often: set[int]
+) -> bool:
+    """Return whether each position is in one of these branches, and its own branches fit too."""
+    for thread in threads:
+        if not 0 <= thread.at < len(code.instructions):
             return False
-        instruction = code.instructions[place.at]
+        instruction = code.instructions[thread.at]
         if instruction.branch not in once and instruction.branch not in often:
             return False
         once.discard(instruction.branch)
         awaited = set(instruction.targets if instruction.is_join else ())
-        if not _fit(place.branches, code, once=awaited, often=set()):
+        if not _fit(thread.branches, code, once=awaited, often=set()):
             return False
     return True

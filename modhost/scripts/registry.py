@@ -1,8 +1,9 @@
-"""Scripts by name, and those that are playing."""
+"""Defining and playing scripts."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from time import perf_counter
 from typing import Final
 
@@ -10,23 +11,22 @@ from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.owner import Registration, current_owner
+from modhost.core.quota import Quota
 from modhost.core.scheduling.clock import Clock
-from modhost.core.text import did_you_mean, shorten
-from modhost.scripts.actions import Actions
+from modhost.core.text import checked_name, did_you_mean, shorten
+from modhost.scripts.actions import Actions, Trigger
 from modhost.scripts.commands import ScriptCommands
 from modhost.scripts.compiler import ScriptCode
-from modhost.scripts.fast_forward import Forwarder
-from modhost.scripts.history import Entry, History
-from modhost.scripts.positions import Position
+from modhost.scripts.fast_forward import FastForwarder
+from modhost.scripts.handlers import ActionHandler
+from modhost.scripts.history import History, HistoryEntry
+from modhost.scripts.limits import PLAYING_SCRIPTS
+from modhost.scripts.positions import ScriptPosition
 from modhost.scripts.run import ScriptRun
-from modhost.services.registry import Services
-from modhost.services.service import checked_name
-
-_MOST_PLAYING: Final = 256
 
 
 class Script(Registration):
-    """A mod's scripts are called `modid:name`. A bare name means the mod's own, else the game's."""
+    """A script, named `modid:name`. A bare name means the mod's own, or else the game's."""
 
     name: Final[Exposed[str]]
     """Its full name, which `mod.play` takes from any mod."""
@@ -42,7 +42,7 @@ class Script(Registration):
 
     @expose
     def play(self) -> ScriptRun:
-        """Runs it up to its first wait. If it is playing already, that run is given."""
+        """Run it up to its first wait, and return the run. If it is playing, return that run."""
         return self._scripts.play(self.name)
 
     def release(self) -> None:
@@ -50,24 +50,30 @@ class Script(Registration):
 
 
 class Scripts:
-    def __init__(self, clock: Clock, services: Services, history: History) -> None:
+    """`host.scripts`: scripts by name, and the runs that are playing."""
+
+    def __init__(
+        self,
+        clock: Clock,
+        find_handler: Callable[[Trigger], ActionHandler | None],
+        history: History,
+    ) -> None:
         self.clock: Final = clock
-        self.services: Final = services
+        self.find_handler: Final = find_handler
         self.history: Final = history
-        self.forwarder: Final = Forwarder(clock)
+        self.fast_forwarder: Final = FastForwarder(clock)
         self.running: Final[dict[str, ScriptRun]] = {}
         self.on_line: Final = CallbackList("on_line")
-        """A view adds a function here, and it is given each run that shows a new line or menu."""
+        """Fired with each run that shows a new line or menu, for a view to draw it."""
         self._commands = ScriptCommands(lambda: self.current)
         self._by_name: dict[str, Script] = {}
-        self._absent: dict[str, Position] = {}
+        self._absent: dict[str, ScriptPosition] = {}
         self._is_rewinding = False
-        self._turn = clock.turns
-        self._recording_seconds: dict[str, float] = {}
+        self._recording_seconds = Quota(lambda: clock.turns)
 
     @property
     def current(self) -> ScriptRun | None:
-        """The run that the player's keys are for: the newest with a line, or else the newest."""
+        """The run that the player controls: the newest with a line, or else the newest."""
         runs = [run for run in reversed(self.running.values()) if run.line or not run.done]
         return next((run for run in runs if run.line), runs[0] if runs else None)
 
@@ -80,7 +86,7 @@ class Scripts:
         self._commands.leave_conversation()
 
     def define(self, name: str, actions: Actions) -> Script:
-        """Defining a name again replaces the script, and cancels a run of the old one."""
+        """Define a script. It replaces any of the same name, and cancels a run of that."""
         script = Script(self, name, actions)
         script.hold()
         replaced, self._by_name[script.name] = self._by_name.get(script.name), script
@@ -95,13 +101,12 @@ class Scripts:
             raise ModError(f"there is no script '{shorten(name, 100)}'.{hint}")
         return script
 
-    def play(self, name: str, position: Position | None = None) -> ScriptRun:
+    def play(self, name: str, position: ScriptPosition | None = None) -> ScriptRun:
         script = self.find(name)
         run = self.running.get(script.name)
         if run is not None and not run.done and position is None:
             return run
-        if sum(each.owner is script.owner for each in self.running.values()) >= _MOST_PLAYING:
-            raise ModError(f"{_MOST_PLAYING} of a mod's scripts may play at once. Cancel some.")
+        PLAYING_SCRIPTS.check(1 + sum(each.owner is script.owner for each in self.running.values()))
         self._absent.pop(script.name, None)
         replaced = run
         run = self.running[script.name] = ScriptRun(script, self)
@@ -110,45 +115,48 @@ class Scripts:
         run.begin(position)
         return run
 
-    def positions(self) -> list[Position]:
+    def positions(self) -> list[ScriptPosition]:
         return [*self._absent.values(), *(run.position() for run in self.running.values())]
 
     def stop_all(self) -> None:
         for run in list(self.running.values()):
             run.cancel()
-        self.history.clear()
+        self.history.entries.clear()
         self._absent.clear()
 
-    def resume(self, positions: list[Position]) -> None:
-        """A position in a script that is not defined now is kept for the next save."""
-        for position in positions:
-            if position.script in self._by_name:
-                self.play(position.script, position)
-            else:
-                self._absent[position.script] = position
+    def resume(self, positions: list[ScriptPosition]) -> None:
+        """Play from saved positions. One in an undefined script is kept for the next save."""
+        with ExitStack() as stack:  # Resume the rest even if one of the game's raises.
+            for position in reversed(positions):
+                stack.callback(self._resume, position)
+
+    def _resume(self, position: ScriptPosition) -> None:
+        if position.script in self._by_name:
+            self.play(position.script, position)
+        else:
+            self._absent[position.script] = position
 
     def record(self, run: ScriptRun) -> None:
-        """Each line costs a snapshot, on no Lua budget, so a mod's are timed here."""
-        owner, spent = run.owner, self._recording_seconds
-        if self._turn != self.clock.turns:
-            self._turn = self.clock.turns
-            spent.clear()
-        if owner.is_mod and spent.get(owner.id, 0) > owner.limits.tick_seconds:
-            raise owner.limits.exceeded("tick_seconds", "its scripts show too many lines in a tick")
-        began = perf_counter()
+        """Add a history entry. No Lua budget covers its snapshot, so a mod's are timed here."""
+        owner, began = run.owner, perf_counter()
+        if owner.is_mod:
+            spent = self._recording_seconds.used(owner.id)
+            owner.limits.check("tick_seconds", spent, "its scripts show too many lines in a tick")
         self.history.record(run, list({**self.running, run.name: run}.values()))
-        spent[owner.id] = spent.get(owner.id, 0) + perf_counter() - began
+        self._recording_seconds.spend(perf_counter() - began, owner.id)
 
-    def rewind(self, run: ScriptRun, entry: Entry) -> bool:
-        """Takes the game back, and with it every script that has moved since."""
+    def rewind(self, run: ScriptRun, entry: HistoryEntry) -> bool:
+        """Restore the game to `entry`, along with every script that has moved since."""
         is_superseded = self.running.get(run.name, run) is not run
         if self._is_rewinding or is_superseded or not self.history.can_rewind(entry):
             return False
-        then = {each: Position.model_validate_json(at) for each, at in entry.positions.items()}
+        then = {
+            each: ScriptPosition.model_validate_json(at) for each, at in entry.positions.items()
+        }
         moved = [each for each in then if each is run or each.position() != then[each]]
         self._is_rewinding = True
         try:
-            # Handlers are cancelled first, so that whatever they do about it is taken back too.
+            # Cancel handlers first, so that whatever they do in response is undone too.
             for later in [each for each in self.running.values() if each not in then]:
                 later.cancel()
             for each in moved:
@@ -156,8 +164,9 @@ class Scripts:
             self.history.rewind(entry)
         finally:
             self._is_rewinding = False
-            for each in moved:
-                each.begin(then[each], replaying=True)
+            with ExitStack() as stack:  # Restart the rest even if one of the game's raises.
+                for each in reversed(moved):
+                    stack.callback(each.begin, then[each], replaying=True)
         return True
 
     def update(self, run: ScriptRun, *, is_running: bool, shows_new: bool) -> None:
@@ -172,6 +181,6 @@ class Scripts:
     def forget(self, script: Script) -> None:
         if self._by_name.get(script.name) is script:
             del self._by_name[script.name]
-        for run in [*self.running.values(), *self.history.runs()]:
+        for run in [*self.running.values(), *(entry.run for entry in self.history.entries)]:
             if run.script is script:
                 run.cancel()

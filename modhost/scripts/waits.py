@@ -1,27 +1,25 @@
-"""What a script's thread can be waiting for."""
-
-from __future__ import annotations
+"""What a script's thread can wait for."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Final
+from typing import Any, Final
 
 from modhost.core.expose import expose
+from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.task import Task
-from modhost.scripts.action_context import ActionContext, Skip
-from modhost.services.service import Handler
-
-if TYPE_CHECKING:
-    from modhost.core.scheduling.clock import Clock
+from modhost.scripts.action_context import ActionContext, SkipControl
+from modhost.scripts.handlers import ActionHandler
 
 
-class Waiting:
+class ThreadWait:
+    """What a thread waits for. The base class is used while it waits for its turn."""
+
     def skip(self, *, forced: bool) -> None:
-        """The player asks to skip."""
+        """Handle a request to skip."""
 
     def abort(self) -> None:
-        """The script has gone on without it."""
+        """Stop waiting, because the thread was cancelled."""
 
 
 @expose
@@ -32,36 +30,42 @@ class Line:
     text: str
     """What is said or, in a menu, the prompt."""
     speaker: str = ""
-    """Who says it, or "" for nobody."""
+    """Who says it, or "" for no speaker."""
     choices: tuple[str, ...] = ()
     """A menu's choices, in the order that `choose` counts them from 1."""
 
 
 @dataclass(eq=False)
-class Showing(Waiting):
+class LineWait(ThreadWait):
+    """Waits for the player to advance past a line, or to choose from a menu."""
+
     line: Line
-    go_on: Callable[[], None]
+    resume: Callable[[], None]
 
     def skip(self, *, forced: bool) -> None:
         if not self.line.choices:
-            self.go_on()
+            self.resume()
 
 
-class Sleeping(Waiting):
-    def __init__(self, clock: Clock, seconds: float, go_on: Callable[[], None]) -> None:
-        self._alarm = clock.sleep(seconds, go_on)
-        self._go_on = go_on
+class TimerWait(ThreadWait):
+    """Waits for game time."""
+
+    def __init__(self, clock: Clock, seconds: float, resume: Callable[[], None]) -> None:
+        self._alarm = clock.sleep(seconds, resume)
+        self._resume = resume
 
     def skip(self, *, forced: bool) -> None:
         if not self._alarm.is_over:
             self._alarm.cancel()
-            self._go_on()
+            self._resume()
 
     def abort(self) -> None:
         self._alarm.cancel()
 
 
 class _HandlerTask(Task[Any]):
+    """A task that calls `on_cancel` when it is cancelled, as by its mod's unload."""
+
     on_cancel: Callable[[], None] | None = None
 
     def cancel(self) -> None:
@@ -71,23 +75,23 @@ class _HandlerTask(Task[Any]):
         super().cancel()
 
 
-class Handling(Waiting):
-    """One run of a handler. Unless it is aborted, `ended` is told once, of its error or of None.
+class HandlerWait(ThreadWait):
+    """Waits for a handler. Unless aborted, it calls `on_end` once, with the error or None.
 
-    `orphaned` is told before that if the handler's mod unloads.
+    If the handler's mod unloads, it calls `on_unload` before that.
     """
 
     def __init__(
         self,
-        handler: Handler,
-        skip: Skip,
-        ended: Callable[[BaseException | None], None],
-        orphaned: Callable[[], None],
+        handler: ActionHandler,
+        skip: SkipControl,
+        on_end: Callable[[BaseException | None], None],
+        on_unload: Callable[[], None],
     ) -> None:
         self.context: Final = ActionContext(skip, self._finish)
         self._handler = handler
-        self._ended: Callable[[BaseException | None], None] | None = ended
-        self._orphaned = orphaned
+        self._on_end: Callable[[BaseException | None], None] | None = on_end
+        self._on_unload = on_unload
         self._task: _HandlerTask | None = None
 
     def start(self, args: tuple[Any, ...], clock: Clock) -> None:
@@ -103,16 +107,16 @@ class Handling(Waiting):
             self._end(None)
             return
         self._task.on_cancel = self._cancelled
-        self._task.then(self._task_ended)  # It claims the error, so a dying one goes unreported.
-        if self._ended is None:  # It finished, or was aborted, before it began to wait.
+        self._task.then(self._task_ended)  # This claims errors, even those after an abort.
+        if self._on_end is None:  # It finished, or was aborted, before it began to wait.
             self._stop_task()
 
     def skip(self, *, forced: bool) -> None:
         self.context.skip.request(forced=forced)
 
     def abort(self) -> None:
-        if self._ended is not None:
-            self._ended = None
+        if self._on_end is not None:
+            self._on_end = None
             self.context.signal.abort()
             self.context.close()
             self._stop_task()
@@ -127,17 +131,17 @@ class Handling(Waiting):
             self._task.cancel()
 
     def _cancelled(self) -> None:
-        self._orphaned()
-        ended = self._ended
+        self._on_unload()
+        on_end = self._on_end
         self.abort()
-        if ended is not None:
-            ended(None)
+        if on_end is not None:
+            on_end(None)
 
     def _task_ended(self) -> None:
         self._end(self._task.error if self._task else None)
 
     def _end(self, error: BaseException | None) -> None:
-        ended, self._ended = self._ended, None
-        if ended is not None:
+        on_end, self._on_end = self._on_end, None
+        if on_end is not None:
             self.context.close()
-            ended(error)
+            on_end(error)

@@ -1,4 +1,4 @@
-"""`mod.services` and `host.services`: services by name, and the keeping of their data."""
+"""`mod.services` and `host.services`: services by name, and their stored data."""
 
 from __future__ import annotations
 
@@ -10,25 +10,26 @@ from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.text import did_you_mean, shorten
+from modhost.core.text import checked_name, did_you_mean, shorten
 from modhost.core.values.plain import copy_plain
 from modhost.scripts.actions import Trigger
-from modhost.scripts.memory_quota import charge, footprint
-from modhost.services.service import Handler, Service, TableService, checked_name
+from modhost.scripts.handlers import ActionHandler
+from modhost.scripts.memory_quota import charge
+from modhost.services.service import Service, TableService
 
 
 class Services:
-    """`data_of` gives an owner's stored data by service, which outlives its services."""
+    """Services by name. `data_of` returns an owner's data by service, which outlives them."""
 
     __noun__ = "service registry"
 
     def __init__(self, data_of: Callable[[Owner], dict[str, Any]]) -> None:
         self._data_of = data_of
-        self._by_name: dict[str, _Registered] = {}
+        self._by_name: dict[str, _ServiceRegistration] = {}
 
     @expose
     def register(self, name: str, service: ByReference) -> Any:
-        """Gives the service a name and its stored data, if there is any. Returns the service."""
+        """Register the service under `name`, load any data stored for it, and return it."""
         if isinstance(service, ForeignObject):
             service = TableService(service)
         if not isinstance(service, Service):
@@ -40,12 +41,12 @@ class Services:
                 f"that service is registered already, as '{service.action_handlers.service_name}'. "
                 "Get it by that name."
             )
-        _Registered(self._by_name, name, service, self._data_of(current_owner()))
+        _ServiceRegistration(self._by_name, name, service, self._data_of(current_owner()))
         return service
 
     @expose
     def get(self, name: str) -> Any:
-        """The service of that name. An unknown name is an error."""
+        """Return the service of that name. An unknown name is an error."""
         if name not in self._by_name:
             hint = did_you_mean(name, self._by_name) or " Is its mod listed under 'depends'?"
             raise ModError(f"there is no service '{shorten(name, 100)}'.{hint}")
@@ -53,30 +54,36 @@ class Services:
 
     @expose
     def has(self, name: str) -> bool:
-        """Whether there is a service of that name."""
+        """Return whether there is a service of that name."""
         return name in self._by_name
 
-    def handler_for(self, trigger: Trigger) -> Handler | None:
-        """By name, as the service may have been reloaded since the trigger was made."""
+    def handler_for(self, trigger: Trigger) -> ActionHandler | None:
+        """Find the handler by name, as its service may have reloaded since `trigger` was made."""
         handlers = trigger.handlers
         if registered := self._by_name.get(handlers.service_name or ""):
             handlers = registered.service.action_handlers
         return handlers.find(trigger.name)
 
     def store_all(self) -> None:
-        """Has every service serialize into its owner's data."""
+        """Serialize every service into its owner's data."""
         for registered in list(self._by_name.values()):
             registered.store()
 
     def load_all(self) -> None:
-        """Hands every service its owner's data, after the host has changed that."""
+        """Deserialize every service from its owner's data, after the host has changed that."""
         for registered in list(self._by_name.values()):
             registered.reload()
 
 
-class _Registered(Registration):
+class _ServiceRegistration(Registration):
+    """One registered service, and the loading and storing of its data."""
+
     def __init__(
-        self, by_name: dict[str, _Registered], name: str, service: Service, data: dict[str, Any]
+        self,
+        by_name: dict[str, _ServiceRegistration],
+        name: str,
+        service: Service,
+        data: dict[str, Any],
     ) -> None:
         super().__init__()
         self.service: Final = service
@@ -85,8 +92,8 @@ class _Registered(Registration):
         self._data = data
         self._serialize = self._method("serialize", returns=True)
         self._deserialize = self._method("deserialize", returns=False)
-        self._has_its_data = False
-        self._complaint = ""
+        self._is_loaded = False
+        self._last_error = ""
         self._refund: Callable[[], object] = lambda: None
         self._load()
         self.hold()
@@ -100,18 +107,18 @@ class _Registered(Registration):
         self.store()
 
     def store(self) -> None:
-        """A service that failed to take its data, or fails to give it, leaves it as it was."""
-        if not self._has_its_data:
+        """Store its data. If it failed to deserialize, or fails to serialize, keep the old data."""
+        if not self._is_loaded:
             return
         what = f"the data of the service '{self._name}'"
         try:
             data = copy_plain(self._serialize.invoke(), what, self.owner.limits, tuples=True)
             self._refund()
-            self._refund = charge(self, footprint(data), self.owner)
+            self._refund = charge(self, data, self.owner)
         except (Exception, SystemExit) as error:
-            if self._complaint != str(error):
+            if self._last_error != str(error):
                 self.owner.report(error, where=self._serialize.where, hook=self._serialize.name)
-            self._complaint = str(error)
+            self._last_error = str(error)
             return
         if self.owner.stopped or not self.owner.alive:
             return
@@ -127,10 +134,10 @@ class _Registered(Registration):
             self.owner.report(error, where=self._deserialize.where, hook=self._deserialize.name)
 
     def _load(self) -> None:
-        self._has_its_data = False
+        self._is_loaded = False
         if self._name in self._data:
             self._deserialize.invoke(copy_plain(self._data[self._name], "", self.owner.limits))
-        self._has_its_data = True
+        self._is_loaded = True
 
     def _method(self, name: str, *, returns: bool) -> Callback:
         method = getattr(self.service, name)

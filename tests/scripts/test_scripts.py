@@ -2,7 +2,7 @@ import pytest
 
 from modhost import Limits, ModError
 from modhost import actions as act
-from modhost.scripts.positions import Place
+from modhost.scripts.positions import ThreadPosition
 from modhost.services import fork, jump, label, say, wait, when
 from modhost.world import World
 
@@ -122,12 +122,12 @@ def test_a_position_resumes_in_place_or_at_its_label_or_at_the_start(start, stor
 @pytest.mark.parametrize(
     "threads",
     [
-        [Place(at=-1)],
-        [Place(at=99)],
-        [Place(at=0), Place(at=0)],
-        [Place(at=0, branches=[Place(at=0)])],
-        [Place(at=6, branches=[Place(at=0)])],
-        [Place(at=7)],
+        [ThreadPosition(at=-1)],
+        [ThreadPosition(at=99)],
+        [ThreadPosition(at=0), ThreadPosition(at=0)],
+        [ThreadPosition(at=0, branches=[ThreadPosition(at=0)])],
+        [ThreadPosition(at=6, branches=[ThreadPosition(at=0)])],
+        [ThreadPosition(at=7)],
     ],
 )
 def test_a_nonsense_position_resumes_at_its_label(start, threads):
@@ -148,16 +148,16 @@ def test_a_condition_may_cancel_its_own_run(start):
     assert (run.state, run.line, scripts.running) == ("cancelled", None, {})
 
 
-def test_a_long_script_is_no_circle(start):
+def test_a_long_script_is_not_an_infinite_loop(start):
     assert start().scripts.define("s", [act.all()] * 11_000).play().state == "ended"
 
 
 LOOP = 'mod:script("s", { A.label("top"), %s, A.jump("top") }):play()'
 GREEDY = {
-    "circle": (LOOP % "{}", "circle near the label 'top'"),
+    "circle": (LOOP % "{}", "loops near the label 'top'"),
     "skipping": (
         's:on("x", function() mod:play("s"):skip() end) ' + LOOP % "s:x()",
-        "circle near the label 'top'",
+        "loops near the label 'top'",
     ),
     "texts": ("for i = 1, 1e6 do kept[i] = A.say(big:sub(1, 1e4)) end", "memory_bytes"),
     "arguments": ('for i = 1, 1e6 do kept[i] = s:trigger("x", big) end', "memory_bytes"),
@@ -177,7 +177,7 @@ GREEDY = {
         ' end mod:script("s", A.say("x")):play()',
         "memory_bytes",
     ),
-    "runs": ('for i = 1, 1e6 do mod:script("s" .. i, A.wait(1)):play() end', "play at once"),
+    "runs": ('for i = 1, 1e6 do mod:script("s" .. i, A.wait(1)):play() end', "playing at once"),
 }
 
 

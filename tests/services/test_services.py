@@ -65,7 +65,7 @@ def test_a_handler_is_found_by_name_after_a_reload(host, play, do, write_till, g
 
 def test_a_missing_handler_warns_and_does_nothing(play, do, log):
     assert play(do("nothing"), say("next")).line.text == "next"
-    assert "passes over 'nothing', which till lacks" in log()[-1]
+    assert "skips 'nothing', which till lacks" in log()[-1]
 
 
 def test_a_script_keeps_no_unloaded_service_alive(host, play, do):

@@ -17,7 +17,7 @@ from modhost.host.context import GameContext
 from modhost.host.game import SupportsDeserialize, SupportsSerialize, find_member
 from modhost.host.records import ModRecord, ModRecords
 from modhost.loader.manifests.versions import Version
-from modhost.scripts.positions import Position
+from modhost.scripts.positions import ScriptPosition
 
 
 def _is_version(text: str) -> str:
@@ -68,7 +68,7 @@ class Snapshot(_Model):
     host: SavedModState
     """The game's own random state and services."""
     mods: dict[_Text, SavedModState]
-    scripts: list[Position]
+    scripts: list[ScriptPosition]
     queues: dict[_Text, list[dict[str, Any]]]
 
 
