@@ -1880,7 +1880,7 @@ end
 
 --- A stall. An open one blocks its cell, but three or more turn the cell soft.
 ---@class Stall: CellMark
----@field open boolean # Whether it is open. A closed stall is not an obstacle.
+---@field open boolean # Whether it is open. A closed one is not an obstacle.
 
 --- One step, from (`from_x`, `from_y`) to (`x`, `y`).
 ---@class Step

@@ -62,7 +62,7 @@ def clamped(number: int) -> int:
     return min(max(number, -LARGEST_NUMBER), LARGEST_NUMBER)
 
 
-def checked_extra(steps: Any, what: str) -> float:
+def checked_extra(steps: Any, what: str = "a cost") -> float:
     if isinstance(steps, (int, float)) and 0 <= steps <= MAX_EXTRA_COST:
         return float(steps)
     raise ModError(f"{what} cannot be {steps!r}. Use extra steps, from 0 to {MAX_EXTRA_COST:g}.")

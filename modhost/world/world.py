@@ -1,7 +1,5 @@
 """The root object: what mods see as `mod.game`."""
 
-from __future__ import annotations
-
 from collections import deque
 from typing import Any, Final
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from modhost import Host, ModError, SyncHost
+from modhost import Host, LimitError, ModError, SyncHost
 from modhost.world import World, WorldLimits
 
 pytestmark = pytest.mark.anyio
@@ -171,3 +171,18 @@ def test_a_mods_endless_doors_and_tips_stop_at_its_allowance_for_the_tick(mods):
         (fault,) = host.faults
         assert "WorldLimits.actions is 50" in fault.message
     assert list(world.tips) == ["1", "2", "1", "2"]
+
+
+async def test_steps_still_queued_from_an_earlier_tick_count_towards_the_limit(mods):
+    world = World(WorldLimits(queued_steps=5))
+    mover = world.hero.mover
+    mover.step_time = 1
+    async with Host(world, mods=mods()) as host:
+        host.start(mover.move, ["right"] * 4)
+        await host.tick(0.5)
+        await host.tick(0.1)
+        with pytest.raises(LimitError, match="queued_steps is 5"):
+            await host.run(mover.move, ["down"] * 2)
+        assert await host.run(mover.move, ["down"])
+        assert await host.run(mover.move, ["down"] * 5)
+    assert (world.hero.x, world.hero.y) == (4, 6)

@@ -1,7 +1,5 @@
 """Fights between the hero and an enemy."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from modhost import (
@@ -75,9 +73,9 @@ class Combat(Hookable[CombatHooks]):
 
     async def _fight(self, enemy: Enemy) -> Fight:
         with self._executor.deferred.during_action():
-            return await self._decide(enemy)
+            return await self._run_triggers(enemy)
 
-    async def _decide(self, enemy: Enemy) -> Fight:
+    async def _run_triggers(self, enemy: Enemy) -> Fight:
         fight = self.preview(enemy)
         if enemy.fighting or not (enemy.alive and fight.can_win):
             return fight
@@ -89,7 +87,7 @@ class Combat(Hookable[CombatHooks]):
                 fight = self.preview(enemy)
                 if not (allowed and enemy.alive and fight.can_win):
                     return fight
-            await self._play(fight, restores)
+            await self._run_hooks(fight, restores)
             if fight.won and restores == self._world.restores:
                 await executor.run(AfterFight(map=map, x=x, y=y, enemy=enemy))
             return fight
@@ -98,7 +96,7 @@ class Combat(Hookable[CombatHooks]):
             if not enemy.alive:
                 enemy.dispose()
 
-    async def _play(self, fight: Fight, restores: int) -> None:
+    async def _run_hooks(self, fight: Fight, restores: int) -> None:
         world, sources = self._world, (self, fight.enemy)
         for step in self._stages["before"]:
             if restores != world.restores or await run_step(step, fight) is False:

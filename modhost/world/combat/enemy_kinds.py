@@ -15,11 +15,12 @@ class EnemyKinds(Registry[EnemyKind]):
     """`world.enemy_kinds`, the registry of enemy kinds."""
 
     __noun__ = "enemy kind registry"
+    definition_class = EnemyKind
     kind_name = "enemy kind"
     tables = ("specials",)
 
     def __init__(self, limits: WorldLimits, specials: Specials) -> None:
-        super().__init__(limits, EnemyKind)
+        super().__init__(limits)
         self._specials = specials
 
     @expose

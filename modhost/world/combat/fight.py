@@ -18,7 +18,7 @@ def _amount(value: Any, what: str) -> int:
 
 
 class _Term(Protocol):
-    """The type of a property that `_term` makes."""
+    """The type of a `_term` property, which mypy would otherwise reject beside `__slots__`."""
 
     def __get__(self, terms: FightValues, owner: type) -> int: ...
     def __set__(self, terms: FightValues, value: int) -> None: ...

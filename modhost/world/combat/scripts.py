@@ -1,7 +1,5 @@
 """Combat scripts: objects with `calculate`, `before` and `after`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, Final
 

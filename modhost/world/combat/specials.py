@@ -1,7 +1,5 @@
 """The registry of specials, the abilities that change how an enemy fights."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +10,6 @@ from modhost.world.checks import Fields, as_bool, as_dict, as_int, as_number
 from modhost.world.combat.fight import Blows
 from modhost.world.content.definition import Definition
 from modhost.world.content.registry import Registry
-from modhost.world.limits import WorldLimits
 
 AFTER_THE_CLASSICS: Final = 1000
 
@@ -32,11 +29,9 @@ class Specials(Registry[Special]):
     """`world.specials`, the registry of specials."""
 
     __noun__ = "special registry"
+    definition_class = Special
     kind_name = "special"
     functions = ("calculate",)
-
-    def __init__(self, limits: WorldLimits) -> None:
-        super().__init__(limits, Special)
 
     @expose
     def define(

@@ -1,7 +1,5 @@
 """Patches: a mod's changes to a definition."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Final

@@ -1,7 +1,5 @@
 """Who defined and patched each field of a definition, and where mods disagree."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -94,9 +92,8 @@ def _history(registry: Registry[Any], name: str) -> dict[str, list[_Change]]:
         changed = [field for field in {**old, **new} if old.get(field) != new.get(field)]
         for field in _shown(result.changes) if patch.fixed else changed:
             how = "sets" if patch.fixed else "computes"
-            history.setdefault(field, []).append(
-                _Change(patch.owner.id, new.get(field, "none"), how)
-            )
+            change = _Change(patch.owner.id, new.get(field, "none"), how)
+            history.setdefault(field, []).append(change)
     return history
 
 

@@ -1,7 +1,5 @@
 """Content by name. A mod's names are `modid:name`, and what it adds is removed with it."""
 
-from __future__ import annotations
-
 import dataclasses
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Final, Generic, TypeVar
@@ -31,19 +29,20 @@ D = TypeVar("D", bound=Definition)
 class Registry(Generic[D]):
     """Definitions of one kind, by name. Defining a name again replaces it, as a reload does."""
 
+    definition_class: type[D]
     kind_name: ClassVar[str]
     tables: ClassVar[tuple[str, ...]] = ()
     """The fields that a patch's values change key by key."""
     functions: ClassVar[tuple[str, ...]] = ()
     """The fields that hold a function."""
 
-    def __init__(self, limits: WorldLimits, kind: type[D]) -> None:
+    def __init__(self, limits: WorldLimits) -> None:
         self.entries: Final[dict[str, DefinitionEntry]] = {}
         self.on_change: Final = CallbackList("on_change")
         """Called with the full name of whatever was defined, patched or removed."""
         self._limits: Final = limits
-        self._kind: Final = kind
-        self._own_fields = {each.name for each in dataclasses.fields(kind)} - {"name", "properties"}
+        declared = dataclasses.fields(self.definition_class)
+        self._own_fields = {each.name for each in declared} - {"name", "properties"}
         self._patches: Final = KeyedCallbacks[str, Patch]()
         self._patched: Final[dict[str, D]] = {}
         self._stale: Final[dict[str, None]] = {}
@@ -204,7 +203,7 @@ class Registry(Generic[D]):
             fields = patch.result.fields
         properties = {**fields, **plain_data(name, fields, self.kind_name, self._limits)}
         own = {key: properties.pop(key) for key in self._own_fields & fields.keys()}
-        self._patched[name] = self._kind(name=name, properties=properties, **own)
+        self._patched[name] = self.definition_class(name=name, properties=properties, **own)
 
     def _apply(self, name: str, patch: Patch, below: Fields) -> PatchResult:
         """Apply one patch. If it fails, that is a fault of its mod, and nothing changes."""

@@ -1,7 +1,5 @@
 """The hero's attributes: total = floor((base + flats) * (100 + percents) / 100)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction

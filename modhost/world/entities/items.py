@@ -1,7 +1,5 @@
 """The registry of items."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,19 +8,16 @@ from modhost.world.content.definition import Item
 from modhost.world.content.registry import Registry
 from modhost.world.entities.attributes import checked_modifiers
 from modhost.world.entities.hero import Hero
-from modhost.world.limits import WorldLimits
 
 
 class Items(Registry[Item]):
     """`world.items`, the registry of items."""
 
     __noun__ = "item registry"
+    definition_class = Item
     kind_name = "item"
     tables = ("modifiers",)
     functions = ("on_pickup", "on_use")
-
-    def __init__(self, limits: WorldLimits) -> None:
-        super().__init__(limits, Item)
 
     @expose
     def define(

@@ -1,7 +1,5 @@
 """The contents of a map's Tiled file when it was last loaded."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Final, Self

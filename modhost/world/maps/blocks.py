@@ -1,7 +1,5 @@
 """Blocks: numbers on a layer that stand for names."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Final, TypeAlias
 
@@ -43,10 +41,11 @@ class Blocks(Registry[BlockInfo]):
     """`world.blocks`, the registry of blocks. A name keeps its number even after an unload."""
 
     __noun__ = "block registry"
+    definition_class = BlockInfo
     kind_name = "block"
 
     def __init__(self, limits: WorldLimits, items: Registry[Item]) -> None:
-        super().__init__(limits, BlockInfo)
+        super().__init__(limits)
         self._items = items
         self._own_fields.remove("item")  # Only `of_item` makes an item's block.
         self._numbers = {"": EMPTY}

@@ -1,7 +1,5 @@
 """The saved form of a grid of numbers."""
 
-from __future__ import annotations
-
 import base64
 from typing import Annotated, Any, Self
 

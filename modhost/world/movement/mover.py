@@ -188,10 +188,8 @@ class Mover(Hookable[MoverHooks]):
                 await self.hooks.on_move_end(self, self.tile)
 
     async def _follow(self, move: Move, route: Route) -> bool:
-        body, map, end = self.tile, self.tile.map, (route.map, *route.goal)
-        while (
-            move.wanted and map is not None and body.map is map is route.map and body.place != end
-        ):
+        body, end = self.tile, (route.map, *route.goal)
+        while move.wanted and (map := body.map) and map is route.map and body.place != end:
             here = body.x, body.y
             try:
                 with acting_as(move.owner):

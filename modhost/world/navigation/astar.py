@@ -1,7 +1,5 @@
 """A* on one rectangle of cells, by tcod. Cells are (row, column) here."""
 
-from __future__ import annotations
-
 from typing import Final, NamedTuple
 
 import numpy as np

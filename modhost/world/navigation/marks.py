@@ -1,13 +1,12 @@
 """Stalls, effects and zones. A mod's are removed with it; the game's are saved with their map."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Final
 
 from modhost import Registration, expose
 from modhost.world.checks import checked_extra
-from modhost.world.maps.geometry import ByCell, Cell, Rect
+from modhost.world.maps.geometry import ByCell, Rect
 from modhost.world.maps.tile_map import TileMap
 
 
@@ -29,19 +28,24 @@ class MapMarks:
                 mark.change(x=mark.x + dx, y=mark.y + dy)
 
 
-def _setting(name: str, doc: str) -> Any:
-    def get(mark: Mark) -> Any:
+def _setting(name: str, kind: type, doc: str, check: Callable[[Any], Any] | None = None) -> Any:
+    """Return an exposed property for one of a mark's settings. Without `check` it is read-only."""
+
+    def get(mark: "Mark") -> Any:
         return mark.settings[name]
 
-    def set(mark: Mark, value: Any) -> None:
-        mark.change(**{name: checked_extra(value, "a cost") if name == "cost" else bool(value)})
+    def set(mark: "Mark", value: Any) -> None:
+        mark.change(**{name: check and check(value)})
 
-    get.__annotations__["return"] = float if name == "cost" else bool
-    return expose(property(get, set, doc=doc))
+    get.__annotations__["return"] = kind
+    return expose(property(get, set if check else None, doc=doc))
 
 
 class Mark(Registration, ABC):
     """A dynamic obstacle that has no body: a stall, an effect or a zone."""
+
+    x: int = _setting("x", int, "The column, from 0 at the left.")
+    y: int = _setting("y", int, "The row, from 0 at the top.")
 
     def __init__(self, marks: MapMarks, **settings: Any) -> None:
         super().__init__()
@@ -52,18 +56,6 @@ class Mark(Registration, ABC):
         self.hold()
         marks.all[self] = None
         self._enter()
-
-    @property
-    @expose
-    def x(self) -> int:
-        """The column, from 0 at the left."""
-        return int(self.settings["x"])
-
-    @property
-    @expose
-    def y(self) -> int:
-        """The row, from 0 at the top."""
-        return int(self.settings["y"])
 
     @expose
     def set_pos(self, x: int, y: int) -> None:
@@ -96,15 +88,11 @@ class Mark(Registration, ABC):
 class CellMark(Mark):
     """A mark on a single cell."""
 
-    @property
-    def cell(self) -> Cell:
-        return self.x, self.y
-
     def _enter(self) -> None:
-        self._marks.placed.add(self.cell, self)
+        self._marks.placed.add((self.x, self.y), self)
 
     def _leave(self) -> None:
-        self._marks.placed.discard(self.cell, self)
+        self._marks.placed.discard((self.x, self.y), self)
 
 
 class Stall(CellMark):
@@ -112,7 +100,9 @@ class Stall(CellMark):
 
     __noun__ = "stall"
 
-    open: bool = _setting("open", "Whether it is open. A closed stall is not an obstacle.")
+    open: bool = _setting(
+        "open", bool, "Whether it is open. A closed one is not an obstacle.", bool
+    )
 
 
 class Effect(CellMark):
@@ -120,8 +110,8 @@ class Effect(CellMark):
 
     __noun__ = "effect"
 
-    blocking: bool = _setting("blocking", "Whether it blocks its cell.")
-    cost: float = _setting("cost", "The steps that it adds to its cell.")
+    blocking: bool = _setting("blocking", bool, "Whether it blocks its cell.", bool)
+    cost: float = _setting("cost", float, "The steps that it adds to its cell.", checked_extra)
 
 
 class Zone(Mark):
@@ -129,19 +119,9 @@ class Zone(Mark):
 
     __noun__ = "zone"
 
-    soft: bool = _setting("soft", "Whether every dynamic obstacle in it is soft.")
-
-    @property
-    @expose
-    def width(self) -> int:
-        """The width in cells."""
-        return int(self.settings["width"])
-
-    @property
-    @expose
-    def height(self) -> int:
-        """The height in cells."""
-        return int(self.settings["height"])
+    soft: bool = _setting("soft", bool, "Whether every dynamic obstacle in it is soft.", bool)
+    width: int = _setting("width", int, "The width in cells.")
+    height: int = _setting("height", int, "The height in cells.")
 
     @expose
     def resize(self, width: int, height: int) -> None:

@@ -1,7 +1,5 @@
 """The dynamic obstacles on each cell of a map."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, Final, NamedTuple, Protocol

@@ -1,7 +1,5 @@
 """Pathfinding, which searches only as much of the map as proves a path the cheapest."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass

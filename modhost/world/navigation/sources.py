@@ -1,7 +1,5 @@
 """Obstacle sources: rules that are called for every query, so that no answer is stale."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, Final, cast
 

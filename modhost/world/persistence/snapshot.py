@@ -1,9 +1,7 @@
 """Converting a world to data and back."""
 
-from __future__ import annotations
-
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -174,10 +172,12 @@ def build_map(scene: Scene[GameMap], state: MapState) -> GameMap:
     map.tiled_objects = tuple(replace(o, properties=deep_copy(o.properties)) for o in state.objects)
     map.tiled_properties = deep_copy(state.properties)
 
-    old_layers = dict(zip(_numbered(each.alias for each in map.stack), map.layers, strict=True))
-    keys = _numbered(each.alias for each in state.layers)
-    kept = [old_layers.pop(key, None) for key in keys]
-    for layer in old_layers.values():
+    # Layers that share an alias are matched in order.
+    unmatched: defaultdict[str, list[MapLayer]] = defaultdict(list)
+    for layer in map.stack:
+        unmatched[layer.alias].append(layer)
+    kept = [old.pop(0) if (old := unmatched[each.alias]) else None for each in state.layers]
+    for layer in [layer for layer in map.stack if layer in unmatched[layer.alias]]:
         layer.dispose()
     map.stack[:] = [_build_layer(map, *pair) for pair in zip(state.layers, kept, strict=True)]
 
@@ -214,16 +214,6 @@ def _build_layer(map: GameMap, state: LayerState, layer: MapLayer | None) -> Map
         if tile not in layer.dynamic:
             tile.drop()
     return layer
-
-
-def _numbered(aliases: Iterable[str]) -> list[tuple[str, int]]:
-    """Number the layers that share an alias, in order."""
-    seen: Counter[str] = Counter()
-    keys = []
-    for alias in aliases:
-        seen[alias] += 1
-        keys.append((alias, seen[alias]))
-    return keys
 
 
 def _set_body(body: Body, map: GameMap | None, state: BodyState) -> None:

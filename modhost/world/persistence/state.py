@@ -1,7 +1,5 @@
 """The schema of a world's state. Both snapshots and Tiled files are converted to it."""
 
-from __future__ import annotations
-
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, model_validator

@@ -1,7 +1,5 @@
 """The public interface to a map's obstacles."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, Final, TypeVar
 
@@ -106,7 +104,7 @@ class Obstacles:
     @expose
     def add_effect(self, x: int, y: int, *, blocking: bool = False, cost: float = 0) -> Effect:
         """Put an effect on a cell. It may block the cell, or add `cost` steps."""
-        return self._add(Effect, x, y, blocking=bool(blocking), cost=checked_extra(cost, "a cost"))
+        return self._add(Effect, x, y, blocking=bool(blocking), cost=checked_extra(cost))
 
     @expose
     def add_zone(self, x: int, y: int, width: int, height: int, *, soft: bool = True) -> Zone:

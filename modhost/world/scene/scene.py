@@ -16,7 +16,7 @@ from modhost.world.scene.layer import MapLayer
 M = TypeVar("M", bound=TileMap[Any])
 
 
-class Triggers(Protocol):
+class TriggerRunner(Protocol):
     """What maps and layers need from the executor."""
 
     async def run(self, event: TriggerEvent) -> bool: ...
@@ -26,7 +26,7 @@ class Triggers(Protocol):
 class Scene(Generic[M]):
     """A world's maps, everything on them, and the definitions that they refer to."""
 
-    triggers: Triggers
+    triggers: TriggerRunner
 
     def __init__(
         self, hero: Hero, blocks: Blocks, items: Registry[Item], enemy_kinds: Registry[EnemyKind]

@@ -1,7 +1,5 @@
 """What a window draws for a cell, a block or an enemy."""
 
-from __future__ import annotations
-
 import contextlib
 import weakref
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Decoding a layer's cells, to no more bytes than its size allows, and pasting them."""
 
-from __future__ import annotations
-
 import base64
 import sys
 import zlib

@@ -3,8 +3,6 @@
 Files are opened as resources, so a mod's map cannot refer to a file outside the mod.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any, Final, TypeAlias

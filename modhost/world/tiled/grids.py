@@ -3,8 +3,6 @@
 Pixels are those of the map as Tiled draws it, and cells are numbered as in the file.
 """
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from typing import Final, TypeAlias
@@ -54,7 +52,7 @@ class LinearGrid(Grid):
     def __init__(
         self, tile_size: tuple[int, int], unit: Point, across: Point, down: Point, left: float = 0
     ) -> None:
-        """`unit` is a cell in object coordinates, and `across` and `down` are its edges."""
+        """Take a cell's size in object coordinates as `unit`, and its two edges in pixels."""
         super().__init__(tile_size)
         self._unit, self._across, self._down, self._left = unit, across, down, left
         self.is_orthogonal = across[1] == down[0] == 0

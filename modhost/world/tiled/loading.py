@@ -1,7 +1,5 @@
 """Loading a map file into the world, either completely or not at all."""
 
-from __future__ import annotations
-
 import logging
 from pathlib import PurePath
 from typing import Final

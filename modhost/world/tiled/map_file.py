@@ -1,7 +1,5 @@
 """Reading a map file together with its tilesets and templates."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Iterator
@@ -20,7 +18,7 @@ from modhost.world.tiled import cells, document
 from modhost.world.tiled.document import Raw, flag, integer, properties_of
 from modhost.world.tiled.grids import Point, grid_of
 from modhost.world.tiled.images import Decoration, ImageFinder, TileImage, transparent_color
-from modhost.world.tiled.shapes import Shape, attributes
+from modhost.world.tiled.shapes import ObjectShape, attributes
 from modhost.world.tiled.tileset import Tileset
 
 MALFORMED: Final = (
@@ -221,14 +219,14 @@ class MapFile:
             self._templates[file.name] = _Object(attributes(base), properties_of(base), tile)
         return self._templates[file.name]
 
-    def _shape(self, values: Raw, tile: _Tile | None, layer: Raw) -> Shape:
+    def _shape(self, values: Raw, tile: _Tile | None, layer: Raw) -> ObjectShape:
         points = values.get("points", [])
         self._point_count += len(points)
         self._limits.check(
             "map_points", self._point_count, "the map's objects have too many points"
         )
         width, height = tile.tileset.size_of(tile.id) if tile else (0, 0)
-        return Shape(
+        return ObjectShape(
             grid=self._grid,
             kind="tile" if tile else values.get("shape", "rectangle"),
             position=(values.get("x", 0.0), values.get("y", 0.0)),
@@ -239,7 +237,7 @@ class MapFile:
             points=points,
         )
 
-    def _object(self, id: int, values: Raw, properties: Raw, shape: Shape) -> MapObject:
+    def _object(self, id: int, values: Raw, properties: Raw, shape: ObjectShape) -> MapObject:
         xs, ys = zip(*self._shifted(shape.extreme_cells()), strict=True)
         return MapObject(
             id=as_int(id, "an object's id"),
@@ -257,7 +255,9 @@ class MapFile:
     def _shifted(self, found: list[Cell]) -> tuple[Cell, ...]:
         return tuple((as_int(x - self.left, "x"), as_int(y - self.top, "y")) for x, y in found)
 
-    def _tile_object(self, tile: _Tile, shape: Shape, opacity: float, above: int) -> Decoration:
+    def _tile_object(
+        self, tile: _Tile, shape: ObjectShape, opacity: float, above: int
+    ) -> Decoration:
         image, pivot = tile.tileset.image(tile.id, shape.size), self._from_first_cell(*shape.pivot)
         return Decoration(
             image=image and image.flipped(tile.gid),

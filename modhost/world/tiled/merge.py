@@ -3,8 +3,6 @@
 Cells are compared by block, so flipping a tile or renumbering a tileset closes no opened door.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """The shape of an object, and the cells that it lies on."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Final
@@ -31,7 +29,7 @@ def attributes(raw: Raw) -> Raw:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shape:
+class ObjectShape:
     """An object's geometry on its map."""
 
     grid: Grid

@@ -1,7 +1,5 @@
 """The blocks, items and enemies that a file's tiles stand for."""
 
-from __future__ import annotations
-
 from typing import Final
 
 import numpy as np

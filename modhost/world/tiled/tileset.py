@@ -1,7 +1,5 @@
 """A tileset: its tiles' properties, and where their pictures are."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Final, TypeAlias
 

@@ -1,7 +1,5 @@
 """The scripts that triggers start."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """The functions and scripts that are bound to triggers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from types import FunctionType, MethodType

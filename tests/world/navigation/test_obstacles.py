@@ -250,3 +250,18 @@ def test_changes_on_more_cells_than_are_remembered_leave_no_stale_answer(world, 
     for x in range(600):
         runner.set_pos(x, 0)
     assert (map.obstacles.cost(0, 0), map.obstacles.cost(599, 0)) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("source", "cost"),
+    [
+        (lambda x, y: x, 3),
+        (lambda x, y, *, scale=2: x * scale, 5),
+        (lambda x, y, mover: 4 if mover else 0, 5),
+        (lambda x, y, mover=None: 4 if mover else 0, 5),
+        (lambda *arguments: len(arguments), 4),
+    ],
+)
+def test_a_source_receives_the_mover_only_if_it_takes_one(world, obstacles, source, cost):
+    obstacles.add_source(source)
+    assert obstacles.cost(2, 1, world.hero.mover) == cost
