@@ -20,7 +20,7 @@ from modhost.events.systems import add_system
 from modhost.host.exports import Api
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
-from modhost.loader.settings.choices import Settings
+from modhost.loader.settings.values import Settings
 from modhost.scripts import actions
 from modhost.scripts.registry import Script
 from modhost.scripts.run import ScriptRun

@@ -8,7 +8,7 @@ import anyio
 from modhost.core.scheduling.clock import Clock
 from modhost.host.operations import Rescan
 from modhost.host.runner import Runner
-from modhost.loader.watching.watcher import changes
+from modhost.loader.watching.watcher import watch_folder
 
 
 class WatchTask:
@@ -31,7 +31,7 @@ class WatchTask:
         await self._ended.wait()
 
     async def _watch(self) -> None:
-        bursts = changes(self._folder, self._ready, self._stop)
+        bursts = watch_folder(self._folder, self._ready, self._stop)
         try:
             async with contextlib.aclosing(bursts):
                 async for has_changed in bursts:

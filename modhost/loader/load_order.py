@@ -7,15 +7,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 
-class Needs(NamedTuple):
-    """The mods that go before one mod."""
+class Predecessors(NamedTuple):
+    """The mods that load before one mod."""
 
     hard: frozenset[str] = frozenset()
     soft: frozenset[str] = frozenset()
 
 
-def load_order(graph: Mapping[str, Needs]) -> tuple[list[str], dict[str, list[str]]]:
-    """The order, and the cycle of hard dependencies that each mod in one is in."""
+def load_order(graph: Mapping[str, Predecessors]) -> tuple[list[str], dict[str, list[str]]]:
+    """Return the order and, for each mod in a cycle of hard dependencies, that cycle."""
     cycles: dict[str, list[str]] = {}
     hard = {id: sorted(graph[id].hard & graph.keys()) for id in sorted(graph)}
     while cycle := _find_cycle(hard):
@@ -25,9 +25,9 @@ def load_order(graph: Mapping[str, Needs]) -> tuple[list[str], dict[str, list[st
     before = {id: sorted({*needs, *(graph[id].soft & graph.keys())}) for id, needs in hard.items()}
     while cycle := _find_cycle(before):
         id = min(id for id, needed in pairwise(cycle) if needed not in hard[id])
-        # All its optional ways back to itself go at once, or a dense knot would take minutes.
-        behind = _built_on(id, before)
-        before[id] = [each for each in before[id] if each in hard[id] or each not in behind]
+        # Drop all its optional edges that lead back to it, or a dense graph would take minutes.
+        dependents = _dependents(id, before)
+        before[id] = [each for each in before[id] if each in hard[id] or each not in dependents]
 
     sorter = TopologicalSorter(before)
     sorter.prepare()
@@ -41,22 +41,22 @@ def load_order(graph: Mapping[str, Needs]) -> tuple[list[str], dict[str, list[st
     return order, cycles
 
 
-def _built_on(id: str, before: Mapping[str, list[str]]) -> set[str]:
-    """The mods that come after `id`, at any remove."""
+def _dependents(id: str, before: Mapping[str, list[str]]) -> set[str]:
+    """Return `id` and the mods that load after it, directly or indirectly."""
     after: dict[str, list[str]] = {}
     for each, needs in before.items():
         for needed in needs:
             after.setdefault(needed, []).append(each)
     found, frontier = {id}, [id]
     while frontier:
-        fresh = [each for each in after.get(frontier.pop(), ()) if each not in found]
-        found.update(fresh)
-        frontier += fresh
+        new = [each for each in after.get(frontier.pop(), ()) if each not in found]
+        found.update(new)
+        frontier += new
     return found
 
 
 def _find_cycle(before: Mapping[str, list[str]]) -> list[str]:
-    """Mods of which each needs the next, with the first again at the end; or none."""
+    """Return mods that each require the next, with the first repeated at the end, or []."""
     try:
         TopologicalSorter(before).prepare()
     except CycleError as error:

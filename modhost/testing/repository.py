@@ -9,7 +9,7 @@ from typing import Any
 from modhost import Limits, ModError, did_you_mean
 from modhost.core.fs.files import Folder, read_limited
 from modhost.loader.discovery.candidates import Candidate, ModSource
-from modhost.loader.discovery.id_from_filename import loosely
+from modhost.loader.discovery.id_from_filename import loose_key
 from modhost.loader.repositories.folder import FolderRepository
 
 
@@ -71,7 +71,7 @@ def _tested_by(file: Path, folder: Path, mods: Mapping[str, list[Candidate]]) ->
     copies = [copy for each in mods.values() for copy in each if copy.path.suffix != ".zip"]
     name = file.stem.removeprefix("test_")
     around = (copy for copy in copies if file.is_relative_to(copy.path))
-    named = (copy for copy in copies if loosely(copy.id) == loosely(name))
+    named = (copy for copy in copies if loose_key(copy.id) == loose_key(name))
     if found := next(around, None) or next(named, None):
         return found
     raise ModError(

@@ -9,18 +9,20 @@ import pytest
 from modhost import Limits, ModError
 from modhost.replay.recording import Recording
 
+TOO_DEEP = "too many levels of nesting in a TOML file (the limit is 32)"
+
 
 @pytest.mark.parametrize("file", ["lava/mod.toml", "settings.toml"])
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        pytest.param("a." * 400_000 + "a = 1", "nested over 32", id="dotted key"),
-        pytest.param("a = {" + "'a' . " * 100_000 + "a = 1}", "nested over 32", id="inline key"),
-        pytest.param("a = " + "[" * 100_000, "nested over 32", id="lists"),
+        pytest.param("a." * 400_000 + "a = 1", TOO_DEEP, id="dotted key"),
+        pytest.param("a = {" + "'a' . " * 100_000 + "a = 1}", TOO_DEEP, id="inline key"),
+        pytest.param("a = " + "[" * 100_000, TOO_DEEP, id="lists"),
         pytest.param("[lava]\nrate = 0x" + "f" * 5000, "64 bits", id="hexadecimal"),
         pytest.param("[lava]\nrate = " + "9" * 400, "64 bits", id="too large for a float"),
         pytest.param("[lava]\nrate = " + "9" * 5000, "64 bits", id="too long for int"),
-        pytest.param("#" * 1_000_001, "at most 1,000,000", id="length"),
+        pytest.param("#" * 1_000_001, "in a TOML file (the limit is 1,000,000)", id="length"),
     ],
 )
 def test_toml_past_a_limit_is_refused(start, mods, file, text, cause):

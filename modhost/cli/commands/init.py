@@ -10,7 +10,7 @@ from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
 from modhost.cli.output import say
 from modhost.core.fs.filenames import is_junk
 from modhost.host.game import DEFAULT_GAME, make_game
-from modhost.loader.discovery.id_from_filename import loosely, name_of
+from modhost.loader.discovery.id_from_filename import loose_key, parse_path
 
 
 def init(mods: NewMods = DEFAULT_MODS, game: Game = DEFAULT_GAME) -> None:
@@ -28,11 +28,11 @@ def init(mods: NewMods = DEFAULT_MODS, game: Game = DEFAULT_GAME) -> None:
 
 def _copy_samples(mods: Path) -> list[str]:
     """A sample stays out, with its test, if a mod of that name is there in any form."""
-    taken = {loosely(name_of(path).id) for path in mods.iterdir()}
+    taken = {loose_key(parse_path(path).id) for path in mods.iterdir()}
     added = set()
     for sample in bundled("mods").iterdir():
         id, copy = sample.stem.removeprefix("test_"), mods / sample.name
-        if is_junk(sample.name) or loosely(id) in taken or os.path.lexists(copy):
+        if is_junk(sample.name) or loose_key(id) in taken or os.path.lexists(copy):
             continue
         added.add(id)
         for file in sorted(sample.rglob("*")) if sample.is_dir() else [sample]:

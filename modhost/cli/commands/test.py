@@ -16,7 +16,7 @@ from modhost.cli.mod_folder import existing, find, look
 from modhost.cli.options import Game, Mods, reporting
 from modhost.cli.output import say
 from modhost.host.game import DEFAULT_GAME, make_game
-from modhost.loader.discovery.id_from_filename import is_test, loosely
+from modhost.loader.discovery.id_from_filename import is_test, loose_key
 
 PASS_ON: Final = {"ignore_unknown_options": True}
 _NO_TESTS: Final = 5
@@ -60,7 +60,7 @@ def _tests_of(name: str, found: Survey, folder: Path) -> list[str]:
     record = find(found, name)
     beside = (each for each in sorted(folder.glob("test_*.*")) if is_test(each.name))
     places = [copy.path for copy in record.copies if copy.path.is_dir()]
-    places += [each for each in beside if loosely(each.stem) == loosely(f"test_{record.id}")]
+    places += [each for each in beside if loose_key(each.stem) == loose_key(f"test_{record.id}")]
     if not places:
         raise ModError(f"{record.id} has no tests. Put a test_{record.id}.lua or .py beside it.")
     return list(map(str, places))

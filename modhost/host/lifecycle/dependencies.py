@@ -7,7 +7,7 @@ from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.host.records import ModRecord, ModRecords
 from modhost.loader.discovery.candidates import ModSource
-from modhost.loader.load_order import Needs, load_order
+from modhost.loader.load_order import Predecessors, load_order
 from modhost.loader.manifests.requirements import Requirement, invalid_range
 from modhost.loader.repositories.base import ModRepository
 
@@ -18,7 +18,7 @@ class Dependencies:
         self._mods: Final = mods
         self._repository: Final = repository
         self._python: Final = python
-        self._graph: dict[str, Needs] = {}
+        self._graph: dict[str, Predecessors] = {}
         self._mentioned_by: dict[str, list[str]] = {}
 
     def update(self, records: Iterable[ModRecord]) -> set[str]:
@@ -35,7 +35,7 @@ class Dependencies:
 
     def related(self, id: str) -> list[ModRecord]:
         """The mods that mention this one, or that it mentions."""
-        ids = (*self._mentioned_by.get(id, ()), *sorted(self._graph.get(id, Needs()).soft))
+        ids = (*self._mentioned_by.get(id, ()), *sorted(self._graph.get(id, Predecessors()).soft))
         return [self._mods[each] for each in ids if each in self._mods]
 
     def dependants(self, record: ModRecord) -> list[ModRecord]:
@@ -57,7 +57,7 @@ class Dependencies:
         frontier = [record]
         while frontier:
             user = frontier.pop()
-            needs = self._graph.get(user.id, Needs())
+            needs = self._graph.get(user.id, Predecessors())
             for each in map(self._mods.get, needs.hard | needs.soft):
                 if each and each.instance and each not in found and _builds_on(user, each):
                     found.add(each)
@@ -79,7 +79,7 @@ class Dependencies:
         return " ".join(lacks) or self._conflict(source)
 
     def has_missing(self, record: ModRecord) -> bool:
-        return any(id not in self._mods for id in self._graph.get(record.id, Needs()).hard)
+        return any(id not in self._mods for id in self._graph.get(record.id, Predecessors()).hard)
 
     def is_authors_mistake(self, record: ModRecord, source: ModSource) -> bool:
         """Tell whether what keeps a mod waiting can only be mended in a manifest."""
@@ -152,7 +152,7 @@ class Dependencies:
         return changed
 
 
-def _needs(record: ModRecord) -> Needs:
+def _needs(record: ModRecord) -> Predecessors:
     """A mod goes after those it conflicts with too, so that it is the one to give way."""
     sources = (*record.candidates(), record.instance and record.instance.source)
     manifests = [each.manifest for each in sources if isinstance(each, ModSource)]
@@ -163,7 +163,7 @@ def _needs(record: ModRecord) -> Needs:
         for each in manifest.requirements
         for id in (each.id, each.shorter_id or each.id)
     }
-    return Needs(frozenset(hard), frozenset(mentioned - hard - {record.id}))
+    return Predecessors(frozenset(hard), frozenset(mentioned - hard - {record.id}))
 
 
 def _builds_on(record: ModRecord, needed: ModRecord) -> bool:

@@ -25,7 +25,7 @@ from modhost.host.mod import Mod
 from modhost.host.records import RunningMod
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import Language, ModSource
-from modhost.loader.discovery.id_from_filename import read_name
+from modhost.loader.discovery.id_from_filename import parse_stem
 from modhost.loader.manifests.versions import Version
 from modhost.lua.program import LuaProgram
 from modhost.python.program import PythonProgram
@@ -167,7 +167,7 @@ class ModInstance:
     def _note_version(self) -> None:
         mod_state, source = self._mod_state, self.source
         is_fresh = mod_state.version is None or self._made_the_data
-        is_unstated = source.version in ("0", read_name(source.path.name).version)
+        is_unstated = source.version in ("0", parse_stem(source.path.name).version)
         entry = source.code.sources[source.code.entry]
         mod_state.created_by = entry if is_fresh and is_unstated else None
         # Never lowered, or going back to the newer version would migrate the data twice.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from modhost.host.records import ModRecord
-from modhost.loader.discovery.former_ids import successors, version_under
+from modhost.loader.discovery.former_ids import current_ids, stored_version
 from modhost.loader.manifests.versions import Version
 
 
@@ -17,10 +17,10 @@ def find_renames(
     """
     stored = {id: version for id, version in versions.items() if version is not None}
     best: dict[str, tuple[Version, str]] = {}
-    for former, id in successors(stored, {id: each.copies for id, each in mods.items()}).items():
+    for former, id in current_ids(stored, {id: each.copies for id, each in mods.items()}).items():
         if id in stored:
             best.setdefault(id, (Version.parse(stored[id]), id))
-        version = version_under(former, stored[former])
+        version = stored_version(former, stored[former])
         if id not in best or version > best[id][0]:
             best[id] = version, former
     return {former: id for id, (_, former) in best.items() if former != id}
@@ -32,7 +32,7 @@ def rename_mods(state: dict[str, Any], renames: Mapping[str, str]) -> dict[str, 
     # Data that is displaced takes the former id, so that nothing is lost.
     new_ids = {**{id: former for former, id in renames.items() if id in mods}, **renames}
     for former in renames:
-        version = version_under(former, mods[former]["version"])
+        version = stored_version(former, mods[former]["version"])
         mods[former] = {**mods[former], "version": str(version)}
 
     def rename(value: Any, key: object = None) -> Any:

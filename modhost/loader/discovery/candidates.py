@@ -13,6 +13,8 @@ Language: TypeAlias = Literal["lua", "python"]
 
 @dataclass(frozen=True, eq=False)
 class ModSource:
+    """A valid mod's manifest, code and settings."""
+
     manifest: Manifest
     path: Path
     language: Language
@@ -22,7 +24,7 @@ class ModSource:
     settings: dict[str, Any] = field(default_factory=dict)
     setting_problems: tuple[ModError, ...] = ()
     is_named_by_zip: bool = False
-    """Whether its id is only what a site called the download."""
+    """Whether its id is only the name of the downloaded zip."""
 
     def with_id(self, id: str) -> Self:
         if id == self.id:
@@ -40,7 +42,7 @@ class ModSource:
 
 @dataclass(frozen=True, eq=False)
 class InvalidMod:
-    """Something in the folder that was meant as a mod."""
+    """A file or folder that was meant as a mod, and why it cannot be loaded."""
 
     id: str
     path: Path

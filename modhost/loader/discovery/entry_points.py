@@ -10,16 +10,18 @@ from modhost.core.errors import ModError
 from modhost.core.fs.files import Folder
 from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import Candidate, InvalidMod
-from modhost.loader.discovery.id_from_filename import Name
-from modhost.loader.discovery.mod_reader import assemble, entry_in, list_files
+from modhost.loader.discovery.id_from_filename import ParsedName
+from modhost.loader.discovery.mod_reader import find_entry, list_files, read_source
 
 GROUP: Final = "modhost.mods"
 
 
-class Installed:
+class InstalledMod:
+    """The mod that one entry point names."""
+
     def __init__(self, entry_point: importlib.metadata.EntryPoint) -> None:
         distribution = entry_point.dist
-        self._name = Name(entry_point.name, distribution.version if distribution else "0", 0)
+        self._name = ParsedName(entry_point.name, distribution.version if distribution else "0", 0)
         self._module = entry_point.value.partition(":")[0].strip()
         self._spec = _find(self._module)
         self._entry = ""
@@ -41,22 +43,22 @@ class Installed:
                 names, files = list_files(path, limits), Folder(path, limits)
             else:
                 names, files = [path.name], Folder(path.parent, limits, only=path.name)
-            entry = self._entry or entry_in(names)
+            entry = self._entry or find_entry(names)
             if entry is None or not entry.endswith((".py", ".lua")):
-                raise ModError(
-                    "its package has no source to start from. Add a main.py or main.lua."
-                )
-            return assemble(path, self._name, files, entry, names, package=self._package)
+                raise ModError("its package has no entry file. Add a main.py or main.lua.")
+            return read_source(path, self._name, files, entry, names, package=self._package)
         except ModError as error:
             return InvalidMod(self._name.id, path, error.message, error.where or str(path))
 
 
-def installed_mods() -> list[Installed]:
-    return [Installed(entry_point) for entry_point in importlib.metadata.entry_points(group=GROUP)]
+def installed_mods() -> list[InstalledMod]:
+    return [
+        InstalledMod(entry_point) for entry_point in importlib.metadata.entry_points(group=GROUP)
+    ]
 
 
 def _find(module: str) -> ModuleSpec | None:
-    """`find_spec` would import the parents of a dotted name."""
+    """Find a module without importing its parents, as `find_spec` would."""
     name, *parts = module.split(".")
     spec = importlib.util.find_spec(name) if name.isidentifier() else None
     for part in parts:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
 from modhost.loader.discovery.candidates import Candidate, ModSource
-from modhost.loader.discovery.id_from_filename import name_of, read_name, respelt
+from modhost.loader.discovery.id_from_filename import normalize_id, parse_path, parse_stem
 from modhost.loader.manifests.versions import Version
 
 _UPLOAD_TIME: Final = 10**9
@@ -17,34 +17,36 @@ _UPLOAD_TIME: Final = 10**9
 
 
 def is_former_id(former: str, copy: Candidate) -> bool:
-    """Tell whether `former`, which no installed mod has, was the id of this mod."""
+    """Return whether `former`, which no installed mod has, was the id of this mod."""
     if isinstance(copy, ModSource) and former in copy.manifest.former_ids:
         return True
     file_name = unicodedata.normalize("NFC", copy.path.name)
-    if not (respelt(former).startswith(respelt(copy.id)) or file_name.startswith(former)):
+    if not (normalize_id(former).startswith(normalize_id(copy.id)) or file_name.startswith(former)):
         return False
     for name in (former, f"{former}-{_UPLOAD_TIME}"):
-        id = read_name(name).id
-        if respelt(id) == respelt(copy.id) and (id != former or file_name.lower().endswith(".zip")):
+        id = parse_stem(name).id
+        if normalize_id(id) == normalize_id(copy.id) and (
+            id != former or file_name.lower().endswith(".zip")
+        ):
             return True
-    return file_name.startswith(former) and former.startswith(name_of(copy.path).id)
+    return file_name.startswith(former) and former.startswith(parse_path(copy.path).id)
 
 
-def successors(ids: Iterable[str], installed: Mapping[str, Sequence[Candidate]]) -> dict[str, str]:
-    """Return today's id for each of `ids` that is a former id of exactly one installed mod."""
+def current_ids(ids: Iterable[str], installed: Mapping[str, Sequence[Candidate]]) -> dict[str, str]:
+    """Return the current id for each of `ids` that is a former id of exactly one installed mod."""
     found = {}
     for former in ids:
         if not installed.get(former):
-            heirs = [id for id in installed if any(is_former_id(former, c) for c in installed[id])]
-            if len(heirs) == 1:
-                found[former] = heirs[0]
+            owners = [id for id in installed if any(is_former_id(former, c) for c in installed[id])]
+            if len(owners) == 1:
+                found[former] = owners[0]
     return found
 
 
-def version_under(former: str, stored: str) -> Version:
+def stored_version(former: str, stored: str) -> Version:
     """Return the true version of data that was stored under a former id, which may hold it."""
     version = Version.parse(stored)
     if stored.isdigit() and not 0 < int(stored) < _UPLOAD_TIME:
-        in_name = read_name(former if stored == "0" else f"{former}-{stored}").version
+        in_name = parse_stem(former if stored == "0" else f"{former}-{stored}").version
         return Version.parse(in_name)
     return version

@@ -1,4 +1,4 @@
-"""What a file's name says: whether to ignore it, and a mod's default id and version."""
+"""Derives a mod's default id and version from its file name, so that an update keeps its id."""
 
 import functools
 import os
@@ -27,7 +27,7 @@ _VERSIONED: Final = re.compile(
 )
 
 
-class Name(NamedTuple):
+class ParsedName(NamedTuple):
     """The parts of a mod's file name."""
 
     id: str
@@ -45,34 +45,36 @@ def is_test(name: str) -> bool:
     return _TEST.fullmatch(name) is not None
 
 
-def loosely(id: str) -> str:
-    """Return what is left of an id when case, width and punctuation do not count."""
+def loose_key(id: str) -> str:
+    """Return a key for an id that ignores case, character width and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", id).casefold()))
 
 
 @functools.lru_cache(maxsize=4096)
-def respelt(id: str) -> str:
+def normalize_id(id: str) -> str:
     """Return an id without the differences that sites make: case, and the kind of separator."""
     return re.sub(r"[-_. ]", "-", id.casefold())
 
 
-def read_name(stem: str) -> Name:
+def parse_stem(stem: str) -> ParsedName:
     """Split a file name without its ending into id, version and copy number."""
     stem = unicodedata.normalize("NFC", stem)
     marks = _COPY.search(stem, 1)
     stem, copy = (stem[: marks.start()], marks[0]) if marks else (stem, "")
     number = -1 if any(map(str.isalpha, copy)) else sum(map(int, re.findall(r"\d+", copy)))
     if parts := _NEXUS.fullmatch(stem):
-        version = re.sub(r"(?<=\d)(?=[a-z]$)", "+", parts["version"])  # 1-0a mends 1-0.
-        return Name(read_name(parts["id"]).id, _version(version), number)
+        version = re.sub(r"(?<=\d)(?=[a-z]$)", "+", parts["version"])  # 1-0a patches 1-0.
+        return ParsedName(parse_stem(parts["id"]).id, _version(version), number)
     parts = _VERSIONED.fullmatch(stem)
     return (
-        Name(parts["id"], _version(parts["version"]), number) if parts else Name(stem, "0", number)
+        ParsedName(parts["id"], _version(parts["version"]), number)
+        if parts
+        else ParsedName(stem, "0", number)
     )
 
 
-def name_of(path: Path) -> Name:
-    return read_name(_stem_of(path))
+def parse_path(path: Path) -> ParsedName:
+    return parse_stem(_stem_of(path))
 
 
 def _stem_of(path: Path) -> str:
@@ -81,15 +83,17 @@ def _stem_of(path: Path) -> str:
     return unicodedata.normalize("NFC", stem)
 
 
-def named_by(inner_names: Iterable[str], path: Path) -> Name:
+def name_from_contents(inner_names: Iterable[str], path: Path) -> ParsedName:
     """Return the name of `path`, with the id of a folder or file inside if it begins with that."""
-    name, stem = name_of(path), _stem_of(path)
-    for inner in map(read_name, inner_names):
-        is_prefix = respelt(stem).startswith(respelt(inner.id))
+    name, stem = parse_path(path), _stem_of(path)
+    for inner in map(parse_stem, inner_names):
+        is_prefix = normalize_id(stem).startswith(normalize_id(inner.id))
         if inner.id and (is_prefix or (name.is_generic and inner.id not in ("src", "mod"))):
             rest = re.search(r"\d.*", _COPY.sub("", stem[len(inner.id) * is_prefix :]))
             versions = (name.version, inner.version, _version(rest and rest[0]))
-            return Name(inner.id, next((each for each in versions if each != "0"), "0"), name.copy)
+            return ParsedName(
+                inner.id, next((each for each in versions if each != "0"), "0"), name.copy
+            )
     return name
 
 

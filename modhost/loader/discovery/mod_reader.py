@@ -1,5 +1,6 @@
 """Reads one file, folder or zip as a mod. It runs none of its code."""
 
+import dataclasses
 import os
 import posixpath
 from collections.abc import Callable
@@ -12,8 +13,14 @@ from modhost.core.fs.files import Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, Language, ModSource
-from modhost.loader.discovery.id_from_filename import Name, is_test, name_of, named_by, read_name
-from modhost.loader.discovery.zip_files import Archive
+from modhost.loader.discovery.id_from_filename import (
+    ParsedName,
+    is_test,
+    name_from_contents,
+    parse_path,
+    parse_stem,
+)
+from modhost.loader.discovery.zip_files import ZipFiles
 from modhost.loader.manifests.manifest import read_manifest
 
 MANIFEST: Final = "mod.toml"
@@ -21,18 +28,18 @@ MANIFEST: Final = "mod.toml"
 _LANGUAGES: Final[dict[str, Language]] = {".lua": "lua", ".py": "python"}
 _ENTRIES: Final = ("main.lua", "main.py", "init.lua", "__init__.py")
 _OTHER_ARCHIVES: Final = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2")
-_WRAPPERS: Final = 2  # "Extract all" puts one more folder around a zip's own.
+_MAX_ENTRY_DEPTH: Final = 2  # "Extract all" puts one more folder around a zip's own.
 
 
 class _NoEntryError(ModError):
-    pass
+    """A folder or zip has no entry file."""
 
 
 def read_mod(path: Path, limits: Limits) -> Candidate | None:
-    """None if `path` is not meant as a mod."""
+    """Return the mod at `path`, or None if it is not meant as one."""
     if is_junk(path.name):
         return None
-    name = name_of(path)
+    name = parse_path(path)
     try:
         return _read(path, name, limits)
     except ModError as error:
@@ -48,59 +55,49 @@ def list_files(folder: Path, limits: Limits) -> list[str]:
         folders[:] = [name for name in folders if not is_junk(name)]
         prefix = root[len(str(folder)) + 1 :].replace(os.sep, "/")
         names += [posixpath.join(prefix, name) for name in files if not is_junk(name)]
-        if len(names) > limits.mod_files:
-            raise limits.exceeded("mod_files", "this folder holds too many files")
+        limits.check("mod_files", len(names), "this folder holds too many files")
     return sorted(names)
 
 
-def assemble(
-    path: Path, name: Name, files: Files, entry: str, names: list[str], *, package: str = ""
+def read_source(
+    path: Path, name: ParsedName, files: Files, entry: str, names: list[str], *, package: str = ""
 ) -> ModSource:
-    """Reads the manifest and the sources. `names` are all of the mod's files."""
+    """Read the manifest and the sources. `names` are all of the mod's files."""
     suffix = Path(entry).suffix.lower()
     manifest_name = next((each for each in names if each.lower() == MANIFEST), None)
     text = files.find(manifest_name).read_text() if manifest_name else ""
     shown = files.show(manifest_name) if manifest_name else str(path)
     manifest, stated = read_manifest(text, shown, id=name.id, version=name.version)
-    sources = {
-        each: files.read(each)
-        for each in names
-        if each.lower().endswith(suffix) and not is_test(posixpath.basename(each))
-    }
-    language = _LANGUAGES[suffix]
-    unseen = files.sha256 if isinstance(files, Archive) and language == "python" else None
-    return ModSource(
-        manifest,
-        path,
-        language,
-        Code(entry, sources, files, package),
-        unseen,
-        is_named_by_zip=isinstance(files, Archive) and "id" not in stated,
-    )
+    code = Code(entry, {each: files.read(each) for each in _scripts(names, suffix)}, files, package)
+    source = ModSource(manifest, path, _LANGUAGES[suffix], code)
+    if not isinstance(files, ZipFiles):
+        return source
+    trust_hash = files.sha256 if source.language == "python" else None
+    return dataclasses.replace(source, trust_hash=trust_hash, is_named_by_zip="id" not in stated)
 
 
-def entry_in(names: list[str], folder: str = "") -> str | None:
+def find_entry(names: list[str], folder: str = "") -> str | None:
     here = {posixpath.basename(n).lower(): n for n in names if posixpath.dirname(n) == folder}
     if "main.lua" in here and "main.py" in here:
         raise ModError("it has both a main.lua and a main.py. Keep one, or make two mods of it.")
     return next((posixpath.basename(here[entry]) for entry in _ENTRIES if entry in here), None)
 
 
-def _read(path: Path, name: Name, limits: Limits) -> ModSource | None:
+def _read(path: Path, name: ParsedName, limits: Limits) -> ModSource | None:
     lower = path.name.lower()
     if path.is_dir():
         names = list_files(path, limits)
         return _read_tree(path, names, lambda top: Folder(path / top, limits))
     if path.is_symlink() and not path.exists():
-        raise ModError("this link leads nowhere. Mend it or delete it.")
+        raise ModError("this link's target does not exist. Fix it or delete it.")
     if not path.is_file() or is_test(lower):
         return None
     if lower.endswith(".zip"):
-        archive = Archive(path, limits)
+        archive = ZipFiles(path, limits)
         return _read_one_file_zip(path, archive) or _read_tree(path, archive.names, archive.below)
     if path.suffix.lower() in _LANGUAGES:
         files = Folder(path.parent, limits, only=path.name)
-        return assemble(path, name, files, path.name, [path.name])
+        return read_source(path, name, files, path.name, [path.name])
     if lower.endswith((".lua.txt", ".py.txt", "settings.toml.txt")):
         raise ModError(_hidden_ending(path.name))
     if lower.endswith((".luac", ".pyw")):
@@ -114,19 +111,19 @@ def _read(path: Path, name: Name, limits: Limits) -> ModSource | None:
     return None
 
 
-def _read_one_file_zip(path: Path, archive: Archive) -> ModSource | None:
+def _read_one_file_zip(path: Path, archive: ZipFiles) -> ModSource | None:
     """Read a zip whose only script has the name of the zip."""
-    scripts = [
-        each
-        for each in archive.names
-        if Path(each).suffix.lower() in _LANGUAGES and not is_test(posixpath.basename(each))
-    ]
+    scripts = _scripts(archive.names, *_LANGUAGES)
     top, file = posixpath.split(scripts[0] if len(scripts) == 1 else "")
     stem = posixpath.splitext(file)[0]
-    name = named_by([stem], path)
-    if file.lower() in _ENTRIES or name.id != read_name(stem).id:
+    name = name_from_contents([stem], path)
+    if file.lower() in _ENTRIES or name.id != parse_stem(stem).id:
         return None
-    return assemble(path, name, archive.below(top), file, _inside(top, archive.names))
+    return read_source(path, name, archive.below(top), file, _inside(top, archive.names))
+
+
+def _scripts(names: list[str], *suffixes: str) -> list[str]:
+    return [n for n in names if n.lower().endswith(suffixes) and not is_test(posixpath.basename(n))]
 
 
 def _inside(top: str, names: list[str]) -> list[str]:
@@ -139,9 +136,9 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
         if posixpath.basename(each).lower() == f"{MANIFEST}.txt":
             raise ModError(_hidden_ending(each), where=below("").show(each))
     candidates = [each for each in names if posixpath.basename(each).lower() in _ENTRIES]
-    depth = min((each.count("/") for each in candidates), default=_WRAPPERS + 1)
+    depth = min((each.count("/") for each in candidates), default=_MAX_ENTRY_DEPTH + 1)
     tops = sorted({posixpath.dirname(each) for each in candidates if each.count("/") == depth})
-    if depth > _WRAPPERS or (depth and MANIFEST in map(str.lower, names)):
+    if depth > _MAX_ENTRY_DEPTH or (depth and MANIFEST in map(str.lower, names)):
         raise _no_entry(names)
     if len(tops) > 1:
         raise ModError(
@@ -149,9 +146,11 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
         )
     top = tops[0]
     inside = _inside(top, names)
-    entry = entry_in(inside)
+    entry = find_entry(inside)
     assert entry is not None
-    return assemble(path, named_by(reversed(top.split("/")), path), below(top), entry, inside)
+    return read_source(
+        path, name_from_contents(reversed(top.split("/")), path), below(top), entry, inside
+    )
 
 
 def _no_entry(names: list[str]) -> ModError:
@@ -161,12 +160,14 @@ def _no_entry(names: list[str]) -> ModError:
             return ModError(_hidden_ending(name))
         if stem + suffix in _ENTRIES:
             folder = posixpath.dirname(name)
-            return _NoEntryError(f"its entry file lies too deep. Put {folder} in the mod folder.")
+            return _NoEntryError(
+                f"its entry file is nested too deeply. Put {folder} in the mod folder."
+            )
     scripts = [name for name in names if name.lower().endswith((*_LANGUAGES, ".zip"))]
     if len(scripts) == 1 and scripts[0].lower().endswith(".zip"):
         return _NoEntryError(f"it only holds a zip. Put {scripts[0]} itself in the mod folder.")
     cure = (
-        f"Give that name to the one to start from, such as {scripts[0]}."
+        f"Give that name to the file to start from, such as {scripts[0]}."
         if scripts
         else "Add one, or take this out of the mod folder."
     )

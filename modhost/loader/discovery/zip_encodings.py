@@ -30,10 +30,10 @@ def is_unmarked(entry: zipfile.ZipInfo) -> bool:
     return not (entry.flag_bits & _HAS_UTF8_NAME or entry.orig_filename.isascii())
 
 
-def misreadings(name: str) -> Iterator[str]:
+def misdecodings(name: str) -> Iterator[str]:
     """Yield what `entry_name` would make of `name` if Windows had written it.
 
-    Some bytes are a plausible name in two encodings. The name that a mod asks for settles it.
+    Some bytes are a plausible name in two encodings. The name that a mod requests decides.
     """
     for encoding in _WINDOWS_ENCODINGS:
         with contextlib.suppress(UnicodeError):

@@ -13,9 +13,10 @@ from modhost.core.errors import ModError
 from modhost.core.fs.filenames import NameIndex, closest, is_junk
 from modhost.core.fs.files import Files, MissingFileError, listing
 from modhost.core.limits import Limits
-from modhost.loader.discovery.zip_encodings import entry_name, is_unmarked, misreadings
+from modhost.loader.discovery.zip_encodings import entry_name, is_unmarked, misdecodings
+from modhost.loader.limits import ZIP_PATH_LENGTH
 
-_DAMAGE: Final = (
+_READ_ERRORS: Final = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
@@ -26,33 +27,31 @@ _DAMAGE: Final = (
 )
 _DOWNLOAD_AGAIN: Final = "Download it again, and let the download finish."
 _IS_ENCRYPTED: Final = 0x1
-_LONGEST_NAME: Final = 1000
 
 
-class Archive(Files):
-    """Holds the zip's bytes, not the file, which Windows could not replace while it was open.
+class ZipFiles(Files):
+    """The files of a zipped mod.
 
-    So what runs is also exactly what was hashed.
+    It holds the zip's bytes, since Windows cannot replace an open file. That also ensures that
+    what runs is exactly what was hashed.
     """
 
     def __init__(self, path: Path, limits: Limits) -> None:
         self._path = path
         self._limits = limits
         self._top = ""
-        if path.stat().st_size > limits.zip_bytes:
-            raise limits.exceeded("zip_bytes", "this zip is too large")
+        limits.check("zip_bytes", path.stat().st_size, "this zip is too large")
         data = path.read_bytes()
         self.sha256: Final = hashlib.sha256(data).hexdigest()
-        # Counted by their signature, since listing millions of entries would itself take long.
-        if data.count(b"PK\x01\x02") > limits.mod_files:
-            raise limits.exceeded("mod_files", "this zip holds too many files")
+        # Counted by their signature, since listing millions of entries would itself be slow.
+        limits.check("mod_files", data.count(b"PK\x01\x02"), "this zip holds too many files")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
-        except _DAMAGE:
-            cause = "is cut short, or is no zip" if data else "is empty"
+        except _READ_ERRORS:
+            cause = "is cut short, or is not a zip" if data else "is empty"
             raise ModError(f"this file {cause}. {_DOWNLOAD_AGAIN}") from None
-        if sum(entry.file_size for entry in self._zip.infolist()) > limits.zip_bytes:
-            raise limits.exceeded("zip_bytes", "this zip expands to too much")
+        size = sum(entry.file_size for entry in self._zip.infolist())
+        limits.check("zip_bytes", size, "this zip expands to too much")
         named = {_safe_name(entry): entry for entry in self._zip.infolist()}
         self._entries = {name: entry for name, entry in named.items() if not name.endswith("/")}
         self._has_unmarked_names = any(map(is_unmarked, self._zip.infolist()))
@@ -64,7 +63,7 @@ class Archive(Files):
         self._index = NameIndex(self._paths)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Archive) and (self._path, self._top) == (other._path, other._top)
+        return isinstance(other, ZipFiles) and (self._path, self._top) == (other._path, other._top)
 
     def __hash__(self) -> int:
         return hash((self._path, self._top))
@@ -83,7 +82,7 @@ class Archive(Files):
     def read(self, name: str) -> bytes:
         read = self._list if name.endswith("/") else self._extract
         may_be_misread = self._has_unmarked_names and not name.isascii()
-        for spelling in [name, *misreadings(name)] if may_be_misread else [name]:
+        for spelling in [name, *misdecodings(name)] if may_be_misread else [name]:
             if (data := read(spelling)) is not None:
                 return data
         if may_be_misread:
@@ -106,24 +105,20 @@ class Archive(Files):
         if (stored := self._index.find(name)) is None:
             return None
         entry = self._entries[posixpath.join(self._top, stored)]
-        if entry.file_size > self._limits.file_bytes:
-            raise self._limits.exceeded("file_bytes", f"{self.show(name)} is too large")
+        self._limits.check("file_bytes", entry.file_size, f"{self.show(name)} is too large")
         try:
             with self._zip.open(entry) as file:
-                return file.read(entry.file_size + 1)  # Never unbounded: the size may be a lie.
-        except _DAMAGE:
+                return file.read(entry.file_size + 1)  # Never unbounded: the size may be false.
+        except _READ_ERRORS:
             raise ModError(f"{self.show(name)} is damaged. {_DOWNLOAD_AGAIN}") from None
 
 
 def _safe_name(entry: zipfile.ZipInfo) -> str:
     """Return an entry's path, which ends in a slash for a folder, or refuse the zip."""
     name = entry_name(entry)
-    if len(name) > _LONGEST_NAME:
-        raise ModError(f"a path in this zip has over {_LONGEST_NAME:,} characters. Shorten it.")
+    ZIP_PATH_LENGTH.check(len(name))
     if PureWindowsPath(name).anchor or ".." in name.split("/"):
-        raise ModError(
-            f"its entry {name!r} leads out of the zip. Delete it: no honest mod does that."
-        )
+        raise ModError(f"its entry {name!r} leads out of the zip. Delete it: it is unsafe.")
     if entry.flag_bits & _IS_ENCRYPTED:
         raise ModError("this zip has a password. Unpack it into a folder here.")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

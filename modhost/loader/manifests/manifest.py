@@ -1,4 +1,4 @@
-"""`mod.toml`."""
+"""Reads and validates a mod's `mod.toml`."""
 
 from typing import Annotated, Any, Final, Self
 
@@ -20,7 +20,7 @@ from modhost.loader.manifests.requirements import Requirement, checked_id
 from modhost.loader.manifests.versions import Version
 
 API: Final = 1
-"""The newest `api` that this host serves."""
+"""The newest `api` that this host supports."""
 
 
 def _version(value: object) -> Version:
@@ -63,7 +63,7 @@ class Setting(BaseModel):
         return self
 
     def check(self, value: Any) -> Any:
-        """`value` in the setting's type. The error's text goes on from the setting's name."""
+        """Return `value` in the setting's type. An error's text follows the setting's name."""
         kind = type(self.default)
         if (kind, type(value)) == (float, int) or (
             kind is int and type(value) is float and value.is_integer()
@@ -120,10 +120,10 @@ class Manifest(BaseModel):
 def read_manifest(text: str, shown: str, *, id: str, version: str) -> tuple[Manifest, set[str]]:
     """Return the manifest and the keys that `text` states. `id` and `version` are defaults."""
     data = toml.parse(text, shown)
-    # First, as a manifest for a newer host may well have keys that this one does not know.
+    # First, as a manifest for a newer host may have keys that this one does not know.
     if type(api := data.get("api")) is int and api > API:
         raise ModError(
-            f"it needs api {api}, and this game has api {API}. "
+            f"it requires api {api}, and this game has api {API}. "
             "Update the game, or install an older version of the mod.",
             where=toml.locate(text, shown, ["api"]),
         )
@@ -147,4 +147,4 @@ def _explain(kind: str, keys: list[str], message: str) -> str:
         return f"'{'.'.join(keys[:-1])}' needs a '{keys[-1]}'."
     if kind.endswith("_type") and keys[-1] in ("min", "max", "api"):
         return f"'{'.'.join(keys)}' must be a number, without quotes."
-    return f"'{'.'.join(keys)}': {message.removeprefix('Value error, ')}."
+    return f"'{'.'.join(keys)}': {message.removeprefix('Value error, ').removesuffix('.')}."

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from typing import Final, Self
 
 from modhost.core.owner import GAME
+from modhost.loader.limits import REQUIREMENT_LENGTH
 from modhost.loader.manifests.version_ranges import Range
 from modhost.loader.manifests.versions import Version
 
 _ID: Final = re.compile(r"[^\s:/\\<>=!~\"\x00-\x1f][^:/\\<>=\"\x00-\x1f]{0,99}")
-_LONGEST: Final = 1000
 _RANGE_START: Final = re.compile(r"[<>=!~^@*(]|(?<=\s)v\d|(?<![\d.])\d")
 _PART_OF_A_RANGE: Final = re.compile(r"[<>=^*|]|\s[~@]|[~@]\d|\s[\[(]?v?\d+[.,]\S*$")
 _LIKE_A_RANGE: Final = re.compile(r"(.+?)(?:[\s-]v?\d.*|@.*|\s(?:latest|newest|any|x|[\[(!].*))")
-_EXAMPLE: Final = 'Write an id and, if need be, a range: "tiles >= 1.0, < 2" or "tiles ^1.2"'
+_EXAMPLE: Final = 'Write an id and, optionally, a range: "tiles >= 1.0, < 2" or "tiles ^1.2"'
 
 
 def checked_id(value: object) -> str:
@@ -48,9 +48,11 @@ class Requirement:
 
     @classmethod
     def parse(cls, value: object) -> Self:
-        """Raise `ValueError`, with the cure, if `value` is not a requirement."""
-        if not isinstance(value, str) or len(value) > _LONGEST:
+        """Parse a requirement, or raise a `ValueError` that includes the cure."""
+        if not isinstance(value, str):
             raise ValueError(f"{value!r} is not one mod. {_EXAMPLE}")
+        if len(value) > REQUIREMENT_LENGTH.value:
+            raise ValueError(REQUIREMENT_LENGTH.exceeded().message)
         id, versions = value.strip(), Range()
         # An id may hold spaces and digits, so the range is the longest ending that is one.
         for start in _RANGE_START.finditer(id, 1):

@@ -1,11 +1,11 @@
-"""Version ranges, in the notations of pip, npm, Cargo and RubyGems."""
+"""Parses version ranges, in the notations of pip, npm, Cargo and RubyGems."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Final, Self, TypeAlias
 
-from modhost.loader.manifests.versions import Version, first_of
+from modhost.loader.manifests.versions import Version, lowest_precedence
 
 _Test: TypeAlias = Callable[[Version], bool]
 
@@ -28,7 +28,7 @@ class Range:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Raise `ValueError` if `text` is not a range."""
+        """Parse a range, or raise `ValueError`."""
         body = text = text.strip()
         if body.startswith("(") and body.endswith(")"):
             body = body[1:-1]
@@ -82,7 +82,7 @@ def _test(operator: str, bound: Version) -> _Test:
         case ">":
             return lambda version: version.precedence > at
         case "<":  # "< 2" does not mean the pre-releases of 2.
-            end = first_of(numbers) if at.is_final and at.post < 0 else at
+            end = lowest_precedence(numbers) if at.is_final and at.post < 0 else at
             return lambda version: version.precedence < end
         case "^":
             first = next((n for n, number in enumerate(numbers) if n and number), len(numbers))

@@ -1,12 +1,14 @@
 """A mod's version: PEP 440, semver, or a release with a label, such as `1.3.1-fabric`."""
 
+import contextlib
 import re
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple, Self, TypeAlias
 
 import packaging.version
 
-_LONGEST: Final = 1000
+from modhost.loader.limits import VERSION_LENGTH
+
 _SEMVER: Final = re.compile(
     r"v?(?P<release>\d+(?:\.\d+)*+)(?:(?:[-_]|\.?(?=[a-z]))(?P<suffix>[a-z\d][\w.-]*+))?"
     r"(?:\+(?P<build>[\w.-]++))?",
@@ -21,11 +23,11 @@ _STAGES: Final = {
 """The words that mark a pre-release. Upper case makes `DEV` sort before `alpha`."""
 
 _Identifiers: TypeAlias = tuple[tuple[bool, int | str], ...]
-"""Compares as semver says: numbers by value, and before words."""
+"""Compares as semver specifies: numbers by value, and before words."""
 
 
 class Precedence(NamedTuple):
-    """What orders versions, apart from their labels."""
+    """The sort key of a version, without its label."""
 
     release: tuple[int, ...]
     """The epoch and the numbers, without trailing zeros."""
@@ -50,33 +52,36 @@ class Version:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Raise `ValueError` if `text` is not a version."""
+        """Parse a version, or raise `ValueError`."""
         text = text.strip()
-        if len(text) <= _LONGEST:
-            try:
-                return cls._from_pep_440(packaging.version.Version(text))
-            except packaging.version.InvalidVersion:
-                if parts := _SEMVER.fullmatch(text):
-                    return cls._from_semver(parts)
+        if len(text) > VERSION_LENGTH.value:
+            raise ValueError(VERSION_LENGTH.exceeded().message)
+        with contextlib.suppress(packaging.version.InvalidVersion):
+            return cls._from_pep_440(packaging.version.Version(text))
+        if parts := _SEMVER.fullmatch(text):
+            return cls._from_semver(parts)
         raise ValueError(f'{text[:100]!r} is not a valid version. Write one like "1.2.0"')
 
     @classmethod
     def _from_pep_440(cls, version: packaging.version.Version) -> Self:
         numbers = (version.epoch, *version.release)
         post = -1 if version.post is None else version.post
-        precedence = first_of(numbers)._replace(is_final=True, post=post)
+        precedence = lowest_precedence(numbers)._replace(is_final=True, post=post)
         if version.pre is not None:
             precedence = _pre_release(precedence, list(map(str, version.pre)))
         if version.dev is not None:
             precedence = precedence._replace(dev=version.dev)
             if version.pre is None and version.post is None:
-                precedence = _pre_release(first_of(numbers), ["dev", str(version.dev)])
+                precedence = _pre_release(lowest_precedence(numbers), ["dev", str(version.dev)])
         return cls(precedence, _identifiers(_words(version.local)), numbers, str(version))
 
     @classmethod
     def _from_semver(cls, parts: re.Match[str]) -> Self:
         numbers = (0, *map(int, parts["release"].split(".")))
-        precedence, suffix = first_of(numbers)._replace(is_final=True), _words(parts["suffix"])
+        precedence, suffix = (
+            lowest_precedence(numbers)._replace(is_final=True),
+            _words(parts["suffix"]),
+        )
         # A word such as "fabric" labels a release. Semver's own pre-releases have numbers or dots.
         stage = next((at for at, word in enumerate(suffix) if word in _STAGES), len(suffix))
         if re.match(r"\d|[a-zA-Z]+\.", parts["suffix"] or ""):
@@ -87,8 +92,8 @@ class Version:
         return cls(precedence, label, numbers, parts[0].lstrip("vV"))
 
 
-def first_of(numbers: tuple[int, ...]) -> Precedence:
-    """Return the place just before a release and all of its pre-releases."""
+def lowest_precedence(numbers: tuple[int, ...]) -> Precedence:
+    """Return the precedence just before a release and all of its pre-releases."""
     while numbers and numbers[-1] == 0:
         numbers = numbers[:-1]
     return Precedence(numbers)

@@ -8,18 +8,20 @@ from modhost.loader.discovery.candidates import Candidate, ModSource
 
 
 class ModRepository(ABC):
+    """The mods that a host can load, by id, and whether each is enabled and trusted."""
+
     problem: ModError | None = None
     """What is wrong with the player's settings. It is a new error only if they changed."""
     needs_polling = False
-    """Whether something may change, or be due, that the file system will not tell of."""
+    """Whether something may change, or become due, without a file system event."""
 
     @abstractmethod
     def scan(self, id: str | None = None, *, debounce: bool = False) -> set[str]:
-        """Looks at one mod or at everything, and gives the ids for which something changed."""
+        """Check one mod or everything, and return the ids for which something changed."""
 
     @abstractmethod
     def copies(self, id: str) -> list[Candidate]:
-        """Every copy of a mod, the one to try first at the front."""
+        """Return every copy of a mod, in the order in which to try them."""
 
     def duplicates(self, id: str) -> str | None:
         """Return a message for the player if a mod is installed more than once."""
@@ -39,4 +41,4 @@ class ModRepository(ABC):
 
     @abstractmethod
     def install(self, path: Path) -> str:
-        """Adds a mod, and gives its id."""
+        """Add a mod, and return its id."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Final
 
 from modhost.loader.discovery.candidates import Candidate, ModSource
-from modhost.loader.discovery.id_from_filename import name_of
+from modhost.loader.discovery.id_from_filename import parse_path
 from modhost.loader.manifests.manifest import Manifest
 from modhost.loader.manifests.versions import Version
 
@@ -30,8 +30,8 @@ class CopyRanking:
     def best_first(self, id: str) -> list[Candidate]:
         copies = self._copies[id]
         if len(copies) > 1 and id not in self._ranked:
-            # Set before the users are asked, so that a cycle of them ends here.
-            self._ranked[id] = newest_first = sorted(copies, key=_age, reverse=True)
+            # Set before its dependents are ranked, so that a cycle of them ends here.
+            self._ranked[id] = newest_first = sorted(copies, key=_recency, reverse=True)
             users = [self._manifests_of(user) for user in sorted(self._users.get(id, ()))]
             votes = {each: _votes(id, _version(each), users) for each in copies}
             self._ranked[id] = ranked = sorted(newest_first, key=votes.__getitem__, reverse=True)
@@ -44,7 +44,7 @@ class CopyRanking:
 
 
 def _votes(id: str, version: Version, users: list[list[Manifest]]) -> tuple[int, ...]:
-    """Count the users that can run at all, then those whose best copy can, then optional ones."""
+    """Count the dependents that can run at all, those whose best copy can, and optional ones."""
     best = [manifests[0] for manifests in users if manifests]
     return (
         sum(any(_can_run(each, id, version) for each in manifests) for manifests in users),
@@ -66,13 +66,19 @@ def _manifests(copies: list[Candidate]) -> list[Manifest]:
 def _version(found: Candidate) -> Version:
     if isinstance(found, ModSource):
         return found.manifest.version
-    return Version.parse(name_of(found.path).version)
+    return Version.parse(parse_path(found.path).version)
 
 
-def _age(found: Candidate) -> tuple[Any, ...]:
-    # Among equals, a later download; and what the user unpacked, so that their edits count.
+def _recency(found: Candidate) -> tuple[Any, ...]:
+    # On a tie, prefer a later download, then an unpacked copy, so that the user's edits apply.
     is_unpacked = found.path.suffix.lower() != ".zip"
     saved_at = 0.0
     with contextlib.suppress(OSError):
         saved_at = found.path.stat().st_mtime
-    return _version(found).precedence, name_of(found.path).copy, is_unpacked, saved_at, found.path
+    return (
+        _version(found).precedence,
+        parse_path(found.path).copy,
+        is_unpacked,
+        saved_at,
+        found.path,
+    )

@@ -1,4 +1,4 @@
-"""Everything that could be loaded: the folder, installed packages, and the player's choices."""
+"""The repository of a running game: its mod folder, installed packages and player's settings."""
 
 import dataclasses
 from collections.abc import Collection, Iterable, Mapping
@@ -8,22 +8,21 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import Candidate, ModSource
-from modhost.loader.discovery.former_ids import successors
-from modhost.loader.discovery.id_from_filename import loosely, name_of, respelt
+from modhost.loader.discovery.former_ids import current_ids
+from modhost.loader.discovery.id_from_filename import loose_key, normalize_id, parse_path
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.duplicates import CopyRanking
 from modhost.loader.repositories.install import install
 from modhost.loader.repositories.trust import is_trusted, record_trust
-from modhost.loader.settings import choices as settings
-from modhost.loader.settings.choices import Choices
-from modhost.loader.settings.file import SettingsFile
+from modhost.loader.settings.file import SettingsFile, write_disabled
+from modhost.loader.settings.player_settings import FILE_NAME, PlayerSettings
 from modhost.loader.watching.scanner import Scanner
 
 
 class FolderRepository(ModRepository):
     """The mods of a folder, by id, with the player's settings applied.
 
-    `overrides` go before the player's settings. With `only`, other mods are not seen. Without
+    `overrides` replace the player's settings. With `only`, other mods are ignored. Without
     `use_settings`, the player's file is ignored.
     """
 
@@ -42,16 +41,14 @@ class FolderRepository(ModRepository):
         self._overrides = overrides or {}
         self._only = only
         self._scanner = Scanner(folder, limits, entry_points=entry_points)
-        self._file = (
-            SettingsFile(folder / settings.FILE_NAME, limits) if folder and use_settings else None
-        )
-        self._choices = Choices()
+        self._file = SettingsFile(folder / FILE_NAME, limits) if folder and use_settings else None
+        self._settings = PlayerSettings()
         self._copies: dict[str, list[Candidate]] = {}
         self._configured: dict[tuple[Candidate, str, str], Candidate] = {}
         self._former_ids: dict[str, list[str]] = {}
         """The other ids by which the player's settings know each mod."""
         self._disabled: set[str] = set()
-        self._misnamed: ModError | None = None
+        self._misspelled: ModError | None = None
 
     def copies(self, id: str) -> list[Candidate]:
         return list(self._copies.get(id, ()))
@@ -64,12 +61,12 @@ class FolderRepository(ModRepository):
         return f"{problem} The first that works runs. Delete the rest."
 
     def is_disabled(self, id: str) -> bool:
-        return any(map(self._choices.disables, self._ids_of(id)))
+        return any(map(self._settings.disables, self._ids_of(id)))
 
     def set_disabled(self, id: str, *, disabled: bool) -> None:
-        file = self._own_folder() / settings.FILE_NAME
+        file = self._require_folder() / FILE_NAME
         for each in [id] if disabled else self._ids_of(id):
-            settings.write_disabled(file, each, self._limits, disabled=disabled)
+            write_disabled(file, each, self._limits, disabled=disabled)
 
     def is_trusted(self, source: ModSource) -> bool:
         return source.trust_hash is None or is_trusted(source.trust_hash)
@@ -79,7 +76,7 @@ class FolderRepository(ModRepository):
             record_trust(source.trust_hash, source.path.name)
 
     def install(self, path: Path) -> str:
-        found = install(path, self._own_folder(), self._limits)
+        found = install(path, self._require_folder(), self._limits)
         groups = _group_by_id([*self._scanner, found])
         return next(id for id, copies in groups.items() if found in copies)
 
@@ -87,16 +84,16 @@ class FolderRepository(ModRepository):
         file, scanner = self._file, self._scanner
         if file is not None:
             file.read(debounce=debounce)
-        choices = self._choices if file is None else file.choices
+        settings = self._settings if file is None else file.settings
         paths = [each.path for each in self._copies.get(id or "", ())]
         changed = set()
-        if scanner.scan(paths, debounce=debounce) or choices is not self._choices:
-            self._choices = choices
+        if scanner.scan(paths, debounce=debounce) or settings is not self._settings:
+            self._settings = settings
             changed = self._update()
         if paths and id not in self._copies:
             changed |= self.scan()  # It may only have moved.
         self.needs_polling = scanner.needs_polling or bool(file and file.needs_polling)
-        problem = scanner.problem or (file and file.problem) or self._misnamed
+        problem = scanner.problem or (file and file.problem) or self._misspelled
         if str(problem) != str(self.problem):
             self.problem = problem
         return changed
@@ -104,12 +101,12 @@ class FolderRepository(ModRepository):
     def _update(self) -> set[str]:
         """Index what the scanner has found, and return the ids for which something changed."""
         found = _group_by_id(self._scanner)
-        former_ids, self._former_ids = successors(self._choices.ids, found), {}
+        former_ids, self._former_ids = current_ids(self._settings.ids, found), {}
         for former, id in former_ids.items():
             self._former_ids.setdefault(id, []).append(former)
-        by_loose_id = {loosely(id): id for id in found}
-        self._misnamed = self._choices.misnamed(
-            lambda id: None if id in found or id in former_ids else by_loose_id.get(loosely(id))
+        by_loose_id = {loose_key(id): id for id in found}
+        self._misspelled = self._settings.find_misspelled(
+            lambda id: None if id in found or id in former_ids else by_loose_id.get(loose_key(id))
         )
         configured, self._configured = self._configured, {}
         seen = {
@@ -120,15 +117,15 @@ class FolderRepository(ModRepository):
         ranking = CopyRanking(seen, self.is_disabled)
         before, self._copies = self._copies, {id: ranking.best_first(id) for id in seen}
         was_disabled = self._disabled
-        self._disabled = set(filter(self.is_disabled, {*self._choices.disabled, *before, *seen}))
+        self._disabled = set(filter(self.is_disabled, {*self._settings.disabled, *before, *seen}))
         changed = {id for id in {*before, *seen} if before.get(id) != self._copies.get(id)}
         return changed | (was_disabled ^ self._disabled)
 
     def _configure(
         self, found: Candidate, id: str, before: Mapping[tuple[Candidate, str, str], Candidate]
     ) -> Candidate:
-        """Give a copy its id and settings. It stays the same object while those do."""
-        key = found, id, repr([self._choices.by_mod.get(each) for each in self._ids_of(id)])
+        """Return a copy with its id and settings. It stays the same object until those change."""
+        key = found, id, repr([self._settings.by_mod.get(each) for each in self._ids_of(id)])
         if (copy := before.get(key)) is None:
             copy = found.with_id(id)
             copy = self._with_settings(copy) if isinstance(copy, ModSource) else copy
@@ -137,13 +134,13 @@ class FolderRepository(ModRepository):
 
     def _with_settings(self, source: ModSource) -> ModSource:
         ids, overrides = self._ids_of(source.id), self._overrides.get(source.id, {})
-        values, problems = self._choices.apply(source.manifest, ids, overrides)
+        values, problems = self._settings.apply(source.manifest, ids, overrides)
         return dataclasses.replace(source, settings=values, setting_problems=tuple(problems))
 
     def _ids_of(self, id: str) -> list[str]:
         return [*self._former_ids.get(id, ()), id]
 
-    def _own_folder(self) -> Path:
+    def _require_folder(self) -> Path:
         if self.folder is None:
             raise ModError("this host has no mod folder.")
         return self.folder
@@ -152,15 +149,15 @@ class FolderRepository(ModRepository):
 def _group_by_id(mods: Iterable[Candidate]) -> dict[str, list[Candidate]]:
     """Group copies by id. A zip that states no id joins any mod with the same name."""
     mods = sorted(mods, key=lambda each: (not each.is_named_by_zip, each.id))
-    # A stated id goes before a derived one, and lower case before upper.
-    ids = {respelt(each.id): each.id for each in mods}
+    # A stated id wins over a derived one, and lower case over upper.
+    ids = {normalize_id(each.id): each.id for each in mods}
     for each in mods:
         if isinstance(each, ModSource) and each.path.suffix.lower() == ".zip":
-            name = name_of(each.path)
+            name = parse_path(each.path)
             if not (each.is_named_by_zip or name.is_generic):  # An update that gained an id.
-                ids[respelt(name.id)] = each.id
+                ids[normalize_id(name.id)] = each.id
     groups: dict[str, list[Candidate]] = {}
     for each in mods:
-        id = ids[respelt(each.id)] if each.is_named_by_zip else each.id
+        id = ids[normalize_id(each.id)] if each.is_named_by_zip else each.id
         groups.setdefault(id, []).append(each)
     return groups

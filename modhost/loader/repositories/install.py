@@ -1,4 +1,4 @@
-"""Copies a mod into the mod folder, beside whatever is there."""
+"""Copies a mod into the mod folder, without replacing anything."""
 
 import filecmp
 import itertools
@@ -16,32 +16,32 @@ from modhost.loader.discovery.candidates import InvalidMod, ModSource
 from modhost.loader.discovery.id_from_filename import is_test
 
 _LOCK_NAME: Final = "modhost-install"
-"""Installs into one folder take turns, so that two never choose the same name."""
+"""Installs into one folder run one at a time, so that two never choose the same name."""
 
 
 def install(source: Path, folder: Path, limits: Limits) -> ModSource:
     """Return the mod as it was read. An invalid one is refused before anything is written."""
     source = Path(os.path.normpath(checked_path(source).absolute()))
-    is_there = os.path.exists(source)  # noqa: PTH110 - Path.exists raises for a name too long.
-    found = mod_reader.read_mod(source, limits) if is_there else None
+    exists = os.path.exists(source)  # noqa: PTH110 - Path.exists raises for a name too long.
+    found = mod_reader.read_mod(source, limits) if exists else None
     if found is None:
-        cause = "this is no mod" if is_there else "there is no such file"
-        if is_there and is_test(source.name):
+        cause = "this is not a mod" if exists else "there is no such file"
+        if exists and is_test(source.name):
             cause = "a file whose name begins with test_ is a mod's test"
         raise ModError(
-            f"{cause}. Give a .zip, .lua or .py file, or a mod's folder.", where=str(source)
+            f"{cause}. Choose a .zip, .lua or .py file, or a mod's folder.", where=str(source)
         )
     if isinstance(found, InvalidMod):
         raise ModError(found.message, where=found.where, mod=found.id)
     if folder.resolve().is_relative_to(source.resolve()):
-        raise ModError("this holds the mod folder itself. Give one mod.", where=str(source))
+        raise ModError("this holds the mod folder itself. Choose one mod.", where=str(source))
     try:
         with drafting(folder / _LOCK_NAME) as draft:
             if (target := _free_name(source, folder, limits)) is not None:
                 _copy(source, draft)  # Under a hidden name, so the watcher never sees half of it.
                 draft.rename(target)
     except OSError as error:
-        # copytree goes on after an error, and lists one for each file.
+        # copytree continues after an error, and lists one for each file.
         is_list = isinstance(error, shutil.Error) and isinstance(error.args[0], list)
         reason = error.args[0][0][2] if is_list else error.strerror or error
         raise ModError(f"it cannot be copied to {folder}: {reason}.", where=str(source)) from None
@@ -66,13 +66,11 @@ def _free_name(source: Path, folder: Path, limits: Limits) -> Path | None:
 
 def _copy(source: Path, target: Path) -> None:
     if source.is_dir():
-        shutil.copytree(source, target, symlinks=True, ignore=_litter)
+        shutil.copytree(
+            source, target, symlinks=True, ignore=lambda _, names: [*filter(is_junk, names)]
+        )
     else:
         shutil.copyfile(source, target)
-
-
-def _litter(folder: str, names: list[str]) -> list[str]:
-    return list(filter(is_junk, names))
 
 
 def _is_same(source: Path, target: Path, limits: Limits) -> bool:

@@ -10,6 +10,8 @@ from modhost.core.fs.atomic import rewriting, user_folder
 
 
 class _TrustFile(BaseModel):
+    """The contents of `trusted.json`."""
+
     format: Literal[1] = 1
     sha256: dict[str, str] = {}
     """The hash of each trusted file, with its name as a reminder."""

@@ -1,47 +1,96 @@
-"""Keeps the player's choices in step with `settings.toml`."""
+"""Reads `settings.toml` as it changes, and writes its list of disabled mods."""
 
-import time
+import codecs
+import json
+import os
+import re
 from pathlib import Path
-from typing import Final
+from typing import Any
 
 from modhost.core.errors import ModError
+from modhost.core.fs.atomic import rewriting
+from modhost.core.fs.files import decode, read_limited
 from modhost.core.limits import Limits
-from modhost.loader.settings import choices as settings
-from modhost.loader.settings.choices import Choices
-from modhost.loader.watching.scanner import DEBOUNCE_SECONDS
+from modhost.loader.settings.player_settings import DISABLED, PlayerSettings
+from modhost.loader.watching.partial_writes import PendingWrite
 
 
 class SettingsFile:
     """The last valid contents of the file, and what is wrong with it now."""
 
     def __init__(self, path: Path, limits: Limits) -> None:
-        self.path: Final = path
-        self.choices = Choices()
+        self._path = path
+        self.settings = PlayerSettings()
         self.problem: ModError | None = None
         self._limits = limits
-        self._empty_since: float | None = None
+        self._emptied: PendingWrite | None = None
 
     @property
     def needs_polling(self) -> bool:
-        return self._empty_since is not None and bool(self.choices.text)
+        return self._emptied is not None and bool(self.settings.text)
 
     def read(self, *, debounce: bool) -> None:
         try:
-            text = settings.read_text(self.path, self._limits)
+            text = _read_text(self._path, self._limits)
             if debounce and self._is_being_saved(text):
                 return
-            if text != self.choices.text:
-                self.choices = Choices(text, str(self.path))
+            if text != self.settings.text:
+                self.settings = PlayerSettings(text, str(self._path))
             self.problem = None
         except ModError as error:
             self.problem = error
-            if not self.choices.text:
-                self.choices = settings.only_disabled(self.path, self._limits)
+            if not self.settings.text:
+                self.settings = _salvage_disabled(self._path, self._limits)
 
     def _is_being_saved(self, text: str) -> bool:
-        """An editor empties or moves the file for a moment, which must enable no mod."""
-        if text or not self.choices.text:
-            self._empty_since = None
+        """Return whether an editor may have emptied the file briefly, which must enable no mod."""
+        if text or not self.settings.text:
+            self._emptied = None
             return False
-        self._empty_since = self._empty_since or time.monotonic()
-        return time.monotonic() - self._empty_since < DEBOUNCE_SECONDS
+        self._emptied = self._emptied or PendingWrite()
+        return self._emptied.is_recent
+
+
+def _salvage_disabled(path: Path, limits: Limits) -> PlayerSettings:
+    """Return only what an invalid file disables, so that a typo does not let those mods run."""
+    try:
+        data = read_limited(path, str(path), limits)
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\r", "\n")
+        statement = re.search(rf"^[ \t]*{DISABLED} *= *(\[[^\]]*\]?|.*)", text, re.MULTILINE)
+    except ModError:
+        return PlayerSettings()
+    listed = statement[1].partition("\n[")[0] if statement else ""
+    try:
+        return PlayerSettings(f"{DISABLED} = {listed}")
+    except ModError:
+        # The typo is in the list itself: a missing quote, comma or bracket, or curly quotes.
+        pieces = re.split("[][,\n\"'\u201c\u201d\u2018\u2019]", re.sub("#.*", "", listed))
+        ids = [piece.strip() for piece in pieces if piece.strip().isprintable()]
+        return PlayerSettings(f"{DISABLED} = {json.dumps(ids, ensure_ascii=False)}")
+
+
+def _read_text(path: Path, limits: Limits) -> str:
+    return decode(read_limited(path, str(path), limits), str(path)) if os.path.exists(path) else ""  # noqa: PTH110
+
+
+def write_disabled(path: Path, id: str, limits: Limits, *, disabled: bool) -> None:
+    """Change one entry and keep the rest, comments too. An invalid file is left unchanged."""
+    import tomlkit
+
+    with rewriting(path) as write:
+        text = _read_text(path, limits)
+        if (id in PlayerSettings(text, str(path)).disabled) == disabled:
+            return
+        document = tomlkit.parse(text)
+        ids: Any = document.get(DISABLED, [])
+        if not isinstance(ids, tomlkit.items.Array):
+            document[DISABLED] = [ids] if isinstance(ids, str) else ids
+            ids = document[DISABLED]
+        if disabled:
+            ids.append(id)
+        else:
+            while id in ids:
+                ids.remove(id)
+        newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
+        write(tomlkit.dumps(document).replace("\n", newline).encode())

@@ -1,4 +1,4 @@
-"""Tells when something in the mod folder may have changed."""
+"""Watches the mod folder for file system events, and polls it where that fails."""
 
 import contextlib
 import math
@@ -17,26 +17,26 @@ _LONGEST_BATCH_MS: Final = 1000
 _POLL_MS: Final = 200
 _LONGEST_POLL_SECONDS: Final = 2.0
 _POLL_SHARE: Final = 0.1
-"""The most of the game's time that polling a large folder may take."""
+"""The largest share of the game's time that polling a large folder may take."""
 _RECHECK_SECONDS: Final = 1.1
 """Where watchfiles polls, as on WSL, it misses a second save within the same second."""
 
 
-async def changes(
+async def watch_folder(
     folder: Path, ready: anyio.Event, stop: anyio.Event
 ) -> AsyncGenerator[bool, None]:
     """Yield True after each burst of changes, and False a few times a second in between.
 
     While the system cannot report changes, every yield is True. Only a comparison of content can
-    say what changed: a save by rename looks like a deletion.
+    show what changed: a save by rename looks like a deletion.
     """
-    ready.set()  # awatch subscribes before it first suspends, so nothing falls between.
+    ready.set()  # awatch subscribes before it first suspends, so no change is missed.
     while not stop.is_set():
         try:
             async with contextlib.aclosing(_until_replaced(folder, stop)) as bursts:
                 async for has_changed in bursts:
                     yield has_changed
-        except Exception as error:  # Any file's name, a link loop, or a system limit can do it.
+        except Exception as error:  # From a file's name, a link loop, or a system limit.
             logger.debug("%s is polled, since it cannot be watched: %r", folder, error)
         if stop.is_set():
             return

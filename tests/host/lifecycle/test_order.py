@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modhost.loader.load_order import Needs, load_order
+from modhost.loader.load_order import Predecessors, load_order
 from tests.host.cast import LANGUAGES, both_languages, heard, put, states
 from tests.support import corpus
 
 ids = st.sampled_from("abcdef")
-graphs = st.dictionaries(ids, st.builds(Needs, st.frozensets(ids, max_size=2), st.frozensets(ids)))
+graphs = st.dictionaries(
+    ids, st.builds(Predecessors, st.frozensets(ids, max_size=2), st.frozensets(ids))
+)
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -73,7 +73,7 @@ def test_a_linked_folder_loads_and_a_dead_link_is_reported_until_deleted(mods, t
     (mods / "dead").symlink_to(tmp_path / "nowhere")
     host = start()
     assert states(host) == {"dead": "failed", "lava": "loaded"}
-    assert "leads nowhere" in host.mods["dead"].problem
+    assert "target does not exist" in host.mods["dead"].problem
     (mods / "dead").unlink()
     host.rescan()
     assert states(host) == {"lava": "loaded"}
@@ -95,7 +95,7 @@ BOMB = zipped({"main.lua": b" " * 3_000_000})
 BROKEN = {
     "empty zip": ({"bad.zip": b""}, "is empty", "Download it again"),
     "truncated zip": ({"bad.zip": ZIP[:-30]}, "cut short", "Download it again"),
-    "web page": ({"bad.zip": "<html>404</html>"}, "no zip", "Download it again"),
+    "web page": ({"bad.zip": "<html>404</html>"}, "not a zip", "Download it again"),
     "damaged zip": ({"bad.zip": patched(ZIP, 16, "<I", 1)}, "damaged", "Download it again"),
     "zip of nothing": ({"bad.zip": zipped({})}, "no entry file", "Add one"),
     "password": ({"bad.zip": patched(ZIP, 8, "<H", 1)}, "password", "Unpack it"),
@@ -122,12 +122,15 @@ BROKEN = {
     "gbk": ({"bad.py": "\n# 熔岩".encode("gbk")}, "bad.py:2: this file is not UTF-8", "Save"),
     "ansi manifest": (manifest(b'author = "Ren\xe9"'), "not UTF-8", "Save it again"),
     "misspelt key": (manifest("api = 1\ndepend = []"), "mod.toml:2", "Did you mean 'depends'"),
-    "new api": (manifest("shiny = 1\napi = 2"), "needs api 2", "Update the game"),
+    "new api": (manifest("shiny = 1\napi = 2"), "requires api 2", "Update the game"),
     "curly quotes": (manifest("id = \u201cx\u201d"), "not valid TOML", "straight quotes"),
     "hard space": (manifest("api =\xa01"), "'api =\\xa01' is not valid TOML", "quotes"),
     "quoted number": (manifest('api = "1"'), "must be a number", "without quotes"),
     "number version": (manifest("version = 1.10"), "'version'", "in quotes"),
     "no version": (manifest('version = "new"'), "not a valid version", "1.2.0"),
+    "long version": (manifest(f'version = "{"1" * 1001}"'), "limit is 1,000", "Shorten it."),
+    "long range": (manifest(f'depends = "a >{"1" * 998}"'), "limit is 1,000", "Shorten it."),
+    "long path": ({"bad.zip": zipped({"a" * 1001: ""})}, "limit is 1,000", "Shorten it."),
     "no range": (manifest('depends = ["tiles 1.0"]'), "no valid version range", "^1.2"),
     "path as id": (manifest('id = "../x"'), "'id'", "without any of"),
     "key too low": (manifest("[settings.a]\ndefault = 1\ndepends = []"), ":3", "Move it above"),

@@ -1,0 +1,83 @@
+"""Validates the player's `settings.toml`, and applies it to each mod's declared settings."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.text import did_you_mean
+from modhost.loader import toml
+from modhost.loader.manifests.manifest import Manifest
+
+FILE_NAME: Final = "settings.toml"
+DISABLED: Final = "disabled"
+_PROBLEMS_SHOWN: Final = 20
+
+
+class PlayerSettings:
+    """The contents of a valid `settings.toml`."""
+
+    def __init__(self, text: str = "", shown: str = FILE_NAME) -> None:
+        self.text: Final = text
+        self._shown = shown
+        self.by_mod: Final = toml.parse(text, shown)
+        disabled = self.by_mod.pop(DISABLED, [])
+        disabled = [disabled] if isinstance(disabled, str) else disabled
+        if not isinstance(disabled, list) or not all(isinstance(id, str) for id in disabled):
+            raise self._error('it must be a list of ids, as in disabled = ["lava"].', DISABLED)
+        self.disabled: Final = frozenset(disabled)
+        for key, values in self.by_mod.items():
+            if not isinstance(values, dict):
+                hint = did_you_mean(key, [DISABLED]) or " Put a line like [lava] above it."
+                raise self._error(f"'{key}' belongs to no mod.{hint}", key)
+            if isinstance(values.get(DISABLED), list):
+                problem = f"'{DISABLED}' is under [{key}] here. Move it to the top of the file."
+                raise self._error(problem, key, DISABLED)
+
+    @property
+    def ids(self) -> list[str]:
+        """Every id that the file mentions."""
+        return [*sorted(self.disabled - self.by_mod.keys()), *self.by_mod]
+
+    def disables(self, id: str) -> bool:
+        """Return whether `id` is disabled. An undecodable entry matches every non-ASCII id."""
+        return id in self.disabled or (
+            not id.isascii() and any("\N{REPLACEMENT CHARACTER}" in each for each in self.disabled)
+        )
+
+    def apply(
+        self, manifest: Manifest, ids: Sequence[str], overrides: Mapping[str, Any]
+    ) -> tuple[dict[str, Any], list[ModError]]:
+        """Return every setting's value, and a problem for each choice that is refused.
+
+        The choices are those under `ids`, of which the last takes precedence.
+        """
+        table_of = {name: id for id in ids for name in self.by_mod.get(id, ())}
+        chosen = {name: self.by_mod[id][name] for name, id in table_of.items()}
+        values = {name: setting.default for name, setting in manifest.settings.items()}
+        problems: list[ModError] = []
+        for name, value in {**chosen, **overrides}.items():
+            try:
+                values[name] = manifest.settings[name].check(value)
+            except (KeyError, ValueError) as error:
+                if len(problems) < _PROBLEMS_SHOWN:
+                    keys = table_of.get(name, manifest.id), name
+                    problems.append(self._error(_explain(name, error, values), *keys))
+        return values, problems
+
+    def find_misspelled(self, meant: Callable[[str], str | None]) -> ModError | None:
+        """Return an error for the first id that is nearly a mod's. Others may be removed mods'."""
+        for id in self.ids:
+            if (other := meant(id)) is not None:
+                problem = f"there is no mod '{id}', so this has no effect. Did you mean '{other}'?"
+                return self._error(problem, DISABLED if id in self.disabled else id)
+        return None
+
+    def _error(self, problem: str, *keys: str) -> ModError:
+        return ModError(problem, where=toml.locate(self.text, self._shown, keys))
+
+
+def _explain(name: str, error: Exception, defaults: Mapping[str, Any]) -> str:
+    if name not in defaults:
+        hint = did_you_mean(name, defaults) or " Remove the line."
+        return f"the mod has no setting '{name}'.{hint}"
+    return f"'{name}' {error}. Its default, {defaults[name]!r}, is used for now."
