@@ -32,9 +32,10 @@ class FixedLimit(NamedTuple):
     """What it counts, such as "characters in a console line"."""
     cure: str = "Use less."
 
-    def exceeded(self, problem: str = "") -> LimitError:
+    def exceeded(self, problem: str = "", *, where: str | None = None) -> LimitError:
         """Return the error for exceeding it."""
-        return _error(problem or f"too many {self.of}", f"the limit is {self.value:,}", self.cure)
+        limit = f"the limit is {self.value:,}"
+        return _error(problem or f"too many {self.of}", limit, self.cure, where)
 
     def check(self, amount: float, problem: str = "") -> None:
         """Raise `LimitError` if `amount` exceeds it."""
@@ -42,8 +43,8 @@ class FixedLimit(NamedTuple):
             raise self.exceeded(problem)
 
 
-def _error(problem: str, limit: str, cure: str) -> LimitError:
-    return LimitError(f"{problem} ({limit}). {cure}")
+def _error(problem: str, limit: str, cure: str, where: str | None = None) -> LimitError:
+    return LimitError(f"{problem} ({limit}). {cure}", where=where)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

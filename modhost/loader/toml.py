@@ -20,9 +20,9 @@ _TOO_LARGE: Final = "this whole number does not fit in 64 bits. Use a smaller on
 
 def parse(text: str, shown: str) -> dict[str, Any]:
     if len(text) > TOML_LENGTH.value:
-        raise _at(shown, TOML_LENGTH.exceeded())
+        raise TOML_LENGTH.exceeded(where=shown)
     if deep := _DEEP_KEY.search(text):
-        raise _at(_line_at(text, shown, deep.start()), TOML_DEPTH.exceeded())
+        raise TOML_DEPTH.exceeded(where=_line_at(text, shown, deep.start()))
     data = _loads(text, shown)
     _check_limits(data, (), text, shown)
     return data
@@ -30,7 +30,7 @@ def parse(text: str, shown: str) -> dict[str, Any]:
 
 def _check_limits(value: object, keys: tuple[object, ...], text: str, shown: str) -> None:
     if len(keys) > TOML_DEPTH.value:
-        raise _at(locate(text, shown, keys[:1]), TOML_DEPTH.exceeded())
+        raise TOML_DEPTH.exceeded(where=locate(text, shown, keys[:1]))
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             _check_limits(item, (*keys, key), text, shown)
@@ -39,16 +39,11 @@ def _check_limits(value: object, keys: tuple[object, ...], text: str, shown: str
         raise ModError(_TOO_LARGE, where=locate(text, shown, names))
 
 
-def _at(where: str, error: ModError) -> ModError:
-    error.where = where
-    return error
-
-
 def _loads(text: str, shown: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except RecursionError:
-        raise _at(shown, TOML_DEPTH.exceeded()) from None
+        raise TOML_DEPTH.exceeded(where=shown) from None
     except tomllib.TOMLDecodeError as error:
         position = _POSITION.search(str(error))
         lines = text.rstrip().split("\n")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from time import perf_counter
 from typing import Final
 from weakref import WeakKeyDictionary
@@ -21,13 +22,11 @@ _RESUME_SECONDS: Final = 100e-6
 _SLOW_CURE: Final = "Look for an endless loop, or spread the work over ticks with mod:wait."
 
 
+@dataclass(slots=True)
 class Stopwatch:
     """Records which of a host's Lua mods is being timed: the innermost that is in a call."""
 
-    __slots__ = ("active",)
-
-    def __init__(self) -> None:
-        self.active: Budget | None = None
+    active: Budget | None = None
 
 
 _stopwatches: Final[WeakKeyDictionary[Clock, Stopwatch]] = WeakKeyDictionary()

@@ -81,7 +81,7 @@ def test_zip_name_in_an_unknown_encoding_is_named_as_the_cause(start, mods):
 def test_zip_with_an_endless_path_is_refused(start, mods):
     with zipfile.ZipFile(mods / "lava.zip", "w") as archive:
         archive.writestr("(1)" * 20_000 + "x.lua", "")
-    assert "over 1,000 characters" in str(start().faults[0])
+    assert "in a path in a zip (the limit is 1,000)" in str(start().faults[0])
 
 
 def test_digits_of_another_script_are_part_of_an_id(start, mods):

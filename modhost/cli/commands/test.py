@@ -16,7 +16,8 @@ from modhost.cli.mod_folder import existing, find, look
 from modhost.cli.options import Game, Mods, reporting
 from modhost.cli.output import say
 from modhost.host.game import DEFAULT_GAME, make_game
-from modhost.loader.discovery.id_from_filename import is_test, loose_key
+from modhost.loader.discovery.id_from_filename import loose_key
+from modhost.loader.discovery.mod_reader import is_test
 
 PASS_ON: Final = {"ignore_unknown_options": True}
 _NO_TESTS: Final = 5

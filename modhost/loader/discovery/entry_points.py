@@ -10,7 +10,7 @@ from modhost.core.errors import ModError
 from modhost.core.fs.files import Folder
 from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import Candidate, InvalidMod
-from modhost.loader.discovery.id_from_filename import ParsedName
+from modhost.loader.discovery.id_from_filename import ModName
 from modhost.loader.discovery.mod_reader import find_entry, list_files, read_source
 
 GROUP: Final = "modhost.mods"
@@ -21,7 +21,7 @@ class InstalledMod:
 
     def __init__(self, entry_point: importlib.metadata.EntryPoint) -> None:
         distribution = entry_point.dist
-        self._name = ParsedName(entry_point.name, distribution.version if distribution else "0", 0)
+        self._name = ModName(entry_point.name, distribution.version if distribution else "0", 0)
         self._module = entry_point.value.partition(":")[0].strip()
         self._spec = _find(self._module)
         self._entry = ""
@@ -52,13 +52,11 @@ class InstalledMod:
 
 
 def installed_mods() -> list[InstalledMod]:
-    return [
-        InstalledMod(entry_point) for entry_point in importlib.metadata.entry_points(group=GROUP)
-    ]
+    return [InstalledMod(each) for each in importlib.metadata.entry_points(group=GROUP)]
 
 
 def _find(module: str) -> ModuleSpec | None:
-    """Find a module without importing its parents, as `find_spec` would."""
+    """Find a module as `find_spec` does, but without importing its parents."""
     name, *parts = module.split(".")
     spec = importlib.util.find_spec(name) if name.isidentifier() else None
     for part in parts:

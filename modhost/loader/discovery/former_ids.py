@@ -4,10 +4,10 @@ An id that comes from a file name changes when the mod gains a manifest or a fol
 releases of the host took more of the name for the id.
 """
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Final
 
+from modhost.core.fs.filenames import compose
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.discovery.id_from_filename import normalize_id, parse_path, parse_stem
 from modhost.loader.manifests.versions import Version
@@ -20,14 +20,12 @@ def is_former_id(former: str, copy: Candidate) -> bool:
     """Return whether `former`, which no installed mod has, was the id of this mod."""
     if isinstance(copy, ModSource) and former in copy.manifest.former_ids:
         return True
-    file_name = unicodedata.normalize("NFC", copy.path.name)
-    if not (normalize_id(former).startswith(normalize_id(copy.id)) or file_name.startswith(former)):
+    file_name, key = compose(copy.path.name), normalize_id(copy.id)
+    if not (normalize_id(former).startswith(key) or file_name.startswith(former)):
         return False
     for name in (former, f"{former}-{_UPLOAD_TIME}"):
         id = parse_stem(name).id
-        if normalize_id(id) == normalize_id(copy.id) and (
-            id != former or file_name.lower().endswith(".zip")
-        ):
+        if normalize_id(id) == key and (id != former or file_name.lower().endswith(".zip")):
             return True
     return file_name.startswith(former) and former.startswith(parse_path(copy.path).id)
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from modhost.core.fs.filenames import compose
 from modhost.loader.manifests.versions import Version
 
-_TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
 _ENDINGS: Final = re.compile(r"(?:\.(?:lua|py|zip|tar|toml))*\.\w+$", re.IGNORECASE)
 _COPY: Final = re.compile(r"(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*$", re.ASCII)
 _PRE_RELEASE: Final = r"(?:[-_. ]?(?:alpha|beta|rc|pre|dev)(?:[-_. ]?\d+)?)?"
@@ -27,7 +27,7 @@ _VERSIONED: Final = re.compile(
 )
 
 
-class ParsedName(NamedTuple):
+class ModName(NamedTuple):
     """The parts of a mod's file name."""
 
     id: str
@@ -41,10 +41,6 @@ class ParsedName(NamedTuple):
         return _GENERIC.fullmatch(self.id) is not None
 
 
-def is_test(name: str) -> bool:
-    return _TEST.fullmatch(name) is not None
-
-
 def loose_key(id: str) -> str:
     """Return a key for an id that ignores case, character width and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", id).casefold()))
@@ -56,34 +52,31 @@ def normalize_id(id: str) -> str:
     return re.sub(r"[-_. ]", "-", id.casefold())
 
 
-def parse_stem(stem: str) -> ParsedName:
+def parse_stem(stem: str) -> ModName:
     """Split a file name without its ending into id, version and copy number."""
-    stem = unicodedata.normalize("NFC", stem)
+    stem = compose(stem)
     marks = _COPY.search(stem, 1)
     stem, copy = (stem[: marks.start()], marks[0]) if marks else (stem, "")
     number = -1 if any(map(str.isalpha, copy)) else sum(map(int, re.findall(r"\d+", copy)))
     if parts := _NEXUS.fullmatch(stem):
         version = re.sub(r"(?<=\d)(?=[a-z]$)", "+", parts["version"])  # 1-0a patches 1-0.
-        return ParsedName(parse_stem(parts["id"]).id, _version(version), number)
-    parts = _VERSIONED.fullmatch(stem)
-    return (
-        ParsedName(parts["id"], _version(parts["version"]), number)
-        if parts
-        else ParsedName(stem, "0", number)
-    )
+        return ModName(parse_stem(parts["id"]).id, _version(version), number)
+    if parts := _VERSIONED.fullmatch(stem):
+        return ModName(parts["id"], _version(parts["version"]), number)
+    return ModName(stem, "0", number)
 
 
-def parse_path(path: Path) -> ParsedName:
+def parse_path(path: Path) -> ModName:
     return parse_stem(_stem_of(path))
 
 
 def _stem_of(path: Path) -> str:
     """Return a folder's name, or a file's name without its endings."""
     stem = path.name if os.path.isdir(path) else _ENDINGS.sub("", path.name)  # noqa: PTH112
-    return unicodedata.normalize("NFC", stem)
+    return compose(stem)
 
 
-def name_from_contents(inner_names: Iterable[str], path: Path) -> ParsedName:
+def parse_nested(inner_names: Iterable[str], path: Path) -> ModName:
     """Return the name of `path`, with the id of a folder or file inside if it begins with that."""
     name, stem = parse_path(path), _stem_of(path)
     for inner in map(parse_stem, inner_names):
@@ -91,9 +84,7 @@ def name_from_contents(inner_names: Iterable[str], path: Path) -> ParsedName:
         if inner.id and (is_prefix or (name.is_generic and inner.id not in ("src", "mod"))):
             rest = re.search(r"\d.*", _COPY.sub("", stem[len(inner.id) * is_prefix :]))
             versions = (name.version, inner.version, _version(rest and rest[0]))
-            return ParsedName(
-                inner.id, next((each for each in versions if each != "0"), "0"), name.copy
-            )
+            return ModName(inner.id, next((v for v in versions if v != "0"), "0"), name.copy)
     return name
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import posixpath
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Final
@@ -13,13 +14,7 @@ from modhost.core.fs.files import Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, Language, ModSource
-from modhost.loader.discovery.id_from_filename import (
-    ParsedName,
-    is_test,
-    name_from_contents,
-    parse_path,
-    parse_stem,
-)
+from modhost.loader.discovery.id_from_filename import ModName, parse_nested, parse_path, parse_stem
 from modhost.loader.discovery.zip_files import ZipFiles
 from modhost.loader.manifests.manifest import read_manifest
 
@@ -27,6 +22,7 @@ MANIFEST: Final = "mod.toml"
 
 _LANGUAGES: Final[dict[str, Language]] = {".lua": "lua", ".py": "python"}
 _ENTRIES: Final = ("main.lua", "main.py", "init.lua", "__init__.py")
+_TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
 _OTHER_ARCHIVES: Final = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2")
 _MAX_ENTRY_DEPTH: Final = 2  # "Extract all" puts one more folder around a zip's own.
 
@@ -49,6 +45,10 @@ def read_mod(path: Path, limits: Limits) -> Candidate | None:
         return InvalidMod(name.id, path, f"it cannot be read: {error.strerror}.", str(path))
 
 
+def is_test(name: str) -> bool:
+    return _TEST.fullmatch(name) is not None
+
+
 def list_files(folder: Path, limits: Limits) -> list[str]:
     names: list[str] = []
     for root, folders, files in os.walk(folder):
@@ -60,7 +60,7 @@ def list_files(folder: Path, limits: Limits) -> list[str]:
 
 
 def read_source(
-    path: Path, name: ParsedName, files: Files, entry: str, names: list[str], *, package: str = ""
+    path: Path, name: ModName, files: Files, entry: str, names: list[str], *, package: str = ""
 ) -> ModSource:
     """Read the manifest and the sources. `names` are all of the mod's files."""
     suffix = Path(entry).suffix.lower()
@@ -76,14 +76,14 @@ def read_source(
     return dataclasses.replace(source, trust_hash=trust_hash, is_named_by_zip="id" not in stated)
 
 
-def find_entry(names: list[str], folder: str = "") -> str | None:
-    here = {posixpath.basename(n).lower(): n for n in names if posixpath.dirname(n) == folder}
-    if "main.lua" in here and "main.py" in here:
+def find_entry(names: list[str]) -> str | None:
+    top_level = {name.lower(): name for name in names if "/" not in name}
+    if "main.lua" in top_level and "main.py" in top_level:
         raise ModError("it has both a main.lua and a main.py. Keep one, or make two mods of it.")
-    return next((posixpath.basename(here[entry]) for entry in _ENTRIES if entry in here), None)
+    return next((top_level[entry] for entry in _ENTRIES if entry in top_level), None)
 
 
-def _read(path: Path, name: ParsedName, limits: Limits) -> ModSource | None:
+def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
     lower = path.name.lower()
     if path.is_dir():
         names = list_files(path, limits)
@@ -116,7 +116,7 @@ def _read_one_file_zip(path: Path, archive: ZipFiles) -> ModSource | None:
     scripts = _scripts(archive.names, *_LANGUAGES)
     top, file = posixpath.split(scripts[0] if len(scripts) == 1 else "")
     stem = posixpath.splitext(file)[0]
-    name = name_from_contents([stem], path)
+    name = parse_nested([stem], path)
     if file.lower() in _ENTRIES or name.id != parse_stem(stem).id:
         return None
     return read_source(path, name, archive.below(top), file, _inside(top, archive.names))
@@ -148,9 +148,7 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
     inside = _inside(top, names)
     entry = find_entry(inside)
     assert entry is not None
-    return read_source(
-        path, name_from_contents(reversed(top.split("/")), path), below(top), entry, inside
-    )
+    return read_source(path, parse_nested(top.split("/")[::-1], path), below(top), entry, inside)
 
 
 def _no_entry(names: list[str]) -> ModError:
@@ -160,9 +158,7 @@ def _no_entry(names: list[str]) -> ModError:
             return ModError(_hidden_ending(name))
         if stem + suffix in _ENTRIES:
             folder = posixpath.dirname(name)
-            return _NoEntryError(
-                f"its entry file is nested too deeply. Put {folder} in the mod folder."
-            )
+            return _NoEntryError(f"its entry file is too deep. Put {folder} in the mod folder.")
     scripts = [name for name in names if name.lower().endswith((*_LANGUAGES, ".zip"))]
     if len(scripts) == 1 and scripts[0].lower().endswith(".zip"):
         return _NoEntryError(f"it only holds a zip. Put {scripts[0]} itself in the mod folder.")

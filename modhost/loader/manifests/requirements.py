@@ -2,10 +2,10 @@
 
 import contextlib
 import re
-import unicodedata
 from dataclasses import dataclass
 from typing import Final, Self
 
+from modhost.core.fs.filenames import compose
 from modhost.core.owner import GAME
 from modhost.loader.limits import REQUIREMENT_LENGTH
 from modhost.loader.manifests.version_ranges import Range
@@ -24,7 +24,7 @@ def checked_id(value: object) -> str:
         raise ValueError('an id is a name of up to 100 characters, without any of : / \\ < > = "')
     if value.strip().casefold() == GAME.id:
         raise ValueError(f"'{GAME.id}' is the game's own id. Give the mod another name")
-    return unicodedata.normalize("NFC", value.strip())
+    return compose(value.strip())
 
 
 @dataclass(frozen=True)

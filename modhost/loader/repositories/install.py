@@ -11,9 +11,8 @@ from modhost.core.errors import ModError
 from modhost.core.fs.atomic import checked_path, delete_stale_drafts, drafting
 from modhost.core.fs.filenames import is_junk
 from modhost.core.limits import Limits
-from modhost.loader.discovery import mod_reader
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
-from modhost.loader.discovery.id_from_filename import is_test
+from modhost.loader.discovery.mod_reader import is_test, list_files, read_mod
 
 _LOCK_NAME: Final = "modhost-install"
 """Installs into one folder run one at a time, so that two never choose the same name."""
@@ -23,7 +22,7 @@ def install(source: Path, folder: Path, limits: Limits) -> ModSource:
     """Return the mod as it was read. An invalid one is refused before anything is written."""
     source = Path(os.path.normpath(checked_path(source).absolute()))
     exists = os.path.exists(source)  # noqa: PTH110 - Path.exists raises for a name too long.
-    found = mod_reader.read_mod(source, limits) if exists else None
+    found = read_mod(source, limits) if exists else None
     if found is None:
         cause = "this is not a mod" if exists else "there is no such file"
         if exists and is_test(source.name):
@@ -66,9 +65,7 @@ def _free_name(source: Path, folder: Path, limits: Limits) -> Path | None:
 
 def _copy(source: Path, target: Path) -> None:
     if source.is_dir():
-        shutil.copytree(
-            source, target, symlinks=True, ignore=lambda _, names: [*filter(is_junk, names)]
-        )
+        shutil.copytree(source, target, symlinks=True, ignore=lambda _, n: list(filter(is_junk, n)))
     else:
         shutil.copyfile(source, target)
 
@@ -78,6 +75,6 @@ def _is_same(source: Path, target: Path, limits: Limits) -> bool:
         return False
     if not source.is_dir():
         return filecmp.cmp(source, target, shallow=False)
-    names = mod_reader.list_files(source, limits)
+    names = list_files(source, limits)
     same, _, _ = filecmp.cmpfiles(source, target, names, shallow=False)
-    return same == names == mod_reader.list_files(target, limits)
+    return same == names == list_files(target, limits)

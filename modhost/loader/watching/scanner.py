@@ -88,8 +88,8 @@ class Scanner:
             entry.pending = None
             return False
         pending, settling = entry.pending, must_settle(entry.found, stamp)
-        is_unchanged = pending is not None and pending.stamp == settling
-        if debounce and is_unchanged and pending and pending.is_recent:
+        unchanged = pending if pending and pending.stamp == settling else None
+        if debounce and unchanged and unchanged.is_recent:
             self.needs_polling = True
             return False
         found = self._readers.get(path, mod_reader.read_mod)(path, self._limits)
@@ -100,7 +100,7 @@ class Scanner:
         # A folder arrives, or is replaced, one file at a time.
         is_new = not isinstance(entry.found, ModSource)
         arriving = is_new or pending is not None or stamp.keys() != entry.stamp.keys()
-        if has_changed and debounce and not is_unchanged and looks_partial(found, arriving):
+        if has_changed and debounce and not unchanged and looks_partial(found, arriving):
             entry.pending, self.needs_polling = PendingWrite(settling), True
             return False
         entry.stamp, entry.pending = stamp, None

@@ -130,7 +130,6 @@ BROKEN = {
     "no version": (manifest('version = "new"'), "not a valid version", "1.2.0"),
     "long version": (manifest(f'version = "{"1" * 1001}"'), "limit is 1,000", "Shorten it."),
     "long range": (manifest(f'depends = "a >{"1" * 998}"'), "limit is 1,000", "Shorten it."),
-    "long path": ({"bad.zip": zipped({"a" * 1001: ""})}, "limit is 1,000", "Shorten it."),
     "no range": (manifest('depends = ["tiles 1.0"]'), "no valid version range", "^1.2"),
     "path as id": (manifest('id = "../x"'), "'id'", "without any of"),
     "key too low": (manifest("[settings.a]\ndefault = 1\ndepends = []"), ":3", "Move it above"),

@@ -42,7 +42,7 @@ def test_install_from_the_console_takes_a_pasted_path(quote, mods, downloads, st
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("gone.lua", "no such file"), ("settings.toml", "no mod"), ("x.zip", "empty"), ("..", "")],
+    [("gone.lua", "no such file"), ("settings.toml", "not a mod"), ("x.zip", "empty"), ("..", "")],
 )
 def test_install_of_what_is_no_mod_writes_nothing(name, cause, mods, downloads, start):
     fill(downloads, {"settings.toml": "", "x.zip": "", "main.lua": ""})

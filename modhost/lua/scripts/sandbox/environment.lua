@@ -38,7 +38,7 @@ local env = {
 }
 env._G = env
 
--- For libraries that look at `io` as they load. It writes to the log and opens nothing, and is not
+-- For libraries that inspect `io` as they load. It writes to the log and opens nothing, and is not
 -- a global, so that a library which checks `if io` behaves as on a Lua without files.
 local output = {}
 function output.flush() return output end

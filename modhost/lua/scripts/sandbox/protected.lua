@@ -13,11 +13,6 @@ local WAIT, workers = calls.WAIT, calls.workers
 local protected = { coroutine = {} }
 local library = protected.coroutine
 
-local function checked(ok, ...)
-  if not ok then meter.stop_if_fatal((...)) end
-  return ok, ...
-end
-
 -- Lua's own count of nested calls is reset after each caught error or yield, and the time
 -- that a stop takes to unwind them all grows with the square of their number.
 local MAX_DEPTH = 200
@@ -25,8 +20,8 @@ local depths = setmetatable({}, { __mode = "k" })
 
 local function leave(thread, depth, ok, ...)
   depths[thread] = depth
-  if ok then return ok, ... end
-  return checked(ok, ...)
+  if not ok then meter.stop_if_fatal((...)) end
+  return ok, ...
 end
 
 local function protect(call, ...)
@@ -93,8 +88,10 @@ local function resume_own(thread, ...)
 end
 
 local function close_own(thread)
-  local err = unmetered[thread]
-  if err == nil then return checked(close(thread)) end
+  if unmetered[thread] ~= nil then return false, unmetered[thread] end
+  local ok, err = close(thread)
+  if ok then return true end
+  meter.stop_if_fatal(err)
   return false, err
 end
 
