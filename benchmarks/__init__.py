@@ -1,5 +1,5 @@
-"""Speed and memory, each figure beside its peer's from the same run.
+"""Speed and memory benchmarks, each compared with a peer in the same run.
 
-Every module here but `harness` has a function `rows()` that yields `harness.Row`s. Adding such a
+Every module except `harness` has a function `rows()` that yields `harness.Row`s. Adding such a
 module adds its rows to the table.
 """

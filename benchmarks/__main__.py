@@ -25,7 +25,7 @@ def main() -> int:
     if unknown := [name for name in chosen if name not in known]:
         parser.error(f"there is no benchmark '{unknown[0]}'. There are: {', '.join(known)}")
 
-    # SyncHost's care for Ctrl-C would add to both sides of a ratio of ticks, and flatter it.
+    # SyncHost's Ctrl-C handling would add to both sides of a ratio, and make it look better.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     rows = []
     for name in chosen:

@@ -58,7 +58,7 @@ async def _beside_gather(door: Door) -> tuple[float, float]:
         ours, theirs = map(min, zip(*rounds, strict=True))
         return ours, theirs
 
-    return await asyncio.create_task(race())  # A plain task, so that the peer pays for no clock.
+    return await asyncio.create_task(race())  # A plain task, so the peer has no clock overhead.
 
 
 def _sleeping(count: int) -> float:

@@ -1,6 +1,6 @@
 """One busy frame: 100 mods, half of them Lua, 1,000 movers and 5,000 hook calls.
 
-Each mover has five mods' hooks and takes a step every frame, which is far more than a game asks.
+Each mover has five mods' hooks and takes a step every frame, which is far more than a game needs.
 """
 
 import time
@@ -53,7 +53,7 @@ def rows() -> Iterator[Row]:
 
 
 def _frame(files: dict[str, str]) -> float:
-    """The median."""
+    """Return the median time of a frame."""
     times = []
     with hosted(Crowd(), files) as host:
         for tile in host.game.tiles:

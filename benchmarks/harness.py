@@ -1,4 +1,4 @@
-"""What a benchmark needs: a fair timer, a folder of mods, and a row to report."""
+"""The benchmarks' shared parts: a timer, a folder of mods and a result row."""
 
 import math
 import tempfile
@@ -18,16 +18,16 @@ _ROUND_SECONDS: Final = 0.005
 
 @dataclass(frozen=True)
 class Row:
-    """Our figure and a peer's, where less is better. With no target it is only reported."""
+    """Our figure and a peer's, where lower is better. With no target it is only reported."""
 
     work: str
     ours: float
     peer: str
     theirs: float
     faster: float | None = None
-    """The target: at least so many times faster than the peer."""
+    """The target: at least this many times faster than the peer."""
     at_most: float | None = None
-    """The target: at most so many times the peer's figure."""
+    """The target: at most this many times the peer's figure."""
     unit: str = "s"
 
     @property
@@ -62,7 +62,7 @@ class Row:
 def race(
     runners: Mapping[str, str | Callable[[], object]], *, rounds: int = _ROUNDS, **names: object
 ) -> dict[str, float]:
-    """Seconds for one run of each: the best of several rounds, in which they take turns.
+    """Return the seconds for one run of each: the best of several interleaved rounds.
 
     A runner is a function, or a statement that sees `names`, which saves the cost of a call.
     The collector is off while one runs.
@@ -85,7 +85,7 @@ def _runs_per_round(timer: timeit.Timer) -> int:
 
 @contextmanager
 def hosted(game: object, files: Mapping[str, str], **options: Any) -> Iterator[SyncHost[Any]]:
-    """A host on a folder with these files. A fault would make the figures false, so it raises."""
+    """Yield a host with these mod files. A fault raises, since it would invalidate the figures."""
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             path = Path(folder, name)

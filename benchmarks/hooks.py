@@ -97,7 +97,7 @@ def _race_ten(parameters: str, *peers: str) -> dict[str, float]:
 
 
 def _listeners(parameters: str) -> list[Callable[..., None]]:
-    """Bound methods of ten classes, made from the very source that the mods have."""
+    """Return bound methods of ten classes, built from the same source as the mods."""
     listeners = []
     for _ in range(MODS):
         module: dict[str, type] = {}

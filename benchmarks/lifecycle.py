@@ -1,4 +1,4 @@
-"""Reloading leaks nothing, and neither it nor start-up slows down in a large folder."""
+"""Memory growth over reloads, and the speed of reloads and start-up in a large folder."""
 
 import gc
 import mmap
@@ -120,7 +120,7 @@ def rows() -> Iterator[Row]:
 
 
 def _leaks(suffix: str, name: str) -> list[Row]:
-    """ModState is the peak with the collector left to itself, as it is in a game."""
+    """Measure peak memory with the collector running normally, as it does in a game."""
     with hosted(Game(), {f"heavy.{suffix}": HEAVY[suffix]}) as host:
         warm = _peak_memory(host, WARM_UP)
         before = _census()
@@ -144,7 +144,7 @@ def _peak_memory(host: SyncHost[Any], reloads: int) -> int:
 
 
 def _resident_bytes() -> int:
-    """Linux only. Python's own counters would miss the Lua heaps."""
+    """Return the process's memory use, on Linux. Python's counters would miss the Lua heaps."""
     return int(Path("/proc/self/statm").read_text("ascii").split()[1]) * mmap.PAGESIZE
 
 
@@ -168,7 +168,7 @@ def _reload_among(suffix: str, few: int, many: int) -> tuple[float, float]:
 
 
 def _start_up(suffix: str, count: int) -> float:
-    """CPU time, the best of three."""
+    """Return the CPU time, as the best of three runs."""
     times = []
     with tempfile.TemporaryDirectory() as folder:
         for name, text in _folder(suffix, count).items():
@@ -183,7 +183,7 @@ def _start_up(suffix: str, count: int) -> float:
 
 
 def _save_to_running() -> float:
-    """The median of nine saves, in a game that ticks 60 times a second."""
+    """Return the median of nine saves, in a game that ticks 60 times a second."""
     times = []
     with hosted(Game(), {"saved.lua": "mod.storage.edit = 0"}, watch=True) as host:
         for edit in range(1, 10):

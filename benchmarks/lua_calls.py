@@ -1,4 +1,4 @@
-"""Calls between Python and Lua, with the sandbox and budgets on, beside bare lupa."""
+"""Calls between Python and Lua, with the sandbox and budgets on, compared with bare lupa."""
 
 from collections.abc import Iterator
 
@@ -44,7 +44,7 @@ def rows() -> Iterator[Row]:
 
 
 def hooks() -> Iterator[Row]:
-    """A hook's share of a whole dispatch to ten mods, each with a runtime of its own."""
+    """Measure one hook's share of a dispatch to ten mods, each with its own runtime."""
     bare = [lua54.LuaRuntime().eval("function(layer, block, x, y) end") for _ in range(MODS)]
     with hosted(Layer(), {f"mod{number}.lua": HOOKS for number in range(MODS)}) as host:
         assert host.command("hooks").count("on_open_door") == MODS

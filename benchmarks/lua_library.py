@@ -1,4 +1,4 @@
-"""The sandbox's standard library and its meter, beside stock Lua's."""
+"""The sandbox's standard library and its meter, compared with stock Lua's."""
 
 from collections.abc import Iterator
 from functools import partial

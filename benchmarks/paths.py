@@ -100,7 +100,7 @@ def crowds() -> Iterator[Row]:
 
 
 def _crowded(side: int, count: int) -> tuple[GameMap, Callable[[], None]]:
-    """A map, and a function that moves its next occupant by one cell."""
+    """Return a map, and a function that moves its next occupant by one cell."""
     world, dice = World(), random.Random(1)
     floor = world.add_map("floor", side, side)
     ground, crate = floor.add_layer(), world.blocks.define("crate", solid=True)

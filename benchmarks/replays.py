@@ -19,7 +19,7 @@ HALF: Final = "mod.game.shares = mod.game.shares - 1"
 
 
 class Pot:
-    """Its command fails when mods have taken both shares, and no line of theirs is to blame."""
+    """A game whose command fails, in its own code, once mods have taken both shares."""
 
     shares: Exposed[int] = 2
 

@@ -37,7 +37,7 @@ def firing_in_a_crowd() -> Row:
     files = {f"mod{number}.py": MOD.format(parameters=ALL) for number in range(10)}
     alone, crowded = [], []
     with hosted(Layer(), files) as host:
-        for _ in range(3):  # The crowd comes and goes, so the two cannot take turns as others do.
+        for _ in range(3):  # The crowd is added and removed, so `race` cannot be used.
             alone.append(race({"": FIRE}, layer=host.game)[""])
             with hosted([Layer() for _ in range(MANY)], {"adder.py": ADDER}):
                 crowded.append(race({"": FIRE}, layer=host.game)[""])
@@ -46,7 +46,7 @@ def firing_in_a_crowd() -> Row:
 
 
 def _add_and_unload(count: int) -> float:
-    """The best of five, with the collector off."""
+    """Return the best of five runs, with the collector off."""
     times = []
     with hosted([], {"adder.py": ADDER}) as host:
         host.unload("adder")

@@ -1,4 +1,4 @@
-"""A frame of the window on a huge floor, against one on a floor that just fills it."""
+"""A frame of the window on a huge floor, compared with one on a floor that just fills it."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -14,11 +14,11 @@ from modhost.tower import Tower
 
 _SMALL, _HUGE = 13, 512
 _FRAMES: Final = 30
-"""Enough for each run to include one renewal of the pictures."""
+"""Enough for each run to include one expiry of the sprite cache."""
 
 
 def _tower(side: int) -> Tower:
-    """One 13 x 13 pattern of walls and enemies, repeated."""
+    """Return a tower whose floor repeats one 13 x 13 pattern of walls and enemies."""
     tower = Tower()
     floor = tower.add_map("field", side, side)
     floor.set_background("floor")

@@ -12,14 +12,14 @@ function awake(mod)
   local world, deeds = mod.game, mod.events:queue("deed")
   local totals = {}
 
-  -- A service's data is saved with the game, and goes back when the player steps back.
+  -- A service's data is saved with the game, and is rolled back when the player steps back.
   mod.services:register("achievements", {
     total = function(self, kind) return totals[kind] or 0 end,
     serialize = function(self) return totals end,
     deserialize = function(self, data) totals = data end,
   })
 
-  -- Listeners only take notes, since they run in the middle of the hero's step...
+  -- Listeners only queue deeds, since they run in the middle of the hero's step...
   local function count(name, kind, amount_of)
     mod.events:on(name, function(event)
       if event.prevented then return end

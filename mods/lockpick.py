@@ -5,6 +5,8 @@ from modhost.world import MapLayer, World
 
 
 class Lockpick:
+    """A layer hook that returns the key."""
+
     def __init__(self, mod: Mod[World]) -> None:
         self.mod = mod
 

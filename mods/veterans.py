@@ -1,6 +1,6 @@
 """Enemies with a special are tougher and richer, and gear is better. Try `why vampire`.
 
-A patch is a layer over a definition: other mods' patches stack with it, and it leaves with its mod.
+A patch is a layer over a definition: other mods' patches stack with it, and unloading removes it.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ from modhost.world import World
 
 
 def season(old: Any) -> dict[str, int]:
-    """Given the figures below it, so it also scales what an earlier mod has changed."""
+    """Scale the figures from the layers below, which include earlier mods' changes."""
     return {"hp": old["hp"] * 11 // 10, "gold": old["gold"] * 3 // 2}
 
 
@@ -21,7 +21,7 @@ def awake(mod: Mod[World]) -> None:
         if kind is not None and kind.specials and ":" not in name:
             world.enemy_kinds.patch(name, season)
 
-    # This waits for the forge, if that is not loaded.
+    # If the forge is not loaded, this applies once it is.
     world.enemy_kinds.patch("forge:salamander", season)
     world.enemy_kinds.patch("duelist", atk=40, specials={"multi_hit": {"hits": 3}})
     world.items.patch("shield", modifiers={"defence": 12}, note="+12 defence")

@@ -328,11 +328,11 @@ end
 ---@class Callback: Registration
 
 do
---- What a `draw` event carries. Places are in cells of the hero's floor, fractions too.
+--- The drawing surface of a `draw` event. Positions are in cells, and may be fractions.
 ---@class Canvas
 local class = {}
 
---- Draws a picture of the mod's own, one cell in size.
+--- Draw one of the mod's images, one cell in size.
 ---@param path string
 ---@param x number
 ---@param y number
@@ -341,7 +341,7 @@ function class:sprite(path, x, y) end
 ---@class Canvas.text
 ---@field colour? string # Default: `"white"`.
 
---- Writes a few words, centred on a cell.
+--- Draw a short text, centred on a cell.
 ---@param text string
 ---@param x number
 ---@param y number
@@ -349,7 +349,7 @@ function class:sprite(path, x, y) end
 ---@overload fun(self: Canvas, text: string, x: number, y: number, options: Canvas.text)
 function class:text(text, x, y, colour) end
 
---- Washes a cell with a colour.
+--- Tint a cell with a colour.
 ---@param x number
 ---@param y number
 ---@param colour string
@@ -357,7 +357,7 @@ function class:tint(x, y, colour) end
 end
 
 do
---- A client event. If it is prevented, the hero does not walk there.
+--- A client event for a click on a cell. Preventing it skips the walk there.
 ---@class CellClicked: Event
 ---@field x integer # Read-only.
 ---@field y integer # Read-only.
@@ -445,7 +445,7 @@ function class:call(...) end
 end
 
 do
---- A client event, 20 times a second. What is drawn stays until the next one.
+--- A client event, sent 20 times a second. What is drawn stays until the next one.
 ---@class Draw: Event
 ---@field canvas Canvas # Read-only.
 local class = {}
@@ -1104,7 +1104,7 @@ function class:unload() end
 end
 
 do
---- `tower.hud`. What a mod adds here goes when the mod does.
+--- The side panel's lines, the key bindings and the drawings. Each is removed with its mod.
 ---@class Hud
 local class = {}
 
@@ -1112,7 +1112,7 @@ local class = {}
 ---@field icon? string
 ---@field colour? string # Default: `"white"`.
 
---- Adds a line to the side panel. `fn` gives its text, or none to hide it.
+--- Add a line to the side panel. `fn` returns its text, or nothing to hide it.
 ---@param fn fun(): any
 ---@param options? Hud.add_line
 ---@return Registration
@@ -1121,7 +1121,7 @@ function class:add_line(fn, options) end
 ---@class Hud.bind_key
 ---@field help? string # Default: `""`.
 
---- Runs `fn` when a key is pressed. It may wait, and what it returns is shown.
+--- Run `fn` when a key is pressed. It may wait, and what it returns is shown.
 ---@param key string
 ---@param fn fun(): any
 ---@param help? string # Default: `""`.
@@ -1245,7 +1245,7 @@ function class:get(name) end
 end
 
 do
---- A client event. If it is prevented, the key's binding or step does not follow.
+--- A client event for a key press. Preventing it skips the key's binding or step.
 ---@class KeyPressed: Event
 ---@field key string # Read-only.
 local class = {}
@@ -1912,7 +1912,7 @@ local class = {}
 function class:clone() end
 end
 
---- Its state is the world's and its services', so it adds nothing to `serialize`.
+--- The sample game. All of its state is in the world and its services.
 ---@class Tower: World
 ---@field hud Hud # Read-only. The side panel and the key bindings.
 

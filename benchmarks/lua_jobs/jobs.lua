@@ -1,4 +1,4 @@
--- Work that runs both as a mod and in a bare runtime. Each job takes how many times to do it.
+-- Work that runs both as a mod and in a bare runtime. Each job takes a repeat count.
 
 local json = require "json"
 

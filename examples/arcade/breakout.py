@@ -16,15 +16,19 @@ WHITE: Final = "#eceff4"
 
 
 class PaddleHooks:
+    """The hooks of the paddle."""
+
     @hookspec
     def on_hit(self, paddle: Paddle, ball: Ball) -> None:
         """The ball bounced off the paddle."""
 
 
 class BrickHooks:
+    """The hooks of a brick."""
+
     @hookspec
     async def on_break(self, brick: Brick) -> None:
-        """The brick was hit. It flashes, and goes when every hook is done."""
+        """The brick was hit. It flashes, and is removed when every hook is done."""
 
 
 @expose
@@ -46,26 +50,32 @@ class Box:
 
 
 class Paddle(Box, Hookable[PaddleHooks]):
-    pass
+    """The player's paddle."""
 
 
 class Brick(Box, Hookable[BrickHooks]):
+    """One brick of the wall."""
+
     broken: Exposed[bool] = False
 
 
 class Ball(Box):
+    """A ball in play."""
+
     def __init__(self, x: float, y: float, angle: float) -> None:
         super().__init__(x, y, 12, 12)
         self.aim(angle)
 
     @expose
     def aim(self, angle: float) -> None:
-        """Sends the ball off, at so many degrees to the right of straight up."""
+        """Launch the ball, this many degrees to the right of straight up."""
         self.dx = SPEED * math.sin(math.radians(angle))
         self.dy = -SPEED * math.cos(math.radians(angle))
 
 
 class Breakout:
+    """The game, which mods see as `mod.game`."""
+
     paddle: Final[Exposed[Paddle]]
     balls: Final[Exposed[LiveCollection[Ball]]]
     bricks: Final[Exposed[LiveCollection[Brick]]]
@@ -79,14 +89,14 @@ class Breakout:
 
     @expose
     def launch(self, angle: float) -> Ball:
-        """Adds a ball just above the paddle."""
+        """Add a ball just above the paddle."""
         ball = Ball(self.paddle.x, self.paddle.y - 14, angle)
         self.balls.add(ball)
         return ball
 
     @expose
     def smash(self, brick: Brick) -> None:
-        """Breaks a brick, as a ball does."""
+        """Break a brick, as a ball does."""
         if not brick.broken:
             brick.broken = True
             self.score += 10
@@ -94,7 +104,7 @@ class Breakout:
             brick.dispose()  # This takes effect when those hooks are done.
 
     def update(self, dt: float, steer: float) -> None:
-        """Plays `dt` seconds, with the stick between -1 (left) and 1 (right)."""
+        """Advance `dt` seconds, with the stick between -1 (left) and 1 (right)."""
         reach = self.paddle.width / 2
         self.paddle.x = min(max(self.paddle.x + 480 * steer * dt, reach), WIDTH - reach)
         for brick in self.bricks:

@@ -15,18 +15,22 @@ HAMMER_SECONDS: Final = 3
 
 
 class LotHooks:
+    """The hooks of a lot."""
+
     @hookspec
     async def on_show(self, lot: Lot) -> None:
-        """The lot is on view. Bidding opens when everyone has had their look."""
+        """The lot is on view. Bidding opens when every hook is done."""
 
     @hookspec
     async def on_bid(self, lot: Lot, bidder: str, price: int) -> None:
-        """Somebody leads, at first the house. The hammer waits for those who think it over."""
+        """There is a new leader, at first the house. The sale waits until every hook is done."""
 
 
 @expose
 @dataclass(eq=False)
 class Lot(Hookable[LotHooks]):
+    """An item for sale."""
+
     name: str
     worth: int
     price: int = 10
@@ -34,12 +38,14 @@ class Lot(Hookable[LotHooks]):
 
     @expose
     def bid(self, bidder: str, price: int) -> None:
-        """Takes the lead, unless somebody has offered as much."""
+        """Take the lead, unless somebody has already offered as much."""
         if price > self.price:
             self.leader, self.price = bidder, price
 
 
 class Auction:
+    """The game, which mods see as `mod.game`."""
+
     lots: Final[Exposed[LiveCollection[Lot]]]
 
     def __init__(self) -> None:
@@ -65,7 +71,7 @@ async def main() -> None:
     async with Host(game, Path(__file__).with_name("mods")) as host:
         for name, worth in CATALOGUE.items():
             lot = Lot(name, worth)
-            await host.run(game.sell, lot)  # Ticks until it is sold, so game time costs nothing.
+            await host.run(game.sell, lot)  # Ticks until it is sold, with no real waiting.
             print(f"{host.clock.now:3.0f} s  {lot.name} goes to {lot.leader} for {lot.price}")
 
 

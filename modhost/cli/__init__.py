@@ -1,39 +1,25 @@
-"""The `modhost` command. Each subcommand has a file, and imports what is heavy when it runs."""
+"""The `modhost` command: its subcommands, the text consoles and the SDK generator."""
 
 import sys
 
 import typer
 
-from modhost.cli.commands.bisect import find_guilty_mods
-from modhost.cli.commands.check import check
-from modhost.cli.commands.init import init
-from modhost.cli.commands.list import list_mods
-from modhost.cli.commands.new import new
-from modhost.cli.commands.pack import pack
-from modhost.cli.commands.replay import replay
-from modhost.cli.commands.run import run
-from modhost.cli.commands.sdk import sdk
-from modhost.cli.commands.test import PASS_ON, run_tests
-from modhost.cli.commands.trust import trust
-from modhost.cli.output import discard, warn
+from modhost.cli.commands import bisect, check, init, list, new, pack, replay, run, sdk, test, trust
+from modhost.cli.output import discard, report_errors, warn
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-app.command()(run)
-app.command()(init)
-app.command()(new)
-app.command("list")(list_mods)
-app.command()(check)
-app.command("test", context_settings=PASS_ON)(run_tests)
-app.command()(pack)
-app.command()(trust)
-app.command()(sdk)
-app.command()(replay)
-app.command("bisect")(find_guilty_mods)
-
-
-@app.callback()
-def _modhost() -> None:
-    """Play and mod a game whose Lua and Python mods load, unload and reload while it runs."""
+app.info.help = "Play and mod a game whose Lua and Python mods load, unload and reload as it runs."
+app.command("run")(report_errors(run.main))
+app.command("init")(report_errors(init.main))
+app.command("new")(report_errors(new.main))
+app.command("list")(report_errors(list.main))
+app.command("check")(report_errors(check.main))
+app.command("test", context_settings={"ignore_unknown_options": True})(report_errors(test.main))
+app.command("pack")(report_errors(pack.main))
+app.command("trust")(report_errors(trust.main))
+app.command("sdk")(report_errors(sdk.main))
+app.command("replay")(report_errors(replay.main, status=2))
+app.command("bisect")(report_errors(bisect.main, status=2))
 
 
 def main() -> None:
@@ -46,4 +32,4 @@ def main() -> None:
         try:
             print(end="", flush=True)
         except OSError:
-            discard(sys.stdout)  # Or Python would report the failure again as it exits.
+            discard(sys.stdout)  # Otherwise Python would report the failure again as it exits.

@@ -1,3 +1,5 @@
+"""`python -m modhost.cli`."""
+
 from modhost.cli import main
 
 main()

@@ -1,4 +1,4 @@
-"""The last run's recording and log, which a player has when something breaks."""
+"""The recording and log of the last run, which are kept for bug reports."""
 
 import itertools
 import logging
@@ -20,7 +20,7 @@ _LOG_BYTES: Final = 10_000_000
 
 
 def last_recording() -> Path:
-    """Return the recording that was written last. Games that run at once have one each."""
+    """Return the recording that was written last. Concurrent games have one each."""
     first = next(_recordings())
     found = (path for path in first.parent.glob("*.jsonl") if _RECORDING.fullmatch(path.name))
     last = max(found, key=lambda path: path.stat().st_mtime_ns, default=first)
@@ -30,21 +30,21 @@ def last_recording() -> Path:
 
 
 @contextmanager
-def keeping_last_run() -> Iterator[Path | None]:
-    """Keep the log, and yield the file to record to, or None if the folder cannot be written."""
-    with ExitStack() as undo:
+def keep_last_run() -> Iterator[Path | None]:
+    """Write the log, and yield the file to record to, or None if the folder is not writable."""
+    with ExitStack() as stack:
         try:
-            recording = _claim_files(undo)
+            recording = _reserve_files(stack)
             handler = _LogFile(recording.with_suffix(".log"))
         except OSError as error:
             warn(f"this run is not kept in {user_folder()}: {error.strerror}.")
             recording = None
         else:
-            undo.callback(handler.close)
+            stack.callback(handler.close)
             logger.addHandler(handler)
-            undo.callback(logger.removeHandler, handler)
-            logger.addFilter(once := _OneWriteError())
-            undo.callback(logger.removeFilter, once)
+            stack.callback(logger.removeHandler, handler)
+            logger.addFilter(once := _WriteErrorFilter())
+            stack.callback(logger.removeFilter, once)
         yield recording
 
 
@@ -54,7 +54,7 @@ def _recordings() -> Iterator[Path]:
         yield user_folder() / f"last-run-{number}.jsonl"
 
 
-def _claim_files(undo: ExitStack) -> Path:
+def _reserve_files(stack: ExitStack) -> Path:
     """Clear the first log and recording that no running game uses, and return the recording."""
     user_folder().mkdir(parents=True, exist_ok=True)
     for recording in _recordings():
@@ -66,7 +66,7 @@ def _claim_files(undo: ExitStack) -> Path:
                 for old in (recording, log, log.with_suffix(".log.1")):
                     old.unlink(missing_ok=True)
                 recording.touch()
-            undo.push(claim.pop_all())
+            stack.push(claim.pop_all())
             break
     if recording != next(_recordings()):
         warn(f"another game is running, so this run is kept as {recording}.")
@@ -74,31 +74,30 @@ def _claim_files(undo: ExitStack) -> Path:
 
 
 class _LogFile(RotatingFileHandler):
-    """A log that ends with a warning at the first line that cannot be written."""
+    """A log file with mods' tracebacks. It warns and stops at the first failed write."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(
             path, maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace"
         )
-        self.setFormatter(_WithTrace("%(asctime)s %(message)s"))
-        self._has_failed = False
+        self.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
 
-    def emit(self, record: logging.LogRecord) -> None:
-        if not self._has_failed:
-            super().emit(record)
+    def format(self, record: logging.LogRecord) -> str:
+        trace = getattr(getattr(record, "fault", None), "trace", "")
+        return "\n    ".join([super().format(record), *trace.splitlines()])
 
     def handleError(self, record: logging.LogRecord) -> None:
         if not isinstance(error := sys.exception(), OSError):
             super().handleError(record)
             return
-        self._has_failed = True
+        self.addFilter(lambda record: False)
         with suppress(OSError):
             self.close()
         logger.warning("the log cannot be written.", extra={"write_error": error})
 
 
-class _OneWriteError(logging.Filter):
-    """Turns the failures of the log and the recording, which share a disk, into one warning."""
+class _WriteErrorFilter(logging.Filter):
+    """A filter that merges the write errors of the log and the recording into one warning."""
 
     _has_warned = False
 
@@ -109,9 +108,3 @@ class _OneWriteError(logging.Filter):
         record.args = user_folder(), error.strerror
         is_first, self._has_warned = not self._has_warned, True
         return is_first
-
-
-class _WithTrace(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        trace = getattr(getattr(record, "fault", None), "trace", "")
-        return "\n    ".join([super().format(record), *trace.splitlines()])

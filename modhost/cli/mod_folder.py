@@ -1,4 +1,4 @@
-"""The mod folder, as the modder's commands see it."""
+"""Finding the mod folder, and the mods in it."""
 
 from pathlib import Path
 from typing import Any
@@ -8,22 +8,22 @@ from modhost.cli.options import DEFAULT_MODS
 from modhost.host.game import host_options
 
 
-def existing(mods: Path | None) -> Path:
+def existing_folder(mods: Path | None) -> Path:
     if mods is None and not DEFAULT_MODS.is_dir():
-        raise ModError("there is no folder mods here. Run modhost init, or give --mods DIR.")
+        raise ModError("there is no mods folder here. Run modhost init, or pass --mods DIR.")
     return mods or DEFAULT_MODS
 
 
-def look(folder: Path, game: object, **options: Any) -> Survey:
+def survey_mods(folder: Path, game: object, **options: Any) -> Survey:
     return survey(folder, **host_options(game), **options)
 
 
-def find(found: Survey, name: str) -> ModRecord:
-    """The mod with this id, or at this path."""
+def find_mod(found: Survey, name: str) -> ModRecord:
+    """Return the mod with this id, or at this path."""
     by_id = {record.id: record for record in found.mods}
     paths = {copy.path.absolute(): record for record in found.mods for copy in record.copies}
     by_name = {path.name: record for path, record in paths.items()}
     if record := by_id.get(name) or by_name.get(name) or paths.get(Path(name).absolute()):
         return record
-    hint = did_you_mean(name, by_id) or " modhost list names them."
+    hint = did_you_mean(name, by_id) or " Run modhost list to see the ids."
     raise ModError(f"there is no mod '{name}'.{hint}")

@@ -1,17 +1,9 @@
-"""The options that commands share, and how each of them ends on a user's mistake."""
+"""The options that several commands share."""
 
-import io
-import logging
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Final
 
 import typer
-
-from modhost import ModError
-from modhost.cli.output import warn
 
 DEFAULT_MODS: Final = Path("mods")
 
@@ -22,35 +14,17 @@ Mods = Annotated[
         exists=True,
         file_okay=False,
         show_default="./mods",
-        help="The folder of mods.",
+        help="The mod folder.",
     ),
 ]
 NewMods = Annotated[
     Path,
-    typer.Option("--mods", metavar="DIR", file_okay=False, help="The folder of mods, new or not."),
+    typer.Option("--mods", metavar="DIR", file_okay=False, help="The mod folder, new or existing."),
 ]
 Game = Annotated[
-    str, typer.Option(metavar="MODULE:FACTORY", help="The game: what to call to make a new one.")
+    str, typer.Option(metavar="MODULE:FACTORY", help="The callable that creates the game.")
 ]
 RecordingFile = Annotated[
     Path | None, typer.Argument(metavar="[FILE]", help="A recording. The default is the last run.")
 ]
-NoPython = Annotated[bool, typer.Option("--no-python", help="Run no Python mod at all.")]
-
-
-@contextmanager
-def reporting(status: int = 1) -> Iterator[None]:
-    """A mistake becomes one line and an exit status. The log shows only where a command asks."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    logger, silence = logging.getLogger("modhost"), logging.NullHandler()
-    logger.addHandler(silence)
-    try:
-        yield
-    except BrokenPipeError:
-        raise  # typer ends quietly.
-    except (ModError, OSError) as error:
-        warn(str(error))
-        raise typer.Exit(status) from None
-    finally:
-        logger.removeHandler(silence)
+NoPython = Annotated[bool, typer.Option("--no-python", help="Do not run any Python mod.")]

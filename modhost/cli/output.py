@@ -1,16 +1,20 @@
-"""How the commands print."""
+"""Printing messages and errors."""
 
+import functools
+import io
 import os
 import sys
-from typing import TextIO
+from collections.abc import Callable
+from typing import Any, TextIO
 
 import typer
 
-from modhost import printable
+from modhost import ModError, printable
+from modhost.core.log_capture import capture_log
 
 
 def say(text: str, *, err: bool = False) -> None:
-    """As plain text, since it may quote a mod."""
+    """Print text without its control characters, since it may quote a mod."""
     typer.echo(printable(text), err=err)
 
 
@@ -22,11 +26,30 @@ def warn(text: str) -> None:
         discard(sys.stderr)
 
 
+def report_errors(command: Callable[..., None], status: int = 1) -> Callable[..., None]:
+    """Wrap a command so that a user's mistake prints one line and exits with `status`."""
+
+    @functools.wraps(command)
+    @capture_log("modhost", lambda record: None)  # The log is shown only if the command shows it.
+    def run(**arguments: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        try:
+            command(**arguments)
+        except BrokenPipeError:
+            raise  # typer exits quietly.
+        except (ModError, OSError) as error:
+            warn(str(error))
+            raise typer.Exit(status) from None
+
+    return run
+
+
 def discard(stream: TextIO) -> None:
     """Point a stream that failed at the null device, so that no later write or flush fails."""
     with open(os.devnull, "wb") as null:  # noqa: PTH123
         os.dup2(null.fileno(), stream.fileno())
 
 
-def counted(count: int, noun: str) -> str:
+def pluralize(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,4 +1,4 @@
-"""PyInstaller's hooks: what its scan of imports cannot see. It finds them by an entry point."""
+"""PyInstaller hooks for what its import scan cannot see. An entry point registers them."""
 
 from pathlib import Path
 

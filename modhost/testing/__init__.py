@@ -1,4 +1,4 @@
-"""Testing mods. pytest finds `modhost.testing.plugin` by itself."""
+"""Testing mods: the pytest plugin, its `ModTest` fixture and the runner of Lua tests."""
 
 from modhost.testing.harness import ModTest
 

@@ -1,4 +1,4 @@
-"""One test's game and host."""
+"""`ModTest`: the host that one test runs on."""
 
 import contextlib
 import logging
@@ -6,25 +6,17 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Final, Self, TypeVar
 
-from modhost import Fault, Limits, ModError, ModRecord, SyncHost
+from modhost import Fault, ModError, ModRecord, SyncHost
+from modhost.core.log_capture import capture_log
 from modhost.host.diagnostics.leaks import LeakDetector
 from modhost.host.game import host_options
-from modhost.testing.repository import Subject
+from modhost.testing.repository import ModTestRepository
 
 GameT = TypeVar("GameT")
 
 
-class _Lines(logging.Handler):
-    def __init__(self, lines: list[str]) -> None:
-        super().__init__()
-        self._lines = lines
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._lines += record.getMessage().splitlines()
-
-
 class ModTest(SyncHost[GameT]):
-    """A `SyncHost` with the mod that `file` tests, and what that depends on, from `folder`.
+    """A `SyncHost` with the mod that `file` tests, and its dependencies, from `folder`.
 
     The keywords are those of the marker `modhost`.
     """
@@ -42,66 +34,57 @@ class ModTest(SyncHost[GameT]):
         faults: Collection[str] = (),
     ) -> None:
         options = host_options(game)
-        limits = options.get("limits") or Limits()
-        self.subject: Final = Subject(
-            folder,
-            file,
-            id=mod,
-            others=_listed(mods),
-            settings=settings,
-            limits=limits,
-            entry_points=options.get("entry_points", False),
+        self.repository: Final = ModTestRepository(
+            folder, file, id=mod, others=_as_list(mods), settings=settings, **options
         )
-        super().__init__(game, self.subject, seed=seed, limits=limits)
+        super().__init__(game, self.repository, seed=seed, limits=options.get("limits"))
         self.log: Final[list[str]] = []
         """The mods' log lines so far, each as `[id] text`."""
-        self.leftovers: Final = LeakDetector(self)
-        self._expected = _listed(faults)
+        self.leak_detector: Final = LeakDetector(self)
+        self._expected = _as_list(faults)
         self._seen: list[Fault] = []
-        self._undo = contextlib.ExitStack()
+        self._stack = contextlib.ExitStack()
         self.on_fault.add(self._seen.append)
 
     def __enter__(self) -> Self:
-        logger, lines = logging.getLogger("modhost.mods"), _Lines(self.log)
-        with contextlib.ExitStack() as undo:
-            undo.callback(logger.setLevel, logger.level)
-            undo.callback(logger.removeHandler, lines)
-            logger.setLevel(logging.INFO)
-            logger.addHandler(lines)
-            undo.enter_context(self.leftovers)
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(capture_log("modhost.mods", self._add_to_log, logging.INFO))
+            stack.enter_context(self.leak_detector)
             super().__enter__()
-            undo.callback(super().__exit__)
+            stack.callback(super().__exit__)
             self._require_loaded()
-            self._undo = undo.pop_all()
+            self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._undo.close()
+        self._stack.close()
 
     @property
     def mod(self) -> ModRecord:
         """The mod under test: its `id`, `state` and `storage`."""
-        return self.mods[self.subject.id]
+        return self.mods[self.repository.id]
 
     def wait(self, seconds: float) -> None:
-        """Lets game time pass, in the game's fixed steps and without sleeping."""
+        """Advance game time in the game's fixed steps, without sleeping."""
         self.run(self.clock.wait, seconds)
 
     def expect_fault(self, text: str) -> None:
-        """Faults that contain `text` no longer fail the test. It fails if there is none."""
+        """Allow faults that contain `text`. The test fails if there is none."""
         self._expected.append(text)
 
     def unexpected_faults(self) -> list[str]:
-        return _told([each for each in self._seen if not self._is_expected(each)])
+        seen = dict.fromkeys(self._seen)
+        faults = [each for each in seen if not any(text in str(each) for text in self._expected)]
+        return ["\n    ".join([str(each), *each.trace.splitlines()]) for each in faults]
 
     def finish(self) -> None:
-        """Unloads every mod, and raises `ModError` for a fault or a leftover."""
+        """Unload every mod, and raise `ModError` for a fault or a leftover."""
         if self._loop is None:
             return
         try:
-            self._seen.extend(self.leftovers.unload_and_find())
+            self._seen.extend(self.leak_detector.unload_and_find())
         finally:
-            self._undo.close()
+            self._stack.close()
         problems = self.unexpected_faults() + [
             f"no fault contains the expected {text!r}."
             for text in self._expected
@@ -110,19 +93,15 @@ class ModTest(SyncHost[GameT]):
         if problems:
             raise ModError("\n".join(problems))
 
-    def _is_expected(self, fault: Fault) -> bool:
-        return any(text in str(fault) for text in self._expected)
+    def _add_to_log(self, record: logging.LogRecord) -> None:
+        self.log.extend(record.getMessage().splitlines())
 
     def _require_loaded(self) -> None:
-        for record in map(self.mods.__getitem__, self.subject.wanted):
+        for record in map(self.mods.__getitem__, self.repository.wanted):
             if record.state == "waiting" or (record.state == "failed" and not self._expected):
                 lines = self.unexpected_faults() or [f"{record.id} is waiting: {record.problem}"]
                 raise ModError("\n".join(lines))
 
 
-def _listed(texts: Collection[str]) -> list[str]:
+def _as_list(texts: Collection[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
-
-
-def _told(faults: list[Fault]) -> list[str]:
-    return ["\n    ".join([str(each), *each.trace.splitlines()]) for each in dict.fromkeys(faults)]

@@ -1,4 +1,4 @@
-"""Runs the functions of a `test_*.lua` file inside their mod's sandbox."""
+"""Running the functions of a `test_*.lua` file inside their mod's sandbox."""
 
 import inspect
 import reprlib
@@ -18,10 +18,10 @@ _SHOWN.maxstring, _SHOWN.maxlist, _SHOWN.maxdict = 2000, 50, 50
 
 
 class LuaTest:
-    """The `t` that a Lua test is given."""
+    """The `t` argument of a Lua test."""
 
-    def __init__(self, bench: ModTest[Any], options: dict[str, Any] | None) -> None:
-        self._bench = bench
+    def __init__(self, test: ModTest[Any], options: dict[str, Any] | None) -> None:
+        self._test = test
         self._options = options
         self.wanted_options: dict[str, Any] | None = None
 
@@ -33,79 +33,78 @@ class LuaTest:
         mods: list[str] | None = None,
         seed: int = 0,
     ) -> None:
-        """Starts the test again, on a fresh game with these options."""
+        """Restart the test on a fresh game with these options."""
         options = {"settings": settings, "mods": mods or (), "seed": seed}
         if self._options is None:
             self.wanted_options = options
         if options != self._options:
-            raise ModError("t:given serves once in a test. Put all the options in its first line.")
+            raise ModError("a test can call t:given only once. Put all options in its first line.")
 
     @expose
     async def command(self, line: str) -> str:
-        """Runs a console line to its end, and gives its text."""
-        return await runner_of(self._bench).command(line)
+        """Run a console line to its end, and return its reply."""
+        return await runner_of(self._test).command(line)
 
     @expose
     async def wait(self, seconds: float) -> None:
-        """Lets game time pass."""
-        await self._bench.clock.wait(seconds)
+        """Advance game time."""
+        await self._test.clock.wait(seconds)
 
     @property
     @expose
     def log(self) -> list[str]:
         """The mods' log lines so far."""
-        return list(self._bench.log)
+        return list(self._test.log)
 
     @expose
     def expect_fault(self, text: str) -> None:
-        """Faults that contain `text` no longer fail the test. It fails if there is none."""
-        self._bench.expect_fault(text)
+        """Allow faults that contain `text`. The test fails if there is none."""
+        self._test.expect_fault(text)
 
     @expose
     def equal(self, actual: Any = None, expected: Any = None) -> None:
-        """Fails unless the two are equal. Tables are compared by their contents."""
+        """Fail unless the two are equal. Tables are compared by their contents."""
         if not _same(actual, expected):
             raise ModError(f"expected {_show(expected)}, and got {_show(actual)}")
 
     @expose
     def contains(self, whole: str | list[Any], part: Any) -> None:
-        """Fails unless a string has this text in it, or a list this item."""
-        if not (
-            str(part) in whole if isinstance(whole, str) else any(_same(x, part) for x in whole)
-        ):
+        """Fail unless a string contains this text, or a list contains this item."""
+        found = str(part) in whole if isinstance(whole, str) else any(_same(x, part) for x in whole)
+        if not found:
             raise ModError(f"expected {_show(part)} in {_show(whole)}")
 
 
-def find_tests(bench: ModTest[Any]) -> dict[str, int]:
-    """Each test's name and line, in the file's order."""
-    lines = {name: int(fn.where.rpartition(":")[2]) for name, fn in _run_file(bench).items()}
+def find_tests(test: ModTest[Any]) -> dict[str, int]:
+    """Return each test's name and line, in the file's order."""
+    lines = {name: int(fn.where.rpartition(":")[2]) for name, fn in _run_file(test).items()}
     if not lines:
         message = "it has no test. Write each as a global function: function test_NAME(t) ... end"
-        raise ModError(message, where=str(bench.subject.file))
+        raise ModError(message, where=str(test.repository.file))
     return dict(sorted(lines.items(), key=lambda item: item[1]))
 
 
 def run_test(
-    new_bench: Callable[..., AbstractContextManager[ModTest[Any]]],
+    new_test: Callable[..., AbstractContextManager[ModTest[Any]]],
     name: str,
     options: dict[str, Any] | None = None,
 ) -> None:
-    """Raises `ModError` if the test fails."""
-    with new_bench(**options or {}) as bench:
-        tools = LuaTest(bench, options)
-        failure = bench.run(_call, bench, name, tools)
+    """Run one test, and raise `ModError` if it fails."""
+    with new_test(**options or {}) as test:
+        tools = LuaTest(test, options)
+        failure = test.run(_call, test, name, tools)
         if tools.wanted_options is None:
             if failure:
-                raise ModError("\n".join([failure, *bench.unexpected_faults()]))
-            return bench.finish()
-    return run_test(new_bench, name, tools.wanted_options)
+                raise ModError("\n".join([failure, *test.unexpected_faults()]))
+            return test.finish()
+    return run_test(new_test, name, tools.wanted_options)
 
 
-def _run_file(bench: ModTest[Any]) -> dict[str, ForeignFunction]:
-    run, name = bench.mod.instance, bench.subject.file_name
+def _run_file(test: ModTest[Any]) -> dict[str, ForeignFunction]:
+    run, name = test.mod.instance, test.repository.file_name
     if run is None or not isinstance(run.program, LuaProgram):
-        message = f"a Lua test needs a Lua mod's sandbox. Test {bench.mod.id} in Python."
-        raise ModError(message, where=str(bench.subject.file))
+        message = f"a Lua test needs a Lua mod's sandbox. Test {test.mod.id} in Python."
+        raise ModError(message, where=str(test.repository.file))
     runtime, code = run.program.runtime, run.source.code
     with acting_as(run.owner):
         environment = runtime.call_helper("run", name, source_of(code, name))
@@ -116,24 +115,24 @@ def _run_file(bench: ModTest[Any]) -> dict[str, ForeignFunction]:
     return {n: f for n, f in functions.items() if n.startswith("test") and f.where.startswith(here)}
 
 
-async def _call(bench: ModTest[Any], name: str, tools: LuaTest) -> str:
-    """Gives the failure as text, which holds none of the mod's objects."""
-    test = Callback(_run_file(bench)[name], name, waits=True, returns=False)
+async def _call(test: ModTest[Any], name: str, tools: LuaTest) -> str:
+    """Call a test, and return its failure as text, which holds none of the mod's objects."""
+    function = Callback(_run_file(test)[name], name, waits=True, returns=False)
     task = None
     try:
-        if inspect.isawaitable(rest := test.invoke(tools)):
-            task = Task(rest, test, bench.clock)
+        if inspect.isawaitable(rest := function.invoke(tools)):
+            task = Task(rest, function, test.clock)
             await task.join()
     except ModError as error:
         frames = error.trace.splitlines()
         return "\n    ".join([str(error), *(frames if len(frames) > 1 else ())])
-    if test.owner.stopped or (task and task.cancelled):
-        return f"{test.where}: its mod was stopped, so the test did not reach its end."
+    if function.owner.stopped or (task and task.cancelled):
+        return f"{function.where}: its mod was stopped, so the test did not reach its end."
     return ""
 
 
 def _same(a: object, b: object) -> bool:
-    """As Python's `==`, but that true is not 1, as in Lua."""
+    """Compare as `==` does, except that true is not 1, as in Lua."""
     if isinstance(a, list) and isinstance(b, list):
         return len(a) == len(b) and all(map(_same, a, b))
     if isinstance(a, dict) and isinstance(b, dict):

@@ -16,11 +16,11 @@ from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.testing import lua_tests
 from modhost.testing.harness import ModTest
 
-_BENCH: Final = pytest.StashKey[ModTest[Any]]()
+_MOD_TEST: Final = pytest.StashKey[ModTest[Any]]()
 _STRAY_THREADS: Final = pytest.StashKey[list[threading.Thread]]()
 _OPTIONS: Final = {
-    "modhost_mods": "the folder of mods. Default: the nearest folder called mods around a test",
-    "modhost_game": "what to call to make a new game, as package.module:factory",
+    "modhost_mods": "the mod folder. Default: the nearest folder called mods around a test",
+    "modhost_game": "the callable that creates the game, as package.module:factory",
 }
 _MARKER_KEYS: Final = ("settings", "mods", "seed", "faults", "mod")
 
@@ -39,40 +39,40 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture
 def modhost(request: pytest.FixtureRequest) -> Iterator[ModTest[Any]]:
-    """A host on a fresh game, with this test's mod and its dependencies loaded."""
+    """Return a host on a fresh game, with this test's mod and its dependencies loaded."""
     item = request.node
     options: dict[str, Any] = {}
-    with _plainly(), contextlib.ExitStack() as stack:
+    with _fail_without_traceback(), contextlib.ExitStack() as stack:
         for marker in reversed(list(item.iter_markers("modhost"))):
             if marker.args or marker.kwargs.keys() - _MARKER_KEYS:
                 raise ModError(f"the marker modhost takes the keywords {', '.join(_MARKER_KEYS)}.")
             settings = {**options.get("settings", {}), **marker.kwargs.get("settings", {})}
             options |= {**marker.kwargs, "settings": settings}
-        bench = item.stash[_BENCH] = stack.enter_context(_new_bench(item, **options))
-        stack.callback(item.stash.__delitem__, _BENCH)
-        yield bench
+        test = item.stash[_MOD_TEST] = stack.enter_context(_new_mod_test(item, **options))
+        stack.callback(item.stash.__delitem__, _MOD_TEST)
+        yield test
         item.funcargs.clear()  # Other fixtures' values may be the mod's objects.
-        bench.finish()
+        test.finish()
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
-    """Judges as part of the test, since a fixture's teardown would count as an error."""
+    """Check for faults as part of the test. In a fixture's teardown they would count as errors."""
     try:
         yield
     except BaseException:
-        if bench := item.stash.get(_BENCH, None):
-            item.add_report_section("call", "faults", "\n".join(bench.unexpected_faults()))
-            bench.__exit__()  # The traceback holds the mod's objects, so none is a leftover.
+        if test := item.stash.get(_MOD_TEST, None):
+            item.add_report_section("call", "faults", "\n".join(test.unexpected_faults()))
+            test.__exit__()  # The traceback holds the mod's objects, so none is a leftover.
         raise
-    if (bench := item.stash.get(_BENCH, None)) and not _has_fixture_on_modhost(item):
-        with _plainly():
-            bench.finish()
+    if (test := item.stash.get(_MOD_TEST, None)) and not _has_dependent_fixture(item):
+        with _fail_without_traceback():
+            test.finish()
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
-    """Python would wait for ever for a thread that a mod has left behind."""
+    """Exit at once if a mod has left a thread running, which Python would wait for forever."""
     status = yield
     if any(each.is_alive() and not each.daemon for each in config.stash.get(_STRAY_THREADS, [])):
         sys.stdout.flush()
@@ -89,10 +89,12 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 class LuaFile(pytest.File):
+    """A `test_*.lua` file."""
+
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            with _new_bench(self) as bench:
-                tests = lua_tests.find_tests(bench)
+            with _new_mod_test(self) as test:
+                tests = lua_tests.find_tests(test)
         except ModError as error:
             raise self.CollectError(printable(str(error))) from None
         for name, line in tests.items():
@@ -100,13 +102,15 @@ class LuaFile(pytest.File):
 
 
 class LuaItem(pytest.Item):
+    """One test function of a Lua file."""
+
     def __init__(self, *, line: int, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._line = line
 
     def runtest(self) -> None:
-        with _plainly():
-            lua_tests.run_test(partial(_new_bench, self), self.name)
+        with _fail_without_traceback():
+            lua_tests.run_test(partial(_new_mod_test, self), self.name)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, pytest.fail.Exception):
@@ -118,16 +122,16 @@ class LuaItem(pytest.Item):
 
 
 @contextlib.contextmanager
-def _plainly() -> Iterator[None]:
-    """A mod's mistake fails the test with its own words, and no traceback of the host's."""
+def _fail_without_traceback() -> Iterator[None]:
+    """Fail the test with a `ModError`'s message, and without the host's traceback."""
     try:
         yield
     except ModError as error:
         raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
 
 
-def _has_fixture_on_modhost(item: Any) -> bool:
-    """Such a fixture may need the host in its teardown."""
+def _has_dependent_fixture(item: Any) -> bool:
+    """Return whether another fixture uses `modhost`, and so may need the host in its teardown."""
     definitions = item._fixtureinfo.name2fixturedefs.values()
     return any("modhost" in each.argnames for overrides in definitions for each in overrides)
 
@@ -141,15 +145,15 @@ def _mod_folder(config: pytest.Config, file: Path) -> Path | None:
 
 
 @contextlib.contextmanager
-def _new_bench(node: pytest.Item | pytest.File, **options: Any) -> Iterator[ModTest[Any]]:
+def _new_mod_test(node: pytest.Item | pytest.File, **options: Any) -> Iterator[ModTest[Any]]:
     config = node.config
     folder = _mod_folder(config, node.path) or config.rootpath / "mods"
-    bench = ModTest(_new_game(config), folder, node.path, **options)
+    test = ModTest(_new_game(config), folder, node.path, **options)
     try:
-        with bench:
-            yield bench
+        with test:
+            yield test
     finally:
-        config.stash.setdefault(_STRAY_THREADS, []).extend(bench.leftovers.threads)
+        config.stash.setdefault(_STRAY_THREADS, []).extend(test.leak_detector.threads)
 
 
 def _new_game(config: pytest.Config) -> object:

@@ -1,4 +1,4 @@
-"""Which mod a test file is about, and the shelf that shows a host only what the test needs."""
+"""Selecting the mods that one test loads."""
 
 import dataclasses
 import os
@@ -13,11 +13,11 @@ from modhost.loader.discovery.id_from_filename import loose_key
 from modhost.loader.repositories.folder import FolderRepository
 
 
-class Subject(FolderRepository):
-    """The mod that `file` tests, with its dependencies and the mods in `others`.
+class ModTestRepository(FolderRepository):
+    """A repository of the mod that `file` tests, the mods in `others` and their dependencies.
 
     A Lua test file joins the mod's sources, so that its errors are located as the mod's are.
-    The player's settings.toml is not read, so a test gives one result on every machine.
+    The player's settings.toml is not read, so a test has the same result on every machine.
     """
 
     def __init__(
@@ -28,31 +28,27 @@ class Subject(FolderRepository):
         id: str | None = None,
         others: Collection[str] = (),
         settings: Mapping[str, Any] | None = None,
-        limits: Limits,
+        limits: Limits | None = None,
         entry_points: bool = False,
     ) -> None:
-        everything = FolderRepository(folder, limits, entry_points=entry_points, use_settings=False)
+        limits = limits or Limits()
+        options: dict[str, Any] = {"entry_points": entry_points, "use_settings": False}
+        everything = FolderRepository(folder, limits, **options)
         mods = {each: everything.copies(each) for each in sorted(everything.scan())}
         for name in [*others, *filter(None, [id])]:
             if name not in mods:
                 raise ModError(f"there is no mod '{name}' in {folder}.{did_you_mean(name, mods)}")
-        self._tested = mods[id][0] if id else _tested_by(file, folder, mods)
+        self._tested = mods[id][0] if id else _find_tested_mod(file, folder, mods)
         self.id = self._tested.id
         self.file = file
         self.file_name = ""
         """The test file's name among the sources of a Lua mod."""
         self.wanted = [self.id, *others]
-        super().__init__(
-            folder,
-            limits,
-            entry_points=entry_points,
-            overrides={self.id: settings or {}},
-            only=_with_dependencies(self.wanted, mods),
-            use_settings=False,
-        )
+        only = _with_dependencies(self.wanted, mods)
+        super().__init__(folder, limits, overrides={self.id: settings or {}}, only=only, **options)
 
     def copies(self, id: str) -> list[Candidate]:
-        """A packed copy beside the mod never stands in for it."""
+        """Return a mod's copies. A zip beside the tested mod never replaces it."""
         copies = super().copies(id)
         return [each for each in copies if id != self.id or each.path == self._tested.path]
 
@@ -66,8 +62,8 @@ class Subject(FolderRepository):
         return super()._with_settings(source)
 
 
-def _tested_by(file: Path, folder: Path, mods: Mapping[str, list[Candidate]]) -> Candidate:
-    """The mod in whose folder the file is, or else the one that it is named for."""
+def _find_tested_mod(file: Path, folder: Path, mods: Mapping[str, list[Candidate]]) -> Candidate:
+    """Return the mod whose folder contains the file, or else the one that it is named after."""
     copies = [copy for each in mods.values() for copy in each if copy.path.suffix != ".zip"]
     name = file.stem.removeprefix("test_")
     around = (copy for copy in copies if file.is_relative_to(copy.path))
@@ -75,17 +71,17 @@ def _tested_by(file: Path, folder: Path, mods: Mapping[str, list[Candidate]]) ->
     if found := next(around, None) or next(named, None):
         return found
     raise ModError(
-        f"it is in no mod's folder, and {folder} has no mod '{name}'. "
+        f"it is not in a mod's folder, and {folder} has no mod '{name}'. "
         f"Move it into the mod, or call it test_ID{file.suffix}.{did_you_mean(name, mods)}",
         where=str(file),
     )
 
 
 def _with_dependencies(ids: list[str], mods: Mapping[str, list[Candidate]]) -> set[str]:
-    found, due = set(), list(ids)
-    while due:
-        if (id := due.pop()) not in found:
+    found, pending = set(), list(ids)
+    while pending:
+        if (id := pending.pop()) not in found:
             found.add(id)
             manifests = [each.manifest for each in mods.get(id, ()) if isinstance(each, ModSource)]
-            due += [need.id for manifest in manifests for need in manifest.depends]
+            pending += [need.id for manifest in manifests for need in manifest.depends]
     return found

@@ -1,4 +1,4 @@
-"""A small game on the tile world, built from what a mod could use."""
+"""The sample game: a small tower on the tile world, built from the API that mods use."""
 
 from modhost.tower.game import Tower
 from modhost.tower.hud import Canvas, CellClicked, Draw, Hud, KeyPressed

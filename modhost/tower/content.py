@@ -1,4 +1,4 @@
-"""What the floors are made of. The tiles of `floors/tower.tsx` refer to these names."""
+"""The tower's blocks, items and enemies. The tiles of `floors/tower.tsx` refer to these names."""
 
 from pathlib import Path
 from typing import Any, Final
@@ -34,13 +34,13 @@ def boost(hero: Hero, attribute: str, amount: int) -> None:
         setattr(hero, attribute, getattr(hero, attribute) + amount)
 
 
-def _look(name: str, glyph: str, colour: str) -> dict[str, Any]:
+def _appearance(name: str, glyph: str, colour: str) -> dict[str, Any]:
     return {"sprite": str(_SPRITES / f"{name}.png"), "glyph": glyph, "colour": colour}
 
 
 def _define_blocks(world: World) -> None:
     def block(name: str, glyph: str, colour: str, **properties: Any) -> None:
-        world.blocks.define(name, **_look(name, glyph, colour), **properties)
+        world.blocks.define(name, **_appearance(name, glyph, colour), **properties)
 
     for ground in ("floor", "cobbles", "moss", "marble", "carpet"):
         block(ground, ".", "grey")
@@ -52,7 +52,7 @@ def _define_blocks(world: World) -> None:
     for colour in ("yellow", "blue", "red"):
         block(f"{colour}_door", colour[0].upper() * 2, colour, solid=True, key=f"{colour}_key")
 
-    # These lie on no layer. They are blocks so that a view can find them, and a mod patch them.
+    # These are on no layer. They are blocks so that views can find them and mods can patch them.
     block("stall", "MM", "magenta")
     for facing in ("up", "down", "left", "right"):
         block(f"hero_{facing}", "@", "white")
@@ -60,7 +60,7 @@ def _define_blocks(world: World) -> None:
 
 def _define_items(world: World) -> None:
     def item(name: str, glyph: str, colour: str, **properties: Any) -> None:
-        world.items.define(name, **_look(name, glyph, colour), **properties)
+        world.items.define(name, **_appearance(name, glyph, colour), **properties)
 
     def bonus(name: str, glyph: str, colour: str, attribute: str, amount: int) -> None:
         note = f"+{amount} {attribute}"
@@ -90,7 +90,7 @@ def _define_items(world: World) -> None:
 
 def _define_enemies(world: World) -> None:
     def enemy(name: str, glyph: str, colour: str, **fields: Any) -> None:
-        world.enemy_kinds.define(name, **_look(name, glyph, colour), **fields)
+        world.enemy_kinds.define(name, **_appearance(name, glyph, colour), **fields)
 
     enemy("slime", "s", "green", hp=30, atk=16, defence=1, gold=1)
     enemy("bat", "v", "magenta", hp=35, atk=28, defence=3, gold=3)

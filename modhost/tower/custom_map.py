@@ -1,4 +1,4 @@
-"""Walking a Tiled map that is no part of the tower."""
+"""Starting on a Tiled map that is not part of the tower: `modhost run --map`."""
 
 from pathlib import Path
 
@@ -8,8 +8,8 @@ from modhost import ModError
 from modhost.world import GameMap, World
 
 
-def visit(world: World, file: Path) -> GameMap:
-    """Puts the hero on the object named `start`, or else on the free ground nearest the middle."""
+def enter(world: World, file: Path) -> GameMap:
+    """Load a map, and put the hero on its `start` object or the free cell nearest the middle."""
     floor = world.load_map(file, f"{file.stem} (visited)" if world.get_map(file.stem) else None)
     if floor.origin is not None and (kind := floor.origin.orientation) != "orthogonal":
         raise ModError(f"{file}: this map is {kind}, and only an orthogonal one can be walked.")

@@ -1,4 +1,4 @@
-"""How things are named and described, alike in tips, the text view and the window."""
+"""Names and descriptions shared by the tips, the text view and the window."""
 
 from collections.abc import Iterator
 from string import Template
@@ -8,12 +8,17 @@ from modhost.world import Enemy, GameMap, World
 
 
 def title(name: str) -> str:
-    """A full name as the player reads it: `lava:fire_key` is "fire key"."""
+    """Return a full name as the player reads it: `lava:fire_key` is "fire key"."""
     return name.rpartition(":")[2].replace("_", " ")
 
 
 def floor_title(floor: GameMap) -> str:
     return str(floor.properties.get("title", floor.id))
+
+
+def drop_of(enemy: Enemy) -> str:
+    """Return the name of the item that an enemy drops, or ""."""
+    return str((enemy.kind and enemy.kind.properties.get("drops")) or "")
 
 
 def describe_specials(world: World, enemy: Enemy) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What mods add to the window: panel lines, key bindings and drawings.
 
-None of it needs a window. Their functions run on game time or inside a recorded command, so
-whatever they do, a game goes the same way whether or not anyone is looking.
+None of it needs a window. The functions run on game time or inside a recorded command, so a game
+plays the same with or without one.
 """
 
 from __future__ import annotations
@@ -27,6 +27,7 @@ from modhost import (
     expose,
     resource,
 )
+from modhost.tower.limits import SHAPES
 
 REFRESH_SECONDS: Final = 0.05
 COLOURS: Final = ("red", "green", "yellow", "blue", "magenta", "cyan", "white", "grey")
@@ -37,18 +38,20 @@ _NAMED_KEYS: Final = (
     *("space", "return", "home", "end", "insert", "delete", "page_up", "page_down"),
     *(f"f{n}" for n in (2, 3, 4, 6, 7, 8, 10, 11, 12)),
 )
-_LONGEST_TEXT: Final = 200
-_MOST_SHAPES: Final = 2_000
-_FARTHEST: Final = 1e6
+_SHOWN_LENGTH: Final = 200
+_MAX_DISTANCE: Final = 1e6
+_ShapeKind = Literal["sprite", "text", "tint"]
 
 
 def is_free_key(key: str) -> bool:
-    """Whether mods may hear it. The window keeps the others for itself."""
+    """Return whether mods may use this key. The window reserves the others."""
     return key in _NAMED_KEYS or (len(key) == 1 and key.isprintable() and key not in "` ")
 
 
-class Shape(NamedTuple):
-    kind: Literal["sprite", "text", "tint"]
+class CanvasShape(NamedTuple):
+    """A sprite, text or tint that a mod has drawn."""
+
+    kind: _ShapeKind
     x: float
     y: float
     owner: weakref.ref[Owner]
@@ -58,38 +61,35 @@ class Shape(NamedTuple):
 
 
 class Canvas:
-    """What a `draw` event carries. Places are in cells of the hero's floor, fractions too."""
+    """The drawing surface of a `draw` event. Positions are in cells, and may be fractions."""
 
     def __init__(self) -> None:
-        self.shapes: list[Shape] = []
+        self.shapes: list[CanvasShape] = []
 
     @expose
     def sprite(self, path: str, x: float, y: float) -> None:
-        """Draws a picture of the mod's own, one cell in size."""
+        """Draw one of the mod's images, one cell in size."""
         self._add("sprite", x, y, file=resource(path))
 
     @expose
     def text(self, text: str, x: float, y: float, colour: str = "white") -> None:
-        """Writes a few words, centred on a cell."""
-        self._add("text", x, y, text=str(text)[:_LONGEST_TEXT], colour=_checked_colour(colour))
+        """Draw a short text, centred on a cell."""
+        self._add("text", x, y, text=str(text)[:_SHOWN_LENGTH], colour=_checked_colour(colour))
 
     @expose
     def tint(self, x: float, y: float, colour: str) -> None:
-        """Washes a cell with a colour."""
+        """Tint a cell with a colour."""
         self._add("tint", x, y, colour=_checked_colour(colour))
 
-    def _add(
-        self, kind: Literal["sprite", "text", "tint"], x: float, y: float, **look: Any
-    ) -> None:
-        if not math.hypot(x, y) < _FARTHEST:
-            raise ModError(f"({x}, {y}) is no place on a floor. Give it in cells.")
-        if len(self.shapes) >= _MOST_SHAPES:
-            raise ModError(f"a frame holds {_MOST_SHAPES:,} shapes. Draw only near the hero.")
-        self.shapes.append(Shape(kind, x, y, weakref.ref(current_owner()), **look))
+    def _add(self, kind: _ShapeKind, x: float, y: float, **fields: Any) -> None:
+        if not math.hypot(x, y) < _MAX_DISTANCE:
+            raise ModError(f"({x}, {y}) is not a valid position. Give it in cells.")
+        SHAPES.check(len(self.shapes) + 1)
+        self.shapes.append(CanvasShape(kind, x, y, weakref.ref(current_owner()), **fields))
 
 
 class KeyPressed(Event, name="key"):
-    """A client event. If it is prevented, the key's binding or step does not follow."""
+    """A client event for a key press. Preventing it skips the key's binding or step."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -97,7 +97,7 @@ class KeyPressed(Event, name="key"):
 
 
 class CellClicked(Event, name="click"):
-    """A client event. If it is prevented, the hero does not walk there."""
+    """A client event for a click on a cell. Preventing it skips the walk there."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -106,7 +106,7 @@ class CellClicked(Event, name="click"):
 
 
 class Draw(Event, name="draw"):
-    """A client event, 20 times a second. What is drawn stays until the next one."""
+    """A client event, sent 20 times a second. What is drawn stays until the next one."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -114,6 +114,8 @@ class Draw(Event, name="draw"):
 
 
 class PanelLine(Callback):
+    """A mod's line in the side panel, with its latest text."""
+
     __slots__ = ("colour", "icon", "text")
 
     def __init__(self, fn: Callable[[], object], icon: str | None, colour: str) -> None:
@@ -124,16 +126,18 @@ class PanelLine(Callback):
 
 
 class KeyBinding(Callback):
+    """A mod's function for one key."""
+
     __slots__ = ("help", "key")
 
     def __init__(self, key: str, fn: Callable[[], object], help: str) -> None:
         self.key: Final = checked_key(key)
-        self.help: Final = str(help)[:_LONGEST_TEXT]
+        self.help: Final = str(help)[:_SHOWN_LENGTH]
         super().__init__(fn, f"the key {self.key}", waits=True)
 
 
 class Hud:
-    """`tower.hud`. What a mod adds here goes when the mod does."""
+    """The side panel's lines, the key bindings and the drawings. Each is removed with its mod."""
 
     def __init__(self) -> None:
         self.events: Events | None = None
@@ -145,7 +149,7 @@ class Hud:
     def add_line(
         self, fn: Callable[[], object], *, icon: str | None = None, colour: str = "white"
     ) -> Registration:
-        """Adds a line to the side panel. `fn` gives its text, or none to hide it."""
+        """Add a line to the side panel. `fn` returns its text, or nothing to hide it."""
         line = PanelLine(fn, icon, colour)
         line.hold()
         self._lines.insert(line)
@@ -153,7 +157,7 @@ class Hud:
 
     @expose
     def bind_key(self, key: str, fn: Callable[[], object], help: str = "") -> Registration:
-        """Runs `fn` when a key is pressed. It may wait, and what it returns is shown."""
+        """Run `fn` when a key is pressed. It may wait, and what it returns is shown."""
         binding = KeyBinding(key, fn, help)
         binding.hold()
         self._bindings.insert(binding)
@@ -165,18 +169,18 @@ class Hud:
 
     @property
     def bindings(self) -> dict[str, KeyBinding]:
-        """Of two mods with one key, the later-loaded has it."""
+        """The binding of each key. If two mods bind one key, the one loaded later wins."""
         return {each.key: each for each in self._bindings if isinstance(each, KeyBinding)}
 
     @property
-    def shapes(self) -> list[Shape]:
+    def shapes(self) -> list[CanvasShape]:
         return [each for each in self._canvas.shapes if (owner := each.owner()) and owner.alive]
 
-    def is_heard(self, event: str) -> bool:
+    def has_listener(self, event: str) -> bool:
         return self.events is not None and self.events.has(event)
 
     def allows(self, event: Event) -> bool:
-        """Sends a client event, and tells whether no listener prevented it."""
+        """Send a client event, and return whether no listener prevented it."""
         return self.events is None or not self.events.emit(event).prevented
 
     def refresh(self) -> None:
@@ -191,9 +195,8 @@ class Hud:
 def checked_key(key: str) -> str:
     name = str(key)[:20].lower()
     if not is_free_key(name):
-        raise ModError(
-            f"{name!r} is no key for a mod. Use one character, or: {', '.join(_NAMED_KEYS)}."
-        )
+        named = ", ".join(_NAMED_KEYS)
+        raise ModError(f"{name!r} is not a valid key for a mod. Use one character, or: {named}.")
     return name
 
 
@@ -206,5 +209,5 @@ def _checked_colour(colour: str) -> str:
 
 
 def _as_text(fn: Callable[..., Any]) -> Callable[[], str]:
-    """Inside the callback, so that a value which cannot be written is the mod's fault."""
-    return lambda: "" if (text := fn()) is None or text is False else str(text)[:_LONGEST_TEXT]
+    """Convert the result inside the callback, so that a failure to do so is the mod's fault."""
+    return lambda: "" if (text := fn()) is None or text is False else str(text)[:_SHOWN_LENGTH]

@@ -1,13 +1,13 @@
-"""Doors, stairs, and the tips that tell what happened.
+"""Doors, stairs, winning and losing, and the tips that report them.
 
-The rules go by properties, not names, so a mod's own doors and stairs work like the tower's.
+The rules use properties, not names, so a mod's own doors and stairs work like the tower's.
 """
 
 from collections.abc import Awaitable
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
-from modhost.tower.descriptions import floor_title, title
+from modhost.tower.descriptions import drop_of, floor_title, title
 from modhost.world import EntityDead, Fight, GameMap, ItemPickedUp, MapLayer, TriggerEvent, World
 
 
@@ -17,8 +17,8 @@ def bind(world: World) -> None:
     world.combat.add_hook(on_after_combat=lambda fight: _reward(world, fight))
 
 
-def tell_pickup(world: World, event: ItemPickedUp) -> None:
-    """The game's listener runs last, so it sees what the mods decided."""
+def announce_pickup(world: World, event: ItemPickedUp) -> None:
+    """Show a tip for an item. The game's listener runs last, so it sees what mods decided."""
     if not event.prevented and event.item.on_pickup is None:
         note = event.item.properties.get("note") if event.item.modifiers else None
         world.tip(f"You take the {title(event.item.name)}{f': {note}' if note else ''}.")
@@ -26,14 +26,20 @@ def tell_pickup(world: World, event: ItemPickedUp) -> None:
             world.tip("The tower is yours. You win!")
 
 
-def tell_death(world: World, event: EntityDead) -> None:
+def announce_death(world: World, event: EntityDead) -> None:
     if event.entity is world.hero and not world.hero.alive:
         world.tip("You have fallen, and the game is lost. Restore a save, or start again.")
 
 
+def outcome(world: World) -> Literal["won", "lost"] | None:
+    if not world.hero.alive:
+        return "lost"
+    return "won" if world.hero.inventory.count("crown") else None
+
+
 async def _touch(world: World, event: TriggerEvent) -> None:
     if event.enemy is not None:
-        _warn_if_hopeless(world, world.combat.preview(event.enemy))
+        _warn_if_unwinnable(world, world.combat.preview(event.enemy))
     elif event.layer is not None and (key := _property(world, event.block, "key")):
         if world.hero.inventory.count(str(key)):
             await _unlock(world, event.layer, (event.x, event.y), str(key))
@@ -44,7 +50,7 @@ async def _touch(world: World, event: TriggerEvent) -> None:
 
 
 async def _unlock(world: World, layer: MapLayer, door: tuple[int, int], key: str) -> None:
-    """The key goes at the very moment that the door does, so no save has one without the other."""
+    """Open a door, and remove the key at the same moment, so that no save has only one of them."""
     restores = world.restores
 
     def spend_key(x: int, y: int) -> None:
@@ -52,16 +58,16 @@ async def _unlock(world: World, layer: MapLayer, door: tuple[int, int], key: str
             world.hero.inventory.remove(key)
 
     world.tip(f"The {title(key)} turns in the lock.")
-    watch = layer.add_hook(on_update_block=spend_key)
+    hook = layer.add_hook(on_update_block=spend_key)
     try:
         if not await layer.open_door(*door):
             world.tip("The door does not budge. You take the key back.")
     finally:
-        watch.cancel()
+        hook.cancel()
 
 
 def _enter(world: World, event: TriggerEvent) -> Awaitable[None] | None:
-    """Every step runs this, and an `async def` would cost each of them a task."""
+    """Take any stairs. This runs on every step, where an `async def` would cost a task each."""
     for _, block in event.map.blocks_at(event.x, event.y):
         if destination := leads_to(world, event.map, block):
             return _climb(world, event.map, destination)
@@ -69,13 +75,13 @@ def _enter(world: World, event: TriggerEvent) -> Awaitable[None] | None:
 
 
 def leads_to(world: World, floor: GameMap, block: int) -> str | None:
-    """The id of the map that these stairs reach, or none for a block that is no stairs."""
+    """Return the id of the map that these stairs lead to, or None if the block is not stairs."""
     way = _property(world, block, "leads")
     return str(floor.properties.get(str(way), way)) if way else None
 
 
 async def _climb(world: World, source: GameMap, destination: str) -> None:
-    """The hero arrives on the stairs back or, if their mod is gone, on any others."""
+    """Move the hero to the stairs that lead back or, if their mod is gone, to any others."""
     target = world.get_map(destination)
     landings = _stairs(world, target) if target else {}
     if target is None or not landings:
@@ -87,7 +93,7 @@ async def _climb(world: World, source: GameMap, destination: str) -> None:
 
 
 def _stairs(world: World, floor: GameMap) -> dict[str, tuple[int, int]]:
-    """Their cells, by where they lead."""
+    """Return the cells of a floor's stairs, by destination."""
     return {
         destination: (x, y)
         for layer in floor.layers
@@ -97,7 +103,7 @@ def _stairs(world: World, floor: GameMap) -> dict[str, tuple[int, int]]:
     }
 
 
-def _warn_if_hopeless(world: World, fight: Fight) -> None:
+def _warn_if_unwinnable(world: World, fight: Fight) -> None:
     name = title(fight.enemy.name)
     if fight.damage is None:
         world.tip(f"You cannot hurt the {name}. Find more atk first.")
@@ -109,8 +115,7 @@ def _reward(world: World, fight: Fight) -> None:
     if fight.won:
         name = title(fight.enemy.name)
         world.tip(f"You beat the {name}: -{fight.damage} hp, {fight.gold:+} gold.")
-        drops = fight.enemy.kind.properties.get("drops") if fight.enemy.kind else None
-        if drops and (item := world.items.get(str(drops))):
+        if (drop := drop_of(fight.enemy)) and (item := world.items.get(drop)):
             world.hero.inventory.add(item)
             world.tip(f"You take its {title(item.name)}.")
 

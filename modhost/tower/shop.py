@@ -1,4 +1,4 @@
-"""The shopkeeper: a service for the till, and a script for the talk."""
+"""The shopkeeper: a service for the sales, and a script for the dialogue."""
 
 from functools import partial
 from typing import Any, Final, Literal
@@ -13,7 +13,7 @@ _WARES: Final = {"atk": ("A whetstone", 3), "defence": ("A rivet", 3), "hp": ("H
 
 
 class Shop(Service):
-    """Each sale raises the price of everything."""
+    """The service that sells upgrades. Each sale raises the price of everything."""
 
     def __init__(self, hero: Hero) -> None:
         self._hero = hero
@@ -43,7 +43,7 @@ class Shop(Service):
             boost(self._hero, attribute, amount)
 
 
-def open_shop(world: World, context: GameContext) -> None:
+def define(world: World, context: GameContext) -> None:
     hero, say = world.hero, partial(do.say, speaker="Odile")
     shop: Shop = context.services.register("shop", Shop(hero))
 

@@ -1,4 +1,4 @@
-"""What the lich has to say, and the ending."""
+"""The lich's dialogue and the ending."""
 
 from functools import partial
 
@@ -7,10 +7,10 @@ from modhost import actions as do
 from modhost.world import World
 
 
-def tell(world: World, context: GameContext) -> None:
-    """A Tiled object of the class `scene` plays the script of its name on its `trigger`."""
-    lich, define = partial(do.say, speaker="The lich"), context.scripts.define
-    define(
+def define(world: World, context: GameContext) -> None:
+    """Define the scripts. A Tiled `scene` object plays the one of its name on its `trigger`."""
+    lich, script = partial(do.say, speaker="The lich"), context.scripts.define
+    script(
         "audience",
         [
             lich("Three hundred years, and not one of you has wiped your feet."),
@@ -22,7 +22,7 @@ def tell(world: World, context: GameContext) -> None:
             ),
         ],
     )
-    define("last_words", [lich("Take it, then. It pinches behind the ears.")])
+    script("last_words", [lich("Take it, then. It pinches behind the ears.")])
     for floor in world.maps:
         for scene in (each for each in floor.objects if each.class_ == "scene"):
             world.executor.bind((floor, scene.x, scene.y), scene.properties["trigger"], scene.name)
@@ -32,4 +32,4 @@ def tell(world: World, context: GameContext) -> None:
         do.say("Far below, the market cheers. Odile puts up her prices."),
         do.say(lambda: f"The end. Your score is the hp that you kept: {world.hero.hp}."),
     ]
-    world.executor.bind("crown", "enter", define("ending", ending))
+    world.executor.bind("crown", "enter", script("ending", ending))

@@ -1,11 +1,11 @@
-"""Draws the hero's floor as coloured text, with a legend of what is on it."""
+"""Drawing the hero's floor as coloured text, with a legend."""
 
 import unicodedata
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, Final, NamedTuple
 
-from modhost.tower.descriptions import describe_specials, floor_title, one_line, title
+from modhost.tower.descriptions import describe_specials, drop_of, floor_title, one_line, title
 from modhost.world import DynamicTile, Enemy, GameMap, World
 
 _COLUMNS, _ROWS = 19, 15
@@ -15,6 +15,8 @@ _LINE_WIDTH: Final = 79
 
 
 class _Symbol(NamedTuple):
+    """How a cell is drawn, and its entry in the legend."""
+
     colour: str
     glyph: str
     """Two columns wide, so that cells look square."""
@@ -60,7 +62,7 @@ def draw(world: World) -> Iterator[tuple[str, str]]:
 
 
 def _side_by_side(legend: list[_Symbol]) -> Iterator[tuple[str, str]]:
-    """What finds no room beside the map shares lines below it, to fit a small terminal."""
+    """Yield the legend entries that do not fit beside the map, several to a line."""
     used = 0
     for entry in legend:
         meaning = one_line(entry.meaning)
@@ -101,10 +103,9 @@ def _enemy(world: World, enemy: Enemy) -> _Symbol:
     cost = "you cannot hurt it" if fight.damage is None else f"costs {fight.damage} hp"
     if fight.damage is not None and not fight.can_win:
         cost += ", too many"
-    properties = enemy.kind.properties if enemy.kind else {}
-    if drops := properties.get("drops"):
-        cost += f", has the {title(str(drops))}"
-    return _symbol(name, properties, cost)
+    if drop := drop_of(enemy):
+        cost += f", has the {title(drop)}"
+    return _symbol(name, enemy.kind.properties if enemy.kind else {}, cost)
 
 
 def _stall(world: World, *, blocked: bool) -> _Symbol:

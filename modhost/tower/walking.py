@@ -8,17 +8,17 @@ from modhost.world import GameMap, Path, World
 
 _SIDES: Final = {(0, -1): "up", (0, 1): "down", (-1, 0): "left", (1, 0): "right"}
 _STAIRS_DETOUR: Final = 200
-_LONGEST_CHASE: Final = 20
-"""Times that the hero sets out again after an enemy that has walked on."""
+_CHASE_ATTEMPTS: Final = 20
+"""How often the hero plans a new path to an enemy that has moved."""
 
 
-def steer_clear_of_stairs(world: World, floor: GameMap) -> None:
-    """A path over stairs would end on another floor."""
+def avoid_stairs(world: World, floor: GameMap) -> None:
+    """Make stairs costly, since a path over them would end on another floor."""
     floor.obstacles.add_source(lambda x, y: _STAIRS_DETOUR * _has_stairs(world, floor, x, y))
 
 
 def plan(world: World, x: int, y: int) -> Path | None:
-    """The hero's path to a cell or, if that is to be touched, to its nearest side."""
+    """Return the hero's path to a cell or, if it must be touched, to its nearest side."""
     hero = world.hero
     if (floor := hero.map) is None:
         return None
@@ -37,16 +37,16 @@ async def go(world: World, x: int, y: int) -> None:
     hero, restores = world.hero, world.restores
     if (floor := hero.map) is None:
         raise ModError("you are on no floor.")
-    quarry = floor.enemy_at(x, y)
-    for _ in range(_LONGEST_CHASE):
+    target = floor.enemy_at(x, y)
+    for _ in range(_CHASE_ATTEMPTS):
         if (path := plan(world, x, y)) is None:
             raise ModError(f"there is no way to ({x}, {y}) from here.")
         touches = path.cells[-1] != (x, y)
         arrived = await hero.mover.go_to(*path.cells[-1])
         if hero.map is not floor or restores != world.restores:
             return
-        if quarry is not None and quarry.alive and (quarry.x, quarry.y) != (x, y):
-            x, y = quarry.x, quarry.y
+        if target is not None and target.alive and (target.x, target.y) != (x, y):
+            x, y = target.x, target.y
             continue
         if not arrived:
             break

@@ -12,8 +12,8 @@ function awake(mod)
   })
   local function can_cut() return hero.inventory:count("runeblade") > 0 end
 
-  -- A source gives extra steps, false to block, or nothing. It is asked afresh for every path,
-  -- so it may depend on anything, and no caller has to know of it. An area spares it the rest.
+  -- A source returns an extra cost, false to block, or nothing. It is called again for every path,
+  -- so it may depend on anything, and callers need not know of it. It is called only for its area.
   mod:each(world.maps, function(floor)
     if floor.id ~= MARKET then return end
     floor.obstacles:add_source(function(x, y, mover)

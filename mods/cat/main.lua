@@ -11,7 +11,7 @@ function awake(mod)
     hero.map.layers[1]:create_dynamic(block, x, y)
   end
 
-  -- She is part of the world, so after a reload or a restore she is found, not made again.
+  -- She is part of the world, so after a reload or a restore she is found, not created again.
   mod:each(world.tiles, function(tile)
     if tile.block == block then cat = tile end
   end)

@@ -1,4 +1,4 @@
-"""Night and day take turns every 30 steps. Enemies doze at night, and fights cost half."""
+"""Night and day alternate every 30 steps. Enemies doze at night, and fights cost half."""
 
 from modhost import Mod
 from modhost.tower import Draw, Tower

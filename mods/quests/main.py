@@ -11,7 +11,7 @@ GRUDGE = "An old grudge"
 
 
 class QuestLog(Service):
-    """Its methods make actions for a script, and chain: `log.note(...).finish(...)`."""
+    """The quest log. Its methods build script actions, and chain: `log.note(...).finish(...)`."""
 
     def __init__(self, world: World) -> None:
         self.world = world

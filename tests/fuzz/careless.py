@@ -18,7 +18,7 @@ from pathlib import Path
 from random import Random
 
 from modhost import Host
-from modhost.cli.console.messages import messages_to
+from modhost.cli.console.messages import forward_messages
 from modhost.cli.sdkgen.walk import api_of
 from modhost.tower import Tower
 from tests.lua.confined import cap_memory
@@ -101,9 +101,9 @@ class Game:
 
     async def play(self):
         host = self.host
-        with contextlib.closing(host.game.open_window()) as window, messages_to(window, host):
+        with contextlib.closing(host.game.open_window()) as window, forward_messages(window, host):
             async with host:
-                self.view = window.playing(host)
+                self.view = window.play_scene(host)
                 for _ in range(ROUNDS):
                     await self.round()
                 await self.restore_elsewhere(self.mods)

@@ -1,4 +1,4 @@
--- Wants everything, thinks for a second, and never goes past 50.
+-- Wants everything, thinks for a second, and never bids more than 50.
 
 function awake(mod)
   mod:each(mod.game.lots, function(lot)

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 class Dealer:
+    """A lot hook that bids up to a limit."""
+
     def __init__(self, mod: Mod[Auction]) -> None:
         self.mod = mod
         self.limit = 0

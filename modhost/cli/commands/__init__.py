@@ -1,1 +1,1 @@
-"""The subcommands of `modhost`, one in each file."""
+"""The subcommands. Each module's `main` runs one, and imports what is heavy only when called."""

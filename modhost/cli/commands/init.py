@@ -6,28 +6,27 @@ from pathlib import Path
 
 from modhost.cli.bundled import bundled
 from modhost.cli.commands.sdk import write_editor_setup
-from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
+from modhost.cli.options import DEFAULT_MODS, Game, NewMods
 from modhost.cli.output import say
 from modhost.core.fs.filenames import is_junk
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.loader.discovery.id_from_filename import loose_key, parse_path
 
 
-def init(mods: NewMods = DEFAULT_MODS, game: Game = DEFAULT_GAME) -> None:
-    """Make a mod folder, with the samples and editor set-up. What is there already stays."""
-    with reporting():
-        root = make_game(game)
-        mods.mkdir(parents=True, exist_ok=True)
-        samples = _copy_samples(mods) if game == DEFAULT_GAME else []
-        if samples:
-            say(f"Added sample mods to {mods}: {', '.join(samples)}")
-        for path in write_editor_setup(mods, root):
-            say(f"Wrote {path}")
-        say(f"{mods} is ready. Next: modhost new NAME, and modhost run")
+def main(mods: NewMods = DEFAULT_MODS, game: Game = DEFAULT_GAME) -> None:
+    """Create a mod folder with the samples and editor set-up. Existing files are kept."""
+    root = make_game(game)
+    mods.mkdir(parents=True, exist_ok=True)
+    samples = _copy_samples(mods) if game == DEFAULT_GAME else []
+    if samples:
+        say(f"Added sample mods to {mods}: {', '.join(samples)}")
+    for path in write_editor_setup(mods, root):
+        say(f"Wrote {path}")
+    say(f"{mods} is ready. Next: modhost new NAME, and modhost run")
 
 
 def _copy_samples(mods: Path) -> list[str]:
-    """A sample stays out, with its test, if a mod of that name is there in any form."""
+    """Copy each sample and its test, unless a mod of that name exists. Return the ids copied."""
     taken = {loose_key(parse_path(path).id) for path in mods.iterdir()}
     added = set()
     for sample in bundled("mods").iterdir():

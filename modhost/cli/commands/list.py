@@ -7,14 +7,14 @@ from typing import Annotated, Any, Final
 import typer
 
 from modhost import Fault, ModRecord, Survey, printable
-from modhost.cli.mod_folder import look
-from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, reporting
+from modhost.cli.mod_folder import survey_mods
+from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
 from modhost.host.game import DEFAULT_GAME, make_game
 
 _LANGUAGES: Final = {"lua": "Lua", "python": "Python, full rights", None: "-"}
 
 
-def list_mods(
+def main(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,
@@ -22,14 +22,13 @@ def list_mods(
 ) -> None:
     """List the mods in load order, with their problems. None of their code runs."""
     folder = mods or DEFAULT_MODS
-    with reporting():
-        listing = _listing(look(folder, make_game(game), python=not no_python))
-        if as_json:
-            typer.echo(json.dumps(listing, indent=2))
-        else:
-            lines = list(_lines(listing)) or [f"There are no mods in {folder.absolute()}."]
-            # On one line each, so that a mod's text cannot pass for another row.
-            typer.echo("\n".join(printable(line).replace("\n", " ") for line in lines))
+    listing = _listing(survey_mods(folder, make_game(game), python=not no_python))
+    if as_json:
+        typer.echo(json.dumps(listing, indent=2))
+    else:
+        lines = list(_lines(listing)) or [f"There are no mods in {folder.absolute()}."]
+        # One line each, so that a mod's text cannot be mistaken for another row.
+        typer.echo("\n".join(printable(line).replace("\n", " ") for line in lines))
 
 
 def _listing(found: Survey) -> dict[str, list[Any]]:

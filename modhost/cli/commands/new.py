@@ -10,8 +10,8 @@ import typer
 from modhost import ModError
 from modhost.cli.bundled import bundled
 from modhost.cli.commands.sdk import write_editor_setup
-from modhost.cli.mod_folder import look
-from modhost.cli.options import DEFAULT_MODS, Game, NewMods, reporting
+from modhost.cli.mod_folder import survey_mods
+from modhost.cli.options import DEFAULT_MODS, Game, NewMods
 from modhost.cli.output import say
 from modhost.core.fs.atomic import drafting
 from modhost.core.fs.filenames import is_junk
@@ -22,43 +22,42 @@ _DEVICES: Final = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _TEMPLATE_GAME: Final = "from modhost.tower import Tower as Game"
 
 
-def new(
+def main(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The mod's id and folder.")],
     lua: Annotated[bool, typer.Option("--lua/--python", help="The mod's language.")] = True,
     mods: NewMods = DEFAULT_MODS,
     game: Game = DEFAULT_GAME,
 ) -> None:
-    """Make a working mod, with a passing test."""
-    with reporting():
-        _check_name(name)
-        root, folder = make_game(game), mods / name
-        taken = {record.id.casefold(): record.copies[0].path for record in look(mods, root).mods}
-        if os.path.lexists(other := taken.get(name.casefold(), folder)):
-            raise ModError(f"{other} is there already. Choose another name.")
-        files = _files(name, "lua" if lua else "py", root)
-        with drafting(folder) as draft:  # So that a running game never sees half of it.
-            draft.mkdir()
-            for file, text in files.items():
-                (draft / file).write_text(text, "utf-8")
-            draft.rename(folder)
-        for file in files:
-            say(f"Wrote {folder / file}")
-        write_editor_setup(mods, root)
-        say("Next: modhost run, and type hello. Edits take effect as you save them.")
-        say("Then: modhost test, modhost check and modhost pack NAME")
+    """Create a working mod with a passing test."""
+    _check_name(name)
+    root, folder = make_game(game), mods / name
+    taken = {record.id.casefold(): record.copies[0].path for record in survey_mods(mods, root).mods}
+    if os.path.lexists(other := taken.get(name.casefold(), folder)):
+        raise ModError(f"{other} already exists. Choose another name.")
+    files = _files(name, "lua" if lua else "py", root)
+    with drafting(folder) as draft:  # So that a running game never sees half of it.
+        draft.mkdir()
+        for file, text in files.items():
+            (draft / file).write_text(text, "utf-8")
+        draft.rename(folder)
+    for file in files:
+        say(f"Wrote {folder / file}")
+    write_editor_setup(mods, root)
+    say("Next: modhost run, and type hello. Edits take effect as you save them.")
+    say("Then: modhost test, modhost check and modhost pack NAME")
 
 
 def _check_name(name: str) -> None:
     is_device = _DEVICES.fullmatch(name.partition(".")[0].strip())
     if not _NAME.fullmatch(name) or is_device or is_junk(name) or name == "settings.toml":
         raise ModError(
-            f"{name!r} cannot name a mod's folder on every system. "
+            f"{name!r} is not a valid folder name on every system. "
             "Use up to 64 letters, digits, spaces, - and _, such as lava_floors."
         )
 
 
 def _files(name: str, suffix: str, game: object) -> dict[str, str]:
-    """The name goes into the manifest alone, through a TOML writer. The code says `mod.id`."""
+    """Return the mod's files. Only the manifest contains the name, quoted by a TOML writer."""
     templates = bundled("sdk") / "templates"
     language = templates / ("lua" if suffix == "lua" else "python")
     manifest = tomlkit.parse((templates / "mod.toml").read_text("utf-8"))

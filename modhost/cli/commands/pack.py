@@ -12,8 +12,8 @@ import tomlkit
 import typer
 
 from modhost import Limits, ModError, ModRecord
-from modhost.cli.mod_folder import existing, find, look
-from modhost.cli.options import Game, Mods, reporting
+from modhost.cli.mod_folder import existing_folder, find_mod, survey_mods
+from modhost.cli.options import Game, Mods
 from modhost.cli.output import say
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.filenames import is_junk
@@ -29,7 +29,7 @@ _TOOL_FILES: Final = re.compile(
 )
 
 
-def pack(
+def main(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The mod's id, or its path.")],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, show_default="ID-VERSION.zip")
@@ -38,29 +38,28 @@ def pack(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
 ) -> None:
-    """Make a zip of a mod for players. The same files always give the same bytes."""
-    with reporting():
-        folder, root = existing(mods), make_game(game)
-        limits = host_options(root).get("limits") or Limits()
-        source = _source(find(look(folder, root), name), limits)
-        out = out or _default_place(source, folder)
-        if out.suffix.lower() != ".zip":
-            raise ModError(f"a game would not see {out} as a mod. End its name with .zip.")
-        files = _contents(source, limits, without=out)
-        data = _zipped(files)
-        _require_loadable(data, limits)
-        if not force and os.path.lexists(out) and out.read_bytes() != data:
-            raise ModError(f"{out} is there already. Raise the version, or give --out or --force.")
-        write_atomically(out, data)
-        say(f"Packed {source.id} {source.version} into {out}: {len(files)} files.")
-        if source.language == "python":
-            say(f"It holds Python, so each player must allow it: modhost trust {source.id}")
+    """Zip a mod for players. The same files always produce the same bytes."""
+    folder, root = existing_folder(mods), make_game(game)
+    limits = host_options(root).get("limits") or Limits()
+    source = _source(find_mod(survey_mods(folder, root), name), limits)
+    out = out or _default_path(source, folder)
+    if out.suffix.lower() != ".zip":
+        raise ModError(f"a game would not recognise {out} as a mod. End its name with .zip.")
+    files = _contents(source, limits, without=out)
+    data = _build_zip(files)
+    _require_loadable(data, limits)
+    if not force and os.path.lexists(out) and out.read_bytes() != data:
+        raise ModError(f"{out} already exists. Raise the version, or pass --out or --force.")
+    write_atomically(out, data)
+    say(f"Packed {source.id} {source.version} into {out}: {len(files)} files.")
+    if source.language == "python":
+        say(f"It contains Python, so each player must allow it: modhost trust {source.id}")
 
 
 def _source(record: ModRecord, limits: Limits) -> ModSource:
     copies = [each for each in record.copies if each.path.suffix.lower() != ".zip"]
     if not copies:
-        raise ModError(f"{record.copies[0].path} is packed already.")
+        raise ModError(f"{record.copies[0].path} is already packed.")
     if isinstance(source := copies[0], InvalidMod):
         raise ModError(source.message, where=source.where, mod=source.id)
     if fault := syntax_fault(source, None, limits):
@@ -68,8 +67,8 @@ def _source(record: ModRecord, limits: Limits) -> ModSource:
     return source
 
 
-def _default_place(source: ModSource, mods: Path) -> Path:
-    """Never in the mod folder, where it would be a second copy of the mod."""
+def _default_path(source: ModSource, mods: Path) -> Path:
+    """Return a path outside the mod folder, where the zip would be a second copy of the mod."""
     stem = source.id if source.version == "0" else f"{source.id}-{source.version}"
     is_inside = Path.cwd().resolve().is_relative_to(mods.resolve())
     return (mods.resolve().parent if is_inside else Path()) / re.sub(r"[*?|]", "_", f"{stem}.zip")
@@ -102,10 +101,10 @@ def _refuse_linked_folders(root: Path) -> None:
     for parent, folders, _ in os.walk(root):
         folders[:] = [n for n in folders if not (is_junk(n) or _TOOL_FILES.fullmatch(n))]
         for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
-            raise ModError(f"{link} is a link, which a zip cannot hold. Put the folder there.")
+            raise ModError(f"{link} is a link, which a zip cannot contain. Use a real folder.")
 
 
-def _zipped(files: dict[str, bytes]) -> bytes:
+def _build_zip(files: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(files):

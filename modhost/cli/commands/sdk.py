@@ -6,16 +6,16 @@ from typing import Annotated
 import typer
 
 from modhost import ModError
-from modhost.cli.options import Game, reporting
+from modhost.cli.options import Game
 from modhost.cli.output import say
-from modhost.cli.sdkgen.files import editor_files, is_users, sdk_files
+from modhost.cli.sdkgen.files import editor_files, is_user_file, sdk_files
 from modhost.cli.sdkgen.reference import reference as reference_page
 from modhost.cli.sdkgen.walk import api_of
 from modhost.core.fs.atomic import write_atomically
 from modhost.host.game import DEFAULT_GAME, make_game
 
 
-def sdk(
+def main(
     game: Game = DEFAULT_GAME,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("sdk"),
     reference: Annotated[
@@ -26,23 +26,22 @@ def sdk(
     ] = None,
 ) -> None:
     """Write a game's Lua definitions and API reference, and the JSON Schema of mod.toml."""
-    with reporting():
-        api = api_of(make_game(game))
-        files = {**sdk_files(out, api), reference or out / "reference.md": reference_page(api)}
-        for path in filter(is_users, files):
-            problem = "modhost sdk did not write this, so it stays. Move it, or write elsewhere."
-            raise ModError(problem, where=str(path))
-        for path in _write(files):
-            say(f"wrote {path}")
+    api = api_of(make_game(game))
+    files = {**sdk_files(out, api), reference or out / "reference.md": reference_page(api)}
+    for path in filter(is_user_file, files):
+        problem = "modhost sdk did not write this, so it is kept. Move it, or write elsewhere."
+        raise ModError(problem, where=str(path))
+    for path in _write(files):
+        say(f"wrote {path}")
 
 
 def write_editor_setup(folder: Path, game: object) -> list[Path]:
-    """Sets up completion for the mods in `folder`, and gives the files that it wrote.
+    """Set up completion for the mods in `folder`, and return the files written.
 
-    It renews its own definitions and schema, and leaves any other file as it is.
+    Generated files are replaced, and any other file is kept.
     """
     files = editor_files(folder, api_of(game))
-    return _write({path: text for path, text in files.items() if not is_users(path)})
+    return _write({path: text for path, text in files.items() if not is_user_file(path)})
 
 
 def _write(files: dict[Path, str]) -> list[Path]:

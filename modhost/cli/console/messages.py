@@ -1,4 +1,4 @@
-"""Brings the host's log, scripts' lines and the game's tips to a console."""
+"""Sending the host's log, scripts' lines and the game's tips to a console."""
 
 import logging
 import textwrap
@@ -7,65 +7,56 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
-from modhost import Host
-from modhost.cli.console.dialogue import spoken
+from modhost import Host, Line
 from modhost.core.faults import as_logged
+from modhost.core.log_capture import capture_log
 from modhost.host.game import HasTips, find_member
 
 
 class Console(Protocol):
+    """A front end of `modhost run`: a terminal, a pipe or the game's window."""
+
     def show(self, text: str, colour: str = "") -> None:
-        """Shows lines as plain text. Mods' code calls this, so it never raises."""
+        """Show lines as plain text. Mods' code calls this, so it must not raise."""
 
     async def play(self, host: Host[object]) -> None:
-        """Runs the player's commands until they leave."""
+        """Run the player's commands until they quit."""
 
 
-class _ConsoleHandler(logging.Handler):
-    def __init__(self, console: Console) -> None:
-        super().__init__()
-        self._console = console
+async def run_command(host: Host[object], line: str) -> str:
+    """Run a line and return its reply, or "" if that is a problem that the log has just shown."""
+    problems: deque[str] = deque(maxlen=100)
 
-    def emit(self, record: logging.LogRecord) -> None:
-        colour = "cyan" if record.name == "modhost.mods" else "green"
-        self._console.show(record.getMessage(), "red" if record.levelno > logging.INFO else colour)
+    def note(record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            problems.append(record.getMessage())
 
-
-class _Problems(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.told: deque[str] = deque(maxlen=100)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.told.append(record.getMessage())
-
-
-async def reply_to(host: Host[object], line: str) -> str:
-    """Runs a line and gives its text, unless that is a mod's problem that the log just showed."""
-    logger, problems = logging.getLogger("modhost"), _Problems()
-    logger.addHandler(problems)
-    try:
+    with capture_log("modhost", note):
         reply = await host.command(line)
-    finally:
-        logger.removeHandler(problems)
     subject, _, cause = as_logged(reply).partition(": ")
     mod = subject.partition(" ")[0]
-    is_told = cause and any(text.startswith(mod) and f": {cause}" in text for text in problems.told)
-    return "" if is_told else reply
+    was_logged = cause and any(text.startswith(mod) and f": {cause}" in text for text in problems)
+    return "" if was_logged else reply
 
 
 @contextmanager
-def messages_to(console: Console, host: Host[object]) -> Iterator[None]:
-    logger, handler = logging.getLogger("modhost"), _ConsoleHandler(console)
-    with ExitStack() as undo:
-        undo.callback(logger.setLevel, logger.level)
-        undo.callback(logger.removeHandler, handler)
-        logger.setLevel(logging.INFO)
-        logger.addHandler(handler)
-        lines = host.scripts.on_line.add(lambda run: console.show(spoken(run.line)))
-        undo.callback(lines.cancel)
+def forward_messages(console: Console, host: Host[object]) -> Iterator[None]:
+    def show(record: logging.LogRecord) -> None:
+        colour = "cyan" if record.name == "modhost.mods" else "green"
+        console.show(record.getMessage(), "red" if record.levelno > logging.INFO else colour)
+
+    with capture_log("modhost", show, logging.INFO), ExitStack() as stack:
+        lines = host.scripts.on_line.add(lambda run: console.show(format_line(run.line)))
+        stack.callback(lines.cancel)
         if (tips := find_member(host.game, HasTips)) is not None:
-            # Each line is marked, so that a mod's tip cannot pass for the host's words.
+            # Each line is marked, so that a mod's tip cannot be mistaken for the host's output.
             tips = tips.add(lambda tip: console.show(textwrap.indent(tip, "* ")))
-            undo.callback(tips.cancel)
+            stack.callback(tips.cancel)
         yield
+
+
+def format_line(line: Line) -> str:
+    """Format a script's line or menu, marked so that it cannot be mistaken for host output."""
+    choices = [f"  {n}. {choice}" for n, choice in enumerate(line.choices, 1)]
+    text = f"{line.speaker}: {line.text}" if line.speaker else line.text
+    return textwrap.indent("\n".join([text, *choices]), "| ", lambda _: True)

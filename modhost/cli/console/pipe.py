@@ -1,4 +1,4 @@
-"""The console for piped input: each line runs to its end, on simulated time."""
+"""The console for piped input."""
 
 import asyncio
 import sys
@@ -9,15 +9,17 @@ from typing import Final, TextIO
 import typer
 
 from modhost import Host, printable
-from modhost.cli.console.messages import reply_to
+from modhost.cli.console.messages import run_command
 from modhost.cli.output import discard, warn
 
-_LONGEST_READ: Final = 1_000_000
+_READ_LENGTH: Final = 1_000_000
 """Longer than any line that the host accepts, so one that is cut here is still refused."""
-_LONGEST_PAUSE: Final = 10.0
+_MAX_PAUSE_SECONDS: Final = 10.0
 
 
-class Pipe:
+class PipeConsole:
+    """A console that runs each input line to its end, on simulated time."""
+
     def __init__(self) -> None:
         self._broken: BrokenPipeError | None = None
         self._has_lost_output = False
@@ -33,16 +35,16 @@ class Pipe:
         except OSError as error:
             self._has_lost_output = True
             discard(sys.stdout)
-            warn(f"the output cannot be written: {error.strerror}. The game goes on without it.")
+            warn(f"the output cannot be written: {error.strerror}. The game continues without it.")
 
     async def play(self, host: Host[object]) -> None:
         # Not sys.stdin, which Python cannot close at exit while a thread is still reading it.
         source = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
         while not (host.quit_requested or self._broken) and (line := await _next_line(source)):
-            before = _scene(host)
-            if reply := await reply_to(host, line.rstrip("\n")):
+            before = _script_lines(host)
+            if reply := await run_command(host, line.rstrip("\n")):
                 self.show(reply)
-            if _scene(host) != before:
+            if _script_lines(host) != before:
                 await _play_to_next_line(host)
             self._write("")  # Flushes what a Python mod printed.
         if self._broken:
@@ -51,27 +53,27 @@ class Pipe:
             raise typer.Exit(1)
 
 
-def _scene(host: Host[object]) -> object:
+def _script_lines(host: Host[object]) -> object:
     return [(run, run.line) for run in host.scripts.running.values()]
 
 
 async def _play_to_next_line(host: Host[object]) -> None:
-    """A script's pause belongs to the command that led to it."""
-    deadline = host.clock.now + _LONGEST_PAUSE
+    """Tick through a script's pause, as part of the command that caused it."""
+    deadline = host.clock.now + _MAX_PAUSE_SECONDS
     while (run := host.scripts.current) and run.state == "waiting" and host.clock.now < deadline:
         await host.tick()
 
 
 async def _next_line(source: TextIO) -> str:
-    """Reads in a daemon thread, as a pool's would keep Ctrl-C waiting for a silent pipe."""
+    """Read a line in a daemon thread. A pool's thread would block Ctrl-C on a silent pipe."""
     result: Future[str] = Future()
     result.set_running_or_notify_cancel()
 
     def read() -> None:
         try:
-            line = rest = source.readline(_LONGEST_READ)
+            line = rest = source.readline(_READ_LENGTH)
             while rest and not rest.endswith("\n"):
-                rest = source.readline(_LONGEST_READ)
+                rest = source.readline(_READ_LENGTH)
             result.set_result(line)
         except OSError as error:
             result.set_exception(error)

@@ -1,4 +1,4 @@
-"""The console at a terminal: real time, with the game's view kept above the prompt."""
+"""The console for an interactive terminal."""
 
 import asyncio
 from collections import deque
@@ -9,6 +9,8 @@ from typing import Final
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -18,9 +20,7 @@ from prompt_toolkit.shortcuts import CompleteStyle
 from prompt_toolkit.styles import Style
 
 from modhost import STEP, Host, Task, printable
-from modhost.cli.console.completion import CommandCompleter
-from modhost.cli.console.dialogue import keys_for, spoken
-from modhost.cli.console.messages import reply_to
+from modhost.cli.console.messages import format_line, run_command
 from modhost.host.game import SupportsView, find_member
 
 _STYLES: Final = {
@@ -30,20 +30,21 @@ _STYLES: Final = {
     "white": "bold",
 }
 _TICKS_PER_REFRESH: Final = 6
-_LONGEST_CATCH_UP: Final = 0.25
-"""After a longer stall the game goes on from where it was, instead of racing."""
+_MAX_CATCH_UP_SECONDS: Final = 0.25
+"""After a longer stall, the game resumes where it was instead of catching up."""
 
 
-class Terminal:
-    """One prompt stays open all along, so keys typed during a command are neither lost nor echoed.
+class TerminalConsole:
+    """A console that runs in real time, with the game's view above the prompt.
 
+    One prompt stays open throughout, so keys typed during a command are neither lost nor echoed.
     Lines run one after the other, as they do from a pipe.
     """
 
     def __init__(self) -> None:
         keys = KeyBindings()
         keys.add("c-c")(self._interrupt)
-        keys.add("c-d", filter=Condition(lambda: not self._app.current_buffer.text))(self._leave)
+        keys.add("c-d", filter=Condition(lambda: not self._app.current_buffer.text))(self._quit)
         self._session: PromptSession[str] = PromptSession(
             key_bindings=keys,
             erase_when_done=True,
@@ -56,7 +57,7 @@ class Terminal:
         self._message: StyleAndTextTuples = []
         self._lines: deque[str] = deque()
         self._can_advance = False
-        self._is_asking = False
+        self._is_confirming = False
         self._command: Task[None] | None = None
 
     def show(self, text: str, colour: str = "") -> None:
@@ -67,7 +68,7 @@ class Terminal:
         with patch_stdout():  # For a Python mod's own `print`.
             prompt = asyncio.create_task(self._prompt(host))
             try:
-                await self._keep_time(host, prompt)
+                await self._main_loop(host, prompt)
             finally:
                 prompt.cancel()
                 await asyncio.wait([prompt])
@@ -80,22 +81,22 @@ class Terminal:
 
     async def _prompt(self, host: Host[object]) -> None:
         self._refresh(host)
+        self._session.completer = _CommandCompleter(host)
         with suppress(EOFError, KeyboardInterrupt):
-            await self._session.prompt_async(
-                lambda: self._message, completer=CommandCompleter(host), set_exception_handler=False
-            )
+            await self._session.prompt_async(lambda: self._message, set_exception_handler=False)
 
     def _refresh(self, host: Host[object]) -> None:
         view, run = _view(host.game), host.scripts.current
         self._can_advance = run is not None and run.state == "line"
         if run is not None and run.line is not None:
-            view += [("white", f"\n{spoken(run.line)}\n"), ("grey", keys_for(run.line))]
+            keys = "choose N, back" if run.line.choices else "next (or Enter), skip, back"
+            view += [("white", f"\n{format_line(run.line)}\n"), ("grey", keys)]
         message = _styled([*view, ("white", "\n" * bool(view) + ("~ " if self._busy else "> "))])
         if message != self._message:
             self._message = message
             self._app.invalidate()
 
-    async def _keep_time(self, host: Host[object], prompt: asyncio.Task[None]) -> None:
+    async def _main_loop(self, host: Host[object], prompt: asyncio.Task[None]) -> None:
         due = monotonic()
         while not (prompt.done() or host.quit_requested):
             if self._lines and not self._busy:
@@ -103,24 +104,22 @@ class Terminal:
             await host.tick(STEP)
             if host.clock.ticks % _TICKS_PER_REFRESH == 0:
                 self._refresh(host)
-            due = max(due + STEP, monotonic() - _LONGEST_CATCH_UP)
+            due = max(due + STEP, monotonic() - _MAX_CATCH_UP_SECONDS)
             await asyncio.sleep(due - monotonic())
 
     async def _run(self, host: Host[object], line: str) -> None:
         self.show(f"> {line}", "white")
-        was_asking, self._is_asking = self._is_asking, False
-        if was_asking and line.strip().lower() in ("y", "yes", "n", "no"):
+        was_confirming, self._is_confirming = self._is_confirming, False
+        if was_confirming and line.strip().lower() in ("y", "yes", "n", "no"):
             host.quit_requested = line.strip().lower() in ("y", "yes")
             return
-        if reply := await reply_to(host, line):
+        if reply := await run_command(host, line):
             view = _view(host.game)
             is_view = reply == "".join(text for _, text in view)
             self._print(view if is_view else [("", reply)])
-        if host.quit_requested and not was_asking and host.has_unsaved_progress:
-            host.quit_requested, self._is_asking = False, True
-            self.show(
-                "Quit and lose the progress that is not saved? (y/n, or: save FILE)", "yellow"
-            )
+        if host.quit_requested and not was_confirming and host.has_unsaved_progress:
+            host.quit_requested, self._is_confirming = False, True
+            self.show("Quit and lose what is not saved? (y/n, or: save FILE)", "yellow")
         self._refresh(host)
 
     def _accept(self, buffer: Buffer) -> bool:
@@ -130,16 +129,16 @@ class Terminal:
         return False
 
     def _interrupt(self, event: KeyPressEvent) -> None:
-        """Stops the running command, or else clears the line, or else leaves."""
+        """Cancel the running command, or else clear the line, or else quit."""
         self._lines.clear()
         if self._command is not None and self._busy:
             self._command.cancel()
         elif event.current_buffer.text:
             event.current_buffer.reset()
         else:
-            self._leave(event)
+            self._quit(event)
 
-    def _leave(self, event: KeyPressEvent) -> None:
+    def _quit(self, event: KeyPressEvent) -> None:
         if self._command is not None:
             self._command.cancel()
         self._lines.clear()
@@ -151,6 +150,17 @@ class Terminal:
                 self._app.renderer.erase()
                 self._app.invalidate()
             print_formatted_text(self._app.output, _styled([*pieces, ("", "\n")]), Style([]))
+
+
+class _CommandCompleter(Completer):
+    """A completer of commands, and of mod ids where a command takes one."""
+
+    def __init__(self, host: Host[object]) -> None:
+        self._host = host
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterable[Completion]:
+        typed, words = self._host.commands.completions(document.text_before_cursor, self._host.mods)
+        return [Completion(printable(word), -len(typed)) for word in words]
 
 
 def _view(game: object) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Finds docstrings, and keeps them text in the files that quote them."""
+"""Finding docstrings, and escaping them for the files that quote them."""
 
 import ast
 import functools
@@ -17,13 +17,13 @@ _CODE_OR_MARKUP: Final = re.compile(r"(`[^`]+`)|[\\`<\[*&]|^[-@|#>~+=]")
 
 
 def class_doc(cls: type) -> str:
-    """Its own docstring, and not the signature that a dataclass or a named tuple makes up."""
+    """Return a class's own docstring, ignoring one that `dataclass` or `NamedTuple` generated."""
     doc = vars(cls).get("__doc__") or ""
     return "" if doc.startswith(f"{cls.__name__}(") else inspect.cleandoc(doc)
 
 
 def member_doc(cls: type, name: str) -> str:
-    """The nearest docstring of a method, a property or a field, in `cls` or a base."""
+    """Return the nearest docstring of a method, property or field, in `cls` or a base."""
     for base in cls.__mro__:
         member = vars(base).get(name)
         if isinstance(member, property) or inspect.isfunction(member):
@@ -36,7 +36,7 @@ def member_doc(cls: type, name: str) -> str:
 
 
 def paragraphs(doc: str) -> list[str]:
-    """Lines of Markdown that show `doc` as it is written. None can pass for an annotation."""
+    """Return each paragraph as one line of Markdown, with markup and annotations escaped."""
     lines = (" ".join(each.split()) for each in re.split(r"\n\s*\n", printable(doc)))
     return [
         _CODE_OR_MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", line)
@@ -45,13 +45,13 @@ def paragraphs(doc: str) -> list[str]:
     ]
 
 
-def one_line(doc: str) -> str:
+def inline_markdown(doc: str) -> str:
     return " ".join(paragraphs(doc))
 
 
 @functools.cache
 def _field_docs(module: ModuleType | None) -> dict[tuple[str, str], str]:
-    """The string below each annotated field, by class and field. Python itself drops them."""
+    """Return the string below each annotated field, by class and field. Python discards them."""
     try:
         tree = ast.parse(inspect.getsource(module) if module else "")
     except (OSError, TypeError):  # Built in, or frozen without its source.

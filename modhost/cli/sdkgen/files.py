@@ -1,4 +1,4 @@
-"""Which files an SDK and an editor's set-up are, and when one may be written."""
+"""The files that make up an SDK and an editor's set-up."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Final
 
 from modhost.cli.sdkgen.docstrings import NOTICE
 from modhost.cli.sdkgen.luals import definitions, plugin
-from modhost.cli.sdkgen.model import Api
+from modhost.cli.sdkgen.model import GameApi
 from modhost.cli.sdkgen.schema import manifest_schema
 
 _FOLDER: Final = ".modhost"
@@ -23,7 +23,7 @@ path = "./{_FOLDER}/{_SCHEMA}"
 """
 
 
-def sdk_files(folder: Path, api: Api) -> dict[Path, str]:
+def sdk_files(folder: Path, api: GameApi) -> dict[Path, str]:
     return {
         folder / _DEFINITIONS: definitions(api),
         folder / _PLUGIN: plugin(api),
@@ -31,8 +31,8 @@ def sdk_files(folder: Path, api: Api) -> dict[Path, str]:
     }
 
 
-def editor_files(folder: Path, api: Api) -> dict[Path, str]:
-    """The two configurations bear no notice: once they are there, they are the user's."""
+def editor_files(folder: Path, api: GameApi) -> dict[Path, str]:
+    """Return the set-up. The two configuration files have no notice, so they are written once."""
     luarc = {
         "runtime.version": "Lua 5.4",
         "runtime.builtin": {"io": "disable"},
@@ -49,8 +49,8 @@ def editor_files(folder: Path, api: Api) -> dict[Path, str]:
     }
 
 
-def is_users(path: Path) -> bool:
-    """Whether something is there that the generator did not write."""
+def is_user_file(path: Path) -> bool:
+    """Return whether `path` exists and was not written by the generator."""
     if not path.is_file():
         return path.exists() or path.is_symlink()
     with path.open("rb") as file:

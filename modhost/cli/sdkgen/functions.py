@@ -1,4 +1,4 @@
-"""Describes one Python function as Lua calls it."""
+"""Describing a Python function as Lua calls it."""
 
 import inspect
 import typing
@@ -7,15 +7,15 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from modhost.cli.sdkgen.model import Function, Value
-from modhost.cli.sdkgen.notation import Notation, bare, literal
+from modhost.cli.sdkgen.notation import TypeFormatter, literal, unwrap
 from modhost.core.introspection import hints_of, signature_of
 from modhost.events.event_types import NameOrType
 
 
 def describe(
-    function: Callable[..., Any], notation: Notation, cls: type | None = None, name: str = ""
+    function: Callable[..., Any], notation: TypeFormatter, cls: type | None = None, name: str = ""
 ) -> Function:
-    """`cls` is the class of a method, whose `self` is left out."""
+    """Describe a function, or a method of `cls` without its `self`."""
     hints = hints_of(function, cls)
     own = {each: each.__name__ for each in _variables(list(hints.values()))}
     own = {each: written for each, written in own.items() if each not in notation.variables}
@@ -45,7 +45,7 @@ def describe(
         keywords=tuple(keywords),
         other_keywords=other_keywords,
         generics=tuple(own.values()),
-        listens=[bare(hints.get(each.name)) for each in declared[:2]]
+        listens=[unwrap(hints.get(each.name)) for each in declared[:2]]
         == [NameOrType, Callable[[Any], object]],
     )
 

@@ -1,4 +1,4 @@
-"""The API as annotations for lua-language-server."""
+"""Writing the API as annotations for lua-language-server."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,40 +6,18 @@ from dataclasses import replace
 from importlib import resources
 from typing import Final
 
-from modhost.cli.sdkgen.docstrings import NOTICE, one_line, paragraphs
-from modhost.cli.sdkgen.model import Api, Class, Family, Function, Value
-from modhost.cli.sdkgen.notation import enclosed, literal, union
+from modhost.cli.sdkgen.docstrings import NOTICE, inline_markdown, paragraphs
+from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Value
+from modhost.cli.sdkgen.notation import literal, parenthesize, union
 
-_RESERVED: Final = frozenset(
-    [
-        "and",
-        "break",
-        "do",
-        "else",
-        "elseif",
-        "end",
-        "false",
-        "for",
-        "function",
-        "goto",
-        "if",
-        "in",
-        "local",
-        "nil",
-        "not",
-        "or",
-        "repeat",
-        "return",
-        "then",
-        "true",
-        "until",
-        "while",
-    ]
+_KEYWORD: Final = re.compile(
+    "and|break|do|else|elseif|end|false|for|function|goto|if|in|local|nil|not|or|repeat|return"
+    "|then|true|until|while"
 )
 _MODIFIERS: Final = frozenset({"package", "private", "protected", "public"})
 
 
-def definitions(api: Api) -> str:
+def definitions(api: GameApi) -> str:
     blocks: list[Iterable[str]] = [
         ["---@meta", f"-- {NOTICE}"],
         [f"---@type {api.mod}", "mod = nil"],
@@ -51,8 +29,8 @@ def definitions(api: Api) -> str:
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
-def plugin(api: Api) -> str:
-    """What types the parameters of `function awake(mod)` with no annotation in the mod."""
+def plugin(api: GameApi) -> str:
+    """Return the plugin that types the parameters of an unannotated `function awake(mod)`."""
     source = resources.files(__package__).joinpath("plugin.lua").read_text("utf-8")
     types = "".join(f"  {hook.name} = {literal(_entry_type(hook))},\n" for hook in api.entry)
     return f"-- {NOTICE}\n\n" + source.replace("ENTRY_TYPES = {}", f"ENTRY_TYPES = {{\n{types}}}")
@@ -70,7 +48,7 @@ def _comment(doc: str) -> Iterator[str]:
 
 
 def _is_name(name: str) -> bool:
-    return name.isascii() and name.isidentifier() and name not in _RESERVED
+    return name.isascii() and name.isidentifier() and not _KEYWORD.fullmatch(name)
 
 
 def _variable(name: str) -> str:
@@ -81,7 +59,7 @@ def _variable(name: str) -> str:
 
 def _remark(value: Value) -> str:
     default = f"Default: `{value.default}`." if value.default else ""
-    parts = ["Read-only." if value.read_only else "", one_line(value.doc), default]
+    parts = ["Read-only." if value.read_only else "", inline_markdown(value.doc), default]
     return f" # {' '.join(filter(None, parts))}" if any(parts) else ""
 
 
@@ -93,14 +71,14 @@ def _field(value: Value) -> str:
 
 def _function_type(function: Function) -> str:
     parameters = ", ".join(
-        f"{_variable(each.name)}{'?' * each.optional}: {enclosed(each.type)}"
+        f"{_variable(each.name)}{'?' * each.optional}: {parenthesize(each.type)}"
         for each in function.parameters
     )
     returns = f": {function.returns}" if function.returns else ""
     return f"{'async ' * function.waits}fun({parameters}){returns}"
 
 
-def _family(family: Family) -> Iterator[str]:
+def _family(family: HookTable) -> Iterator[str]:
     yield from _comment(family.doc)
     yield f"---@class {family.name}"
     for name in ("awake", "destroy"):
@@ -131,13 +109,13 @@ def _class(cls: Class, events: dict[str, str]) -> Iterator[str]:
 def _method(cls: Class, method: Function, events: dict[str, str]) -> Iterator[str]:
     options = f"{cls.name}.{method.name}"
     yield from _options(options, method)
-    main, *others = _forms(method, options)
+    main, *others = _overloads(method, options)
     if method.listens:
         name, listener, *rest = main.parameters
         for event, kind in events.items():
             typed = replace(name, type=literal(event))
-            hearing = replace(listener, type=f"fun(event: {kind}): any")
-            others.append(replace(main, parameters=(typed, hearing, *rest)))
+            typed_listener = replace(listener, type=f"fun(event: {kind}): any")
+            others.append(replace(main, parameters=(typed, typed_listener, *rest)))
     yield from _comment(method.doc + "\n\nIt waits until it is done." * method.waits)
     if method.waits:
         yield "---@async"
@@ -159,10 +137,10 @@ def _method(cls: Class, method: Function, events: dict[str, str]) -> Iterator[st
         yield f"class[{literal(method.name)}] = function({', '.join(names)}) end"
 
 
-def _nameable(method: Function) -> list[Value]:
-    """The positional parameters that the trailing table is offered for.
+def _named_parameters(method: Function) -> list[Value]:
+    """Return the positional parameters that the editor offers in the trailing table.
 
-    It can supply any, but a form for each would hide every missing argument from the editor.
+    The table can supply any, but an overload for each would hide all missing arguments.
     """
     return [
         each
@@ -172,8 +150,9 @@ def _nameable(method: Function) -> list[Value]:
 
 
 def _options(name: str, method: Function) -> Iterator[str]:
-    """The class of the trailing table."""
-    fields = [*(replace(each, optional=True) for each in _nameable(method)), *method.keywords]
+    """Yield the class of the trailing table."""
+    fields = [replace(each, optional=True) for each in _named_parameters(method)]
+    fields += method.keywords
     if fields or method.other_keywords:
         yield f"---@class {name}"
         yield from map(_field, fields)
@@ -182,8 +161,8 @@ def _options(name: str, method: Function) -> Iterator[str]:
         yield ""
 
 
-def _forms(method: Function, options: str) -> Iterator[Function]:
-    """The ways to call it: in full, then with a table in place of the last arguments."""
+def _overloads(method: Function, options: str) -> Iterator[Function]:
+    """Yield the full signature, then those with a table in place of the last arguments."""
     table = Value("options", options, optional=all(each.optional for each in method.keywords))
     is_variadic = any(each.name == "..." for each in method.parameters)
     if (method.keywords or method.other_keywords) and not is_variadic:
@@ -191,6 +170,6 @@ def _forms(method: Function, options: str) -> Iterator[Function]:
     else:
         yield method
     for index, each in enumerate(method.parameters):
-        if each in _nameable(method) and not re.search(r"^any$|\btable\b", each.type):
+        if each in _named_parameters(method) and not re.search(r"^any$|\btable\b", each.type):
             given = (*method.parameters[:index], replace(table, optional=False))
             yield replace(method, parameters=given)

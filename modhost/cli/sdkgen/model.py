@@ -17,26 +17,30 @@ class Value:
 
 @dataclass(frozen=True)
 class Function:
+    """A function, method or hook."""
+
     name: str
     doc: str
     parameters: tuple[Value, ...]
-    """Those that go by position. The last may be named `...`."""
+    """The positional parameters. The last may be named `...`."""
     returns: str
     waits: bool = False
     keywords: tuple[Value, ...] = ()
-    """Those that only a trailing table can supply."""
+    """The parameters that only a trailing table can supply."""
     other_keywords: str = ""
     """The type of any further key of that table, if it may have them."""
     generics: tuple[str, ...] = ()
     listens: bool = False
-    """It takes an event's name, and then a function that is given the event."""
+    """Whether it takes an event's name and then a listener for that event."""
     first_result: bool = False
     inherited: bool = False
-    """A parent has it too, with a wider result."""
+    """Whether a parent has it too, with a wider result."""
 
 
 @dataclass
 class Class:
+    """A class, with the members that Lua can use."""
+
     name: str
     doc: str
     generics: tuple[str, ...] = ()
@@ -44,13 +48,13 @@ class Class:
     fields: list[Value] = field(default_factory=list)
     methods: list[Function] = field(default_factory=list)
     index: list[tuple[str, str]] = field(default_factory=list)
-    """The types of key and value, for keys that are no member."""
+    """The key and value types for keys that are not members."""
     call: Function | None = None
     separator: str = ":"
 
 
 @dataclass
-class Family:
+class HookTable:
     """The table that `add_hook` takes, on the classes in `holders`."""
 
     name: str
@@ -61,12 +65,14 @@ class Family:
 
 
 @dataclass
-class Api:
+class GameApi:
+    """Everything that a mod of one game can reach."""
+
     game: str
     mod: str
     entry: list[Function]
     classes: list[Class]
-    families: list[Family]
+    families: list[HookTable]
     events: dict[str, str]
     """The class of each typed event, by the event's name."""
     python_only: list[Value]

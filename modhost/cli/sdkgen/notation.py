@@ -1,4 +1,4 @@
-"""A Python annotation in LuaLS's notation, as its values cross the bridge."""
+"""Converting Python annotations to LuaLS types, as the bridge converts their values."""
 
 import enum
 import numbers
@@ -23,7 +23,7 @@ _SCALARS: Final[dict[Any, str]] = {
 
 
 def literal(value: object) -> str:
-    """A scalar as Lua source, or "" for any other value."""
+    """Return a scalar as Lua source, or "" for any other value."""
     if isinstance(value, enum.Enum):
         return literal(value.value)
     if isinstance(value, str):
@@ -32,31 +32,31 @@ def literal(value: object) -> str:
     return str(value).lower() if isinstance(value, int | float) else ""
 
 
-def bare(annotation: Any) -> Any:
+def unwrap(annotation: Any) -> Any:
     while typing.get_origin(annotation) in (Annotated, Final, ClassVar):
         annotation = typing.get_args(annotation)[0]
     return getattr(annotation, "__supertype__", annotation)
 
 
 def union(choices: Iterable[str]) -> str:
-    """Sorted, since `typing` caches unions without regard to their order."""
+    """Return a union type, sorted because `typing` caches unions regardless of their order."""
     ordered = sorted(set(choices), key=lambda each: (each == "nil", each))
     if "any" in ordered or not ordered:
         return "any"
-    return "|".join(map(enclosed, ordered)) if len(ordered) > 1 else ordered[0]
+    return "|".join(map(parenthesize, ordered)) if len(ordered) > 1 else ordered[0]
 
 
-def enclosed(type_: str) -> str:
-    """A function's result would swallow what comes after it."""
+def parenthesize(type_: str) -> str:
+    """Put a function type in parentheses, so that what follows is not read as its result."""
     return f"({type_})" if type_.startswith(("fun(", "async fun(")) else type_
 
 
 @dataclass(frozen=True)
-class Notation:
-    """Writes the annotations of one class."""
+class TypeFormatter:
+    """A converter of one class's annotations to LuaLS types."""
 
     name_of: Callable[[type], tuple[str, int]]
-    """A class's name, and how many type arguments it takes."""
+    """Returns a class's name, and how many type arguments it takes."""
     variables: Mapping[Any, str]
     """What `Self` and the class's type variables stand for."""
 
@@ -68,7 +68,7 @@ class Notation:
         return "" if written == "nil" else written
 
     def _choices(self, annotation: Any) -> list[str]:
-        annotation = bare(annotation)
+        annotation = unwrap(annotation)
         origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
         if annotation is Self or isinstance(annotation, TypeVar):
             return [self.variables.get(annotation, "any")]
@@ -93,7 +93,7 @@ class Notation:
 
     def _object(self, cls: type, arguments: tuple[Any, ...]) -> str:
         name, count = self.name_of(cls)
-        given = [enclosed(self(each)) for each in (*arguments, *[Any] * count)[:count]]
+        given = [parenthesize(self(each)) for each in (*arguments, *[Any] * count)[:count]]
         return f"{name}<{', '.join(given)}>" if given else name
 
     def _plain(self, cls: Any, arguments: tuple[Any, ...]) -> str:
@@ -105,13 +105,13 @@ class Notation:
         if cls is Awaitable:
             return self(arguments[0]) if arguments else "any"
         if issubclass(cls, Mapping):
-            inner = [enclosed(self(each)) for each in arguments]
+            inner = [parenthesize(self(each)) for each in arguments]
             return f"table<{', '.join(inner)}>" if len(inner) == 2 else "table"
         if cls is tuple and arguments and arguments[-1] is not ...:
-            return f"[{', '.join(enclosed(self(each)) for each in arguments)}]"
+            return f"[{', '.join(parenthesize(self(each)) for each in arguments)}]"
         if cls in (Iterable, Collection) or issubclass(cls, Sequence | AbstractSet | Iterator):
             item = self(arguments[0]) if arguments else "any"
-            return f"({item})[]" if "|" in item else f"{enclosed(item)}[]"
+            return f"({item})[]" if "|" in item else f"{parenthesize(item)}[]"
         if getattr(cls, "_is_protocol", False) or hasattr(cls, "tolist"):
             return "any"
         return self._object(cls, arguments)
@@ -119,6 +119,6 @@ class Notation:
     def _function(self, parameters: Any, result: Any) -> str:
         if not isinstance(parameters, list):
             return "function"
-        listed = (f"arg{n}: {enclosed(self(each))}" for n, each in enumerate(parameters, 1))
+        listed = (f"arg{n}: {parenthesize(self(each))}" for n, each in enumerate(parameters, 1))
         returns = self.result(result)
         return f"fun({', '.join(listed)}){f': {returns}' if returns else ''}"

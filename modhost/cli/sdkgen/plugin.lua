@@ -1,5 +1,5 @@
 -- A plugin for lua-language-server, which does not carry a global's declared type over to the
--- function that a mod gives it. This shows the server an annotation above each entry function.
+-- function that a mod assigns to it. This shows the server an annotation above each entry function.
 -- No file is changed.
 
 local ENTRY_TYPES = {}

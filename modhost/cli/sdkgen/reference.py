@@ -1,25 +1,25 @@
-"""The API as a page of Markdown."""
+"""Writing the modder's API reference as Markdown."""
 
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from modhost.cli.sdkgen.docstrings import NOTICE, one_line, paragraphs
-from modhost.cli.sdkgen.model import Api, Class, Family, Function, Value
-from modhost.cli.sdkgen.notation import enclosed
+from modhost.cli.sdkgen.docstrings import NOTICE, inline_markdown, paragraphs
+from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Value
+from modhost.cli.sdkgen.notation import parenthesize
 
 _INTRODUCTION: Final = """\
-All that a mod can reach from {mod}. `mod.game` is a {game}.
+Everything that a mod can reach from {mod}. `mod.game` is a {game}.
 
 Names are the same in both languages, and signatures are Lua's. `?` marks what may be left out.
 The arguments in braces go in a trailing table, or by keyword in Python. A method that *waits* is
 awaited in Python. Only a hook that *may wait* can call one."""
 
 
-def reference(api: Api) -> str:
+def reference(api: GameApi) -> str:
     return "\n\n".join(filter(None, _blocks(api))) + "\n"
 
 
-def _blocks(api: Api) -> Iterator[str]:
+def _blocks(api: GameApi) -> Iterator[str]:
     yield f"# API reference\n\n<!-- {NOTICE} -->"
     yield _INTRODUCTION.format(mod=_link(api.mod), game=_link(api.game))
     yield "## The entry file\n\nIt may define these. In Lua they are globals, and so is `mod`."
@@ -29,7 +29,7 @@ def _blocks(api: Api) -> Iterator[str]:
     for family in api.families:
         yield from _family(family)
     if api.events:
-        yield "## Events\n\nThe names that `on` takes, and what the listener is given."
+        yield "## Events\n\nThe names that `on` takes, and what the listener receives."
         yield "\n".join(f"- `{name}`: {_link(kind)}" for name, kind in api.events.items())
     yield "## Objects"
     yield _links(cls.name for cls in api.classes)
@@ -40,7 +40,7 @@ def _blocks(api: Api) -> Iterator[str]:
             yield "\n".join(_item(each.name, each.doc) for each in api.python_only)
 
 
-def _family(family: Family) -> Iterator[str]:
+def _family(family: HookTable) -> Iterator[str]:
     yield f"### {family.name}"
     yield from paragraphs(family.doc)
     yield f"For `add_hook` of {_links(sorted(family.holders))}."
@@ -48,7 +48,7 @@ def _family(family: Family) -> Iterator[str]:
         _item(
             _signature(hook),
             hook.doc,
-            "may wait" if hook.waits else "the first result counts" * hook.first_result,
+            "may wait" if hook.waits else "the first result is used" * hook.first_result,
         )
         for hook in family.hooks
     )
@@ -58,7 +58,7 @@ def _class(cls: Class) -> Iterator[str]:
     yield f"### {cls.name}"
     yield from paragraphs(cls.doc)
     if cls.parents:
-        yield f"It has all of {_links(cls.parents)}."
+        yield f"It has all members of {_links(cls.parents)}."
     methods = [
         (cls.separator + _signature(each), each) for each in cls.methods if not each.inherited
     ]
@@ -74,13 +74,13 @@ def _class(cls: Class) -> Iterator[str]:
 
 
 def _item(code: str, doc: str, mark: str = "") -> str:
-    return " ".join(filter(None, [f"- `{code}`", mark and f"*({mark})*", one_line(doc)]))
+    return " ".join(filter(None, [f"- `{code}`", mark and f"*({mark})*", inline_markdown(doc)]))
 
 
 def _value(value: Value) -> str:
     if value.default:
         return f"{value.name}: {value.type} = {value.default}"
-    return f"{value.name}{'?' * value.optional}: {enclosed(value.type)}"
+    return f"{value.name}{'?' * value.optional}: {parenthesize(value.type)}"
 
 
 def _signature(function: Function) -> str:

@@ -10,7 +10,9 @@ from modhost.cli.sdkgen.docstrings import NOTICE
 from modhost.loader.manifests.manifest import Manifest
 
 
-class _ForToml(GenerateJsonSchema):
+class _TomlSchemaGenerator(GenerateJsonSchema):
+    """A schema generator that writes no titles and no nulls."""
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
@@ -20,14 +22,14 @@ class _ForToml(GenerateJsonSchema):
 
 def manifest_schema() -> str:
     schema = Manifest.model_json_schema(
-        ref_template="#/definitions/{model}", schema_generator=_ForToml
+        ref_template="#/definitions/{model}", schema_generator=_TomlSchemaGenerator
     )
     models, keys = schema.pop("$defs"), schema["properties"]
     for key in models["Setting"]["properties"].values():
         if key.get("default", ...) is None:
             del key["default"]
 
-    # What the loader fills in, and the short forms that it widens, before the model sees them.
+    # The loader fills in missing keys and expands short forms before the model sees them.
     del schema["required"]
     keys["version"]["type"] = ["string", "integer"]
     for key in keys.values():

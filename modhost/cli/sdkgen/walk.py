@@ -1,4 +1,4 @@
-"""Finds all that a mod can reach, starting from `Mod` and the game's class."""
+"""Collecting everything that a mod can reach, starting from `Mod` and the game's class."""
 
 import inspect
 import re
@@ -12,8 +12,8 @@ from typing import Any, Self
 from modhost import Event, Hookable, Mod
 from modhost.cli.sdkgen.docstrings import class_doc, member_doc
 from modhost.cli.sdkgen.functions import describe
-from modhost.cli.sdkgen.model import Api, Class, Family, Function, Value
-from modhost.cli.sdkgen.notation import Notation
+from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Value
+from modhost.cli.sdkgen.notation import TypeFormatter
 from modhost.core.expose import Field, exposed_members
 from modhost.core.introspection import hints_of
 from modhost.events.event import EventBase
@@ -23,23 +23,25 @@ from modhost.lua.bridge.members import has_members
 from modhost.scripts import actions
 
 
-def api_of(game: object) -> Api:
-    return _Walk(type(game)).api()
+def api_of(game: object) -> GameApi:
+    return _ApiCollector(type(game)).api()
 
 
-class _Walk:
+class _ApiCollector:
+    """A breadth-first walk over the classes that the exposed annotations mention."""
+
     def __init__(self, game: type) -> None:
         self._game = game
         self._names: dict[object, str] = {}
         self._pending: deque[type] = deque()
         self._classes: dict[type, Class] = {}
-        self._families: dict[type, Family] = {}
+        self._families: dict[type, HookTable] = {}
 
-    def api(self) -> Api:
+    def api(self) -> GameApi:
         mod, game = self._name(Mod), self._name(self._game)
         entry = [self._hook(spec, EntryPoints) for spec in EntrySpecs().specs.values()]
         library = self._actions()
-        self._drain()
+        self._describe_pending()
         kinds = sorted(set(self._events()), key=lambda kind: (kind.event_name, kind.__module__))
         bases = {base for kind in kinds for base in kind.__bases__}
         events = {
@@ -47,13 +49,13 @@ class _Walk:
             for kind in kinds
             if kind not in bases or kind.event_name != kind.__name__
         }
-        self._drain()
+        self._describe_pending()
         # The annotation of `mod.actions` says only that it holds functions.
         self._classes[Mod].fields = [
             replace(each, type=library.name) if each.name == "actions" else each
             for each in self._classes[Mod].fields
         ]
-        return Api(
+        return GameApi(
             game,
             mod,
             entry,
@@ -67,7 +69,7 @@ class _Walk:
             ],
         )
 
-    def _claim(self, thing: object, wanted: str) -> str:
+    def _unique_name(self, thing: object, wanted: str) -> str:
         if thing not in self._names:
             name = stem = re.sub(r"\W", "_", wanted)
             count = 1
@@ -79,21 +81,21 @@ class _Walk:
     def _name(self, cls: type) -> str:
         if cls not in self._names:
             self._pending.append(cls)
-        return self._claim(cls, cls.__name__)
+        return self._unique_name(cls, cls.__name__)
 
-    def _drain(self) -> None:
+    def _describe_pending(self) -> None:
         while self._pending:
             cls = self._pending.popleft()
             self._classes[cls] = self._class(cls)
 
-    def _notation(self, cls: type) -> Notation:
-        """Says what each type variable of `cls` and of its bases stands for."""
+    def _notation(self, cls: type) -> TypeFormatter:
+        """Return a formatter that knows the type variables of `cls` and of its bases."""
         own = {each: each.__name__ for each in _parameters(cls)}
         itself = self._names[cls] + (f"<{', '.join(own.values())}>" if own else "")
         variables: dict[Any, str] = {Self: itself, **own}
         if cls is Mod:
             variables.update(dict.fromkeys(vars(Mod)["__parameters__"], self._name(self._game)))
-        notation = Notation(self._name_and_fit, variables)
+        notation = TypeFormatter(self._name_arity, variables)
         for each in cls.__mro__:
             for base in vars(each).get("__orig_bases__", ()):
                 origin = typing.get_origin(base)
@@ -102,7 +104,7 @@ class _Walk:
                     variables.update({variable: notation(given) for variable, given in pairs})
         return notation
 
-    def _name_and_fit(self, cls: type) -> tuple[str, int]:
+    def _name_arity(self, cls: type) -> tuple[str, int]:
         return self._name(cls), len(_parameters(cls))
 
     def _class(self, cls: type) -> Class:
@@ -130,18 +132,17 @@ class _Walk:
                 described.index.append((method.parameters[0].type, method.returns or "nil"))
         elif method.name == "__call__":
             described.call = method
-        elif method.name == "add_hook" and issubclass(cls, Hookable) and _spec_class(cls):
+        elif method.name == "add_hook" and hasattr(cls, "hook_set"):
             described.methods.append(self._add_hook(cls, method))
         elif not method.name.startswith("__"):
             described.methods.append(method)
 
     def _add_hook(self, cls: type[Hookable[Any]], method: Function) -> Function:
-        spec_class = _spec_class(cls)
-        assert spec_class is not None
+        spec_class = cls.hook_set.binder.manager.spec_class
         if spec_class not in self._families:
             hooks = [self._hook(spec, spec_class) for spec in cls.hook_set.specs.values()]
-            name = self._claim(cls.hook_set, spec_class.__name__)
-            self._families[spec_class] = Family(name, class_doc(spec_class), hooks)
+            name = self._unique_name(cls.hook_set, spec_class.__name__)
+            self._families[spec_class] = HookTable(name, class_doc(spec_class), hooks)
         family = self._families[spec_class]
         controller = self._notation(cls)(hints_of(cls.make_controller, cls).get("return", Any))
         family.holders.append(self._names[cls])
@@ -150,17 +151,17 @@ class _Walk:
         return replace(method, parameters=(hook,), returns=controller, other_keywords="")
 
     def _hook(self, spec: Spec, spec_class: type) -> Function:
-        hook = describe(spec.function, Notation(self._name_and_fit, {}), spec_class, spec.name)
+        hook = describe(spec.function, TypeFormatter(self._name_arity, {}), spec_class, spec.name)
         return replace(hook, first_result=spec.first_result)
 
     def _actions(self) -> Class:
-        notation = Notation(self._name_and_fit, {})
+        notation = TypeFormatter(self._name_arity, {})
         functions = [describe(getattr(actions, name), notation) for name in actions.__all__]
-        name = self._claim(actions, "Actions")
+        name = self._unique_name(actions, "Actions")
         return Class(name, actions.__doc__ or "", methods=functions, separator=".")
 
     def _events(self) -> Iterator[type[Event]]:
-        """Those that the API's modules name, so that other imports change nothing."""
+        """Yield the event types in the API's own modules, so that other imports change nothing."""
         names = {base.__module__ for cls in self._classes for base in cls.__mro__}
         modules = {sys.modules.get(name) for name in names}
         for module in filter(None, list(modules)):
@@ -173,7 +174,7 @@ class _Walk:
                     yield value
 
     def _own_members(self) -> Iterator[Class]:
-        """Each class without what it has from a parent."""
+        """Yield each class without the members that it inherits."""
         for cls, described in self._classes.items():
             parents = [self._classes[base] for base in _parents(cls)]
             inherited = {each for parent in parents for each in (*parent.fields, *parent.methods)}
@@ -190,28 +191,19 @@ class _Walk:
 
 
 def _parameters(cls: type) -> tuple[Any, ...]:
-    """`Mod` has none here, since its game is known."""
+    """Return a class's type parameters. `Mod` has none here, since its game is known."""
     return () if cls is Mod else getattr(cls, "__parameters__", ())
 
 
 def _parents(cls: type) -> list[type]:
-    """The nearest bases that Lua can use. A generic one's members count as the class's own."""
+    """Return the nearest bases that Lua can use. Generic bases are merged into the class."""
     parents = []
     for base in filter(has_members, cls.__bases__):
         parents += _parents(base) if _parameters(base) or base is EventBase else [base]
     return list(dict.fromkeys(parents))
 
 
-def _spec_class(cls: type) -> type | None:
-    for each in cls.__mro__:
-        for base in vars(each).get("__orig_bases__", ()):
-            for argument in typing.get_args(base):
-                if hasattr(argument, "__hook_set__"):
-                    return typing.cast(type, argument)
-    return None
-
-
-def _event_fields(cls: type[Event], notation: Notation) -> Iterator[Value]:
+def _event_fields(cls: type[Event], notation: TypeFormatter) -> Iterator[Value]:
     for name, field in cls.model_fields.items():
         doc = field.description or member_doc(cls, name)
         frozen = bool(field.frozen or cls.model_config.get("frozen"))

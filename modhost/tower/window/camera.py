@@ -14,7 +14,7 @@ _SMALLEST_ZOOM: Final = 0.25
 
 
 class Camera:
-    """It centres a floor that fits, and else follows `focus` as far as the floor's edges."""
+    """A view that centres a floor that fits, or else follows `focus` up to the floor's edges."""
 
     def __init__(self, floor: GameMap, area: Rect, focus: Vector2) -> None:
         self.cell: Final = cell_size(floor)
@@ -34,7 +34,7 @@ class Camera:
         self.frame.center = area.center
 
     def cells(self, width: int, height: int, shift: tuple[float, float] = (0, 0)) -> Rect:
-        """The cells in view, of a grid that is drawn `shift` pixels off."""
+        """Return the visible cells of a grid that is drawn with an offset of `shift` pixels."""
         left = math.floor((self.view.x - shift[0]) / self.cell[0])
         top = math.floor((self.view.y - shift[1]) / self.cell[1])
         right = math.ceil((self.view.right - shift[0]) / self.cell[0])

@@ -1,4 +1,4 @@
-"""The one way from the window into the game: commands and operations, begun between ticks."""
+"""The queue through which the window's commands reach the game, between ticks."""
 
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -6,14 +6,14 @@ from typing import Any, TypeAlias
 
 from modhost import Host, Task
 
-Errand: TypeAlias = Callable[[], Awaitable[object]]
+Job: TypeAlias = Callable[[], Awaitable[object]]
 
 
-class Errands:
-    """Runs what it is given, one after the other."""
+class CommandQueue:
+    """A queue of commands that run one after the other."""
 
     def __init__(self, host: Host[Any]) -> None:
-        self.waiting: deque[Errand] = deque()
+        self.waiting: deque[Job] = deque()
         self._host = host
         self._task: Task[Any] | None = None
         self._is_stopping = False
@@ -22,16 +22,16 @@ class Errands:
     def busy(self) -> bool:
         return bool(self.waiting) or (self._task is not None and not self._task.done)
 
-    def add(self, errand: Errand) -> None:
-        self.waiting.append(errand)
+    def add(self, job: Job) -> None:
+        self.waiting.append(job)
 
     def stop(self) -> None:
-        """Drops those that wait, and cancels the one that runs."""
+        """Drop the waiting commands, and cancel the running one."""
         self.waiting.clear()
         self._is_stopping = True
 
     async def advance(self) -> None:
-        """Each start and cancel settles before the next tick, as it does in a replay."""
+        """Start or cancel commands. Each settles before the next tick, as it does in a replay."""
         if self._is_stopping and self._task is not None:
             self._task.cancel()
             await self._host.clock.run_pending()

@@ -1,4 +1,4 @@
-"""A script's line or menu."""
+"""The box that shows a script's line or menu."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,21 +8,21 @@ import pygame
 from pygame import Rect
 
 from modhost import Line
-from modhost.tower.window.painter import Pen
+from modhost.tower.window.painter import Painter
 
 ADVANCE_KEYS: Final = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
 
-_WIDEST: Final = 680
+_MAX_WIDTH: Final = 680
 _ROW: Final = 23
 _CHOICE: Final = 30
-_MOST_CHOICES: Final = 6
+_CHOICES_SHOWN: Final = 6
 
 
 class DialogueBox:
-    """A text that is too long for the box scrolls, and so does a long menu."""
+    """A dialogue box. A long text or menu scrolls."""
 
     def __init__(self, send: Callable[[str], object] | None) -> None:
-        """With no `send`, it only shows."""
+        """Without `send`, the box takes no input."""
         self._send = send
         self._line: Line | None = None
         self._chosen = self._top = 0
@@ -41,28 +41,27 @@ class DialogueBox:
         elif 0 <= key - pygame.K_1 < min(9, len(line.choices)):
             self._do(f"choose {key - pygame.K_0}")
 
-    def draw(self, pen: Pen, area: Rect, line: Line, *, at_top: bool) -> None:
+    def draw(self, painter: Painter, area: Rect, line: Line, *, at_top: bool) -> None:
         self._show(line)
-        width = min(_WIDEST, area.width - 32)
-        rows = pen.wrap(line.text, width - 40)
-        shown = min(_MOST_CHOICES, len(line.choices))
+        width = min(_MAX_WIDTH, area.width - 32)
+        rows = painter.wrap(line.text, width - 40)
+        shown = min(_CHOICES_SHOWN, len(line.choices))
         frame = 28 + 28 * bool(line.speaker) + shown * _CHOICE + 8 * bool(shown)
         frame += 36 * bool(self._send)
         room = max(1, min(len(rows), (area.height * 3 // 4 - frame) // _ROW))
         self._top = min(self._top, len(rows) - room)
         box = Rect(0, 0, width, frame + room * _ROW)
         box.midtop = area.centerx, area.top + 16 if at_top else area.bottom - 16 - box.height
-        pen.box(box, edge="yellow")
-        pen.on_click(area, (lambda: None) if line.choices else partial(self._do, "next"))
+        painter.box(box, edge="yellow")
+        painter.on_click(area, (lambda: None) if line.choices else partial(self._do, "next"))
 
         x, y = box.x + 20, box.y + 14
         if line.speaker:
-            pen.text(line.speaker, (x, y + 11), "yellow", "bold", width=width - 40)
+            painter.text(line.speaker, (x, y + 11), "yellow", "bold", width=width - 40)
             y += 28
-        for row in rows[self._top : self._top + room]:
-            pen.text(row, (x, y + 11))
-            y += _ROW
-        self._draw_choices(pen, Rect(x - 8, y + 8, width - 24, _CHOICE - 2), line, shown)
+        painter.rows(rows[self._top : self._top + room], (x, y + 11), _ROW)
+        y += room * _ROW
+        self._draw_choices(painter, Rect(x - 8, y + 8, width - 24, _CHOICE - 2), line, shown)
         if self._send:
             buttons = [("Backspace", "back", partial(self._do, "back"))]
             if not line.choices:
@@ -70,20 +69,20 @@ class DialogueBox:
                 buttons += [("Enter", "next", partial(self._do, "next"))]
             if self._top + room < len(rows):
                 buttons.insert(0, ("PgDn", "more", partial(self.scroll, room)))
-            pen.buttons(box.right - 12 - pen.buttons_width(*buttons), box.bottom - 24, *buttons)
+            painter.buttons(box.right - 12, box.bottom - 24, *buttons, align=1)
 
-    def _draw_choices(self, pen: Pen, row: Rect, line: Line, shown: int) -> None:
+    def _draw_choices(self, painter: Painter, row: Rect, line: Line, shown: int) -> None:
         count = len(line.choices)
         first = max(0, min(self._chosen - shown // 2, count - shown))
         for n in range(first, first + shown):
-            if n == self._chosen or row.collidepoint(pen.mouse):
-                pen.box(row, "raised", "yellow" if n == self._chosen else "raised")
-            pen.text(str(n + 1), (row.x + 18, row.centery), "yellow", "bold", anchor="center")
-            pen.text(line.choices[n], (row.x + 38, row.centery), width=row.width - 110)
+            if n == self._chosen or row.collidepoint(painter.mouse):
+                painter.box(row, "raised", "yellow" if n == self._chosen else "raised")
+            painter.text(str(n + 1), (row.x + 18, row.centery), "yellow", "bold", anchor="center")
+            painter.text(line.choices[n], (row.x + 38, row.centery), width=row.width - 110)
             if n == first + shown - 1 < count - 1:
                 more, at = f"{count - n - 1} more", (row.right - 8, row.centery)
-                pen.text(more, at, "grey", "small", anchor="midright")
-            pen.on_click(row, partial(self._do, f"choose {n + 1}"))
+                painter.text(more, at, "grey", "small", anchor="midright")
+            painter.on_click(row, partial(self._do, f"choose {n + 1}"))
             row = row.move(0, _CHOICE)
 
     def _show(self, line: Line) -> None:

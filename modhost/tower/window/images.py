@@ -1,4 +1,4 @@
-"""Decodes image files, and notices when they change."""
+"""Decoding image files, and noticing when they change."""
 
 import io
 import struct
@@ -9,16 +9,15 @@ import pygame
 from pygame import Surface
 
 from modhost import Fault, ModError, Resource
+from modhost.tower.limits import IMAGE_PIXELS
 from modhost.world import TileImage
 
-MOST_PIXELS: Final = 4096 * 4096
-
-_PIXELS_KEPT: Final = 4 * MOST_PIXELS
+_PIXELS_KEPT: Final = 4 * IMAGE_PIXELS.value
 _JPEG_FRAMES: Final = (0xC0, 0xC1, 0xC2)
 
 
-class Pictures:
-    """A file that cannot be used is reported once, until it changes."""
+class ImageCache:
+    """Decoded image files. One that cannot be used is reported once, until it changes."""
 
     def __init__(self, report: Callable[[Fault], None]) -> None:
         self._report = report
@@ -27,13 +26,13 @@ class Pictures:
         self._reported: set[Fault] = set()
 
     def recheck(self) -> None:
-        """Each file is read again when it is next drawn."""
+        """Read each file again when it is next drawn."""
         images = (image for _, image in self._decoded.values() if image)
         if sum(image.width * image.height for image in images) > _PIXELS_KEPT:
             self._decoded = {k: v for k, v in self._decoded.items() if k in self._checked}
         self._checked.clear()
 
-    def complain(self, fault: Fault) -> None:
+    def report_once(self, fault: Fault) -> None:
         if fault not in self._reported:
             self._reported.add(fault)
             self._report(fault)
@@ -78,7 +77,7 @@ class Pictures:
 def scaled(image: Surface, size: tuple[float, float], *, keep_aspect: bool = False) -> Surface:
     """Stretch an image to `size`, or fit and centre it there. An absurd size is ignored."""
     width, height = max(1, round(size[0])), max(1, round(size[1]))
-    if (width + height) ** 2 > 4 * MOST_PIXELS:
+    if (width + height) ** 2 > 4 * IMAGE_PIXELS.value:
         return image
     if not keep_aspect:
         return pygame.transform.scale(image, (width, height))
@@ -104,15 +103,14 @@ def placeholder(size: tuple[int, int]) -> Surface:
 def _decode(data: bytes) -> Surface:
     try:
         width, height = _size(data)
-        if width * height > MOST_PIXELS:
-            raise ModError(f"it is {width} x {height}, more pixels than 4096 x 4096. Shrink it.")
+        IMAGE_PIXELS.check(width * height, f"it has too many pixels, {width} x {height}")
         return pygame.image.load(io.BytesIO(data)).convert_alpha()
     except (pygame.error, struct.error):
         raise ModError("this image is damaged. Save it again as a PNG.") from None
 
 
 def _size(data: bytes) -> tuple[int, ...]:
-    """From the header, since a small file can unpack to gigabytes."""
+    """Return the size in an image's header, since a small file can unpack to gigabytes."""
     if data.startswith(b"\x89PNG"):
         return struct.unpack_from(">II", data, 16)
     if data.startswith(b"BM"):
@@ -122,4 +120,4 @@ def _size(data: bytes) -> tuple[int, ...]:
         while (marker := struct.unpack_from(">xBH", data, at))[0] not in _JPEG_FRAMES:
             at += 2 + marker[1]
         return struct.unpack_from(">HH", data, at + 5)[::-1]
-    raise ModError("this is no PNG, JPEG or BMP image. Save it again as a PNG.")
+    raise ModError("this is not a PNG, JPEG or BMP image. Save it again as a PNG.")

@@ -1,9 +1,9 @@
-"""Colours, text and buttons. Whatever it is given is drawn as plain text, and cut to fit."""
+"""Drawing colours, text and buttons. All text is drawn as plain text, and cut to fit."""
 
 import functools
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import Final, Literal, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 import pygame
 from pygame import Rect, Surface
@@ -12,9 +12,12 @@ from modhost import printable
 from modhost.tower.descriptions import one_line
 
 Action: TypeAlias = Callable[[], object]
+Point: TypeAlias = tuple[float, float]
+Button: TypeAlias = tuple[str, str, Action]
+"""A key, a label and an action."""
 Style: TypeAlias = Literal["small", "label", "body", "bold", "title", "huge", "mono"]
 
-COLOURS: Final = {
+_COLOURS: Final = {
     "red": "#ff6b74",
     "green": "#7ddc6a",
     "yellow": "#ffd45e",
@@ -38,24 +41,22 @@ _CJK: Final = (
     "wenquanyimicrohei,wenquanyizenhei,droidsansfallback,simhei,simsun,arialunicodems"
 )
 _FIRST_CJK: Final = "\u2e80"
-_LONGEST_ROW: Final = 400
-_LONGEST_TEXT: Final = 20_000
+_ROW_LENGTH: Final = 400
+_TEXT_LENGTH: Final = 20_000
 
 
-def colour_of(name: str, alpha: int = 255) -> pygame.Color:
-    colour = pygame.Color(COLOURS.get(name, COLOURS["white"]))
-    colour.a = alpha
-    return colour
+def to_colour(name: str) -> str:
+    return _COLOURS.get(name, _COLOURS["white"])
 
 
-class Pen:
-    """Draws one frame, and remembers what a click on each part of it does."""
+class Painter:
+    """The drawing functions for one frame, and the action of a click on each part of it."""
 
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
         self.mouse = (-1, -1)
         self._hotspots: list[tuple[Rect, Action]] = []
-        # Not on the class: a font dies with the pygame session that made it.
+        # Not on the class: a font is valid only until pygame quits.
         self._font = functools.cache(_load_font)
         self._rendered = functools.lru_cache(1024)(self._render)
         self._wrapped = functools.lru_cache(1024)(self._wrap)
@@ -71,8 +72,8 @@ class Pen:
         return next((do for area, do in reversed(self._hotspots) if area.collidepoint(point)), None)
 
     def wrap(self, text: str, width: int, style: Style = "body", most: int = 0) -> list[str]:
-        """Its rows. With `most`, an ellipsis ends the last one if there were more."""
-        length = min(_LONGEST_TEXT, (most + 1) * _LONGEST_ROW) if most else _LONGEST_TEXT
+        """Split text into rows. With `most`, an ellipsis ends the last if there were more."""
+        length = min(_TEXT_LENGTH, (most + 1) * _ROW_LENGTH) if most else _TEXT_LENGTH
         rows = self._wrapped(text[:length], width, style)
         if len(text) > length or 0 < most < len(rows):
             rows = rows[: most or None]
@@ -85,7 +86,7 @@ class Pen:
     def text(
         self,
         text: str,
-        at: tuple[float, float],
+        at: Point,
         colour: str = "white",
         style: Style = "body",
         *,
@@ -93,48 +94,66 @@ class Pen:
         width: int = 2000,
         outline: bool = False,
     ) -> Rect:
-        """One row, with its `anchor` on `at`."""
-        row = one_line(text[:_LONGEST_ROW])
+        """Draw one row, with its `anchor` on `at`."""
+        row = one_line(text[:_ROW_LENGTH])
         image = self._rendered(row, colour, style, width, outline)
         area = image.get_rect(**{anchor: at})
         self.surface.blit(image, area)
         return area
 
-    def wash(self, area: Rect, colour: str, alpha: int) -> None:
+    def tint(self, area: Rect, colour: str, alpha: int) -> None:
         area = area.clip(self.surface.get_rect())
         sheet = Surface(area.size)
-        sheet.fill(colour_of(colour))
+        sheet.fill(to_colour(colour))
         sheet.set_alpha(alpha)
         self.surface.blit(sheet, area)
 
-    def box(self, area: Rect, fill: str = "panel", edge: str = "edge") -> None:
-        pygame.draw.rect(self.surface, colour_of(fill), area, border_radius=6)
-        pygame.draw.rect(self.surface, colour_of(edge), area, width=1, border_radius=6)
+    def caption(
+        self, text: str, at: Point, colour: str, style: Style = "label", anchor: str = "center"
+    ) -> None:
+        """Draw outlined text, which is readable on any background."""
+        self.text(text, at, colour, style, anchor=anchor, outline=True)
 
-    def buttons(self, x: int, y: int, *buttons: tuple[str, str, Action]) -> None:
-        """A row of (key, label, action), from `x` rightwards and centred on `y`."""
-        for key, label, action in buttons:
-            area = Rect(x, y - 13, self._button_width(key, label), 26)
+    def rows(self, rows: list[str], at: Point, spacing: int, **options: Any) -> None:
+        for n, row in enumerate(rows):
+            self.text(row, (at[0], at[1] + n * spacing), **options)
+
+    def rect(self, area: Rect, colour: str, *, width: int = 0, radius: int = 0) -> None:
+        pygame.draw.rect(self.surface, to_colour(colour), area, width, radius)
+
+    def circle(self, centre: Point, radius: float, colour: str) -> None:
+        pygame.draw.circle(self.surface, to_colour(colour), centre, radius)
+
+    def panel(self, area: Rect, colour: str = "panel") -> None:
+        """Fill an area, and block clicks on what is under it."""
+        self.rect(area, colour)
+        self.on_click(area)
+
+    def box(self, area: Rect, fill: str = "panel", edge: str = "edge") -> None:
+        self.rect(area, fill, radius=6)
+        self.rect(area, edge, width=1, radius=6)
+
+    def buttons(self, x: int, y: int, *buttons: Button, align: float = 0) -> int:
+        """Draw buttons with the fraction `align` of their row left of `x`. Return its end."""
+        widths = [self.width(key, "label") + self.width(text, "small") for key, text, _ in buttons]
+        x -= int(align * (sum(widths) + 28 * len(buttons) - 6))
+        for (key, label, action), width in zip(buttons, widths, strict=True):
+            area = Rect(x, y - 13, width + 22, 26)
             self.box(area, "edge" if area.collidepoint(self.mouse) else "raised", "raised")
             after = self.text(key, (x + 8, y), "yellow", "label").right
             self.text(label, (after + 6, y), "white", "small")
             self.on_click(area, action)
             x = area.right + 6
-
-    def buttons_width(self, *buttons: tuple[str, str, Action]) -> int:
-        return sum(self._button_width(key, label) + 6 for key, label, _ in buttons) - 6
-
-    def _button_width(self, key: str, label: str) -> int:
-        return self.width(key, "label") + self.width(label, "small") + 22
+        return x
 
     def _font_for(self, text: str, style: Style) -> pygame.Font:
         return self._font(style, max(text, default="") >= _FIRST_CJK)
 
     def _fitting(self, text: str, width: int, style: Style) -> int:
-        """How many characters fit: one at least."""
-        if len(text) <= _LONGEST_ROW and self.width(text, style) <= width:
+        """Return how many characters fit, which is at least one."""
+        if len(text) <= _ROW_LENGTH and self.width(text, style) <= width:
             return len(text)
-        lengths = range(1, min(len(text), _LONGEST_ROW) + 1)
+        lengths = range(1, min(len(text), _ROW_LENGTH) + 1)
         return max(1, bisect_right(lengths, width, key=lambda n: self.width(text[:n], style)))
 
     def _wrap(self, text: str, width: int, style: Style) -> tuple[str, ...]:
@@ -153,7 +172,7 @@ class Pen:
         if not self.width(row, style):
             return Surface((0, 0))
         font = self._font_for(row, style)
-        face = font.render(row, True, colour_of(colour))
+        face = font.render(row, True, to_colour(colour))
         if not outline:
             return face
         image = Surface((face.width + 2, face.height + 2), pygame.SRCALPHA)
@@ -167,5 +186,5 @@ def _load_font(style: Style, is_cjk: bool) -> pygame.Font:
     names = _MONO if style == "mono" else _SANS
     is_bold, size = style in ("label", "bold", "title", "huge"), _SIZES.get(style, _BODY_SIZE)
     file = pygame.font.match_font(f"{_CJK},{names}" if is_cjk else names, bold=is_bold)
-    # pygame's own font comes out a third smaller than it is asked for.
+    # pygame's own font is a third smaller than the requested size.
     return pygame.Font(file, size if file else size * 3 // 2)

@@ -1,4 +1,4 @@
-"""The picture for each thing of the world, ready to draw."""
+"""The sprite of each block, item and enemy, ready to draw."""
 
 from collections.abc import Callable, Hashable
 from typing import Final, NamedTuple
@@ -7,16 +7,17 @@ import pygame
 from pygame import Surface
 
 from modhost import GAME, Fault, ModError, Resource
-from modhost.tower.window.images import MOST_PIXELS, Pictures, fitted, placeholder, scaled
+from modhost.tower.limits import IMAGE_PIXELS
+from modhost.tower.window.images import ImageCache, fitted, placeholder, scaled
 from modhost.world import Decoration, Enemy, GameMap, MapLayer, TileImage, World
 
 _PLAIN_CELL: Final = (16, 16)
-_LARGEST_SPRITE: Final = 512
+_MAX_SPRITE_SIZE: Final = 512
 _ABSENT_OPACITY: Final = 70 / 255
 
 
-class Look(NamedTuple):
-    """An image, and where its top left corner lies from its cell's."""
+class Sprite(NamedTuple):
+    """An image, and its offset from the top left corner of its cell."""
 
     image: Surface
     dx: int = 0
@@ -27,95 +28,92 @@ def cell_size(floor: GameMap) -> tuple[int, int]:
     return (floor.origin.tile_width, floor.origin.tile_height) if floor.origin else _PLAIN_CELL
 
 
-class Looks:
-    """Answers are kept until `forget`, so an edit or a patch shows after that."""
+class SpriteCache:
+    """Sprites, kept until `invalidate`. An edit or a patch shows after that."""
 
     def __init__(self, world: World, report: Callable[[Fault], None]) -> None:
-        self._world = world
-        self._pictures = Pictures(report)
-        self._known: dict[Hashable, Look] = {}
+        self._art, self._blocks = world.art, world.blocks
+        self._images = ImageCache(report)
+        self._cache: dict[Hashable, Sprite] = {}
 
-    def forget(self) -> None:
-        self._known.clear()
-        self._pictures.recheck()
+    def invalidate(self) -> None:
+        self._cache.clear()
+        self._images.recheck()
 
-    def of_cell(self, layer: MapLayer, block: int, x: int, y: int) -> Look:
+    def of_cell(self, layer: MapLayer, block: int, x: int, y: int) -> Sprite:
         tile = layer.file_tile(x, y)
         key = layer.map.id, block, tile and tile.cell, layer.opacity
-        if (look := self._known.get(key)) is None:
-            look = self._block(block, layer.map, lambda: self._world.art.of_cell(layer, x, y))
-            look = self._known[key] = look._replace(image=faded(look.image, layer.opacity))
-        return look
+        if (sprite := self._cache.get(key)) is None:
+            sprite = self._block(block, layer.map, lambda: self._art.of_cell(layer, x, y))
+            sprite = self._cache[key] = sprite._replace(image=faded(sprite.image, layer.opacity))
+        return sprite
 
-    def of_block(self, block: int, floor: GameMap) -> Look:
-        if (key := (floor.id, block)) not in self._known:
-            art = self._world.art
-            self._known[key] = self._block(block, floor, lambda: art.of_block(block, floor))
-        return self._known[key]
+    def of_block(self, block: int, floor: GameMap) -> Sprite:
+        if (key := (floor.id, block)) not in self._cache:
+            self._cache[key] = self._block(block, floor, lambda: self._art.of_block(block, floor))
+        return self._cache[key]
 
-    def of_name(self, block: str, floor: GameMap) -> Look:
-        return self.of_block(self._world.blocks.get(block) or 0, floor)
+    def of_name(self, block: str, floor: GameMap) -> Sprite:
+        return self.of_block(self._blocks.get(block) or 0, floor)
 
-    def of_item(self, item: str, floor: GameMap) -> Look:
-        if (key := (floor.id, "item", item)) not in self._known:
-            art = self._world.art
-            self._known[key] = self._look(item, floor, lambda: art.of_item(item, floor))
-        return self._known[key]
+    def of_item(self, item: str, floor: GameMap) -> Sprite:
+        if (key := (floor.id, "item", item)) not in self._cache:
+            self._cache[key] = self._load(item, floor, lambda: self._art.of_item(item, floor))
+        return self._cache[key]
 
-    def of_enemy(self, enemy: Enemy) -> Look:
-        if (key := (enemy.home.id, "enemy", enemy.name)) not in self._known:
-            look = self._look(enemy.name, enemy.home, lambda: self._world.art.of_enemy(enemy))
-            self._known[key] = look if enemy.kind else _absent(look)
-        return self._known[key]
+    def of_enemy(self, enemy: Enemy) -> Sprite:
+        if (key := (enemy.home.id, "enemy", enemy.name)) not in self._cache:
+            sprite = self._load(enemy.name, enemy.home, lambda: self._art.of_enemy(enemy))
+            self._cache[key] = sprite if enemy.kind else _absent(sprite)
+        return self._cache[key]
 
-    def of_file(self, file: Resource, mod: str, floor: GameMap) -> Look:
-        if (key := (floor.id, "file", str(file))) not in self._known:
+    def of_file(self, file: Resource, mod: str, floor: GameMap) -> Sprite:
+        if (key := (floor.id, "file", str(file))) not in self._cache:
             tile = TileImage(file=file, fills_cell=True)
-            self._known[key] = self._look(f"{mod}:", floor, lambda: tile)
-        return self._known[key]
+            self._cache[key] = self._load(f"{mod}:", floor, lambda: tile)
+        return self._cache[key]
 
-    def of_decoration(self, thing: Decoration, floor: GameMap) -> Look:
-        """Its place is from the decoration's own."""
-        turn = (thing.pivot[0] - thing.x, thing.pivot[1] - thing.y) if thing.rotation else None
-        tile = thing.image
+    def of_decoration(self, item: Decoration, floor: GameMap) -> Sprite:
+        """Return a decoration's sprite, whose offset is from the decoration's position."""
+        turn = (item.pivot[0] - item.x, item.pivot[1] - item.y) if item.rotation else None
+        tile = item.image
         picture = tile and tuple((vars(tile) | {"file": str(tile.file)}).values())
-        key = floor.id, picture, thing.size, thing.rotation, turn, thing.opacity
-        if key not in self._known:
-            self._known[key] = self._decoration(thing, floor)
-        return self._known[key]
+        key = floor.id, picture, item.size, item.rotation, turn, item.opacity
+        if key not in self._cache:
+            self._cache[key] = self._decoration(item, floor)
+        return self._cache[key]
 
-    def _decoration(self, thing: Decoration, floor: GameMap) -> Look:
-        image = thing.image and self._pictures.cut(thing.image, _maker(floor))
-        image = image or scaled(placeholder(_PLAIN_CELL), thing.size or _PLAIN_CELL)
-        corner = pygame.Vector2(thing.image.offset if thing.image else (0, 0))
-        if thing.rotation and sum(image.size) ** 2 <= 2 * MOST_PIXELS:
-            pivot = pygame.Vector2(thing.pivot) - (thing.x, thing.y)
-            middle = (corner + image.get_rect().center - pivot).rotate(thing.rotation) + pivot
-            image = pygame.transform.rotate(image, -thing.rotation)
+    def _decoration(self, item: Decoration, floor: GameMap) -> Sprite:
+        image = item.image and self._images.cut(item.image, _mod_of(floor))
+        image = image or scaled(placeholder(_PLAIN_CELL), item.size or _PLAIN_CELL)
+        corner = pygame.Vector2(item.image.offset if item.image else (0, 0))
+        if item.rotation and sum(image.size) ** 2 <= 2 * IMAGE_PIXELS.value:
+            pivot = pygame.Vector2(item.pivot) - (item.x, item.y)
+            middle = (corner + image.get_rect().center - pivot).rotate(item.rotation) + pivot
+            image = pygame.transform.rotate(image, -item.rotation)
             corner = middle - image.get_rect().center
-        return Look(faded(image, thing.opacity), round(corner.x), round(corner.y))
+        return Sprite(faded(image, item.opacity), round(corner.x), round(corner.y))
 
-    def _block(self, block: int, floor: GameMap, find: Callable[[], TileImage | None]) -> Look:
-        blocks = self._world.blocks
-        look = self._look(blocks.name_of(block).removeprefix("item/"), floor, find)
-        return _absent(look) if blocks.is_placeholder(block) else look
+    def _block(self, block: int, floor: GameMap, find: Callable[[], TileImage | None]) -> Sprite:
+        sprite = self._load(self._blocks.name_of(block).removeprefix("item/"), floor, find)
+        return _absent(sprite) if self._blocks.is_placeholder(block) else sprite
 
-    def _look(self, name: str, floor: GameMap, find: Callable[[], TileImage | None]) -> Look:
-        mod = name.partition(":")[0] if ":" in name else _maker(floor)
+    def _load(self, name: str, floor: GameMap, find: Callable[[], TileImage | None]) -> Sprite:
+        mod = name.partition(":")[0] if ":" in name else _mod_of(floor)
         cell = cell_size(floor)
-        size = min(cell[0], _LARGEST_SPRITE), min(cell[1], _LARGEST_SPRITE)
+        size = min(cell[0], _MAX_SPRITE_SIZE), min(cell[1], _MAX_SPRITE_SIZE)
         try:
             tile = find()
         except ModError as error:
             problem = f"the sprite of {name}: {error.message}"
-            self._pictures.complain(Fault(error.mod or mod, "", problem))
+            self._images.report_once(Fault(error.mod or mod, "", problem))
             tile = None
-        if tile is None or (image := self._pictures.cut(tile, tile.mod or mod)) is None:
-            return Look(placeholder(size))
+        if tile is None or (image := self._images.cut(tile, tile.mod or mod)) is None:
+            return Sprite(placeholder(size))
         if tile.fills_cell:
             image = fitted(image, size)
-            return Look(image, (cell[0] - image.width) // 2, cell[1] - image.height)
-        return Look(image, tile.offset[0], tile.offset[1] + cell[1] - image.height)
+            return Sprite(image, (cell[0] - image.width) // 2, cell[1] - image.height)
+        return Sprite(image, tile.offset[0], tile.offset[1] + cell[1] - image.height)
 
 
 def faded(image: Surface, opacity: float) -> Surface:
@@ -126,10 +124,10 @@ def faded(image: Surface, opacity: float) -> Surface:
     return image
 
 
-def _absent(look: Look) -> Look:
-    """What an absent mod left is inert, and must not look like an obstacle."""
-    return look._replace(image=faded(look.image, _ABSENT_OPACITY))
+def _absent(sprite: Sprite) -> Sprite:
+    """Fade what an unloaded mod left behind: it is inert, and must not look like an obstacle."""
+    return sprite._replace(image=faded(sprite.image, _ABSENT_OPACITY))
 
 
-def _maker(floor: GameMap) -> str:
+def _mod_of(floor: GameMap) -> str:
     return floor.origin.mod if floor.origin else GAME.id

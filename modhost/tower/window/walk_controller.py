@@ -1,4 +1,4 @@
-"""Turns arrow keys and clicks into the commands that walk."""
+"""Turning arrow keys and clicks into walking commands."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,20 +6,20 @@ from typing import Final
 
 from modhost import Host, ModError
 from modhost.tower import walking
-from modhost.tower.game import Tower
-from modhost.tower.window.command_queue import Errands
-from modhost.tower.window.floor_overlay import Advice
+from modhost.tower.window.command_queue import CommandQueue
+from modhost.tower.window.screen import Screen
+from modhost.world import World
 
 _TICKS_BEFORE_REPEAT: Final = 11
 _STEPS_AHEAD: Final = 3
 
 
-class Steering:
-    """A held key walks on until it meets a wall, a door, a fight or stairs."""
+class WalkController:
+    """The hero's input. A held key repeats until the hero meets a wall, door, fight or stairs."""
 
-    def __init__(self, host: Host[Tower], advice: Advice, tell: Callable[[str], None]) -> None:
-        self.errands: Final = Errands(host)
-        self._host, self._advice, self._tell = host, advice, tell
+    def __init__(self, host: Host[World], screen: Screen, show: Callable[[str], None]) -> None:
+        self.queue: Final = CommandQueue(host)
+        self._host, self._hud, self._overlay, self._show = host, screen.hud, screen.overlay, show
         self._held: list[str] = []
         self._held_for = 0
         self._is_travelling = False
@@ -30,8 +30,8 @@ class Steering:
         self.release(direction)
         self._held.append(direction)
         self._held_for = 0
-        if len(self.errands.waiting) < _STEPS_AHEAD:
-            self.errands.add(partial(self._step, direction))
+        if len(self.queue.waiting) < _STEPS_AHEAD:
+            self.queue.add(partial(self._step, direction))
 
     def release(self, direction: str) -> None:
         if direction in self._held:
@@ -42,39 +42,38 @@ class Steering:
 
     def stop(self) -> None:
         self.release_all()
-        self.errands.stop()
+        self.queue.stop()
 
     def click(self, cell: tuple[int, int]) -> None:
         self.stop()
-        self.errands.add(partial(self._travel, *cell))
+        self.queue.add(partial(self._travel, *cell))
 
     async def advance(self) -> None:
         self._held_for += 1
-        if self._held and self._held_for > _TICKS_BEFORE_REPEAT and not self.errands.busy:
-            self.errands.add(partial(self._step, self._held[-1]))
-        await self.errands.advance()
+        if self._held and self._held_for > _TICKS_BEFORE_REPEAT and not self.queue.busy:
+            self.queue.add(partial(self._step, self._held[-1]))
+        await self.queue.advance()
 
     async def _step(self, direction: str) -> None:
-        hud, hero = self._host.game.hud, self._host.game.hero
-        is_heard, before = hud.is_heard("key") or direction in hud.bindings, hero.place
-        self._tell(await self._host.command(f"press {direction}" if is_heard else direction))
+        hud, hero = self._hud, self._host.game.hero
+        is_bound, before = hud.has_listener("key") or direction in hud.bindings, hero.place
+        self._show(await self._host.command(f"press {direction}" if is_bound else direction))
         if hero.place == before or hero.map is not before[0]:
             self.release(direction)
 
     async def _travel(self, x: int, y: int) -> None:
-        tower = self._host.game
         try:
-            path = walking.plan(tower, x, y)
-        except ModError:  # The command meets the same limit, and tells of it.
+            path = walking.plan(self._host.game, x, y)
+        except ModError:  # The command reaches the same limit, and reports it.
             path = None
-        self._advice.path = [*dict.fromkeys([*path.cells, (x, y)])] if path else []
+        self._overlay.path = [*dict.fromkeys([*path.cells, (x, y)])] if path else []
         self._is_travelling = True
         try:
-            verb = "click" if tower.hud.is_heard("click") else "goto"
+            verb = "click" if self._hud.has_listener("click") else "goto"
             reply = await self._host.command(f"{verb} {x} {y}")
         finally:
-            self._advice.path, self._is_travelling = [], False
+            self._overlay.path, self._is_travelling = [], False
         if reply and path is None:
-            self._advice.show_no_way((x, y))
+            self._overlay.show_no_way((x, y))
         else:
-            self._tell(reply)
+            self._show(reply)

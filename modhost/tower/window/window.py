@@ -1,4 +1,4 @@
-"""The window itself, and its clock."""
+"""The window and its main loop."""
 
 import os
 import sys
@@ -8,73 +8,76 @@ from typing import Any, Final
 import anyio
 import pygame
 
-from modhost import STEP, Host, ModError, Replay
-from modhost.tower.game import Tower
+from modhost import STEP, Host, ModError, Replay, user_folder
+from modhost.tower.hud import Hud
 from modhost.tower.window.console import Scrollback
 from modhost.tower.window.images import fitted
-from modhost.tower.window.play_scene import Playing
-from modhost.tower.window.replay_scene import Watching
+from modhost.tower.window.play_scene import PlayScene
+from modhost.tower.window.replay_scene import ReplayScene
 from modhost.tower.window.screen import Screen
+from modhost.world import World
 
 _DISPLAY_VARIABLES: Final = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 _SIZE: Final = (976, 700)
-_MOST_TICKS_A_FRAME: Final = 15
-"""After a longer stall the game goes on from where it was, instead of racing."""
+_MAX_TICKS_PER_FRAME: Final = 15
+"""After a longer stall, the game resumes where it was instead of catching up."""
 
 
 class Window:
-    def __init__(self, tower: Tower) -> None:
+    """The tower's window, in which a game is played or a replay is watched."""
+
+    def __init__(self, world: World, hud: Hud, quick_save_name: str) -> None:
         try:
             surface = _open_display()
         except pygame.error as error:
             pygame.quit()
             raise ModError(f"there is no display for the window ({error}).") from None
-        self.screen: Final = Screen(tower, surface)
+        self.screen: Final = Screen(world, hud, surface)
+        self._quick_save = user_folder() / f"{quick_save_name}.json"
         self.log: Final = Scrollback()
-        self._has_begun = False
-        if floor := tower.hero.map:
-            pygame.display.set_icon(
-                fitted(self.screen.looks.of_item("crown", floor).image, (64, 64))
-            )
+        self._has_started = False
+        if floor := world.hero.map:
+            crown = self.screen.sprites.of_item("crown", floor)
+            pygame.display.set_icon(fitted(crown.image, (64, 64)))
 
     def show(self, text: str, colour: str = "") -> None:
-        """A problem is a toast too, and so is the host's news once the game has begun."""
+        """Add text to the console. Problems, and the host's news during play, are toasts too."""
         self.log.add(text, colour)
-        if colour == "red" or (colour == "green" and self._has_begun):
+        if colour == "red" or (colour == "green" and self._has_started):
             self.screen.toasts.add(text, colour)
 
     async def play(self, host: Host[Any]) -> None:
-        await self._keep_time(self.playing(host))
+        await self._main_loop(self.play_scene(host))
 
     async def watch(self, replay: Replay) -> None:
-        await self._keep_time(self.watching(replay))
+        await self._main_loop(self.replay_scene(replay))
 
-    def playing(self, host: Host[Tower]) -> Playing:
-        """For a caller that runs the frames itself."""
-        self._has_begun = True
-        return Playing(host, self.screen, self.log)
+    def play_scene(self, host: Host[Any]) -> PlayScene:
+        """Return the scene of a game, whose frames the caller runs."""
+        self._has_started = True
+        return PlayScene(host, self.screen, self.log, self._quick_save)
 
-    def watching(self, replay: Replay) -> Watching:
-        self._has_begun = True
-        return Watching(replay, self.screen)
+    def replay_scene(self, replay: Replay) -> ReplayScene:
+        self._has_started = True
+        return ReplayScene(replay, self.screen)
 
     def close(self) -> None:
         self.screen.close()
         pygame.quit()
 
-    async def _keep_time(self, activity: Playing | Watching) -> None:
+    async def _main_loop(self, scene: PlayScene | ReplayScene) -> None:
         due = monotonic()
-        while not activity.is_over:
-            due = max(due, monotonic() - _MOST_TICKS_A_FRAME * STEP)
+        while not scene.is_over:
+            due = max(due, monotonic() - _MAX_TICKS_PER_FRAME * STEP)
             ticks = 1 + max(0, int((monotonic() - due) / STEP))
-            await activity.frame(ticks)
+            await scene.frame(ticks)
             pygame.display.flip()
             due += ticks * STEP
             await anyio.sleep(max(0, due - monotonic()))
 
 
 def _open_display() -> pygame.Surface:
-    # A click that brings the window to the front counts.
+    # Also deliver the click that focuses the window.
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
         raise pygame.error("DISPLAY is not set")  # Asking SDL would make Wayland print an error.

@@ -1,4 +1,4 @@
--- Save this file while the game runs, and the mod reloads. What it registers goes with it.
+-- Save this file while the game runs, and the mod reloads. Unloading removes its hooks.
 
 function awake(mod)
   -- mod.game is the game: attach hooks to its objects with add_hook.

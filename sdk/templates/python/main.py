@@ -1,4 +1,4 @@
-"""Save this file while the game runs, and the mod reloads. What it registers goes with it."""
+"""Save this file while the game runs, and the mod reloads. Unloading removes its hooks."""
 
 from typing import TYPE_CHECKING
 

@@ -62,14 +62,14 @@ def test_new_mods_in_both_languages_pass_their_tests_on_any_game(capfd):
 
 @pytest.mark.parametrize("name", ["", "../up", "a/b", 'a"b', "a\nb", ".git", "nul", "x.bak", "a."])
 def test_new_with_a_name_that_is_no_folders_writes_nothing(name, tmp_path):
-    assert "cannot name" in modhost("new", name, status=1)
+    assert "is not a valid" in modhost("new", name, status=1)
     assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("taken", ["lava.py", "Lava-1.2/main.lua", "lava/notes.txt"])
 def test_new_with_a_name_that_is_taken_writes_nothing(mods, taken):
     mods.write(taken, "")
-    assert "is there already" in modhost("new", "lava", *ARCADE, status=1)
+    assert "already exists" in modhost("new", "lava", *ARCADE, status=1)
     assert [path for path in mods.path.rglob("*") if path.is_file()] == [mods / taken]
 
 
@@ -174,7 +174,7 @@ def test_pack_replaces_a_file_only_by_force_and_stays_out_of_the_mod_folder(mods
     (out := Path("lava.zip").absolute()).write_text("mine")
     monkeypatch.chdir(mods / "lava")
     pack = ["pack", "lava", "--mods", "..", *ARCADE]
-    assert "is there already" in modhost(*pack, status=1)
+    assert "already exists" in modhost(*pack, status=1)
     assert out.read_text() == "mine"
     modhost(*pack, "--force")
     assert zipfile.is_zipfile(out)

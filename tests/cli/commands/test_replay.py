@@ -72,7 +72,7 @@ def test_bisect_shows_progress_and_prints_the_set_last(mods, tape):
     record(mods, tape, ["up"])
     status, lines = modhost("bisect", "--mods", mods.path)
     assert (status, lines[0]) == (0, "replay 1, with 4 mods: the fault")
-    assert lines[-1] == "Smallest set that brings it on: rich, victim"
+    assert lines[-1] == "Smallest set that causes it: rich, victim"
     (mods / "rich.lua").unlink()
     assert modhost("bisect", "--mods", mods.path)[0] == 1
 

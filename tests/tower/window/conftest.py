@@ -5,15 +5,15 @@ import pygame
 import pytest
 
 from modhost import Host, Replay
-from modhost.cli.console.messages import messages_to
+from modhost.cli.console.messages import forward_messages
 from modhost.tower import Tower
 
 
 class Player:
     """Sits at an offscreen window, and runs its frames one by one."""
 
-    def __init__(self, run, host, window, activity):
-        self.run, self.host, self.window, self.activity = run, host, window, activity
+    def __init__(self, run, host, window, scene):
+        self.run, self.host, self.window, self.scene = run, host, window, scene
         self.tower, self.hero, self.screen = host.game, host.game.hero, window.screen
         self.frames()
 
@@ -32,10 +32,10 @@ class Player:
 
     def frames(self, count=1):
         for _ in range(count):
-            self.run(self.activity.frame())
+            self.run(self.scene.frame())
 
     def wait(self, seconds):
-        self.run(self.activity.frame(round(seconds * 60)))
+        self.run(self.scene.frame(round(seconds * 60)))
 
     def post(self, kind, **fields):
         pygame.event.post(pygame.Event(kind, **fields))
@@ -60,7 +60,9 @@ class Player:
         return tuple(self.picture(x, y).get_at((6, 6)))[:3]
 
     def picture(self, x, y):
-        return self.screen.pen.surface.subsurface(self.screen.floor.camera.on_screen(x, y)).copy()
+        return self.screen.painter.surface.subsurface(
+            self.screen.floor.camera.on_screen(x, y)
+        ).copy()
 
 
 @pytest.fixture
@@ -71,7 +73,7 @@ def desk(monkeypatch):
 
         def sit(host, session, begin):
             window = stack.enter_context(contextlib.closing(host.game.open_window()))
-            stack.enter_context(messages_to(window, host))
+            stack.enter_context(forward_messages(window, host))
             runner.run(session.__aenter__())
             stack.callback(lambda: runner.run(session.__aexit__()))
             return Player(runner.run, host, window, begin(window))
@@ -81,10 +83,10 @@ def desk(monkeypatch):
 
             def play(self, mods=None, tower=None, **options):
                 host = Host(tower or Tower(), mods, **options)
-                return sit(host, host, lambda window: window.playing(host))
+                return sit(host, host, lambda window: window.play_scene(host))
 
             def watch(self, file, mods=None):
                 replay = Replay(file, Tower(), mods)
-                return replay, sit(replay.host, replay, lambda window: window.watching(replay))
+                return replay, sit(replay.host, replay, lambda window: window.replay_scene(replay))
 
         yield Desk()

@@ -82,7 +82,7 @@ def test_what_a_mod_adds_shows_replays_headless_and_goes_with_it(entry, desk, mo
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        ('bind_key("tab", print)', "no key for a mod"),
+        ('bind_key("tab", print)', "is not a valid key for a mod"),
         ('add_line(print, { colour = "gren" })', "Did you mean 'green'"),
         ('add_line(print, { icon = "../x.png" })', "outside the mod"),
     ],
@@ -97,7 +97,7 @@ def test_a_wrong_addition_is_a_fault_with_no_window_too(call, message, mods, sta
     [
         ("absent.png", b"", "there is no file"),
         ("../rug.png", b"", "outside the mod"),
-        ("rug.png", b"hello", "no PNG"),
+        ("rug.png", b"hello", "not a PNG"),
         ("rug.png", png(RED)[:40], "damaged"),
         ("rug.png", png(RED)[:16] + struct.pack(">II", 50_000, 50_000), "50000 x 50000"),
     ],
@@ -123,12 +123,12 @@ def test_an_edited_sprite_shows_live_at_the_size_of_a_cell(desk, mods):
 
 
 def test_any_text_stays_inside_its_box(desk):
-    pen = desk.play().screen.pen
+    painter = desk.play().screen.painter
     for text in ("x" * 100_000, "塔" * 900, "a\0b\x1b[31m \ud800 😀", "\u200b", "word " * 500):
-        rows = pen.wrap(text, 200, most=5)
+        rows = painter.wrap(text, 200, most=5)
         assert 1 <= len(rows) <= 5
-        assert all(pen.text(row, (0, 0), width=200).width <= 200 for row in [*rows, text])
-    assert "".join(pen.wrap("塔" * 90, 200)) == "塔" * 90
+        assert all(painter.text(row, (0, 0), width=200).width <= 200 for row in [*rows, text])
+    assert "".join(painter.wrap("塔" * 90, 200)) == "塔" * 90
 
 
 @pytest.mark.parametrize("size", [(1, 1), (320, 200), (1900, 1000)])

@@ -27,7 +27,7 @@ def test_steps_are_drawn_between_cells_even_if_they_take_no_time(desk):
     player.press("up")
     slime.set_pos(6, 5)
     player.frames(2)
-    place_of = player.screen.floor.motion.place_of
+    place_of = player.screen.floor.animator.place_of
     assert 5 < place_of(slime).y < 6
     assert place_of(player.hero).y % 1 > 0
 
@@ -37,26 +37,26 @@ def test_an_opened_door_slides_away(desk):
     player.hero.set_pos(7, 8)
     player.hero.inventory.add("yellow_key")
     player.press("right")
-    assert [(f.kind, f.x, f.y) for f in player.screen.floor.motion.flourishes] == [("open", 8, 8)]
+    assert [(f.kind, f.x, f.y) for f in player.screen.floor.animator.tweens] == [("open", 8, 8)]
 
 
 def test_a_click_shows_the_path_and_walks_it_or_shows_that_there_is_none(desk):
     player = desk.play()
     player.click(1, 7)
-    assert player.screen.advice.path[-3:] == [(1, 9), (1, 8), (1, 7)]
+    assert player.screen.overlay.path[-3:] == [(1, 9), (1, 8), (1, 7)]
     player.wait(2)
-    assert (player.cell, player.screen.advice.path) == ((1, 7), [])
+    assert (player.cell, player.screen.overlay.path) == ((1, 7), [])
     player.click(1, 1)
-    assert player.screen.advice.no_way == (1, 1)
+    assert player.screen.overlay.no_way == (1, 1)
 
 
 def test_the_cost_on_an_enemy_follows_the_hero(desk):
     player = desk.play()
     slime = player.hero.map.enemy_at(6, 6)
-    assert player.screen.advice.cost(slime) == ("18", "white")
+    assert player.screen.overlay.cost(slime) == ("18", "white")
     player.hero.atk = 1
     player.frames()
-    assert player.screen.advice.cost(slime) == ("???", "red")
+    assert player.screen.overlay.cost(slime) == ("???", "red")
 
 
 def test_dialogue_advances_skips_while_held_chooses_and_goes_back(desk):
@@ -85,7 +85,7 @@ def test_the_console_completes_runs_and_recalls(desk, mods):
     player.press("tab", "tab", "return")
     assert player.host.mods["lava"].state == "unloaded"
     player.press("up")
-    assert (player.activity.console.typed, player.cell[1]) == ("unload lava", Tower().hero.y)
+    assert (player.scene.console.typed, player.cell[1]) == ("unload lava", Tower().hero.y)
 
 
 def test_a_dropped_file_is_installed_and_its_switch_turns_it_off_and_on(desk, mods, tmp_path):
@@ -117,21 +117,21 @@ def test_closing_asks_only_with_unsaved_progress_and_a_quick_save_restores(desk)
     player.press("f5", "up")
     player.wait(0.3)
     player.post(pygame.QUIT)
-    assert (player.activity.overlay, player.activity.is_over) == ("quit", False)
+    assert (player.scene.modal, player.scene.is_over) == ("quit", False)
     player.press("escape", "f9")
     assert player.cell == start
     player.post(pygame.QUIT)
-    assert player.activity.is_over
+    assert player.scene.is_over
 
 
 def test_winning_and_dying_each_end_the_game(desk):
     player = desk.play()
     player.hero.inventory.add("crown")
     player.frames()
-    assert player.activity.overlay == "won"
+    assert player.scene.modal == "won"
     player.hero.hurt(10_000, "a test")
     player.frames()
-    assert player.activity.overlay == "lost"
+    assert player.scene.modal == "lost"
     assert "the game is lost" in player.tower.tips[-1]
 
 

@@ -42,7 +42,7 @@ def draw(desk, tmp_path):
         tower.start_on(tmp_path / "yard.tmj")
         player = desk.play(tower=tower)
         player.wait(1)
-        camera, surface = player.screen.floor.camera, player.screen.pen.surface
+        camera, surface = player.screen.floor.camera, player.screen.painter.surface
         return lambda x, y: tuple(surface.get_at(camera.on_screen(x / 16, y / 16).topleft))[:3]
 
     return draw
