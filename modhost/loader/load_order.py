@@ -1,7 +1,7 @@
 """The load order: dependencies first, ties by id, the same on every machine."""
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
@@ -62,3 +62,13 @@ def _find_cycle(before: Mapping[str, list[str]]) -> list[str]:
     except CycleError as error:
         return list(reversed(error.args[1]))
     return []
+
+
+def with_dependencies(ids: Iterable[str], depends: Mapping[str, Iterable[str]]) -> set[str]:
+    """Return these mods and all that they depend on, except those missing from `depends`."""
+    found, pending = set(), list(ids)
+    while pending:
+        if (id := pending.pop()) in depends and id not in found:
+            found.add(id)
+            pending += depends[id]
+    return found

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from modhost.core.faults import Fault
 from modhost.core.limits import Limits
 from modhost.host.base import state_of
+from modhost.loader import load_order
 from modhost.replay.player import Replay
 from modhost.replay.recording import Recording
 
@@ -51,13 +53,7 @@ async def bisect(
     depends: dict[str, set[str]] = {}
     replays = 0
 
-    def with_dependencies(ids: Iterable[str]) -> set[str]:
-        found, frontier = set(), list(ids)
-        while frontier:
-            if (id := frontier.pop()) in depends and id not in found:
-                found.add(id)
-                frontier += depends[id]
-        return found
+    with_dependencies = partial(load_order.with_dependencies, depends=depends)
 
     async def fault_with(only: set[str] | None, wanted: Fault | None) -> Fault | None:
         nonlocal replays

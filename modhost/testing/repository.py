@@ -10,6 +10,7 @@ from modhost import Limits, ModError, did_you_mean
 from modhost.core.fs.files import Folder, read_limited
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.discovery.id_from_filename import loose_key
+from modhost.loader.load_order import with_dependencies
 from modhost.loader.repositories.folder import FolderRepository
 
 
@@ -44,7 +45,7 @@ class ModTestRepository(FolderRepository):
         self.file_name = ""
         """The test file's name among the sources of a Lua mod."""
         self.wanted = [self.id, *others]
-        only = _with_dependencies(self.wanted, mods)
+        only = with_dependencies(self.wanted, {id: _dependencies(mods[id]) for id in mods})
         super().__init__(folder, limits, overrides={self.id: settings or {}}, only=only, **options)
 
     def copies(self, id: str) -> list[Candidate]:
@@ -77,11 +78,6 @@ def _find_tested_mod(file: Path, folder: Path, mods: Mapping[str, list[Candidate
     )
 
 
-def _with_dependencies(ids: list[str], mods: Mapping[str, list[Candidate]]) -> set[str]:
-    found, pending = set(), list(ids)
-    while pending:
-        if (id := pending.pop()) not in found:
-            found.add(id)
-            manifests = [each.manifest for each in mods.get(id, ()) if isinstance(each, ModSource)]
-            pending += [need.id for manifest in manifests for need in manifest.depends]
-    return found
+def _dependencies(copies: list[Candidate]) -> list[str]:
+    sources = (each for each in copies if isinstance(each, ModSource))
+    return [need.id for source in sources for need in source.manifest.depends]
