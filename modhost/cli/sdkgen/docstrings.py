@@ -7,13 +7,20 @@ import itertools
 import re
 import sys
 from types import ModuleType
-from typing import Final
+from typing import Final, NamedTuple
 
 from modhost import printable
 
 NOTICE: Final = "Written by `modhost sdk`, which overwrites any edit."
 
 _CODE_OR_MARKUP: Final = re.compile(r"(`[^`]+`)|[\\`<\[*&]|^[-@|#>~+=]")
+
+
+class Declaration(NamedTuple):
+    """The statement that defines a name, and its docstring."""
+
+    node: ast.stmt
+    doc: str
 
 
 def class_doc(cls: type) -> str:
@@ -29,7 +36,8 @@ def member_doc(cls: type, name: str) -> str:
         if isinstance(member, property) or inspect.isfunction(member):
             doc = member.__doc__
         else:
-            doc = _field_docs(sys.modules.get(base.__module__)).get((base.__name__, name))
+            field = members_of(base).get(name)
+            doc = field and field.doc
         if doc:
             return inspect.cleandoc(doc)
     return ""
@@ -49,17 +57,45 @@ def inline_markdown(doc: str) -> str:
     return " ".join(paragraphs(doc))
 
 
+def members_of(cls: type) -> dict[str, Declaration]:
+    """Return what a class's own source declares, in its body and in its `__init__`."""
+    return _declarations(sys.modules.get(cls.__module__)).get(cls.__name__, {})
+
+
+def globals_of(module: ModuleType) -> dict[str, Declaration]:
+    return _declarations(module).get("", {})
+
+
 @functools.cache
-def _field_docs(module: ModuleType | None) -> dict[tuple[str, str], str]:
-    """Return the string below each annotated field, by class and field. Python discards them."""
+def _declarations(module: ModuleType | None) -> dict[str, dict[str, Declaration]]:
+    """Parse a module, since Python discards the docstrings of fields and constants."""
     try:
         tree = ast.parse(inspect.getsource(module) if module else "")
     except (OSError, TypeError):  # Built in, or frozen without its source.
         return {}
-    docs = {}
-    for cls in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
-        for pair in itertools.pairwise(cls.body):
-            match pair:
-                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(doc))):
-                    docs[cls.name, name] = doc
-    return docs
+    classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+    return {"": _declared_in(tree.body), **{cls.name: _declared_in(cls.body) for cls in classes}}
+
+
+def _declared_in(body: list[ast.stmt], prefix: str = "") -> dict[str, Declaration]:
+    found: dict[str, Declaration] = {}
+
+    def add(name: str, new: Declaration) -> None:
+        if name not in found or (new.doc and not found[name].doc):
+            found[name] = new
+
+    for node, below in itertools.zip_longest(body, body[1:]):
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() if not prefix:
+                add(node.name, Declaration(node, ast.get_docstring(node) or ""))
+                if node.name == "__init__":
+                    for name, attribute in _declared_in(node.body, "self.").items():
+                        add(name, attribute)
+            case ast.If(body=branch):
+                for name, conditional in _declared_in(branch, prefix).items():
+                    add(name, conditional)
+            case ast.AnnAssign(target) | ast.Assign([target]):
+                text, doc = ast.unparse(target), ast.get_docstring(ast.Module([below], []))
+                if text.startswith(prefix) and (name := text.removeprefix(prefix)).isidentifier():
+                    add(name, Declaration(node, doc or ""))
+    return found

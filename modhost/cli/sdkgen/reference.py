@@ -23,7 +23,7 @@ def _blocks(api: GameApi) -> Iterator[str]:
     yield f"# API reference\n\n<!-- {NOTICE} -->"
     yield _INTRODUCTION.format(mod=_link(api.mod), game=_link(api.game))
     yield "## The entry file\n\nIt may define these. In Lua they are globals, and so is `mod`."
-    yield "\n".join(_item(_signature(hook), hook.doc) for hook in api.entry)
+    yield "\n".join(list_item(_signature(hook), hook.doc) for hook in api.entry)
     if api.families:
         yield "## Hooks\n\nAny hook may also have `awake(controller)` and `destroy(controller)`."
     for family in api.families:
@@ -37,7 +37,7 @@ def _blocks(api: GameApi) -> Iterator[str]:
         yield from _class(cls)
         if cls.name == api.mod:
             yield "In Python only:"
-            yield "\n".join(_item(each.name, each.doc) for each in api.python_only)
+            yield "\n".join(list_item(each.name, each.doc) for each in api.python_only)
 
 
 def _family(family: HookTable) -> Iterator[str]:
@@ -45,7 +45,7 @@ def _family(family: HookTable) -> Iterator[str]:
     yield from paragraphs(family.doc)
     yield f"For `add_hook` of {_links(sorted(family.holders))}."
     yield "\n".join(
-        _item(
+        list_item(
             _signature(hook),
             hook.doc,
             "may wait" if hook.waits else "the first result is used" * hook.first_result,
@@ -66,14 +66,17 @@ def _class(cls: Class) -> Iterator[str]:
         methods.append((_signature(cls.call).removeprefix(cls.call.name), cls.call))
     yield "\n".join(
         [
-            *(_item(_value(each), each.doc, "read-only" * each.read_only) for each in cls.fields),
-            *(_item(f"[{key}]: {value}", "") for key, value in cls.index),
-            *(_item(code, each.doc, "waits" * each.waits) for code, each in methods),
+            *(
+                list_item(_value(each), each.doc, "read-only" * each.read_only)
+                for each in cls.fields
+            ),
+            *(list_item(f"[{key}]: {value}", "") for key, value in cls.index),
+            *(list_item(code, each.doc, "waits" * each.waits) for code, each in methods),
         ]
     )
 
 
-def _item(code: str, doc: str, mark: str = "") -> str:
+def list_item(code: str, doc: str, mark: str = "") -> str:
     return " ".join(filter(None, [f"- `{code}`", mark and f"*({mark})*", inline_markdown(doc)]))
 
 
