@@ -324,7 +324,7 @@ end
 
 --- A function of either language, bound to the owner that passed it.
 ---
---- It does nothing once that owner is gone. Only with `waits` may it wait, and it is then run with `start` or `run`. Turn `returns` off if nothing reads the result, and say how many arguments it is `given` if that is fixed: both make Lua faster. `adapt` wraps the function for callers whose arguments differ from its own.
+--- It does nothing once that owner has unloaded. It may wait only with `waits`, and is then run with `start` or `run`. Turn `returns` off if nothing reads the result, and say how many arguments it is `given` if that is fixed: both make Lua faster. `adapt` wraps the function for callers whose arguments differ from its own.
 ---@class Callback: Registration
 
 do
@@ -1286,7 +1286,7 @@ end
 ---@field speaker string # Read-only. Who says it, or "" for no speaker.
 ---@field choices string[] # Read-only. A menu's choices, in the order that `choose` counts them from 1.
 
---- Objects by identity, in the order they joined. `mod.each` takes one.
+--- A set of objects, by identity and in the order added, that `mod.each` can watch.
 ---@class LiveCollection<T>: { [integer]: T }
 
 do
@@ -1442,62 +1442,62 @@ function class:remove() end
 end
 
 do
---- One run of one mod. Whatever it registers goes when it unloads.
+--- A mod's interface to the host. Whatever it registers is removed when it unloads.
 ---@class Mod
 ---@field id string # Read-only. What other mods call it, and the prefix of the names that it defines.
 ---@field version string # Read-only. From its manifest or its file's name, or else "0".
 ---@field settings table # Read-only. The manifest's settings, with the player's values.
 ---@field events Events # Read-only. The rules' events.
 ---@field client_events Events # Read-only. The view's events: keys, clicks and drawing.
----@field services Services # Read-only.
+---@field services Services # Read-only. The services of the game and of mods.
 ---@field initialized Signal # Read-only. Emitted when the host's start-up is done.
----@field game Tower # Read-only. The object that the game gave to its host.
+---@field game Tower # Read-only. The object that the game passed to its host.
 ---@field storage table<any, any> # Plain data that survives reload and unload, and is saved with the game.
 ---@field actions Actions # Read-only. For Lua: say, menu, wait, when, label, jump, all, any and fork.
 local class = {}
 
---- Writes the log line `[id] text`.
+--- Write the log line `[id] text`.
 ---@param text any
 function class:log(text) end
 
---- Calls `fn` for every member of a live collection, present and future.
+--- Call `fn` for every member of a live collection, present and future.
 ---@generic T
 ---@param collection LiveCollection<T>
 ---@param fn fun(arg1: T): any
 ---@return Registration
 function class:each(collection, fn) end
 
---- Runs `fn` once in a game's life, and tells whether that was now.
+--- Run `fn` only once in a saved game, and return whether it ran now.
 ---@param key string
 ---@param fn fun(): any
 ---@return boolean
 function class:once(key, fn) end
 
---- Waits for game time.
+--- Wait for game time.
 ---
 --- It waits until it is done.
 ---@async
 ---@param seconds number
 function class:wait(seconds) end
 
---- Runs `fn` in the background, as soon as the running code is done. It may wait.
+--- Run `fn` in the background, as soon as the running code is done. It may wait.
 ---@param fn fun(): any
 ---@return Timer
 function class:spawn(fn) end
 
---- Runs `fn` once, after so much game time. It may wait.
+--- Run `fn` once, after `seconds` of game time. It may wait.
 ---@param seconds number
 ---@param fn fun(): any
 ---@return Timer
 function class:after(seconds, fn) end
 
---- Runs `fn` on a beat of game time: at most once a tick, and never twice at a time.
+--- Run `fn` every `seconds` of game time, at most once a tick and never overlapping.
 ---@param seconds number
 ---@param fn fun(): any
 ---@return Timer
 function class:every(seconds, fn) end
 
---- Runs `fn` when the mod unloads, or when the result is cancelled.
+--- Run `fn` when the mod unloads, or when the result is cancelled.
 ---@param fn fun(): any
 ---@return Registration
 function class:defer(fn) end
@@ -1505,7 +1505,7 @@ function class:defer(fn) end
 ---@class Mod.command
 ---@field help? string # Default: `""`.
 
---- Adds a console command. `fn` gets the typed words, and what it returns is printed.
+--- Add a console command. `fn` takes the typed words, and what it returns is printed.
 ---@param name string
 ---@param fn function
 ---@param help? string # Default: `""`.
@@ -1513,44 +1513,44 @@ function class:defer(fn) end
 ---@overload fun(self: Mod, name: string, fn: function, options: Mod.command): Registration
 function class:command(name, fn, help) end
 
---- Lets other mods call `fn` as `mod.api(id).name(...)`.
+--- Let other mods call `fn` as `mod.api(id).name(...)`.
 ---@param name string
 ---@param fn function
 ---@return Registration
 function class:export(name, fn) end
 
---- Another mod's exports, or none if it is not loaded in a version that this one takes.
+--- Return another mod's exports, or none unless it is loaded in an accepted version.
 ---@param id string
 ---@return Api|nil
 function class:api(id) end
 
---- Runs `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in.
+--- Run `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in.
 ---@param fn function
 ---@return Registration
 function class:system(fn) end
 
---- Defines a script from a list of actions.
+--- Define a script from a list of actions.
 ---@param name string
 ---@param actions any
 ---@return Script
 function class:script(name, actions) end
 
---- Starts a script and does not wait for it. If it is playing, that run is given.
+--- Start a script without waiting for it. If it is already playing, return that run.
 ---@param name string
 ---@return ScriptRun
 function class:play(name) end
 
---- The text of one of the mod's own files.
+--- Return the text of one of the mod's own files.
 ---@param path string
 ---@return string
 function class:read(path) end
 
---- The bytes of one of the mod's own files.
+--- Return the bytes of one of the mod's own files.
 ---@param path string
 ---@return string
 function class:read_bytes(path) end
 
---- Unloads this mod, once the running code is done.
+--- Unload this mod, once the running code is done.
 function class:unload() end
 end
 
@@ -1715,11 +1715,11 @@ do
 ---@class Registration
 local class = {}
 
---- Takes this back. Asking again does nothing.
+--- Remove this registration. Calling it again does nothing.
 function class:cancel() end
 end
 
---- One file of a mod or of the game. What it refers to is found in the same tree.
+--- One file of a mod or of the game. Files that it refers to are found in the same tree.
 ---@class Resource
 
 do
@@ -1899,7 +1899,7 @@ end
 ---@field flipped_diagonally boolean # Read-only. Whether x and y are swapped.
 ---@field rotated_120 boolean # Read-only. Only on a hexagonal map.
 
---- A callback that runs now, later or again and again. `cancel()` also ends a run that waits.
+--- A callback that runs now, later or repeatedly. `cancel()` also ends a run that is waiting.
 ---@class Timer: Registration
 
 do

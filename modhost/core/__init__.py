@@ -1,1 +1,1 @@
-"""Ownership, the clock and its tasks, faults, `@expose` and limits."""
+"""The base of every other package: ownership, errors, limits, scheduling and dispatch."""

@@ -1,4 +1,4 @@
-"""Adds the right spelling to Python's own errors about the use of the kernel's classes."""
+"""Hints to add to Python's own errors about the use of modhost's classes."""
 
 import inspect
 import re
@@ -12,7 +12,7 @@ _BAD_CALL: Final = re.compile(r"(\w+)\.(\w+)\(\) (?:missing|takes|got) ")
 
 
 def hint_for(error: BaseException, text: str) -> str:
-    """Sentences to append to `text`, which is what Python says of `error`, or ""."""
+    """Return sentences to append to `text`, which is Python's message for `error`, or ""."""
     if type(error) is AttributeError and isinstance(error.name, str):
         is_ours = str(type(error.obj).__module__).startswith("modhost.")
         if not (is_ours and text.endswith(f"has no attribute '{error.name}'")):

@@ -21,10 +21,10 @@ Exposed: TypeAlias = Annotated[_T, _MARK]
 
 
 def expose(member: _T) -> _T:
-    """Lets Lua use a method, a property or, on a class, all its public annotated fields.
+    """Let Lua use a method, a property or, on a class, all its public annotated fields.
 
-    Exposing `__iter__` serves `pairs`, `ipairs` and `#`; `__getitem__` and `__setitem__` serve
-    names that are no member; `__call__` makes the object callable.
+    Exposing `__iter__` enables `pairs`, `ipairs` and `#`; `__getitem__` and `__setitem__` handle
+    names that are not members; `__call__` makes the object callable.
     """
     setattr(member.fget if isinstance(member, property) else member, _MARK, True)
     return member
@@ -35,7 +35,7 @@ class Field:
     """An exposed field or property."""
 
     annotation: Callable[[], Any]
-    """Resolved on first use, when forward references can be."""
+    """Returns the type. It is lazy, so that forward references can be resolved."""
     writable: bool
     doc: str = ""
 
@@ -45,7 +45,7 @@ Member: TypeAlias = Field | str
 
 
 def exposed_members(cls: type) -> dict[str, Member]:
-    """The exposed members of `cls`. An override of an exposed member is exposed too."""
+    """Return the exposed members of `cls`. An override of an exposed member is exposed too."""
     members: dict[str, Member] = {}
     for base in reversed(cls.__mro__):
         members.update(_fields(base))
@@ -68,7 +68,7 @@ def exposed_members(cls: type) -> dict[str, Member]:
 
 
 def noun_of(cls: type) -> str:
-    """What messages call an instance: the class's `__noun__`, or else its name in words."""
+    """Return what messages call an instance: the class's `__noun__`, or its name in words."""
     noun: str = getattr(cls, "__noun__", "")
     return noun or snake_case(cls.__name__.strip("_")).replace("_", " ")
 
@@ -87,11 +87,11 @@ def _fields(cls: type) -> dict[str, Field]:
     names = getattr(sys.modules.get(cls.__module__), "__dict__", {})
     fields = {}
     for name, annotation in annotations_of(cls).items():
-        spelt = str(annotation)
-        marked = _MARK in spelt or "Exposed[" in spelt
+        text = str(annotation)
+        marked = _MARK in text or "Exposed[" in text
         if marked or (_MARK in vars(cls) and not name.startswith("_")):
             fields[name] = Field(
                 lambda hint=annotation: resolve(hint, names, cls),  # type: ignore[misc]
-                writable=not (frozen or "Final" in spelt or "ClassVar" in spelt),
+                writable=not (frozen or "Final" in text or "ClassVar" in text),
             )
     return fields

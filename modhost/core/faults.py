@@ -13,17 +13,17 @@ from modhost.core.text import printable, shorten
 
 
 def as_logged(text: str) -> str:
-    """Indented, so that no line that a mod wrote can pass for the host's or another mod's."""
+    """Indent later lines, so that a mod's text cannot be mistaken for another log entry."""
     return printable(text).replace("\n", "\n  ")
 
 
-def _tidy(record: logging.LogRecord) -> bool:
+def _sanitize(record: logging.LogRecord) -> bool:
     record.msg, record.args = as_logged(record.getMessage()), None
     return True
 
 
 logger: Final = logging.getLogger("modhost")
-logger.addFilter(_tidy)
+logger.addFilter(_sanitize)
 
 MOD_MARK: Final = "__modhost_mod__"
 """The global that holds the mod's id in each module of a Python mod."""
@@ -33,12 +33,14 @@ _FRAMES_SHOWN: Final = 20
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """What went wrong in which mod. `str()` gives mod, place and message on one line."""
+    """A record of an error in a mod. `str()` returns mod, place and message on one line."""
 
     mod: str
+    """The mod's id."""
     where: str
-    """`file:line`, or only a file where no line is to blame."""
+    """`file:line`, or only a file if the line is unknown."""
     message: str
+    """The cause and, where known, the cure."""
     hook: str = ""
     """The hook, timer or command that was running, if any."""
     trace: str = field(default="", repr=False)
@@ -53,11 +55,12 @@ class Fault:
         return f"{text} (in {self.hook})" if self.hook else text
 
     def to_error(self) -> ModError:
+        """Return the fault as an exception to raise."""
         return ModError(self.message, where=self.where, mod=self.mod, trace=self.trace)
 
 
 def describe(error: BaseException, *, mod: str, where: str, hook: str, length: int) -> Fault:
-    """The fault for `error`, at the mod's innermost line in its traceback, or else at `where`."""
+    """Return the fault for `error`, at the mod's innermost line in its traceback or at `where`."""
     frames = [
         (frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -85,14 +88,14 @@ def describe(error: BaseException, *, mod: str, where: str, hook: str, length: i
 
 
 def summarize(error: BaseException) -> str:
-    """The line that ends Python's own traceback for `error`, with its "Did you mean"."""
+    """Return the last line of Python's own traceback for `error`, with any hint."""
     lines = traceback.format_exception_only(error)
     text = lines[-1 if isinstance(error, SyntaxError) else 0].strip()
     return text.removeprefix(f"{type(error).__module__}.") + hint_for(error, text)
 
 
 def calling_line() -> str:
-    """`file:line` of the innermost Python caller that is not the host itself."""
+    """Return `file:line` of the innermost Python caller outside modhost."""
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         if not frame.f_globals.get("__name__", "").startswith("modhost."):

@@ -19,7 +19,7 @@ A Lua table then arrives as a `ForeignObject` that keeps its identity, instead o
 
 
 class ForeignFunction(ABC):
-    """A function that takes its arguments by position."""
+    """A function of another language, which takes its arguments by position."""
 
     owner: Owner
     where: str
@@ -27,20 +27,20 @@ class ForeignFunction(ABC):
 
     @abstractmethod
     def entry(self, *, waits: bool, returns: bool, given: int | None = None) -> Callable[..., Any]:
-        """The bare way in, which raises the function's errors.
+        """Return a callable that runs the function directly and raises its errors.
 
         With `waits`, a call that has to wait returns an awaitable for the rest of it. Without
-        `returns`, its result is dropped unread. `given` is the count of arguments, if fixed.
+        `returns`, its result is discarded. `given` is the number of arguments, if fixed.
         """
 
     @abstractmethod
     def __call__(self, *args: Any) -> Any:
-        """Runs it as its mod. An error is that mod's fault, and gives None."""
+        """Run it as its mod. If it raises, record a fault and return None."""
 
 
 class ForeignObject(ABC):
-    """An object that stays where it is. There is one of these for each."""
+    """A reference to an object of another language. Each object has only one."""
 
     @abstractmethod
     def methods(self) -> dict[str, ForeignFunction]:
-        """Its functions by name, inherited ones too, with `self` bound where they take it."""
+        """Return its own and inherited functions by name, with `self` bound where they take it."""

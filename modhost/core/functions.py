@@ -1,4 +1,4 @@
-"""What can be told of a function of either language."""
+"""Inspecting a function of either language."""
 
 import functools
 import inspect
@@ -7,12 +7,12 @@ from modhost.core.foreign import ForeignFunction
 
 
 def is_function(value: object) -> bool:
-    """Whether it is a function, as opposed to a class or an object that can be called."""
+    """Return whether `value` is a function, as opposed to a class or a callable object."""
     return inspect.isroutine(value) or isinstance(value, functools.partial | ForeignFunction)
 
 
 def defined_at(function: object) -> str:
-    """`file:line` of the definition of a function of either language, or ""."""
+    """Return `file:line` of the definition of a function of either language, or ""."""
     while isinstance(function, functools.partial):
         function = function.func
     if isinstance(function, ForeignFunction):

@@ -28,9 +28,11 @@ class FixedLimit(NamedTuple):
     """A limit that a game cannot change. docs/limits.md lists them."""
 
     value: int
+    """The most that is allowed."""
     of: str
     """What it counts, such as "characters in a console line"."""
     cure: str = "Use less."
+    """What the error advises."""
 
     def exceeded(self, problem: str = "", *, where: str | None = None) -> LimitError:
         """Return the error for exceeding it."""
@@ -47,12 +49,21 @@ def _error(problem: str, limit: str, cure: str, where: str | None = None) -> Lim
     return LimitError(f"{problem} ({limit}). {cure}", where=where)
 
 
+CALLBACK_DEPTH: Final = FixedLimit(
+    32,
+    "callbacks that trigger each other while no game time passes",
+    "Check whether there is anything left to do before triggering the next.",
+)
+# Python refuses to parse much longer integers.
+INTEGER_BITS: Final = FixedLimit(10_000, "bits in a stored integer", "Store it as a string.")
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Limits(LimitSet):
-    """The game's limits on each mod. The defaults are well above honest use."""
+    """The game's limits on each mod. The defaults are well above normal use."""
 
     registrations: int = 200_000
-    """Hooks, timers, listeners and the like that a mod holds at one time."""
+    """Hooks, timers, listeners and the like that a mod has at one time."""
     tasks: int = 20_000
     """A mod's hooks, timers and tasks that are waiting at one time."""
     lifecycle_seconds: float = 10.0

@@ -1,4 +1,4 @@
-"""The one ownership scope: whatever a mod registers belongs to it, and goes when it goes."""
+"""Ownership: whatever a mod registers belongs to it, and is released when it unloads."""
 
 from __future__ import annotations
 
@@ -19,13 +19,14 @@ _serials: Final = itertools.count()
 
 
 class Owner:
-    """One run of one mod, from its load to its unload; or the game, which never unloads.
+    """The scope of one loaded instance of a mod, or of the game, which never unloads.
 
     Registrations are held weakly. Each lives in the list that it was added to, so one on an
-    object that the game has dropped goes with that object instead of keeping it alive.
+    object that the game has dropped is freed with that object instead of keeping it alive.
     """
 
     cause: Final = None
+    """Internal: an owner that acts directly has no callback to blame."""
 
     def __init__(
         self,
@@ -38,20 +39,25 @@ class Owner:
         rank: int = 0,
     ) -> None:
         self.id: Final = id
+        """The mod's id, or "game"."""
         self.is_mod: Final = on_fault is not None
+        """False for the game."""
         self.limits: Final = limits or Limits()
+        """The limits that apply to it."""
         self.files: Final = files
+        """The mod's own files. None for the game."""
         self.entry: Final = entry
-        """The file to blame for a fault that has no line."""
+        """The entry file, which is named in a fault that has no line."""
         self.rank = rank
-        """The place in the load order."""
+        """Its position in the load order."""
         self.alive = True
+        """False once the mod has unloaded."""
         self.stopped = False
-        """Whether it has passed a budget. Its functions then do nothing, and give None."""
+        """Whether it has exceeded a budget. Its functions then do nothing and return None."""
         self.calling_line: Callable[[], str] = calling_line
-        """Finds the `file:line` of this owner's code that is running now."""
+        """Returns the `file:line` of this owner's code that is running now."""
         self._on_fault = on_fault
-        self._held: WeakValueDictionary[int, Registration] = WeakValueDictionary()
+        self._registrations: WeakValueDictionary[int, Registration] = WeakValueDictionary()
         self._pinned: set[Registration] = set()
 
     def __repr__(self) -> str:
@@ -59,36 +65,39 @@ class Owner:
 
     @property
     def owner(self) -> Owner:
+        """Internal: itself, so that it can be a `Caller`."""
         return self
 
     @property
     def registrations(self) -> list[Registration]:
-        """What is held now, oldest first."""
-        return list(self._held.values())
+        """Its active registrations, oldest first."""
+        return list(self._registrations.values())
 
     def defer(self, release: Callable[[], object]) -> Registration:
-        """Calls `release` when this owner goes, or earlier if the result is cancelled."""
+        """Call `release` when this owner closes, or earlier if the result is cancelled."""
         return _Deferred(self, release)
 
     def set_rank(self, rank: int) -> None:
+        """Internal: move it in the load order."""
         if rank != self.rank:
             self.rank = rank
             for registration in self.registrations:
                 registration.reordered()
 
     def fault(self, error: BaseException, *, where: str = "", hook: str = "") -> Fault:
+        """Return the fault for an error of this owner's, without recording it."""
         length = self.limits.log_line_length
         return describe(error, mod=self.id, where=where or self.entry, hook=hook, length=length)
 
     def report(self, error: BaseException, *, where: str = "", hook: str = "") -> Fault:
-        """Records a mod's error as a fault. The game's own error, and Ctrl-C, are raised again."""
+        """Record a mod's error as a fault. Re-raise the game's own error, and Ctrl-C."""
         if self._on_fault is None or isinstance(error, KeyboardInterrupt):
             raise error
         self._on_fault(fault := self.fault(error, where=where, hook=hook))
         return fault
 
     def close(self) -> None:
-        """Releases everything, newest first, whether or not some step raises."""
+        """Internal: release every registration, newest first, even if some raise."""
         self._release_all()
         self.alive = False
         self._release_all()  # What the first round's own callbacks registered.
@@ -104,31 +113,31 @@ class Owner:
         if not self.is_mod:
             return
         if not self.alive:
-            raise ModError("it is unloaded, so it can register nothing more", mod=self.id)
-        if len(self._held) >= self.limits.registrations:
+            raise ModError("it is unloaded, so it cannot register anything", mod=self.id)
+        if len(self._registrations) >= self.limits.registrations:
             raise self.limits.exceeded("registrations", "too many hooks, timers and the like")
-        self._held[registration.serial] = registration
+        self._registrations[registration.serial] = registration
         if pin:
             self._pinned.add(registration)
 
     def _drop(self, registration: Registration) -> None:
-        self._held.pop(registration.serial, None)
+        self._registrations.pop(registration.serial, None)
         self._pinned.discard(registration)
 
 
 GAME: Final = Owner("game", rank=-1)
-"""Owns whatever is registered outside any mod. It holds nothing, so hosts share nothing by it."""
+"""Owns what is registered outside any mod. It keeps no state, so hosts share none through it."""
 
 
 def current_owner() -> Owner:
-    """The mod whose code is running, or else `GAME`."""
+    """Return the mod whose code is running, or else `GAME`."""
     caller = this_thread.running.caller
     return (task_owner.get() or GAME) if caller is None else caller.owner
 
 
 @contextmanager
 def acting_as(owner: Owner) -> Iterator[None]:
-    """Runs a block as `owner`. The block must not await."""
+    """Run a block as `owner`. The block must not await."""
     running = this_thread.running
     caller, running.caller = running.caller, owner
     try:
@@ -144,32 +153,37 @@ class Registration:
 
     def __init__(self, owner: Owner | None = None) -> None:
         self.owner: Final = owner or current_owner()
+        """The mod or game that it belongs to."""
         self.serial: Final = next(_serials)
+        """Internal: the order of registration."""
         self.active = True
+        """False once it is cancelled."""
 
     def hold(self, *, pin: bool = False) -> None:
-        """Joins the owner's scope; with `pin`, even if nothing else keeps this alive.
+        """Join the owner's scope. With `pin`, the scope keeps this alive.
 
-        It raises past the owner's limit, so call it before changing any state.
+        It raises if the owner's limit is exceeded, so call it before changing any state.
         """
         self.owner._hold(self, pin=pin)
 
     @expose
     def cancel(self) -> None:
-        """Takes this back. Asking again does nothing."""
+        """Remove this registration. Calling it again does nothing."""
         if self.active:
             self.active = False
             self.owner._drop(self)
             self.release()
 
     def release(self) -> None:
-        """Undoes the registration. Called once."""
+        """Undo the registration. For subclasses to override; it is called once."""
 
     def reordered(self) -> None:
-        """The owner's place in the load order changed."""
+        """React to a change in the owner's load order. For subclasses to override."""
 
 
 class _Deferred(Registration):
+    """A function to call on release."""
+
     __slots__ = ("_release",)
 
     def __init__(self, owner: Owner, release: Callable[[], object]) -> None:

@@ -13,7 +13,7 @@ from modhost.core.randomness import Xoshiro256
 
 @dataclass(frozen=True)
 class Code:
-    """A mod's source files as they were when it was read, so a later edit cannot get in."""
+    """A mod's source files as they were when it was read, unaffected by later edits."""
 
     entry: str
     sources: Mapping[str, bytes]
@@ -27,7 +27,7 @@ class Code:
 
 @dataclass
 class ModState:
-    """What a mod keeps from one run to the next."""
+    """The data that a mod keeps across reloads and in saves."""
 
     random: Xoshiro256
     storage: dict[Any, Any] = field(default_factory=dict)
@@ -37,29 +37,29 @@ class ModState:
     version: str | None = None
     """The mod's version when it last had this data. None until it has run."""
     created_by: bytes | None = None
-    """The entry file that made this data, while that has had no manifest to state its version."""
+    """The entry file that created this data, as long as no manifest states its version."""
 
 
 class Program(Protocol):
-    """One run of a mod's code."""
+    """A mod's running code."""
 
     def __init__(
         self, code: Code, owner: Owner, mod_state: ModState, on_stop: Callable[[Exception], None]
     ) -> None:
-        """`on_stop` is told, once, if the program passes a budget. It then runs no more."""
+        """Prepare to run. If a budget is exceeded, call `on_stop` once and run no more."""
 
     @staticmethod
     def check(code: Code, name: str, limits: Limits) -> None:
-        """Compiles one file without running it, and raises if it has a syntax error."""
+        """Compile one file without running it, and raise if it has a syntax error."""
 
     def run(self, mod: Any) -> object:
-        """Runs the entry file, and gives an object with its top-level functions."""
+        """Run the entry file, and return an object with its top-level functions."""
 
     def flush(self) -> list[ModError]:
-        """Brings the `ModState` up to date, and tells of what had to be left out."""
+        """Update the `ModState`, and return an error for each value that had to be left out."""
 
     def refresh(self) -> None:
-        """Takes in a `ModState` that the host has changed."""
+        """Reload the `ModState` after the host has changed it."""
 
     def close(self) -> None:
-        """Lets go of everything. None of the code runs again."""
+        """Release everything. None of the code runs again."""

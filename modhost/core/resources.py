@@ -1,4 +1,4 @@
-"""Finds the file that a path means to whoever is running."""
+"""Resolving a path for the mod or game that is running."""
 
 import os
 from pathlib import Path
@@ -16,10 +16,10 @@ ResourcePath: TypeAlias = Annotated[str | Resource | os.PathLike[str], _AS_WRITT
 
 
 def resource(path: ResourcePath) -> Resource:
-    """Return the file that `path` means to whoever is running.
+    """Return the file that `path` refers to, for the mod or game that is running.
 
-    To a mod, a string is a path inside the mod. The game, and a Python mod that passes an
-    absolute `Path`, reach the whole disk.
+    For a mod, a string is a path inside the mod. The game, and a Python mod that passes an
+    absolute `Path`, can reach the whole disk.
     """
     if isinstance(path, Resource):
         return path

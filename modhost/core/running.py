@@ -10,17 +10,17 @@ import threading
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Final, Protocol
 
+from modhost.core.limits import CALLBACK_DEPTH
+
 if TYPE_CHECKING:
     from modhost.core.owner import Owner
 
-MAX_DEPTH: Final = 32
-"""How many callbacks may trigger one another while no game time passes."""
-WATCH_DEPTH: Final = MAX_DEPTH // 2
-"""From here on, callbacks are noted as suspects."""
+WATCH_DEPTH: Final = CALLBACK_DEPTH.value // 2
+"""From this depth on, callbacks are noted as suspects in a runaway recursion."""
 
 
 class Cause(Protocol):
-    """A callback, as far as blame is concerned."""
+    """What a fault needs to know of the callback that caused it."""
 
     @property
     def owner(self) -> Owner: ...
@@ -43,7 +43,7 @@ class Caller(Protocol):
 
 
 class Running:
-    """One thread's state."""
+    """The code that is running on one thread, and how deeply its dispatches nest."""
 
     __slots__ = ("caller", "depth", "dispatches", "guard_depth", "suspects", "task")
 
@@ -60,12 +60,14 @@ class Running:
 
     @property
     def cause(self) -> Cause | None:
-        """The callback that is running, or that started the game's task that is."""
+        """The running callback, or the one that started the game's running task."""
         cause = None if self.caller is None else self.caller.cause
         return cause or (None if self.task is None else self.task.cause)
 
 
 class _ThisThread(threading.local):
+    """Each thread's `Running`."""
+
     def __init__(self) -> None:
         self.running = Running()
 

@@ -12,7 +12,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 _LONGEST_COMPARED: Final = 100
 
 LONGEST_NAME: Final = 200
-"""Of an event, a service, an action or a script."""
+"""The most characters in the name of an event, a service, an action or a script."""
 
 
 def is_name(value: object) -> TypeGuard[str]:
@@ -27,7 +27,7 @@ def checked_name(name: object, of: str) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` with everything that a terminal would obey, or could not encode, replaced."""
+    """Return `text` with control characters and invalid Unicode replaced."""
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n"))
 
 
@@ -40,13 +40,13 @@ def snake_case(name: str) -> str:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence to append that offers the nearest known name, or "" if none is near."""
+    """Return a sentence to append that suggests the closest known name, or "" if none is close."""
     nearest = difflib.get_close_matches(snake_case(name[:_LONGEST_COMPARED]), list(known), n=1)
     return f" Did you mean '{nearest[0]}'?" if nearest else ""
 
 
 def it_has(names: Iterable[str]) -> str:
-    """A sentence to append where no name is near, or "" if there are none to list."""
+    """Return a sentence to append that lists the names, or "" if there are none."""
     listed = ", ".join(sorted(names))
     return f" It has: {listed}." if listed else ""
 

@@ -1,1 +1,1 @@
-"""Host, Mod, their lifecycle, and the command table."""
+"""The host that a game embeds and the `Mod` that a mod receives, with all that connects them."""

@@ -37,7 +37,7 @@ class BaseHost(Generic[GameT]):
 
     Entering it loads the folder, and leaving it unloads every mod. `python=False` runs no Python
     mod. `entry_points=True` adds the mods of installed packages. For tests and tools, `settings`
-    goes before the player's, by mod, and `only` names the mods to see. `record` names a file
+    overrides the player's, by mod, and `only` names the mods to use. `record` names a file
     that `Replay` can play.
     """
 
@@ -63,13 +63,19 @@ class BaseHost(Generic[GameT]):
         self.folder: Final = None if mods is None or isinstance(mods, ModRepository) else Path(mods)
         """The mod folder."""
         self.context: Final[GameContext] = state
-        """What the game's `attach` is given. The next six are short for its fields."""
+        """What the game's `attach` receives."""
         self.clock: Final = state.clock
+        """Game time."""
         self.commands: Final = state.commands
+        """The console's commands."""
         self.events: Final = state.events
+        """The rules' events."""
         self.client_events: Final = state.client_events
+        """The view's events."""
         self.services: Final = state.services
+        """The services of the game and of mods."""
         self.scripts: Final = state.scripts
+        """The scripts that are defined, and those that are playing."""
         self.mods: Final[Mapping[str, ModRecord]] = state.mods
         """Every mod that the host knows, by id, in load order."""
         self.preloaded: Final = state.preloaded
@@ -79,7 +85,7 @@ class BaseHost(Generic[GameT]):
         self.faults: Final[list[Fault]] = state.fault_log.faults
         """The recent faults, oldest first."""
         self.on_fault: Final = state.fault_log.on_fault
-        """Functions that are given each fault."""
+        """Functions to call with each fault."""
         if not isinstance(mods, ModRepository):
             mods = FolderRepository(
                 self.folder, state.limits, entry_points=entry_points, overrides=settings, only=only
@@ -120,7 +126,7 @@ class BaseHost(Generic[GameT]):
     @overload
     def start(self, fn: Callable[..., T], *args: Any) -> Task[T]: ...
     def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
-        """Start `fn(*args)` without waiting. Its error comes out of a later `tick`."""
+        """Start `fn(*args)` without waiting. Its error is raised from a later `tick`."""
         return self._runner.start(fn, *args)
 
     async def _open(self) -> None:
@@ -134,7 +140,7 @@ class BaseHost(Generic[GameT]):
         if attach := find_member(self.game, SupportsAttach):
             attach(self.context)
         HostCommands(state, runner)
-        self._profile = ProfileCommand(state)
+        self._profile_command = ProfileCommand(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None
         runner.is_open = True
         try:
@@ -151,12 +157,12 @@ class BaseHost(Generic[GameT]):
         with anyio.CancelScope(shield=True):
             if self._watch_task is not None:
                 await self._watch_task.stop()
-            self._profile.stop()
+            self._profile_command.stop()
             await self._runner.close()
 
 
 def state_of(host: BaseHost[Any]) -> HostState:
-    """Return a host's insides, for the tools that are built on it."""
+    """Return a host's internal state, for the tools that are built on it."""
     return host._state
 
 

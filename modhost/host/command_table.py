@@ -1,4 +1,4 @@
-"""The one command table, which serves the terminal, the window and replays."""
+"""The table of console commands, which the terminal, the window and replays share."""
 
 import inspect
 import re
@@ -14,18 +14,18 @@ from modhost.core.owner import Owner
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable, shorten
+from modhost.host.limits import COMMAND_NAME_LENGTH, LINE_LENGTH
 
 # Not shlex: a backslash belongs to a Windows path, and an apostrophe to a word.
 _WORD: Final = re.compile(r"""(["'])((?:(?!\1).)*)\1(?!\S)|(\S+)""")
-_LONGEST_LINE: Final = 100_000
 _LONGEST_HELP: Final = 500
 _LONGEST_REPLY: Final = 1_000_000
 
 
 class Command(Callback):
-    """With `rest`, the last parameter takes the rest of the line as it was typed."""
+    """A console command. With `rest`, its last parameter takes the rest of the line as typed."""
 
-    __slots__ = ("help", "is_gameplay", "rest", "usage")
+    __slots__ = ("help", "is_gameplay", "parameters", "rest", "usage")
 
     def __init__(
         self, name: str, fn: Callable[..., Any], help: str, owner: Owner | None, *, rest: bool
@@ -36,12 +36,13 @@ class Command(Callback):
         """Whether it is part of the game, and so is recorded and replayed as a line."""
         has_doc = inspect.isfunction(getattr(fn, "__func__", fn))
         self.help: Final = shorten(help or (has_doc and inspect.getdoc(fn)) or "", _LONGEST_HELP)
-        self.usage: Final = shorten(" ".join([name, *_placeholders(fn)]), _LONGEST_HELP)
+        self.parameters: Final = _placeholders(fn)
+        self.usage: Final = shorten(" ".join([name, *self.parameters]), _LONGEST_HELP)
 
     def words(self, text: str) -> list[str]:
         matches = list(_WORD.finditer(text))
         words = [match[3] or match[2] for match in matches]
-        last = len(self.usage.split()) - 2
+        last = len(self.parameters) - 1
         # A lone word may be a quoted name or path. After others, it is a line of code.
         if self.rest and len(words) > max(last, 1) and last >= 0:
             words[last:] = [text[matches[last].start() :]]
@@ -60,11 +61,8 @@ def _cleaned(line: str) -> str:
 def _placeholders(fn: Callable[..., Any]) -> list[str]:
     if isinstance(fn, ForeignFunction):
         return [name.upper() for name in fn.parameters]
-    return [
-        _placeholder(each)
-        for each in signature_of(fn).parameters.values()
-        if each.kind not in (each.KEYWORD_ONLY, each.VAR_KEYWORD)
-    ]
+    parameters = signature_of(fn).parameters.values()
+    return [_placeholder(p) for p in parameters if p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
 
 
 def _placeholder(parameter: inspect.Parameter) -> str:
@@ -75,7 +73,7 @@ def _placeholder(parameter: inspect.Parameter) -> str:
 
 
 class Commands:
-    """If two mods have one name, the later-loaded answers to it, and each to `modid:name`."""
+    """The console's commands. If mods share a name, the last loaded has it; `modid:name` picks."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -90,11 +88,10 @@ class Commands:
         rest: bool = False,
         owner: Owner | None = None,
     ) -> Command:
-        """`fn` gets the typed words as strings, may wait, and returns what to print."""
-        if not re.fullmatch(r"\w[\w.-]{0,63}", name):
-            raise ModError(
-                f"{shorten(name, 70)!r} cannot be typed as a command. Use one short word."
-            )
+        """Add a command. `fn` takes the typed words, may wait, and returns what to print."""
+        COMMAND_NAME_LENGTH.check(len(name))
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise ModError(f"{name!r} cannot be typed as a command. Use one short word.")
         command = Command(name, fn, help, owner, rest=rest)
         taken = self.find(name)
         if command.owner.is_mod and taken is not None and not taken.owner.is_mod:
@@ -109,13 +106,13 @@ class Commands:
         return None
 
     def completions(self, line: str, mod_ids: Iterable[str]) -> tuple[str, list[str]]:
-        """The word being typed, and what it may become: a command, or the id that one takes."""
+        """Return the word being typed and its completions: commands, or the mod id one takes."""
         name, space, argument = line.lstrip().partition(" ")
         typed = argument.lstrip() if space else name
         words: Iterable[str] = ()
         if not space:
             words = (command.name for command in self.all())
-        elif (command := self.find(name)) and command.usage.split()[1:2] == ["ID"]:
+        elif (command := self.find(name)) and command.parameters[:1] == ["ID"]:
             words = mod_ids
         return typed, sorted(word for word in words if word.casefold().startswith(typed.casefold()))
 
@@ -124,11 +121,11 @@ class Commands:
         return command is not None and command.is_gameplay
 
     def all(self) -> list[Command]:
-        """The command that answers to each name."""
+        """Return the command that each name runs."""
         return [command for name in self._by_name if (command := self.find(name))]
 
     async def run(self, line: str) -> str:
-        """Runs a line and gives its text. A mistake gives its message."""
+        """Run a line and return its output, or the message of its error."""
         try:
             reply = await self._run(_cleaned(line))
         except ModError as error:
@@ -136,8 +133,7 @@ class Commands:
         return printable(shorten("" if reply is None else str(reply), _LONGEST_REPLY))
 
     async def _run(self, line: str) -> object:
-        if len(line) > _LONGEST_LINE:
-            raise ModError(f"that line is longer than {_LONGEST_LINE:,} characters.")
+        LINE_LENGTH.check(len(line))
         if not line or line.startswith("#"):
             return None
         name, *text = line.split(maxsplit=1)

@@ -1,7 +1,5 @@
 """What a mod's entry file may define."""
 
-from __future__ import annotations
-
 import difflib
 from typing import Any, Final
 
@@ -16,6 +14,8 @@ _NEAR: Final = 0.85
 
 
 class EntryPoints:
+    """The functions that the host calls in a mod's entry file."""
+
     @hookspec
     async def awake(self, mod: Mod[Any]) -> None:
         """The mod starts, on every load, reload and restore. It only registers."""
@@ -46,7 +46,7 @@ class EntryPoints:
 
 
 class EntrySpecs(SpecManager):
-    """An entry file may have other `on_…` functions, for `add_hook`. A near miss is a mistake."""
+    """The specs of `EntryPoints`. Other `on_…` functions are allowed unless they look mistyped."""
 
     def __init__(self) -> None:
         super().__init__(EntryPoints)
@@ -60,7 +60,7 @@ class EntrySpecs(SpecManager):
 
 
 def refuse_loose_hooks(plugin: object) -> None:
-    """For an entry file that would do nothing at all, although it seems to have hooks."""
+    """Raise `HookError` if an entry file that registers nothing defines an object's hook."""
     for name, function in vars(plugin).items():
         if callable(function) and (holder := name.startswith("on_") and objects_with_hook(name)):
             raise HookError(

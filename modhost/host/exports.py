@@ -22,12 +22,14 @@ _SEARCHED_DEPTH: Final = 3
 
 
 class Exports:
+    """The functions that each loaded mod exports."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._by_mod: dict[str, KeyedCallbacks[str, Callback]] = {}
 
     def open(self, owner: Owner) -> None:
-        """Gives a mod an API, empty for now, until it unloads."""
+        """Give a mod an empty API, until it unloads."""
         self._by_mod[owner.id] = KeyedCallbacks()
         owner.defer(lambda: self._by_mod.pop(owner.id))
 
@@ -55,7 +57,7 @@ class Exports:
         raise MissingExportError(f"the mod '{mod_id}' exports no '{name}'.{hint}")
 
     def call(self, export: Callback, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        """The export runs as its exporter. Its error goes to the caller, with the export's line."""
+        """Run an export as its exporter. Raise its error to the caller, with the export's line."""
         caller = current_owner()
         try:
             result = export.invoke(_owned(args, caller), _owned(keywords, caller))
@@ -73,7 +75,7 @@ class Exports:
 
 
 class MissingExportError(ModError, AttributeError):
-    """Also an `AttributeError`, so that `hasattr(api, name)` works."""
+    """A mod or its export is missing. It is an `AttributeError`, so that `hasattr` works."""
 
 
 class Api:
@@ -109,7 +111,7 @@ def _blame(export: Callback, error: BaseException) -> ModError:
 
 
 def _owned(value: Any, owner: Owner, depth: int = 0) -> Any:
-    """`value` with its functions bound to the mod that passes them on, if it has any."""
+    """Return `value` with any functions in it bound to the mod that passes them."""
     if is_function(value):
         return value if hasattr(value, "owned_by") else _bound(value, owner)
     if depth < _SEARCHED_DEPTH and type(value) in (list, tuple, dict):

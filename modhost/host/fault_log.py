@@ -1,12 +1,14 @@
-"""Where faults and mods' log lines go."""
+"""Logging faults and mods' own lines."""
 
 import logging
+import math
 from time import monotonic
 from typing import Final
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.faults import Fault, logger
 from modhost.core.limits import Limits
+from modhost.core.quota import Quota
 from modhost.core.text import printable, shorten
 
 mod_logger: Final = logging.getLogger("modhost.mods")
@@ -15,11 +17,14 @@ FAULTS_KEPT: Final = 200
 
 
 class FaultLog:
+    """Keeps the recent faults, and logs them and mods' lines at a limited rate."""
+
     def __init__(self, limits: Limits) -> None:
         self.faults: Final[list[Fault]] = []
         self.on_fault: Final = CallbackList("on_fault")
         self._limits = limits
-        self._rates: dict[str, tuple[float, int]] = {}
+        self._second_began = -math.inf
+        self._lines = Quota(self._current_second)
 
     def record(self, fault: Fault) -> None:
         self.faults.append(fault)
@@ -31,16 +36,18 @@ class FaultLog:
     def log(self, mod_id: str, text: str) -> None:
         lines = printable(shorten(text, self._limits.log_line_length)).split("\n")
         if self._admit(mod_id, len(lines)):
-            # Each line has the prefix, so none can pass for the host's or another mod's.
+            # Each line has the prefix, so none can be mistaken for the host's or another mod's.
             mod_logger.info("%s", "\n".join(f"[{printable(mod_id)}] {line}" for line in lines))
 
     def _admit(self, mod_id: str, lines: int) -> bool:
-        now, limit = monotonic(), self._limits.log_lines
-        began, before = self._rates.get(mod_id, (now, 0))
-        if now - began >= 1:
-            began, before = now, 0
-        self._rates[mod_id] = began, before + lines
-        if before <= limit < before + lines:
+        total, limit = self._lines.spend(lines, mod_id), self._limits.log_lines
+        if total - lines <= limit < total:
             problem = self._limits.exceeded("log_lines", "it logs too much, so lines are dropped")
             logger.warning("%s: %s", mod_id, problem)
-        return before + lines <= limit
+        return total <= limit
+
+    def _current_second(self) -> float:
+        """Return when this second began. It begins with a line, so that a burst counts whole."""
+        if (now := monotonic()) - self._second_began >= 1:
+            self._second_began = now
+        return self._second_began

@@ -33,11 +33,11 @@ class SupportsDeserialize(Protocol):
     """A game that can return to a saved state."""
 
     def deserialize(self, data: Any) -> None:
-        """Return to what `serialize` gave, or raise and change nothing."""
+        """Restore what `serialize` returned, or raise and change nothing."""
 
 
 class HasSaveName(Protocol):
-    """A game whose saves and recordings go by another name than that of its class."""
+    """A game whose saves and recordings use another name than that of its class."""
 
     save_name: str
 
@@ -128,7 +128,7 @@ def _shape(protocol: type) -> tuple[str, list[str] | None]:
 
 
 def game_name(game: object) -> str:
-    """Return what tells one game's files from another's."""
+    """Return the name that identifies a game's saves and recordings."""
     return find_member(game, HasSaveName) or type(game).__name__
 
 
@@ -147,7 +147,7 @@ def open_window(game: object) -> GameWindow:
 
 
 def make_game(factory: str = DEFAULT_GAME, *, option: str = "--game") -> object:
-    """Call `package.module:factory`, as given to `option`. It may lie in the current folder."""
+    """Call `package.module:factory`, as given to `option`. It may be in the current folder."""
     if factory != DEFAULT_GAME and "" not in sys.path:
         sys.path.append("")
     try:

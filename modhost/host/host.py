@@ -51,7 +51,7 @@ class Host(BaseHost[GameT]):
         await self._runner.do(operations.Load(id))
 
     async def unload(self, id: str) -> None:
-        """Unload a mod. It stays so until it is loaded by name."""
+        """Unload a mod. It stays unloaded until it is loaded by name."""
         await self._runner.do(operations.Unload(id))
 
     async def reload(self, id: str) -> None:

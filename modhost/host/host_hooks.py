@@ -1,4 +1,4 @@
-"""The hooks that every mod hears, such as `on_tick`, and pluggy's view of them."""
+"""The host-wide hooks, such as `on_tick`, and their pluggy manager."""
 
 import functools
 from collections.abc import Callable
@@ -64,7 +64,7 @@ class HostHooks:
 
 
 class _PluginManager(pluggy.PluginManager):
-    """A manager in which each mod is a plugin, whose hooks keep their errors to themselves.
+    """A pluggy manager in which each mod is a plugin whose hooks' errors are isolated.
 
     pluggy calls `trylast` hooks in the order of registration, so all mods' hooks are marked so:
     the game's plugins go first, and the mods follow in load order.
@@ -122,5 +122,5 @@ class _PluginManager(pluggy.PluginManager):
 
 
 def _plugin_name(priority: Priority, owner: Owner) -> str:
-    """A plugin has one place in the order, so `tryfirst` and `trylast` hooks need their own."""
+    """Name a mod's plugin. It needs one for each priority, as a plugin has one place in order."""
     return f"{owner.id}:{priority.name.lower()}" if priority else owner.id

@@ -13,10 +13,10 @@ _RAISE_AFTER_SECONDS: Final = 0.3
 
 
 def run_to_end(loop: asyncio.AbstractEventLoop, main: Callable[[], Coroutine[Any, Any, T]]) -> T:
-    """Runs `loop` until `main()` is done, and raises Ctrl-C only then.
+    """Run `loop` until `main()` is done, and only then raise any Ctrl-C.
 
-    Work that goes on waiting is cancelled, and code that never yields is interrupted where it
-    stands. A game's own signal handler is left alone.
+    Work that keeps waiting is cancelled, and code that never yields is interrupted where it is.
+    A game's own signal handler is left alone.
     """
     task: asyncio.Task[T] | None = None
     repeat: threading.Timer | None = None

@@ -1,6 +1,4 @@
-"""What a mod is given. Each feature lives elsewhere, and hands its registrations to the owner."""
-
-from __future__ import annotations
+"""The `mod` object. Each feature lives elsewhere, and adds its registrations to the owner."""
 
 from collections.abc import Callable, Mapping
 from random import Random
@@ -18,6 +16,7 @@ from modhost.events.signals import Signal
 from modhost.events.subsystem import Subsystem, SubsystemRegistration
 from modhost.events.systems import add_system
 from modhost.host.exports import Api
+from modhost.host.limits import KEY_LENGTH
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.settings.values import Settings
@@ -29,11 +28,9 @@ from modhost.services.registry import Services
 GameT = TypeVar("GameT")
 T = TypeVar("T")
 
-_LONGEST_KEY: Final = 1000
-
 
 class Mod(Generic[GameT]):
-    """One run of one mod. Whatever it registers goes when it unloads."""
+    """A mod's interface to the host. Whatever it registers is removed when it unloads."""
 
     id: Final[Exposed[str]]
     """What other mods call it, and the prefix of the names that it defines."""
@@ -46,6 +43,7 @@ class Mod(Generic[GameT]):
     client_events: Final[Exposed[Events]]
     """The view's events: keys, clicks and drawing."""
     services: Final[Exposed[Services]]
+    """The services of the game and of mods."""
     initialized: Final[Exposed[Signal]]
     """Emitted when the host's start-up is done."""
 
@@ -71,7 +69,7 @@ class Mod(Generic[GameT]):
     @property
     @expose
     def game(self) -> GameT:
-        """The object that the game gave to its host."""
+        """The object that the game passed to its host."""
         return cast(GameT, self._host.game)
 
     @property
@@ -93,12 +91,12 @@ class Mod(Generic[GameT]):
 
     @expose
     def log(self, text: object) -> None:
-        """Writes the log line `[id] text`."""
+        """Write the log line `[id] text`."""
         self._host.fault_log.log(self.id, str(text))
 
     @expose
     def each(self, collection: LiveCollection[T], fn: Callable[[T], object]) -> Registration:
-        """Calls `fn` for every member of a live collection, present and future."""
+        """Call `fn` for every member of a live collection, present and future."""
         if not isinstance(collection, LiveCollection):
             raise ModError(
                 f"mod.each needs a LiveCollection, and a {type(collection).__name__} would miss "
@@ -109,15 +107,15 @@ class Mod(Generic[GameT]):
 
     @expose
     def once(self, key: str, fn: Callable[[], object]) -> bool:
-        """Runs `fn` once in a game's life, and tells whether that was now."""
-        done, limits = self._mod_state.once_keys, self._owner.limits
+        """Run `fn` only once in a saved game, and return whether it ran now."""
+        done = self._mod_state.once_keys
         callback = Callback(fn, "mod.once", returns=False, owner=self._owner)
-        if not isinstance(key, str) or len(key) > _LONGEST_KEY:
-            raise ModError("mod.once needs a short string as its key.")
+        if not isinstance(key, str):
+            raise ModError("mod.once needs a string as its key.")
+        KEY_LENGTH.check(len(key), "the key for mod.once is too long")
         if key in done:
             return False
-        if len(done) >= limits.registrations:
-            raise limits.exceeded("registrations", "too many keys for mod.once")
+        self._owner.limits.check("registrations", len(done) + 1, "too many keys for mod.once")
         done[key] = None
         try:
             callback.invoke()
@@ -128,44 +126,43 @@ class Mod(Generic[GameT]):
 
     @expose
     async def wait(self, seconds: float) -> None:
-        """Waits for game time."""
+        """Wait for game time."""
         await self._host.clock.wait(seconds)
 
     @expose
     def spawn(self, fn: Callable[[], object]) -> Timer:
-        """Runs `fn` in the background, as soon as the running code is done. It may wait."""
-        return Timer(self._host.clock, self._waiting(fn, "mod.spawn"))
+        """Run `fn` in the background, as soon as the running code is done. It may wait."""
+        return self._timer(fn, "mod.spawn")
 
     @expose
     def after(self, seconds: float, fn: Callable[[], object]) -> Timer:
-        """Runs `fn` once, after so much game time. It may wait."""
-        return Timer(self._host.clock, self._waiting(fn, "mod.after"), delay=seconds)
+        """Run `fn` once, after `seconds` of game time. It may wait."""
+        return self._timer(fn, "mod.after", delay=seconds)
 
     @expose
     def every(self, seconds: float, fn: Callable[[], object]) -> Timer:
-        """Runs `fn` on a beat of game time: at most once a tick, and never twice at a time."""
-        return Timer(self._host.clock, self._waiting(fn, "mod.every"), delay=seconds, repeat=True)
+        """Run `fn` every `seconds` of game time, at most once a tick and never overlapping."""
+        return self._timer(fn, "mod.every", delay=seconds, repeat=True)
 
     @expose
     def defer(self, fn: Callable[[], object]) -> Registration:
-        """Runs `fn` when the mod unloads, or when the result is cancelled."""
+        """Run `fn` when the mod unloads, or when the result is cancelled."""
         return self._owner.defer(Callback(fn, "mod.defer", returns=False, owner=self._owner))
 
     @expose
     def command(self, name: str, fn: Callable[..., object], help: str = "") -> Registration:
-        """Adds a console command. `fn` gets the typed words, and what it returns is printed."""
+        """Add a console command. `fn` takes the typed words, and what it returns is printed."""
         return self._host.commands.add(name, fn, help, owner=self._owner)
 
     @expose
     def export(self, name: str, fn: Callable[..., object]) -> Registration:
-        """Lets other mods call `fn` as `mod.api(id).name(...)`."""
-        if len(name) > _LONGEST_KEY:
-            raise ModError("mod.export needs a short name.")
+        """Let other mods call `fn` as `mod.api(id).name(...)`."""
+        KEY_LENGTH.check(len(name), "the name for mod.export is too long")
         return self._host.exports.add(self._owner, name, fn)
 
     @expose
     def api(self, id: str) -> Api | None:
-        """Another mod's exports, or none if it is not loaded in a version that this one takes."""
+        """Return another mod's exports, or none unless it is loaded in an accepted version."""
         other = self._host.mods.get(id)
         version = other.manifest.version if other and other.manifest else None
         if version and any(each.id == id and not each.allows(version) for each in self._optional):
@@ -174,12 +171,12 @@ class Mod(Generic[GameT]):
 
     @expose
     def system(self, fn: Callable[..., object]) -> Registration:
-        """Runs `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in."""
+        """Run `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in."""
         with acting_as(self._owner):
             return add_system(self._host.systems, self._host.events.bus.queues, fn)
 
     def add(self, subsystem: Subsystem) -> Registration:
-        """Registers the marked methods of a `Subsystem`, and calls its `awake`."""
+        """Register the marked methods of a `Subsystem`, and call its `awake`."""
         events = self.client_events if getattr(subsystem, "client", False) else self.events
         with acting_as(self._owner):
             return SubsystemRegistration(subsystem, self, events, self._host.scheduled)
@@ -192,30 +189,31 @@ class Mod(Generic[GameT]):
 
     @expose
     def script(self, name: str, actions: Any) -> Script:
-        """Defines a script from a list of actions."""
+        """Define a script from a list of actions."""
         with acting_as(self._owner):
             return self._host.scripts.define(name, actions)
 
     @expose
     def play(self, name: str) -> ScriptRun:
-        """Starts a script and does not wait for it. If it is playing, that run is given."""
+        """Start a script without waiting for it. If it is already playing, return that run."""
         with acting_as(self._owner):
             return self._host.scripts.play(name)
 
     @expose
     def read(self, path: str) -> str:
-        """The text of one of the mod's own files."""
+        """Return the text of one of the mod's own files."""
         return self._files.find(str(path)).read_text()
 
     @expose
     def read_bytes(self, path: str) -> bytes:
-        """The bytes of one of the mod's own files."""
+        """Return the bytes of one of the mod's own files."""
         return self._files.find(str(path)).read_bytes()
 
     @expose
     def unload(self) -> None:
-        """Unloads this mod, once the running code is done."""
+        """Unload this mod, once the running code is done."""
         self._host.request_unload(self.id)
 
-    def _waiting(self, fn: Callable[[], object], name: str) -> Callback:
-        return Callback(fn, name, waits=True, returns=False, owner=self._owner)
+    def _timer(self, fn: Callable[[], object], name: str, **timing: Any) -> Timer:
+        callback = Callback(fn, name, waits=True, returns=False, owner=self._owner)
+        return Timer(self._host.clock, callback, **timing)

@@ -140,7 +140,7 @@ class Install(Operation):
 
 @dataclass
 class Save(Operation):
-    """Writes a save. With no path, all happens but the writing."""
+    """Writes a save. With no path, it does everything except write the file."""
 
     path: Path | None = None
 
@@ -151,13 +151,13 @@ class Save(Operation):
 
 @dataclass
 class Restore(Operation):
-    """Returns to a save, given its text and what messages call it."""
+    """Restores a save, given its text and its name for messages."""
 
     text: str
     shown: str
 
     async def run(self, mods: Lifecycle, saves: Saves) -> None:
-        await saves.restore(self.text, self.shown, mods)
+        await saves.restore(self.text, self.shown, mods.reconciler)
 
     def to_entry(self) -> dict[str, str]:
         return {"save": self.text}

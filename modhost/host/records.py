@@ -1,7 +1,5 @@
 """What the host knows of each mod, loaded or not."""
 
-from __future__ import annotations
-
 from typing import Any, Final, Literal, Protocol, TypeAlias
 
 from modhost.core.faults import Fault
@@ -37,57 +35,66 @@ class RunningMod(Protocol):
 
     def plain_storage(self) -> dict[Any, Any]: ...
 
-    def stopped(self, error: Exception) -> None: ...
+    def stop(self, error: Exception) -> None: ...
 
 
 class ModRecord:
-    """One entry of `host.mods`."""
+    """What the host knows of one mod, loaded or not: a value of `host.mods`."""
 
     def __init__(self, id: str, mod_state: ModState) -> None:
         self.id: Final = id
+        """The mod's id."""
         self.state: State = "unloaded"
+        """One of "loaded", "unloaded", "waiting" and "failed"."""
         self.problem = ""
-        """In words for a player: why it is not loaded, or why not from its newest files."""
+        """Why it is not loaded, or not from its newest files, in words for a player."""
         self.disabled = False
         """Whether the player's settings switch it off."""
         self.unloaded_by_user = False
-        """Whether the user unloaded it, so that only they load it again."""
+        """Whether it was unloaded on request, and so is only loaded again on request."""
         self.mod_state = mod_state
+        """Internal: the data that it keeps across reloads."""
         self.rank = 0
+        """Its position in the load order."""
         self.copies: list[Candidate] = []
+        """Internal: its copies in the mod folder, best first."""
         self.instance: RunningMod | None = None
+        """Internal: its running instance."""
         self.last_working: ModSource | None = None
-        """The version that last started, to go back to."""
+        """Internal: the version that last started, to fall back to."""
         self.rejected: dict[Candidate, Fault] = {}
-        """Copies that failed, and are not tried again until something changes."""
+        """Internal: copies that failed, and are not tried again until something changes."""
 
     def __repr__(self) -> str:
         return f"<mod {self.id}: {self.state}>"
 
     @property
     def source(self) -> ModSource | None:
-        """The version that runs, or else the best in the folder."""
+        """Internal: the running version, or else the best in the folder."""
         if self.instance is not None:
             return self.instance.source
         return next((each for each in self.copies if isinstance(each, ModSource)), None)
 
     @property
     def active_source(self) -> ModSource | None:
-        """The version that runs, or that was stopped only to be started again."""
+        """Internal: the running version, or the one that was stopped only to be restarted."""
         if self.instance is not None:
             return self.instance.source
         return self.last_working if self.state == "unloaded" else None
 
     @property
     def manifest(self) -> Manifest | None:
+        """Its manifest, or None if no copy can be read."""
         return self.source.manifest if self.source else None
 
     @property
     def version(self) -> str | None:
+        """Its version, or None if no copy can be read."""
         return self.source.version if self.source else None
 
     @property
     def language(self) -> Language | None:
+        """Either "lua" or "python", or None if no copy can be read."""
         return self.source.language if self.source else None
 
     @property
@@ -98,7 +105,7 @@ class ModRecord:
         return self.mod_state.storage
 
     def candidates(self) -> list[Candidate]:
-        """What to try, best first. The last working version stands right behind its edit."""
+        """Internal: return what to try, best first. The last working version follows its edit."""
         copies, working = list(self.copies), self.last_working
         if working is None or working in copies or not copies:
             return copies
@@ -109,7 +116,7 @@ class ModRecord:
 
 
 class ModRecords(dict[str, ModRecord]):
-    """The mods that are there, in load order. One that was deleted can still be looked up."""
+    """The mods that are present, in load order. A deleted one can still be looked up."""
 
     def __init__(self, seed: int) -> None:
         super().__init__()

@@ -1,8 +1,8 @@
-"""Runs all that is asked of a host from outside: ticks, console lines and operations."""
+"""Running what a host is asked to do from outside: ticks, console lines and operations."""
 
 import functools
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any, Final
 
 import anyio
@@ -27,11 +27,11 @@ _IO_POLL_SECONDS: Final = 0.001
 
 
 class Runner:
-    """The one way into a running host, which is therefore also where a run is recorded."""
+    """The single entrance to a running host, and so the place where input is recorded."""
 
     def __init__(self, host: HostState, lifecycle: Lifecycle) -> None:
         self.lifecycle: Final = lifecycle
-        self.saves: Final = Saves(host.game, host, host.mods, host.snapshots)
+        self.saves: Final = Saves(host.snapshots)
         self.recorder: Recorder | None = None
         self.is_open = False
         self._host = host
@@ -40,7 +40,7 @@ class Runner:
         self.require_open()
         await anyio.lowlevel.checkpoint()
         if self.recorder is not None:
-            self.recorder.pace(checked_seconds(dt))
+            self.recorder.before_tick(checked_seconds(dt))
         await self._host.tick(dt)
 
     def start(self, fn: Callable[..., Any], *args: Any) -> Task[Any]:
@@ -84,7 +84,7 @@ class Runner:
             if self.recorder is not None:
                 self.recorder.close()
         finally:
-            await self.lifecycle.jobs.run(self.lifecycle.stop_all)
+            await self.lifecycle.jobs.run(self.lifecycle.reconciler.stop_all)
             host.scripts.stop_all()
             await host.clock.close(host.limits.cancel_seconds)
 
@@ -104,7 +104,7 @@ class Runner:
         self._host.clock.check_loop()
 
 
-async def _call(fn: Callable[..., Awaitable[Any] | Any], args: tuple[Any, ...]) -> Any:
+async def _call(fn: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     if not callable(fn):
         if inspect.iscoroutine(fn):
             fn.close()

@@ -1,6 +1,4 @@
-"""Finds the fewest mods with which a recording brings on its first fault."""
-
-from __future__ import annotations
+"""Finding the fewest mods with which a recording produces its first fault."""
 
 import os
 from collections.abc import Callable
@@ -19,21 +17,28 @@ from modhost.replay.recording import Recording
 
 @dataclass(frozen=True)
 class Trial:
+    """One replay that `bisect` has made."""
+
     number: int
+    """Its position, from 1."""
     mods: int
     """How many mods it ran with."""
     faults: bool
+    """Whether the fault occurred."""
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The result of `bisect`."""
+
     fault: Fault | None
-    """The first fault with all the mods. With none, there was nothing to find."""
+    """The first fault with all the mods, or None if there was nothing to find."""
     guilty: list[str]
-    """In load order. Without any one of them, the fault does not come."""
+    """The mods that are each required for the fault to occur, in load order."""
     needed: list[str]
     """Their dependencies, without which they cannot be tried."""
     replays: int
+    """The number of replays that it took."""
 
 
 async def bisect(
@@ -45,9 +50,10 @@ async def bisect(
     limits: Limits | None = None,
     on_trial: Callable[[Trial], object] = lambda trial: None,
 ) -> Verdict:
-    """Each guilty mod costs one binary search over the load order, in which every prefix loads.
+    """Find the fewest mods that reproduce the first fault of a recording's replay.
 
-    The mod that the fault names is needed for it anyway, so the search is only for the others.
+    The mod that the fault names is always one. Each other costs one binary search over the load
+    order, in which every prefix loads.
     """
     recorded = Recording(Path(recording), new_game(), limits or Limits())
     depends: dict[str, set[str]] = {}
@@ -90,16 +96,14 @@ async def bisect(
         guilty.add(suspects[enough - 1])
         suspects = [id for id in suspects[: enough - 1] if id not in with_dependencies(guilty)]
     needed = with_dependencies(guilty) - guilty
+    in_load_order = list(depends).index
     return Verdict(
-        fault,
-        [id for id in depends if id in guilty],
-        [id for id in depends if id in needed],
-        replays,
+        fault, sorted(guilty, key=in_load_order), sorted(needed, key=in_load_order), replays
     )
 
 
 def _matches(fault: Fault, wanted: Fault | None) -> bool:
-    """The same line is the same fault, whatever the figures in its message."""
+    """Return whether it is the wanted fault. The same line matches, whatever the message."""
     if wanted is None:
         return True
     has_line = wanted.where.rpartition(":")[2].isdigit()

@@ -32,18 +32,21 @@ from modhost.replay.repositories import CurrentRepository, RecordedRepository
 GAME_ID: Final = "the game"
 
 _TICKS_BETWEEN_YIELDS: Final = 16
-_TICKS_PAST_A_CUT: Final = 600
-"""For the command that was running: it may be what brought the game down."""
+_TICKS_AFTER_TRUNCATION: Final = 600
+"""Extra ticks for a command that was running when a recording ended: it may be what crashed."""
 _LONGEST_CATCH_UP: Final = 0.25
 
 
 @dataclass(frozen=True)
 class ReplayStep:
-    """One command or operation. The first is the start, and the last is the end."""
+    """One command or operation of a replay. The first is the start, and the last is the end."""
 
     number: int
+    """Its position, from 1."""
     title: str
+    """The command's line, or the operation's name."""
     time: float
+    """The game time at which it began."""
 
     def __str__(self) -> str:
         return f"step {self.number} ({self.title}, at {self.time:.2f} s)"
@@ -54,8 +57,11 @@ class Mismatch:
     """The first step that faults, or after which the state is not what was recorded."""
 
     step: ReplayStep
+    """The step at which it happened."""
     fault: Fault | None = None
+    """The fault, if there was one."""
     differences: tuple[str, ...] = ()
+    """Otherwise, a line for each part of the state that differs."""
 
     def __str__(self) -> str:
         lines = (str(self.fault),) if self.fault else self.differences
@@ -64,16 +70,18 @@ class Mismatch:
 
 
 class ReplayHooks:
+    """The hooks of a `Replay`."""
+
     @hookspec
     async def on_step(self, replay: Replay, step: ReplayStep) -> None:
-        """A step is about to be played. The replay goes on when every hook is done."""
+        """A step is about to be played. The replay continues when every hook is done."""
 
 
 class Replay(Hookable[ReplayHooks]):
-    """`async with Replay(path, Game(), "mods") as replay: mismatch = await replay.play()`.
+    """Plays a recording against a new game. Enter it with `async with`, and await `play()`.
 
     With `as_recorded` it runs the recorded sources, and Python among them only with `trust`.
-    A fault that the recording has too is then no mismatch.
+    A fault that was also recorded is then not a mismatch.
     """
 
     def __init__(
@@ -99,6 +107,7 @@ class Replay(Hookable[ReplayHooks]):
                 where=str(recording.path),
             )
         self.recording: Final = recording
+        """Internal: the parsed recording."""
         self._repository = (
             RecordedRepository(recording)
             if as_recorded
@@ -111,13 +120,17 @@ class Replay(Hookable[ReplayHooks]):
         self.host: Final = Host(
             game, self._repository, seed=recording.heading.seed, limits=limits, python=python
         )
+        """The host that it plays on."""
         self.speed: float | None = None
         """Game seconds for each real one in `play`. None is as fast as it goes."""
         self.paused = False
+        """Whether `play` is waiting for `resume`."""
         self.current = ReplayStep(1, "start", 0.0)
+        """The step that began last."""
         self.mismatch: Mismatch | None = None
+        """The first mismatch so far."""
         self.on_fault: Final = CallbackList("on_fault")
-        """Hears of each fault that counts as a mismatch, the later ones too."""
+        """Functions to call with each fault that counts as a mismatch, not only the first."""
         self._as_recorded = as_recorded
         self._timeline = deque(recording.timeline)
         self._dt = STEP
@@ -136,32 +149,35 @@ class Replay(Hookable[ReplayHooks]):
         self._repository.expect(start)
         await self.hooks.on_step(self, self.current)
         await self.host.__aenter__()
-        with self._blaming_the_game():
+        with self._catching_game_errors():
             self._compare(start, self.current, self._state_reader.parts())
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         self._listening.cancel()
-        with self._blaming_the_game():
+        with self._catching_game_errors():
             await self.host.__aexit__(*exception)
 
     @property
     def done(self) -> bool:
-        return not (self._timeline or self._finishes_a_cut_command)
+        """Whether everything has been played."""
+        return not (self._timeline or self._has_unfinished_command)
 
     def notes(self) -> list[str]:
-        """What may explain the result, such as how today's mods differ from the recorded ones."""
+        """Return what may explain the result, such as how the mods differ from those recorded."""
         cut = ["the recording is cut short, as by a crash."] if self.recording.is_cut_short else []
         return [*cut, *self._repository.notes()]
 
     def pause(self) -> None:
+        """Make `play` wait."""
         self.paused = True
 
     def resume(self) -> None:
+        """Let `play` continue."""
         self.paused = False
 
     async def play(self, *, to_the_end: bool = False) -> Mismatch | None:
-        """Plays until the first mismatch, or the end. While it is paused, it waits."""
+        """Play until the first mismatch or the end, and return that mismatch. Wait while paused."""
         due = anyio.current_time()
         while not self.done and (to_the_end or self.mismatch is None):
             if self.paused:
@@ -176,44 +192,44 @@ class Replay(Hookable[ReplayHooks]):
         return self.mismatch
 
     async def step(self) -> None:
-        """Plays the next step to its end, paused or not."""
+        """Play the next step to its end, paused or not."""
         number = self.current.number
         while not self.done and (self.current.number == number or self._running):
             await self.advance()
 
     async def advance(self) -> None:
-        """Plays what was done before the next tick or, if that is nothing, the tick."""
+        """Play the next entry that is due or, if there is none, one tick."""
         try:
             if self._timeline and self._timeline[0].tick <= self.host.clock.ticks:
                 await self._play(self._timeline.popleft())
             elif not self.done:
                 await self._tick()
-        except Exception as error:  # A context manager is too dear for every tick.
-            self._blame_the_game(error)
+        except Exception as error:  # A context manager is too slow for every tick.
+            self._game_failed(error)
 
     @property
-    def _finishes_a_cut_command(self) -> bool:
+    def _has_unfinished_command(self) -> bool:
         return (
             self.recording.is_cut_short
-            and self.host.clock.ticks < self.recording.timeline[-1].tick + _TICKS_PAST_A_CUT
+            and self.host.clock.ticks < self.recording.timeline[-1].tick + _TICKS_AFTER_TRUNCATION
             and not all(task.done for _, task in self._running.values())
         )
 
     @contextlib.contextmanager
-    def _blaming_the_game(self) -> Iterator[None]:
+    def _catching_game_errors(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            self._blame_the_game(error)
+            self._game_failed(error)
 
-    def _blame_the_game(self, error: Exception) -> None:
-        """A mod may have led the game's own code astray, which is a result like any fault."""
+    def _game_failed(self, error: Exception) -> None:
+        """Treat the game's error as a fault: a mod may have caused it, so it is a result too."""
         self._faulted(Fault(GAME_ID, "", summarize(error)))
 
     def _tick(self) -> Awaitable[None]:
-        """Most ticks are idle, and a turn of the event loop would be half their cost."""
-        is_fair_turn = self.host.clock.ticks % _TICKS_BETWEEN_YIELDS == 0
-        return (self.host.tick if is_fair_turn else state_of(self.host).tick)(self._dt)
+        """Tick, seldom yielding to the event loop, which would be half the cost of an idle tick."""
+        should_yield = self.host.clock.ticks % _TICKS_BETWEEN_YIELDS == 0
+        return (self.host.tick if should_yield else state_of(self.host).tick)(self._dt)
 
     async def _play(self, entry: entries.Timed) -> None:
         host = self.host
@@ -234,8 +250,8 @@ class Replay(Hookable[ReplayHooks]):
                 self._running.pop(entry.number)[1].cancel()
                 self._states.pop(entry.number, None)
             case entries.Faulted(is_stop=True) if self._as_recorded and entry.mod in host.mods:
-                if (run := host.mods[entry.mod].instance) is not None and run.stop_fault is None:
-                    run.stopped(ModError(entry.message, where=entry.where))
+                if (instance := host.mods[entry.mod].instance) and instance.stop_fault is None:
+                    instance.stop(ModError(entry.message, where=entry.where))
             case entries.End():
                 await self._begin("end")
                 self._compare(entry, self.current, self._state_reader.parts())
@@ -246,14 +262,14 @@ class Replay(Hookable[ReplayHooks]):
         await self.hooks.on_step(self, self.current)
 
     async def _command(self, entry: entries.CommandStarted) -> None:
-        with self._blaming_the_game():
+        with self._catching_game_errors():
             if self.host.commands.is_gameplay(entry.line):  # A forged `save` or `install` is not.
                 await self.host.commands.run(entry.line)
             self._states[entry.number] = self._state_reader.parts()
 
     async def _operate(self, entry: entries.OperationDone) -> None:
         self._repository.expect(entry)
-        with contextlib.suppress(ModError):  # If it was not refused then too, the state tells.
+        with contextlib.suppress(ModError):  # If it succeeded when recorded, the state differs.
             if entry.operation != Start.name:
                 operation = OPERATIONS[entry.operation].from_entry(entry.id, entry.save)
                 await runner_of(self.host).do(operation)

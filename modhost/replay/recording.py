@@ -1,17 +1,14 @@
-"""A recording, read and checked. It may come from a stranger."""
-
-from __future__ import annotations
+"""Reading a recording, which may come from an untrusted source."""
 
 import base64
-import stat
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Final
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from modhost.core.errors import ModError
-from modhost.core.fs.files import Files, MissingFileError
+from modhost.core.fs.files import Files, MissingFileError, read_limited
 from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.core.values import codec
@@ -23,7 +20,7 @@ from modhost.loader.manifests.manifest import Manifest
 
 @dataclass(frozen=True)
 class _RecordedFiles(Files):
-    """What a mod read, under each name by which it asked, so no name needs matching again."""
+    """The files that a mod read, under the exact names that it asked for."""
 
     root: str
     contents: dict[str, bytes] = field(compare=False)
@@ -38,6 +35,8 @@ class _RecordedFiles(Files):
 
 
 class Recording:
+    """A parsed and validated recording: its timeline, and the mods that it holds."""
+
     def __init__(self, path: Path, game: object, limits: Limits) -> None:
         self.path: Final = path
         self.timeline: Final[list[entries.Timed]] = []
@@ -45,12 +44,12 @@ class Recording:
         self._blobs: dict[str, bytes] = {}
         self._sources: dict[int, dict[str, bytes]] = {}
         self._data: dict[int, dict[str, bytes]] = {}
-        lines = _lines(path, limits)
+        lines = read_limited(path, str(path), limits, "save_bytes").splitlines()
         number = 1
         try:
             check_heading(first := _first(lines), "recording", entries.FORMAT, game)
             self.heading: Final = entries.Heading.model_validate(first)
-            adapter = entries.entry_adapter()
+            adapter: TypeAdapter[entries.Entry] = TypeAdapter(entries.Entry)
             for number, line in enumerate(lines[1:], 2):
                 try:
                     data = codec.loads(line) if line.strip() else None
@@ -59,7 +58,7 @@ class Recording:
                         break  # A crash cut it short.
                     raise
                 if data is not None:
-                    self._take(adapter.validate_python(data))
+                    self._add(adapter.validate_python(data))
             if [each.operation for each in self.operations[:1]] != ["start"]:
                 raise ModError("this recording ends before the game had started.")
         except ModError as error:
@@ -86,11 +85,11 @@ class Recording:
         ran = (self.copies[number] for number in self._sources)
         return sorted({copy.id for copy in ran if copy.language == "python"})
 
-    def found(self, number: int) -> Candidate:
+    def candidate(self, number: int) -> Candidate:
         copy = self.copies[number]
         if copy.problem is not None:
             return InvalidMod(copy.id, Path(copy.path), copy.problem, copy.path, copy.has_no_entry)
-        # A copy that never ran has no source here, and what kept it waiting does so again.
+        # A copy that never ran has no source here. It is kept waiting again, for the same reason.
         sources = {copy.entry: b"", **self._sources.get(number, {})}
         files = _RecordedFiles(copy.root, {**sources, **self._data.get(number, {})})
         return ModSource(
@@ -102,12 +101,10 @@ class Recording:
             copy.settings,
         )
 
-    def _take(self, entry: entries.Entry) -> None:
+    def _add(self, entry: entries.Entry) -> None:
         if isinstance(entry, entries.Blob):
-            encoded = entry.base64 or ""
-            self._blobs[entry.sha256] = (
-                entry.text.encode() if entry.text else base64.b64decode(encoded)
-            )
+            data = entry.text.encode() if entry.text else base64.b64decode(entry.base64 or "")
+            self._blobs[entry.sha256] = data
         elif isinstance(entry, entries.Copy):
             if entry.problem is None:
                 _manifest(entry)
@@ -139,18 +136,6 @@ def _manifest(copy: entries.Copy) -> Manifest:
     if manifest.id != copy.id:
         raise ValueError("it names a mod in two ways")
     return manifest
-
-
-def _lines(path: Path, limits: Limits) -> list[bytes]:
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise ModError("it cannot be read: it is not a file.", where=str(path))
-        if status.st_size > limits.save_bytes:
-            raise limits.exceeded("save_bytes", f"{path} is too large")
-        return path.read_bytes().splitlines()
-    except OSError as error:
-        raise ModError(f"it cannot be read: {error.strerror}.", where=str(path)) from None
 
 
 def _first(lines: list[bytes]) -> object:

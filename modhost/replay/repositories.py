@@ -1,4 +1,4 @@
-"""The mods of a replay: the recorded ones, or today's. Neither touches the player's files."""
+"""The mods of a replay: the recorded ones, or the current ones. Neither writes any file."""
 
 import contextlib
 import dataclasses
@@ -14,11 +14,11 @@ from modhost.replay.recording import Recording
 
 
 class RecordedRepository(ModRepository):
-    """Holds what the folder held, as of the operation that it was last told to `expect`."""
+    """The mod folder as it was recorded, at the operation last passed to `expect`."""
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._found: dict[int, Candidate] = {}
+        self._candidates: dict[int, Candidate] = {}
         self._copies: dict[str, list[Candidate]] = {}
         self._changed: set[str] = set()
         self._operation: OperationDone | None = None
@@ -34,7 +34,7 @@ class RecordedRepository(ModRepository):
                 self._changed.add(id)
 
     def notes(self) -> list[str]:
-        """What a reader of the replay's result should know about its mods."""
+        """Return what a reader of the replay's result should know about its mods."""
         return [
             f"the recorded run had a fault too: {Fault(first.mod, first.where, first.message)}"
             for first in self._recording.faults[:1]
@@ -69,45 +69,45 @@ class RecordedRepository(ModRepository):
         self, id: str, numbers: list[int], operation: OperationDone
     ) -> list[Candidate] | None:
         for number in numbers:
-            if number not in self._found:
-                self._found[number] = self._recording.found(number)
-        return [self._found[number] for number in numbers]
+            if number not in self._candidates:
+                self._candidates[number] = self._recording.candidate(number)
+        return [self._candidates[number] for number in numbers]
 
 
 class CurrentRepository(RecordedRepository):
-    """Today's code with the recorded settings. It comes, restarts and goes when the recorded did.
+    """The current mods with the recorded settings, loaded and unloaded when the recorded ones were.
 
-    A mod that the recording never had is there from the start.
+    A mod that the recording never had is present from the start.
     """
 
     def __init__(self, recording: Recording, repository: FolderRepository) -> None:
         super().__init__(recording)
         self._repository = repository
-        bests = (each[0] for done in recording.operations for each in done.copies.values() if each)
+        best = (each[0] for done in recording.operations for each in done.copies.values() if each)
         self._versions = {
             copy.id: copy.manifest.get("version")
-            for copy in map(recording.copies.__getitem__, bests)
+            for copy in map(recording.copies.__getitem__, best)
             if copy.problem is None
         }
         self._needed_trust = {copy.id for copy in recording.copies.values() if copy.needs_trust}
         self._present = repository.scan()
         switched = {id for each in recording.operations for id in each.disabled}
-        # The run itself may have disabled a mod. But no recording wakes Python that is disabled.
-        self._off = {
+        # The recorded run may have disabled a mod, but a recording never starts disabled Python.
+        self._skipped = {
             id
             for id in self._present
             if repository.is_disabled(id)
             and (id not in switched or _has_python(repository.copies(id)))
         }
-        for id in self._present - self._off - {copy.id for copy in recording.copies.values()}:
+        for id in self._present - self._skipped - {copy.id for copy in recording.copies.values()}:
             self._copies[id] = repository.copies(id)
             self._changed.add(id)
 
     def notes(self) -> list[str]:
         ran = {id for each in self._recording.operations for id in each.started}
         notes = [f"{id} was in the recording, and is missing now." for id in ran - self._present]
-        notes += [f"{id} was in the recording, and is disabled now." for id in ran & self._off]
-        for id in self._present - self._off:
+        notes += [f"{id} was in the recording, and is disabled now." for id in ran & self._skipped]
+        for id in self._present - self._skipped:
             best = next(iter(self._repository.copies(id)), None)
             if id not in self._versions:
                 notes.append(f"{id} was not in the recording.")
@@ -116,12 +116,10 @@ class CurrentRepository(RecordedRepository):
         return sorted(notes)
 
     def is_trusted(self, source: ModSource) -> bool:
-        """A mod that was trusted in the middle of the recording starts there again."""
+        """Check trust. A mod that was trusted partway through the recording waits until then."""
         copies, trusted = self._recording.copies, self._operation.trusted if self._operation else []
-        was_waiting = source.id in self._needed_trust - {
-            copies[n].id for n in trusted if n in copies
-        }
-        return not was_waiting and self._repository.is_trusted(source)
+        waiting = self._needed_trust - {copies[n].id for n in trusted if n in copies}
+        return source.id not in waiting and self._repository.is_trusted(source)
 
     def _copies_for(
         self, id: str, numbers: list[int], operation: OperationDone
@@ -129,7 +127,7 @@ class CurrentRepository(RecordedRepository):
         if numbers and self._copies.get(id) and id not in operation.started:
             return None  # An edit that did not run.
         copies = [self._recording.copies[number] for number in numbers]
-        if id in self._off or not any(copy.problem is None for copy in copies):
+        if id in self._skipped or not any(copy.problem is None for copy in copies):
             return []
         recorded = next(copy.settings for copy in copies if copy.problem is None)
         return [_with_settings(copy, recorded) for copy in self._repository.copies(id)]
@@ -139,11 +137,11 @@ def _has_python(copies: list[Candidate]) -> bool:
     return any(isinstance(copy, ModSource) and copy.language == "python" for copy in copies)
 
 
-def _with_settings(found: Candidate, recorded: dict[str, object]) -> Candidate:
-    if not isinstance(found, ModSource):
-        return found
-    settings = dict(found.settings)
+def _with_settings(candidate: Candidate, recorded: dict[str, object]) -> Candidate:
+    if not isinstance(candidate, ModSource):
+        return candidate
+    settings = dict(candidate.settings)
     for name in settings.keys() & recorded.keys():
         with contextlib.suppress(ValueError):
-            settings[name] = found.manifest.settings[name].check(recorded[name])
-    return dataclasses.replace(found, settings=settings)
+            settings[name] = candidate.manifest.settings[name].check(recorded[name])
+    return dataclasses.replace(candidate, settings=settings)

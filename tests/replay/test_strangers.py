@@ -45,7 +45,7 @@ def test_python_passed_off_as_lua_or_as_data_does_not_run(record, mods, tape, tm
     lines = lines_of(tape)
     for key, value in [("language", "lua"), ("are_source", False)]:
         write_lines(tape, [{**line, key: value} if key in line else line for line in lines])
-        assert replayed(tape).host.mods["snake"].working is None
+        assert replayed(tape).host.mods["snake"].last_working is None
     assert not (tmp_path / "ran").exists()
 
 

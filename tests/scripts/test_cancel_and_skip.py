@@ -99,7 +99,7 @@ def test_a_handler_that_ignores_skips_stalls_after_the_timeout(host, play, do):
 def test_a_timeout_that_is_no_time_is_refused(host, play, do):
     run = play(do("slow", 100))
     run.step_timeout = float("nan")
-    with pytest.raises(ModError, match="no length of time"):
+    with pytest.raises(ModError, match="not a valid duration"):
         host.run(run.fast_forward)
 
 

@@ -19,7 +19,7 @@ from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.filenames import is_junk
 from modhost.core.fs.files import Folder, decode
 from modhost.host.game import DEFAULT_GAME, host_options, make_game
-from modhost.host.lifecycle.instance import syntax_fault
+from modhost.host.lifecycle.programs import syntax_fault
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
 from modhost.loader.discovery.mod_reader import MANIFEST, list_files, read_mod
 

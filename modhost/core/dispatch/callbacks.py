@@ -1,4 +1,4 @@
-"""A function that runs as its owner and cannot hurt its caller, and the one list of them."""
+"""Callbacks, which run as their owner with their errors isolated, and ordered lists of them."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _YIELDS: Final = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 
 
 class Priority(IntEnum):
-    """pluggy's priorities. Any other integer serves as a priority too: lower goes first."""
+    """pluggy's priorities. Any other integer is a valid priority too: lower runs first."""
 
     FIRST = -1
     NORMAL = 0
@@ -44,18 +44,18 @@ def optional_argument(function: Callable[..., Any], after: int = 0) -> Callable[
 
 
 def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
-    """An `adapt` that takes `args` and `keywords` as two values, since dispatch has no keywords."""
+    """Wrap a callback to take `args` and `keywords` as two values, as dispatch has no keywords."""
     return lambda args, keywords: function(*args, **keywords)
 
 
 def _no_op(*args: object, **kwargs: object) -> None:
-    """Stands in for a removed callback, so that dispatch needs no check of its own."""
+    """Stand in for a removed or failing callback, so that dispatch needs no check of its own."""
 
 
 class Callback(Registration):
     """A function of either language, bound to the owner that passed it.
 
-    It does nothing once that owner is gone. Only with `waits` may it wait, and it is then run
+    It does nothing once that owner has unloaded. It may wait only with `waits`, and is then run
     with `start` or `run`. Turn `returns` off if nothing reads the result, and say how many
     arguments it is `given` if that is fixed: both make Lua faster. `adapt` wraps the
     function for callers whose arguments differ from its own.
@@ -87,7 +87,9 @@ class Callback(Registration):
                 owner, target = author, function.entry(waits=waits, returns=returns, given=given)
         super().__init__(owner)
         self.name: Final = name
+        """What faults and the profiler call it."""
         self.where: Final = defined_at(function)
+        """`file:line` of its definition."""
         if not callable(function):
             if inspect.iscoroutine(function):
                 function.close()
@@ -108,15 +110,16 @@ class Callback(Registration):
                 where=self.where,
             )
         self.priority: Final = priority
+        """Lower runs first."""
         self.function = function
-        """As it was passed."""
+        """The function as it was passed."""
         self.fn = self._target = adapt(target) if adapt else target
-        """What dispatch calls."""
+        """Internal: what dispatch calls."""
         self._failures = 0
         self._list: CallbackList | None = None
 
     def invoke(self, *args: Any) -> Any:
-        """Runs it as its owner, and lets its error through."""
+        """Run it as its owner, and raise its error."""
         if not self.owner.alive:
             return None
         running = this_thread.running
@@ -132,7 +135,7 @@ class Callback(Registration):
             running.caller, running.depth = caller, depth
 
     def __call__(self, *args: Any) -> Any:
-        """Runs it as its owner. A mod's error becomes a fault, and gives None."""
+        """Run it as its owner. If a mod's callback raises, record a fault and return None."""
         try:
             return self.invoke(*args)
         except BaseException as error:
@@ -140,26 +143,27 @@ class Callback(Registration):
             return None
 
     def start(self, *args: Any) -> Task[Any] | None:
-        """Runs it, and gives the task for the rest if it has to wait."""
+        """Run it. If it has to wait, return the task that finishes it."""
         result = self(*args)
         return self.resume(result) if inspect.isawaitable(result) else None
 
     def call_or_start(self, *args: Any) -> Any:
-        """Runs it for another owner. If it has to wait, the rest is its own owner's task."""
+        """Run it and return its result or, if it has to wait, its owner's task for the rest."""
         result = self(*args)
         return self.resume(result) if inspect.isawaitable(result) else result
 
     async def run(self, *args: Any) -> Any:
-        """Runs it to its end, waits included. A fault or an unload on the way gives None."""
+        """Run it to the end, including waits. Return None after a fault or an unload."""
         result = self(*args)
         return await self.finish(result) if inspect.isawaitable(result) else result
 
     async def finish(self, rest: Awaitable[Any]) -> Any:
+        """Internal: wait for the awaitable that a call returned, in a task of the owner's."""
         task = self.resume(rest)
         return await task.join() if task else None
 
     def resume(self, rest: Awaitable[Any], clock: Clock | None = None) -> Task[Any] | None:
-        """The task for what a call returned in order to wait. Its error is a fault too."""
+        """Internal: start a task for the awaitable that a call returned. Its error is a fault."""
         try:
             return Task(rest, self, clock_of(self.owner) or clock or ambient_clock(), isolate=self)
         except ModError as error:
@@ -167,6 +171,7 @@ class Callback(Registration):
             return None
 
     def failed(self, error: BaseException) -> None:
+        """Report its error. After several failures in a row, switch it off."""
         self.owner.report(error, where=self.where, hook=self.name)
         if self.fn is _no_op:
             return
@@ -175,7 +180,7 @@ class Callback(Registration):
         if self._failures >= MAX_FAILURES:
             self.fn = _no_op
             logger.warning(
-                "%s: %s: %s failed %d times running, and is switched off until the mod reloads",
+                "%s: %s: %s failed %d times in a row, and is switched off until the mod reloads",
                 self.owner.id,
                 self.where,
                 self.name,
@@ -183,15 +188,18 @@ class Callback(Registration):
             )
 
     def succeeded(self) -> None:
+        """Internal: reset the count of failures."""
         if self.fn is not _no_op:
             self._failures, self.fn = 0, self._target
 
     @property
     def cause(self) -> Callback:
+        """Internal: itself, so that it can be a `Caller`."""
         return self
 
     @property
     def working(self) -> bool:
+        """False once it is cancelled or switched off."""
         return self.fn is not _no_op
 
     def release(self) -> None:
@@ -213,27 +221,29 @@ class Callback(Registration):
 
 
 def load_order(callback: Callback) -> tuple[int, ...]:
-    """The game first; then by priority, by load order, and by order of registration."""
+    """Sort the game first; then by priority, load order and order of registration."""
     return callback.owner.is_mod, callback.priority, callback.owner.rank, callback.serial
 
 
 def reverse_load_order(callback: Callback) -> tuple[int, ...]:
-    """The game first; then by priority, with the last-loaded mod and its newest callback first."""
+    """Sort the game first; then by priority, with the last-loaded mod's newest callback first."""
     return callback.owner.is_mod, callback.priority, -callback.owner.rank, -callback.serial
 
 
 class CallbackList:
     """Owned callbacks in a fixed order, safe to change while they are being called.
 
-    One that is removed is not called afterwards, even by a call under way; one that is added
-    first runs on the next call.
+    A removed callback is not called again, even by a call in progress. An added one first runs
+    on the next call.
     """
 
     __slots__ = ("__weakref__", "_callbacks", "_order", "cached", "name", "on_empty")
 
     def __init__(self, name: str, order: Callable[[Callback], Any] = load_order) -> None:
         self.name: Final = name
+        """The name given to its callbacks."""
         self.cached: tuple[Callback, ...] | None = ()
+        """Internal: the callbacks in order, or None if they must be sorted again."""
         self.on_empty: Callable[[], object] | None = None
         """Called when the last callback is removed."""
         self._order = order
@@ -254,7 +264,7 @@ class CallbackList:
         priority: int = Priority.NORMAL,
         adapt: Callable[[Callable[..., Any]], Callable[..., Any]] | None = None,
     ) -> Callback:
-        """Adds a function for whoever is running. It leaves with them, or on `cancel()`."""
+        """Add a function for the current owner, until that unloads or the result is cancelled."""
         callback = Callback(
             function, self.name, waits=waits, returns=returns, priority=priority, adapt=adapt
         )
@@ -263,21 +273,23 @@ class CallbackList:
         return callback
 
     def insert(self, callback: Callback) -> None:
-        """Adds a callback whose life the caller manages."""
+        """Add a callback whose lifetime the caller manages."""
         callback._list = self
         self._callbacks[callback] = None
         self.cached = None
 
     def sort(self) -> tuple[Callback, ...]:
+        """Internal: fill `cached` and return it."""
         self.cached = tuple(sorted(self._callbacks, key=self._order))
         return self.cached
 
     def clear(self) -> None:
+        """Cancel every callback."""
         for callback in list(self._callbacks):
             callback.cancel()
 
     fire = make_loop("fire", "*args")
-    """Calls each callback with these arguments. A mod's error is a fault, and the rest run."""
+    """Call each callback with these arguments. A mod's error is a fault, and the rest run."""
 
     def _remove(self, callback: Callback) -> None:
         del self._callbacks[callback]

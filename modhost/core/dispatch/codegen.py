@@ -1,4 +1,4 @@
-"""The dispatch loop, made once for each signature.
+"""Generates the dispatch loop, once for each signature.
 
 A call with named arguments is inlined by the interpreter and one with `*args` is not, which is
 a fifth of the cost of a dispatch. Only Python parameter names are ever put into the source.
@@ -53,14 +53,14 @@ def make_loop(
     on_error: str = ISOLATE,
     names: Mapping[str, object] | None = None,
 ) -> Callable[..., Any]:
-    """A method for a `CallbackList` that runs the statement `call` for each callback."""
+    """Return a method for a `CallbackList` that runs the statement `call` for each callback."""
     call = call.format(arguments=parameters)
     source = _LOOP.format(parameters=parameters, call=call, before=before, on_error=on_error)
     return define(name, source, _this_thread=this_thread, _admit=admit, **(names or {}))
 
 
 def define(name: str, source: str, **names: object) -> Callable[..., Any]:
-    """The one function that `source` defines, which sees `names` as its globals."""
+    """Return the one function that `source` defines, with `names` as its globals."""
     defined: dict[str, Any] = {}
     exec(_compile(source, name), {"__name__": __name__, **names}, defined)
     function: Callable[..., Any] = defined.popitem()[1]

@@ -35,6 +35,7 @@ class KeyedCallbacks(Generic[K, C]):
         return callback
 
     def get(self, key: K) -> CallbackList | None:
+        """Return the key's list, or None if it has no callbacks."""
         return self._lists.get(key)
 
     def all(self, key: K) -> list[C]:
@@ -42,4 +43,5 @@ class KeyedCallbacks(Generic[K, C]):
         return cast("list[C]", [*self._lists.get(key, ())])
 
     def first(self, key: K) -> C | None:
+        """Return the key's first callback, or None."""
         return cast("C | None", next(iter(self._lists.get(key, ())), None))

@@ -1,4 +1,4 @@
-"""A collection that tells of its future members too."""
+"""A collection that notifies watchers of new members."""
 
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class LiveCollection(Generic[T]):
-    """Objects by identity, in the order they joined. `mod.each` takes one."""
+    """A set of objects, by identity and in the order added, that `mod.each` can watch."""
 
     def __init__(self) -> None:
         self._members: dict[int, T] = {}
@@ -29,7 +29,7 @@ class LiveCollection(Generic[T]):
         return id(member) in self._members
 
     def add(self, member: T) -> None:
-        """Adds a member and tells the watchers, so add it only when it is whole."""
+        """Add a member and call the watchers, so add it only once it is fully built."""
         if member not in self:
             self._members[id(member)] = member
             for watcher in self._watchers:
@@ -37,12 +37,13 @@ class LiveCollection(Generic[T]):
                     watcher(member)
 
     def discard(self, member: T) -> None:
+        """Remove a member, if it is present."""
         self._members.pop(id(member), None)
 
     def each(self, fn: Callable[[T], object]) -> Registration:
-        """Calls `fn` for every member, present and future.
+        """Call `fn` for every member, present and future.
 
-        An error on a present member reaches the caller. One on a later member is a fault.
+        An error on a present member is raised to the caller. One on a later member is a fault.
         """
         watcher = self._watchers.add(fn)
         try:

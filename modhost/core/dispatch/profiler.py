@@ -1,6 +1,6 @@
-"""Where mods' time goes. It costs nothing while it is off.
+"""Measuring the time that mods' hooks take, at no cost while it is off.
 
-Every dispatch and every step of a task already says who is running. While profiling, the
+Every dispatch and every step of a task already sets who is running. While profiling, the
 thread's `Running` becomes a subclass that reads the clock at each such change.
 """
 
@@ -23,7 +23,7 @@ _active: Final[dict[Running, list["Profiler"]]] = {}
 
 
 class Profiler:
-    """Of the mods on one clock. A hook's time leaves out the hooks that it sets off."""
+    """Times the hooks of the mods on one clock. A hook's time excludes the hooks it triggers."""
 
     def __init__(self, clock: Clock) -> None:
         self.seconds: Final[dict[Key, float]] = {}
@@ -60,11 +60,13 @@ class Profiler:
 
 def _set_caller(running: Running, caller: Caller | None) -> None:
     is_call = sys._getframe(1).f_globals["__name__"] not in _RESUMERS
-    for profile in _active[running]:
-        profile.switch(running.caller, caller, is_call=is_call)
+    for profiler in _active[running]:
+        profiler.switch(running.caller, caller, is_call=is_call)
     _SLOT.__set__(running, caller)
 
 
 class _Profiled(Running):
+    """A `Running` that reports each change of caller to the active profilers."""
+
     __slots__ = ()
     caller = property(_SLOT.__get__, _set_caller)

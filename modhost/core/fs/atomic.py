@@ -32,14 +32,14 @@ class FileInUseError(ModError):
 
 
 def user_folder() -> Path:
-    """Where trust and the last run are kept. The variable MODHOST_HOME moves it."""
+    """Return the folder for trust and the last run. The variable MODHOST_HOME overrides it."""
     import platformdirs
 
     return Path(os.environ.get("MODHOST_HOME") or platformdirs.user_data_dir("modhost", False))
 
 
 def checked_path(path: str | os.PathLike[str]) -> Path:
-    """A path as a player typed it, with `~` expanded."""
+    """Return the path that a player typed, with `~` expanded. Refuse an impossible name."""
     text = os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises for an unknown user.
     with contextlib.suppress(UnicodeError):
         if b"\0" not in os.fsencode(text):
@@ -100,7 +100,7 @@ def delete_stale_drafts(path: Path) -> None:
 def locked(path: Path, *, wait: bool = True) -> Iterator[bool]:
     """Mark `path` as in use for the length of the block, or raise `FileInUseError`.
 
-    Yields False where no lock can be made, as in a read-only folder or on some network drives:
+    Yield False where no lock can be made, as in a read-only folder or on some network drives:
     that alone must not keep a player from saving.
     """
     lock = _hidden(path, "lock")

@@ -14,12 +14,12 @@ _JUNK: Final = re.compile(
 
 
 def is_junk(name: str) -> bool:
-    """Return whether a file or folder of this name is no part of a mod."""
+    """Return whether a file or folder of this name should be ignored in a mod."""
     return _JUNK.fullmatch(name) is not None
 
 
 def compose(name: str) -> str:
-    """Return `name` with its accents as a keyboard types them. macOS stores them apart."""
+    """Return `name` with its accents composed, as typed. macOS stores them decomposed."""
     return unicodedata.normalize("NFC", name)
 
 

@@ -1,4 +1,4 @@
-"""The files that a mod may read: its own, wherever they lie."""
+"""The files that a mod may read, which are its own, in a folder or a zip."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class MissingFileError(ModError):
 
 
 class Files(ABC):
-    """A tree of files with no way out.
+    """A tree of files that no path can leave.
 
     Names in it are relative, with forward slashes, and are matched as `filenames` describes.
     """
@@ -46,10 +46,10 @@ class Files(ABC):
 
     @abstractmethod
     def show(self, name: str) -> str:
-        """The file as messages name it."""
+        """Return the file's name as messages show it."""
 
     def find(self, path: str, *, beside: str = "") -> Resource:
-        """The file at `path`, which is relative to the top or to the file `beside`."""
+        """Return the file at `path`, which is relative to the root or to the file `beside`."""
         relative = path.replace("\\", "/")
         name = posixpath.normpath(posixpath.join(posixpath.dirname(beside), relative))
         has_root = PureWindowsPath(relative).anchor or PureWindowsPath(name).anchor
@@ -72,7 +72,7 @@ class ReadCache:
     contents: dict[str, bytes] = field(default_factory=dict)
     size: int = 0
     is_superseded: bool = False
-    """Once the folder holds an edit, this version is served what it worked with."""
+    """Whether the folder holds a newer edit. This version then reads its cached contents."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Folder(Files):
     root: Path
     limits: Limits
     only: str | None = None
-    """The name of a one-file mod, whose neighbours are not its own."""
+    """The name of a one-file mod, which may not read the files beside it."""
     seen: ReadCache = field(default_factory=ReadCache, compare=False, repr=False)
     _indexes: dict[Path, tuple[int, NameIndex]] = field(
         default_factory=dict, init=False, compare=False, repr=False
@@ -107,7 +107,7 @@ class Folder(Files):
         return data
 
     def has_changed(self) -> bool:
-        """Whether some file that was asked for would now give another answer than at first."""
+        """Return whether any file that was asked for has changed since it was first read."""
         now = Folder(self.root, self.limits, self.only)
         for name in self.seen.hashes:
             with contextlib.suppress(ModError):
@@ -184,12 +184,13 @@ class DiskFiles(Files):
         return Resource(self, os.path.normpath((Path(beside).parent / path).absolute()))
 
 
-def read_limited(path: Path, shown: str, limits: Limits) -> bytes:
+def read_limited(path: Path, shown: str, limits: Limits, setting: str = "file_bytes") -> bytes:
     try:
-        if not path.is_file():
+        if not path.is_file():  # Reading a pipe or a device might never end.
+            if path.exists() and not path.is_dir():
+                raise MissingFileError(f"{shown} is not a file. Check its name.")
             raise MissingFileError.at(shown)
-        if path.stat().st_size > limits.file_bytes:
-            raise limits.exceeded("file_bytes", f"{shown} is too large")
+        limits.check(setting, path.stat().st_size, f"{shown} is too large")
         return path.read_bytes()
     except OSError as error:
         raise ModError(f"{shown} cannot be read: {error.strerror}.") from None
@@ -197,31 +198,35 @@ def read_limited(path: Path, shown: str, limits: Limits) -> bytes:
 
 @dataclass(frozen=True)
 class Resource:
-    """One file of a mod or of the game. What it refers to is found in the same tree."""
+    """One file of a mod or of the game. Files that it refers to are found in the same tree."""
 
     files: Files
+    """Internal: the tree that holds it."""
     name: str
+    """Its path in that tree."""
 
     def __str__(self) -> str:
         return self.files.show(self.name)
 
     def read_bytes(self) -> bytes:
+        """Return its contents."""
         return self.files.read(self.name)
 
     def on_disk(self) -> Path:
-        """For a library that must open the file itself. A zipped mod's files have no such path."""
+        """Return a real path, for a library that must open it. Raise `ModError` inside a zip."""
         return self.files.on_disk(self.name)
 
     def read_text(self) -> str:
+        """Return its contents as text, decoded from UTF-8."""
         return decode(self.read_bytes(), str(self))
 
     def sibling(self, path: str) -> Resource:
-        """The file that this one refers to as `path`."""
+        """Return the file at `path`, relative to this one."""
         return self.files.find(path, beside=self.name)
 
 
 def decode(data: bytes, shown: str) -> str:
-    """The text of a file as an editor shows it: no BOM, and plain newlines."""
+    """Decode a file as an editor shows it, with no BOM and plain newlines."""
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:

@@ -1,4 +1,4 @@
-"""Ends a coroutine that will not be cancelled, so that it never runs again."""
+"""Ending a coroutine that ignores cancellation, so that it never runs again."""
 
 import contextlib
 import gc
@@ -16,7 +16,7 @@ _HOLDERS: Final = (
 
 
 def abandon(steps: Generator[Any, Any, Any], work: object) -> None:
-    """Closes `steps`, which drive `work`. What swallows even that stays suspended for ever."""
+    """Close `steps`, which drive `work`. If it ignores even that, it stays suspended forever."""
     coroutines = []
     while isinstance(work, types.CoroutineType):
         coroutines.append(work)
@@ -54,8 +54,8 @@ def _contents(manager: object) -> list[object]:
 
 
 @types.coroutine
-def suspend_for_good() -> Generator[None, None, None]:
-    """Lets `close()` get out of a coroutine that swallows even `GeneratorExit`."""
+def suspend_forever() -> Generator[None, None, None]:
+    """Yield, so that `close()` returns from a coroutine that catches `GeneratorExit`."""
     yield
 
 
@@ -65,7 +65,7 @@ def _close(steps: Any) -> None:
 
 
 def _never_collect(coroutine: object) -> None:
-    """Collecting it, even at exit, would resume it with no event loop, where it may spin."""
+    """Leak it. Collecting it, even at exit, would resume it with no event loop, and it may spin."""
     import ctypes
 
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(coroutine))

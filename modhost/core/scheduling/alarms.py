@@ -1,4 +1,4 @@
-"""What is due at which game time."""
+"""The queue of steps that are due at a game time."""
 
 from __future__ import annotations
 
@@ -13,10 +13,12 @@ Step: TypeAlias = Callable[[], Awaitable[None] | None]
 """Runs until something suspends. If that is in another task, it returns what to wait for."""
 
 EPSILON: Final = 1e-6
-"""Sixty ticks of 1/60 s must make a second, whatever the rounding."""
+"""The tolerance that makes sixty ticks of 1/60 s a second, whatever the rounding."""
 
 
 class Alarm:
+    """A step that runs once, at a game time, unless it is cancelled."""
+
     __slots__ = ("_alarms", "_is_sleep", "_step", "owner")
 
     def __init__(self, alarms: Alarms, owner: Owner, step: Step, is_sleep: bool) -> None:
@@ -46,7 +48,7 @@ class Alarm:
 
 
 class Alarms:
-    """A heap. A cancelled alarm stays in it, emptied, until half of them are."""
+    """A heap of alarms. Cancelled ones stay in it until they are half of it."""
 
     def __init__(self) -> None:
         self._heap: list[tuple[float, int, Alarm]] = []
@@ -65,13 +67,13 @@ class Alarms:
         heapq.heapify(self._heap)
 
     def take_due(self, now: float) -> list[Step]:
-        """Removes what is due and gives what rings it, by time, load order and sequence."""
+        """Remove the due alarms and return their steps, by time, load order and sequence."""
         heap, due = self._heap, []
         while heap and heap[0][0] <= now + EPSILON:
             time, serial, alarm = heapq.heappop(heap)
             due.append((round(time / EPSILON), alarm.owner.rank, serial, alarm.fire))
         due.sort()
-        return [ring for _, _, _, ring in due]
+        return [fire for _, _, _, fire in due]
 
     def _count_cancelled(self) -> None:
         self._cancelled += 1

@@ -43,6 +43,8 @@ class Backend(Protocol):
 
 
 class _AsyncioLatch:
+    """A `Latch` made of an asyncio future."""
+
     __slots__ = ("_future",)
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -57,6 +59,8 @@ class _AsyncioLatch:
 
 
 class _Asyncio:
+    """The `Backend` for asyncio."""
+
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop = loop
         self._tasks: set[asyncio.Task[None]] = set()
@@ -78,23 +82,16 @@ class _Asyncio:
 
 
 class _Trio:
-    def __init__(self, token: object) -> None:
-        self.loop = token
+    """The `Backend` for trio."""
 
-    def current_task(self) -> object:
-        import trio
-
-        return trio.lowlevel.current_task()
-
-    def latch(self) -> Latch:
-        import trio
-
-        return trio.Event()
+    def __init__(self, trio: Any) -> None:
+        self.loop = trio.lowlevel.current_trio_token()
+        self.current_task = trio.lowlevel.current_task
+        self.latch = trio.Event
+        self._spawn = trio.lowlevel.spawn_system_task
 
     def start(self, main: Main) -> None:
-        import trio
-
-        trio.lowlevel.spawn_system_task(_as_game, main, context=copy_context())
+        self._spawn(_as_game, main, context=copy_context())
 
     def interrupt(self, task: Any) -> None:
         pass  # Only a cancel scope wakes a trio task.
@@ -106,9 +103,9 @@ async def _as_game(main: Main) -> None:
 
 
 def current_backend() -> Backend | None:
-    """The event loop that is running in this thread, if any."""
+    """Return the event loop that is running in this thread, if any."""
     if (trio := sys.modules.get("trio")) and trio.lowlevel.in_trio_task():
-        return _Trio(trio.lowlevel.current_trio_token())
+        return _Trio(trio)
     try:
         return _Asyncio(asyncio.get_running_loop())
     except RuntimeError:

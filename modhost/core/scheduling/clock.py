@@ -1,6 +1,4 @@
-"""Game time, and the one order in which everything that waits goes on."""
-
-from __future__ import annotations
+"""Game time, and the deterministic order in which everything that waits resumes."""
 
 import math
 import threading
@@ -25,11 +23,11 @@ T = TypeVar("T")
 def checked_seconds(seconds: float) -> float:
     if isinstance(seconds, (int, float)) and 0 <= seconds < math.inf:
         return seconds
-    raise ModError(f"{seconds!r} is no length of time. Give seconds, as a number from 0 up.")
+    raise ModError(f"{seconds!r} is not a valid duration. Pass a number of seconds, 0 or more.")
 
 
 class Clock:
-    """Runs steps one at a time, depth first: what a step sets off runs before the next in line.
+    """Keeps game time and runs steps depth first: what a step triggers runs before the next.
 
     Steps that need no game time run as soon as the event loop does, with no tick.
     """
@@ -38,11 +36,13 @@ class Clock:
         self.now = 0.0
         """Game time in seconds."""
         self.ticks = 0
+        """The number of ticks that have begun."""
         self.turns = 0
-        """Counts ticks, and the runs of steps between them."""
+        """The number of passes over the steps: one for each tick, and each between ticks."""
         self.busy = False
-        """Whether a turn is under way."""
+        """Whether a pass is in progress."""
         self.tasks: dict[Task[Any], None] = {}
+        """Internal: the unfinished tasks."""
         self._tasks_by_owner: dict[Owner, dict[Task[Any], None]] = {}
         self._alarms = Alarms()
         self._ready: deque[tuple[Step, Caller, int]] = deque()
@@ -55,13 +55,14 @@ class Clock:
 
     @property
     def can_run(self) -> bool:
-        """Whether it has an event loop. It keeps the first one that it is used in."""
+        """Internal: whether it has an event loop. It keeps the first one that it is used in."""
         if self._backend is None and (backend := current_backend()) is not None:
             self._backend, self._thread = backend, threading.current_thread()
         return self._backend is not None
 
     @property
     def backend(self) -> Backend:
+        """Internal: its event loop."""
         if self._backend is None and not self.can_run:
             raise ModError("the host is not running. Enter it first, with 'with' or 'async with'.")
         return cast(Backend, self._backend)
@@ -86,20 +87,21 @@ class Clock:
 
     @property
     def idle(self) -> bool:
+        """Whether no step is running or ready to run."""
         return not (self.busy or self._ready or self._triggered)
 
     @property
     def sleepers(self) -> int:
-        """How many things wait for game time, not counting timers."""
+        """The number of waits for game time, not counting timers."""
         return self._alarms.sleepers
 
     @property
     def waits_for_io(self) -> bool:
-        """Whether some task waits for the real world, and none for game time."""
+        """Internal: whether some task is waiting for real I/O, and none for game time."""
         return not self.sleepers and not all(task.parked for task in self.tasks)
 
     async def wait(self, seconds: float) -> None:
-        """Waits for game time. A wait begun in one tick ends in a later one, even a wait of 0."""
+        """Wait for game time. A wait begun in one tick ends in a later one, even a wait of 0."""
         self.check_thread()
         elapsed: Future[None] = Future(self)
         alarm = self.sleep(seconds, lambda: elapsed.finish(None), current_owner())
@@ -109,31 +111,32 @@ class Clock:
             alarm.cancel()
 
     async def wait_idle(self) -> None:
-        """Waits until all that can run without game time has."""
+        """Wait until everything that can run without game time has run."""
         idle: Future[None] = Future(self)
         self.when_idle(lambda: idle.finish(None))
         await idle
 
     def start(self, work: Awaitable[T]) -> Task[T]:
-        """Runs `work` as the game, whoever asks, so that no unload cuts it short.
+        """Run `work` as the game, whoever calls this, so that no unload cancels it.
 
-        Its error goes to whoever awaits the task or, if nobody does, out of the next tick.
+        Its error is raised to whoever awaits the task or, if nobody does, from the next tick.
         """
         return Task(work, GAME, self)
 
     def at(self, due: float, step: Step, owner: Owner = GAME) -> Alarm:
-        """Runs `step` in the first tick from now on that reaches the game time `due`."""
+        """Run `step` in the first later tick that reaches the game time `due`."""
         return self._alarms.add(due, owner, step)
 
     def sleep(self, seconds: float, wake: Step, owner: Owner = GAME) -> Alarm:
-        """Like `at`, for something that is held up until `wake` runs or is cancelled."""
+        """Run `wake` after `seconds` of game time, and count it among `sleepers` until then."""
         return self._alarms.add(self.now + checked_seconds(seconds), owner, wake, is_sleep=True)
 
     def adopt(self, owner: Owner) -> None:
-        """Run that owner's waiting callbacks on this clock, whoever calls them."""
+        """Internal: run that owner's waiting callbacks on this clock, whoever calls them."""
         _clocks[owner] = self
 
     def tasks_of(self, owner: Owner) -> Collection[Task[Any]]:
+        """Internal: return an owner's unfinished tasks."""
         return self._tasks_by_owner.get(owner, ())
 
     def _add_task(self, task: Task[Any]) -> None:
@@ -146,29 +149,29 @@ class Clock:
                 del self._tasks_by_owner[task.owner]
 
     def soon(self, step: Step) -> None:
-        """Runs `step` when what is running now has suspended, as if that had called it."""
+        """Run `step` when the running code has suspended, as if that code had called it."""
         running = this_thread.running
         self._triggered.append((step, running.caller or GAME, running.depth))
         self._schedule()
 
     def when_idle(self, step: Step) -> None:
-        """Runs `step` after all the steps that are in line, and all that they set off."""
+        """Run `step` after all the queued steps, and all that they trigger."""
         self._ready.append((step, GAME, 0))
         self._schedule()
 
     def set_time(self, now: float) -> None:
-        """Jumps to a saved game's time. Whatever waits has as long to go as it had."""
+        """Internal: jump to a saved game's time. Each wait keeps its remaining time."""
         self._alarms.shift(now - self.now)
         self.now = now
 
     def crash(self, error: BaseException) -> None:
-        """Keeps an error of the game's that has no caller, to raise it from the next tick."""
+        """Raise an error of the game's from the next tick, when it has no caller to go to."""
         self._crash = self._crash or error
 
     async def tick(
         self, seconds: float, *, before: Step | None = None, after: Step | None = None
     ) -> None:
-        """Advances game time and runs what is due, by time, load order and sequence."""
+        """Internal: advance game time and run what is due, by time, load order and sequence."""
         checked_seconds(seconds)
 
         def advance() -> None:
@@ -182,7 +185,7 @@ class Clock:
         self._raise_crash()
 
     async def run_pending(self, then: Step | None = None) -> None:
-        """Takes a turn: runs the steps that are in line, and `then` with all that it sets off."""
+        """Make one pass: run the queued steps, and then `then` with all that it triggers."""
         if (task := current_task()) is not None and task.clock is self:
             raise ModError(
                 "a hook or task cannot tick the host that runs it. Await the work itself."
@@ -191,7 +194,7 @@ class Clock:
             self.busy = True
             self.turns += 1
             try:
-                # Drained first, or the order would depend on whether the pump had got to it.
+                # Drained first, or the order would depend on whether the background task had run.
                 if self._ready or self._triggered:
                     await self._drain()
                 if then is not None:
@@ -203,12 +206,10 @@ class Clock:
                     self._schedule()
 
     async def close(self, timeout: float) -> None:
-        """Cancels the tasks that are left, and gives up those that outlast `timeout` seconds."""
+        """Internal: cancel the remaining tasks, and give up any that outlast `timeout` seconds."""
         deadline = anyio.current_time() + timeout
-        while (
-            self.tasks and anyio.current_time() < deadline
-        ):  # A task's clean-up may start another.
-            await end_tasks(self.tasks, timeout)
+        while self.tasks and anyio.current_time() < deadline:
+            await end_tasks(self.tasks, timeout)  # A task's clean-up may start another.
         await end_tasks(self.tasks, 0)
         await self.run_pending()
         self._raise_crash()
@@ -256,6 +257,6 @@ def clock_of(owner: Owner) -> Clock | None:
 
 
 def ambient_clock() -> Clock:
-    """The clock of whatever is running or, with no host about, a new one that never ticks."""
+    """Return the running code's clock or, outside any host, a new one that never ticks."""
     task = cast("Task[Any] | None", this_thread.running.task)
     return clock_of(current_owner()) or (task.clock if task else Clock())

@@ -1,4 +1,4 @@
-"""A result that comes later, and wakes its waiters in an order that the clock decides."""
+"""Futures whose waiters resume in the clock's order."""
 
 from __future__ import annotations
 
@@ -26,49 +26,55 @@ def current_task() -> Task[Any] | None:
 
 
 class Future(Generic[T]):
-    """Use it where you would use an event: game code that waits on it replays exactly."""
+    """A result that comes later. Game code that awaits it replays exactly, unlike with an event."""
 
     __slots__ = ("_listeners", "_result", "clock", "done", "error")
 
     def __init__(self, clock: Clock | None = None) -> None:
         self.clock = clock
+        """The clock whose game time it depends on, if any."""
         self.done = False
+        """Whether it has a result or an error."""
         self._result: T | None = None
         self.error: BaseException | None = None
+        """The error that it failed with, if any."""
         self._listeners: dict[Callable[[], object], None] = {}
 
     def finish(self, result: T) -> None:
-        """Settles it, unless it is settled."""
+        """Set its result, unless it is done."""
         self._complete(result, None)
 
     def fail(self, error: BaseException) -> None:
+        """Set its error, unless it is done."""
         self._complete(None, error)
 
     def result(self) -> T:
+        """Return its result, or raise its error."""
         if self.error is not None:
             raise self.error
         return cast(T, self._result)
 
     def then(self, listener: Callable[[], object]) -> None:
-        """Calls `listener` when this is settled, or now if it is. The listener must not raise."""
+        """Call `listener` when this is done, or now if it is. The listener must not raise."""
         if self.done:
             listener()
         else:
             self._listeners[listener] = None
 
     def waits_for_caller(self) -> bool:
-        """Whether this cannot be done before the running task is, so awaiting it would hang."""
+        """Return whether this depends on the running task, so that awaiting it would hang."""
         return False
 
     def __await__(self) -> Generator[Any, Any, T]:
         return self.wait().__await__()
 
     async def wait(self) -> T:
+        """Wait until it is done, and return its result. The same as awaiting it."""
         await self.wait_done()
         return self.result()
 
     async def wait_done(self) -> None:
-        """Waits until it is done, without raising its error."""
+        """Wait until it is done, without raising its error."""
         task = current_task()
         while not self.done:
             if task is None:
@@ -83,7 +89,7 @@ class Future(Generic[T]):
                 self._listeners.pop(wake, None)
 
     async def _wait_outside(self, woken: anyio.Event) -> None:
-        """Waits in a task that is not the clock's, and so may be the one that should tick."""
+        """Wait in a task that is not the clock's, and warn if nothing is ticking."""
         if (clock := self.clock) is not None:
             ticks = clock.ticks
             with anyio.move_on_after(STALL_SECONDS):

@@ -14,7 +14,7 @@ import anyio
 
 from modhost.core.errors import ModError
 from modhost.core.running import Caller, task_owner, this_thread
-from modhost.core.scheduling.abandon import abandon, lower_shields, suspend_for_good
+from modhost.core.scheduling.abandon import abandon, lower_shields, suspend_forever
 from modhost.core.scheduling.future import Future
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class FaultHandler(Protocol):
 
 
 class Task(Future[T | None]):
-    """Runs an awaitable as `caller`'s owner. A cancelled task's result is None.
+    """An awaitable that runs on the clock as `caller`'s owner. If cancelled, its result is None.
 
     With `isolate`, a mod's error becomes a fault of that callback, and the result is None too.
     """
@@ -50,16 +50,19 @@ class Task(Future[T | None]):
     ) -> None:
         super().__init__(clock)
         self.owner: Final = caller.owner
+        """The mod or game that it runs as."""
         self.cause = this_thread.running.cause
+        """Internal: the callback that started it."""
         self.cancelled = False
+        """Whether `cancel` was called before it finished."""
         self.game_time_error: ModError | None = None
-        """If set, it is raised in the task when that turns out to wait for game time."""
+        """Internal: an error to raise in the task if it waits for game time."""
         self._work: Awaitable[T] | None = work
         self._caller: Caller | None = caller
         self._isolate = isolate
         self._started = False
         self._depth = this_thread.running.depth + (isolate is not None)
-        self._born = clock.ticks
+        self._start_tick = clock.ticks
         self._scope: anyio.CancelScope | None = None
         self._parked: Latch | None = None
         self._awaited: Future[Any] | None = None
@@ -70,12 +73,12 @@ class Task(Future[T | None]):
         self._native: object = None
         if self.owner.is_mod and len(clock.tasks_of(self.owner)) >= self.owner.limits.tasks:
             self._discard()
-            raise self.owner.limits.exceeded("tasks", "too many things wait at once")
+            raise self.owner.limits.exceeded("tasks", "too many tasks are waiting at once")
         clock._add_task(self)
         clock.soon(self._begin)
 
     def cancel(self) -> None:
-        """Raises the event loop's cancellation where the task waits."""
+        """Raise the event loop's cancellation where the task is waiting."""
         if self.done or self.cancelled:
             return
         self.clock.check_thread()
@@ -89,7 +92,7 @@ class Task(Future[T | None]):
             self._scope.cancel()
 
     def give_up(self) -> None:
-        """Ends a task that outlives its cancellation: it is closed instead of resumed."""
+        """Internal: end a task that ignores cancellation, by closing it instead of resuming it."""
         self.cancel()
         self._given_up = True
         lower_shields(self._work)
@@ -104,7 +107,7 @@ class Task(Future[T | None]):
         return self._awaited is not None and self._awaited.waits_for_caller()
 
     async def join(self) -> T | None:
-        """Waits for the result. Cancelling the waiter cancels the task."""
+        """Wait for the result. Cancelling the waiter cancels the task."""
         try:
             return await self.wait()
         finally:
@@ -112,27 +115,27 @@ class Task(Future[T | None]):
 
     @property
     def where(self) -> str:
-        """`file:line` at which a Python task waits, or ""."""
+        """`file:line` at which a Python task is waiting, or ""."""
         frame = getattr(self._work, "cr_frame", None)
         return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
     @property
     def is_current(self) -> bool:
-        """Whether it is running, as opposed to an asyncio task that it is starting eagerly."""
+        """Internal: whether it is running, rather than an asyncio task that it starts eagerly."""
         return self._native is self.clock.backend.current_task()
 
     @property
     def parked(self) -> bool:
-        """Whether it waits for something of the clock's, as opposed to real I/O."""
+        """Internal: whether it is waiting for a `Future`, rather than for real I/O."""
         return self._parked is not None
 
     async def park(self, awaited: Future[Any]) -> None:
-        """Suspends the task until the clock gets to its `wake_soon`."""
+        """Internal: suspend the task until the clock runs its `wake_soon`."""
         if self._given_up:
-            await suspend_for_good()
+            await suspend_forever()
         self._parked, self._awaited = self.clock.backend.latch(), awaited
         if self.game_time_error is not None:
-            self.clock.when_idle(self._refuse_time)
+            self.clock.when_idle(self._refuse_game_time)
         try:
             await self._parked.wait()
         finally:
@@ -142,6 +145,7 @@ class Task(Future[T | None]):
             raise error
 
     def wake_soon(self) -> None:
+        """Internal: queue the step that resumes a parked task."""
         self.clock.soon(self._wake)
 
     def _begin(self) -> Awaitable[None] | None:
@@ -159,8 +163,8 @@ class Task(Future[T | None]):
         self._parked.set()
         return self._until_paused()
 
-    def _refuse_time(self) -> Awaitable[None] | None:
-        # All else has run and the task still waits, so what it waits for needs a tick.
+    def _refuse_game_time(self) -> Awaitable[None] | None:
+        # Everything else has run and the task still waits, so what it waits for needs a tick.
         if self._parked is None or not self.clock.sleepers:
             return None
         self._interrupt = self.game_time_error
@@ -194,7 +198,7 @@ class Task(Future[T | None]):
 
     @types.coroutine
     def _drive(self) -> Generator[Any, Any, T | None]:
-        """Passes every suspension through to the event loop, and tells the clock of each."""
+        """Pass every suspension through to the event loop, and notify the clock of each."""
         assert self._work is not None
         self._started = True
         steps = self._work.__await__()
@@ -219,7 +223,7 @@ class Task(Future[T | None]):
         running = this_thread.running
         outer = running.caller, running.task, running.depth
         running.caller, running.task = self._caller, self
-        running.depth = self._depth if self._born == self.clock.ticks else 0
+        running.depth = self._depth if self._start_tick == self.clock.ticks else 0
         try:
             return advance(value)
         finally:

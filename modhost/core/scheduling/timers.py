@@ -24,7 +24,7 @@ class TimerCallback(Protocol):
 
 
 class Timer(Registration):
-    """A callback that runs now, later or again and again. `cancel()` also ends a run that waits."""
+    """A callback that runs now, later or repeatedly. `cancel()` also ends a run that is waiting."""
 
     __slots__ = ("_alarm", "_callback", "_clock", "_due", "_period", "_task")
 
@@ -74,8 +74,8 @@ class Timer(Registration):
             self.cancel()
 
     def _set_next(self, period: float) -> None:
-        """Keeps the beat without drift. Beats that one long tick passed over are dropped."""
+        """Schedule the next run without drift. Runs that one long tick skipped are dropped."""
         now = self._clock.now
-        beats = math.floor((now + EPSILON - self._due) / period) + 1 if period > EPSILON else 0
-        self._due = self._due + beats * period if beats else now
+        periods = math.floor((now + EPSILON - self._due) / period) + 1 if period > EPSILON else 0
+        self._due = self._due + periods * period if periods else now
         self._alarm = self._clock.at(self._due, self._run, self.owner)

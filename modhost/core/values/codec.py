@@ -1,4 +1,4 @@
-"""Plain data as JSON, with what JSON lacks spelt out: integer keys, infinities and NaN.
+"""Plain data as JSON, extended with integer keys, infinities and NaN.
 
 A mapping with an integer key, or with the key "$", is `{"$": "mapping", "items": [[key, value]]}`.
 A float that is not finite is `{"$": "inf"}`, `{"$": "-inf"}` or `{"$": "nan"}`.
@@ -14,12 +14,12 @@ _AS_THEY_ARE: Final = frozenset({type(None), bool, int, str})
 
 
 def dumps(value: Any) -> bytes:
-    """Raises `TypeError`, `ValueError` or `RecursionError` for what is not plain."""
+    """Encode plain data. Raise `TypeError`, `ValueError` or `RecursionError` for other values."""
     return json.dumps(_tagged(value), separators=(",", ":"), allow_nan=False).encode()
 
 
 def loads(text: str | bytes) -> Any:
-    """Raises `ValueError` or `RecursionError` for what `dumps` could not have written."""
+    """Decode what `dumps` wrote. Raise `ValueError` or `RecursionError` for other text."""
     return json.loads(text, object_hook=_untagged)
 
 

@@ -1,7 +1,4 @@
-"""The rules that a pydantic schema gains when it validates what a mod passes.
-
-They are applied to the finished schema, so they hold however deep a type stands in an annotation.
-"""
+"""The rules that are added to a pydantic schema, at every depth, to validate what a mod passes."""
 
 import operator
 import os
@@ -21,16 +18,16 @@ _SEQUENCES: Final = ("list", "tuple", "set", "frozenset", "deque")
 
 
 def confined(schema: Schema) -> Schema:
-    """Keep paths inside the running mod, and let no table stand for a game object."""
+    """Keep paths inside the running mod, and refuse a table in place of a game object."""
     guarded = _rewrite(schema, _confine)
     return schema if guarded == schema else _rewrite(guarded, _use_own_fields)
 
 
 def strict(schema: Schema) -> Schema:
-    """Accept only the right scalars, but for what Lua cannot tell apart.
+    """Accept only the right scalar types, except where Lua cannot tell them apart.
 
-    `3.0` serves as an integer, and an empty table as a list or a mapping. A pydantic model keeps
-    its own rules.
+    `3.0` is accepted as an integer, and an empty table as a list or a mapping. A pydantic model
+    keeps its own rules.
     """
     return _rewrite(schema, _make_strict, skip="model")
 
@@ -56,12 +53,10 @@ def _confine(node: Schema) -> Schema:
     match node:
         case {"type": "is-instance", "cls": type() as cls} if issubclass(cls, os.PathLike):
             return core_schema.no_info_before_validator_function(_inside_the_mod, node)
-        case {"type": "lax-or-strict", "strict_schema": {"python_schema": inner}} if _is_path(
-            inner
-        ):
-            return inner
+        case {"type": "lax-or-strict", "strict_schema": {"python_schema": path}} if _is_path(path):
+            return path
         case {"type": "union", "choices": choices} if any(map(_is_path, choices)):
-            # Or `str | Path` would let any path through as a string.
+            # Otherwise `str | Path` would let any path through as a string.
             others = [each for each in choices if each != core_schema.str_schema()]
             return {**node, "choices": others}
         case {"type": "model" | "dataclass", "cls": cls} if hasattr(cls, "hook_set") or any(
@@ -78,7 +73,7 @@ def _is_path(node: Schema) -> bool:
 
 
 def _inside_the_mod(value: object) -> object:
-    """Only Python code can pass a path object, and that has the whole disk anyway."""
+    """Resolve a string inside the mod. Only Python, which has the whole disk, passes a `Path`."""
     return resource(value).on_disk() if isinstance(value, str) else value
 
 

@@ -1,6 +1,5 @@
-"""Fits positional arguments, from Lua or a script, to a Python function's parameters."""
+"""Binding positional arguments, from Lua or a script, to a Python function's parameters."""
 
-import inspect
 import typing
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -10,39 +9,33 @@ from modhost.core.errors import ModError
 from modhost.core.foreign import BY_REFERENCE
 from modhost.core.introspection import hints_of, signature_of
 from modhost.core.text import did_you_mean
-from modhost.core.values.validation import (
-    MismatchError,
-    checker,
-    exact_types,
-    field_names,
-    takes_mapping,
-)
-
-_Kind: Final = inspect.Parameter
+from modhost.core.values import validation
 
 
 class Parameter:
+    """A parameter or result, which checks values against its annotation."""
+
     def __init__(self, name: str, annotation: Any, *, required: bool = True) -> None:
         self.name: Final = name
         self.annotation: Final = annotation
         self.required: Final = required
-        self.exact: Final = exact_types(annotation)
+        self.exact: Final = validation.exact_types(annotation)
         self.by_reference: Final = _by_reference(annotation)
 
     @cached_property
     def _checker(self) -> Callable[[Any], Any]:
-        return checker(self.annotation)
+        return validation.checker(self.annotation)
 
     @cached_property
     def fields(self) -> set[str]:
-        return field_names(self.annotation)
+        return validation.field_names(self.annotation)
 
     def check(self, value: Any, title: str) -> Any:
         if type(value) in self.exact:
             return value
         try:
             return self._checker(value)
-        except MismatchError as mismatch:
+        except validation.MismatchError as mismatch:
             subject = "its result" if self.name == "return" else f"'{self.name}'"
             raise ModError(f"{title}: {subject} {mismatch}") from None
 
@@ -54,7 +47,7 @@ def _by_reference(annotation: Any) -> bool:
 
 
 class Signature:
-    """The parameters of a function, less the first `skip`. `cls` is the class of a method."""
+    """The parameters of a function, without the first `skip`. `cls` is the class of a method."""
 
     def __init__(
         self, function: Callable[..., Any], name: str, cls: type | None = None, *, skip: int = 0
@@ -62,28 +55,28 @@ class Signature:
         hints = hints_of(function, cls)
         self.positional: Final[list[Parameter]] = []
         self._named: dict[str, Parameter] = {}
-        self._more: Parameter | None = None
-        self._more_named: Parameter | None = None
+        self._var_positional: Parameter | None = None
+        self._var_keyword: Parameter | None = None
         for each in list(signature_of(function).parameters.values())[skip:]:
             required = each.default is each.empty
             parameter = Parameter(each.name, hints.get(each.name, Any), required=required)
-            if each.kind is _Kind.VAR_POSITIONAL:
-                self._more = parameter
-            elif each.kind is _Kind.VAR_KEYWORD:
-                self._more_named = parameter
+            if each.kind is each.VAR_POSITIONAL:
+                self._var_positional = parameter
+            elif each.kind is each.VAR_KEYWORD:
+                self._var_keyword = parameter
             else:
                 self._named[each.name] = parameter
-                if each.kind is not _Kind.KEYWORD_ONLY:
+                if each.kind is not each.KEYWORD_ONLY:
                     self.positional.append(parameter)
         self.title: Final = f"{name}({', '.join(self._named)})"
 
     def bind(self, values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
-        """The checked arguments for the call. A trailing table may supply keyword arguments."""
+        """Return the checked arguments for a call. A trailing table may hold keyword arguments."""
         values = list(values)
         keywords = values.pop() if values and self._is_keywords(values) else {}
         while values and values[-1] is None and not self._needs(len(values) - 1):
             values.pop()
-        if len(values) > len(self.positional) and self._more is None:
+        if len(values) > len(self.positional) and self._var_positional is None:
             most = len(self.positional)
             count = "1 argument" if most == 1 else f"{most} arguments"
             raise ModError(f"{self.title} takes {count} by position, not {len(values)}.")
@@ -92,7 +85,9 @@ class Signature:
         for index, value in enumerate(values):
             parameter = self._at(index)
             assert parameter is not None
-            if parameter is self._more or (not given and (value is not None or parameter.required)):
+            if parameter is self._var_positional or (
+                not given and (value is not None or parameter.required)
+            ):
                 arguments.append(parameter.check(value, self.title))
             else:
                 given[parameter.name] = value  # After a nil that stands for a default.
@@ -100,24 +95,24 @@ class Signature:
         return arguments, self._bind_named({**given, **keywords}, len(arguments))
 
     def filled_by(self, count: int) -> list[Parameter] | None:
-        """The parameters that `count` arguments go to, if that makes a whole call."""
+        """Return the parameters that `count` arguments fill, or None if that call is invalid."""
         rest = list(self._named.values())[count:]
         if count > len(self.positional) or any(parameter.required for parameter in rest):
             return None
         return self.positional[:count]
 
     def _at(self, index: int) -> Parameter | None:
-        return self.positional[index] if index < len(self.positional) else self._more
+        return self.positional[index] if index < len(self.positional) else self._var_positional
 
     def _needs(self, index: int) -> bool:
         if index < len(self.positional):
             return self.positional[index].required
-        return self._more is not None
+        return self._var_positional is not None
 
     def _bind_named(self, keywords: dict[str, Any], filled: int) -> dict[str, Any]:
         checked = {}
         for name, value in keywords.items():
-            parameter = self._named.get(name, self._more_named)
+            parameter = self._named.get(name, self._var_keyword)
             if parameter is None:
                 hint = did_you_mean(name, self._named)
                 raise ModError(f"{self.title} has no argument '{name}'.{hint}")
@@ -138,7 +133,7 @@ class Signature:
         parameter = self._at(index)
         if parameter is None:
             return True
-        if takes_mapping(parameter.annotation):
+        if validation.takes_mapping(parameter.annotation):
             return False
         if not last.keys() <= self._named.keys() and last.keys() <= parameter.fields:
             return False

@@ -47,11 +47,11 @@ _LISTS: Final[dict[Any, Any]] = {
 
 
 class MismatchError(Exception):
-    """The end of a sentence that starts with an argument's name."""
+    """A value does not match its annotation. The message follows the argument's name."""
 
 
 def checker(annotation: Any) -> Callable[[Any], Any]:
-    """A function that gives a value as `annotation` wants it, or raises `MismatchError`."""
+    """Return a function that converts a value to `annotation`, or raises `MismatchError`."""
     fitted = _fit(annotation)
     if fitted is Any:
         return lambda value: value
@@ -67,7 +67,7 @@ def checker(annotation: Any) -> Callable[[Any], Any]:
 
 
 def exact_types(annotation: Any) -> frozenset[type]:
-    """The types of scalar that suit `annotation` as they are, with no check."""
+    """Return the scalar types that match `annotation` with no check or conversion."""
     if annotation in (Any, object):
         return frozenset({int, float, bool, str, type(None)})
     if _is_union(annotation):
@@ -80,7 +80,7 @@ def exact_types(annotation: Any) -> frozenset[type]:
 
 
 def takes_mapping(annotation: Any) -> bool:
-    """Whether a table with named keys is a value for it, and not keyword arguments."""
+    """Return whether a table with named keys is a value for it, rather than keyword arguments."""
     annotation = _bare(annotation)
     if _is_union(annotation):
         return any(map(takes_mapping, typing.get_args(annotation)))
@@ -91,7 +91,7 @@ def takes_mapping(annotation: Any) -> bool:
 
 
 def field_names(annotation: Any) -> set[str]:
-    """The keys of a table that stands for it, if it is a dataclass or a named tuple."""
+    """Return the field names of a dataclass or named tuple annotation."""
     annotation = _bare(annotation)
     if _is_union(annotation):
         return set().union(*map(field_names, typing.get_args(annotation)))
@@ -161,7 +161,7 @@ def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
 
 
 def _portable_typed_dict(cls: Any, fit: Callable[[Any], Any]) -> Any:
-    """pydantic refuses `typing.TypedDict` on Python 3.11."""
+    """Rebuild a `typing.TypedDict`, which pydantic refuses on Python 3.11."""
     names = getattr(sys.modules.get(cls.__module__), "__dict__", {})
     fields = {}
     for name, hint in annotations_of(cls).items():

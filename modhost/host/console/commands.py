@@ -1,7 +1,5 @@
 """The host's own console commands."""
 
-from __future__ import annotations
-
 from collections import Counter
 from pathlib import Path
 from typing import Final
@@ -11,6 +9,7 @@ from modhost.core.expose import noun_of
 from modhost.core.fs.atomic import checked_path
 from modhost.hooks.controller import HookController
 from modhost.host import operations
+from modhost.host.limits import WAIT_SECONDS
 from modhost.host.records import ModRecord
 from modhost.host.runner import Runner
 from modhost.host.saves.file_format import refuse_to_overwrite
@@ -18,20 +17,19 @@ from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 from modhost.lua.program import LuaProgram
 
-_LONGEST_WAIT: Final = 24 * 60 * 60
 _OBJECTS_NAMED: Final = 4
 _FAULTS_SHOWN: Final = 20
 
 
 class HostCommands:
-    """Each public method is a command, and its docstring is its help."""
+    """The built-in commands. Each public method is one, and its docstring is its help."""
 
     def __init__(self, host: HostState, runner: Runner) -> None:
         self._runner = runner
         self._host = host
         for name in vars(HostCommands):
             if not name.startswith("_"):
-                # The others only look, or are recorded as operations, which touch no file again.
+                # The others change nothing, or are recorded as operations.
                 command = host.commands.add(name, getattr(self, name), rest=True)
                 command.is_gameplay = name in ("wait", "lua")
 
@@ -41,8 +39,9 @@ class HostCommands:
             length = float(seconds)
         except ValueError:
             length = -1
-        if not 0 <= length <= _LONGEST_WAIT:
-            raise ModError(f"usage: wait SECONDS, from 0 to {_LONGEST_WAIT}, such as: wait 1.5")
+        if not length >= 0:
+            raise ModError("usage: wait SECONDS, from 0 up, such as: wait 1.5")
+        WAIT_SECONDS.check(length)
         await self._host.clock.wait(length)
 
     def mods(self) -> str:
@@ -68,12 +67,12 @@ class HostCommands:
 
     async def install(self, path: str) -> str:
         """copy a mod into the mod folder"""
-        return self._standing(await self._runner.do(operations.Install(Path(path))))
+        return self._status(await self._runner.do(operations.Install(Path(path))))
 
     async def enable(self, id: str) -> str:
         """switch a mod on"""
         await self._runner.do(operations.Enable(id))
-        return self._standing(id)
+        return self._status(id)
 
     async def disable(self, id: str) -> str:
         """switch a mod off, in later runs too"""
@@ -83,7 +82,7 @@ class HostCommands:
     async def trust(self, id: str) -> str:
         """let the Python in a mod's zip run, with your full rights"""
         await self._runner.do(operations.Trust(id))
-        return self._standing(id)
+        return self._status(id)
 
     async def save(self, file: str) -> str:
         """save the game"""
@@ -103,11 +102,11 @@ class HostCommands:
         lines = []
         for record in self._host.mods.values():
             targets: dict[str, Counter[str]] = {}
-            for held in record.instance.owner.registrations if record.instance else ():
-                if isinstance(held, HookController) and held.attached:
-                    names = (c.name + ("" if c.working else " (off)") for c in held.callbacks)
-                    targets.setdefault(", ".join(names), Counter())[_title(held.target)] += 1
-            lines += [f"{record.id}: {names} on {_some(on)}" for names, on in targets.items()]
+            for each in record.instance.owner.registrations if record.instance else ():
+                if isinstance(each, HookController) and each.attached:
+                    names = (c.name + ("" if c.working else " (off)") for c in each.callbacks)
+                    targets.setdefault(", ".join(names), Counter())[_title(each.target)] += 1
+            lines += [f"{record.id}: {names} on {_summary(on)}" for names, on in targets.items()]
         return "\n".join(lines) or "no mod has a hook"
 
     def faults(self) -> str:
@@ -119,10 +118,10 @@ class HostCommands:
     async def lua(self, id: str, code: str) -> str:
         """run a line of Lua inside a mod's sandbox"""
         record = self._host.mods.get(id)
-        run = record.instance if record and record.state == "loaded" else None
-        if record is None or run is None or not isinstance(run.program, LuaProgram):
+        instance = record.instance if record and record.state == "loaded" else None
+        if record is None or instance is None or not isinstance(instance.program, LuaProgram):
             raise ModError(f"no loaded Lua mod is called '{id}'. The command mods lists them.")
-        return await run.program.evaluate(code) or record.problem
+        return await instance.program.evaluate(code) or record.problem
 
     def help(self) -> str:
         """list the commands"""
@@ -138,7 +137,7 @@ class HostCommands:
         """leave the game"""
         self._host.quit_requested = True
 
-    def _standing(self, id: str) -> str:
+    def _status(self, id: str) -> str:
         record = self._host.mods[id]
         return f"{id} {record.state}" + (f": {record.problem}" if record.problem else "")
 
@@ -159,7 +158,7 @@ def _title(target: object) -> str:
     return noun_of(cls) if cls.__str__ is object.__str__ else str(target)
 
 
-def _some(titles: Counter[str]) -> str:
+def _summary(titles: Counter[str]) -> str:
     named = [title + (f" x{count}" if count > 1 else "") for title, count in titles.items()]
     more = len(named) - _OBJECTS_NAMED
     return ", ".join(named[:_OBJECTS_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -11,50 +11,52 @@ _HOOKS_SHOWN: Final = 8
 
 
 class ProfileCommand:
+    """The `profile` command, which starts and stops a `Profiler` and formats its figures."""
+
     def __init__(self, host: HostState) -> None:
         self._host = host
-        self._profile: Profiler | None = None
+        self._profiler: Profiler | None = None
         self._first_tick = 0
         host.commands.add("profile", self.command).is_gameplay = False
 
     def command(self, switch: str = "") -> str:
-        """time, calls and Lua mod_state by mod and hook; on, off"""
+        """time, calls and Lua memory by mod and hook; on, off"""
         if switch not in ("", "on", "off"):
             raise ModError("usage: profile [on|off]")
-        if self._profile is None and switch == "off":
+        if self._profiler is None and switch == "off":
             return "profiling is off"
-        if self._profile is None or switch == "on":
+        if self._profiler is None or switch == "on":
             self.stop()
-            self._profile, self._first_tick = Profiler(self._host.clock), self._host.clock.ticks
+            self._profiler, self._first_tick = Profiler(self._host.clock), self._host.clock.ticks
             return "profiling. Play a while, then type profile for the figures, or profile off."
-        report = self._report(self._profile)
+        report = self._report(self._profiler)
         if switch == "off":
             self.stop()
         return report
 
     def stop(self) -> None:
-        if self._profile is not None:
-            self._profile.stop()
-            self._profile = None
+        if self._profiler is not None:
+            self._profiler.stop()
+            self._profiler = None
 
-    def _report(self, profile: Profiler) -> str:
+    def _report(self, profiler: Profiler) -> str:
         by_mod: dict[str, list[tuple[str, float, int]]] = {
             id: [] for id, record in self._host.mods.items() if record.instance
         }
-        for key, seconds in sorted(profile.seconds.items(), key=lambda item: -item[1]):
-            by_mod.setdefault(key[0], []).append((f"  {key[1]}", seconds, profile.calls[key]))
+        for key, seconds in sorted(profiler.seconds.items(), key=lambda item: -item[1]):
+            by_mod.setdefault(key[0], []).append((f"  {key[1]}", seconds, profiler.calls[key]))
         ticks = self._host.clock.ticks - self._first_tick
         lines = [f"{f'over {ticks} ticks':32}{'ms':>10}{'calls':>10}{'Lua kB':>10}"]
         for id, hooks in sorted(by_mod.items(), key=lambda item: -sum(row[1] for row in item[1])):
             total = _row(id, sum(row[1] for row in hooks), sum(row[2] for row in hooks))
-            lines += [total + self._mod_state(id), *(_row(*row) for row in hooks[:_HOOKS_SHOWN])]
+            lines += [total + self._lua_memory(id), *(_row(*row) for row in hooks[:_HOOKS_SHOWN])]
         return "\n".join(lines)
 
-    def _mod_state(self, id: str) -> str:
-        run = self._host.mods[id].instance
-        if run is None or not isinstance(run.program, LuaProgram):
+    def _lua_memory(self, id: str) -> str:
+        instance = self._host.mods[id].instance
+        if instance is None or not isinstance(instance.program, LuaProgram):
             return ""
-        return f"{run.program.runtime.heap.used // 1024:>10,}"
+        return f"{instance.program.runtime.heap.used // 1024:>10,}"
 
 
 def _row(name: str, seconds: float, calls: int) -> str:

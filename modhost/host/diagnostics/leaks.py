@@ -1,4 +1,4 @@
-"""Finds what outlives a mod: threads, raw tasks, and its objects in somebody else's hands."""
+"""Finding what outlives a mod: threads, raw tasks, and objects that others still refer to."""
 
 import asyncio
 import gc
@@ -19,12 +19,12 @@ from modhost.python.package import PACKAGE_PREFIX
 
 _THREAD_GRACE_SECONDS: Final = 0.2
 _POOL_THREADS: Final = ("asyncio_", "AnyIO worker")
-_SHOWN_FOR_A_MOD: Final = 5
-_UNDO: Final = "Take it back in mod.defer or destroy."
+_SHOWN_PER_MOD: Final = 5
+_UNDO: Final = "Remove it in mod.defer or destroy."
 
 
 class LeakDetector:
-    """Enter it before the host, so that it sees every run of every mod."""
+    """Finds what unloaded mods leave behind. Enter it before the host, to see every instance."""
 
     def __init__(self, host: SyncHost[Any]) -> None:
         self._host = host
@@ -33,7 +33,7 @@ class LeakDetector:
         self._old_threads = set(threading.enumerate())
         self._errors: list[Fault] = []
         host.preloaded.on(self._begin)
-        state_of(host).on_started.add(self._note_run)
+        state_of(host).on_started.add(self._note_instance)
 
     def __enter__(self) -> Self:
         self._excepthook, threading.excepthook = threading.excepthook, self._thread_failed
@@ -44,7 +44,7 @@ class LeakDetector:
 
     @property
     def threads(self) -> list[threading.Thread]:
-        """Those that began after the game's own, and still run."""
+        """The running threads that were started after the game's own."""
         new = (each for each in threading.enumerate() if each not in self._old_threads)
         return [each for each in new if not each.name.startswith(_POOL_THREADS)]
 
@@ -56,13 +56,13 @@ class LeakDetector:
         host.tick()
         host.tick()  # An event stays in its queue for two ticks.
         running = [*self._threads(), *self._tasks()]
-        # What runs holds its mod's objects too, and is the cause to name.
+        # A thread or task also holds its mod's objects, so only it is reported.
         busy = {fault.mod for fault in running}
         held: dict[str, list[Fault]] = {}
         for fault in sorted(set(self._objects()), key=str):
             if fault.mod not in busy:
                 held.setdefault(fault.mod, []).append(fault)
-        shown = [fault for faults in held.values() for fault in faults[:_SHOWN_FOR_A_MOD]]
+        shown = [fault for faults in held.values() for fault in faults[:_SHOWN_PER_MOD]]
         return [*self._errors, *running, *shown]
 
     def _begin(self) -> None:
@@ -70,16 +70,16 @@ class LeakDetector:
         self._loop = asyncio.get_running_loop()
         self._loop.set_exception_handler(self._task_failed)
 
-    def _note_run(self, id: str) -> None:
-        if run := self._host.mods[id].instance:
-            code = run.source.code
+    def _note_instance(self, id: str) -> None:
+        if instance := self._host.mods[id].instance:
+            code = instance.source.code
             self._mod_of_file |= dict.fromkeys(map(code.files.show, code.sources), id)
         for name, module in list(sys.modules.items()):
             if name.startswith(PACKAGE_PREFIX) and vars(module).get(MOD_MARK) == id:
                 self._mod_of_module[name.partition(".")[0]] = id
 
     def _blame(self, places: Iterable[tuple[CodeType, int]], message: str) -> Fault:
-        """The fault at the last of `places` that is in a mod."""
+        """Return a fault at the last of `places` that is in a mod."""
         mod = where = ""
         for code, line in places:
             if code.co_filename in self._mod_of_file:

@@ -9,7 +9,8 @@ from modhost.core.faults import Fault
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.host.entry_points import EntrySpecs
-from modhost.host.lifecycle.manager import InstanceFactory, Lifecycle
+from modhost.host.lifecycle.manager import Lifecycle
+from modhost.host.lifecycle.reconciler import InstanceFactory
 from modhost.host.operations import Trust
 from modhost.host.records import ModRecord
 from modhost.host.state import HostState
@@ -18,12 +19,17 @@ from modhost.loader.repositories.folder import FolderRepository
 
 
 class Survey(NamedTuple):
+    """The result of `survey`."""
+
     mods: list[ModRecord]
-    """In load order. The state "loaded" means that nothing stands in its way."""
+    """The mods in load order. The state "loaded" means that nothing prevents loading."""
     faults: list[Fault]
+    """The faults found without running any mod."""
 
 
 class _DryRun:
+    """A stand-in for `ModInstance` that runs no code."""
+
     stop_fault = None
 
     def __init__(self, host: HostState, source: ModSource, *_: Any) -> None:
@@ -49,7 +55,7 @@ def survey(
     limits: Limits | None = None,
     trust: str | None = None,
 ) -> Survey:
-    """Reads and compiles every mod. With `trust`, that mod's zip is trusted first."""
+    """Read and compile every mod without running it. With `trust`, trust that mod's zip first."""
     host = HostState(None, 0, limits or Limits(), EntrySpecs())
     repository = FolderRepository(Path(mods), host.limits, entry_points=entry_points)
     lifecycle = Lifecycle(

@@ -1,7 +1,7 @@
 """How the mods relate: their order, who depends on whom, and what keeps one waiting."""
 
-from collections.abc import Iterable
-from typing import Final
+from collections.abc import Callable, Iterable
+from typing import Final, TypeVar
 
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
@@ -11,8 +11,22 @@ from modhost.loader.load_order import Predecessors, load_order
 from modhost.loader.manifests.requirements import Requirement, invalid_range
 from modhost.loader.repositories.base import ModRepository
 
+T = TypeVar("T")
+
+
+def reachable(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]:
+    """Return `starts` and all that can be reached from them in a graph."""
+    found, pending = set(), list(starts)
+    while pending:
+        if (each := pending.pop()) not in found:
+            found.add(each)
+            pending += neighbours(each)
+    return found
+
 
 class Dependencies:
+    """The dependency graph, which orders the mods and says why one cannot start."""
+
     def __init__(self, mods: ModRecords, repository: ModRepository, *, python: bool) -> None:
         self.cycles: dict[str, list[str]] = {}
         self._mods: Final = mods
@@ -22,7 +36,7 @@ class Dependencies:
         self._mentioned_by: dict[str, list[str]] = {}
 
     def update(self, records: Iterable[ModRecord]) -> set[str]:
-        """Puts the mods in order after these changed. Gives those whose cycle came or went."""
+        """Reorder the mods after these changed. Return the ids of those whose cycle changed."""
         changed = False
         for record in records:
             needs = _needs(record) if record.copies or record.instance else None
@@ -34,105 +48,88 @@ class Dependencies:
         return self._reorder() if changed else set()
 
     def related(self, id: str) -> list[ModRecord]:
-        """The mods that mention this one, or that it mentions."""
+        """Return the mods that mention this one, and those that it mentions optionally."""
         ids = (*self._mentioned_by.get(id, ()), *sorted(self._graph.get(id, Predecessors()).soft))
         return [self._mods[each] for each in ids if each in self._mods]
 
     def dependants(self, record: ModRecord) -> list[ModRecord]:
-        """The running mods that build on this one, at any remove, the last loaded first."""
-        found: dict[ModRecord, None] = {}
-        frontier = [record]
-        while frontier:
-            needed = frontier.pop()
-            for id in self._mentioned_by.get(needed.id, ()):
-                each = self._mods[id]
-                if each not in found and each is not record and _builds_on(each, needed):
-                    found[each] = None
-                    frontier.append(each)
+        """Return the running mods that depend on this one, even indirectly, last loaded first."""
+        found = reachable([record], self._direct_dependants) - {record}
         return sorted(found, key=lambda each: each.rank, reverse=True)
 
-    def foundations(self, record: ModRecord) -> set[ModRecord]:
-        """The running mods that this one builds on, at any remove."""
-        found: set[ModRecord] = set()
-        frontier = [record]
-        while frontier:
-            user = frontier.pop()
-            needs = self._graph.get(user.id, Predecessors())
-            for each in map(self._mods.get, needs.hard | needs.soft):
-                if each and each.instance and each not in found and _builds_on(user, each):
-                    found.add(each)
-                    frontier.append(each)
-        return found
+    def dependencies(self, record: ModRecord) -> set[ModRecord]:
+        """Return this mod and the running mods that it depends on, even indirectly."""
+        return reachable([record], self._direct_dependencies)
 
     def obstacle(self, record: ModRecord, source: ModSource) -> str | None:
-        """Why `source` cannot start now, and the cure."""
+        """Return why `source` cannot start now, with the cure, or None if it can."""
         if source.language == "python" and not self._python:
             return "it is a Python mod, and Python mods are switched off."
-        if source.trust_hash and (problem := _distrust(source, self._repository)):
+        if source.trust_hash and (problem := _trust_problem(source, self._repository)):
             return problem
         if source is not record.last_working and self._is_in_cycle(record, source):
             cycle = " -> ".join(self.cycles[record.id])
             return f"it is in a cycle of dependencies: {cycle}. Make one of them optional."
         if mistyped := self._mistyped(source.id, source.manifest.requirements):
             return f"in its manifest, {invalid_range(mistyped.id)}."
-        lacks = [lack for each in source.manifest.depends if (lack := self._lack(source, each))]
-        return " ".join(lacks) or self._conflict(source)
+        problems = (self._unmet(source, each) for each in source.manifest.depends)
+        return " ".join(filter(None, problems)) or self._conflict(source)
 
     def has_missing(self, record: ModRecord) -> bool:
         return any(id not in self._mods for id in self._graph.get(record.id, Predecessors()).hard)
 
-    def is_authors_mistake(self, record: ModRecord, source: ModSource) -> bool:
-        """Tell whether what keeps a mod waiting can only be mended in a manifest."""
+    def is_manifest_error(self, record: ModRecord, source: ModSource) -> bool:
+        """Return whether what keeps a mod waiting can only be fixed in a manifest."""
         mistyped = self._mistyped(source.id, source.manifest.requirements)
         return mistyped is not None or self._is_in_cycle(record, source)
 
+    def _direct_dependants(self, record: ModRecord) -> list[ModRecord]:
+        others = (self._mods[id] for id in self._mentioned_by.get(record.id, ()))
+        return [each for each in others if _depends_on(each, record)]
+
+    def _direct_dependencies(self, record: ModRecord) -> list[ModRecord]:
+        needs = self._graph.get(record.id, Predecessors())
+        others = map(self._mods.get, needs.hard | needs.soft)
+        return [each for each in others if each and each.instance and _depends_on(record, each)]
+
     def _mistyped(self, id: str, requirements: Iterable[Requirement]) -> Requirement | None:
         """Find an entry such as "tiles 2", where `tiles` is installed and `tiles 2` is not."""
-        for each in requirements:
-            if (
-                each.id not in self._mods
-                and each.shorter_id in self._mods
-                and each.shorter_id != id
-            ):
-                return each
-        return None
+        missing = (each for each in requirements if each.id not in self._mods)
+        return next((e for e in missing if e.shorter_id in self._mods and e.shorter_id != id), None)
 
     def _is_in_cycle(self, record: ModRecord, source: ModSource) -> bool:
         cycle = self.cycles.get(record.id)
         return cycle is not None and any(each.id == cycle[1] for each in source.manifest.depends)
 
-    def _lack(self, source: ModSource, needed: Requirement) -> str | None:
+    def _unmet(self, source: ModSource, needed: Requirement) -> str | None:
         other = self._mods.get(needed.id)
         if other is None or not other.copies:
             hint = did_you_mean(needed.id, self._mods.keys() - {source.id, needed.id})
-            return f"it needs {needed}, which is missing: install it.{hint}"
+            return f"it requires {needed}, which is missing. Install it.{hint}"
         if other.source is not None and not needed.allows(other.source.manifest.version):
-            versions = (
-                each.manifest.version for each in other.copies if isinstance(each, ModSource)
-            )
-            if any(map(needed.allows, versions)):
+            problem = f"it requires {needed}, but {other.version} is"
+            sources = (each for each in other.copies if isinstance(each, ModSource))
+            if any(needed.allows(each.manifest.version) for each in sources):
                 return (
-                    f"it needs {needed}, but version {other.version} runs, which other mods need "
-                    "or which is the only one that starts. Update or disable those that need it."
+                    f"{problem} running, because other mods require it or no other version "
+                    "starts. Update or disable the mods that require it."
                 )
-            return (
-                f"it needs {needed}, and version {other.version} is there: install one that fits."
-            )
+            return f"{problem} installed. Install a matching version."
         if other.state == "loaded":
             return None
         if other.disabled:
-            return f"it needs {needed.id}, which is disabled: enable it."
-        cure = {"failed": "failed", "waiting": "is waiting too", "unloaded": "is unloaded: load it"}
-        return f"it needs {needed.id}, which {cure[other.state]}."
+            return f"it requires {needed.id}, which is disabled. Enable it."
+        why = {"failed": "failed", "waiting": "is waiting too", "unloaded": "is unloaded. Load it"}
+        return f"it requires {needed.id}, which {why[other.state]}."
 
     def _conflict(self, source: ModSource) -> str | None:
         for other in self.related(source.id):
-            rival = other.active_source if other.id != source.id else None
-            if rival and (_refuses(source, rival) or _refuses(rival, source)):
+            active = other.active_source if other.id != source.id else None
+            if active and (_conflicts_with(source, active) or _conflicts_with(active, source)):
                 return (
                     f"{source.id} conflicts with {other.id}, which is loaded. Disable one of them."
                 )
-            mistyped = rival and self._mistyped(other.id, rival.manifest.conflicts)
+            mistyped = active and self._mistyped(other.id, active.manifest.conflicts)
             if mistyped and mistyped.shorter_id == source.id:
                 return f"{other.id} may conflict with it: {invalid_range(mistyped.id)}."
         return None
@@ -153,7 +150,7 @@ class Dependencies:
 
 
 def _needs(record: ModRecord) -> Predecessors:
-    """A mod goes after those it conflicts with too, so that it is the one to give way."""
+    """Return what a mod loads after. That includes conflicts, so that it is the one to wait."""
     sources = (*record.candidates(), record.instance and record.instance.source)
     manifests = [each.manifest for each in sources if isinstance(each, ModSource)]
     hard = {each.id for manifest in manifests[:1] for each in manifest.depends}
@@ -166,7 +163,7 @@ def _needs(record: ModRecord) -> Predecessors:
     return Predecessors(frozenset(hard), frozenset(mentioned - hard - {record.id}))
 
 
-def _builds_on(record: ModRecord, needed: ModRecord) -> bool:
+def _depends_on(record: ModRecord, needed: ModRecord) -> bool:
     if record.instance is None:
         return False
     manifest = record.instance.source.manifest
@@ -174,12 +171,12 @@ def _builds_on(record: ModRecord, needed: ModRecord) -> bool:
     return any(each.id == needed.id for each in (*manifest.depends, *optional))
 
 
-def _refuses(source: ModSource, other: ModSource) -> bool:
+def _conflicts_with(source: ModSource, other: ModSource) -> bool:
     version = other.manifest.version
     return any(each.id == other.id and each.allows(version) for each in source.manifest.conflicts)
 
 
-def _distrust(source: ModSource, repository: ModRepository) -> str | None:
+def _trust_problem(source: ModSource, repository: ModRepository) -> str | None:
     try:
         if repository.is_trusted(source):
             return None

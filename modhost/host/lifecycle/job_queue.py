@@ -1,4 +1,4 @@
-"""Lets lifecycle calls take turns, in a task of the host's own."""
+"""The queue in which loads and unloads run one at a time, in a task of the host's."""
 
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -14,7 +14,7 @@ Job: TypeAlias = Callable[[], Awaitable[Any]]
 
 
 class JobQueue:
-    """A job runs to its end even if its caller is cancelled, or is the mod that it unloads."""
+    """Runs jobs in order, each to its end even if its caller is cancelled or unloaded."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -22,24 +22,23 @@ class JobQueue:
         self._working = False
 
     def queue(self, job: Job) -> None:
-        """Does not wait. The job's error is a fault of the mod that asked."""
+        """Queue a job without waiting. Its error is a fault of the mod that asked."""
         self._add(job, current_owner())
 
     async def run(self, job: Job) -> Any:
-        """Waits for the job and gives its result. From a mod's code it is only queued."""
+        """Wait for a job and return its result. From a mod's code, only queue it."""
         if current_owner().is_mod:
             self.queue(job)
             return None
         outcome: Future[Any] = Future()
         if this_thread.running.task is not None:
             self._add(job, outcome)
-            return await outcome
-        # As a turn of its own, so that it never lands in the middle of a tick.
-        await self._clock.run_pending(lambda: self._add(job, outcome))
+        else:  # In a pass of its own, so that it never starts in the middle of a tick.
+            await self._clock.run_pending(lambda: self._add(job, outcome))
         return await outcome
 
-    def _add(self, job: Job, asker: Future[Any] | Owner) -> None:
-        self._jobs.append((job, asker))
+    def _add(self, job: Job, requester: Future[Any] | Owner) -> None:
+        self._jobs.append((job, requester))
         if not self._working:
             self._working = True
             self._clock.start(self._work())
@@ -47,21 +46,21 @@ class JobQueue:
     async def _work(self) -> None:
         try:
             while self._jobs:
-                job, asker = self._jobs.popleft()
+                job, requester = self._jobs.popleft()
                 try:
                     result = await job()
                 except (Exception, KeyboardInterrupt) as error:
-                    self._failed(asker, error)
+                    self._failed(requester, error)
                 else:
-                    if isinstance(asker, Future):
-                        asker.finish(result)
+                    if isinstance(requester, Future):
+                        requester.finish(result)
         finally:
             self._working = False
 
-    def _failed(self, asker: Future[Any] | Owner, error: BaseException) -> None:
-        if isinstance(asker, Future):
-            asker.fail(error)
-        elif asker.is_mod and isinstance(error, ModError):
-            asker.report(error)
+    def _failed(self, requester: Future[Any] | Owner, error: BaseException) -> None:
+        if isinstance(requester, Future):
+            requester.fail(error)
+        elif requester.is_mod and isinstance(error, ModError):
+            requester.report(error)
         else:
             self._clock.crash(error)

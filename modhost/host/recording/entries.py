@@ -2,18 +2,13 @@
 
 from typing import Annotated, Any, Final, Literal, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import OPERATIONS
 from modhost.loader.discovery.candidates import Language
 
 FORMAT: Final = 1
-
-MOST_TICKS: Final = 100 * 60 * 60 * 60
-"""A hundred hours of play, at sixty a second."""
-
-LONGEST_TICK: Final = 10**9
-"""In seconds."""
 
 
 def _is_operation(name: str) -> str:
@@ -23,10 +18,14 @@ def _is_operation(name: str) -> str:
 
 
 class _Line(BaseModel):
+    """The base of every line of a recording."""
+
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
 
 class Heading(_Line):
+    """The first line."""
+
     modhost: Literal["recording"] = "recording"
     format: int = FORMAT
     game: str
@@ -44,7 +43,7 @@ class Blob(_Line):
 
 
 class Copy(_Line):
-    """One version of one mod, as it lay in the folder."""
+    """One version of one mod, as it was in the folder."""
 
     kind: Literal["copy"] = "copy"
     number: int
@@ -72,11 +71,15 @@ class CopyFiles(_Line):
 
 
 class _Timed(_Line):
-    tick: Annotated[int, Field(ge=0, le=MOST_TICKS)]
+    """A line that happened at a tick."""
+
+    tick: Annotated[int, Field(ge=0, le=RECORDED_TICKS.value)]
     """How many ticks had begun."""
 
 
 class _Checked(_Timed):
+    """A line with the state to check against on replay."""
+
     time: float
     hash: str
     changes: dict[str, str | None]
@@ -98,7 +101,7 @@ class OperationDone(_Checked):
 
 
 class CommandStarted(_Timed):
-    """Written before it runs, so that one which brings the game down is there."""
+    """A console line. It is written before it runs, in case it crashes the game."""
 
     kind: Literal["command"] = "command"
     number: int
@@ -106,11 +109,15 @@ class CommandStarted(_Timed):
 
 
 class CommandFinished(_Checked):
+    """The end of a command, and the state after it."""
+
     kind: Literal["finished"] = "finished"
     number: int
 
 
 class CommandCancelled(_Timed):
+    """The end of a command that was cancelled."""
+
     kind: Literal["cancelled"] = "cancelled"
     number: int
 
@@ -119,26 +126,26 @@ class Pace(_Timed):
     """The length of the ticks from here on."""
 
     kind: Literal["pace"] = "pace"
-    dt: Annotated[float, Field(ge=0, le=LONGEST_TICK)]
+    dt: Annotated[float, Field(ge=0, le=RECORDED_TICK_SECONDS.value)]
 
 
 class Faulted(_Timed):
+    """A mod's fault."""
+
     kind: Literal["fault"] = "fault"
     mod: str
     where: str
     message: str
     is_stop: bool = False
-    """Whether the mod passed a budget, which depends on the machine."""
+    """Whether the mod exceeded a budget, which depends on the machine."""
 
 
 class End(_Checked):
+    """The last line, with the final state."""
+
     kind: Literal["end"] = "end"
 
 
 Checked: TypeAlias = OperationDone | CommandFinished | End
 Timed: TypeAlias = Checked | CommandStarted | CommandCancelled | Pace | Faulted
-Entry: TypeAlias = Timed | Blob | Copy | CopyFiles
-
-
-def entry_adapter() -> TypeAdapter[Entry]:
-    return TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
+Entry: TypeAlias = Annotated[Timed | Blob | Copy | CopyFiles, Field(discriminator="kind")]

@@ -1,6 +1,4 @@
-"""Puts the mods into a recording: each version, and each file's content, once."""
-
-from __future__ import annotations
+"""Storing the mods themselves in a recording."""
 
 import base64
 import hashlib
@@ -18,6 +16,8 @@ from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 
 
 class ModArchive:
+    """Writes each version of a mod, and each file's content, to a recording once."""
+
     def __init__(self, writer: RecordingWriter) -> None:
         self._writer = writer
         self._numbers: WeakKeyDictionary[Candidate, int] = WeakKeyDictionary()
@@ -25,15 +25,15 @@ class ModArchive:
         self._files: set[tuple[int, str]] = set()
         self._blobs: set[str] = set()
 
-    def number(self, found: Candidate) -> int:
-        """What the recording calls this copy of a mod."""
-        if found not in self._numbers:
-            self._numbers[found] = next(self._next_number)
-            self._writer.write(_copy(found, self._numbers[found]))
-        return self._numbers[found]
+    def number(self, candidate: Candidate) -> int:
+        """Return the number of this copy of a mod in the recording."""
+        if candidate not in self._numbers:
+            self._numbers[candidate] = next(self._next_number)
+            self._writer.write(_copy(candidate, self._numbers[candidate]))
+        return self._numbers[candidate]
 
     def observe(self, source: ModSource) -> Files:
-        """Keeps the code of a copy that is about to run, and then each file that it reads."""
+        """Record a copy's code, and return its files, wrapped to record each one that is read."""
         self.keep_code(source)
         return _ObservedFiles(source, self)
 
@@ -65,6 +65,8 @@ class ModArchive:
 
 @dataclass(frozen=True)
 class _ObservedFiles(Files):
+    """A mod's files, which are recorded as they are read."""
+
     source: ModSource
     archive: ModArchive
 
@@ -80,23 +82,25 @@ class _ObservedFiles(Files):
         return self.source.code.files.show(name)
 
 
-def _copy(found: Candidate, number: int) -> entries.Copy:
-    common: dict[str, Any] = {"number": number, "id": found.id, "path": str(found.path)}
-    if isinstance(found, InvalidMod):
-        return entries.Copy(**common, problem=found.message, has_no_entry=found.has_no_entry)
-    manifest, code = found.manifest, found.code
+def _copy(candidate: Candidate, number: int) -> entries.Copy:
+    common: dict[str, Any] = {"number": number, "id": candidate.id, "path": str(candidate.path)}
+    if isinstance(candidate, InvalidMod):
+        return entries.Copy(
+            **common, problem=candidate.message, has_no_entry=candidate.has_no_entry
+        )
+    manifest, code = candidate.manifest, candidate.code
     needs = ("depends", "optional_depends", "conflicts")
     return entries.Copy(
         **common,
         root=code.files.show(""),
-        language=found.language,
+        language=candidate.language,
         entry=code.entry,
         package=code.package,
         manifest={
-            "version": found.version,
+            "version": candidate.version,
             **manifest.model_dump(include={"former_ids"}, exclude_defaults=True),
             **{k: list(map(str, getattr(manifest, k))) for k in needs},
         },
-        settings=found.settings,
-        needs_trust=found.trust_hash is not None,
+        settings=candidate.settings,
+        needs_trust=candidate.trust_hash is not None,
     )

@@ -1,4 +1,4 @@
-"""Writes a run down as it goes: what was done, at which tick, and the state after it."""
+"""Recording a run as it happens."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ import anyio
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.host.game import game_name
+from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import Operation, Rescan
 from modhost.host.recording import entries, state_parts
 from modhost.host.recording.mod_archive import ModArchive
@@ -41,6 +42,8 @@ class _Folder:
 
 
 class Recorder:
+    """Records each command and operation, its tick, and the state after it."""
+
     def __init__(
         self, path: Path, host: HostState, repository: ModRepository, *, python: bool
     ) -> None:
@@ -61,20 +64,20 @@ class Recorder:
         host.fault_log.on_fault.add(self._faulted)
         host.files_for = self._archive.observe
 
-    def pace(self, dt: float) -> None:
-        """A tick of this length is about to begin."""
+    def before_tick(self, dt: float) -> None:
+        """Record the length of the tick that is about to begin, if it has changed."""
         ticks = self._host.clock.ticks
-        if ticks >= entries.MOST_TICKS:
-            self._writer.give_up(f"a recording holds at most {entries.MOST_TICKS:,} ticks.")
-        elif dt > entries.LONGEST_TICK:
-            self._writer.give_up(f"a recorded tick lasts at most {entries.LONGEST_TICK:,} s.")
+        if ticks >= RECORDED_TICKS.value:
+            self._writer.give_up(RECORDED_TICKS.exceeded())
+        elif dt > RECORDED_TICK_SECONDS.value:
+            self._writer.give_up(RECORDED_TICK_SECONDS.exceeded())
         elif dt != self._dt:
             self._dt = dt
             self._writer.write_pace(ticks, float(dt))
 
     async def command(self, line: str, run: Callable[[], Awaitable[str]]) -> str:
         number = next(self._commands)
-        self._note(entries.CommandStarted, number=number, line=line)
+        self._write(entries.CommandStarted, number=number, line=line)
         try:
             reply = await run()
         except anyio.get_cancelled_exc_class():
@@ -85,18 +88,16 @@ class Recorder:
 
     async def operation(self, operation: Operation, job: Callable[[], Awaitable[Any]]) -> Any:
         mods = self._host.mods
-        runs = {id: record.instance for id, record in mods.items()}
+        instances = {id: record.instance for id, record in mods.items()}
         cut_short: list[int] = []
         self._cut_short = cut_short
         try:
             return await job()
         finally:
-            started = [
-                each.id for each in mods.values() if each.instance not in (None, runs.get(each.id))
-            ]
-            before, self._folder = self._folder, self._look_at_folder()
+            started = [id for id in mods if mods[id].instance not in (None, instances.get(id))]
+            before, self._folder = self._folder, self._read_folder()
             if not isinstance(operation, Rescan) or started or self._folder != before:
-                self._check(
+                self._write_checked(
                     entries.OperationDone,
                     operation=operation.name,
                     **operation.to_entry(),
@@ -107,24 +108,24 @@ class Recorder:
                 )
             self._cut_short = None
             for number in cut_short:
-                self._note(entries.CommandCancelled, number=number)
+                self._write(entries.CommandCancelled, number=number)
 
     def close(self) -> None:
         try:
-            self._check(entries.End)
+            self._write_checked(entries.End)
         finally:
             self._writer.close()
 
     def _ended(self, number: int, *, is_cancelled: bool) -> None:
         if self._cut_short is not None:
-            # An operation ended it, and a replay has to come to that operation first.
+            # An operation ended it, and a replay must reach that operation first.
             self._cut_short.append(number)
         elif is_cancelled:
-            self._note(entries.CommandCancelled, number=number)
+            self._write(entries.CommandCancelled, number=number)
         else:
-            self._check(entries.CommandFinished, number=number)
+            self._write_checked(entries.CommandFinished, number=number)
 
-    def _look_at_folder(self) -> _Folder:
+    def _read_folder(self) -> _Folder:
         folder, number = _Folder(), self._archive.number
         for record in self._host.mods.values():
             if record.copies:
@@ -148,16 +149,11 @@ class Recorder:
         record = self._host.mods.get(fault.mod)
         is_stop = bool(record and record.instance and record.instance.stop_fault is fault)
         if is_stop or next(self._faults) <= _FAULTS_RECORDED:
-            self._note(
-                entries.Faulted,
-                mod=fault.mod,
-                where=fault.where,
-                message=fault.message,
-                is_stop=is_stop,
-            )
+            details = {"mod": fault.mod, "where": fault.where, "message": fault.message}
+            self._write(entries.Faulted, **details, is_stop=is_stop)
 
-    def _check(self, kind: type[entries.Checked], **fields: Any) -> None:
-        """Notes an entry with the state as it is now."""
+    def _write_checked(self, kind: type[entries.Checked], **fields: Any) -> None:
+        """Write an entry with the current state."""
         if not self._writer.is_open:
             return
         try:
@@ -165,7 +161,7 @@ class Recorder:
         except ModError as error:
             self._writer.give_up(error)
             return
-        self._note(
+        self._write(
             kind,
             time=round(float(self._host.clock.now), 4),
             hash=state_parts.hash_of(self._parts),
@@ -173,6 +169,6 @@ class Recorder:
             **fields,
         )
 
-    def _note(self, kind: type[entries.Timed], **fields: Any) -> None:
+    def _write(self, kind: type[entries.Timed], **fields: Any) -> None:
         if self._writer.is_open:
             self._writer.write(kind(tick=self._host.clock.ticks, **fields))

@@ -16,23 +16,23 @@ from modhost.host.state import HostState
 Parts: TypeAlias = dict[str, str]
 """Each part's JSON or, if that is long, "#" and its hash."""
 
-_DEEPEST, _WIDEST, _LONGEST = 7, 100, 60
-_TRUNK: Final = 2
+_MAX_DEPTH, _MAX_MEMBERS, _MAX_TEXT = 7, 100, 60
+_CACHED_FROM_DEPTH: Final = 2
 """Above this depth something changes in nearly every step, so a fingerprint would be wasted."""
 _DIFFERENCES_SHOWN: Final = 10
-_MEMORY: Final = ("storage", "once", "services")
+_DATA_KEYS: Final = ("storage", "once", "services")
 
 
 class StateReader:
-    """Reads the state. Little of it changes in a step, so only that is taken apart again."""
+    """Splits the game's state into parts. Only what changed since the last call is split again."""
 
     def __init__(self, host: HostState) -> None:
         self._host = host
-        self._branches: dict[str, _Branch] = {}
+        self._nodes: dict[str, _Node] = {}
 
     def parts(self) -> Parts:
-        self._branches = _grow(_roots(self._host.snapshots.as_data()), self._branches, 0)
-        return _gather(self._branches, {})
+        self._nodes = _split(_roots(self._host.snapshots.as_data()), self._nodes, 0)
+        return _collect_parts(self._nodes, {})
 
 
 def hash_of(parts: Parts) -> str:
@@ -47,7 +47,7 @@ def changes_between(before: Parts, after: Parts) -> dict[str, str | None]:
 
 
 class RecordedState:
-    """The recorded state, rebuilt from the changes of one check after the other."""
+    """The recorded state, rebuilt from the changes in each check."""
 
     def __init__(self, mod_ids: Iterable[str]) -> None:
         self._parts: Parts = {}
@@ -61,11 +61,11 @@ class RecordedState:
                 self._parts[name] = value
 
     def differences(self, now: Parts) -> list[str]:
-        """A mod that was not recorded counts by what it does to the game, not by its data."""
+        """Describe the parts that differ, ignoring the data of mods that were not recorded."""
         if now == self._parts:
             return []
         lines = [
-            f"{name}: recorded {_words(self._parts.get(name))}, now {_words(now.get(name))}"
+            f"{name}: recorded {_describe(self._parts.get(name))}, now {_describe(now.get(name))}"
             for name in {**self._parts, **now}
             if self._parts.get(name) != now.get(name) and _mod_of(name) in self._owners
         ]
@@ -77,55 +77,56 @@ def _mod_of(part: str) -> str | None:
     return part.removeprefix("mod ").partition(":")[0] if part.startswith("mod ") else None
 
 
-def _words(value: str | None) -> str:
-    return "nothing" if value is None else value[:_LONGEST]
+def _describe(value: str | None) -> str:
+    return "nothing" if value is None else value[:_MAX_TEXT]
 
 
-class _Branch(NamedTuple):
+class _Node(NamedTuple):
+    """The cached parts of one value. Above `_CACHED_FROM_DEPTH` it has only children."""
+
     fingerprint: bytes
     parts: Parts
-    """A piece of the trunk has neither, only branches."""
-    branches: dict[str, _Branch]
+    children: dict[str, _Node]
 
 
 def _roots(state: dict[str, Any]) -> dict[str, Any]:
-    """What a mod has not touched is left out, so that one which does nothing changes nothing."""
+    """Return the top-level values. Untouched mod data is left out, so an idle mod adds nothing."""
     roots = {"time": round(float(state["time"]), 4), "game": state["game"]}
     roots["scripts"] = state["scripts"]
-    for id, mod_state in [("", state["host"]), *state["mods"].items()]:
+    for id, data in [("", state["host"]), *state["mods"].items()]:
         name = f"mod {id}:" if id else "host:"
-        if mod_state["random"] != _unused_random(state["seed"], id):
-            roots[f"{name} random"] = mod_state["random"]
-        roots |= {f"{name} {key}": mod_state[key] for key in _MEMORY if mod_state[key]}
+        if data["random"] != _initial_random(state["seed"], id):
+            roots[f"{name} random"] = data["random"]
+        roots |= {f"{name} {key}": data[key] for key in _DATA_KEYS if data[key]}
     return roots
 
 
 @functools.lru_cache(maxsize=4096)
-def _unused_random(seed: int, id: str) -> str:
+def _initial_random(seed: int, id: str) -> str:
     return state_to_hex(seeded_state(seed, id))
 
 
-def _grow(values: dict[str, Any], before: dict[str, _Branch], depth: int) -> dict[str, _Branch]:
-    branches = {}
+def _split(values: dict[str, Any], before: dict[str, _Node], depth: int) -> dict[str, _Node]:
+    nodes = {}
     for name, value in values.items():
         old = before.get(name)
-        twigs = old.branches if old else {}
-        if depth < _TRUNK and (members := _members(name, value)) is not None:
-            branches[name] = _Branch(b"", {}, _grow(members, twigs, depth + 1))
+        old_children = old.children if old else {}
+        if depth < _CACHED_FROM_DEPTH and (members := _members(name, value)) is not None:
+            nodes[name] = _Node(b"", {}, _split(members, old_children, depth + 1))
             continue
         fingerprint = _fingerprint(value)
         if old and old.fingerprint == fingerprint:
-            branches[name] = old
-        elif depth < _DEEPEST and (members := _members(name, value)) is not None:
-            inner = _grow(members, twigs, depth + 1)
-            branches[name] = _Branch(fingerprint, _gather(inner, {}), inner)
+            nodes[name] = old
+        elif depth < _MAX_DEPTH and (members := _members(name, value)) is not None:
+            inner = _split(members, old_children, depth + 1)
+            nodes[name] = _Node(fingerprint, _collect_parts(inner, {}), inner)
         else:
-            branches[name] = _Branch(fingerprint, {name: _shown(value)}, {})
-    return branches
+            nodes[name] = _Node(fingerprint, {name: _part_text(value)}, {})
+    return nodes
 
 
 def _fingerprint(value: Any) -> bytes:
-    """Tells 1 from 1.0 and true, as `==` does not, and takes a fraction of the time of JSON."""
+    """Return bytes that, unlike `==`, tell 1 from 1.0 and true. This is much faster than JSON."""
     try:
         return marshal.dumps(value, 2)  # Later versions depend on which objects are shared.
     except ValueError:  # A subclass, such as an enum.
@@ -133,8 +134,8 @@ def _fingerprint(value: Any) -> bytes:
 
 
 def _members(name: str, value: Any) -> dict[str, Any] | None:
-    """The named members of a mapping or of a list of mappings. Anything else is one part."""
-    if not isinstance(value, dict | list | tuple) or len(value) > _WIDEST:
+    """Return the named members of a mapping or a list of mappings, or None for a single part."""
+    if not isinstance(value, dict | list | tuple) or len(value) > _MAX_MEMBERS:
         return None
     if isinstance(value, dict):
         members = {f"{name}.{k}" if isinstance(k, str) else f"{name}[{k}]": value[k] for k in value}
@@ -145,15 +146,15 @@ def _members(name: str, value: Any) -> dict[str, Any] | None:
     return members if len(members) == len(value) else None  # Two of one name would hide one.
 
 
-def _gather(branches: dict[str, _Branch], parts: Parts) -> Parts:
-    for branch in branches.values():
-        if branch.fingerprint:
-            parts |= branch.parts
+def _collect_parts(nodes: dict[str, _Node], parts: Parts) -> Parts:
+    for node in nodes.values():
+        if node.fingerprint:
+            parts |= node.parts
         else:
-            _gather(branch.branches, parts)
+            _collect_parts(node.children, parts)
     return parts
 
 
-def _shown(value: Any) -> str:
+def _part_text(value: Any) -> str:
     data = encode(value)
-    return data.decode() if len(data) <= _LONGEST else f"#{hashlib.sha256(data).hexdigest()[:12]}"
+    return data.decode() if len(data) <= _MAX_TEXT else f"#{hashlib.sha256(data).hexdigest()[:12]}"

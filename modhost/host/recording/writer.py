@@ -15,11 +15,11 @@ from modhost.core.values import codec
 from modhost.host.saves.file_format import refuse_to_overwrite
 
 _LEADING: Final = ("modhost", "format", "kind")
-"""What says which entry a line is. Any other field is written only if it was given."""
+"""The fields that identify an entry. Any other field is written only if it was set."""
 
 
 class RecordingWriter:
-    """Once it is open, a failure ends the recording with a warning, and never the game."""
+    """An open recording file. A failure ends the recording with a warning, and never the game."""
 
     def __init__(self, path: Path, limits: Limits) -> None:
         refuse_to_overwrite(path, "recording")
@@ -50,7 +50,7 @@ class RecordingWriter:
         self._append(codec.dumps({name: fields[name] for name in names}) + b"\n", flush=True)
 
     def write_pace(self, tick: int, dt: float) -> None:
-        """A game may change pace at every tick, so this line waits for the next that matters."""
+        """Write a tick length without flushing, since a game may change it at every tick."""
         self._append(b'{"kind":"pace","tick":%d,"dt":%a}\n' % (tick, dt), flush=False)
 
     def give_up(self, cause: object) -> None:

@@ -21,17 +21,13 @@ _OTHER_SAVE: Final = "Restore another save."
 
 def write(game: object, state: dict[str, Any]) -> bytes:
     body = encode(state)
-    head = {
-        "modhost": "save",
-        "format": FORMAT,
-        "game": game_name(game),
-        "checksum": _checksum(body),
-    }
+    head = {"modhost": "save", "format": FORMAT, "game": game_name(game)}
+    head["checksum"] = _checksum(body)
     return b'%s,\n"state":%s}\n' % (codec.dumps(head)[:-1], body)
 
 
 def read(game: object, text: str, shown: str) -> Snapshot:
-    """Checks everything that can be checked without changing the game."""
+    """Parse a save, and check everything that can be checked without changing the game."""
     try:
         return _read(game, text)
     except ModError as error:
@@ -39,7 +35,7 @@ def read(game: object, text: str, shown: str) -> Snapshot:
 
 
 def check_heading(data: Any, kind: str, newest: int, game: object) -> None:
-    """For saves and recordings alike."""
+    """Check the kind, format and game of a save or a recording."""
     found = data.get("modhost") if isinstance(data, dict) else None
     if found != kind:
         other = f" It is a {found}." if found in ("save", "recording") else ""
@@ -57,17 +53,15 @@ def check_heading(data: Any, kind: str, newest: int, game: object) -> None:
 
 
 def refuse_to_overwrite(path: Path, kind: str) -> None:
-    """A slip of the keyboard must not cost the player some other file."""
+    """Raise `ModError` if `path` is another kind of file, so that a typo cannot destroy it."""
     with contextlib.suppress(OSError):
         if not path.is_file():  # Reading a pipe, or CON on Windows, would never end.
             return
         with path.open("rb") as file:
             start = file.read(200)
         if start and not (b'"modhost"' in start and f'"{kind}"'.encode() in start):
-            raise ModError(
-                f"this file is there already, and is no {kind}. Choose another name.",
-                where=str(path),
-            )
+            problem = f"this file already exists and is not a {kind}. Choose another name."
+            raise ModError(problem, where=str(path))
 
 
 def first_problem(error: ValidationError) -> str:
@@ -81,10 +75,10 @@ def _read(game: object, text: str) -> Snapshot:
         check_heading(data, "save", FORMAT, game)
         checksum = _checksum(codec.dumps(data.get("state")))
     except (ValueError, RecursionError) as error:
+        if not text:
+            raise ModError("this file is empty.") from None
         if "modhost" not in text[:100]:
-            raise ModError(
-                "this is not a modhost save." if text else "this file is empty."
-            ) from None
+            raise ModError("this is not a modhost save.") from None
         if '"recording"' in text[:100]:
             raise ModError("this is not a modhost save. It is a recording.") from None
         cause = summarize(error).partition(": ")[2]

@@ -1,11 +1,25 @@
-"""Moves what is stored under a mod's former id to the id that it has now."""
+"""Moving what is stored under a mod's former id to its current id."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from modhost.core.values import codec
 from modhost.host.records import ModRecord
+from modhost.host.saves.snapshot import SnapshotManager, encode
 from modhost.loader.discovery.former_ids import current_ids, stored_version
 from modhost.loader.manifests.versions import Version
+
+
+def move_renamed_data(snapshots: SnapshotManager, changed: list[ModRecord]) -> None:
+    """In a running game, hand deleted mods' data to the new mods that replace them."""
+    new = {each.id: each for each in changed if each.copies and each.last_working is None}
+    known = snapshots.mods.known if new else {}
+    states = {id: each.mod_state for id, each in known.items() if id in new or not each.copies}
+    if renames := find_renames({id: state.version for id, state in states.items()}, new):
+        created_by = {id: states[former].created_by for former, id in renames.items()}
+        snapshots.rewind(encode(rename_mods(codec.loads(snapshots.take()), renames)))
+        for id, entry in created_by.items():
+            states[id].created_by = entry
 
 
 def find_renames(
@@ -48,5 +62,5 @@ def rename_mods(state: dict[str, Any], renames: Mapping[str, str]) -> dict[str, 
 
     return {
         **rename({**state, "mods": {}}),
-        "mods": {new_ids.get(id, id): rename(mod_state) for id, mod_state in mods.items()},
+        "mods": {new_ids.get(id, id): rename(data) for id, data in mods.items()},
     }

@@ -12,7 +12,7 @@ from modhost.core.owner import GAME, acting_as
 from modhost.core.program import ModState
 from modhost.core.randomness import state_from_hex, state_to_hex
 from modhost.core.values import codec
-from modhost.core.values.plain import refill
+from modhost.core.values.plain import update_in_place
 from modhost.host.context import GameContext
 from modhost.host.game import SupportsDeserialize, SupportsSerialize, find_member
 from modhost.host.records import ModRecord, ModRecords
@@ -26,12 +26,12 @@ def _is_version(text: str) -> str:
 
 def _is_random_state(text: str) -> str:
     if not any(state_from_hex(text)):
-        raise ValueError("a generator that is all zeros gives nothing else")
+        raise ValueError("a generator that is all zeros only returns zeros")
     return text
 
 
 def _is_text(value: object) -> str:
-    """pydantic's own check refuses the broken UTF-8 that a Lua mod may have used."""
+    """Check for a string. pydantic's check refuses the broken UTF-8 that Lua may have used."""
     if not isinstance(value, str):
         raise ValueError("it must be a string")
     return value
@@ -41,10 +41,14 @@ _Text: TypeAlias = Annotated[Any, AfterValidator(_is_text)]
 
 
 class _Model(BaseModel):
+    """The strict base of a snapshot's parts."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
 class SavedModState(_Model):
+    """A `ModState` as it is saved."""
+
     version: Annotated[str, AfterValidator(_is_version)] | None = None
     """The mod's version when it last had this data."""
     random: Annotated[str, Field(pattern="^[0-9a-f]{64}$"), AfterValidator(_is_random_state)]
@@ -52,16 +56,18 @@ class SavedModState(_Model):
     once: list[_Text] = []
     services: dict[_Text, Any] = {}
 
-    def put_into(self, mod_state: ModState) -> None:
-        """In place, since a running mod may hold its storage, or a table in it, in a variable."""
+    def apply_to(self, mod_state: ModState) -> None:
+        """Update in place, since a running mod may hold its storage, or a table in it."""
         mod_state.version, mod_state.created_by = self.version, None
         mod_state.random.setstate(state_from_hex(self.random))
-        refill(mod_state.storage, self.storage)
-        refill(mod_state.once_keys, dict.fromkeys(self.once))
-        refill(mod_state.services, self.services)
+        update_in_place(mod_state.storage, self.storage)
+        update_in_place(mod_state.once_keys, dict.fromkeys(self.once))
+        update_in_place(mod_state.services, self.services)
 
 
 class Snapshot(_Model):
+    """The whole state of a game and its mods, validated."""
+
     seed: int
     time: Annotated[float, Field(ge=0, allow_inf_nan=False)]
     game: Any
@@ -73,27 +79,27 @@ class Snapshot(_Model):
 
 
 class SnapshotManager:
-    """Takes snapshots of one host, and returns to them."""
+    """Takes snapshots of one host, and restores them."""
 
     def __init__(self, game: object, host: GameContext, mods: ModRecords) -> None:
-        self._game: Final = game
-        self._host: Final = host
-        self._mods: Final = mods
+        self.game: Final = game
+        self.host: Final = host
+        self.mods: Final = mods
 
     def as_data(self) -> dict[str, Any]:
-        """What `Snapshot` validates. It may share parts with the game, so encode it at once."""
-        host = self._host
+        """Return data for a `Snapshot`. It may share parts with the game, so encode it at once."""
+        host = self.host
         with acting_as(GAME):
             host.services.store_all()
-            serialize = find_member(self._game, SupportsSerialize)
+            serialize = find_member(self.game, SupportsSerialize)
             return {
-                "seed": self._mods.seed,
+                "seed": self.mods.seed,
                 "time": host.clock.now,
                 "game": serialize() if serialize else None,
-                "host": _data(self._mods.game_state, {}),
+                "host": _data(self.mods.game_state, {}),
                 "mods": {
                     id: _mod_data(record)
-                    for id, record in sorted(self._mods.known.items())
+                    for id, record in sorted(self.mods.known.items())
                     if record.mod_state.version is not None or record.mod_state.once_keys
                 },
                 "queues": host.events.bus.queues.in_flight(),
@@ -104,47 +110,43 @@ class SnapshotManager:
         return encode(self.as_data())
 
     def running(self) -> frozenset[str]:
-        return frozenset(id for id, record in self._mods.items() if record.instance)
+        return frozenset(id for id, record in self.mods.items() if record.instance)
 
     def rewind(self, snapshot: bytes) -> None:
-        host = self._host
         with acting_as(GAME):
             self.apply(Snapshot.model_validate(codec.loads(snapshot)))
-            for record in self._mods.values():
+            for record in self.mods.values():
                 if record.instance is not None:
                     record.instance.program.refresh()
-            host.services.load_all()
+            self.host.services.load_all()
 
     def apply(self, snapshot: Snapshot) -> None:
-        """The game goes first: if it refuses its data, nothing has changed.
+        """Load a snapshot, starting with the game.
 
-        And whatever mods' hooks do while it changes is then overwritten.
+        If the game refuses its data, nothing has changed. What hooks do meanwhile is overwritten.
         """
-        host = self._host
-        if deserialize := find_member(self._game, SupportsDeserialize):
+        if deserialize := find_member(self.game, SupportsDeserialize):
             deserialize(snapshot.game)
-        snapshot.host.put_into(self._mods.game_state)
-        self._mods.seed = snapshot.seed
-        for id in {**self._mods.known, **snapshot.mods}:
-            fresh = self._mods.fresh_state(id)
+        snapshot.host.apply_to(self.mods.game_state)
+        self.mods.seed = snapshot.seed
+        for id in {**self.mods.known, **snapshot.mods}:
+            fresh = self.mods.fresh_state(id)
             data = snapshot.mods.get(id) or SavedModState.model_validate(_data(fresh, {}))
-            data.put_into(self._mods.record(id).mod_state)
-        host.events.bus.queues.refill(snapshot.queues)
-        host.client_events.bus.queues.refill({})
+            data.apply_to(self.mods.record(id).mod_state)
+        self.host.events.bus.queues.refill(snapshot.queues)
+        self.host.client_events.bus.queues.refill({})
 
 
 def encode(data: Any) -> bytes:
     try:
         return codec.dumps(data)
     except (TypeError, ValueError, RecursionError) as error:
-        raise ModError(f"the game's serialize must give JSON data: {summarize(error)}.") from None
+        raise ModError(f"the game's serialize must return JSON data: {summarize(error)}.") from None
 
 
 def _mod_data(record: ModRecord) -> dict[str, Any]:
-    return _data(
-        record.mod_state,
-        record.instance.plain_storage() if record.instance else record.mod_state.storage,
-    )
+    storage = record.instance.plain_storage() if record.instance else record.mod_state.storage
+    return _data(record.mod_state, storage)
 
 
 def _data(mod_state: ModState, storage: dict[Any, Any]) -> dict[str, Any]:

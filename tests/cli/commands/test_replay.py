@@ -60,7 +60,7 @@ def test_replay_exits_0_if_all_matches_and_1_with_what_differs_or_faults(mods, t
 def test_missing_recording_exits_2_and_is_named(command):
     status, lines = modhost(command, "nowhere.jsonl")
     assert status == 2
-    assert lines[0].startswith("modhost: nowhere.jsonl: it cannot be read")
+    assert lines[0].startswith("modhost: there is no file nowhere.jsonl")
 
 
 def test_bisect_shows_progress_and_prints_the_set_last(mods, tape):

@@ -53,7 +53,7 @@ def test_run_with_untidy_input_goes_on_to_its_end():
     lines = b"\xef\xbb\xbfup\r\n\xff\xfe\n" + b"x" * 2_500_000 + b"\n\nlook"
     status, output = modhost("run", input=lines)
     assert status == 0
-    assert output.count("there is no command") == output.count("longer than") == 1
+    assert output.count("there is no command") == output.count("too many characters") == 1
     assert "(6, 10)" in output
 
 

@@ -98,7 +98,7 @@ def test_the_checked_in_sdk_and_reference_are_fresh(tmp_path):
 @pytest.mark.parametrize(
     "line",
     [
-        "---@field game Pong # Read-only. The object that the game gave to its host.",
+        "---@field game Pong # Read-only. The object that the game passed to its host.",
         "---@field paddles LiveCollection<Paddle>",
         "---@class LiveCollection<T>: { [integer]: T }",
         "---@param fn fun(arg1: T): any",

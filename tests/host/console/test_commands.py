@@ -71,6 +71,18 @@ def test_the_console_lists_loads_and_explains(mods, start):
     assert (host.command("quit"), host.quit_requested) == ("", True)
 
 
-@pytest.mark.parametrize("word", ["", "x", "-1", "nan", "inf", "1e30"])
-def test_wait_refuses_what_is_no_length_of_time(start, word):
+@pytest.mark.parametrize("word", ["", "x", "-1", "nan"])
+def test_wait_refuses_an_invalid_duration(start, word):
     assert start().command(f"wait {word}").startswith("usage: wait SECONDS")
+
+
+@pytest.mark.parametrize("word", ["86401", "inf", "1e30"])
+def test_wait_refuses_more_than_a_day(start, word):
+    assert "(the limit is 86,400)" in start().command(f"wait {word}")
+
+
+def test_the_last_parameter_takes_the_rest_even_if_the_usage_is_shortened(start):
+    names = [f"{'p' * 200}{number}" for number in range(6)]
+    host = start()
+    host.commands.add("last", eval(f"lambda {', '.join(names)}: {names[-1]}"), rest=True)
+    assert host.command("last 1 2 3 4 5 6  7") == "6  7"

@@ -13,8 +13,8 @@ def test_a_mod_waits_for_a_missing_dependency_and_follows_it(mods, game, start, 
     host = start()
     host.rescan()
     assert log() == [
-        "app is waiting: it needs lib, which is missing: install it.",
-        "top is waiting: it needs app, which is waiting too.",
+        "app is waiting: it requires lib, which is missing. Install it.",
+        "top is waiting: it requires app, which is waiting too.",
     ]
     put(mods, "lib", language)
     host.rescan()
@@ -31,14 +31,14 @@ def test_a_waiting_mods_message_keeps_up_with_its_dependency(mods, start):
     put(mods, "lib", awake=RAISE["lua"])
     host = start()
     app = host.mods["app"]
-    assert app.problem == "it needs lib, which failed."
+    assert app.problem == "it requires lib, which failed."
     shutil.rmtree(mods / "lib")
     host.rescan()
     assert "missing" in app.problem
     put(mods, "lib")
     host.rescan()
     host.unload("lib")
-    with pytest.raises(ModError, match="needs lib, which is unloaded: load it"):
+    with pytest.raises(ModError, match="requires lib, which is unloaded. Load it"):
         host.load("app")
     host.disable("lib")
     assert "disabled: enable it" in app.problem
@@ -57,7 +57,7 @@ def test_a_version_range_holds_across_an_update(mods, start, version, state):
     put(mods, "lib", version=version)
     host.rescan()
     assert states(host) == {"lib": "loaded", "app": state}
-    assert (f"version {version} is there" in host.mods["app"].problem) == (state == "waiting")
+    assert (f"but {version} is installed" in host.mods["app"].problem) == (state == "waiting")
 
 
 @both_languages

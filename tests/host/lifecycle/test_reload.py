@@ -84,7 +84,7 @@ def test_the_running_version_stays_while_its_edit_waits(mods, game, start, langu
     put(mods, "a", language)
     host = start()
     put(mods, "a", language, name="a2", depends=["lib"])
-    with pytest.raises(ModError, match="needs lib"):
+    with pytest.raises(ModError, match="requires lib"):
         host.reload("a")
     assert (game.notes, heard(game)) == (["+a"], ["a"])
     put(mods, "lib", language)

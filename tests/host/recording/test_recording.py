@@ -131,7 +131,7 @@ def test_recording_ends_after_a_hundred_hours_and_the_game_goes_on(recording, ta
         host.tick()
         assert log() == []
         host.tick()
-        assert "at most 21,600,000 ticks" in log()[0]
+        assert "too many ticks in a recording (the limit is 21,600,000)" in log()[0]
         host.command("work 15")
     assert (host.game.gold, len(log())) == (20, 1)
     replay = replayed(tape)
@@ -140,6 +140,6 @@ def test_recording_ends_after_a_hundred_hours_and_the_game_goes_on(recording, ta
 
 def test_recording_over_another_kind_of_file_is_refused(record, tape):
     tape.write_text("my diary")
-    with pytest.raises(ModError, match="is no recording"):
+    with pytest.raises(ModError, match="is not a recording"):
         record()
     assert tape.read_text() == "my diary"

@@ -348,7 +348,7 @@ def test_a_game_that_cannot_be_saved_keeps_its_old_save_and_can_restore_it(start
     host = start()
     host.save(file)
     game.score = object()
-    with pytest.raises(ModError, match="serialize must give JSON"):
+    with pytest.raises(ModError, match="serialize must return JSON"):
         host.save(file)
     host.restore(file)
     assert game.score == 0
@@ -371,9 +371,9 @@ def test_the_console_saves_and_restores_and_overwrites_only_saves(start, game, f
     assert host.command(f"restore {file}") == f"restored {file}"
     assert (game.score, host.has_unsaved_progress) == (0, False)
     shutil.copy(__file__, other := tmp_path / "notes.txt")
-    assert "is no save" in host.command(f"save {other}")
+    assert "is not a save" in host.command(f"save {other}")
     assert "not a file" in host.command(f"save {tmp_path}")
-    assert "no such file" in host.command(f"restore {tmp_path / 'none'}")
+    assert "there is no file" in host.command(f"restore {tmp_path / 'none'}")
 
 
 @pytest.mark.anyio

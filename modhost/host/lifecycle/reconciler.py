@@ -1,0 +1,175 @@
+"""Deciding which version of each mod runs, and starting and stopping mods to match."""
+
+import heapq
+from collections.abc import Callable
+
+from modhost.core.faults import Fault, logger
+from modhost.core.program import ModState
+from modhost.host.lifecycle.dependencies import Dependencies
+from modhost.host.lifecycle.job_queue import JobQueue
+from modhost.host.lifecycle.programs import syntax_fault
+from modhost.host.records import ModRecord, RunningMod, State
+from modhost.host.saves.renames import move_renamed_data
+from modhost.host.state import HostState
+from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
+
+InstanceFactory = Callable[
+    [HostState, ModSource, ModState, int, Callable[[RunningMod, Fault], None]], RunningMod
+]
+
+
+class Reconciler:
+    """Brings each mod that is marked as due into the state that it should have, in load order."""
+
+    def __init__(
+        self, host: HostState, graph: Dependencies, jobs: JobQueue, new_instance: InstanceFactory
+    ) -> None:
+        self._host = host
+        self._mods = host.mods
+        self._graph = graph
+        self._jobs = jobs
+        self._new_instance = new_instance
+        self._due: list[tuple[int, str]] = []
+
+    def mark(self, *records: ModRecord) -> None:
+        for record in records:
+            heapq.heappush(self._due, (record.rank, record.id))
+
+    def reorder(self, changed: list[ModRecord]) -> None:
+        self.mark(*(self._mods[id] for id in self._graph.update(changed)))
+        self._due = sorted((self._mods[id].rank, id) for _, id in self._due)
+
+    async def stop_all(self) -> None:
+        """Stop every mod, the last loaded first. The next `reconcile` starts them again."""
+        for record in reversed(list(self._mods.values())):
+            await self._stop(record)
+
+    def forget_failures(self) -> None:
+        """Let failed mods try again, since they may work with another save's data."""
+        for record in self._mods.values():
+            if record.last_working is None or record.last_working in record.rejected:
+                record.rejected.clear()
+        self.mark(*self._mods.values())
+
+    async def reconcile(self, *, restart: ModRecord | None = None) -> None:
+        """Start and stop mods until none is due. `restart` is started even if it is running."""
+        due = [self._mods[id] for _, id in self._due]
+        for record in due:
+            if not record.copies:  # First, since a new mod may be this one under a new name.
+                await self._stop(record)
+        move_renamed_data(self._host.snapshots, due)
+        deleted = []
+        while self._due:
+            _, id = entry = heapq.heappop(self._due)
+            if not self._due or self._due[0] != entry:
+                record = self._mods[id]
+                self._set(record, *await self._run_best(record, restart=record is restart))
+                if record is restart:
+                    restart = None
+                if not record.copies:
+                    deleted.append(record)
+        self.reorder(deleted)
+
+    async def _run_best(self, record: ModRecord, *, restart: bool) -> tuple[State, str]:
+        """Run the best version that starts, and return the mod's new state and problem."""
+        if record.unloaded_by_user or record.disabled or not record.copies:
+            await self._stop(record)
+            record.last_working = None
+            return "unloaded", "it is disabled." if record.disabled else ""
+        state: State = "failed"
+        problems: list[str] = []
+        for source in record.candidates():
+            is_running = record.instance is not None and record.instance.source is source
+            if is_running and not (restart and source in record.copies):
+                return "loaded", problems[0] if problems else ""
+            if obstacle := self._obstacle(record, source):
+                if not problems:
+                    state = "waiting"
+                problems.append(obstacle)
+                continue
+            if (fault := record.rejected.get(source) or await self._try(record, source)) is None:
+                return "loaded", problems[0] if problems else ""
+            problems.append(f"{fault.where}: {fault.message}")
+        await self._stop(record)
+        return state, problems[0]
+
+    async def _try(self, record: ModRecord, source: Candidate) -> Fault | None:
+        """Compile a copy and then start it, so that a syntax error changes nothing."""
+        fault: Fault | None
+        if isinstance(source, InvalidMod):
+            fault = Fault(record.id, source.where, source.message)
+        else:
+            fault = syntax_fault(source, record.last_working, self._host.limits)
+            fault = fault or await self._start(record, source)
+        if fault is not None:
+            self._reject(record, source, fault)
+        return fault
+
+    async def _start(self, record: ModRecord, source: ModSource) -> Fault | None:
+        await self._stop(record)
+        instance = self._new_instance(
+            self._host, source, record.mod_state, record.rank, self._over_budget
+        )
+        record.instance, record.state = instance, "loaded"
+        if fault := await instance.start():
+            record.instance, record.state = None, "failed"
+            return fault
+        record.last_working = source
+        # Restart the mods that ran without it as an optional dependency. Its own dependencies
+        # are left alone, or two mods could restart each other forever.
+        dependencies = self._graph.dependencies(record)
+        for each in self._graph.dependants(record):
+            if each not in dependencies:
+                await self._end(each)
+        for each in self._graph.related(record.id):
+            if each.rank > record.rank and each not in dependencies:
+                each.rejected.clear()
+            self.mark(each)
+        return None
+
+    async def _stop(self, record: ModRecord) -> None:
+        if record.instance is not None:
+            for each in (*self._graph.dependants(record), record):
+                await self._end(each)
+
+    async def _end(self, record: ModRecord) -> None:
+        if record.instance is not None:
+            await record.instance.end()
+            record.instance, record.state = None, "unloaded"
+            self.mark(record, *self._graph.related(record.id))
+
+    def _set(self, record: ModRecord, state: State, problem: str) -> None:
+        if state == "loaded" and record.instance is not None and record.instance.stop_fault:
+            return
+        if (record.state, record.problem) != (state, problem):
+            self.mark(*(each for each in self._graph.related(record.id) if each.instance is None))
+        record.state, record.problem = state, problem
+
+    def _obstacle(self, record: ModRecord, source: Candidate) -> str | None:
+        """Return what keeps a copy waiting, and tell the user if the reason is new."""
+        if isinstance(source, InvalidMod) or source in record.rejected:
+            return None
+        obstacle = self._graph.obstacle(record, source)
+        if obstacle and obstacle != record.problem:
+            if self._graph.is_manifest_error(record, source):
+                self._host.fault_log.record(Fault(record.id, str(source.path), obstacle))
+            else:
+                logger.warning("%s is waiting: %s", record.id, obstacle)
+        return obstacle
+
+    def _reject(self, record: ModRecord, source: Candidate, fault: Fault) -> None:
+        self._host.fault_log.record(fault)
+        record.rejected[source] = fault
+
+    def _over_budget(self, instance: RunningMod, fault: Fault) -> None:
+        record = self._mods[instance.source.id]
+        record.state, record.problem = "failed", f"{fault.where}: {fault.message}"
+        self._reject(record, instance.source, fault)
+
+        async def unload() -> None:
+            if record.instance is instance:
+                await self._stop(record)
+                record.last_working = None
+                await self.reconcile()
+
+        self._jobs.queue(unload)
