@@ -54,6 +54,7 @@ CALLBACK_DEPTH: Final = FixedLimit(
     "callbacks that trigger each other while no game time passes",
     "Check whether there is anything left to do before triggering the next.",
 )
+NAME_LENGTH: Final = FixedLimit(200, "characters naming an event, service, action or script")
 # Python refuses to parse much longer integers.
 INTEGER_BITS: Final = FixedLimit(10_000, "bits in a stored integer", "Store it as a string.")
 
@@ -69,7 +70,7 @@ class Limits(LimitSet):
     lifecycle_seconds: float = 10.0
     """Real time for an `async def` awake, destroy or migrate."""
     cancel_seconds: float = 1.0
-    """Real time that an unload gives a mod's cancelled tasks to end."""
+    """Real time for a mod's cancelled tasks to end when it unloads."""
     log_lines: int = 1_000
     """Log lines in one second of real time. The rest are dropped."""
     log_line_length: int = 10_000

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 class Quota:
     """Totals by key, such as a mod's id, which start again whenever `period()` changes.
 
-    `Quota(lambda: clock.ticks)` counts for each tick. With `clock.turns`, what runs between two
+    `Quota(lambda: clock.ticks)` counts for each tick. With `clock.passes`, what runs between two
     ticks is counted too.
     """
 

@@ -3,26 +3,22 @@
 import difflib
 import re
 from collections.abc import Iterable
-from typing import Final, TypeGuard
+from typing import Final
 
 from modhost.core.errors import ModError
+from modhost.core.limits import NAME_LENGTH
 
 # Control characters but tab and newline, direction overrides, and halves of broken UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_COMPARED: Final = 100
 
-LONGEST_NAME: Final = 200
-"""The most characters in the name of an event, a service, an action or a script."""
-
-
-def is_name(value: object) -> TypeGuard[str]:
-    return isinstance(value, str) and 0 < len(value) <= LONGEST_NAME
-
 
 def checked_name(name: object, of: str) -> str:
     """Return `name`, or raise `ModError` if it is not a valid name for `of`, such as "a script"."""
-    if not is_name(name):
-        raise ModError(f"{of} needs a name of up to {LONGEST_NAME} characters.")
+    if not (isinstance(name, str) and name):
+        raise ModError(f"{of} needs a name, which must be a non-empty string.")
+    if len(name) > NAME_LENGTH.value:
+        raise NAME_LENGTH.exceeded(f"the name of {of} is too long")
     return name
 
 

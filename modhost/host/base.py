@@ -131,7 +131,7 @@ class BaseHost(Generic[GameT]):
 
     async def _open(self) -> None:
         state, runner = self._state, self._runner
-        if runner.is_open or self.clock.turns:
+        if runner.is_open or self.clock.passes:
             raise ModError("a host is entered once. Make a new one.")
         if self.folder is not None:
             delete_unfinished_installs(self.folder)

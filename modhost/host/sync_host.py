@@ -103,7 +103,7 @@ class SyncHost(BaseHost[GameT]):
         return run_to_end(self._loop, lambda: self._run_and_drain(work))
 
     async def _run_and_drain(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """Finish the clock's turn too, before the thread goes back to the game."""
+        """Finish the clock's pass too, before the thread goes back to the game."""
         try:
             return await work()
         finally:

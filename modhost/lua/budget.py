@@ -84,7 +84,7 @@ class Budget:
         """Reset the total if another tick, or another dispatch outside a tick, has begun."""
         running = this_thread.running
         # A task that real I/O woke belongs to the last turn, whatever it dispatches.
-        period = self.clock.turns if self.clock.busy or running.task else -running.dispatches
+        period = self.clock.passes if self.clock.busy or running.task else -running.dispatches
         if period != self.period:
             self.period, self.spent = period, 0.0
 

@@ -69,7 +69,7 @@ class Scripts:
         self._by_name: dict[str, Script] = {}
         self._absent: dict[str, ScriptPosition] = {}
         self._is_rewinding = False
-        self._recording_seconds = Quota(lambda: clock.turns)
+        self._recording_seconds = Quota(lambda: clock.passes)
 
     @property
     def current(self) -> ScriptRun | None:

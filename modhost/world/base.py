@@ -27,7 +27,7 @@ class WorldBase:
         self._mod_quota = Quota(self.clock_turn)
 
     def clock_turn(self) -> int:
-        return self.clock.turns if self.clock else 0
+        return self.clock.passes if self.clock else 0
 
     def has_listener(self, name: str) -> bool:
         return self._events is not None and self._events.has(name)

@@ -16,7 +16,7 @@ from tests.events.helpers import faults, only_fault, put
 )
 def test_a_long_name_is_refused(mods, start, call):
     put(mods, "a.lua", f"local name = ('x'):rep(201) {call}")
-    assert "up to 200 characters" in only_fault(start(), "a")
+    assert "too long (the limit is 200)" in only_fault(start(), "a")
 
 
 @pytest.mark.parametrize(

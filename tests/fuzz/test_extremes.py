@@ -100,7 +100,9 @@ def test_python_entry_wins_over_a_package_of_its_name(start, mods):
 def test_impossible_file_name_is_a_reply_and_no_fault(start, tmp_path, command, name):
     host = start()
     reply = host.command(f"{command} {tmp_path / name}")
-    assert any(cause in reply for cause in ("no file can", "no such file", "there is no file", "cannot be"))
+    assert any(
+        cause in reply for cause in ("no file can", "no such file", "there is no file", "cannot be")
+    )
     assert not host.faults
 
 

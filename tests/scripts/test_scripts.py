@@ -161,7 +161,7 @@ GREEDY = {
     ),
     "texts": ("for i = 1, 1e6 do kept[i] = A.say(big:sub(1, 1e4)) end", "memory_bytes"),
     "arguments": ('for i = 1, 1e6 do kept[i] = s:trigger("x", big) end', "memory_bytes"),
-    "names": ("s:on(big, print)", "name of up to 200"),
+    "names": ("s:on(big, print)", "too long (the limit is 200)"),
     "scripts": (
         "local a = A.all() for i = 1, 5e3 do kept[i] = a end a = A.fork(kept) "
         'for i = 1, 1e6 do mod:script("s" .. i, a) end',

@@ -37,7 +37,7 @@ class Clock:
         """Game time in seconds."""
         self.ticks = 0
         """The number of ticks that have begun."""
-        self.turns = 0
+        self.passes = 0
         """The number of passes over the steps: one for each tick, and each between ticks."""
         self.busy = False
         """Whether a pass is in progress."""
@@ -192,7 +192,7 @@ class Clock:
             )
         async with self._lock:
             self.busy = True
-            self.turns += 1
+            self.passes += 1
             try:
                 # Drained first, or the order would depend on whether the background task had run.
                 if self._ready or self._triggered:

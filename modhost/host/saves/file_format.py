@@ -66,7 +66,7 @@ def refuse_to_overwrite(path: Path, kind: str) -> None:
 
 def first_problem(error: ValidationError) -> str:
     first = error.errors()[0]
-    return shorten(f"{'.'.join(map(str, first['loc'])) or 'its top'}: {first['msg']}", 300)
+    return shorten(f"{'.'.join(map(str, first['loc'])) or 'its top level'}: {first['msg']}", 300)
 
 
 def _read(game: object, text: str) -> Snapshot:

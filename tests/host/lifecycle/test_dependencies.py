@@ -38,10 +38,10 @@ def test_a_waiting_mods_message_keeps_up_with_its_dependency(mods, start):
     put(mods, "lib")
     host.rescan()
     host.unload("lib")
-    with pytest.raises(ModError, match="requires lib, which is unloaded. Load it"):
+    with pytest.raises(ModError, match=r"requires lib, which is unloaded\. Load it"):
         host.load("app")
     host.disable("lib")
-    assert "disabled: enable it" in app.problem
+    assert "disabled. Enable it" in app.problem
     host.enable("lib")
     assert (app.state, app.problem) == ("loaded", "")
 
