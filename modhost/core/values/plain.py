@@ -70,9 +70,9 @@ class _Copier:
             raise self._limits.exceeded("value_bytes", f"{self._path()} is too large")
         copy = {}
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(key, bool) or not isinstance(key, str | int):
+            if isinstance(key, bool) or not isinstance(key, (str, int)):
                 raise self._not_plain(f"has a key of type {type(key).__name__}")
-            self._keys.append(self._scalar(key))
+            self._keys.append(key if type(key) is str else self._scalar(key))
             copied = item if type(item) in _SCALARS else self.copy(item)
             copy[self._keys.pop()] = copied
         return copy if isinstance(value, dict) else list(copy.values())
