@@ -79,12 +79,12 @@ class _Copier:
 
     def _scalar(self, value: Any) -> Any:
         """Convert an instance of a subclass, such as an enum's member, to the plain type."""
-        if isinstance(value, str):
-            return str.__str__(value)
         if isinstance(value, int):
             if value.bit_length() > INTEGER_BITS.value:
                 raise INTEGER_BITS.exceeded(f"{self._path()} has an integer of too many bits")
             return int(value)
+        if isinstance(value, str):
+            return str.__str__(value)
         if isinstance(value, float):
             return float(value)
         raise self._not_plain(f"is of type {type(value).__name__}")
