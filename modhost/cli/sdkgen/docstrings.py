@@ -32,13 +32,9 @@ def class_doc(cls: type) -> str:
 def member_doc(cls: type, name: str) -> str:
     """Return the nearest docstring of a method, property or field, in `cls` or a base."""
     for base in cls.__mro__:
-        member = vars(base).get(name)
-        if isinstance(member, property) or inspect.isfunction(member):
-            doc = member.__doc__
-        else:
-            field = members_of(base).get(name)
-            doc = field and field.doc
-        if doc:
+        member, declared = vars(base).get(name), members_of(base).get(name)
+        doc = member.__doc__ if isinstance(member, property) or inspect.isfunction(member) else None
+        if doc := doc or (declared and declared.doc):
             return inspect.cleandoc(doc)
     return ""
 

@@ -43,7 +43,7 @@ HOST_ONLY: Final = {
     "Batch": "__init__ cached send throw close resume_from",
     "Callback": "call_or_start finish resume failed succeeded cause",
     "CallbackList": "cached sort",
-    "Clock": "turns busy tasks can_run backend check_thread check_loop idle sleepers waits_for_io "
+    "Clock": "passes busy tasks can_run backend check_thread check_loop idle sleepers waits_for_io "
     "sleep adopt tasks_of when_idle set_time close",
     "Event": "model_config event_mod build",
     "EventChain": "listeners send",
@@ -70,7 +70,7 @@ HOST_ONLY: Final = {
 """The members that only the host calls, by class. Subclasses leave them out too."""
 
 
-class Item(NamedTuple):
+class DocEntry(NamedTuple):
     """A name, its declaration and its docstring."""
 
     name: str
@@ -78,12 +78,12 @@ class Item(NamedTuple):
     doc: str
 
 
-class Topic(NamedTuple):
+class DocTopic(NamedTuple):
     """An exported name, with the module that defines it and its members."""
 
     module: str
-    item: Item
-    members: list[Item]
+    item: DocEntry
+    members: list[DocEntry]
 
 
 def game_reference() -> str:
@@ -102,7 +102,7 @@ def game_reference() -> str:
     return "\n\n".join(filter(None, [_INTRODUCTION, "\n".join(contents), *blocks])) + "\n"
 
 
-def topics() -> Iterator[Topic]:
+def topics() -> Iterator[DocTopic]:
     imports = ast.parse(inspect.getsource(modhost)).body
     modules = {
         alias.asname or alias.name: node.module
@@ -117,18 +117,18 @@ def topics() -> Iterator[Topic]:
     for module, name in dict.fromkeys(names):
         value = getattr(sys.modules[module], name)
         if inspect.ismodule(value):
-            yield Topic(module, Item(name, name, value.__doc__ or ""), [])
+            yield DocTopic(module, DocEntry(name, name, value.__doc__ or ""), [])
         elif inspect.isclass(value):
             bases = ", ".join(b.__name__ for b in value.__bases__ if b.__name__ in modhost.__all__)
-            item = Item(name, f"class {name}({bases})" if bases else name, class_doc(value))
+            item = DocEntry(name, f"class {name}({bases})" if bases else name, class_doc(value))
             members = sorted(_members(value), key=lambda each: each.name != "__init__")
-            yield Topic(module, item, members)
+            yield DocTopic(module, item, members)
         else:
             node, doc = globals_of(sys.modules[module])[name]
-            yield Topic(module, Item(name, _code(name, node), doc), [])
+            yield DocTopic(module, DocEntry(name, _code(name, node), doc), [])
 
 
-def _members(cls: type) -> Iterator[Item]:
+def _members(cls: type) -> Iterator[DocEntry]:
     """Yield the public members of a class, with those that it inherits from modhost's classes."""
     bases = [base for base in cls.__mro__ if base.__module__.startswith("modhost.")]
     seen = {name for base in bases for name in HOST_ONLY.get(base.__name__, "").split()}
@@ -140,13 +140,15 @@ def _members(cls: type) -> Iterator[Item]:
             if name == "__init__":
                 # A class's docstring describes its arguments, so a subclass shows its base's.
                 doc = doc or ("" if base is cls else class_doc(base))
-                yield Item(name, _code(cls.__name__, node), doc)
+                yield DocEntry(name, _code(cls.__name__, node), doc)
             elif isinstance(node, ast.Assign) and hasattr(vars(base).get(name), "__wrapped__"):
                 # SyncHost's blocking form of one of Host's methods.
                 [node] = ast.parse(textwrap.dedent(inspect.getsource(vars(base)[name]))).body
-                yield Item(name, _code(name, node).removeprefix("async "), member_doc(cls, name))
+                yield DocEntry(
+                    name, _code(name, node).removeprefix("async "), member_doc(cls, name)
+                )
             else:
-                yield Item(name, _code(name, node), member_doc(cls, name))
+                yield DocEntry(name, _code(name, node), member_doc(cls, name))
 
 
 def _code(name: str, node: ast.stmt) -> str:
