@@ -55,12 +55,14 @@ class MoveQuota:
 
     def check_move(self, steps: int, queued: list[Move]) -> None:
         """Raise `LimitError` if one more move with this many steps would exceed a limit."""
-        self._carry_over(queued)
-        if not queued:
+        if queued:
+            self._carry_over(queued)
+        elif current_owner().is_mod:
             self._quota.reset("moves")
-            if not current_owner().is_mod:
-                self._quota.reset("steps")
-        self._limits.check("queued_moves", self._quota.used("moves") + 1, _TOO_MANY_MOVES)
+        else:
+            self.clear()
+        moves = self._quota.used("moves") if queued else 0
+        self._limits.check("queued_moves", moves + 1, _TOO_MANY_MOVES)
         self._limits.check("queued_steps", self._quota.used("steps") + steps, _TOO_MANY_STEPS)
 
     def count_move(self, steps: int) -> None:
@@ -72,8 +74,12 @@ class MoveQuota:
         self._carry_over(queued)
         self._limits.check("queued_steps", self._quota.spend(1, "steps"), _TOO_MANY_STEPS)
 
+    def clear(self) -> None:
+        self._quota.reset("moves")
+        self._quota.reset("steps")
+
     def _carry_over(self, queued: list[Move]) -> None:
         """In a new turn of the clock, count the moves that are still queued."""
-        if queued and not self._quota.used("moves"):
+        if not self._quota.used("moves"):
             for move in queued:
                 self.count_move(len(move.steps))

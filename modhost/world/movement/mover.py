@@ -116,7 +116,7 @@ class Mover(Hookable[MoverHooks]):
         if self._driver is not None and self._asleep:
             self._driver.cancel()
         self._driver, self._step, self._asleep = None, None, False
-        self._quota = MoveQuota(self.tile.world)
+        self._quota.clear()
         for move in moves:
             move.abandon()
 
