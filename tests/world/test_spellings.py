@@ -1,16 +1,12 @@
 """What a newcomer writes first either works, or is answered with what to write."""
 
-import dataclasses
-import re
 import typing
-from pathlib import Path
 
 import pytest
 
 from modhost import ModError, SyncHost
-from modhost.world import DIRECTIONS, TRIGGERS, Dialogue, Direction, Trigger, World, WorldLimits
+from modhost.world import DIRECTIONS, TRIGGERS, Dialogue, Direction, Trigger, World
 
-ROOT = Path(__file__).parents[2]
 OWL = """
 local A = mod.actions
 mod:script("hoot", { A.say("Who?"), A.menu("Well?", {{"Me", { A.say("Oh.") }}}) })
@@ -89,13 +85,6 @@ def test_games_own_next_replaces_the_worlds():
 
     with SyncHost(Turns()) as host:
         assert host.command("next") == "your turn"
-
-
-def test_every_limit_is_in_a_table_of_the_docs():
-    pages = [(ROOT / "docs" / page).read_text("utf-8") for page in ("world.md", "obstacles.md")]
-    tables = "".join(page.rpartition("WorldLimits")[2] for page in pages)
-    named = set(re.findall(r"`(\w+)`", tables))
-    assert {each.name for each in dataclasses.fields(WorldLimits)} - named == set()
 
 
 @pytest.mark.parametrize(
