@@ -9,7 +9,6 @@ from modhost.core.faults import Fault
 from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.fs.atomic import user_folder
 from modhost.core.fs.files import Resource
-from modhost.core.introspection import signature_of
 from modhost.core.limits import FixedLimit, Limits, LimitSet
 from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.quota import Quota
@@ -125,7 +124,6 @@ __all__ = [
     "resource",
     "say",
     "scheduled",
-    "signature_of",
     "size_of",
     "survey",
     "user_folder",

@@ -146,3 +146,20 @@ def test_a_failing_handler_stops_the_script_with_its_mods_fault(host, play, do, 
     fault = host.faults.pop()
     assert (run.state, game.notes, fault.mod) == ("failed", [], "shop")
     assert "jammed" in fault.message
+
+
+def test_a_service_can_keep_a_grid_of_two_million_numbers(mods, start):
+    mods.write(
+        "fog.py",
+        """
+        from modhost import Service
+
+        class Fog(Service):
+            def serialize(self):
+                return [0] * 2_000_000
+
+        def awake(mod):
+            mod.services.register("fog", Fog())
+        """,
+    )
+    assert start().faults == []

@@ -6,7 +6,8 @@ from typing import Any, Final
 from pydantic import BaseModel
 
 SCALARS: Final = frozenset({int, float, bool, type(None)})
-_ITEM_BYTES: Final = 64
+_ITEM_BYTES: Final = 16
+_OBJECT_BYTES: Final = 48
 
 
 class Record:
@@ -25,6 +26,7 @@ def size_of(value: object, limit: float) -> int:
         item: Any = pending.pop()
         if type(item) in SCALARS:
             continue
+        size += _OBJECT_BYTES
         if isinstance(item, (str, bytes)):
             size += len(item)
         elif isinstance(item, (list, tuple, set)):
@@ -32,7 +34,7 @@ def size_of(value: object, limit: float) -> int:
             pending += item
         elif isinstance(item, (dict, Record, BaseModel)):
             fields = item if isinstance(item, dict) else vars(item)
-            size += 2 * _ITEM_BYTES * len(fields)
+            size += 4 * _ITEM_BYTES * len(fields)
             pending += (*fields, *fields.values())
     return size
 
