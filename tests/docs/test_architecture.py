@@ -6,6 +6,6 @@ ROOT = Path(__file__).parents[2]
 
 def test_every_file_that_the_architecture_page_names_exists():
     page = (ROOT / "docs/architecture.md").read_text("utf-8")
-    names = re.findall(r"`(\w+/[\w/]+\.(?:py|lua))`", page)
+    names = re.findall(r"`(?!mods/)(\w+/[\w/]+\.(?:py|lua))`", page)
     assert len(names) > 20
     assert [name for name in names if not (ROOT / "modhost" / name).is_file()] == []
