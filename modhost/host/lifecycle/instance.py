@@ -91,7 +91,6 @@ class ModInstance:
         # A copy, so that storage and the mod's objects no longer refer to each other.
         self._mod_state.storage = self.plain_storage()
         self.program.close()
-        self._entry_points.clear()
         if self._is_awake:
             self._is_awake = False
             self._host.hooks.fire("on_mod_unloaded", self.source.id)
