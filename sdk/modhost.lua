@@ -667,8 +667,8 @@ end
 
 --- An event queue. What `writer` sends in one tick, `reader` returns throughout the next.
 ---@class EventQueue<T>
----@field writer EventWriter<any> # Read-only.
----@field reader EventReader<any> # Read-only.
+---@field writer EventWriter<any> # Read-only. The end that sends events.
+---@field reader EventReader<any> # Read-only. The end that reads events.
 
 do
 --- The reading end of a queue. Reading returns copies and removes nothing.

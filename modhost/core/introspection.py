@@ -12,6 +12,7 @@ if sys.version_info >= (3, 14):
 
     # Annotations are evaluated when they are read, and a missing name would be an error.
     def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+        """Return `inspect.signature`, even if an annotation names something that is missing."""
         return inspect.signature(function, annotation_format=Format.FORWARDREF)
 
     def annotations_of(holder: Any) -> dict[str, Any]:

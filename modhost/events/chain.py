@@ -37,6 +37,7 @@ class EventChain:
             return listener.priority, sign * listener.owner.rank, sign * listener.serial
 
         self.name: Final = name
+        """The name of its event."""
         self.listeners: Final = Listeners(name or "a chain", order)
         self.send: Final = _GUARDED if guarded else _UNGUARDED
         """The unchecked loop. It takes `listeners` and an event that is in no other dispatch."""

@@ -93,6 +93,7 @@ class PlainEvent(EventBase):
 
     def __init__(self, name: str, fields: Mapping[str, Any] | None = None) -> None:
         self.event_name = name
+        """The name that listeners are matched by."""
         self._prevented = False
         self._remaining_listeners = _ALL_CALLED
         if fields is not None:
@@ -135,6 +136,7 @@ class Event(EventBase, BaseModel):
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid", populate_by_name=True)
 
     event_name: ClassVar[str] = ""
+    """The name that listeners are matched by."""
     event_mod: ClassVar[str | None] = None
     """The id of the mod that defined the type, or None for the game."""
 

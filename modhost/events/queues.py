@@ -178,7 +178,9 @@ class EventQueue(Generic[T]):
     __noun__ = "queue"
 
     writer: Final[Exposed[EventWriter[Any]]]
+    """The end that sends events."""
     reader: Final[Exposed[EventReader[Any]]]
+    """The end that reads events."""
 
     def __init__(self, writer: EventWriter[Any], reader: EventReader[Any]) -> None:
         self.writer = writer

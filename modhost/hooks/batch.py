@@ -38,6 +38,7 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         self._steps: Coroutine[Any, Any, None] | None = None
 
     def cancel(self) -> None:
+        """Cancel the hooks that are running, and start no others."""
         self.cached = ()
         for task in list(self._tasks):
             task.cancel()

@@ -16,7 +16,9 @@ from modhost.core.values.signatures import Parameter
 PROJECT: Final = "modhost"
 
 hookspec: Final = pluggy.HookspecMarker(PROJECT)
+"""pluggy's decorator that declares a hook in a spec class."""
 hookimpl: Final = pluggy.HookimplMarker(PROJECT)
+"""pluggy's decorator for a hook's options, such as `tryfirst`. A hook needs no decorator."""
 
 _HOOK_NAME: Final = re.compile(r"on_|[oO]n[A-Z]")
 _CHECKED: Final = """\

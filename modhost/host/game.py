@@ -40,6 +40,7 @@ class HasSaveName(Protocol):
     """A game whose saves and recordings use another name than that of its class."""
 
     save_name: str
+    """The name that identifies the game in those files."""
 
 
 class HasHostOptions(Protocol):

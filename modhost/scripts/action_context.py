@@ -135,7 +135,9 @@ class ActionContext:
 
     def __init__(self, skip: SkipControl, finish: Callable[[], None]) -> None:
         self.signal = AbortSignal()
+        """Tells the action that it is cancelled."""
         self.skip = skip
+        """Tells the action that the player wants to skip it."""
         self._finish = finish
 
     @expose

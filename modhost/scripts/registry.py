@@ -63,6 +63,7 @@ class Scripts:
         self.history: Final = history
         self.fast_forwarder: Final = FastForwarder(clock)
         self.running: Final[dict[str, ScriptRun]] = {}
+        """The runs that are playing, by script name."""
         self.on_line: Final = CallbackList("on_line")
         """Fired with each run that shows a new line or menu, for a view to draw it."""
         self._commands = ScriptCommands(lambda: self.current)
@@ -95,6 +96,7 @@ class Scripts:
         return script
 
     def find(self, name: str) -> Script:
+        """Return a script by its full name, or the caller's own by its short name."""
         script = self._by_name.get(f"{current_owner().id}:{name}") or self._by_name.get(name)
         if script is None:
             hint = did_you_mean(name, (each.rpartition(":")[2] for each in self._by_name))
@@ -102,6 +104,7 @@ class Scripts:
         return script
 
     def play(self, name: str, position: ScriptPosition | None = None) -> ScriptRun:
+        """Start a script and return its run. If it is already playing, return that run."""
         script = self.find(name)
         run = self.running.get(script.name)
         if run is not None and not run.done and position is None:

@@ -5,7 +5,7 @@ import pytest
 
 import modhost
 from modhost.cli.sdkgen.docstrings import members_of
-from modhost.cli.sdkgen.game_reference import HOST_ONLY, game_reference
+from modhost.cli.sdkgen.game_reference import HOST_ONLY, game_reference, topics
 
 PAGE = Path(__file__).parents[3] / "docs/game-reference.md"
 
@@ -36,6 +36,15 @@ def test_a_class_lists_what_it_inherits_but_not_what_only_the_host_calls(page):
     assert "- `async tick(dt: float = STEP)` " in section(page, "Host")
     assert "- `tick(dt: float = STEP)` " in section(page, "SyncHost")
     assert "check_thread" not in section(page, "Clock")
+
+
+def test_every_name_and_every_listed_member_has_a_docstring():
+    missing = []
+    for _, entry, members in topics():
+        missing += [entry.name] * (not entry.doc)
+        # A constructor's arguments are described by its class.
+        missing += [f"{entry.name}.{m.name}" for m in members if not m.doc and m.name != "__init__"]
+    assert missing == []
 
 
 def test_the_members_that_are_left_out_exist():
