@@ -1,17 +1,26 @@
 """Limits, and the one form of message for exceeding them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Final, NamedTuple
 
-from modhost.core.errors import LimitError
+from modhost.core.errors import LimitError, ModError
 
 MEGABYTE: Final = 1024 * 1024
+_LEAST: Final = {"memory_bytes": MEGABYTE // 4}
+"""Lua aborts the process if it cannot even start."""
 
 
 class LimitSet:
     """The base of a dataclass of limits that a game may change."""
 
     __slots__ = ()
+
+    def __post_init__(self) -> None:
+        for name in (each.name for each in fields(self)):  # type: ignore[arg-type]
+            value, least = getattr(self, name), _LEAST.get(name, 0)
+            if not isinstance(value, int | float) or not value >= least:
+                problem = f"must be a number of at least {least:,}, not {value!r}"
+                raise ModError(f"{type(self).__name__}.{name} {problem}.")
 
     def exceeded(self, setting: str, problem: str, cure: str = "") -> LimitError:
         """Return the error for exceeding the limit named `setting`."""

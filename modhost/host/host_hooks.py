@@ -75,6 +75,7 @@ class _PluginManager(pluggy.PluginManager):
         self.add_hookspecs(specs.spec_class)
         self._specs = specs.specs
         self._mods = mods
+        self._names: dict[tuple[Priority, Owner], str] = {}
         self._offered: list[tuple[Priority, Owner]] = []
 
     def register(self, plugin: object, name: str | None = None) -> str | None:
@@ -101,10 +102,13 @@ class _PluginManager(pluggy.PluginManager):
         shorter = min(len(wanted), len(self._offered))
         kept = 0 if everything else next((n for n, (a, b) in pairs if a != b), shorter)
         for each in self._offered[kept:]:
-            self.unregister(name=_plugin_name(*each))
+            self.unregister(name=self._names.pop(each))
         self._offered = wanted
         for each in wanted[kept:]:
-            super().register(self._plugin(*each), _plugin_name(*each))
+            name = _plugin_name(*each)
+            # A player's mod may have the name of one of the game's plugins.
+            self._names[each] = f"mod:{name}" if self.has_plugin(name) else name
+            super().register(self._plugin(*each), self._names[each])
 
     def _plugin(self, priority: Priority, owner: Owner) -> ModuleType:
         plugin = ModuleType(owner.id)
@@ -116,8 +120,15 @@ class _PluginManager(pluggy.PluginManager):
 
     def _hookimpl(self, callback: Callback) -> Callable[..., None]:
         parameters = ", ".join(self._specs[callback.name].parameters[1:])
-        source = f"def hook({parameters}):\n    if _is_in(_id): _callback({parameters})"
-        names = {"_is_in": self.has_plugin, "_id": callback.owner.id, "_callback": callback}
+        source = (
+            f"def hook({parameters}):\n    if _is_in(_names.get(_key)): _callback({parameters})"
+        )
+        names = {
+            "_is_in": self.has_plugin,
+            "_names": self._names,
+            "_key": (Priority.NORMAL, callback.owner),
+            "_callback": callback,
+        }
         return hookimpl(trylast=True)(define(callback.name, source, **names))
 
 

@@ -106,3 +106,23 @@ def test_a_plugin_with_an_entry_point_that_it_would_never_hear_is_refused(host):
 
     with pytest.raises(HookError, match="only a mod has awake"):
         host.plugin_manager.register(Plugin())
+
+
+@pytest.mark.parametrize("hook", ["on_mod_loaded", "on_mod_unloaded"])
+def test_a_plugins_exception_is_raised_once_the_reload_has_finished(host, hook):
+    plugin = type("Plugin", (), {hook: hookimpl(lambda self: 1 / 0)})()
+    host.plugin_manager.register(plugin)
+    host.reload("c")
+    host.plugin_manager.unregister(plugin)
+    with pytest.raises(ZeroDivisionError):
+        host.tick()
+    assert "".join(host.game.notes) == "ecdab"
+
+
+def test_a_mod_may_have_the_name_of_one_of_the_games_plugins(host, mods):
+    host.plugin_manager.register(plugin := object(), "f")
+    mods.write("f.lua", LUA)
+    host.rescan()
+    assert heard(host) == "ecdfab"
+    host.unload("f")
+    assert host.plugin_manager.get_plugin("f") is plugin

@@ -76,7 +76,7 @@ class ModInstance:
         self._is_awake = True
         update_version(mod_state, self.source)
         self._host.on_started.fire(self.source.id)
-        self._host.hooks.fire("on_mod_loaded", self.source.id)
+        self._announce("on_mod_loaded")
         self._host.hooks.add(self.owner, list(self._entry_points.values()))
         return None
 
@@ -93,7 +93,13 @@ class ModInstance:
         self.program.close()
         if self._is_awake:
             self._is_awake = False
-            self._host.hooks.fire("on_mod_unloaded", self.source.id)
+            self._announce("on_mod_unloaded")
+
+    def _announce(self, hook: str) -> None:
+        try:
+            self._host.hooks.fire(hook, self.source.id)
+        except Exception as error:  # From a plugin of the game's. The reload must still finish.
+            self._host.clock.crash(error)
 
     def flush(self) -> None:
         for problem in self.program.flush():

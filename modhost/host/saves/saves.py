@@ -16,7 +16,7 @@ from modhost.host.saves.snapshot import Snapshot, SnapshotManager, encode
 
 
 class Restartable(Protocol):
-    """What a restore needs of the mods' mods."""
+    """What a restore needs of the mods' lifecycle."""
 
     async def stop_all(self) -> None: ...
 

@@ -9,7 +9,7 @@ from modhost.world.checks import Fields
 
 
 class Values(dict[str, Any]):
-    """A dict that can be read as `old.hp` and as `old["hp"]`, like a Lua table."""
+    """A definition's fields or a special's settings, read as `old.hp` or as `old["hp"]`."""
 
     def __getattr__(self, name: str) -> Any:
         try:
