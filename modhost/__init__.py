@@ -5,6 +5,7 @@ from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import HookError, LimitError, ModError
 from modhost.core.expose import Exposed, expose
+from modhost.core.expose_type import expose_type
 from modhost.core.faults import Fault
 from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.fs.atomic import user_folder
@@ -112,6 +113,7 @@ __all__ = [
     "deep_copy",
     "did_you_mean",
     "expose",
+    "expose_type",
     "fork",
     "hookimpl",
     "hookspec",

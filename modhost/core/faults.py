@@ -9,6 +9,7 @@ from typing import Final
 
 from modhost.core.error_hints import hint_for
 from modhost.core.errors import ModError
+from modhost.core.expose import exposed_members
 from modhost.core.text import printable, shorten
 
 
@@ -85,6 +86,20 @@ def describe(error: BaseException, *, mod: str, where: str, hook: str, length: i
         message = summarize(error)
     texts = (mod, where, message, hook, trace)
     return Fault(*(shorten(text, length) for text in texts))
+
+
+def ends_the_game(error: BaseException) -> bool:
+    """Return whether an error is Ctrl-C, or a `SystemExit` from an exposed method of the game."""
+    if not isinstance(error, SystemExit):
+        return isinstance(error, KeyboardInterrupt)
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if MOD_MARK in frame.f_globals:
+            return False
+        code, is_ours = frame.f_code, frame.f_globals.get("__name__", "").startswith("modhost.")
+        target = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
+        if not is_ours and code.co_name in exposed_members(type(target)):
+            return True
+    return False
 
 
 def summarize(error: BaseException) -> str:

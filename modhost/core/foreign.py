@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, Final, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Final, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from modhost.core.owner import Owner
@@ -18,6 +18,16 @@ A Lua table then arrives as a `ForeignObject` that keeps its identity, instead o
 """
 
 
+Returns: TypeAlias = bool | Literal["all"]
+"""Whether a function's result is read. With "all" it is called as an export."""
+
+
+class Results(tuple[Any, ...]):
+    """Several results of one call. Python gets them as a tuple, and Lua one by one."""
+
+    __slots__ = ()
+
+
 class ForeignFunction(ABC):
     """A function of another language, which takes its arguments by position."""
 
@@ -26,7 +36,9 @@ class ForeignFunction(ABC):
     parameters: tuple[str, ...]
 
     @abstractmethod
-    def entry(self, *, waits: bool, returns: bool, given: int | None = None) -> Callable[..., Any]:
+    def entry(
+        self, *, waits: bool, returns: Returns, given: int | None = None
+    ) -> Callable[..., Any]:
         """Return a callable that runs the function directly and raises its errors.
 
         With `waits`, a call that has to wait returns an awaitable for the rest of it. Without
@@ -40,6 +52,10 @@ class ForeignFunction(ABC):
 
 class ForeignObject(ABC):
     """A reference to an object of another language. Each object has only one."""
+
+    @abstractmethod
+    def operator(self) -> ForeignFunction:
+        """Internal: return a function of an object, an operation's name and its arguments."""
 
     @abstractmethod
     def methods(self) -> dict[str, ForeignFunction]:

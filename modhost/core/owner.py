@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.faults import Fault, calling_line, describe
+from modhost.core.faults import Fault, calling_line, describe, ends_the_game
 from modhost.core.fs.files import Files
 from modhost.core.limits import Limits
 from modhost.core.running import task_owner, this_thread
@@ -86,12 +86,14 @@ class Owner:
 
     def fault(self, error: BaseException, *, where: str = "", hook: str = "") -> Fault:
         """Return the fault for an error of this owner's, without recording it."""
+        if ends_the_game(error):
+            raise error
         length = self.limits.log_line_length
         return describe(error, mod=self.id, where=where or self.entry, hook=hook, length=length)
 
     def report(self, error: BaseException, *, where: str = "", hook: str = "") -> Fault:
-        """Record a mod's error as a fault. Re-raise the game's own error, and Ctrl-C."""
-        if self._on_fault is None or isinstance(error, KeyboardInterrupt):
+        """Record a mod's error as a fault. Re-raise the game's own error or exit, and Ctrl-C."""
+        if self._on_fault is None:
             raise error
         self._on_fault(fault := self.fault(error, where=where, hook=hook))
         return fault

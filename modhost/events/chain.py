@@ -1,27 +1,31 @@
 """Event chains: listeners that get one event in turn, and may change, stop or prevent it."""
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Final
 
 from pydantic import BaseModel
 
 from modhost.core.dispatch.callbacks import Callback, Priority
-from modhost.core.dispatch.codegen import ISOLATE, make_loop
+from modhost.core.dispatch.codegen import CALL_ALL, ISOLATE, make_loop
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
 from modhost.core.running import this_thread
-from modhost.events.event import AnyEvent, PlainEvent, as_event
+from modhost.events.event import AnyEvent, PlainEvent, as_event, call_checking_changes
 from modhost.events.listeners import Listeners, remove_listener
 from modhost.events.payload import FROM_LUA
 
 # The event holds the loop's iterator, and `stop` exhausts it, so no listener pays for a check.
 _STOPPABLE: Final = "_set(event, '_remaining_listeners', _callbacks := iter(_callbacks))"
-_NAMES: Final = {"_set": object.__setattr__}
-_UNGUARDED: Final = make_loop("send", "event", before=_STOPPABLE, names=_NAMES)
-_GUARDED: Final = make_loop(
-    "send", "event", before=_STOPPABLE, on_error=f"{ISOLATE}; break", names=_NAMES
-)
+_NAMES: Final = {"_set": object.__setattr__, "_check": call_checking_changes}
+
+
+@functools.cache
+def _loop(*, guarded: bool, checked: bool) -> Callable[..., Any]:
+    call = "_check(_callback, event)" if checked else CALL_ALL
+    on_error = f"{ISOLATE}; break" if guarded else ISOLATE
+    return make_loop("send", "event", call, before=_STOPPABLE, on_error=on_error, names=_NAMES)
 
 
 class EventChain:
@@ -39,8 +43,9 @@ class EventChain:
         self.name: Final = name
         """The name of its event."""
         self.listeners: Final = Listeners(name or "a chain", order)
-        self.send: Final = _GUARDED if guarded else _UNGUARDED
+        self.send: Final = _loop(guarded=guarded, checked=False)
         """The unchecked loop. It takes `listeners` and an event that is in no other dispatch."""
+        self._send_checked = _loop(guarded=guarded, checked=True)
 
     @expose
     def on(self, fn: Callable[[Any], object], capture: bool = False) -> Registration:
@@ -66,15 +71,16 @@ class EventChain:
 
     def dispatch(self, event: AnyEvent) -> AnyEvent:
         """Send an event. If it is in another dispatch too, a later `stop` still ends that one."""
+        send = self._send_checked if event.__has_containers__ else self.send
         if not this_thread.running.depth:
-            self.send(self.listeners, event)
+            send(self.listeners, event)
             return event
         try:
             outer = object.__getattribute__(event, "_remaining_listeners")
         except AttributeError:
             outer = ()
         try:
-            self.send(self.listeners, event)
+            send(self.listeners, event)
         finally:
             object.__setattr__(event, "_remaining_listeners", outer)
         return event

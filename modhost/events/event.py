@@ -2,27 +2,33 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, ClassVar, Final, Self, TypeAlias, TypeGuard
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import SchemaValidator
 
+from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.expose import expose
+from modhost.core.expose import Field, class_cache, expose
 from modhost.core.faults import MOD_MARK
+from modhost.core.foreign import ForeignFunction
 from modhost.core.introspection import annotations_of
 from modhost.core.owner import current_owner
 from modhost.core.text import did_you_mean, shorten
 from modhost.core.values.data import SCALARS, Record, deep_copy, size_of
-from modhost.core.values.schemas import confined
+from modhost.core.values.plain import update_in_place
+from modhost.core.values.schemas import confined, for_mods
 from modhost.events.payload import FROM_LUA, FieldValue, check_size
 
 Fields: TypeAlias = Annotated[Mapping[str, Any], FROM_LUA]
 
 _ALL_CALLED: Final[Iterator[Any]] = iter(())
+_MUTABLE: Final = (list, dict, set, tuple)
+"""A tuple may hold a list."""
 _set: Final = object.__setattr__
 
 
@@ -31,6 +37,8 @@ class EventBase(Record):
 
     __slots__ = ()
     __noun__ = "event"
+    __has_containers__: ClassVar[bool] = False
+    """Whether its type may have fields that a listener can change in place."""
 
     @expose
     def __getitem__(self, key: str) -> Any:
@@ -118,6 +126,7 @@ class PlainEvent(EventBase):
         fields = vars(self)
         if not all(key in fields and type(values[key]) in SCALARS for key in values):
             check_size({**fields, **values})
+            values = {key: _kept(fields.get(key), item) for key, item in values.items()}
         fields.update(values)
 
     def clone(self) -> Self:
@@ -147,6 +156,12 @@ class Event(EventBase, BaseModel):
         cls.event_name = name or vars(cls).get("event_name") or default
         _refuse_reserved(annotations_of(cls))
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        types = (each.annotation for each in cls.model_fields.values())
+        cls.__has_containers__ = not all(each in (int, float, str, bool) for each in types)
+
     def __getitem__(self, key: str) -> Any:
         if key not in vars(self):
             hint = did_you_mean(key, vars(self))
@@ -165,8 +180,25 @@ class Event(EventBase, BaseModel):
             if key in fields and (is_frozen or fields[key].frozen):
                 raise ModError(f"'{key}' of the event {self.event_name} cannot be changed.")
         # Validate a new event, since pydantic runs a model's validators only after it assigns.
-        _set(self, "__dict__", vars(self.build({**vars(self), **values})))
+        old, new = vars(self), vars(self.build({**vars(self), **values}))
+        _set(self, "__dict__", {key: _kept(old.get(key), item) for key, item in new.items()})
         self.model_fields_set.update(values)
+
+    def __describe_field__(self, key: str) -> tuple[Field, Callable[[Any], object] | None]:
+        cls = type(self)
+        if (declared := cls.model_fields.get(key)) is None:
+            return super().__describe_field__(key)
+        decorators = cls.__pydantic_decorators__
+        has_rules = declared.metadata or decorators.field_validators or decorators.model_validators
+        writable = not (cls.model_config.get("frozen") or declared.frozen)
+        return Field(lambda: declared.annotation, writable), cls._revalidate if has_rules else None
+
+    def _revalidate(self) -> None:
+        """Check the fields again after a change in place, and convert their items."""
+        old, new = vars(self), vars(self.build(vars(self)))
+        for key, item in new.items():
+            if not _is_unchanged(old.get(key), item) or type(item) is not set:
+                old[key] = update_in_place(old.get(key), item)
 
     def clone(self) -> Self:
         copy = self.model_copy(update=self.to_dict())
@@ -192,12 +224,20 @@ class Event(EventBase, BaseModel):
 
     @classmethod
     def _validate_for_mod(cls, fields: Mapping[str, Any]) -> Self:
-        if "__mod_validator__" not in vars(cls):
+        """Try the model's own validator first, which is faster, unless it has a path to confine."""
+        cache = class_cache(cls)
+        if Event not in cache:
             cls.model_rebuild()
-            schema = confined(own := cls.__pydantic_core_schema__)
-            validator = cls.__pydantic_validator__ if schema is own else SchemaValidator(schema)
-            cls.__mod_validator__ = validator  # type: ignore[attr-defined]
-        event: Self = vars(cls)["__mod_validator__"].validate_python(fields)
+            schema = cls.__pydantic_core_schema__
+            cache[Event] = (
+                confined(schema) is schema,
+                SchemaValidator(for_mods(schema, strict=False)),
+            )
+        may_use_own, validator = cache[Event]
+        if may_use_own:
+            with contextlib.suppress(ValidationError):
+                return cls.model_validate(fields)
+        event: Self = validator.validate_python(fields)
         return event
 
 
@@ -222,6 +262,38 @@ def event_type(model: type[BaseModel]) -> type[Event]:
 
 def as_event(model: BaseModel) -> Event:
     return model if isinstance(model, Event) else event_type(type(model)).build(vars(model))
+
+
+def call_checking_changes(listener: Callback, event: Event) -> None:
+    """Call a listener, and take back what it changed in place if the event's type refuses that."""
+    if not listener.owner.is_mod or isinstance(listener.function, ForeignFunction):
+        listener.fn(event)  # Lua's changes are checked as they are made.
+        return
+    before = {key: deep_copy(each) for key, each in vars(event).items() if type(each) in _MUTABLE}
+    try:
+        listener.fn(event)
+    finally:
+        fields = vars(event)
+        if not all(_is_unchanged(fields[key], before[key]) for key in before):
+            try:
+                event._revalidate()
+            except ModError:
+                fields.update({key: update_in_place(fields[key], before[key]) for key in before})
+                raise
+
+
+def _is_unchanged(old: Any, new: Any) -> bool:
+    try:
+        return type(new) is type(old) and bool(old == new)
+    except ValueError:  # There are arrays inside.
+        return False
+
+
+def _kept(old: Any, new: Any) -> Any:
+    """Return `old` if it is an equal container, so that views of it and aliases stay live."""
+    if type(old) in _MUTABLE and _is_unchanged(old, new):
+        return old if type(old) is set else update_in_place(old, new)
+    return new
 
 
 def _refuse_reserved(fields: Mapping[str, Any]) -> None:

@@ -11,12 +11,13 @@ from modhost.core.dispatch.callbacks import Callback, taking_keywords
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.foreign import ForeignFunction
+from modhost.core.foreign import ForeignFunction, ForeignObject, Results
 from modhost.core.functions import is_function
 from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean
+from modhost.host.shared_tables import SharedTable
 
 _SEARCHED_DEPTH: Final = 3
 
@@ -24,8 +25,7 @@ _SEARCHED_DEPTH: Final = 3
 class Exports:
     """The functions that each loaded mod exports."""
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self) -> None:
         self._by_mod: dict[str, KeyedCallbacks[str, Callback]] = {}
 
     def open(self, owner: Owner) -> None:
@@ -34,7 +34,7 @@ class Exports:
         owner.defer(lambda: self._by_mod.pop(owner.id))
 
     def add(self, owner: Owner, name: str, fn: Callable[..., Any]) -> Registration:
-        callback = Callback(fn, name, waits=True, owner=owner, adapt=taking_keywords)
+        callback = _callback(fn, name, owner)
         exported = self._by_mod.get(owner.id, KeyedCallbacks())  # `add` refuses an unloaded mod.
         replaced = exported.first(name)
         exported.add(name, callback)
@@ -55,23 +55,6 @@ class Exports:
             return callback
         hint = did_you_mean(name, exported) or f" It exports: {', '.join(exported) or 'nothing'}."
         raise MissingExportError(f"the mod '{mod_id}' exports no '{name}'.{hint}")
-
-    def call(self, export: Callback, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        """Run an export as its exporter. Raise its error to the caller, with the export's line."""
-        caller = current_owner()
-        try:
-            result = export.invoke(_owned(args, caller), _owned(keywords, caller))
-        except (Exception, SystemExit) as error:
-            raise _blame(export, error) from None
-        if inspect.isawaitable(result):
-            return self._finish(export, result)
-        return _owned(result, export.owner)
-
-    async def _finish(self, export: Callback, rest: Awaitable[Any]) -> Any:
-        try:
-            return _owned(await Task(rest, export, self._clock).join(), export.owner)
-        except (Exception, SystemExit) as error:
-            raise _blame(export, error) from None
 
 
 class MissingExportError(ModError, AttributeError):
@@ -103,20 +86,50 @@ class Api:
         export = self._exports.find(self._mod_id, name)
         if keywords and isinstance(export.function, ForeignFunction):
             args, keywords = (*args, keywords), {}
-        return self._exports.call(export, args, keywords)
+        return _call(export, args, keywords)
+
+
+def _call(export: Callback, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """Run an export as its exporter. Raise its error to the caller, with the export's line."""
+    caller = current_owner()
+    try:
+        result = export.invoke(_owned(args, caller), _owned(keywords, caller))
+    except (Exception, SystemExit) as error:
+        raise _blame(export, error) from None
+    return _finish(export, result) if inspect.isawaitable(result) else _result(result, export)
+
+
+async def _finish(export: Callback, rest: Awaitable[Any]) -> Any:
+    try:
+        task = Task(rest, export, clock_of(export.owner) or ambient_clock())
+        return _result(await task.join(), export)
+    except (Exception, SystemExit) as error:
+        raise _blame(export, error) from None
 
 
 def _blame(export: Callback, error: BaseException) -> ModError:
     return export.owner.fault(error, where=export.where).to_error()
 
 
-def _owned(value: Any, owner: Owner, depth: int = 0) -> Any:
-    """Return `value` with any functions in it bound to the mod that passes them."""
+def _callback(fn: Callable[..., Any], name: str, owner: Owner) -> Callback:
+    return Callback(fn, name, waits=True, returns="all", owner=owner, adapt=taking_keywords)
+
+
+def _result(value: Any, callback: Callback) -> Any:
+    """Lua's results are fresh copies of limited size, so they are searched to the bottom."""
+    owner, is_lua = callback.owner, isinstance(callback.function, ForeignFunction)
+    return _owned(value, owner, owner.limits.value_depth + 1 if is_lua else _SEARCHED_DEPTH)
+
+
+def _owned(value: Any, owner: Owner, depth: int = _SEARCHED_DEPTH) -> Any:
+    """Return `value` with the functions and objects in it bound to the mod that passes them."""
     if is_function(value):
         return value if hasattr(value, "owned_by") else _bound(value, owner)
-    if depth < _SEARCHED_DEPTH and type(value) in (list, tuple, dict):
+    if isinstance(value, ForeignObject):
+        return _shared(value)
+    if depth and type(value) in (list, tuple, dict, Results):
         items = list(value.values() if isinstance(value, dict) else value)
-        owned = [_owned(item, owner, depth + 1) for item in items]
+        owned = [_owned(item, owner, depth - 1) for item in items]
         if any(new is not old for new, old in zip(owned, items, strict=True)):
             if isinstance(value, dict):
                 return dict(zip(value, owned, strict=True))
@@ -125,14 +138,45 @@ def _owned(value: Any, owner: Owner, depth: int = 0) -> Any:
 
 
 def _bound(fn: Callable[..., Any], owner: Owner) -> Callable[..., Any]:
-    callback = Callback(fn, "a callback", waits=True, owner=owner, adapt=taking_keywords)
+    callback = _callback(fn, "a callback", owner)
     if callback.owner.is_mod and callback.owner.alive:
         callback.hold()  # Released at unload, so whoever keeps it keeps none of the mod.
 
     def call(*args: Any, **keywords: Any) -> Any:
         caller = current_owner()
         result = callback.call_or_start(_owned(args, caller), _owned(keywords, caller))
-        return _owned(result, callback.owner)
+        return _result(result, callback)
 
     call.owned_by = callback.owner.id  # type: ignore[attr-defined]
     return call
+
+
+def _shared(origin: ForeignObject) -> SharedTable:
+    operator = origin.operator()
+    callback = _callback(operator, "a shared table", operator.owner)
+
+    def require_loaded() -> None:
+        if not operator.owner.alive:
+            problem = f"this table belongs to {operator.owner.id}, which has been unloaded since."
+            raise ModError(f"{problem} Ask that mod for it again.")
+
+    def call_method(method: ForeignFunction, *args: Any) -> Any:
+        require_loaded()
+        return _call(_callback(method, "a method", method.owner), args, {})
+
+    def operate(name: str, *args: Any) -> Any:
+        require_loaded()
+        if name != "index":
+            return _call(callback, (origin, name, *args), {})
+        try:
+            value = callback.invoke((origin, name, *args), {})
+        except Exception as error:
+            raise _blame(callback, error) from None
+        if not isinstance(value, ForeignFunction):
+            return _owned(value, operator.owner)
+        # Like an export, a method raises its error to the caller.
+        method = functools.partial(call_method, value)
+        vars(method).update(owned_by=value.owner.id, parameters=value.parameters)
+        return method
+
+    return SharedTable(origin, operate)

@@ -38,7 +38,7 @@ class HostState(GameContext):
         self.random = self.mods.game_state.random
         self.fault_log: Final = FaultLog(limits)
         self.commands = Commands(self.clock)
-        self.exports: Final = Exports(self.clock)
+        self.exports: Final = Exports()
         self.hooks: Final = HostHooks(entry_specs)
         self.events = Events(EventBus(limits), for_mods=False)
         self.client_events = Events(EventBus(limits), for_mods=False)

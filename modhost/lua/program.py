@@ -13,7 +13,8 @@ from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import Code, ModState
 from modhost.core.scheduling.task import Task
-from modhost.lua.bridge.serialization import LuaDecoder, key_order, to_bytes
+from modhost.core.values.converters import key_order, to_bytes
+from modhost.lua.bridge.serialization import LuaDecoder
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
 from modhost.lua.runtime import Runtime
@@ -85,11 +86,7 @@ class LuaProgram:
             return [runtime.owner.limits.exceeded("tick_seconds", what)]
         if data is None:
             return [ModError("mod.storage must stay a table. Its previous contents are kept.")]
-        # Invalid UTF-8 is kept byte for byte, since the mod gets it back.
-        decoder = LuaDecoder(
-            runtime.marshaller.handles, runtime.references, data, "surrogateescape"
-        )
-        pieces = decoder.take()
+        pieces = LuaDecoder(runtime.marshaller.handles, runtime.references, data).take()
         kept = (_only_item(piece[0]) for piece in pieces if len(piece) == 1)
         self._mod_state.storage = dict(sorted(kept, key=lambda item: key_order(item[0])))
         refused = sorted(piece for piece in pieces if len(piece) == 2)[:_ERRORS_SHOWN]

@@ -7,15 +7,16 @@ from typing import Any, Final
 from lupa.lua54 import LuaError, LuaMemoryError
 
 from modhost.core.errors import ModError
+from modhost.core.foreign import Results
 from modhost.core.owner import Owner
 from modhost.core.program import Code
 from modhost.core.scheduling.clock import ambient_clock, clock_of
+from modhost.core.values.converters import to_bytes
 from modhost.lua.bridge.entry import make_entry
 from modhost.lua.bridge.flags import CallFlags, Status
 from modhost.lua.bridge.marshalling import Marshaller
 from modhost.lua.bridge.python_calls import PythonCalls
 from modhost.lua.bridge.references import LuaFunction, References
-from modhost.lua.bridge.serialization import to_bytes
 from modhost.lua.bridge.suspended import SuspendedCall
 from modhost.lua.budget import Budget
 from modhost.lua.heap import Heap
@@ -113,6 +114,8 @@ class Runtime:
             return self.marshaller.text(value) if type(value) is bytes else value
         if status == Status.PACKED:
             return self.marshaller.unpack(value)[0]
+        if status == Status.SEVERAL:
+            return Results(self.marshaller.unpack(value))
         if status == Status.WAITING:
             return SuspendedCall(self.marshaller, function, int(value))
         raise self._source_map.error(value, trace, function.where)
@@ -130,6 +133,7 @@ class Runtime:
             "too_deep": to_bytes(str(too_deep)),
             "register_proxy": calls.register_proxy,
             "describe_class": calls.describe_class,
+            "describe_record": calls.describe_record,
             "fast_method": calls.fast_method,
             "invoke_packed": calls.invoke_packed,
             "cancel_wait": self.marshaller.cancel_wait,
@@ -152,7 +156,7 @@ class Runtime:
     def _report_stop(self, function: LuaFunction, trace: bytes = b"") -> None:
         error = self.budget.error
         if not isinstance(error, Exception):
-            if not self.budget.started and self.exports:  # Ctrl-C has left Lua, and is not a fault.
+            if not self.budget.started and self.exports:  # An exit has left Lua, and is no fault.
                 self.budget.error = None
                 self.exports["clear_stop"]()
                 self.heap.enforce_limit()

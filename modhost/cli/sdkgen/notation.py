@@ -11,7 +11,7 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Final, Literal, Self, TypeVar
 
-from modhost.lua.bridge.members import has_members
+from modhost.core.expose import has_members
 
 _SCALARS: Final[dict[Any, str]] = {
     type(None): "nil",

@@ -14,12 +14,11 @@ from modhost.cli.sdkgen.docstrings import class_doc, member_doc
 from modhost.cli.sdkgen.functions import describe
 from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Value
 from modhost.cli.sdkgen.notation import TypeFormatter
-from modhost.core.expose import Field, exposed_members
+from modhost.core.expose import Field, exposed_members, has_members
 from modhost.core.introspection import hints_of
 from modhost.events.event import EventBase
 from modhost.hooks.specs import Spec
 from modhost.host.entry_points import EntryPoints, EntrySpecs
-from modhost.lua.bridge.members import has_members
 from modhost.scripts import actions
 
 

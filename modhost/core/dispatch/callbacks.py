@@ -11,7 +11,7 @@ from modhost.core.dispatch import recursion_guard
 from modhost.core.dispatch.codegen import make_loop
 from modhost.core.errors import ModError
 from modhost.core.faults import logger
-from modhost.core.foreign import ForeignFunction
+from modhost.core.foreign import ForeignFunction, Returns
 from modhost.core.functions import defined_at
 from modhost.core.introspection import signature_of
 from modhost.core.owner import Owner, Registration, current_owner
@@ -69,7 +69,7 @@ class Callback(Registration):
         name: str,
         *,
         waits: bool = False,
-        returns: bool = True,
+        returns: Returns = True,
         priority: int = Priority.NORMAL,
         given: int | None = None,
         owner: Owner | None = None,

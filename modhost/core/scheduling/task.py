@@ -239,7 +239,7 @@ class Task(Future[T | None]):
                     self.owner.report(error)
                 else:
                     self._isolate.failed(error)
-            except KeyboardInterrupt as interrupt:
+            except (KeyboardInterrupt, SystemExit) as interrupt:
                 self.clock.crash(interrupt)
             return
         if not self._listeners:

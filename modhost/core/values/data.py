@@ -5,6 +5,8 @@ from typing import Any, Final
 
 from pydantic import BaseModel
 
+from modhost.core.expose import Field
+
 SCALARS: Final = frozenset({int, float, bool, type(None)})
 _ITEM_BYTES: Final = 16
 _OBJECT_BYTES: Final = 48
@@ -14,6 +16,10 @@ class Record:
     """Data whose fields are its `__dict__`. Unlike a game object, it is copied."""
 
     __slots__ = ()
+
+    def __describe_field__(self, key: str) -> tuple[Field, Callable[[Any], object] | None]:
+        """Return a field's type, and what checks the record after a change in place."""
+        return Field(lambda: Any, writable=True), None
 
     def clone(self) -> Any:
         raise NotImplementedError

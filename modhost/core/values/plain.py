@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.limits import INTEGER_BITS, Limits
+from modhost.core.values.converters import converter_for
 
 _SCALARS: Final = (type(None), bool, float, str)
 
@@ -34,6 +35,8 @@ def update_in_place(target: Any, contents: Any, seen: set[int] | None = None) ->
     """Make a dict or list equal to `contents`, keeping the identity of containers in both."""
     seen = set() if seen is None else seen
     kind: Any = type(contents)
+    if target is contents:
+        return target
     if kind not in (dict, list) or not isinstance(target, kind) or id(target) in seen:
         return contents
     seen.add(id(target))
@@ -78,15 +81,14 @@ class _Copier:
         return copy if isinstance(value, dict) else list(copy.values())
 
     def _scalar(self, value: Any) -> Any:
-        """Convert an instance of a subclass, such as an enum's member, to the plain type."""
-        if isinstance(value, int):
-            if value.bit_length() > INTEGER_BITS.value:
-                raise INTEGER_BITS.exceeded(f"{self._path()} has an integer of too many bits")
-            return int(value)
-        if isinstance(value, str):
-            return str.__str__(value)
-        if isinstance(value, float):
-            return float(value)
+        """Convert a value such as an enum's member to the plain scalar that stands for it."""
+        converter = converter_for(type(value))
+        if isinstance(value, int | float | str) and converter is not None:
+            value = converter.to_plain(value)
+        if type(value) is int and value.bit_length() > INTEGER_BITS.value:
+            raise INTEGER_BITS.exceeded(f"{self._path()} has an integer of too many bits")
+        if type(value) is int or type(value) in _SCALARS:
+            return value
         raise self._not_plain(f"is of type {type(value).__name__}")
 
     def _path(self) -> str:

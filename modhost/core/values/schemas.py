@@ -1,20 +1,28 @@
 """The rules that are added to a pydantic schema, at every depth, to validate what a mod passes."""
 
+import functools
 import operator
 import os
-from collections.abc import Callable, Mapping
+import typing
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Final, TypeAlias
 
 from pydantic import RootModel
 from pydantic_core import core_schema
 
-from modhost.core.resources import resource
+from modhost.core.values.converters import converter_for
 
 Schema: TypeAlias = Any
 _Rule: TypeAlias = Callable[[Schema], Schema]
 
 _GROUPS: Final = ("fields", "choices", "steps", "definitions")
-_SEQUENCES: Final = ("list", "tuple", "set", "frozenset", "deque")
+_CLASSES: Final = {
+    **{cls.__name__: cls for cls in (list, tuple, set, frozenset, deque, dict, bytes)},
+    **dict.fromkeys(("typed-dict", "ordered-dict", "counter"), dict),
+}
+"""The class of each kind of schema that does not name one."""
 
 
 def confined(schema: Schema) -> Schema:
@@ -23,13 +31,15 @@ def confined(schema: Schema) -> Schema:
     return schema if guarded == schema else _rewrite(guarded, _use_own_fields)
 
 
-def strict(schema: Schema) -> Schema:
-    """Accept only the right scalar types, except where Lua cannot tell them apart.
+def for_mods(schema: Schema, *, strict: bool) -> Schema:
+    """Confine a schema, and let each type be given as its converter accepts it.
 
-    `3.0` is accepted as an integer, and an empty table as a list or a mapping. A pydantic model
-    keeps its own rules.
+    With `strict`, only the right scalar types are accepted, but `3.0` still counts as an integer.
+    A pydantic model keeps its own rules on scalars.
     """
-    return _rewrite(schema, _make_strict, skip="model")
+    if strict:
+        schema = _rewrite(schema, _make_strict, skip="model")
+    return _rewrite(_rewrite(_rewrite(schema, _confine), _accept_plain), _use_own_fields)
 
 
 def _rewrite(node: Schema, rule: _Rule, skip: str = "") -> Schema:
@@ -57,7 +67,7 @@ def _confine(node: Schema) -> Schema:
             return path
         case {"type": "union", "choices": choices} if any(map(_is_path, choices)):
             # Otherwise `str | Path` would let any path through as a string.
-            others = [each for each in choices if each != core_schema.str_schema()]
+            others = [e for e in choices if not (isinstance(e, dict) and e["type"] == "str")]
             return {**node, "choices": others}
         case {"type": "model" | "dataclass", "cls": cls} if hasattr(cls, "hook_set") or any(
             name.startswith("_") for name in node.get("fields", ())
@@ -73,8 +83,12 @@ def _is_path(node: Schema) -> bool:
 
 
 def _inside_the_mod(value: object) -> object:
-    """Resolve a string inside the mod. Only Python, which has the whole disk, passes a `Path`."""
-    return resource(value).on_disk() if isinstance(value, str) else value
+    return _converted(Path, value)
+
+
+def _converted(cls: type, value: object) -> object:
+    converter = converter_for(cls)
+    return value if converter is None else converter.from_plain(cls, value)
 
 
 def _use_own_fields(node: Schema) -> Schema:
@@ -102,17 +116,21 @@ def _use_own_fields(node: Schema) -> Schema:
     return core_schema.no_info_wrap_validator_function(build, draft_schema)
 
 
-def _make_strict(node: Schema) -> Schema:
+def _accept_plain(node: Schema) -> Schema:
     kind, before = node["type"], core_schema.no_info_before_validator_function
-    if kind in ("float", "str", "bool"):
-        return {**node, "strict": True}
     if kind == "int":
-        return before(_whole, {**node, "strict": True})
+        return before(_whole, node)
     if kind == "generator":  # It would be validated later, when the mod is no longer running.
-        return before(_as_list, core_schema.list_schema(node.get("items_schema")))
-    if kind in ("dict", "typed-dict"):
-        return before(_as_mapping, node)
-    return before(_as_list, node) if kind in _SEQUENCES else node
+        kind, node = "list", core_schema.list_schema(node.get("items_schema"))
+    cls = _CLASSES.get(kind) or node.get("cls") or (kind == "call" and node["function"])
+    cls = typing.get_origin(cls) or cls
+    if isinstance(cls, type) and not issubclass(cls, os.PathLike) and converter_for(cls):
+        return before(functools.partial(_converted, cls), node)
+    return node
+
+
+def _make_strict(node: Schema) -> Schema:
+    return {**node, "strict": True} if node["type"] in ("int", "float", "str", "bool") else node
 
 
 def _whole(value: Any) -> Any:
@@ -120,11 +138,3 @@ def _whole(value: Any) -> Any:
         return int(value)
     is_foreign_integer = hasattr(value, "__index__") and not isinstance(value, int)
     return operator.index(value) if is_foreign_integer and not hasattr(value, "__len__") else value
-
-
-def _as_list(value: Any) -> Any:
-    return [] if isinstance(value, Mapping) and not value else value
-
-
-def _as_mapping(value: Any) -> Any:
-    return dict(enumerate(value, 1)) if isinstance(value, list) else value

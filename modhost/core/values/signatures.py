@@ -1,5 +1,6 @@
 """Binding positional arguments, from Lua or a script, to a Python function's parameters."""
 
+import inspect
 import typing
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -20,6 +21,7 @@ class Parameter:
         self.annotation: Final = annotation
         self.required: Final = required
         self.exact: Final = validation.exact_types(annotation)
+        self.is_optional: Final = validation.is_optional(annotation)
         self.by_reference: Final = _by_reference(annotation)
 
     @cached_property
@@ -46,6 +48,15 @@ def _by_reference(annotation: Any) -> bool:
     return any(map(_by_reference, typing.get_args(annotation)))
 
 
+def _parameters(function: Callable[..., Any], skip: int) -> list[inspect.Parameter]:
+    try:
+        declared = list(signature_of(function).parameters.values())
+    except ValueError:  # Written in C, with no signature. It checks its own arguments.
+        return [inspect.Parameter("args", inspect.Parameter.VAR_POSITIONAL)]
+    is_variadic = bool(declared) and declared[0].kind is inspect.Parameter.VAR_POSITIONAL
+    return declared if is_variadic else declared[skip:]
+
+
 class Signature:
     """The parameters of a function, without the first `skip`. `cls` is the class of a method."""
 
@@ -57,7 +68,7 @@ class Signature:
         self._named: dict[str, Parameter] = {}
         self._var_positional: Parameter | None = None
         self._var_keyword: Parameter | None = None
-        for each in list(signature_of(function).parameters.values())[skip:]:
+        for each in _parameters(function, skip):
             required = each.default is each.empty
             parameter = Parameter(each.name, hints.get(each.name, Any), required=required)
             if each.kind is each.VAR_POSITIONAL:

@@ -1,5 +1,6 @@
 """Checks what a mod passes or returns against a Python annotation, with pydantic."""
 
+import collections
 import contextlib
 import dataclasses
 import functools
@@ -8,6 +9,7 @@ import os
 import sys
 import types
 import typing
+from collections import abc
 from collections.abc import Callable, Collection, Iterable, Mapping, MutableMapping, Sequence
 from typing import Annotated, Any, Final, Literal, NotRequired, Required, Union
 
@@ -22,14 +24,25 @@ from pydantic import (
 )
 from pydantic_core import SchemaError, SchemaValidator
 
-from modhost.core.expose import noun_of
+from modhost.core.expose import exposed_members, noun_of
 from modhost.core.foreign import ForeignObject
-from modhost.core.introspection import annotations_of, resolve
+from modhost.core.introspection import annotations_of, hints_of, resolve
 from modhost.core.text import did_you_mean, shorten, with_article
-from modhost.core.values.schemas import Schema, confined, strict
+from modhost.core.values.converters import converter_for
+from modhost.core.values.schemas import Schema, for_mods
 
 _CONFIG: Final = ConfigDict(arbitrary_types_allowed=True)
 _QUALIFIERS: Final = (Annotated, Final, Required, NotRequired)
+_WRAPPED: Final = ("__supertype__", "__value__", "__bound__")
+_ITEMIZED: Final = (
+    *(list, set, dict, collections.OrderedDict, collections.defaultdict, collections.Counter),
+    *(Iterable, Collection, Sequence, abc.MutableSequence, abc.Set, abc.MutableSet),
+    *(Mapping, MutableMapping),
+)
+"""The containers whose annotation says only what their keys and items are."""
+NOT_TEXT: Final = (
+    "must be text, but is not valid UTF-8. To cut text, find the place with utf8.offset."
+)
 _DEEPEST_DESCRIBED: Final = 4
 _WORDS: Final[dict[Any, str]] = {
     int: "an integer",
@@ -55,7 +68,7 @@ def checker(annotation: Any) -> Callable[[Any], Any]:
     fitted = _fit(annotation)
     if fitted is Any:
         return lambda value: value
-    validator = SchemaValidator(strict(confined(_schema(fitted))))
+    validator = SchemaValidator(for_mods(_schema(fitted), strict=True))
 
     def check(value: Any) -> Any:
         try:
@@ -79,6 +92,65 @@ def exact_types(annotation: Any) -> frozenset[type]:
     return frozenset({annotation} if annotation in (int, bool, str, type(None)) else ())
 
 
+def is_optional(annotation: Any) -> bool:
+    """Return whether an annotation names None as one of its choices."""
+    annotation = _bare(annotation)
+    return _is_union(annotation) and type(None) in map(_bare, typing.get_args(annotation))
+
+
+def item_types(annotation: Any, cls: type) -> tuple[Any, Any, bool]:
+    """Return the key and item types of a container of class `cls` that has this annotation.
+
+    The third result is whether checking against those two is all that the annotation requires.
+    """
+    choice, is_complete = _choice_for(annotation, cls)
+    origin, arguments = typing.get_origin(choice) or choice, typing.get_args(choice)
+    if choice in (Any, object) or (origin in _ITEMIZED and not arguments) or hasattr(cls, "ndim"):
+        return Any, Any, is_complete
+    if origin not in _ITEMIZED:
+        return Any, Any, False
+    key, item = (*arguments, int)[:2] if issubclass(origin, Mapping) else (Any, arguments[0])
+    return key, item, is_complete
+
+
+def tuple_item_types(annotation: Any, value: tuple[Any, ...]) -> list[Any] | None:
+    """Return the type of each item of a tuple, if the annotation says no more than that."""
+    choice, is_complete = _choice_for(annotation, type(value))
+    arguments = list(typing.get_args(choice))
+    if choice in (Any, object, tuple) or arguments[1:] == [...]:
+        arguments = (arguments[:1] or [Any]) * len(value)
+    elif hasattr(choice, "_fields"):
+        hints = hints_of(choice.__new__, choice) if choice.__annotations__ else {}
+        arguments = [hints.get(name, Any) for name in choice._fields] if hints else []
+    return arguments if is_complete and len(arguments) == len(value) else None
+
+
+def _choice_for(annotation: Any, cls: type) -> tuple[Any, bool]:
+    """Return the part of an annotation that describes `cls`, and whether it has no constraints."""
+    is_complete = True
+    while typing.get_origin(annotation) in _QUALIFIERS:
+        annotation, *metadata = typing.get_args(annotation)
+        is_complete &= all(isinstance(each, str) for each in metadata)
+    if _bare(annotation) is not annotation:
+        inner = next(filter(None, (getattr(annotation, name, None) for name in _WRAPPED)))
+    elif _is_union(annotation):
+        fitting = [each for each in typing.get_args(annotation) if _may_describe(each, cls)]
+        if len(fitting) != 1:
+            return Any, False
+        [inner] = fitting
+    else:
+        return annotation, is_complete
+    choice, is_inner_complete = _choice_for(inner, cls)
+    return choice, is_complete and is_inner_complete
+
+
+def _may_describe(annotation: Any, cls: type) -> bool:
+    origin = typing.get_origin(_bare(annotation)) or _bare(annotation)
+    if origin in _ITEMIZED or origin is tuple:
+        return issubclass(cls, origin)
+    return origin not in _WORDS and origin is not Literal
+
+
 def takes_mapping(annotation: Any) -> bool:
     """Return whether a table with named keys is a value for it, rather than keyword arguments."""
     annotation = _bare(annotation)
@@ -98,6 +170,8 @@ def field_names(annotation: Any) -> set[str]:
     cls = typing.get_origin(annotation) or annotation
     if dataclasses.is_dataclass(cls):
         return {field.name for field in dataclasses.fields(cls)}
+    if isinstance(cls, type) and (converter := converter_for(cls)) and converter.kind == "object":
+        return set(exposed_members(cls))
     return set(getattr(cls, "_fields", ()))
 
 
@@ -115,7 +189,7 @@ def _bare(annotation: Any) -> Any:
     if typing.get_origin(annotation) in _QUALIFIERS:
         return _bare(typing.get_args(annotation)[0])
     if not isinstance(annotation, type) and typing.get_origin(annotation) is None:
-        for name in ("__supertype__", "__value__", "__bound__"):
+        for name in _WRAPPED:
             if (inner := getattr(annotation, name, None)) is not None:
                 return _bare(inner)
     return annotation
@@ -148,6 +222,8 @@ def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
         return annotation if hasattr(cls, "__value__") else Any  # A generic alias, or unknown.
     if cls in (Any, object) or (getattr(cls, "_is_protocol", False) and cls is not os.PathLike):
         return Any
+    if cls is tuple and annotation == tuple[()]:
+        return annotation
     if cls in _LISTS or cls in (dict, Mapping, MutableMapping):
         plain = _LISTS.get(cls, dict)
         return plain[tuple(e if e is ... else fit(e) for e in arguments)] if arguments else plain
@@ -175,6 +251,8 @@ def _portable_typed_dict(cls: Any, fit: Callable[[Any], Any]) -> Any:
 def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
     deepest = max(error.errors(include_url=False), key=lambda each: len(each["loc"]))
     expected, found = _expected(annotation), deepest["input"]
+    if any(each["type"] == "string_unicode" for each in error.errors()):
+        return NOT_TEXT
     choices = [choice for choice in _choices(annotation) if isinstance(choice, str)]
     hint = did_you_mean(found, choices) if isinstance(found, str) else ""
     if isinstance(value, list | dict) and found is not value and found != value:

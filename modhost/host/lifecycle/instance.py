@@ -131,7 +131,7 @@ class ModInstance:
                 for binding, function in bound:
                     self._add_entry_point(binding, function)
         except BaseException as error:
-            fault = self._to_fault(error)
+            fault = self.owner.fault(error)
             return self.stop_fault or fault
         return self.stop_fault
 
@@ -160,16 +160,10 @@ class ModInstance:
         try:
             result = callback.invoke(*args)
         except BaseException as error:
-            return self._to_fault(error, where=callback.where, hook=name)
+            return self.owner.fault(error, where=callback.where, hook=name)
         if inspect.isawaitable(result):
             return await self._finish(callback, Task(result, callback, self._host.clock))
         return None if reported_already else self.stop_fault
-
-    def _to_fault(self, error: BaseException, *, where: str = "", hook: str = "") -> Fault:
-        """Return the fault for whatever a mod raised, even `SystemExit`. Re-raise Ctrl-C."""
-        if isinstance(error, KeyboardInterrupt):
-            raise error
-        return self.owner.fault(error, where=where, hook=hook)
 
     async def _finish(self, callback: Callback, task: Task[Any]) -> Fault | None:
         limits, name = self._host.limits, callback.name

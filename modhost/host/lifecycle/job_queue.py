@@ -49,7 +49,7 @@ class JobQueue:
                 job, requester = self._jobs.popleft()
                 try:
                     result = await job()
-                except (Exception, KeyboardInterrupt) as error:
+                except (Exception, KeyboardInterrupt, SystemExit) as error:
                     self._failed(requester, error)
                 else:
                     if isinstance(requester, Future):

@@ -32,10 +32,13 @@ def entry({parameters}):
     try:
         stopwatch.active = budget
         budget.started = now()
-        result = runtime.lua_call(number, call_flags, {crossing})
+        if call_flags < {record_at}:
+            result = runtime.lua_call(number, call_flags, {crossing})
+        else:
+            result = runtime.lua_call(number, call_flags, {crossing}*fields)
     except LuaError as error:
         result = runtime.error_result(error)
-    except OverflowError:  # An integer too large for Lua, which crosses as a float.
+    except OverflowError:  # An integer too large for Lua, which the slow path reports.
         return runtime.call(function, flags, ({arguments}))
     finally:
         budget.spent += now() - budget.started
@@ -55,8 +58,13 @@ _CONVERSION: Final = """\
         b{n} = a{n}
     elif type(a{n}) in classes and (b{n} := marshaller.new_handle(a{n})) is not None:
         call_flags += {bit}
-    elif (b{n} := marshaller.short_text(a{n})) is None:
+{record}    elif (b{n} := marshaller.short_text(a{n})) is None:
         return runtime.call(function, flags, ({arguments}))
+"""
+
+_RECORD: Final = """\
+    elif (b{n} := records.get(type(a{n}))) and (fields := marshaller.fields_of(a{n})):
+        call_flags += {flag}
 """
 
 
@@ -81,6 +89,7 @@ def make_entry(
             stopwatch=marshaller.budget.stopwatch,
             known=marshaller.handles.by_identity.get,
             classes=marshaller.handles.classes,
+            records=marshaller.handles.records,
             function=function,
             number=function.number,
             flags=flags,
@@ -102,9 +111,14 @@ def make_entry(
 
 @functools.cache
 def _source(count: int, given: int | None) -> str:
+    def record(n: int) -> str:
+        return _RECORD.format(n=n, flag=CallFlags.RECORD_AT * count) if n == count - 1 else ""
+
     def each(text: str, **more: str) -> str:
         bit = CallFlags.FIRST_HANDLE
-        return "".join(text.format(n=n, bit=bit << n, **more) for n in range(count))
+        return "".join(
+            text.format(n=n, bit=bit << n, record=record(n), **more) for n in range(count)
+        )
 
     arguments = each("a{n}, ")
     # Python inlines a call only if the function takes exactly what it is given.
@@ -115,5 +129,6 @@ def _source(count: int, given: int | None) -> str:
         arguments=arguments,
         negligible=NEGLIGIBLE_SECONDS,
         conversions=each(_CONVERSION, arguments=arguments),
+        record_at=CallFlags.RECORD_AT,
         crossing=each("b{n}, "),
     )

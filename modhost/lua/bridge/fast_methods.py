@@ -51,7 +51,7 @@ def make_fast_method(
         is_text = str in parameter.exact and not numeric
         accepted[f"types{n}"] = {bytes} if is_text else numeric
         checks.append(f" and type(a{n}) in types{n}")
-        converted.append(f"marshaller.text(a{n})" if is_text else f"a{n}")
+        converted.append(f"marshaller.text(a{n}, strict=True)" if is_text else f"a{n}")
     source = _FAST_METHOD.format(
         arguments=", ".join(f"a{n}" for n in range(count)),
         checks="".join(checks),

@@ -12,6 +12,7 @@ class Status:
     WAITING: Final = 4
     STOPPED: Final = 5
     FAILED_WITH_LINE: Final = 6
+    SEVERAL: Final = 7
 
 
 class CallFlags:
@@ -21,5 +22,9 @@ class CallFlags:
     RETURNS: Final = 2
     PACKED: Final = 4
     """All its arguments are in one string."""
-    FIRST_HANDLE: Final = 8
+    EXPORTS: Final = 8
+    """All its results count, and a table with methods among them stays in Lua."""
+    FIRST_HANDLE: Final = 16
     """Its first argument is a game object's number. Each higher bit means the same for the next."""
+    RECORD_AT: Final = 1 << 24
+    """Times the position of the last argument, if that is a record's number and fields."""

@@ -37,6 +37,8 @@ class Handles:
         self.by_identity: Final[dict[int, int]] = {}
         self.classes: Final[dict[type, int]] = {}
         """The number of each class that Lua has made a proxy for."""
+        self.records: Final[dict[type, int]] = {}
+        """The number of each record class that has crossed."""
         self.weight = 0
         """Bytes of data in the objects that Lua holds, according to their `__weight__`."""
         self._numbers = itertools.count(1)
@@ -75,6 +77,19 @@ class Handles:
             self.weight += weight - handle.weight
             handle.weight = weight
 
+    def add_weight(self, identity: int, size: int) -> None:
+        """Count what was added to an object through a view, without weighing all of it again."""
+        handle = self.by_number.get(self.by_identity.get(identity, 0))
+        if handle is not None and handle.weight:
+            handle.weight += size
+            self.weight += size
+
+    def record_number(self, cls: type) -> int:
+        return self.records.setdefault(cls, len(self.records) + 1)
+
+    def record_class(self, number: int) -> type:
+        return list(self.records)[number - 1]
+
     def release(self, number: int) -> None:
         """Stop keeping an object alive, since Lua has collected its proxy."""
         if (handle := self.by_number.get(number)) is not None:
@@ -100,6 +115,7 @@ class Handles:
         return target
 
     def clear(self) -> None:
+        self.records.clear()
         self.by_identity.clear()
         self.by_number.clear()
 

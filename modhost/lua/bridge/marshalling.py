@@ -6,13 +6,18 @@ from collections.abc import Awaitable, Mapping, Sequence
 from typing import Any, Final
 
 from modhost.core.errors import ModError
-from modhost.core.faults import summarize
+from modhost.core.faults import ends_the_game, summarize
+from modhost.core.foreign import Results
 from modhost.core.scheduling.future import Future
 from modhost.core.text import shorten
+from modhost.core.values.converters import to_bytes, to_text
+from modhost.core.values.data import SCALARS
+from modhost.core.values.validation import NOT_TEXT
 from modhost.lua.bridge.flags import Status
 from modhost.lua.bridge.handles import Handles
+from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.references import References
-from modhost.lua.bridge.serialization import LuaDecoder, LuaEncoder, crosses_as_handle, to_bytes
+from modhost.lua.bridge.serialization import LuaDecoder, LuaEncoder, crosses_as_handle
 from modhost.lua.budget import Budget
 from modhost.lua.heap import Heap
 
@@ -60,10 +65,24 @@ class Marshaller:
             return to_bytes(value)
         return None
 
-    def text(self, data: bytes) -> str:
+    def fields_of(self, record: object) -> list[Any] | None:
+        """Return a record's fields as lupa can push them, if all are scalars or short strings."""
+        fields = list(record_type(type(record)).values(record))  # type: ignore[union-attr]
+        for index, value in enumerate(fields):
+            if type(value) not in SCALARS:
+                if not isinstance(value, str) or len(value) * len(fields) > SMALL_VALUE:
+                    return None
+                fields[index] = to_bytes(value)
+        return fields if self.heap.has_room(SMALL_VALUE) else None
+
+    def text(self, data: bytes, *, strict: bool = False) -> str:
+        """Return a Lua string as text. With `strict`, refuse one that is not UTF-8."""
         if len(data) > self.budget.limits.value_bytes:
             raise self.budget.limits.exceeded("value_bytes", "this string is too long for the game")
-        return data.decode(errors="replace")
+        text = to_text(data)
+        if strict and type(text) is not str:
+            raise ModError(f"this argument {NOT_TEXT}")
+        return text
 
     def cancel_wait(self) -> None:
         pending, self.pending = self.pending, None
@@ -87,13 +106,15 @@ class Marshaller:
             return value
         if (text := self.short_text(value)) is not None:
             return text
+        if kind is Results:
+            return self.pack(value), Status.SEVERAL
         if crosses_as_handle(value) and not self.references.owns(value):
             self.sweep_handles()
             return self.handles.number_of(value), Status.HANDLE
         return self.pack([value]), Status.PACKED
 
     def encode_error(self, error: BaseException) -> tuple[bytes, int]:
-        if isinstance(error, KeyboardInterrupt):
+        if ends_the_game(error):
             self.budget.interrupt(error)
         status, text = Status.FAILED, summarize(error)
         if isinstance(error, ModError):

@@ -3,17 +3,39 @@
 import functools
 import inspect
 import itertools
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, Final, NamedTuple, TypeAlias
-from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
-from modhost.core.expose import Field, exposed_members, noun_of
+from modhost.core.expose import Field, class_cache, exposed_members, has_members, noun_of
 from modhost.core.text import did_you_mean, it_has, with_article
-from modhost.core.values.signatures import Parameter, Signature
+from modhost.core.values.data import Record
+from modhost.core.values.signatures import Signature
+from modhost.lua.bridge.views import Slot
 
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
 """An operation on an object, with Lua's arguments."""
+
+
+_ARITHMETIC: Final = {
+    **{name: name for name in ("add", "sub", "mul", "mod", "pow")},
+    "truediv": "div",
+    "floordiv": "idiv",
+    "lshift": "shl",
+    "rshift": "shr",
+    **{name: f"b{name}" for name in ("and", "or", "xor")},
+}
+OPERATORS: Final = {
+    **{f"__{side}{name}__": side + lua for name, lua in _ARITHMETIC.items() for side in ("", "r")},
+    "__neg__": "unm",
+    "__eq__": "eq",
+    "__lt__": "lt",
+    "__le__": "le",
+    "__gt__": "rlt",
+    "__ge__": "rle",
+}
+"""Lua's name for the operator of each special method. With an "r", the object is on the right."""
 
 
 class Member(NamedTuple):
@@ -30,13 +52,14 @@ class MemberTable:
 
     def __init__(self, cls: type) -> None:
         exposed = exposed_members(cls)
-        fields = {name: each for name, each in exposed.items() if isinstance(each, Field)}
+        fields = {n: Slot.of(n, each) for n, each in exposed.items() if isinstance(each, Field)}
         self.noun: Final = noun_of(cls)
         self.subject: Final = with_article(self.noun)
         self.members: Final[list[Member]] = []
         self.packed: bytes | None = None
         """The description, once some runtime has encoded it."""
         self._names = [name for name in exposed if not name.startswith("__")]
+        self._item_slots: dict[str, Slot] = {}
         self._methods = {name: Method(cls, name) for name in exposed if name not in fields}
 
         def add(name: str, action: Action, allow_disposed: bool = False) -> int:
@@ -58,8 +81,15 @@ class MemberTable:
                 for name, method in self._methods.items()
                 if any(flags := [each.by_reference for each in method.signature.positional])
             },
-            "getters": {name: add(name, self._getter(name), name == "disposed") for name in fields},
-            "setters": {n: add(n, self._setter(n, f)) for n, f in fields.items() if f.writable},
+            "getters": {n: add(n, self._getter(f), n == "disposed") for n, f in fields.items()},
+            "setters": {
+                n: add(n, self._setter(f)) for n, f in fields.items() if f.declared.writable
+            },
+            "operators": {
+                lua: add(name, self._operator(name))
+                for name, lua in OPERATORS.items()
+                if name in methods
+            },
             "special": {**special, "call": methods.get("__call__")},
         }
 
@@ -69,6 +99,8 @@ class MemberTable:
             return next(itertools.islice(target, key - 1, None), None) if key > 0 else None
         if "__getitem__" in self._methods:
             try:
+                if isinstance(target, Record) and isinstance(key, str):
+                    return self._item_slot(target, key).read(target)
                 return self._methods["__getitem__"](target, args)
             except KeyError:
                 return None  # As in a table.
@@ -93,12 +125,34 @@ class MemberTable:
         # Never a default repr, which shows an address, or a dataclass's, which shows all fields.
         return str(target) if "__str__" in self._methods else self.noun
 
-    def _getter(self, name: str) -> Action:
-        return lambda target, _: getattr(target, name)
+    def _item_slot(self, record: Record, key: str) -> Slot:
+        """Return the slot for a field of an event, which Lua reads as an item."""
+        if (slot := self._item_slots.get(key)) is None:
+            field, validate = record.__describe_field__(key)
+            slot = Slot(key, field, operator.itemgetter(key), validate)
+            if field.annotation() is not Any:  # A mod may give an untyped event any keys.
+                self._item_slots[key] = slot
+        return slot
 
-    def _setter(self, name: str, field: Field) -> Action:
-        parameter = functools.cache(lambda: Parameter(name, field.annotation()))
-        return lambda target, args: setattr(target, name, parameter().check(args[0], self.subject))
+    def _getter(self, slot: Slot) -> Action:
+        return lambda target, _: slot.read(target)
+
+    def _setter(self, slot: Slot) -> Action:
+        return lambda target, args: slot.write(target, args[0], self.subject)
+
+    def _operator(self, name: str) -> Action:
+        def operate(target: Any, args: Sequence[Any]) -> Any:
+            try:
+                result = self._methods[name](target, args)
+            except ModError:
+                if name != "__eq__":  # Anything can be compared with anything.
+                    raise
+                return False
+            if result is not NotImplemented or name == "__eq__":
+                return result is not NotImplemented and result
+            raise ModError(f"{self.subject} does not support this operator with that value.")
+
+        return operate
 
     def _no_member(self, key: object, otherwise: str = "") -> ModError:
         hint = did_you_mean(key, self._names) if isinstance(key, str) else ""
@@ -131,18 +185,9 @@ def call_function(function: Callable[..., Any], args: Sequence[Any]) -> Any:
 
 
 def member_table(cls: type) -> MemberTable:
-    """Return a class's table. It is kept on the class, so that it keeps no mod's class alive."""
-    if (table := vars(cls).get("__lua_members__")) is None:
-        table = MemberTable(cls)
-        if has_members(cls):
-            cls.__lua_members__ = table  # type: ignore[attr-defined]
+    """Return a class's table, which is made once."""
+    tables = class_cache(cls) if has_members(cls) else {}
+    if MemberTable not in tables:
+        tables[MemberTable] = MemberTable(cls)
+    table: MemberTable = tables[MemberTable]
     return table
-
-
-_has_members: Final[WeakKeyDictionary[type, bool]] = WeakKeyDictionary()
-
-
-def has_members(cls: type) -> bool:
-    if cls not in _has_members:
-        _has_members[cls] = bool(exposed_members(cls))
-    return _has_members[cls]

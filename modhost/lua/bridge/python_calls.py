@@ -7,11 +7,13 @@ from typing import Any
 
 from modhost.core.errors import ModError
 from modhost.core.functions import is_function
+from modhost.core.text import with_article
 from modhost.hooks.hookable import Hookable
 from modhost.lua.bridge.fast_methods import make_fast_method
 from modhost.lua.bridge.flags import Status
 from modhost.lua.bridge.marshalling import SMALL_VALUE, Marshaller
 from modhost.lua.bridge.members import Member, Method, call_function, member_table
+from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.serialization import LuaEncoder
 from modhost.lua.budget import NEGLIGIBLE_SECONDS
 
@@ -45,6 +47,14 @@ class PythonCalls:
         self._marshaller.heap.make_room(len(table.packed))
         self._members += table.members
         return offset, table.packed
+
+    def describe_record(self, number: int) -> bytes:
+        """Return what views.lua needs to know of a record class."""
+        record = record_type(self._handles.record_class(number))
+        assert record is not None
+        text = f"{record.noun}\0{with_article(record.noun)}\0{','.join(record.names)}\0"
+        self._marshaller.heap.make_room(len(text))
+        return text.encode()
 
     def fast_method(self, member: int, count: int) -> Callable[..., Any]:
         """Return the function that Lua calls with a handle and `count` scalars."""

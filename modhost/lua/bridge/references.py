@@ -8,7 +8,7 @@ from typing import Any, Final, Protocol, Self
 from weakref import WeakValueDictionary
 
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.foreign import ForeignFunction, ForeignObject
+from modhost.core.foreign import ForeignFunction, ForeignObject, Returns
 from modhost.core.owner import Owner
 from modhost.lua.bridge.flags import CallFlags
 from modhost.lua.tracebacks import SourceMap
@@ -19,6 +19,7 @@ class LuaCaller(Protocol):
 
     def make_entry(self, function: LuaFunction, flags: int, given: int | None) -> Any: ...
     def call(self, function: LuaFunction, flags: int, args: Sequence[Any]) -> Any: ...
+    def helper(self, name: str) -> LuaFunction: ...
     def call_helper(self, name: str, *args: Any) -> Any: ...
     def resume(self, function: LuaFunction, number: int | None, reply: Any) -> Any: ...
     def cancel(self, function: LuaFunction, number: int) -> None: ...
@@ -58,8 +59,9 @@ class LuaFunction(Reference, ForeignFunction):
     def __repr__(self) -> str:
         return f"<Lua function at {self.where or 'the host'}>"
 
-    def entry(self, *, waits: bool, returns: bool, given: int | None = None) -> Any:
+    def entry(self, *, waits: bool, returns: Returns, given: int | None = None) -> Any:
         flags = (CallFlags.WAITS if waits else 0) | (CallFlags.RETURNS if returns else 0)
+        flags |= CallFlags.EXPORTS if returns == "all" else 0
         return self.runtime.make_entry(self, flags, given)
 
     def __call__(self, *args: Any) -> Any:
@@ -68,6 +70,9 @@ class LuaFunction(Reference, ForeignFunction):
 
 class LuaTable(Reference, ForeignObject):
     """A Lua table that stays in Lua, and whose functions Python can call."""
+
+    def operator(self) -> ForeignFunction:
+        return self.runtime.helper("operate")
 
     def methods(self) -> dict[str, ForeignFunction]:
         found = self.runtime.call_helper("methods", self) or {}

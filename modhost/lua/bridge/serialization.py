@@ -1,29 +1,36 @@
 """Encodes values as bytes, as serialization.lua does. Objects are encoded as their numbers."""
 
-import enum
-import numbers
-import os
+import functools
 import struct
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final
 
 from modhost.core.errors import ModError
+from modhost.core.expose import class_cache, has_members
 from modhost.core.limits import Limits
+from modhost.core.values.converters import converter_for, key_order, to_bytes, to_text
+from modhost.core.values.validation import checker
 from modhost.lua.bridge.handles import Handles
-from modhost.lua.bridge.members import has_members
+from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.references import Reference, References
+from modhost.lua.bridge.views import FieldView, ReadOnly, View
 
 _INTEGER: Final = struct.Struct("<cq")
 _FLOAT: Final = struct.Struct("<cd")
 _SIZED: Final = struct.Struct("<cI")
 _SIZE: Final = struct.Struct("<I")
+_BUILT_IN: Final = frozenset({type(None), bool, int, float, str, bytes, list, dict, ReadOnly})
 
 
-def to_bytes(text: str) -> bytes:
-    try:
-        return text.encode(errors="surrogateescape")
-    except UnicodeEncodeError:
-        return text.encode(errors="replace")
+def crosses_as_handle(value: object) -> bool:
+    """Return whether Lua gets a proxy for the value, as opposed to a copy or a view."""
+    cls = type(value)
+    if cls in _BUILT_IN or isinstance(value, View):
+        return False
+    if has_members(cls):
+        return record_type(cls) is None
+    converter = converter_for(cls)
+    return converter is None or converter.kind == "object"
 
 
 class LuaEncoder:
@@ -37,7 +44,7 @@ class LuaEncoder:
         self._objects: list[tuple[int, Any]] = []
 
     def pack(self, values: Sequence[Any]) -> bytes:
-        self._put_list(values, 0)
+        self._put_list(values, 0, read_only=False)
         # Objects get their numbers last. An iterator may call into Lua, and a sweep there would
         # free a number that Lua has not received yet.
         for offset, value in self._objects:
@@ -47,88 +54,99 @@ class LuaEncoder:
                 _INTEGER.pack_into(self._out, offset, b"h", self._handles.number_of(value))
         return bytes(self._out)
 
-    def _put(self, value: Any, depth: int) -> None:
-        out = self._out
-        if value is None or value is True or value is False:
+    def _put(self, value: Any, depth: int, read_only: bool) -> None:
+        out, cls = self._out, type(value)
+        if value is None or cls is bool:
             out += b"n" if value is None else b"t" if value else b"f"
-        elif isinstance(value, enum.Enum):
-            self._put(value.value, depth)
-        elif isinstance(value, int) and -(1 << 63) <= value < 1 << 63:
+        elif cls is int:
+            if not -(1 << 63) <= value < 1 << 63:
+                raise ModError(
+                    "the game has an integer here that does not fit in Lua's 64 bits. "
+                    "It must pass it as a string."
+                )
             out += _INTEGER.pack(b"i", value)
-        elif isinstance(value, str | bytes | bytearray):
-            data = to_bytes(value) if isinstance(value, str) else value
+        elif cls is str or cls is bytes:
+            data = to_bytes(value) if cls is str else value
             out += _SIZED.pack(b"s", len(data))
             out += data
-        elif isinstance(value, int | float):
-            out += _FLOAT.pack(b"d", float(value))
+        elif cls is float:
+            out += _FLOAT.pack(b"d", value)
         elif isinstance(value, Reference) or crosses_as_handle(value):
-            self._objects.append((len(out), value))
-            out += bytes(_INTEGER.size)
+            self._put_object(value)
+        elif depth > self._limits.value_depth:
+            raise self._limits.exceeded("value_depth", "a value for Lua nests too deeply")
         else:
-            self._put_copy(value, depth)
+            self._put_converted(value, depth, read_only)
         if len(out) > self._limits.value_bytes:
             raise self._limits.exceeded("value_bytes", "a value for Lua is too large")
 
-    def _put_copy(self, value: Any, depth: int) -> None:
-        if depth > self._limits.value_depth:
-            raise self._limits.exceeded("value_depth", "a value for Lua nests too deeply")
-        if isinstance(value, Mapping):
-            self._out += _SIZED.pack(b"m", len(value))
-            for key, item in value.items():
-                if key is None or key != key:
-                    raise ModError(f"a Lua table cannot have the key {key!r}.")
-                self._put(key, depth + 1)
-                self._put(item, depth + 1)
-        elif isinstance(value, os.PathLike):
-            self._put(os.fspath(value), depth)
-        elif hasattr(value, "tolist"):  # numpy's arrays and scalars
-            self._put(value.tolist(), depth)
-        elif isinstance(value, numbers.Real):
-            self._put(float(value), depth)
-        elif isinstance(value, set | frozenset):
-            self._put_list(sorted(value, key=key_order), depth)
-        else:
-            self._put_list(value, depth)
+    def _put_object(self, value: object) -> None:
+        self._objects.append((len(self._out), value))
+        self._out += bytes(_INTEGER.size)
 
-    def _put_list(self, values: Iterable[Any], depth: int) -> None:
+    def _put_converted(self, value: Any, depth: int, read_only: bool) -> None:
+        cls = type(value)
+        names = getattr(cls, "_fields", ()) if issubclass(cls, tuple) else ()
+        prefix = b"z" if read_only else b""
+        if cls is ReadOnly:
+            value, names, is_computed = value
+            cls, prefix, read_only = type(value), b"c" if is_computed else b"z", True
+        if isinstance(value, View):
+            return self._put_view(value)
+        if (converter := converter_for(cls)) is None:
+            return self._put_record(value)
+        plain = converter.to_plain(value)
+        if converter.kind not in ("list", "mapping"):
+            return self._put(plain, depth, read_only)
+        self._out += prefix
+        if names:
+            self._out += b"N"
+            self._put(",".join(names), depth, False)
+        put = self._put_list if converter.kind == "list" else self._put_mapping
+        return put(plain, depth, read_only)
+
+    def _put_record(self, value: object) -> None:
+        record = record_type(type(value))
+        assert record is not None
+        self._out += _INTEGER.pack(b"R", self._handles.record_number(type(value)))
+        self._put_list(record.values(value), 0, read_only=False)
+
+    def _put_view(self, view: View) -> None:
+        if self._references.owns(origin := getattr(view, "origin", None)):
+            return self._put_object(origin)
+        self._out += _INTEGER.pack(b"V", view.identity)
+        self._put(view.kind, 0, False)
+        self._put_object(view)
+        if not isinstance(view, FieldView):
+            return self._put(None, 0, False)
+        # Lua keeps the object's proxy with the view, so that the object's weight still counts.
+        view.root.on_grow = functools.partial(self._handles.add_weight, id(view.root.target))
+        return self._put_object(view.root.target)
+
+    def _put_mapping(self, mapping: Mapping[Any, Any], depth: int, read_only: bool) -> None:
+        self._out += _SIZED.pack(b"m", len(mapping))
+        for key, item in mapping.items():
+            if key is None or key != key:
+                raise ModError(f"a Lua table cannot have the key {key!r}.")
+            self._put(key, depth + 1, read_only)
+            self._put(item, depth + 1, read_only)
+
+    def _put_list(self, values: Iterable[Any], depth: int, read_only: bool) -> None:
         header, size = len(self._out), 0
         self._out += _SIZED.pack(b"l", 0)
         for value in values:
-            self._put(value, depth + 1)
+            self._put(value, depth + 1, read_only)
             size += 1
         _SIZE.pack_into(self._out, header + 1, size)
 
 
-_COPIED: Final[tuple[type, ...]] = (
-    *(type(None), str, bytes, bytearray, enum.Enum, numbers.Real, os.PathLike),
-    *(Mapping, Sequence, Set, Iterator, type({}.values())),
-)
-
-
-def crosses_as_handle(value: object) -> bool:
-    cls = type(value)
-    if cls is list or cls is dict or cls is tuple:
-        return False
-    return has_members(cls) or not (isinstance(value, _COPIED) or hasattr(cls, "tolist"))
-
-
-def key_order(key: object) -> tuple[int, Any]:
-    """Sort numbers before strings. Lua's own order differs from one process to the next."""
-    if isinstance(key, int | float):
-        return 0, key
-    return (1, key) if isinstance(key, str) else (2, 0)
-
-
 class LuaDecoder:
-    """Decodes one list of values from Lua. `errors` is the error handler for invalid UTF-8."""
+    """Decodes one list of values from Lua."""
 
-    def __init__(
-        self, handles: Handles, references: References, data: bytes, errors: str = "replace"
-    ) -> None:
+    def __init__(self, handles: Handles, references: References, data: bytes) -> None:
         self._handles = handles
         self._references = references
         self._data = data
-        self._errors = errors
         self._at = 0
 
     def take(self) -> Any:
@@ -146,21 +164,39 @@ class LuaDecoder:
             return [self.take() for _ in range(size)] if tag == b"l" else self._take_mapping(size)
         number = (_FLOAT if tag == b"d" else _INTEGER).unpack_from(data, at)[1]
         self._at += _INTEGER.size
+        if tag in b"id":
+            return number
         if tag == b"h":
             return self._handles.usable(number)
+        if tag == b"v":
+            return self._handles.usable(number).copy()
+        if tag == b"R":
+            return _record_checker(self._handles.record_class(number))(self.take())
         if tag == b"F":
             return self._references.function(number, self._take_text(), self._take_text())
-        return self._references.table(number) if tag == b"O" else number
+        return self._references.table(number)
 
     def _take_text(self) -> str:
         start = self._at + _SIZE.size
         self._at = start + _SIZE.unpack_from(self._data, self._at)[0]
-        return self._data[start : self._at].decode(errors=self._errors)
+        return to_text(self._data[start : self._at])
 
     def _take_mapping(self, size: int) -> dict[Any, Any]:
-        items = [(self.take(), self.take()) for _ in range(size)]
+        items = [(_as_key(self.take()), self.take()) for _ in range(size)]
         items.sort(key=lambda item: key_order(item[0]))
         try:
             return dict(items)
         except TypeError:
-            raise ModError("a table with a table as a key cannot be passed to the game.") from None
+            problem = "a table whose key is a table with named keys cannot be passed to the game."
+            raise ModError(problem) from None
+
+
+def _as_key(key: Any) -> Any:
+    return tuple(map(_as_key, key)) if type(key) is list else key
+
+
+def _record_checker(cls: type) -> Any:
+    cache = class_cache(cls)
+    if checker not in cache:
+        cache[checker] = checker(cls)
+    return cache[checker]

@@ -55,6 +55,7 @@ return {
   prepare = registry.reference(program.prepare),
   run = registry.reference(program.run),
   evaluate = registry.reference((require "console")),
+  operate = registry.reference((require "bridge.shared_tables")),
   methods = registry.reference(program.methods),
   write_storage = registry.reference(program.write_storage),
 }

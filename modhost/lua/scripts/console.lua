@@ -2,6 +2,7 @@
 
 local env = require "sandbox.environment"
 local iteration = require "stdlib.iteration"
+local shapes = require "bridge.shapes"
 local loading = require "sandbox.loading"
 
 local DEPTH, ITEMS = 3, 50
@@ -10,6 +11,8 @@ local function show(value, depth)
   if type(value) == "string" and depth > 0 then return string.format("%q", value) end
   local metatable = debug.getmetatable(value)
   local shows_itself = metatable and rawget(metatable, "__tostring")
+  local view = shapes.live[value]
+  if shapes.read_only[value] or view and view.kind ~= "shared" then shows_itself = false end
   if type(value) ~= "table" or shows_itself then return tostring(value) end
   if depth == DEPTH then return "{...}" end
   local items = {}

@@ -5,6 +5,7 @@ local host = require "host"
 local loading = require "sandbox.loading"
 local random = require "stdlib.random"
 local registry = require "bridge.registry"
+local stored_views = require "bridge.stored_views"
 local serialization = require "bridge.serialization"
 
 local encode = serialization.encode
@@ -18,7 +19,7 @@ local mod
 
 function program.prepare(proxy)
   mod, env.mod = proxy, proxy
-  rawset(mod, "storage", {})
+  stored_views.attach(mod)
   rawset(mod, "random", function(first, ...)
     if first == mod then return random.random(...) end
     if first == nil then return random.random() end

@@ -8,6 +8,8 @@ local frames = require "frames"
 local meter = require "meter"
 local registry = require "bridge.registry"
 local serialization = require "bridge.serialization"
+local stored_views = require "bridge.stored_views"
+local views = require "bridge.views"
 
 local resume, yield, close = coroutine.resume, coroutine.yield, coroutine.close
 local isyieldable, running = coroutine.isyieldable, coroutine.running
@@ -16,13 +18,15 @@ local proxies, values = registry.proxies, registry.values
 local decode, encode = serialization.decode, serialization.encode
 
 -- `Status` in flags.py. A result with no status is a scalar.
-local PACKED, HANDLE, FAILED, WAITING, STOPPED, FAILED_WITH_LINE = 1, 2, 3, 4, 5, 6
+local PACKED, HANDLE, FAILED, WAITING, STOPPED, FAILED_WITH_LINE, SEVERAL = 1, 2, 3, 4, 5, 6, 7
 -- `CallFlags` in flags.py.
 local WAITS <const> = 1
 local RETURNS <const> = 2
 local ALL_PACKED <const> = 4
-local FIRST_HANDLE <const> = 8
-local SECOND_HANDLE <const> = 16
+local EXPORTS <const> = 8
+local FIRST_HANDLE <const> = 16
+local SECOND_HANDLE <const> = 32
+local RECORD_AT <const> = 1 << 24
 
 local USE_SPAWN = "Move it into mod:spawn(function() ... end)."
 
@@ -35,7 +39,8 @@ local WAIT, DONE, workers = calls.WAIT, {}, calls.workers
 local idle, may_wait = nil, false
 local suspended, last_suspended = {}, 0
 
-local function export(value)
+local function one_result(value)
+  if stored_views.search_at_end then stored_views.finish() end
   local kind = type(value)
   if kind == "table" or kind == "function" or kind == "thread" then
     return encode({ value }, 1), PACKED
@@ -43,9 +48,18 @@ local function export(value)
   return value
 end
 
+local function all_results(...)
+  if stored_views.search_at_end then stored_views.finish() end
+  local count = select("#", ...)
+  if count == 0 then return nil end
+  return encode(pack(...), count, serialization.SHARE_OBJECTS), count == 1 and PACKED or SEVERAL
+end
+
 local function work(fn, returns, ...)
-  if returns then return work(yield(DONE, export((fn(...))))) end
+  if returns == all_results then return work(yield(DONE, all_results(fn(...)))) end
+  if returns then return work(yield(DONE, one_result((fn(...))))) end
   fn(...)
+  if stored_views.search_at_end then stored_views.finish() end
   return work(yield(DONE))
 end
 
@@ -101,10 +115,20 @@ local function with_proxies(mask, first, ...)
   return first, with_proxies(mask >> 1, ...)
 end
 
+-- Replaces the arguments from `position` on, a type's number and its fields, with that record.
+local function with_record(position, first, ...)
+  if position == 1 then return views.new_record(first, { ... }) end
+  return first, with_record(position - 1, ...)
+end
+
 --- Calls a function that Python holds.
 function calls.call(reference, flags, first, ...)
+  if flags >= RECORD_AT then
+    return calls.call(reference, flags % RECORD_AT, with_record(flags // RECORD_AT, first, ...))
+  end
   local worker, outer_may_wait = idle or new_worker(), may_wait
   local fn, returns = values[reference], flags & RETURNS ~= 0
+  if returns and flags & EXPORTS ~= 0 then returns = all_results end
   idle, may_wait = nil, flags & WAITS ~= 0
   local ok, signal, value, status
   if flags & FIRST_HANDLE ~= 0 then first = proxies[first] or registry.new_proxy(first) end
@@ -155,10 +179,12 @@ function calls.receive(value, status)
       local caller = may_wait and "a callback of a library function" or "awake and sync hooks"
       frames.raise(value .. " has to wait, which " .. caller .. " cannot. " .. USE_SPAWN)
     end
+    if stored_views.search_at_end then stored_views.finish() end
     value, status = yield(WAIT)
   end
   if status == HANDLE then return proxies[value] or registry.new_proxy(value) end
   if status == PACKED then return (decode(value)) end
+  if status == SEVERAL then return decode(value) end
   if status == FAILED then frames.raise(value) end
   if status == FAILED_WITH_LINE then error(value, 0) end
   if status == STOPPED then meter.stop() end
@@ -189,6 +215,7 @@ local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
 function calls.invoke(member, handle, by_reference, ...)
   local count, a, b, c, d = select("#", ...), ...
   local value, status
+  if stored_views.are_possible then stored_views.copy() end
   if count == 0 or (SCALAR[type(a)] and (count == 1 or SCALAR[type(b)] and (count == 2
       or SCALAR[type(c)] and (count == 3 or count == 4 and SCALAR[type(d)])))) then
     local ok

@@ -11,6 +11,11 @@ local type, tostring = type, tostring
 
 local metatables = {}
 
+local OPERATORS = {
+  add = "+", sub = "-", mul = "*", div = "/", idiv = "//", mod = "%", pow = "^", unm = "-",
+  band = "&", bor = "|", bxor = "~", shl = "<<", shr = ">>", eq = "==", lt = "<", le = "<=",
+}
+
 local function method(class, name, member, by_reference)
   return function(self, ...)
     local handle = handles[self]
@@ -24,7 +29,8 @@ end
 
 local function new_metatable(offset, description)
   local class = serialization.decode(description)
-  for _, members in ipairs { class.methods, class.getters, class.setters, class.special } do
+  for _, members in ipairs { class.methods, class.getters, class.setters, class.special,
+    class.operators } do
     for name, member in next, members do members[name] = member + offset end
   end
   local methods, getters, setters, special = {}, class.getters, class.setters, class.special
@@ -51,6 +57,21 @@ local function new_metatable(offset, description)
   function metatable.__len(proxy) return invoke(special.len, handles[proxy]) end
   function metatable.__pairs(proxy) return ipairs(invoke(special.items, handles[proxy])) end
   function metatable.__concat(a, b) return tostring(a) .. tostring(b) end
+  for name, symbol in next, OPERATORS do
+    local own, reflected = class.operators[name], class.operators["r" .. name]
+    if own or reflected then
+      metatable["__" .. name] = function(a, b)
+        if own and debug.getmetatable(a) == metatable then
+          if name == "unm" then return invoke(own, handles[a]) end
+          return invoke(own, handles[a], nil, b)
+        elseif reflected and debug.getmetatable(b) == metatable then
+          return invoke(reflected, handles[b], nil, a)
+        end
+        if name == "eq" then return false end
+        frames.raise(class.subject .. " cannot be on this side of '" .. symbol .. "'.")
+      end
+    end
+  end
   if special.call then
     function metatable.__call(proxy, ...) return invoke(special.call, handles[proxy], nil, ...) end
   else

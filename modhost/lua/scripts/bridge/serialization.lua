@@ -3,28 +3,47 @@
 local host = require "host"
 local frames = require "frames"
 local registry = require "bridge.registry"
+local shapes = require "bridge.shapes"
+local views = require "bridge.views"
 
 local pack, unpack, byte, concat = string.pack, string.unpack, string.byte, table.concat
 local type, next, rawget, rawlen, math_type = type, next, rawget, rawlen, math.type
-local getinfo, getlocal = debug.getinfo, debug.getlocal
+local getinfo, getlocal, raw_getmetatable = debug.getinfo, debug.getlocal, debug.getmetatable
 local handles, proxies, values = registry.handles, registry.proxies, registry.values
 
-local serialization = { PLAIN_ONLY = {} } -- As `by_reference`: refuse what a save cannot hold.
+local serialization = { -- These can be given as `by_reference`.
+  PLAIN_ONLY = {}, -- Refuse what a save cannot hold.
+  SHARE_OBJECTS = {}, -- Keep each table with methods or a metatable in Lua.
+}
 
+local NONE = {}
 local LONGEST_NAME = 100
 local ONLY_PLAIN = ". Keep only booleans, numbers, strings, and tables with string or integer keys."
 
--- Which kind a table was in Python, where its contents are ambiguous.
-local python_kind = setmetatable({}, { __mode = "k" })
+local live, read_only, python_kind = shapes.live, shapes.read_only, shapes.kind
+local BOX = {}
 
-local function is_list(t)
-  local length, count = rawlen(t), 0
-  if python_kind[t] == "mapping" or (length == 0 and python_kind[t] ~= "list") then return false end
+--- Returns a value that encodes as a reference to the table `t`.
+function serialization.by_reference(t) return setmetatable({ t }, BOX) end
+
+-- Returns the length of a table that encodes as a list.
+local function list_length(t)
+  local has_nils = shapes.length[t]
+  local length, count = has_nils and shapes.length_of(t) or rawlen(t), 0
+  if python_kind[t] == "mapping" or length == 0 and not (has_nils or python_kind[t]) then return end
   for key in next, t do
-    if math_type(key) ~= "integer" or key < 1 or key > length then return false end
+    if math_type(key) ~= "integer" or key < 1 or key > length then return end
     count = count + 1
   end
-  return count == length
+  return (has_nils or count == length) and length
+end
+
+local function has_methods(t)
+  local metatable = raw_getmetatable(t)
+  if metatable and not shapes.hidden[metatable] then return true end
+  for key, value in next, t do
+    if type(key) == "string" and type(value) == "function" then return true end
+  end
 end
 
 local function pack_function(fn)
@@ -39,9 +58,10 @@ end
 function serialization.encode(list, n, by_reference, room)
   local out, count, open = { pack("<c1I4", "l", n) }, 1, {}
   local plain_only = by_reference == serialization.PLAIN_ONLY
+  local share = by_reference == serialization.SHARE_OBJECTS
   room = room or host.value_bytes
 
-  local function put(value, depth)
+  local function put(value, depth, is_copy)
     local kind, piece = type(value), nil
     if kind == "number" then
       local is_integer = math_type(value) == "integer"
@@ -61,19 +81,38 @@ function serialization.encode(list, n, by_reference, room)
       piece = pack_function(value)
     elseif kind ~= "table" then
       frames.raise("a coroutine cannot be passed to the game. Pass a function that resumes it.")
+    elseif live[value] then
+      local is_shared = live[value].kind == "shared" and not plain_only
+      piece = pack("<c1i8", is_shared and "h" or "v", handles[live[value].proxy])
+    elseif read_only[value] then
+      local record = not plain_only and shapes.record_of(value)
+      if record then count, out[count + 1] = count + 1, pack("<c1i8", "R", record.number) end
+      return put(read_only[value], depth, true)
+    elseif raw_getmetatable(value) == BOX then
+      local is_plain = not (live[value[1]] or read_only[value[1]] or handles[value[1]])
+      if not is_plain then return put(value[1], depth) end
+      piece = pack("<c1i8", "O", registry.reference(value[1]))
+    elseif share and not is_copy and has_methods(value) then
+      piece = pack("<c1i8", "O", registry.reference(value))
     elseif open[value] then
       frames.raise("a table that contains itself cannot be passed to the game. Break the cycle.")
     elseif depth > host.value_depth then
       frames.raise(host.too_deep)
     else
       count, open[value] = count + 1, true
-      local header, size = count, 0
-      if is_list(value) then
-        size = rawlen(value)
+      local header, size = count, list_length(value)
+      if size then
         out[header] = pack("<c1I4", "l", size)
         for i = 1, size do put(rawget(value, i), depth + 1) end
       else
-        out[header] = false
+        out[header], size = false, 0
+        for _, key in ipairs(shapes.nil_keys[value] or NONE) do
+          if rawget(value, key) == nil then
+            put(key, depth + 1)
+            put(nil)
+            size = size + 1
+          end
+        end
         for key, item in next, value do
           if plain_only and type(key) ~= "string" and math_type(key) ~= "integer" then
             frames.raise("it has a key that is a " .. (math_type(key) or type(key)) .. ONLY_PLAIN)
@@ -92,7 +131,8 @@ function serialization.encode(list, n, by_reference, room)
 
   for i = 1, n do
     local value = list[i]
-    if by_reference and by_reference[i] and type(value) == "table" and not handles[value] then
+    local is_own = type(value) == "table" and not (handles[value] or live[value])
+    if by_reference and by_reference[i] and is_own and not read_only[value] then
       count, out[count + 1] = count + 1, pack("<c1i8", "O", registry.reference(value))
     else
       put(value, 1)
@@ -102,29 +142,63 @@ function serialization.encode(list, n, by_reference, room)
 end
 
 local NIL, TRUE, FALSE, INTEGER, FLOAT, STRING, LIST, MAPPING, HANDLE = byte("ntfidslmh", 1, -1)
+local READ_ONLY, COMPUTED, NAMED, VIEW, RECORD = byte("zcNVR", 1, -1)
 
-local function take(bytes, at)
-  local tag = byte(bytes, at)
+local take
+
+local function take_table(bytes, at, is_list)
+  local t, size, key, value = {}, nil, nil, nil
+  size, at = unpack("<I4", bytes, at)
+  for i = 1, size do
+    if is_list then key = i else key, at = take(bytes, at) end
+    value, at = take(bytes, at)
+    if value ~= nil then
+      t[key] = value
+    elseif is_list then
+      shapes.with_length(t, size)
+    else
+      shapes.nil_keys[t] = shapes.nil_keys[t] or {}
+      table.insert(shapes.nil_keys[t], key)
+    end
+  end
+  if is_list and size == 0 then python_kind[t] = "list" end
+  if not is_list and t[1] ~= nil then python_kind[t] = "mapping" end
+  return t, at
+end
+
+function take(bytes, at)
+  local tag, value = byte(bytes, at), nil
   at = at + 1
   if tag == INTEGER then return unpack("<i8", bytes, at) end
   if tag == STRING then return unpack("<s4", bytes, at) end
   if tag == FLOAT then return unpack("<d", bytes, at) end
   if tag == NIL then return nil, at end
   if tag == TRUE or tag == FALSE then return tag == TRUE, at end
-  if tag == LIST or tag == MAPPING then
-    local t, size, key = {}, nil, nil
-    size, at = unpack("<I4", bytes, at)
-    for i = 1, size do
-      if tag == LIST then key = i else key, at = take(bytes, at) end
-      t[key], at = take(bytes, at)
-    end
-    if tag == LIST and size == 0 then python_kind[t] = "list" end
-    if tag == MAPPING and t[1] ~= nil then python_kind[t] = "mapping" end
-    return t, at
+  if tag == LIST or tag == MAPPING then return take_table(bytes, at, tag == LIST) end
+  if tag == READ_ONLY or tag == COMPUTED then
+    value, at = take(bytes, at)
+    value = views.new_read_only(value)
+    if tag == COMPUTED then views.computed[value] = true end
+    return value, at
+  elseif tag == NAMED then
+    local names
+    names, at = take(bytes, at)
+    value, at = take(bytes, at)
+    return shapes.with_names(value, names), at
   end
   local number
   number, at = unpack("<i8", bytes, at)
   if tag == HANDLE then return proxies[number] or registry.new_proxy(number), at end
+  if tag == RECORD then
+    value, at = take(bytes, at)
+    return views.new_record(number, value), at
+  elseif tag == VIEW then
+    local kind, owner
+    kind, at = take(bytes, at)
+    value, at = take(bytes, at)
+    owner, at = take(bytes, at)
+    return views.new(number, kind, value, owner), at
+  end
   return values[number], at
 end
 

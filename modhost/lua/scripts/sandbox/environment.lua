@@ -7,6 +7,7 @@ local loading = require "sandbox.loading"
 local meter = require "meter"
 local protected = require "sandbox.protected"
 local random = require "stdlib.random"
+local shapes = require "bridge.shapes"
 local sorting = require "stdlib.sorting"
 local strings = require "stdlib.strings"
 local tables = require "stdlib.tables"
@@ -23,8 +24,8 @@ local function copy(library, replacements)
 end
 
 local env = {
-  _VERSION = _VERSION, assert = assert, error = error, getmetatable = getmetatable, next = next,
-  rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset,
+  _VERSION = _VERSION, assert = assert, error = error, getmetatable = getmetatable,
+  next = iteration.next, rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset,
   select = select, tonumber = tonumber, tostring = tostring, type = type,
   ipairs = iteration.ipairs, pairs = iteration.pairs,
   pcall = protected.pcall, xpcall = protected.xpcall,
@@ -69,9 +70,10 @@ function env.setmetatable(...)
     checks.bad_type("setmetatable", 2, "nil or table", ...)
   end
   local old = raw_getmetatable(t)
-  if old and rawget(old, "__metatable") ~= nil then
+  if old and rawget(old, "__metatable") ~= nil and not shapes.hidden[old] then
     checks.fail("cannot change a protected metatable")
   end
+  if old then debug.setmetatable(t, nil) end
   local finalizer = metatable and rawget(metatable, "__gc")
   if finalizer == nil then return setmetatable(t, metatable) end
   rawset(metatable, "__gc", nil)

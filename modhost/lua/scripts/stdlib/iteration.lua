@@ -3,11 +3,15 @@
 
 local checks = require "stdlib.checks"
 local registry = require "bridge.registry"
+local shapes = require "bridge.shapes"
+local views = require "bridge.views"
 local sorting = require "stdlib.sorting"
 
 local next, type, rawget, getmetatable, ipairs = next, type, rawget, debug.getmetatable, ipairs
 local handles, sort_plain = registry.handles, sorting.sort_plain
 local byte = string.byte
+
+local live, read_only = shapes.live, shapes.read_only
 
 local iteration = {}
 
@@ -90,8 +94,17 @@ local function ordered_next(t)
   end
 end
 
+function iteration.next(...)
+  local t, key = ...
+  if live[t] then return views.next(t, key) end
+  if type(t) ~= "table" then checks.bad_type("next", 1, "table", ...) end
+  return next(read_only[t] or t, key)
+end
+
 function iteration.pairs(...)
   local t = ...
+  if live[t] then return views.next, t, nil end
+  if read_only[t] then return ordered_next(read_only[t]), t, nil end
   local metatable = getmetatable(t)
   local custom = metatable and rawget(metatable, "__pairs")
   if custom ~= nil then

@@ -3,6 +3,8 @@
 
 local checks = require "stdlib.checks"
 local meter = require "meter"
+local shapes = require "bridge.shapes"
+local views = require "bridge.views"
 local tables = require "stdlib.tables"
 
 local native_sort, type, math_type, pcall = table.sort, type, math.type, pcall
@@ -119,6 +121,15 @@ function sorting.sort_plain(t, count)
   sort_range(t, is_less, 1, count, 0)
 end
 
+-- Sorts the indexes, so that the list changes in one step, or not at all after an error.
+local function sort_view(view, less, count)
+  local items, order = {}, {}
+  for i = 1, count do items[i], order[i] = view[i], i end
+  local function is_before(a, b) return less(items[a], items[b]) end
+  checks.without_yield(function() sort_range(order, is_before, 1, count, 0) end)
+  views.reorder(view, order)
+end
+
 function sorting.sort(...)
   local t, less = ...
   local count = tables.checked_length("table.sort", ...)
@@ -128,7 +139,10 @@ function sorting.sort(...)
   if not less and not debug.getmetatable(t) and suits_native(t, count) then
     return native_sort(t)
   end
-  checks.without_yield(function() sort_range(t, less or default_order, 1, count, 0) end)
+  less = less or default_order
+  if views.is_list(t) then return sort_view(t, less, count) end
+  if views.computed[t] then t = shapes.read_only[t] or t end
+  checks.without_yield(function() sort_range(t, less, 1, count, 0) end)
 end
 
 return sorting

@@ -3,6 +3,8 @@
 
 local checks = require "stdlib.checks"
 local meter = require "meter"
+local shapes = require "bridge.shapes"
+local views = require "bridge.views"
 
 local concat, move, unpack = table.concat, table.move, table.unpack
 local insert, remove, getmetatable = table.insert, table.remove, debug.getmetatable
@@ -75,11 +77,13 @@ function tables.insert(...)
   elseif count == 3 then
     position = checks.integer(name, 2, ...)
     if not ult(position - 1, after) then checks.bad_argument(name, 2, "position out of bounds") end
-    if position < after then shift(t, position, after - 1, position + 1, t, true) end
   else
     checks.fail("wrong number of arguments to 'insert'")
   end
+  if views.is_list(t) then return views.splice(t, position, 0, { value }, 1) end
+  if position < after then shift(t, position, after - 1, position + 1, t, true) end
   set(t, position, value)
+  if shapes.length[t] then shapes.length[t] = after end
 end
 
 function tables.remove(...)
@@ -92,7 +96,14 @@ function tables.remove(...)
     checks.bad_argument(name, 2, "position out of bounds")
   end
   if not getmetatable(t) and ult(size - position, SHORT) then return remove(t, position) end
-  local value = get(t, position)
+  local is_view, value = views.is_list(t), get(t, position)
+  if position >= 1 and position <= size then
+    if is_view then
+      views.splice(t, position, 1, {}, 0)
+      return value
+    end
+    if shapes.length[t] then shapes.length[t] = size - 1 end
+  end
   if position < size then
     shift(t, position + 1, size, position, t, false)
     position = size
@@ -113,6 +124,12 @@ function tables.move(...)
     end
     if to > maxinteger - (last - first) then
       checks.bad_argument(name, 4, "destination wrap around")
+    end
+    if views.is_list(target) and last - first < LUA_STACK then
+      local values = {}
+      shift(source, first, last, 1, values, false)
+      views.splice(target, to, last - first + 1, values, last - first + 1)
+      return target
     end
     local overlaps = to <= last and to > first
     if overlaps and has_target then
