@@ -116,7 +116,9 @@ class ViewRoot:
         self.on_grow: Callable[[int], object] = lambda size: None
         self._is_copy = is_copy
         # A hook's closure may hold the view, which must not keep the hooked object alive.
-        self._find: Callable[[], Any] = weakref.ref(target) if isinstance(target, Hookable) else lambda: target
+        self._find: Callable[[], Any] = (
+            weakref.ref(target) if isinstance(target, Hookable) else lambda: target
+        )
 
     @property
     def target(self) -> Any:

@@ -89,7 +89,7 @@ def test_string_cut_inside_a_character_breaks_nothing(run, log):
     note(cut, cut:rep(2):gsub(cut, "%0."):byte(1, -1))
     note(utf8.len(cut))
     error("bad " .. cut)"""
-    assert run(code, faults=1) == [("\ufffd", 195, 46, 195, 46), (None, 1)]
+    assert run(code, faults=1) == [("\udcc3", 195, 46, 195, 46), (None, 1)]
     assert any("cut \ufffd" in line for line in log())
     assert "bad \ufffd" in str(run.host.faults[0])
 
