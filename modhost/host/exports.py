@@ -17,7 +17,7 @@ from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean
-from modhost.host.shared_tables import SharedTable
+from modhost.host.shared_tables import SharedTable, SharedView
 
 _SEARCHED_DEPTH: Final = 3
 
@@ -179,4 +179,4 @@ def _shared(origin: ForeignObject) -> SharedTable:
         vars(method).update(owned_by=value.owner.id, parameters=value.parameters)
         return method
 
-    return SharedTable(origin, operate)
+    return SharedTable(SharedView(origin, operate))

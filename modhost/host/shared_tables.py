@@ -1,17 +1,19 @@
 """A Lua table that its mod has given to others by reference, because it has methods."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Final
 
-from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.foreign import ForeignObject
-from modhost.lua.bridge.views import FieldView, View
+from modhost.core.values.converters import Converter, register
+from modhost.lua.bridge.views import View
+
+_DICT_METHODS: Final = ("get", "keys", "items", "values")
 
 
-class SharedTable(View):
-    """Each use of it runs in the mod that owns it. In Python it has items and attributes."""
+class SharedView(View):
+    """A shared table as Lua sees it. Each use of it runs in the mod that owns it."""
 
     kind = "shared"
 
@@ -27,11 +29,11 @@ class SharedTable(View):
     def operate(self, name: str, *args: Any) -> Any:
         return self._operate(name, *args)
 
-    def get(self, key: Any, default: Any = None) -> Any:
-        return default if (value := self.operate("index", key)) is None else value
+    def get(self, key: Any) -> Any:
+        return self.operate("index", key)
 
     def set(self, key: Any, value: Any) -> None:
-        self.operate("newindex", key, value.copy() if isinstance(value, FieldView) else value)
+        self.operate("newindex", key, value.copy() if isinstance(value, View) else value)
 
     def length(self) -> int:
         return int(self.operate("len"))
@@ -39,43 +41,51 @@ class SharedTable(View):
     def keys(self) -> list[Any]:
         return list(self.operate("keys"))
 
-    def copy(self) -> Any:
-        raise ModError("another mod's table with methods cannot be stored. Store its data.")
+    def copy(self) -> "SharedTable":
+        return SharedTable(self)
+
+
+class SharedTable:
+    """A shared table as Python sees it. It has no public names that could hide a field."""
+
+    __slots__ = ("__view__",)
+    __view__: SharedView
+
+    def __init__(self, view: SharedView) -> None:
+        object.__setattr__(self, "__view__", view)
 
     def __getitem__(self, key: Any) -> Any:
-        if (value := self.get(key)) is None:
+        if (value := self.__view__.get(key)) is None:
             raise KeyError(key)
         return value
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        self.set(key, value)
+        self.__view__.set(key, value)
 
-    def __contains__(self, key: Any) -> bool:
-        return self.get(key) is not None
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.keys())
-
-    def __len__(self) -> int:
-        return len(self.keys())
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, SharedTable) and other.origin is self.origin
-
-    def __hash__(self) -> int:
-        return self.identity
-
-    def items(self) -> list[tuple[Any, Any]]:
-        return [(key, self.get(key)) for key in self.keys()]
+    __setattr__ = __setitem__
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or (value := self.get(name)) is None:
-            raise AttributeError(f"this table has no field '{name}'")
-        takes_self = getattr(value, "parameters", ())[:1] == ("self",)
-        return functools.partial(value, self) if takes_self else value
+        if not name.startswith("__") and (value := self.__view__.get(name)) is not None:
+            takes_self = callable(value) and getattr(value, "parameters", ())[:1] == ("self",)
+            return functools.partial(value, self) if takes_self else value
+        if name in _DICT_METHODS:
+            return functools.partial(getattr(Mapping, name), self)
+        raise AttributeError(f"this table has no field '{name}'")
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("origin", "_operate"):
-            super().__setattr__(name, value)
-        else:
-            self.set(name, value)
+    def __contains__(self, key: Any) -> bool:
+        return self.__view__.get(key) is not None
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.__view__.keys())
+
+    def __len__(self) -> int:
+        return len(self.__view__.keys())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SharedTable) and other.__view__.origin is self.__view__.origin
+
+    def __hash__(self) -> int:
+        return self.__view__.identity
+
+
+register(Converter(SharedTable, "value", lambda table: table.__view__))

@@ -18,6 +18,7 @@ local serialization = { -- These can be given as `by_reference`.
 
 local NONE = {}
 local LONGEST_NAME = 100
+local SHARED = "it holds another mod's table with methods. Store its data instead."
 local ONLY_PLAIN = ". Keep only booleans, numbers, strings, and tables with string or integer keys."
 
 local live, read_only, python_kind = shapes.live, shapes.read_only, shapes.kind
@@ -82,8 +83,8 @@ function serialization.encode(list, n, by_reference, room)
     elseif kind ~= "table" then
       frames.raise("a coroutine cannot be passed to the game. Pass a function that resumes it.")
     elseif live[value] then
-      local is_shared = live[value].kind == "shared" and not plain_only
-      piece = pack("<c1i8", is_shared and "h" or "v", handles[live[value].proxy])
+      if plain_only and live[value].kind == "shared" then frames.raise(SHARED) end
+      piece = pack("<c1i8", "v", handles[live[value].proxy])
     elseif read_only[value] then
       local record = not plain_only and shapes.record_of(value)
       if record then count, out[count + 1] = count + 1, pack("<c1i8", "R", record.number) end
