@@ -1,6 +1,5 @@
 """Counting what is used in one tick, or any other period."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 
 
@@ -16,15 +15,15 @@ class Quota:
     def __init__(self, period: Callable[[], object]) -> None:
         self._period = period
         self._counted: object = None
-        self._totals: defaultdict[Hashable, float] = defaultdict(int)
+        self._totals: dict[Hashable, float] = {}
 
     def spend(self, amount: float = 1, key: Hashable = None) -> float:
         """Add `amount`, and return the key's total in this period."""
         if (period := self._period()) != self._counted:
             self._counted = period
             self._totals.clear()
-        self._totals[key] += amount
-        return self._totals[key]
+        total = self._totals[key] = self._totals.get(key, 0) + amount
+        return total
 
     def used(self, key: Hashable = None) -> float:
         """Return the key's total in this period."""

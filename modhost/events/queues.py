@@ -130,6 +130,8 @@ class EventWriter(Generic[T]):
 
     def _checked(self, event: Any) -> object:
         name, types = self._buffers.name, self._queues.types
+        if type(event) is dict:  # The usual case, and much faster to test for than the others.
+            return types.make(name, event)
         if isinstance(event, BaseModel):
             event = as_event(event)
             if name in types.by_name and event.event_name != name:

@@ -56,7 +56,9 @@ class HostState(GameContext):
         self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
         """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""
         self.quit_requested = False
+        self._is_ticking = False
         self._tick_end: Future[None] | None = None
+        """Made only when something waits for it."""
 
     def mod_file(self, id: str, path: str) -> Resource | None:
         instance = self.mods[id].instance if id in self.mods else None
@@ -64,7 +66,8 @@ class HostState(GameContext):
 
     async def between_ticks(self) -> None:
         """Wait for the current tick to end. Input begins there, so that a replay can repeat it."""
-        if self._tick_end is not None:
+        if self._is_ticking:
+            self._tick_end = self._tick_end or Future()
             await self._tick_end
 
     async def tick(self, dt: float) -> None:
@@ -81,12 +84,13 @@ class HostState(GameContext):
         try:
             await self.clock.tick(dt, before=self._begin_tick, after=finish)
         finally:
+            self._is_ticking = False
             ended, self._tick_end = self._tick_end, None
             if ended is not None:
                 ended.finish(None)
 
     def _begin_tick(self) -> None:
-        self._tick_end = Future()
+        self._is_ticking = True
         self.events.bus.queues.swap()
         self.events.bus.queues.is_unread = True
         self.client_events.bus.queues.swap()

@@ -72,8 +72,7 @@ class Alarms:
         while heap and heap[0][0] <= now + EPSILON:
             time, serial, alarm = heapq.heappop(heap)
             due.append((round(time / EPSILON), alarm.owner.rank, serial, alarm.fire))
-        due.sort()
-        return [fire for _, _, _, fire in due]
+        return [fire for _, _, _, fire in sorted(due)] if due else []
 
     def _count_cancelled(self) -> None:
         self._cancelled += 1

@@ -8,7 +8,7 @@ import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import copy_context
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from modhost.core.running import task_owner
 
@@ -102,11 +102,20 @@ async def _as_game(main: Main) -> None:
     await main()
 
 
-def current_backend() -> Backend | None:
-    """Return the event loop that is running in this thread, if any."""
+def current_loop() -> object | None:
+    """Return the object that identifies the event loop running in this thread, if any."""
     if (trio := sys.modules.get("trio")) and trio.lowlevel.in_trio_task():
-        return _Trio(trio)
+        return cast(object, trio.lowlevel.current_trio_token())
     try:
-        return _Asyncio(asyncio.get_running_loop())
+        return asyncio.get_running_loop()
     except RuntimeError:
         return None
+
+
+def current_backend() -> Backend | None:
+    """Return the event loop that is running in this thread, if any."""
+    if (loop := current_loop()) is None:
+        return None
+    if isinstance(loop, asyncio.AbstractEventLoop):
+        return _Asyncio(loop)
+    return _Trio(sys.modules["trio"])

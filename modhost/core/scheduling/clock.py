@@ -13,7 +13,7 @@ from modhost.core.errors import ModError
 from modhost.core.owner import GAME, Owner, current_owner
 from modhost.core.running import Caller, this_thread
 from modhost.core.scheduling.alarms import Alarm, Alarms, Step
-from modhost.core.scheduling.backends import Backend, current_backend
+from modhost.core.scheduling.backends import Backend, current_backend, current_loop
 from modhost.core.scheduling.future import Future, current_task
 from modhost.core.scheduling.task import Task, end_tasks
 
@@ -78,8 +78,8 @@ class Clock:
     def check_loop(self) -> None:
         """Raise `ModError` if the caller is on another thread, or in another event loop."""
         self.check_thread()
-        ours, running = self._backend, current_backend()
-        if ours is not None and running is not None and running.loop is not ours.loop:
+        ours, running = self._backend, current_loop()
+        if ours is not None and running is not None and running is not ours.loop:
             raise ModError(
                 "the host cannot be used from another event loop than its own. "
                 "Enter and use it in one: in async code, with 'async with Host(...)'."

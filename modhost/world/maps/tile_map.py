@@ -84,8 +84,11 @@ class TileMap(Generic[L]):
 
     def blocks_at(self, x: int, y: int) -> list[tuple[L, int]]:
         """Return the blocks on a cell with their layers, from the top down."""
-        layers = (layer for layer in reversed(self.stack) if layer.contains(x, y))
-        return [(layer, block) for layer in layers if (block := layer.cells.item(y, x))]
+        found = []
+        for layer in reversed(self.stack):
+            if layer.contains(x, y) and (block := layer.cells.item(y, x)):
+                found.append((layer, block))
+        return found
 
     def checked_cell(self, x: int, y: int) -> Cell:
         return checked_cell(x, y, *self.size, self.id)

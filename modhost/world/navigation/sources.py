@@ -32,7 +32,7 @@ class Sources:
 
     def extra(self, x: int, y: int, mover: object) -> float | None:
         """Return the steps that the sources add, or None if one blocks the cell."""
-        if self._asking or not self.all:
+        if self._asking:
             return 0.0
         total, self._asking = 0.0, True
         try:

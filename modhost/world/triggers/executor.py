@@ -1,9 +1,9 @@
 """The functions and scripts that are bound to triggers."""
 
+import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
 from types import FunctionType, MethodType
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from modhost import (
     Callback,
@@ -26,8 +26,7 @@ from modhost.world.scene.scene import Scene
 from modhost.world.triggers.deferred_scripts import DeferredScripts
 
 
-@dataclass(frozen=True, slots=True)
-class _Key:
+class _Key(NamedTuple):
     """A trigger, and where it must happen. None matches anything."""
 
     trigger: str
@@ -123,13 +122,16 @@ class Executor(Hookable[ExecutorHooks]):
     def _matches(
         self, top: TriggerEvent, blocks: list[tuple[MapLayer, int]]
     ) -> Iterator[tuple[Callback, TriggerEvent]]:
-        map, cell = top.map, (top.x, top.y)
-        events = [_at_block(top, layer, block) for layer, block in blocks]
-        found = [((where, spot), top) for where in (map, None) for spot in (cell, None)]
+        trigger, cell = top.trigger, (top.x, top.y)
+        for map, spot in itertools.product((top.map, None), (cell, None)):
+            for binding in self._bound.get(_Key(trigger, map, spot)) or ():
+                yield binding, top
         # The top one comes last, so that it wins where two layers have the same block.
-        for target, matched in [*found, *(((None, e.block), e) for e in reversed(events))]:
-            for binding in self._bound.get(_Key(top.trigger, *target)) or ():
-                yield binding, matched
+        for layer, block in reversed(blocks):
+            if bindings := self._bound.get(_Key(trigger, None, block)):
+                event = _at_block(top, layer, block)
+                for binding in bindings:
+                    yield binding, event
 
     def _target(self, target: Any) -> tuple[GameMap | None, Hashable]:
         scene, blocks, items = self._scene, self._scene.blocks, self._scene.items
