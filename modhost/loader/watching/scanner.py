@@ -55,7 +55,7 @@ class Scanner:
         if not (paths := list(paths)):
             self.needs_polling = False
             paths = sorted({*self._list(), *self._entries})
-        known = {path for path, entry in self._entries.items() if entry.found is not None}
+        known = {path for path in paths if (entry := self._entries.get(path)) and entry.found}
         changed = [path for path in paths if self._check(path, debounce=debounce)]
         if not known.issuperset(changed):
             # A new mod may be a missing one renamed, and the two must not run together.

@@ -75,7 +75,7 @@ class Blocks(Registry[BlockInfo]):
     @expose
     def name_of(self, block: int) -> str:
         """Return the block's full name, even while its mod is absent. The empty block's is ""."""
-        return self._names[block] if block in self._names else f"{_NUMBER_PREFIX}{block}"
+        return self._names.get(block, f"{_NUMBER_PREFIX}{block}")
 
     @expose
     def info(self, block: int | str) -> BlockInfo | None:

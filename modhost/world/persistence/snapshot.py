@@ -81,7 +81,7 @@ def _layer_data(layer: MapLayer) -> dict[str, Any]:
     return {
         "alias": layer.alias,
         "palette": list(palette),
-        "cells": cells.model_dump(),
+        "cells": dict(vars(cells)),  # Its fields are scalars, and model_dump is much slower.
         "file_layer": layer.file_layer,
         "tiles": [
             {**_body_data(tile), "serial": tile.serial, "block": name_of(tile.block)}
