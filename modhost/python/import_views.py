@@ -25,6 +25,7 @@ _RESOURCE_FUNCTIONS: Final = (
     *("open_binary", "open_text", "read_binary", "read_text"),
     *("path", "is_resource", "contents"),
 )
+_VIEWED: Final = frozenset(map(id, (importlib, importlib.util, importlib.resources, pkgutil)))
 
 
 class ImportViews:
@@ -32,6 +33,10 @@ class ImportViews:
 
     def __init__(self, package: Package) -> None:
         self._package = package
+
+    @functools.cached_property
+    def _views(self) -> dict[int, ModuleType]:
+        """The views, by the real module's id. Few mods need any, so they are made on first use."""
         replacements: dict[ModuleType, dict[str, Any]] = {
             importlib: {"import_module": self._import_module, "__import__": self.import_},
             importlib.util: {"find_spec": self._find_spec},
@@ -50,7 +55,7 @@ class ImportViews:
                 "walk_packages": self._walk_packages,
             },
         }
-        self._views = {id(real): self._make_view(real, new) for real, new in replacements.items()}
+        return {id(real): self._make_view(real, new) for real, new in replacements.items()}
 
     def import_(
         self,
@@ -69,7 +74,7 @@ class ImportViews:
 
     def _view_of(self, module: ModuleType) -> ModuleType:
         """Return the mod's view of `module`, or `module` itself if it needs none."""
-        return self._views.get(id(module), module)
+        return self._views[id(module)] if id(module) in _VIEWED else module
 
     def _make_view(self, real: ModuleType, replacements: dict[str, Any]) -> ModuleType:
         view = ModuleType(real.__name__)
