@@ -5,10 +5,10 @@ import inspect
 import sys
 import typing
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Final, TypeAlias, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from modhost.core.errors import ModError
 from modhost.core.introspection import annotations_of, hints_of, resolve
@@ -25,11 +25,12 @@ HELD_TYPE: Final[Any] = object()
 """The annotation of a field that accepts only the type that it holds."""
 
 _CACHE: Final = "__modhost_cache__"
-_from_outside: Final[WeakKeyDictionary[type, dict[str, "Member"]]] = WeakKeyDictionary()
+_from_outside: Final[dict[type, list[dict[str, "Member"]]]] = {}
+"""The members that each call of `expose_type` added."""
 _builtin_caches: Final[dict[type, dict[Any, Any]]] = {}
 _has_members: Final[WeakKeyDictionary[type, bool]] = WeakKeyDictionary()
 _generation: Final = [0]
-"""Counts the calls of `expose_members`, each of which outdates every class's cache."""
+_cached: Final[WeakSet[type]] = WeakSet()
 
 
 def expose(member: _T) -> _T:
@@ -54,52 +55,80 @@ class Field:
     """Whether it is a property, which may make its value anew for each read."""
 
 
-Member: TypeAlias = Field | str
-"""A field, or the name of a method."""
+Member: TypeAlias = Field | str | Callable[..., Any]
+"""A field, the name of a method, or a function whose signature stands for a method's own."""
 
 
 def exposed_members(cls: type) -> dict[str, Member]:
     """Return the exposed members of `cls`. An override of an exposed member is exposed too."""
     members: dict[str, Member] = {}
+    outside: dict[str, Member] = {}
     for base in reversed(cls.__mro__):
         members.update(_fields(base))
-        members.update(_from_outside.get(base, {}))
         for name, value in vars(base).items():
-            if name in _from_outside.get(base, ()):
-                continue
-            if isinstance(value, property):
-                if name in members or hasattr(value.fget, _MARK):
-                    members[name] = _property(value, base)
-            elif isinstance(value, cached_property):
+            if isinstance(value, cached_property):
                 if name in members or hasattr(value, _MARK) or hasattr(value.func, _MARK):
-                    members[name] = _property(property(value.func), base)
+                    members[name] = _override(property(value.func), base, outside.get(name))
+            elif isinstance(value, property):
+                if name in members or hasattr(value.fget, _MARK):
+                    members[name] = _override(value, base, outside.get(name))
             elif isinstance(value, staticmethod | classmethod):
                 if hasattr(value, _MARK) or hasattr(value.__func__, _MARK):
                     raise ModError(
                         f"{base.__name__}.{name} cannot be exposed as a {type(value).__name__}, "
                         "since Lua calls methods on an object. Make it a plain method."
                     )
-            elif inspect.isfunction(value) and (name in members or hasattr(value, _MARK)):
+            elif inspect.isfunction(value) and (
+                hasattr(value, _MARK) or (name in members and not callable(members[name]))
+            ):
                 members[name] = name
+        for added in _from_outside.get(base, ()):
+            members.update(added)
+            outside.update(added)
     return members
 
 
-def expose_members(cls: type, members: dict[str, Member]) -> None:
+def signature_for(cls: type, member: str | Callable[..., Any]) -> Callable[..., Any]:
+    """Return the function that has an exposed method's signature."""
+    function: Callable[..., Any] = getattr(cls, member) if isinstance(member, str) else member
+    return function
+
+
+def add_members(cls: type, members: dict[str, Member]) -> None:
     """Add to a class's exposed members from outside."""
-    _from_outside.setdefault(cls, {}).update(members)
-    _has_members.clear()
+    _from_outside.setdefault(cls, []).append(members)
+    _clear_caches()
+
+
+def remove_members(cls: type, members: dict[str, Member]) -> None:
+    """Undo `add_members`."""
+    if others := [each for each in _from_outside.pop(cls, ()) if each is not members]:
+        _from_outside[cls] = others
+    _clear_caches()
+
+
+def generation() -> int:
+    """Return a number that changes whenever members are added or removed."""
+    return _generation[0]
+
+
+def _clear_caches() -> None:
     _generation[0] += 1
+    _has_members.clear()
+    for cls in list(_cached):
+        class_cache(cls).clear()
 
 
 def class_cache(cls: type) -> dict[Any, Any]:
     """Return a dict for what is derived from a class's members. It keeps no mod's class alive."""
-    cache: dict[Any, Any] | None = vars(cls).get(_CACHE) or _builtin_caches.get(cls)
-    if cache is None or cache[None] != _generation[0]:
-        cache = {None: _generation[0]}
+    cache: dict[Any, Any] | None = vars(cls).get(_CACHE, _builtin_caches.get(cls))
+    if cache is None:
+        cache = {}
         try:
             type.__setattr__(cls, _CACHE, cache)
         except TypeError:  # Written in C, and so never freed.
             _builtin_caches[cls] = cache
+        _cached.add(cls)
     return cache
 
 
@@ -111,12 +140,17 @@ def has_members(cls: type) -> bool:
 
 
 def declared_field(cls: type, name: str) -> Field | None:
-    """Return what a class's annotations or property say of a field, exposed or not."""
+    """Return what a class says of a field, exposed or not, or None if it cannot have one."""
     for base in cls.__mro__:
-        if isinstance(found := vars(base).get(name), property):
-            return _property(found, base, HELD_TYPE)
+        if isinstance(found := vars(base).get(name), cached_property):
+            found = property(found.func)
+        if isinstance(found, property):
+            return _property(found, base, lambda: HELD_TYPE)
         if name in annotations_of(base):
             return _fields(base, everything=True)[name]
+    sources = (name, "__dict__", "__getattr__")
+    if any(each in vars(base) for base in cls.__mro__ for each in sources):
+        return Field(lambda: HELD_TYPE, writable=name not in getattr(cls, "_fields", ()))
     return None
 
 
@@ -126,10 +160,18 @@ def noun_of(cls: type) -> str:
     return noun or snake_case(cls.__name__.strip("_")).replace("_", " ")
 
 
-def _property(value: property, cls: type, unknown: Any = Any) -> Field:
+def _override(value: property, cls: type, outside: Member | None) -> Field:
+    """Describe a property. One that overrides a field of `expose_type` keeps its restrictions."""
+    if not isinstance(outside, Field):
+        return _property(value, cls, lambda: Any)
+    field = _property(value, cls, outside.annotation)
+    return replace(field, writable=field.writable and outside.writable)
+
+
+def _property(value: property, cls: type, unknown: Callable[[], Any]) -> Field:
     getter = typing.cast(Callable[..., Any], value.fget)
     return Field(
-        lambda: hints_of(getter, cls).get("return", unknown),
+        lambda: hints_of(getter, cls).get("return") or unknown(),
         writable=value.fset is not None,
         doc=inspect.getdoc(value) or "",
         is_computed=True,
@@ -146,6 +188,8 @@ def _fields(cls: type, *, everything: bool = False) -> dict[str, Field]:
         if marked or everything or (_MARK in vars(cls) and not name.startswith("_")):
             fields[name] = Field(
                 lambda hint=annotation: resolve(hint, names, cls),  # type: ignore[misc]
-                writable=not (frozen or "Final" in text or "ClassVar" in text),
+                writable=not (
+                    frozen or issubclass(cls, tuple) or "Final" in text or "ClassVar" in text
+                ),
             )
     return fields

@@ -1,17 +1,26 @@
 """Exposing a class from outside, for those that the game cannot or would rather not edit."""
 
 import functools
+import inspect
+import sys
+import typing
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Final, TypeAlias
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 from modhost.core.errors import ModError
-from modhost.core.expose import HELD_TYPE, Field, Member, declared_field, expose_members
+from modhost.core.expose import Field, Member, add_members, declared_field, remove_members
+from modhost.core.faults import MOD_MARK
+from modhost.core.introspection import resolve
+from modhost.core.operators import SPECIAL_METHODS
+from modhost.core.owner import current_owner
 from modhost.core.text import did_you_mean
-from modhost.core.values.converters import Converter, register
+from modhost.core.values.constructors import constructing
+from modhost.core.values.converters import Converter, register, unregister
 
 Fields: TypeAlias = Iterable[str] | Mapping[str, Any]
-
-_CONSTRUCTOR_ERRORS: Final = (TypeError, ValueError, OverflowError, AttributeError)
+Methods: TypeAlias = Iterable[str] | Mapping[str, Callable[..., Any] | None]
 
 
 def expose_type(
@@ -19,8 +28,8 @@ def expose_type(
     *,
     fields: Fields = (),
     readonly: Fields = (),
-    methods: Iterable[str] = (),
-    construct: bool = False,
+    methods: Methods = (),
+    construct: bool | Callable[..., Any] = False,
 ) -> None:
     """Let Lua use members of a class without touching it, as `@expose` and `Exposed` would.
 
@@ -28,51 +37,82 @@ def expose_type(
     field with no known type accepts only the type that it holds. Arithmetic and comparison methods
     become Lua's operators. With `construct`, `{1, 2}` or `{x = 1, y = 2}` is accepted where the
     class is expected.
+
+    For a class with no annotations, `methods` may be a mapping to functions, and `construct` a
+    function. They are never called: their signatures stand for those of the real ones.
+    What a Python mod exposes lasts until it is unloaded.
     """
     if not isinstance(cls, type):
         raise ModError(f"expose_type requires a class, not {cls!r}.")
-    if any(isinstance(each, str) for each in (fields, readonly, methods)):
-        raise ModError('expose_type takes lists of names, as in fields=["x"].')
-    members: dict[str, Member] = {
-        **{name: _field(cls, name, fields, writable=True) for name in fields},
-        **{name: _field(cls, name, readonly, writable=False) for name in readonly},
-    }
-    for name in methods:
-        if not callable(getattr(cls, name, None)):
-            hint = did_you_mean(name, dir(cls))
-            raise ModError(f"{cls.__name__} has no method '{name}' to expose.{hint}")
-        members[name] = name
-    expose_members(cls, members)
-    if construct:
-        names = [name for name, each in members.items() if isinstance(each, Field)]
-        register(Converter(cls, "object", from_plain=functools.partial(_construct, names)))
+    if cls.__module__ == "builtins":
+        raise ModError(f"expose_type cannot change how Lua sees the built-in {cls.__name__}.")
+    caller = sys._getframe(1).f_globals
+    names = ChainMap(caller, getattr(sys.modules.get(cls.__module__), "__dict__", {}))
+    writable, fixed = _by_name("fields", fields), _by_name("readonly", readonly)
+    members: dict[str, Member] = {}
+    for name in {**writable, **fixed}:
+        field = _field(cls, name, fixed.get(name) or writable.get(name), names)
+        members[name] = replace(field, writable=False) if name in fixed else field
+    for name, declared in _by_name("methods", methods).items():
+        members[name] = _method(cls, name, declared)
+    declared = None if isinstance(construct, bool) else _signature("construct", construct)
+
+    converter = constructing(cls, declared) if construct else None
+    # Not by who is running: a game's module may first be imported by a mod, and only once.
+    if MOD_MARK in caller or hasattr(sys.modules.get(cls.__module__), MOD_MARK):
+        current_owner().defer(functools.partial(_undo, cls, members, converter))
+    if converter is not None:
+        register(converter)
+    add_members(cls, members)
 
 
-def _field(cls: type, name: str, given: Fields, *, writable: bool) -> Field:
-    declared = declared_field(cls, name) or Field(lambda: HELD_TYPE, writable=True)
-    annotation: Callable[[], Any] = declared.annotation
-    if isinstance(given, Mapping):
-        annotation = functools.partial(given.__getitem__, name)
-    return Field(annotation, writable and declared.writable, declared.doc, declared.is_computed)
+def _undo(cls: type, members: dict[str, Member], converter: Converter | None) -> None:
+    if converter is not None:
+        unregister(converter)
+    remove_members(cls, members)
 
 
-def _construct(names: list[str], cls: type, value: Any) -> Any:
-    """Make an instance from a table, or return the table for the caller to refuse."""
-    try:
-        if isinstance(value, list):
-            return cls(*value)
-        if isinstance(value, dict) and value.keys() <= set(names):
-            return _from_fields(cls, {name: value[name] for name in names if name in value})
-    except _CONSTRUCTOR_ERRORS:
-        pass
-    return value
+def _by_name(argument: str, given: Any) -> dict[str, Any]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    names = list(given) if is_list else []
+    if not is_list or not all(isinstance(name, str) for name in names):
+        raise ModError(f'expose_type takes a list of names, as in {argument}=["x"], not {given!r}.')
+    return dict(given) if isinstance(given, Mapping) else dict.fromkeys(names)
 
 
-def _from_fields(cls: type, fields: dict[str, Any]) -> Any:
-    try:
-        return cls(**fields)
-    except TypeError:  # Types written in C often take no keywords.
-        made = cls(*fields.values())
-    if any(getattr(made, name) != item for name, item in fields.items()):
-        raise ValueError("these are not the constructor's arguments")
-    return made
+def _field(cls: type, name: str, annotation: Any, names: Mapping[str, Any]) -> Field:
+    if callable(found := getattr(cls, name, None)) and inspect.isroutine(found):
+        raise ModError(f"{cls.__name__}.{name} is a method. List it in methods.")
+    field = declared_field(cls, name)
+    if field is None:
+        hint = did_you_mean(name, dir(cls))
+        raise ModError(f"{cls.__name__} has no field '{name}' to expose.{hint}")
+    if annotation is None:
+        return field
+    is_type = isinstance(annotation, type | str) or typing.get_origin(annotation)
+    if not (is_type or type(annotation).__module__.startswith("typing")):
+        raise ModError(f"the type of {cls.__name__}.{name} must be a type, not {annotation!r}.")
+    return replace(field, annotation=lambda: resolve(annotation, names, cls))
+
+
+def _method(cls: type, name: str, declared: Any) -> Member:
+    found = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+    if isinstance(found, property) or inspect.isdatadescriptor(found):
+        raise ModError(f"{cls.__name__}.{name} is a field. List it in fields or readonly.")
+    if found is None or not callable(method := getattr(cls, name)):
+        hint = did_you_mean(name, dir(cls))
+        raise ModError(f"{cls.__name__} has no method '{name}' to expose.{hint}")
+    if isinstance(found, staticmethod) or getattr(method, "__self__", None) is cls:
+        raise ModError(
+            f"{cls.__name__}.{name} is a static or class method, and cannot be exposed, "
+            "since Lua calls methods on an object."
+        )
+    if name.startswith("__") and name not in SPECIAL_METHODS:
+        raise ModError(f"Lua has nothing that would call {cls.__name__}.{name}. Leave it out.")
+    return name if declared is None else _signature(f"methods['{name}']", declared)
+
+
+def _signature(argument: str, declared: Any) -> Callable[..., Any]:
+    if not inspect.isfunction(declared):
+        raise ModError(f"expose_type needs a Python function as {argument}, not {declared!r}.")
+    return declared

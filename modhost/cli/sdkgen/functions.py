@@ -8,22 +8,29 @@ from typing import Any, TypeVar
 
 from modhost.cli.sdkgen.model import Function, Value
 from modhost.cli.sdkgen.notation import TypeFormatter, literal, unwrap
-from modhost.core.introspection import hints_of, signature_of
+from modhost.core.introspection import hints_of
+from modhost.core.values.signatures import parameters_of
 from modhost.events.event_types import NameOrType
 
 
 def describe(
-    function: Callable[..., Any], notation: TypeFormatter, cls: type | None = None, name: str = ""
+    function: Callable[..., Any],
+    notation: TypeFormatter,
+    cls: type | None = None,
+    name: str = "",
+    *,
+    is_hook: bool = False,
 ) -> Function:
-    """Describe a function, or a method of `cls` without its `self`."""
+    """Describe a function, or a method of `cls` without its `self`. Lua implements a hook."""
     hints = hints_of(function, cls)
     own = {each: each.__name__ for each in _variables(list(hints.values()))}
     own = {each: written for each, written in own.items() if each not in notation.variables}
     notation = replace(notation, variables={**notation.variables, **own})
-    declared = list(signature_of(function).parameters.values())[1 if cls else 0 :]
+    declared = parameters_of(function, 1 if cls else 0)
+    parameter_type = replace(notation, is_input=not is_hook)
     positional, keywords, other_keywords = [], [], ""
     for each in declared:
-        type_ = notation(hints.get(each.name, Any))
+        type_ = parameter_type(hints.get(each.name, Any))
         given = type_ if type_.startswith("fun(") else type_.removesuffix("|nil")
         optional = each.default is not each.empty or given != type_
         value = Value(each.name, given, optional=optional, default=literal(each.default))
@@ -40,7 +47,7 @@ def describe(
         name or function.__name__,
         inspect.cleandoc(function.__doc__ or ""),
         tuple(positional),
-        notation.result(result),
+        replace(notation, is_input=is_hook).result(result),
         waits=inspect.iscoroutinefunction(function) or typing.get_origin(result) is Awaitable,
         keywords=tuple(keywords),
         other_keywords=other_keywords,

@@ -7,14 +7,11 @@ from importlib import resources
 from typing import Final
 
 from modhost.cli.sdkgen.docstrings import NOTICE, inline_markdown, paragraphs
-from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Value
-from modhost.cli.sdkgen.notation import literal, parenthesize, union
+from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Operator, Value
+from modhost.cli.sdkgen.notation import is_name, literal, parenthesize, table_key, union
 
-_KEYWORD: Final = re.compile(
-    "and|break|do|else|elseif|end|false|for|function|goto|if|in|local|nil|not|or|repeat|return"
-    "|then|true|until|while"
-)
-_MODIFIERS: Final = frozenset({"package", "private", "protected", "public"})
+_NOT_IN_LUALS: Final = frozenset({"eq", "lt", "le", "rlt", "rle"})
+"""Comparisons, which LuaLS accepts between any values."""
 
 
 def definitions(api: GameApi) -> str:
@@ -47,12 +44,8 @@ def _comment(doc: str) -> Iterator[str]:
         yield f"--- {paragraph}"
 
 
-def _is_name(name: str) -> bool:
-    return name.isascii() and name.isidentifier() and not _KEYWORD.fullmatch(name)
-
-
 def _variable(name: str) -> str:
-    if name == "..." or _is_name(name):
+    if name == "..." or is_name(name):
         return name
     return "".join(each if each.isascii() else "_" for each in name) + "_"
 
@@ -64,8 +57,7 @@ def _remark(value: Value) -> str:
 
 
 def _field(value: Value) -> str:
-    plain = _is_name(value.name) and value.name not in _MODIFIERS
-    key = value.name if plain else f"[{literal(value.name)}]"
+    key = table_key(value.name)
     return f"---@field {key}{'?' * value.optional} {value.type}{_remark(value)}"
 
 
@@ -89,6 +81,9 @@ def _family(family: HookTable) -> Iterator[str]:
 
 
 def _class(cls: Class, events: dict[str, str]) -> Iterator[str]:
+    if cls.alias:
+        yield f"---@alias {cls.alias} {'|'.join([cls.name, *cls.table_forms])}"
+        yield ""
     if cls.methods:
         yield "do"  # A chunk may have only 200 locals at a time.
     yield from _comment(cls.doc)
@@ -96,6 +91,8 @@ def _class(cls: Class, events: dict[str, str]) -> Iterator[str]:
     parents = [*cls.parents, *(f"{{ [{key}]: {value} }}" for key, value in cls.index)]
     yield f"---@class {cls.name}{generics}{': ' * bool(parents)}{', '.join(parents)}"
     yield from map(_field, cls.fields)
+    yield from (f"---@field [{at}] {type_}" for at, type_ in enumerate(cls.items, 1))
+    yield from dict.fromkeys(_operator(e) for e in cls.operators if e.name not in _NOT_IN_LUALS)
     if cls.call:
         yield f"---@overload {_function_type(cls.call)}"
     if cls.methods:
@@ -104,6 +101,12 @@ def _class(cls: Class, events: dict[str, str]) -> Iterator[str]:
             yield ""
             yield from _method(cls, method, events)
         yield "end"
+
+
+def _operator(operator: Operator) -> str:
+    """Return an operator's annotation. LuaLS tries it with the object on either side."""
+    operand = f"({operator.operand})" if operator.operand else ""
+    return f"---@operator {operator.name.removeprefix('r')}{operand}: {operator.returns}"
 
 
 def _method(cls: Class, method: Function, events: dict[str, str]) -> Iterator[str]:
@@ -130,7 +133,7 @@ def _method(cls: Class, method: Function, events: dict[str, str]) -> Iterator[st
         with_self = replace(form, parameters=(*receiver, *form.parameters))
         yield f"---@overload {_function_type(with_self)}"
     names = [_variable(each.name) for each in main.parameters]
-    if _is_name(method.name):
+    if is_name(method.name):
         yield f"function class{cls.separator}{method.name}({', '.join(names)}) end"
     else:
         names = [each.name for each in receiver] + names

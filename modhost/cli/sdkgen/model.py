@@ -37,6 +37,17 @@ class Function:
     """Whether a parent has it too, with a wider result."""
 
 
+@dataclass(frozen=True)
+class Operator:
+    """An operator, by Lua's name for it. With an "r", the object is on the right."""
+
+    name: str
+    operand: str
+    """The type of the other operand, or "" if there is none."""
+    returns: str
+    doc: str
+
+
 @dataclass
 class Class:
     """A class, with the members that Lua can use."""
@@ -51,6 +62,12 @@ class Class:
     """The key and value types for keys that are not members."""
     call: Function | None = None
     separator: str = ":"
+    operators: list[Operator] = field(default_factory=list)
+    items: list[str] = field(default_factory=list)
+    """The type at each index of a named tuple."""
+    alias: str = ""
+    """The name for the class or one of its `table_forms`."""
+    table_forms: list[str] = field(default_factory=list)
 
 
 @dataclass

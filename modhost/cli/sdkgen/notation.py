@@ -1,25 +1,30 @@
 """Converting Python annotations to LuaLS types, as the bridge converts their values."""
 
 import enum
-import numbers
-import os
 import re
 import types
 import typing
-from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from collections.abc import Set as AbstractSet
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Final, Literal, Self, TypeVar
 
 from modhost.core.expose import has_members
+from modhost.core.values.converters import Converter, TableField, converter_for
 
-_SCALARS: Final[dict[Any, str]] = {
-    type(None): "nil",
-    bool: "boolean",
-    numbers.Integral: "integer",
-    numbers.Real: "number",
-    str | bytes | bytearray | os.PathLike: "string",
-}
+_KEYWORD: Final = re.compile(
+    "and|break|do|else|elseif|end|false|for|function|goto|if|in|local|nil|not|or|repeat|return"
+    "|then|true|until|while"
+)
+_MODIFIERS: Final = frozenset({"package", "private", "protected", "public"})
+
+
+def is_name(name: str) -> bool:
+    return name.isascii() and name.isidentifier() and not _KEYWORD.fullmatch(name)
+
+
+def table_key(name: str) -> str:
+    """Return a field's name as LuaLS reads it."""
+    return name if is_name(name) and name not in _MODIFIERS else f"[{literal(name)}]"
 
 
 def literal(value: object) -> str:
@@ -30,6 +35,10 @@ def literal(value: object) -> str:
         escaped = re.sub(r'[\x00-\x1f\x7f"\\`]', lambda found: f"\\{ord(found[0]):03}", value)
         return f'"{escaped}"'
     return str(value).lower() if isinstance(value, int | float) else ""
+
+
+def is_named_tuple(cls: type) -> bool:
+    return issubclass(cls, tuple) and hasattr(cls, "_fields")
 
 
 def unwrap(annotation: Any) -> Any:
@@ -59,6 +68,13 @@ class TypeFormatter:
     """Returns a class's name, and how many type arguments it takes."""
     variables: Mapping[Any, str]
     """What `Self` and the class's type variables stand for."""
+    alias_of: Callable[[type], str | None]
+    """Returns the name for a class and the tables that may be given for it, if any may."""
+    is_input: bool = False
+    """Whether Lua gives the value, and so may use any form that its converter accepts."""
+
+    def input(self, annotation: Any) -> str:
+        return replace(self, is_input=True)(annotation)
 
     def __call__(self, annotation: Any) -> str:
         return union(self._choices(annotation))
@@ -86,10 +102,15 @@ class TypeFormatter:
             return []  # Lua has no classes to pass.
         if isinstance(cls, enum.EnumMeta):
             members: Iterable[enum.Enum] = cls.__members__.values()
-            return [literal(member) or "any" for member in members]
+            names = map(literal, cls.__members__ if self.is_input else ())
+            return [*(literal(member) or "any" for member in members), *names]
         if not isinstance(cls, type) or cls in (Any, object):
             return ["any"]
-        return [self._object(cls, arguments) if has_members(cls) else self._plain(cls, arguments)]
+        if self.is_input and (alias := self.alias_of(cls)):
+            return [alias]
+        if has_members(cls) or is_named_tuple(cls):
+            return [self._object(cls, arguments)]
+        return [self._plain(cls, arguments)]
 
     def _object(self, cls: type, arguments: tuple[Any, ...]) -> str:
         name, count = self.name_of(cls)
@@ -97,28 +118,45 @@ class TypeFormatter:
         return f"{name}<{', '.join(given)}>" if given else name
 
     def _plain(self, cls: Any, arguments: tuple[Any, ...]) -> str:
-        for kind, name in _SCALARS.items():
-            if issubclass(cls, kind):
-                return name
+        if cls in (bool, type(None)):
+            return "boolean" if cls is bool else "nil"
         if cls is Callable:
             return self._function(*arguments) if arguments else "function"
         if cls is Awaitable:
             return self(arguments[0]) if arguments else "any"
-        if issubclass(cls, Mapping):
+        # An annotation this wide matches no entry, and is given and received as a list.
+        converter = converter_for(list if cls in (Iterable, Collection) else cls)
+        if converter is not None and converter.kind != "object":
+            return self._converted(converter, cls, arguments)
+        return "any" if getattr(cls, "_is_protocol", False) else self._object(cls, arguments)
+
+    def _converted(self, converter: Converter, cls: Any, arguments: tuple[Any, ...]) -> str:
+        if converter.kind == "number":
+            return "integer" if converter.to_plain is int else "number"
+        if converter.kind == "mapping":
             inner = [parenthesize(self(each)) for each in arguments]
             return f"table<{', '.join(inner)}>" if len(inner) == 2 else "table"
         if cls is tuple and arguments and arguments[-1] is not ...:
             return f"[{', '.join(parenthesize(self(each)) for each in arguments)}]"
-        if cls in (Iterable, Collection) or issubclass(cls, Sequence | AbstractSet | Iterator):
+        if converter.kind == "list":
             item = self(arguments[0]) if arguments else "any"
             return f"({item})[]" if "|" in item else f"{parenthesize(item)}[]"
-        if getattr(cls, "_is_protocol", False) or hasattr(cls, "tolist"):
-            return "any"
-        return self._object(cls, arguments)
+        return "string" if converter.kind == "string" else "any"
 
     def _function(self, parameters: Any, result: Any) -> str:
         if not isinstance(parameters, list):
             return "function"
-        listed = (f"arg{n}: {parenthesize(self(each))}" for n, each in enumerate(parameters, 1))
+        given = replace(self, is_input=not self.is_input)  # Whoever receives it, calls it.
+        listed = (f"arg{n}: {parenthesize(given(each))}" for n, each in enumerate(parameters, 1))
         returns = self.result(result)
         return f"fun({', '.join(listed)}){f': {returns}' if returns else ''}"
+
+
+def table_forms(fields: Sequence[TableField], notation: TypeFormatter) -> list[str]:
+    """Return the types of the tables that give these fields, by position and by name."""
+    types = {each.name: parenthesize(notation.input(each.annotation)) for each in fields}
+    items = [types[each.name] + "|nil" * (not each.required) for each in fields if each.positional]
+    keys = [f"{table_key(e.name)}{'?' * (not e.required)}: {types[e.name]}" for e in fields]
+    by_name = f"{{ {', '.join(keys)} }}"
+    needs_names = not items or any(each.required and not each.positional for each in fields)
+    return [by_name] if needs_names else [f"[{', '.join(items)}]", by_name]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from modhost.cli.sdkgen.docstrings import NOTICE, inline_markdown, paragraphs
-from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Value
+from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Operator, Value
 from modhost.cli.sdkgen.notation import parenthesize
 
 _INTRODUCTION: Final = """\
@@ -13,6 +13,26 @@ Everything that a mod can reach from {mod}. `mod.game` is a {game}.
 Names are the same in both languages, and signatures are Lua's. `?` marks what may be left out.
 The arguments in braces go in a trailing table, or by keyword in Python. A method that *waits* is
 awaited in Python. Only a hook that *may wait* can call one."""
+
+_SYMBOLS: Final = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "div": "/",
+    "idiv": "//",
+    "mod": "%",
+    "pow": "^",
+    "band": "&",
+    "bor": "|",
+    "bxor": "~",
+    "shl": "<<",
+    "shr": ">>",
+    "unm": "-",
+    "bnot": "~",
+    "eq": "==",
+    "lt": "<",
+    "le": "<=",
+}
 
 
 def reference(api: GameApi) -> str:
@@ -59,6 +79,11 @@ def _class(cls: Class) -> Iterator[str]:
     yield from paragraphs(cls.doc)
     if cls.parents:
         yield f"It has all members of {_links(cls.parents)}."
+    if cls.items:
+        yield "Its fields can also be read by position, from 1."
+    if cls.alias:
+        forms = " or ".join(f"`{form}`" for form in cls.table_forms)
+        yield f"A `{cls.alias}` is a `{cls.name}`, or a table: {forms}."
     methods = [
         (cls.separator + _signature(each), each) for each in cls.methods if not each.inherited
     ]
@@ -72,8 +97,18 @@ def _class(cls: Class) -> Iterator[str]:
             ),
             *(list_item(f"[{key}]: {value}", "") for key, value in cls.index),
             *(list_item(code, each.doc, "waits" * each.waits) for code, each in methods),
+            *(list_item(_operator(cls, each), each.doc) for each in cls.operators),
         ]
     )
+
+
+def _operator(cls: Class, operator: Operator) -> str:
+    name = operator.name.removeprefix("r")
+    if not operator.operand:
+        return f"{_SYMBOLS[name]}{cls.name}: {operator.returns}"
+    other = f"({operator.operand})" if "|" in operator.operand else operator.operand
+    left, right = (cls.name, other) if name == operator.name else (other, cls.name)
+    return f"{left} {_SYMBOLS[name]} {right}: {operator.returns}"
 
 
 def list_item(code: str, doc: str, mark: str = "") -> str:

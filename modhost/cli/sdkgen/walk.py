@@ -5,17 +5,19 @@ import re
 import sys
 import typing
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 from modhost import Event, Hookable, Mod
 from modhost.cli.sdkgen.docstrings import class_doc, member_doc
 from modhost.cli.sdkgen.functions import describe
-from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Value
-from modhost.cli.sdkgen.notation import TypeFormatter
-from modhost.core.expose import Field, exposed_members, has_members
+from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Operator, Value
+from modhost.cli.sdkgen.notation import TypeFormatter, is_named_tuple, table_forms
+from modhost.core.expose import Field, declared_field, exposed_members, has_members, signature_for
 from modhost.core.introspection import hints_of
+from modhost.core.operators import OPERATORS
+from modhost.core.values.converters import TableField, converter_for
 from modhost.events.event import EventBase
 from modhost.hooks.specs import Spec
 from modhost.host.entry_points import EntryPoints, EntrySpecs
@@ -94,7 +96,7 @@ class _ApiCollector:
         variables: dict[Any, str] = {Self: itself, **own}
         if cls is Mod:
             variables.update(dict.fromkeys(vars(Mod)["__parameters__"], self._name(self._game)))
-        notation = TypeFormatter(self._name_arity, variables)
+        notation = TypeFormatter(self._name_arity, variables, self._alias)
         for each in cls.__mro__:
             for base in vars(each).get("__orig_bases__", ()):
                 origin = typing.get_origin(base)
@@ -106,6 +108,11 @@ class _ApiCollector:
     def _name_arity(self, cls: type) -> tuple[str, int]:
         return self._name(cls), len(_parameters(cls))
 
+    def _alias(self, cls: type) -> str | None:
+        if not _table_fields(cls):
+            return None
+        return self._unique_name((cls, "alias"), f"{self._name(cls)}Like")
+
     def _class(self, cls: type) -> Class:
         notation = self._notation(cls)
         generics = tuple(each.__name__ for each in _parameters(cls))
@@ -114,11 +121,22 @@ class _ApiCollector:
         for name, member in exposed_members(cls).items():
             doc = member_doc(cls, name)
             if isinstance(member, Field):
-                type_ = notation(member.annotation())
+                type_ = replace(notation, is_input=member.writable)(member.annotation())
                 described.fields.append(Value(name, type_, doc, read_only=not member.writable))
             else:
-                method = replace(describe(getattr(cls, name), notation, cls, name), doc=doc)
-                self._add_method(cls, described, method)
+                method = describe(signature_for(cls, member), notation, cls, name)
+                doc = method.doc if callable(member) else doc
+                self._add_method(cls, described, replace(method, doc=doc))
+        if is_named_tuple(cls) and not has_members(cls):
+            for item in _table_fields(cls):
+                type_, doc = notation(item.annotation), member_doc(cls, item.name)
+                described.fields.append(Value(item.name, type_, doc))
+                described.items.append(type_)
+        if alias := self._alias(cls):
+            described.alias, described.table_forms = (
+                alias,
+                table_forms(_table_fields(cls), notation),
+            )
         if issubclass(cls, Event):
             described.fields += _event_fields(cls, notation)
         return described
@@ -129,6 +147,12 @@ class _ApiCollector:
         elif method.name == "__getitem__":
             if not issubclass(cls, EventBase):  # A typed event has its fields and no others.
                 described.index.append((method.parameters[0].type, method.returns or "nil"))
+        elif method.name in OPERATORS:
+            operand = method.parameters[0].type if method.parameters else ""
+            name = OPERATORS[method.name]
+            is_test = name.removeprefix("r") in ("eq", "lt", "le")
+            returns = "boolean" if is_test else method.returns or "nil"
+            described.operators.append(Operator(name, operand, returns, method.doc))
         elif method.name == "__call__":
             described.call = method
         elif method.name == "add_hook" and hasattr(cls, "hook_set"):
@@ -150,11 +174,17 @@ class _ApiCollector:
         return replace(method, parameters=(hook,), returns=controller, other_keywords="")
 
     def _hook(self, spec: Spec, spec_class: type) -> Function:
-        hook = describe(spec.function, TypeFormatter(self._name_arity, {}), spec_class, spec.name)
+        hook = describe(
+            spec.function,
+            TypeFormatter(self._name_arity, {}, self._alias),
+            spec_class,
+            spec.name,
+            is_hook=True,
+        )
         return replace(hook, first_result=spec.first_result)
 
     def _actions(self) -> Class:
-        notation = TypeFormatter(self._name_arity, {})
+        notation = TypeFormatter(self._name_arity, {}, self._alias)
         functions = [describe(getattr(actions, name), notation) for name in actions.__all__]
         name = self._unique_name(actions, "Actions")
         return Class(name, actions.__doc__ or "", methods=functions, separator=".")
@@ -194,6 +224,21 @@ def _parameters(cls: type) -> tuple[Any, ...]:
     return () if cls is Mod else getattr(cls, "__parameters__", ())
 
 
+def _table_fields(cls: Any) -> Sequence[TableField]:
+    """Return the keys of the table that may be given for a class."""
+    if (converter := converter_for(cls)) is not None and converter.kind == "object":
+        return converter.table_fields(cls)
+    if not is_named_tuple(cls):
+        return ()
+    declared = {name: declared_field(cls, name) for name in cls._fields}
+    return [
+        TableField(
+            name, field.annotation() if field else Any, name not in cls._field_defaults, True
+        )
+        for name, field in declared.items()
+    ]
+
+
 def _parents(cls: type) -> list[type]:
     """Return the nearest bases that Lua can use. Generic bases are merged into the class."""
     parents = []
@@ -206,4 +251,5 @@ def _event_fields(cls: type[Event], notation: TypeFormatter) -> Iterator[Value]:
     for name, field in cls.model_fields.items():
         doc = field.description or member_doc(cls, name)
         frozen = bool(field.frozen or cls.model_config.get("frozen"))
-        yield Value(name, notation(field.annotation), doc, read_only=frozen)
+        type_ = replace(notation, is_input=not frozen)(field.annotation)
+        yield Value(name, type_, doc, read_only=frozen)

@@ -10,7 +10,7 @@ import os
 from abc import ABC
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import Any, Final, Literal, TypeAlias
+from typing import Any, Final, Literal, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from modhost.core.resources import resource
@@ -54,6 +54,15 @@ def key_order(key: object) -> tuple[int, Any]:
     return key_order(key.value) if isinstance(key, enum.Enum) else (3, 0)
 
 
+class TableField(NamedTuple):
+    """One key of the table that may be given in place of an object."""
+
+    name: str
+    annotation: Any
+    required: bool
+    positional: bool
+
+
 @dataclass(frozen=True)
 class Converter:
     """How the instances of one class, and of its subclasses, travel."""
@@ -67,6 +76,8 @@ class Converter:
     """Given the expected class and what a mod passed, returns an instance, or else that value."""
     view: Literal["list", "dict", "set", "array"] | None = None
     """The live view through which a field of this type is changed in place, if it can be."""
+    table_fields: Callable[[Any], Sequence[TableField]] = lambda cls: ()
+    """Given the expected class of an "object", returns the keys that `from_plain` takes."""
 
 
 class _ArrayLike(ABC):  # noqa: B024
@@ -176,6 +187,12 @@ _by_class: Final[WeakKeyDictionary[type, Converter | None]] = WeakKeyDictionary(
 def register(converter: Converter) -> None:
     """Add an entry, which goes before all others."""
     _converters.insert(0, converter)
+    _by_class.clear()
+
+
+def unregister(converter: Converter) -> None:
+    """Remove an entry, if it is there."""
+    _converters[:] = [each for each in _converters if each is not converter]
     _by_class.clear()
 
 

@@ -2,11 +2,11 @@
 
 import inspect
 import typing
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 from modhost.core.errors import ModError
+from modhost.core.expose import generation
 from modhost.core.foreign import BY_REFERENCE
 from modhost.core.introspection import hints_of, signature_of
 from modhost.core.text import did_you_mean
@@ -23,21 +23,20 @@ class Parameter:
         self.exact: Final = validation.exact_types(annotation)
         self.is_optional: Final = validation.is_optional(annotation)
         self.by_reference: Final = _by_reference(annotation)
-
-    @cached_property
-    def _checker(self) -> Callable[[Any], Any]:
-        return validation.checker(self.annotation)
-
-    @cached_property
-    def fields(self) -> set[str]:
-        return validation.field_names(self.annotation)
+        self._checker: Callable[[Any], Any] | None = None
+        self._generation = 0
 
     def check(self, value: Any, title: str) -> Any:
         if type(value) in self.exact:
             return value
+        if self._checker is None:
+            self._checker, self._generation = validation.checker(self.annotation), generation()
         try:
             return self._checker(value)
         except validation.MismatchError as mismatch:
+            if self._generation != generation():  # A class may have gained `construct` since.
+                self._checker = None
+                return self.check(value, title)
             subject = "its result" if self.name == "return" else f"'{self.name}'"
             raise ModError(f"{title}: {subject} {mismatch}") from None
 
@@ -48,7 +47,8 @@ def _by_reference(annotation: Any) -> bool:
     return any(map(_by_reference, typing.get_args(annotation)))
 
 
-def _parameters(function: Callable[..., Any], skip: int) -> list[inspect.Parameter]:
+def parameters_of(function: Callable[..., Any], skip: int) -> list[inspect.Parameter]:
+    """Return a function's parameters, without the first `skip`."""
     try:
         declared = list(signature_of(function).parameters.values())
     except ValueError:  # Written in C, with no signature. It checks its own arguments.
@@ -58,17 +58,26 @@ def _parameters(function: Callable[..., Any], skip: int) -> list[inspect.Paramet
 
 
 class Signature:
-    """The parameters of a function, without the first `skip`. `cls` is the class of a method."""
+    """The parameters of a function, without the first `skip`.
+
+    `cls` is the class of a method, and `types` replaces the function's annotations.
+    """
 
     def __init__(
-        self, function: Callable[..., Any], name: str, cls: type | None = None, *, skip: int = 0
+        self,
+        function: Callable[..., Any],
+        name: str,
+        cls: type | None = None,
+        *,
+        skip: int = 0,
+        types: Mapping[str, Any] | None = None,
     ) -> None:
-        hints = hints_of(function, cls)
+        hints = hints_of(function, cls) if types is None else types
         self.positional: Final[list[Parameter]] = []
-        self._named: dict[str, Parameter] = {}
+        self.named: Final[dict[str, Parameter]] = {}
         self._var_positional: Parameter | None = None
         self._var_keyword: Parameter | None = None
-        for each in _parameters(function, skip):
+        for each in parameters_of(function, skip):
             required = each.default is each.empty
             parameter = Parameter(each.name, hints.get(each.name, Any), required=required)
             if each.kind is each.VAR_POSITIONAL:
@@ -76,15 +85,18 @@ class Signature:
             elif each.kind is each.VAR_KEYWORD:
                 self._var_keyword = parameter
             else:
-                self._named[each.name] = parameter
+                self.named[each.name] = parameter
                 if each.kind is not each.KEYWORD_ONLY:
                     self.positional.append(parameter)
-        self.title: Final = f"{name}({', '.join(self._named)})"
+        self.title: Final = f"{name}({', '.join(self.named)})"
 
-    def bind(self, values: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
-        """Return the checked arguments for a call. A trailing table may hold keyword arguments."""
+    def bind(
+        self, values: Sequence[Any], keywords: dict[str, Any] | None = None
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """Return the checked arguments for a call. With no `keywords`, a last table may be them."""
         values = list(values)
-        keywords = values.pop() if values and self._is_keywords(values) else {}
+        if keywords is None:
+            keywords = values.pop() if values and self._is_keywords(values) else {}
         while values and values[-1] is None and not self._needs(len(values) - 1):
             values.pop()
         if len(values) > len(self.positional) and self._var_positional is None:
@@ -103,11 +115,18 @@ class Signature:
             else:
                 given[parameter.name] = value  # After a nil that stands for a default.
         given = {name: value for name, value in given.items() if value is not None}
-        return arguments, self._bind_named({**given, **keywords}, len(arguments))
+        if twice := given.keys() & keywords.keys():
+            raise ModError(f"{self.title} was given '{min(twice)}' twice.")
+        named = self._bind_named({**given, **keywords}, len(arguments))
+        for parameter in self.positional[len(arguments) :]:
+            if parameter.name not in named:
+                break
+            arguments.append(named.pop(parameter.name))  # C functions often take no keywords.
+        return arguments, named
 
     def filled_by(self, count: int) -> list[Parameter] | None:
         """Return the parameters that `count` arguments fill, or None if that call is invalid."""
-        rest = list(self._named.values())[count:]
+        rest = list(self.named.values())[count:]
         if count > len(self.positional) or any(parameter.required for parameter in rest):
             return None
         return self.positional[:count]
@@ -123,14 +142,14 @@ class Signature:
     def _bind_named(self, keywords: dict[str, Any], filled: int) -> dict[str, Any]:
         checked = {}
         for name, value in keywords.items():
-            parameter = self._named.get(name, self._var_keyword)
+            parameter = self.named.get(name, self._var_keyword)
             if parameter is None:
-                hint = did_you_mean(name, self._named)
+                hint = did_you_mean(name, self.named)
                 raise ModError(f"{self.title} has no argument '{name}'.{hint}")
             if parameter in self.positional[:filled]:
                 raise ModError(f"{self.title} was given '{name}' twice.")
             checked[name] = parameter.check(value, self.title)
-        for parameter in list(self._named.values())[min(filled, len(self.positional)) :]:
+        for parameter in list(self.named.values())[min(filled, len(self.positional)) :]:
             if parameter.required and parameter.name not in checked:
                 if type(None) not in parameter.exact:
                     raise ModError(f"{self.title} needs its argument '{parameter.name}'.")
@@ -146,6 +165,9 @@ class Signature:
             return True
         if validation.takes_mapping(parameter.annotation):
             return False
-        if not last.keys() <= self._named.keys() and last.keys() <= parameter.fields:
-            return False
+        fields = validation.field_names(parameter.annotation)
+        if fields & last.keys() and (parameter.name not in last or last.keys() <= fields):
+            is_missing = parameter.required and parameter.name not in last
+            if is_missing or not last.keys() <= self.named.keys():
+                return False
         return bool(last) or not parameter.required

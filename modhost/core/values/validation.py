@@ -24,7 +24,7 @@ from pydantic import (
 )
 from pydantic_core import SchemaError, SchemaValidator
 
-from modhost.core.expose import exposed_members, noun_of
+from modhost.core.expose import noun_of
 from modhost.core.foreign import ForeignObject
 from modhost.core.introspection import annotations_of, hints_of, resolve
 from modhost.core.text import did_you_mean, shorten, with_article
@@ -168,10 +168,10 @@ def field_names(annotation: Any) -> set[str]:
     if _is_union(annotation):
         return set().union(*map(field_names, typing.get_args(annotation)))
     cls = typing.get_origin(annotation) or annotation
+    if isinstance(cls, type) and (converter := converter_for(cls)) and converter.kind == "object":
+        return {field.name for field in converter.table_fields(cls)}
     if dataclasses.is_dataclass(cls):
         return {field.name for field in dataclasses.fields(cls)}
-    if isinstance(cls, type) and (converter := converter_for(cls)) and converter.kind == "object":
-        return set(exposed_members(cls))
     return set(getattr(cls, "_fields", ()))
 
 
@@ -253,6 +253,8 @@ def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
     expected, found = _expected(annotation), deepest["input"]
     if any(each["type"] == "string_unicode" for each in error.errors()):
         return NOT_TEXT
+    if deepest["type"] == "value_error" and isinstance(found, list | dict):
+        return f"must be {expected}: {str(deepest['ctx']['error']).rstrip('.')}."
     choices = [choice for choice in _choices(annotation) if isinstance(choice, str)]
     hint = did_you_mean(found, choices) if isinstance(found, str) else ""
     if isinstance(value, list | dict) and found is not value and found != value:

@@ -8,34 +8,23 @@ from collections.abc import Callable, Sequence
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from modhost.core.errors import ModError
-from modhost.core.expose import Field, class_cache, exposed_members, has_members, noun_of
+from modhost.core.expose import (
+    Field,
+    class_cache,
+    exposed_members,
+    has_members,
+    noun_of,
+    signature_for,
+)
+from modhost.core.operators import OPERATORS
 from modhost.core.text import did_you_mean, it_has, with_article
+from modhost.core.values.converters import converter_for
 from modhost.core.values.data import Record
 from modhost.core.values.signatures import Signature
 from modhost.lua.bridge.views import Slot
 
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
 """An operation on an object, with Lua's arguments."""
-
-
-_ARITHMETIC: Final = {
-    **{name: name for name in ("add", "sub", "mul", "mod", "pow")},
-    "truediv": "div",
-    "floordiv": "idiv",
-    "lshift": "shl",
-    "rshift": "shr",
-    **{name: f"b{name}" for name in ("and", "or", "xor")},
-}
-OPERATORS: Final = {
-    **{f"__{side}{name}__": side + lua for name, lua in _ARITHMETIC.items() for side in ("", "r")},
-    "__neg__": "unm",
-    "__eq__": "eq",
-    "__lt__": "lt",
-    "__le__": "le",
-    "__gt__": "rlt",
-    "__ge__": "rle",
-}
-"""Lua's name for the operator of each special method. With an "r", the object is on the right."""
 
 
 class Member(NamedTuple):
@@ -60,7 +49,14 @@ class MemberTable:
         """The description, once some runtime has encoded it."""
         self._names = [name for name in exposed if not name.startswith("__")]
         self._item_slots: dict[str, Slot] = {}
-        self._methods = {name: Method(cls, name) for name in exposed if name not in fields}
+        self._methods = {
+            name: Method(cls, name, signature_for(cls, each))
+            for name, each in exposed.items()
+            if not isinstance(each, Field)
+        }
+        self._operators = {
+            lua: self._methods[n] for n, lua in OPERATORS.items() if n in self._methods
+        }
 
         def add(name: str, action: Action, allow_disposed: bool = False) -> int:
             self.members.append(Member(name, action, cls, allow_disposed))
@@ -85,11 +81,8 @@ class MemberTable:
             "setters": {
                 n: add(n, self._setter(f)) for n, f in fields.items() if f.declared.writable
             },
-            "operators": {
-                lua: add(name, self._operator(name))
-                for name, lua in OPERATORS.items()
-                if name in methods
-            },
+            "operators": {name: add(name, self._operator(name)) for name in self._operators},
+            "has_items": "__getitem__" in methods or "__setitem__" in methods,
             "special": {**special, "call": methods.get("__call__")},
         }
 
@@ -141,16 +134,21 @@ class MemberTable:
         return lambda target, args: slot.write(target, args[0], self.subject)
 
     def _operator(self, name: str) -> Action:
+        reflected = name if name == "eq" else f"r{name}"
+
         def operate(target: Any, args: Sequence[Any]) -> Any:
-            try:
-                result = self._methods[name](target, args)
-            except ModError:
-                if name != "__eq__":  # Anything can be compared with anything.
-                    raise
+            result = self._operators[name].operate(target, args)
+            if isinstance(result, _Refusal) and args:
+                other = member_table(type(args[0]))._operators.get(reflected)
+                second = other.operate(args[0], [target]) if other else result
+                result = result if isinstance(second, _Refusal) else second
+            if not isinstance(result, _Refusal):
+                return result
+            if name == "eq":  # Anything can be compared with anything.
                 return False
-            if result is not NotImplemented or name == "__eq__":
-                return result is not NotImplemented and result
-            raise ModError(f"{self.subject} does not support this operator with that value.")
+            raise ModError(
+                f"{self.subject} cannot be used with this operand. {result.reason}".strip()
+            )
 
         return operate
 
@@ -159,20 +157,49 @@ class MemberTable:
         return ModError(f"{self.subject} has no member {key!r}.{hint or otherwise}")
 
 
+class _Refusal(NamedTuple):
+    """The result of an operator's method that does not take the other operand."""
+
+    reason: str = ""
+
+
 class Method:
     """An exposed method. Calling it checks Lua's arguments against its annotations."""
 
-    def __init__(self, cls: type, name: str) -> None:
+    def __init__(self, cls: type, name: str, declared: Callable[..., Any]) -> None:
+        self._declared = declared
         self.cls: Final = cls
         self.name: Final = name
 
     @functools.cached_property
     def signature(self) -> Signature:
-        return Signature(getattr(self.cls, self.name), self.name, self.cls, skip=1)
+        return Signature(self._declared, self.name, self.cls, skip=1)
 
     def __call__(self, target: Any, args: Sequence[Any]) -> Any:
         arguments, keywords = self.signature.bind(args)
         return getattr(target, self.name)(*arguments, **keywords)
+
+    def operate(self, target: Any, operands: Sequence[Any]) -> Any:
+        """Call an operator's method, and return its result or a `_Refusal`."""
+        cls = type(target)
+        try:
+            operands, _ = self.signature.bind(operands, {})
+            if self._is_untyped and (made := converter_for(cls)) and made.kind == "object":
+                operands = [made.from_plain(made.cls, each) for each in operands]
+        except (ModError, ValueError) as error:
+            return _Refusal(error.message if isinstance(error, ModError) else str(error))
+        try:
+            result = getattr(target, self.name)(*operands)
+        except (AttributeError, TypeError) as error:
+            # An unannotated method often assumes that the other operand is of its own class.
+            if not self._is_untyped or all(isinstance(each, cls) for each in operands):
+                raise
+            return _Refusal(str(error))
+        return _Refusal() if result is NotImplemented else result
+
+    @functools.cached_property
+    def _is_untyped(self) -> bool:
+        return all(each.annotation in (Any, object) for each in self.signature.positional)
 
 
 def call_function(function: Callable[..., Any], args: Sequence[Any]) -> Any:

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from modhost.core.errors import ModError
+from modhost.core.expose import generation
 from modhost.core.functions import is_function
 from modhost.core.text import with_article
 from modhost.hooks.hookable import Hookable
@@ -26,6 +27,7 @@ class PythonCalls:
         self._handles = marshaller.handles
         self._budget = marshaller.budget
         self._classes = marshaller.handles.classes
+        self._described: dict[int, int] = {}
         # Member 1 calls a function, and 0 is never used.
         self._members = [Member("", call_function, object)] * 2
 
@@ -38,14 +40,17 @@ class PythonCalls:
             return -1
         return self._classes.setdefault(cls, len(self._classes))
 
-    def describe_class(self, number: int) -> tuple[int, bytes]:
-        """Return the offset of a class's members, and the description for its metatable."""
+    def describe_class(self, number: int, is_known: bool) -> tuple[int, bytes] | None:
+        """Return the offset of a class's members and their description, unless Lua has them."""
+        if is_known and self._described[number] == generation():
+            return None
         table, offset = member_table(list(self._classes)[number]), len(self._members)
         if table.packed is None:
             encoder = LuaEncoder(self._handles, self._marshaller.references, self._budget.limits)
             table.packed = encoder.pack([table.description])
         self._marshaller.heap.make_room(len(table.packed))
         self._members += table.members
+        self._described[number] = generation()
         return offset, table.packed
 
     def describe_record(self, number: int) -> bytes:

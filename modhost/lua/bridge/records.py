@@ -7,9 +7,8 @@ import types
 import typing
 from collections.abc import Callable
 from typing import Any, Final, Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
-from modhost.core.expose import Field, exposed_members, noun_of
+from modhost.core.expose import Field, class_cache, exposed_members, noun_of
 
 
 class RecordType(NamedTuple):
@@ -20,14 +19,13 @@ class RecordType(NamedTuple):
     values: Callable[[Any], tuple[Any, ...]]
 
 
-_types: Final[WeakKeyDictionary[type, RecordType | None]] = WeakKeyDictionary()
-
-
 def record_type(cls: type) -> RecordType | None:
     """Return the fields of a frozen dataclass that is exposed as exactly its scalar fields."""
-    if cls not in _types:
-        _types[cls] = _record_type(cls)
-    return _types[cls]
+    cache = class_cache(cls)
+    if RecordType not in cache:
+        cache[RecordType] = _record_type(cls)
+    found: RecordType | None = cache[RecordType]
+    return found
 
 
 def _record_type(cls: Any) -> RecordType | None:

@@ -93,7 +93,7 @@ class LuaEncoder:
             cls, prefix, read_only = type(value), b"c" if is_computed else b"z", True
         if isinstance(value, View):
             return self._put_view(value)
-        if (converter := converter_for(cls)) is None:
+        if (converter := converter_for(cls)) is None or converter.kind == "object":
             return self._put_record(value)
         plain = converter.to_plain(value)
         if converter.kind not in ("list", "mapping"):

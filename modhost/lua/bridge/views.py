@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Final, NamedTuple
 
 from modhost.core.errors import ModError
-from modhost.core.expose import HELD_TYPE, Field, expose, has_members, noun_of
+from modhost.core.expose import HELD_TYPE, Field, class_cache, expose, has_members, noun_of
 from modhost.core.owner import Owner, current_owner
 from modhost.core.values.converters import converter_for, key_order
 from modhost.core.values.data import SCALARS, Record, deep_copy, size_of
@@ -55,7 +55,7 @@ class Slot:
     validate: Callable[[Any], object] | None = None
     """Raises if an object is no longer valid after a change in place."""
     _checks: dict[tuple[int, type], tuple[Any, ItemChecks]] = field(default_factory=dict)
-    _parameters: dict[type | None, Parameter] = field(default_factory=dict)
+    _parameters: dict[Any, Parameter] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, declared: Field) -> Slot:
@@ -63,10 +63,13 @@ class Slot:
 
     def parameter(self, held: object) -> Parameter:
         """Return what a new value is checked against, given the present one."""
-        key = type(held) if self._annotation is HELD_TYPE else None
-        if key not in self._parameters:
-            self._parameters[key] = Parameter(self.name, key or self._annotation)
-        return self._parameters[key]
+        is_held = self._annotation is HELD_TYPE
+        # Kept with the held class, which may be a mod's and must be freed with it.
+        cache, key = class_cache(type(held)) if is_held else self._parameters, (Slot, self.name)
+        if key not in cache:
+            cache[key] = Parameter(self.name, type(held) if is_held else self._annotation)
+        found: Parameter = cache[key]
+        return found
 
     def write(self, target: object, value: Any, subject: str) -> None:
         """Assign a checked value. A container that is assigned back stays the same object."""
@@ -78,6 +81,8 @@ class Slot:
         if converter and converter.view == "array" and isinstance(value, list):
             value = as_cells(value, held, f"{subject}: '{self.name}'")
         value = self.parameter(held).check(value, subject)
+        if self._annotation is HELD_TYPE and type(held) is float:
+            value = float(value)  # An integer would make the field refuse the next fraction.
         if converter and converter.view and isinstance(held, type(value)) and _equal(held, value):
             value = update_in_place(held, value) if type(value) in (list, dict) else held
         setattr(target, self.name, value)

@@ -210,6 +210,7 @@ function calls.calling_line()
 end
 
 local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
+calls.SCALAR = SCALAR
 
 --- Calls member `member` of the game object `handle`.
 function calls.invoke(member, handle, by_reference, ...)

@@ -9,12 +9,56 @@ local serialization = require "bridge.serialization"
 local invoke, handles, proxies = calls.invoke, registry.handles, registry.proxies
 local type, tostring = type, tostring
 
-local metatables = {}
+local metatables = {} -- Class number -> metatable.
+local classes = {} -- Metatable -> what Python says of the class, and its `number`.
+local getmetatable = debug.getmetatable
 
 local OPERATORS = {
   add = "+", sub = "-", mul = "*", div = "/", idiv = "//", mod = "%", pow = "^", unm = "-",
-  band = "&", bor = "|", bxor = "~", shl = "<<", shr = ">>", eq = "==", lt = "<", le = "<=",
+  band = "&", bor = "|", bxor = "~", bnot = "~", shl = "<<", shr = ">>", lt = "<", le = "<=",
 }
+
+local refresh
+
+local function operator_of(value, name)
+  local metatable = getmetatable(value)
+  local class = classes[metatable]
+  if class and not class.operators[name] then refresh(class.number) end
+  return class and classes[metatable].operators[name]
+end
+
+-- The metamethods that all classes share.
+local operators = {}
+for name, symbol in next, OPERATORS do
+  local event, reflected, is_unary = "__" .. name, "r" .. name, name == "unm" or name == "bnot"
+  operators[event] = function(a, b)
+    local member = operator_of(a, name)
+    if member and is_unary then return invoke(member, handles[a]) end
+    if member then return invoke(member, handles[a], nil, b) end
+    member = operator_of(b, reflected)
+    if member then return invoke(member, handles[b], nil, a) end
+    local left, other = classes[getmetatable(a)], type(b) == "table" and getmetatable(b)
+    if other and not classes[other] and rawget(other, event) then
+      return rawget(other, event)(a, b) -- A class that the mod wrote.
+    end
+    frames.raise((left or classes[other]).subject .. " does not support '" .. symbol .. "'"
+      .. (left and "." or " on its left."))
+  end
+end
+
+-- Whether a table is a game object or holds only scalars. Any other may be unable to cross.
+local function is_comparable(value)
+  for key, item in next, value do
+    if not (calls.SCALAR[type(key)] and calls.SCALAR[type(item)]) then return false end
+  end
+  return next(value) ~= nil or handles[value] ~= nil
+end
+
+local function equals(a, b)
+  local class = classes[getmetatable(a)]
+  if not (class and class.operators.eq) then a, b, class = b, a, classes[getmetatable(b)] end
+  return type(b) == "table" and is_comparable(b) and invoke(class.operators.eq, handles[a], nil, b)
+end
 
 local function method(class, name, member, by_reference)
   return function(self, ...)
@@ -27,7 +71,7 @@ local function method(class, name, member, by_reference)
   end
 end
 
-local function new_metatable(offset, description)
+local function fill_metatable(metatable, number, offset, description)
   local class = serialization.decode(description)
   for _, members in ipairs { class.methods, class.getters, class.setters, class.special,
     class.operators } do
@@ -37,19 +81,23 @@ local function new_metatable(offset, description)
   for name, member in next, class.methods do
     methods[name] = method(class, name, member, class.by_reference[name])
   end
-  local metatable = { __name = class.noun, __metatable = class.noun, __gc = registry.on_collect }
+  class.number, classes[metatable] = number, class
+  metatable.__name, metatable.__metatable = class.noun, class.noun
+  local may_be_item = class.has_items
 
   function metatable.__index(proxy, key)
     local found = methods[key]
     if found then return found end
     local getter = getters[key]
     if getter then return invoke(getter, handles[proxy]) end
+    if not may_be_item and type(key) == "string" and refresh(number) then return proxy[key] end
     return invoke(special.index, handles[proxy], nil, key)
   end
 
   function metatable.__newindex(proxy, key, value)
     local setter = setters[key]
     if setter then return invoke(setter, handles[proxy], nil, value) end
+    if not may_be_item and refresh(number) then return metatable.__newindex(proxy, key, value) end
     return invoke(special.newindex, handles[proxy], nil, key, value)
   end
 
@@ -57,21 +105,7 @@ local function new_metatable(offset, description)
   function metatable.__len(proxy) return invoke(special.len, handles[proxy]) end
   function metatable.__pairs(proxy) return ipairs(invoke(special.items, handles[proxy])) end
   function metatable.__concat(a, b) return tostring(a) .. tostring(b) end
-  for name, symbol in next, OPERATORS do
-    local own, reflected = class.operators[name], class.operators["r" .. name]
-    if own or reflected then
-      metatable["__" .. name] = function(a, b)
-        if own and debug.getmetatable(a) == metatable then
-          if name == "unm" then return invoke(own, handles[a]) end
-          return invoke(own, handles[a], nil, b)
-        elseif reflected and debug.getmetatable(b) == metatable then
-          return invoke(reflected, handles[b], nil, a)
-        end
-        if name == "eq" then return false end
-        frames.raise(class.subject .. " cannot be on this side of '" .. symbol .. "'.")
-      end
-    end
-  end
+  metatable.__eq = class.operators.eq and equals
   if special.call then
     function metatable.__call(proxy, ...) return invoke(special.call, handles[proxy], nil, ...) end
   else
@@ -80,7 +114,20 @@ local function new_metatable(offset, description)
         .. "for _, each in ipairs(collection) do.")
     end
   end
-  return metatable
+end
+
+--- Describes a class again if `expose_type` has been called since, and returns whether it has.
+function refresh(number)
+  local metatable = metatables[number]
+  local offset, description = host.describe_class(number, metatable ~= nil)
+  if not offset then return false end
+  if not metatable then
+    metatable = { __gc = registry.on_collect }
+    for event, operator in next, operators do metatable[event] = operator end
+  end
+  fill_metatable(metatable, number, offset, description)
+  metatables[number] = metatable
+  return true
 end
 
 local function new_function(handle, member)
@@ -96,7 +143,7 @@ function registry.new_proxy(handle)
   if class < 0 then
     proxy = new_function(handle, -class)
   else
-    metatables[class] = metatables[class] or new_metatable(host.describe_class(class))
+    if not metatables[class] then refresh(class) end
     proxy = setmetatable({}, metatables[class])
   end
   proxies[handle], handles[proxy] = proxy, handle
