@@ -7,7 +7,7 @@ import typing
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Any, Final, TypeAlias, TypeVar
+from typing import Annotated, Any, Final, Protocol, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
 from modhost.core.errors import ModError
@@ -31,6 +31,15 @@ _builtin_caches: Final[dict[type, dict[Any, Any]]] = {}
 _has_members: Final[WeakKeyDictionary[type, bool]] = WeakKeyDictionary()
 _generation: Final = [0]
 _cached: Final[WeakSet[type]] = WeakSet()
+
+
+class MemberUser(Protocol):
+    """Something that holds exposed members, and must let go of them when they change."""
+
+    def forget_members(self, cls: type) -> None: ...
+
+
+member_users: Final[WeakSet[MemberUser]] = WeakSet()
 
 
 def expose(member: _T) -> _T:
@@ -97,14 +106,14 @@ def signature_for(cls: type, member: str | Callable[..., Any]) -> Callable[..., 
 def add_members(cls: type, members: dict[str, Member]) -> None:
     """Add to a class's exposed members from outside."""
     _from_outside.setdefault(cls, []).append(members)
-    _clear_caches()
+    _members_changed(cls)
 
 
 def remove_members(cls: type, members: dict[str, Member]) -> None:
     """Undo `add_members`."""
     if others := [each for each in _from_outside.pop(cls, ()) if each is not members]:
         _from_outside[cls] = others
-    _clear_caches()
+    _members_changed(cls)
 
 
 def generation() -> int:
@@ -112,11 +121,13 @@ def generation() -> int:
     return _generation[0]
 
 
-def _clear_caches() -> None:
+def _members_changed(changed: type) -> None:
     _generation[0] += 1
     _has_members.clear()
     for cls in list(_cached):
         class_cache(cls).clear()
+    for user in list(member_users):
+        user.forget_members(changed)
 
 
 def class_cache(cls: type) -> dict[Any, Any]:

@@ -252,6 +252,9 @@ def test_a_running_mod_sees_a_class_that_is_exposed_after_it_crossed(mods, start
     expose_type(Late, fields=["n"], methods=["__sub__"], construct=True)
     host.tick(1)
     assert (host.faults, holder.notes) == ([], [(2, 5)])
+    expose_type(Late, readonly=["n"])
+    host.tick(1)
+    assert "'n' of a late is read-only" in host.faults[0].message
 
 
 def test_what_a_mod_exposed_is_undone_and_freed_when_it_unloads(mods, start, game):
@@ -327,3 +330,26 @@ def forget_modules(folder):
     for name, module in list(sys.modules.items()):
         if str(vars(module).get("__file__")).startswith(folder):
             del sys.modules[name]
+
+
+def test_a_mods_class_is_freed_while_a_lua_mod_that_used_the_games_class_runs(mods, start, game):
+    mods.write(
+        "a.py",
+        """
+        from modhost import expose_type
+
+        class Own: ...
+
+        def awake(mod):
+            expose_type(type(mod.game), fields={"own": Own | None})
+            mod.game.own, mod.game.kind = None, Own
+        """,
+    )
+    mods.write("b.lua", "mod.game.own = nil; function on_tick() mod.game:note(mod.game.own) end")
+    host = start()
+    own = weakref.ref(vars(game).pop("kind"))
+    host.unload("a")
+    gc.collect()
+    assert own() is None
+    host.tick(1)
+    assert "no member 'own'" in host.faults[0].message

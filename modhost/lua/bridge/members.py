@@ -34,6 +34,23 @@ class Member(NamedTuple):
     action: Action
     cls: type
     allow_disposed: bool = False
+    group: str = ""
+    """Tells apart members of one name, such as a field's getter and its setter."""
+
+    def forwarding(self) -> "Member":
+        """Return a member that holds nothing of this one, and calls whatever replaces it."""
+        name, cls, group = self.name, self.cls, self.group
+
+        def forward(target: Any, args: Sequence[Any]) -> Any:
+            table = member_table(cls)
+            for each in table.members:
+                if (each.name, each.group) == (name, group):
+                    return each.action(target, args)
+            if group == "setter":
+                return table.newindex(target, [name, *args])
+            raise table.no_member(name)
+
+        return self._replace(action=forward)
 
 
 class MemberTable:
@@ -58,13 +75,13 @@ class MemberTable:
             lua: self._methods[n] for n, lua in OPERATORS.items() if n in self._methods
         }
 
-        def add(name: str, action: Action, allow_disposed: bool = False) -> int:
-            self.members.append(Member(name, action, cls, allow_disposed))
+        def add(group: str, name: str, action: Action, allow_disposed: bool = False) -> int:
+            self.members.append(Member(name, action, cls, allow_disposed, group))
             return len(self.members) - 1
 
-        methods = {name: add(name, method) for name, method in self._methods.items()}
+        methods = {name: add("method", name, method) for name, method in self._methods.items()}
         special = {
-            name: add(name, getattr(self, name), name == "tostring")
+            name: add("special", name, getattr(self, name), name == "tostring")
             for name in ("index", "newindex", "items", "len", "tostring")
         }
         self.description: Final[dict[str, Any]] = {  # For proxies.lua.
@@ -77,11 +94,17 @@ class MemberTable:
                 for name, method in self._methods.items()
                 if any(flags := [each.by_reference for each in method.signature.positional])
             },
-            "getters": {n: add(n, self._getter(f), n == "disposed") for n, f in fields.items()},
-            "setters": {
-                n: add(n, self._setter(f)) for n, f in fields.items() if f.declared.writable
+            "getters": {
+                n: add("getter", n, self._getter(f), n == "disposed") for n, f in fields.items()
             },
-            "operators": {name: add(name, self._operator(name)) for name in self._operators},
+            "setters": {
+                n: add("setter", n, self._setter(f))
+                for n, f in fields.items()
+                if f.declared.writable
+            },
+            "operators": {
+                name: add("operator", name, self._operator(name)) for name in self._operators
+            },
             "has_items": "__getitem__" in methods or "__setitem__" in methods,
             "special": {**special, "call": methods.get("__call__")},
         }
@@ -97,14 +120,14 @@ class MemberTable:
                 return self._methods["__getitem__"](target, args)
             except KeyError:
                 return None  # As in a table.
-        raise self._no_member(key, it_has(self._names))
+        raise self.no_member(key, it_has(self._names))
 
     def newindex(self, target: Any, args: Sequence[Any]) -> Any:
         if args[0] in self._names:
             raise ModError(f"'{args[0]}' of {self.subject} is read-only.")
         if "__setitem__" in self._methods:
             return self._methods["__setitem__"](target, args)
-        raise self._no_member(args[0], " Keep your own data in a table with the object as key.")
+        raise self.no_member(args[0], " Keep your own data in a table with the object as key.")
 
     def items(self, target: Any, args: Sequence[Any]) -> list[Any]:
         if "__iter__" not in self._methods:
@@ -152,7 +175,7 @@ class MemberTable:
 
         return operate
 
-    def _no_member(self, key: object, otherwise: str = "") -> ModError:
+    def no_member(self, key: object, otherwise: str = "") -> ModError:
         hint = did_you_mean(key, self._names) if isinstance(key, str) else ""
         return ModError(f"{self.subject} has no member {key!r}.{hint or otherwise}")
 

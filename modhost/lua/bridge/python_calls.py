@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from modhost.core.errors import ModError
-from modhost.core.expose import generation
+from modhost.core.expose import member_users
 from modhost.core.functions import is_function
 from modhost.core.text import with_article
 from modhost.hooks.hookable import Hookable
@@ -27,9 +27,17 @@ class PythonCalls:
         self._handles = marshaller.handles
         self._budget = marshaller.budget
         self._classes = marshaller.handles.classes
-        self._described: dict[int, int] = {}
+        self._described: set[type] = set()
         # Member 1 calls a function, and 0 is never used.
         self._members = [Member("", call_function, object)] * 2
+        member_users.add(self)
+
+    def forget_members(self, cls: type) -> None:
+        """Let go of a class's members, whose numbers Lua may go on using."""
+        self._described = {each for each in list(self._described) if cls not in each.__mro__}
+        for number, member in enumerate(self._members):
+            if cls in member.cls.__mro__:
+                self._members[number] = member.forwarding()
 
     def register_proxy(self, handle: int) -> int:
         """Hold the object of a new proxy, and return its class's number, or -1 for a function."""
@@ -42,15 +50,16 @@ class PythonCalls:
 
     def describe_class(self, number: int, is_known: bool) -> tuple[int, bytes] | None:
         """Return the offset of a class's members and their description, unless Lua has them."""
-        if is_known and self._described[number] == generation():
+        cls = list(self._classes)[number]
+        if is_known and cls in self._described:
             return None
-        table, offset = member_table(list(self._classes)[number]), len(self._members)
+        table, offset = member_table(cls), len(self._members)
         if table.packed is None:
             encoder = LuaEncoder(self._handles, self._marshaller.references, self._budget.limits)
             table.packed = encoder.pack([table.description])
         self._marshaller.heap.make_room(len(table.packed))
         self._members += table.members
-        self._described[number] = generation()
+        self._described.add(cls)
         return offset, table.packed
 
     def describe_record(self, number: int) -> bytes:
@@ -89,7 +98,7 @@ class PythonCalls:
             return b"", Status.STOPPED
         began, nested_seconds = perf_counter(), budget.nested_seconds
         try:
-            name, action, cls, allow_disposed = self._members[number]
+            name, action, cls, allow_disposed, _ = self._members[number]
             target = self._handles.find(handle) if allow_disposed else self._handles.usable(handle)
             if not isinstance(target, cls):
                 return self._wrong_self(name, cls, target)
