@@ -19,8 +19,8 @@ from modhost.core.foreign import ForeignFunction
 from modhost.core.introspection import annotations_of
 from modhost.core.owner import current_owner
 from modhost.core.text import did_you_mean, shorten
+from modhost.core.values.containers import are_equal, merged
 from modhost.core.values.data import SCALARS, Record, deep_copy, size_of
-from modhost.core.values.plain import update_in_place
 from modhost.core.values.schemas import confined, for_mods
 from modhost.events.payload import FROM_LUA, FieldValue, check_size
 
@@ -196,9 +196,7 @@ class Event(EventBase, BaseModel):
     def _revalidate(self) -> None:
         """Check the fields again after a change in place, and convert their items."""
         old, new = vars(self), vars(self.build(vars(self)))
-        for key, item in new.items():
-            if not _is_unchanged(old.get(key), item) or type(item) is not set:
-                old[key] = update_in_place(old.get(key), item)
+        old.update({key: merged(old.get(key), item) for key, item in new.items()})
 
     def clone(self) -> Self:
         copy = self.model_copy(update=self.to_dict())
@@ -278,21 +276,18 @@ def call_checking_changes(listener: Callback, event: Event) -> None:
             try:
                 event._revalidate()
             except ModError:
-                fields.update({key: update_in_place(fields[key], before[key]) for key in before})
+                fields.update({key: merged(fields[key], before[key]) for key in before})
                 raise
 
 
 def _is_unchanged(old: Any, new: Any) -> bool:
-    try:
-        return type(new) is type(old) and bool(old == new)
-    except ValueError:  # There are arrays inside.
-        return False
+    return type(new) is type(old) and are_equal(old, new)
 
 
 def _kept(old: Any, new: Any) -> Any:
     """Return `old` if it is an equal container, so that views of it and aliases stay live."""
     if type(old) in _MUTABLE and _is_unchanged(old, new):
-        return old if type(old) is set else update_in_place(old, new)
+        return merged(old, new)
     return new
 
 

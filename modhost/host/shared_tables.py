@@ -6,6 +6,7 @@ from typing import Any, Final
 
 from modhost.core.expose import expose
 from modhost.core.foreign import ForeignObject
+from modhost.core.values.containers import keys_after
 from modhost.core.values.converters import Converter, register
 from modhost.lua.bridge.views import View
 
@@ -33,15 +34,16 @@ class SharedView(View):
         return self.operate("index", key)
 
     def set(self, key: Any, value: Any) -> None:
-        self.operate("newindex", key, value.copy() if isinstance(value, View) else value)
+        self.operate("newindex", key, value.as_value() if isinstance(value, View) else value)
 
     def length(self) -> int:
         return int(self.operate("len"))
 
-    def keys(self) -> list[Any]:
-        return list(self.operate("keys"))
+    def keys(self, after: Any = None) -> list[Any]:
+        keys = list(self.operate("keys"))
+        return keys if after is None else keys_after(keys, after)
 
-    def copy(self) -> "SharedTable":
+    def as_value(self) -> "SharedTable":
         return SharedTable(self)
 
 
@@ -49,6 +51,7 @@ class SharedTable:
     """A shared table as Python sees it. It has no public names that could hide a field."""
 
     __slots__ = ("__view__",)
+    __noun__ = "table with methods"
     __view__: SharedView
 
     def __init__(self, view: SharedView) -> None:
@@ -80,6 +83,9 @@ class SharedTable:
 
     def __len__(self) -> int:
         return len(self.__view__.keys())
+
+    def __bool__(self) -> bool:
+        return True  # As in Lua, even if all that it has is in its metatable.
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SharedTable) and other.__view__.origin is self.__view__.origin

@@ -18,8 +18,11 @@ local function fits(object, class)
   return true
 end
 
-local seen, by_class, members = {}, {}, {}
+local seen, by_class, members, views = {}, {}, {}, {}
 local function keep(value, inside)
+  if getmetatable(value) == false then -- A view, or a read-only table.
+    views[random(math.min(#views + 1, 20))] = value
+  end
   if type(value) == "table" and getmetatable(value) == nil then
     for index = 1, inside and 0 or 3 do keep(value[index], true) end
   elseif (type(value) == "table" or type(value) == "userdata") and not seen[value] then
@@ -61,7 +64,7 @@ local function odd(level)
   local kind = random(level and 5 or 9)
   if kind == 1 then return any(NUMBERS) end
   if kind == 2 then return any(TEXTS) end
-  if kind == 3 then return any(objects) end
+  if kind == 3 then return any(one_of(objects, objects, views)) end
   if kind == 4 then return one_of(nil, true, false, {}, any(NAMES)) end
   if kind == 5 then return callback() end
   if kind == 6 then return one_of(cyclic, nested(60), nested(200), coroutine.create(print)) end
@@ -177,7 +180,35 @@ local function use(object, member)
   return object[member.name](object, table.unpack(arguments, 1, count))
 end
 
+local function odd_index() return one_of(1, 1, 2, random(0, 5), any(NUMBERS), odd_key()) end
+
+local TABLE_USES = {
+  function(t) keep(t[odd_index()]) end,
+  function(t) t[odd_index()] = one_of(odd(), t, any(NAMES), whole()) end,
+  function(t) t[1], t[#t] = t[#t], t[1] end,
+  function(t) table.insert(t, odd()) end,
+  function(t) table.insert(t, odd_index(), t[1]) end,
+  function(t) keep(table.remove(t, odd_index())) end,
+  function(t) table.sort(t, one_of(nil, callback())) end,
+  function(t) table.move(t, random(0, 3), random(0, 3), odd_index(), any(views)) end,
+  function(t) return table.concat(t), table.unpack(t) end,
+  function(t) return next(t, odd()) end,
+  function(t) for key, item in pairs(t) do keep(item) t[key] = one_of(nil, item) end end,
+  function(t) keep(mod.events:emit("a", {x = t, y = odd(), z = {{1}, {}}})[one_of("x", "y", "z")]) end,
+}
+
+local function note_python_error(place, result)
+  if type(result) == "string" and result:find "%u%a+Error" then
+    mod:log("a Python error in " .. place .. ": " .. result:sub(1, 300))
+  end
+end
+
 function act(subject)
+  if views[1] and depth == 0 and random(3) == 1 then
+    depth = 1
+    note_python_error("a view", select(2, pcall(any(TABLE_USES), any(views))))
+    depth = 0
+  end
   local choice = any(members)
   for _ = 1, subject and 200 or 0 do
     if choice.among == by_noun[tostring(subject)] then break end
@@ -191,8 +222,8 @@ function act(subject)
   if ok then
     reached[choice.member.id] = true
     keep(result)
-  elseif type(result) == "string" and result:find "%u%a+Error" then
-    mod:log("a Python error in " .. choice.member.id .. ": " .. result:sub(1, 300))
+  else
+    note_python_error(choice.member.id, result)
   end
 end
 
@@ -208,6 +239,9 @@ local function rampage(calls)
     game.hero.map.layers, game.hero.map.enemies} do
     keep(each)
   end
+  local event = mod.events:emit("careless:tables", {list = {1, {2}, "c"}, named = {a = {}, b = 1}})
+  keep(event.list)
+  keep(event.named)
   while fuel > 0 do act() end
   fuel = tonumber(calls) -- For its callbacks.
 end

@@ -63,6 +63,11 @@ class TableField(NamedTuple):
     positional: bool
 
 
+def as_key(value: Any) -> Any:
+    """Return a value with its lists as tuples, so that it can be a key or a member of a set."""
+    return tuple(map(as_key, value)) if type(value) is list else value
+
+
 @dataclass(frozen=True)
 class Converter:
     """How the instances of one class, and of its subclasses, travel."""

@@ -120,6 +120,8 @@ def _accept_plain(node: Schema) -> Schema:
     kind, before = node["type"], core_schema.no_info_before_validator_function
     if kind == "int":
         return before(_whole, node)
+    if kind == "union":
+        return _keep_kinds(node)
     if kind == "generator":  # It would be validated later, when the mod is no longer running.
         kind, node = "list", core_schema.list_schema(node.get("items_schema"))
     cls = _CLASSES.get(kind) or node.get("cls") or (kind == "call" and node["function"])
@@ -129,12 +131,33 @@ def _accept_plain(node: Schema) -> Schema:
     return node
 
 
+def _keep_kinds(node: Schema) -> Schema:
+    """Where a union has both a list and a dict, do not convert the one to the other."""
+    choices = list(node["choices"])
+    converted = {n: each["schema"] for n, each in enumerate(choices) if _is_converted(each)}
+    kinds = {n: _CLASSES.get(each["type"]) for n, each in converted.items()}
+    lists = [n for n, cls in kinds.items() if cls not in (None, dict, bytes)]
+    for n, cls in kinds.items():
+        has_dict = any(each["type"] == "dict" for each in converted.values())
+        if (cls is dict and lists) or (n in lists and has_dict):
+            choices[n] = converted[n]
+    return {**node, "choices": choices}
+
+
+def _is_converted(node: Schema) -> bool:
+    is_before = isinstance(node, dict) and node["type"] == "function-before"
+    return is_before and getattr(node["function"]["function"], "func", None) is _converted
+
+
 def _make_strict(node: Schema) -> Schema:
+    if node["type"] in ("typed-dict", "dataclass-args") and node.get("extra_behavior") != "allow":
+        return {**node, "extra_behavior": "forbid"}  # Or a misspelled key would be dropped.
     return {**node, "strict": True} if node["type"] in ("int", "float", "str", "bool") else node
 
 
 def _whole(value: Any) -> Any:
-    if isinstance(value, float) and value.is_integer():
+    # A larger float has been rounded, and could not go back to Lua as an integer.
+    if isinstance(value, float) and value.is_integer() and -(2**63) <= value < 2**63:
         return int(value)
     is_foreign_integer = hasattr(value, "__index__") and not isinstance(value, int)
     return operator.index(value) if is_foreign_integer and not hasattr(value, "__len__") else value

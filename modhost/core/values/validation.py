@@ -255,6 +255,12 @@ def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
         return NOT_TEXT
     if deepest["type"] == "value_error" and isinstance(found, list | dict):
         return f"must be {expected}: {str(deepest['ctx']['error']).rstrip('.')}."
+    if deepest["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return f"has no field {_shown(deepest['loc'][-1])}."
+    if deepest["type"] == "missing" and isinstance(deepest["loc"][-1], str):
+        return f"requires the field {_shown(deepest['loc'][-1])}."
+    if deepest["type"] in ("too_long", "too_short") and deepest["ctx"]["field_type"] != "Tuple":
+        return f"has the wrong length: {deepest['msg'].lower().replace(' after validation', '')}."
     choices = [choice for choice in _choices(annotation) if isinstance(choice, str)]
     hint = did_you_mean(found, choices) if isinstance(found, str) else ""
     if isinstance(value, list | dict) and found is not value and found != value:

@@ -21,7 +21,8 @@ from modhost.core.text import did_you_mean, it_has, with_article
 from modhost.core.values.converters import converter_for
 from modhost.core.values.data import Record
 from modhost.core.values.signatures import Signature
-from modhost.lua.bridge.views import Slot
+from modhost.lua.bridge.field_views import read_field
+from modhost.lua.bridge.slots import Slot
 
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
 """An operation on an object, with Lua's arguments."""
@@ -116,7 +117,7 @@ class MemberTable:
         if "__getitem__" in self._methods:
             try:
                 if isinstance(target, Record) and isinstance(key, str):
-                    return self._item_slot(target, key).read(target)
+                    return read_field(self._item_slot(target, key), target)
                 return self._methods["__getitem__"](target, args)
             except KeyError:
                 return None  # As in a table.
@@ -151,7 +152,7 @@ class MemberTable:
         return slot
 
     def _getter(self, slot: Slot) -> Action:
-        return lambda target, _: slot.read(target)
+        return lambda target, _: read_field(slot, target)
 
     def _setter(self, slot: Slot) -> Action:
         return lambda target, args: slot.write(target, args[0], self.subject)

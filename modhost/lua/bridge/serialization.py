@@ -8,12 +8,15 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.expose import class_cache, has_members
 from modhost.core.limits import Limits
-from modhost.core.values.converters import converter_for, key_order, to_bytes, to_text
+from modhost.core.values.converters import as_key, converter_for, key_order, to_bytes, to_text
+from modhost.core.values.data import size_of
 from modhost.core.values.validation import checker
+from modhost.lua.bridge.field_views import FieldView
 from modhost.lua.bridge.handles import Handles
 from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.references import Reference, References
-from modhost.lua.bridge.views import FieldView, ReadOnly, View
+from modhost.lua.bridge.view_limits import note_written
+from modhost.lua.bridge.views import ReadOnly, View
 
 _INTEGER: Final = struct.Struct("<cq")
 _FLOAT: Final = struct.Struct("<cd")
@@ -119,9 +122,12 @@ class LuaEncoder:
         self._put_object(view)
         if not isinstance(view, FieldView):
             return self._put(None, 0, False)
+        root = view.root
+        root.on_grow = functools.partial(_note_growth, self._handles, root.identity)
+        if root.is_copy and view.identity == id(root.value):
+            note_written(self._handles, size_of(root.value, self._limits.value_bytes))
         # Lua keeps the object's proxy with the view, so that the object's weight still counts.
-        view.root.on_grow = functools.partial(self._handles.add_weight, id(view.root.target))
-        return self._put_object(view.root.target)
+        return self._put_object(root.target())
 
     def _put_mapping(self, mapping: Mapping[Any, Any], depth: int, read_only: bool) -> None:
         self._out += _SIZED.pack(b"m", len(mapping))
@@ -148,6 +154,7 @@ class LuaDecoder:
         self._references = references
         self._data = data
         self._at = 0
+        note_written(handles, len(data))
 
     def take(self) -> Any:
         data, at = self._data, self._at
@@ -169,7 +176,7 @@ class LuaDecoder:
         if tag == b"h":
             return self._handles.usable(number)
         if tag == b"v":
-            return self._handles.usable(number).copy()
+            return self._handles.usable(number).as_value()
         if tag == b"R":
             return _record_checker(self._handles.record_class(number))(self.take())
         if tag == b"F":
@@ -182,17 +189,22 @@ class LuaDecoder:
         return to_text(self._data[start : self._at])
 
     def _take_mapping(self, size: int) -> dict[Any, Any]:
-        items = [(_as_key(self.take()), self.take()) for _ in range(size)]
+        items = [(as_key(self.take()), self.take()) for _ in range(size)]
         items.sort(key=lambda item: key_order(item[0]))
         try:
-            return dict(items)
+            mapping = dict(items)
         except TypeError:
             problem = "a table whose key is a table with named keys cannot be passed to the game."
             raise ModError(problem) from None
+        if len(mapping) < size:
+            problem = "this table has keys that the game cannot tell apart, such as 1 and true."
+            raise ModError(f"{problem} Keep only one of them.")
+        return mapping
 
 
-def _as_key(key: Any) -> Any:
-    return tuple(map(_as_key, key)) if type(key) is list else key
+def _note_growth(handles: Handles, identity: int, size: int) -> None:
+    handles.add_weight(identity, size)
+    note_written(handles, size)
 
 
 def _record_checker(cls: type) -> Any:

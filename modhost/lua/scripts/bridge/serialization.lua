@@ -90,9 +90,11 @@ function serialization.encode(list, n, by_reference, room)
       if record then count, out[count + 1] = count + 1, pack("<c1i8", "R", record.number) end
       return put(read_only[value], depth, true)
     elseif raw_getmetatable(value) == BOX then
-      local is_plain = not (live[value[1]] or read_only[value[1]] or handles[value[1]])
-      if not is_plain then return put(value[1], depth) end
-      piece = pack("<c1i8", "O", registry.reference(value[1]))
+      local t = value[1]
+      if handles[t] or shapes.record_of(t) or live[t] and live[t].kind == "shared" then
+        return put(t, depth)
+      end
+      piece = pack("<c1i8", "O", registry.reference(t))
     elseif share and not is_copy and has_methods(value) then
       piece = pack("<c1i8", "O", registry.reference(value))
     elseif open[value] then

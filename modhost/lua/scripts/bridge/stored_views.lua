@@ -23,7 +23,7 @@ local seen = setmetatable({}, { __mode = "k" })
 local function copy_of(view)
   if live[view] then
     stored_views.are_possible = false -- Or asking for the copy would start another search.
-    return live[view].proxy:copy()
+    return live[view].proxy:as_value()
   end
   local copy = {}
   shapes.transfer(read_only[view], copy)

@@ -31,6 +31,9 @@ end
 local function adopt(t, view)
   local state = live[view]
   if not state or debug.getmetatable(t) or stored_views.is_stored(t) then return end
+  for _, item in next, t do
+    if type(item) == "function" then return end -- It may be a metatable, which Lua reads raw.
+  end
   for key, item in next, t do
     if type(item) == "table" then adopt(item, state.proxy:get(key)) end
     t[key] = nil
@@ -56,7 +59,10 @@ function LIVE.__newindex(view, key, value)
   adopt_item(state, key, value)
 end
 
-function LIVE.__len(view) return live[view].proxy:length() end
+function LIVE.__len(view)
+  local state = state_of(view)
+  return state and state.proxy:length() or #view
+end
 
 function LIVE.__eq(a, b) return live[a] and live[b] and live[a].identity == live[b].identity end
 
@@ -146,24 +152,30 @@ function views.new_record(number, values)
   return views.new_read_only(raw_setmetatable(fields, record))
 end
 
---- `next` for a view. A mapping's keys are listed once, when a walk over it begins.
+--- `next` for a view. A mapping's keys are listed when a walk over it begins.
 function views.next(view, previous)
-  local state = live[view]
-  local proxy, key_at, at = state.proxy, nil, previous or 0
-  local count = state.kind == "list" and proxy:length()
-  if not count then
-    if previous == nil or not state.places or not state.places[previous] then
-      state.keys, state.places = proxy:keys(), {}
-      for place, key in ipairs(state.keys) do state.places[key] = place end
-    end
-    key_at, at, count = state.keys, previous == nil and 0 or state.places[previous], #state.keys
+  local state = state_of(view)
+  if not state then return next(view, previous) end
+  local proxy = state.proxy
+  if state.kind == "list" then
+    local index = previous == nil and 0 or math.type(previous) and math.tointeger(previous)
+    if not index or index < 0 then frames.raise("invalid key to 'next'") end
+    repeat
+      index = index + 1
+      local value = proxy:get(index)
+      if value ~= nil then return index, value end
+    until index <= 0 or index >= proxy:length()
+    return nil
   end
-  if math.type(at) ~= "integer" then frames.raise("invalid key to 'next'") end
-  for place = at + 1, count do
-    local key = place
-    if key_at then key = key_at[place] end
-    local value = proxy:get(key)
-    if value ~= nil then return key, value end
+  local keys, places = state.keys, state.places
+  if previous == nil or not (places and places[previous]) then
+    keys, places = proxy:keys(previous), {}
+    for place = 1, #keys do places[keys[place]] = place end
+    state.keys, state.places = keys, places
+  end
+  for place = (places[previous] or 0) + 1, #keys do
+    local value = proxy:get(keys[place])
+    if value ~= nil then return keys[place], value end
   end
   return nil
 end

@@ -1,0 +1,88 @@
+"""Recognizing, comparing and updating the containers that a mod may change in place."""
+
+import itertools
+from typing import Any
+
+from modhost.core.errors import ModError
+from modhost.core.expose import has_members
+from modhost.core.values.converters import converter_for, key_order
+
+
+def is_container(value: Any) -> bool:
+    """Return whether a mod sees a value as a table of its items."""
+    converter = converter_for(type(value))
+    if converter is None or has_members(type(value)):
+        return False
+    return value.ndim > 0 if converter.view == "array" else converter.kind in ("list", "mapping")
+
+
+def view_kind(value: object) -> str | None:
+    """Return the kind of live view through which a value is changed, if it has one."""
+    converter = converter_for(type(value))
+    return converter.view if converter and is_container(value) else None
+
+
+def are_equal(first: Any, second: Any) -> bool:
+    """Like `==`, for values that may be or hold arrays."""
+    if view_kind(first) == "array":
+        return bool(first.shape == getattr(second, "shape", None) and (first == second).all())
+    try:
+        return bool(first == second)
+    except ValueError:  # There are arrays inside.
+        return False
+
+
+def merged(old: Any, new: Any) -> Any:
+    """Return a value equal to `new` that reuses `old`'s containers, so their views stay live."""
+    if old is new or not isinstance(old, type(new)):
+        return new
+    if isinstance(new, dict):
+        fields = {key: merged(old.get(key), item) for key, item in new.items()}
+        old.clear()
+        for key, item in fields.items():  # A Counter's `update` would add.
+            old[key] = item
+    elif isinstance(new, set):
+        old.clear()
+        old.update(new)
+    elif isinstance(new, list | tuple):
+        items = list(map(merged, _distinct(old), new))
+        if isinstance(old, tuple):
+            return old if are_equal(list(old), items) else new
+        old[:] = items
+    else:
+        return new
+    return old
+
+
+def as_cells(values: Any, like: Any, title: str) -> Any:
+    """Return values as an array of the shape and type of `like`, unless that would change one."""
+    import numpy
+
+    given, kind = numpy.asarray(values, dtype=object), like.dtype.kind
+    types: set[type] = {bool} if kind == "b" else {str} if kind == "U" else {int, float}
+    try:
+        if given.shape == like.shape and types.issuperset(map(type, given.flat)):
+            with numpy.errstate(all="ignore", over="raise"):
+                cells = given.astype(float if kind == "f" else like.dtype).astype(like.dtype)
+            if kind == "f" or cells.tolist() == given.tolist():
+                return cells
+    except (ValueError, TypeError, ArithmeticError):
+        pass
+    shape = " by ".join(map(str, like.shape[1:])) or "one"
+    raise ModError(f"{title} holds {like.dtype} values, {shape} at each index. This does not fit.")
+
+
+def keys_after(keys: list[Any], previous: Any) -> list[Any]:
+    """Return the sorted keys that follow `previous`, which need not be among them."""
+    if previous in keys:
+        return keys[keys.index(previous) + 1 :]
+    return [key for key in keys if key_order(key) >= key_order(previous)]
+
+
+def _distinct(items: Any) -> Any:
+    """Yield each item once, with None for a repeat and after the last."""
+    seen: set[int] = set()
+    for item in items:
+        yield None if id(item) in seen else item
+        seen.add(id(item))
+    yield from itertools.repeat(None)
