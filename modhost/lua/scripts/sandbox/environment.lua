@@ -4,6 +4,7 @@ local checks = require "stdlib.checks"
 local frames = require "frames"
 local iteration = require "stdlib.iteration"
 local loading = require "sandbox.loading"
+local locale = require "stdlib.locale"
 local meter = require "meter"
 local protected = require "sandbox.protected"
 local random = require "stdlib.random"
@@ -38,6 +39,8 @@ local env = {
   utf8 = copy(utf8),
 }
 env._G = env
+for name, fn in next, locale.globals do env[name] = fn end
+for name, fn in next, locale.string do env.string[name] = fn end
 
 -- For libraries that inspect `io` as they load. It writes to the log and opens nothing, and is not
 -- a global, so that a library which checks `if io` behaves as on a Lua without files.

@@ -1,9 +1,10 @@
 -- Lua's pattern matcher in Lua, where the count hook can stop it.
 
 local checks = require "stdlib.checks"
+local classes = require "stdlib.classes"
 local meter = require "meter"
 
-local byte, sub, find = string.byte, string.sub, string.find
+local byte, sub, find = string.byte, string.sub, classes.find
 
 local matcher = {}
 

@@ -1,6 +1,8 @@
 -- Parses a Lua pattern into items, and bounds what the native matcher could spend on it.
 
-local byte, sub, find, char = string.byte, string.sub, string.find, string.char
+local classes = require "stdlib.classes"
+
+local byte, sub, find, char = string.byte, string.sub, classes.find, string.char
 
 local patterns = {}
 

@@ -4,12 +4,13 @@
 -- bounded does too, and then checks the clock. Any other runs in Lua, under the budget.
 
 local checks = require "stdlib.checks"
+local classes = require "stdlib.classes"
 local matcher = require "stdlib.matcher"
 local meter = require "meter"
 local patterns = require "stdlib.patterns"
 
 local find, match, gmatch, gsub, rep =
-  string.find, string.match, string.gmatch, string.gsub, string.rep
+  classes.find, classes.match, classes.gmatch, classes.gsub, string.rep
 local sub, byte, concat, type, math_type = string.sub, string.byte, table.concat, type, math.type
 
 local strings = {}
