@@ -2,16 +2,15 @@
 
 import dataclasses
 import inspect
-import sys
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, Final, Protocol, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
 from modhost.core.errors import ModError
-from modhost.core.introspection import annotations_of, hints_of, resolve
+from modhost.core.introspection import annotations_of, field_hint, hints_of
 from modhost.core.text import snake_case
 
 _T = TypeVar("_T")
@@ -191,14 +190,13 @@ def _property(value: property, cls: type, unknown: Callable[[], Any]) -> Field:
 
 def _fields(cls: type, *, everything: bool = False) -> dict[str, Field]:
     frozen = dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen  # type: ignore[attr-defined]
-    names = getattr(sys.modules.get(cls.__module__), "__dict__", {})
     fields = {}
     for name, annotation in annotations_of(cls).items():
         text = str(annotation)
         marked = _MARK in text or "Exposed[" in text
         if marked or everything or (_MARK in vars(cls) and not name.startswith("_")):
             fields[name] = Field(
-                lambda hint=annotation: resolve(hint, names, cls),  # type: ignore[misc]
+                partial(field_hint, cls, name),
                 writable=not (
                     frozen or issubclass(cls, tuple) or "Final" in text or "ClassVar" in text
                 ),

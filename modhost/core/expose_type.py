@@ -92,7 +92,7 @@ def _field(cls: type, name: str, annotation: Any, names: Mapping[str, Any]) -> F
     is_type = isinstance(annotation, type | str) or typing.get_origin(annotation)
     if not (is_type or type(annotation).__module__.startswith("typing")):
         raise ModError(f"the type of {cls.__name__}.{name} must be a type, not {annotation!r}.")
-    return replace(field, annotation=lambda: resolve(annotation, names, cls))
+    return replace(field, annotation=lambda: resolve(annotation, {**names}, cls, name))
 
 
 def _method(cls: type, name: str, declared: Any) -> Member:

@@ -7,7 +7,7 @@ import typer
 
 from modhost import ModError
 from modhost.cli.options import Game
-from modhost.cli.output import say
+from modhost.cli.output import say, warn
 from modhost.cli.sdkgen.files import editor_files, is_user_file, sdk_files
 from modhost.cli.sdkgen.reference import reference as reference_page
 from modhost.cli.sdkgen.walk import api_of
@@ -33,6 +33,8 @@ def main(
         raise ModError(problem, where=str(path))
     for path in _write(files):
         say(f"wrote {path}")
+    for problem in api.unresolved:
+        warn(problem)
 
 
 def write_editor_setup(folder: Path, game: object) -> list[Path]:

@@ -92,4 +92,6 @@ class GameApi:
     families: list[HookTable]
     events: dict[str, str]
     """The class of each typed event, by the event's name."""
+    unresolved: list[str]
+    """What is wrong with each annotation that cannot be resolved."""
     python_only: list[Value]

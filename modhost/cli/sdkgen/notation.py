@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Final, Literal, Self, TypeVar
 
 from modhost.core.expose import has_members
+from modhost.core.introspection import Unresolved
 from modhost.core.values.converters import Converter, TableField, converter_for
 
 _KEYWORD: Final = re.compile(
@@ -70,6 +71,8 @@ class TypeFormatter:
     """What `Self` and the class's type variables stand for."""
     alias_of: Callable[[type], str | None]
     """Returns the name for a class and the tables that may be given for it, if any may."""
+    unresolved: list[str]
+    """Collects the problem of each annotation that cannot be resolved."""
     is_input: bool = False
     """Whether Lua gives the value, and so may use any form that its converter accepts."""
 
@@ -86,6 +89,9 @@ class TypeFormatter:
     def _choices(self, annotation: Any) -> list[str]:
         annotation = unwrap(annotation)
         origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+        if isinstance(annotation, Unresolved):
+            self.unresolved.append(annotation.problem)
+            return ["unknown"]
         if annotation is Self or isinstance(annotation, TypeVar):
             return [self.variables.get(annotation, "any")]
         if type(annotation).__name__ == "TypeAliasType":

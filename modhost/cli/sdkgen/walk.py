@@ -37,6 +37,7 @@ class _ApiCollector:
         self._pending: deque[type] = deque()
         self._classes: dict[type, Class] = {}
         self._families: dict[type, HookTable] = {}
+        self._unresolved: list[str] = []
 
     def api(self) -> GameApi:
         mod, game = self._name(Mod), self._name(self._game)
@@ -63,6 +64,7 @@ class _ApiCollector:
             classes=sorted([*self._own_members(), library], key=lambda each: each.name),
             families=sorted(self._families.values(), key=lambda each: each.name),
             events=events,
+            unresolved=sorted(set(self._unresolved)),
             python_only=[
                 Value(name, "", member_doc(Mod, name))
                 for name in vars(Mod)
@@ -96,7 +98,7 @@ class _ApiCollector:
         variables: dict[Any, str] = {Self: itself, **own}
         if cls is Mod:
             variables.update(dict.fromkeys(vars(Mod)["__parameters__"], self._name(self._game)))
-        notation = TypeFormatter(self._name_arity, variables, self._alias)
+        notation = TypeFormatter(self._name_arity, variables, self._alias, self._unresolved)
         for each in cls.__mro__:
             for base in vars(each).get("__orig_bases__", ()):
                 origin = typing.get_origin(base)
@@ -176,7 +178,7 @@ class _ApiCollector:
     def _hook(self, spec: Spec, spec_class: type) -> Function:
         hook = describe(
             spec.function,
-            TypeFormatter(self._name_arity, {}, self._alias),
+            TypeFormatter(self._name_arity, {}, self._alias, self._unresolved),
             spec_class,
             spec.name,
             is_hook=True,
@@ -184,7 +186,7 @@ class _ApiCollector:
         return replace(hook, first_result=spec.first_result)
 
     def _actions(self) -> Class:
-        notation = TypeFormatter(self._name_arity, {}, self._alias)
+        notation = TypeFormatter(self._name_arity, {}, self._alias, self._unresolved)
         functions = [describe(getattr(actions, name), notation) for name in actions.__all__]
         name = self._unique_name(actions, "Actions")
         return Class(name, actions.__doc__ or "", methods=functions, separator=".")

@@ -6,33 +6,34 @@ import dataclasses
 import functools
 import operator
 import os
-import sys
 import types
 import typing
 from collections import abc
 from collections.abc import Callable, Collection, Iterable, Mapping, MutableMapping, Sequence
 from typing import Annotated, Any, Final, Literal, NotRequired, Required, Union
 
-import typing_extensions
 from pydantic import (
     BaseModel,
     ConfigDict,
     InstanceOf,
+    PlainValidator,
     PydanticUserError,
     TypeAdapter,
     ValidationError,
 )
-from pydantic_core import SchemaError, SchemaValidator
+from pydantic_core import PydanticCustomError, SchemaError, SchemaValidator
+from typing_extensions import ReadOnly
 
 from modhost.core.expose import noun_of
 from modhost.core.foreign import ForeignObject
-from modhost.core.introspection import annotations_of, hints_of, resolve
+from modhost.core.introspection import Unresolved, alias_value, field_hint, is_alias
 from modhost.core.text import did_you_mean, shorten, with_article
 from modhost.core.values.converters import converter_for
 from modhost.core.values.schemas import Schema, for_mods
+from modhost.core.values.structures import fit_structure, is_structure, substitute
 
 _CONFIG: Final = ConfigDict(arbitrary_types_allowed=True)
-_QUALIFIERS: Final = (Annotated, Final, Required, NotRequired)
+_QUALIFIERS: Final = (Annotated, Final, Required, NotRequired, ReadOnly)
 _WRAPPED: Final = ("__supertype__", "__value__", "__bound__")
 _ITEMIZED: Final = (
     *(list, set, dict, collections.OrderedDict, collections.defaultdict, collections.Counter),
@@ -120,8 +121,7 @@ def tuple_item_types(annotation: Any, value: tuple[Any, ...]) -> list[Any] | Non
     if choice in (Any, object, tuple) or arguments[1:] == [...]:
         arguments = (arguments[:1] or [Any]) * len(value)
     elif hasattr(choice, "_fields"):
-        hints = hints_of(choice.__new__, choice) if choice.__annotations__ else {}
-        arguments = [hints.get(name, Any) for name in choice._fields] if hints else []
+        arguments = [field_hint(choice, name) for name in choice._fields]
     return arguments if is_complete and len(arguments) == len(value) else None
 
 
@@ -171,7 +171,7 @@ def field_names(annotation: Any) -> set[str]:
     if isinstance(cls, type) and (converter := converter_for(cls)) and converter.kind == "object":
         return {field.name for field in converter.table_fields(cls)}
     if dataclasses.is_dataclass(cls):
-        return {field.name for field in dataclasses.fields(cls)}
+        return set(cls.__dataclass_fields__)
     return set(getattr(cls, "_fields", ()))
 
 
@@ -202,13 +202,20 @@ def _schema(annotation: Any) -> Schema:
 
 def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
     """Return an annotation that pydantic can make a schema for. `outer` are those around it."""
-    if annotation in outer:  # An alias that refers to itself, which pydantic can follow.
-        return annotation
+    if annotation in outer:  # It contains itself.
+        return _fit_later(lambda: annotation)
+    if isinstance(annotation, Unresolved):
+        return _fit_later(lambda: _found_now(annotation))
     fit = functools.partial(_fit, outer=(*outer, annotation))
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         constraints = [each for each in arguments[1:] if not isinstance(each, str)]
         return Annotated[(fit(arguments[0]), *constraints)] if constraints else fit(arguments[0])
+    if is_alias(alias := origin or annotation):
+        variables = dict(zip(alias.__type_params__, arguments, strict=False))
+        return fit(substitute(alias_value(alias), variables))
+    if origin in _QUALIFIERS:
+        return fit(arguments[0])
     if _bare(annotation) is not annotation:
         return fit(_bare(annotation))
     if _is_union(annotation):
@@ -219,7 +226,7 @@ def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
     if cls is Callable:
         return Callable[..., Any]
     if not isinstance(cls, type):
-        return annotation if hasattr(cls, "__value__") else Any  # A generic alias, or unknown.
+        return Any  # Such as `Self`, or a type variable with no bound.
     if cls in (Any, object) or (getattr(cls, "_is_protocol", False) and cls is not os.PathLike):
         return Any
     if cls is tuple and annotation == tuple[()]:
@@ -227,8 +234,8 @@ def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
     if cls in _LISTS or cls in (dict, Mapping, MutableMapping):
         plain = _LISTS.get(cls, dict)
         return plain[tuple(e if e is ... else fit(e) for e in arguments)] if arguments else plain
-    if typing.is_typeddict(annotation) and sys.version_info < (3, 12):
-        return _portable_typed_dict(annotation, fit)
+    if is_structure(cls):
+        return fit_structure(annotation, fit, _allows_none)
     if cls is not type and not hasattr(cls, "hook_set"):
         with contextlib.suppress(PydanticUserError, SchemaError, NameError):
             _schema(annotation)
@@ -236,16 +243,26 @@ def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
     return InstanceOf[cls]  # type: ignore[misc]
 
 
-def _portable_typed_dict(cls: Any, fit: Callable[[Any], Any]) -> Any:
-    """Rebuild a `typing.TypedDict`, which pydantic refuses on Python 3.11."""
-    names = getattr(sys.modules.get(cls.__module__), "__dict__", {})
-    fields = {}
-    for name, hint in annotations_of(cls).items():
-        hint = resolve(hint, {**names, cls.__name__: dict}, None)
-        qualifier: Any = typing.get_origin(hint)
-        is_optional = name in cls.__optional_keys__ or qualifier is NotRequired
-        fields[name] = NotRequired[fit(hint)] if is_optional else fit(hint)
-    return typing_extensions.TypedDict(cls.__name__, fields)  # type: ignore[operator]
+def _allows_none(annotation: Any) -> bool:
+    return is_optional(annotation) or _bare(annotation) in (Any, object, type(None))
+
+
+def _fit_later(find: Callable[[], Any]) -> Any:
+    """Return an annotation that is found and fitted when a value is first checked against it."""
+
+    @functools.cache
+    def validator() -> SchemaValidator:
+        return SchemaValidator(for_mods(_schema(_fit(find())), strict=True))
+
+    return Annotated[Any, PlainValidator(lambda value: validator().validate_python((value,))[0])]
+
+
+def _found_now(missing: Unresolved) -> Any:
+    try:
+        return missing.look_again()
+    except (LookupError, AttributeError, TypeError):
+        why = f"cannot be checked: {missing.problem}"
+        raise PydanticCustomError("explained", "{why}", {"why": why}) from None
 
 
 def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
@@ -253,6 +270,9 @@ def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
     expected, found = _expected(annotation), deepest["input"]
     if any(each["type"] == "string_unicode" for each in error.errors()):
         return NOT_TEXT
+    for each in error.errors():
+        if each["type"] == "explained" and len(each["loc"]) == len(deepest["loc"]):
+            return each["msg"]
     if deepest["type"] == "value_error" and isinstance(found, list | dict):
         return f"must be {expected}: {str(deepest['ctx']['error']).rstrip('.')}."
     if deepest["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
