@@ -191,7 +191,7 @@ def test_a_field_that_may_be_none_can_be_left_out(folder, mods):
         ("amount = 1, spot = { 1, { sise = 1 } }", "no field 'sise'. Did you mean 'size'?"),
         ("amount = 1, spot = { x = 1, y = 2 }", "Spot has no field 'y'"),
         ("amount = 1, spot = { 1 }, nmed = 1", "Order has no field 'nmed'"),
-        ("amount = 1, spot = {}", "Spot needs its field 'x'"),
+        ("amount = 1, spot = {}", "Spot requires the field 'x'"),
     ],
 )
 def test_fields_are_checked_at_any_depth(folder, mods, fields, message):

@@ -75,7 +75,7 @@ def fit_structure(
                 hint = did_you_mean(str(key), hints)
                 raise _key_error(f"{cls.__name__} has no field {shorten(repr(key), 60)}.{hint}")
         if missing := [name for name in hints if name in required and name not in value]:
-            raise _key_error(f"{cls.__name__} needs its field '{missing[0]}'.")
+            raise _key_error(f"{cls.__name__} requires the field '{missing[0]}'.")
         return cls(**validate(value))
 
     fields = {name: fit(hint) for name, hint in hints.items()}
