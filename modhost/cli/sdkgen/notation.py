@@ -158,10 +158,18 @@ class TypeFormatter:
         return f"fun({', '.join(listed)}){f': {returns}' if returns else ''}"
 
 
+def _or_nil(type_: str) -> str:
+    return type_ if type_ == "any" or type_.endswith("|nil") else f"{type_}|nil"
+
+
 def table_forms(fields: Sequence[TableField], notation: TypeFormatter) -> list[str]:
     """Return the types of the tables that give these fields, by position and by name."""
     types = {each.name: parenthesize(notation.input(each.annotation)) for each in fields}
-    items = [types[each.name] + "|nil" * (not each.required) for each in fields if each.positional]
+    items = [
+        types[each.name] if each.required else _or_nil(types[each.name])
+        for each in fields
+        if each.positional
+    ]
     keys = [f"{table_key(e.name)}{'?' * (not e.required)}: {types[e.name]}" for e in fields]
     by_name = f"{{ {', '.join(keys)} }}"
     needs_names = not items or any(each.required and not each.positional for each in fields)
