@@ -1,7 +1,8 @@
 """A Lua table that its mod has given to others by reference, because it has methods."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+import operator
+from collections.abc import Callable, Iterator, Mapping, MutableSequence
 from typing import Any, Final
 
 from modhost.core.expose import expose
@@ -11,6 +12,7 @@ from modhost.core.values.converters import Converter, register
 from modhost.lua.bridge.views import View
 
 _DICT_METHODS: Final = ("get", "keys", "items", "values")
+_LIST_METHODS: Final = ("append", "extend", "insert")
 
 
 class SharedView(View):
@@ -60,7 +62,7 @@ class SharedTable:
     def __getitem__(self, key: Any) -> Any:
         if (value := self.__view__.get(key)) is None:
             raise KeyError(key)
-        return value
+        return _item(value)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         self.__view__.set(key, value)
@@ -70,9 +72,11 @@ class SharedTable:
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("__") and (value := self.__view__.get(name)) is not None:
             takes_self = callable(value) and getattr(value, "parameters", ())[:1] == ("self",)
-            return functools.partial(value, self) if takes_self else value
+            return functools.partial(value, self) if takes_self else _item(value)
         if name in _DICT_METHODS:
             return functools.partial(getattr(Mapping, name), self)
+        if name in _LIST_METHODS and not self:
+            return getattr(SharedList(self.__view__), name)
         raise AttributeError(f"this table has no field '{name}'")
 
     def __contains__(self, key: Any) -> bool:
@@ -85,7 +89,10 @@ class SharedTable:
         return len(self.__view__.keys())
 
     def __bool__(self) -> bool:
-        return True  # As in Lua, even if all that it has is in its metatable.
+        return bool(self.__view__.operate("shape") != "empty")
+
+    def __repr__(self) -> str:
+        return f"<shared {self.__view__.operate('tostring')}>"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SharedTable) and other.__view__.origin is self.__view__.origin
@@ -94,4 +101,43 @@ class SharedTable:
         return self.__view__.identity
 
 
+class SharedList(MutableSequence[Any]):
+    """A list inside a shared table, as Python sees it. Its indexes start at 0."""
+
+    def __init__(self, view: SharedView) -> None:
+        self.__view__: Final = view
+
+    def __len__(self) -> int:
+        return self.__view__.length()
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        return _item(self.__view__.get(self._key(index)))
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self.__view__.set(self._key(index), value)
+
+    def __delitem__(self, index: Any) -> None:
+        self.__view__.operate("remove", self._key(index))
+
+    def insert(self, index: int, value: Any) -> None:
+        self.__view__.operate("insert", len(range(len(self))[:index]) + 1, value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | SharedList) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+    def _key(self, index: int) -> int:
+        return range(1, len(self) + 1)[operator.index(index)]
+
+
+def _item(value: Any) -> Any:
+    is_list = isinstance(value, SharedTable) and value.__view__.operate("shape") == "list"
+    return SharedList(value.__view__) if is_list else value
+
+
 register(Converter(SharedTable, "value", lambda table: table.__view__))
+register(Converter(SharedList, "value", lambda items: items.__view__))

@@ -31,7 +31,18 @@ def test_python_reads_and_writes_fields_of_any_name(api):
     crate.set("pine")
     crate.origin = "south"
     assert (api.crate().copy(), api.crate()["origin"]) == ("a second pine", "south")
-    assert crate.items[1] == "nail"
+
+
+def test_python_uses_a_list_inside_it_as_a_list(api):
+    items = api.crate().items
+    assert (list(items), items[0], items[-1], "nail" in items) == (["nail"], "nail", "nail", True)
+    items.insert(0, "saw")
+    items.append("rope")
+    assert (items.pop(1), api.crate().items) == ("nail", ["saw", "rope"])
+    items.clear()
+    assert not api.crate().items
+    api.crate().items.append("lid")
+    assert api.crate().items == ["lid"]
 
 
 def test_the_methods_of_a_dict_work_where_no_field_has_their_name(api):

@@ -5,6 +5,7 @@ from typing import Any
 
 from modhost.core.errors import ModError
 from modhost.core.expose import has_members
+from modhost.core.text import shorten
 from modhost.core.values.converters import converter_for, key_order
 
 
@@ -54,6 +55,16 @@ def merged(old: Any, new: Any) -> Any:
     return old
 
 
+def replace_inside(container: Any, old: object, new: object, depth: int) -> None:
+    """Replace `old` with `new` in the lists and dicts down to `depth`."""
+    if depth and isinstance(container, list | dict):
+        for key in list(container) if isinstance(container, dict) else range(len(container)):
+            if container[key] is old:
+                container[key] = new
+            else:
+                replace_inside(container[key], old, new, depth - 1)
+
+
 def as_cells(values: Any, like: Any, title: str) -> Any:
     """Return values as an array of the shape and type of `like`, unless that would change one."""
     import numpy
@@ -69,7 +80,8 @@ def as_cells(values: Any, like: Any, title: str) -> Any:
     except (ValueError, TypeError, ArithmeticError):
         pass
     shape = " by ".join(map(str, like.shape[1:])) or "one"
-    raise ModError(f"{title} holds {like.dtype} values, {shape} at each index. This does not fit.")
+    shown = shorten(repr(values[0] if len(values) == 1 else values), 60)
+    raise ModError(f"{title} holds {like.dtype} values, {shape} at each index, so not {shown}.")
 
 
 def keys_after(keys: list[Any], previous: Any) -> list[Any]:

@@ -114,6 +114,10 @@ def item_types(annotation: Any, cls: type) -> tuple[Any, Any, bool]:
     return key, item, is_complete
 
 
+def accepts_anything(annotation: Any) -> bool:
+    return _bare(annotation) in (Any, object)
+
+
 def tuple_item_types(annotation: Any, value: tuple[Any, ...]) -> list[Any] | None:
     """Return the type of each item of a tuple, if the annotation says no more than that."""
     choice, is_complete = _choice_for(annotation, type(value))
@@ -274,7 +278,8 @@ def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
         if each["type"] == "explained" and len(each["loc"]) == len(deepest["loc"]):
             return each["msg"]
     if deepest["type"] == "value_error" and isinstance(found, list | dict):
-        return f"must be {expected}: {str(deepest['ctx']['error']).rstrip('.')}."
+        cause = str(deepest["ctx"]["error"])
+        return f"must be {expected}: {cause}{'' if cause.endswith(('.', '?')) else '.'}"
     if deepest["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"has no field {_shown(deepest['loc'][-1])}."
     if deepest["type"] == "missing" and isinstance(deepest["loc"][-1], str):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import contextlib
 import copy
 from collections import Counter
 from collections.abc import Callable
@@ -13,11 +14,18 @@ from weakref import WeakValueDictionary
 from modhost.core.errors import ModError
 from modhost.core.expose import expose, has_members
 from modhost.core.owner import current_owner
-from modhost.core.values.containers import as_cells, is_container, keys_after, merged, view_kind
+from modhost.core.values.containers import (
+    as_cells,
+    is_container,
+    keys_after,
+    merged,
+    replace_inside,
+    view_kind,
+)
 from modhost.core.values.converters import as_key, converter_for, key_order, to_text
 from modhost.core.values.data import SCALARS, Record, deep_copy, size_of
 from modhost.core.values.signatures import Parameter
-from modhost.core.values.validation import tuple_item_types
+from modhost.core.values.validation import accepts_anything, tuple_item_types
 from modhost.lua.bridge.slots import Slot, ViewRoot
 from modhost.lua.bridge.view_limits import check_growth, note_repeat
 from modhost.lua.bridge.views import ReadOnly, View
@@ -105,6 +113,10 @@ class FieldView(View):
         size = getattr(container, "nbytes", 0) or size_of(container, limits.value_bytes)
         limits.check("value_bytes", size, f"{self.root.title} is too large to copy")
         return self._plain(container, 1)
+
+    @expose
+    def is_stale(self) -> bool:
+        return self.root.is_replaced()
 
     def _items_or_last(self) -> Any:
         """Return the contents as Lua sees them, even if the object is gone."""
@@ -242,7 +254,22 @@ class SetView(ListView):
         self._added: dict[Any, None] = {}
         """The members that were added before it was listed."""
 
+    def set(self, key: Any, value: Any) -> None:
+        if not isinstance(key, str):
+            super().set(key, value)
+        elif value is not None and type(value) is not bool:
+            raise ModError(f"{self.root.title} is a set, so '{key}' can only be true or nil.")
+        elif value and not self.get(key):
+            self.splice(self.length() + 1, 0, [key])
+        elif not value:
+            while self.get(key):
+                self.splice(self._items().index(self._accept(key)) + 1, 1)
+
     def get(self, key: Any) -> Any:
+        if isinstance(key, str):  # Lua's own sets are tables of true.
+            self.root.target()
+            with contextlib.suppress(ModError):
+                return self._accept(key) in self._container or None
         # The game may have exchanged members. A walk begins at 1, and can afford to look.
         if key == 1 and self._counts.keys() != self._container:
             self._listed = None
@@ -345,6 +372,7 @@ class DictView(FieldView):
     """A view of a dict."""
 
     kind = "table"
+    _is_settled = False
 
     def __init__(self, container: Any, place: Place) -> None:
         super().__init__(container, place)
@@ -376,14 +404,32 @@ class DictView(FieldView):
         is_list = self._may_be_list and fields and all(index in fields for index in indexes)
         return [fields[index] for index in indexes] if is_list else fields
 
-    def set(self, key: Any, value: Any) -> None:
+    def set(self, key: Any, value: Any) -> bool:
         container, key = self._container, self._key(key)
+        if self._is_settled:
+            raise ModError(f"this table in {self.root.title} is a list now. Read it again.")
+        was_empty = not container
         if value is None:
             self._change(lambda: container.pop(key, None))
         else:
             old = {key: container[key]} if key in container else {}
             new = {key: self._accept(value)}
             self._change(lambda: container.__setitem__(key, new[key]), old, new)
+        return was_empty and type(key) is int and accepts_anything(self._place.annotation)
+
+    @expose
+    def settle(self) -> None:
+        """Replace the dict with a list, if it was empty and the mod has filled it as a list."""
+        fields, root = self._container, self.root
+        indexes = range(1, len(fields) + 1)
+        if type(fields) is not dict or fields.keys() != set(indexes) or root.is_replaced():
+            return
+        items, self._is_settled = [fields[index] for index in indexes], True
+        if fields is root.value:
+            setattr(root.target(), root.slot.name, items)
+        else:
+            replace_inside(root.value, fields, items, self._place.depth - 1)
+            root.commit()
 
     def _key(self, key: Any) -> Any:
         if key is None or key != key:

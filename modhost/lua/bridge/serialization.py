@@ -64,8 +64,8 @@ class LuaEncoder:
         elif cls is int:
             if not -(1 << 63) <= value < 1 << 63:
                 raise ModError(
-                    "the game has an integer here that does not fit in Lua's 64 bits. "
-                    "It must pass it as a string."
+                    "an integer from Python does not fit in Lua's 64 bits. "
+                    "The Python code must pass it as a string."
                 )
             out += _INTEGER.pack(b"i", value)
         elif cls is str or cls is bytes:

@@ -126,12 +126,15 @@ class ViewRoot:
         except (ModError, AttributeError, KeyError):
             return None
 
+    def is_replaced(self) -> bool:
+        current = self.current()
+        return not (current is self.value or (self.is_copy and are_equal(current, self._last_read)))
+
     def check_writable(self) -> None:
         self.target()
         if not self.slot.declared.writable:
             raise ModError(f"{self.title} is read-only. Change a copy of it instead.")
-        current = self.current()
-        if current is not self.value and not (self.is_copy and are_equal(current, self._last_read)):
+        if self.is_replaced():
             raise ModError(f"{self.title} has been replaced since it was read. Read it again.")
 
     def commit(self) -> None:

@@ -33,7 +33,8 @@ class View:
         raise NotImplementedError
 
     @expose
-    def set(self, key: Any, value: Any) -> None:
+    def set(self, key: Any, value: Any) -> bool | None:
+        """Assign an item. Return True if `settle` is to be called when the mod's call ends."""
         raise NotImplementedError
 
     @expose

@@ -34,4 +34,17 @@ function operations.keys(t)
   return shapes.with_length(keys, #keys)
 end
 
+function operations.shape(t)
+  local metatable, count = debug.getmetatable(t), 0
+  if metatable and not shapes.hidden[metatable] then return "table" end
+  for key in next, t do
+    if math.type(key) ~= "integer" or key < 1 or key > #t then return "table" end
+    count = count + 1
+  end
+  return count == 0 and "empty" or "list"
+end
+
+function operations.insert(t, index, value) table.insert(t, index, value) end
+function operations.remove(t, index) table.remove(t, index) end
+
 return function(t, name, ...) return operations[name](t, ...) end

@@ -83,8 +83,16 @@ function stored_views.copy(in_use)
   stored_views.search_at_end = true
 end
 
+local unsettled = {}
+
+--- Notes a `{}` of no declared type, which becomes a list if the call fills it as one.
+function stored_views.settle_at_end(proxy)
+  unsettled[#unsettled + 1], stored_views.search_at_end = proxy, true
+end
+
 --- Searches when a call ends or waits.
 function stored_views.finish()
+  while unsettled[1] do table.remove(unsettled):settle() end
   search_storage()
   stored_views.search_at_end, searches = false, 0
 end

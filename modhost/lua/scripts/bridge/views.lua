@@ -15,9 +15,18 @@ local views = {}
 local LIVE = { __name = "table", __metatable = false }
 local READ_ONLY = { __name = "table", __metatable = false }
 
---- Returns the state of a live view. One that the mod has just stored becomes a copy instead.
+local adopted = setmetatable({}, { __mode = "k" }) -- The views that were the mod's own tables.
+
+--- Returns the state of a live view. One that the mod has just stored becomes a plain table
+--- instead, and so does a table of the mod's own whose field is gone.
 local function state_of(view)
   if stored_views.are_possible then stored_views.copy(view) end
+  local state = live[view]
+  if adopted[view] and state and state.proxy:is_stale() then
+    local contents = state.proxy:as_value()
+    live[view], adopted[view] = nil, nil
+    shapes.transfer(contents, view)
+  end
   return live[view]
 end
 
@@ -38,7 +47,7 @@ local function adopt(t, view)
     if type(item) == "table" then adopt(item, state.proxy:get(key)) end
     t[key] = nil
   end
-  live[t] = state
+  live[t], adopted[t] = state, true
   raw_setmetatable(t, LIVE)
 end
 
@@ -55,7 +64,7 @@ end
 function LIVE.__newindex(view, key, value)
   local state = state_of(view)
   if not state then return rawset(view, key, value) end
-  state.proxy:set(key, as_item(value))
+  if state.proxy:set(key, as_item(value)) then stored_views.settle_at_end(state.proxy) end
   adopt_item(state, key, value)
 end
 

@@ -26,7 +26,7 @@ end
 
 local env = {
   _VERSION = _VERSION, assert = assert, error = error, getmetatable = getmetatable,
-  next = iteration.next, rawequal = rawequal, rawget = rawget, rawlen = rawlen, rawset = rawset,
+  next = iteration.next, rawequal = rawequal,
   select = select, tonumber = tonumber, tostring = tostring, type = type,
   ipairs = iteration.ipairs, pairs = iteration.pairs,
   pcall = protected.pcall, xpcall = protected.xpcall,
@@ -82,6 +82,37 @@ function env.setmetatable(...)
   rawset(metatable, "__gc", nil)
   setmetatable(t, metatable)
   rawset(metatable, "__gc", finalizer)
+  return t
+end
+
+-- A view is an empty table, and libraries use the raw functions on whatever they are given.
+local live, read_only = shapes.live, shapes.read_only
+
+function env.rawget(...)
+  local t, key = ...
+  if type(t) ~= "table" then checks.bad_type("rawget", 1, "table", ...) end
+  if key == nil then checks.any("rawget", 2, ...) end
+  if live[t] then return t[key] end
+  return (rawget(read_only[t] or t, key))
+end
+
+function env.rawlen(...)
+  local t = ...
+  if type(t) ~= "table" and type(t) ~= "string" then
+    checks.bad_type("rawlen", 1, "table or string", ...)
+  end
+  return live[t] and #t or rawlen(read_only[t] or t)
+end
+
+function env.rawset(...)
+  local t, key, value = ...
+  if type(t) ~= "table" then checks.bad_type("rawset", 1, "table", ...) end
+  if value == nil then
+    checks.any("rawset", 2, ...)
+    checks.any("rawset", 3, ...)
+  end
+  if key == nil or key ~= key then error("table index is " .. (key and "NaN" or "nil"), 0) end
+  if live[t] or read_only[t] then t[key] = value else rawset(t, key, value) end
   return t
 end
 
