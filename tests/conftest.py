@@ -1,10 +1,15 @@
 import contextlib
 import logging
+import signal
 
 import pytest
 
 from modhost import SyncHost
 from tests.support import Arcade, ModFolder
+
+# A shell ignores Ctrl-C in a background job, and the processes that tests start would inherit that.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(params=["asyncio", "trio"])
