@@ -4,7 +4,8 @@ local function explode(brick)
   mod:wait(0.4)
   mod:log("boom")
   for _, other in pairs(mod.game.bricks) do
-    if math.abs(other.x - brick.x) < 70 and math.abs(other.y - brick.y) < 30 then
+    -- Smashing waits, and another explosion may take a brick meanwhile.
+    if not other.disposed and math.abs(other.x - brick.x) < 70 and math.abs(other.y - brick.y) < 30 then
       mod.game:smash(other)
     end
   end
