@@ -52,6 +52,8 @@ class Owner:
         """Its position in the load order."""
         self.alive = True
         """False once the mod has unloaded."""
+        self.is_starting = False
+        """Whether its start-up is running, outside `mod.once`. Each restart repeats that code."""
         self.stopped = False
         """Whether it has exceeded a budget. Its functions then do nothing and return None."""
         self.calling_line: Callable[[], str] = calling_line

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from random import Random
 
+from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Resource
 from modhost.core.limits import Limits
 from modhost.core.scheduling.clock import Clock
@@ -31,6 +32,10 @@ class GameContext(ABC):
     """The services of the game and of mods."""
     scripts: Scripts
     """The scripts that are defined, and those that are playing."""
+    on_starting: CallbackList
+    """Fired with the `Owner` of each mod whose first line is about to run."""
+    on_started: CallbackList
+    """Fired with the `Owner` of each mod whose start-up has succeeded."""
 
     @abstractmethod
     def mod_file(self, id: str, path: str) -> Resource | None:

@@ -117,11 +117,14 @@ class Mod(Generic[GameT]):
             return False
         self._owner.limits.check("registrations", len(done) + 1, "too many keys for mod.once")
         done[key] = None
+        was_starting, self._owner.is_starting = self._owner.is_starting, False
         try:
             callback.invoke()
         except BaseException:
             del done[key]
             raise
+        finally:
+            self._owner.is_starting = was_starting
         return True
 
     @expose

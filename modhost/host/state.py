@@ -46,8 +46,8 @@ class HostState(GameContext):
         self.systems: Final = CallbackList("a system")
         self.preloaded: Final = Signal("preloaded", game_only=True)
         self.initialized: Final = Signal("initialized", game_only=True)
-        self.on_started: Final = CallbackList("on_started")
-        """Fired with the id of each mod that has started."""
+        self.on_starting = CallbackList("on_starting")
+        self.on_started = CallbackList("on_started")
         self.services = Services(self._service_data)
         self.snapshots: Final = SnapshotManager(game, self, self.mods)
         self.scripts = Scripts(

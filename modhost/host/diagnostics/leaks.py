@@ -11,6 +11,7 @@ from types import CodeType, FunctionType
 from typing import Any, Final, Self
 
 from modhost.core.faults import MOD_MARK, Fault, summarize
+from modhost.core.owner import Owner
 from modhost.core.scheduling.clock import clock_of
 from modhost.host.base import state_of
 from modhost.host.sync_host import SyncHost
@@ -70,7 +71,8 @@ class LeakDetector:
         self._loop = asyncio.get_running_loop()
         self._loop.set_exception_handler(self._task_failed)
 
-    def _note_instance(self, id: str) -> None:
+    def _note_instance(self, owner: Owner) -> None:
+        id = owner.id
         if instance := self._host.mods[id].instance:
             code = instance.source.code
             self._mod_of_file |= dict.fromkeys(map(code.files.show, code.sources), id)

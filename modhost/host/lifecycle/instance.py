@@ -67,7 +67,10 @@ class ModInstance:
         random = mod_state.random.getstate()
         for problem in self.source.setting_problems:
             self.owner.report(problem)
+        self._host.on_starting.fire(self.owner)
+        self.owner.is_starting = True
         fault = self._import() or await self._migrate() or await self._call("awake")
+        self.owner.is_starting = False
         if fault is not None:
             await self.end()
             mod_state.storage, mod_state.services = storage, services
@@ -75,7 +78,7 @@ class ModInstance:
             return fault
         self._is_awake = True
         update_version(mod_state, self.source)
-        self._host.on_started.fire(self.source.id)
+        self._host.on_started.fire(self.owner)
         self._announce("on_mod_loaded")
         self._host.hooks.add(self.owner, list(self._entry_points.values()))
         return None
