@@ -62,6 +62,9 @@ class Tower(World):
             IntervalTimer(clock, REFRESH_SECONDS, self.hud.refresh),
         ]
 
+    def named_parts(self) -> dict[str, object]:
+        return {**super().named_parts(), "hud": self.hud}
+
     def deserialize(self, data: Any) -> None:
         super().deserialize(data)
         for timer in self._timers:

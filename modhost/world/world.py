@@ -1,6 +1,7 @@
 """The root object: what mods see as `mod.game`."""
 
 from collections import deque
+from functools import cached_property
 from typing import Any, Final
 
 from modhost import (
@@ -27,6 +28,7 @@ from modhost.world.entities.tile import DynamicTile
 from modhost.world.limits import WorldLimits
 from modhost.world.maps.blocks import Blocks
 from modhost.world.persistence import snapshot
+from modhost.world.persistence.keys import Key, Keys
 from modhost.world.scene.game_map import GameMap
 from modhost.world.scene.layer import MapLayer
 from modhost.world.scene.scene import Scene
@@ -141,9 +143,31 @@ class World(WorldBase):
         self.tips.append(line)
         self.on_tip.fire(line)
 
+    def key_of(self, obj: object) -> Key | None:
+        """Return JSON data that names `obj` in the current state, or None if it is not in it."""
+        return self._keys.key_of(obj)
+
+    def object_for(self, key: object) -> object | None:
+        """Return the object that a key from `key_of` names, or None."""
+        return self._keys.object_for(key)
+
+    def named_parts(self) -> dict[str, object]:
+        """Return the objects that last as long as the world, by key. A subclass adds its own."""
+        names = "hero blocks items enemy_kinds specials maps layers tiles enemies combat executor"
+        parts = {name: getattr(self, name) for name in names.split()}
+        return {"world": self, "inventory": self.hero.inventory, **parts}
+
+    @cached_property
+    def _keys(self) -> Keys:
+        return Keys(self._scene, self.named_parts())
+
     def serialize(self) -> dict[str, Any]:
         """Return the world's state as JSON data, with blocks by name and without definitions."""
         return snapshot.take(self._scene)
+
+    def check_save(self, data: Any) -> None:
+        """Raise `ModError` if `deserialize` would refuse `data`. This changes nothing."""
+        snapshot.checked(self._scene, data)
 
     def deserialize(self, data: Any) -> None:
         """Restore a state that `serialize` returned. Damaged data changes nothing."""

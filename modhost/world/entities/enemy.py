@@ -48,6 +48,7 @@ class Enemy(Living, Hookable[CombatHooks]):
         self.fighting = False
         self.put(map, x, y)
         map.population[self] = None
+        map.scene.bodies[serial] = self
 
     def __repr__(self) -> str:
         return f"<enemy {self.name} at {self.x}, {self.y}>"
@@ -89,4 +90,5 @@ class Enemy(Living, Hookable[CombatHooks]):
     def leave_map(self) -> None:
         super().leave_map()
         self.home.population.pop(self, None)
+        self.home.scene.forget_body(self)
         self.home.scene.enemies.discard(self)

@@ -32,6 +32,7 @@ class DynamicTile(Body):
         self._disposed = False
         self.put(layer.map, x, y)
         layer.dynamic[self] = None
+        layer.scene.bodies[serial] = self
 
     def __repr__(self) -> str:
         return f"<tile {self.layer.blocks.name_of(self.block)} at {self.x}, {self.y}>"
@@ -80,6 +81,7 @@ class DynamicTile(Body):
     def leave_map(self) -> None:
         super().leave_map()
         self.layer.dynamic.pop(self, None)
+        self.layer.scene.forget_body(self)
         self.layer.scene.tiles.discard(self)
 
     def announce_position(self) -> None:

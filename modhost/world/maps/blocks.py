@@ -1,5 +1,6 @@
 """Blocks: numbers on a layer that stand for names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Final, TypeAlias
 
@@ -131,6 +132,13 @@ class Blocks(Registry[BlockInfo]):
         if full_name not in self._numbers:
             self._assign(full_name, self._first_free)
         return self._numbers[full_name]
+
+    def check_room(self, full_names: Iterable[str]) -> None:
+        """Raise unless `number_for` can number all of these names."""
+        if new := set(full_names) - self._numbers.keys():
+            self._limits.check(
+                "names", len(self._names) + len(new) - 1, "there are too many blocks"
+            )
 
     def _field(self, key: str, value: Any) -> Any:
         return as_bool(value, key) if key == "solid" else super()._field(key, value)

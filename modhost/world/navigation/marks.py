@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Any, ClassVar, Final
+from weakref import WeakKeyDictionary
 
-from modhost import Registration, expose
+from modhost import Owner, Registration, expose
 from modhost.world.checks import checked_extra
 from modhost.world.maps.geometry import ByCell, Rect
 from modhost.world.maps.tile_map import TileMap
@@ -15,9 +16,28 @@ class MapMarks:
 
     def __init__(self, map: TileMap[Any]) -> None:
         self.map: Final = map
-        self.all: Final[dict[Mark, None]] = {}
+        self.all: Final[dict[Mark, int]] = {}
+        """Each mark, with the number of marks that its owner had made here before it."""
         self.placed: Final[ByCell[CellMark]] = ByCell()
         self.soft_areas: Final[dict[Mark, Rect]] = {}
+        self._counts: Final = WeakKeyDictionary[Owner, int]()
+
+    def add(self, mark: "Mark") -> None:
+        self.all[mark] = self._counts.get(mark.owner, 0)
+        self._counts[mark.owner] = self.all[mark] + 1
+
+    def identify(self, mark: "Mark") -> tuple[str, int]:
+        """Return the owner's id and the number with which `find` finds a mark."""
+        numbered = self._numbered(mark.__noun__, mark.owner.id)
+        return mark.owner.id, next(number for number, each in numbered.items() if each is mark)
+
+    def find(self, noun: str, owner: str, number: int) -> "Mark | None":
+        return self._numbered(noun, owner).get(number)
+
+    def _numbered(self, noun: str, owner: str) -> "dict[int, Mark]":
+        """Number an owner's marks. The game's go by position, which is how they are restored."""
+        marks = [each for each in self.all if each.__noun__ == noun and each.owner.id == owner]
+        return {self.all[m] if m.owner.is_mod else index: m for index, m in enumerate(marks)}
 
     def shift(self, dx: int, dy: int) -> None:
         """Move every mark, and remove those that are then off the map."""
@@ -44,23 +64,25 @@ def _setting(name: str, kind: type, doc: str, check: Callable[[Any], Any] | None
 class Mark(Registration, ABC):
     """A dynamic obstacle that has no body: a stall, an effect or a zone."""
 
+    __noun__: ClassVar[str]
+
     x: int = _setting("x", int, "The column, from 0 at the left.")
     y: int = _setting("y", int, "The row, from 0 at the top.")
 
     def __init__(self, marks: MapMarks, **settings: Any) -> None:
         super().__init__()
-        self._marks: Final = marks
+        self.marks: Final = marks
         self.settings: Final = settings
         """Its whole saved state."""
         marks.map.check_present()
         self.hold()
-        marks.all[self] = None
+        marks.add(self)
         self._enter()
 
     @expose
     def set_pos(self, x: int, y: int) -> None:
         """Put it on another cell."""
-        x, y = self._marks.map.checked_cell(x, y)
+        x, y = self.marks.map.checked_cell(x, y)
         self.change(x=x, y=y)
 
     @expose
@@ -76,7 +98,7 @@ class Mark(Registration, ABC):
 
     def release(self) -> None:
         self._leave()
-        del self._marks.all[self]
+        del self.marks.all[self]
 
     @abstractmethod
     def _enter(self) -> None: ...
@@ -89,10 +111,10 @@ class CellMark(Mark):
     """A mark on a single cell."""
 
     def _enter(self) -> None:
-        self._marks.placed.add((self.x, self.y), self)
+        self.marks.placed.add((self.x, self.y), self)
 
     def _leave(self) -> None:
-        self._marks.placed.discard((self.x, self.y), self)
+        self.marks.placed.discard((self.x, self.y), self)
 
 
 class Stall(CellMark):
@@ -131,9 +153,9 @@ class Zone(Mark):
 
     def _enter(self) -> None:
         if self.soft:
-            self._marks.soft_areas[self] = Rect.checked(self.x, self.y, self.width, self.height)
-        self._marks.placed.mark_all_changed()
+            self.marks.soft_areas[self] = Rect.checked(self.x, self.y, self.width, self.height)
+        self.marks.placed.mark_all_changed()
 
     def _leave(self) -> None:
-        self._marks.soft_areas.pop(self, None)
-        self._marks.placed.mark_all_changed()
+        self.marks.soft_areas.pop(self, None)
+        self.marks.placed.mark_all_changed()

@@ -90,8 +90,8 @@ def _layer_data(layer: MapLayer) -> dict[str, Any]:
     }
 
 
-def restore(scene: Scene[GameMap], data: Any) -> None:
-    """Set the whole state, and only then notify watchers and hooks."""
+def checked(scene: Scene[GameMap], data: Any) -> WorldState:
+    """Return `data` as a state that can be restored, or raise `ModError`."""
     scene.world.check_changeable()
     try:
         state = WorldState.model_validate(data)
@@ -100,7 +100,12 @@ def restore(scene: Scene[GameMap], data: Any) -> None:
         place = ".".join(str(part) for part in first["loc"]) or "its top"
         raise ModError(f"the world's data is damaged at {place}: {first['msg']}.") from None
     check_fits(scene, state.maps, beside=[])
+    return state
 
+
+def restore(scene: Scene[GameMap], data: Any) -> None:
+    """Set the whole state, and only then notify watchers and hooks."""
+    state = checked(scene, data)
     scene.world.restores += 1
     for body in (scene.hero, *scene.tiles, *scene.enemies):
         body.mover.reset()
@@ -123,7 +128,7 @@ def restore(scene: Scene[GameMap], data: Any) -> None:
 
 
 def check_fits(scene: Scene[GameMap], maps: list[MapState], *, beside: list[GameMap]) -> None:
-    """Check maps against the limits and number their blocks, so that building them cannot fail."""
+    """Check maps against the limits, so that building them cannot fail."""
     limits = scene.limits
     layers = [layer for map in maps for layer in map.layers]
     for map in maps:
@@ -151,8 +156,7 @@ def check_fits(scene: Scene[GameMap], maps: list[MapState], *, beside: list[Game
     }
     for setting, total in totals.items():
         limits.check(setting, total, f"there would be too many {setting.removeprefix('total_')}")
-    for name in _block_names(maps):
-        scene.blocks.number_for(name)
+    scene.blocks.check_room(_block_names(maps))
 
 
 def _block_names(maps: list[MapState]) -> Iterator[str]:

@@ -22,12 +22,12 @@ class Obstacles:
     __noun__ = "obstacles"
 
     def __init__(self, costs: CostMap) -> None:
-        self._costs, self._map, self._index = costs, costs.map, costs.index
+        self._costs, self.map, self._index = costs, costs.map, costs.index
 
     @expose
     def cost(self, x: int, y: int, mover: Mover | None = None) -> float | None:
         """Return the steps that entering a cell costs `mover`: 1 if free, none if blocked."""
-        return self._costs.cost(*self._map.checked_cell(x, y), mover, planning=True)
+        return self._costs.cost(*self.map.checked_cell(x, y), mover, planning=True)
 
     @property
     @expose
@@ -88,9 +88,9 @@ class Obstacles:
         It returns false to block the cell, a number of extra steps, or nothing. With `area`, which
         is `(x, y, width, height)`, it is asked about no other cells.
         """
-        self._map.check_present()
+        self.map.check_present()
         count = len(self._costs.sources.all) + 1
-        self._map.world.limits.check("sources", count, "this map has too many obstacle sources")
+        self.map.world.limits.check("sources", count, "this map has too many obstacle sources")
         added = Source(source, None if area is None else Rect.checked(*area))
         added.hold()
         self._costs.sources.all.insert(added)
@@ -109,7 +109,7 @@ class Obstacles:
     @expose
     def add_zone(self, x: int, y: int, width: int, height: int, *, soft: bool = True) -> Zone:
         """Add a rectangle in which every dynamic obstacle is soft."""
-        self._map.world.limits.check("zones", len(self.zones) + 1, "this map has too many zones")
+        self.map.world.limits.check("zones", len(self.zones) + 1, "this map has too many zones")
         height, width = Rect.checked(x, y, width, height).shape
         return self._add(Zone, x, y, width=width, height=height, soft=bool(soft))
 
@@ -137,7 +137,7 @@ class Obstacles:
         return [mark for mark in self._index.marks.all if isinstance(mark, kind)]
 
     def _add(self, kind: type[M], x: int, y: int, **settings: Any) -> M:
-        x, y = self._map.checked_cell(x, y)
+        x, y = self.map.checked_cell(x, y)
         count = len(self._index.marks.all) + 1
-        self._map.world.limits.check("marks", count, "this map has too many stalls and effects")
+        self.map.world.limits.check("marks", count, "this map has too many stalls and effects")
         return kind(self._index.marks, x=x, y=y, **settings)

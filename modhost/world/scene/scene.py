@@ -34,10 +34,16 @@ class Scene(Generic[M]):
         self.world, self.limits, self.hero = hero.world, hero.world.limits, hero
         self.blocks, self.items, self.enemy_kinds = blocks, items, enemy_kinds
         self.maps_by_id: dict[str, M] = {}
+        self.bodies: dict[int, Enemy | DynamicTile] = {}
+        """The enemies and tiles, by serial."""
         self.maps: LiveCollection[M] = LiveCollection()
         self.layers: LiveCollection[MapLayer] = LiveCollection()
         self.tiles: LiveCollection[DynamicTile] = LiveCollection()
         self.enemies: LiveCollection[Enemy] = LiveCollection()
+
+    def forget_body(self, body: Enemy | DynamicTile) -> None:
+        if self.bodies.get(body.serial) is body:  # A restore may have given its serial to another.
+            del self.bodies[body.serial]
 
     def require_map(self, map: M | str) -> M:
         if isinstance(map, str):
