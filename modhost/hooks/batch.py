@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Iterator
 from typing import Any, Final, TypeAlias, cast
 
 from modhost.core.dispatch.callbacks import Callback
@@ -43,8 +43,8 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         for task in list(self._tasks):
             task.cancel()
 
-    def waits_for_caller(self) -> bool:
-        return any(task.waits_for_caller() for task in self._tasks)
+    def waits_for(self) -> Iterable[Future[Any]]:
+        return self._tasks
 
     async def wait(self) -> None:
         self._awaited = True

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Final, Self
 from modhost.core.errors import ModError
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.saves.saves import Saves
+from modhost.host.saves.unfinished import finish_actions
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
 
 OPERATIONS: Final[dict[str, type["Operation"]]] = {}
@@ -145,6 +146,7 @@ class Save(Operation):
     path: Path | None = None
 
     async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await finish_actions(mods.host)
         mods.host.hooks.fire("on_save")
         saves.save(self.path)
 

@@ -51,7 +51,10 @@ class HostState(GameContext):
         self.services = Services(self._service_data)
         self.snapshots: Final = SnapshotManager(game, self, self.mods)
         self.scripts = Scripts(
-            self.clock, self.services.handler_for, History(self.snapshots, limits)
+            self.clock,
+            self.services.handler_for,
+            History(self.snapshots, limits),
+            self.snapshots.fingerprint,
         )
         self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
         """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""

@@ -16,10 +16,11 @@ from modhost.core.quota import Quota
 from modhost.core.text import printable, shorten
 from modhost.scripts import actions, limits
 from modhost.scripts.action_context import SkipControl
+from modhost.scripts.changes import ChangeTracker
 from modhost.scripts.compiler import Instruction, ScriptCode
 from modhost.scripts.memory_quota import charge
 from modhost.scripts.positions import ThreadPosition
-from modhost.scripts.waits import HandlerWait, Line, LineWait, ThreadWait, TimerWait
+from modhost.scripts.waits import GateWait, HandlerWait, Line, LineWait, ThreadWait, TimerWait
 
 if TYPE_CHECKING:
     from modhost.scripts.run import ScriptRun
@@ -36,6 +37,8 @@ class ScriptThread:
     branches: list[ScriptThread] = field(default_factory=list)
     waiting: ThreadWait | None = None
     alive: bool = True
+    is_admitted: bool = False
+    """Whether its next handler has waited for a save already."""
 
     def __iter__(self) -> Iterator[ScriptThread]:
         yield self
@@ -137,7 +140,8 @@ class Interpreter:
             case actions.Parallel():
                 self._start_branches(thread, instruction)
             case actions.Trigger() as trigger:
-                self._trigger(thread, trigger)
+                if self._admit(thread):
+                    self._trigger(thread, trigger)
             case action:
                 if isinstance(action, actions.Label) and not instruction.branch:
                     self.label = action.name
@@ -164,6 +168,16 @@ class Interpreter:
         else:
             self.roots += started
             thread.at = instruction.after or 0
+
+    def _admit(self, thread: ScriptThread) -> bool:
+        """Return whether a handler may start now. During a save, make the thread wait instead."""
+        clock = self._run.clock
+        if thread.is_admitted or (gate := clock.actions.gate()) is None:
+            thread.is_admitted = False
+            return True
+        thread.waiting, thread.is_admitted = GateWait(gate), True
+        gate.then(lambda: clock.soon(lambda: self._without_caller(self.resume, thread, thread.at)))
+        return False
 
     def _trigger(self, thread: ScriptThread, trigger: actions.Trigger) -> None:
         run = self._run
@@ -194,7 +208,8 @@ class Interpreter:
                 run.cancel()
 
         skip = SkipControl(lambda: run.fast_forwards > 0, run.notify)
-        thread.waiting = waiting = HandlerWait(handler, skip, on_end, on_unload)
+        changes = ChangeTracker(run.state_reader)
+        thread.waiting = waiting = HandlerWait(handler, skip, changes, on_end, on_unload)
         waiting.start(trigger.args, run.clock)
 
     def _without_caller(self, fn: Callable[..., None], *args: object) -> None:

@@ -15,6 +15,7 @@ from modhost.core.quota import Quota
 from modhost.core.scheduling.clock import Clock
 from modhost.core.text import checked_name, did_you_mean, shorten
 from modhost.scripts.actions import Actions, Trigger
+from modhost.scripts.changes import StateReader
 from modhost.scripts.commands import ScriptCommands
 from modhost.scripts.compiler import ScriptCode
 from modhost.scripts.fast_forward import FastForwarder
@@ -23,6 +24,7 @@ from modhost.scripts.history import History, HistoryEntry
 from modhost.scripts.limits import PLAYING_SCRIPTS
 from modhost.scripts.positions import ScriptPosition
 from modhost.scripts.run import ScriptRun
+from modhost.scripts.waits import HandlerWait
 
 
 class Script(Registration):
@@ -57,10 +59,12 @@ class Scripts:
         clock: Clock,
         find_handler: Callable[[Trigger], ActionHandler | None],
         history: History,
+        fingerprint: Callable[[], object],
     ) -> None:
         self.clock: Final = clock
         self.find_handler: Final = find_handler
         self.history: Final = history
+        self.state_reader: Final = StateReader(fingerprint, clock)
         self.fast_forwarder: Final = FastForwarder(clock)
         self.running: Final[dict[str, ScriptRun]] = {}
         """The runs that are playing, by script name."""
@@ -121,6 +125,10 @@ class Scripts:
     def positions(self) -> list[ScriptPosition]:
         return [*self._absent.values(), *(run.position() for run in self.running.values())]
 
+    def half_done(self) -> list[HandlerWait]:
+        """Internal: return the handlers that have changed something and have not ended."""
+        return [wait for run in list(self.running.values()) for wait in run.half_done()]
+
     def stop_all(self) -> None:
         for run in list(self.running.values()):
             run.cancel()
@@ -139,14 +147,20 @@ class Scripts:
         else:
             self._absent[position.script] = position
 
-    def record(self, run: ScriptRun) -> None:
-        """Add a history entry. No Lua budget covers its snapshot, so a mod's are timed here."""
+    def record(self, run: ScriptRun) -> bool:
+        """Add a history entry unless a handler is half done, and return whether it did.
+
+        No Lua budget covers its snapshot, so a mod's are timed here.
+        """
+        if self.half_done():
+            return False
         owner, began = run.owner, perf_counter()
         if owner.is_mod:
             spent = self._recording_seconds.used(owner.id)
             owner.limits.check("tick_seconds", spent, "its scripts show too many lines in a tick")
         self.history.record(run, list({**self.running, run.name: run}.values()))
         self._recording_seconds.spend(perf_counter() - began, owner.id)
+        return True
 
     def rewind(self, run: ScriptRun, entry: HistoryEntry) -> bool:
         """Restore the game to `entry`, along with every script that has moved since."""
@@ -156,7 +170,11 @@ class Scripts:
         then = {
             each: ScriptPosition.model_validate_json(at) for each, at in entry.positions.items()
         }
-        moved = [each for each in then if each is run or each.position() != then[each]]
+        moved = [
+            each
+            for each in then
+            if each is run or each.position() != then[each] or each.half_done()
+        ]
         self._is_rewinding = True
         try:
             # Cancel handlers first, so that whatever they do in response is undone too.

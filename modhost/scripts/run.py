@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, Literal, Self
+import weakref
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Final, Literal, Self
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import LimitError, ModError
@@ -12,7 +14,7 @@ from modhost.core.owner import Registration
 from modhost.core.scheduling.future import Future
 from modhost.scripts.interpreter import Interpreter, ScriptThread
 from modhost.scripts.positions import ScriptPosition, ThreadPosition
-from modhost.scripts.waits import HandlerWait, Line, LineWait
+from modhost.scripts.waits import HandlerWait, Line, LineWait, ThreadWait
 
 if TYPE_CHECKING:
     from modhost.scripts.registry import Script, Scripts
@@ -27,6 +29,18 @@ class FastForwardResult(str):
         result = super().__new__(cls, reason)
         result.message = message
         return result
+
+
+class _Change(Future[None]):
+    """The next change in a run, which depends on what its main line waits for."""
+
+    def __init__(self, run: ScriptRun) -> None:
+        super().__init__(run.clock)
+        self._run = weakref.ref(run)
+
+    def waits_for(self) -> Iterable[Future[Any]]:
+        waits = run.main_waits() if (run := self._run()) else []
+        return [future for wait in waits if wait for future in wait.waits_for()]
 
 
 class ScriptRun(Registration):
@@ -44,6 +58,7 @@ class ScriptRun(Registration):
         self.name = script.name
         self.clock: Final = scripts.clock
         self.find_handler: Final = scripts.find_handler
+        self.state_reader: Final = scripts.state_reader
         self.fast_forwards = 0
         """How many fast-forwards are in progress."""
         self.script: Final = script
@@ -52,7 +67,8 @@ class ScriptRun(Registration):
         self._failed = False
         self._shown: list[LineWait] = []
         self._is_replaying = False
-        self.changed: Future[None] = Future(self.clock)
+        self._is_shown_recorded = False
+        self.changed: Future[None] = _Change(self)
         self.hold()
 
     @property
@@ -133,7 +149,7 @@ class ScriptRun(Registration):
         """Step back to the previous line or menu and restore the game. Return whether it could."""
         is_on_newest = any(wait in self._shown for _, wait in self._line_waits())
         own = [entry for entry in self._scripts.history.entries if entry.run is self]
-        entries = own[:-1] if is_on_newest else own
+        entries = own[:-1] if is_on_newest and self._is_shown_recorded else own
         return self.active and bool(entries) and self._scripts.rewind(self, entries[-1])
 
     @expose
@@ -164,9 +180,14 @@ class ScriptRun(Registration):
         interpreter.begin([ThreadPosition(at=0)] if position is None else position.threads)
         interpreter.step()
 
-    def main_waits(self) -> list[object]:
+    def main_waits(self) -> list[ThreadWait | None]:
         """Return what its main line waits for."""
         return [thread.waiting for thread in self._interpreter.main or ()]
+
+    def half_done(self) -> list[HandlerWait]:
+        """Return its handlers that have changed something and have not ended."""
+        waits = [thread.waiting for thread in self._interpreter]
+        return [wait for wait in waits if isinstance(wait, HandlerWait) and wait.is_half_done]
 
     def halt(self) -> None:
         self._interpreter.begin([])
@@ -176,9 +197,9 @@ class ScriptRun(Registration):
         shown = [wait for _, wait in self._line_waits()[:1]]
         is_new = bool(shown) and shown != self._shown
         self._shown = shown
-        if is_new and not self._is_replaying:
+        if is_new:
             try:
-                self._scripts.record(self)
+                self._is_shown_recorded = self._is_replaying or self._scripts.record(self)
             except LimitError as error:
                 self.fail(error, None)
                 return
@@ -188,7 +209,7 @@ class ScriptRun(Registration):
 
     def notify(self) -> None:
         """Wake whatever awaits `changed`."""
-        changed, self.changed = self.changed, Future(self.clock)
+        changed, self.changed = self.changed, _Change(self)
         changed.finish(None)
 
     def fail(self, error: BaseException, culprit: Callback | None) -> None:

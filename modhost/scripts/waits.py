@@ -1,14 +1,18 @@
 """What a script's thread can wait for."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Final
 
 from modhost.core.expose import expose
+from modhost.core.scheduling.actions import Gate
 from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.future import Future, current_task
+from modhost.core.scheduling.sleep import Sleep
 from modhost.core.scheduling.task import Task
 from modhost.scripts.action_context import ActionContext, SkipControl
+from modhost.scripts.changes import ChangeTracker
 from modhost.scripts.handlers import ActionHandler
 
 
@@ -20,6 +24,20 @@ class ThreadWait:
 
     def abort(self) -> None:
         """Stop waiting, because the thread was cancelled."""
+
+    def waits_for(self) -> Iterable[Future[Any]]:
+        """Return the futures that it depends on."""
+        return ()
+
+
+@dataclass(eq=False)
+class GateWait(ThreadWait):
+    """Waits to start a handler until a save has finished what is under way."""
+
+    gate: Gate
+
+    def waits_for(self) -> Iterable[Future[Any]]:
+        return (self.gate,)
 
 
 @expose
@@ -51,22 +69,38 @@ class TimerWait(ThreadWait):
     """Waits for game time."""
 
     def __init__(self, clock: Clock, seconds: float, resume: Callable[[], None]) -> None:
-        self._alarm = clock.sleep(seconds, resume)
-        self._resume = resume
+        self._sleep = Sleep(clock, seconds, wake=resume)
 
     def skip(self, *, forced: bool) -> None:
-        if not self._alarm.is_over:
-            self._alarm.cancel()
-            self._resume()
+        self._sleep.end()
 
     def abort(self) -> None:
-        self._alarm.cancel()
+        self._sleep.alarm.cancel()
+
+    def waits_for(self) -> Iterable[Future[Any]]:
+        return (self._sleep,)
 
 
 class _HandlerTask(Task[Any]):
     """A task that calls `on_cancel` when it is cancelled, as by its mod's unload."""
 
     on_cancel: Callable[[], None] | None = None
+    changes: ChangeTracker
+
+    @property
+    def delegates(self) -> bool:
+        """Whether it waits for another task, whose changes then count as its own."""
+        needed = self.dependencies([self])
+        return any(isinstance(each, Task) and each is not self for each in needed)
+
+    def _step(self, advance: Callable[[Any], Any], value: Any) -> Any:
+        if self.cancelled:
+            return super()._step(advance, value)
+        self.changes.start()
+        request = super()._step(advance, value)
+        if not (self.cancelled or self.delegates):
+            self.changes.stop()
+        return request
 
     def cancel(self) -> None:
         on_cancel, self.on_cancel = self.on_cancel, None
@@ -85,16 +119,34 @@ class HandlerWait(ThreadWait):
         self,
         handler: ActionHandler,
         skip: SkipControl,
+        changes: ChangeTracker,
         on_end: Callable[[BaseException | None], None],
         on_unload: Callable[[], None],
     ) -> None:
         self.context: Final = ActionContext(skip, self._finish)
         self._handler = handler
+        self._changes = changes
         self._on_end: Callable[[BaseException | None], None] | None = on_end
         self._on_unload = on_unload
         self._task: _HandlerTask | None = None
 
+    @property
+    def task(self) -> Task[Any] | None:
+        """The task in which the handler waits, or None before its first wait."""
+        return self._task
+
+    @property
+    def is_half_done(self) -> bool:
+        """Whether it has changed something and has not ended, so that it cannot start again."""
+        return self._on_end is not None and self._changes.has_changed()
+
+    def waits_for(self) -> Iterable[Future[Any]]:
+        return () if self._task is None else (self._task,)
+
     def start(self, args: tuple[Any, ...], clock: Clock) -> None:
+        self._changes.start()
+        if self._on_end is None:  # A service's `serialize` ended the script.
+            return
         try:
             arguments, keywords = self._handler.bind(args)
             result = self._handler.invoke((self.context, *arguments), keywords)
@@ -106,13 +158,22 @@ class HandlerWait(ThreadWait):
         if self._task is None:
             self._end(None)
             return
-        self._task.on_cancel = self._cancelled
+        self._task.on_cancel, self._task.changes = self._cancelled, self._changes
         self._task.then(self._task_ended)  # This claims errors, even those after an abort.
         if self._on_end is None:  # It finished, or was aborted, before it began to wait.
             self._stop_task()
+        else:
+            self._changes.stop()
 
     def skip(self, *, forced: bool) -> None:
+        task = self._task
+        if task is None or task is current_task() or task.delegates:  # It is tracking already.
+            self.context.skip.request(forced=forced)
+            return
+        self._changes.start()
         self.context.skip.request(forced=forced)
+        if self._on_end is not None:
+            self._changes.stop()
 
     def abort(self) -> None:
         if self._on_end is not None:

@@ -1,7 +1,7 @@
 """The part of `World` that every other part may use."""
 
 from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from typing import Any, Final, TypeVar
 
 from modhost import Clock, Event, Events, ModError, Quota, Scripts, Task, current_owner
@@ -36,15 +36,22 @@ class WorldBase:
         """Send an event as the game, and return it as its listeners left it."""
         return event if self._events is None else self._events.emit(event)
 
-    def start(self, work: Coroutine[Any, Any, T]) -> Task[T]:
-        """Run `work` as the game, so that unloading the caller cannot leave it half done."""
+    def start(self, work: Coroutine[Any, Any, T], *, action: bool = True) -> Task[T]:
+        """Run `work` as the game, so that neither an unload nor a save leaves it half done.
+
+        With `action=False`, a save finishes only the parts of it that are in `action` blocks.
+        """
         try:
             begun = self.charge_mod("actions")
             self.limits.check("actions", begun, "too many moves, doors and the like in one tick")
         except ModError:
             work.close()
             raise
-        return (self.clock or Clock()).start(work)
+        return (self.clock or Clock()).start(work, action=action)
+
+    def action(self) -> AbstractAsyncContextManager[None]:
+        """Mark an `async with` block as an action, which a save finishes first."""
+        return self.clock.action() if self.clock else nullcontext()
 
     def charge_mod(self, setting: str, amount: int = 1) -> float:
         """Count work done for the running mod, which its Lua budget does not cover.

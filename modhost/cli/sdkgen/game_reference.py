@@ -44,14 +44,14 @@ HOST_ONLY: Final = {
     "Callback": "call_or_start finish resume failed succeeded cause",
     "CallbackList": "cached sort",
     "Clock": "passes busy tasks can_run backend check_thread check_loop idle sleepers waits_for_io "
-    "sleep adopt tasks_of when_idle set_time close",
+    "sleep adopt tasks_of when_idle set_time close actions has_queued_steps alarm_count",
     "Event": "model_config event_mod build",
     "EventChain": "listeners send",
     "EventQueue": "__init__",
     "EventReader": "__init__",
     "EventWriter": "__init__",
     "Events": "__init__ bus",
-    "Future": "waits_for_caller",
+    "Future": "waits_for_caller dependencies",
     "HookController": "added_at callbacks attach",
     "Hookable": "hook_set",
     "Mod": "__init__",
@@ -61,11 +61,12 @@ HOST_ONLY: Final = {
     "Resource": "files",
     "Script": "__init__ where code",
     "ScriptRun": "__init__ clock find_handler fast_forwards script changed position begin "
-    "main_waits halt after_step notify fail",
+    "main_waits halt after_step notify fail half_done state_reader",
     "Scripts": "__init__ clock find_handler history fast_forwarder positions stop_all resume "
-    "record rewind update forget",
+    "record rewind update forget half_done state_reader",
     "Service": "action_handlers",
-    "Task": "__init__ cause game_time_error give_up is_current parked park wake_soon",
+    "Task": "__init__ cause game_time_error give_up is_current parked park wake_soon "
+    "action_depth callback",
 }
 """The members that only the host calls, by class. Subclasses leave them out too."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import heapq
-import itertools
 from collections.abc import Awaitable, Callable
 from typing import Final, TypeAlias
 
@@ -19,9 +18,13 @@ EPSILON: Final = 1e-6
 class Alarm:
     """A step that runs once, at a game time, unless it is cancelled."""
 
-    __slots__ = ("_alarms", "_is_sleep", "_step", "owner")
+    __slots__ = ("_alarms", "_is_sleep", "_step", "due", "owner", "serial")
 
-    def __init__(self, alarms: Alarms, owner: Owner, step: Step, is_sleep: bool) -> None:
+    def __init__(
+        self, alarms: Alarms, due: float, owner: Owner, step: Step, is_sleep: bool
+    ) -> None:
+        self.due = due
+        self.serial = alarms.count
         self.owner = owner
         self._is_sleep = is_sleep
         self._alarms = alarms
@@ -52,18 +55,22 @@ class Alarms:
 
     def __init__(self) -> None:
         self._heap: list[tuple[float, int, Alarm]] = []
-        self._serials = itertools.count()
+        self.count = 0
+        """How many alarms have been added."""
         self._cancelled = 0
         self.sleepers = 0
 
     def add(self, due: float, owner: Owner, step: Step, *, is_sleep: bool = False) -> Alarm:
-        alarm = Alarm(self, owner, step, is_sleep)
+        alarm = Alarm(self, due, owner, step, is_sleep)
+        self.count += 1
         self.sleepers += is_sleep
-        heapq.heappush(self._heap, (due, next(self._serials), alarm))
+        heapq.heappush(self._heap, (due, alarm.serial, alarm))
         return alarm
 
     def shift(self, seconds: float) -> None:
-        self._heap = [(due + seconds, serial, alarm) for due, serial, alarm in self._heap]
+        for _, _, alarm in self._heap:
+            alarm.due += seconds
+        self._heap = [(alarm.due, serial, alarm) for _, serial, alarm in self._heap]
         heapq.heapify(self._heap)
 
     def take_due(self, now: float) -> list[Step]:

@@ -4,6 +4,7 @@ import math
 import threading
 from collections import deque
 from collections.abc import Awaitable, Collection
+from contextlib import AbstractAsyncContextManager
 from typing import Any, Final, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -12,9 +13,11 @@ import anyio
 from modhost.core.errors import ModError
 from modhost.core.owner import GAME, Owner, current_owner
 from modhost.core.running import Caller, this_thread
+from modhost.core.scheduling.actions import ActionBlock, ActionScheduler, GatedAction
 from modhost.core.scheduling.alarms import Alarm, Alarms, Step
 from modhost.core.scheduling.backends import Backend, current_backend, current_loop
 from modhost.core.scheduling.future import Future, current_task
+from modhost.core.scheduling.sleep import Sleep
 from modhost.core.scheduling.task import Task, end_tasks
 
 T = TypeVar("T")
@@ -43,6 +46,8 @@ class Clock:
         """Whether a pass is in progress."""
         self.tasks: dict[Task[Any], None] = {}
         """Internal: the unfinished tasks."""
+        self.actions: Final = ActionScheduler(self)
+        """Internal: finishes the actions under way, for a save."""
         self._tasks_by_owner: dict[Owner, dict[Task[Any], None]] = {}
         self._alarms = Alarms()
         self._ready: deque[tuple[Step, Caller, int]] = deque()
@@ -91,6 +96,16 @@ class Clock:
         return not (self.busy or self._ready or self._triggered)
 
     @property
+    def has_queued_steps(self) -> bool:
+        """Internal: whether any step is ready to run."""
+        return bool(self._ready or self._triggered)
+
+    @property
+    def alarm_count(self) -> int:
+        """Internal: how many alarms have been set, which is the serial of the next."""
+        return self._alarms.count
+
+    @property
     def sleepers(self) -> int:
         """The number of waits for game time, not counting timers."""
         return self._alarms.sleepers
@@ -103,12 +118,11 @@ class Clock:
     async def wait(self, seconds: float) -> None:
         """Wait for game time. A wait begun in one tick ends in a later one, even a wait of 0."""
         self.check_thread()
-        elapsed: Future[None] = Future(self)
-        alarm = self.sleep(seconds, lambda: elapsed.finish(None), current_owner())
+        sleep = Sleep(self, seconds, current_owner())
         try:
-            await elapsed.wait_done()
+            await sleep.wait_done()
         finally:
-            alarm.cancel()
+            sleep.alarm.cancel()
 
     async def wait_idle(self) -> None:
         """Wait until everything that can run without game time has run."""
@@ -116,12 +130,24 @@ class Clock:
         self.when_idle(lambda: idle.finish(None))
         await idle
 
-    def start(self, work: Awaitable[T]) -> Task[T]:
+    def start(self, work: Awaitable[T], *, action: bool = False) -> Task[T]:
         """Run `work` as the game, whoever calls this, so that no unload cancels it.
 
         Its error is raised to whoever awaits the task or, if nobody does, from the next tick.
+        With `action`, a save finishes it first, by ending the waits that hold it up.
         """
-        return Task(work, GAME, self)
+        if action and self.actions.is_finishing:
+            return Task(GatedAction(work, ActionBlock(self.actions)), GAME, self)
+        task = Task(work, GAME, self)
+        task.action_depth += action
+        return task
+
+    def action(self) -> AbstractAsyncContextManager[None]:
+        """Mark an `async with` block in one of the clock's tasks as an action.
+
+        A save finishes the block first. While a save finishes others, entering it waits.
+        """
+        return ActionBlock(self.actions)
 
     def at(self, due: float, step: Step, owner: Owner = GAME) -> Alarm:
         """Run `step` in the first later tick that reaches the game time `due`."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, cast
 
 import anyio
@@ -61,9 +61,26 @@ class Future(Generic[T]):
         else:
             self._listeners[listener] = None
 
+    def waits_for(self) -> Iterable[Future[Any]]:
+        """Return the futures that must finish first. Override it so that a save can end them."""
+        return ()
+
+    @staticmethod
+    def dependencies(roots: Sequence[Future[Any]]) -> Iterator[Future[Any]]:
+        """Internal: yield the unfinished `roots` and all that they wait for, depth first."""
+        seen: set[Future[Any]] = set()
+        stack = list(reversed(roots))
+        while stack:
+            future = stack.pop()
+            if not (future.done or future in seen):
+                seen.add(future)
+                yield future
+                stack += reversed(list(future.waits_for()))
+
     def waits_for_caller(self) -> bool:
         """Return whether this depends on the running task, so that awaiting it would hang."""
-        return False
+        caller: object = this_thread.running.task
+        return any(each is caller for each in self.dependencies([self]))
 
     def __await__(self) -> Generator[Any, Any, T]:
         return self.wait().__await__()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
 import anyio
 
 from modhost.core.errors import ModError
-from modhost.core.running import Caller, task_owner, this_thread
+from modhost.core.running import Caller, Cause, task_owner, this_thread
 from modhost.core.scheduling.abandon import abandon, lower_shields, suspend_forever
 from modhost.core.scheduling.future import Future
 
@@ -57,6 +57,8 @@ class Task(Future[T | None]):
         """Whether `cancel` was called before it finished."""
         self.game_time_error: ModError | None = None
         """Internal: an error to raise in the task if it waits for game time."""
+        self.action_depth = 0
+        """Internal: the number of actions that it is in the middle of."""
         self._work: Awaitable[T] | None = work
         self._caller: Caller | None = caller
         self._isolate = isolate
@@ -101,10 +103,8 @@ class Task(Future[T | None]):
         if self._native is not None:
             self.clock.backend.interrupt(self._native)
 
-    def waits_for_caller(self) -> bool:
-        if self is this_thread.running.task:
-            return True
-        return self._awaited is not None and self._awaited.waits_for_caller()
+    def waits_for(self) -> Iterable[Future[Any]]:
+        return () if self._awaited is None else (self._awaited,)
 
     async def join(self) -> T | None:
         """Wait for the result. Cancelling the waiter cancels the task."""
@@ -118,6 +118,11 @@ class Task(Future[T | None]):
         """`file:line` at which a Python task is waiting, or ""."""
         frame = getattr(self._work, "cr_frame", None)
         return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+    @property
+    def callback(self) -> Cause | None:
+        """Internal: the callback whose call it finishes, if any."""
+        return None if self._caller is None else self._caller.cause
 
     @property
     def is_current(self) -> bool:

@@ -109,6 +109,10 @@ class SnapshotManager:
     def take(self) -> bytes:
         return encode(self.as_data())
 
+    def fingerprint(self) -> object:
+        """Return a value that differs if the state does, apart from time and script positions."""
+        return encode({**self.as_data(), "time": 0, "scripts": []})
+
     def running(self) -> frozenset[str]:
         return frozenset(id for id, record in self.mods.items() if record.instance)
 

@@ -1,6 +1,7 @@
 """One request to a mover, and the limits on how many there can be."""
 
-from typing import Final
+from collections.abc import Iterable
+from typing import Any, Final
 
 from modhost import Future, Quota, Task, current_owner
 from modhost.world.base import WorldBase
@@ -35,8 +36,8 @@ class Move(Future[bool]):
         self.stopped = self.abandoned = True
         self.finish(False)
 
-    def waits_for_caller(self) -> bool:
-        return not self.done and self._driver.waits_for_caller()
+    def waits_for(self) -> Iterable[Future[Any]]:
+        return (self._driver,)
 
 
 def propagate(error: Exception, moves: list[Move]) -> None:

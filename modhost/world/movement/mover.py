@@ -134,7 +134,7 @@ class Mover(Hookable[MoverHooks]):
 
     async def _queue(self, steps: list[StepRequest], route: Route | None = None) -> bool | None:
         nested = self._driver is not None and self._driver.waits_for_caller()
-        self._driver = self._driver or self.tile.world.start(self._drive(self._moves))
+        self._driver = self._driver or self.tile.world.start(self._drive(self._moves), action=False)
         move = Move(steps, route, self._driver, awaited=not nested)
         self._moves.append(move)
         if nested:
@@ -179,8 +179,10 @@ class Mover(Hookable[MoverHooks]):
                 return await self._follow(move, move.route)
             map = self.tile.map
             for request in move.steps:
-                if not (move.wanted and self.tile.map is map and await self._take(move, request)):
-                    return False
+                async with self.tile.world.action():
+                    can_go_on = move.wanted and self.tile.map is map
+                    if not (can_go_on and await self._take(move, request)):
+                        return False
             return True
         finally:
             if not move.abandoned:
@@ -189,29 +191,35 @@ class Mover(Hookable[MoverHooks]):
 
     async def _follow(self, move: Move, route: Route) -> bool:
         body, end = self.tile, (route.map, *route.goal)
-        while move.wanted and (map := body.map) and map is route.map and body.place != end:
-            here = body.x, body.y
-            try:
-                with acting_as(move.owner):
-                    self._quota.count_step(self._moves)
-                    there = route.next_cell(here)
-            except LimitError as error:
-                if move.awaited:
-                    raise
-                move.owner.report(error, hook="go_to")
-                return False
-            if there is None:
-                return False
-            if map.is_blocked(*there, self):
-                # Only someone in mid-step blocks a step but not a plan, so let them pass.
-                route.forget_path()
-                passing = [each.mover.step_time for each in map.occupants(*there)]
-                await self._sleep(move, max(passing, default=0.0))
-            elif not await self._take(move, walk_between(here, there)):
-                route.refuse(there)
-            elif there == route.goal:
-                return True  # Even if the goal's trigger took the body elsewhere.
-        return body.place == end
+        while True:
+            async with body.world.action():
+                map = body.map
+                if not move.wanted or map is None or map is not route.map or body.place == end:
+                    return body.place == end
+                here = body.x, body.y
+                if (there := self._next_cell(move, route)) is None:
+                    return False
+                if not map.is_blocked(*there, self):
+                    if not await self._take(move, walk_between(here, there)):
+                        route.refuse(there)
+                    elif there == route.goal:
+                        return True  # Even if the goal's trigger took the body elsewhere.
+                    continue
+            # Only someone in mid-step blocks a step but not a plan, so let them pass.
+            route.forget_path()
+            passing = [each.mover.step_time for each in map.occupants(*there)]
+            await self._sleep(move, max(passing, default=0.0))
+
+    def _next_cell(self, move: Move, route: Route) -> tuple[int, int] | None:
+        try:
+            with acting_as(move.owner):
+                self._quota.count_step(self._moves)
+                return route.next_cell((self.tile.x, self.tile.y))
+        except LimitError as error:
+            if move.awaited:
+                raise
+            move.owner.report(error, hook="go_to")
+            return None
 
     async def _sleep(self, move: Move, seconds: float) -> None:
         if (clock := self.tile.world.clock) and not move.abandoned:
