@@ -102,7 +102,7 @@ def test_the_hero_maps_and_layers_keep_their_identity_and_the_games_hooks(start,
     assert seen == [(1, 2)]
 
 
-def test_a_save_in_mid_move_has_the_last_whole_step_and_the_move_ends_on_restore(start, game, file):
+def test_a_save_in_mid_move_finishes_the_step_and_the_move_ends_on_restore(start, game, file):
     host, hero = start(), game.hero
     host.start(hero.mover.move, ["right"] * 5)
     while hero.x < 2:
@@ -114,9 +114,9 @@ def test_a_save_in_mid_move_has_the_last_whole_step_and_the_move_ends_on_restore
     host.restore(file)
     for _ in range(5):
         host.tick(1)
-    assert (hero.x, hero.mover.moving) == (2, False)
+    assert (hero.x, hero.mover.moving) == (3, False)
     assert host.run(hero.mover.move, ["down"])
-    assert (hero.x, hero.y) == (2, 1)
+    assert (hero.x, hero.y) == (3, 1)
 
 
 def test_a_door_that_was_opening_does_not_open_in_the_restored_game(mods, start, game, file):
