@@ -35,6 +35,7 @@ from modhost.host.host import Host
 from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
 from modhost.host.runner import STEP
+from modhost.host.startup_ledger import CallSite, StartupEntry, StartupLedger
 from modhost.host.sync_host import SyncHost
 from modhost.replay.bisection import Trial, Verdict, bisect
 from modhost.replay.player import Mismatch, Replay, ReplayHooks, ReplayStep
@@ -54,6 +55,7 @@ __all__ = [
     "ActionContext",
     "Batch",
     "ByReference",
+    "CallSite",
     "Callback",
     "CallbackList",
     "Clock",
@@ -99,6 +101,8 @@ __all__ = [
     "Scripts",
     "Service",
     "Signal",
+    "StartupEntry",
+    "StartupLedger",
     "Subsystem",
     "Survey",
     "SyncHost",

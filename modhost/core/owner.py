@@ -54,6 +54,8 @@ class Owner:
         """False once the mod has unloaded."""
         self.is_starting = False
         """Whether its start-up is running, outside `mod.once`. Each restart repeats that code."""
+        self.is_stopping = False
+        """Whether it is being unloaded."""
         self.stopped = False
         """Whether it has exceeded a budget. Its functions then do nothing and return None."""
         self.calling_line: Callable[[], str] = calling_line
@@ -102,6 +104,7 @@ class Owner:
 
     def close(self) -> None:
         """Internal: release every registration, newest first, even if some raise."""
+        self.is_stopping = True
         self._release_all()
         self.alive = False
         self._release_all()  # What the first round's own callbacks registered.

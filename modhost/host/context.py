@@ -6,9 +6,11 @@ from random import Random
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Resource
 from modhost.core.limits import Limits
+from modhost.core.owner import Owner
 from modhost.core.scheduling.clock import Clock
 from modhost.events.bus import Events
 from modhost.host.command_table import Commands
+from modhost.host.startup_ledger import StartupEntry, StartupLedger
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
 
@@ -36,6 +38,14 @@ class GameContext(ABC):
     """Fired with the `Owner` of each mod whose first line is about to run."""
     on_started: CallbackList
     """Fired with the `Owner` of each mod whose start-up has succeeded."""
+
+    @abstractmethod
+    def startup_ledger(self, owner: Owner, entries: list[StartupEntry]) -> StartupLedger:
+        """Return a ledger that matches the calls of a starting mod with its earlier `entries`."""
+
+    @abstractmethod
+    def is_mod_available(self, id: str) -> bool:
+        """Return whether a mod is installed, enabled and not known to fail."""
 
     @abstractmethod
     def mod_file(self, id: str, path: str) -> Resource | None:

@@ -19,6 +19,7 @@ from modhost.host.fault_log import FaultLog
 from modhost.host.host_hooks import HostHooks
 from modhost.host.records import ModRecords
 from modhost.host.saves.snapshot import SnapshotManager
+from modhost.host.startup_ledger import StartupEntry, StartupLedger
 from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts
@@ -62,6 +63,17 @@ class HostState(GameContext):
         self._is_ticking = False
         self._tick_end: Future[None] | None = None
         """Made only when something waits for it."""
+
+    def startup_ledger(self, owner: Owner, entries: list[StartupEntry]) -> StartupLedger:
+        instance = self.mods[owner.id].instance
+        assert instance is not None
+        return StartupLedger(owner, instance.source, entries)
+
+    def is_mod_available(self, id: str) -> bool:
+        record = self.mods.known.get(id)
+        if record is None or record.disabled or record.unloaded_by_user:
+            return False
+        return any(copy not in record.rejected for copy in record.copies)
 
     def mod_file(self, id: str, path: str) -> Resource | None:
         instance = self.mods[id].instance if id in self.mods else None

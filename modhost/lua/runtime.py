@@ -89,7 +89,7 @@ class Runtime:
             self._enter(function, self.exports["cancel"], number)
 
     def calling_line(self) -> str:
-        """Return the mod's line that last passed a function or table to the host."""
+        """Return the mod's line that last called a member of a game object."""
         if not self.exports:
             return ""
         with self.heap.unlimited():

@@ -9,6 +9,7 @@ from typing import Any, Final, Self, TypeVar
 from modhost import Fault, ModError, ModRecord, SyncHost
 from modhost.core.log_capture import capture_log
 from modhost.host.diagnostics.leaks import LeakDetector
+from modhost.host.diagnostics.restarts import restart_each
 from modhost.host.game import host_options
 from modhost.testing.repository import ModTestRepository
 
@@ -78,10 +79,11 @@ class ModTest(SyncHost[GameT]):
         return ["\n    ".join([str(each), *each.trace.splitlines()]) for each in faults]
 
     def finish(self) -> None:
-        """Unload every mod, and raise `ModError` for a fault or a leftover."""
+        """Restart and unload every mod, and raise `ModError` for a fault or a leftover."""
         if self._loop is None:
             return
         try:
+            self._seen.extend(restart_each(self))
             self._seen.extend(self.leak_detector.unload_and_find())
         finally:
             self._stack.close()

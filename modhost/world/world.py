@@ -10,6 +10,7 @@ from modhost import (
     GameContext,
     LiveCollection,
     ResourcePath,
+    current_owner,
     expose,
     printable,
     resource,
@@ -96,6 +97,7 @@ class World(WorldBase):
         self.clock = context.clock
         self.scripts = context.scripts
         self._events = context.events
+        self._scene.startup.attach(context, [*self.maps, *self.layers, *self.tiles, *self.enemies])
         self.art.mod_file = context.mod_file
         context.scripts.add_commands(context.commands.add)
         summary = "show who defined and patched a block, an item, an enemy kind or a special"
@@ -112,10 +114,23 @@ class World(WorldBase):
     @expose
     def add_map(self, id: str, width: int, height: int) -> GameMap:
         """Add a map with no layers."""
-        self._scene.check_new_map(id)
-        map = GameMap(self._scene, id, *self.limits.checked_size(width, height))
-        self._scene.maps_by_id[id] = map
-        self.maps.add(map)
+        scene, size = self._scene, self.limits.checked_size(width, height)
+        existing = scene.maps_by_id.get(self.limits.checked_name(id, "a map's id"))
+
+        def create() -> GameMap:
+            scene.check_new_map(id)
+            map = scene.maps_by_id[id] = GameMap(scene, id, *size)
+            self.maps.add(map)
+            return map
+
+        call, owner = ("map", id, *size), current_owner()
+        if existing and (entry := scene.startup.made_by_caller(existing)) and entry.call != call:
+            existing.resize(*size)  # An edit has changed its size. The hero may be on it.
+            scene.startup.amend(entry, call)
+        is_alike = existing and not existing.origin and existing.added_by in ("", owner.id)
+        found = [existing] if existing and is_alike else []
+        map = scene.startup.make(call, create, lookalikes=lambda: found)
+        map.added_by = owner.id if owner.is_mod else ""
         return map
 
     @expose

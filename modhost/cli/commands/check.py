@@ -13,6 +13,7 @@ from modhost.cli.options import Game, Mods, NoPython
 from modhost.cli.output import pluralize, say
 from modhost.core.faults import summarize
 from modhost.host.diagnostics.leaks import LeakDetector
+from modhost.host.diagnostics.restarts import restart_each
 from modhost.host.game import DEFAULT_GAME, SupportsProblems, find_member, host_options, make_game
 
 
@@ -24,7 +25,7 @@ def main(
         int, typer.Option(metavar="N", min=0, max=86_400, help="Seconds of game time to run.")
     ] = 10,
 ) -> None:
-    """Load, tick and unload every mod on a fresh game. Exits 1 on a fault or a leftover."""
+    """Load, tick, restart and unload each mod on a new game. Exits 1 on a fault or a leftover."""
     root = make_game(game)
     host = SyncHost(root, existing_folder(mods), python=not no_python, **host_options(root))
     faults: dict[Fault, None] = {}
@@ -37,6 +38,7 @@ def main(
             for _ in range(round(seconds / STEP)):
                 host.tick()
             notes = _notes(host)
+            faults.update(dict.fromkeys(restart_each(host)))
             leaks = detector.unload_and_find()
         except Exception as error:
             faults[_fault_of_game(error)] = None

@@ -16,6 +16,8 @@ class LiveCollection(Generic[T]):
     def __init__(self) -> None:
         self._members: dict[int, T] = {}
         self._watchers = CallbackList("each")
+        self._suspended: dict[int, tuple[T, set[int]]] = {}
+        """Each suspended member, with the serials of the watchers that have seen it."""
 
     @expose
     def __iter__(self) -> Iterator[T]:
@@ -32,13 +34,21 @@ class LiveCollection(Generic[T]):
         """Add a member and call the watchers, so add it only once it is fully built."""
         if member not in self:
             self._members[id(member)] = member
+            _, seen_by = self._suspended.pop(id(member), (member, ()))
             for watcher in self._watchers:
-                if member in self:
+                if member in self and watcher.serial not in seen_by:
                     watcher(member)
 
     def discard(self, member: T) -> None:
         """Remove a member, if it is present."""
         self._members.pop(id(member), None)
+        self._suspended.pop(id(member), None)
+
+    def suspend(self, member: T) -> None:
+        """Remove a member for now. When it is added again, only newer watchers are called."""
+        if member in self:
+            del self._members[id(member)]
+            self._suspended[id(member)] = member, {watcher.serial for watcher in self._watchers}
 
     def each(self, fn: Callable[[T], object]) -> Registration:
         """Call `fn` for every member, present and future.

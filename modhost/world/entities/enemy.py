@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, Final, Self
 
-from modhost import Exposed, Hookable, expose
+from modhost import Exposed, Hookable, HookController, expose
 from modhost.world.checks import as_int
 from modhost.world.content.definition import EnemyKind
 from modhost.world.entities.living import Living
+from modhost.world.entities.placed import PlacedBody
 from modhost.world.hooks import CombatHooks
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def _figure(name: str) -> Any:
     return expose(property(get, set, doc=f"Its kind's {name}, until it is given its own."))
 
 
-class Enemy(Living, Hookable[CombatHooks]):
+class Enemy(PlacedBody, Living, Hookable[CombatHooks]):
     """An enemy. While its kind's mod is absent, it blocks nobody and cannot be fought."""
 
     __noun__ = "enemy"
@@ -39,16 +40,11 @@ class Enemy(Living, Hookable[CombatHooks]):
     gold: int = _figure("gold")
 
     def __init__(self, map: GameMap, name: str, x: int, y: int, serial: int) -> None:
-        super().__init__(map.world)
+        super().__init__(map, x, y, serial, map.scene.enemies)
         self.name = name
-        self.home: Final = map
-        self.serial: Final = serial
-        """Identifies it in a snapshot."""
         self.own_figures: dict[str, int] = {}
         self.fighting = False
-        self.put(map, x, y)
         map.population[self] = None
-        map.scene.bodies[serial] = self
 
     def __repr__(self) -> str:
         return f"<enemy {self.name} at {self.x}, {self.y}>"
@@ -77,6 +73,12 @@ class Enemy(Living, Hookable[CombatHooks]):
         if not self.fighting:
             self.dispose()
 
+    def withdraw(self) -> None:
+        self.remove()
+
+    def make_controller(self) -> HookController[Self]:
+        return super().make_controller() if self.exists or self.fighting else _IgnoredHook(self)
+
     def die(self) -> None:
         self.remove()
 
@@ -90,5 +92,10 @@ class Enemy(Living, Hookable[CombatHooks]):
     def leave_map(self) -> None:
         super().leave_map()
         self.home.population.pop(self, None)
-        self.home.scene.forget_body(self)
-        self.home.scene.enemies.discard(self)
+
+
+class _IgnoredHook(HookController[Any]):
+    """The controller of a hook that is never attached."""
+
+    def attach(self, *arguments: Any, **keywords: Any) -> None:
+        self.active = False

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Final, Protocol
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 
 from modhost import Exposed, Hookable, Registration, expose
 from modhost.world.base import WorldBase
@@ -33,6 +34,14 @@ class FloorChange:
     """The column of arrival."""
     y: int
     """The row of arrival."""
+
+
+class Place(NamedTuple):
+    """A cell of the map with this id."""
+
+    map: str
+    x: int
+    y: int
 
 
 class HeroRules(Protocol):
@@ -74,6 +83,10 @@ class Hero(Living, Hookable[HeroHooks]):
         super().__init__(world)
         self.attributes: Final = Attributes(self._announce_attribute)
         self.inventory = Inventory(self, items, self.attributes)
+        self.way_back: list[Place] = []
+        """On a mod's map, where it last stood on each map since the game's own, oldest first."""
+        self.start: Place | None = None
+        """Where the game first put it."""
 
     @property
     def solid(self) -> bool:
@@ -98,6 +111,7 @@ class Hero(Living, Hookable[HeroHooks]):
         target, before = self.rules.require_map(map), self.place
         self.put(target, *target.checked_cell(x, y))
         if target is not before[0]:
+            self._note_departure(target, *before)
             self.hooks.on_set_floor(self, target)
         if self.place != before:
             self.announce_position()
@@ -107,6 +121,25 @@ class Hero(Living, Hookable[HeroHooks]):
         """Take the hero to a cell of a map, running the floor-change hooks and triggers."""
         target = self.rules.require_map(map)
         await self.world.start(self.rules.change_floor(target, *target.checked_cell(x, y)))
+
+    def go_back(self, maps: Mapping[str, GameMap], is_usable: Callable[[GameMap], bool]) -> bool:
+        """Put it where it last stood on another usable map, if any, without firing a hook."""
+        places = [self.start, *self.way_back]
+        while places:
+            place = places.pop()
+            if place and (map := maps.get(place.map)) and map is not self.map and is_usable(map):
+                self.put(map, min(place.x, map.width - 1), min(place.y, map.height - 1))
+                del self.way_back[max(0, len(places) - 1) if map.mod else 0 :]
+                return True
+        return False
+
+    def _note_departure(self, target: GameMap, source: GameMap | None, x: int, y: int) -> None:
+        self.start = self.start or Place(target.id, self.x, self.y)
+        if source is None or not target.mod:
+            self.way_back = []
+        else:
+            earlier = [each for each in self.way_back if each.map not in (source.id, target.id)]
+            self.way_back = [*earlier, Place(source.id, x, y)]
 
     def announce_position(self) -> None:
         self.hooks.on_set_pos(self, self.x, self.y)

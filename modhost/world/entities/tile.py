@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final, cast
 
 from modhost import Batch, Exposed, expose
-from modhost.world.movement.body import Body
+from modhost.world.entities.placed import PlacedBody
 
 if TYPE_CHECKING:
     from modhost.world.scene.layer import MapLayer
 
 
-class DynamicTile(Body):
+class DynamicTile(PlacedBody):
     """A block that can move, made by `layer.create_dynamic` or `layer.to_dynamic`."""
 
     __noun__ = "tile"
@@ -22,17 +22,15 @@ class DynamicTile(Body):
     """The block that it looks and blocks like."""
 
     def __init__(self, layer: MapLayer, block: int, x: int, y: int, serial: int) -> None:
-        super().__init__(layer.map.world)
+        super().__init__(layer.map, x, y, serial, layer.scene.tiles)
         self.layer = layer
         self.block = block
-        self.serial: Final = serial
-        """Identifies it in a snapshot."""
         self.leaving = False
         """Whether its removal has begun."""
+        self.was_static = False
+        """Whether `to_dynamic` made it."""
         self._disposed = False
-        self.put(layer.map, x, y)
         layer.dynamic[self] = None
-        layer.scene.bodies[serial] = self
 
     def __repr__(self) -> str:
         return f"<tile {self.layer.blocks.name_of(self.block)} at {self.x}, {self.y}>"
@@ -69,6 +67,12 @@ class DynamicTile(Body):
         else:
             self.dispose()
 
+    def withdraw(self) -> None:
+        if self.was_static:
+            self.to_static()
+        else:
+            self.drop()
+
     def dispose(self) -> None:
         """Dispose of the tile and its mover, without firing the delete hooks."""
         self.leaving = True
@@ -81,8 +85,6 @@ class DynamicTile(Body):
     def leave_map(self) -> None:
         super().leave_map()
         self.layer.dynamic.pop(self, None)
-        self.layer.scene.forget_body(self)
-        self.layer.scene.tiles.discard(self)
 
     def announce_position(self) -> None:
         self.layer.hooks.on_update_dynamic_position(self.layer, self)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Final, Generic, TypeVar
 
-from modhost import Exposed, ModError, deep_copy, expose
+from modhost import GAME, Exposed, ModError, deep_copy, expose
 from modhost.world.base import WorldBase
 from modhost.world.maps.baseline import TiledBaseline
 from modhost.world.maps.block_grid import BlockGrid
@@ -30,6 +30,8 @@ class TileMap(Generic[L]):
         self.background_block = EMPTY
         self.origin: TiledBaseline | None = None
         """Its Tiled file as last loaded, with the orientation and the tile size in pixels."""
+        self.added_by = ""
+        """The mod that called `add_map` for it, if one did."""
         self.tiled_objects: tuple[MapObject, ...] = ()
         self.tiled_properties: Mapping[str, Any] = {}
 
@@ -81,6 +83,12 @@ class TileMap(Generic[L]):
     def contains(self, x: int, y: int) -> bool:
         """Return whether a cell is on the map."""
         return 0 <= x < self.size[0] and 0 <= y < self.size[1]
+
+    @property
+    def mod(self) -> str:
+        """The id of the mod that it comes from, or "" for one of the game's."""
+        mod = self.origin.mod if self.origin else self.added_by
+        return "" if mod == GAME.id else mod
 
     def blocks_at(self, x: int, y: int) -> list[tuple[L, int]]:
         """Return the blocks on a cell with their layers, from the top down."""

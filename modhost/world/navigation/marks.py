@@ -20,6 +20,7 @@ class MapMarks:
         """Each mark, with the number of marks that its owner had made here before it."""
         self.placed: Final[ByCell[CellMark]] = ByCell()
         self.soft_areas: Final[dict[Mark, Rect]] = {}
+        self.on_remove: Callable[[Mark], None] = lambda mark: None
         self._counts: Final = WeakKeyDictionary[Owner, int]()
 
     def add(self, mark: "Mark") -> None:
@@ -28,15 +29,15 @@ class MapMarks:
 
     def identify(self, mark: "Mark") -> tuple[str, int]:
         """Return the owner's id and the number with which `find` finds a mark."""
-        numbered = self._numbered(mark.__noun__, mark.owner.id)
-        return mark.owner.id, next(number for number, each in numbered.items() if each is mark)
+        numbered = self._numbered(mark.__noun__, mark.holder)
+        return mark.holder, next(number for number, each in numbered.items() if each is mark)
 
     def find(self, noun: str, owner: str, number: int) -> "Mark | None":
         return self._numbered(noun, owner).get(number)
 
     def _numbered(self, noun: str, owner: str) -> "dict[int, Mark]":
         """Number an owner's marks. The game's go by position, which is how they are restored."""
-        marks = [each for each in self.all if each.__noun__ == noun and each.owner.id == owner]
+        marks = [each for each in self.all if each.__noun__ == noun and each.holder == owner]
         return {self.all[m] if m.owner.is_mod else index: m for index, m in enumerate(marks)}
 
     def shift(self, dx: int, dy: int) -> None:
@@ -69,9 +70,12 @@ class Mark(Registration, ABC):
     x: int = _setting("x", int, "The column, from 0 at the left.")
     y: int = _setting("y", int, "The row, from 0 at the top.")
 
-    def __init__(self, marks: MapMarks, **settings: Any) -> None:
+    def __init__(self, marks: MapMarks, added_by: str = "", **settings: Any) -> None:
         super().__init__()
         self.marks: Final = marks
+        self.added_by: Final = added_by
+        """The mod whose start-up made it. The game then owns it, so that it outlives a reload."""
+        self.in_play = True
         self.settings: Final = settings
         """Its whole saved state."""
         marks.map.check_present()
@@ -92,13 +96,32 @@ class Mark(Registration, ABC):
 
     def change(self, **settings: Any) -> None:
         if self.active:
-            self._leave()
+            in_play = self.in_play
+            self.set_in_play(False)
             self.settings.update(settings)
-            self._enter()
+            self.set_in_play(in_play)
+
+    @property
+    def exists(self) -> bool:
+        return self.active
+
+    @property
+    def holder(self) -> str:
+        """The name of the group of marks in which it is numbered."""
+        return f"{self.added_by}:startup" if self.added_by else self.owner.id
+
+    def set_in_play(self, in_play: bool) -> None:
+        if in_play != self.in_play:
+            self.in_play = in_play
+            (self._enter if in_play else self._leave)()
+
+    def withdraw(self) -> None:
+        self.remove()
 
     def release(self) -> None:
-        self._leave()
+        self.set_in_play(False)
         del self.marks.all[self]
+        self.marks.on_remove(self)
 
     @abstractmethod
     def _enter(self) -> None: ...

@@ -1,6 +1,6 @@
 """Converting a world to data and back."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -14,6 +14,7 @@ from modhost.world.entities.tile import DynamicTile
 from modhost.world.maps.baseline import TiledBaseline
 from modhost.world.maps.map_object import MapObject
 from modhost.world.movement.body import Body
+from modhost.world.persistence import additions
 from modhost.world.persistence.state import BodyState, LayerState, MapState, WorldState
 from modhost.world.scene.game_map import GameMap
 from modhost.world.scene.layer import MapLayer
@@ -22,7 +23,7 @@ from modhost.world.scene.scene import Scene
 
 def take(scene: Scene[GameMap]) -> dict[str, Any]:
     hero = scene.hero
-    return {
+    data = {
         "last_serial": scene.world.last_serial,
         "hero": {
             **_body_data(hero),
@@ -32,7 +33,9 @@ def take(scene: Scene[GameMap]) -> dict[str, Any]:
             "inventory": hero.inventory.to_dict(),
         },
         "maps": [map_data(map) for map in scene.maps_by_id.values()],
+        "mods": additions.take(scene),
     }
+    return _omit_empty(data, "mods")
 
 
 def _body_data(body: Body) -> dict[str, Any]:
@@ -52,7 +55,7 @@ def map_data(map: GameMap) -> dict[str, Any]:
         "layers": [_layer_data(layer) for layer in map.layers],
         "enemies": [
             {**_body_data(e), "serial": e.serial, "kind": e.name, "figures": dict(e.own_figures)}
-            for e in map.enemies
+            for e in map.population
         ],
     }
 
@@ -85,7 +88,7 @@ def _layer_data(layer: MapLayer) -> dict[str, Any]:
         "file_layer": layer.file_layer,
         "tiles": [
             {**_body_data(tile), "serial": tile.serial, "block": name_of(tile.block)}
-            for tile in layer.tiles
+            for tile in layer.dynamic
         ],
     }
 
@@ -100,6 +103,13 @@ def checked(scene: Scene[GameMap], data: Any) -> WorldState:
         place = ".".join(str(part) for part in first["loc"]) or "its top"
         raise ModError(f"the world's data is damaged at {place}: {first['msg']}.") from None
     check_fits(scene, state.maps, beside=[])
+    added = [each for entries in state.mods.startup.values() for each in entries]
+    for setting, places in (
+        ("marks", [each.key for each in added if each.stall or each.zone]),
+        ("zones", [each.key for each in added if each.zone]),
+    ):
+        most = max(Counter(map(str, places)).values(), default=0)
+        scene.limits.check(setting, most, f"a map has too many {setting}")
     return state
 
 
@@ -107,6 +117,8 @@ def restore(scene: Scene[GameMap], data: Any) -> None:
     """Set the whole state, and only then notify watchers and hooks."""
     state = checked(scene, data)
     scene.world.restores += 1
+    for placed in scene.bodies.values():
+        placed.enter_play()
     for body in (scene.hero, *scene.tiles, *scene.enemies):
         body.mover.reset()
     hero, wanted = scene.hero, {each.id for each in state.maps}
@@ -124,6 +136,8 @@ def restore(scene: Scene[GameMap], data: Any) -> None:
     )
     hero.attributes.restore(state.hero.attributes, fallen=state.hero.fallen)
     hero.inventory.restore(state.hero.inventory)
+    additions.restore(scene, state.mods)
+    additions.leave_absent_map(scene)
     announce(scene, maps)
 
 
@@ -150,7 +164,8 @@ def check_fits(scene: Scene[GameMap], maps: list[MapState], *, beside: list[Game
         "maps": len(maps) + len(beside),
         "total_cells": sum(layer.size[0] * layer.size[1] for layer in layers)
         + sum(layer.cells.size for layer in present),
-        "tiles": sum(len(each.tiles) for each in layers) + sum(len(each.tiles) for each in present),
+        "tiles": sum(len(each.tiles) for each in layers)
+        + sum(len(each.dynamic) for each in present),
         "enemies": sum(len(m.enemies) for m in maps) + sum(len(m.population) for m in beside),
         "objects": sum(len(m.objects) for m in maps) + sum(len(m.tiled_objects) for m in beside),
     }
@@ -185,7 +200,7 @@ def build_map(scene: Scene[GameMap], state: MapState) -> GameMap:
         layer.dispose()
     map.stack[:] = [_build_layer(map, *pair) for pair in zip(state.layers, kept, strict=True)]
 
-    old_enemies = {(enemy.serial, enemy.name): enemy for enemy in map.enemies}
+    old_enemies = {(enemy.serial, enemy.name): enemy for enemy in map.population}
     map.population.clear()
     for saved in state.enemies:
         enemy = old_enemies.pop((saved.serial, saved.kind), None)
@@ -205,7 +220,7 @@ def _build_layer(map: GameMap, state: LayerState, layer: MapLayer | None) -> Map
     layer = layer or MapLayer(map, state.alias, cells)
     layer.replace_cells(cells)
     layer.file_layer = state.file_layer
-    old_tiles = {(tile.serial, tile.block): tile for tile in layer.tiles}
+    old_tiles = {(tile.serial, tile.block): tile for tile in layer.dynamic}
     layer.dynamic.clear()
     for saved in state.tiles:
         block = number_for(saved.block)

@@ -156,12 +156,33 @@ class MapState(StateModel):
         return 0 <= body.x < self.width and 0 <= body.y < self.height
 
 
+class AdditionState(StateModel):
+    """A call of a mod's start-up. It has no key if what it made is gone."""
+
+    call: Annotated[tuple[str | Number, ...], Field(min_length=2, max_length=10)]
+    site: tuple[Count, Count]
+    key: list[str | Number] | None = None
+    """Of what it made or, for a stall or a zone, of its map."""
+    stall: StallState | None = None
+    zone: ZoneState | None = None
+
+
+class ModsState(StateModel):
+    """What mods have added to the world."""
+
+    startup: dict[str, list[AdditionState]] = Field(default_factory=dict)
+    maps: dict[str, str] = Field(default_factory=dict)
+    """The mod that added each map, unless its origin says so."""
+    way_back: list[tuple[str, Count, Count]] = Field(default_factory=list)
+
+
 class WorldState(StateModel):
     """A saved world."""
 
     last_serial: int
     hero: HeroState
     maps: list[MapState]
+    mods: ModsState = Field(default_factory=ModsState)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -9,6 +9,7 @@ import numpy as np
 from modhost import Exposed, Hookable, ModError, expose
 from modhost.world.content.definition import EnemyKind
 from modhost.world.entities.enemy import Enemy
+from modhost.world.entities.placed import likeliest
 from modhost.world.hooks import MapHooks
 from modhost.world.maps.geometry import ByCell, Cell, pair
 from modhost.world.maps.tile_map import TileMap
@@ -36,20 +37,27 @@ class GameMap(TileMap[MapLayer], Hookable[MapHooks]):
         self.population: Final[dict[Enemy, None]] = {}
         self.occupancy: Final[ByCell[Body]] = ByCell()
         self.costs: Final = CostMap(OccupancyIndex(self, self.occupancy, self._hero_cell))
-        self.obstacles = Obstacles(self.costs)
+        self.obstacles = Obstacles(self.costs, scene.startup)
 
     @property
     @expose
     def enemies(self) -> list[Enemy]:
         """Its enemies, oldest first."""
-        return list(self.population)
+        return [enemy for enemy in self.population if not enemy.removed]
 
     @expose
     def add_layer(self, alias: str = "") -> MapLayer:
         """Add an empty layer on top. Another layer may have the same alias."""
         self.check_present()
+        self.world.limits.checked_name(alias, "a layer's alias")
+        return self.scene.startup.make(
+            ("layer", self.id, alias),
+            lambda: self._new_layer(alias),
+            lookalikes=lambda: [n for n in self.stack if n.alias == alias and n.file_layer is None],
+        )
+
+    def _new_layer(self, alias: str) -> MapLayer:
         limits = self.world.limits
-        limits.checked_name(alias, "a layer's alias")
         limits.check("layers", len(self.stack) + 1, f"the map '{self.id}' has too many layers")
         self.world.check_room(self.width * self.height)
         layer = MapLayer(self, alias, np.zeros((self.height, self.width), np.int32))
@@ -92,7 +100,7 @@ class GameMap(TileMap[MapLayer], Hookable[MapHooks]):
         self.costs.index.marks.shift(0, 0)
         if (hero := self.scene.hero).map is self:
             hero.set_pos(min(hero.x, width - 1), min(hero.y, height - 1))
-        for enemy in self.enemies:
+        for enemy in list(self.population):
             if not self.contains(enemy.x, enemy.y):
                 enemy.remove()
         for layer in self.layers:
@@ -105,10 +113,27 @@ class GameMap(TileMap[MapLayer], Hookable[MapHooks]):
         self.check_present()
         scene = self.scene
         name = scene.enemy_kinds.require(kind).name if isinstance(kind, str) else kind.name
-        scene.limits.check("enemies", len(scene.enemies) + 1, "there are too many enemies")
-        enemy = Enemy(self, name, *self.checked_cell(x, y), self.world.next_serial())
-        scene.enemies.add(enemy)
-        return enemy
+        cell = self.checked_cell(x, y)
+
+        def create() -> Enemy:
+            count = sum(len(map.population) for map in scene.maps_by_id.values())
+            scene.limits.check("enemies", count + 1, "there are too many enemies")
+            enemy = Enemy(self, name, *cell, self.world.next_serial())
+            scene.enemies.add(enemy)
+            return enemy
+
+        def slain() -> Enemy:
+            enemy = Enemy(self, name, *cell, serial=0)
+            enemy.own_figures["hp"] = 0
+            enemy.leave_map()
+            return enemy
+
+        return scene.startup.make(
+            ("enemy", name, self.id, *cell),
+            create,
+            stand_in=slain,
+            lookalikes=lambda: likeliest([e for e in self.enemies if e.name == name], name, cell),
+        )
 
     @expose
     def occupants(self, x: int, y: int) -> list[Body]:
@@ -152,6 +177,22 @@ class GameMap(TileMap[MapLayer], Hookable[MapHooks]):
         tiles.sort(key=lambda tile: -tile.serial)
         return [(tile.layer, tile.block) for tile in tiles] + self.blocks_at(x, y)
 
+    @property
+    def exists(self) -> bool:
+        return not self.removed
+
+    def set_in_play(self, in_play: bool) -> None:
+        """Do nothing: a map stays when its mod is unloaded."""
+
+    def withdraw(self) -> None:
+        hero = self.scene.hero
+        if hero.map is self and hero.go_back(self.scene.maps_by_id, lambda _: True):
+            assert hero.map is not None
+            hero.hooks.on_set_floor(hero, hero.map)
+            hero.announce_position()
+        if hero.map is not self:
+            self.dispose()
+
     def dispose(self) -> None:
         """Remove the map from the world, and dispose of everything on it."""
         if self.scene.hero.map is self:
@@ -166,7 +207,7 @@ class GameMap(TileMap[MapLayer], Hookable[MapHooks]):
         del self.scene.maps_by_id[self.id]
         self.scene.maps.discard(self)
         self.scene.triggers.forget(self)
-        for enemy in self.enemies:
+        for enemy in list(self.population):
             enemy.remove()
         for layer in reversed(self.layers):
             layer.dispose()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
 from modhost import Exposed, Hookable, HookController, ModError, deep_copy, expose
+from modhost.world.entities.placed import likeliest
 from modhost.world.entities.tile import DynamicTile
 from modhost.world.events import AfterDoor, BeforeDoor
 from modhost.world.hooks import LayerHooks
@@ -61,7 +62,7 @@ class MapLayer(BlockGrid, Hookable[LayerHooks]):
     @expose
     def tiles(self) -> list[DynamicTile]:
         """Its dynamic tiles, oldest first."""
-        return list(self.dynamic)
+        return [tile for tile in self.dynamic if not tile.removed]
 
     @property
     @expose
@@ -152,16 +153,38 @@ class MapLayer(BlockGrid, Hookable[LayerHooks]):
     @expose
     def create_dynamic(self, block: int | str, x: int, y: int) -> DynamicTile:
         """Create a tile that can move. The cell's own block stays."""
-        self.checked_cell(x, y)
-        tile = self._new_tile(self.blocks.checked(block), x, y)
-        return self._announce(tile)
+        cell, number = self.checked_cell(x, y), self.blocks.checked(block)
+        return self._make_tile(number, cell, lambda: self._announce(self._new_tile(number, *cell)))
 
     @expose
     def to_dynamic(self, x: int, y: int) -> DynamicTile:
         """Turn the block on a cell into a tile that can move."""
+        cell = self.checked_cell(x, y)
+        return self._make_tile(None, cell, lambda: self._lift(*cell))
+
+    def _make_tile(
+        self, block: int | None, cell: tuple[int, int], create: Callable[[], DynamicTile]
+    ) -> DynamicTile:
+        """Make a tile, once if in a start-up. `block` is None for one that was the cell's block."""
+        name = "" if block is None else self.blocks.name_of(block)
+
+        def deleted() -> DynamicTile:
+            tile = DynamicTile(self, block or EMPTY, *self.map.checked_cell(*cell), serial=0)
+            tile.leaving = True
+            tile.leave_map()
+            return tile
+
+        def lookalikes() -> list[DynamicTile]:
+            return likeliest([t for t in self.tiles if block in (None, t.block)], name, cell)
+
+        call = ("tile", name, self.map.id, self.alias, *cell)
+        return self.scene.startup.make(call, create, stand_in=deleted, lookalikes=lookalikes)
+
+    def _lift(self, x: int, y: int) -> DynamicTile:
         if (block := self.get_block(x, y)) == EMPTY:
             raise ModError(f"({x}, {y}) is empty, so there is no block to make dynamic.")
         tile = self._new_tile(block, x, y)
+        tile.was_static = True
         self._write(EMPTY, tile.x, tile.y)
         return self._announce(tile)
 
@@ -187,6 +210,16 @@ class MapLayer(BlockGrid, Hookable[LayerHooks]):
     def make_controller(self) -> LayerController:
         return LayerController(self)
 
+    @property
+    def exists(self) -> bool:
+        return not self.removed
+
+    def set_in_play(self, in_play: bool) -> None:
+        """Do nothing: a layer stays when its mod is unloaded."""
+
+    def withdraw(self) -> None:
+        self.map.remove_layer(self)
+
     def dispose(self) -> None:
         """Remove the layer from its map, and dispose of its tiles and hooks."""
         if self.removed:
@@ -210,7 +243,7 @@ class MapLayer(BlockGrid, Hookable[LayerHooks]):
         self.cells = cells
 
     def drop_tiles_outside(self, width: int, height: int) -> None:
-        for tile in self.tiles:
+        for tile in list(self.dynamic):
             if tile.x >= width or tile.y >= height:
                 tile.drop()
 

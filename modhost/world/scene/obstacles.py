@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, Final, TypeVar
 
-from modhost import GAME, ByReference, acting_as, expose
+from modhost import GAME, ByReference, acting_as, current_owner, expose
 from modhost.world.checks import as_int, checked_extra
 from modhost.world.maps.geometry import Rect
 from modhost.world.movement.mover import Mover
 from modhost.world.navigation.costs import CostMap
 from modhost.world.navigation.marks import Effect, Mark, Stall, Zone
 from modhost.world.navigation.sources import Source
+from modhost.world.scene.startup import StartupAdditions
 
 M = TypeVar("M", bound=Mark)
 
@@ -21,7 +22,9 @@ class Obstacles:
 
     __noun__ = "obstacles"
 
-    def __init__(self, costs: CostMap) -> None:
+    def __init__(self, costs: CostMap, startup: StartupAdditions) -> None:
+        self._startup = startup
+        costs.index.marks.on_remove = startup.note_removal
         self._costs, self.map, self._index = costs, costs.map, costs.index
 
     @expose
@@ -109,13 +112,12 @@ class Obstacles:
     @expose
     def add_zone(self, x: int, y: int, width: int, height: int, *, soft: bool = True) -> Zone:
         """Add a rectangle in which every dynamic obstacle is soft."""
-        self.map.world.limits.check("zones", len(self.zones) + 1, "this map has too many zones")
         height, width = Rect.checked(x, y, width, height).shape
         return self._add(Zone, x, y, width=width, height=height, soft=bool(soft))
 
     def serialize(self) -> dict[str, Any]:
         own = {
-            name: [dict(mark.settings) for mark in self._all(kind) if not mark.owner.is_mod]
+            name: [dict(mark.settings) for mark in self._of_game(kind)]
             for name, kind in _KINDS.items()
         }
         return {"enabled": self.enabled, "view_range": self.view_range, **own}
@@ -124,7 +126,7 @@ class Obstacles:
         """Restore validated data. The game's marks keep their identity, matched by order."""
         self.enabled, self.view_range = data["enabled"], data["view_range"]
         for name, kind in _KINDS.items():
-            marks, saved = [each for each in self._all(kind) if not each.owner.is_mod], data[name]
+            marks, saved = self._of_game(kind), data[name]
             for mark, settings in zip(marks, saved, strict=False):
                 mark.change(**settings)
             for mark in marks[len(saved) :]:
@@ -134,10 +136,35 @@ class Obstacles:
                     kind(self._index.marks, **settings)
 
     def _all(self, kind: type[M]) -> list[M]:
-        return [mark for mark in self._index.marks.all if isinstance(mark, kind)]
+        return [mark for mark in self._index.marks.all if isinstance(mark, kind) and mark.in_play]
+
+    def _of_game(self, kind: type[M]) -> list[M]:
+        return [mark for mark in self._all(kind) if mark.holder == GAME.id]
 
     def _add(self, kind: type[M], x: int, y: int, **settings: Any) -> M:
         x, y = self.map.checked_cell(x, y)
-        count = len(self._index.marks.all) + 1
-        self.map.world.limits.check("marks", count, "this map has too many stalls and effects")
-        return kind(self._index.marks, x=x, y=y, **settings)
+        marks, limits, owner = self._index.marks, self.map.world.limits, current_owner()
+
+        def create(added_by: str = "") -> M:
+            if kind is Zone:
+                zones = sum(isinstance(mark, Zone) for mark in marks.all)
+                limits.check("zones", zones + 1, "this map has too many zones")
+            limits.check("marks", len(marks.all) + 1, "this map has too many stalls and effects")
+            with acting_as(GAME if added_by else owner):
+                return kind(marks, added_by, x=x, y=y, **settings)
+
+        def removed() -> M:
+            mark = kind(marks, x=x, y=y, **settings)
+            mark.remove()
+            return mark
+
+        if kind is Effect or not owner.is_starting:
+            return create()
+        call: tuple[str | int, ...] = (
+            kind.__noun__,
+            self.map.id,
+            x,
+            y,
+            *map(int, settings.values()),
+        )
+        return self._startup.make(call, lambda: create(owner.id), stand_in=removed)

@@ -7,11 +7,13 @@ from modhost.world.content.definition import EnemyKind, Item
 from modhost.world.content.registry import Registry
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.hero import Hero
+from modhost.world.entities.placed import PlacedBody
 from modhost.world.entities.tile import DynamicTile
 from modhost.world.events import TriggerEvent
 from modhost.world.maps.blocks import Blocks
 from modhost.world.maps.tile_map import TileMap
 from modhost.world.scene.layer import MapLayer
+from modhost.world.scene.startup import StartupAdditions
 
 M = TypeVar("M", bound=TileMap[Any])
 
@@ -34,16 +36,18 @@ class Scene(Generic[M]):
         self.world, self.limits, self.hero = hero.world, hero.world.limits, hero
         self.blocks, self.items, self.enemy_kinds = blocks, items, enemy_kinds
         self.maps_by_id: dict[str, M] = {}
-        self.bodies: dict[int, Enemy | DynamicTile] = {}
+        self.bodies: dict[int, PlacedBody] = {}
         """The enemies and tiles, by serial."""
         self.maps: LiveCollection[M] = LiveCollection()
         self.layers: LiveCollection[MapLayer] = LiveCollection()
         self.tiles: LiveCollection[DynamicTile] = LiveCollection()
         self.enemies: LiveCollection[Enemy] = LiveCollection()
+        self.startup = StartupAdditions()
 
-    def forget_body(self, body: Enemy | DynamicTile) -> None:
+    def forget_body(self, body: PlacedBody) -> None:
         if self.bodies.get(body.serial) is body:  # A restore may have given its serial to another.
             del self.bodies[body.serial]
+            self.startup.note_removal(body)
 
     def require_map(self, map: M | str) -> M:
         if isinstance(map, str):
@@ -57,8 +61,5 @@ class Scene(Generic[M]):
 
     def check_new_map(self, id: str) -> None:
         if self.limits.checked_name(id, "a map's id") in self.maps_by_id:
-            raise ModError(
-                f"there is a map '{id}' already. Choose another id, or use get_map. "
-                "A map outlives its mod, so add it in mod.once."
-            )
+            raise ModError(f"there is a map '{id}' already. Choose another id, or use get_map.")
         self.limits.check("maps", len(self.maps_by_id) + 1, "there are too many maps")

@@ -203,7 +203,7 @@ local fast_methods = setmetatable({}, {
 
 local calling_thread
 
---- Returns the mod's line that last passed a function or table to the host.
+--- Returns the mod's line that last called a member of a game object.
 function calls.calling_line()
   local info = calling_thread and frames.at(calling_thread, 1, "Sl")
   return info and frames.location(info, info.currentline) or ""
@@ -216,6 +216,7 @@ calls.SCALAR = SCALAR
 function calls.invoke(member, handle, by_reference, ...)
   local count, a, b, c, d = select("#", ...), ...
   local value, status
+  calling_thread = running()
   if stored_views.are_possible then stored_views.copy() end
   if count == 0 or (SCALAR[type(a)] and (count == 1 or SCALAR[type(b)] and (count == 2
       or SCALAR[type(c)] and (count == 3 or count == 4 and SCALAR[type(d)])))) then
@@ -223,7 +224,6 @@ function calls.invoke(member, handle, by_reference, ...)
     ok, value, status = pcall(fast_methods[member * 8 + count], handle, ...)
     if not ok then host.rethrow(value) end
   else
-    calling_thread = running()
     value, status = invoke_packed(member, handle, encode(pack(...), count, by_reference))
   end
   if status then return receive(value, status) end
