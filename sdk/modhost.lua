@@ -457,7 +457,7 @@ end
 
 do
 --- A block that can move, made by `layer.create_dynamic` or `layer.to_dynamic`.
----@class DynamicTile: Body
+---@class DynamicTile: PlacedBody
 ---@field layer MapLayer # Read-only. The layer that it was made on.
 ---@field block integer # Read-only. The block that it looks and blocks like.
 ---@field disposed boolean # Read-only. Whether the tile has been disposed. Lua can then use none of its other members.
@@ -474,7 +474,7 @@ end
 
 do
 --- An enemy. While its kind's mod is absent, it blocks nobody and cannot be fought.
----@class Enemy: Living
+---@class Enemy: PlacedBody, Living
 ---@field disposed boolean # Read-only. Whether the object has been disposed of. Lua can then use nothing else of it.
 ---@field name string # Read-only. The full name of its kind.
 ---@field hp integer # Its kind's hp, until it is given its own.
@@ -1709,6 +1709,9 @@ end
 ---@class Path
 ---@field cells [integer, integer][] # Read-only. Each `(x, y)`, from the start to the goal, both included.
 ---@field cost number # Read-only. The cost in steps.
+
+--- A body that belongs to one map. Out of play it counts as removed, but is still saved.
+---@class PlacedBody: Body
 
 do
 --- Something that an owner registered. A subclass calls `hold` and overrides `release`.
