@@ -14,6 +14,7 @@ from modhost.core.limits import FixedLimit, Limits, LimitSet
 from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.quota import Quota
 from modhost.core.resources import ResourcePath, resource
+from modhost.core.restorable import restorable
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.task import Task
@@ -35,6 +36,8 @@ from modhost.host.host import Host
 from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
 from modhost.host.runner import STEP
+from modhost.host.saves.saves import RestoreResult
+from modhost.host.saves.snapshot import Snapshot
 from modhost.host.startup_ledger import CallSite, StartupEntry, StartupLedger
 from modhost.host.sync_host import SyncHost
 from modhost.replay.bisection import Trial, Verdict, bisect
@@ -96,11 +99,13 @@ __all__ = [
     "ReplayStep",
     "Resource",
     "ResourcePath",
+    "RestoreResult",
     "Script",
     "ScriptRun",
     "Scripts",
     "Service",
     "Signal",
+    "Snapshot",
     "StartupEntry",
     "StartupLedger",
     "Subsystem",
@@ -128,6 +133,7 @@ __all__ = [
     "optional_argument",
     "printable",
     "resource",
+    "restorable",
     "say",
     "scheduled",
     "size_of",

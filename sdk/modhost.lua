@@ -1069,7 +1069,7 @@ function class:remove_hook(hook) end
 ---@field flat? integer # Default: `0`.
 ---@field percent? number # Default: `0`.
 
---- Modify an attribute until the mod is unloaded. Flat bonuses apply before percentages.
+--- Modify an attribute until that is cancelled. Flat bonuses apply before percentages.
 ---@param name string
 ---@param options? Hero.add_modifier
 ---@return Registration
@@ -1452,9 +1452,20 @@ do
 ---@field services Services # Read-only. The services of the game and of mods.
 ---@field initialized Signal # Read-only. Emitted when the host's start-up is done.
 ---@field game Tower # Read-only. The object that the game passed to its host.
----@field storage table<any, any> # Plain data that survives reload and unload, and is saved with the game.
+---@field storage table<any, any> # The mod's own table. It survives reload and unload, and is saved with the game.
+---@field time number # Read-only. The game time in seconds.
 ---@field actions Actions # Read-only. For Lua: say, menu, wait, when, label, jump, all, any and fork.
 local class = {}
+
+--- Return the mod's own table for one game object. It is saved, and goes with the object.
+---@param obj any
+---@return table<any, any>
+function class:data(obj) end
+
+--- Let stored instances of a class, or Lua tables with a metatable, keep their methods.
+---@param name string
+---@param cls any
+function class:storable(name, cls) end
 
 --- Write the log line `[id] text`.
 ---@param text any
@@ -1480,22 +1491,38 @@ function class:once(key, fn) end
 ---@param seconds number
 function class:wait(seconds) end
 
+---@class Mod.spawn
+---@field transient? boolean # Default: `false`.
+
 --- Run `fn` in the background, as soon as the running code is done. It may wait.
 ---@param fn fun(): any
+---@param options? Mod.spawn
 ---@return Timer
-function class:spawn(fn) end
+function class:spawn(fn, options) end
 
---- Run `fn` once, after `seconds` of game time. It may wait.
+---@class Mod.after
+---@field fn? fun(): any
+---@field transient? boolean # Default: `false`.
+
+--- Run `fn` once, after `seconds` of game time, whatever saves and reloads lie between.
 ---@param seconds number
 ---@param fn fun(): any
+---@param options? Mod.after
 ---@return Timer
-function class:after(seconds, fn) end
+---@overload fun(self: Mod, seconds: number, options: Mod.after): Timer
+function class:after(seconds, fn, options) end
+
+---@class Mod.every
+---@field fn? fun(): any
+---@field transient? boolean # Default: `false`.
 
 --- Run `fn` every `seconds` of game time, at most once a tick and never overlapping.
 ---@param seconds number
 ---@param fn fun(): any
+---@param options? Mod.every
 ---@return Timer
-function class:every(seconds, fn) end
+---@overload fun(self: Mod, seconds: number, options: Mod.every): Timer
+function class:every(seconds, fn, options) end
 
 --- Run `fn` when the mod unloads, or when the result is cancelled.
 ---@param fn fun(): any
@@ -1725,6 +1752,9 @@ end
 --- One file of a mod or of the game. Files that it refers to are found in the same tree.
 ---@class Resource
 
+--- A registration whose handle can be stored.
+---@class Restorable: Registration
+
 do
 --- A script, named `modid:name`. A bare name means the mod's own, or else the game's.
 ---@class Script: Registration
@@ -1903,7 +1933,7 @@ end
 ---@field rotated_120 boolean # Read-only. Only on a hexagonal map.
 
 --- A callback that runs now, later or repeatedly. `cancel()` also ends a run that is waiting.
----@class Timer: Registration
+---@class Timer: Restorable
 
 do
 --- The hero walked into something solid. Preventing it cancels a fight.

@@ -77,7 +77,7 @@ class Limits(LimitSet):
     tasks: int = 20_000
     """A mod's hooks, timers and tasks that are waiting at one time."""
     lifecycle_seconds: float = 10.0
-    """Real time for an `async def` awake, destroy or migrate."""
+    """Real time for an `async def` awake, destroy or migrate, and to read Lua's storage."""
     cancel_seconds: float = 1.0
     """Real time for a mod's cancelled tasks to end when it unloads."""
     log_lines: int = 1_000
@@ -112,6 +112,6 @@ class Limits(LimitSet):
     handles: int = 500_000
     """Game objects that a Lua mod holds at one time."""
     value_bytes: int = 16 * MEGABYTE
-    """One value that crosses between Lua and the host, `mod.storage` included."""
+    """One value that crosses between Lua and the host."""
     value_depth: int = 64
     """How deeply such a value may nest."""

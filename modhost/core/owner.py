@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Final
-from weakref import WeakValueDictionary
+from typing import Any, Final
+from weakref import WeakSet, WeakValueDictionary, ref
 
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
@@ -16,6 +16,17 @@ from modhost.core.limits import Limits
 from modhost.core.running import task_owner, this_thread
 
 _serials: Final = itertools.count()
+
+
+class Checkpoint:
+    """A point in one owner's registrations, which undo can return to."""
+
+    def __init__(self, tasks: Iterable[Any]) -> None:
+        self.serial: Final = next(_serials)
+        self.tasks: Final = WeakSet(tasks)
+        self.ended: Final[list[tuple[int, Callable[[], None]]]] = []
+        """The serial and the revival of what ended before the next checkpoint."""
+        self.next: Checkpoint | None = None
 
 
 class Owner:
@@ -60,6 +71,10 @@ class Owner:
         """Whether it has exceeded a budget. Its functions then do nothing and return None."""
         self.calling_line: Callable[[], str] = calling_line
         """Returns the `file:line` of this owner's code that is running now."""
+        self.on_restorable: Callable[[Any], None] | None = None
+        """Internal: called with each `RestorableCall`, if this owner's are saved."""
+        self._started = -1
+        self._checkpoints: list[ref[Checkpoint]] = []
         self._on_fault = on_fault
         self._registrations: WeakValueDictionary[int, Registration] = WeakValueDictionary()
         self._pinned: set[Registration] = set()
@@ -102,15 +117,53 @@ class Owner:
         self._on_fault(fault := self.fault(error, where=where, hook=hook))
         return fault
 
+    def mark_started(self) -> None:
+        """Internal: note that start-up is over. No undo takes back what that registered."""
+        self.is_starting, self._started = False, next(_serials)
+
+    def checkpoint(self, tasks: Iterable[Any]) -> Checkpoint:
+        """Internal: return a checkpoint. While it is kept, so is what it takes to return to it."""
+        new, kept = Checkpoint(tasks), self._kept_checkpoints()
+        if kept:
+            kept[-1].next = new
+        self._checkpoints = [ref(each) for each in (*kept, new)]
+        return new
+
+    def roll_back(self, checkpoint: Checkpoint, tasks: Iterable[Any]) -> None:
+        """Internal: cancel what was registered or begun since, and revive what has ended since."""
+        kept, serial = self._kept_checkpoints(), max(checkpoint.serial, self._started)
+        earlier = [each for each in kept if each.serial <= checkpoint.serial]
+        since = [each for each in kept if each.serial >= checkpoint.serial]
+        ended = sorted((entry for each in since for entry in each.ended), key=lambda e: e[0])
+        self._checkpoints = []
+        for task in list(tasks):
+            if task not in checkpoint.tasks and not task.waits_for_caller():
+                task.cancel()
+        self._release([each for each in self.registrations if each.serial > serial])
+        for revive in {n: revive for n, revive in ended if n < serial}.values():
+            try:
+                with acting_as(self):
+                    revive()
+            except Exception as error:
+                self.report(error, hook="undo")
+        checkpoint.ended.clear()
+        checkpoint.next, self._checkpoints = None, [ref(each) for each in earlier]
+
     def close(self) -> None:
         """Internal: release every registration, newest first, even if some raise."""
         self.is_stopping = True
-        self._release_all()
+        for checkpoint in self._kept_checkpoints():
+            checkpoint.ended.clear()
+        self._checkpoints, self.on_restorable = [], None
+        self._release(self.registrations)
         self.alive = False
-        self._release_all()  # What the first round's own callbacks registered.
+        self._release(self.registrations)  # What the first round's own callbacks registered.
 
-    def _release_all(self) -> None:
-        for registration in reversed(self.registrations):
+    def _kept_checkpoints(self) -> list[Checkpoint]:
+        return [each for find in self._checkpoints if (each := find()) is not None]
+
+    def _release(self, registrations: list[Registration]) -> None:
+        for registration in reversed(registrations):
             try:
                 registration.cancel()
             except Exception as error:
@@ -130,6 +183,10 @@ class Owner:
     def _drop(self, registration: Registration) -> None:
         self._registrations.pop(registration.serial, None)
         self._pinned.discard(registration)
+        newest = self._checkpoints[-1]() if self._checkpoints else None
+        is_older = newest is not None and registration.serial < max(newest.serial, self._started)
+        if newest is not None and is_older and (revive := registration.revival()):
+            newest.ended.append((registration.serial, revive))
 
 
 GAME: Final = Owner("game", rank=-1)
@@ -183,6 +240,18 @@ class Registration:
 
     def release(self) -> None:
         """Undo the registration. For subclasses to override; it is called once."""
+
+    def revival(self) -> Callable[[], None] | None:
+        """Return a function that undoes the `release` that is about to happen, if it can be undone.
+
+        For subclasses to override. The function calls `reactivate` first.
+        """
+        return None
+
+    def reactivate(self, *, pin: bool = False) -> None:
+        """Join the owner's scope again, after it was cancelled."""
+        self.hold(pin=pin)
+        self.active = True
 
     def reordered(self) -> None:
         """React to a change in the owner's load order. For subclasses to override."""

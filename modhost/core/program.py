@@ -1,14 +1,16 @@
 """What the host needs of a mod's code, in whichever language."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from modhost.core.errors import ModError
 from modhost.core.fs.files import Files, decode
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.randomness import Xoshiro256
+from modhost.core.state.dump import Dump, Node
+from modhost.core.state.referents import Referents
+from modhost.core.state.values import ModValues
 
 
 @dataclass(frozen=True)
@@ -25,26 +27,39 @@ class Code:
         return decode(self.sources[name], self.files.show(name))
 
 
-@dataclass
-class ModState:
-    """The data that a mod keeps across reloads and in saves."""
+class TimerFunction(NamedTuple):
+    """A timer's function, for a dump."""
 
-    random: Xoshiro256
-    storage: dict[Any, Any] = field(default_factory=dict)
-    once_keys: dict[str, None] = field(default_factory=dict)
-    services: dict[str, Any] = field(default_factory=dict)
-    """What each of its services last serialized."""
-    version: str | None = None
-    """The mod's version when it last had this data. None until it has run."""
-    created_by: bytes | None = None
-    """The entry file that created this data, as long as no manifest states its version."""
+    function: Callable[..., Any]
+    has_captures: bool
+    """False if only its fingerprint is wanted."""
+
+
+Functions: TypeAlias = Mapping[int, TimerFunction]
+
+
+class Dumped(NamedTuple):
+    """What `Program.dump` returns."""
+
+    roots: dict[str, Node]
+    """The nodes of "storage", "data", "functions" by timer, and "shared"."""
+    unregistered: set[str]
+    """Descriptions of the classes whose instances will come back as plain data."""
 
 
 class Program(Protocol):
-    """A mod's running code."""
+    """A mod's running code, and the values that it keeps."""
+
+    first_index: int
+    """That of a list's first item."""
 
     def __init__(
-        self, code: Code, owner: Owner, mod_state: ModState, on_stop: Callable[[Exception], None]
+        self,
+        code: Code,
+        owner: Owner,
+        values: ModValues,
+        random: Xoshiro256,
+        on_stop: Callable[[Exception], None],
     ) -> None:
         """Prepare to run. If a budget is exceeded, call `on_stop` once and run no more."""
 
@@ -52,14 +67,32 @@ class Program(Protocol):
     def check(code: Code, name: str, limits: Limits) -> None:
         """Compile one file without running it, and raise if it has a syntax error."""
 
-    def run(self, mod: Any) -> object:
+    def prepare(self, mod: Any) -> None:
+        """Take the `mod` object. `load` and `run` follow."""
+
+    def run(self) -> object:
         """Run the entry file, and return an object with its top-level functions."""
 
-    def flush(self) -> list[ModError]:
-        """Update the `ModState`, and return an error for each value that had to be left out."""
+    def note_started(self) -> None:
+        """Note what the top level defines, which a dump names instead of copying."""
 
-    def refresh(self) -> None:
-        """Reload the `ModState` after the host has changed it."""
+    def revision(self, functions: Functions) -> Hashable:
+        """Update the generator, and return a value that stays equal while `dump` would."""
+
+    def dump(self, referents: Referents, functions: Functions) -> Dumped:
+        """Dump its values without running its code. Raise `ModError` past a limit."""
+
+    def load(self, dump: Dump, referents: Referents) -> None:
+        """Load the generator, storage and data, into the tables that it has where it can."""
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        """Return a timer's function from the last load, or raise `ModError` with the cause.
+
+        If `old` is that function, only its captures are loaded.
+        """
+
+    def finish_load(self, *, put_back: bool = False) -> None:
+        """Let go of the last load. With `put_back`, only restore the keys that it removed."""
 
     def close(self) -> None:
         """Release everything. None of the code runs again."""

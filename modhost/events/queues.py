@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Final, Generic, TypeVar, cast
@@ -16,7 +15,6 @@ from modhost.core.limits import Limits
 from modhost.core.owner import GAME, current_owner
 from modhost.core.quota import Quota
 from modhost.core.values.data import deep_copy, size_of
-from modhost.core.values.plain import copy_plain
 from modhost.events.event import Event, EventBase, PlainEvent, as_event, event_type
 from modhost.events.event_types import EventTypes, NameOrType
 from modhost.events.payload import FROM_LUA, to_builtin
@@ -79,19 +77,14 @@ class QueueRegistry:
             self._busy = {buffers: None for buffers in self._busy if buffers.readable}
 
     def in_flight(self) -> dict[str, list[dict[str, Any]]]:
-        """Return what has yet to be read, for a snapshot.
-
-        An event that holds a game object cannot be stored, and is left out.
-        """
+        """Return what has yet to be read, for a snapshot."""
         stored: dict[str, list[dict[str, Any]]] = {}
         for buffers in sorted(self._busy, key=lambda each: each.name):
             if self._by_name.get(buffers.name) is not buffers:
                 continue  # These belong to a scheduled listener.
             for event in buffers.readable + buffers.sent if self.is_unread else buffers.sent:
                 item = {"fields" if isinstance(event, EventBase) else "value": event}
-                with contextlib.suppress(ModError):
-                    plain = copy_plain(deep_copy(item, to_builtin), "", self._limits, tuples=True)
-                    stored.setdefault(buffers.name, []).append(plain)
+                stored.setdefault(buffers.name, []).append(deep_copy(item, to_builtin))
         return stored
 
     def refill(self, stored: Mapping[str, list[dict[str, Any]]]) -> None:

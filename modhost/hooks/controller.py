@@ -1,7 +1,7 @@
 """The lifetime of one hook on one object, from its `awake` to its `destroy`."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 from modhost.core.dispatch.callbacks import Callback, Priority, optional_argument
@@ -31,6 +31,7 @@ class HookController(Registration, Generic[T]):
         self._relay: HookRelay | None = None
         self._hook: object = None
         self._destroy: Callback | None = None
+        self._parts: tuple[object, list[tuple[Binding, Function]], Priority] | None = None
 
     @property
     @expose
@@ -61,7 +62,7 @@ class HookController(Registration, Generic[T]):
         """Call the hook's `awake`, and only then add its functions to `relay`."""
         awake, destroy = lifecycle_callbacks(plugin, "the hook's")
         self.hold()
-        self._relay, self._hook = relay, hook
+        self._relay, self._hook, self._parts = relay, hook, (plugin, functions, priority)
         relay._controllers[id(hook)] = self
         self._destroy = destroy
         try:
@@ -83,10 +84,21 @@ class HookController(Registration, Generic[T]):
         if self._relay is not None:
             del self._relay._controllers[id(self._hook)]
         destroy = self._destroy
-        self._relay = self._hook = self._destroy = None
+        self._relay = self._hook = self._destroy = self._parts = None
         # Never call `destroy` for a dropped object, as the collector may take the hook first.
         if destroy is not None and self._target() is not None:
             destroy(self)
+
+    def revival(self) -> Callable[[], None] | None:
+        relay, hook, parts = self._relay, self._hook, self._parts
+
+        def revive() -> None:
+            is_there = relay is not None and self._target() is not None and not relay._disabled
+            if relay is not None and parts and is_there and id(hook) not in relay._controllers:
+                self.active, self.callbacks = True, []
+                self.attach(relay, hook, *parts)
+
+        return None if relay is None or relay._disabled else revive
 
     def reordered(self) -> None:
         for callback in self.callbacks:

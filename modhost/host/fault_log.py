@@ -1,7 +1,9 @@
 """Logging faults and mods' own lines."""
 
+import contextlib
 import logging
 import math
+from collections.abc import Iterator
 from time import monotonic
 from typing import Final
 
@@ -23,6 +25,7 @@ class FaultLog:
         self.faults: Final[list[Fault]] = []
         self.on_fault: Final = CallbackList("on_fault")
         self._limits = limits
+        self._collecting: list[list[str]] = []
         self._second_began = -math.inf
         self._lines = Quota(self._current_second)
 
@@ -32,6 +35,23 @@ class FaultLog:
         if self._admit(fault.mod, 1):
             logger.error("%s", fault, extra={"fault": fault})
         self.on_fault.fire(fault)
+
+    def notify(self, mod_id: str, text: str) -> None:
+        """Warn of something that is no fault, in the log and in the reply that is being made."""
+        line = printable(shorten(f"{mod_id}: {text}", self._limits.log_line_length))
+        if self._admit(mod_id, 1):
+            logger.warning("%s", line)
+            for lines in self._collecting:
+                lines.append(line)
+
+    @contextlib.contextmanager
+    def collecting(self) -> Iterator[list[str]]:
+        """Yield a list that gets the lines of `notify`."""
+        self._collecting.append(lines := list[str]())
+        try:
+            yield lines
+        finally:
+            self._collecting = [each for each in self._collecting if each is not lines]
 
     def log(self, mod_id: str, text: str) -> None:
         lines = printable(shorten(text, self._limits.log_line_length)).split("\n")

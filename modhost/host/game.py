@@ -10,6 +10,7 @@ from typing import Any, Final, Protocol
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.introspection import annotations_of, signature_of
+from modhost.core.state.referents import GameObjects
 from modhost.host.context import GameContext
 
 DEFAULT_GAME: Final = "modhost.tower:Tower"
@@ -34,6 +35,27 @@ class SupportsDeserialize(Protocol):
 
     def deserialize(self, data: Any) -> None:
         """Restore what `serialize` returned, or raise and change nothing."""
+
+
+class SupportsCheckSave(Protocol):
+    """A game that can refuse a save without trying to load it."""
+
+    def check_save(self, data: Any) -> None:
+        """Raise if `deserialize` would refuse `data`, and change nothing."""
+
+
+class SupportsKeyOf(Protocol):
+    """A game whose objects mods can keep in a save file."""
+
+    def key_of(self, obj: Any) -> Any:
+        """Return JSON data that identifies a game object, or None for anything else."""
+
+
+class SupportsObjectFor(Protocol):
+    """A game that can find its objects again after a restore."""
+
+    def object_for(self, key: Any) -> Any:
+        """Return the object that `key_of` gave this key, or None if there is none."""
 
 
 class HasSaveName(Protocol):
@@ -131,6 +153,12 @@ def _shape(protocol: type) -> tuple[str, list[str] | None]:
 def game_name(game: object) -> str:
     """Return the name that identifies a game's saves and recordings."""
     return find_member(game, HasSaveName) or type(game).__name__
+
+
+def game_objects(game: object) -> GameObjects:
+    """Return the game's way of naming its objects, or one that names none."""
+    key_of, object_for = find_member(game, SupportsKeyOf), find_member(game, SupportsObjectFor)
+    return GameObjects(key_of, object_for) if key_of and object_for else GameObjects()
 
 
 def host_options(game: object) -> dict[str, Any]:

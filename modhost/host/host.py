@@ -9,6 +9,8 @@ from modhost.core.errors import ModError
 from modhost.host import operations
 from modhost.host.base import BaseHost, GameT
 from modhost.host.runner import STEP
+from modhost.host.saves.saves import RestoreResult
+from modhost.host.saves.snapshot import Snapshot
 
 T = TypeVar("T")
 
@@ -78,12 +80,25 @@ class Host(BaseHost[GameT]):
         """Let the Python in a mod's zip run, for as long as that file is unchanged."""
         await self._runner.do(operations.Trust(id))
 
-    async def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the game and every mod's data to one file, atomically."""
-        await self._runner.do(operations.Save(Path(path)))
+    async def save(self, path: str | os.PathLike[str]) -> list[str]:
+        """Write the game and every mod's data to one file, atomically.
 
-    async def restore(self, path: str | os.PathLike[str]) -> None:
-        """Return to a save, restarting every mod. If that raises `ModError`, nothing changed."""
+        Return a line for each value that could not be kept.
+        """
+        return cast(list[str], await self._runner.do(operations.Save(Path(path))))
+
+    async def snapshot(self) -> Snapshot:
+        """Return what `save` would write, for the game to keep in a save of its own."""
+        return cast(Snapshot, await self._runner.do(operations.take_snapshot()))
+
+    async def restore(self, save: str | os.PathLike[str] | Snapshot) -> RestoreResult:
+        """Return to a save file or a snapshot, restarting every mod.
+
+        If that raises `ModError`, nothing changed.
+        """
         self._runner.require_open()
-        text = self._runner.saves.read(Path(path))
-        await self._runner.do(operations.Restore(text, os.fspath(path)))
+        if isinstance(save, Snapshot):
+            operation = operations.Restore(save, "the snapshot")
+        else:
+            operation = operations.Restore(self._runner.saves.read(Path(save)), os.fspath(save))
+        return cast(RestoreResult, await self._runner.do(operation))

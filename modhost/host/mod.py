@@ -9,14 +9,16 @@ from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.owner import Owner, Registration, acting_as
-from modhost.core.program import ModState
 from modhost.core.scheduling.timers import Timer
+from modhost.core.state.values import ModValues
 from modhost.events.bus import Events
 from modhost.events.signals import Signal
 from modhost.events.subsystem import Subsystem, SubsystemRegistration
 from modhost.events.systems import add_system
 from modhost.host.exports import Api
 from modhost.host.limits import KEY_LENGTH
+from modhost.host.persistence.mod_state import ModState
+from modhost.host.persistence.timers import ModTimers
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.settings.values import Settings
@@ -48,7 +50,14 @@ class Mod(Generic[GameT]):
     """Emitted when the host's start-up is done."""
 
     def __init__(
-        self, host: HostState, source: ModSource, owner: Owner, mod_state: ModState
+        self,
+        host: HostState,
+        source: ModSource,
+        owner: Owner,
+        mod_state: ModState,
+        values: ModValues,
+        timers: ModTimers,
+        before_once: Callable[[], None],
     ) -> None:
         self.id = source.id
         self.version = source.version
@@ -62,6 +71,9 @@ class Mod(Generic[GameT]):
         self._optional = source.manifest.optional_depends
         self._owner = owner
         self._mod_state = mod_state
+        self._values = values
+        self._timers = timers
+        self._before_once = before_once
 
     def __repr__(self) -> str:
         return f"<Mod {self.id}>"
@@ -75,14 +87,31 @@ class Mod(Generic[GameT]):
     @property
     @expose
     def storage(self) -> dict[Any, Any]:
-        """Plain data that survives reload and unload, and is saved with the game."""
-        return self._mod_state.storage
+        """The mod's own table. It survives reload and unload, and is saved with the game."""
+        return self._values.storage
 
     @storage.setter
     def storage(self, contents: dict[Any, Any]) -> None:
         if not isinstance(contents, dict):
             raise ModError(f"mod.storage must stay a dict, not {type(contents).__name__}.")
-        self._mod_state.storage = contents
+        self._values.storage = contents
+
+    @expose
+    def data(self, obj: object) -> dict[Any, Any]:
+        """Return the mod's own table for one game object. It is saved, and goes with the object."""
+        return self._values.data(obj)
+
+    @expose
+    def storable(self, name: str, cls: Any) -> None:
+        """Let stored instances of a class, or Lua tables with a metatable, keep their methods."""
+        KEY_LENGTH.check(len(name), "the name for mod.storable is too long")
+        self._values.add_class(name, cls)
+
+    @property
+    @expose
+    def time(self) -> float:
+        """The game time in seconds."""
+        return self._host.clock.now
 
     @property
     def random(self) -> Random:
@@ -116,12 +145,13 @@ class Mod(Generic[GameT]):
         if key in done:
             return False
         self._owner.limits.check("registrations", len(done) + 1, "too many keys for mod.once")
+        self._before_once()
         done[key] = None
         was_starting, self._owner.is_starting = self._owner.is_starting, False
         try:
             callback.invoke()
         except BaseException:
-            del done[key]
+            done.pop(key, None)
             raise
         finally:
             self._owner.is_starting = was_starting
@@ -133,19 +163,19 @@ class Mod(Generic[GameT]):
         await self._host.clock.wait(seconds)
 
     @expose
-    def spawn(self, fn: Callable[[], object]) -> Timer:
+    def spawn(self, fn: Callable[[], object], *, transient: bool = False) -> Timer:
         """Run `fn` in the background, as soon as the running code is done. It may wait."""
-        return self._timer(fn, "mod.spawn")
+        return self._timers.start("spawn", fn, None, transient=transient)
 
     @expose
-    def after(self, seconds: float, fn: Callable[[], object]) -> Timer:
-        """Run `fn` once, after `seconds` of game time. It may wait."""
-        return self._timer(fn, "mod.after", delay=seconds)
+    def after(self, seconds: float, fn: Callable[[], object], *, transient: bool = False) -> Timer:
+        """Run `fn` once, after `seconds` of game time, whatever saves and reloads lie between."""
+        return self._timers.start("after", fn, seconds, transient=transient)
 
     @expose
-    def every(self, seconds: float, fn: Callable[[], object]) -> Timer:
+    def every(self, seconds: float, fn: Callable[[], object], *, transient: bool = False) -> Timer:
         """Run `fn` every `seconds` of game time, at most once a tick and never overlapping."""
-        return self._timer(fn, "mod.every", delay=seconds, repeat=True)
+        return self._timers.start("every", fn, seconds, transient=transient)
 
     @expose
     def defer(self, fn: Callable[[], object]) -> Registration:
@@ -216,7 +246,3 @@ class Mod(Generic[GameT]):
     def unload(self) -> None:
         """Unload this mod, once the running code is done."""
         self._host.request_unload(self.id)
-
-    def _timer(self, fn: Callable[[], object], name: str, **timing: Any) -> Timer:
-        callback = Callback(fn, name, waits=True, returns=False, owner=self._owner)
-        return Timer(self._host.clock, callback, **timing)

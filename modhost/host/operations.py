@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Final, Self
 
 from modhost.core.errors import ModError
 from modhost.host.lifecycle.manager import Lifecycle
-from modhost.host.saves.saves import Saves
+from modhost.host.saves.saves import RestoreResult, Saves
+from modhost.host.saves.snapshot import Snapshot
 from modhost.host.saves.unfinished import finish_actions
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
 
@@ -141,28 +142,43 @@ class Install(Operation):
 
 @dataclass
 class Save(Operation):
-    """Writes a save. With no path, it does everything except write the file."""
+    """Writes a save, and returns what it lacks. With no path, it writes no file."""
 
     path: Path | None = None
 
-    async def run(self, mods: Lifecycle, saves: Saves) -> None:
-        await finish_actions(mods.host)
+    async def run(self, mods: Lifecycle, saves: Saves) -> Any:
+        if not mods.host.snapshots.follows_format_1:
+            await finish_actions(mods.host)
         mods.host.hooks.fire("on_save")
-        saves.save(self.path)
+        return self._take(saves)
+
+    def _take(self, saves: Saves) -> Any:
+        return saves.save(self.path)
+
+
+class _TakeSnapshot(Save):
+    """Returns a `Snapshot`. A recording has it as a save."""
+
+    def _take(self, saves: Saves) -> Snapshot:
+        return saves.snapshot()
+
+
+def take_snapshot() -> Operation:
+    return _TakeSnapshot()
 
 
 @dataclass
 class Restore(Operation):
-    """Restores a save, given its text and its name for messages."""
+    """Restores a save, given its text or a snapshot, and its name for messages."""
 
-    text: str
+    save: str | Snapshot
     shown: str
 
-    async def run(self, mods: Lifecycle, saves: Saves) -> None:
-        await saves.restore(self.text, self.shown, mods.reconciler)
+    async def run(self, mods: Lifecycle, saves: Saves) -> RestoreResult:
+        return await saves.restore(self.save, self.shown, mods.reconciler)
 
     def to_entry(self) -> dict[str, str]:
-        return {"save": self.text}
+        return {"save": self.save if isinstance(self.save, str) else self.save.to_json()}
 
     @classmethod
     def from_entry(cls, id: str, save: str) -> Self:

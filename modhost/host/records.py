@@ -4,8 +4,11 @@ from typing import Any, Final, Literal, Protocol, TypeAlias
 
 from modhost.core.faults import Fault
 from modhost.core.owner import Owner
-from modhost.core.program import ModState, Program
+from modhost.core.program import Program
 from modhost.core.randomness import Xoshiro256, seeded_state
+from modhost.core.state.referents import GameObjects
+from modhost.host.persistence.mod_state import ModState, plain_storage
+from modhost.host.persistence.running_state import RunningState
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, Language, ModSource
 from modhost.loader.manifests.manifest import Manifest
 
@@ -25,15 +28,14 @@ class RunningMod(Protocol):
     def program(self) -> Program: ...
 
     @property
+    def state(self) -> RunningState: ...
+
+    @property
     def stop_fault(self) -> Fault | None: ...
 
     async def start(self) -> Fault | None: ...
 
     async def end(self) -> None: ...
-
-    def flush(self) -> None: ...
-
-    def plain_storage(self) -> dict[Any, Any]: ...
 
     def stop(self, error: Exception) -> None: ...
 
@@ -99,10 +101,10 @@ class ModRecord:
 
     @property
     def storage(self) -> dict[Any, Any]:
-        """The mod's storage as plain Python data. For a loaded Lua mod it is a copy."""
+        """The mod's storage as Python data. It is a copy, unless a Python mod is running."""
         if self.instance is not None:
-            self.instance.flush()
-        return self.mod_state.storage
+            return self.instance.state.storage()
+        return plain_storage(self.mod_state.values, self.mod_state.game_objects)
 
     def candidates(self) -> list[Candidate]:
         """Internal: return what to try, best first. The last working version follows its edit."""
@@ -118,8 +120,9 @@ class ModRecord:
 class ModRecords(dict[str, ModRecord]):
     """The mods that are present, in load order. A deleted one can still be looked up."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, game_objects: GameObjects) -> None:
         super().__init__()
+        self.game_objects: Final = game_objects
         self.known: Final[dict[str, ModRecord]] = {}
         self.seed = seed
         self.game_state: Final = self.fresh_state("")
@@ -134,4 +137,4 @@ class ModRecords(dict[str, ModRecord]):
         return self.known[id]
 
     def fresh_state(self, id: str) -> ModState:
-        return ModState(Xoshiro256(seeded_state(self.seed, id)))
+        return ModState(Xoshiro256(seeded_state(self.seed, id)), self.game_objects)

@@ -69,9 +69,17 @@ class Runner:
             return await recorder.command(line, lambda: commands.run(line))
         return await commands.run(line)
 
-    async def do(self, operation: Operation) -> Any:
+    async def do(self, operation: Operation, then: Callable[[], object] = lambda: None) -> Any:
+        """Run an operation, and call `then` before anything else can run."""
         self.require_open()
-        job: Job = functools.partial(operation.run, self.lifecycle, self.saves)
+
+        async def run() -> Any:
+            try:
+                return await operation.run(self.lifecycle, self.saves)
+            finally:
+                then()
+
+        job: Job = run
         if recorder := await self._recorder_between_ticks():
             job = functools.partial(recorder.operation, operation, job)
         return await self.lifecycle.jobs.run(job)

@@ -27,8 +27,11 @@ class StartupEntry:
     """One call of a mod's start-up, and what it made. That is None once it is gone."""
 
     call: Call
+    """Its kind and arguments."""
     site: CallSite
+    """Where it was made."""
     thing: Any
+    """What it made."""
 
 
 class StartupLedger:

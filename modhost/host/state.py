@@ -9,6 +9,8 @@ from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future
+from modhost.core.state.dump import Dump
+from modhost.core.state.referents import Referents
 from modhost.events.bus import EventBus, Events
 from modhost.events.signals import Signal
 from modhost.hooks.specs import SpecManager
@@ -16,9 +18,10 @@ from modhost.host.command_table import Commands
 from modhost.host.context import GameContext
 from modhost.host.exports import Exports
 from modhost.host.fault_log import FaultLog
+from modhost.host.game import game_objects
 from modhost.host.host_hooks import HostHooks
 from modhost.host.records import ModRecords
-from modhost.host.saves.snapshot import SnapshotManager
+from modhost.host.saves.manager import SnapshotManager
 from modhost.host.startup_ledger import StartupEntry, StartupLedger
 from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.history import History
@@ -35,7 +38,7 @@ class HostState(GameContext):
         self.game: Final = game
         self.limits = limits
         self.clock = Clock()
-        self.mods: Final = ModRecords(seed)
+        self.mods: Final = ModRecords(seed, game_objects(game))
         self.random = self.mods.game_state.random
         self.fault_log: Final = FaultLog(limits)
         self.commands = Commands(self.clock)
@@ -49,7 +52,7 @@ class HostState(GameContext):
         self.initialized: Final = Signal("initialized", game_only=True)
         self.on_starting = CallbackList("on_starting")
         self.on_started = CallbackList("on_started")
-        self.services = Services(self._service_data)
+        self.services = Services(self._service_data, self._dump_context)
         self.snapshots: Final = SnapshotManager(game, self, self.mods)
         self.scripts = Scripts(
             self.clock,
@@ -110,6 +113,10 @@ class HostState(GameContext):
         self.events.bus.queues.is_unread = True
         self.client_events.bus.queues.swap()
 
-    def _service_data(self, owner: Owner) -> dict[str, Any]:
+    def _service_data(self, owner: Owner) -> dict[str, Dump]:
         mods = self.mods
         return (mods.record(owner.id).mod_state if owner.is_mod else mods.game_state).services
+
+    def _dump_context(self, owner: Owner) -> tuple[Referents, dict[str, type]]:
+        instance = self.mods.record(owner.id).instance if owner.is_mod else None
+        return Referents(self.mods.game_objects), instance.state.values.classes if instance else {}

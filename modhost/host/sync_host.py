@@ -82,6 +82,7 @@ class SyncHost(BaseHost[GameT]):
     disable = _blocking(Host.disable)
     trust = _blocking(Host.trust)
     save = _blocking(Host.save)
+    snapshot = _blocking(Host.snapshot)
     restore = _blocking(Host.restore)
 
     @overload

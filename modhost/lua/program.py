@@ -1,9 +1,9 @@
-"""Runs a Lua mod, and keeps its storage and random state in step with the host's."""
+"""Runs a Lua mod."""
 
 import inspect
 import re
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, Final
 
 from modhost.core.dispatch.callbacks import Callback
@@ -11,30 +11,44 @@ from modhost.core.errors import ModError
 from modhost.core.faults import calling_line
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
-from modhost.core.program import Code, ModState
+from modhost.core.program import Code, Dumped, Functions
+from modhost.core.randomness import Xoshiro256
 from modhost.core.scheduling.task import Task
-from modhost.core.values.converters import key_order, to_bytes
-from modhost.lua.bridge.serialization import LuaDecoder
+from modhost.core.state.dump import Dump
+from modhost.core.state.referents import Referents
+from modhost.core.state.values import ModValues
+from modhost.core.values.converters import to_bytes
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
 from modhost.lua.runtime import Runtime
+from modhost.lua.state import LuaState
 from modhost.lua.tracebacks import SourceMap
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
-_ERRORS_SHOWN: Final = 20
+_TIMERS: Final = re.compile(rb"after|every")
+_NOT_ENTERED: Final = -1
 _LOCAL_AWAKE: Final = re.compile(rb"^local +(?:function +awake *\(|awake *= *function)", re.M)
 
 
 class LuaProgram:
     """The `Program` of a Lua mod."""
 
+    first_index = 1
+
     def __init__(
-        self, code: Code, owner: Owner, mod_state: ModState, on_stop: Callable[[Exception], None]
+        self,
+        code: Code,
+        owner: Owner,
+        values: ModValues,
+        random: Xoshiro256,
+        on_stop: Callable[[Exception], None],
     ) -> None:
-        self.runtime: Final = Runtime(code, owner, on_stop)
+        self._state = LuaState(code)
+        self.runtime: Final = Runtime(code, owner, on_stop, self._state.host_functions())
+        self._state.runtime = self.runtime
         self._code = code
-        self._mod_state = mod_state
-        self._has_storage = False
+        self._random = random
+        self._revision = 0
         owner.calling_line = self.runtime.calling_line
 
     @staticmethod
@@ -42,10 +56,12 @@ class LuaProgram:
         if problem := syntax_error(source_of(code, name), to_bytes(name), limits):
             raise SourceMap(code).error(problem, b"", code.files.show(name))
 
-    def run(self, mod: Any) -> object:
+    def prepare(self, mod: Any) -> None:
+        has_timers = any(map(_TIMERS.search, self._code.sources.values()))
+        self.runtime.call_helper("prepare", mod, has_timers)
+
+    def run(self) -> object:
         runtime, entry = self.runtime, self._code.entry
-        runtime.call_helper("prepare", mod)
-        self.refresh()
         source = source_of(self._code, entry)
         environment = runtime.call_helper("run", entry, source)
         if environment is None:
@@ -66,36 +82,42 @@ class LuaProgram:
             result = await Task(result, callback, self.runtime.budget.clock).join()
         return result or ""
 
-    def refresh(self) -> None:
-        runtime = self.runtime
-        if runtime.heap.has_room(_RANDOM_STATE.size):
-            runtime.exports["set_random"](_RANDOM_STATE.pack(*self._mod_state.random.getstate()))
-            runtime.call_helper("write_storage", self._mod_state.storage)
-            self._has_storage = runtime.budget.error is None
+    def note_started(self) -> None:
+        self._call_unmetered("note_started")
 
-    def flush(self) -> list[ModError]:
-        """Update the `ModState`. This runs none of the mod's code, so it works after a stop."""
-        runtime = self.runtime
-        if not (self._has_storage and runtime.exports):
-            return []
-        with runtime.heap.unlimited():
-            self._mod_state.random.setstate(_RANDOM_STATE.unpack(runtime.exports["get_random"]()))
-            data = runtime.exports["read_storage"]()
-        if data is False:
-            what = "mod.storage takes too long to read, so its previous contents are kept"
-            return [runtime.owner.limits.exceeded("tick_seconds", what)]
-        if data is None:
-            return [ModError("mod.storage must stay a table. Its previous contents are kept.")]
-        pieces = LuaDecoder(runtime.marshaller.handles, runtime.references, data).take()
-        kept = (_only_item(piece[0]) for piece in pieces if len(piece) == 1)
-        self._mod_state.storage = dict(sorted(kept, key=lambda item: key_order(item[0])))
-        refused = sorted(piece for piece in pieces if len(piece) == 2)[:_ERRORS_SHOWN]
-        return [ModError(f"mod.storage[{key!r}] cannot be stored: {why}") for key, why in refused]
+    def revision(self, functions: Functions) -> Hashable:
+        # Every entry into Lua resets this count, so that calls pay nothing for being noticed.
+        budget = self.runtime.budget
+        if budget.instructions != _NOT_ENTERED:
+            self._revision += 1
+            if not budget.started:
+                budget.instructions = _NOT_ENTERED
+            if (state := self._call_unmetered("get_random")) is not None:
+                self._random.setstate(_RANDOM_STATE.unpack(state))
+        return self._revision
+
+    def dump(self, referents: Referents, functions: Functions) -> Dumped:
+        return self._state.dump(referents, functions)
+
+    def load(self, dump: Dump, referents: Referents) -> None:
+        self._call_unmetered("set_random", _RANDOM_STATE.pack(*self._random.getstate()))
+        self._state.load(dump, referents)
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        result = self.runtime.call_helper("load_function", str(id), old) or {}
+        if "fn" not in result:
+            raise ModError(result.get("problem", "the mod was stopped"))
+        return result["fn"]  # type: ignore[no-any-return]
+
+    def finish_load(self, *, put_back: bool = False) -> None:
+        self._revision += 1
+        self._call_unmetered("finish_load", put_back)
+
+    def _call_unmetered(self, name: str, *args: Any) -> Any:
+        """Call one of the host's scripts that runs none of the mod's code."""
+        with self.runtime.heap.unlimited():
+            return self.runtime.exports[name](*args) if self.runtime.exports else None
 
     def close(self) -> None:
         self.runtime.owner.calling_line = calling_line
         self.runtime.close()
-
-
-def _only_item(table: dict[Any, Any] | list[Any]) -> tuple[Any, Any]:
-    return (1, table[0]) if isinstance(table, list) else table.popitem()

@@ -28,7 +28,10 @@ from modhost.lua.tracebacks import SourceMap
 class Runtime:
     """One mod's Lua interpreter, with its budget and its bridge."""
 
-    def __init__(self, code: Code, owner: Owner, on_stop: Callable[[Exception], None]) -> None:
+    def __init__(
+        self, code: Code, owner: Owner, on_stop: Callable[[Exception], None], more: dict[str, Any]
+    ) -> None:
+        """`more` has further functions for the host's scripts."""
         interpreter = new_interpreter()
         self.owner: Final = owner
         self.budget: Final = Budget(owner.limits, clock_of(owner) or ambient_clock())
@@ -40,7 +43,7 @@ class Runtime:
         self.marshaller: Final = Marshaller(self.references, self.budget, self.heap, self.exports)
         self._on_stop: Callable[[Exception], None] | None = on_stop
         self._helpers: dict[str, LuaFunction] = {}
-        self.exports.update(boot(interpreter, self._host_module(ModuleFinder(code))))
+        self.exports.update(boot(interpreter, self._host_module(ModuleFinder(code)) | more))
         self.lua_call: Any = self.exports["call"]
         self.heap.enforce_limit()
 
@@ -129,6 +132,8 @@ class Runtime:
             "value_bytes": limits.value_bytes,
             "value_depth": limits.value_depth,
             "tick_seconds": limits.tick_seconds,
+            "lifecycle_seconds": limits.lifecycle_seconds,
+            "save_bytes": limits.save_bytes,
             "too_large": to_bytes(str(too_large)),
             "too_deep": to_bytes(str(too_deep)),
             "register_proxy": calls.register_proxy,

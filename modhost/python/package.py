@@ -73,6 +73,14 @@ class Package(importlib.abc.Loader):
                 # Globals are in a cycle with their functions, which the collector is slow to see.
                 vars(module).clear()
 
+    def modules(self) -> dict[str, ModuleType]:
+        """Return the modules that have been imported, by file."""
+        found = ((file, sys.modules.get(name)) for name, file in self._files.items())
+        return {file: module for file, module in found if module is not None}
+
+    def module_of(self, file: str) -> ModuleType:
+        return importlib.import_module(next(n for n, each in self._files.items() if each == file))
+
     def qualify(self, name: str) -> str:
         """Return the name in `sys.modules` of the module that this mod calls `name`."""
         if installed_as := self.installed_as:

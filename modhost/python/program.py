@@ -1,39 +1,88 @@
 """Runs a Python mod."""
 
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
-from modhost.core.program import Code, ModState
+from modhost.core.program import Code, Dumped, Functions
+from modhost.core.randomness import Xoshiro256
+from modhost.core.state.dump import Dump
+from modhost.core.state.referents import Referents
+from modhost.core.state.values import ModValues
+from modhost.python.closures import ClosureDumper, ClosureLoader, TopLevel
+from modhost.python.fingerprints import Definitions
 from modhost.python.import_views import ImportViews
 from modhost.python.package import Package, compile_file
+from modhost.python.revision import revision_of
 
 
 class PythonProgram:
-    """The `Program` of a Python mod. It uses its `ModState` directly, and has no budget."""
+    """The `Program` of a Python mod. It uses its values directly, and has no budget."""
+
+    first_index = 0
 
     def __init__(
-        self, code: Code, owner: Owner, mod_state: ModState, on_stop: Callable[[Exception], None]
+        self,
+        code: Code,
+        owner: Owner,
+        values: ModValues,
+        random: Xoshiro256,
+        on_stop: Callable[[Exception], None],
     ) -> None:
         self._package = Package(owner.id, code, owner.files or code.files)
+        self._values = values
+        self._top = TopLevel(Definitions(code), self._package.module_of)
+        self._loader: ClosureLoader | None = None
 
     @staticmethod
     def check(code: Code, name: str, limits: Limits) -> None:
         compile_file(code, name)
 
-    def run(self, mod: Any) -> object:
-        return self._package.import_entry(ImportViews(self._package).import_)
-
-    def flush(self) -> list[ModError]:
-        return []
-
-    def refresh(self) -> None:
+    def prepare(self, mod: Any) -> None:
         pass
 
+    def run(self) -> object:
+        return self._package.import_entry(ImportViews(self._package).import_)
+
+    def note_started(self) -> None:
+        for file, module in self._package.modules().items():
+            self._top.note(file, module, self._values.storage)
+
+    def revision(self, functions: Functions) -> Hashable:
+        values = self._values
+        captures = [each.function for each in functions.values() if each.has_captures]
+        return revision_of([values.storage, [*values.data_pairs()], [*values.classes], captures])
+
+    def dump(self, referents: Referents, functions: Functions) -> Dumped:
+        dumper = ClosureDumper(referents, self._values.classes)
+        self._values.dump(dumper)
+        dumper.add_functions(functions, self._top)
+        return Dumped(dumper.roots(), dumper.unregistered)
+
+    def load(self, dump: Dump, referents: Referents) -> None:
+        self._loader = ClosureLoader(dump, referents, self._values.classes, self._top)
+        try:
+            self._values.load(self._loader)
+        except ValueError as error:
+            raise ModError(f"its stored data does not fit its classes: {error}.") from None
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        assert self._loader is not None
+        return self._loader.function(id, old)
+
+    def finish_load(self, *, put_back: bool = False) -> None:
+        if not put_back:
+            self._loader = self._values.loader = None
+        for table, key, value in self._loader.removed if self._loader else ():
+            table.setdefault(key, value)
+
     def close(self) -> None:
+        self._loader = None
+        self._top.by_name.clear()
+        self._values.clear()
         self._package.close()
         # `Optional[ItsClass]` would keep the whole mod alive in typing's caches.
         for clear in getattr(typing, "_cleanups", ()):

@@ -121,6 +121,7 @@ class Replay(Hookable[ReplayHooks]):
             game, self._repository, seed=recording.heading.seed, limits=limits, python=python
         )
         """The host that it plays on."""
+        state_of(self.host).snapshots.follows_format_1 = recording.heading.format == 1
         self.speed: float | None = None
         """Game seconds for each real one in `play`. None is as fast as it goes."""
         self.paused = False
@@ -136,7 +137,8 @@ class Replay(Hookable[ReplayHooks]):
         self._dt = STEP
         self._state_reader = state_parts.StateReader(state_of(self.host))
         self._recorded_state = state_parts.RecordedState(
-            copy.id for copy in recording.copies.values()
+            (copy.id for copy in recording.copies.values()),
+            is_format_1=recording.heading.format == 1,
         )
         self._known_to_fault = {fault.mod for fault in recording.faults if as_recorded}
         self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
@@ -242,7 +244,6 @@ class Replay(Hookable[ReplayHooks]):
             case entries.OperationDone():
                 await self._begin(f"{entry.operation} {entry.id}".strip())
                 await self._operate(entry)
-                self._compare(entry, self.current, self._state_reader.parts())
             case entries.CommandFinished() if entry.number in self._running:
                 step, _ = self._running.pop(entry.number)
                 self._compare(entry, step, self._states.pop(entry.number, None))
@@ -265,14 +266,19 @@ class Replay(Hookable[ReplayHooks]):
         with self._catching_game_errors():
             if self.host.commands.is_gameplay(entry.line):  # A forged `save` or `install` is not.
                 await self.host.commands.run(entry.line)
-            self._states[entry.number] = self._state_reader.parts()
+            self._states[entry.number] = self._state_reader.parts(entry.number)
 
     async def _operate(self, entry: entries.OperationDone) -> None:
         self._repository.expect(entry)
+        if entry.operation == Start.name:
+            return
+
+        def compare() -> None:
+            self._compare(entry, self.current, self._state_reader.parts())
+
         with contextlib.suppress(ModError):  # If it succeeded when recorded, the state differs.
-            if entry.operation != Start.name:
-                operation = OPERATIONS[entry.operation].from_entry(entry.id, entry.save)
-                await runner_of(self.host).do(operation)
+            operation = OPERATIONS[entry.operation].from_entry(entry.id, entry.save)
+            await runner_of(self.host).do(operation, compare)
 
     def _compare(
         self, check: entries.Checked, step: ReplayStep, now: state_parts.Parts | None

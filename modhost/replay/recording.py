@@ -12,6 +12,7 @@ from modhost.core.fs.files import Files, MissingFileError, read_limited
 from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.core.values import codec
+from modhost.host.game import game_name
 from modhost.host.recording import entries
 from modhost.host.saves.file_format import check_heading, first_problem
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
@@ -47,7 +48,7 @@ class Recording:
         lines = read_limited(path, str(path), limits, "save_bytes").splitlines()
         number = 1
         try:
-            check_heading(first := _first(lines), "recording", entries.FORMAT, game)
+            check_heading(first := _first(lines), "recording", entries.FORMAT, game_name(game))
             self.heading: Final = entries.Heading.model_validate(first)
             adapter: TypeAdapter[entries.Entry] = TypeAdapter(entries.Entry)
             for number, line in enumerate(lines[1:], 2):
@@ -118,6 +119,8 @@ class Recording:
             if self.timeline and entry.tick < self.timeline[-1].tick:
                 raise ValueError("its time runs backwards")
             if isinstance(entry, entries.OperationDone):
+                if entry.save_blob:
+                    entry.save = self._blobs[entry.save_blob].decode()
                 for id, numbers in entry.copies.items():
                     if any(self.copies[number].id != id for number in numbers):
                         raise ValueError("it mixes up two mods")

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, Final
+from collections.abc import Callable, Mapping
+from typing import Any, Final, TypeAlias
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.state.checking import losses
+from modhost.core.state.dump import Dump
+from modhost.core.state.dumper import dump_value
+from modhost.core.state.loader import load_value
+from modhost.core.state.referents import Referents
 from modhost.core.text import checked_name, did_you_mean, shorten
-from modhost.core.values.plain import copy_plain
 from modhost.scripts.actions import Trigger
 from modhost.scripts.handlers import ActionHandler
 from modhost.scripts.memory_quota import charge
 from modhost.services.service import Service, TableService
+
+DumpContext: TypeAlias = Callable[[Owner], tuple[Referents, Mapping[str, type]]]
+"""Returns the referents and the storable classes for one dump or load of an owner's."""
 
 
 class Services:
@@ -23,7 +30,8 @@ class Services:
 
     __noun__ = "service registry"
 
-    def __init__(self, data_of: Callable[[Owner], dict[str, Any]]) -> None:
+    def __init__(self, data_of: Callable[[Owner], dict[str, Dump]], context: DumpContext) -> None:
+        self._context = context
         self._data_of = data_of
         self._by_name: dict[str, _ServiceRegistration] = {}
 
@@ -41,7 +49,9 @@ class Services:
                 f"that service is registered already, as '{service.action_handlers.service_name}'. "
                 "Get it by that name."
             )
-        _ServiceRegistration(self._by_name, name, service, self._data_of(current_owner()))
+        _ServiceRegistration(
+            self._by_name, name, service, self._data_of(current_owner()), self._context
+        )
         return service
 
     @expose
@@ -83,13 +93,15 @@ class _ServiceRegistration(Registration):
         by_name: dict[str, _ServiceRegistration],
         name: str,
         service: Service,
-        data: dict[str, Any],
+        data: dict[str, Dump],
+        context: DumpContext,
     ) -> None:
         super().__init__()
         self.service: Final = service
         self._by_name = by_name
         self._name = name
         self._data = data
+        self._context = context
         self._serialize = self._method("serialize", returns=True)
         self._deserialize = self._method("deserialize", returns=False)
         self._is_loaded = False
@@ -110,22 +122,28 @@ class _ServiceRegistration(Registration):
         """Store its data. If it failed to deserialize, or fails to serialize, keep the old data."""
         if not self._is_loaded:
             return
-        what = f"the data of the service '{self._name}'"
         try:
-            data = copy_plain(self._serialize.invoke(), what, self.owner.limits, tuples=True)
+            data = self._serialize.invoke()
+            dump = dump_value(data, *self._context(self.owner))
             self._refund()
             self._refund = charge(self, data, self.owner)
         except (Exception, SystemExit) as error:
-            if self._last_error != str(error):
-                self.owner.report(error, where=self._serialize.where, hook=self._serialize.name)
-            self._last_error = str(error)
+            self._report_once(error)
             return
         if self.owner.stopped or not self.owner.alive:
             return
         if data is None:
             self._data.pop(self._name, None)
         else:
-            self._data[self._name] = data
+            self._data[self._name] = dump
+            what = {"value": f"the service '{self._name}': data"}
+            for line in losses(dump, what, in_file=False)[:1]:
+                self._report_once(ModError(line))
+
+    def _report_once(self, error: BaseException) -> None:
+        if self._last_error != str(error):
+            self.owner.report(error, where=self._serialize.where, hook=self._serialize.name)
+        self._last_error = str(error)
 
     def reload(self) -> None:
         try:
@@ -136,7 +154,7 @@ class _ServiceRegistration(Registration):
     def _load(self) -> None:
         self._is_loaded = False
         if self._name in self._data:
-            self._deserialize.invoke(copy_plain(self._data[self._name], "", self.owner.limits))
+            self._deserialize.invoke(load_value(self._data[self._name], *self._context(self.owner)))
         self._is_loaded = True
 
     def _method(self, name: str, *, returns: bool) -> Callback:

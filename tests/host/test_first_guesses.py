@@ -23,7 +23,7 @@ from tests.support import Arcade
         ("a.lua", "Signal()", "mod.events:new_signal()"),
         ("a.py", "def awake(mod): mod.evnts", "Did you mean"),
         ("a.py", "def awake(mod): mod.events.queue('q').send(1)", "It has: reader, writer."),
-        ("a.py", "def awake(mod): mod.spawn(print, 1)", "Call it as spawn(fn)."),
+        ("a.py", "def awake(mod): mod.spawn(print, 1)", "Call it as spawn(fn, transient=False)."),
         ("a.py", "def awake(mod): mod.events.emit('e', x=1)", "emit(name_or_event, data=None)"),
         ("a.py", "def awake(mod): mod.spawn(lambda: (yield))", "await mod.wait"),
     ],

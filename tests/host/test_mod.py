@@ -155,11 +155,9 @@ def test_storage_is_plain_data_that_survives_a_change_of_language(mods, start):
 def test_lua_storage_that_cannot_be_stored_is_one_fault_and_spoils_no_other_key(mods, start):
     mods.write("a.lua", "mod.storage = { good = 1, bad = { print }, game = mod.game }")
     host = start()
-    assert host.mods["a"].storage == host.mods["a"].storage == {"good": 1}
-    assert [fault.message.split(" cannot")[0] for fault in host.faults] == [
-        "mod.storage['bad']",
-        "mod.storage['game']",
-    ]
+    assert host.mods["a"].storage == host.mods["a"].storage
+    assert host.mods["a"].storage == {"good": 1, "bad": [None], "game": host.game}
+    assert [fault.message.split(" holds")[0] for fault in host.faults] == ["mod.storage['bad'][1]"]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ CALLS = {
     "run": (int,),
     "start": (int,),
     **dict.fromkeys(["load", "unload", "reload", "enable", "disable", "trust"], ("a",)),
+    "snapshot": (),
     **dict.fromkeys(["install", "save", "restore"], ("file",)),
 }
 SLOW = """

@@ -190,7 +190,7 @@ def test_a_huge_error_is_cut_quickly():
 
 
 def test_tangled_storage_cannot_hang_an_unload():
-    assert "Limits.tick_seconds" in outcome("tangled storage").faults[0][2]
+    assert not outcome("tangled storage").faults
 
 
 def test_the_total_is_for_one_dispatch_outside_a_tick(start, mods, game):

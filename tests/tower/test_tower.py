@@ -88,7 +88,7 @@ def test_game_restored_in_a_new_tower_plays_on_the_same(host, tmp_path):
         assert other.game.serialize() == host.game.serialize()
 
 
-def test_save_while_a_door_opens_keeps_the_key_and_the_door(modded, tmp_path):
+def test_save_while_a_door_opens_lets_the_lockpick_finish(modded, tmp_path):
     hero = modded.game.hero
     hero.inventory.add("yellow_key")
     hero.set_pos(7, 8)
@@ -98,7 +98,7 @@ def test_save_while_a_door_opens_keeps_the_key_and_the_door(modded, tmp_path):
     modded.save(tmp_path / "save.json")
     modded.restore(tmp_path / "save.json")
     play(modded, "wait 1")
-    assert (hero.inventory.count("yellow_key"), hero.map.is_blocked(8, 8)) == (1, True)
+    assert (hero.inventory.count("yellow_key"), hero.map.is_blocked(8, 8)) == (1, False)
 
 
 def test_gear_counts_only_while_it_is_carried(host):

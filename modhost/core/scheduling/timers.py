@@ -1,19 +1,20 @@
 """Background work on game time: `spawn`, `after` and `every`."""
 
 import math
-from typing import Any, Protocol
+from collections.abc import Callable
+from typing import Any, Final, Protocol
 
-from modhost.core.owner import Owner, Registration
+from modhost.core.owner import Owner
+from modhost.core.restorable import Restorable
 from modhost.core.scheduling.alarms import EPSILON, Alarm
-from modhost.core.scheduling.clock import Clock, checked_seconds
+from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.task import Task
 
 
 class TimerCallback(Protocol):
     """What a timer needs of a `Callback`."""
 
-    @property
-    def owner(self) -> Owner: ...
+    function: Callable[..., Any]
 
     @property
     def working(self) -> bool: ...
@@ -22,55 +23,78 @@ class TimerCallback(Protocol):
 
     def cancel(self) -> None: ...
 
+    def copy(self) -> "TimerCallback": ...
 
-class Timer(Registration):
+
+class Timer(Restorable):
     """A callback that runs now, later or repeatedly. `cancel()` also ends a run that is waiting."""
 
-    __slots__ = ("_alarm", "_callback", "_clock", "_due", "_period", "_task")
+    __slots__ = ("_alarm", "_clock", "_due", "callback", "period", "task")
 
-    def __init__(
-        self,
-        clock: Clock,
-        callback: TimerCallback,
-        *,
-        delay: float | None = None,
-        repeat: bool = False,
-    ) -> None:
-        super().__init__(callback.owner)
-        self._due = clock.now + (0 if delay is None else checked_seconds(delay))
+    def __init__(self, clock: Clock, owner: Owner, where: str, period: float | None = None) -> None:
+        super().__init__(owner, where)
+        self.period: Final = period
+        """Internal: the seconds between its runs, if it repeats."""
+        self.callback: TimerCallback | None = None
+        """Internal: what it runs. A restored timer has none until its mod has started."""
+        self.task: Task[Any] | None = None
+        """Internal: the rest of its last run."""
         self._clock = clock
-        self._callback = callback
-        self._period = delay if repeat else None
+        self._due = 0.0
         self._alarm: Alarm | None = None
-        self._task: Task[Any] | None = None
         self.hold()
-        if delay is None:
-            clock.soon(self._run)
-        else:
-            self._alarm = clock.at(self._due, self._run, self.owner)
 
-    def release(self) -> None:
-        self._callback.cancel()
+    @property
+    def time_left(self) -> float | None:
+        """Internal: the seconds until its next run, or None if there will be none."""
+        is_set = self._alarm is not None and not self._alarm.is_over
+        return max(0.0, self._due - self._clock.now) if is_set else None
+
+    def set(self, delay: float | None) -> None:
+        """Internal: run after `delay` seconds or, with None, once the running code is done."""
         if self._alarm is not None:
             self._alarm.cancel()
-        if self._task is not None:
-            self._task.cancel()
+        if delay is None:
+            self._clock.soon(self._run)
+        else:
+            self._due = self._clock.now + delay
+            self._alarm = self._clock.at(self._due, self._run, self.owner)
+
+    def release(self) -> None:
+        for each in (self.callback, self._alarm, self.task):
+            if each is not None:
+                each.cancel()
+
+    def revival(self) -> Callable[[], None] | None:
+        if self.callback is None or self.id is None:
+            return None
+        callback = self.callback.copy()
+
+        def revive() -> None:
+            self.reactivate()
+            self.callback, self.task = callback, None
+
+        return revive
 
     def _run(self) -> None:
-        if not self.active:
+        if not self.active or self.callback is None:
             return
-        if self._period is not None:
-            self._set_next(self._period)
-        if self._task is None or self._task.done:
-            self._task = self._callback.start()
+        if self.period is not None:
+            self._set_next(self.period)
+        if self.task is None or self.task.done:
+            self.task = self.callback.start()
         if not self.active:
             self.release()  # It cancelled itself, and then began to wait.
-        elif self._period is None:
-            if self._task is None:
+        elif self.period is not None:
+            if not self.callback.working:
                 self.cancel()
-            else:
-                self._task.then(self.cancel)
-        elif not self._callback.working:
+        elif self.task is None:
+            self._finish()
+        else:
+            self.task.then(self._finish)
+
+    def _finish(self) -> None:
+        if self.time_left is None:  # An undo may have set it again.
             self.cancel()
 
     def _set_next(self, period: float) -> None:

@@ -6,6 +6,7 @@ A float that is not finite is `{"$": "inf"}`, `{"$": "-inf"}` or `{"$": "nan"}`.
 
 import json
 import math
+from collections.abc import Callable
 from typing import Any, Final
 
 _TAG: Final = "$"
@@ -13,9 +14,11 @@ _ONLY_TEXT: Final = frozenset({str})
 _AS_THEY_ARE: Final = frozenset({type(None), bool, int, str})
 
 
-def dumps(value: Any) -> bytes:
+def dumps(value: Any, default: Callable[[Any], Any] | None = None) -> bytes:
     """Encode plain data. Raise `TypeError`, `ValueError` or `RecursionError` for other values."""
-    return json.dumps(_tagged(value), separators=(",", ":"), allow_nan=False).encode()
+    return json.dumps(
+        _tagged(value), separators=(",", ":"), allow_nan=False, default=default
+    ).encode()
 
 
 def loads(text: str | bytes) -> Any:

@@ -52,8 +52,9 @@ class HostCommands:
 
     async def load(self, id: str) -> str:
         """load a mod"""
-        await self._runner.do(operations.Load(id))
-        return f"{id} loaded"
+        with self._host.fault_log.collecting() as lost:
+            await self._runner.do(operations.Load(id))
+        return "\n".join([f"{id} loaded", *lost])
 
     async def unload(self, id: str) -> str:
         """unload a mod, until you load it again"""
@@ -62,8 +63,9 @@ class HostCommands:
 
     async def reload(self, id: str) -> str:
         """read a mod again and restart it"""
-        await self._runner.do(operations.Reload(id))
-        return f"{id} reloaded"
+        with self._host.fault_log.collecting() as lost:
+            await self._runner.do(operations.Reload(id))
+        return "\n".join([f"{id} reloaded", *lost])
 
     async def install(self, path: str) -> str:
         """copy a mod into the mod folder"""
@@ -88,14 +90,19 @@ class HostCommands:
         """save the game"""
         path = checked_path(file)
         refuse_to_overwrite(path, "save")
-        await self._runner.do(operations.Save(path))
-        return f"saved to {file}"
+        lacks = await self._runner.do(operations.Save(path))
+        return "\n".join(
+            [f"saved to {file}" + ", but not everything:" * bool(lacks), *(lacks or ())]
+        )
 
     async def restore(self, file: str) -> str:
         """go back to a saved game"""
         path = checked_path(file)
-        await self._runner.do(operations.Restore(self._runner.saves.read(path), str(path)))
-        return f"restored {file}"
+        with self._host.fault_log.collecting() as lost:
+            result = await self._runner.do(
+                operations.Restore(self._runner.saves.read(path), str(path))
+            )
+        return "\n".join([f"restored {file}", *(result.lines() if result else ()), *lost])
 
     def hooks(self) -> str:
         """show which mod is on which object"""

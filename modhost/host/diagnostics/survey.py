@@ -43,9 +43,6 @@ class _DryRun:
     async def end(self) -> None:
         pass
 
-    def flush(self) -> None:
-        pass
-
 
 def survey(
     mods: str | os.PathLike[str],

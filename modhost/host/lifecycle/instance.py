@@ -1,5 +1,6 @@
 """Starting and ending one instance of a mod."""
 
+import contextlib
 import functools
 import inspect
 from collections.abc import Callable
@@ -12,16 +13,20 @@ from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.core.foreign import ForeignFunction
 from modhost.core.owner import Owner, acting_as
-from modhost.core.program import ModState
 from modhost.core.scheduling.task import Task, end_tasks
-from modhost.core.values.plain import copy_storage
+from modhost.core.state.dump import Dump
+from modhost.core.state.values import ModValues
 from modhost.hooks.binding import Binder, Binding, as_plugin
 from modhost.hooks.hookable import objects_with_hook
 from modhost.host.entry_points import EntrySpecs, refuse_loose_hooks
 from modhost.host.lifecycle.migration import needs_migration, update_version
 from modhost.host.lifecycle.programs import PROGRAMS
 from modhost.host.mod import Mod
+from modhost.host.persistence.mod_state import ModState
+from modhost.host.persistence.running_state import RunningState
+from modhost.host.persistence.timers import ModTimers
 from modhost.host.records import RunningMod
+from modhost.host.saves.snapshot import dump_game
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 
@@ -50,53 +55,85 @@ class ModInstance:
             rank=rank,
         )
         host.clock.adopt(self.owner)
-        self.mod: Final[Mod[Any]] = Mod(host, source, self.owner, mod_state)
-        self.program: Final = PROGRAMS[source.language](code, self.owner, mod_state, self.stop)
+        values, self._timers = ModValues(), ModTimers(host.clock, source, self.owner)
+        self.mod: Final[Mod[Any]] = Mod(
+            host, source, self.owner, mod_state, values, self._timers, self._prepare_rollback
+        )
+        self.program: Final = PROGRAMS[source.language](
+            code, self.owner, values, mod_state.random, self.stop
+        )
+        notify = functools.partial(host.fault_log.notify, source.id)
+        self.state: Final = RunningState(
+            self.mod, self.owner, mod_state, self.program, values, self._timers, notify
+        )
         self._host = host
         self._mod_state = mod_state
         self._on_stop = on_stop
         self._entry_points: dict[str, Callback] = {}
         self._is_awake = False
         self.stop_fault: Fault | None = None
-        self._reported: set[str] = set()
+        self._game_before: Dump | None = None
 
     async def start(self) -> Fault | None:
         """Run the entry file and `awake`. On a fault, undo everything and return the fault."""
-        mod_state = self._mod_state
-        storage, services = self._copy_storage(), dict(mod_state.services)
-        random = mod_state.random.getstate()
+        before = self._mod_state.dump()
         for problem in self.source.setting_problems:
             self.owner.report(problem)
         self._host.on_starting.fire(self.owner)
         self.owner.is_starting = True
         fault = self._import() or await self._migrate() or await self._call("awake")
         self.owner.is_starting = False
-        if fault is not None:
-            await self.end()
-            mod_state.storage, mod_state.services = storage, services
-            mod_state.random.setstate(random)
+        if fault := fault or self._resume():
+            try:
+                self._roll_back_game()
+            finally:
+                await self.end()
+                self._mod_state.load(before)
             return fault
-        self._is_awake = True
-        update_version(mod_state, self.source)
+        self._is_awake, self._game_before = True, None
+        update_version(self._mod_state, self.source)
         self._host.on_started.fire(self.owner)
         self._announce("on_mod_loaded")
         self._host.hooks.add(self.owner, list(self._entry_points.values()))
+        self.owner.mark_started()
         return None
 
     async def end(self) -> None:
         """Cancel the mod's tasks, call its `destroy`, and release the rest, newest first."""
+        self.owner.is_stopping = True
+        tasks = self._timers.waiting_tasks()
         await self._end_tasks()
         if self._is_awake and self.stop_fault is None and (fault := await self._call("destroy")):
             self._host.fault_log.record(fault)
         await self._end_tasks()
+        pending = self.state.pending()
+        pending.records.extend(tasks)
         self.owner.close()
         await self._end_tasks()
-        # A copy, so that storage and the mod's objects no longer refer to each other.
-        self._mod_state.storage = self.plain_storage()
-        self.program.close()
+        try:
+            if self._is_awake:  # Last, since what was released may have written to storage.
+                self._mod_state.values, self._mod_state.timers = self.state.dump_at_end(pending)
+        finally:
+            self.program.close()
         if self._is_awake:
             self._is_awake = False
             self._announce("on_mod_unloaded")
+
+    def _prepare_rollback(self) -> None:
+        """Note the game's state before the first `once` or `migrate` of a start that may fail."""
+        if self.owner.is_starting and self._game_before is None:
+            with contextlib.suppress(Exception):  # A game that cannot be saved can still be played.
+                self._game_before = dump_game(self._host.snapshots.serialize_game())
+
+    def _roll_back_game(self) -> None:
+        snapshots, before = self._host.snapshots, self._game_before
+        if before is not None and before != dump_game(snapshots.serialize_game()):
+            snapshots.load_game(before)
+
+    def _resume(self) -> Fault | None:
+        self.program.note_started()
+        self.state.resume(is_restart=True)
+        return self.stop_fault
 
     def _announce(self, hook: str) -> None:
         try:
@@ -104,30 +141,14 @@ class ModInstance:
         except Exception as error:  # From a plugin of the game's. The reload must still finish.
             self._host.clock.crash(error)
 
-    def flush(self) -> None:
-        for problem in self.program.flush():
-            self._report_once(problem)
-
-    def _report_once(self, problem: ModError) -> None:
-        """Report a problem that the host would otherwise report on every snapshot."""
-        if problem.message not in self._reported:
-            self._reported.add(problem.message)
-            self.owner.report(problem)
-
-    def plain_storage(self) -> dict[Any, Any]:
-        """Return a copy of what can be stored. Each key that cannot is one fault."""
-        self.flush()
-        return self._copy_storage()
-
-    def _copy_storage(self) -> dict[Any, Any]:
-        return copy_storage(self._mod_state.storage, self._host.limits, self._report_once)
-
     def _import(self) -> Fault | None:
         host, owner = self._host, self.owner
         try:
             with acting_as(owner):
                 host.exports.open(owner)
-                plugin = as_plugin(self.program.run(self.mod))
+                self.program.prepare(self.mod)
+                self.state.load(with_timers=not host.snapshots.follows_format_1)
+                plugin = as_plugin(self.program.run())
                 bound = _BINDER.bind(plugin, "a mod")
                 if not bound and len(owner.registrations) == 1:  # The one from `exports.open`.
                     refuse_loose_hooks(plugin)
@@ -139,9 +160,13 @@ class ModInstance:
         return self.stop_fault
 
     async def _migrate(self) -> Fault | None:
-        if needs_migration(self._mod_state, self.source):
-            return await self._call("migrate", self._mod_state.version)
-        return None
+        if "migrate" not in self._entry_points or not needs_migration(self._mod_state, self.source):
+            return None
+        self._prepare_rollback()
+        self.state.hide_top_level_changes()
+        fault = await self._call("migrate", self._mod_state.version)
+        self.program.finish_load(put_back=True)
+        return fault
 
     def _add_entry_point(self, binding: Binding, function: Callable[..., Any]) -> None:
         def with_mod(fn: Callable[..., Any]) -> Callable[..., Any]:

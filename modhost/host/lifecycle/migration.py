@@ -1,6 +1,6 @@
 """Which version of a mod its stored data belongs to."""
 
-from modhost.core.program import ModState
+from modhost.host.persistence.mod_state import ModState
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.discovery.id_from_filename import parse_stem
 from modhost.loader.manifests.versions import Version

@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Callable
 
 from modhost.core.faults import Fault, logger
-from modhost.core.program import ModState
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.job_queue import JobQueue
 from modhost.host.lifecycle.programs import syntax_fault
+from modhost.host.persistence.mod_state import ModState
 from modhost.host.records import ModRecord, RunningMod, State
 from modhost.host.saves.renames import move_renamed_data
 from modhost.host.state import HostState

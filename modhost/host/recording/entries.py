@@ -8,7 +8,7 @@ from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import OPERATIONS
 from modhost.loader.discovery.candidates import Language
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 
 
 def _is_operation(name: str) -> str:
@@ -93,6 +93,8 @@ class OperationDone(_Checked):
     operation: Annotated[str, AfterValidator(_is_operation)]
     id: str = ""
     save: str = ""
+    """The text of a restored save, in format 1."""
+    save_blob: str = ""
     copies: dict[str, list[int]] = {}
     """What the folder then held, for each mod for which that changed."""
     disabled: list[str] = []

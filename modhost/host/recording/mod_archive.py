@@ -43,7 +43,7 @@ class ModArchive:
     def keep(self, source: ModSource, files: Mapping[str, bytes], *, are_source: bool) -> None:
         number = self.number(source)
         new = {
-            name: self._blob(data)
+            name: self.blob(data)
             for name, data in files.items()
             if (number, name) not in self._files
         }
@@ -51,7 +51,7 @@ class ModArchive:
             self._files.update((number, name) for name in new)
             self._writer.write(entries.CopyFiles(number=number, are_source=are_source, sha256=new))
 
-    def _blob(self, data: bytes) -> str:
+    def blob(self, data: bytes) -> str:
         sha256 = hashlib.sha256(data).hexdigest()[:32]
         if sha256 not in self._blobs:
             self._blobs.add(sha256)

@@ -100,7 +100,7 @@ class Recorder:
                 self._write_checked(
                     entries.OperationDone,
                     operation=operation.name,
-                    **operation.to_entry(),
+                    **self._details(operation),
                     copies=self._folder.copies_since(before),
                     disabled=self._folder.disabled,
                     trusted=self._folder.trusted,
@@ -115,6 +115,12 @@ class Recorder:
             self._write_checked(entries.End)
         finally:
             self._writer.close()
+
+    def _details(self, operation: Operation) -> dict[str, str]:
+        details = operation.to_entry()
+        if (save := details.pop("save", None)) is not None:
+            details["save_blob"] = self._archive.blob(save.encode(errors="replace"))
+        return details
 
     def _ended(self, number: int, *, is_cancelled: bool) -> None:
         if self._cut_short is not None:
@@ -157,7 +163,7 @@ class Recorder:
         if not self._writer.is_open:
             return
         try:
-            before, self._parts = self._parts, self._state_reader.parts()
+            before, self._parts = self._parts, self._state_reader.parts(fields.get("number"))
         except ModError as error:
             self._writer.give_up(error)
             return

@@ -10,6 +10,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from modhost.core.randomness import seeded_state, state_to_hex
+from modhost.core.state.dump import Dump, to_json, without_code
+from modhost.core.state.referents import GameObjects
+from modhost.core.values import codec
+from modhost.host.persistence.mod_state import SavedMod, plain_storage, value_to_data
+from modhost.host.recording.format_1 import as_format_1, is_world_record
 from modhost.host.saves.snapshot import encode
 from modhost.host.state import HostState
 
@@ -20,7 +25,8 @@ _MAX_DEPTH, _MAX_MEMBERS, _MAX_TEXT = 7, 100, 60
 _CACHED_FROM_DEPTH: Final = 2
 """Above this depth something changes in nearly every step, so a fingerprint would be wasted."""
 _DIFFERENCES_SHOWN: Final = 10
-_DATA_KEYS: Final = ("storage", "once", "services")
+_BYTES_PER_STEP: Final = 3000
+"""How much of one mod's data is compared for each command, on average."""
 
 
 class StateReader:
@@ -29,10 +35,73 @@ class StateReader:
     def __init__(self, host: HostState) -> None:
         self._host = host
         self._nodes: dict[str, _Node] = {}
+        self._mods: dict[str, _ModParts] = {}
 
-    def parts(self) -> Parts:
-        self._nodes = _split(_roots(self._host.snapshots.as_data()), self._nodes, 0)
-        return _collect_parts(self._nodes, {})
+    def parts(self, command: int | None = None) -> Parts:
+        """Return the parts. After a numbered command, a large mod's may be those of an earlier."""
+        host, snapshots = self._host, self._host.snapshots
+        roots = {"time": round(float(host.clock.now), 4), "game": snapshots.serialize_game()}
+        roots["scripts"] = [position.model_dump() for position in host.scripts.positions()]
+        self._nodes = _split(roots, self._nodes, 0)
+        known, self._mods = self._mods, {"": self._read("", host.mods.game_state.dump())}
+        for record in snapshots.records():
+            last = known.get(record.id)
+            if last and command and command % last.stride and not snapshots.follows_format_1:
+                self._mods[record.id] = last
+            else:
+                self._mods[record.id] = self._read(record.id, snapshots.dump_mod(record), last)
+        parts = _collect_parts(self._nodes, {})
+        for each in self._mods.values():
+            parts |= each.others | each.values
+        return parts
+
+    def _read(self, id: str, saved: SavedMod, last: _ModParts | None = None) -> _ModParts:
+        """Split a mod's data. What is untouched is left out, so an idle mod adds nothing."""
+        name = f"mod {id}:" if id else "host:"
+        others: dict[str, Any] = {"once": list(saved.once)}
+        others["services"] = {key: _readable(value_to_data(v)) for key, v in saved.services.items()}
+        if saved.random != _initial_random(self._host.mods.seed, id):
+            others["random"] = saved.random
+        if last and last.key == _key_of(saved.values):
+            return last._replace(others=_parts_of(name, others))
+        roots = saved.values.to_data()
+        if self._host.snapshots.follows_format_1:
+            values: dict[str, Any] = {
+                "storage": as_format_1(plain_storage(saved.values, GameObjects()))
+            }
+        else:
+            # What timers capture is left out, as a mod's variables are.
+            values = {root: _readable(node) for root, node in without_code(roots).items()}
+        stride = max(1, len(saved.values.text) // _BYTES_PER_STEP)
+        return _ModParts(
+            _key_of(saved.values), _parts_of(name, values), _parts_of(name, others), stride
+        )
+
+
+class _ModParts(NamedTuple):
+    """The parts of one mod."""
+
+    key: object
+    values: Parts
+    others: Parts
+    stride: int
+    """Its values are read after every command whose number this divides."""
+
+
+def _key_of(dump: Dump) -> object:
+    return dump.packed, [each.key for each in dump.references]
+
+
+def _parts_of(name: str, values: dict[str, Any]) -> Parts:
+    return _collect_parts(_split({f"{name} {k}": v for k, v in values.items() if v}, {}, 0), {})
+
+
+def _readable(node: Any) -> Any:
+    """Return a node with its integer keys and infinities as themselves, if it has nothing else."""
+    try:
+        return codec.loads(to_json(node))
+    except ValueError:
+        return node
 
 
 def hash_of(parts: Parts) -> str:
@@ -49,7 +118,8 @@ def changes_between(before: Parts, after: Parts) -> dict[str, str | None]:
 class RecordedState:
     """The recorded state, rebuilt from the changes in each check."""
 
-    def __init__(self, mod_ids: Iterable[str]) -> None:
+    def __init__(self, mod_ids: Iterable[str], *, is_format_1: bool) -> None:
+        self._is_format_1 = is_format_1
         self._parts: Parts = {}
         self._owners = {None, *mod_ids}
 
@@ -62,6 +132,8 @@ class RecordedState:
 
     def differences(self, now: Parts) -> list[str]:
         """Describe the parts that differ, ignoring the data of mods that were not recorded."""
+        if self._is_format_1 and not any(map(is_world_record, self._parts)):
+            now = {name: value for name, value in now.items() if not is_world_record(name)}
         if now == self._parts:
             return []
         lines = [
@@ -87,18 +159,6 @@ class _Node(NamedTuple):
     fingerprint: bytes
     parts: Parts
     children: dict[str, _Node]
-
-
-def _roots(state: dict[str, Any]) -> dict[str, Any]:
-    """Return the top-level values. Untouched mod data is left out, so an idle mod adds nothing."""
-    roots = {"time": round(float(state["time"]), 4), "game": state["game"]}
-    roots["scripts"] = state["scripts"]
-    for id, data in [("", state["host"]), *state["mods"].items()]:
-        name = f"mod {id}:" if id else "host:"
-        if data["random"] != _initial_random(state["seed"], id):
-            roots[f"{name} random"] = data["random"]
-        roots |= {f"{name} {key}": data[key] for key in _DATA_KEYS if data[key]}
-    return roots
 
 
 @functools.lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 from pathlib import Path
 from typing import Any, Final
 
@@ -9,32 +10,24 @@ from pydantic import ValidationError
 
 from modhost.core.errors import ModError
 from modhost.core.faults import summarize
+from modhost.core.state.dump import to_json
 from modhost.core.text import shorten
-from modhost.core.values import codec
-from modhost.host.game import game_name
-from modhost.host.saves.snapshot import Snapshot, encode
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 
 _OTHER_SAVE: Final = "Restore another save."
 
 
-def write(game: object, state: dict[str, Any]) -> bytes:
-    body = encode(state)
-    head = {"modhost": "save", "format": FORMAT, "game": game_name(game)}
-    head["checksum"] = _checksum(body)
-    return b'%s,\n"state":%s}\n' % (codec.dumps(head)[:-1], body)
-
-
-def read(game: object, text: str, shown: str) -> Snapshot:
-    """Parse a save, and check everything that can be checked without changing the game."""
+def write(game: str, state: dict[str, Any]) -> bytes:
     try:
-        return _read(game, text)
-    except ModError as error:
-        raise ModError(error.message, where=shown) from None
+        body = to_json(state)
+    except (TypeError, ValueError) as error:
+        raise ModError(f"the game's key_of must return JSON data: {summarize(error)}.") from None
+    head = {"modhost": "save", "format": FORMAT, "game": game, "checksum": _checksum(body)}
+    return b'%s,\n"state":%s}\n' % (to_json(head)[:-1], body)
 
 
-def check_heading(data: Any, kind: str, newest: int, game: object) -> None:
+def check_heading(data: Any, kind: str, newest: int, game: str | None) -> None:
     """Check the kind, format and game of a save or a recording."""
     found = data.get("modhost") if isinstance(data, dict) else None
     if found != kind:
@@ -47,9 +40,18 @@ def check_heading(data: Any, kind: str, newest: int, game: object) -> None:
             f"this {kind} has the newer format {number}, and this game reads up to {newest}. "
             "Update the game."
         )
-    if data.get("game") != game_name(game):
-        theirs = shorten(str(data.get("game")), 100)
-        raise ModError(f"this {kind} is of another game, {theirs}, and this is {game_name(game)}.")
+    if game is not None:
+        check_game(data.get("game"), game, kind)
+
+
+def check_game(found: object, game: str, kind: str) -> None:
+    if found != game:
+        theirs = shorten(str(found), 100)
+        raise ModError(f"this {kind} is of another game, {theirs}, and this is {game}.")
+
+
+def damaged(detail: str) -> ModError:
+    return ModError(f"this save is damaged {detail}. {_OTHER_SAVE}")
 
 
 def refuse_to_overwrite(path: Path, kind: str) -> None:
@@ -69,11 +71,12 @@ def first_problem(error: ValidationError) -> str:
     return shorten(f"{'.'.join(map(str, first['loc'])) or 'its top level'}: {first['msg']}", 300)
 
 
-def _read(game: object, text: str) -> Snapshot:
+def read(text: str, game: str | None = None) -> tuple[str, Any]:
+    """Return a save's game and its state. That of format 1 is valid format 2 as it stands."""
     try:
-        data = codec.loads(text)
+        data = json.loads(text)
         check_heading(data, "save", FORMAT, game)
-        checksum = _checksum(codec.dumps(data.get("state")))
+        checksum = _checksum(to_json(data.get("state")))
     except (ValueError, RecursionError) as error:
         if not text:
             raise ModError("this file is empty.") from None
@@ -88,10 +91,7 @@ def _read(game: object, text: str) -> Snapshot:
             f"this save was edited or damaged after it was written. {_OTHER_SAVE} "
             'If you meant to edit it, delete its "checksum" too.'
         )
-    try:
-        return Snapshot.model_validate(data.get("state"))
-    except ValidationError as error:
-        raise ModError(f"this save is damaged at {first_problem(error)}. {_OTHER_SAVE}") from None
+    return str(data.get("game")), data.get("state")
 
 
 def _checksum(body: bytes) -> str:

@@ -1,13 +1,18 @@
 """Moving what is stored under a mod's former id to its current id."""
 
+import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from modhost.core.values import codec
+from modhost.core.state.dump import Dump, Reference, to_json
+from modhost.host.persistence.mod_state import SavedMod
 from modhost.host.records import ModRecord
-from modhost.host.saves.snapshot import SnapshotManager, encode
+from modhost.host.saves.manager import SnapshotManager
+from modhost.host.saves.snapshot import Snapshot
 from modhost.loader.discovery.former_ids import current_ids, stored_version
 from modhost.loader.manifests.versions import Version
+from modhost.scripts.positions import ScriptPosition
 
 
 def move_renamed_data(snapshots: SnapshotManager, changed: list[ModRecord]) -> None:
@@ -17,7 +22,7 @@ def move_renamed_data(snapshots: SnapshotManager, changed: list[ModRecord]) -> N
     states = {id: each.mod_state for id, each in known.items() if id in new or not each.copies}
     if renames := find_renames({id: state.version for id, state in states.items()}, new):
         created_by = {id: states[former].created_by for former, id in renames.items()}
-        snapshots.rewind(encode(rename_mods(codec.loads(snapshots.take()), renames)))
+        snapshots.apply(rename_mods(snapshots.snapshot(), renames))
         for id, entry in created_by.items():
             states[id].created_by = entry
 
@@ -40,14 +45,14 @@ def find_renames(
     return {former: id for id, (_, former) in best.items() if former != id}
 
 
-def rename_mods(state: dict[str, Any], renames: Mapping[str, str]) -> dict[str, Any]:
-    """Return a snapshot's data with mods renamed, also in full names such as "lava:gem"."""
-    mods = dict(state["mods"])
+def rename_mods(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
+    """Return a snapshot with mods renamed, also in full names such as "lava:gem"."""
+    mods = dict(snapshot.mods)
     # Data that is displaced takes the former id, so that nothing is lost.
     new_ids = {**{id: former for former, id in renames.items() if id in mods}, **renames}
     for former in renames:
-        version = stored_version(former, mods[former]["version"])
-        mods[former] = {**mods[former], "version": str(version)}
+        version = stored_version(former, mods[former].version or "0")
+        mods[former] = replace(mods[former], version=str(version))
 
     def rename(value: Any, key: object = None) -> Any:
         if isinstance(value, dict):
@@ -60,7 +65,22 @@ def rename_mods(state: dict[str, Any], renames: Mapping[str, str]) -> dict[str, 
                 return new_ids[id] + colon + name
         return value
 
-    return {
-        **rename({**state, "mods": {}}),
-        "mods": {new_ids.get(id, id): rename(data) for id, data in mods.items()},
-    }
+    def in_dump(dump: Dump) -> Dump:
+        references = (Reference(rename(each.key), each.target) for each in dump.references)
+        return Dump(zlib.compress(to_json(rename(dump.roots())), 1), tuple(references))
+
+    def in_mod(saved: SavedMod) -> SavedMod:
+        services = {rename(name): in_dump(dump) for name, dump in saved.services.items()}
+        once, values, timers = tuple(map(rename, saved.once)), saved.values, saved.timers
+        return replace(
+            saved, once=once, services=services, values=in_dump(values), timers=in_dump(timers)
+        )
+
+    return replace(
+        snapshot,
+        game=in_dump(snapshot.game),
+        host=in_mod(snapshot.host),
+        mods={new_ids.get(id, id): in_mod(saved) for id, saved in mods.items()},
+        queues=in_dump(snapshot.queues),
+        scripts=[ScriptPosition(**rename(each.model_dump())) for each in snapshot.scripts],
+    )

@@ -1,18 +1,24 @@
 """Saving and restoring."""
 
 import contextlib
-import hashlib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Protocol
 
 from modhost.core.errors import ModError
-from modhost.core.faults import summarize
+from modhost.core.faults import logger, summarize
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.files import decode, read_limited
+from modhost.core.state.checking import losses
+from modhost.core.text import printable
 from modhost.core.values import codec
+from modhost.host.game import SupportsCheckSave, find_member, game_name
+from modhost.host.persistence.running_state import ROOT_NAMES
 from modhost.host.saves import file_format
+from modhost.host.saves.manager import SnapshotManager
 from modhost.host.saves.renames import find_renames, rename_mods
-from modhost.host.saves.snapshot import Snapshot, SnapshotManager, encode
+from modhost.host.saves.snapshot import Snapshot
+from modhost.loader.manifests.versions import Version
 
 
 class Restartable(Protocol):
@@ -25,13 +31,31 @@ class Restartable(Protocol):
     async def reconcile(self) -> None: ...
 
 
+@dataclass(frozen=True)
+class RestoreResult:
+    """How the mods differ from those of the save. `host.restore` returns it."""
+
+    missing: list[str]
+    """The ids of the mods that ran when it was saved, and do not run now. Their data is kept."""
+    changed: dict[str, tuple[str, str]]
+    """The saved version and the running one, by id, where those differ."""
+
+    def lines(self) -> list[str]:
+        """Return the same in words for a player."""
+        lines = [f"{id} is missing. Its data is kept for when it returns." for id in self.missing]
+        for id, (saved, running) in self.changed.items():
+            age = "newer" if Version.parse(running) > Version.parse(saved) else "older"
+            lines.append(f"{id} {running} is {age} than the save's {saved}.")
+        return list(map(printable, lines))
+
+
 class Saves:
     """Writes and restores one host's save files."""
 
     def __init__(self, snapshots: SnapshotManager) -> None:
         self._host: Final = snapshots.host
         self._snapshots: Final = snapshots
-        self._saved: bytes | None = None
+        self._saved: int | None = None
 
     @property
     def has_unsaved_progress(self) -> bool:
@@ -41,54 +65,112 @@ class Saves:
         """Note that quitting now would lose nothing."""
         self._saved = self._progress()
 
-    def save(self, path: Path | None) -> None:
-        """Write a save. With no path, as in a replay, do everything except write the file."""
-        state = self._snapshots.as_data()
-        data = file_format.write(self._snapshots.game, state)
+    def snapshot(self) -> Snapshot:
+        return self._snapshots.snapshot(with_tasks=True)
+
+    def save(self, path: Path | None) -> list[str]:
+        """Write a save, and return what it lacks. With no path, as in a replay, write no file."""
+        snapshot = self.snapshot()
+        data = file_format.write(snapshot.game_name, snapshot.to_data())
         self._host.limits.check("save_bytes", len(data), "the game is too large to save")
         if path is not None:
             write_atomically(path, data)
-        self._saved = self._progress(state)
+        self.mark_saved()
+        return list(map(printable, self._losses(snapshot)))
 
     def read(self, path: Path) -> str:
         return decode(read_limited(path, str(path), self._host.limits, "save_bytes"), str(path))
 
-    async def restore(self, text: str, shown: str, mods: Restartable) -> None:
+    async def restore(self, save: str | Snapshot, shown: str, mods: Restartable) -> RestoreResult:
         """Stop the mods, load the state and start them again. On failure, change nothing."""
-        wanted = file_format.read(self._snapshots.game, text, shown)
-        versions = {id: data.version for id, data in wanted.mods.items()}
-        if renames := find_renames(versions, self._snapshots.mods):
-            wanted = Snapshot.model_validate(rename_mods(wanted.model_dump(), renames))
+        wanted = self._checked(save, shown)
         positions, current = wanted.scripts, None
         with contextlib.suppress(Exception):  # A game too broken to save needs its restore most.
-            current = self._snapshots.take()
+            current = self.snapshot()
+        self._try_on_game(wanted, current, shown)
         self._host.scripts.stop_all()
         await mods.stop_all()
         try:
             self._apply(wanted)
         except Exception as error:
-            positions = []
+            positions = current.scripts if current else []
             if current is not None:
-                self._apply(before := Snapshot.model_validate(codec.loads(current)))
-                positions = before.scripts
-            cause = error.message if isinstance(error, ModError) else summarize(error)
-            raise ModError(f"the game cannot use this save: {cause}", where=shown) from None
+                self._apply(current)
+            raise _refusal(error, shown) from None
         else:
             mods.forget_failures()
         finally:
             await mods.reconcile()
             self._host.scripts.resume(positions)
         self.mark_saved()
+        return self._compare_mods(wanted)
+
+    def _checked(self, save: str | Snapshot, shown: str) -> Snapshot:
+        name = game_name(self._snapshots.game)
+        try:
+            if isinstance(save, str):
+                save = Snapshot.from_data(*file_format.read(save, name))
+            file_format.check_game(save.game_name, name, "snapshot")
+        except ModError as error:
+            raise ModError(error.message, where=shown) from None
+        versions = {id: data.version for id, data in save.mods.items()}
+        renames = find_renames(versions, self._snapshots.mods)
+        return rename_mods(save, renames) if renames else save
+
+    def _try_on_game(self, wanted: Snapshot, current: Snapshot | None, shown: str) -> None:
+        """Let the game refuse its data before any mod or script is stopped."""
+        check = find_member(self._snapshots.game, SupportsCheckSave)
+        try:
+            if check is not None:
+                check(codec.loads(wanted.game.text))
+            else:
+                self._snapshots.load_game(wanted.game)
+        except Exception as error:
+            if check is None and current is not None:
+                self._snapshots.load_game(current.game)  # It may have changed before it raised.
+            raise _refusal(error, shown) from None
 
     def _apply(self, snapshot: Snapshot) -> None:
         self._host.clock.set_time(snapshot.time)
         self._snapshots.apply(snapshot)
-        self._host.services.load_all()
 
-    def _progress(self, state: dict[str, object] | None = None) -> bytes | None:
+    def _compare_mods(self, snapshot: Snapshot) -> RestoreResult:
+        result = RestoreResult([], {})
+        for id, saved in snapshot.mods.items():
+            instance = self._snapshots.mods.record(id).instance
+            if saved.absent or saved.version is None:
+                continue
+            if instance is None:
+                result.missing.append(id)
+            elif Version.parse(saved.version) != instance.source.manifest.version:
+                result.changed[id] = saved.version, instance.source.version
+        for line in result.lines():
+            logger.info("%s", line)
+        return result
+
+    def _losses(self, snapshot: Snapshot) -> list[str]:
+        lines = losses(snapshot.queues, {"value": "the queued events"}, in_file=True)
+        for id, saved in {"the game": snapshot.host, **snapshot.mods}.items():
+            record = self._snapshots.mods.get(id)
+            if record and record.instance:
+                found = record.instance.state.losses(saved.values, in_file=True)
+            else:
+                found = losses(saved.values, ROOT_NAMES, in_file=True)
+            found += losses(saved.values, {"functions": "a timer"}, in_file=True, only_keys=True)
+            for name, dump in saved.services.items():
+                found += losses(dump, {"value": f"the service '{name}': data"}, in_file=True)
+            lines += (f"{id}: {line}" for line in found)
+        return lines
+
+    def _progress(self) -> int | None:
         """Return a hash of the state apart from time, or None if the game cannot be saved now."""
         try:
-            state = self._snapshots.as_data() if state is None else state
-            return hashlib.sha256(encode({**state, "time": 0, "queues": 0})).digest()
+            positions = [each.model_dump_json() for each in self._host.scripts.positions()]
+            return hash(repr((self._snapshots.fingerprint(with_queues=False), positions)))
         except ModError:
             return None
+
+
+def _refusal(error: Exception, shown: str) -> ModError:
+    cause = error.message if isinstance(error, ModError) else summarize(error)
+    return ModError(f"the game cannot use this save: {cause}", where=shown)

@@ -7,8 +7,10 @@ local random = require "stdlib.random"
 local registry = require "bridge.registry"
 local stored_views = require "bridge.stored_views"
 local serialization = require "bridge.serialization"
-
-local encode = serialization.encode
+local dump = require "state.dump"
+local new_loader = require "state.load"
+local top_level = require "state.top_level"
+local values = require "state.values"
 
 local program = {}
 
@@ -17,8 +19,10 @@ local NOT_GLOBAL = "this awake would never run, since the host does not read wha
 
 local mod
 
-function program.prepare(proxy)
-  mod, env.mod = proxy, proxy
+function program.prepare(proxy, has_timers)
+  mod, env.mod, top_level.is_wanted = proxy, proxy, has_timers
+  rawset(mod, "data", function(_, object) return values.data_of(object) end)
+  rawset(mod, "storable", function(_, name, metatable) values.add_class(name, metatable) end)
   stored_views.attach(mod)
   rawset(mod, "random", function(first, ...)
     if first == mod then return random.random(...) end
@@ -68,53 +72,52 @@ function program.methods(object)
   return found
 end
 
--- Encodes each key as a table with just that key, or as its name and why it cannot be stored.
-local function encode_by_key(storage, is_late)
-  local pieces, room = {}, host.value_bytes
-  for key, value in next, storage do
-    local ok, piece = pcall(encode, { { [key] = value } }, 1, serialization.PLAIN_ONLY, room)
-    if is_late() then return false end
-    if ok then
-      room = room - #piece
-    else
-      local has_name = type(key) == "string" or type(key) == "number"
-      piece = encode({ has_name and string.sub(key, 1, 200) or type(key), piece }, 2)
-    end
-    pieces[#pieces + 1] = piece
+--- Returns the dump's JSON and whether it lost a metatable, or else nil and why there is none.
+--- A stopped mod's values are read too, so this has its own deadline.
+function program.dump(timers)
+  local storage, functions = rawget(mod, "storage"), {}
+  if type(storage) ~= "table" or registry.handles[storage] then return nil, "type" end
+  for at = 1, #timers, 17 do
+    local id, reference, flag = string.unpack("<i8i8B", timers, at)
+    functions[#functions + 1] = { id = id, fn = registry.values[reference], has_captures = flag > 0 }
   end
-  return string.pack("<c1I4", "l", #pieces) .. table.concat(pieces)
-end
-
---- Returns the storage as bytes, nil if it is not a table, and false if reading it takes too long.
---- A stopped mod's is read too, so this has its own deadline.
-function program.read_storage()
-  local storage, deadline = rawget(mod, "storage"), os.clock() + host.tick_seconds
-  if type(storage) ~= "table" then return nil end
-  local late, reader = false, coroutine.create(encode_by_key)
+  local reader, deadline = coroutine.create(dump.dump), os.clock() + host.lifecycle_seconds
   debug.sethook(reader, function()
-    late = os.clock() > deadline
-    if late then error("late") end
-  end, "", 1000)
-  local ok, bytes = coroutine.resume(reader, storage, function() return late end)
-  return ok and bytes
+    if os.clock() > deadline then error("late", 0) end
+  end, "", 100000)
+  local ok, text, has_unregistered = coroutine.resume(reader, storage, functions)
+  if ok then return text, has_unregistered end
+  return nil, text
 end
 
-local function refill(target, contents, refilled)
-  local is_plain = type(target) == "table" and not registry.handles[target]
-  if not is_plain or type(contents) ~= "table" or refilled[target] then return contents end
-  refilled[target] = true
-  for key in next, target do
-    if contents[key] == nil then rawset(target, key, nil) end
-  end
-  for key, value in next, contents do
-    rawset(target, key, refill(rawget(target, key), value, refilled))
-  end
-  return target
+local loader, referents
+
+--- Takes the objects that a dump refers to. Making their proxies needs the heap's limit.
+function program.take_referents(given) referents = given end
+
+function program.load(packed)
+  local storage = rawget(mod, "storage")
+  if type(storage) ~= "table" or registry.handles[storage] then stored_views.attach(mod) end
+  loader = new_loader(serialization.decode(packed), referents, rawget(mod, "storage"))
+  loader.load_values()
 end
 
---- Replaces the storage's contents. Its tables stay, as the mod may hold them in locals.
-function program.write_storage(contents)
-  rawset(mod, "storage", refill(rawget(mod, "storage"), contents, {}))
+--- Returns a timer's function, or nil and why it cannot be loaded.
+function program.load_function(id, old)
+  local ok, result = pcall(loader.load_function, id, old)
+  return { fn = ok and result or nil, problem = not ok and tostring(result) or nil }
+end
+
+function program.finish_load(put_back)
+  for _, entry in ipairs(put_back and loader and loader.removed or {}) do
+    if rawget(entry[1], entry[2]) == nil then rawset(entry[1], entry[2], entry[3]) end
+  end
+  if not put_back then loader, referents = nil, nil end
+end
+
+function program.note_started()
+  local storage = rawget(mod, "storage")
+  if top_level.is_wanted then top_level.note_values(env, type(storage) == "table" and storage or {}) end
 end
 
 return program

@@ -246,16 +246,16 @@ class PlayScene:
 
     async def _save(self) -> str:
         self._save_file.parent.mkdir(parents=True, exist_ok=True)
-        await self._host.save(self._save_file)
-        return "Saved. F9 comes back here."
+        lacks = await self._host.save(self._save_file)
+        return " ".join(["Saved. F9 comes back here.", *lacks[:1]])
 
     async def _restore(self) -> str:
         if not self._save_file.exists():
             return "There is no quick save yet. F5 makes one."
         self._walker.stop()
-        await self._host.restore(self._save_file)
+        result = await self._host.restore(self._save_file)
         self._screen.panel.tips.clear()
-        return "Restored."
+        return " ".join(["Restored.", *result.lines()])
 
 
 def _name_of(key: int) -> str:

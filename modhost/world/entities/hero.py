@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 
-from modhost import Exposed, Hookable, Registration, expose
+from modhost import Exposed, Hookable, Registration, expose, restorable
 from modhost.world.base import WorldBase
 from modhost.world.checks import as_int
 from modhost.world.content.definition import Item
@@ -99,8 +99,9 @@ class Hero(Living, Hookable[HeroHooks]):
         return self.hp > 0
 
     @expose
+    @restorable
     def add_modifier(self, name: str, *, flat: int = 0, percent: float = 0) -> Registration:
-        """Modify an attribute until the mod is unloaded. Flat bonuses apply before percentages."""
+        """Modify an attribute until that is cancelled. Flat bonuses apply before percentages."""
         self.world.check_changeable()
         modifiers = checked_modifiers({name: {"flat": flat, "percent": percent}})
         return Modifier(self.attributes, modifiers)

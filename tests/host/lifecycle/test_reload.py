@@ -101,7 +101,7 @@ def test_reload_finds_a_dependency_that_came_with_the_edit(mods, game, start, lo
     assert (heard(game), log()) == (["lib", "a2"], [])
 
 
-def test_timers_start_afresh_on_a_reload(mods, game, start, language):
+def test_a_timer_keeps_its_time_left_on_a_reload(mods, game, start, language):
     timer = {
         "lua": "mod:after(1, function() mod.game:note('due') end)",
         "py": "mod.after(1, lambda: mod.game.note('due'))",
@@ -110,9 +110,10 @@ def test_timers_start_afresh_on_a_reload(mods, game, start, language):
     host = start()
     host.tick(0.6)
     host.reload("a")
-    host.tick(0.6)
+    host.tick(0.3)
     assert "due" not in game.take_notes()
-    host.tick(0.6)
+    host.tick(0.2)
+    host.tick(2)
     assert game.notes == ["due"]
 
 

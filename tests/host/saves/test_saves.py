@@ -161,12 +161,12 @@ def test_a_mod_that_is_newer_than_the_save_starts_afresh(language, mods, start, 
 
 
 @both_languages
-def test_no_timer_or_task_survives_a_restore(host, game, file):
+def test_a_timer_survives_a_restore_and_a_task_does_not(host, game, file):
     host.command("later")
     host.save(file)
     host.restore(file)
     host.tick(5)
-    assert game.notes == ["gift"]
+    assert game.notes == ["gift", "timer"]
 
 
 @both_languages
@@ -192,7 +192,7 @@ def test_a_service_that_refuses_its_data_leaves_it_for_the_next_save(host, file)
     host.restore(file)
     host.save(file)
     assert [(each.mod, "unlucky" in each.message) for each in host.faults] == [("counter", True)]
-    assert state_in(file)["mods"] == before
+    assert state_in(file)["mods"] == {"counter": {**before["counter"], "absent": True}}
 
 
 @both_languages
@@ -208,8 +208,8 @@ def test_a_mod_that_failed_on_one_save_runs_on_the_next(host, file, tmp_path):
 
 @pytest.mark.parametrize(
     ("language", "value"),
-    [("lua", each) for each in ("print", "mod.game", "{ [1.5] = 1 }", "{ mod.storage }")]
-    + [("py", each) for each in ("print", "mod.game", "{1.5: 1}", "[mod.storage]", "{1}", "(1,)")],
+    [("lua", each) for each in ("print", "coroutine.create(print)", "mod.events:new_signal()")]
+    + [("py", each) for each in ("print", "iter(())", "1 << 20_000", "mod.random")],
 )
 def test_a_value_that_cannot_be_stored_is_named_and_the_rest_is_saved(
     language, value, mods, start, file
@@ -221,7 +221,9 @@ def test_a_value_that_cannot_be_stored_is_named_and_the_rest_is_saved(
     host.save(file)
     [fault] = host.faults
     assert (fault.mod, "mod.storage['bad']" in fault.message) == ("hoard", True)
-    assert state_in(file)["mods"]["hoard"]["storage"] == {"good": 1}
+    host.unload("hoard")
+    host.restore(file)
+    assert host.mods["hoard"].storage == {"good": 1}
 
 
 @pytest.mark.parametrize(
@@ -284,7 +286,7 @@ DAMAGE = {
     "empty": (lambda data: b"", "empty"),
     "truncated": (lambda data: data[:-20], "cut short"),
     "edited": (lambda data: data.replace(b'"score":0', b'"score":7'), "edited"),
-    "newer": (lambda data: data.replace(b'"format":1', b'"format":2'), "newer format 2"),
+    "newer": (lambda data: data.replace(b'"format":2', b'"format":3'), "newer format 3"),
     "other game": (lambda data: data.replace(b"Pong", b"Chess"), "another game, Chess"),
     "other JSON": (lambda data: b"[1, 2]", "not a modhost save"),
     "binary": (lambda data: b"\x89PNG\r\n", "not UTF-8"),

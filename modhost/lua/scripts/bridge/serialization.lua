@@ -11,15 +11,12 @@ local type, next, rawget, rawlen, math_type = type, next, rawget, rawlen, math.t
 local getinfo, getlocal, raw_getmetatable = debug.getinfo, debug.getlocal, debug.getmetatable
 local handles, proxies, values = registry.handles, registry.proxies, registry.values
 
-local serialization = { -- These can be given as `by_reference`.
-  PLAIN_ONLY = {}, -- Refuse what a save cannot hold.
-  SHARE_OBJECTS = {}, -- Keep each table with methods or a metatable in Lua.
+local serialization = {
+  SHARE_OBJECTS = {}, -- As `by_reference`, keeps each table with methods or a metatable in Lua.
 }
 
 local NONE = {}
 local LONGEST_NAME = 100
-local SHARED = "it holds another mod's table with methods. Store its data instead."
-local ONLY_PLAIN = ". Keep only booleans, numbers, strings, and tables with string or integer keys."
 
 local live, read_only, python_kind = shapes.live, shapes.read_only, shapes.kind
 local BOX = {}
@@ -39,6 +36,8 @@ local function list_length(t)
   return (has_nils or count == length) and length
 end
 
+serialization.list_length = list_length
+
 local function has_methods(t)
   local metatable = raw_getmetatable(t)
   if metatable and not shapes.hidden[metatable] then return true end
@@ -56,11 +55,10 @@ local function pack_function(fn)
 end
 
 --- Encodes the first `n` items of `list`. Tables at the positions in `by_reference` stay in Lua.
-function serialization.encode(list, n, by_reference, room)
+function serialization.encode(list, n, by_reference)
   local out, count, open = { pack("<c1I4", "l", n) }, 1, {}
-  local plain_only = by_reference == serialization.PLAIN_ONLY
   local share = by_reference == serialization.SHARE_OBJECTS
-  room = room or host.value_bytes
+  local room = host.value_bytes
 
   local function put(value, depth, is_copy)
     local kind, piece = type(value), nil
@@ -74,8 +72,6 @@ function serialization.encode(list, n, by_reference, room)
       piece, room = value and "t" or "f", room - 8 -- Python spends a pointer on it.
     elseif kind == "nil" then
       piece = "n"
-    elseif plain_only and (kind ~= "table" or handles[value]) then
-      frames.raise("it holds a " .. (kind == "table" and "game object" or kind) .. ONLY_PLAIN)
     elseif handles[value] then
       piece = pack("<c1i8", "h", handles[value])
     elseif kind == "function" then
@@ -83,10 +79,9 @@ function serialization.encode(list, n, by_reference, room)
     elseif kind ~= "table" then
       frames.raise("a coroutine cannot be passed to the game. Pass a function that resumes it.")
     elseif live[value] then
-      if plain_only and live[value].kind == "shared" then frames.raise(SHARED) end
       piece = pack("<c1i8", "v", handles[live[value].proxy])
     elseif read_only[value] then
-      local record = not plain_only and shapes.record_of(value)
+      local record = shapes.record_of(value)
       if record then count, out[count + 1] = count + 1, pack("<c1i8", "R", record.number) end
       return put(read_only[value], depth, true)
     elseif raw_getmetatable(value) == BOX then
@@ -117,9 +112,6 @@ function serialization.encode(list, n, by_reference, room)
           end
         end
         for key, item in next, value do
-          if plain_only and type(key) ~= "string" and math_type(key) ~= "integer" then
-            frames.raise("it has a key that is a " .. (math_type(key) or type(key)) .. ONLY_PLAIN)
-          end
           put(key, depth + 1)
           put(item, depth + 1)
           size = size + 1

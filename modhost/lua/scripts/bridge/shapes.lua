@@ -6,6 +6,7 @@ local shapes = {
   kind = setmetatable({}, { __mode = "k" }), -- A table -> "list" or "mapping", if ambiguous.
   length = setmetatable({}, { __mode = "k" }), -- A list that held None -> its length.
   nil_keys = setmetatable({}, { __mode = "k" }), -- A mapping -> its keys that held None.
+  records = {}, -- The metatables of records' contents.
   hidden = setmetatable({}, { __mode = "k" }), -- The metatables of the tables that count as plain.
 }
 
@@ -42,6 +43,7 @@ function shapes.with_names(t, names)
     local index, count = {}, 0
     for name in string.gmatch(names, "[^,]+") do count, index[name] = count + 1, count + 1 end
     metatable = shapes.hide {
+      item_names = names,
       __len = function() return count end,
       __index = function(self, key) return index[key] and rawget(self, index[key]) end,
       __newindex = function(self, key, value) rawset(self, index[key] or key, value) end,

@@ -148,7 +148,7 @@ local record_types = setmetatable({}, {
       frames.raise(subject .. " has no member '" .. tostring(key) .. "'. It has: "
         .. table.concat(record.names, ", ") .. ".")
     end
-    types[number] = record
+    types[number], shapes.records[record] = record, true
     return record
   end,
 })

@@ -6,6 +6,7 @@ local compile = require "sandbox.compile"
 local frames = require "frames"
 local host = require "host"
 local meter = require "meter"
+local top_level = require "state.top_level"
 
 local loading = {}
 
@@ -50,7 +51,9 @@ end
 
 local function compile_file(file, text, globals)
   local chunk, problem = loading.compile(text, "@" .. file, "t", globals)
-  return chunk or error(problem, 0)
+  if not chunk then error(problem, 0) end
+  local function compile_variant(variant) return loading.compile(variant, "@" .. file, "t", globals) end
+  return top_level.instrumented(file, text, globals, compile_variant) or chunk
 end
 
 --- Runs an entry file and returns its result, which is all that `require` of it does later.

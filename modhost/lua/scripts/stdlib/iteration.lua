@@ -75,6 +75,8 @@ local function ordered_keys(t)
   return keys, count
 end
 
+iteration.ordered_keys = ordered_keys
+
 local function ordered_next(t)
   local keys, count = ordered_keys(t)
   local at = 0

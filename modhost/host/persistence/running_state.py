@@ -1,0 +1,188 @@
+"""The state of a mod that is running: its values, its timers and what it has registered."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Final, NamedTuple
+
+from modhost.core.errors import ModError
+from modhost.core.owner import Owner
+from modhost.core.program import Functions, Program
+from modhost.core.restorable import Restorable
+from modhost.core.state.checking import losses
+from modhost.core.state.dump import EMPTY, Dump, without_code
+from modhost.core.state.loader import Loader
+from modhost.core.state.referents import Referents, is_gone
+from modhost.core.state.values import ModValues, weakly
+from modhost.host.persistence.mod_state import ModState
+from modhost.host.persistence.timer_records import (
+    FunctionSummary,
+    TimerRecord,
+    read_records,
+    summarize_functions,
+    write_records,
+)
+from modhost.host.persistence.timers import ModTimers
+
+ROOT_NAMES: Final = {"storage": "mod.storage", "data": "mod.data"}
+_MEMBERS: Final = ("game", "events", "client_events", "services", "settings", "initialized")
+
+
+class _Cache(NamedTuple):
+    """The last dump. It keeps no game object alive, or `mod.data` would never let go of one."""
+
+    key: Hashable
+    packed: bytes
+    objects: list[Callable[[], Any]]
+    summaries: dict[int, FunctionSummary]
+    data: bytes
+    """What differs if the data does, whatever timers come and go."""
+
+
+class Pending(NamedTuple):
+    """A mod's timers and modifiers at one moment."""
+
+    current: dict[int, Restorable]
+    functions: Functions
+    records: list[TimerRecord]
+
+
+class RunningState:
+    """Dumps and loads what a running mod holds. `notify` tells the player of a loss."""
+
+    def __init__(
+        self,
+        mod: Any,
+        owner: Owner,
+        state: ModState,
+        program: Program,
+        values: ModValues,
+        timers: ModTimers,
+        notify: Callable[[str], None],
+    ) -> None:
+        self.values: Final = values
+        self.problem = ""
+        """Why the last dump failed, so that the one before it stands."""
+        self._mod, self._owner, self._state = mod, owner, state
+        self._program, self._timers, self._notify = program, timers, notify
+        self._cache: _Cache | None = None
+        self._reported: set[str] = set()
+
+    def load(self, *, with_timers: bool = True) -> None:
+        """Take the values and timers from the `ModState`. `resume` starts the timers."""
+        state, referents = self._state, self._referents({})
+        if with_timers:
+            self._timers.expect(read_records(state.timers, state.game_objects))
+        self._program.load(state.values, referents)
+        self._cache = _Cache(None, state.values.packed, [*map(weakly, referents.objects)], {}, b"")
+
+    def hide_top_level_changes(self) -> None:
+        """Load the stored values again, for `migrate`. The generator goes on from where it is."""
+        self._program.revision({})
+        self.load(with_timers=False)
+
+    def resume(self, *, is_restart: bool) -> None:
+        """Start the timers that were loaded, once start-up has defined their functions."""
+        if is_restart and self._timers.has_unresumed:
+            pending = self.pending()
+            self.dump(pending)
+            self._timers.replace_with_new(pending.records)
+        lost = self._timers.resume(self._program)
+        self._program.finish_load()
+        self._state.values = self._state.timers = EMPTY
+        for line in lost if is_restart else ():
+            self._notify(line)
+
+    def pending(self) -> Pending:
+        current = self._timers.current()
+        return Pending(current, self._timers.functions(current), self._timers.records(current))
+
+    def dump(
+        self, pending: Pending | None = None, *, with_tasks: bool = False
+    ) -> tuple[Dump, Dump]:
+        """Return its values and its timers. `pending` is from before its timers were cancelled."""
+        if self._cache is None:
+            return self._state.values, self._state.timers
+        current, functions, records = pending or self.pending()
+        key = self._program.revision(functions), tuple(current)
+        objects = [find() for find in self._cache.objects]
+        if key != self._cache.key or any(map(is_gone, objects)):
+            found = self._refresh(key, current, functions)
+            objects = objects if found is None else found
+        self._timers.complete(records, self._cache.summaries)
+        tasks = self._timers.waiting_tasks() if with_tasks else []
+        game_objects = self._state.game_objects
+        values = Dump(self._cache.packed, tuple(map(game_objects.reference, objects)))
+        return values, write_records([*records, *tasks], game_objects)
+
+    def dump_at_end(self, pending: Pending) -> tuple[Dump, Dump]:
+        """Like `dump`, without keeping a game object alive only for a timer of start-up's."""
+        values, timers = self.dump(pending)
+        if any(each.target is not None for each in values.references):
+            functions = {
+                id: each._replace(has_captures=not pending.current[id].is_from_start)
+                for id, each in pending.functions.items()
+            }
+            found = self._refresh(None, pending.current, functions)
+            if found is not None and self._cache is not None:
+                references = map(self._state.game_objects.reference, found)
+                values = Dump(self._cache.packed, tuple(references))
+        return values, timers
+
+    def fingerprint(self) -> object:
+        """Return a value that differs if its data does, or the timers and modifiers from play."""
+        values, _ = self.dump(pending := self.pending())
+        ids = [id for id, each in pending.current.items() if not each.is_from_start]
+        objects = [each.key or id(each.target) for each in values.references]
+        return self._cache and self._cache.data, ids, objects
+
+    def storage(self) -> dict[Any, Any]:
+        """Return a Python mod's storage itself, or a copy of another's."""
+        if self._cache is not None and self._program.first_index == 0:
+            return self.values.storage
+        return Loader(self.dump()[0], self._referents({})).load_storage({})
+
+    def losses(self, values: Dump, *, in_file: bool) -> list[str]:
+        found = losses(values, ROOT_NAMES, in_file=in_file, first=self._program.first_index)
+        return [self.problem, *found] if self.problem else found
+
+    def _refresh(
+        self, key: Hashable, current: dict[int, Restorable], functions: Functions
+    ) -> list[Any] | None:
+        """Dump the values again, and return their game objects. On failure, keep the last dump."""
+        assert self._cache is not None
+        referents = self._referents(current)
+        try:
+            roots, unregistered = self._program.dump(referents, functions)
+            dump = Dump.of(roots, referents.references())
+        except ModError as error:
+            self.problem = f"{error.message} Its last stored data is kept."
+            self._cache = self._cache._replace(key=key)
+            self._report_once(self.problem, self._fault)
+            return None
+        summaries = summarize_functions(roots, dump.references) if current else {}
+        data = Dump.of(without_code(roots)).packed if functions else dump.packed
+        objects = [*map(weakly, referents.objects)]
+        self._cache = _Cache(key, dump.packed, objects, summaries, data)
+        self.problem = ""
+        for line in self.losses(dump, in_file=False):
+            self._report_once(line, self._fault)
+        for what in sorted(unregistered):
+            cure = "To keep its methods, give its class a name with mod.storable."
+            self._report_once(f"{what} is stored as plain data. {cure}", self._notify)
+        return referents.objects
+
+    def _referents(self, current: dict[int, Restorable]) -> Referents:
+        named = {"mod": self._mod} | {f"mod.{name}": getattr(self._mod, name) for name in _MEMBERS}
+        return Referents(
+            self._state.game_objects,
+            named,
+            lambda value: self._timers.describe_handle(value, current),
+            self._timers.find_handle,
+        )
+
+    def _fault(self, line: str) -> None:
+        self._owner.report(ModError(line))
+
+    def _report_once(self, line: str, report: Callable[[str], None]) -> None:
+        if line not in self._reported:
+            self._reported.add(line)
+            report(line)

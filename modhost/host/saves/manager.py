@@ -1,0 +1,126 @@
+"""Taking snapshots of a host, and loading them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Final
+
+from modhost.core.owner import GAME, Checkpoint, acting_as
+from modhost.core.state.dump import Dump
+from modhost.core.state.dumper import dump_value
+from modhost.core.state.loader import load_value
+from modhost.core.state.referents import Referents
+from modhost.core.values import codec
+from modhost.host.context import GameContext
+from modhost.host.game import SupportsDeserialize, SupportsSerialize, find_member, game_name
+from modhost.host.persistence.mod_state import SavedMod
+from modhost.host.records import ModRecord, ModRecords
+from modhost.host.saves.snapshot import Snapshot, dump_game, encode
+
+
+@dataclass(frozen=True)
+class UndoPoint:
+    """A snapshot, and the point that each running mod's registrations had reached."""
+
+    snapshot: Snapshot
+    checkpoints: dict[str, Checkpoint]
+
+    def blocks(self) -> list[bytes]:
+        """Return its data. What has not changed is the same object as in the point before."""
+        snapshot = self.snapshot
+        mods = (dump for each in (snapshot.host, *snapshot.mods.values()) for dump in each.dumps())
+        return [dump.packed for dump in (snapshot.game, snapshot.queues, *mods)]
+
+
+class SnapshotManager:
+    """Dumps and loads the parts of one host's state, for saves, undo, rollback and replay."""
+
+    def __init__(self, game: object, host: GameContext, mods: ModRecords) -> None:
+        self.game: Final = game
+        self.host: Final = host
+        self.mods: Final = mods
+        self.follows_format_1 = False
+        """Set to replay a format 1 recording, in which neither timers nor actions were kept."""
+
+    def serialize_game(self) -> Any:
+        """Return the game's data. It may share parts with the game, so encode it at once."""
+        with acting_as(GAME):
+            self.host.services.store_all()
+            serialize = find_member(self.game, SupportsSerialize)
+            return serialize() if serialize else None
+
+    def load_game(self, dump: Dump) -> None:
+        if deserialize := find_member(self.game, SupportsDeserialize):
+            with acting_as(GAME):
+                deserialize(codec.loads(dump.text))
+
+    def records(self) -> list[ModRecord]:
+        """Return the mods that have a state, by id."""
+        known = (record for _, record in sorted(self.mods.known.items()))
+        return [r for r in known if r.mod_state.version is not None or r.mod_state.once_keys]
+
+    def dump_mod(self, record: ModRecord, *, with_tasks: bool = False) -> SavedMod:
+        if record.instance is None:
+            return replace(record.mod_state.dump(), absent=True)
+        with acting_as(GAME):
+            values, timers = record.instance.state.dump(with_tasks=with_tasks)
+        return replace(record.mod_state.dump(), values=values, timers=timers)
+
+    def snapshot(self, *, with_tasks: bool = False) -> Snapshot:
+        """Return the state. With `with_tasks`, it names the tasks that a restart will lose."""
+        return Snapshot(
+            game_name(self.game),
+            self.mods.seed,
+            self.host.clock.now,
+            dump_game(self.serialize_game()),
+            self.mods.game_state.dump(),
+            {each.id: self.dump_mod(each, with_tasks=with_tasks) for each in self.records()},
+            self._dump_queues(),
+            self.host.scripts.positions(),
+        )
+
+    def apply(self, snapshot: Snapshot) -> None:
+        """Load a snapshot, starting with the game. What hooks do meanwhile is overwritten."""
+        self.load_game(snapshot.game)
+        self.mods.game_state.load(snapshot.host)
+        self.mods.seed = snapshot.seed
+        with acting_as(GAME):
+            for id in {**self.mods.known, **snapshot.mods}:
+                record = self.mods.record(id)
+                record.mod_state.load(snapshot.mods.get(id) or self.mods.fresh_state(id).dump())
+                record.mod_state.created_by = None
+                if record.instance is not None:
+                    record.instance.state.load(with_timers=not self.follows_format_1)
+                    record.instance.state.resume(is_restart=False)
+            queues = load_value(snapshot.queues, Referents(self.mods.game_objects))
+            self.host.events.bus.queues.refill(queues)
+            self.host.client_events.bus.queues.refill({})
+            self.host.services.load_all()
+
+    def take(self) -> UndoPoint:
+        snapshot, clock = self.snapshot(), self.host.clock
+        owners = [each.instance.owner for each in self.mods.values() if each.instance]
+        return UndoPoint(snapshot, {o.id: o.checkpoint(clock.tasks_of(o)) for o in owners})
+
+    def rewind(self, point: UndoPoint) -> None:
+        """Return to a point while the mods keep running."""
+        for id, checkpoint in {} if self.follows_format_1 else reversed(point.checkpoints.items()):
+            if (instance := self.mods[id].instance) is not None:
+                instance.owner.roll_back(checkpoint, self.host.clock.tasks_of(instance.owner))
+        self.apply(point.snapshot)
+
+    def running(self) -> frozenset[str]:
+        return frozenset(id for id, record in self.mods.items() if record.instance)
+
+    def fingerprint(self, *, with_queues: bool = True) -> object:
+        """Return a value that differs if the state does, apart from time and script positions."""
+        game = encode(self.serialize_game())
+        mods = [(each.instance, each.mod_state) for each in self.records()]
+        with acting_as(GAME):
+            parts = [
+                (instance and instance.state.fingerprint(), state.dump())
+                for instance, state in [(None, self.mods.game_state), *mods]
+            ]
+        return game, parts, with_queues and self._dump_queues()
+
+    def _dump_queues(self) -> Dump:
+        in_flight = self.host.events.bus.queues.in_flight()
+        return dump_value(in_flight, Referents(self.mods.game_objects))

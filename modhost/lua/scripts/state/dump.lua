@@ -1,0 +1,281 @@
+-- Writes a mod's values as the JSON of a dump. It reads tables raw, so none of the mod's code runs.
+
+local host = require "host"
+local iteration = require "stdlib.iteration"
+local registry = require "bridge.registry"
+local serialization = require "bridge.serialization"
+local shapes = require "bridge.shapes"
+local top_level = require "state.top_level"
+local values = require "state.values"
+
+local type, next, rawget, math_type = type, next, rawget, math.type
+local find, format, gsub, sub, concat = string.find, string.format, string.gsub, string.sub, table.concat
+local getinfo, getupvalue, upvalueid = debug.getinfo, debug.getupvalue, debug.upvalueid
+local raw_getmetatable, handles = debug.getmetatable, registry.handles
+local live, read_only = shapes.live, shapes.read_only
+
+local SPILL_DEPTH, SHARED_TEXT = 24, 64 -- As in dumper.py.
+local SPECIAL, ESCAPES = '[\0-\31"\\]', { ['"'] = '\\"', ["\\"] = "\\\\" }
+for byte = 0, 31 do ESCAPES[string.char(byte)] = format("\\u%04x", byte) end
+
+local function quoted(text)
+  return '"' .. (find(text, SPECIAL) and gsub(text, SPECIAL, ESCAPES) or text) .. '"'
+end
+
+local function lost(what) return '{"$":"lost","what":"' .. what .. '"}' end
+
+local function number_text(n)
+  if math_type(n) == "integer" then return format("%d", n) end
+  if n ~= n then return '{"$":"nan"}' end
+  if n == math.huge or n == -math.huge then return n > 0 and '{"$":"inf"}' or '{"$":"-inf"}' end
+  local text = gsub(format("%.17g", n), "[^0-9e+-]+", ".") -- The locale's point may be a comma.
+  return find(text, "[.e]") and text or text .. ".0"
+end
+
+local fingerprints = setmetatable({}, { __mode = "k" })
+
+--- Returns the fingerprint and the file of one of the mod's own functions.
+local function fingerprint_of(fn)
+  local source = getinfo(fn, "S").source
+  if sub(source, 1, 1) ~= "@" then return nil end
+  fingerprints[fn] = fingerprints[fn] or host.fingerprint(sub(source, 2), string.dump(fn))
+  return fingerprints[fn], sub(source, 2)
+end
+
+--- Returns how often each table, long string, function and variable is referred to, and the
+--- tables that are data, which only a timer's own tables are not.
+local function count_uses(roots, functions)
+  local uses, is_data, pending, in_functions = {}, {}, {}, false
+
+  local function visit(value)
+    local kind = type(value)
+    if kind == "table" then
+      if handles[value] or live[value] then return end
+    elseif not (kind == "string" and #value >= SHARED_TEXT or kind == "function" and in_functions) then
+      return
+    end
+    uses[value] = (uses[value] or 0) + 1
+    if uses[value] == 1 and kind ~= "string" then pending[#pending + 1] = value end
+  end
+
+  local function visit_members(value)
+    if type(value) == "table" then
+      is_data[value] = not in_functions
+      for _, item in next, read_only[value] or value do visit(item) end
+    elseif fingerprint_of(value) then
+      for index = 1, getinfo(value, "u").nups do
+        local id = upvalueid(value, index)
+        uses[id] = (uses[id] or 0) + 1
+        if uses[id] == 1 and not top_level.variable_names[id] then
+          visit(select(2, getupvalue(value, index)))
+        end
+      end
+    end
+  end
+
+  local function drain()
+    while pending[1] ~= nil do
+      local value = table.remove(pending)
+      if not (in_functions and top_level.value_names[value]) then visit_members(value) end
+    end
+  end
+
+  for _, root in next, roots do visit(root) end
+  drain()
+  in_functions = true
+  for _, timer in ipairs(functions) do
+    if timer.has_captures and type(timer.fn) == "function" then
+      uses[timer.fn] = (uses[timer.fn] or 0) + 1
+      if uses[timer.fn] == 1 then visit_members(timer.fn) end
+    end
+  end
+  drain()
+  return uses, is_data
+end
+
+--- Returns the JSON, and whether some table had a metatable that is not storable.
+local function dump(storage, functions)
+  values.sweep()
+  local owners, roots = {}, { storage }
+  for handle, t in next, values.data do owners[#owners + 1], roots[#roots + 1] = handle, t end
+  table.sort(owners)
+  local uses, is_data = count_uses(roots, functions)
+  local out, count, room, pieces = {}, 0, host.save_bytes, {}
+  local references, queue, objects = { [storage] = '{"$":"storage"}' }, {}, {}
+  local in_functions, has_unregistered = false, false
+
+  local function write(text)
+    count, room = count + 1, room - #text
+    out[count] = text
+    if count == 4096 then pieces[#pieces + 1], count = concat(out), 0 end
+    if room < 0 then error("large", 0) end
+  end
+
+  local function write_shared(identity, depth, writer, ...)
+    if not references[identity] and ((uses[identity] or 0) > 1 or depth >= SPILL_DEPTH) then
+      references[identity] = '{"$":"ref","to":' .. #queue .. "}"
+      queue[#queue + 1] = { writer, ... }
+    end
+    if references[identity] then return write(references[identity]) end
+    return writer(depth, ...)
+  end
+
+  local put
+
+  local function put_text(_, text) write(quoted(text)) end
+
+  local function put_object(handle)
+    objects[handle] = objects[handle] or host.describe_object(handle)
+    write(objects[handle])
+  end
+
+  local function put_list(depth, t, length)
+    write("[")
+    for i = 1, length do
+      if i > 1 then write(",") end
+      put(rawget(t, i), depth + 1)
+    end
+    write("]")
+  end
+
+  local function put_mapping(depth, t)
+    local keys, size = iteration.ordered_keys(t)
+    local is_object = rawget(t, "$") == nil and (size == 0 or type(keys[1]) == "string")
+      and (size == 0 or type(keys[size]) == "string")
+    write(is_object and "{" or '{"$":"mapping","items":[')
+    for i = 1, size do
+      local key = keys[i]
+      if is_object then
+        write((i > 1 and "," or "") .. quoted(key) .. ":")
+        put(rawget(t, key), depth + 1)
+      else
+        local kind = type(key)
+        write(i > 1 and ",[" or "[")
+        if handles[key] or kind ~= "table" and kind ~= "function" and kind ~= "thread" then
+          put(key, depth + 1)
+          write(",")
+          put(rawget(t, key), depth + 1)
+        else
+          write(lost("a key that is a " .. kind) .. ",null")
+        end
+        write("]")
+      end
+    end
+    write(is_object and "}" or "]}")
+  end
+
+  local function put_table(depth, t)
+    t = read_only[t] or t
+    local metatable = raw_getmetatable(t)
+    local class = values.class_names[metatable] or values.pending[t]
+    if class and not rawequal(t, storage) then
+      write('{"$":"instance","class":' .. quoted(class) .. ',"fields":')
+      put_mapping(depth, t)
+      return write("}")
+    end
+    if metatable and not shapes.hidden[metatable] and not shapes.records[metatable] then
+      if in_functions then return write(lost("a table whose metatable is not storable")) end
+      has_unregistered = true
+    end
+    local length = not rawequal(t, storage) and serialization.list_length(t)
+    local names = shapes.hidden[metatable] and metatable.item_names
+    if names then
+      write('{"$":"tuple","names":' .. quoted(names) .. ',"items":')
+      put_list(depth, t, metatable.__len())
+      return write("}")
+    end
+    if length then return put_list(depth, t, length) end
+    return put_mapping(depth, t)
+  end
+
+  local function put_cell(depth, fn, index)
+    write('{"$":"cell","value":')
+    put(select(2, getupvalue(fn, index)), depth + 1)
+    write("}")
+  end
+
+  local function put_function(depth, fn)
+    local code, file = fingerprint_of(fn)
+    if not code then return write(lost("a function that is not the mod's own")) end
+    write('{"$":"function","code":"' .. code .. '","file":' .. quoted(file) .. ',"captures":{')
+    for index = 1, getinfo(fn, "u").nups do
+      local id = upvalueid(fn, index)
+      write((index > 1 and "," or "") .. quoted((getupvalue(fn, index))) .. ":")
+      if top_level.variable_names[id] then
+        write('{"$":"variable","name":' .. quoted(top_level.variable_names[id]) .. "}")
+      else
+        write_shared(id, depth + 1, put_cell, fn, index)
+      end
+    end
+    write("}}")
+  end
+
+  function put(value, depth)
+    local kind = type(value)
+    if kind == "number" then return write(number_text(value)) end
+    if kind == "string" then
+      if #value < SHARED_TEXT then return write(quoted(value)) end
+      return write_shared(value, 0, put_text, value)
+    end
+    if kind == "boolean" then return write(value and "true" or "false") end
+    if value == nil then return write("null") end
+    if handles[value] then return put_object(handles[value]) end
+    if live[value] then return put_object(handles[live[value].proxy]) end
+    local name = in_functions and not is_data[value] and top_level.value_names[value]
+    if name then return write('{"$":"global","name":' .. quoted(name) .. "}") end
+    if kind == "table" then return write_shared(value, depth, put_table, value) end
+    if kind == "function" and in_functions then
+      return write_shared(value, depth, put_function, value)
+    end
+    write(lost(kind == "thread" and "a coroutine" or "a " .. kind))
+  end
+
+  local function take(writer, ...)
+    writer(...)
+    pieces[#pieces + 1] = concat(out, "", 1, count)
+    local text = concat(pieces)
+    out, count, pieces = {}, 0, {}
+    return text
+  end
+
+  local shared = {}
+  local function drain()
+    while queue[#shared + 1] do
+      local job = queue[#shared + 1]
+      shared[#shared + 1] = take(job[1], 0, job[2], job[3])
+    end
+  end
+
+  local storage_text = take(put_table, 0, storage)
+  local data_text = take(function()
+    for i, handle in ipairs(owners) do
+      write(i > 1 and ",[" or "[")
+      put_object(handle)
+      write(",")
+      put(values.data[handle], 1)
+      write("]")
+    end
+  end)
+  drain()
+  in_functions = true
+  local functions_text = take(function()
+    for i, timer in ipairs(functions) do
+      write((i > 1 and ',"' or '"') .. timer.id .. '":')
+      local code = type(timer.fn) == "function" and fingerprint_of(timer.fn)
+      if not code then
+        write(lost("a function that is not the mod's own"))
+      elseif timer.has_captures then
+        write_shared(timer.fn, 0, put_function, timer.fn)
+      else
+        write('{"$":"lost","code":"' .. code .. '"}')
+      end
+    end
+  end)
+  drain()
+  return concat {
+    '{"storage":', storage_text, ',"data":[', data_text, '],"functions":{', functions_text,
+    '},"shared":[', concat(shared, ","), "]}",
+  }, has_unregistered
+end
+
+return { dump = dump, fingerprint_of = fingerprint_of }

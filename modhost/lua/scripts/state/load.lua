@@ -1,0 +1,177 @@
+-- Builds a mod's values from the nodes of a dump that the host has checked.
+--
+-- It reuses the tables that are there, since the mod may hold them in variables.
+
+local dump = require "state.dump"
+local host = require "host"
+local registry = require "bridge.registry"
+local shapes = require "bridge.shapes"
+local top_level = require "state.top_level"
+local values = require "state.values"
+
+local type, next, rawget, rawset = type, next, rawget, rawset
+local raw_getmetatable = debug.getmetatable
+
+local NUMBERS = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
+local SEQUENCES = { tuple = true, set = true, frozenset = true, deque = true }
+local MAPPINGS = { mapping = true, counter = true, defaultdict = true }
+local CHANGED = "its function has changed"
+
+-- A variable is a closure that has it, and its index there.
+local function new_variable()
+  local value
+  return { function() return value end, 1 }
+end
+
+--- Returns a loader. `referents` has what each node of an object, `mod` or a handle stands for.
+return function(roots, referents, storage)
+  local loader = { removed = {} }
+  local built, reused, unfilled = {}, { [storage] = true }, {}
+  local build, build_any
+
+  local function is_variable(node)
+    while type(node) == "table" and node["$"] == "ref" do node = roots.shared[node.to + 1] end
+    return type(node) == "table" and (node["$"] == "cell" or node["$"] == "variable")
+  end
+
+  local function is_reusable(old)
+    return type(old) == "table" and not reused[old] and not registry.handles[old]
+      and not shapes.live[old] and not shapes.read_only[old]
+  end
+
+  local function fill_table(target, node)
+    local class, contents
+    if node["$"] == "instance" then class, node = node.class, node.fields end
+    local tag = node["$"]
+    if MAPPINGS[tag] then
+      contents = {}
+      for _, pair in ipairs(node.items) do
+        local key = build(pair[1])
+        if key ~= nil and key == key then contents[key] = build(pair[2], rawget(target, key)) end
+      end
+      if contents[1] ~= nil then shapes.kind[contents] = "mapping" end
+    else
+      contents = tag and node.items or node
+      local length = #contents
+      for key, item in next, contents do
+        if type(item) == "table" then
+          contents[key] = build(item, not rawequal(target, contents) and rawget(target, key))
+          if contents[key] == nil and length > 0 then shapes.with_length(contents, length) end
+        end
+      end
+      if tag and type(node.names) == "string" then shapes.with_names(contents, node.names) end
+    end
+    if rawequal(target, contents) then return end
+    for key, item in next, target do
+      if rawget(contents, key) == nil then
+        loader.removed[#loader.removed + 1] = { target, key, item }
+        rawset(target, key, nil)
+      end
+    end
+    local metatable = raw_getmetatable(target)
+    shapes.transfer(contents, target)
+    values.pending[target] = not values.metatables[class] and class or nil
+    if values.metatables[class] then
+      values.set_class(target, values.metatables[class])
+    elseif metatable and not values.class_names[metatable] then
+      local is_shape = shapes.hidden[metatable] and not rawequal(target, storage)
+      if not is_shape then values.set_class(target, metatable) end
+    end
+  end
+
+  local function fill_function(fn, node, is_new)
+    for index = 1, debug.getinfo(fn, "u").nups do
+      local capture = node.captures[debug.getupvalue(fn, index)]
+      if not is_variable(capture) then error(CHANGED, 0) end
+      local variable = build_any(capture, not is_new and { fn, index })
+      debug.upvaluejoin(fn, index, variable[1], variable[2])
+    end
+  end
+
+  local function fill_variable(variable, node)
+    local _, old = debug.getupvalue(variable[1], variable[2])
+    debug.setupvalue(variable[1], variable[2], (build(node.value, old)))
+  end
+
+  --- Returns a node's value and, if that is still empty, the function that fills it.
+  local function start(node, old)
+    local tag = node["$"]
+    if tag == nil or tag == "instance" or SEQUENCES[tag] or MAPPINGS[tag] then
+      local target = is_reusable(old) and old or tag == nil and node or {}
+      reused[target] = true
+      return target, fill_table
+    elseif tag == "cell" or tag == "variable" then
+      local variable = tag == "cell" and (old or new_variable()) or top_level.variables[node.name]
+      if not variable then error("it uses " .. node.name .. ", which is no longer there", 0) end
+      return variable, tag == "cell" and fill_variable
+    elseif tag == "function" then
+      if type(old) == "function" and dump.fingerprint_of(old) == node.code then
+        return old, fill_function
+      end
+      local chunk = host.prototype(node.file, node.code) or error(CHANGED, 0)
+      -- With no environment, or its first upvalue would be the host's own globals.
+      return load(chunk, "=", "b", nil), function(fn) fill_function(fn, node, true) end
+    elseif tag == "global" then
+      return top_level.values[node.name]
+        or error("it captured " .. node.name .. ", which the mod no longer defines", 0)
+    elseif tag == "method" or tag == "partial" then
+      error(CHANGED, 0)
+    end
+    if tag == "storage" then return storage end
+    if tag == "bytes" or tag == "bytearray" then return node.text end
+    return NUMBERS[tag] or referents[tag .. ":" .. (node.number or node.name or node.id or "")]
+  end
+
+  local function follow(number, old)
+    if built[number] == nil then
+      local node = roots.shared[number + 1]
+      if type(node) ~= "table" or node["$"] == "ref" then return build_any(node) end
+      local value, fill = start(node, old)
+      built[number], unfilled[#unfilled + 1] = value, fill and { fill, value, node } or nil
+    end
+    return built[number]
+  end
+
+  function build_any(node, old)
+    if type(node) ~= "table" then return node end
+    if node["$"] == "ref" then return follow(node.to, old) end
+    local value, fill = start(node, old)
+    if fill then fill(value, node) end
+    return value
+  end
+
+  -- A variable is the loader's own, and an edited save must not hand one to the mod.
+  function build(node, old)
+    if is_variable(node) then error(CHANGED, 0) end
+    return build_any(node, old)
+  end
+
+  function loader.load(node, old)
+    local value = build(node, old)
+    while unfilled[1] do
+      local job = table.remove(unfilled)
+      job[1](job[2], job[3])
+    end
+    return value
+  end
+
+  function loader.load_values()
+    unfilled[1] = { fill_table, storage, roots.storage or {} }
+    loader.load()
+    local old = {}
+    for handle, t in next, values.data do
+      old[handle], values.data[handle], values.pinned[handle] = t, nil, nil
+    end
+    for _, pair in ipairs(roots.data or {}) do
+      local handle = registry.handles[loader.load(pair[1])]
+      if handle then values.set_data(registry.proxies[handle], loader.load(pair[2], old[handle])) end
+    end
+  end
+
+  function loader.load_function(id, old)
+    local fn = loader.load((roots.functions or {})[id], old)
+    return type(fn) == "function" and dump.fingerprint_of(fn) and fn or error(CHANGED, 0)
+  end
+
+  return loader
+end

@@ -1,0 +1,100 @@
+-- What a mod's files define at their top level. A save names these, and the next run has its own.
+--
+-- Lua keeps a file's locals only in the closures that use them. So a file is given one more
+-- statement, which makes a closure of them all.
+
+local registry = require "bridge.registry"
+
+local find, gmatch, sub, concat = string.find, string.gmatch, string.sub, table.concat
+local getupvalue, upvalueid = debug.getupvalue, debug.upvalueid
+
+local top_level = {
+  is_wanted = false, -- Only a mod with timers pays for this.
+  variables = {}, -- "file:name" -> a closure that has the variable, and its index there.
+  variable_names = {}, -- The variable's upvalue id -> "file:name".
+  values = setmetatable({}, { __mode = "v" }), -- A name -> a table or function.
+  value_names = setmetatable({}, { __mode = "k" }),
+}
+
+local COLLECTOR = "\0"
+local KEYWORDS = {}
+for word in gmatch([[and break do else elseif end false for function goto if in local nil not or
+  repeat return then true until while _ENV]], "[A-Z_a-z]+") do
+  KEYWORDS[word] = true
+end
+
+local function declared_names(text)
+  local names, seen = {}, {}
+  for words in gmatch(text, "local[ \t\r\n]([A-Za-z0-9_,<> \t\r\n]*)") do
+    for name in gmatch(words, "%f[A-Za-z0-9_][A-Za-z_][A-Za-z0-9_]*") do
+      if not (KEYWORDS[name] or seen[name]) then names[#names + 1], seen[name] = name, true end
+    end
+  end
+  return names
+end
+
+-- Where the statement can go: at the end, or else before the file's last `return`.
+local function end_of(text, compile)
+  if compile(text .. "\n;;") then return #text + 1 end
+  for _, pattern in ipairs { "\n()return%f[^A-Za-z0-9_]", "%f[A-Za-z0-9_]()return%f[^A-Za-z0-9_]" } do
+    local places = {}
+    for place in gmatch(text, pattern) do places[#places + 1] = place end
+    for i = #places, 1, -1 do
+      local before = sub(text, 1, places[i] - 1)
+      if compile(before .. ";;") and not compile(before .. ")") then return places[i] end
+    end
+  end
+end
+
+--- Returns a chunk for `text` that notes the file's locals when it ends, or nil.
+function top_level.instrumented(file, text, env, compile)
+  local place = top_level.is_wanted and not find(text, "_ENV", 1, true) and end_of(text, compile)
+  if not place then return nil end
+  local statement = (place > #text and "\n" or "") .. ';_ENV["\\0"](function() return {'
+    .. concat(declared_names(text), ",") .. "} end);"
+  local chunk = compile(sub(text, 1, place - 1) .. statement .. sub(text, place))
+
+  local function collect(closure)
+    for index = 1, debug.getinfo(closure, "u").nups do
+      local name = file .. ":" .. getupvalue(closure, index)
+      top_level.variables[name] = { closure, index }
+      top_level.variable_names[upvalueid(closure, index)] = name
+    end
+  end
+
+  return chunk and function(...)
+    local outer = rawget(env, COLLECTOR)
+    local _ <close> = setmetatable({}, { __close = function() rawset(env, COLLECTOR, outer) end })
+    rawset(env, COLLECTOR, collect)
+    return (chunk(...))
+  end
+end
+
+--- Names the globals, the top-level locals, the modules, and the members of all those.
+function top_level.note_values(env, storage)
+  local values, names, is_stored = top_level.values, top_level.value_names, { [storage] = true }
+  for _, value in next, storage do
+    if type(value) == "table" then is_stored[value] = true end
+  end
+
+  local function note(name, value, depth)
+    local kind = type(value)
+    if kind ~= "table" and kind ~= "function" or is_stored[value] then return end
+    if registry.handles[value] then return end
+    values[name] = value
+    local known = names[value]
+    if not known or #name < #known or #name == #known and name < known then names[value] = name end
+    if kind == "table" and depth > 0 and (name == "_G" or not rawequal(value, env)) then
+      for key, item in next, value do
+        if type(key) == "string" then note(name .. "." .. key, item, depth - 1) end
+      end
+    end
+  end
+
+  note("_G", env, 2)
+  for name, place in next, top_level.variables do
+    note(name, select(2, getupvalue(place[1], place[2])), 1)
+  end
+end
+
+return top_level

@@ -1,0 +1,125 @@
+"""Dumping and loading the values that a Lua mod keeps in its own heap."""
+
+import dataclasses
+import json
+import re
+import struct
+from typing import Any, Final
+
+from lupa.lua54 import LuaError
+
+from modhost.core.errors import ModError
+from modhost.core.limits import Limits
+from modhost.core.program import Code, Dumped, Functions
+from modhost.core.state.dump import TAG, Dump, to_json
+from modhost.core.state.referents import Referents, is_gone, lost
+from modhost.core.values import codec
+from modhost.core.values.converters import to_text
+from modhost.lua.bridge.serialization import LuaEncoder
+from modhost.lua.bridge.views import View
+from modhost.lua.prototypes import Prototypes
+from modhost.lua.runtime import Runtime
+
+_TIMER: Final = struct.Struct("<qq?")
+_HANDLE: Final = re.compile(rb'"handle","id":(\d{1,16}|null)')
+_NODE_DEPTH: Final = 210
+
+
+class LuaState:
+    """The Python end of the scripts in state/. `host_functions` are what those call."""
+
+    runtime: Runtime
+
+    def __init__(self, code: Code) -> None:
+        self._prototypes = Prototypes(code)
+        self._referents: Referents | None = None
+        self._error: Exception | None = None
+
+    def host_functions(self) -> dict[str, Any]:
+        return {
+            "is_gone": lambda number: is_gone(self.runtime.marshaller.handles.find(number)),
+            "needs_pin": lambda number: (
+                self.runtime.marshaller.handles.by_number[number].ref is None
+            ),
+            "describe_object": self._describe,
+            "fingerprint": self._fingerprint,
+            "prototype": self._prototype,
+        }
+
+    def dump(self, referents: Referents, functions: Functions) -> Dumped:
+        runtime, limits = self.runtime, self.runtime.owner.limits
+        timers = b"".join(
+            _TIMER.pack(id, fn.number if runtime.references.owns(fn) else 0, has_captures)  # type: ignore[attr-defined]
+            for id, (fn, has_captures) in functions.items()
+        )
+        self._referents = referents
+        try:
+            with runtime.heap.unlimited():
+                text, detail = runtime.exports["dump"](timers)
+        finally:
+            self._referents, error, self._error = None, self._error, None
+        if error is not None:
+            raise error
+        if text is None:
+            raise _failure(detail, limits)
+        roots = json.loads(text.decode(errors="surrogateescape"))
+        return Dumped(roots, {"a table with a metatable"} if detail else set())
+
+    def load(self, dump: Dump, referents: Referents) -> None:
+        runtime, text = self.runtime, dump.text
+        referents.objects[:] = map(referents.game_objects.resolve, dump.references)
+        given = {f"object:{number}": each for number, each in enumerate(referents.objects)}
+        for id in set(_HANDLE.findall(text)):
+            number = json.loads(id)
+            given[f"handle:{number or ''}"] = referents.find_handle(number)
+        for name, each in referents.named.items():
+            if b'"%s"' % name.encode() in text:
+                given[f"named:{name}"] = each
+        runtime.call_helper("take_referents", given)
+        if runtime.budget.error is not None:
+            return
+        limits = runtime.owner.limits
+        limits = dataclasses.replace(
+            limits, value_bytes=8 * limits.save_bytes, value_depth=_NODE_DEPTH
+        )
+        encoder = LuaEncoder(runtime.marshaller.handles, runtime.references, limits)
+        try:
+            with runtime.heap.unlimited():
+                runtime.exports["load"](encoder.pack([json.loads(text)]))
+        except LuaError:
+            raise ModError("its stored data is damaged. Restore another save.") from None
+        runtime.heap.has_room(0)
+
+    def _describe(self, number: int) -> bytes:
+        assert self._referents is not None
+        target = self.runtime.marshaller.handles.find(number)
+        try:
+            if not isinstance(target, View):
+                return to_json(self._referents.describe(target))
+            if target.kind == "shared":
+                return to_json(lost("another mod's table with methods"))
+            try:
+                return codec.dumps(target.as_value(), default=self._referents.describe)
+            except (ModError, TypeError, ValueError):
+                return to_json(lost("a view that cannot be copied"))
+        except Exception as error:  # From the game's `key_of`. Inside Lua it would stop the mod.
+            self._error = error
+            return to_json({TAG: "lost"})
+
+    def _fingerprint(self, file: bytes, dumped: bytes) -> bytes | None:
+        found = self._prototypes.fingerprint(to_text(file), dumped)
+        return None if found is None else found.encode()
+
+    def _prototype(self, file: bytes, fingerprint: bytes) -> bytes | None:
+        chunk = self._prototypes.find(to_text(file), to_text(fingerprint))
+        return chunk if chunk and self.runtime.heap.has_room(len(chunk)) else None
+
+
+def _failure(cause: bytes, limits: Limits) -> ModError:
+    if cause == b"type":
+        return ModError("mod.storage must stay a table.")
+    if cause == b"late":
+        return limits.exceeded("lifecycle_seconds", "mod.storage takes too long to read")
+    if cause == b"large":
+        return limits.exceeded("save_bytes", "mod.storage is too large to save")
+    return ModError(f"mod.storage cannot be read: {to_text(cause)}.")

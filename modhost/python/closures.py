@@ -1,0 +1,214 @@
+"""Dumping and loading a Python mod's functions, with what they have captured."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable
+from types import CellType, FunctionType, MethodType, ModuleType
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.program import Functions
+from modhost.core.restorable import Restorable
+from modhost.core.state.dump import TAG, Dump, Node
+from modhost.core.state.dumper import Dumper
+from modhost.core.state.loader import LOST, Loader
+from modhost.core.state.referents import Referents, is_from_mod, lost
+from modhost.python.fingerprints import Definitions
+
+_CODE: Final = (FunctionType, MethodType, functools.partial, CellType)
+_DEFAULTS: Final = ("__defaults__", "__kwdefaults__")
+_CHANGED: Final = "its function has changed"
+
+
+class TopLevel:
+    """A mod's functions, and the objects that its modules held when it had started."""
+
+    def __init__(self, definitions: Definitions, module_of: Callable[[str], ModuleType]) -> None:
+        self.definitions: Final = definitions
+        self.module_of: Final = module_of
+        self.by_name: Final[dict[str, Any]] = {"cancel": Restorable.cancel}
+        self.names: Final = {id(Restorable.cancel): "cancel"}
+
+    def note(self, file: str, module: ModuleType, storage: dict[Any, Any]) -> None:
+        stored = {id(storage), *map(id, storage.values())}
+        for name, value in vars(module).items():
+            is_own = is_from_mod(type(value)) or type(value) in (dict, list, set, type, ModuleType)
+            if (
+                (is_own or inspect.isroutine(value))
+                and id(value) not in stored
+                and name[:2] != "__"
+            ):
+                self.by_name[f"{file}:{name}"] = value
+                self.names.setdefault(id(value), f"{file}:{name}")
+
+
+class ClosureDumper(Dumper):
+    """A `Dumper` that, once the data is dumped, also takes the mod's functions."""
+
+    _top: TopLevel | None = None
+
+    def add_functions(self, functions: Functions, top: TopLevel) -> None:
+        self._top = top
+        self.add("functions", {str(id): self._root(top, *each) for id, each in functions.items()})
+
+    def put(self, holder: Any, key: Any, value: Any, depth: int) -> None:
+        name = self._top and not self.has_seen(value) and self._top.names.get(id(value))
+        # A timer's own function goes by its fingerprint, so that an edit of it is noticed.
+        if name == "cancel" or (name and not (isinstance(value, FunctionType) and depth <= 1)):
+            holder[key] = {TAG: "global", "name": name}
+        else:
+            super().put(holder, key, value, depth)
+
+    def leaf(self, value: Any) -> Node:
+        if type(value) is _Ready:
+            return value.node
+        if self._top is None:
+            return super().leaf(value)
+        if isinstance(value, FunctionType) and not self._top.definitions.of(value.__code__):
+            return lost("a function that is not the mod's own")
+        if isinstance(value, _CODE):
+            return NotImplemented
+        if is_from_mod(type(value)) and super().is_plain(value):
+            return lost(f"an instance of {type(value).__name__}, which is not storable")
+        return super().leaf(value)
+
+    def is_plain(self, value: Any) -> bool:
+        return not isinstance(value, _CODE) and super().is_plain(value)
+
+    def expand(self, node: dict[str, Any], value: Any, depth: int) -> None:
+        members: dict[str, Any] = {}
+        if isinstance(value, FunctionType):
+            assert self._top is not None
+            node.update(_head(self._top, value))
+            captures = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
+            defaults = {name: getattr(value, name) for name in _DEFAULTS if getattr(value, name)}
+            members["captures"] = captures | defaults
+        elif isinstance(value, CellType):
+            node[TAG], members["value"] = "cell", cell_contents(value)
+        elif isinstance(value, MethodType):
+            node[TAG], members = "method", {"function": value.__func__, "self": value.__self__}
+        elif isinstance(value, functools.partial):
+            node[TAG] = "partial"
+            members = {
+                "function": value.func,
+                "args": [*value.args],
+                "keywords": {**value.keywords},
+            }
+        else:
+            super().expand(node, value, depth)
+        for name, member in members.items():
+            node[name] = None
+            if type(member) in (dict, list) and not isinstance(value, CellType):
+                self.fill(node, name, member, depth)
+            else:
+                self.put(node, name, member, 1 if name == "function" else depth + 2)
+
+    def _root(self, top: TopLevel, function: Callable[..., Any], has_captures: bool) -> Any:
+        if (inner := innermost(function)) is Restorable.cancel:
+            return function
+        definition = isinstance(inner, FunctionType) and top.definitions.of(inner.__code__)
+        if not definition:
+            name = getattr(inner, "__qualname__", type(inner).__name__)
+            return _Ready(lost("a function that is not the mod's own") | {"code": name})
+        if has_captures and top.definitions.is_timer(definition):
+            return function
+        problem = lost("a function that the source does not pass straight to after or every")
+        return _Ready((problem if has_captures else lost()) | {"code": definition.fingerprint})
+
+
+class ClosureLoader(Loader):
+    """A `Loader` that also finds the mod's functions."""
+
+    def __init__(self, dump: Dump, referents: Referents, classes: Any, top: TopLevel) -> None:
+        super().__init__(dump, referents, classes)
+        self._top = top
+
+    def function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        try:
+            function = self.load(self.roots.get("functions", {}).get(str(id)), old)
+        except ValueError as error:
+            raise ModError(str(error)) from None
+        inner, definitions = innermost(function), self._top.definitions
+        definition = isinstance(inner, FunctionType) and definitions.of(inner.__code__)
+        if inner is not Restorable.cancel and not (definition and definitions.is_timer(definition)):
+            raise ModError(_CHANGED)
+        return function  # type: ignore[no-any-return]
+
+    def empty(self, node: Node, old: Any) -> Any:
+        kind = node.get(TAG) if type(node) is dict else None
+        if kind == "cell":
+            return old if isinstance(old, CellType) else CellType()
+        if kind != "function":
+            return super().empty(node, old)
+        definitions = self._top.definitions
+        if (definition := definitions.find(node["file"], node["code"])) is None:
+            raise ValueError(_CHANGED)
+        was = isinstance(old, FunctionType) and definitions.of(old.__code__)
+        if was and was.fingerprint == definition.fingerprint:
+            return old
+        # A function's cells cannot be replaced, so those are made first and filled afterwards.
+        cells = [self.reserve(node["captures"][name]) for name in definition.code.co_freevars]
+        module = self._top.module_of(definition.file)
+        return FunctionType(definition.code, vars(module), None, None, tuple(cells))
+
+    def whole(self, node: Node, depth: int) -> Any:
+        match node:
+            case {"$": "global", "name": name}:
+                if name not in self._top.by_name:
+                    raise ValueError(f"it captured {name}, which the mod no longer defines")
+                return self._top.by_name[name]
+            case {"$": "method"}:
+                return MethodType(
+                    *(self.build(node[k], None, depth + 1) for k in ("function", "self"))
+                )
+            case {"$": "partial"}:
+                function, args, keywords = (
+                    self.build(node[key], None, depth + 1)
+                    for key in ("function", "args", "keywords")
+                )
+                return functools.partial(function, *args, **keywords)
+        return super().whole(node, depth)
+
+    def fill(self, target: Any, node: Node, depth: int) -> None:
+        if isinstance(target, CellType):
+            value = self.build(node["value"], cell_contents(target), depth + 1)
+            target.cell_contents = None if value is LOST else value
+        elif isinstance(target, FunctionType):
+            captures = node["captures"]
+            for name, cell in zip(
+                target.__code__.co_freevars, target.__closure__ or (), strict=True
+            ):
+                self.build(captures[name], cell, depth + 1)
+            for name in _DEFAULTS:
+                setattr(target, name, self.build(captures.get(name), None, depth + 1))
+        else:
+            super().fill(target, node, depth)
+
+    def reserve(self, node: Node) -> Any:
+        return self.build(node, None, 0) if node.get(TAG) == "ref" else CellType()
+
+
+class _Ready:
+    """A node that is dumped as it is."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+
+def innermost(function: Any) -> Any:
+    while isinstance(function, functools.partial | MethodType):
+        function = function.func if isinstance(function, functools.partial) else function.__func__
+    return function
+
+
+def cell_contents(cell: CellType) -> Any:
+    with contextlib.suppress(ValueError):  # Its variable has yet to be assigned.
+        return cell.cell_contents
+    return None
+
+
+def _head(top: TopLevel, function: FunctionType) -> dict[str, Any]:
+    definition = top.definitions.of(function.__code__)
+    assert definition is not None
+    return {TAG: "function", "code": definition.fingerprint, "file": definition.file}
