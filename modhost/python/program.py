@@ -54,7 +54,8 @@ class PythonProgram:
     def revision(self, functions: Functions) -> Hashable:
         values = self._values
         captures = [each.function for each in functions.values() if each.has_captures]
-        return revision_of([values.storage, [*values.data_pairs()], [*values.classes], captures])
+        rest = [[*values.data_pairs()], [*values.classes], captures]
+        return revision_of(values.storage), revision_of(rest)
 
     def dump(self, referents: Referents, functions: Functions) -> Dumped:
         dumper = ClosureDumper(referents, self._values.classes)

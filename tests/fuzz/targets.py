@@ -19,6 +19,7 @@ from modhost import ModError, Replay, SyncHost, printable, resource
 from modhost.tower import Tower
 from modhost.world import World
 from modhost.world.tiled import document
+from tests.formats.room import Room
 from tests.fuzz import mutations
 from tests.replay.ledger import Ledger, lines_of, on_earn, write_lines
 from tests.support import Arcade, ModFolder
@@ -54,6 +55,31 @@ mod:every(0.02, function() mod.events:queue("pulse"):send({n = 1}) end)
 def check_messages(host):
     for text in (*map(str, host.faults), *(each.problem for each in host.mods.values())):
         assert not HOST_ERROR.search(text), text[:500]
+
+
+@contextmanager
+def graphs():
+    """Only the mods' part of a save is spoilt, in which every kind of node occurs."""
+    kept = Path(__file__).parents[1] / "formats" / "format-2"
+    save, bad = json.loads((kept / "save.json").read_text()), Path("bad.json")
+    del save["checksum"]
+    with SyncHost(Room(), kept / "mods") as host:
+
+        def trial(random):
+            mods = mutations.of_data(random, save["state"]["mods"])
+            bad.write_text(json.dumps({**save, "state": {**save["state"], "mods": mods}}))
+            before = host.snapshot()
+            try:
+                host.restore(bad)
+            except ModError:
+                assert host.snapshot() == before, "a refused save changed the game"
+                return False
+            host.tick(31)
+            host.save("after.json")
+            host.restore("after.json")
+            return True
+
+        yield trial
 
 
 @contextmanager
@@ -294,6 +320,7 @@ ALL = {
     for each in (
         console,
         dependencies,
+        graphs,
         manifests,
         settings,
         file_names,

@@ -50,7 +50,7 @@ end
 function top_level.instrumented(file, text, env, compile)
   local place = top_level.is_wanted and not find(text, "_ENV", 1, true) and end_of(text, compile)
   if not place then return nil end
-  local statement = (place > #text and "\n" or "") .. ';_ENV["\\0"](function() return {'
+  local statement = (place > #text and "\n" or "") .. ';_ENV["\\0"](function() return {_ENV,'
     .. concat(declared_names(text), ",") .. "} end);"
   local chunk = compile(sub(text, 1, place - 1) .. statement .. sub(text, place))
 
