@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 from weakref import WeakSet, WeakValueDictionary, ref
 
 from modhost.core.errors import ModError
@@ -17,6 +17,8 @@ from modhost.core.running import task_owner, this_thread
 
 _serials: Final = itertools.count()
 
+Revivals: TypeAlias = list[tuple["Registration", Callable[[], None]]]
+
 
 class Checkpoint:
     """A point in one owner's registrations, which undo can return to."""
@@ -24,9 +26,10 @@ class Checkpoint:
     def __init__(self, tasks: Iterable[Any]) -> None:
         self.serial: Final = next(_serials)
         self.tasks: Final = WeakSet(tasks)
-        self.ended: Final[list[tuple[int, Callable[[], None]]]] = []
-        """The serial and the revival of what ended before the next checkpoint."""
+        self.ended: Final[Revivals] = []
+        """Each registration, and its revival, that ended before the next checkpoint."""
         self.next: Checkpoint | None = None
+        """Kept alive by this one, since returning here needs what ended later too."""
 
 
 class Owner:
@@ -129,25 +132,30 @@ class Owner:
         self._checkpoints = [ref(each) for each in (*kept, new)]
         return new
 
-    def roll_back(self, checkpoint: Checkpoint, tasks: Iterable[Any]) -> None:
-        """Internal: cancel what was registered or begun since, and revive what has ended since."""
+    def roll_back(self, checkpoint: Checkpoint, tasks: Iterable[Any]) -> Revivals:
+        """Internal: cancel what was registered or begun since, and return what has ended since."""
         kept, serial = self._kept_checkpoints(), max(checkpoint.serial, self._started)
         earlier = [each for each in kept if each.serial <= checkpoint.serial]
         since = [each for each in kept if each.serial >= checkpoint.serial]
-        ended = sorted((entry for each in since for entry in each.ended), key=lambda e: e[0])
+        ended = {old: revive for each in since for old, revive in each.ended if old.serial < serial}
         self._checkpoints = []
         for task in list(tasks):
             if task not in checkpoint.tasks and not task.waits_for_caller():
                 task.cancel()
         self._release([each for each in self.registrations if each.serial > serial])
-        for revive in {n: revive for n, revive in ended if n < serial}.values():
+        checkpoint.ended.clear()
+        self._checkpoints = [ref(each) for each in earlier]
+        return sorted(ended.items(), key=lambda entry: entry[0].serial)
+
+    def revive(self, revivals: Revivals) -> Revivals:
+        """Internal: bring back what `roll_back` returned, and return what cannot return yet."""
+        for _, revive in revivals:
             try:
                 with acting_as(self):
                     revive()
             except Exception as error:
                 self.report(error, hook="undo")
-        checkpoint.ended.clear()
-        checkpoint.next, self._checkpoints = None, [ref(each) for each in earlier]
+        return [entry for entry in revivals if not entry[0].active]
 
     def close(self) -> None:
         """Internal: release every registration, newest first, even if some raise."""
@@ -186,7 +194,7 @@ class Owner:
         newest = self._checkpoints[-1]() if self._checkpoints else None
         is_older = newest is not None and registration.serial < max(newest.serial, self._started)
         if newest is not None and is_older and (revive := registration.revival()):
-            newest.ended.append((registration.serial, revive))
+            newest.ended.append((registration, revive))
 
 
 GAME: Final = Owner("game", rank=-1)

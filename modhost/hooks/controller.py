@@ -2,12 +2,14 @@
 
 import weakref
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from modhost.core.dispatch.callbacks import Callback, Priority, optional_argument
+from modhost.core.dispatch.live_collection import WATCHER_NAME
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
+from modhost.core.running import this_thread
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
 from modhost.hooks.relay import HookRelay
@@ -27,6 +29,7 @@ class HookController(Registration, Generic[T]):
         super().__init__()
         self.added_at = self.owner.calling_line()
         self.callbacks: list[Callback] = []
+        self._by_each = getattr(this_thread.running.cause, "name", None) == WATCHER_NAME
         self._target = weakref.ref(target)
         self._relay: HookRelay | None = None
         self._hook: object = None
@@ -90,15 +93,19 @@ class HookController(Registration, Generic[T]):
             destroy(self)
 
     def revival(self) -> Callable[[], None] | None:
+        target: Any = self._target()
         relay, hook, parts = self._relay, self._hook, self._parts
+        # `each` adds its hook again when the object returns.
+        if target is None or relay is None or parts is None or (relay._disabled and self._by_each):
+            return None
 
         def revive() -> None:
-            is_there = relay is not None and self._target() is not None and not relay._disabled
-            if relay is not None and parts and is_there and id(hook) not in relay._controllers:
+            relay = target._own_relay()
+            if not (relay._disabled or id(hook) in relay._controllers):
                 self.active, self.callbacks = True, []
                 self.attach(relay, hook, *parts)
 
-        return None if relay is None or relay._disabled else revive
+        return revive
 
     def reordered(self) -> None:
         for callback in self.callbacks:

@@ -124,6 +124,11 @@ class Hookable(Generic[SpecT]):
             for controller in relay._controllers.values():
                 ending.callback(controller.unload)
 
+    def reinstate(self) -> None:
+        """Undo `dispose`, in a `deserialize` that brings the object back. An undo re-adds hooks."""
+        object.__setattr__(self, "hooks", self.hook_set.empty_relay)
+        object.__setattr__(self, "_disposed", False)
+
     @property
     def _relay(self) -> HookRelay:
         try:

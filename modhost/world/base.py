@@ -3,6 +3,7 @@
 from collections.abc import Coroutine, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from typing import Any, Final, TypeVar
+from weakref import WeakValueDictionary
 
 from modhost import Clock, Event, Events, ModError, Quota, Scripts, Task, current_owner
 from modhost.world.limits import WorldLimits
@@ -20,6 +21,8 @@ class WorldBase:
         self.scripts: Scripts | None = None
         self.cell_count = 0
         self.last_serial = 0
+        self.departed: Final[WeakValueDictionary[int, Any]] = WeakValueDictionary()
+        """The removed enemies and tiles that something still holds, by serial."""
         self.restores = 0
         """Counts calls of `deserialize`. Work begun before the latest must change nothing more."""
         self.is_calculating = False

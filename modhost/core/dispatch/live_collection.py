@@ -1,7 +1,7 @@
 """A collection that notifies watchers of new members."""
 
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
+from typing import Final, Generic, TypeVar
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.expose import expose
@@ -9,13 +9,15 @@ from modhost.core.owner import Registration
 
 T = TypeVar("T")
 
+WATCHER_NAME: Final = "each"
+
 
 class LiveCollection(Generic[T]):
     """A set of objects, by identity and in the order added, that `mod.each` can watch."""
 
     def __init__(self) -> None:
         self._members: dict[int, T] = {}
-        self._watchers = CallbackList("each")
+        self._watchers = CallbackList(WATCHER_NAME)
         self._suspended: dict[int, tuple[T, set[int]]] = {}
         """Each suspended member, with the serials of the watchers that have seen it."""
 

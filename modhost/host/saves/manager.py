@@ -102,9 +102,17 @@ class SnapshotManager:
 
     def rewind(self, point: UndoPoint) -> None:
         """Return to a point while the mods keep running."""
+        waiting = []
         for id, checkpoint in {} if self.follows_format_1 else reversed(point.checkpoints.items()):
             if (instance := self.mods[id].instance) is not None:
-                instance.owner.roll_back(checkpoint, self.host.clock.tasks_of(instance.owner))
+                owner = instance.owner
+                ended = owner.roll_back(checkpoint, self.host.clock.tasks_of(owner))
+                if rest := owner.revive(ended):
+                    waiting.append((owner, rest))
+        if waiting:  # These hooks need their objects back. What their awake does is overwritten.
+            self.load_game(point.snapshot.game)
+            for owner, rest in waiting:
+                owner.revive(rest)
         self.apply(point.snapshot)
 
     def running(self) -> frozenset[str]:

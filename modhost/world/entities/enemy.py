@@ -89,6 +89,10 @@ class Enemy(PlacedBody, Living, Hookable[CombatHooks]):
         finally:
             super().dispose()
 
+    def reinstate(self) -> None:
+        super().reinstate()
+        Hookable.reinstate(self)
+
     def leave_map(self) -> None:
         super().leave_map()
         self.home.population.pop(self, None)

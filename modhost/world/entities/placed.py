@@ -54,6 +54,13 @@ class PlacedBody(Body):
         super().leave_map()
         self.home.scene.forget_body(self)
         self._collection.discard(self)
+        self.world.departed[self.serial] = self
+
+    def reinstate(self) -> None:
+        """Undo its disposal, so that an undo brings back the very object that mods hold."""
+        self.mover.reinstate()
+        self.home.scene.bodies[self.serial] = self
+        self.enter_play()
 
 
 B = TypeVar("B", bound=PlacedBody)

@@ -82,6 +82,10 @@ class DynamicTile(PlacedBody):
         finally:
             self._disposed = True
 
+    def reinstate(self) -> None:
+        super().reinstate()
+        self.leaving = self._disposed = False
+
     def leave_map(self) -> None:
         super().leave_map()
         self.layer.dynamic.pop(self, None)

@@ -204,6 +204,7 @@ def build_map(scene: Scene[GameMap], state: MapState) -> GameMap:
     map.population.clear()
     for saved in state.enemies:
         enemy = old_enemies.pop((saved.serial, saved.kind), None)
+        enemy = enemy or _departed(map, saved.serial, name=saved.kind)
         enemy = enemy or Enemy(map, saved.kind, saved.x, saved.y, saved.serial)
         enemy.own_figures = dict(saved.figures.items())
         map.population[enemy] = None
@@ -226,6 +227,8 @@ def _build_layer(map: GameMap, state: LayerState, layer: MapLayer | None) -> Map
         block = number_for(saved.block)
         tile = old_tiles.get((saved.serial, block))
         if tile is None or tile.leaving:
+            tile = _departed(map, saved.serial, layer=layer, block=block)
+        if tile is None:
             tile = DynamicTile(layer, block, saved.x, saved.y, saved.serial)
         layer.dynamic[tile] = None
         _set_body(tile, map, saved)
@@ -233,6 +236,17 @@ def _build_layer(map: GameMap, state: LayerState, layer: MapLayer | None) -> Map
         if tile not in layer.dynamic:
             tile.drop()
     return layer
+
+
+def _departed(map: GameMap, serial: int, **fields: object) -> Any:
+    """Bring back the disposed body with this serial and these fields, if it is still held."""
+    body = map.world.departed.get(serial)
+    if body is None or body.home is not map or not (body.disposed and body.mover.disposed):
+        return None
+    if any(getattr(body, name, None) != value for name, value in fields.items()):
+        return None
+    body.reinstate()
+    return body
 
 
 def _set_body(body: Body, map: GameMap | None, state: BodyState) -> None:

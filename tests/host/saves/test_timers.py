@@ -200,3 +200,22 @@ def test_undo_takes_back_hooks_and_tasks_and_brings_back_ended_hooks(tower):
     for line in ("choose 1", "back", "choose 2", "up", "wait 2"):
         host.command(line)
     assert (host.mods["m"].storage, host.faults) == ({"old": True}, [])
+
+
+def test_undo_brings_back_a_slain_enemy_with_each_hook_once(tower):
+    host = tower("""
+        local A, Act, s = mod.actions, {}, mod.storage
+        local bat = mod.game.hero.map:spawn_enemy("bat", 4, 11)
+        local function count(enemy, name)
+          enemy.mover:add_hook { on_step_end = function() s[name] = (s[name] or 0) + 1 end }
+        end
+        count(bat, "direct")
+        mod:each(mod.game.enemies, function(enemy) count(enemy, "each") end)
+        function Act:slay(ctx) bat:remove() end
+        mod:script("t", { A.say("a"), mod.services:register("act", Act):slay(), A.say("b") })
+        mod:command("turn", function() bat.mover:move { "right" } end)
+        """)
+    host.scripts.play("m:t")
+    for line in ("next", "back", "next", "back", "turn"):
+        host.command(line)
+    assert (host.mods["m"].storage, host.faults) == ({"direct": 1, "each": 1}, [])
