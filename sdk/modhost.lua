@@ -1286,7 +1286,7 @@ end
 ---@field speaker string # Read-only. Who says it, or "" for no speaker.
 ---@field choices string[] # Read-only. A menu's choices, in the order that `choose` counts them from 1.
 
---- A set of objects, by identity and in the order added, that `mod.each` can watch.
+--- A set of objects, by identity and in a stable order, that `mod.each` can watch.
 ---@class LiveCollection<T>: { [integer]: T }
 
 do

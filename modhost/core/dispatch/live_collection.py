@@ -1,6 +1,6 @@
 """A collection that notifies watchers of new members."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Final, Generic, TypeVar
 
 from modhost.core.dispatch.callbacks import CallbackList
@@ -13,9 +13,11 @@ WATCHER_NAME: Final = "each"
 
 
 class LiveCollection(Generic[T]):
-    """A set of objects, by identity and in the order added, that `mod.each` can watch."""
+    """A set of objects, by identity and in a stable order, that `mod.each` can watch."""
 
-    def __init__(self) -> None:
+    def __init__(self, order: Callable[[], Iterable[object]] | None = None) -> None:
+        """`order` returns at least the members, in order. By default that is the order added."""
+        self._order = order
         self._members: dict[int, T] = {}
         self._watchers = CallbackList(WATCHER_NAME)
         self._suspended: dict[int, tuple[T, set[int]]] = {}
@@ -23,7 +25,9 @@ class LiveCollection(Generic[T]):
 
     @expose
     def __iter__(self) -> Iterator[T]:
-        return iter(list(self._members.values()))
+        members = self._members
+        ids = members if self._order is None else map(id, self._order())
+        return iter([members[each] for each in ids if each in members])
 
     @expose
     def __len__(self) -> int:

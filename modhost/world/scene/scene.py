@@ -38,11 +38,17 @@ class Scene(Generic[M]):
         self.maps_by_id: dict[str, M] = {}
         self.bodies: dict[int, PlacedBody] = {}
         """The enemies and tiles, by serial."""
-        self.maps: LiveCollection[M] = LiveCollection()
-        self.layers: LiveCollection[MapLayer] = LiveCollection()
-        self.tiles: LiveCollection[DynamicTile] = LiveCollection()
-        self.enemies: LiveCollection[Enemy] = LiveCollection()
+        self.maps: LiveCollection[M] = LiveCollection(self.maps_by_id.values)
+        self.layers: LiveCollection[MapLayer] = LiveCollection(self._stacked_layers)
+        self.tiles: LiveCollection[DynamicTile] = LiveCollection(self._oldest_first)
+        self.enemies: LiveCollection[Enemy] = LiveCollection(self._oldest_first)
         self.startup = StartupAdditions()
+
+    def _stacked_layers(self) -> list[MapLayer]:
+        return [layer for map in self.maps_by_id.values() for layer in map.stack]
+
+    def _oldest_first(self) -> list[PlacedBody]:
+        return [self.bodies[serial] for serial in sorted(self.bodies)]
 
     def forget_body(self, body: PlacedBody) -> None:
         if self.bodies.get(body.serial) is body:  # A restore may have given its serial to another.

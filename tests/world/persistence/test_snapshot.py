@@ -84,3 +84,26 @@ async def test_work_under_way_does_not_reach_into_the_restored_world(world, save
     ):
         await work(*arguments)
         assert world.serialize() == saved
+
+
+def test_live_collections_keep_their_order_when_a_restore_brings_members_back():
+    world = World()
+    world.enemy_kinds.define("rat", hp=1, atk=1, defence=0)
+    world.blocks.define("crate")
+    maps = [world.add_map(id, 2, 1) for id in "ab"]
+    for x in range(2):
+        for map in reversed(maps):
+            map.spawn_enemy("rat", x, 0)
+            map.add_layer(str(x)).create_dynamic("crate", x, 0)
+
+    def orders(world):
+        return (
+            [map.id for map in world.maps],
+            [(layer.map.id, layer.alias) for layer in world.layers],
+            [(body.map.id, body.x) for body in (*world.tiles, *world.enemies)],
+        )
+
+    before, data = orders(world), world.serialize()
+    world.remove_map("a")
+    world.deserialize(data)
+    assert orders(world) == before
