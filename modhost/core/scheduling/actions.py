@@ -56,6 +56,14 @@ class ActionScheduler:
         self._gates.append(gate := Gate(self._clock))
         return gate
 
+    def involved(self, others: Iterable[Task[Any]]) -> list[Task[Any]]:
+        """Return the actions under way, `others`, and every task that those wait for."""
+        needed = Future.dependencies(self._under_way(others))
+        return [each for each in needed if isinstance(each, Task)]
+
+    def _under_way(self, others: Iterable[Task[Any]]) -> list[Task[Any]]:
+        return [*(task for task in self._clock.tasks if task.action_depth), *others]
+
     async def finish(self, others: Callable[[], Iterable[Task[Any]]]) -> Unfinished | None:
         """Finish the actions and the tasks that `others` returns, or return one that cannot be.
 
@@ -63,7 +71,7 @@ class ActionScheduler:
         """
 
         def under_way() -> list[Task[Any]]:
-            return [*(task for task in self._clock.tasks if task.action_depth), *others()]
+            return self._under_way(others())
 
         if not under_way():
             return None

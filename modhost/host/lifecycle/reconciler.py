@@ -10,6 +10,7 @@ from modhost.host.lifecycle.programs import syntax_fault
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.records import ModRecord, RunningMod, State
 from modhost.host.saves.renames import move_renamed_data
+from modhost.host.saves.unfinished import finish_before_restart
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 
@@ -106,6 +107,9 @@ class Reconciler:
         return fault
 
     async def _start(self, record: ModRecord, source: ModSource) -> Fault | None:
+        if record.instance is not None and not self._host.snapshots.follows_format_1:
+            restarting = {each.id for each in (record, *self._graph.dependants(record))}
+            await finish_before_restart(self._host, restarting)
         await self._stop(record)
         instance = self._new_instance(
             self._host, source, record.mod_state, record.rank, self._over_budget

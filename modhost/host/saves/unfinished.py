@@ -1,5 +1,6 @@
-"""Finishing what is under way, so that a save is never half an action."""
+"""Finishing what is under way, so that a save or a reload never cuts an action in half."""
 
+from collections.abc import Collection
 from typing import Any, Final
 
 from modhost.core.errors import ModError
@@ -38,6 +39,17 @@ async def finish_actions(host: GameContext) -> None:
     elif not unfinished.is_too_long:
         cure += ". An action that saves must start the save as a task, and not await it"
     raise _refusal(unfinished.culprit, f"holds up an action: it {waits}. {cure}.")
+
+
+async def finish_before_restart(host: GameContext, ids: Collection[str]) -> None:
+    """Finish what is under way if these mods take part in it. What cannot be finished is left."""
+
+    def handlers() -> list[Task[Any]]:
+        waits = host.scripts.half_done()
+        return [wait.task for wait in waits if wait.task and not wait.context.skip.refusals]
+
+    if any(task.owner.id in ids for task in host.clock.actions.involved(handlers())):
+        await host.clock.actions.finish(handlers)
 
 
 def _refusal(task: Task[Any], problem: str) -> ModError:

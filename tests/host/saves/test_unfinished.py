@@ -169,3 +169,22 @@ def test_undo_passes_over_a_line_shown_while_a_handler_was_half_done(shop):
             assert run.line.text == "Three."
         assert run.undo()
         assert (run.line.text, host.game.hero.gold) == ("One.", 100)
+
+
+def test_a_reload_finishes_the_fight_that_the_mod_holds_up(play):
+    host = play("""
+        mod.game.combat:add_hook { on_after_combat = function()
+          mod:wait(1)
+          mod.game.hero.inventory:add("blue_key")
+        end }
+    """)
+    begin_fight(host)
+    host.reload("m")
+    host.tick(2)
+    assert host.game.hero.inventory.count("blue_key") == 1
+
+
+def test_a_reload_finishes_a_handler_that_has_changed_something(shop):
+    host, _ = shop(CHARGE + 'mod:wait(1) hero.inventory:add("blue_key")')
+    host.reload("m")
+    assert (host.game.hero.gold, host.game.hero.inventory.count("blue_key")) == (90, 1)
