@@ -1,8 +1,9 @@
 """What the host needs of a mod's code, in whichever language."""
 
+import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, Final, NamedTuple, Protocol, TypeAlias
 
 from modhost.core.fs.files import Files, decode
 from modhost.core.limits import Limits
@@ -11,6 +12,9 @@ from modhost.core.randomness import Xoshiro256
 from modhost.core.state.dump import Dump, Node
 from modhost.core.state.referents import Referents
 from modhost.core.state.values import ModValues
+
+TIMER_WORDS: Final = re.compile(rb"after|every")
+"""A mod whose source has neither makes no timer, and is spared the work of preparing for one."""
 
 
 @dataclass(frozen=True)
@@ -85,10 +89,13 @@ class Program(Protocol):
     def load(self, dump: Dump, referents: Referents) -> None:
         """Load the generator, storage and data, into the tables that it has where it can."""
 
-    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+    def load_function(
+        self, id: int, old: Callable[..., Any] | None, *, is_edited: bool = False
+    ) -> Callable[..., Any]:
         """Return a timer's function from the last load, or raise `ModError` with the cause.
 
-        If `old` is that function, only its captures are loaded.
+        If `old` is that function, only its captures are loaded. `is_edited` says that the mod has
+        changed since the dump.
         """
 
     def finish_load(self, *, put_back: bool = False) -> None:

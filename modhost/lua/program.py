@@ -11,7 +11,7 @@ from modhost.core.errors import ModError
 from modhost.core.faults import calling_line
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
-from modhost.core.program import Code, Dumped, Functions
+from modhost.core.program import TIMER_WORDS, Code, Dumped, Functions
 from modhost.core.randomness import Xoshiro256
 from modhost.core.scheduling.task import Task
 from modhost.core.state.dump import Dump
@@ -25,7 +25,6 @@ from modhost.lua.state import LuaState
 from modhost.lua.tracebacks import SourceMap
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
-_TIMERS: Final = re.compile(rb"after|every")
 _NOT_ENTERED: Final = -1
 _LOCAL_AWAKE: Final = re.compile(rb"^local +(?:function +awake *\(|awake *= *function)", re.M)
 
@@ -57,7 +56,7 @@ class LuaProgram:
             raise SourceMap(code).error(problem, b"", code.files.show(name))
 
     def prepare(self, mod: Any) -> None:
-        has_timers = any(map(_TIMERS.search, self._code.sources.values()))
+        has_timers = any(map(TIMER_WORDS.search, self._code.sources.values()))
         self.runtime.call_helper("prepare", mod, has_timers)
 
     def run(self) -> object:
@@ -103,8 +102,10 @@ class LuaProgram:
         self._call_unmetered("set_random", _RANDOM_STATE.pack(*self._random.getstate()))
         self._state.load(dump, referents)
 
-    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
-        result = self.runtime.call_helper("load_function", str(id), old) or {}
+    def load_function(
+        self, id: int, old: Callable[..., Any] | None, *, is_edited: bool = False
+    ) -> Callable[..., Any]:
+        result = self.runtime.call_helper("load_function", str(id), old, is_edited) or {}
         if "fn" not in result:
             raise ModError(result.get("problem", "the mod was stopped"))
         return result["fn"]  # type: ignore[no-any-return]

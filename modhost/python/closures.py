@@ -1,46 +1,22 @@
 """Dumping and loading a Python mod's functions, with what they have captured."""
 
-import contextlib
 import functools
-import inspect
 from collections.abc import Callable
-from types import CellType, FunctionType, MethodType, ModuleType
+from types import CellType, FunctionType, MethodType
 from typing import Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.program import Functions
 from modhost.core.restorable import Restorable
 from modhost.core.state.dump import TAG, Dump, Node
-from modhost.core.state.dumper import Dumper
+from modhost.core.state.dumper import CONTAINERS, Dumper
 from modhost.core.state.loader import LOST, Loader
 from modhost.core.state.referents import Referents, is_from_mod, lost
-from modhost.python.fingerprints import Definitions
+from modhost.python.top_level import TopLevel, cell_contents, innermost
 
 _CODE: Final = (FunctionType, MethodType, functools.partial, CellType)
 _DEFAULTS: Final = ("__defaults__", "__kwdefaults__")
 _CHANGED: Final = "its function has changed"
-
-
-class TopLevel:
-    """A mod's functions, and the objects that its modules held when it had started."""
-
-    def __init__(self, definitions: Definitions, module_of: Callable[[str], ModuleType]) -> None:
-        self.definitions: Final = definitions
-        self.module_of: Final = module_of
-        self.by_name: Final[dict[str, Any]] = {"cancel": Restorable.cancel}
-        self.names: Final = {id(Restorable.cancel): "cancel"}
-
-    def note(self, file: str, module: ModuleType, storage: dict[Any, Any]) -> None:
-        stored = {id(storage), *map(id, storage.values())}
-        for name, value in vars(module).items():
-            is_own = is_from_mod(type(value)) or type(value) in (dict, list, set, type, ModuleType)
-            if (
-                (is_own or inspect.isroutine(value))
-                and id(value) not in stored
-                and name[:2] != "__"
-            ):
-                self.by_name[f"{file}:{name}"] = value
-                self.names.setdefault(id(value), f"{file}:{name}")
 
 
 class ClosureDumper(Dumper):
@@ -70,7 +46,7 @@ class ClosureDumper(Dumper):
         if isinstance(value, _CODE):
             return NotImplemented
         if is_from_mod(type(value)) and super().is_plain(value):
-            return lost(f"an instance of {type(value).__name__}, which is not storable")
+            return lost(f"an instance of {type(value).__name__} (see mod.storable)")
         return super().leaf(value)
 
     def is_plain(self, value: Any) -> bool:
@@ -86,6 +62,9 @@ class ClosureDumper(Dumper):
             members["captures"] = captures | defaults
         elif isinstance(value, CellType):
             node[TAG], members["value"] = "cell", cell_contents(value)
+            if self._top and (home := self._top.home_names.get(id(value))):
+                first, now = self._top.homes[home][1], members["value"]
+                node.update(home=home, changed=not _is_same(first, now))
         elif isinstance(value, MethodType):
             node[TAG], members = "method", {"function": value.__func__, "self": value.__self__}
         elif isinstance(value, functools.partial):
@@ -120,6 +99,8 @@ class ClosureDumper(Dumper):
 class ClosureLoader(Loader):
     """A `Loader` that also finds the mod's functions."""
 
+    is_edited = False
+
     def __init__(self, dump: Dump, referents: Referents, classes: Any, top: TopLevel) -> None:
         super().__init__(dump, referents, classes)
         self._top = top
@@ -138,7 +119,7 @@ class ClosureLoader(Loader):
     def empty(self, node: Node, old: Any) -> Any:
         kind = node.get(TAG) if type(node) is dict else None
         if kind == "cell":
-            return old if isinstance(old, CellType) else CellType()
+            return old if isinstance(old, CellType) else self._new_cell(node)
         if kind != "function":
             return super().empty(node, old)
         definitions = self._top.definitions
@@ -186,7 +167,17 @@ class ClosureLoader(Loader):
             super().fill(target, node, depth)
 
     def reserve(self, node: Node) -> Any:
-        return self.build(node, None, 0) if node.get(TAG) == "ref" else CellType()
+        return self.build(node, None, 0) if node.get(TAG) == "ref" else self._new_cell(node)
+
+    def _new_cell(self, node: Node) -> CellType:
+        """Return the new run's variable that a saved one is, unless that would undo an edit."""
+        if node.get("home") not in self._top.homes:
+            return CellType()
+        (cell, first), saved = self._top.homes[node["home"]], node["value"]
+        if type(saved) is dict and saved.get(TAG) in ("object", "named"):
+            saved = self.build(saved, None, 0)
+        is_data = isinstance(first, CONTAINERS) and not self.is_edited
+        return cell if node.get("changed") or is_data or _is_same(first, saved) else CellType()
 
 
 class _Ready:
@@ -196,16 +187,9 @@ class _Ready:
         self.node = node
 
 
-def innermost(function: Any) -> Any:
-    while isinstance(function, functools.partial | MethodType):
-        function = function.func if isinstance(function, functools.partial) else function.__func__
-    return function
-
-
-def cell_contents(cell: CellType) -> Any:
-    with contextlib.suppress(ValueError):  # Its variable has yet to be assigned.
-        return cell.cell_contents
-    return None
+def _is_same(first: Any, second: Any) -> bool:
+    is_scalar = type(first) is type(second) and isinstance(first, int | float | str)
+    return first is second or (is_scalar and first == second)
 
 
 def _head(top: TopLevel, function: FunctionType) -> dict[str, Any]:

@@ -32,9 +32,12 @@ class Definitions:
         self._by_code: dict[tuple[str, CodeType], Definition] = {}
         self._handed_over: set[str] | None = None
 
+    def file_of(self, code: CodeType) -> str | None:
+        return self._files.get(code.co_filename)
+
     def of(self, code: CodeType) -> Definition | None:
         """Return the definition of a running function's code, if it is the mod's."""
-        if (file := self._files.get(code.co_filename)) is None:
+        if (file := self.file_of(code)) is None:
             return None
         self._parse(file)
         return self._by_code.get((file, code))

@@ -7,16 +7,17 @@ from typing import Any
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
-from modhost.core.program import Code, Dumped, Functions
+from modhost.core.program import TIMER_WORDS, Code, Dumped, Functions
 from modhost.core.randomness import Xoshiro256
 from modhost.core.state.dump import Dump
 from modhost.core.state.referents import Referents
 from modhost.core.state.values import ModValues
-from modhost.python.closures import ClosureDumper, ClosureLoader, TopLevel
+from modhost.python.closures import ClosureDumper, ClosureLoader
 from modhost.python.fingerprints import Definitions
 from modhost.python.import_views import ImportViews
 from modhost.python.package import Package, compile_file
 from modhost.python.revision import revision_of
+from modhost.python.top_level import TopLevel
 
 
 class PythonProgram:
@@ -34,6 +35,8 @@ class PythonProgram:
     ) -> None:
         self._package = Package(owner.id, code, owner.files or code.files)
         self._values = values
+        self._owner = owner
+        self._has_timers = any(map(TIMER_WORDS.search, code.sources.values()))
         self._top = TopLevel(Definitions(code), self._package.module_of)
         self._loader: ClosureLoader | None = None
 
@@ -48,6 +51,9 @@ class PythonProgram:
         return self._package.import_entry(ImportViews(self._package).import_)
 
     def note_started(self) -> None:
+        if not self._has_timers:
+            return
+        self._top.note_callbacks(self._owner.registrations, self._values.classes.values())
         for file, module in self._package.modules().items():
             self._top.note(file, module, self._values.storage)
 
@@ -70,8 +76,11 @@ class PythonProgram:
         except ValueError as error:
             raise ModError(f"its stored data does not fit its classes: {error}.") from None
 
-    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+    def load_function(
+        self, id: int, old: Callable[..., Any] | None, *, is_edited: bool = False
+    ) -> Callable[..., Any]:
         assert self._loader is not None
+        self._loader.is_edited = is_edited
         return self._loader.function(id, old)
 
     def finish_load(self, *, put_back: bool = False) -> None:
@@ -82,7 +91,7 @@ class PythonProgram:
 
     def close(self) -> None:
         self._loader = None
-        self._top.by_name.clear()
+        self._top.clear()
         self._values.clear()
         self._package.close()
         # `Optional[ItsClass]` would keep the whole mod alive in typing's caches.

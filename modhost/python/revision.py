@@ -12,7 +12,7 @@ from typing import Any
 from modhost.core.state.dumper import CONTAINERS, fields
 from modhost.core.state.referents import is_from_mod
 from modhost.core.values.data import Record
-from modhost.python.closures import cell_contents
+from modhost.python.top_level import cell_contents
 
 
 class _Walker(pickle.Pickler):

@@ -26,13 +26,16 @@ class Console(Protocol):
 async def run_command(host: Host[object], line: str) -> str:
     """Run a line and return its reply, or "" if that is a problem that the log has just shown."""
     problems: deque[str] = deque(maxlen=100)
+    shown: deque[str] = deque(maxlen=100)
 
     def note(record: logging.LogRecord) -> None:
+        shown.append(record.getMessage())
         if record.levelno >= logging.WARNING:
             problems.append(record.getMessage())
 
-    with capture_log("modhost", note):
-        reply = await host.command(line)
+    with capture_log("modhost", note, logging.INFO):
+        first, *rest = (await host.command(line)).split("\n")
+    reply = "\n".join([first, *(each for each in rest if each not in shown)])
     subject, _, cause = as_logged(reply).partition(": ")
     mod = subject.partition(" ")[0]
     was_logged = cause and any(text.startswith(mod) and f": {cause}" in text for text in problems)

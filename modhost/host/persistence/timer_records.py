@@ -11,6 +11,8 @@ from modhost.core.state.loader import load_value
 from modhost.core.state.referents import GameObjects, Referents
 
 _Seconds: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+UNKEEPABLE: Final = "cannot be kept"
+"""In a record's `lost`, if its captures are the cause."""
 _COMPARED_DEPTH: Final = 5
 
 
@@ -29,7 +31,7 @@ class TimerRecord(BaseModel, extra="forbid", strict=True, defer_build=True):
     captures: str = ""
     """A hash that tells timers with one function apart."""
     edition: str = ""
-    """For one from start-up, a hash of the mod's code and settings."""
+    """A hash of the mod's code and settings."""
     lost: str = ""
     """Why it cannot be resumed."""
     target: Any = None

@@ -17,12 +17,12 @@ from modhost.core.scheduling.clock import Clock, checked_seconds
 from modhost.core.scheduling.timers import Timer
 from modhost.core.state.dump import TAG, Node
 from modhost.core.values.signatures import Signature
-from modhost.host.persistence.timer_records import FunctionSummary, TimerRecord
+from modhost.host.persistence.timer_records import UNKEEPABLE, FunctionSummary, TimerRecord
 from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.handlers import ActionHandler
 
 _KEEP_HANDLE: Final = "its handle is not stored. Keep that in mod.storage, or make it at start-up."
-_TRANSIENT: Final = "If losing it is fine, pass transient = true."
+_TRANSIENT: Final = {"lua": "{ transient = true }", "python": "transient=True"}
 
 
 class _TimerCallback(Callback):
@@ -140,7 +140,7 @@ class ModTimers:
             if record.kind in ("after", "every"):
                 record.code, record.captures, lost, _ = found[record.id]
                 if lost:
-                    record.lost = f"it needs {lost}, which cannot be kept. Capture data instead."
+                    record.lost = f"it needs {lost}, which {UNKEEPABLE}. Capture data instead."
             if record.kind != "task" and record.id not in saved:
                 record.lost = _KEEP_HANDLE
 
@@ -178,7 +178,8 @@ class ModTimers:
         for record in records:
             if problem := self._resume(record, program):
                 name = {"task": "a waiting task", "call": record.code}.get(record.kind)
-                cure = "" if record.kind == "call" else f" {_TRANSIENT}"
+                cure = f" If losing it is fine, pass {_TRANSIENT[self._source.language]}."
+                cure = "" if record.kind == "call" else cure
                 file, _, line = record.where.rpartition(":")
                 where = f"{self._source.code.files.show(file)}:{line}: " if file else ""
                 lost.append(f"{where}{name or f'mod.{record.kind}'} is lost: {problem}{cure}")
@@ -206,7 +207,9 @@ class ModTimers:
 
     def _revive(self, record: TimerRecord, handle: Restorable, program: Program) -> None:
         if isinstance(handle, Timer):
-            function = program.load_function(record.id, None)
+            function = program.load_function(
+                record.id, None, is_edited=record.edition != self._edition
+            )
             name, is_missed = f"mod.{record.kind}", record.kind == "after" and not record.from_start
             handle.callback = _TimerCallback(function, name, self._owner, is_missed=is_missed)
             handle.where = handle.callback.where
@@ -229,7 +232,7 @@ class ModTimers:
         timer = self._by_id.get(record.id)
         if isinstance(timer, Timer) and timer.active and timer.callback is not None:
             timer.set(record.left)
-            if record.captures and not record.from_start and "cannot be kept" not in record.lost:
+            if record.captures and not record.from_start and UNKEEPABLE not in record.lost:
                 try:
                     program.load_function(record.id, timer.callback.function)
                 except ModError:  # It was edited and reloaded since, and keeps its captures.
@@ -270,7 +273,7 @@ class ModTimers:
         if isinstance(each, Timer):
             record.kind, record.period = "after" if each.period is None else "every", each.period
             record.left = round(each.time_left or 0, 9)
-            record.edition = self._edition if each.is_from_start else ""
+            record.edition = self._edition
         elif isinstance(each, RestorableCall):
             record.code, record.target = each.method, each.target
             record.args, record.keywords = list(each.args), dict(each.keywords)

@@ -10,10 +10,12 @@ from modhost.core.faults import logger, summarize
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.files import decode, read_limited
 from modhost.core.state.checking import losses
+from modhost.core.state.referents import GameObjects
 from modhost.core.text import printable
 from modhost.core.values import codec
 from modhost.host.game import SupportsCheckSave, find_member, game_name
 from modhost.host.persistence.running_state import ROOT_NAMES
+from modhost.host.persistence.timer_records import UNKEEPABLE, read_records
 from modhost.host.saves import file_format
 from modhost.host.saves.manager import SnapshotManager
 from modhost.host.saves.renames import find_renames, rename_mods
@@ -157,6 +159,9 @@ class Saves:
             else:
                 found = losses(saved.values, ROOT_NAMES, in_file=True)
             found += losses(saved.values, {"functions": "a timer"}, in_file=True, only_keys=True)
+            for timer in read_records(saved.timers, GameObjects()):
+                if UNKEEPABLE in timer.lost and not timer.from_start:
+                    found.append(f"{timer.where}: mod.{timer.kind} is left out: {timer.lost}")
             for name, dump in saved.services.items():
                 found += losses(dump, {"value": f"the service '{name}': data"}, in_file=True)
             lines += (f"{id}: {line}" for line in found)

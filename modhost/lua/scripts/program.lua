@@ -103,8 +103,8 @@ function program.load(packed)
 end
 
 --- Returns a timer's function, or nil and why it cannot be loaded.
-function program.load_function(id, old)
-  local ok, result = pcall(loader.load_function, id, old)
+function program.load_function(id, old, is_edited)
+  local ok, result = pcall(loader.load_function, id, old, is_edited)
   return { fn = ok and result or nil, problem = not ok and tostring(result) or nil }
 end
 
@@ -117,7 +117,9 @@ end
 
 function program.note_started()
   local storage = rawget(mod, "storage")
-  if top_level.is_wanted then top_level.note_values(env, type(storage) == "table" and storage or {}) end
+  if not top_level.is_wanted then return end
+  top_level.note_values(env, type(storage) == "table" and storage or {})
+  top_level.note_callbacks()
 end
 
 return program

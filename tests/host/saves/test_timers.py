@@ -219,3 +219,53 @@ def test_undo_brings_back_a_slain_enemy_with_each_hook_once(tower):
     for line in ("next", "back", "next", "back", "turn"):
         host.command(line)
     assert (host.mods["m"].storage, host.faults) == ({"direct": 1, "each": 1}, [])
+
+
+WARDS = {
+    "lua": """
+        function awake(mod)
+          local ward, expired, tally, Bar = nil, 0, { n = 0 }, { served = 0 }
+          function Bar:serve(ctx) mod:after(1, function() self.served = self.served + 1 end) end
+          mod:script("bar", { mod.services:register("bar", Bar):serve() })
+          mod:command("on", function()
+            ward = mod.game.hero:add_modifier("atk", { flat = 50 })
+            mod:after(30, function() ward:cancel() expired, tally.n = expired + 1, tally.n + 1 end)
+          end)
+          mod:command("off", function() ward:cancel() end)
+          mod:command("ask", function() return expired .. tally.n .. Bar.served end)
+        end
+        """,
+    "py": """
+        from modhost import Service
+        class Bar(Service):
+            served = 0
+            def tally(self): self.served += 1
+        def awake(mod):
+            ward, expired, tally, bar = None, 0, {"n": 0}, mod.services.register("bar", Bar())
+            bar.on("serve", lambda ctx: mod.after(1, bar.tally) and None)
+            mod.script("bar", [bar.trigger("serve")])
+            def expire():
+                nonlocal expired
+                ward.cancel()
+                expired, tally["n"] = expired + 1, tally["n"] + 1
+            def on():
+                nonlocal ward
+                ward = mod.game.hero.add_modifier("atk", flat=50)
+                mod.after(30, expire)
+            mod.command("on", on)
+            mod.command("off", lambda: ward.cancel())
+            mod.command("ask", lambda: f"{expired}{tally['n']}{bar.served}")
+        """,
+}
+
+
+@pytest.mark.parametrize("language", WARDS)
+def test_a_timer_goes_on_sharing_awakes_variables_and_objects(tower, restart, language):
+    host = tower(WARDS[language])
+    host.command("on")
+    host.scripts.play("m:bar")
+    restart(host)
+    restart(host)
+    host.command("off")
+    assert (attack_after(host, 0), attack_after(host, 31)) == (10, 10)
+    assert (host.command("ask"), host.faults) == ("111", [])

@@ -174,7 +174,7 @@ local function dump(storage, functions)
       return write("}")
     end
     if metatable and not shapes.hidden[metatable] and not shapes.records[metatable] then
-      if in_functions then return write(lost("a table whose metatable is not storable")) end
+      if in_functions then return write(lost("a table with a metatable (see mod:storable)")) end
       has_unregistered = true
     end
     local length = not rawequal(t, storage) and serialization.list_length(t)
@@ -189,8 +189,14 @@ local function dump(storage, functions)
   end
 
   local function put_cell(depth, fn, index)
-    write('{"$":"cell","value":')
-    put(select(2, getupvalue(fn, index)), depth + 1)
+    local home, _, value = top_level.home_names[upvalueid(fn, index)], getupvalue(fn, index)
+    write('{"$":"cell",')
+    if home then
+      local has_changed = not rawequal(value, top_level.homes[home].first)
+      write('"home":' .. quoted(home) .. (has_changed and ',"changed":true,' or ","))
+    end
+    write('"value":')
+    put(value, depth + 1)
     write("}")
   end
 

@@ -93,6 +93,16 @@ return function(roots, referents, storage)
     debug.setupvalue(variable[1], variable[2], (build(node.value, old)))
   end
 
+  --- Returns the new run's variable that a saved one is, unless that would undo an edit.
+  local function home_of(node)
+    local home, saved = top_level.homes[node.home], node.value
+    if not home or node.changed then return home end
+    local tag = type(saved) == "table" and saved["$"]
+    if tag == "object" or tag == "named" then saved = build(saved) end
+    local is_table = type(home.first) == "table" and not registry.handles[home.first]
+    return (is_table and not loader.is_edited or rawequal(saved, home.first)) and home
+  end
+
   --- Returns a node's value and, if that is still empty, the function that fills it.
   local function start(node, old)
     local tag = node["$"]
@@ -101,7 +111,8 @@ return function(roots, referents, storage)
       reused[target] = true
       return target, fill_table
     elseif tag == "cell" or tag == "variable" then
-      local variable = tag == "cell" and (old or new_variable()) or top_level.variables[node.name]
+      local variable = top_level.variables[node.name]
+      if tag == "cell" then variable = old or home_of(node) or new_variable() end
       if not variable then error("it uses " .. node.name .. ", which is no longer there", 0) end
       return variable, tag == "cell" and fill_variable
     elseif tag == "function" then
@@ -168,7 +179,8 @@ return function(roots, referents, storage)
     end
   end
 
-  function loader.load_function(id, old)
+  function loader.load_function(id, old, is_edited)
+    loader.is_edited = is_edited
     local fn = loader.load((roots.functions or {})[id], old)
     return type(fn) == "function" and dump.fingerprint_of(fn) and fn or error(CHANGED, 0)
   end

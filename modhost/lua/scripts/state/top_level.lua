@@ -14,6 +14,8 @@ local top_level = {
   variable_names = {}, -- The variable's upvalue id -> "file:name".
   values = setmetatable({}, { __mode = "v" }), -- A name -> a table or function.
   value_names = setmetatable({}, { __mode = "k" }),
+  homes = {}, -- "file:name" -> a variable that start-up's callbacks have, such as one of awake's.
+  home_names = {}, -- Its upvalue id -> that name.
 }
 
 local COLLECTOR = "\0"
@@ -94,6 +96,43 @@ function top_level.note_values(env, storage)
   note("_G", env, 2)
   for name, place in next, top_level.variables do
     note(name, select(2, getupvalue(place[1], place[2])), 1)
+  end
+end
+
+--- Names the variables and the objects that start-up has handed to the host, where no two are alike.
+function top_level.note_callbacks()
+  local homes, objects, seen, pending = {}, {}, {}, {}
+  for _, value in next, registry.values do pending[#pending + 1] = value end
+  while pending[1] do
+    local value = table.remove(pending)
+    if type(value) == "table" and not top_level.value_names[value] then
+      local methods = {}
+      for key, item in next, value do
+        if type(key) == "string" and type(item) == "function" then methods[#methods + 1] = key end
+      end
+      table.sort(methods)
+      local name = "the object with " .. concat(methods, ", ")
+      objects[name] = objects[name] == nil and methods[1] and value or false
+    elseif type(value) == "function" and not seen[value] then
+      local info = debug.getinfo(value, "Su")
+      seen[value] = true
+      for index = 1, info.nups do
+        local id, name, held = upvalueid(value, index), getupvalue(value, index)
+        local is_own = sub(info.source, 1, 1) == "@" and not top_level.variable_names[id]
+        if is_own and not seen[id] then
+          name, seen[id] = sub(info.source, 2) .. ":" .. name, true
+          homes[name] = homes[name] == nil and { value, index, first = held }
+        end
+        local is_mods = type(held) == "function" and sub(debug.getinfo(held, "S").source, 1, 1) == "@"
+        if is_mods then pending[#pending + 1] = held end
+      end
+    end
+  end
+  for name, home in next, homes do
+    if home then top_level.homes[name], top_level.home_names[upvalueid(home[1], home[2])] = home, name end
+  end
+  for name, object in next, objects do
+    if object then top_level.values[name], top_level.value_names[object] = object, name end
   end
 end
 
