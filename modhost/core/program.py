@@ -10,7 +10,8 @@ from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.randomness import Xoshiro256
 from modhost.core.state.dump import Dump, Node
-from modhost.core.state.referents import Referents
+from modhost.core.state.referents import GameObjects, Referents
+from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
 
 TIMER_WORDS: Final = re.compile(rb"after|every")
@@ -97,6 +98,9 @@ class Program(Protocol):
         If `old` is that function, only its captures are loaded. `is_edited` says that the mod has
         changed since the dump.
         """
+
+    def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
+        """Return the codec for a service's `serialize` or `deserialize`."""
 
     def finish_load(self, *, put_back: bool = False) -> None:
         """Let go of the last load. With `put_back`, only restore the keys that it removed."""

@@ -10,7 +10,7 @@ from modhost.core.owner import Owner
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future
 from modhost.core.state.dump import Dump
-from modhost.core.state.referents import Referents
+from modhost.core.state.value_codec import ValueCodec
 from modhost.events.bus import EventBus, Events
 from modhost.events.signals import Signal
 from modhost.hooks.specs import SpecManager
@@ -52,7 +52,7 @@ class HostState(GameContext):
         self.initialized: Final = Signal("initialized", game_only=True)
         self.on_starting = CallbackList("on_starting")
         self.on_started = CallbackList("on_started")
-        self.services = Services(self._service_data, self._dump_context)
+        self.services = Services(self._service_data, self._value_codec)
         self.snapshots: Final = SnapshotManager(game, self, self.mods)
         self.scripts = Scripts(
             self.clock,
@@ -117,6 +117,8 @@ class HostState(GameContext):
         mods = self.mods
         return (mods.record(owner.id).mod_state if owner.is_mod else mods.game_state).services
 
-    def _dump_context(self, owner: Owner) -> tuple[Referents, dict[str, type]]:
+    def _value_codec(self, owner: Owner, function: Callable[..., Any]) -> ValueCodec:
         instance = self.mods.record(owner.id).instance if owner.is_mod else None
-        return Referents(self.mods.game_objects), instance.state.values.classes if instance else {}
+        if instance is None:
+            return ValueCodec(function, self.mods.game_objects, {})
+        return instance.program.value_codec(function, self.mods.game_objects)

@@ -15,13 +15,15 @@ from modhost.core.program import TIMER_WORDS, Code, Dumped, Functions
 from modhost.core.randomness import Xoshiro256
 from modhost.core.scheduling.task import Task
 from modhost.core.state.dump import Dump
-from modhost.core.state.referents import Referents
+from modhost.core.state.referents import GameObjects, Referents
+from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
 from modhost.core.values.converters import to_bytes
+from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
 from modhost.lua.runtime import Runtime
-from modhost.lua.state import LuaState
+from modhost.lua.state import LuaState, LuaValueCodec
 from modhost.lua.tracebacks import SourceMap
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
@@ -109,6 +111,11 @@ class LuaProgram:
         if "fn" not in result:
             raise ModError(result.get("problem", "the mod was stopped"))
         return result["fn"]  # type: ignore[no-any-return]
+
+    def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
+        if isinstance(function, LuaFunction) and self.runtime.references.owns(function):
+            return LuaValueCodec(function, game_objects, self._state)
+        return ValueCodec(function, game_objects, {})
 
     def finish_load(self, *, put_back: bool = False) -> None:
         self._revision += 1

@@ -12,9 +12,11 @@ from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.program import Code, Dumped, Functions
 from modhost.core.state.dump import TAG, Dump, to_json
-from modhost.core.state.referents import Referents, is_gone, lost
+from modhost.core.state.referents import GameObjects, Referents, is_gone, lost
+from modhost.core.state.value_codec import ValueCodec
 from modhost.core.values import codec
 from modhost.core.values.converters import to_text
+from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.bridge.serialization import LuaEncoder
 from modhost.lua.bridge.views import View
 from modhost.lua.prototypes import Prototypes
@@ -47,25 +49,28 @@ class LuaState:
         }
 
     def dump(self, referents: Referents, functions: Functions) -> Dumped:
-        runtime, limits = self.runtime, self.runtime.owner.limits
+        runtime = self.runtime
         timers = b"".join(
             _TIMER.pack(id, fn.number if runtime.references.owns(fn) else 0, has_captures)  # type: ignore[attr-defined]
             for id, (fn, has_captures) in functions.items()
         )
-        self._referents = referents
+        return self.dump_with("dump", referents, timers)
+
+    def dump_with(self, export: str, referents: Referents, *args: bytes) -> Dumped:
+        runtime, self._referents = self.runtime, referents
         try:
             with runtime.heap.unlimited():
-                text, detail = runtime.exports["dump"](timers)
+                text, detail = runtime.exports[export](*args)
         finally:
             self._referents, error, self._error = None, self._error, None
         if error is not None:
             raise error
         if text is None:
-            raise _failure(detail, limits)
+            raise _failure(detail, runtime.owner.limits)
         roots = json.loads(text.decode(errors="surrogateescape"))
         return Dumped(roots, {"a table with a metatable"} if detail else set())
 
-    def load(self, dump: Dump, referents: Referents) -> None:
+    def load(self, dump: Dump, referents: Referents, export: str = "load") -> None:
         runtime, text = self.runtime, dump.text
         referents.objects[:] = map(referents.game_objects.resolve, dump.references)
         given = {f"object:{number}": each for number, each in enumerate(referents.objects)}
@@ -85,7 +90,7 @@ class LuaState:
         encoder = LuaEncoder(runtime.marshaller.handles, runtime.references, limits)
         try:
             with runtime.heap.unlimited():
-                runtime.exports["load"](encoder.pack([json.loads(text)]))
+                runtime.exports[export](encoder.pack([json.loads(text)]))
         except LuaError:
             raise ModError("its stored data is damaged. Restore another save.") from None
         runtime.heap.has_room(0)
@@ -113,6 +118,26 @@ class LuaState:
     def _prototype(self, file: bytes, fingerprint: bytes) -> bytes | None:
         chunk = self._prototypes.find(to_text(file), to_text(fingerprint))
         return chunk if chunk and self.runtime.heap.has_room(len(chunk)) else None
+
+
+class LuaValueCodec(ValueCodec):
+    """The codec of one of a Lua mod's functions, whose value never leaves Lua as a copy."""
+
+    def __init__(self, function: LuaFunction, game_objects: GameObjects, state: LuaState) -> None:
+        holding = state.runtime.call_helper("holding", function) or function
+        holding.where = function.where
+        super().__init__(holding, game_objects, {})
+        self._state = state
+
+    def dump(self, result: Any) -> Dump:
+        referents = Referents(self.game_objects)
+        roots = self._state.dump_with("dump_held", referents).roots
+        value = roots["storage"].get("value")
+        return Dump.of({"value": value, "shared": roots["shared"]}, referents.references())
+
+    def load(self, dump: Dump) -> Any:
+        self._state.load(dump, Referents(self.game_objects), "load_held")
+        return True
 
 
 def _failure(cause: bytes, limits: Limits) -> ModError:

@@ -10,7 +10,8 @@ from modhost.core.owner import Owner
 from modhost.core.program import TIMER_WORDS, Code, Dumped, Functions
 from modhost.core.randomness import Xoshiro256
 from modhost.core.state.dump import Dump
-from modhost.core.state.referents import Referents
+from modhost.core.state.referents import GameObjects, Referents
+from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
 from modhost.python.closures import ClosureDumper, ClosureLoader
 from modhost.python.fingerprints import Definitions
@@ -82,6 +83,9 @@ class PythonProgram:
         assert self._loader is not None
         self._loader.is_edited = is_edited
         return self._loader.function(id, old)
+
+    def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
+        return ValueCodec(function, game_objects, self._values.classes)
 
     def finish_load(self, *, put_back: bool = False) -> None:
         if not put_back:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, Final, TypeAlias
 
 from modhost.core.dispatch.callbacks import Callback
@@ -11,18 +11,15 @@ from modhost.core.expose import expose
 from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.state.checking import losses
-from modhost.core.state.dump import Dump
-from modhost.core.state.dumper import dump_value
-from modhost.core.state.loader import load_value
-from modhost.core.state.referents import Referents
+from modhost.core.state.dump import EMPTY, Dump
+from modhost.core.state.value_codec import ValueCodec
 from modhost.core.text import checked_name, did_you_mean, shorten
 from modhost.scripts.actions import Trigger
 from modhost.scripts.handlers import ActionHandler
 from modhost.scripts.memory_quota import charge
 from modhost.services.service import Service, TableService
 
-DumpContext: TypeAlias = Callable[[Owner], tuple[Referents, Mapping[str, type]]]
-"""Returns the referents and the storable classes for one dump or load of an owner's."""
+CodecFactory: TypeAlias = Callable[[Owner, Callable[..., Any]], ValueCodec]
 
 
 class Services:
@@ -30,8 +27,10 @@ class Services:
 
     __noun__ = "service registry"
 
-    def __init__(self, data_of: Callable[[Owner], dict[str, Dump]], context: DumpContext) -> None:
-        self._context = context
+    def __init__(
+        self, data_of: Callable[[Owner], dict[str, Dump]], codec_for: CodecFactory
+    ) -> None:
+        self._codec_for = codec_for
         self._data_of = data_of
         self._by_name: dict[str, _ServiceRegistration] = {}
 
@@ -50,7 +49,7 @@ class Services:
                 "Get it by that name."
             )
         _ServiceRegistration(
-            self._by_name, name, service, self._data_of(current_owner()), self._context
+            self._by_name, name, service, self._data_of(current_owner()), self._codec_for
         )
         return service
 
@@ -94,16 +93,16 @@ class _ServiceRegistration(Registration):
         name: str,
         service: Service,
         data: dict[str, Dump],
-        context: DumpContext,
+        codec_for: CodecFactory,
     ) -> None:
         super().__init__()
         self.service: Final = service
         self._by_name = by_name
         self._name = name
         self._data = data
-        self._context = context
-        self._serialize = self._method("serialize", returns=True)
-        self._deserialize = self._method("deserialize", returns=False)
+        self._codec_for = codec_for
+        self._serialize, self._dumper = self._method("serialize", returns=True)
+        self._deserialize, self._loader = self._method("deserialize", returns=False)
         self._is_loaded = False
         self._last_error = ""
         self._refund: Callable[[], object] = lambda: None
@@ -124,9 +123,9 @@ class _ServiceRegistration(Registration):
             return
         try:
             data = self._serialize.invoke()
-            dump = dump_value(data, *self._context(self.owner))
+            dump = self._dumper.dump(data) if data is not None else EMPTY
             self._refund()
-            self._refund = charge(self, data, self.owner)
+            self._refund = charge(self, owner=self.owner, size=len(dump.text))
         except (Exception, SystemExit) as error:
             self._report_once(error)
             return
@@ -154,11 +153,12 @@ class _ServiceRegistration(Registration):
     def _load(self) -> None:
         self._is_loaded = False
         if self._name in self._data:
-            self._deserialize.invoke(load_value(self._data[self._name], *self._context(self.owner)))
+            self._deserialize.invoke(self._loader.load(self._data[self._name]))
         self._is_loaded = True
 
-    def _method(self, name: str, *, returns: bool) -> Callback:
+    def _method(self, name: str, *, returns: bool) -> tuple[Callback, ValueCodec]:
         method = getattr(self.service, name)
         if isinstance(self.service, TableService):
             method = self.service.functions.get(name, method)
-        return Callback(method, f"{self._name}'s {name}", returns=returns)
+        codec = self._codec_for(self.owner, method)
+        return Callback(codec.function, f"{self._name}'s {name}", returns=returns), codec

@@ -74,6 +74,16 @@ end
 
 --- Returns the dump's JSON and whether it lost a metatable, or else nil and why there is none.
 --- A stopped mod's values are read too, so this has its own deadline.
+local function dump_in_time(...)
+  local reader, deadline = coroutine.create(dump.dump), os.clock() + host.lifecycle_seconds
+  debug.sethook(reader, function()
+    if os.clock() > deadline then error("late", 0) end
+  end, "", 100000)
+  local ok, text, has_unregistered = coroutine.resume(reader, ...)
+  if ok then return text, has_unregistered end
+  return nil, text
+end
+
 function program.dump(timers)
   local storage, functions = rawget(mod, "storage"), {}
   if type(storage) ~= "table" or registry.handles[storage] then return nil, "type" end
@@ -81,13 +91,8 @@ function program.dump(timers)
     local id, reference, flag = string.unpack("<i8i8B", timers, at)
     functions[#functions + 1] = { id = id, fn = registry.values[reference], has_captures = flag > 0 }
   end
-  local reader, deadline = coroutine.create(dump.dump), os.clock() + host.lifecycle_seconds
-  debug.sethook(reader, function()
-    if os.clock() > deadline then error("late", 0) end
-  end, "", 100000)
-  local ok, text, has_unregistered = coroutine.resume(reader, storage, functions)
-  if ok then return text, has_unregistered end
-  return nil, text
+  values.sweep()
+  return dump_in_time(storage, values.data, functions)
 end
 
 local loader, referents
@@ -100,6 +105,29 @@ function program.load(packed)
   if type(storage) ~= "table" or registry.handles[storage] then stored_views.attach(mod) end
   loader = new_loader(serialization.decode(packed), referents, rawget(mod, "storage"))
   loader.load_values()
+end
+
+local held
+
+--- Returns a function that calls `fn` with the held value, and holds its result instead.
+function program.holding(fn)
+  return function(is_given)
+    local value = held
+    held = nil
+    if is_given then fn(value) else held = fn() end
+    return held ~= nil or nil
+  end
+end
+
+function program.dump_held()
+  local value = held
+  held = nil
+  return dump_in_time({ value = value }, {}, {})
+end
+
+function program.load_held(packed)
+  local roots = serialization.decode(packed)
+  held = new_loader(roots, referents, {}).load(roots.value)
 end
 
 --- Returns a timer's function, or nil and why it cannot be loaded.

@@ -222,3 +222,24 @@ def test_a_restore_says_which_mods_differ(mods, start, tmp_path):
     reply = host.command(f"restore {tmp_path / 's.json'}")
     assert "gone is missing" in reply
     assert "lava 1 is older than the save's 2" in reply
+
+
+def test_a_lua_services_data_keeps_sharing_classes_and_objects(tower, restart):
+    host = tower("""
+        local Pet = {}
+        Pet.__index, Pet.sound = Pet, "woof"
+        mod:storable("Pet", Pet)
+        kennel = {}
+        function kennel:serialize() return self.data end
+        function kennel:deserialize(data) self.data = data end
+        mod.services:register("kennel", kennel)
+        mod:once("x", function()
+          local rex = setmetatable({ owner = mod.game.hero }, Pet)
+          kennel.data = { rex, best = rex }
+          rex.home = kennel.data
+        end)
+        """)
+    restart(host)
+    same = "d.best == d[1] and d.best.home == d and d.best.owner == mod.game.hero"
+    assert lua(host, f"local d = kennel.data return {same} and d.best.sound") == "woof"
+    assert host.faults == []

@@ -94,10 +94,9 @@ local function count_uses(roots, functions)
 end
 
 --- Returns the JSON, and whether some table had a metatable that is not storable.
-local function dump(storage, functions)
-  values.sweep()
+local function dump(storage, data, functions)
   local owners, roots = {}, { storage }
-  for handle, t in next, values.data do owners[#owners + 1], roots[#roots + 1] = handle, t end
+  for handle, t in next, data do owners[#owners + 1], roots[#roots + 1] = handle, t end
   table.sort(owners)
   local uses, is_data = count_uses(roots, functions)
   local out, count, room, pieces = {}, 0, host.save_bytes, {}
@@ -258,7 +257,7 @@ local function dump(storage, functions)
       write(i > 1 and ",[" or "[")
       put_object(handle)
       write(",")
-      put(values.data[handle], 1)
+      put(data[handle], 1)
       write("]")
     end
   end)
