@@ -102,16 +102,15 @@ class RunningState:
         if self._cache is None:
             return self._state.values, self._state.timers
         current, functions, records = pending or self.pending()
-        key = self._program.revision(functions), tuple(current)
-        objects = [find() for find in self._cache.objects]
-        if key != self._cache.key or any(map(is_gone, objects)):
-            found = self._refresh(key, current, functions)
-            objects = objects if found is None else found
+        values = self._dump_values(current, functions)
         self._timers.complete(records, self._cache.summaries)
         tasks = self._timers.waiting_tasks() if with_tasks else []
-        game_objects = self._state.game_objects
-        values = Dump(self._cache.packed, tuple(map(game_objects.reference, objects)))
-        return values, write_records([*records, *tasks], game_objects)
+        return values, write_records([*records, *tasks], self._state.game_objects)
+
+    def dump_values(self) -> Dump:
+        """Return only the first result of `dump`, which takes less time."""
+        current = self._timers.current()
+        return self._dump_values(current, self._timers.functions(current))
 
     def dump_at_end(self, pending: Pending) -> tuple[Dump, Dump]:
         """Like `dump`, without keeping a game object alive only for a timer of start-up's."""
@@ -129,8 +128,8 @@ class RunningState:
 
     def fingerprint(self) -> object:
         """Return a value that differs if its data does, or the timers and modifiers from play."""
-        values, _ = self.dump(pending := self.pending())
-        ids = [id for id, each in pending.current.items() if not each.is_from_start]
+        values = self.dump_values()
+        ids = [id for id, each in self._timers.current().items() if not each.is_from_start]
         objects = [each.key or id(each.target) for each in values.references]
         return self._cache and self._cache.data, ids, objects
 
@@ -138,11 +137,21 @@ class RunningState:
         """Return a Python mod's storage itself, or a copy of another's."""
         if self._cache is not None and self._program.first_index == 0:
             return self.values.storage
-        return Loader(self.dump()[0], self._referents({})).load_storage({})
+        return Loader(self.dump_values(), self._referents({})).load_storage({})
 
     def losses(self, values: Dump, *, in_file: bool) -> list[str]:
         found = losses(values, ROOT_NAMES, in_file=in_file, first=self._program.first_index)
         return [self.problem, *found] if self.problem else found
+
+    def _dump_values(self, current: dict[int, Restorable], functions: Functions) -> Dump:
+        if self._cache is None:
+            return self._state.values
+        key = self._program.revision(functions), tuple(current)
+        objects = [find() for find in self._cache.objects]
+        if key != self._cache.key or any(map(is_gone, objects)):
+            found = self._refresh(key, current, functions)
+            objects = objects if found is None else found
+        return Dump(self._cache.packed, tuple(map(self._state.game_objects.reference, objects)))
 
     def _refresh(
         self, key: Hashable, current: dict[int, Restorable], functions: Functions

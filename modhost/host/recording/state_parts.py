@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from modhost.core.randomness import seeded_state, state_to_hex
-from modhost.core.state.dump import Dump, to_json, without_code
+from modhost.core.state.dump import EMPTY, Dump, to_json, without_code
 from modhost.core.state.referents import GameObjects
 from modhost.core.values import codec
 from modhost.host.persistence.mod_state import SavedMod, plain_storage, value_to_data
@@ -43,46 +43,49 @@ class StateReader:
         roots = {"time": round(float(host.clock.now), 4), "game": snapshots.serialize_game()}
         roots["scripts"] = [position.model_dump() for position in host.scripts.positions()]
         self._nodes = _split(roots, self._nodes, 0)
-        known, self._mods = self._mods, {"": self._read("", host.mods.game_state.dump())}
+        known, self._mods = self._mods, {}
+        self._mods[""] = self._read("", host.mods.game_state.dump(), EMPTY, known.get(""))
         for record in snapshots.records():
-            last = known.get(record.id)
+            last, state = known.get(record.id), record.mod_state
             if last and command and command % last.stride and not snapshots.follows_format_1:
                 self._mods[record.id] = last
             else:
-                self._mods[record.id] = self._read(record.id, snapshots.dump_mod(record), last)
+                values = record.instance.state.dump_values() if record.instance else state.values
+                self._mods[record.id] = self._read(record.id, state.dump(), values, last)
         parts = _collect_parts(self._nodes, {})
         for each in self._mods.values():
             parts |= each.others | each.values
         return parts
 
-    def _read(self, id: str, saved: SavedMod, last: _ModParts | None = None) -> _ModParts:
+    def _read(self, id: str, saved: SavedMod, values: Dump, last: _ModParts | None) -> _ModParts:
         """Split a mod's data. What is untouched is left out, so an idle mod adds nothing."""
-        name = f"mod {id}:" if id else "host:"
-        others: dict[str, Any] = {"once": list(saved.once)}
-        others["services"] = {key: _readable(value_to_data(v)) for key, v in saved.services.items()}
-        if saved.random != _initial_random(self._host.mods.seed, id):
-            others["random"] = saved.random
-        if last and last.key == _key_of(saved.values):
-            return last._replace(others=_parts_of(name, others))
-        roots = saved.values.to_data()
+        name, seed = f"mod {id}:" if id else "host:", self._host.mods.seed
+        parts = last or _ModParts(None, {}, None, {}, 1)
+        if (key := (seed, saved.random, saved.once, saved.services)) != parts.others_key:
+            services = {key: _readable(value_to_data(v)) for key, v in saved.services.items()}
+            others: dict[str, Any] = {"once": list(saved.once), "services": services}
+            if saved.random != _initial_random(seed, id):
+                others["random"] = saved.random
+            parts = parts._replace(others_key=key, others=_parts_of(name, others))
+        if _key_of(values) == parts.values_key:
+            return parts
         if self._host.snapshots.follows_format_1:
-            values: dict[str, Any] = {
-                "storage": as_format_1(plain_storage(saved.values, GameObjects()))
-            }
+            roots: dict[str, Any] = {"storage": as_format_1(plain_storage(values, GameObjects()))}
         else:
             # What timers capture is left out, as a mod's variables are.
-            values = {root: _readable(node) for root, node in without_code(roots).items()}
-        stride = max(1, len(saved.values.text) // _BYTES_PER_STEP)
-        return _ModParts(
-            _key_of(saved.values), _parts_of(name, values), _parts_of(name, others), stride
+            roots = {k: _readable(v) for k, v in without_code(values.to_data()).items() if v}
+        stride = max(1, len(values.text) // _BYTES_PER_STEP)
+        return parts._replace(
+            values_key=_key_of(values), values=_parts_of(name, roots), stride=stride
         )
 
 
 class _ModParts(NamedTuple):
     """The parts of one mod."""
 
-    key: object
+    values_key: object
     values: Parts
+    others_key: object
     others: Parts
     stride: int
     """Its values are read after every command whose number this divides."""

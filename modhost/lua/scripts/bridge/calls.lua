@@ -56,8 +56,10 @@ local function all_results(...)
 end
 
 local function work(fn, returns, ...)
-  if returns == all_results then return work(yield(DONE, all_results(fn(...)))) end
-  if returns then return work(yield(DONE, one_result((fn(...))))) end
+  if returns then
+    if returns == all_results then return work(yield(DONE, all_results(fn(...)))) end
+    return work(yield(DONE, one_result((fn(...)))))
+  end
   fn(...)
   if stored_views.search_at_end then stored_views.finish() end
   return work(yield(DONE))
