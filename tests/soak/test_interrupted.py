@@ -7,7 +7,7 @@ from collections import deque
 import pytest
 
 from modhost import Registration
-from modhost.world import Enemy, Hero
+from modhost.world import DynamicTile, Enemy, Hero
 from tests.soak.players import OWN_MODS, CalmPlayer, InterruptedPlayer, install_mods
 
 SEEDS = [int(seed) for seed in os.environ.get("MODHOST_SEEDS", "1").split(",")]
@@ -15,8 +15,8 @@ SEEDS = [int(seed) for seed in os.environ.get("MODHOST_SEEDS", "1").split(",")]
 
 def flatten(value, path, seen):
     """Yield the path and value of each leaf. A container met before yields its first path."""
-    if isinstance(value, Enemy | Hero):
-        yield path, repr(value) if isinstance(value, Enemy) else "hero"
+    if isinstance(value, DynamicTile | Enemy | Hero):
+        yield path, "hero" if isinstance(value, Hero) else repr(value)
     elif isinstance(value, Registration):
         yield path, value.active
     elif value is None or isinstance(value, str | int | float | set):
