@@ -5,6 +5,7 @@ import functools
 import io
 import marshal
 import pickle
+from collections import deque
 from collections.abc import Hashable
 from types import FunctionType, MethodType
 from typing import Any
@@ -29,6 +30,8 @@ class _Walker(pickle.Pickler):
             members = value.__func__, value.__self__
         elif isinstance(value, functools.partial):
             members = value.func, value.args, value.keywords
+        elif type(value) is deque:  # Its fields would hold another deque, without end.
+            members = list(value)
         elif isinstance(value, (*CONTAINERS, Record)) or is_from_mod(type(value)):
             members = fields(value)
         elif isinstance(value, str | int | float) or getattr(value, "shape", None) == ():

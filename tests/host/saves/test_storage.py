@@ -243,3 +243,12 @@ def test_a_lua_services_data_keeps_sharing_classes_and_objects(tower, restart):
     same = "d.best == d[1] and d.best.home == d and d.best.owner == mod.game.hero"
     assert lua(host, f"local d = kennel.data return {same} and d.best.sound") == "woof"
     assert host.faults == []
+
+
+def test_unchanged_storage_is_dumped_once_and_a_change_in_a_deque_is_noticed(tower):
+    host = tower("def awake(mod): pass")
+    host.mods["m"].storage["log"] = log = deque([1])
+    first, second = (host.snapshot().mods["m"].values for _ in range(2))
+    log.append(2)
+    assert first.packed is second.packed
+    assert host.snapshot().mods["m"].values != first
