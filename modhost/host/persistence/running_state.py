@@ -58,7 +58,7 @@ class RunningState:
         timers: ModTimers,
         notify: Callable[[str], None],
     ) -> None:
-        self.values: Final = values
+        self._values: Final = values
         self.problem = ""
         """Why the last dump failed, so that the one before it stands."""
         self._mod, self._owner, self._state = mod, owner, state
@@ -115,11 +115,12 @@ class RunningState:
     def dump_at_end(self, pending: Pending) -> tuple[Dump, Dump]:
         """Like `dump`, without keeping a game object alive only for a timer of start-up's."""
         values, timers = self.dump(pending)
-        if any(each.target is not None for each in values.references):
-            functions = {
-                id: each._replace(has_captures=not pending.current[id].is_from_start)
-                for id, each in pending.functions.items()
-            }
+        functions = {
+            id: each._replace(has_captures=not pending.current[id].is_from_start)
+            for id, each in pending.functions.items()
+        }
+        holds_objects = any(each.target is not None for each in values.references)
+        if holds_objects and functions != pending.functions:
             found = self._refresh(None, pending.current, functions)
             if found is not None and self._cache is not None:
                 references = map(self._state.game_objects.reference, found)
@@ -128,15 +129,16 @@ class RunningState:
 
     def fingerprint(self) -> object:
         """Return a value that differs if its data does, or the timers and modifiers from play."""
-        values = self.dump_values()
-        ids = [id for id, each in self._timers.current().items() if not each.is_from_start]
+        current = self._timers.current()
+        values = self._dump_values(current, self._timers.functions(current))
+        ids = [id for id, each in current.items() if not each.is_from_start]
         objects = [each.key or id(each.target) for each in values.references]
         return self._cache and self._cache.data, ids, objects
 
     def storage(self) -> dict[Any, Any]:
         """Return a Python mod's storage itself, or a copy of another's."""
         if self._cache is not None and self._program.first_index == 0:
-            return self.values.storage
+            return self._values.storage
         return Loader(self.dump_values(), self._referents({})).load_storage({})
 
     def losses(self, values: Dump, *, in_file: bool) -> list[str]:

@@ -118,16 +118,19 @@ class SnapshotManager:
     def running(self) -> frozenset[str]:
         return frozenset(id for id, record in self.mods.items() if record.instance)
 
-    def fingerprint(self, *, with_queues: bool = True) -> object:
-        """Return a value that differs if the state does, apart from time and script positions."""
-        game = encode(self.serialize_game())
+    def fingerprint(self, game: Dump | None = None, *, with_queues: bool = True) -> object:
+        """Return a value that differs if the state does, apart from time and script positions.
+
+        `game` is the game's data, if that has just been dumped.
+        """
+        text = game.text if game else encode(self.serialize_game())
         mods = [(each.instance, each.mod_state) for each in self.records()]
         with acting_as(GAME):
             parts = [
                 (instance and instance.state.fingerprint(), state.dump())
                 for instance, state in [(None, self.mods.game_state), *mods]
             ]
-        return game, parts, with_queues and self._dump_queues()
+        return text, parts, with_queues and self._dump_queues()
 
     def _dump_queues(self) -> Dump:
         in_flight = self.host.events.bus.queues.in_flight()

@@ -10,6 +10,7 @@ from modhost.core.faults import logger, summarize
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.files import decode, read_limited
 from modhost.core.state.checking import losses
+from modhost.core.state.dump import Dump
 from modhost.core.state.referents import GameObjects
 from modhost.core.text import printable
 from modhost.core.values import codec
@@ -77,7 +78,7 @@ class Saves:
         self._host.limits.check("save_bytes", len(data), "the game is too large to save")
         if path is not None:
             write_atomically(path, data)
-        self.mark_saved()
+        self._saved = self._progress(snapshot.game)
         return list(map(printable, self._losses(snapshot)))
 
     def read(self, path: Path) -> str:
@@ -167,11 +168,11 @@ class Saves:
             lines += (f"{id}: {line}" for line in found)
         return lines
 
-    def _progress(self) -> int | None:
+    def _progress(self, game: Dump | None = None) -> int | None:
         """Return a hash of the state apart from time, or None if the game cannot be saved now."""
         try:
             positions = [each.model_dump_json() for each in self._host.scripts.positions()]
-            return hash(repr((self._snapshots.fingerprint(with_queues=False), positions)))
+            return hash(repr((self._snapshots.fingerprint(game, with_queues=False), positions)))
         except ModError:
             return None
 
