@@ -15,6 +15,7 @@ from modhost.core.faults import MOD_MARK
 from modhost.core.introspection import resolve
 from modhost.core.operators import SPECIAL_METHODS
 from modhost.core.owner import current_owner
+from modhost.core.state.referents import is_from_mod
 from modhost.core.text import did_you_mean
 from modhost.core.values.constructors import constructing
 from modhost.core.values.converters import Converter, register, unregister
@@ -59,7 +60,7 @@ def expose_type(
 
     converter = constructing(cls, declared) if construct else None
     # Not by who is running: a game's module may first be imported by a mod, and only once.
-    if MOD_MARK in caller or hasattr(sys.modules.get(cls.__module__), MOD_MARK):
+    if MOD_MARK in caller or is_from_mod(cls):
         current_owner().defer(functools.partial(_undo, cls, members, converter))
     if converter is not None:
         register(converter)

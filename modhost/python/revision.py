@@ -17,7 +17,7 @@ from modhost.python.top_level import cell_contents
 
 
 class _Walker(pickle.Pickler):
-    """pickle's fast walk over built-in data. Its output is only hashed, and is never loaded."""
+    """pickle's fast walk over built-in data. Its output is only compared, and is never loaded."""
 
     def reducer_override(self, value: Any) -> Any:
         if value is tuple:

@@ -46,7 +46,11 @@ class Dump:
     @classmethod
     def of(cls, roots: Mapping[str, Node], references: tuple[Reference, ...] = ()) -> Self:
         used = {name: node for name, node in roots.items() if node or name == "value"}
-        return cls(zlib.compress(to_json(used), 1), references)
+        return cls.from_text(to_json(used), references)
+
+    @classmethod
+    def from_text(cls, text: bytes, references: tuple[Reference, ...] = ()) -> Self:
+        return cls(zlib.compress(text, 1), references)
 
     @classmethod
     def from_data(cls, data: Mapping[str, Node]) -> Self:

@@ -5,6 +5,7 @@ import math
 import numbers
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping
+from types import MemberDescriptorType
 from typing import Any, Final
 
 from modhost.core.limits import INTEGER_BITS
@@ -130,7 +131,7 @@ class Dumper:
                 self.unregistered.add("a defaultdict of anything but a built-in type")
             node["items"] = [self.items(pair, depth) for pair in list(value.items())]
         else:
-            node[TAG] = next(each.__name__ for each in CONTAINERS if isinstance(value, each))
+            node[TAG] = container_base(cls).__name__
             if isinstance(value, deque):
                 node["maxlen"] = value.maxlen
             is_set = isinstance(value, set | frozenset)
@@ -181,16 +182,21 @@ class Dumper:
         return key_order(member), repr(fields(member) if is_from_mod(type(member)) else key)
 
 
+def container_base(cls: type) -> Any:
+    """Return the built-in container that a class is or extends, or None."""
+    return next((each for each in CONTAINERS if issubclass(cls, each)), None)
+
+
 def fields(value: Any) -> dict[str, Any]:
     """Return an instance's attributes and slots, and any contents that it has as a container."""
     if isinstance(value, enum.Enum):
         return {ITEMS: value.value}
-    base = next((each for each in CONTAINERS if isinstance(value, each)), None)
+    base = container_base(type(value))
     found = dict(getattr(value, "__dict__", {})) | ({ITEMS: base(value)} if base else {})
     if not isinstance(value, Record):
         for cls in type(value).__mro__[:-1]:
             for name, slot in vars(cls).items():
-                if type(slot).__name__ == "member_descriptor" and hasattr(value, name):
+                if isinstance(slot, MemberDescriptorType) and hasattr(value, name):
                     found[name] = slot.__get__(value)
     return found
 

@@ -3,10 +3,18 @@
 import enum
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping
+from types import MemberDescriptorType
 from typing import Any, Final
 
 from modhost.core.state.dump import TAG, Dump, Node
-from modhost.core.state.dumper import CONTAINERS, FACTORIES, ITEMS, MAX_DEPTH, Unregistered
+from modhost.core.state.dumper import (
+    CONTAINERS,
+    FACTORIES,
+    ITEMS,
+    MAX_DEPTH,
+    Unregistered,
+    container_base,
+)
 from modhost.core.state.referents import Referents
 from modhost.core.values.converters import to_bytes
 
@@ -198,7 +206,7 @@ class Loader:
             return unregistered
         if issubclass(cls, tuple | frozenset | enum.Enum):
             return None
-        base: Any = next((each for each in CONTAINERS if issubclass(cls, each)), object)
+        base = container_base(cls) or object
         return base.__new__(cls)
 
     def _fill_instance(self, target: Any, node: Node, depth: int) -> None:
@@ -210,13 +218,13 @@ class Loader:
         fields = getattr(target, "__dict__", {})
         self._fill_dict(fields, node, depth)
         if (contents := fields.pop(ITEMS, None)) is not None and isinstance(target, CONTAINERS):
-            base: Any = next(each for each in CONTAINERS if isinstance(target, each))
+            base = container_base(type(target))
             base.clear(target)
             (base.update if base in (dict, set) else base.extend)(target, contents)
         for name in list(fields):
             slot = getattr(type(target), str(name), None)
-            if type(slot).__name__ == "member_descriptor":
-                slot.__set__(target, fields.pop(name))  # type: ignore[union-attr]
+            if isinstance(slot, MemberDescriptorType):
+                slot.__set__(target, fields.pop(name))
 
 
 def load_value(dump: Dump, referents: Referents, classes: Mapping[str, type] | None = None) -> Any:

@@ -12,7 +12,6 @@ from modhost.core.state.loader import Loader
 from modhost.core.state.referents import GameObjects, Referents, is_gone
 
 _FIRST_SWEEP: Final = 64
-_AS_THEY_ARE: Final = GameObjects()
 
 
 def weakly(target: Any, on_drop: Callable[[Any], object] | None = None) -> Callable[[], Any]:
@@ -63,7 +62,7 @@ class ModValues:
 
     def _convert_pending(self) -> None:
         """Load the values onto themselves, now that more of their classes are known."""
-        first, referents = self.loader, Referents(_AS_THEY_ARE)
+        first, referents = self.loader, Referents(GameObjects())
         dumper = _InPlace(referents, self.classes)
         self.dump(dumper)
         dumper.add("built", first.shared_values() if first else {})

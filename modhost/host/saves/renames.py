@@ -1,6 +1,5 @@
 """Moving what is stored under a mod's former id to its current id."""
 
-import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -67,7 +66,7 @@ def rename_mods(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
 
     def in_dump(dump: Dump) -> Dump:
         references = (Reference(rename(each.key), each.target) for each in dump.references)
-        return Dump(zlib.compress(to_json(rename(dump.roots())), 1), tuple(references))
+        return Dump.from_text(to_json(rename(dump.roots())), tuple(references))
 
     def in_mod(saved: SavedMod) -> SavedMod:
         services = {rename(name): in_dump(dump) for name, dump in saved.services.items()}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
@@ -35,7 +34,7 @@ def encode(data: Any) -> bytes:
 
 def dump_game(data: Any) -> Dump:
     """Return what the game's `serialize` returned as a dump."""
-    return Dump(zlib.compress(encode(data), 1))
+    return Dump.from_text(encode(data))
 
 
 def _game(node: Any) -> Dump:

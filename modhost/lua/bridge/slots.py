@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary, ref
 
 from modhost.core.errors import ModError
 from modhost.core.expose import HELD_TYPE, Field, class_cache, noun_of
+from modhost.core.state.referents import is_gone
 from modhost.core.values.containers import are_equal, as_cells, merged, view_kind
 from modhost.core.values.data import deep_copy
 from modhost.core.values.signatures import Parameter
@@ -115,7 +116,7 @@ class ViewRoot:
     def target(self) -> Any:
         """Return the object that has the field, or raise if it is gone."""
         target = self._find()
-        if target is None or (hasattr(type(target), "disposed") and target.disposed):
+        if is_gone(target):
             raise ModError(f"{self.title} cannot be used any more: the object is disposed.")
         return target
 
