@@ -16,7 +16,7 @@ from modhost.core.quota import Quota
 from modhost.core.resources import ResourcePath, resource
 from modhost.core.restorable import restorable
 from modhost.core.scheduling.clock import Clock
-from modhost.core.scheduling.future import Future
+from modhost.core.scheduling.future import Future, PlayerInput
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable
 from modhost.core.values.data import deep_copy, size_of
@@ -92,6 +92,7 @@ __all__ = [
     "ModRecord",
     "Owner",
     "PlainEvent",
+    "PlayerInput",
     "Quota",
     "Registration",
     "Replay",

@@ -27,3 +27,7 @@ class HookError(ModError):
 
 class LimitError(ModError):
     """Raised when a limit is exceeded. The message states the limit."""
+
+
+class StoppedError(LimitError):
+    """Unwinds a Python mod's code once that mod has been stopped for taking too long."""

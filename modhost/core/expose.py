@@ -23,6 +23,9 @@ Exposed: TypeAlias = Annotated[_T, _MARK]
 HELD_TYPE: Final[Any] = object()
 """The annotation of a field that accepts only the type that it holds."""
 
+WAITING_METHODS: Final[set[str]] = set()
+"""The names of the exposed methods that are `async def`."""
+
 _CACHE: Final = "__modhost_cache__"
 _from_outside: Final[dict[type, list[dict[str, "Member"]]]] = {}
 """The members that each call of `expose_type` added."""
@@ -47,6 +50,8 @@ def expose(member: _T) -> _T:
     Exposing `__iter__` enables `pairs`, `ipairs` and `#`; `__getitem__` and `__setitem__` handle
     names that are not members; `__call__` makes the object callable.
     """
+    if inspect.iscoroutinefunction(member):
+        WAITING_METHODS.add(member.__name__)
     setattr(member.fget if isinstance(member, property) else member, _MARK, True)
     return member
 

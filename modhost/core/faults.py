@@ -70,10 +70,7 @@ def describe(error: BaseException, *, mod: str, where: str, hook: str, length: i
     for frame, line in frames:
         if frame.f_globals[MOD_MARK] == mod:
             where = f"{frame.f_code.co_filename}:{line}"
-    trace = "\n".join(
-        f"{frame.f_code.co_filename}:{line}: in {frame.f_code.co_qualname}"
-        for frame, line in reversed(frames[-_FRAMES_SHOWN:])
-    )
+    trace = trace_of(frames)
     if isinstance(error, ModError):
         trace = error.trace or trace
         if error.mod in (None, mod):
@@ -86,6 +83,14 @@ def describe(error: BaseException, *, mod: str, where: str, hook: str, length: i
         message = summarize(error)
     texts = (mod, where, message, hook, trace)
     return Fault(*(shorten(text, length) for text in texts))
+
+
+def trace_of(frames: list[tuple[FrameType, int]]) -> str:
+    """Format frames and their lines, given outermost first, as a fault's trace."""
+    return "\n".join(
+        f"{frame.f_code.co_filename}:{line}: in {frame.f_code.co_qualname}"
+        for frame, line in reversed(frames[-_FRAMES_SHOWN:])
+    )
 
 
 def ends_the_game(error: BaseException) -> bool:

@@ -2,7 +2,10 @@
 
 import functools
 import inspect
+from typing import Any
 
+from modhost.core.errors import ModError
+from modhost.core.expose import WAITING_METHODS
 from modhost.core.foreign import ForeignFunction
 
 
@@ -19,3 +22,20 @@ def defined_at(function: object) -> str:
         return function.where
     code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
     return "" if code is None else f"{code.co_filename}:{code.co_firstlineno}"
+
+
+def may_return_unawaited(function: object) -> bool:
+    """Return whether a Python function names an exposed method that waits."""
+    code = getattr(function, "__code__", None)
+    return code is not None and not WAITING_METHODS.isdisjoint(code.co_names)
+
+
+def refuse_unawaited(result: Any) -> Any:
+    """Return a result that nothing will await, or raise `ModError` if it is a coroutine."""
+    if not inspect.iscoroutine(result):
+        return result
+    result.close()
+    raise ModError(
+        f"{result.__name__}(...) does nothing unless it is awaited. Write 'await' before it, in an "
+        "'async def'. From a function that cannot wait, start that with mod.spawn."
+    )

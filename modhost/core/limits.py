@@ -77,7 +77,7 @@ class Limits(LimitSet):
     tasks: int = 20_000
     """A mod's hooks, timers and tasks that are waiting at one time."""
     lifecycle_seconds: float = 10.0
-    """Real time for an `async def` awake, destroy or migrate, and to read Lua's storage."""
+    """Real time for a mod to load, for an `async def` destroy, and to read Lua's storage."""
     cancel_seconds: float = 1.0
     """Real time for a mod's cancelled tasks to end when it unloads."""
     log_lines: int = 1_000
@@ -101,12 +101,18 @@ class Limits(LimitSet):
     history_bytes: int = 64 * MEGABYTE
     """Their snapshots, compressed. The newest two are always kept."""
 
+    call_seconds: float = 1.0
+    """A mod's own time in one call, not counting its waits."""
+    tick_seconds: float = 5.0
+    """A mod's own time in one tick, or in one dispatch outside a tick."""
+    slow_tick_seconds: float = 0.1
+    """A mod that takes more than this of each tick is named to the player."""
+    slow_seconds: float = 5.0
+    """Real time for which that may go on, before the mod is stopped."""
+    action_seconds: float = 60.0
+    """Game time for which a hook may keep the game waiting, other than for the player."""
     call_instructions: int = 100_000_000
     """Lua instructions in one call."""
-    call_seconds: float = 1.0
-    """Real time for one call into Lua, not counting its waits."""
-    tick_seconds: float = 5.0
-    """Real time for all of a Lua mod's calls in one tick, or one dispatch outside a tick."""
     memory_bytes: int = 64 * MEGABYTE
     """A mod's Lua heap and, counted apart, the actions, scripts and service data of any mod."""
     handles: int = 500_000

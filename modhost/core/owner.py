@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from typing import Any, Final, TypeAlias
 from weakref import WeakSet, WeakValueDictionary, ref
 
-from modhost.core.errors import ModError
+from modhost.core.errors import ModError, StoppedError
 from modhost.core.expose import expose
 from modhost.core.faults import Fault, calling_line, describe, ends_the_game
 from modhost.core.fs.files import Files
 from modhost.core.limits import Limits
-from modhost.core.running import task_owner, this_thread
+from modhost.core.running import Caller, task_owner, this_thread
 
 _serials: Final = itertools.count()
 
@@ -95,6 +95,17 @@ class Owner:
         """Its active registrations, oldest first."""
         return list(self._registrations.values())
 
+    @property
+    def has_started(self) -> bool:
+        """Internal: whether its start-up is over."""
+        return self._started >= 0
+
+    def is_stop(self, error: BaseException) -> bool:
+        """Internal: return whether an error only unwinds this mod's code after it was stopped."""
+        if isinstance(error, BaseExceptionGroup):
+            return any(map(self.is_stop, error.exceptions))
+        return isinstance(error, StoppedError) and error.mod == self.id
+
     def defer(self, release: Callable[[], object]) -> Registration:
         """Call `release` when this owner closes, or earlier if the result is cancelled."""
         return _Deferred(self, release)
@@ -117,7 +128,9 @@ class Owner:
         """Record a mod's error as a fault. Re-raise the game's own error or exit, and Ctrl-C."""
         if self._on_fault is None:
             raise error
-        self._on_fault(fault := self.fault(error, where=where, hook=hook))
+        fault = self.fault(error, where=where, hook=hook)
+        if not self.is_stop(error):  # The stop itself was the fault.
+            self._on_fault(fault)
         return fault
 
     def mark_started(self) -> None:
@@ -208,14 +221,14 @@ def current_owner() -> Owner:
 
 
 @contextmanager
-def acting_as(owner: Owner) -> Iterator[None]:
+def acting_as(owner: Caller) -> Iterator[None]:
     """Run a block as `owner`. The block must not await."""
     running = this_thread.running
     caller, running.caller = running.caller, owner
     try:
         yield
     finally:
-        running.caller = caller
+        running.outer_caller = caller
 
 
 class Registration:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple, Protocol, TypeAlias
 
+from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.fs.files import Files, decode
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
@@ -57,6 +58,8 @@ class Program(Protocol):
 
     first_index: int
     """That of a list's first item."""
+    can_clean_up: bool
+    """Whether its `destroy` can still run after it has been stopped."""
 
     def __init__(
         self,
@@ -64,9 +67,10 @@ class Program(Protocol):
         owner: Owner,
         values: ModValues,
         random: Xoshiro256,
+        supervisor: Supervisor,
         on_stop: Callable[[Exception], None],
     ) -> None:
-        """Prepare to run. If a budget is exceeded, call `on_stop` once and run no more."""
+        """Prepare to run. If a budget is exceeded, call `on_stop` once and run no more hooks."""
 
     @staticmethod
     def check(code: Code, name: str, limits: Limits) -> None:

@@ -48,6 +48,8 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
 
     async def wait(self) -> None:
         self._awaited = True
+        for task in self._tasks:
+            task.holds_game = True
         try:
             await super().wait()
         finally:
@@ -105,7 +107,7 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
             # Its body has not begun, and must not if it is removed before its task starts.
             self.clock.soon(cancel_if_removed)
         if task := callback.resume(rest, self.clock):
-            self._tasks[task] = None
+            self._tasks[task], task.holds_game = None, self._awaited
             task.then(lambda: self._task_ended(task))
         self.clock.soon(self._start_more)
 

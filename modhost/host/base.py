@@ -143,6 +143,7 @@ class BaseHost(Generic[GameT]):
         self._profile_command = ProfileCommand(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None
         runner.is_open = True
+        state.supervisor.open()
         try:
             if self._watch_folder is not None:
                 self._watch_task = WatchTask(self.clock, runner, self._watch_folder)
@@ -158,7 +159,10 @@ class BaseHost(Generic[GameT]):
             if self._watch_task is not None:
                 await self._watch_task.stop()
             self._profile_command.stop()
-            await self._runner.close()
+            try:
+                await self._runner.close()
+            finally:
+                self._state.supervisor.close()
 
 
 def state_of(host: BaseHost[Any]) -> HostState:

@@ -38,6 +38,11 @@ class GameContext(ABC):
     """Fired with the `Owner` of each mod whose first line is about to run."""
     on_started: CallbackList
     """Fired with the `Owner` of each mod whose start-up has succeeded."""
+    is_correcting: bool = False
+    """True in a `deserialize` by which a replay corrects what a stopped mod had done.
+
+    The game then only takes the data, and lets what is under way go on.
+    """
 
     @abstractmethod
     def startup_ledger(self, owner: Owner, entries: list[StartupEntry]) -> StartupLedger:

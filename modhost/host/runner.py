@@ -24,6 +24,8 @@ STEP: Final = 1 / 60
 """The fixed time step of `run`, the console and the window."""
 
 _IO_POLL_SECONDS: Final = 0.001
+_HELD_POLL_SECONDS: Final = 0.003
+"""Slows game time while a hook waits for real I/O, so that it gets over 10 real seconds."""
 
 
 class Runner:
@@ -55,7 +57,9 @@ class Runner:
         try:
             await clock.run_pending()
             while not task.done:
-                if clock.waits_for_io:
+                if self._host.held_actions.waits_for_io(task):
+                    await anyio.sleep(_HELD_POLL_SECONDS)
+                elif clock.waits_for_io:
                     await anyio.sleep(_IO_POLL_SECONDS)
                 if not task.done:
                     await self.tick(STEP)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Final
 
+from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Files, Resource
 from modhost.core.limits import Limits
@@ -19,6 +20,7 @@ from modhost.host.context import GameContext
 from modhost.host.exports import Exports
 from modhost.host.fault_log import FaultLog
 from modhost.host.game import game_objects
+from modhost.host.held_actions import HeldActions
 from modhost.host.host_hooks import HostHooks
 from modhost.host.records import ModRecords
 from modhost.host.saves.manager import SnapshotManager
@@ -41,6 +43,9 @@ class HostState(GameContext):
         self.mods: Final = ModRecords(seed, game_objects(game))
         self.random = self.mods.game_state.random
         self.fault_log: Final = FaultLog(limits)
+        self.supervisor: Final = Supervisor(self.clock, limits, self.fault_log.notify)
+        self.on_stop: Final = CallbackList("on_stop")
+        """Fired with the fault of each mod that exceeds a budget, before that is recorded."""
         self.commands = Commands(self.clock)
         self.exports: Final = Exports()
         self.hooks: Final = HostHooks(entry_specs)
@@ -60,6 +65,7 @@ class HostState(GameContext):
             History(self.snapshots, limits),
             self.snapshots.fingerprint,
         )
+        self.held_actions: Final = HeldActions(self.clock, self.scripts, limits)
         self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
         """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""
         self.quit_requested = False
@@ -98,6 +104,8 @@ class HostState(GameContext):
                 self.systems.fire()
             self.events.bus.queues.is_unread = False
             self.hooks.fire("on_tick", dt)
+            self.held_actions.tick(dt)
+            self.clock.when_idle(self.supervisor.end_tick)
 
         try:
             await self.clock.tick(dt, before=self._begin_tick, after=finish)
@@ -109,6 +117,7 @@ class HostState(GameContext):
 
     def _begin_tick(self) -> None:
         self._is_ticking = True
+        self.supervisor.begin_tick()
         self.events.bus.queues.swap()
         self.events.bus.queues.is_unread = True
         self.client_events.bus.queues.swap()

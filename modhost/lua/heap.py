@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.limits import MEGABYTE
-from modhost.lua.budget import Budget
+from modhost.lua.budget import LuaBudget
 
 _HEADROOM: Final = MEGABYTE // 4
 
@@ -18,7 +18,7 @@ _HEADROOM: Final = MEGABYTE // 4
 class Heap:
     """The memory of one Lua interpreter."""
 
-    def __init__(self, interpreter: Any, budget: Budget) -> None:
+    def __init__(self, interpreter: Any, budget: LuaBudget) -> None:
         self._interpreter = interpreter
         self._collect = interpreter.globals().collectgarbage
         self._budget = budget

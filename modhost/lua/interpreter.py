@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 from importlib import resources
 from importlib.resources.abc import Traversable
-from time import perf_counter
+from time import thread_time
 from typing import Any, NoReturn
 
 from lupa import lua54  # Plain `lupa` is Lua 5.5, which mixes up Python objects.
@@ -56,14 +56,14 @@ def boot(interpreter: Any, host: dict[str, Any]) -> dict[str, Any]:
 
 def syntax_error(source: bytes, name: bytes, limits: Limits) -> bytes | None:
     """Compile a file within the limits of one call, and return Lua's message if that fails."""
-    lua, deadline = new_interpreter(), perf_counter() + limits.call_seconds
+    lua, deadline = new_interpreter(), thread_time() + limits.call_seconds
     compile = lua.globals().load(host_scripts()[b"sandbox.compile"], b"compile", b"b")()
     check = lua.eval(b"function(in_time) return function() assert(in_time()) end end")
     lua.set_max_memory(limits.memory_bytes + 2 * len(source))
-    result = compile(source, b"@" + name, b"t", None, check(lambda: perf_counter() < deadline))
+    result = compile(source, b"@" + name, b"t", None, check(lambda: thread_time() < deadline))
     if not isinstance(result, tuple):
         return None
-    if perf_counter() >= deadline:
+    if thread_time() >= deadline:
         raise limits.exceeded("call_seconds", "this file takes too long to compile")
     if result[1] == b"not enough memory":
         raise limits.exceeded("memory_bytes", "this file takes too much memory to compile")

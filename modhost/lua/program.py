@@ -6,6 +6,7 @@ import struct
 from collections.abc import Callable, Hashable
 from typing import Any, Final
 
+from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.faults import calling_line
@@ -13,6 +14,7 @@ from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import TIMER_WORDS, Code, Dumped, Functions
 from modhost.core.randomness import Xoshiro256
+from modhost.core.scheduling.clock import ambient_clock
 from modhost.core.scheduling.task import Task
 from modhost.core.state.dump import Dump
 from modhost.core.state.referents import GameObjects, Referents
@@ -20,6 +22,7 @@ from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
 from modhost.core.values.converters import to_bytes
 from modhost.lua.bridge.references import LuaFunction
+from modhost.lua.budget import LuaBudget
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
 from modhost.lua.runtime import Runtime
@@ -35,6 +38,7 @@ class LuaProgram:
     """The `Program` of a Lua mod."""
 
     first_index = 1
+    can_clean_up = False
 
     def __init__(
         self,
@@ -42,10 +46,13 @@ class LuaProgram:
         owner: Owner,
         values: ModValues,
         random: Xoshiro256,
+        supervisor: Supervisor,
         on_stop: Callable[[Exception], None],
     ) -> None:
         self._state = LuaState(code)
-        self.runtime: Final = Runtime(code, owner, on_stop, self._state.host_functions())
+        self.runtime: Final = Runtime(
+            code, LuaBudget(owner, supervisor, on_stop), self._state.host_functions()
+        )
         self._state.runtime = self.runtime
         self._code = code
         self._random = random
@@ -80,7 +87,7 @@ class LuaProgram:
         callback = Callback(self.runtime.helper("evaluate"), "the console", waits=True)
         result = callback.invoke(code)
         if inspect.isawaitable(result):
-            result = await Task(result, callback, self.runtime.budget.clock).join()
+            result = await Task(result, callback, ambient_clock()).join()
         return result or ""
 
     def note_started(self) -> None:
@@ -91,7 +98,7 @@ class LuaProgram:
         budget = self.runtime.budget
         if budget.instructions != _NOT_ENTERED:
             self._revision += 1
-            if not budget.started:
+            if budget.call is None:
                 budget.instructions = _NOT_ENTERED
             if (state := self._call_unmetered("get_random")) is not None:
                 self._random.setstate(_RANDOM_STATE.unpack(state))

@@ -8,9 +8,7 @@ from lupa.lua54 import LuaError, LuaMemoryError
 
 from modhost.core.errors import ModError
 from modhost.core.foreign import Results
-from modhost.core.owner import Owner
 from modhost.core.program import Code
-from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.core.values.converters import to_bytes
 from modhost.lua.bridge.entry import make_entry
 from modhost.lua.bridge.flags import CallFlags, Status
@@ -18,7 +16,7 @@ from modhost.lua.bridge.marshalling import Marshaller
 from modhost.lua.bridge.python_calls import PythonCalls
 from modhost.lua.bridge.references import LuaFunction, References
 from modhost.lua.bridge.suspended import SuspendedCall
-from modhost.lua.budget import Budget
+from modhost.lua.budget import LuaBudget
 from modhost.lua.heap import Heap
 from modhost.lua.interpreter import boot, new_interpreter
 from modhost.lua.modules import ModuleFinder
@@ -28,20 +26,17 @@ from modhost.lua.tracebacks import SourceMap
 class Runtime:
     """One mod's Lua interpreter, with its budget and its bridge."""
 
-    def __init__(
-        self, code: Code, owner: Owner, on_stop: Callable[[Exception], None], more: dict[str, Any]
-    ) -> None:
+    def __init__(self, code: Code, budget: LuaBudget, more: dict[str, Any]) -> None:
         """`more` has further functions for the host's scripts."""
         interpreter = new_interpreter()
-        self.owner: Final = owner
-        self.budget: Final = Budget(owner.limits, clock_of(owner) or ambient_clock())
+        self.owner: Final = budget.owner
+        self.budget: Final = budget
         self.heap: Final = Heap(interpreter, self.budget)
         self.exports: Final[dict[str, Any]] = {}
         """What scripts/boot.lua returns. Empty once closed."""
         self._source_map = SourceMap(code)
-        self.references: Final = References(self, owner, self._source_map)
+        self.references: Final = References(self, self.owner, self._source_map)
         self.marshaller: Final = Marshaller(self.references, self.budget, self.heap, self.exports)
-        self._on_stop: Callable[[Exception], None] | None = on_stop
         self._helpers: dict[str, LuaFunction] = {}
         self.exports.update(boot(interpreter, self._host_module(ModuleFinder(code)) | more))
         self.lua_call: Any = self.exports["call"]
@@ -50,7 +45,8 @@ class Runtime:
     def close(self) -> None:
         """Free the Lua state now, even if something still holds one of its functions."""
         self.budget.error = self.budget.error or ModError("the mod is unloaded")
-        self.lua_call = self._on_stop = None
+        self.lua_call = None
+        self.budget.close()
         self.exports.clear()
         self.heap.close()
         self._helpers.clear()
@@ -83,7 +79,6 @@ class Runtime:
     def resume(self, function: LuaFunction, number: int | None, reply: Any) -> Any:
         if self.budget.error is not None:
             return self._report_stop(function)
-        self.budget.charge_resume()
         reply = reply if isinstance(reply, tuple) else (reply,)
         return self._enter(function, self.exports["resume"], number, *reply)
 
@@ -93,10 +88,17 @@ class Runtime:
 
     def calling_line(self) -> str:
         """Return the mod's line that last called a member of a game object."""
+        return self._line("calling_line")
+
+    def waiting_line(self, number: int) -> str:
+        """Return the mod's line at which a suspended call is waiting."""
+        return self._line("waiting_line", number)
+
+    def _line(self, export: str, *args: int) -> str:
         if not self.exports:
             return ""
         with self.heap.unlimited():
-            return self._source_map.locate(self.marshaller.text(self.exports["calling_line"]()))
+            return self._source_map.locate(self.marshaller.text(self.exports[export](*args)))
 
     def error_result(self, error: LuaError) -> tuple[bytes, int, bytes]:
         """Return the result of a call in which even the host's scripts ran out of heap or stack."""
@@ -131,7 +133,6 @@ class Runtime:
         return {
             "value_bytes": limits.value_bytes,
             "value_depth": limits.value_depth,
-            "tick_seconds": limits.tick_seconds,
             "lifecycle_seconds": limits.lifecycle_seconds,
             "save_bytes": limits.save_bytes,
             "too_large": to_bytes(str(too_large)),
@@ -161,13 +162,12 @@ class Runtime:
     def _report_stop(self, function: LuaFunction, trace: bytes = b"") -> None:
         error = self.budget.error
         if not isinstance(error, Exception):
-            if not self.budget.started and self.exports:  # An exit has left Lua, and is no fault.
+            if self.budget.call is None and self.exports:  # An exit has left Lua, and is no fault.
                 self.budget.error = None
                 self.exports["clear_stop"]()
                 self.heap.enforce_limit()
             raise error  # type: ignore[misc]
-        if self.budget.started and not trace:
+        if self.budget.call is not None and not trace:
             return  # The mod's outer call is stopped next, and has a line number.
-        on_stop, self._on_stop = self._on_stop, None
-        if on_stop is not None:
-            on_stop(self._source_map.error(to_bytes(str(error)), trace, function.where))
+        if self.budget.on_stop is not None:
+            self.budget.stop(self._source_map.error(to_bytes(str(error)), trace, function.where))

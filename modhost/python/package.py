@@ -22,6 +22,7 @@ from modhost.core.faults import MOD_MARK
 from modhost.core.fs.filenames import compose
 from modhost.core.fs.files import Files
 from modhost.core.program import Code
+from modhost.python.checks import compile_with_checks
 from modhost.python.resources import ModPath, ResourceReader
 
 PACKAGE_PREFIX: Final = "_modhost_"
@@ -30,7 +31,7 @@ _instances: Final = itertools.count(1)
 
 
 def compile_file(code: Code, name: str) -> CodeType:
-    return compile(code.text(name), code.files.show(name), "exec", dont_inherit=True)
+    return compile_with_checks(code.text(name), code.files.show(name))
 
 
 class Package(importlib.abc.Loader):
@@ -43,7 +44,7 @@ class Package(importlib.abc.Loader):
         self._mod_id = mod_id
         self._code = code
         self._data = files
-        self._builtins = dict(vars(builtins))
+        self.builtins: Final = dict(vars(builtins))
         self._files = {self.name: _INIT}
         """Each module's file. A folder without an `__init__.py` acts as if it had an empty one."""
         # The entry goes last, so that it wins over a folder of the same name.
@@ -58,7 +59,7 @@ class Package(importlib.abc.Loader):
 
     def import_entry(self, import_function: Callable[..., ModuleType]) -> ModuleType:
         """Run the entry file. The mod's modules get `import_function` as their `__import__`."""
-        self._builtins["__import__"] = import_function
+        self.builtins["__import__"] = import_function
         if _FINDER not in sys.meta_path:
             sys.meta_path.insert(0, _FINDER)
         _FINDER.packages[self.name] = self
@@ -110,7 +111,7 @@ class Package(importlib.abc.Loader):
         return spec
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module).update({"__builtins__": self._builtins, MOD_MARK: self._mod_id})
+        vars(module).update({"__builtins__": self.builtins, MOD_MARK: self._mod_id})
         if (file := self._files[module.__name__]) in self._code.sources:
             exec(compile_file(self._code, file), vars(module))
 

@@ -4,6 +4,7 @@ import typing
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
@@ -13,6 +14,7 @@ from modhost.core.state.dump import Dump
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
+from modhost.python.budget import PythonBudget
 from modhost.python.closures import ClosureDumper, ClosureLoader
 from modhost.python.fingerprints import Definitions
 from modhost.python.import_views import ImportViews
@@ -22,9 +24,10 @@ from modhost.python.top_level import TopLevel
 
 
 class PythonProgram:
-    """The `Program` of a Python mod. It uses its values directly, and has no budget."""
+    """The `Program` of a Python mod. It uses its values directly."""
 
     first_index = 0
+    can_clean_up = True
 
     def __init__(
         self,
@@ -32,9 +35,11 @@ class PythonProgram:
         owner: Owner,
         values: ModValues,
         random: Xoshiro256,
+        supervisor: Supervisor,
         on_stop: Callable[[Exception], None],
     ) -> None:
         self._package = Package(owner.id, code, owner.files or code.files)
+        self._budget = PythonBudget(owner, supervisor, on_stop, self._package.builtins)
         self._values = values
         self._owner = owner
         self._has_timers = any(map(TIMER_WORDS.search, code.sources.values()))
@@ -98,6 +103,7 @@ class PythonProgram:
         self._top.clear()
         self._values.clear()
         self._package.close()
+        self._budget.close()
         # `Optional[ItsClass]` would keep the whole mod alive in typing's caches.
         for clear in getattr(typing, "_cleanups", ()):
             clear()

@@ -28,6 +28,7 @@ from modhost.host.runner import STEP
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.replay.recording import Recording
 from modhost.replay.repositories import CurrentRepository, RecordedRepository
+from modhost.replay.stops import RecordedStops
 
 GAME_ID: Final = "the game"
 
@@ -132,7 +133,9 @@ class Replay(Hookable[ReplayHooks]):
         """The first mismatch so far."""
         self.on_fault: Final = CallbackList("on_fault")
         """Functions to call with each fault that counts as a mismatch, not only the first."""
-        self._as_recorded = as_recorded
+        self._stops = (
+            RecordedStops(state_of(self.host), recording.timeline) if as_recorded else None
+        )
         self._timeline = deque(recording.timeline)
         self._dt = STEP
         self._state_reader = state_parts.StateReader(state_of(self.host))
@@ -250,9 +253,10 @@ class Replay(Hookable[ReplayHooks]):
             case entries.CommandCancelled() if entry.number in self._running:
                 self._running.pop(entry.number)[1].cancel()
                 self._states.pop(entry.number, None)
-            case entries.Faulted(is_stop=True) if self._as_recorded and entry.mod in host.mods:
-                if (instance := host.mods[entry.mod].instance) and instance.stop_fault is None:
-                    instance.stop(ModError(entry.message, where=entry.where))
+            case entries.Faulted(is_stop=True) if self._stops:
+                self._stops.play(entry)
+            case entries.Correction() if self._stops:
+                await self._stops.correct(entry)
             case entries.End():
                 await self._begin("end")
                 self._compare(entry, self.current, self._state_reader.parts())
@@ -284,6 +288,8 @@ class Replay(Hookable[ReplayHooks]):
         self, check: entries.Checked, step: ReplayStep, now: state_parts.Parts | None
     ) -> None:
         self._recorded_state.update(check.changes)
+        if self._stops and self._stops.is_uncertain(check):
+            return
         if now is None:
             differences = [f"it was over at {check.time:.2f} s, and now it takes longer"]
         else:

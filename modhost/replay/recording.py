@@ -118,9 +118,9 @@ class Recording:
         else:
             if self.timeline and entry.tick < self.timeline[-1].tick:
                 raise ValueError("its time runs backwards")
+            if isinstance(entry, entries.OperationDone | entries.Correction) and entry.save_blob:
+                entry.save = self._blobs[entry.save_blob].decode()
             if isinstance(entry, entries.OperationDone):
-                if entry.save_blob:
-                    entry.save = self._blobs[entry.save_blob].decode()
                 for id, numbers in entry.copies.items():
                     if any(self.copies[number].id != id for number in numbers):
                         raise ValueError("it mixes up two mods")

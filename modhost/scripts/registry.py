@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from time import perf_counter
 from typing import Final
 
 from modhost.core.dispatch.callbacks import CallbackList
@@ -25,6 +24,9 @@ from modhost.scripts.limits import PLAYING_SCRIPTS
 from modhost.scripts.positions import ScriptPosition
 from modhost.scripts.run import ScriptRun
 from modhost.scripts.waits import HandlerWait
+
+_UNDO_LINES_PER_TICK: Final = 128
+"""Each takes a snapshot. It exceeds what a fast-forward shows, and the default history."""
 
 
 class Script(Registration):
@@ -74,7 +76,7 @@ class Scripts:
         self._by_name: dict[str, Script] = {}
         self._absent: dict[str, ScriptPosition] = {}
         self._is_rewinding = False
-        self._recording_seconds = Quota(lambda: clock.passes)
+        self._lines = Quota(lambda: clock.passes)
 
     @property
     def current(self) -> ScriptRun | None:
@@ -148,18 +150,11 @@ class Scripts:
             self._absent[position.script] = position
 
     def record(self, run: ScriptRun) -> bool:
-        """Add a history entry unless a handler is half done, and return whether it did.
-
-        No Lua budget covers its snapshot, so a mod's are timed here.
-        """
-        if self.half_done():
+        """Add a history entry unless a handler is half done, and return whether it did."""
+        is_flood = run.owner.is_mod and self._lines.spend(1, run.owner.id) > _UNDO_LINES_PER_TICK
+        if is_flood or self.half_done():
             return False
-        owner, began = run.owner, perf_counter()
-        if owner.is_mod:
-            spent = self._recording_seconds.used(owner.id)
-            owner.limits.check("tick_seconds", spent, "its scripts show too many lines in a tick")
         self.history.record(run, list({**self.running, run.name: run}.values()))
-        self._recording_seconds.spend(perf_counter() - began, owner.id)
         return True
 
     def rewind(self, run: ScriptRun, entry: HistoryEntry) -> bool:

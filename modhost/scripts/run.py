@@ -198,11 +198,7 @@ class ScriptRun(Registration):
         is_new = bool(shown) and shown != self._shown
         self._shown = shown
         if is_new:
-            try:
-                self._is_shown_recorded = self._is_replaying or self._scripts.record(self)
-            except LimitError as error:
-                self.fail(error, None)
-                return
+            self._is_shown_recorded = self._is_replaying or self._scripts.record(self)
         self._is_replaying = False
         self._scripts.update(self, is_running=bool(self._interpreter.roots), shows_new=is_new)
         self.notify()

@@ -8,7 +8,7 @@ from typing import Any, Final
 from modhost.core.expose import expose
 from modhost.core.scheduling.actions import Gate
 from modhost.core.scheduling.clock import Clock
-from modhost.core.scheduling.future import Future, current_task
+from modhost.core.scheduling.future import Future, PlayerInput, current_task
 from modhost.core.scheduling.sleep import Sleep
 from modhost.core.scheduling.task import Task
 from modhost.scripts.action_context import ActionContext, SkipControl
@@ -63,6 +63,9 @@ class LineWait(ThreadWait):
     def skip(self, *, forced: bool) -> None:
         if not self.line.choices:
             self.resume()
+
+    def waits_for(self) -> Iterable[Future[Any]]:
+        return (PlayerInput(),)
 
 
 class TimerWait(ThreadWait):

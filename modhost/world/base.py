@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from typing import Any, Final, TypeVar
 from weakref import WeakValueDictionary
 
-from modhost import Clock, Event, Events, ModError, Quota, Scripts, Task, current_owner
+from modhost import Clock, Event, Events, GameContext, ModError, Quota, Scripts, Task, current_owner
 from modhost.world.limits import WorldLimits
 
 T = TypeVar("T")
@@ -26,8 +26,13 @@ class WorldBase:
         self.restores = 0
         """Counts calls of `deserialize`. Work begun before the latest must change nothing more."""
         self.is_calculating = False
+        self._host_context: GameContext | None = None
         self._events: Events | None = None
         self._mod_quota = Quota(self.clock_turn)
+
+    @property
+    def is_correcting(self) -> bool:
+        return self._host_context is not None and self._host_context.is_correcting
 
     def clock_turn(self) -> int:
         return self.clock.passes if self.clock else 0
@@ -57,7 +62,7 @@ class WorldBase:
         return self.clock.action() if self.clock else nullcontext()
 
     def charge_mod(self, setting: str, amount: int = 1) -> float:
-        """Count work done for the running mod, which its Lua budget does not cover.
+        """Count work done for the running mod, so that its amount can be limited.
 
         Return the mod's total in this turn of the clock, or 0 for the game.
         """

@@ -96,7 +96,7 @@ class World(WorldBase):
         """Connect to a host, which calls this. From then on the world runs on its game time."""
         self.clock = context.clock
         self.scripts = context.scripts
-        self._events = context.events
+        self._host_context, self._events = context, context.events
         self._scene.startup.attach(context, [*self.maps, *self.layers, *self.tiles, *self.enemies])
         self.art.mod_file = context.mod_file
         context.scripts.add_commands(context.commands.add)

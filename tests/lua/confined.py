@@ -7,10 +7,12 @@ host of its own, with a second mod that must still answer afterwards.
 import functools
 import json
 import logging
+import os
 import signal
 import subprocess
 import sys
 import tempfile
+import textwrap
 import threading
 import time
 from dataclasses import asdict, dataclass, field
@@ -32,6 +34,14 @@ local game, paddle, other = mod.game, mod.game.paddle, mod.game.other; local fun
 end
 mod:command("go", function() {go} end)
 """
+PYTHON_MOD = """\
+import asyncio, contextlib, itertools, threading, time, anyio
+{prefix}def case(mod, game, paddle, other):
+{body}
+def awake(mod):
+    arguments = mod, mod.game, mod.game.paddle, mod.game.other
+    mod.command("go", lambda: {go} and None)
+"""
 WITNESS = 'mod:command("ping", function() return ("pong"):upper() .. tostring(leak) end)'
 
 
@@ -40,6 +50,10 @@ class Case:
     body: str
     limits: dict = field(default_factory=dict)
     waits: bool = False
+    python: bool = False
+    """Whether the body is Python. It then starts on line 3."""
+    seconds: float = 0
+    """The real time for which the game goes on ticking, unless a mod has failed."""
     files: dict = field(default_factory=dict)
     world: dict | None = None
     """If given, the game is a `World` with these limits."""
@@ -74,6 +88,15 @@ class Range(Arcade):
     @expose
     def dawdle(self, seconds: float) -> None:
         time.sleep(seconds)
+
+    @expose
+    def suspend_soon(self, seconds: float) -> None:
+        script = f"kill -STOP {os.getpid()}; sleep {seconds}; kill -CONT {os.getpid()}"
+        self.suspender = subprocess.Popen(["sh", "-c", f"sleep 0.05; {script}"])
+
+    @expose
+    def resumed(self) -> bool:
+        return self.suspender.poll() is not None
 
     @expose
     async def fetch(self) -> None:
@@ -114,13 +137,20 @@ def run(case, folder):
     mods = ModFolder(folder)
     go = "mod:spawn(case)" if case.waits else "case()"
     source = MOD.format(body=case.body, go=go)
+    entry = "a/main.py" if case.python else "a/main.lua"
+    if case.python:
+        source = PYTHON_MOD.format(
+            prefix="async " * case.waits,
+            body=textwrap.indent(textwrap.dedent(case.body).strip("\n"), "    "),
+            go="mod.spawn(lambda: case(*arguments))" if case.waits else "case(*arguments)",
+        )
     game = Range()
     if case.world is not None:
         from modhost.world import World, WorldLimits
 
         game = World(WorldLimits(**case.world))
         source = source.replace("mod.game.paddle, mod.game.other", "nil, nil")
-    for name, text in {"a/main.lua": source, "witness.lua": WITNESS, **case.files}.items():
+    for name, text in {entry: source, "witness.lua": WITNESS, **case.files}.items():
         mods.write(name, text)
     log, interrupted = [], False
     handler = logging.Handler()
@@ -137,6 +167,10 @@ def run(case, folder):
         for _ in range(3):
             time.sleep(0.002 * case.waits)
             host.tick(1)
+        deadline = time.monotonic() + case.seconds
+        while time.monotonic() < deadline and not host.faults:
+            host.tick()
+        host.tick()
         answer = host.command("lua a pcall(error, 'x')") if interrupted else None
         result = {
             "states": {id: mod.state for id, mod in host.mods.items()},

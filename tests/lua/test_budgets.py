@@ -93,7 +93,7 @@ BYSTANDERS = {
         TIMED,
         files={"b.lua": SLOW.format("while true do mod.game.other:hit() end")},
     ),
-    "a slow call of the game's": Case("game:dawdle(0.1) " + FIRE.format(999), TIMED),
+    "a slow call of the game's": Case("game:dawdle(0.2) " + FIRE.format(999), TIMED),
 }
 CTRL_C = {
     "a loop": LOOP,
@@ -170,7 +170,7 @@ def test_ctrl_c_reaches_the_game_and_leaves_the_mod_working(name):
 
 def test_a_loop_of_zero_waits_runs_once_a_tick():
     result = outcome("zero waits")
-    assert (result.faults, len(result.notes)) == ([], 5)
+    assert (result.faults, len(result.notes)) == ([], 6)
 
 
 def test_gc_never_runs_the_mods_code():

@@ -5,7 +5,7 @@ import logging
 
 import pytest
 
-from modhost import CallbackList, Limits, SyncHost
+from modhost import CallbackList, SyncHost
 from modhost.tower import Tower
 
 LEDGER = """
@@ -83,19 +83,16 @@ def test_a_mod_cannot_take_the_games_id(mods, name):
         assert "the game's own id" in host.faults[0].message
 
 
-def test_scripts_whose_lines_fill_a_tick_with_snapshots_fail(mods):
+def test_scripts_that_show_a_flood_of_lines_in_one_tick_all_play(mods):
     source = """
         local A = mod.actions
         for n = 1, 200 do mod:script("s" .. n, {A.wait(0.5), A.say "x"}):play() end
     """
     mods.write("a.lua", source)
     with SyncHost(Tower(), mods) as host:
-        (owner,) = {run.owner for run in host.scripts.running.values()}
-        owner.limits = Limits(tick_seconds=1e-9)
         host.tick(1)
-        assert len(host.scripts.running) == 1
-        assert {fault.mod for fault in host.faults} == {"a"}
-        assert "too many lines in a tick (Limits.tick_seconds" in host.faults[0].message
+        lines = [run.line.text for run in host.scripts.running.values() if run.owner.is_mod]
+        assert (lines, host.faults) == (["x"] * 200, [])
 
 
 @pytest.mark.parametrize("change", ["run:undo()", "game:remove_map 'extra'"])

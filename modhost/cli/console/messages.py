@@ -1,15 +1,17 @@
 """Sending the host's log, scripts' lines and the game's tips to a console."""
 
 import logging
+import sys
 import textwrap
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Protocol
 
 from modhost import Host, Line
 from modhost.core.faults import as_logged
 from modhost.core.log_capture import capture_log
+from modhost.core.watchdog import WATCHDOG_NAME
 from modhost.host.game import HasTips, find_member
 
 
@@ -45,6 +47,10 @@ async def run_command(host: Host[object], line: str) -> str:
 @contextmanager
 def forward_messages(console: Console, host: Host[object]) -> Iterator[None]:
     def show(record: logging.LogRecord) -> None:
+        if record.threadName == WATCHDOG_NAME:  # The game's thread is stuck, and can draw nothing.
+            with suppress(OSError):
+                print(record.getMessage(), file=sys.__stderr__, flush=True)
+            return
         colour = "cyan" if record.name == "modhost.mods" else "green"
         console.show(record.getMessage(), "red" if record.levelno > logging.INFO else colour)
 

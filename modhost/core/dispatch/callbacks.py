@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Awaitable, Callable, Iterator
 from enum import IntEnum
@@ -9,10 +10,10 @@ from typing import Any, Final
 
 from modhost.core.dispatch import recursion_guard
 from modhost.core.dispatch.codegen import make_loop
-from modhost.core.errors import ModError
+from modhost.core.errors import ModError, StoppedError
 from modhost.core.faults import logger
 from modhost.core.foreign import ForeignFunction, Returns
-from modhost.core.functions import defined_at
+from modhost.core.functions import defined_at, may_return_unawaited, refuse_unawaited
 from modhost.core.introspection import signature_of
 from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.running import this_thread
@@ -46,6 +47,13 @@ def optional_argument(function: Callable[..., Any], after: int = 0) -> Callable[
 def taking_keywords(function: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap a callback to take `args` and `keywords` as two values, as dispatch has no keywords."""
     return lambda args, keywords: function(*args, **keywords)
+
+
+def _refusing_unawaited(
+    adapt: Callable[[Callable[..., Any]], Callable[..., Any]] | None, function: Callable[..., Any]
+) -> Callable[..., Any]:
+    adapted = adapt(function) if adapt else function
+    return lambda *args: refuse_unawaited(adapted(*args))
 
 
 def _no_op(*args: object, **kwargs: object) -> None:
@@ -109,6 +117,8 @@ class Callback(Registration):
                 "To wait, use 'await mod.wait(seconds)' in an 'async def'.",
                 where=self.where,
             )
+        if not waits and self.owner.is_mod and may_return_unawaited(function):
+            adapt = functools.partial(_refusing_unawaited, adapt)
         self.priority: Final = priority
         """Lower runs first."""
         self.function = function
@@ -131,8 +141,12 @@ class Callback(Registration):
         running.caller, running.depth = self, depth + 1
         try:
             return self.fn(*args)
+        except StoppedError as error:
+            if not self.owner.is_stop(error):
+                raise
+            return None
         finally:
-            running.caller, running.depth = caller, depth
+            running.outer_caller, running.depth = caller, depth
 
     def __call__(self, *args: Any) -> Any:
         """Run it as its owner. If a mod's callback raises, record a fault and return None."""
@@ -159,8 +173,10 @@ class Callback(Registration):
 
     async def finish(self, rest: Awaitable[Any]) -> Any:
         """Internal: wait for the awaitable that a call returned, in a task of the owner's."""
-        task = self.resume(rest)
-        return await task.join() if task else None
+        if (task := self.resume(rest)) is None:
+            return None
+        task.holds_game = True
+        return await task.join()
 
     def resume(self, rest: Awaitable[Any], clock: Clock | None = None) -> Task[Any] | None:
         """Internal: start a task for the awaitable that a call returned. Its error is a fault."""
@@ -173,7 +189,7 @@ class Callback(Registration):
     def failed(self, error: BaseException) -> None:
         """Report its error. After several failures in a row, switch it off."""
         self.owner.report(error, where=self.where, hook=self.name)
-        if self.fn is _no_op:
+        if self.fn is _no_op or self.owner.stopped:
             return
         self._failures += 1
         self.fn = self._call_after_failure

@@ -35,7 +35,7 @@ def loop(_list, /, {parameters}):
             except BaseException as _error:
                 {on_error}
     finally:
-        _running.caller = _caller
+        _running.outer_caller = _caller
         _running.depth = _depth
 """
 

@@ -255,7 +255,7 @@ class Clock:
             try:
                 pause = step()
             finally:
-                running.caller, running.depth = outer
+                running.outer_caller, running.depth = outer
             if pause is not None:
                 await pause
 

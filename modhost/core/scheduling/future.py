@@ -126,3 +126,9 @@ class Future(Generic[T]):
         listeners, self._listeners = self._listeners, {}
         for listener in listeners:
             listener()
+
+
+class PlayerInput(Future[T]):
+    """A future that the player finishes. A hook may wait for one for any length of time."""
+
+    __slots__ = ()

@@ -16,6 +16,7 @@ from modhost.core.errors import ModError
 from modhost.core.running import Caller, Cause, task_owner, this_thread
 from modhost.core.scheduling.abandon import abandon, lower_shields, suspend_forever
 from modhost.core.scheduling.future import Future
+from modhost.core.watchdog import uptime
 
 if TYPE_CHECKING:
     from modhost.core.scheduling.backends import Latch
@@ -59,6 +60,10 @@ class Task(Future[T | None]):
         """Internal: an error to raise in the task if it waits for game time."""
         self.action_depth = 0
         """Internal: the number of actions that it is in the middle of."""
+        self.holds_game = False
+        """Internal: whether it is a hook whose end the game awaits."""
+        self.started_at: Final = clock.now
+        """Internal: the game time at which it was made."""
         self._work: Awaitable[T] | None = work
         self._caller: Caller | None = caller
         self._isolate = isolate
@@ -93,6 +98,16 @@ class Task(Future[T | None]):
         elif self._scope is not None:
             self._scope.cancel()
 
+    def abort(self, error: ModError) -> None:
+        """Internal: cancel a mod's task, and report `error` as its fault."""
+        callback, handler, self._isolate = self.callback, self._isolate, None
+        error.where = self.where or (callback.where if callback else None)
+        if handler is None:
+            self.owner.report(error, hook=callback.name if callback else "")
+        else:
+            handler.failed(error)
+        self.cancel()
+
     def give_up(self) -> None:
         """Internal: end a task that ignores cancellation, by closing it instead of resuming it."""
         self.cancel()
@@ -115,9 +130,10 @@ class Task(Future[T | None]):
 
     @property
     def where(self) -> str:
-        """`file:line` at which a Python task is waiting, or ""."""
-        frame = getattr(self._work, "cr_frame", None)
-        return "" if frame is None else f"{frame.f_code.co_filename}:{frame.f_lineno}"
+        """`file:line` at which its code is waiting, or ""."""
+        if (frame := getattr(self._work, "cr_frame", None)) is None:
+            return getattr(self._work, "where", "")
+        return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
     @property
     def callback(self) -> Cause | None:
@@ -226,17 +242,17 @@ class Task(Future[T | None]):
 
     def _step(self, advance: Callable[[Any], Any], value: Any) -> Any:
         running = this_thread.running
-        outer = running.caller, running.task, running.depth
-        running.caller, running.task = self._caller, self
+        outer = running.task, running.caller, running.depth
+        running.task, running.caller = self, self._caller
         running.depth = self._depth if self._start_tick == self.clock.ticks else 0
         try:
             return advance(value)
         finally:
-            running.caller, running.task, running.depth = outer
+            running.task, running.outer_caller, running.depth = outer
 
     def _crashed(self, error: BaseException) -> None:
         is_cancellation = isinstance(error, anyio.get_cancelled_exc_class())
-        if self._given_up or (self.cancelled and is_cancellation):
+        if self._given_up or (self.cancelled and is_cancellation) or self.owner.is_stop(error):
             return
         if self.owner.is_mod and (self._isolate is not None or not self._listeners):
             try:
@@ -266,18 +282,23 @@ async def end_tasks(tasks: Iterable[Task[Any]], seconds: float) -> list[str]:
     tasks = list(tasks)
     for task in tasks:
         task.cancel()
-    left = await _unfinished(tasks, seconds)
+    left = await wait_for_tasks(tasks, seconds)
     places = [task.where for task in left]
     for task in left:
         task.give_up()
-    for task in await _unfinished(left, seconds):
+    for task in await wait_for_tasks(left, seconds):
         task.finish(None)  # It waits for a thread, and is closed when that ends.
     return places
 
 
-async def _unfinished(tasks: list[Task[Any]], seconds: float) -> list[Task[Any]]:
-    if tasks:
-        with anyio.move_on_after(seconds):
+async def wait_for_tasks(tasks: list[Task[Any]], seconds: float) -> list[Task[Any]]:
+    """Wait for at most `seconds` in which the process runs, and return the unfinished tasks."""
+    deadline = uptime() + seconds
+    while tasks:
+        with anyio.move_on_after(deadline - uptime()):
             for task in tasks:
                 await task.wait_done()
-    return [task for task in tasks if not task.done]
+        tasks = [task for task in tasks if not task.done]
+        if uptime() >= deadline:
+            break
+    return tasks

@@ -3,17 +3,15 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, Final
-
-import anyio
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.core.foreign import ForeignFunction
 from modhost.core.owner import Owner, acting_as
-from modhost.core.scheduling.task import Task, end_tasks
+from modhost.core.scheduling.task import Task, end_tasks, wait_for_tasks
 from modhost.core.state.dump import Dump
 from modhost.core.state.values import ModValues
 from modhost.hooks.binding import Binder, Binding, as_plugin
@@ -60,7 +58,7 @@ class ModInstance:
             host, source, self.owner, mod_state, values, self._timers, self._prepare_rollback
         )
         self.program: Final = PROGRAMS[source.language](
-            code, self.owner, values, mod_state.random, self.stop
+            code, self.owner, values, mod_state.random, host.supervisor, self.stop
         )
         notify = functools.partial(host.fault_log.notify, source.id)
         self.state: Final = RunningState(
@@ -96,6 +94,7 @@ class ModInstance:
         self._announce("on_mod_loaded")
         self._host.hooks.add(self.owner, list(self._entry_points.values()))
         self.owner.mark_started()
+        self._host.supervisor.mod_started(self.source.id)
         return None
 
     async def end(self) -> None:
@@ -103,7 +102,8 @@ class ModInstance:
         self.owner.is_stopping = True
         tasks = self._timers.waiting_tasks()
         await self._end_tasks()
-        if self._is_awake and self.stop_fault is None and (fault := await self._call("destroy")):
+        can_run = self._is_awake and (self.stop_fault is None or self.program.can_clean_up)
+        if can_run and (fault := await self._call("destroy")):
             self._host.fault_log.record(fault)
         await self._end_tasks()
         pending = self.state.pending()
@@ -189,18 +189,18 @@ class ModInstance:
             result = callback.invoke(*args)
         except BaseException as error:
             return self.owner.fault(error, where=callback.where, hook=name)
-        if inspect.isawaitable(result):
-            return await self._finish(callback, Task(result, callback, self._host.clock))
+        if inspect.isawaitable(result) and (fault := await self._finish(callback, result)):
+            return fault
         return None if reported_already else self.stop_fault
 
-    async def _finish(self, callback: Callback, task: Task[Any]) -> Fault | None:
+    async def _finish(self, callback: Callback, rest: Awaitable[Any]) -> Fault | None:
+        task = Task(rest, callback, self._host.clock)
         limits, name = self._host.limits, callback.name
         task.game_time_error = ModError(
             f"{name} cannot wait for game time, which may stand still while mods load. "
             "Move the waiting into a function, and start it with mod.spawn."
         )
-        with anyio.move_on_after(limits.lifecycle_seconds):
-            await task.wait_done()
+        await wait_for_tasks([task], limits.lifecycle_seconds)
         error = task.error
         if not task.done:
             error = limits.exceeded("lifecycle_seconds", f"{name} took too long")
@@ -217,6 +217,9 @@ class ModInstance:
 
     def stop(self, error: Exception) -> None:
         """Mark it as having exceeded a budget."""
+        if self.stop_fault is not None:
+            return
         self.stop_fault, self.owner.stopped = self.owner.fault(error), True
+        self._host.on_stop.fire(self.stop_fault)
         if self._is_awake:
             self._on_stop(self, self.stop_fault)

@@ -140,6 +140,16 @@ class Faulted(_Timed):
     message: str
     is_stop: bool = False
     """Whether the mod exceeded a budget, which depends on the machine."""
+    is_starting: bool = False
+    """Whether that was during its start-up."""
+
+
+class Correction(_Timed):
+    """The whole state after a stop. How much the stopped call had done depends on the machine."""
+
+    kind: Literal["correction"] = "correction"
+    save_blob: str
+    save: str = Field("", exclude=True)
 
 
 class End(_Checked):
@@ -149,5 +159,5 @@ class End(_Checked):
 
 
 Checked: TypeAlias = OperationDone | CommandFinished | End
-Timed: TypeAlias = Checked | CommandStarted | CommandCancelled | Pace | Faulted
+Timed: TypeAlias = Checked | CommandStarted | CommandCancelled | Pace | Faulted | Correction
 Entry: TypeAlias = Annotated[Timed | Blob | Copy | CopyFiles, Field(discriminator="kind")]

@@ -56,16 +56,21 @@ class Recorder:
         self._parts: state_parts.Parts = {}
         self._folder = _Folder()
         self._cut_short: list[int] | None = None
+        self._stops: list[Fault] = []
+        """Those since the last correction."""
         self._commands = itertools.count(1)
         self._faults = itertools.count(1)
         self._writer.write(
             entries.Heading(game=game_name(host.game), seed=host.mods.seed, python=python)
         )
         host.fault_log.on_fault.add(self._faulted)
+        host.on_stop.add(self._stopped)
         host.files_for = self._archive.observe
 
     def before_tick(self, dt: float) -> None:
         """Record the length of the tick that is about to begin, if it has changed."""
+        if self._stops:
+            self._write_correction()
         ticks = self._host.clock.ticks
         if ticks >= RECORDED_TICKS.value:
             self._writer.give_up(RECORDED_TICKS.exceeded())
@@ -76,6 +81,7 @@ class Recorder:
             self._writer.write_pace(ticks, float(dt))
 
     async def command(self, line: str, run: Callable[[], Awaitable[str]]) -> str:
+        self._write_correction()
         number = next(self._commands)
         self._write(entries.CommandStarted, number=number, line=line)
         try:
@@ -87,6 +93,7 @@ class Recorder:
         return reply
 
     async def operation(self, operation: Operation, job: Callable[[], Awaitable[Any]]) -> Any:
+        self._write_correction()
         mods = self._host.mods
         instances = {id: record.instance for id, record in mods.items()}
         cut_short: list[int] = []
@@ -112,6 +119,7 @@ class Recorder:
 
     def close(self) -> None:
         try:
+            self._write_correction()
             self._write_checked(entries.End)
         finally:
             self._writer.close()
@@ -152,11 +160,31 @@ class Recorder:
             return False
 
     def _faulted(self, fault: Fault) -> None:
-        record = self._host.mods.get(fault.mod)
-        is_stop = bool(record and record.instance and record.instance.stop_fault is fault)
-        if is_stop or next(self._faults) <= _FAULTS_RECORDED:
-            details = {"mod": fault.mod, "where": fault.where, "message": fault.message}
-            self._write(entries.Faulted, **details, is_stop=is_stop)
+        if (
+            not any(fault is each for each in self._stops)
+            and next(self._faults) <= _FAULTS_RECORDED
+        ):
+            self._write_fault(fault)
+
+    def _stopped(self, fault: Fault) -> None:
+        self._stops.append(fault)
+        instance = self._host.mods[fault.mod].instance
+        is_starting = instance is not None and not instance.owner.has_started
+        self._write_fault(fault, is_stop=True, is_starting=is_starting)
+
+    def _write_fault(self, fault: Fault, **flags: bool) -> None:
+        details = {"mod": fault.mod, "where": fault.where, "message": fault.message}
+        self._write(entries.Faulted, **details, **flags)
+
+    def _write_correction(self) -> None:
+        if self._stops and self._writer.is_open:
+            self._stops.clear()
+            try:
+                save = self._host.snapshots.snapshot().to_json()
+            except ModError as error:
+                self._writer.give_up(error)
+            else:
+                self._write(entries.Correction, save_blob=self._archive.blob(save.encode()))
 
     def _write_checked(self, kind: type[entries.Checked], **fields: Any) -> None:
         """Write an entry with the current state."""

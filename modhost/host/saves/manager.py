@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Final
 
+from modhost.core.budgets.meter import WorkFor
 from modhost.core.owner import GAME, Checkpoint, acting_as
 from modhost.core.state.dump import Dump
 from modhost.core.state.dumper import dump_value
@@ -60,7 +61,7 @@ class SnapshotManager:
     def dump_mod(self, record: ModRecord, *, with_tasks: bool = False) -> SavedMod:
         if record.instance is None:
             return replace(record.mod_state.dump(), absent=True)
-        with acting_as(GAME):
+        with acting_as(WorkFor(record.id)):
             values, timers = record.instance.state.dump(with_tasks=with_tasks)
         return replace(record.mod_state.dump(), values=values, timers=timers)
 
@@ -80,6 +81,23 @@ class SnapshotManager:
     def apply(self, snapshot: Snapshot) -> None:
         """Load a snapshot, starting with the game. What hooks do meanwhile is overwritten."""
         self.load_game(snapshot.game)
+        self._load_mods(snapshot)
+
+    def correct(self, snapshot: Snapshot) -> None:
+        """Change the state to a snapshot of the same moment, while what is under way goes on."""
+        now = self.snapshot()
+        if now.game != snapshot.game:
+            self.host.is_correcting = True
+            try:
+                self.load_game(snapshot.game)
+            finally:
+                self.host.is_correcting = False
+        self._load_mods(snapshot)
+        if now.scripts != snapshot.scripts:
+            self.host.scripts.stop_all()
+            self.host.scripts.resume(snapshot.scripts)
+
+    def _load_mods(self, snapshot: Snapshot) -> None:
         self.mods.game_state.load(snapshot.host)
         self.mods.seed = snapshot.seed
         with acting_as(GAME):
@@ -88,8 +106,9 @@ class SnapshotManager:
                 record.mod_state.load(snapshot.mods.get(id) or self.mods.fresh_state(id).dump())
                 record.mod_state.created_by = None
                 if record.instance is not None:
-                    record.instance.state.load(with_timers=not self.follows_format_1)
-                    record.instance.state.resume(is_restart=False)
+                    with acting_as(WorkFor(id)):
+                        record.instance.state.load(with_timers=not self.follows_format_1)
+                        record.instance.state.resume(is_restart=False)
             queues = load_value(snapshot.queues, Referents(self.mods.game_objects))
             self.host.events.bus.queues.refill(queues)
             self.host.client_events.bus.queues.refill({})
@@ -124,12 +143,10 @@ class SnapshotManager:
         `game` is the game's data, if that has just been dumped.
         """
         text = game.text if game else encode(self.serialize_game())
-        mods = [(each.instance, each.mod_state) for each in self.records()]
-        with acting_as(GAME):
-            parts = [
-                (instance and instance.state.fingerprint(), state.dump())
-                for instance, state in [(None, self.mods.game_state), *mods]
-            ]
+        parts: list[object] = [self.mods.game_state.dump()]
+        for each in self.records():
+            with acting_as(WorkFor(each.id)):
+                parts += each.instance and each.instance.state.fingerprint(), each.mod_state.dump()
         return text, parts, with_queues and self._dump_queues()
 
     def _dump_queues(self) -> Dump:

@@ -1,12 +1,11 @@
 """The fast path from Python into a Lua function, generated for each number of arguments.
 
-It handles numbers, short strings and objects of classes that the mod has seen, while no other Lua
-is running. Everything else goes through `Runtime.call`.
+It handles numbers, short strings and objects of classes that the mod has seen, unless the mod is
+already running. Everything else goes through `Runtime.call`.
 """
 
 import functools
 from collections.abc import Callable
-from time import perf_counter
 from typing import Any, Final
 
 from lupa.lua54 import LuaError
@@ -15,23 +14,20 @@ from modhost.core.dispatch.codegen import define
 from modhost.lua.bridge.flags import CallFlags
 from modhost.lua.bridge.marshalling import Marshaller
 from modhost.lua.bridge.references import LuaFunction
-from modhost.lua.budget import NEGLIGIBLE_SECONDS
+from modhost.lua.budget import UNCHECKED
 
 _MAX_FAST_ARGUMENTS: Final = 16
 _NATIVE: Final = frozenset({float, bool, type(None)})
 
 _ENTRY: Final = """\
 def entry({parameters}):
-    if stopwatch.active is not None or budget.error is not None:
+    if budget.call is not None or budget.error is not None:
         return runtime.call(function, flags, ({arguments}))
     call_flags = flags
 {conversions}
-    if budget.spent > {negligible}:
-        budget.update_period()
     budget.instructions = 0
     try:
-        stopwatch.active = budget
-        budget.started = now()
+        budget.call = UNCHECKED
         if call_flags < {record_at}:
             result = runtime.lua_call(number, call_flags, {crossing})
         else:
@@ -41,9 +37,7 @@ def entry({parameters}):
     except OverflowError:  # An integer too large for Lua, which the slow path reports.
         return runtime.call(function, flags, ({arguments}))
     finally:
-        budget.spent += now() - budget.started
-        budget.started = 0.0
-        stopwatch.active = None
+        budget.call = None
     if result is None and budget.error is None:
         return None
     return runtime.convert_result(function, result)
@@ -82,11 +76,10 @@ def make_entry(
             _source(count, given),
             NATIVE=_NATIVE,
             LuaError=LuaError,
-            now=perf_counter,
+            UNCHECKED=UNCHECKED,
             runtime=runtime,
             marshaller=marshaller,
             budget=marshaller.budget,
-            stopwatch=marshaller.budget.stopwatch,
             known=marshaller.handles.by_identity.get,
             classes=marshaller.handles.classes,
             records=marshaller.handles.records,
@@ -127,7 +120,6 @@ def _source(count: int, given: int | None) -> str:
     return _ENTRY.format(
         parameters=exact if is_exact else each("a{n}=None, ") + "*_",
         arguments=arguments,
-        negligible=NEGLIGIBLE_SECONDS,
         conversions=each(_CONVERSION, arguments=arguments),
         record_at=CallFlags.RECORD_AT,
         crossing=each("b{n}, "),

@@ -5,13 +5,11 @@ through `PythonCalls.invoke`, which also produces the error messages.
 """
 
 from collections.abc import Callable
-from time import perf_counter
 from typing import Any, Final
 
 from modhost.core.dispatch.codegen import define
 from modhost.lua.bridge.marshalling import Marshaller
 from modhost.lua.bridge.members import Method
-from modhost.lua.budget import NEGLIGIBLE_SECONDS
 
 _FAST_METHOD: Final = """\
 def fast_method(number, {arguments}):
@@ -19,20 +17,15 @@ def fast_method(number, {arguments}):
     target = handle and (handle.held if handle.ref is None else handle.ref())
     if not (type(target) is cls and budget.error is None{checks}):
         return otherwise(number, {arguments})
-    nested_seconds = budget.nested_seconds
-    began = now()
     try:
         result = getattr(target, member)({converted})
-        if budget.error is None and (
+        if budget.error is None and not budget.is_due and (
             result is None or type(result) is int and -0x3FFFFFFF <= result <= 0x3FFFFFFF
         ):
             return result
         return marshaller.finish_call(member, result)
     except BaseException as error:
         return marshaller.encode_error(error)
-    finally:
-        if now() - began > {negligible}:
-            budget.end_host_call(began, nested_seconds)
 """
 
 
@@ -56,13 +49,11 @@ def make_fast_method(
         arguments=", ".join(f"a{n}" for n in range(count)),
         checks="".join(checks),
         converted=", ".join(converted),
-        negligible=NEGLIGIBLE_SECONDS,
     )
     return define(
         "fast_method",
         source,
         **accepted,
-        now=perf_counter,
         marshaller=marshaller,
         budget=marshaller.budget,
         find=marshaller.handles.by_number.get,

@@ -18,7 +18,7 @@ from modhost.lua.bridge.handles import Handles
 from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.references import References
 from modhost.lua.bridge.serialization import LuaDecoder, LuaEncoder, crosses_as_handle
-from modhost.lua.budget import Budget
+from modhost.lua.budget import LuaBudget
 from modhost.lua.heap import Heap
 
 SMALL_VALUE: Final = 1024
@@ -30,7 +30,7 @@ class Marshaller:
     """Converts one mod's values within its limits. `exports` are the functions of boot.lua."""
 
     def __init__(
-        self, references: References, budget: Budget, heap: Heap, exports: Mapping[str, Any]
+        self, references: References, budget: LuaBudget, heap: Heap, exports: Mapping[str, Any]
     ) -> None:
         self.handles: Final = Handles()
         self.references: Final = references
@@ -91,6 +91,8 @@ class Marshaller:
 
     def finish_call(self, name: str, result: Any) -> Any:
         """Encode a member's result for `receive` in calls.lua. An awaitable makes Lua wait."""
+        if self.budget.is_due:
+            self.budget.spend(0)
         if isinstance(result, Future) and result.done:
             result = result.result()
         if result is not None and inspect.isawaitable(result):
@@ -116,6 +118,7 @@ class Marshaller:
     def encode_error(self, error: BaseException) -> tuple[bytes, int]:
         if ends_the_game(error):
             self.budget.interrupt(error)
+        self.budget.spend(0)
         status, text = Status.FAILED, summarize(error)
         if isinstance(error, ModError):
             is_own = error.mod in (None, self.references.owner.id)

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from time import perf_counter
 from typing import Any
 
 from modhost.core.errors import ModError
@@ -16,7 +15,6 @@ from modhost.lua.bridge.marshalling import SMALL_VALUE, Marshaller
 from modhost.lua.bridge.members import Member, Method, call_function, member_table
 from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.serialization import LuaEncoder
-from modhost.lua.budget import NEGLIGIBLE_SECONDS
 
 
 class PythonCalls:
@@ -93,10 +91,8 @@ class PythonCalls:
     def _invoke(
         self, number: int, handle: int, decode: Callable[[Any], Sequence[Any]], raw: Any
     ) -> Any:
-        budget = self._budget
-        if budget.error is not None:
+        if self._budget.error is not None:
             return b"", Status.STOPPED
-        began, nested_seconds = perf_counter(), budget.nested_seconds
         try:
             name, action, cls, allow_disposed, _ = self._members[number]
             target = self._handles.find(handle) if allow_disposed else self._handles.usable(handle)
@@ -109,9 +105,6 @@ class PythonCalls:
             return self._marshaller.finish_call(name, result)
         except BaseException as error:
             return self._marshaller.encode_error(error)
-        finally:
-            if perf_counter() - began > NEGLIGIBLE_SECONDS:
-                budget.end_host_call(began, nested_seconds)
 
     def _decode(self, args: tuple[Any, ...]) -> list[Any]:
         return [self._marshaller.text(each) if type(each) is bytes else each for each in args]

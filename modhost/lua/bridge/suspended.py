@@ -21,6 +21,11 @@ class SuspendedCall:
     def __await__(self) -> Generator[Any, Any, Any]:
         return self._finish().__await__()
 
+    @property
+    def where(self) -> str:
+        """`file:line` at which it is waiting, or ""."""
+        return "" if self._number is None else self._function.runtime.waiting_line(self._number)
+
     def close(self) -> None:
         """Cancel a call that was never awaited."""
         try:

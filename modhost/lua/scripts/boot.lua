@@ -49,6 +49,7 @@ return {
   clear_stop = meter.clear_stop,
   sweep = registry.sweep,
   calling_line = calls.calling_line,
+  waiting_line = calls.waiting_line,
   get_random = random.get_state,
   set_random = random.set_state,
   dump = program.dump,

@@ -115,11 +115,11 @@ def checked(scene: Scene[GameMap], data: Any) -> WorldState:
 
 def restore(scene: Scene[GameMap], data: Any) -> None:
     """Set the whole state, and only then notify watchers and hooks."""
-    state = checked(scene, data)
-    scene.world.restores += 1
+    state, keep_moving = checked(scene, data), scene.world.is_correcting
+    scene.world.restores += not keep_moving
     for placed in scene.bodies.values():
         placed.enter_play()
-    for body in (scene.hero, *scene.tiles, *scene.enemies):
+    for body in () if keep_moving else (scene.hero, *scene.tiles, *scene.enemies):
         body.mover.reset()
     hero, wanted = scene.hero, {each.id for each in state.maps}
     hero.put(None, hero.x, hero.y)
@@ -250,7 +250,8 @@ def _departed(map: GameMap, serial: int, **fields: object) -> Any:
 
 
 def _set_body(body: Body, map: GameMap | None, state: BodyState) -> None:
-    body.mover.stop()
+    if not body.world.is_correcting:
+        body.mover.stop()
     body.mover.step_time = state.step_time
     body.facing = state.facing
     body.put(map, state.x, state.y)

@@ -205,11 +205,16 @@ local fast_methods = setmetatable({}, {
 
 local calling_thread
 
---- Returns the mod's line that last called a member of a game object.
-function calls.calling_line()
-  local info = calling_thread and frames.at(calling_thread, 1, "Sl")
+local function line_in(thread)
+  local info = thread and frames.at(thread, 1, "Sl")
   return info and frames.location(info, info.currentline) or ""
 end
+
+--- Returns the mod's line that last called a member of a game object.
+function calls.calling_line() return line_in(calling_thread) end
+
+--- Returns the mod's line at which a call is waiting.
+function calls.waiting_line(number) return line_in(suspended[number]) end
 
 local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
 calls.SCALAR = SCALAR

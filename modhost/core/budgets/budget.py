@@ -1,0 +1,134 @@
+"""One mod's time limits, in either language.
+
+The watchdog only asks for a check. The mod's own code makes it, at a point where it can be stopped.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import FrameType
+from typing import Final, Protocol
+
+from modhost.core.budgets.meter import Meter
+from modhost.core.budgets.stacks import is_debugger_attached
+from modhost.core.errors import LimitError
+from modhost.core.owner import Owner
+from modhost.core.watchdog import INTERVAL
+
+SLOW_CURE: Final = "Look for an endless loop, or spread the work over ticks with mod.wait."
+_LONG_STRETCH: Final = 1 / 20
+"""The share of a call's time that one blocking call, such as into the game, can use up."""
+_QUICK_HOOK_SECONDS: Final = 0.001
+
+
+class Supervisor(Protocol):
+    """What a budget needs of its host."""
+
+    meter: Meter
+    budgets: dict[str, Budget]
+    answered: list[Budget]
+    leniency: Callable[[str], float]
+
+    def keep_metering(self) -> None: ...
+
+
+@dataclass(slots=True)
+class Call:
+    """The time of one outermost call into a mod, from its second check on."""
+
+    seconds: float = 0.0
+    checks: int = 0
+    checked_at: float = 0.0
+    others: float = 0.0
+    """What had been charged to other mods at the last check."""
+
+
+class Budget:
+    """Decides whether a mod has used too much time. Each language has a subclass."""
+
+    blocked_cure = ""
+    """What to advise when the mod holds the game up in a call that cannot be stopped."""
+
+    def __init__(
+        self, owner: Owner, supervisor: Supervisor, on_stop: Callable[[Exception], None]
+    ) -> None:
+        self.owner: Final = owner
+        self.limits: Final = owner.limits
+        self.is_due = False
+        """Whether the watchdog has asked for a check."""
+        self.asked_at = 0.0
+        self.on_stop: Callable[[Exception], None] | None = on_stop
+        self._supervisor = supervisor
+        self._verdict: LimitError | None = None
+        supervisor.budgets[owner.id] = self
+        supervisor.answered.append(self)
+
+    def ask(self, now: float) -> None:
+        """Ask for a check. The watchdog's thread calls this."""
+        self.asked_at, self.is_due = now, True
+
+    def blocked_at(self, frames: list[FrameType]) -> str | None:
+        """Return the mod's place if the thread with these frames is in its code, or else None."""
+        raise NotImplementedError
+
+    def stop(self, error: Exception) -> None:
+        """Tell the host, once, that the mod is stopped."""
+        on_stop, self.on_stop = self.on_stop, None
+        if on_stop is not None:
+            on_stop(error)
+
+    def close(self) -> None:
+        self.on_stop = None
+        supervisor, id = self._supervisor, self.owner.id
+        if supervisor.budgets.get(id) is self:
+            del supervisor.budgets[id]
+            supervisor.meter.period.pop(id, None)
+            supervisor.meter.frame.pop(id, None)
+        if self in supervisor.answered:
+            supervisor.answered.remove(self)
+
+    def answer(self) -> None:
+        if self.is_due:
+            self.is_due = False
+            self._supervisor.answered.append(self)
+
+    def check(self, call: Call) -> LimitError | None:
+        """Count the time since the last check, and return the error for a limit that it exceeds."""
+        self.answer()
+        self._count(call)
+        error, self._verdict = self._verdict or self._exceeded(call), None
+        return None if error is None or is_debugger_attached() else error
+
+    def _count(self, call: Call) -> None:
+        meter = self._supervisor.meter
+        if call.checks:
+            self._supervisor.keep_metering()
+        now = meter.charge()
+        others = meter.total - meter.by_payer[meter.payer]
+        if call.checks > 1:
+            most = max(self.limits.call_seconds * _LONG_STRETCH, 3 * INTERVAL)
+            call.seconds += max(0.0, min(now - call.checked_at - (others - call.others), most))
+        call.checks, call.checked_at, call.others = call.checks + 1, now, others
+
+    def _exceeded(self, call: Call) -> LimitError | None:
+        limits, meter, id = self.limits, self._supervisor.meter, self.owner.id
+        usage, leniency = meter.period[id], self._supervisor.leniency(id)
+        usage.longest = max(usage.longest, usage.seconds - usage.checked)
+        usage.checked, in_period = usage.seconds, usage.seconds - usage.longest
+        if not self.owner.has_started:
+            if max(call.seconds, in_period) > limits.lifecycle_seconds * leniency:
+                return self._error("lifecycle_seconds", "it took too long to load")
+        elif call.seconds > limits.call_seconds * leniency:
+            return self._error("call_seconds", "one call ran too long")
+        elif in_period > limits.tick_seconds * leniency:
+            outer = self._supervisor.budgets.get(meter.outer_payer() or "")
+            if outer is None or usage.seconds > usage.calls * _QUICK_HOOK_SECONDS:
+                return self._error("tick_seconds", "its calls in one tick ran too long")
+            # Its hook is quick. The mod that keeps triggering it is the one that holds the game up.
+            outer._verdict = self._error("tick_seconds", f"it triggered {id}'s hooks without end")
+            del meter.period[id]
+        return None
+
+    def _error(self, setting: str, problem: str) -> LimitError:
+        return self.limits.exceeded(setting, f"stopped: {problem}", SLOW_CURE)

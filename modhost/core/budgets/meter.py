@@ -1,0 +1,149 @@
+"""Who pays for the time on the game's thread.
+
+While the meter is on, it reads the clock at each change of caller. That doubles the cost of an
+empty hook, so it is switched on only while a tick, a dispatch or a call is slow.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Final, NamedTuple
+
+from modhost.core.owner import GAME, Owner
+from modhost.core.running import Caller, Cause, Running
+from modhost.core.scheduling.clock import Clock
+from modhost.core.watchdog import uptime
+
+NOBODY: Final = ""
+"""Pays for the time that counts against no mod, not even the one that caused it."""
+
+_LONGEST_HANDOVER: Final = 100e-6
+
+
+@dataclass(slots=True)
+class Usage:
+    """The time that one mod has used in some period."""
+
+    seconds: float = 0.0
+    calls: int = 0
+    checked: float = 0.0
+    """The value of `seconds` at the mod's last check."""
+    longest: float = 0.0
+    """The most that it has used between two checks."""
+    places: dict[tuple[str, str], float] = field(default_factory=dict)
+    """The seconds by the place and the name of the callback."""
+
+
+class WorkFor:
+    """A `Caller` for the host's work on one mod's data, which no other mod pays for."""
+
+    owner: Final = GAME
+    cause: Final = None
+
+    def __init__(self, mod_id: str) -> None:
+        self.mod_id: Final = mod_id
+
+
+class _Dispatch(NamedTuple):
+    """A frame that is running callers, and who paid before it."""
+
+    frame_id: int
+    payer: str | None
+
+
+class Meter:
+    """Charges time to the id of the mod that is running, or that made the game do the work."""
+
+    def __init__(self, clock: Clock, running: Running) -> None:
+        self.is_on = False
+        self.payer: str | None = None
+        """None while the game works for itself."""
+        self.payer_since = 0.0
+        self.place = ("", "")
+        """The place and the name of the payer's callback."""
+        self.total = 0.0
+        """All the seconds that have been charged."""
+        self.by_payer: Final = defaultdict[str | None, float](float)
+        self.period = defaultdict[str, Usage](Usage)
+        """The usage in this tick, or in this dispatch outside a tick."""
+        self.frame = defaultdict[str, Usage](Usage)
+        """The usage since the last tick ended."""
+        self._clock = clock
+        self._running = running
+        self._since = 0.0
+        self._is_handover = False
+        self._dispatches: list[_Dispatch] = []
+
+    def switch(self, *, on: bool) -> None:
+        """Switch it on or off, from any thread."""
+        if on and not self.is_on:
+            self._since, self._dispatches, self._is_handover = uptime(), [], False
+            self._set_payer(self._running.caller, None)
+            self._running.add_listener(self)
+        elif self.is_on and not on:
+            self._running.remove_listener(self)
+        self.is_on = on
+
+    def charge(self) -> float:
+        """Charge the time so far, and return `uptime`."""
+        now = uptime()
+        seconds, self._since = now - self._since, now
+        if self.is_on and (payer := self.payer) is not None and seconds > 0:
+            if self._is_handover:
+                seconds = min(seconds, _LONGEST_HANDOVER)
+            self.total += seconds
+            self.by_payer[payer] += seconds
+            self.period[payer].seconds += seconds
+            usage = self.frame[payer]
+            usage.seconds += seconds
+            usage.places[self.place] = usage.places.get(self.place, 0.0) + seconds
+        return now
+
+    def excuse(self) -> None:
+        """Forget this tick's usage, and charge nobody until the caller changes."""
+        self.payer, self.period, self.frame = NOBODY, defaultdict(Usage), defaultdict(Usage)
+
+    def outer_payer(self) -> str | None:
+        """Return the nearest other mod in whose call the running one was triggered."""
+        payers = (each.payer for each in reversed(self._dispatches))
+        return next((each for each in payers if each not in (None, NOBODY, self.payer)), None)
+
+    def entered(self, caller: Caller | None, frame: FrameType) -> None:
+        self.charge()
+        dispatches = self._dispatches
+        if not dispatches or dispatches[-1].frame_id != id(frame):
+            dispatches.append(_Dispatch(id(frame), None if self._is_handover else self.payer))
+        self._is_handover = False
+        self._set_payer(caller, dispatches[-1].payer)
+        if self.payer:
+            self.period[self.payer].calls += 1
+
+    def returned(self, caller: Caller | None, frame: FrameType) -> None:
+        self.charge()
+        dispatches, outer = self._dispatches, None
+        if dispatches and dispatches[-1].frame_id == id(frame):
+            outer = dispatches.pop().payer
+        elif caller is self._running.caller:  # A dispatch that had no callbacks.
+            return
+        # The event loop's work between two steps is part of the step that has just suspended.
+        self._is_handover = caller is None and self._clock.busy
+        if not self._is_handover:
+            self._set_payer(caller, outer)
+
+    def _set_payer(self, caller: Caller | None, outer: str | None) -> None:
+        task, self.payer_since = self._running.task, self._since
+        cause = None if caller is None else caller.cause
+        if caller is None:
+            self.payer = None
+        elif isinstance(caller, WorkFor):
+            self.payer = outer if outer == caller.mod_id else NOBODY
+        elif caller.owner.is_mod:
+            self._pay_as(caller.owner, cause)
+        elif outer is None and task is not None and task.cause and task.cause.owner.is_mod:
+            self._pay_as(task.cause.owner, task.cause)
+        else:
+            self.payer = outer
+
+    def _pay_as(self, owner: Owner, cause: Cause | None) -> None:
+        self.payer = owner.id
+        self.place = (owner.entry, "") if cause is None else (cause.where, cause.name)

@@ -1,0 +1,78 @@
+"""Cancelling the hooks that keep the game waiting for too long."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Final
+
+from modhost.core.limits import Limits
+from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.future import Future, PlayerInput
+from modhost.core.scheduling.task import Task
+from modhost.scripts.registry import Scripts
+
+_CHECK_SECONDS: Final = 0.5
+_CURE: Final = "Let it return, and move what takes longer to mod.spawn."
+
+
+@dataclass
+class _Hold:
+    """One hook that the game is waiting for."""
+
+    since: float
+    """The game time at which it began, plus the time that does not count."""
+    was_excused: bool = False
+    overdue_checks: int = 0
+
+
+class HeldActions:
+    """Times the mods' hooks that the game awaits, in game time."""
+
+    def __init__(self, clock: Clock, scripts: Scripts, limits: Limits) -> None:
+        self._clock, self._scripts, self._limits = clock, scripts, limits
+        self._holds: dict[Task[Any], _Hold] = {}
+        self._elapsed = 0.0
+
+    def waits_for_io(self, task: Task[Any]) -> bool:
+        """Return whether a task is held up by a hook that is waiting for real I/O."""
+        unparked = {each for each in self._holds if not each.parked}
+        return bool(unparked) and not unparked.isdisjoint(Future.dependencies([task]))
+
+    def tick(self, dt: float) -> None:
+        self._elapsed += dt
+        if self._elapsed < _CHECK_SECONDS:
+            return
+        elapsed, self._elapsed = self._elapsed, 0.0
+        hooks = (each for each in self._clock.tasks if each.holds_game and each.owner.is_mod)
+        self._holds = {each: self._holds.get(each) or _Hold(each.started_at) for each in hooks}
+        for task, hold in self._holds.items():
+            needed = list(Future.dependencies([task]))
+            if self._waits_for_player(task, needed) and not hold.overdue_checks:
+                hold.since = min(hold.since + elapsed, self._clock.now)
+            elif self._clock.now - hold.since > self._limits.action_seconds:
+                self._overdue(task, hold, needed)
+
+    def _waits_for_player(self, task: Task[Any], needed: Iterable[Future[Any]]) -> bool:
+        """Return whether it awaits the player, or may be polling a line that its mod shows."""
+        shown = (run for run in self._scripts.running.values() if run.owner is task.owner)
+        return any(isinstance(each, PlayerInput) for each in needed) or any(r.line for r in shown)
+
+    def _overdue(self, task: Task[Any], hold: _Hold, needed: Iterable[Future[Any]]) -> None:
+        limit = self._limits.action_seconds
+        others = [
+            each
+            for each in needed
+            if isinstance(each, Task) and each.owner.is_mod and each.owner is not task.owner
+            if self._clock.now - each.started_at > limit / 2
+        ]
+        if others and not hold.was_excused:  # Another mod holds this one up, and answers for it.
+            others[-1].holds_game = hold.was_excused = True
+            hold.since += limit
+            return
+        hold.overdue_checks += 1
+        if hold.overdue_checks == 1:
+            problem = "it kept the game waiting for too many game seconds, and was cancelled"
+            task.abort(self._limits.exceeded("action_seconds", problem, _CURE))
+        elif hold.overdue_checks == 2:  # It has ignored the cancellation.
+            task.give_up()
+        else:
+            task.finish(None)

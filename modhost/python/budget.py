@@ -1,0 +1,140 @@
+"""Stops a Python mod that exceeds its time, from the checks that were compiled into its code."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any, Final
+
+from modhost.core.budgets.budget import Budget, Call
+from modhost.core.budgets.stacks import frames_from, is_debugger_attached
+from modhost.core.budgets.supervisor import Supervisor
+from modhost.core.errors import LimitError, StoppedError
+from modhost.core.faults import trace_of
+from modhost.core.functions import refuse_unawaited
+from modhost.core.owner import Owner, current_owner
+from modhost.core.scheduling.clock import clock_of
+from modhost.python.checks import CHECK, DISCARD, IS_DUE, RERAISE_STOP
+
+_SUSPENDS: Final = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_UNWINDING_SHARE: Final = 1 / 10
+"""The share of `call_seconds` in which the call that was stopped must end."""
+
+
+@dataclass(slots=True)
+class _Mark:
+    """Notes on a frame which call it is part of, and how many checks had come before it.
+
+    It is kept as the frame's `f_trace`, since a reference to the frame would keep its locals alive.
+    """
+
+    call: Call
+    checks: int
+
+    def __call__(self, *_: object) -> None:
+        """Trace nothing, should a debugger attach."""
+
+
+class PythonBudget(Budget):
+    """The `Budget` of a Python mod. A call is one run of its outermost frame."""
+
+    blocked_cure = " Wait with 'await mod.wait', and do slow work with anyio.to_thread.run_sync."
+
+    def __init__(
+        self,
+        owner: Owner,
+        supervisor: Supervisor,
+        on_stop: Callable[[Exception], None],
+        builtins: dict[str, Any],
+    ) -> None:
+        self._builtins = builtins
+        self._clock, self._thread_id = clock_of(owner), threading.get_ident()
+        self._call, self._passes = Call(), 0
+        self._generator: FrameType | None = None
+        """The outermost frame of a long call, if that ends whenever the frame suspends."""
+        builtins |= {IS_DUE: False, CHECK: self._check_here}
+        builtins |= {RERAISE_STOP: _reraise_stop, DISCARD: refuse_unawaited}
+        super().__init__(owner, supervisor, on_stop)
+
+    def ask(self, now: float) -> None:
+        if (generator := self._generator) is not None and generator.f_back is None:
+            self._call, self._generator = Call(), None
+        super().ask(now)
+        self._builtins[IS_DUE] = True
+
+    def blocked_at(self, frames: list[FrameType]) -> str | None:
+        own = (each for each in frames if each.f_builtins is self._builtins)
+        return next(map(_place, own), None)
+
+    def close(self) -> None:
+        super().close()
+        self._generator = None
+        # The game may still hold, and call, one of the mod's functions.
+        self._builtins |= {IS_DUE: False, CHECK: lambda: None}
+
+    def _check_here(self) -> None:
+        self._builtins[IS_DUE] = self.owner.stopped
+        is_exempt = threading.get_ident() != self._thread_id or is_debugger_attached()
+        if is_exempt:
+            self.answer()
+            return
+        frames = [f for f in frames_from(sys._getframe(1)) if f.f_builtins is self._builtins]
+        is_new = self._mark(frames)
+        error = self.check(self._call) if self.is_due else None
+        if self.owner.stopped:
+            self._check_cleanup(is_new=is_new)
+        elif error is not None:
+            self._builtins[IS_DUE] = True
+            self.stop(self._located(error, frames))
+            self._call.seconds = 0.0
+            raise StoppedError(error.message, mod=self.owner.id)
+
+    def _check_cleanup(self, *, is_new: bool) -> None:
+        """Refuse a stopped mod's hooks, but give its `finally`, `destroy` and `defer` some time."""
+        seconds, limit = self._call.seconds, self.limits.call_seconds
+        if self.owner.is_stopping:
+            must_end = self._builtins[IS_DUE] = seconds > limit
+        else:
+            is_hook = is_new and current_owner() is self.owner
+            must_end = is_hook or seconds > limit * _UNWINDING_SHARE
+        if must_end:
+            raise StoppedError("it was stopped for taking too long", mod=self.owner.id)
+
+    def _mark(self, frames: list[FrameType]) -> bool:
+        """Mark the mod's frames as part of the running call, and return whether that is new."""
+        outermost, passes = frames[-1], self._clock.passes if self._clock else 0
+        is_new = self._mark_of(outermost) is None or passes != self._passes
+        if is_new:
+            self._call, self._passes = Call(), passes
+        suspends = outermost.f_code.co_flags & _SUSPENDS
+        self._generator = outermost if suspends and not is_new else None
+        for frame in frames:
+            if self._mark_of(frame) is not None:
+                break  # So are the frames outside it.
+            frame.f_trace = _Mark(self._call, self._call.checks)
+        return is_new
+
+    def _mark_of(self, frame: FrameType) -> _Mark | None:
+        mark = frame.f_trace
+        return mark if isinstance(mark, _Mark) and mark.call is self._call else None
+
+    def _located(self, error: LimitError, frames: list[FrameType]) -> LimitError:
+        """Give the error the line of the innermost frame that has run for most of the call."""
+        half = self._call.checks / 2
+        old = (f for f in frames if (mark := self._mark_of(f)) and mark.checks < half)
+        error.where = _place(next(old, frames[0]))
+        error.trace = trace_of([(each, each.f_lineno) for each in reversed(frames)])
+        return error
+
+
+def _place(frame: FrameType) -> str:
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
+def _reraise_stop() -> None:
+    if isinstance(error := sys.exception(), StoppedError):
+        raise error
