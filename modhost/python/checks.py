@@ -33,11 +33,11 @@ def _compile(source: str, filename: str, waiting: frozenset[str]) -> CodeType:
     tree = ast.parse(source, filename)
     nodes = list(_walk(tree))
     waiting |= {each.name for each in nodes if isinstance(each, ast.AsyncFunctionDef)}
-    for node in nodes:
+    for node in nodes:  # Outermost first, so a function is judged before its loops get checks.
         match node:
             case ast.For() | ast.AsyncFor() | ast.While():
                 node.body.insert(0, _statement(CHECK, node))
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() if _may_recurse(node):
                 start = int(ast.get_docstring(node, clean=False) is not None)
                 node.body.insert(
                     start, _statement(CHECK, node.body[min(start, len(node.body) - 1)])
@@ -61,6 +61,12 @@ def _walk(tree: ast.AST) -> Iterator[ast.AST]:
         elif isinstance(node, ast.AST) and not isinstance(node, ast.Name | ast.Constant):
             yield node
             pending += (getattr(node, name) for name in node._fields if name not in _NO_CODE)
+
+
+def _may_recurse(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """Return whether it makes a call, or may be called implicitly, as a property or operator is."""
+    is_implicit = bool(function.decorator_list) or function.name.startswith("__")
+    return is_implicit or any(isinstance(each, ast.Call) for each in _walk(function))
 
 
 def _reraises(handler: ast.ExceptHandler) -> bool:

@@ -20,6 +20,12 @@ ENDLESS = {
     "a generator": (1, "sum(0 for _ in itertools.count())"),
     "recursion": (1, "def f(n): return n and f(n - 1) + f(n - 1)\nf(99)"),
     "a lambda's recursion": (1, "f = lambda n: n and f(n - 1) + f(n - 1)\nf(99)"),
+    "a property's recursion": (
+        3,
+        "class A:\n  @property\n  def n(self):"
+        " self.d += 1; n = self.d < 99 and self.n + self.n; self.d -= 1; return n\n"
+        "a = A(); a.d = 0; a.n",
+    ),
     "a loop around a helper": (3, "def helper():\n  for _ in range(9): pass\nwhile True: helper()"),
     "a loop in a class body": (2, "class A:\n  while True: pass"),
     "except BaseException": (
