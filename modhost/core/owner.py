@@ -129,7 +129,8 @@ class Owner:
         if self._on_fault is None:
             raise error
         fault = self.fault(error, where=where, hook=hook)
-        if not self.is_stop(error):  # The stop itself was the fault.
+        # The stop itself was the fault, and whatever follows from it is no news.
+        if not (self.is_stop(error) or (self.stopped and not self.is_stopping)):
             self._on_fault(fault)
         return fault
 

@@ -144,7 +144,9 @@ class Commands:
         try:
             reply = command.invoke(*words)
             if inspect.isawaitable(reply):
-                reply = await Task(reply, command, self._clock).join()
+                task = Task(reply, command, self._clock)
+                task.holds_game = True
+                reply = await task.join()
             return None if reply is None else str(reply)
         except (Exception, SystemExit) as error:
             # Never switched off: it may be the player who keeps mistyping.

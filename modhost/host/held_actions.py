@@ -8,9 +8,12 @@ from modhost.core.limits import Limits
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future, PlayerInput
 from modhost.core.scheduling.task import Task
+from modhost.host.command_table import Command
 from modhost.scripts.registry import Scripts
 
 _CHECK_SECONDS: Final = 0.5
+_COMMAND_PATIENCE: Final = 60
+"""How many times longer a command may take, since the player asked for it."""
 _CURE: Final = "Let it return, and move what takes longer to mod.spawn."
 
 
@@ -21,7 +24,6 @@ class _Hold:
     since: float
     """The game time at which it began, plus the time that does not count."""
     was_excused: bool = False
-    overdue_checks: int = 0
 
 
 class HeldActions:
@@ -30,6 +32,7 @@ class HeldActions:
     def __init__(self, clock: Clock, scripts: Scripts, limits: Limits) -> None:
         self._clock, self._scripts, self._limits = clock, scripts, limits
         self._holds: dict[Task[Any], _Hold] = {}
+        self._cancelled: list[Task[Any]] = []
         self._elapsed = 0.0
 
     def waits_for_io(self, task: Task[Any]) -> bool:
@@ -42,14 +45,22 @@ class HeldActions:
         if self._elapsed < _CHECK_SECONDS:
             return
         elapsed, self._elapsed = self._elapsed, 0.0
+        while self._cancelled:
+            task = self._cancelled.pop()
+            task.give_up()  # If it has ignored its cancellation.
+            task.finish(None)
         hooks = (each for each in self._clock.tasks if each.holds_game and each.owner.is_mod)
         self._holds = {each: self._holds.get(each) or _Hold(each.started_at) for each in hooks}
         for task, hold in self._holds.items():
             needed = list(Future.dependencies([task]))
-            if self._waits_for_player(task, needed) and not hold.overdue_checks:
+            if self._waits_for_player(task, needed):
                 hold.since = min(hold.since + elapsed, self._clock.now)
-            elif self._clock.now - hold.since > self._limits.action_seconds:
+            elif self._clock.now - hold.since > self._limit_for(task):
                 self._overdue(task, hold, needed)
+
+    def _limit_for(self, task: Task[Any]) -> float:
+        is_command = isinstance(task.callback, Command)
+        return self._limits.action_seconds * (_COMMAND_PATIENCE if is_command else 1)
 
     def _waits_for_player(self, task: Task[Any], needed: Iterable[Future[Any]]) -> bool:
         """Return whether it awaits the player, or may be polling a line that its mod shows."""
@@ -57,7 +68,7 @@ class HeldActions:
         return any(isinstance(each, PlayerInput) for each in needed) or any(r.line for r in shown)
 
     def _overdue(self, task: Task[Any], hold: _Hold, needed: Iterable[Future[Any]]) -> None:
-        limit = self._limits.action_seconds
+        limit = self._limit_for(task)
         others = [
             each
             for each in needed
@@ -68,11 +79,8 @@ class HeldActions:
             others[-1].holds_game = hold.was_excused = True
             hold.since += limit
             return
-        hold.overdue_checks += 1
-        if hold.overdue_checks == 1:
-            problem = "it kept the game waiting for too many game seconds, and was cancelled"
-            task.abort(self._limits.exceeded("action_seconds", problem, _CURE))
-        elif hold.overdue_checks == 2:  # It has ignored the cancellation.
-            task.give_up()
-        else:
+        problem = f"it kept the game waiting for {limit:,g} game seconds, and was cancelled"
+        task.abort(self._limits.exceeded("action_seconds", problem, _CURE))
+        self._cancelled.append(task)
+        if not task.parked:  # When the event loop would end it differs from run to run.
             task.finish(None)

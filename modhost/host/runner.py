@@ -56,6 +56,7 @@ class Runner:
         task.then(lambda: None)  # Claims its error, which would otherwise come out of a tick.
         try:
             await clock.run_pending()
+            await clock.settle()
             while not task.done:
                 if self._host.held_actions.waits_for_io(task):
                     await anyio.sleep(_HELD_POLL_SECONDS)

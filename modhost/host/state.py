@@ -107,6 +107,8 @@ class HostState(GameContext):
             self.held_actions.tick(dt)
             self.clock.when_idle(self.supervisor.end_tick)
 
+        if self.clock.unparked:
+            await self.clock.settle()
         try:
             await self.clock.tick(dt, before=self._begin_tick, after=finish)
         finally:
@@ -114,6 +116,8 @@ class HostState(GameContext):
             ended, self._tick_end = self._tick_end, None
             if ended is not None:
                 ended.finish(None)
+        if self.clock.unparked:
+            await self.clock.settle()
 
     def _begin_tick(self) -> None:
         self._is_ticking = True

@@ -54,7 +54,7 @@ class LuaBudget(Budget):
 
     def blocked_at(self, frames: list[FrameType]) -> str | None:
         meter = self._supervisor.meter
-        is_running = self.call is not None and meter.is_on and meter.payer == self.owner.id
+        is_running = self.call is not None and meter.is_paid and meter.payer == self.owner.id
         return meter.place[0] if is_running else None
 
     def out_of_memory(self) -> None:

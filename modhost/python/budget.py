@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import inspect
 import sys
 import threading
@@ -17,6 +19,7 @@ from modhost.core.errors import LimitError, StoppedError
 from modhost.core.faults import trace_of
 from modhost.core.functions import refuse_unawaited
 from modhost.core.owner import Owner, current_owner
+from modhost.core.running import this_thread
 from modhost.core.scheduling.clock import clock_of
 from modhost.python.checks import CHECK, DISCARD, IS_DUE, RERAISE_STOP
 
@@ -91,7 +94,7 @@ class PythonBudget(Budget):
             self._builtins[IS_DUE] = True
             self.stop(self._located(error, frames))
             self._call.seconds = 0.0
-            raise StoppedError(error.message, mod=self.owner.id)
+            raise self._unwinding(error.message)
 
     def _check_cleanup(self, *, is_new: bool) -> None:
         """Refuse a stopped mod's hooks, but give its `finally`, `destroy` and `defer` some time."""
@@ -102,7 +105,15 @@ class PythonBudget(Budget):
             is_hook = is_new and current_owner() is self.owner
             must_end = is_hook or seconds > limit * _UNWINDING_SHARE
         if must_end:
-            raise StoppedError("it was stopped for taking too long", mod=self.owner.id)
+            raise self._unwinding("it was stopped for taking too long")
+
+    def _unwinding(self, message: str) -> StoppedError:
+        if this_thread.running.caller is None:
+            # In a task that the mod made itself, asyncio would log the error with a traceback.
+            with contextlib.suppress(RuntimeError):
+                if task := asyncio.current_task():
+                    task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return StoppedError(message, mod=self.owner.id)
 
     def _mark(self, frames: list[FrameType]) -> bool:
         """Mark the mod's frames as part of the running call, and return whether that is new."""

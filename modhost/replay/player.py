@@ -261,6 +261,7 @@ class Replay(Hookable[ReplayHooks]):
                 await self._begin("end")
                 self._compare(entry, self.current, self._state_reader.parts())
         await host.clock.run_pending()
+        await host.clock.settle()
 
     async def _begin(self, title: str) -> None:
         self.current = ReplayStep(self.current.number + 1, printable(title), self.host.clock.now)

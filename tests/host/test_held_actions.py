@@ -100,3 +100,10 @@ def test_the_game_can_change_the_limit(mods, game):
     with SyncHost(game, mods, limits=Limits(action_seconds=2)) as host:
         host.run(game.paddle.smash)
         assert 2 < host.clock.now < 3
+
+
+def test_a_command_that_never_returns_is_cancelled_after_sixty_times_as_long(mods, start):
+    mods.write("a.lua", f"mod:command('hang', {FOREVER})")
+    host = start(limits=Limits(action_seconds=1))
+    host.command("hang")
+    assert (round(host.clock.now), [each.hook for each in host.faults]) == (60, ["hang"])

@@ -1,11 +1,13 @@
 """A Python mod cannot hang the game."""
 
+import gc
 import subprocess
 import sys
 import textwrap
 
 import pytest
 
+from modhost import Limits
 from tests.lua.confined import Case, outcomes
 
 QUICK = {"call_seconds": 0.05, "lifecycle_seconds": 0.6, "tick_seconds": 0.2}
@@ -46,6 +48,7 @@ ENDLESS = {
 }
 WAITING = {
     "after a wait": (2, "await mod.wait(0)\nwhile True: pass"),
+    "in gather": (2, "async def spin():\n  while True: pass\nawait asyncio.gather(spin())"),
     "in a task group": (
         2,
         "async def spin():\n  while True: pass\n"
@@ -128,6 +131,20 @@ def test_a_loop_of_waits_that_need_no_time_is_stopped():
 
 def test_a_stopped_mod_still_cleans_up():
     assert outcome("clean-up").notes == ["finally", "defer"]
+
+
+def test_a_stop_in_an_asyncio_task_logs_no_traceback(mods, start, caplog):
+    source = """
+        import asyncio
+        async def spin():
+            while True: pass
+        async def awake(mod): asyncio.create_task(spin())
+    """
+    mods.write("a.py", source)
+    host = start(limits=Limits(**QUICK))
+    host.command("wait 1")
+    gc.collect()
+    assert (host.mods["a"].state, [each.name for each in caplog.records]) == ("failed", ["modhost"])
 
 
 def test_a_stopped_mods_hooks_do_not_run_again():

@@ -72,3 +72,21 @@ def test_a_slower_machine_stops_no_mod_that_the_recording_does_not(mods, tmp_pat
     with SyncHost(Tower(), mods, record=(tape := tmp_path / "tape")) as host:
         host.command("up")
     assert replayed(tape, QUICK)[1]["a"] == ("loaded", {"n": 20000})
+
+
+@pytest.mark.parametrize(
+    "wait", ["asyncio.Event().wait()", "asyncio.gather(mod.wait(0.1), mod.wait(0.2))"]
+)
+def test_a_hook_that_waits_through_asyncio_replays(wait, mods, tmp_path):
+    source = f"""
+        import asyncio
+        def awake(mod):
+            async def hold(): await {wait}
+            mod.game.hero.mover.add_hook(on_step_end=hold)
+    """
+    mods.write("a.py", source)
+    limits = Limits(action_seconds=1)
+    with SyncHost(Tower(), mods, limits=limits, record=(tape := tmp_path / "tape")) as host:
+        host.command("up 2")
+        state = host.game.serialize()
+    assert replayed(tape, limits)[0] == state

@@ -19,7 +19,8 @@ from modhost.core.watchdog import INTERVAL
 SLOW_CURE: Final = "Look for an endless loop, or spread the work over ticks with mod.wait."
 _LONG_STRETCH: Final = 1 / 20
 """The share of a call's time that one blocking call, such as into the game, can use up."""
-_QUICK_HOOK_SECONDS: Final = 0.001
+_FLOOD_CALLS: Final = 200
+"""From this many calls on, the mod that keeps triggering a hook answers for them."""
 
 
 class Supervisor(Protocol):
@@ -105,10 +106,14 @@ class Budget:
         if call.checks:
             self._supervisor.keep_metering()
         now = meter.charge()
-        others = meter.total - meter.by_payer[meter.payer]
+        others = meter.total - meter.by_payer[meter.payer if meter.is_paid else self.owner.id]
+        stretch = max(0.0, now - call.checked_at - (others - call.others))
         if call.checks > 1:
-            most = max(self.limits.call_seconds * _LONG_STRETCH, 3 * INTERVAL)
-            call.seconds += max(0.0, min(now - call.checked_at - (others - call.others), most))
+            call.seconds += min(
+                stretch, max(self.limits.call_seconds * _LONG_STRETCH, 3 * INTERVAL)
+            )
+        if call.checks and not meter.is_paid:  # In a task that the mod made without the host.
+            meter.frame[self.owner.id].add(stretch, (self.owner.entry, "a task"))
         call.checks, call.checked_at, call.others = call.checks + 1, now, others
 
     def _exceeded(self, call: Call) -> LimitError | None:
@@ -123,11 +128,11 @@ class Budget:
             return self._error("call_seconds", "one call ran too long")
         elif in_period > limits.tick_seconds * leniency:
             outer = self._supervisor.budgets.get(meter.outer_payer() or "")
-            if outer is None or usage.seconds > usage.calls * _QUICK_HOOK_SECONDS:
+            if outer is None or usage.calls < _FLOOD_CALLS:
                 return self._error("tick_seconds", "its calls in one tick ran too long")
-            # Its hook is quick. The mod that keeps triggering it is the one that holds the game up.
-            outer._verdict = self._error("tick_seconds", f"it triggered {id}'s hooks without end")
-            del meter.period[id]
+            if in_period > 2 * limits.tick_seconds * leniency:
+                outer._verdict = self._error("tick_seconds", f"it called {id} without end")
+                del meter.period[id]
         return None
 
     def _error(self, setting: str, problem: str) -> LimitError:

@@ -32,6 +32,12 @@ class Usage:
     """The most that it has used between two checks."""
     places: dict[tuple[str, str], float] = field(default_factory=dict)
     """The seconds by the place and the name of the callback."""
+    triggers: dict[str, float] = field(default_factory=dict)
+    """The seconds by the other mod in whose call they were used."""
+
+    def add(self, seconds: float, place: tuple[str, str]) -> None:
+        self.seconds += seconds
+        self.places[place] = self.places.get(place, 0.0) + seconds
 
 
 class WorkFor:
@@ -84,6 +90,11 @@ class Meter:
             self._running.remove_listener(self)
         self.is_on = on
 
+    @property
+    def is_paid(self) -> bool:
+        """Whether the running code is being charged to anyone."""
+        return self.is_on and self.payer is not None and not self._is_handover
+
     def charge(self) -> float:
         """Charge the time so far, and return `uptime`."""
         now = uptime()
@@ -94,9 +105,9 @@ class Meter:
             self.total += seconds
             self.by_payer[payer] += seconds
             self.period[payer].seconds += seconds
-            usage = self.frame[payer]
-            usage.seconds += seconds
-            usage.places[self.place] = usage.places.get(self.place, 0.0) + seconds
+            (usage := self.frame[payer]).add(seconds, self.place)
+            if trigger := self.outer_payer():
+                usage.triggers[trigger] = usage.triggers.get(trigger, 0.0) + seconds
         return now
 
     def excuse(self) -> None:
@@ -117,6 +128,7 @@ class Meter:
         self._set_payer(caller, dispatches[-1].payer)
         if self.payer:
             self.period[self.payer].calls += 1
+            self.frame[self.payer].calls += 1
 
     def returned(self, caller: Caller | None, frame: FrameType) -> None:
         self.charge()

@@ -1,13 +1,20 @@
 """Finding the mods that keep the game slow, tick after tick."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Final
 
 from modhost.core.budgets.budget import Budget
 from modhost.core.budgets.meter import Usage
+from modhost.core.watchdog import uptime
 
 _CURE: Final = "Do less in each tick, or spread the work over ticks with mod.wait."
+_QUICK_HOOK_SECONDS: Final = 0.001
+_NAMED_AFTER: Final = 1 / 10
+"""The share of `slow_seconds` after which a streak is named."""
+_STUTTERS: Final = 8
+"""So many slow ticks within `slow_seconds` are named too, even with quick ones between them."""
 
 
 @dataclass
@@ -21,43 +28,57 @@ class _Streak:
 
 
 class SlowMods:
-    """Names a mod at its second slow tick, and stops it if it stays slow."""
+    """Names a mod whose ticks are slow, and stops it if they stay so."""
 
     def __init__(self, notify: Callable[[str, str], None]) -> None:
         self.streaks: Final[dict[Budget, _Streak]] = {}
         self._notify = notify
         self._named: set[str] = set()
+        self._slow_at: dict[str, deque[float]] = {}
 
     def forget(self, mod_id: str) -> None:
         """Let a mod that has restarted be named again."""
         self._named.discard(mod_id)
+        self._slow_at.pop(mod_id, None)
 
     def judge(self, usages: Mapping[Budget, Usage], seconds: float) -> None:
         """Take what each mod used in a tick that lasted `seconds`."""
+        _blame_floods(usages)
         for budget in {**self.streaks, **usages}:
-            usage, limits = usages.get(budget, Usage()), budget.limits
-            excess, streak = usage.seconds - limits.slow_tick_seconds, self.streaks.get(budget)
-            if streak is None:
-                if excess > 0:
-                    self.streaks[budget] = _Streak(excess)
-                continue
+            usage = usages.get(budget, Usage())
+            excess = usage.seconds - budget.limits.slow_tick_seconds
+            streak = self.streaks.setdefault(budget, _Streak(seconds=-seconds))
             streak.excess = excess if excess > 0 else streak.excess + excess
             streak.seconds += seconds
             if streak.excess <= 0 or budget.owner.stopped or not budget.owner.alive:
                 del self.streaks[budget]
             elif excess > 0:
-                self._still_slow(budget, usage, streak)
+                self._was_slow(budget, usage, streak)
 
-    def _still_slow(self, budget: Budget, usage: Usage, streak: _Streak) -> None:
+    def _was_slow(self, budget: Budget, usage: Usage, streak: _Streak) -> None:
         limits, id = budget.limits, budget.owner.id
         where, name = max(usage.places, key=usage.places.__getitem__)
-        cost = f"it takes {usage.seconds * 1000:,.0f} ms of each tick"
+        cost = f"it keeps taking {usage.seconds * 1000:,.0f} ms of a tick"
         cost += f", most of it in {name}" if name else ""
-        if id not in self._named:
+        (times := self._slow_at.setdefault(id, deque(maxlen=_STUTTERS))).append(uptime())
+        stutters = len(times) == _STUTTERS and times[-1] - times[0] < limits.slow_seconds
+        is_slow = streak.seconds > 0 and streak.seconds >= limits.slow_seconds * _NAMED_AFTER
+        if (is_slow or stutters) and id not in self._named:
             self._named.add(id)
-            warning = f"It will be stopped if that lasts {limits.slow_seconds:g} s."
-            self._notify(id, f"{where}: it is slowing the game down: {cost}. {warning}")
-        if streak.seconds >= limits.slow_seconds:
+            warning = f" It will be stopped if that lasts {limits.slow_seconds:g} s." * is_slow
+            self._notify(id, f"{where}: it is slowing the game down: {cost}.{warning}")
+        if is_slow and streak.seconds >= limits.slow_seconds:
             error = limits.exceeded("slow_tick_seconds", f"stopped: {cost}", _CURE)
             error.where = where
             budget.stop(error)
+
+
+def _blame_floods(usages: Mapping[Budget, Usage]) -> None:
+    """Where quick hooks add up to a slow tick, move their time to the mods that triggered them."""
+    by_id = {budget.owner.id: usage for budget, usage in usages.items()}
+    for budget, usage in usages.items():
+        if budget.limits.slow_tick_seconds < usage.seconds < usage.calls * _QUICK_HOOK_SECONDS:
+            for id in sorted(usage.triggers.keys() & by_id.keys()):
+                trigger, seconds = by_id[id], usage.triggers[id]
+                trigger.add(seconds, max(trigger.places, key=trigger.places.__getitem__))
+                usage.seconds -= seconds

@@ -81,7 +81,8 @@ class Supervisor:
         if meter.frame or self._slow_mods.streaks:
             frame, meter.frame = meter.frame, defaultdict(Usage)
             busy = sum(each.seconds for each in frame.values())
-            judged = () if is_debugger_attached() else frame.keys() & self.budgets.keys()
+            used = [id for id, usage in frame.items() if usage.places and id in self.budgets]
+            judged = () if is_debugger_attached() else used
             usages = {
                 self.budgets[id]: frame[id] for id in sorted(judged) if self.leniency(id) == 1
             }
@@ -125,13 +126,14 @@ class Supervisor:
             for each in list(self.budgets.values()):
                 each.asked_at = now
             return
-        is_paid = meter.is_on and meter.payer is not None
+        is_paid = meter.is_paid
         suspects = [self.budgets.get(meter.payer or "")] if is_paid else [*self.budgets.values()]
         for budget in suspects:
             if budget and budget.is_due and (where := budget.blocked_at(frames)):
                 since = max(budget.asked_at, meter.payer_since if is_paid else 0.0)
                 blocked = budget.owner.id, since
-                if now - since > self._limits.call_seconds and blocked != self._named_as_blocked:
+                patience = self._limits.call_seconds * (0.5 if budget.owner.has_started else 2)
+                if now - since > patience and blocked != self._named_as_blocked:
                     self._named_as_blocked = blocked
                     problem = "it is holding the game up in a call that cannot be stopped"
                     logger.warning("%s: %s: %s.%s", blocked[0], where, problem, budget.blocked_cure)

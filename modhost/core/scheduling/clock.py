@@ -5,10 +5,12 @@ import threading
 from collections import deque
 from collections.abc import Awaitable, Collection
 from contextlib import AbstractAsyncContextManager
+from time import thread_time
 from typing import Any, Final, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import anyio
+import anyio.lowlevel
 
 from modhost.core.errors import ModError
 from modhost.core.owner import GAME, Owner, current_owner
@@ -21,6 +23,10 @@ from modhost.core.scheduling.sleep import Sleep
 from modhost.core.scheduling.task import Task, end_tasks
 
 T = TypeVar("T")
+
+_SETTLING_TURNS: Final = 32
+_SETTLING_SECONDS: Final = 0.004
+"""So that a task which works in slices, with `sleep(0)` between them, does not lengthen ticks."""
 
 
 def checked_seconds(seconds: float) -> float:
@@ -46,6 +52,8 @@ class Clock:
         """Whether a pass is in progress."""
         self.tasks: dict[Task[Any], None] = {}
         """Internal: the unfinished tasks."""
+        self.unparked: Final[set[Task[Any]]] = set()
+        """Internal: those that wait for the event loop, as in real I/O, and not for a `Future`."""
         self.actions: Final = ActionScheduler(self)
         """Internal: finishes the actions under way, for a save."""
         self._tasks_by_owner: dict[Owner, dict[Task[Any], None]] = {}
@@ -113,7 +121,7 @@ class Clock:
     @property
     def waits_for_io(self) -> bool:
         """Internal: whether some task is waiting for real I/O, and none for game time."""
-        return not self.sleepers and not all(task.parked for task in self.tasks)
+        return not self.sleepers and bool(self.unparked)
 
     async def wait(self, seconds: float) -> None:
         """Wait for game time. A wait begun in one tick ends in a later one, even a wait of 0."""
@@ -167,8 +175,10 @@ class Clock:
 
     def _add_task(self, task: Task[Any]) -> None:
         self.tasks[task] = self._tasks_by_owner.setdefault(task.owner, {})[task] = None
+        self.unparked.add(task)
 
     def _remove_task(self, task: Task[Any]) -> None:
+        self.unparked.discard(task)
         if self.tasks.pop(task, False) is None:
             del self._tasks_by_owner[task.owner][task]
             if not self._tasks_by_owner[task.owner]:
@@ -230,6 +240,17 @@ class Clock:
                 self.busy = False
                 if self._ready or self._triggered:
                     self._schedule()
+
+    async def settle(self) -> None:
+        """Internal: give the event loop the turns that `asyncio.gather` and the like need.
+
+        Otherwise the tick in which they end would depend on how the game runs its loop.
+        """
+        deadline = thread_time() + _SETTLING_SECONDS
+        for _ in range(_SETTLING_TURNS):
+            if (self.idle and not self.unparked) or thread_time() > deadline:
+                break
+            await anyio.lowlevel.checkpoint()
 
     async def close(self, timeout: float) -> None:
         """Internal: cancel the remaining tasks, and give up any that outlast `timeout` seconds."""

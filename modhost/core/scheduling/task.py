@@ -157,9 +157,12 @@ class Task(Future[T | None]):
         self._parked, self._awaited = self.clock.backend.latch(), awaited
         if self.game_time_error is not None:
             self.clock.when_idle(self._refuse_game_time)
+        self.clock.unparked.discard(self)
         try:
             await self._parked.wait()
         finally:
+            if not self.done:
+                self.clock.unparked.add(self)
             self._parked = self._awaited = None
         if self._interrupt is not None:
             error, self._interrupt = self._interrupt, None
@@ -252,7 +255,8 @@ class Task(Future[T | None]):
 
     def _crashed(self, error: BaseException) -> None:
         is_cancellation = isinstance(error, anyio.get_cancelled_exc_class())
-        if self._given_up or (self.cancelled and is_cancellation) or self.owner.is_stop(error):
+        is_expected = is_cancellation and (self.cancelled or self.owner.stopped)
+        if self._given_up or is_expected or self.owner.is_stop(error):
             return
         if self.owner.is_mod and (self._isolate is not None or not self._listeners):
             try:

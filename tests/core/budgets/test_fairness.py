@@ -26,10 +26,10 @@ def both(lua, python, limits, **options):
     return {"lua": Case(lua, limits, **options), "py": Case(python, limits, python=True, **options)}
 
 
-def every_tick(lua, python, **options):
+def every_tick(lua, python, limits=SLOW, **options):
     lua = f"local n = 0 mod:every(0, function() n = n + 1 {lua} end)"
     python = f"ticks = itertools.count(1)\ndef tick():\n  n = next(ticks)\n  {python}\n"
-    return both(lua, python + "mod.every(0, tick)", SLOW, **options)
+    return both(lua, python + "mod.every(0, tick)", limits, **options)
 
 
 CASES = {
@@ -49,6 +49,24 @@ CASES = {
         "while True: paddle.hit()",
         {"tick_seconds": 0.15},
         files={"b.py": BRISK},
+    ),
+    "another's slow hook without end": both(
+        "while true do paddle:hit() end",
+        "while True: paddle.hit()",
+        {"tick_seconds": 0.4},
+        files={"b.py": SLEEPER.format(0.0012)},
+    ),
+    "slow by a flood": every_tick(
+        "for i = 1, 500 do paddle:hit() end",
+        "for _ in range(500): paddle.hit()",
+        seconds=5,
+        files={"b.py": BRISK},
+    ),
+    "stutters": every_tick(
+        "game:dawdle(n % 9 == 0 and n < 99 and 0.09 or 0)",
+        "game.dawdle(0.09 * (n % 9 == 0 and n < 99))",
+        {"slow_tick_seconds": 0.02},
+        seconds=1,
     ),
     "slow": every_tick(busy(0.04), "time.sleep(0.04)", seconds=5),
     "slow in the game's code": every_tick("game:dawdle(0.04)", "game.dawdle(0.04)", seconds=5),
@@ -78,20 +96,47 @@ def test_time_that_is_not_the_mods_own_counts_for_nothing(name, language):
 
 
 @languages
-def test_an_endless_loop_is_not_blamed_on_the_hook_that_it_triggers(language):
-    result = outcome(f"another's quick hook without end {language}")
+@pytest.mark.parametrize("speed", ["quick", "slow"])
+def test_an_endless_loop_is_not_blamed_on_the_hook_that_it_triggers(speed, language):
+    result = outcome(f"another's {speed} hook without end {language}")
     assert [mod for mod, *_ in result.faults] == ["a"]
     assert result.states["b"] == "loaded"
 
 
 @languages
-@pytest.mark.parametrize("name", ["slow", "slow in the game's code", "slow every other tick"])
+@pytest.mark.parametrize(
+    "name", ["slow", "slow in the game's code", "slow every other tick", "slow by a flood"]
+)
 def test_a_mod_that_keeps_the_game_slow_is_named_and_then_stopped(name, language):
     result = outcome(f"{name} {language}")
     [(mod, where, message)] = result.faults
     assert (mod, where.partition(":")[0], result.states["a"]) == ("a", f"main.{language}", "failed")
     assert "Limits.slow_tick_seconds" in message
     assert ["slowing the game down" in line for line in result.log] == [True, False]
+
+
+@languages
+def test_a_mod_that_makes_the_game_stutter_is_named_but_not_stopped(language):
+    [line] = outcome(f"stutters {language}").log
+    assert line.startswith("a: ")
+    assert "slowing the game down" in line
+
+
+def test_work_in_a_task_of_the_mods_own_making_counts(mods, start):
+    source = """
+        import asyncio, time
+        def awake(mod):
+            async def work():
+                while True:
+                    await mod.wait(0)
+                    end = time.time() + 0.2
+                    while time.time() < end: pass
+            mod.spawn(lambda: asyncio.gather(work()))
+    """
+    mods.write("a.py", source)
+    host = start(limits=Limits(**SLOW))
+    host.command("wait 1")
+    assert ["slow_tick_seconds" in each.message for each in host.faults] == [True]
 
 
 @languages
