@@ -11,7 +11,7 @@ test: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy examples
+	$(BIN)/mypy examples/arcade examples/auction
 	$(BIN)/mypy --explicit-package-bases --exclude 'mods/.*test_' mods sdk/templates
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto $(ARGS)

@@ -1,16 +1,21 @@
 """A modding host for Python games. These are the kernel's public names."""
 
+from modhost.content.assets import Assets
+from modhost.content.fields import Values
+from modhost.content.limits import ContentLimits
+from modhost.content.provenance import why
+from modhost.content.registry import Registry
 from modhost.core.dispatch.callbacks import Callback, CallbackList, optional_argument
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import HookError, LimitError, ModError
 from modhost.core.expose import Exposed, expose
-from modhost.core.expose_type import expose_type
 from modhost.core.faults import Fault
 from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.fs.atomic import user_folder
 from modhost.core.fs.files import Resource
 from modhost.core.limits import FixedLimit, Limits, LimitSet
+from modhost.core.names import resolve_name
 from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.quota import Quota
 from modhost.core.resources import ResourcePath, resource
@@ -28,11 +33,14 @@ from modhost.events.signals import Delegate, EventTarget, Signal
 from modhost.events.subsystem import Subsystem, custom_event, listener, scheduled
 from modhost.hooks.batch import Batch
 from modhost.hooks.controller import HookController
+from modhost.hooks.expose_type import expose_type
 from modhost.hooks.hookable import Hookable
+from modhost.hooks.methods import hookable
 from modhost.hooks.specs import hookimpl, hookspec
 from modhost.host.context import GameContext
 from modhost.host.diagnostics.survey import Survey, survey
 from modhost.host.host import Host
+from modhost.host.inputs import Input
 from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
 from modhost.host.runner import STEP
@@ -56,12 +64,14 @@ __all__ = [
     "GAME",
     "STEP",
     "ActionContext",
+    "Assets",
     "Batch",
     "ByReference",
     "CallSite",
     "Callback",
     "CallbackList",
     "Clock",
+    "ContentLimits",
     "Delegate",
     "Event",
     "EventChain",
@@ -80,6 +90,7 @@ __all__ = [
     "HookError",
     "Hookable",
     "Host",
+    "Input",
     "KeyedCallbacks",
     "LimitError",
     "LimitSet",
@@ -95,6 +106,7 @@ __all__ = [
     "PlayerInput",
     "Quota",
     "Registration",
+    "Registry",
     "Replay",
     "ReplayHooks",
     "ReplayStep",
@@ -114,6 +126,7 @@ __all__ = [
     "SyncHost",
     "Task",
     "Trial",
+    "Values",
     "Verdict",
     "acting_as",
     "actions",
@@ -125,6 +138,7 @@ __all__ = [
     "expose",
     "expose_type",
     "fork",
+    "hookable",
     "hookimpl",
     "hookspec",
     "jump",
@@ -133,6 +147,7 @@ __all__ = [
     "menu",
     "optional_argument",
     "printable",
+    "resolve_name",
     "resource",
     "restorable",
     "say",
@@ -142,4 +157,5 @@ __all__ = [
     "user_folder",
     "wait",
     "when",
+    "why",
 ]

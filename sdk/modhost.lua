@@ -16,6 +16,10 @@ destroy = nil
 ---@type fun(mod: Mod, from_version: string)
 migrate = nil
 
+--- A game begins or, if one is going, `awake` has ended. Once for each run of the mod.
+---@type fun(mod: Mod)
+on_game_start = nil
+
 --- Another mod has loaded.
 ---@type fun(mod: Mod, id: string)
 on_mod_loaded = nil
@@ -238,24 +242,9 @@ end
 do
 --- `world.blocks`, the registry of blocks. A name keeps its number even after an unload.
 ---@class Blocks
+---@field name string # Read-only. What `mod.registry` and a mod's `content/NAME.toml` call it.
+---@field on_change Subscribers # Read-only. Its functions get the full name of whatever was defined, patched, aliased or removed.
 local class = {}
-
---- Return the full names of all definitions, sorted.
----@return string[]
-function class:names() end
-
----@class Blocks.patch
----@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
----@field [string] any
-
---- Change a definition, with new values or a function from the old values to new ones.
----
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
----@param name string
----@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
----@param options? Blocks.patch
----@return Registration
-function class:patch(name, changes, options) end
 
 ---@class Blocks.define
 ---@field solid? boolean # Default: `false`.
@@ -272,6 +261,43 @@ function class:define(name, options) end
 ---@param name string
 ---@return integer|nil
 function class:get(name) end
+
+--- Return the full names of all definitions, sorted.
+---@return string[]
+function class:names() end
+
+---@class Blocks.patch
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@field [string] any
+
+--- Change a definition, with new values or a function from the old values to new ones.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param id string
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@param options? Blocks.patch
+---@return Registration
+function class:patch(id, changes, options) end
+
+--- Rename one of the caller's names. Whatever holds the old name gets the new definition.
+---@param old string
+---@param new string
+---@return Registration
+function class:alias(old, new) end
+
+--- Remove one of the caller's own definitions, and return whether it was there.
+---@param name string
+---@return boolean
+function class:remove(name) end
+
+--- Return who defined and patched each field of the definitions with this name.
+---@param name string
+---@return string
+function class:why(name) end
+
+--- Return the patches that overwrite each other, or whose target does not exist.
+---@return string[]
+function class:conflicts() end
 
 --- Return the block for this item lying on the floor. The hero picks it up on entering.
 ---@param item string
@@ -326,6 +352,20 @@ end
 ---
 --- It does nothing once that owner has unloaded. It may wait only with `waits`, and is then run with `start` or `run`. Turn `returns` off if nothing reads the result, and say how many arguments it is `given` if that is fixed: both make Lua faster. `adapt` wraps the function for callers whose arguments differ from its own.
 ---@class Callback: Registration
+
+do
+--- The mod that has called an export.
+---@class CallingMod
+---@field id string # Read-only. Its id.
+local class = {}
+
+--- Run `fn` when that mod unloads, or when the result is cancelled.
+---
+--- It does not run if this mod has unloaded first.
+---@param fn fun(): any
+---@return Registration
+function class:defer(fn) end
+end
 
 do
 --- The drawing surface of a `draw` event. Positions are in cells, and may be fractions.
@@ -515,24 +555,9 @@ end
 do
 --- `world.enemy_kinds`, the registry of enemy kinds.
 ---@class EnemyKinds
+---@field name string # Read-only. What `mod.registry` and a mod's `content/NAME.toml` call it.
+---@field on_change Subscribers # Read-only. Its functions get the full name of whatever was defined, patched, aliased or removed.
 local class = {}
-
---- Return the full names of all definitions, sorted.
----@return string[]
-function class:names() end
-
----@class EnemyKinds.patch
----@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
----@field [string] any
-
---- Change a definition, with new values or a function from the old values to new ones.
----
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
----@param name string
----@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
----@param options? EnemyKinds.patch
----@return Registration
-function class:patch(name, changes, options) end
 
 ---@class EnemyKinds.define
 ---@field hp integer
@@ -549,10 +574,49 @@ function class:patch(name, changes, options) end
 ---@return EnemyKind
 function class:define(name, options) end
 
---- Return the enemy kind with this name, or none.
+--- Return the definition with this name, or none.
+---
+--- A bare name means the caller's own, else the game's, else the only one.
 ---@param name string
 ---@return EnemyKind|nil
 function class:get(name) end
+
+--- Return the full names of all definitions, sorted.
+---@return string[]
+function class:names() end
+
+---@class EnemyKinds.patch
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@field [string] any
+
+--- Change a definition, with new values or a function from the old values to new ones.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param id string
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@param options? EnemyKinds.patch
+---@return Registration
+function class:patch(id, changes, options) end
+
+--- Rename one of the caller's names. Whatever holds the old name gets the new definition.
+---@param old string
+---@param new string
+---@return Registration
+function class:alias(old, new) end
+
+--- Remove one of the caller's own definitions, and return whether it was there.
+---@param name string
+---@return boolean
+function class:remove(name) end
+
+--- Return who defined and patched each field of the definitions with this name.
+---@param name string
+---@return string
+function class:why(name) end
+
+--- Return the patches that overwrite each other, or whose target does not exist.
+---@return string[]
+function class:conflicts() end
 end
 
 do
@@ -1096,7 +1160,7 @@ do
 ---
 --- It refers to its object weakly, so a mod that keeps the controller keeps nothing else alive.
 ---@class HookController<T>: Registration
----@field target T # Read-only. The object that the hook is on.
+---@field target T # Read-only. The object that the hook is on or, from `hook_all`, the class.
 local class = {}
 
 --- Remove the hook and call its `destroy`. Calling this again does nothing.
@@ -1204,24 +1268,9 @@ end
 do
 --- `world.items`, the registry of items.
 ---@class Items
+---@field name string # Read-only. What `mod.registry` and a mod's `content/NAME.toml` call it.
+---@field on_change Subscribers # Read-only. Its functions get the full name of whatever was defined, patched, aliased or removed.
 local class = {}
-
---- Return the full names of all definitions, sorted.
----@return string[]
-function class:names() end
-
----@class Items.patch
----@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
----@field [string] any
-
---- Change a definition, with new values or a function from the old values to new ones.
----
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
----@param name string
----@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
----@param options? Items.patch
----@return Registration
-function class:patch(name, changes, options) end
 
 ---@class Items.define
 ---@field sprite? string
@@ -1238,10 +1287,49 @@ function class:patch(name, changes, options) end
 ---@return Item
 function class:define(name, options) end
 
---- Return the item with this name, or none.
+--- Return the definition with this name, or none.
+---
+--- A bare name means the caller's own, else the game's, else the only one.
 ---@param name string
 ---@return Item|nil
 function class:get(name) end
+
+--- Return the full names of all definitions, sorted.
+---@return string[]
+function class:names() end
+
+---@class Items.patch
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@field [string] any
+
+--- Change a definition, with new values or a function from the old values to new ones.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param id string
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@param options? Items.patch
+---@return Registration
+function class:patch(id, changes, options) end
+
+--- Rename one of the caller's names. Whatever holds the old name gets the new definition.
+---@param old string
+---@param new string
+---@return Registration
+function class:alias(old, new) end
+
+--- Remove one of the caller's own definitions, and return whether it was there.
+---@param name string
+---@return boolean
+function class:remove(name) end
+
+--- Return who defined and patched each field of the definitions with this name.
+---@param name string
+---@return string
+function class:why(name) end
+
+--- Return the patches that overwrite each other, or whose target does not exist.
+---@return string[]
+function class:conflicts() end
 end
 
 do
@@ -1258,7 +1346,7 @@ end
 do
 --- The controller of a hook on a layer.
 ---@class LayerController: Registration
----@field target any # Read-only. The object that the hook is on.
+---@field target any # Read-only. The object that the hook is on or, from `hook_all`, the class.
 ---@field layer MapLayer # Read-only. The layer that the hook is on.
 local class = {}
 
@@ -1454,6 +1542,8 @@ do
 ---@field game Tower # Read-only. The object that the game passed to its host.
 ---@field storage table<any, any> # The mod's own table. It survives reload and unload, and is saved with the game.
 ---@field time number # Read-only. The game time in seconds.
+---@field caller CallingMod|nil # Read-only. Inside an export, the mod that called it. Otherwise none.
+---@field in_game boolean # Read-only. Whether a game is going, as opposed to a title screen.
 ---@field actions Actions # Read-only. For Lua: say, menu, wait, when, label, jump, all, any and fork.
 local class = {}
 
@@ -1478,11 +1568,37 @@ function class:log(text) end
 ---@return Registration
 function class:each(collection, fn) end
 
+---@class Mod.hook_all
+---@field hook? any
+---@field tryfirst? boolean # Default: `false`.
+---@field trylast? boolean # Default: `false`.
+---@field [string] function
+
+--- Add a hook to every instance of a class, present and future. Lua passes its name.
+---@param cls string
+---@param hook? any
+---@param options? Mod.hook_all
+---@return HookController<any>
+function class:hook_all(cls, hook, options) end
+
 --- Run `fn` only once in a saved game, and return whether it ran now.
+---
+--- While no game is going, it is put off until one begins.
 ---@param key string
 ---@param fn fun(): any
 ---@return boolean
 function class:once(key, fn) end
+
+--- Return one of the game's registries, or one that a mod has made, by name.
+---@param name string
+---@return Registry<any>
+function class:registry(name) end
+
+--- Make a registry for other mods to fill. `defaults` is a table of its fields.
+---@param name string
+---@param defaults any
+---@return Registry<any>
+function class:new_registry(name, defaults) end
 
 --- Wait for game time.
 ---
@@ -1749,6 +1865,71 @@ local class = {}
 function class:cancel() end
 end
 
+do
+--- Definitions of one kind, by name: `Registry("monster", Monster)`.
+---
+--- The class is any dataclass or pydantic model, and validates the fields. Defining a name again replaces it, as a reload does.
+---@class Registry<T>
+---@field name string # Read-only. What `mod.registry` and a mod's `content/NAME.toml` call it.
+---@field on_change Subscribers # Read-only. Its functions get the full name of whatever was defined, patched, aliased or removed.
+local class = {}
+
+---@class Registry.define
+---@field fields? table<string, any>
+---@field [string] any
+
+--- Define something under a name, which gets the mod's id as its prefix, and return it.
+---@param id string
+---@param fields? table<string, any>
+---@param options? Registry.define
+---@return T
+function class:define(id, fields, options) end
+
+--- Return the definition with this name, or none.
+---
+--- A bare name means the caller's own, else the game's, else the only one.
+---@param name string
+---@return T|nil
+function class:get(name) end
+
+--- Return the full names of all definitions, sorted.
+---@return string[]
+function class:names() end
+
+---@class Registry.patch
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@field [string] any
+
+--- Change a definition, with new values or a function from the old values to new ones.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param id string
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@param options? Registry.patch
+---@return Registration
+function class:patch(id, changes, options) end
+
+--- Rename one of the caller's names. Whatever holds the old name gets the new definition.
+---@param old string
+---@param new string
+---@return Registration
+function class:alias(old, new) end
+
+--- Remove one of the caller's own definitions, and return whether it was there.
+---@param name string
+---@return boolean
+function class:remove(name) end
+
+--- Return who defined and patched each field of the definitions with this name.
+---@param name string
+---@return string
+function class:why(name) end
+
+--- Return the patches that overwrite each other, or whose target does not exist.
+---@return string[]
+function class:conflicts() end
+end
+
 --- One file of a mod or of the game. Files that it refers to are found in the same tree.
 ---@class Resource
 
@@ -1822,12 +2003,14 @@ local class = {}
 ---@return any
 function class:register(name, service) end
 
---- Return the service of that name. An unknown name is an error.
+--- Return a service, or raise an error. `modid:name` is that mod's.
+---
+--- A bare name is the caller's own, else the game's, else the only one.
 ---@param name string
 ---@return any
 function class:get(name) end
 
---- Return whether there is a service of that name.
+--- Return whether `get` would find a service.
 ---@param name string
 ---@return boolean
 function class:has(name) end
@@ -1869,24 +2052,9 @@ end
 do
 --- `world.specials`, the registry of specials.
 ---@class Specials
+---@field name string # Read-only. What `mod.registry` and a mod's `content/NAME.toml` call it.
+---@field on_change Subscribers # Read-only. Its functions get the full name of whatever was defined, patched, aliased or removed.
 local class = {}
-
---- Return the full names of all definitions, sorted.
----@return string[]
-function class:names() end
-
----@class Specials.patch
----@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
----@field [string] any
-
---- Change a definition, with new values or a function from the old values to new ones.
----
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
----@param name string
----@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
----@param options? Specials.patch
----@return Registration
-function class:patch(name, changes, options) end
 
 ---@class Specials.define
 ---@field calculate? (fun(arg1: Blows): any)|(fun(arg1: Blows, arg2: any): any)
@@ -1905,10 +2073,49 @@ function class:patch(name, changes, options) end
 ---@overload fun(self: Specials, name: string, options: Specials.define): Special
 function class:define(name, calculate, options) end
 
---- Return the special with this name, or none.
+--- Return the definition with this name, or none.
+---
+--- A bare name means the caller's own, else the game's, else the only one.
 ---@param name string
 ---@return Special|nil
 function class:get(name) end
+
+--- Return the full names of all definitions, sorted.
+---@return string[]
+function class:names() end
+
+---@class Specials.patch
+---@field changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@field [string] any
+
+--- Change a definition, with new values or a function from the old values to new ones.
+---
+--- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+---@param id string
+---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
+---@param options? Specials.patch
+---@return Registration
+function class:patch(id, changes, options) end
+
+--- Rename one of the caller's names. Whatever holds the old name gets the new definition.
+---@param old string
+---@param new string
+---@return Registration
+function class:alias(old, new) end
+
+--- Remove one of the caller's own definitions, and return whether it was there.
+---@param name string
+---@return boolean
+function class:remove(name) end
+
+--- Return who defined and patched each field of the definitions with this name.
+---@param name string
+---@return string
+function class:why(name) end
+
+--- Return the patches that overwrite each other, or whose target does not exist.
+---@return string[]
+function class:conflicts() end
 end
 
 --- A stall. An open one blocks its cell, but three or more turn the cell soft.
@@ -1923,6 +2130,10 @@ end
 ---@field from_y integer # Read-only. The row that it starts on.
 ---@field x integer # Read-only. The column that it ends on.
 ---@field y integer # Read-only. The row that it ends on.
+
+--- The functions to call when something changes. Add one with `on_change(fn)` or `.add(fn)`.
+---@class Subscribers
+---@overload fun(holder_or_fn: any, fn?: (fun(arg1: string): any)): Registration
 
 --- A cell as Tiled draws it. The diagonal flip, which swaps x and y, is applied first.
 ---@class Tile
@@ -2000,6 +2211,8 @@ function class:add_map(id, width, height) end
 function class:load_map(path, id) end
 
 --- Return the map with this id, or none.
+---
+--- `modid:id` is that mod's. A bare id is the caller's own, else the game's, else the only one.
 ---@param id string
 ---@return GameMap|nil
 function class:get_map(id) end

@@ -8,6 +8,7 @@ local ENTRY_TYPES = {
   awake = "fun(mod: Mod)",
   destroy = "fun(mod: Mod)",
   migrate = "fun(mod: Mod, from_version: string)",
+  on_game_start = "fun(mod: Mod)",
   on_mod_loaded = "fun(mod: Mod, id: string)",
   on_mod_unloaded = "fun(mod: Mod, id: string)",
   on_save = "fun(mod: Mod)",

@@ -21,11 +21,6 @@ def keyboard() -> float:
     return keys[pygame.K_RIGHT] - keys[pygame.K_LEFT]
 
 
-def autopilot(game: Breakout) -> float:
-    lowest = max(game.balls, key=lambda ball: ball.y, default=game.paddle)
-    return min(max((lowest.x - game.paddle.x) / 20, -1), 1)
-
-
 def draw(screen: pygame.Surface, font: pygame.font.Font, game: Breakout, mods: list[str]) -> None:
     screen.fill("#1d212b")
     flashing = [brick for brick in game.bricks if brick.broken]
@@ -39,19 +34,19 @@ def draw(screen: pygame.Surface, font: pygame.font.Font, game: Breakout, mods: l
     pygame.display.flip()
 
 
-def play(demo_seconds: float | None) -> None:
+def play(demo_seconds: float | None, record: Path | None) -> None:
     pygame.display.init()
     pygame.font.init()
     pygame.display.set_caption("Breakout")
     screen = pygame.display.set_mode((WIDTH, HEIGHT))
-    font, clock, game = pygame.font.Font(None, 26), pygame.time.Clock(), Breakout()
+    font, clock = pygame.font.Font(None, 26), pygame.time.Clock()
+    game = Breakout(None if demo_seconds else keyboard)
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")  # mods
-    with SyncHost(game, HOME / "mods", watch=True) as host:  # mods
+    with SyncHost(game, HOME / "mods", watch=True, record=record) as host:  # mods
         for _ in range(round(demo_seconds / STEP)) if demo_seconds else itertools.count():
             if any(event.type == pygame.QUIT for event in pygame.event.get()):
                 break
-            game.update(STEP, autopilot(game) if demo_seconds else keyboard())
             host.tick(STEP)  # mods
             loaded = [mod.id for mod in host.mods.values() if mod.state == "loaded"]  # mods
             draw(screen, font, game, loaded)
@@ -62,5 +57,7 @@ def play(demo_seconds: float | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Breakout with mods. Steer with the arrow keys.")
     parser.add_argument("--demo", type=float, metavar="SECONDS", help="play itself, at top speed")
+    parser.add_argument("--record", type=Path, metavar="FILE", help="record, for modhost replay")
+    options = parser.parse_args()
     with contextlib.suppress(KeyboardInterrupt):
-        play(parser.parse_args().demo)
+        play(options.demo, options.record)

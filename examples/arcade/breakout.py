@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
-from modhost import Exposed, Hookable, LiveCollection, expose, hookspec
+from modhost import Exposed, GameContext, Hookable, LiveCollection, expose, hookspec
 
 WIDTH: Final = 640
 HEIGHT: Final = 480
@@ -82,10 +83,21 @@ class Breakout:
     score: Exposed[int] = 0
     lives: Exposed[int] = 3
 
-    def __init__(self) -> None:
+    def __init__(self, read_stick: Callable[[], float] | None = None) -> None:
+        """`read_stick` returns from -1 (left) to 1 (right). With none, the game plays itself."""
+        self._read_stick = read_stick or self._autopilot
         self.paddle = Paddle(WIDTH / 2, HEIGHT - 30, 96, 12)
         self.balls = LiveCollection()
         self.bricks = LiveCollection()
+
+    def attach(self, context: GameContext) -> None:
+        self._stick = context.input("stick", self._read_stick)
+        context.on_tick(self.update)
+
+    def serialize(self) -> object:
+        """Return what a replay is compared by."""
+        boxes = (self.paddle, *self.balls, *self.bricks)
+        return {"score": self.score, "lives": self.lives, "boxes": [(b.x, b.y) for b in boxes]}
 
     @expose
     def launch(self, angle: float) -> Ball:
@@ -103,9 +115,9 @@ class Breakout:
             brick.hooks.on_break(brick)  # type: ignore[unused-coroutine]  # Play goes on meanwhile.
             brick.dispose()  # This takes effect when those hooks are done.
 
-    def update(self, dt: float, steer: float) -> None:
-        """Advance `dt` seconds, with the stick between -1 (left) and 1 (right)."""
-        reach = self.paddle.width / 2
+    def update(self, dt: float) -> None:
+        """Advance `dt` seconds."""
+        reach, steer = self.paddle.width / 2, self._stick()
         self.paddle.x = min(max(self.paddle.x + 480 * steer * dt, reach), WIDTH - reach)
         for brick in self.bricks:
             if brick.disposed:
@@ -116,6 +128,10 @@ class Breakout:
             self.launch(20)
         for ball in self.balls:
             self._fly(ball, dt)
+
+    def _autopilot(self) -> float:
+        lowest = max(self.balls, key=lambda ball: ball.y, default=self.paddle)
+        return min(max((lowest.x - self.paddle.x) / 20, -1), 1)
 
     def _build_wall(self) -> None:
         for row, colour in enumerate(ROWS):

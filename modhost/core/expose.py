@@ -110,14 +110,14 @@ def signature_for(cls: type, member: str | Callable[..., Any]) -> Callable[..., 
 def add_members(cls: type, members: dict[str, Member]) -> None:
     """Add to a class's exposed members from outside."""
     _from_outside.setdefault(cls, []).append(members)
-    _members_changed(cls)
+    forget_members(cls)
 
 
 def remove_members(cls: type, members: dict[str, Member]) -> None:
     """Undo `add_members`."""
     if others := [each for each in _from_outside.pop(cls, ()) if each is not members]:
         _from_outside[cls] = others
-    _members_changed(cls)
+    forget_members(cls)
 
 
 def generation() -> int:
@@ -125,7 +125,8 @@ def generation() -> int:
     return _generation[0]
 
 
-def _members_changed(changed: type) -> None:
+def forget_members(changed: type) -> None:
+    """Drop what was derived from exposed members, since those of a class have changed."""
     _generation[0] += 1
     _has_members.clear()
     for cls in list(_cached):

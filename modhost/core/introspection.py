@@ -20,7 +20,7 @@ if sys.version_info >= (3, 14):
     def annotations_of(holder: Any) -> dict[str, Any]:
         return inspect.get_annotations(holder, format=Format.FORWARDREF)
 
-    def _written(holder: Any) -> dict[str, Any]:
+    def written_annotations(holder: Any) -> dict[str, Any]:
         """Return annotations, as text where a name is missing: a subscript garbles its place."""
         annotations = annotations_of(holder)
         if incomplete := [
@@ -34,7 +34,7 @@ if sys.version_info >= (3, 14):
 
 else:
     signature_of = inspect.signature
-    annotations_of = _written = inspect.get_annotations
+    annotations_of = written_annotations = inspect.get_annotations
 
 
 class Unresolved:
@@ -64,14 +64,14 @@ def hints_of(function: Callable[..., Any], cls: type | None = None) -> dict[str,
     names = getattr(function, "__globals__", {})
     return {
         name: _Resolver(names, cls, function.__qualname__, function).resolve(hint)
-        for name, hint in _written(function).items()
+        for name, hint in written_annotations(function).items()
     }
 
 
 def field_hint(cls: type, name: str) -> Any:
     """Return the resolved annotation of a field that `cls` declares or inherits, or `Any`."""
     for base in cls.__mro__:
-        if name in (annotations := _written(base)):
+        if name in (annotations := written_annotations(base)):
             # A TypedDict copies its bases' annotations, and records their modules.
             module = getattr(annotations[name], "__forward_module__", None) or base.__module__
             return resolve(annotations[name], namespace_of(module), base, name)

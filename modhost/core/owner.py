@@ -17,6 +17,8 @@ from modhost.core.running import Caller, task_owner, this_thread
 
 _serials: Final = itertools.count()
 
+next_serial: Final = _serials.__next__
+
 Revivals: TypeAlias = list[tuple["Registration", Callable[[], None]]]
 
 
@@ -110,6 +112,15 @@ class Owner:
         """Call `release` when this owner closes, or earlier if the result is cancelled."""
         return _Deferred(self, release)
 
+    @contextmanager
+    def at_line(self, where: str) -> Iterator[None]:
+        """Internal: make `calling_line` return a line of one of the mod's data files."""
+        calling_line, self.calling_line = self.calling_line, lambda: where
+        try:
+            yield
+        finally:
+            self.calling_line = calling_line
+
     def set_rank(self, rank: int) -> None:
         """Internal: move it in the load order."""
         if rank != self.rank:
@@ -134,6 +145,14 @@ class Owner:
             self._on_fault(fault)
         return fault
 
+    def release_since(self, serial: int) -> None:
+        """Internal: cancel the registrations that were made after `next_serial` returned this."""
+        self._release([each for each in self.registrations if each.serial > serial])
+
+    def mark_starting(self) -> None:
+        """Internal: note that start-up begins, or goes on."""
+        self.is_starting, self._started = True, -1
+
     def mark_started(self) -> None:
         """Internal: note that start-up is over. No undo takes back what that registered."""
         self.is_starting, self._started = False, next(_serials)
@@ -156,7 +175,7 @@ class Owner:
         for task in list(tasks):
             if task not in checkpoint.tasks and not task.waits_for_caller():
                 task.cancel()
-        self._release([each for each in self.registrations if each.serial > serial])
+        self.release_since(serial)
         checkpoint.ended.clear()
         self._checkpoints = [ref(each) for each in earlier]
         return sorted(ended.items(), key=lambda entry: entry[0].serial)

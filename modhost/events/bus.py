@@ -1,15 +1,18 @@
 """`mod.events` and `host.events`: chains by name, on the game's channel and on the mods' own."""
 
+import re
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from typing import Any, Final, TypeVar, overload
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from pydantic import BaseModel
 
+from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.faults import logger
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner, Registration
+from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.text import printable
 from modhost.events.chain import EventChain
 from modhost.events.event import EventBase, Fields, PlainEvent, as_event, event_type, is_model
@@ -20,6 +23,9 @@ from modhost.events.signals import Delegate, EventTarget, Signal
 M = TypeVar("M", bound=BaseModel)
 
 _WARNINGS_PER_MOD: Final = 20
+_NAMES_KEPT: Final = 1000
+_CLOSE: Final = 0.84
+_NUMBERS: Final = re.compile(r"\d+")
 
 
 class Channel:
@@ -29,6 +35,8 @@ class Channel:
         self.in_use: Final[dict[str, EventChain]] = {}
         """The chains that have listeners."""
         self.types: Final = EventTypes()
+        self.sent: Final[set[str]] = set()
+        """The names that have been sent on it, up to a limit."""
         self._game_only = game_only
         self._chains: WeakValueDictionary[str, EventChain] = WeakValueDictionary()
 
@@ -49,6 +57,29 @@ class EventBus:
         self.custom: Final = Channel(game_only=False)
         self.queues: Final = QueueRegistry(limits)
         self._warned: WeakKeyDictionary[Owner, set[str]] = WeakKeyDictionary()
+
+    def check_spelling(self, name: str) -> None:
+        """Report the running mod if it listens for a name that is only close to a typed event's."""
+        owner, known = current_owner(), self.game.types.known()
+        if owner.is_mod and name not in known and name not in self.game.sent:
+            for close in get_close_matches(name, known, 1, _CLOSE):
+                problem = f"the game has no event '{name}'. Did you mean '{close}'?"
+                owner.report(ModError(problem), where=owner.calling_line())
+
+    def note_first_send(self, name: str) -> None:
+        """Warn of listeners for names close to this one of the game's, which has no type."""
+        game = self.game
+        if len(game.sent) >= _NAMES_KEPT:
+            return
+        game.sent.add(name)
+        if name in game.in_use or name in (known := game.types.known()):
+            return
+        unsent = [each for each in game.in_use if each not in game.sent and each not in known]
+        for close in get_close_matches(name, unsent, _WARNINGS_PER_MOD, _CLOSE):
+            if _NUMBERS.sub("", close) != _NUMBERS.sub("", name):
+                for each in (each for each in game.in_use[close].listeners if each.owner.is_mod):
+                    problem = f"the game has sent no '{close}'. Did you mean '{name}'?"
+                    logger.warning("%s: %s: %s", each.owner.id, each.where, problem)
 
     def warn_of_wrong_channel(self, name: str) -> None:
         """Warn, once, each mod that listens for the custom event `name` on the game's channel."""
@@ -90,7 +121,10 @@ class Events:
         custom: bool = False,
     ) -> Registration:
         """Listen for the game's event, or with `custom` for a mod's. A mod's type implies it."""
-        return self.chain(name_or_type, custom=custom).on(fn, capture)
+        listener = self.chain(name_or_type, custom=custom).on(fn, capture)
+        if isinstance(name_or_type, str) and not custom:
+            self.bus.check_spelling(name_or_type)
+        return listener
 
     @expose
     def off(
@@ -115,7 +149,9 @@ class Events:
         channel, event = self._outgoing, name_or_event
         if type(event) is str and type(data) is dict and event not in channel.types.by_name:
             chain = channel.in_use.get(event)
-            if chain and not (self._for_mods and event in self.bus.game.in_use):
+            if chain and (
+                event not in self.bus.game.in_use if self._for_mods else event in channel.sent
+            ):
                 event = PlainEvent(event, data)
                 chain.send(chain.listeners, event)
                 return event
@@ -124,6 +160,8 @@ class Events:
         name = event.event_name
         if self._for_mods and name in self.bus.game.in_use:
             self.bus.warn_of_wrong_channel(name)
+        if not self._for_mods and name not in channel.sent:
+            self.bus.note_first_send(name)
         chain = channel.in_use.get(name)
         return event if chain is None else chain.dispatch(event)
 

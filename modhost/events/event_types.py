@@ -1,14 +1,16 @@
 """Event names, and the type that is registered for each."""
 
 from collections.abc import Mapping
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, TypeAlias, cast
 
 from pydantic import BaseModel
 
 from modhost.core.errors import ModError
 from modhost.core.owner import Owner, current_owner
+from modhost.core.state.referents import is_from_mod
 from modhost.core.text import checked_name
 from modhost.events.event import AnyEvent, Event, PlainEvent, event_type, is_model
+from modhost.hooks.hook_set import family_of
 
 NameOrType: TypeAlias = str | type[BaseModel]
 
@@ -23,6 +25,11 @@ class EventTypes:
 
     def __init__(self) -> None:
         self.by_name: Final[dict[str, dict[Owner, type[Event]]]] = {}
+
+    def known(self) -> set[str]:
+        """Return the registered names, and those of every event class that is not a mod's."""
+        classes = (each for each in family_of(Event) if not is_from_mod(each))
+        return {*self.by_name, *(cast(type[Event], each).event_name for each in classes)}
 
     def register(self, kind: NameOrType) -> str:
         """Return the name of `kind`. Remember a type until the running mod unloads."""

@@ -26,12 +26,12 @@ class Binding:
     adapt: Adapter | None
 
     def callback(self, function: Function, priority: Priority = Priority.NORMAL) -> Callback:
-        is_checked = self.spec.first_result and current_owner().is_mod
+        is_checked = self.spec.returns and (current_owner().is_mod or not self.spec.first_result)
         return Callback(
             function,
             self.spec.name,
             waits=self.spec.waits,
-            returns=self.spec.first_result,
+            returns=self.spec.returns,
             priority=self.priority or priority,
             given=len(self.spec.parameters),
             adapt=self._adapt_and_check if is_checked else self.adapt,

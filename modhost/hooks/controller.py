@@ -1,6 +1,5 @@
 """The lifetime of one hook on one object, from its `awake` to its `destroy`."""
 
-import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
@@ -10,8 +9,10 @@ from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
 from modhost.core.running import this_thread
+from modhost.core.state.values import weakly
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
+from modhost.hooks.object_relays import own_relay
 from modhost.hooks.relay import HookRelay
 
 T = TypeVar("T")
@@ -30,7 +31,7 @@ class HookController(Registration, Generic[T]):
         self.added_at = self.owner.calling_line()
         self.callbacks: list[Callback] = []
         self._by_each = getattr(this_thread.running.cause, "name", None) == WATCHER_NAME
-        self._target = weakref.ref(target)
+        self._target: Callable[[], T | None] = weakly(target)
         self._relay: HookRelay | None = None
         self._hook: object = None
         self._destroy: Callback | None = None
@@ -39,7 +40,7 @@ class HookController(Registration, Generic[T]):
     @property
     @expose
     def target(self) -> T:
-        """The object that the hook is on."""
+        """The object that the hook is on or, from `hook_all`, the class."""
         if (target := self._target()) is None:
             raise ModError("the object that this hook was on is gone.")
         return target
@@ -56,13 +57,13 @@ class HookController(Registration, Generic[T]):
 
     def attach(
         self,
-        relay: HookRelay,
         hook: object,
         plugin: object,
         functions: list[tuple[Binding, Function]],
         priority: Priority,
     ) -> None:
-        """Call the hook's `awake`, and only then add its functions to `relay`."""
+        """Call the hook's `awake`, and only then add its functions to the object's relay."""
+        relay = own_relay(self.target)
         awake, destroy = lifecycle_callbacks(plugin, "the hook's")
         self.hold()
         self._relay, self._hook, self._parts = relay, hook, (plugin, functions, priority)
@@ -79,13 +80,18 @@ class HookController(Registration, Generic[T]):
             for binding, function in functions:
                 callback = binding.callback(function, priority)
                 self.callbacks.append(callback)
+                binding.spec.uses[0] += 1
                 relay._insert(binding.spec, callback)
 
     def release(self) -> None:
-        for callback in self.callbacks:
+        functions = self._parts[1] if self._parts else ()
+        for callback, (binding, _) in zip(self.callbacks, functions, strict=False):
             callback.cancel()
+            binding.spec.uses[0] -= 1
         if self._relay is not None:
             del self._relay._controllers[id(self._hook)]
+            if not self._relay._controllers:
+                self._relay._on_empty()
         destroy = self._destroy
         self._relay = self._hook = self._destroy = self._parts = None
         # Never call `destroy` for a dropped object, as the collector may take the hook first.
@@ -100,10 +106,10 @@ class HookController(Registration, Generic[T]):
             return None
 
         def revive() -> None:
-            relay = target._own_relay()
+            relay = own_relay(target)
             if not (relay._disabled or id(hook) in relay._controllers):
                 self.active, self.callbacks = True, []
-                self.attach(relay, hook, *parts)
+                self.attach(hook, *parts)
 
         return revive
 

@@ -1,15 +1,20 @@
 """`obj.hooks`: the object whose methods fire the hooks.
 
-Objects with no hooks share one relay whose methods do nothing. The first hook gives an object its
-own, on which each hook that is in use is shadowed by a loop made for its signature.
+Objects with no hooks of their own share their class's relay, whose methods do nothing until a hook
+is added to the whole class. An object's first hook gives it its own relay, on which each hook that
+is in use is shadowed by a loop made for its signature.
 """
 
-from collections.abc import Callable
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Sequence
 from types import MethodType
 from typing import Any, Final
+from weakref import WeakSet
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList, load_order, reverse_load_order
-from modhost.core.dispatch.codegen import CALL_ALL, FIRST_RESULT, define, make_loop
+from modhost.core.dispatch.codegen import define, make_loop
 from modhost.hooks.batch import FINISHED, Batch, Interruption, inline_loop
 from modhost.hooks.specs import Spec
 
@@ -22,10 +27,49 @@ def start(_target, {parameters}):
 """
 
 
+class ClassHooks(CallbackList):
+    """One spec's hooks on all instances of a class. It is fired only through `MergedHooks`."""
+
+    def __init__(self, name: str) -> None:
+        self.readers: Final = WeakSet[MergedHooks]()
+        """The lists that have sorted these hooks in among their own."""
+        super().__init__(name)
+
+    @property
+    def cached(self) -> tuple[Callback, ...] | None:
+        return None
+
+    @cached.setter
+    def cached(self, _: object) -> None:
+        for each in self.readers:
+            each.cached = None
+        self.readers.clear()
+
+
+class MergedHooks(CallbackList):
+    """One spec's hooks on one object, in one order with those on its classes."""
+
+    __slots__ = ("_inherited",)
+
+    def __init__(self, spec: Spec, inherited: Sequence[ClassHooks]) -> None:
+        super().__init__(spec.name, reverse_load_order if spec.first_result else load_order)
+        self._inherited, self.cached = inherited, None
+
+    def sort(self) -> tuple[Callback, ...]:
+        for each in self._inherited:
+            each.readers.add(self)
+        callbacks = itertools.chain(self._callbacks, *(e._callbacks for e in self._inherited))
+        self.cached = tuple(sorted(callbacks, key=self._order))
+        return self.cached
+
+
 class HookRelay:
     """The hooks of one object. Its own attributes start with `_`, so that no spec hides one."""
 
     _loops: dict[str, Callable[..., Any]]
+    _silent: type[HookRelay]
+    """The class whose methods do nothing."""
+    _inherited: dict[str, list[ClassHooks]]
     _disabled = False
 
     def __init__(self) -> None:
@@ -36,34 +80,42 @@ class HookRelay:
 
     def _insert(self, spec: Spec, callback: Callback) -> None:
         if spec.name not in self._lists:
-            order = reverse_load_order if spec.first_result else load_order
-            hooks = self._lists[spec.name] = CallbackList(spec.name, order)
-            target = (hooks, self._batches) if spec.waits else hooks
-            setattr(self, spec.name, MethodType(self._loops[spec.name], target))
+            hooks = self._lists[spec.name] = MergedHooks(spec, self._inherited[spec.name])
+            setattr(self, spec.name, self._fire(spec, hooks, self._batches))
         self._lists[spec.name].insert(callback)
 
+    def _on_empty(self) -> None:
+        """React to the removal of its last hook."""
+
     def _disable(self) -> None:
-        self._disabled = True
+        self._disabled, self.__class__ = True, self._silent
         for name in self._lists:
             vars(self).pop(name, None)
 
+    @classmethod
+    def _fire(cls, spec: Spec, hooks: CallbackList, batches: object) -> Callable[..., Any]:
+        return MethodType(cls._loops[spec.name], (hooks, batches) if spec.waits else hooks)
 
-def relay_class(name: str, specs: dict[str, Spec]) -> type[HookRelay]:
+
+def silent_relay_class(name: str, specs: dict[str, Spec]) -> type[HookRelay]:
     """Return a subclass with a method that does nothing, and a loop, for each spec."""
     no_ops, loops = {}, {}
     for spec in specs.values():
-        result = "_finished" if spec.waits else "None"
+        result = "_finished" if spec.waits else spec.statements[1]
         source = f"def no_op(_relay, {', '.join(spec.parameters)}): return {result}"
         no_op = no_ops[spec.name] = define(spec.name, source, _finished=FINISHED)
         loop = loops[spec.name] = _loop(spec)
         no_op.__defaults__ = loop.__defaults__ = spec.function.__defaults__
-    return type(f"{name}Relay", (HookRelay,), {**no_ops, "_loops": loops})
+    silent: type[HookRelay] = type(f"{name}Relay", (HookRelay,), {**no_ops, "_loops": loops})
+    silent._silent = silent
+    return silent
 
 
 def _loop(spec: Spec) -> Callable[..., Any]:
     parameters = ", ".join(spec.parameters)
     if not spec.waits:
-        return make_loop(spec.name, parameters, FIRST_RESULT if spec.first_result else CALL_ALL)
+        call, result = spec.statements
+        return make_loop(spec.name, parameters, call, result=result)
     return define(
         spec.name,
         _START.format(parameters=parameters),
@@ -74,7 +126,7 @@ def _loop(spec: Spec) -> Callable[..., Any]:
 
 
 def _new_batch(
-    running: dict[Batch, None],
+    running: dict[Batch, None] | None,
     run_inline: Callable[..., Interruption | None],
     stop: Interruption,
     arguments: tuple[Any, ...],
@@ -83,7 +135,10 @@ def _new_batch(
     batch.resume_from(stop)
     if batch.done:
         batch.result()  # The game's own error reaches even a caller that does not await.
-    else:
-        running[batch] = None
-        batch.then(lambda: running.pop(batch))
+        return batch
+    if running is None:  # Only hooks on the class ran, and the object's `dispose` must still wait.
+        own_relay = getattr(arguments[0], "_own_relay", None)
+        running = own_relay()._batches if own_relay else {}
+    running[batch] = None
+    batch.then(lambda: running.pop(batch))
     return batch

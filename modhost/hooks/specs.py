@@ -1,11 +1,12 @@
 """Hook specs: the single source for validation, dispatch, the Lua bridge and the reference."""
 
+import functools
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Final
+from typing import Any, Final, TypeVar, overload
 
 import pluggy
 
@@ -13,38 +14,77 @@ from modhost.core.dispatch.codegen import define
 from modhost.core.introspection import hints_of, signature_of
 from modhost.core.values.signatures import Parameter
 
-PROJECT: Final = "modhost"
+F = TypeVar("F", bound=Callable[..., object])
 
-hookspec: Final = pluggy.HookspecMarker(PROJECT)
-"""pluggy's decorator that declares a hook in a spec class."""
-hookimpl: Final = pluggy.HookimplMarker(PROJECT)
-"""pluggy's decorator for a hook's options, such as `tryfirst`. A hook needs no decorator."""
+PROJECT: Final = "modhost"
+SPEC_MARK: Final = "__modhost_spec__"
+"""The attribute of a spec's function that makes its `Spec`, if that is not an ordinary one."""
 
 _HOOK_NAME: Final = re.compile(r"on_|[oO]n[A-Z]")
+_METHOD_HOOK_NAME: Final = re.compile(r"(before|after)(_|[A-Z])")
 _CHECKED: Final = """\
 def checked({parameters}):
     _result = _hook({parameters})
-    return _result if _result is None or type(_result) in _exact else _check(_result)
+    return _result if _result is None or type(_result) in _exact else _check(_result, {parameters})
 """
+_marker: Final = pluggy.HookspecMarker(PROJECT)
+
+hookimpl: Final = pluggy.HookimplMarker(PROJECT)
+"""pluggy's decorator for a hook's options, such as `tryfirst`. A hook needs no decorator."""
+
+
+@overload
+def hookspec(function: F, /) -> F: ...
+@overload
+def hookspec(*, fold: str | None = None, **options: Any) -> Callable[[F], F]: ...
+def hookspec(function: Any = None, /, *, fold: str | None = None, **options: Any) -> Any:
+    """Declare a hook in a spec class. It takes pluggy's options, such as `firstresult`.
+
+    With `fold`, a hook's result becomes that argument of the next, and firing returns the last.
+    """
+
+    def declare(function: F) -> F:
+        if fold is not None:
+            setattr(function, SPEC_MARK, functools.partial(FoldSpec, folded=fold))
+        return _marker(function, **options)
+
+    return declare if function is None else declare(function)
 
 
 @dataclass(frozen=True, eq=False)
 class Spec:
-    """One hook that a game declared."""
+    """One hook that a game declared. Its hooks all run, or until the first has a result."""
 
     name: str
     parameters: tuple[str, ...]
     waits: bool
     first_result: bool
     function: Callable[..., Any]
+    uses: list[int] = field(default_factory=lambda: [0], kw_only=True)
+    """Holds the number of its hooks, so that a hookable method with none can skip dispatch."""
+
+    @property
+    def returns(self) -> bool:
+        """Whether a hook's result is read."""
+        return self.first_result
+
+    @property
+    def statements(self) -> tuple[str, str]:
+        """The dispatch loop's statement for each hook, and the result if the loop ends."""
+        if self.first_result:
+            return "if (_result := _fn({arguments})) is not None: return _result", "None"
+        return "_fn({arguments})", "None"
 
     def with_checked_result(self, hook: Callable[..., Any]) -> Callable[..., Any]:
-        """Wrap a mod's hook, so that a result which the annotation does not allow is its error."""
-        parameters = ", ".join(self.parameters)
-        source = _CHECKED.format(parameters=parameters)
-        return define(self.name, source, _hook=hook, _exact=self._result.exact, _check=self._check)
+        """Wrap a hook, so that a result which the annotation does not allow is its error."""
+        source = _CHECKED.format(parameters=", ".join(self.parameters))
+        return define(self.name, source, _hook=hook, _exact=self._exact, _check=self._check)
 
-    def _check(self, result: object) -> Any:
+    @property
+    def _exact(self) -> frozenset[type]:
+        return self._result.exact
+
+    def _check(self, result: Any, *arguments: Any) -> Any:
         return self._result.check(result, self.name)
 
     @cached_property
@@ -53,6 +93,44 @@ class Spec:
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(self.parameters)})"
+
+
+@dataclass(frozen=True, eq=False)
+class FoldSpec(Spec):
+    """A spec whose hooks pass one argument on from each to the next."""
+
+    folded: str
+
+    def __post_init__(self) -> None:
+        problem = None
+        if self.waits or self.first_result:
+            problem = "cannot fold, since it is async or firstresult."
+        elif self.folded not in self.parameters[1:]:
+            problem = f"has no parameter '{self.folded}' to fold."
+        if problem:
+            raise TypeError(f"the hook spec {self.function.__qualname__} {problem}")
+
+    @property
+    def returns(self) -> bool:
+        return True
+
+    @property
+    def statements(self) -> tuple[str, str]:
+        each = f"if (_result := _fn({{arguments}})) is not None: {self.folded} = _result"
+        return each, self.folded
+
+    @property
+    def _exact(self) -> frozenset[type]:
+        return frozenset() if self._result.is_untyped else self._result.exact
+
+    def _check(self, result: Any, *arguments: Any) -> Any:
+        old = arguments[self.parameters.index(self.folded)]
+        return self._result.check_in_place_of(old, result, self.name)
+
+    @cached_property
+    def _result(self) -> Parameter:
+        hints = hints_of(self.function)
+        return Parameter.of("return", hints, self.folded if self.folded in hints else "return")
 
 
 class SpecManager(pluggy.PluginManager):
@@ -65,9 +143,13 @@ class SpecManager(pluggy.PluginManager):
         self.specs: Final = {
             name: _spec(caller.spec) for name, caller in vars(self.hook).items() if caller.spec
         }
+        self._has_method_hooks = any(hasattr(each, "method") for each in self.specs.values())
 
     def is_hook_name(self, name: str) -> bool:
-        return name in self.specs or _HOOK_NAME.match(name) is not None
+        is_near = _HOOK_NAME.match(name) or (
+            self._has_method_hooks and _METHOD_HOOK_NAME.match(name)
+        )
+        return name in self.specs or bool(is_near)
 
     def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
         # Static lookup first: a hook's properties must not run just because it is added.
@@ -92,4 +174,5 @@ def _spec(declared: Any) -> Spec:
         problem = "must take self, then the object that fires it, then plain parameters."
     if problem:
         raise TypeError(f"the hook spec {function.__qualname__} {problem}")
-    return Spec(declared.name, tuple(p.name for p in parameters), waits, first_result, function)
+    make: Callable[..., Spec] = getattr(function, SPEC_MARK, Spec)
+    return make(declared.name, tuple(p.name for p in parameters), waits, first_result, function)

@@ -18,7 +18,7 @@ from modhost.host.context import GameContext
 from modhost.host.entry_points import EntrySpecs
 from modhost.host.game import SupportsAttach, SupportsDeserialize, SupportsSerialize, find_member
 from modhost.host.lifecycle.manager import Lifecycle
-from modhost.host.operations import Start
+from modhost.host.operations import NewGame, Start
 from modhost.host.recording.recorder import Recorder
 from modhost.host.records import ModRecord
 from modhost.host.runner import Runner
@@ -38,7 +38,7 @@ class BaseHost(Generic[GameT]):
     Entering it loads the folder, and leaving it unloads every mod. `python=False` runs no Python
     mod. `entry_points=True` adds the mods of installed packages. For tests and tools, `settings`
     overrides the player's, by mod, and `only` names the mods to use. `record` names a file
-    that `Replay` can play.
+    that `Replay` can play. With `in_game=False`, no game is going until `new_game` or `restore`.
     """
 
     def __init__(
@@ -54,10 +54,12 @@ class BaseHost(Generic[GameT]):
         settings: Mapping[str, Mapping[str, Any]] | None = None,
         only: Collection[str] | None = None,
         record: str | os.PathLike[str] | None = None,
+        in_game: bool = True,
     ) -> None:
         if not isinstance(mods, str | os.PathLike | ModRepository | None):
             raise ModError("'mods' is the path of one folder. To pick mods in it, pass only=[ids].")
         state = HostState(game, seed, limits or Limits(), EntrySpecs())
+        state.in_game = in_game
         self.game: Final = game
         """The object that mods see as `mod.game`."""
         self.folder: Final = None if mods is None or isinstance(mods, ModRepository) else Path(mods)
@@ -76,6 +78,8 @@ class BaseHost(Generic[GameT]):
         """The services of the game and of mods."""
         self.scripts: Final = state.scripts
         """The scripts that are defined, and those that are playing."""
+        self.assets: Final = state.assets
+        """The mods' files that stand in for the game's."""
         self.mods: Final[Mapping[str, ModRecord]] = state.mods
         """Every mod that the host knows, by id, in load order."""
         self.preloaded: Final = state.preloaded
@@ -92,6 +96,7 @@ class BaseHost(Generic[GameT]):
             )
         self._state: Final = state
         self._runner: Final = Runner(state, Lifecycle(state, mods, python=python))
+        state.request_new_game = lambda seed: self._runner.do(NewGame(None, seed))
         self._new_recorder = record and (lambda: Recorder(Path(record), state, mods, python=python))
         self._watch_folder = self.folder if watch else None
         self._watch_task: WatchTask | None = None
@@ -100,6 +105,11 @@ class BaseHost(Generic[GameT]):
     def plugin_manager(self) -> pluggy.PluginManager:
         """pluggy's manager for the host-wide hooks, with each loaded mod as a plugin."""
         return self._state.hooks.manager
+
+    @property
+    def in_game(self) -> bool:
+        """Whether a game is going, as opposed to a title screen."""
+        return self._state.in_game
 
     @property
     def has_unsaved_progress(self) -> bool:
@@ -139,6 +149,7 @@ class BaseHost(Generic[GameT]):
             find_member(self.game, protocol)  # Refused now, and not at the first save.
         if attach := find_member(self.game, SupportsAttach):
             attach(self.context)
+        state.snapshots.note_beginning()
         HostCommands(state, runner)
         self._profile_command = ProfileCommand(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None

@@ -1,18 +1,26 @@
 """The parts of a host that its game may use."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from random import Random
+from typing import Any, TypeVar
 
+from modhost.content.assets import Assets
+from modhost.content.registry import Registry
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Resource
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner
+from modhost.core.owner import Owner, Registration
 from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.task import Task
 from modhost.events.bus import Events
 from modhost.host.command_table import Commands
+from modhost.host.inputs import Input
 from modhost.host.startup_ledger import StartupEntry, StartupLedger
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
+
+T = TypeVar("T")
 
 
 class GameContext(ABC):
@@ -38,11 +46,42 @@ class GameContext(ABC):
     """Fired with the `Owner` of each mod whose first line is about to run."""
     on_started: CallbackList
     """Fired with the `Owner` of each mod whose start-up has succeeded."""
+    assets: Assets
+    """The mods' files that stand in for the game's."""
+    in_game: bool
+    """Whether a game is going, as opposed to a title screen."""
+    on_reset: CallbackList
+    """Fired in each `new_game` while no mod is running, for the game to clear its world."""
+    on_setup: CallbackList
+    """Fired in each `new_game` once mods have defined their content, to build a world of it."""
     is_correcting: bool = False
     """True in a `deserialize` by which a replay corrects what a stopped mod had done.
 
     The game then only takes the data, and lets what is under way go on.
     """
+
+    @abstractmethod
+    def add_registry(self, registry: Registry[Any]) -> None:
+        """Let mods find a registry by its name, and fill it from their content files."""
+
+    @abstractmethod
+    def input(self, name: str, read: Callable[[], T]) -> Input[T]:
+        """Read plain data once a tick, and return a function that gives this tick's value.
+
+        It is recorded when it changes, and a replay never calls `read`.
+        """
+
+    @abstractmethod
+    def on_tick(self, update: Callable[[float], object]) -> Registration:
+        """Call `update(dt)` in every tick, after timers and before the mods' systems."""
+
+    @abstractmethod
+    def every(self, seconds: float, fn: Callable[[], object]) -> Registration:
+        """Call `fn` at each whole multiple of `seconds` of game time, at most once a tick."""
+
+    @abstractmethod
+    def new_game(self, seed: int | None = None) -> Task[None]:
+        """Start `host.new_game` from the game's own code. It begins when the tick has ended."""
 
     @abstractmethod
     def startup_ledger(self, owner: Owner, entries: list[StartupEntry]) -> StartupLedger:

@@ -6,7 +6,7 @@ from typing import Any, Final
 from modhost.core.errors import HookError
 from modhost.core.functions import defined_at
 from modhost.core.text import snake_case
-from modhost.hooks.hookable import objects_with_hook
+from modhost.hooks.hook_set import objects_with_hook
 from modhost.hooks.specs import SpecManager, hookspec
 from modhost.host.mod import Mod
 
@@ -19,6 +19,10 @@ class EntryPoints:
     @hookspec
     async def awake(self, mod: Mod[Any]) -> None:
         """The mod starts, on every load, reload and restore. It only registers."""
+
+    @hookspec
+    async def on_game_start(self, mod: Mod[Any]) -> None:
+        """A game begins or, if one is going, `awake` has ended. Once for each run of the mod."""
 
     @hookspec
     async def destroy(self, mod: Mod[Any]) -> None:

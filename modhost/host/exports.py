@@ -17,6 +17,7 @@ from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean
+from modhost.host.callers import called_by, note_caller
 from modhost.host.shared_tables import SharedTable, SharedView
 
 _SEARCHED_DEPTH: Final = 3
@@ -93,15 +94,19 @@ def _call(export: Callback, args: tuple[Any, ...], keywords: dict[str, Any]) -> 
     """Run an export as its exporter. Raise its error to the caller, with the export's line."""
     caller = current_owner()
     try:
-        result = export.invoke(_owned(args, caller), _owned(keywords, caller))
+        with called_by(caller, export.owner):
+            result = export.invoke(_owned(args, caller), _owned(keywords, caller))
     except (Exception, SystemExit) as error:
         raise _blame(export, error) from None
-    return _finish(export, result) if inspect.isawaitable(result) else _result(result, export)
+    return (
+        _finish(export, result, caller) if inspect.isawaitable(result) else _result(result, export)
+    )
 
 
-async def _finish(export: Callback, rest: Awaitable[Any]) -> Any:
+async def _finish(export: Callback, rest: Awaitable[Any], caller: Owner) -> Any:
     try:
         task = Task(rest, export, clock_of(export.owner) or ambient_clock())
+        note_caller(task, caller)
         return _result(await task.join(), export)
     except (Exception, SystemExit) as error:
         raise _blame(export, error) from None
@@ -144,7 +149,8 @@ def _bound(fn: Callable[..., Any], owner: Owner) -> Callable[..., Any]:
 
     def call(*args: Any, **keywords: Any) -> Any:
         caller = current_owner()
-        result = callback.call_or_start(_owned(args, caller), _owned(keywords, caller))
+        with called_by(caller, callback.owner):
+            result = callback.call_or_start(_owned(args, caller), _owned(keywords, caller))
         return _result(result, callback)
 
     call.owned_by = callback.owner.id  # type: ignore[attr-defined]

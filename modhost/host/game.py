@@ -9,7 +9,7 @@ from typing import Any, Final, Protocol
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.introspection import annotations_of, signature_of
+from modhost.core.introspection import annotations_of, hints_of, signature_of
 from modhost.core.state.referents import GameObjects
 from modhost.host.context import GameContext
 
@@ -69,7 +69,7 @@ class HasHostOptions(Protocol):
     """A game that tells `modhost` commands and tests how it sets up its own host."""
 
     host_options: Mapping[str, Any]
-    """Its `limits` and `entry_points`."""
+    """Its `limits`, `entry_points` and `in_game`."""
 
 
 class SupportsProblems(Protocol):
@@ -167,6 +167,11 @@ def host_options(game: object) -> dict[str, Any]:
     return {name: options[name] for name in ("limits", "entry_points") if name in options}
 
 
+def starts_at_title(game: object) -> bool:
+    """Return whether the game makes its host with `in_game=False`."""
+    return not (find_member(game, HasHostOptions) or {}).get("in_game", True)
+
+
 def open_window(game: object) -> GameWindow:
     """Return the game's window, or raise `ModError` with the reason."""
     if (opener := find_member(game, SupportsWindow)) is None:
@@ -175,14 +180,25 @@ def open_window(game: object) -> GameWindow:
     return window
 
 
-def make_game(factory: str = DEFAULT_GAME, *, option: str = "--game") -> object:
-    """Call `package.module:factory`, as given to `option`. It may be in the current folder."""
+def game_class(factory: str = DEFAULT_GAME) -> type:
+    """Return the game's class. A factory is called only if its annotation does not name that."""
+    make = _import(factory, "--game")
+    cls = make if isinstance(make, type) else hints_of(make).get("return")
+    return cls if isinstance(cls, type) else type(make_game(factory))
+
+
+def _import(factory: str, option: str) -> Any:
     if factory != DEFAULT_GAME and "" not in sys.path:
         sys.path.append("")
     try:
-        make = pkgutil.resolve_name(factory)
+        return pkgutil.resolve_name(factory)
     except (ImportError, AttributeError, ValueError) as error:
         raise ModError(f"{option} {factory}: {error}. Give it as package.module:factory.") from None
+
+
+def make_game(factory: str = DEFAULT_GAME, *, option: str = "--game") -> object:
+    """Call `package.module:factory`, as given to `option`. It may be in the current folder."""
+    make = _import(factory, option)
     try:
         signature_of(make).bind()
     except TypeError:

@@ -80,6 +80,19 @@ class Host(BaseHost[GameT]):
         """Let the Python in a mod's zip run, for as long as that file is unchanged."""
         await self._runner.do(operations.Trust(id))
 
+    async def new_game(
+        self, setup: Callable[[], object] | None = None, seed: int | None = None
+    ) -> None:
+        """End any game, clear every mod's state, restart the mods, call `setup`, and begin.
+
+        `setup` builds the game's world from the mods' content. With no `seed`, the host's is used.
+        """
+        await self._runner.do(operations.NewGame(setup, seed))
+
+    async def end_game(self) -> None:
+        """Return to the title. Mods keep running, without what they registered in the game."""
+        await self._runner.do(operations.EndGame())
+
     async def save(self, path: str | os.PathLike[str]) -> list[str]:
         """Write the game and every mod's data to one file, atomically.
 

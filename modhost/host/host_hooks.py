@@ -36,12 +36,15 @@ class HostHooks:
         self._manager.update()
         return self._manager
 
+    def open(self, owner: Owner) -> None:
+        """Prepare for a mod that is starting, and forget it when it unloads."""
+        owner.defer(functools.partial(self._remove, owner))
+
     def add(self, owner: Owner, entry_points: list[Callback]) -> None:
         """Deliver the host-wide hooks among a mod's entry points, until the mod unloads."""
         self._mods[owner] = [each for each in entry_points if each.name in self._lists]
         for callback in self._mods[owner]:
             self._lists[callback.name].insert(callback)
-        owner.defer(functools.partial(self._remove, owner))
         if self._manager is not None:
             self._manager.update()
 
@@ -58,8 +61,7 @@ class HostHooks:
         getattr(self._manager.hook, name)(**dict(zip(names, (None, *args), strict=True)))
 
     def _remove(self, owner: Owner) -> None:
-        del self._mods[owner]
-        if self._manager is not None:
+        if self._mods.pop(owner, None) is not None and self._manager is not None:
             self._manager.update()
 
 

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, Final, Generic, TypeVar, cast
 
+from modhost.content.registry import Registry
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import ModError
 from modhost.core.expose import Exposed, expose
+from modhost.core.foreign import ByReference
 from modhost.core.owner import Owner, Registration, acting_as
 from modhost.core.scheduling.timers import Timer
 from modhost.core.state.values import ModValues
@@ -15,8 +17,12 @@ from modhost.events.bus import Events
 from modhost.events.signals import Signal
 from modhost.events.subsystem import Subsystem, SubsystemRegistration
 from modhost.events.systems import add_system
+from modhost.hooks.attaching import attach, find_class
+from modhost.hooks.controller import HookController
+from modhost.host.callers import CallingMod, caller_of
 from modhost.host.exports import Api
 from modhost.host.limits import KEY_LENGTH
+from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.persistence.timers import ModTimers
 from modhost.host.state import HostState
@@ -57,7 +63,7 @@ class Mod(Generic[GameT]):
         mod_state: ModState,
         values: ModValues,
         timers: ModTimers,
-        before_once: Callable[[], None],
+        once: Once,
     ) -> None:
         self.id = source.id
         self.version = source.version
@@ -73,7 +79,7 @@ class Mod(Generic[GameT]):
         self._mod_state = mod_state
         self._values = values
         self._timers = timers
-        self._before_once = before_once
+        self._once = once
 
     def __repr__(self) -> str:
         return f"<Mod {self.id}>"
@@ -135,27 +141,53 @@ class Mod(Generic[GameT]):
             return collection.each(fn)
 
     @expose
+    def hook_all(
+        self,
+        cls: str | type,
+        hook: ByReference = None,
+        *,
+        tryfirst: bool = False,
+        trylast: bool = False,
+        **functions: Callable[..., Any],
+    ) -> HookController[Any]:
+        """Add a hook to every instance of a class, present and future. Lua passes its name."""
+        target = find_class(cls, self._host.game) if isinstance(cls, str) else cls
+        if not isinstance(target, type):
+            raise ModError("mod.hook_all needs a class or its name. For one object, use add_hook.")
+        with acting_as(self._owner):
+            return attach(target, hook, functions, tryfirst=tryfirst, trylast=trylast)
+
+    @expose
     def once(self, key: str, fn: Callable[[], object]) -> bool:
-        """Run `fn` only once in a saved game, and return whether it ran now."""
-        done = self._mod_state.once_keys
-        callback = Callback(fn, "mod.once", returns=False, owner=self._owner)
-        if not isinstance(key, str):
-            raise ModError("mod.once needs a string as its key.")
-        KEY_LENGTH.check(len(key), "the key for mod.once is too long")
-        if key in done:
-            return False
-        self._owner.limits.check("registrations", len(done) + 1, "too many keys for mod.once")
-        self._before_once()
-        done[key] = None
-        was_starting, self._owner.is_starting = self._owner.is_starting, False
-        try:
-            callback.invoke()
-        except BaseException:
-            done.pop(key, None)
-            raise
-        finally:
-            self._owner.is_starting = was_starting
-        return True
+        """Run `fn` only once in a saved game, and return whether it ran now.
+
+        While no game is going, it is put off until one begins.
+        """
+        return self._once.call(key, fn)
+
+    @expose
+    def registry(self, name: str) -> Registry[Any]:
+        """Return one of the game's registries, or one that a mod has made, by name."""
+        with acting_as(self._owner):
+            return self._host.registries.require(name)
+
+    @expose
+    def new_registry(self, name: str, defaults: Any) -> Registry[Any]:
+        """Make a registry for other mods to fill. `defaults` is a table of its fields."""
+        with acting_as(self._owner):
+            return self._host.registries.create(name, defaults)
+
+    @property
+    @expose
+    def caller(self) -> CallingMod | None:
+        """Inside an export, the mod that called it. Otherwise none."""
+        return caller_of(self._owner)
+
+    @property
+    @expose
+    def in_game(self) -> bool:
+        """Whether a game is going, as opposed to a title screen."""
+        return self._host.in_game
 
     @expose
     async def wait(self, seconds: float) -> None:

@@ -1,7 +1,9 @@
 """What can be done to a running host. A recording lists these, and a replay does them again."""
 
+import inspect
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Final, Self
 
@@ -20,6 +22,7 @@ class Operation(ABC):
     """One request to the host. Operations run one at a time, between ticks."""
 
     name: ClassVar[str]
+    is_recorded = False
 
     def __init_subclass__(cls) -> None:
         if not cls.__name__.startswith("_"):
@@ -141,12 +144,56 @@ class Install(Operation):
 
 
 @dataclass
+class NewGame(Operation):
+    """Begins a new game. A recording keeps what `setup` built, since it cannot call that."""
+
+    setup: Callable[[], object] | None = None
+    seed: int | None = None
+    built: str = ""
+    """The game's data and generator after `setup`, as the text of a save."""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        host, setup = mods.host, self.setup
+
+        def set_up() -> None:
+            if setup is None:
+                host.snapshots.load_game_only(Snapshot.from_json(self.built))
+                return
+            if inspect.isawaitable(result := setup()):
+                getattr(result, "close", int)()
+                raise ModError("new_game's setup cannot wait. Make it a plain function.")
+            if self.is_recorded:
+                self.built = replace(host.snapshots.snapshot(), mods={}).to_json()
+
+        await mods.games.new(set_up if setup or self.built else None, self.seed)
+        saves.mark_saved()
+
+    def to_entry(self) -> dict[str, str]:
+        seed = {} if self.seed is None else {"id": str(self.seed)}
+        return seed | ({"save": self.built} if self.built else {})
+
+    @classmethod
+    def from_entry(cls, id: str, save: str) -> Self:
+        return cls(None, int(id) if id else None, save)
+
+
+class EndGame(Operation):
+    """Returns to the title."""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await mods.games.end()
+        saves.mark_saved()
+
+
+@dataclass
 class Save(Operation):
     """Writes a save, and returns what it lacks. With no path, it writes no file."""
 
     path: Path | None = None
 
     async def run(self, mods: Lifecycle, saves: Saves) -> Any:
+        if not mods.host.in_game:
+            raise ModError("no game is going, so there is nothing to save.")
         if not mods.host.snapshots.follows_format_1:
             await finish_actions(mods.host)
         mods.host.hooks.fire("on_save")

@@ -35,6 +35,12 @@ class RunningMod(Protocol):
 
     async def start(self) -> Fault | None: ...
 
+    async def begin_game(self) -> Fault | None: ...
+
+    async def undo_start(self) -> None: ...
+
+    async def end_game(self) -> None: ...
+
     async def end(self) -> None: ...
 
     def stop(self, error: Exception) -> None: ...
@@ -96,7 +102,7 @@ class ModRecord:
 
     @property
     def language(self) -> Language | None:
-        """Either "lua" or "python", or None if no copy can be read."""
+        """One of "lua", "python" and "data", or None if no copy can be read."""
         return self.source.language if self.source else None
 
     @property

@@ -1,15 +1,20 @@
 """Everything that one host's game and mods share, and the order of a tick."""
 
-from collections.abc import Callable
-from typing import Any, Final
+from collections.abc import Awaitable, Callable
+from typing import Any, Final, TypeVar
 
+from modhost.content.assets import Assets
+from modhost.content.catalog import Catalog
+from modhost.content.registry import Registry
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Files, Resource
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner
+from modhost.core.owner import Owner, Registration
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future
+from modhost.core.scheduling.intervals import Interval
+from modhost.core.scheduling.task import Task
 from modhost.core.state.dump import Dump
 from modhost.core.state.value_codec import ValueCodec
 from modhost.events.bus import EventBus, Events
@@ -22,6 +27,7 @@ from modhost.host.fault_log import FaultLog
 from modhost.host.game import game_objects
 from modhost.host.held_actions import HeldActions
 from modhost.host.host_hooks import HostHooks
+from modhost.host.inputs import Input, Inputs
 from modhost.host.records import ModRecords
 from modhost.host.saves.manager import SnapshotManager
 from modhost.host.startup_ledger import StartupEntry, StartupLedger
@@ -30,11 +36,14 @@ from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
 
+T = TypeVar("T")
+
 
 class HostState(GameContext):
     """The parts of one host: those of `GameContext`, and those that only the host uses."""
 
     request_unload: Callable[[str], object]
+    request_new_game: Callable[[int | None], Awaitable[Any]]
 
     def __init__(self, game: Any, seed: int, limits: Limits, entry_specs: SpecManager) -> None:
         self.game: Final = game
@@ -53,6 +62,13 @@ class HostState(GameContext):
         self.client_events = Events(EventBus(limits), for_mods=False)
         self.scheduled: Final = CallbackList("a scheduled listener")
         self.systems: Final = CallbackList("a system")
+        self.updates: Final = CallbackList("the game's on_tick")
+        self.inputs: Final = Inputs()
+        self.registries: Final = Catalog()
+        self.assets = Assets()
+        self.in_game = True
+        self.on_reset = CallbackList("on_reset")
+        self.on_setup = CallbackList("on_setup")
         self.preloaded: Final = Signal("preloaded", game_only=True)
         self.initialized: Final = Signal("initialized", game_only=True)
         self.on_starting = CallbackList("on_starting")
@@ -72,6 +88,25 @@ class HostState(GameContext):
         self._is_ticking = False
         self._tick_end: Future[None] | None = None
         """Made only when something waits for it."""
+
+    def add_registry(self, registry: Registry[Any]) -> None:
+        self.registries.add(registry)
+
+    def input(self, name: str, read: Callable[[], T]) -> Input[T]:
+        return self.inputs.add(name, read)
+
+    def on_tick(self, update: Callable[[float], object]) -> Registration:
+        return self.updates.add(update)
+
+    def every(self, seconds: float, fn: Callable[[], object]) -> Registration:
+        return Interval(self.clock, seconds, fn)
+
+    def new_game(self, seed: int | None = None) -> Task[None]:
+        async def request() -> None:
+            if not self.inputs.are_replayed:  # The recording has it as an operation.
+                await self.request_new_game(seed)
+
+        return self.clock.start(request())
 
     def startup_ledger(self, owner: Owner, entries: list[StartupEntry]) -> StartupLedger:
         instance = self.mods[owner.id].instance
@@ -95,9 +130,11 @@ class HostState(GameContext):
             await self._tick_end
 
     async def tick(self, dt: float) -> None:
-        """Swap the queues; run timers and tasks, scheduled listeners, systems and `on_tick`."""
+        """Swap the queues; run timers and tasks, the game, listeners, systems and `on_tick`."""
 
         def finish() -> None:
+            if self.updates:
+                self.updates.fire(dt)
             if self.scheduled:
                 self.scheduled.fire()
             if self.systems:
@@ -109,6 +146,8 @@ class HostState(GameContext):
 
         if self.clock.unparked:
             await self.clock.settle()
+        if self.inputs.by_name:
+            self.inputs.read()
         try:
             await self.clock.tick(dt, before=self._begin_tick, after=finish)
         finally:

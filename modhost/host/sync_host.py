@@ -81,6 +81,8 @@ class SyncHost(BaseHost[GameT]):
     enable = _blocking(Host.enable)
     disable = _blocking(Host.disable)
     trust = _blocking(Host.trust)
+    new_game = _blocking(Host.new_game)
+    end_game = _blocking(Host.end_game)
     save = _blocking(Host.save)
     snapshot = _blocking(Host.snapshot)
     restore = _blocking(Host.restore)

@@ -36,6 +36,7 @@ _TICKS_BETWEEN_YIELDS: Final = 16
 _TICKS_AFTER_TRUNCATION: Final = 600
 """Extra ticks for a command that was running when a recording ended: it may be what crashed."""
 _LONGEST_CATCH_UP: Final = 0.25
+_FAULTS_NOTED: Final = 5
 
 
 @dataclass(frozen=True)
@@ -119,10 +120,16 @@ class Replay(Hookable[ReplayHooks]):
         # As recorded and with no trust, not even a Python mod without source may start.
         python = python and recording.heading.python and (trust or not as_recorded)
         self.host: Final = Host(
-            game, self._repository, seed=recording.heading.seed, limits=limits, python=python
+            game,
+            self._repository,
+            seed=recording.heading.seed,
+            limits=limits,
+            python=python,
+            in_game=recording.heading.in_game,
         )
         """The host that it plays on."""
         state_of(self.host).snapshots.follows_format_1 = recording.heading.format == 1
+        state_of(self.host).inputs.are_replayed = True
         self.speed: float | None = None
         """Game seconds for each real one in `play`. None is as fast as it goes."""
         self.paused = False
@@ -144,6 +151,7 @@ class Replay(Hookable[ReplayHooks]):
             is_format_1=recording.heading.format == 1,
         )
         self._known_to_fault = {fault.mod for fault in recording.faults if as_recorded}
+        self._seen: set[tuple[str, str]] = set()
         self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
         self._states: dict[int, state_parts.Parts] = {}
         self._listening = self.host.on_fault.add(self._faulted)
@@ -171,7 +179,7 @@ class Replay(Hookable[ReplayHooks]):
     def notes(self) -> list[str]:
         """Return what may explain the result, such as how the mods differ from those recorded."""
         cut = ["the recording is cut short, as by a crash."] if self.recording.is_cut_short else []
-        return [*cut, *self._repository.notes()]
+        return [*cut, *self._repository.notes(), *self._faults_that_did_not_recur()]
 
     def pause(self) -> None:
         """Make `play` wait."""
@@ -241,6 +249,11 @@ class Replay(Hookable[ReplayHooks]):
         match entry:
             case entries.Pace():
                 self._dt = entry.dt
+            case entries.InputChanged():
+                state_of(host).inputs.load(entry.name, entry.dump())
+            case entries.Check():
+                await self._begin("check")
+                self._compare(entry, self.current, self._state_reader.parts())
             case entries.CommandStarted():
                 await self._begin(shorten(entry.line, 80))
                 self._running[entry.number] = self.current, host.start(self._command, entry)
@@ -298,7 +311,24 @@ class Replay(Hookable[ReplayHooks]):
         if differences and self.mismatch is None:
             self.mismatch = Mismatch(step, differences=tuple(differences))
 
+    def _faults_that_did_not_recur(self) -> list[str]:
+        played = (e for e in self.recording.faults if self.done or e.tick < self.host.clock.ticks)
+        missed = {
+            (each.mod, each.where): Fault(each.mod, each.where, each.message)
+            for each in played
+            if self._seen.isdisjoint(_marks_of(each))
+        }
+        shown = list(missed.values())[:_FAULTS_NOTED]
+        return [f"a recorded fault did not recur: {each}" for each in shown]
+
     def _faulted(self, fault: Fault) -> None:
+        self._seen.update(_marks_of(fault))
         if fault.mod not in self._known_to_fault:
             self.on_fault.fire(fault)
             self.mismatch = self.mismatch or Mismatch(self.current, fault)
+
+
+def _marks_of(fault: Fault | entries.Faulted) -> list[tuple[str, str]]:
+    """Return what identifies a fault after an edit, or in another folder: its line or its text."""
+    line = fault.where.replace("\\", "/").rpartition("/")[2]
+    return [(fault.mod, line), (fault.mod, fault.message)]

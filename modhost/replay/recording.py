@@ -31,6 +31,9 @@ class _RecordedFiles(Files):
             raise MissingFileError.at(self.show(name))
         return self.contents[name]
 
+    def digest(self, name: str) -> bytes:
+        return super().digest(name) if name in self.contents else b""
+
     def show(self, name: str) -> str:
         return str(PurePath(self.root, name))
 

@@ -36,6 +36,7 @@ class ActionHandlers:
 
     def __init__(self) -> None:
         self.service_name: str | None = None
+        self.full_name = ""
         self.registration: Registration | None = None
         self.by_name: Final = KeyedCallbacks[str, ActionHandler](reverse_load_order)
 

@@ -9,11 +9,12 @@ from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.foreign import ByReference, ForeignObject
+from modhost.core.names import NameTable, own_name
 from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.state.checking import losses
 from modhost.core.state.dump import EMPTY, Dump
 from modhost.core.state.value_codec import ValueCodec
-from modhost.core.text import checked_name, did_you_mean, shorten
+from modhost.core.text import checked_name
 from modhost.scripts.actions import Trigger
 from modhost.scripts.handlers import ActionHandler
 from modhost.scripts.memory_quota import charge
@@ -32,7 +33,7 @@ class Services:
     ) -> None:
         self._codec_for = codec_for
         self._data_of = data_of
-        self._by_name: dict[str, _ServiceRegistration] = {}
+        self._table = NameTable[_ServiceRegistration]("service")
 
     @expose
     def register(self, name: str, service: ByReference) -> Any:
@@ -41,46 +42,47 @@ class Services:
             service = TableService(service)
         if not isinstance(service, Service):
             raise ModError("a service is an instance of a Service subclass, or a Lua table.")
-        if taken := self._by_name.get(checked_name(name, "a service")):
-            raise ModError(f"{taken.owner.id} has a service '{name}' already. Choose another name.")
+        if own_name(checked_name(name, "a service")) in self._table.by_name:
+            owner = current_owner().id
+            raise ModError(f"{owner} has a service '{name}' already. Choose another name.")
         if service.action_handlers.registration is not None:
             raise ModError(
                 f"that service is registered already, as '{service.action_handlers.service_name}'. "
                 "Get it by that name."
             )
         _ServiceRegistration(
-            self._by_name, name, service, self._data_of(current_owner()), self._codec_for
+            self._table, name, service, self._data_of(current_owner()), self._codec_for
         )
         return service
 
     @expose
     def get(self, name: str) -> Any:
-        """Return the service of that name. An unknown name is an error."""
-        if name not in self._by_name:
-            hint = did_you_mean(name, self._by_name) or " Is its mod listed under 'depends'?"
-            raise ModError(f"there is no service '{shorten(name, 100)}'.{hint}")
-        return self._by_name[name].service
+        """Return a service, or raise an error. `modid:name` is that mod's.
+
+        A bare name is the caller's own, else the game's, else the only one.
+        """
+        return self._table.require(name, " Is its mod listed under 'depends'?").service
 
     @expose
     def has(self, name: str) -> bool:
-        """Return whether there is a service of that name."""
-        return name in self._by_name
+        """Return whether `get` would find a service."""
+        return self._table.resolve(name) is not None
 
     def handler_for(self, trigger: Trigger) -> ActionHandler | None:
         """Find the handler by name, as its service may have reloaded since `trigger` was made."""
         handlers = trigger.handlers
-        if registered := self._by_name.get(handlers.service_name or ""):
+        if registered := self._table.by_name.get(handlers.full_name):
             handlers = registered.service.action_handlers
         return handlers.find(trigger.name)
 
     def store_all(self) -> None:
         """Serialize every service into its owner's data."""
-        for registered in list(self._by_name.values()):
+        for registered in self._table:
             registered.store()
 
     def load_all(self) -> None:
         """Deserialize every service from its owner's data, after the host has changed that."""
-        for registered in list(self._by_name.values()):
+        for registered in self._table:
             registered.reload()
 
 
@@ -89,7 +91,7 @@ class _ServiceRegistration(Registration):
 
     def __init__(
         self,
-        by_name: dict[str, _ServiceRegistration],
+        table: NameTable[_ServiceRegistration],
         name: str,
         service: Service,
         data: dict[str, Dump],
@@ -97,7 +99,7 @@ class _ServiceRegistration(Registration):
     ) -> None:
         super().__init__()
         self.service: Final = service
-        self._by_name = by_name
+        self._table, self._full_name = table, own_name(name)
         self._name = name
         self._data = data
         self._codec_for = codec_for
@@ -109,11 +111,12 @@ class _ServiceRegistration(Registration):
         self._load()
         self.hold()
         service.action_handlers.service_name = name
+        service.action_handlers.full_name = self._full_name
         service.action_handlers.registration = self
-        by_name[name] = self
+        table.add(self._full_name, self)
 
     def release(self) -> None:
-        del self._by_name[self._name]
+        self._table.remove(self._full_name)
         self.service.action_handlers.registration = None
         self.store()
 

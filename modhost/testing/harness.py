@@ -10,7 +10,7 @@ from modhost import Fault, ModError, ModRecord, SyncHost
 from modhost.core.log_capture import capture_log
 from modhost.host.diagnostics.leaks import LeakDetector
 from modhost.host.diagnostics.restarts import restart_each
-from modhost.host.game import host_options
+from modhost.host.game import host_options, starts_at_title
 from modhost.testing.repository import ModTestRepository
 
 GameT = TypeVar("GameT")
@@ -38,7 +38,13 @@ class ModTest(SyncHost[GameT]):
         self.repository: Final = ModTestRepository(
             folder, file, id=mod, others=_as_list(mods), settings=settings, **options
         )
-        super().__init__(game, self.repository, seed=seed, limits=options.get("limits"))
+        super().__init__(
+            game,
+            self.repository,
+            seed=seed,
+            limits=options.get("limits"),
+            in_game=not starts_at_title(game),
+        )
         self.log: Final[list[str]] = []
         """The mods' log lines so far, each as `[id] text`."""
         self.leak_detector: Final = LeakDetector(self)
@@ -53,6 +59,8 @@ class ModTest(SyncHost[GameT]):
             stack.enter_context(self.leak_detector)
             super().__enter__()
             stack.callback(super().__exit__)
+            if not self.in_game:
+                self.new_game()
             self._require_loaded()
             self._stack = stack.pop_all()
         return self
@@ -68,6 +76,10 @@ class ModTest(SyncHost[GameT]):
     def wait(self, seconds: float) -> None:
         """Advance game time in the game's fixed steps, without sleeping."""
         self.run(self.clock.wait, seconds)
+
+    def set_input(self, name: str, value: Any) -> None:
+        """Hold one of the game's inputs, such as its keys, at this value from the next tick on."""
+        self._state.inputs.hold(name, value)
 
     def expect_fault(self, text: str) -> None:
         """Allow faults that contain `text`. The test fails if there is none."""

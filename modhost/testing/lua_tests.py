@@ -50,6 +50,11 @@ class LuaTest:
         """Advance game time."""
         await self._test.clock.wait(seconds)
 
+    @expose
+    def set_input(self, name: str, value: Any = None) -> None:
+        """Hold one of the game's inputs, such as its keys, at this value from the next tick on."""
+        self._test.set_input(name, value)
+
     @property
     @expose
     def log(self) -> list[str]:

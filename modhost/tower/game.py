@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Awaitable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 
 from modhost import Exposed, Future, GameContext, ModError
 from modhost.tower import content, patrol, rules, shop, story, text_view, walking
 from modhost.tower import custom_map as custom_map
 from modhost.tower.hud import ARROWS, REFRESH_SECONDS, CellClicked, Hud, KeyPressed, checked_key
-from modhost.tower.interval_timer import IntervalTimer
 from modhost.tower.window import require_pygame
 from modhost.world import EntityDead, GameMap, ItemPickedUp, World
 
@@ -36,7 +35,6 @@ class Tower(World):
         self._quick_save_name = "quicksave"
         content.define(self)
         rules.bind(self)
-        self._timers: list[IntervalTimer] = []
         self.maps.each(partial(walking.avoid_stairs, self))
         for file in sorted(_FLOORS.glob("*.tmx")):
             self._set_up_floor(self.load_map(file))
@@ -57,18 +55,13 @@ class Tower(World):
         context.commands.add("click", self._click, "click on a cell, as in the window")
         self._context, clock = context, context.clock
         self.hud.events = context.client_events
-        self._timers = [
-            IntervalTimer(clock, patrol.STEP_SECONDS, partial(patrol.step, self, clock)),
-            IntervalTimer(clock, REFRESH_SECONDS, self.hud.refresh),
-        ]
+        context.every(patrol.STEP_SECONDS, partial(patrol.step, self, clock))
+        context.every(REFRESH_SECONDS, self.hud.refresh)
+        context.on_reset.add(partial(self.deserialize, self.serialize()))
+        context.commands.add("new", self._new, "start a new game").is_gameplay = False
 
     def named_parts(self) -> dict[str, object]:
         return {**super().named_parts(), "hud": self.hud}
-
-    def deserialize(self, data: Any) -> None:
-        super().deserialize(data)
-        for timer in self._timers:
-            timer.reschedule()
 
     def open_window(self) -> Window:
         require_pygame()
@@ -93,6 +86,10 @@ class Tower(World):
                 floor.obstacles.add_stall(place.x, place.y)
             elif place.class_ == "zone":
                 floor.obstacles.add_zone(place.x, place.y, place.width, place.height)
+
+    async def _new(self) -> str:
+        await self._context.new_game()
+        return "a new game has begun"
 
     def _look(self) -> str:
         return "".join(text for _, text in self.view())

@@ -77,12 +77,17 @@ def _enter(world: World, event: TriggerEvent) -> Awaitable[None] | None:
 def leads_to(world: World, floor: GameMap, block: int) -> str | None:
     """Return the id of the map that these stairs lead to, or None if the block is not stairs."""
     way = _property(world, block, "leads")
-    return str(floor.properties.get(str(way), way)) if way else None
+    if not way:
+        return None
+    id = str(floor.properties.get(str(way), way))
+    own = world.get_map(f"{floor.mod}:{id}") if floor.mod else None
+    return own.id if own else id
 
 
 async def _climb(world: World, source: GameMap, destination: str) -> None:
     """Move the hero to the stairs that lead back or, if their mod is gone, to any others."""
-    target = world.get_map(destination)
+    target = next((each for each in world.maps if each.id == destination), None)
+    target = target or (world.get_map(destination) if ":" in destination else None)
     landings = _stairs(world, target) if target else {}
     if target is None or not landings:
         world.tip("These stairs lead nowhere.")

@@ -25,14 +25,12 @@ class WorldBase:
         """The removed enemies and tiles that something still holds, by serial."""
         self.restores = 0
         """Counts calls of `deserialize`. Work begun before the latest must change nothing more."""
+        self.keeps_moving = False
+        """True while the state is changed in a way that ends no move."""
         self.is_calculating = False
         self._host_context: GameContext | None = None
         self._events: Events | None = None
         self._mod_quota = Quota(self.clock_turn)
-
-    @property
-    def is_correcting(self) -> bool:
-        return self._host_context is not None and self._host_context.is_correcting
 
     def clock_turn(self) -> int:
         return self.clock.passes if self.clock else 0

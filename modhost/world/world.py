@@ -14,6 +14,7 @@ from modhost import (
     expose,
     printable,
     resource,
+    why,
 )
 from modhost.world import events
 from modhost.world.base import WorldBase
@@ -21,7 +22,6 @@ from modhost.world.combat import classics
 from modhost.world.combat.combat import Combat
 from modhost.world.combat.enemy_kinds import EnemyKinds
 from modhost.world.combat.specials import Specials
-from modhost.world.content import provenance
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.hero import Hero
 from modhost.world.entities.items import Items
@@ -100,22 +100,31 @@ class World(WorldBase):
         self._scene.startup.attach(context, [*self.maps, *self.layers, *self.tiles, *self.enemies])
         self.art.mod_file = context.mod_file
         context.scripts.add_commands(context.commands.add)
-        summary = "show who defined and patched a block, an item, an enemy kind or a special"
-        context.commands.add("why", self.why, summary, rest=True).is_gameplay = False
+        for registry in self._registries:
+            context.add_registry(registry)
+            registry.on_change.add(self._definition_changed)
+        context.on_started.add(lambda _: snapshot.apply_aliases(self._scene))
 
     def why(self, name: str) -> str:
         """Show who defined and patched a block, an item, an enemy kind or a special."""
-        return provenance.why(self._registries, name)
+        return why(self._registries, name)
 
     def problems(self) -> list[str]:
         """Return the patches that overwrite each other, or whose target does not exist."""
-        return provenance.problems(self._registries)
+        return [line for registry in self._registries for line in registry.conflicts()]
+
+    def _definition_changed(self, name: str) -> None:
+        """Apply an alias that is added in play. One of a start-up waits, since that may fail."""
+        is_alias = any(each.current_name(name) != name for each in self._registries)
+        if is_alias and not self._scene.startup.is_starting:
+            snapshot.apply_aliases(self._scene)
 
     @expose
     def add_map(self, id: str, width: int, height: int) -> GameMap:
         """Add a map with no layers."""
         scene, size = self._scene, self.limits.checked_size(width, height)
-        existing = scene.maps_by_id.get(self.limits.checked_name(id, "a map's id"))
+        id = scene.id_for_new_map(self.limits.checked_name(id, "a map's id"))
+        existing = scene.maps_by_id.get(id)
 
         def create() -> GameMap:
             scene.check_new_map(id)
@@ -140,8 +149,11 @@ class World(WorldBase):
 
     @expose
     def get_map(self, id: str) -> GameMap | None:
-        """Return the map with this id, or none."""
-        return self._scene.maps_by_id.get(id)
+        """Return the map with this id, or none.
+
+        `modid:id` is that mod's. A bare id is the caller's own, else the game's, else the only one.
+        """
+        return self._scene.find_map(id)
 
     @expose
     def remove_map(self, map: GameMap | str) -> None:
@@ -186,4 +198,5 @@ class World(WorldBase):
 
     def deserialize(self, data: Any) -> None:
         """Restore a state that `serialize` returned. Damaged data changes nothing."""
-        snapshot.restore(self._scene, data)
+        is_correcting = self._host_context is not None and self._host_context.is_correcting
+        snapshot.restore(self._scene, data, keep_moving=is_correcting)

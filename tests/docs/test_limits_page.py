@@ -5,7 +5,7 @@ import importlib
 import re
 from pathlib import Path
 
-from modhost import FixedLimit, Limits
+from modhost import ContentLimits, FixedLimit, Limits
 from modhost.world import WorldLimits
 
 ROOT = Path(__file__).parents[2]
@@ -43,3 +43,7 @@ def test_the_page_has_every_fixed_limit_with_its_value():
         for each in vars(module).values()
         if isinstance(each, FixedLimit)
     }
+
+
+def test_the_page_has_every_field_of_content_limits_with_its_default():
+    assert documented("ContentLimits") == set(dataclasses.asdict(ContentLimits()).items())

@@ -258,3 +258,22 @@ def test_events_that_trigger_each_other_end_in_a_fault_that_names_both(mods, gam
     (fault,) = host.faults
     assert all(part in fault.message for part in ("keep triggering", "a's ping", "b's pong"))
     assert game.notes == [1]
+
+
+def test_a_listener_for_a_misspelt_typed_event_gets_a_hint(mods, start):
+    from modhost.tower import Tower
+
+    mods.write("a.lua", "mod.events:on('entity_ded', print)\nmod.events:on('my_own', print)")
+    [fault] = start(Tower()).faults
+    assert (fault.where, "Did you mean 'entity_dead'?" in fault.message) == (
+        mods.line("a.lua", 1),
+        True,
+    )
+
+
+def test_a_listener_for_a_misspelt_untyped_event_gets_a_hint_when_that_is_sent(mods, start, log):
+    mods.write("a.lua", "mod.events:on('wave_strted', print)\nmod.events:on('wave_2', print)")
+    host = start()
+    for name in ("wave_started", "wave_started", "wave_1"):
+        host.events.emit(name, {})
+    assert ["Did you mean 'wave_started'?" in line for line in log()] == [True]

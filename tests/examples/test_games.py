@@ -38,8 +38,8 @@ def play(name, *arguments):
 def breakout(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES / "arcade")
     game = importlib.import_module("breakout").Breakout()
-    game.update(0, 0)
     with SyncHost(game, EXAMPLES / "arcade" / "mods") as host:
+        host.tick(0)
         yield host
     assert host.faults == []
 
@@ -52,6 +52,15 @@ def test_the_arcade_plays_itself_with_both_mods_and_no_fault():
     printed, log = play("arcade", "--demo", "10")
     assert re.fullmatch(r"Score: [1-9]\d+\n", printed)
     assert set(log) == {"[dynamite] boom", "[multiball] multiball!"}
+
+
+def test_a_run_of_the_arcade_replays(tmp_path):
+    play("arcade", "--demo", "12", "--record", tmp_path / "tape")
+    command = [sys.executable, "-m", "modhost.cli", "replay", tmp_path / "tape", "--game"]
+    replay = subprocess.run(
+        [*command, "breakout:Breakout"], cwd=EXAMPLES / "arcade", capture_output=True, text=True
+    )
+    assert replay.stdout == "All 4 steps match.\n"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")

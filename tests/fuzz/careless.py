@@ -57,7 +57,7 @@ def lua(value):
 
 def surface():
     """What the reference lists, so that whatever is exposed next is fuzzed too."""
-    api = api_of(Tower())
+    api = api_of(Tower)
 
     def typed(value):
         return {key: each for key, each in asdict(value).items() if key not in ("doc", "default")}

@@ -120,7 +120,7 @@ def test_a_wrong_use_is_an_error_at_the_mods_line_and_changes_nothing(run, mods,
 @pytest.mark.parametrize("cls", [Rect, FRect, Vector2, Color])
 def test_every_declared_signature_is_one_that_pygame_takes(run, game, cls):
     samples = {"integer": "1", "number": "1", "Vector2Like": "v", "ColorLike": "g.tint"}
-    [described] = [each for each in api_of(game).classes if each.name == cls.__name__]
+    [described] = [each for each in api_of(type(game)).classes if each.name == cls.__name__]
     target = {Rect: "r", FRect: "g.area", Vector2: "v", Color: "g.tint"}[cls]
     lines = [
         f"{target}:{each.name}({', '.join(samples.get(p.type, 'r') for p in each.parameters)})"
@@ -147,11 +147,11 @@ def test_every_declared_signature_is_one_that_pygame_takes(run, game, cls):
     ],
 )
 def test_the_definitions_show_operators_and_table_forms(game, line):
-    assert definitions(api_of(game)).splitlines().count(line) == 1
+    assert definitions(api_of(type(game))).splitlines().count(line) == 1
 
 
 def test_the_reference_shows_operators_and_table_forms(game):
-    page = reference(api_of(game))
+    page = reference(api_of(type(game)))
     assert "- `number * Vector2: Vector2`" in page
     assert "- `Vector2 == Vector2Like: boolean`" in page
     assert "- `:length(): number` Return its length." in page

@@ -51,7 +51,8 @@ def test_lua_triggers_a_service_of_either_language(mods, host, game):
 def test_an_unknown_or_taken_name_raises(host):
     with pytest.raises(ModError, match=r"no service 'til'.*till"):
         host.services.get("til")
-    with pytest.raises(ModError, match="shop has a service 'till' already"):
+    host.services.register("till", Service())
+    with pytest.raises(ModError, match="game has a service 'till' already"):
         host.services.register("till", Service())
 
 

@@ -12,9 +12,17 @@ from modhost.cli.mod_folder import existing_folder
 from modhost.cli.options import Game, Mods, NoPython
 from modhost.cli.output import pluralize, say
 from modhost.core.faults import summarize
+from modhost.host.base import state_of
 from modhost.host.diagnostics.leaks import LeakDetector
 from modhost.host.diagnostics.restarts import restart_each
-from modhost.host.game import DEFAULT_GAME, SupportsProblems, find_member, host_options, make_game
+from modhost.host.game import (
+    DEFAULT_GAME,
+    SupportsProblems,
+    find_member,
+    host_options,
+    make_game,
+    starts_at_title,
+)
 
 
 def main(
@@ -27,14 +35,21 @@ def main(
 ) -> None:
     """Load, tick, restart and unload each mod on a new game. Exits 1 on a fault or a leftover."""
     root = make_game(game)
-    host = SyncHost(root, existing_folder(mods), python=not no_python, **host_options(root))
+    host = SyncHost(
+        root,
+        existing_folder(mods),
+        python=not no_python,
+        in_game=not starts_at_title(root),
+        **host_options(root),
+    )
     faults: dict[Fault, None] = {}
     host.on_fault.add(faults.setdefault)
     with LeakDetector(host) as detector, host:
-        loaded = sum(record.state == "loaded" for record in host.mods.values())
-        count = len(host.mods)
-        notes, leaks = [], []
+        notes, leaks, loaded, count = [], [], 0, len(host.mods)
         try:
+            if not host.in_game:
+                host.new_game()
+            loaded = sum(record.state == "loaded" for record in host.mods.values())
             for _ in range(round(seconds / STEP)):
                 host.tick()
             notes = _notes(host)
@@ -56,10 +71,12 @@ def main(
 
 def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:
     records, problems = host.mods.values(), find_member(host.game, SupportsProblems) or list
+    state = state_of(host)
+    conflicts = [*problems(), *(line for each in state.registries for line in each.conflicts())]
     return [
         *(("disabled", each.id) for each in records if each.disabled),
         *(("waiting", f"{each.id}: {each.problem}") for each in records if each.state == "waiting"),
-        *(("conflict", problem) for problem in problems()),
+        *(("conflict", problem) for problem in dict.fromkeys(conflicts + state.assets.conflicts())),
     ]
 
 

@@ -20,7 +20,7 @@ def main(mods: NewMods = DEFAULT_MODS, game: Game = DEFAULT_GAME) -> None:
     samples = _copy_samples(mods) if game == DEFAULT_GAME else []
     if samples:
         say(f"Added sample mods to {mods}: {', '.join(samples)}")
-    for path in write_editor_setup(mods, root):
+    for path in write_editor_setup(mods, type(root)):
         say(f"Wrote {path}")
     say(f"{mods} is ready. Next: modhost new NAME, and modhost run")
 

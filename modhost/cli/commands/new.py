@@ -42,7 +42,7 @@ def main(
         draft.rename(folder)
     for file in files:
         say(f"Wrote {folder / file}")
-    write_editor_setup(mods, root)
+    write_editor_setup(mods, type(root))
     say("Next: modhost run, and type hello. Edits take effect as you save them.")
     say("Then: modhost test, modhost check and modhost pack NAME")
 

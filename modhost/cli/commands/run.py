@@ -22,6 +22,7 @@ from modhost.host.game import (
     host_options,
     make_game,
     open_window,
+    starts_at_title,
 )
 
 
@@ -64,6 +65,7 @@ def main(
             seed=seed,
             python=not no_python,
             record=record if record or map else stack.enter_context(keep_last_run()),
+            in_game=not starts_at_title(root),
             **host_options(root),
         )
         asyncio.run(_play(host, console))

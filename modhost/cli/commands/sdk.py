@@ -12,7 +12,7 @@ from modhost.cli.sdkgen.files import editor_files, is_user_file, sdk_files
 from modhost.cli.sdkgen.reference import reference as reference_page
 from modhost.cli.sdkgen.walk import api_of
 from modhost.core.fs.atomic import write_atomically
-from modhost.host.game import DEFAULT_GAME, make_game
+from modhost.host.game import DEFAULT_GAME, game_class
 
 
 def main(
@@ -25,8 +25,8 @@ def main(
         ),
     ] = None,
 ) -> None:
-    """Write a game's Lua definitions and API reference, and the JSON Schema of mod.toml."""
-    api = api_of(make_game(game))
+    """Write a game's Lua definitions and API reference, and the schemas of its TOML files."""
+    api = api_of(game_class(game))
     files = {**sdk_files(out, api), reference or out / "reference.md": reference_page(api)}
     for path in filter(is_user_file, files):
         problem = "modhost sdk did not write this, so it is kept. Move it, or write elsewhere."
@@ -37,7 +37,7 @@ def main(
         warn(problem)
 
 
-def write_editor_setup(folder: Path, game: object) -> list[Path]:
+def write_editor_setup(folder: Path, game: type) -> list[Path]:
     """Set up completion for the mods in `folder`, and return the files written.
 
     Generated files are replaced, and any other file is kept.

@@ -14,12 +14,12 @@ _DEFINITIONS: Final = "modhost.lua"
 _PLUGIN: Final = "plugin.lua"
 _SCHEMA: Final = "mod.schema.json"
 
-_TAPLO: Final = f"""\
+_TAPLO_RULE: Final = f"""\
 [[rule]]
-include = ["**/mod.toml"]
+include = ["**/{{file}}"]
 
 [rule.schema]
-path = "./{_FOLDER}/{_SCHEMA}"
+path = "./{_FOLDER}/{{schema}}"
 """
 
 
@@ -28,6 +28,7 @@ def sdk_files(folder: Path, api: GameApi) -> dict[Path, str]:
         folder / _DEFINITIONS: definitions(api),
         folder / _PLUGIN: plugin(api),
         folder / _SCHEMA: manifest_schema(),
+        **{folder / _content_schema(name): text for name, text in api.content_schemas.items()},
     }
 
 
@@ -42,11 +43,19 @@ def editor_files(folder: Path, api: GameApi) -> dict[Path, str]:
         "workspace.checkThirdParty": False,
         "diagnostics.globals": [hook.name for hook in api.entry],
     }
+    schemas = {f"content/{name}.toml": _content_schema(name) for name in api.content_schemas}
+    rules = (
+        _TAPLO_RULE.format(file=k, schema=v) for k, v in ({"mod.toml": _SCHEMA} | schemas).items()
+    )
     return {
         **sdk_files(folder / _FOLDER, api),
         folder / ".luarc.json": json.dumps(luarc, indent=2) + "\n",
-        folder / ".taplo.toml": _TAPLO,
+        folder / ".taplo.toml": "\n".join(rules),
     }
+
+
+def _content_schema(registry: str) -> str:
+    return f"content.{registry}.schema.json"
 
 
 def is_user_file(path: Path) -> bool:

@@ -27,6 +27,7 @@ _SECTIONS: Final = {
     "What the host asks of a game": r"host\.game",
     "Hooks": r"hooks|core\.dispatch",
     "Exposing objects to mods": r"core\.(expose|foreign)",
+    "Content and assets": r"content|core\.names",
     "Events and signals": r"events",
     "Services and scripts": r"services|scripts",
     "Time and tasks": r"core\.scheduling",
@@ -40,6 +41,8 @@ _SECTIONS: Final = {
 
 HOST_ONLY: Final = {
     "ActionContext": "__init__ close",
+    "Assets": "__init__",
+    "Input": "__init__",
     "Batch": "__init__ cached send throw close resume_from",
     "Callback": "call_or_start finish resume failed succeeded cause",
     "CallbackList": "cached sort",
@@ -53,7 +56,6 @@ HOST_ONLY: Final = {
     "Events": "__init__ bus",
     "Future": "waits_for_caller dependencies",
     "HookController": "added_at callbacks attach",
-    "Hookable": "hook_set",
     "Mod": "__init__",
     "ModRecord": "__init__ mod_state rank instance last_working rejected candidates",
     "Owner": "cause owner files entry calling_line registrations set_rank fault close",

@@ -95,3 +95,5 @@ class GameApi:
     unresolved: list[str]
     """What is wrong with each annotation that cannot be resolved."""
     python_only: list[Value]
+    content_schemas: dict[str, str]
+    """The JSON Schema of each registry's content file, by the registry's name."""

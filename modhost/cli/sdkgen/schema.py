@@ -10,7 +10,7 @@ from modhost.cli.sdkgen.docstrings import NOTICE
 from modhost.loader.manifests.manifest import Manifest
 
 
-class _TomlSchemaGenerator(GenerateJsonSchema):
+class TomlSchemaGenerator(GenerateJsonSchema):
     """A schema generator that writes no titles and no nulls."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
@@ -22,7 +22,7 @@ class _TomlSchemaGenerator(GenerateJsonSchema):
 
 def manifest_schema() -> str:
     schema = Manifest.model_json_schema(
-        ref_template="#/definitions/{model}", schema_generator=_TomlSchemaGenerator
+        ref_template="#/definitions/{model}", schema_generator=TomlSchemaGenerator
     )
     models, keys = schema.pop("$defs"), schema["properties"]
     for key in models["Setting"]["properties"].values():

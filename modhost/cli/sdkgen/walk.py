@@ -7,9 +7,11 @@ import typing
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 from modhost import Event, Hookable, Mod
+from modhost.cli.sdkgen.content import content_schema, registries_of
 from modhost.cli.sdkgen.docstrings import class_doc, member_doc
 from modhost.cli.sdkgen.functions import describe
 from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Operator, Value
@@ -19,13 +21,16 @@ from modhost.core.introspection import hints_of
 from modhost.core.operators import OPERATORS
 from modhost.core.values.converters import TableField, converter_for
 from modhost.events.event import EventBase
+from modhost.hooks.attaching import HookMethods
+from modhost.hooks.expose_type import declared_in
+from modhost.hooks.hook_set import has_hooks, hook_set_of, hookable_classes
 from modhost.hooks.specs import Spec
 from modhost.host.entry_points import EntryPoints, EntrySpecs
 from modhost.scripts import actions
 
 
-def api_of(game: object) -> GameApi:
-    return _ApiCollector(type(game)).api()
+def api_of(game: type) -> GameApi:
+    return _ApiCollector(game).api()
 
 
 class _ApiCollector:
@@ -43,6 +48,11 @@ class _ApiCollector:
         mod, game = self._name(Mod), self._name(self._game)
         entry = [self._hook(spec, EntryPoints) for spec in EntrySpecs().specs.values()]
         library = self._actions()
+        registries = registries_of(self._game, self._is_games)
+        # Mods also reach a class through `hook_all` and `mod.registry`.
+        offered = [*filter(self._is_games, hookable_classes()), *(each.cls for each in registries)]
+        for cls in sorted(filter(has_members, offered), key=lambda each: each.__name__):
+            self._name(cls)
         self._describe_pending()
         kinds = sorted(set(self._events()), key=lambda kind: (kind.event_name, kind.__module__))
         bases = {base for kind in kinds for base in kind.__bases__}
@@ -70,7 +80,19 @@ class _ApiCollector:
                 for name in vars(Mod)
                 if not name.startswith("_") and name not in exposed_members(Mod)
             ],
+            content_schemas={each.name: content_schema(each) for each in registries},
         )
+
+    def _is_games(self, cls: type) -> bool:
+        """Return whether a class is defined or exposed in the folder of the game's class."""
+        home, own = (
+            getattr(sys.modules.get(e.__module__), "__file__", "") for e in (self._game, cls)
+        )
+        folder = Path(home or "").absolute().parent
+        files = (Path(each).absolute() for each in (own, declared_in.get(cls)) if each and home)
+        inside = (each.relative_to(folder) for each in files if each.is_relative_to(folder))
+        is_ours = cls.__module__.startswith("modhost.")
+        return not is_ours and any("site-packages" not in each.parts for each in inside)
 
     def _unique_name(self, thing: object, wanted: str) -> str:
         if thing not in self._names:
@@ -157,19 +179,21 @@ class _ApiCollector:
             described.operators.append(Operator(name, operand, returns, method.doc))
         elif method.name == "__call__":
             described.call = method
-        elif method.name == "add_hook" and hasattr(cls, "hook_set"):
+        elif method.name == "add_hook" and has_hooks(cls):
             described.methods.append(self._add_hook(cls, method))
         elif not method.name.startswith("__"):
             described.methods.append(method)
 
-    def _add_hook(self, cls: type[Hookable[Any]], method: Function) -> Function:
-        spec_class = cls.hook_set.binder.manager.spec_class
+    def _add_hook(self, cls: type, method: Function) -> Function:
+        table = hook_set_of(cls).table
+        spec_class = table.binder.manager.spec_class
         if spec_class not in self._families:
-            hooks = [self._hook(spec, spec_class) for spec in cls.hook_set.specs.values()]
-            name = self._unique_name(cls.hook_set, spec_class.__name__)
+            hooks = [self._hook(spec, spec_class) for spec in table.specs.values()]
+            name = self._unique_name(table, spec_class.__name__)
             self._families[spec_class] = HookTable(name, class_doc(spec_class), hooks)
         family = self._families[spec_class]
-        controller = self._notation(cls)(hints_of(cls.make_controller, cls).get("return", Any))
+        make_controller = getattr(cls, "make_controller", HookMethods.add_hook)
+        controller = self._notation(cls)(hints_of(make_controller, cls).get("return", Any))
         family.holders.append(self._names[cls])
         family.controllers.append(controller)
         hook = Value(method.parameters[0].name, family.name)
@@ -245,7 +269,9 @@ def _parents(cls: type) -> list[type]:
     """Return the nearest bases that Lua can use. Generic bases are merged into the class."""
     parents = []
     for base in filter(has_members, cls.__bases__):
-        parents += _parents(base) if _parameters(base) or base is EventBase else [base]
+        parents += (
+            _parents(base) if _parameters(base) or base in (EventBase, HookMethods) else [base]
+        )
     return list(dict.fromkeys(parents))
 
 

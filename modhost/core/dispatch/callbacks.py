@@ -69,7 +69,17 @@ class Callback(Registration):
     function for callers whose arguments differ from its own.
     """
 
-    __slots__ = ("_failures", "_list", "_target", "fn", "function", "name", "priority", "where")
+    __slots__ = (
+        "_failures",
+        "_list",
+        "_target",
+        "fn",
+        "function",
+        "name",
+        "priority",
+        "waits",
+        "where",
+    )
 
     def __init__(
         self,
@@ -119,6 +129,8 @@ class Callback(Registration):
             )
         if not waits and self.owner.is_mod and may_return_unawaited(function):
             adapt = functools.partial(_refusing_unawaited, adapt)
+        self.waits: Final = waits
+        """Whether it may wait."""
         self.priority: Final = priority
         """Lower runs first."""
         self.function = function

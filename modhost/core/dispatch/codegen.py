@@ -37,11 +37,11 @@ def loop(_list, /, {parameters}):
     finally:
         _running.outer_caller = _caller
         _running.depth = _depth
+    return {result}
 """
 
 ISOLATE: Final = "_callback.failed(_error)"
 CALL_ALL: Final = "_fn({arguments})"
-FIRST_RESULT: Final = "if (_result := _fn({arguments})) is not None: return _result"
 
 
 def make_loop(
@@ -50,12 +50,15 @@ def make_loop(
     call: str = CALL_ALL,
     *,
     before: str = "",
+    result: str = "None",
     on_error: str = ISOLATE,
     names: Mapping[str, object] | None = None,
 ) -> Callable[..., Any]:
     """Return a method for a `CallbackList` that runs the statement `call` for each callback."""
     call = call.format(arguments=parameters)
-    source = _LOOP.format(parameters=parameters, call=call, before=before, on_error=on_error)
+    source = _LOOP.format(
+        parameters=parameters, call=call, before=before, result=result, on_error=on_error
+    )
     return define(name, source, _this_thread=this_thread, _admit=admit, **(names or {}))
 
 

@@ -1,7 +1,7 @@
 """A collection that notifies watchers of new members."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Final, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.expose import expose
@@ -32,6 +32,17 @@ class LiveCollection(Generic[T]):
     @expose
     def __len__(self) -> int:
         return len(self._members)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the watchers out of copies and pickles, and the identities that keys hold."""
+        suspended = [member for member, _ in self._suspended.values()]
+        members = {"_members": list(self._members.values()), "_suspended": suspended}
+        return {**vars(self), **members, "_watchers": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _watchers=CallbackList(WATCHER_NAME))
+        self._members = {id(member): member for member in state["_members"]}
+        self._suspended = {id(member): (member, set()) for member in state["_suspended"]}
 
     def __contains__(self, member: object) -> bool:
         return id(member) in self._members

@@ -41,6 +41,10 @@ class Files(ABC):
         """Return the sorted names in a folder, with a slash after those of folders."""
         return self.read(f"{name}/").decode(errors="surrogateescape").split("\0")[:-1]
 
+    def digest(self, name: str) -> bytes:
+        """Return what tells one version of a file from another. It is watched, but not recorded."""
+        return hashlib.sha256(self.read(name)).digest()
+
     def on_disk(self, name: str) -> Path:
         raise ModError(f"the game needs {self.show(name)} as a file of its own. Unpack the mod.")
 

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import deque
-from collections.abc import Awaitable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import AbstractAsyncContextManager
 from time import thread_time
 from typing import Any, Final, TypeVar, cast
@@ -54,6 +54,8 @@ class Clock:
         """Internal: the unfinished tasks."""
         self.unparked: Final[set[Task[Any]]] = set()
         """Internal: those that wait for the event loop, as in real I/O, and not for a `Future`."""
+        self.on_jump: Final[dict[object, Callable[[], None]]] = {}
+        """Internal: what to call after `set_time`."""
         self.actions: Final = ActionScheduler(self)
         """Internal: finishes the actions under way, for a save."""
         self._tasks_by_owner: dict[Owner, dict[Task[Any], None]] = {}
@@ -199,6 +201,8 @@ class Clock:
         """Internal: jump to a saved game's time. Each wait keeps its remaining time."""
         self._alarms.shift(now - self.now)
         self.now = now
+        for reschedule in list(self.on_jump.values()):
+            reschedule()
 
     def crash(self, error: BaseException) -> None:
         """Raise an error of the game's from the next tick, when it has no caller to go to."""

@@ -69,7 +69,7 @@ def _confine(node: Schema) -> Schema:
             # Otherwise `str | Path` would let any path through as a string.
             others = [e for e in choices if not (isinstance(e, dict) and e["type"] == "str")]
             return {**node, "choices": others}
-        case {"type": "model" | "dataclass", "cls": cls} if hasattr(cls, "hook_set") or any(
+        case {"type": "model" | "dataclass", "cls": cls} if hasattr(cls, "__hook_set__") or any(
             name.startswith("_") for name in node.get("fields", ())
         ):
             return core_schema.is_instance_schema(cls)

@@ -3,7 +3,7 @@
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Final
+from typing import Any, Final, Self
 
 from modhost.core.errors import ModError
 from modhost.core.expose import generation
@@ -23,8 +23,22 @@ class Parameter:
         self.exact: Final = validation.exact_types(annotation)
         self.is_optional: Final = validation.is_optional(annotation)
         self.by_reference: Final = _by_reference(annotation)
+        self.is_untyped = False
         self._checker: Callable[[Any], Any] | None = None
         self._generation = 0
+
+    @classmethod
+    def of(cls, name: str, hints: Mapping[str, Any], key: str) -> Self:
+        """Return the parameter that `hints[key]` describes, if there is such a hint."""
+        parameter = cls(name, hints.get(key, Any))
+        parameter.is_untyped = key not in hints
+        return parameter
+
+    def check_in_place_of(self, old: Any, value: Any, title: str) -> Any:
+        """Check a value that replaces `old`. With no annotation, it must be of the same type."""
+        if not self.is_untyped or old is None or isinstance(value, type(old)):
+            return self.check(value, title)
+        return Parameter(self.name, type(old)).check(value, title)
 
     def check(self, value: Any, title: str) -> Any:
         if type(value) in self.exact:

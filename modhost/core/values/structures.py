@@ -18,7 +18,7 @@ from modhost.core.values.converters import converter_for
 def is_structure(cls: type) -> bool:
     """Return whether a class is built from its fields, and has no pydantic rules of its own."""
     own_rules = ("__get_pydantic_core_schema__", "__pydantic_validator__", "__pydantic_config__")
-    if any(hasattr(cls, name) for name in (*own_rules, "hook_set")):
+    if any(hasattr(cls, name) for name in (*own_rules, "__hook_set__")):
         return False
     if not dataclasses.is_dataclass(cls):
         return typing_extensions.is_typeddict(cls) or _is_named_tuple(cls)

@@ -114,6 +114,14 @@ def item_types(annotation: Any, cls: type) -> tuple[Any, Any, bool]:
     return key, item, is_complete
 
 
+def parts_of(annotation: Any, depth: int = 0) -> list[Any]:
+    """Return an annotation and all that it is made of, apart from the signature of a function."""
+    annotation = _bare(annotation)
+    is_leaf = depth > _DEEPEST_DESCRIBED or typing.get_origin(annotation) in (Callable, Literal)
+    inner = () if is_leaf else typing.get_args(annotation)
+    return [annotation, *(part for each in inner for part in parts_of(each, depth + 1))]
+
+
 def accepts_anything(annotation: Any) -> bool:
     return _bare(annotation) in (Any, object)
 
@@ -239,15 +247,15 @@ def _fit(annotation: Any, outer: tuple[Any, ...] = ()) -> Any:
         plain = _LISTS.get(cls, dict)
         return plain[tuple(e if e is ... else fit(e) for e in arguments)] if arguments else plain
     if is_structure(cls):
-        return fit_structure(annotation, fit, _allows_none)
-    if cls is not type and not hasattr(cls, "hook_set"):
+        return fit_structure(annotation, fit, allows_none)
+    if cls is not type and not hasattr(cls, "__hook_set__"):
         with contextlib.suppress(PydanticUserError, SchemaError, NameError):
             _schema(annotation)
             return annotation
     return InstanceOf[cls]  # type: ignore[misc]
 
 
-def _allows_none(annotation: Any) -> bool:
+def allows_none(annotation: Any) -> bool:
     return is_optional(annotation) or _bare(annotation) in (Any, object, type(None))
 
 
@@ -281,23 +289,23 @@ def _explain(annotation: Any, value: Any, error: ValidationError) -> str:
         cause = str(deepest["ctx"]["error"])
         return f"must be {expected}: {cause}{'' if cause.endswith(('.', '?')) else '.'}"
     if deepest["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        return f"has no field {_shown(deepest['loc'][-1])}."
+        return f"has no field {describe_value(deepest['loc'][-1])}."
     if deepest["type"] == "missing" and isinstance(deepest["loc"][-1], str):
-        return f"requires the field {_shown(deepest['loc'][-1])}."
+        return f"requires the field {describe_value(deepest['loc'][-1])}."
     if deepest["type"] in ("too_long", "too_short") and deepest["ctx"]["field_type"] != "Tuple":
         return f"has the wrong length: {deepest['msg'].lower().replace(' after validation', '')}."
     choices = [choice for choice in _choices(annotation) if isinstance(choice, str)]
     hint = did_you_mean(found, choices) if isinstance(found, str) else ""
     if isinstance(value, list | dict) and found is not value and found != value:
-        return f"must be {expected}, but holds {_shown(found)}.{hint}"
+        return f"must be {expected}, but holds {describe_value(found)}.{hint}"
     if (
         isinstance(value, list | dict)
         or "type" in deepest["type"]
         or "instance" in deepest["type"]
         or choices
     ):
-        return f"must be {expected}, not {_shown(value)}.{hint}"
-    return f"cannot be {_shown(value)}: {deepest['msg'].lower()}."
+        return f"must be {expected}, not {describe_value(value)}.{hint}"
+    return f"cannot be {describe_value(value)}: {deepest['msg'].lower()}."
 
 
 def _choices(annotation: Any) -> list[Any]:
@@ -316,7 +324,7 @@ def _expected(annotation: Any, depth: int = 0) -> str:
     if _is_union(annotation):
         return " or ".join(dict.fromkeys(map(inner, arguments)))
     if cls is Literal or hasattr(cls, "__members__"):
-        return "one of " + ", ".join(map(_shown, _choices(annotation)))
+        return "one of " + ", ".join(map(describe_value, _choices(annotation)))
     if cls in _WORDS or not isinstance(cls, type):
         return _WORDS.get(cls, "a value")
     if cls is tuple and arguments and arguments[-1] is not ...:
@@ -328,7 +336,8 @@ def _expected(annotation: Any, depth: int = 0) -> str:
     return "a table" if issubclass(cls, Mapping) else with_article(noun_of(cls))
 
 
-def _shown(value: Any) -> str:
+def describe_value(value: Any) -> str:
+    """Return a value as a message shows it, in Lua's words."""
     if value is None or isinstance(value, bool):
         return {None: "nil", True: "true", False: "false"}[value]
     if isinstance(value, str | int | float):

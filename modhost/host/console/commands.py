@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Final
 
+from modhost.content.provenance import why
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
 from modhost.core.fs.atomic import checked_path
@@ -19,6 +20,7 @@ from modhost.lua.program import LuaProgram
 
 _OBJECTS_NAMED: Final = 4
 _FAULTS_SHOWN: Final = 20
+_LANGUAGES: Final = {"python": "Python, full rights", "lua": "Lua", "data": "no code"}
 
 
 class HostCommands:
@@ -28,7 +30,7 @@ class HostCommands:
         self._runner = runner
         self._host = host
         for name in vars(HostCommands):
-            if not name.startswith("_"):
+            if not (name.startswith("_") or (name == "why" and host.commands.find(name))):
                 # The others change nothing, or are recorded as operations.
                 command = host.commands.add(name, getattr(self, name), rest=True)
                 command.is_gameplay = name in ("wait", "lua")
@@ -116,6 +118,14 @@ class HostCommands:
             lines += [f"{record.id}: {names} on {_summary(on)}" for names, on in targets.items()]
         return "\n".join(lines) or "no mod has a hook"
 
+    def why(self, name: str) -> str:
+        """show who defined and patched something, or who overrides a file"""
+        if "/" in name or "." in name:
+            overridden = self._host.assets.why(name)
+            if overridden or "/" in name:
+                return overridden or f"no mod overrides {name}."
+        return why(self._host.registries, name)
+
     def faults(self) -> str:
         """show the recent faults, with their tracebacks"""
         recent = self._host.fault_log.faults[-_FAULTS_SHOWN:]
@@ -150,17 +160,19 @@ class HostCommands:
 
 
 def _listing(record: ModRecord, width: int) -> str:
-    language = "Python, full rights" if record.language == "python" else "Lua"
+    language = _LANGUAGES.get(record.language or "")
     version = record.version if record.version != "0" else None
     problem, newest = record.problem, next(iter(record.copies), None)
     if problem and isinstance(newest, ModSource) and newest.version != record.version:
         problem = f"not {newest.version}: {problem}"
-    details = filter(None, (record.language and language, version, problem))
+    details = filter(None, (language, version, problem))
     line = f"{record.id:{width}}  {record.state:8}  {'  '.join(details)}"
     return line.rstrip().replace("\n", " ")
 
 
 def _title(target: object) -> str:
+    if isinstance(target, type):
+        return f"every {noun_of(target)}"
     cls = type(target)
     return noun_of(cls) if cls.__str__ is object.__str__ else str(target)
 

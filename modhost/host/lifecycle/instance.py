@@ -5,21 +5,24 @@ import functools
 import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any, Final
+from weakref import WeakSet
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.core.foreign import ForeignFunction
-from modhost.core.owner import Owner, acting_as
+from modhost.core.owner import Owner, acting_as, next_serial
 from modhost.core.scheduling.task import Task, end_tasks, wait_for_tasks
 from modhost.core.state.dump import Dump
 from modhost.core.state.values import ModValues
 from modhost.hooks.binding import Binder, Binding, as_plugin
-from modhost.hooks.hookable import objects_with_hook
+from modhost.hooks.hook_set import objects_with_hook
+from modhost.host.content_files import ContentFiles
 from modhost.host.entry_points import EntrySpecs, refuse_loose_hooks
 from modhost.host.lifecycle.migration import needs_migration, update_version
 from modhost.host.lifecycle.programs import PROGRAMS
 from modhost.host.mod import Mod
+from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.persistence.running_state import RunningState
 from modhost.host.persistence.timers import ModTimers
@@ -54,8 +57,9 @@ class ModInstance:
         )
         host.clock.adopt(self.owner)
         values, self._timers = ModValues(), ModTimers(host.clock, source, self.owner)
+        self._once = Once(host, self.owner, mod_state, self._prepare_rollback)
         self.mod: Final[Mod[Any]] = Mod(
-            host, source, self.owner, mod_state, values, self._timers, self._prepare_rollback
+            host, source, self.owner, mod_state, values, self._timers, self._once
         )
         self.program: Final = PROGRAMS[source.language](
             code, self.owner, values, mod_state.random, host.supervisor, self.stop
@@ -71,31 +75,82 @@ class ModInstance:
         self._is_awake = False
         self.stop_fault: Fault | None = None
         self._game_before: Dump | None = None
+        self._game_began: tuple[int, WeakSet[Task[Any]]] | None = None
+        """The serial after which its registrations are the game's, and its tasks until then."""
 
     async def start(self) -> Fault | None:
         """Run the entry file and `awake`. On a fault, undo everything and return the fault."""
-        before = self._mod_state.dump()
+        host, owner = self._host, self.owner
+        self._state_before = self._mod_state.dump()
         for problem in self.source.setting_problems:
-            self.owner.report(problem)
-        self._host.on_starting.fire(self.owner)
-        self.owner.is_starting = True
+            owner.report(problem)
+        host.on_starting.fire(owner)
+        owner.mark_starting()
+        host.hooks.open(owner)
+        host.assets.add_mod(owner)
+        (content := ContentFiles(owner, host.registries)).apply(is_last=False)
         fault = self._import() or await self._migrate() or await self._call("awake")
-        self.owner.is_starting = False
-        if fault := fault or self._resume():
-            try:
-                self._roll_back_game()
-            finally:
-                await self.end()
-                self._mod_state.load(before)
+        if fault is None:
+            content.apply(is_last=True)
+        if fault := fault or await self._finish_starting():
+            await self.undo_start()
             return fault
-        self._is_awake, self._game_before = True, None
+        self._is_awake = True
         update_version(self._mod_state, self.source)
-        self._host.on_started.fire(self.owner)
+        host.on_started.fire(owner)
         self._announce("on_mod_loaded")
-        self._host.hooks.add(self.owner, list(self._entry_points.values()))
+        host.hooks.add(owner, list(self._entry_points.values()))
+        self._mark_started()
+        return None
+
+    async def begin_game(self) -> Fault | None:
+        """Run what was put off while no game was going. On a fault, call `undo_start`."""
+        if self._game_began is not None or self.stop_fault is not None:
+            return None
+        self.owner.mark_starting()
+        self._is_awake = False  # So that a stop is this start's fault.
+        fault = await self._finish_starting()
+        self._is_awake = True
+        if fault is None:
+            self._host.on_started.fire(self.owner)
+            self._mark_started()
+        return fault
+
+    async def undo_start(self) -> None:
+        try:
+            self._roll_back_game()
+        finally:
+            self.owner.is_starting = False
+            await self.end()
+            self._mod_state.load(self._state_before)
+
+    async def end_game(self) -> None:
+        """Cancel what the mod has registered and begun since the game began."""
+        if self._game_began is not None:
+            serial, tasks = self._game_began
+            begun = (each for each in self._host.clock.tasks_of(self.owner) if each not in tasks)
+            await end_tasks(begun, self._host.limits.cancel_seconds)
+            self.owner.release_since(serial)
+
+    async def _finish_starting(self) -> Fault | None:
+        fault = None
+        if self._host.in_game:
+            self._game_began = next_serial(), WeakSet(self._host.clock.tasks_of(self.owner))
+            fault = self._run_put_off() or await self._call("on_game_start")
+        self.owner.is_starting = False
+        return fault or self._resume()
+
+    def _run_put_off(self) -> Fault | None:
+        try:
+            self._once.run_put_off()
+        except BaseException as error:
+            return self.stop_fault or self.owner.fault(error, hook="mod.once")
+        return self.stop_fault
+
+    def _mark_started(self) -> None:
+        self._game_before = None
         self.owner.mark_started()
         self._host.supervisor.mod_started(self.source.id)
-        return None
 
     async def end(self) -> None:
         """Cancel the mod's tasks, call its `destroy`, and release the rest, newest first."""
@@ -114,6 +169,7 @@ class ModInstance:
             if self._is_awake:  # Last, since what was released may have written to storage.
                 self._mod_state.values, self._mod_state.timers = self.state.dump_at_end(pending)
         finally:
+            self._once.clear()
             self.program.close()
         if self._is_awake:
             self._is_awake = False
@@ -145,12 +201,13 @@ class ModInstance:
         host, owner = self._host, self.owner
         try:
             with acting_as(owner):
+                registered = len(owner.registrations)
                 host.exports.open(owner)
                 self.program.prepare(self.mod)
                 self.state.load(with_timers=not host.snapshots.follows_format_1)
                 plugin = as_plugin(self.program.run())
                 bound = _BINDER.bind(plugin, "a mod")
-                if not bound and len(owner.registrations) == 1:  # The one from `exports.open`.
+                if not bound and len(owner.registrations) == registered + 1:  # That of `open`.
                     refuse_loose_hooks(plugin)
                 for binding, function in bound:
                     self._add_entry_point(binding, function)

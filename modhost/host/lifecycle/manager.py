@@ -6,6 +6,7 @@ from modhost.core.errors import ModError
 from modhost.core.faults import Fault, logger
 from modhost.core.text import did_you_mean
 from modhost.host.lifecycle.dependencies import Dependencies
+from modhost.host.lifecycle.games import Games
 from modhost.host.lifecycle.instance import ModInstance
 from modhost.host.lifecycle.job_queue import JobQueue
 from modhost.host.lifecycle.reconciler import InstanceFactory, Reconciler
@@ -31,6 +32,7 @@ class Lifecycle:
         self.host: Final = host
         self._dependencies = Dependencies(self.mods, repository, python=python)
         self.reconciler: Final = Reconciler(host, self._dependencies, self.jobs, new_instance)
+        self.games: Final = Games(host, self.reconciler)
         self._settings_problem: ModError | None = None
         host.request_unload = self._request_unload
 

@@ -6,11 +6,16 @@ from modhost.core.errors import ModError
 from modhost.core.faults import Fault, describe
 from modhost.core.limits import Limits
 from modhost.core.program import Program
+from modhost.host.lifecycle.data_program import DataProgram
 from modhost.loader.discovery.candidates import Language, ModSource
 from modhost.lua.program import LuaProgram
 from modhost.python.program import PythonProgram
 
-PROGRAMS: Final[dict[Language, type[Program]]] = {"lua": LuaProgram, "python": PythonProgram}
+PROGRAMS: Final[dict[Language, type[Program]]] = {
+    "lua": LuaProgram,
+    "python": PythonProgram,
+    "data": DataProgram,
+}
 
 
 def syntax_fault(source: ModSource, working: ModSource | None, limits: Limits) -> Fault | None:

@@ -45,10 +45,10 @@ class Reconciler:
         for record in reversed(list(self._mods.values())):
             await self._stop(record)
 
-    def forget_failures(self) -> None:
+    def forget_failures(self, *, all_of_them: bool = False) -> None:
         """Let failed mods try again, since they may work with another save's data."""
         for record in self._mods.values():
-            if record.last_working is None or record.last_working in record.rejected:
+            if all_of_them or record.last_working is None or record.last_working in record.rejected:
                 record.rejected.clear()
         self.mark(*self._mods.values())
 
@@ -70,6 +70,19 @@ class Reconciler:
                 if not record.copies:
                     deleted.append(record)
         self.reorder(deleted)
+        self._host.assets.announce()
+
+    async def begin_game(self) -> None:
+        """Finish the start-up of each running mod, in load order. One that fails is unloaded."""
+        for record in list(self._mods.values()):
+            if (instance := record.instance) and (fault := await instance.begin_game()):
+                for each in self._graph.dependants(record):
+                    await self._end(each)
+                await instance.undo_start()
+                record.instance, record.state, record.last_working = None, "failed", None
+                self._reject(record, instance.source, fault)
+                self.mark(record, *self._graph.related(record.id))
+        await self.reconcile()
 
     async def _run_best(self, record: ModRecord, *, restart: bool) -> tuple[State, str]:
         """Run the best version that starts, and return the mod's new state and problem."""

@@ -22,7 +22,7 @@ from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.handlers import ActionHandler
 
 _KEEP_HANDLE: Final = "its handle is not stored. Keep that in mod.storage, or make it at start-up."
-_TRANSIENT: Final = {"lua": "{ transient = true }", "python": "transient=True"}
+_TRANSIENT: Final = {"lua": "{ transient = true }", "python": "transient=True", "data": "nothing"}
 
 
 class _TimerCallback(Callback):

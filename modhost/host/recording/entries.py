@@ -1,11 +1,14 @@
 """The lines of a recording. docs/recording-format.md describes them."""
 
+import json
 from typing import Annotated, Any, Final, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from modhost.core.state.dump import Dump
 from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import OPERATIONS
+from modhost.host.persistence.mod_state import value_from_data
 from modhost.loader.discovery.candidates import Language
 
 FORMAT: Final = 2
@@ -15,6 +18,11 @@ def _is_operation(name: str) -> str:
     if name not in OPERATIONS:
         raise ValueError("there is no such operation")
     return name
+
+
+def _is_value(text: str) -> str:
+    value_from_data(json.loads(text))
+    return text
 
 
 class _Line(BaseModel):
@@ -31,6 +39,7 @@ class Heading(_Line):
     game: str
     seed: int
     python: bool
+    in_game: bool = True
 
 
 class Blob(_Line):
@@ -131,6 +140,24 @@ class Pace(_Timed):
     dt: Annotated[float, Field(ge=0, le=RECORDED_TICK_SECONDS.value)]
 
 
+class InputChanged(_Timed):
+    """The value of one of the game's inputs from the next tick on."""
+
+    kind: Literal["input"] = "input"
+    name: str
+    value: Annotated[str, AfterValidator(_is_value)]
+    """The JSON of its node, as in a save."""
+
+    def dump(self) -> Dump:
+        return value_from_data(json.loads(self.value))
+
+
+class Check(_Checked):
+    """The state of a real-time game, which has no commands to be checked after."""
+
+    kind: Literal["check"] = "check"
+
+
 class Faulted(_Timed):
     """A mod's fault."""
 
@@ -158,6 +185,8 @@ class End(_Checked):
     kind: Literal["end"] = "end"
 
 
-Checked: TypeAlias = OperationDone | CommandFinished | End
-Timed: TypeAlias = Checked | CommandStarted | CommandCancelled | Pace | Faulted | Correction
+Checked: TypeAlias = OperationDone | CommandFinished | Check | End
+Timed: TypeAlias = (
+    Checked | CommandStarted | CommandCancelled | Pace | InputChanged | Faulted | Correction
+)
 Entry: TypeAlias = Annotated[Timed | Blob | Copy | CopyFiles, Field(discriminator="kind")]

@@ -75,6 +75,9 @@ class _ObservedFiles(Files):
         self.archive.keep(self.source, {name: data}, are_source=False)
         return data
 
+    def digest(self, name: str) -> bytes:
+        return self.source.code.files.digest(name)
+
     def on_disk(self, name: str) -> Path:
         return self.source.code.files.on_disk(name)
 

@@ -12,9 +12,11 @@ import anyio
 
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
+from modhost.core.state.dump import Dump, to_json
 from modhost.host.game import game_name
 from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import Operation, Rescan
+from modhost.host.persistence.mod_state import value_to_data
 from modhost.host.recording import entries, state_parts
 from modhost.host.recording.mod_archive import ModArchive
 from modhost.host.recording.writer import RecordingWriter
@@ -23,6 +25,7 @@ from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.base import ModRepository
 
 _FAULTS_RECORDED: Final = 10_000
+_TICKS_BETWEEN_CHECKS: Final = 300
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,11 @@ class Recorder:
         """Those since the last correction."""
         self._commands = itertools.count(1)
         self._faults = itertools.count(1)
-        self._writer.write(
-            entries.Heading(game=game_name(host.game), seed=host.mods.seed, python=python)
-        )
+        heading = entries.Heading(game=game_name(host.game), seed=host.mods.seed, python=python)
+        if not host.in_game:
+            heading.in_game = False
+        self._writer.write(heading)
+        host.inputs.on_change = self._input_changed
         host.fault_log.on_fault.add(self._faulted)
         host.on_stop.add(self._stopped)
         host.files_for = self._archive.observe
@@ -72,6 +77,8 @@ class Recorder:
         if self._stops:
             self._write_correction()
         ticks = self._host.clock.ticks
+        if self._host.updates and ticks and ticks % _TICKS_BETWEEN_CHECKS == 0:
+            self._write_checked(entries.Check)
         if ticks >= RECORDED_TICKS.value:
             self._writer.give_up(RECORDED_TICKS.exceeded())
         elif dt > RECORDED_TICK_SECONDS.value:
@@ -94,7 +101,7 @@ class Recorder:
 
     async def operation(self, operation: Operation, job: Callable[[], Awaitable[Any]]) -> Any:
         self._write_correction()
-        mods = self._host.mods
+        mods, operation.is_recorded = self._host.mods, True
         instances = {id: record.instance for id, record in mods.items()}
         cut_short: list[int] = []
         self._cut_short = cut_short
@@ -165,6 +172,10 @@ class Recorder:
             and next(self._faults) <= _FAULTS_RECORDED
         ):
             self._write_fault(fault)
+
+    def _input_changed(self, name: str, value: Dump) -> None:
+        # As JSON already, so that the writer does not tag its "$" keys again.
+        self._write(entries.InputChanged, name=name, value=to_json(value_to_data(value)).decode())
 
     def _stopped(self, fault: Fault) -> None:
         self._stops.append(fault)

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from modhost.core.budgets.meter import WorkFor
 from modhost.core.owner import GAME, Checkpoint, acting_as
-from modhost.core.state.dump import Dump
+from modhost.core.state.dump import EMPTY, Dump
 from modhost.core.state.dumper import dump_value
 from modhost.core.state.loader import load_value
 from modhost.core.state.referents import Referents
@@ -40,6 +40,21 @@ class SnapshotManager:
         self.mods: Final = mods
         self.follows_format_1 = False
         """Set to replay a format 1 recording, in which neither timers nor actions were kept."""
+        self._first_services: dict[str, Dump] = {}
+
+    def note_beginning(self) -> None:
+        """Note the data of the game's services before any mod has run, for `reset`."""
+        with acting_as(GAME):
+            self.host.services.store_all()
+        self._first_services = dict(self.mods.game_state.services)
+
+    def reset(self, seed: int) -> None:
+        """Clear the state of the host and of every mod, none of which may be running."""
+        self.mods.seed = seed
+        self.host.clock.set_time(0.0)
+        host = replace(self.mods.fresh_state("").dump(), services=self._first_services)
+        no_events = dump_value({}, Referents(self.mods.game_objects))
+        self._load_mods(Snapshot("", seed, 0.0, EMPTY, host, {}, no_events, []))
 
     def serialize_game(self) -> Any:
         """Return the game's data. It may share parts with the game, so encode it at once."""
@@ -82,6 +97,11 @@ class SnapshotManager:
         """Load a snapshot, starting with the game. What hooks do meanwhile is overwritten."""
         self.load_game(snapshot.game)
         self._load_mods(snapshot)
+
+    def load_game_only(self, snapshot: Snapshot) -> None:
+        self.load_game(snapshot.game)
+        self.mods.game_state.load(snapshot.host)
+        self.host.services.load_all()
 
     def correct(self, snapshot: Snapshot) -> None:
         """Change the state to a snapshot of the same moment, while what is under way goes on."""

@@ -101,6 +101,7 @@ class Saves:
                 self._apply(current)
             raise _refusal(error, shown) from None
         else:
+            self._host.in_game = True
             mods.forget_failures()
         finally:
             await mods.reconcile()

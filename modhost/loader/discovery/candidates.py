@@ -8,7 +8,7 @@ from modhost.core.errors import ModError
 from modhost.core.program import Code
 from modhost.loader.manifests.manifest import Manifest
 
-Language: TypeAlias = Literal["lua", "python"]
+Language: TypeAlias = Literal["lua", "python", "data"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,10 @@ _ENTRIES: Final = ("main.lua", "main.py", "init.lua", "__init__.py")
 _TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
 _OTHER_ARCHIVES: Final = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2")
 _MAX_ENTRY_DEPTH: Final = 2  # "Extract all" puts one more folder around a zip's own.
+_DATA: Final = re.compile(
+    rf"((?:[^/]+/){{0,{_MAX_ENTRY_DEPTH}}}?)(?:content/[^/]+\.toml|overrides/.|locale/.+\.ftl)",
+    re.IGNORECASE,
+)
 
 
 class _NoEntryError(ModError):
@@ -68,8 +72,11 @@ def read_source(
     text = files.find(manifest_name).read_text() if manifest_name else ""
     shown = files.show(manifest_name) if manifest_name else str(path)
     manifest, stated = read_manifest(text, shown, id=name.id, version=name.version)
-    code = Code(entry, {each: files.read(each) for each in _scripts(names, suffix)}, files, package)
-    source = ModSource(manifest, path, _LANGUAGES[suffix], code)
+    if entry == MANIFEST:
+        source = ModSource(manifest, path, "data", Code(entry, {entry: b""}, files))
+    else:
+        sources = {each: files.read(each) for each in _scripts(names, suffix)}
+        source = ModSource(manifest, path, _LANGUAGES[suffix], Code(entry, sources, files, package))
     if not isinstance(files, ZipFiles):
         return source
     trust_hash = files.sha256 if source.language == "python" else None
@@ -138,6 +145,8 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
     candidates = [each for each in names if posixpath.basename(each).lower() in _ENTRIES]
     depth = min((each.count("/") for each in candidates), default=_MAX_ENTRY_DEPTH + 1)
     tops = sorted({posixpath.dirname(each) for each in candidates if each.count("/") == depth})
+    if not _scripts(names, *_LANGUAGES) and (data_mod := _read_data_mod(path, names, below)):
+        return data_mod
     if depth > _MAX_ENTRY_DEPTH or (depth and MANIFEST in map(str.lower, names)):
         raise _no_entry(names)
     if len(tops) > 1:
@@ -149,6 +158,15 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
     entry = find_entry(inside)
     assert entry is not None
     return read_source(path, parse_nested(top.split("/")[::-1], path), below(top), entry, inside)
+
+
+def _read_data_mod(path: Path, names: list[str], below: Callable[[str], Files]) -> ModSource | None:
+    """Read a mod that has no code, if it has content, overrides or translations."""
+    tops = sorted((found[1].rstrip("/") for name in names if (found := _DATA.match(name))), key=len)
+    if not tops:
+        return None
+    name = parse_nested(tops[0].split("/")[::-1], path)
+    return read_source(path, name, below(tops[0]), MANIFEST, _inside(tops[0], names))
 
 
 def _no_entry(names: list[str]) -> ModError:

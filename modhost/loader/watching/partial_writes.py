@@ -36,6 +36,8 @@ def must_settle(current: Candidate | None, stamp: Stamp) -> Stamp:
 
 def looks_partial(found: Candidate | None, files_are_arriving: bool) -> bool:
     """Return whether `found` may be the start of a copy, a download or a save by rename."""
-    if not isinstance(found, ModSource) or not found.code.sources[found.code.entry]:
+    if not isinstance(found, ModSource):
+        return True
+    if found.language != "data" and not found.code.sources[found.code.entry]:
         return True
     return files_are_arriving and os.path.isdir(found.path)  # noqa: PTH112 - Path.is_dir can raise.

@@ -54,7 +54,11 @@ class Handles:
             ref = None
         self.by_number[number] = Handle(number, target, ref)
         self.weigh(number)
-        if isinstance(target, HookController) and target.active:
+        if (
+            isinstance(target, HookController)
+            and target.active
+            and not isinstance(target.target, type)
+        ):
             hooked = self.by_number[self.number_of(target.target)]
             hooked.hooked, hooked.held = True, None
         return number

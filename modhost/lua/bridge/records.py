@@ -30,7 +30,7 @@ def record_type(cls: type) -> RecordType | None:
 
 def _record_type(cls: Any) -> RecordType | None:
     options = getattr(cls, "__dataclass_params__", None)
-    if not (options and options.frozen and options.eq) or hasattr(cls, "hook_set"):
+    if not (options and options.frozen and options.eq) or hasattr(cls, "__hook_set__"):
         return None
     members, names = exposed_members(cls), tuple(each.name for each in dataclasses.fields(cls))
     if not names or members.keys() != set(names):

@@ -1,26 +1,28 @@
 """Decoding image files, and noticing when they change."""
 
-import io
-import struct
 from collections.abc import Callable
+from pathlib import Path
 from typing import Final
 
 import pygame
 from pygame import Surface
 
-from modhost import Fault, ModError, Resource
-from modhost.tower.limits import IMAGE_PIXELS
+from modhost import Assets, Fault, ModError, Resource
+from modhost.pygame.images import IMAGE_PIXELS, decode_image
 from modhost.world import TileImage
 
 _PIXELS_KEPT: Final = 4 * IMAGE_PIXELS.value
-_JPEG_FRAMES: Final = (0xC0, 0xC1, 0xC2)
+_GAME_FOLDER: Final = Path(__file__).parents[1]
 
 
 class ImageCache:
     """Decoded image files. One that cannot be used is reported once, until it changes."""
 
     def __init__(self, report: Callable[[Fault], None]) -> None:
+        self.assets = Assets()
+        """The host's, once there is one."""
         self._report = report
+        self._overrides: dict[str, tuple[bytes, Surface]] = {}
         self._decoded: dict[str, tuple[object, Surface | None]] = {}
         self._checked: set[str] = set()
         self._reported: set[Fault] = set()
@@ -61,17 +63,32 @@ class ImageCache:
         name = str(file)
         if name not in self._checked:
             self._checked.add(name)
+            if image := self._override(name):
+                self._decoded[name] = image, image
+                return image
             version: object = None
             try:
                 data = file.read_bytes()
                 version = hash(data)
                 if name not in self._decoded or self._decoded[name][0] != version:
-                    self._decoded[name] = version, _decode(data)
+                    self._decoded[name] = version, decode_image(data)
             except ModError as error:
                 if name not in self._decoded or self._decoded[name][0] != version:
                     self._decoded[name] = version, None
                     self._report(Fault(mod, name, f"drawn as a placeholder: {error.message}"))
         return self._decoded[name][1]
+
+    def _override(self, name: str) -> Surface | None:
+        """Return a mod's image in place of one of the tower's, such as sprites/wall.png."""
+
+        def decode(data: bytes) -> Surface:
+            if name not in self._overrides or self._overrides[name][0] != data:
+                self._overrides[name] = data, decode_image(data)
+            return self._overrides[name][1]
+
+        if not Path(name).is_relative_to(_GAME_FOLDER):
+            return None
+        return self.assets.load(Path(name).relative_to(_GAME_FOLDER).as_posix(), decode)
 
 
 def scaled(image: Surface, size: tuple[float, float], *, keep_aspect: bool = False) -> Surface:
@@ -98,26 +115,3 @@ def placeholder(size: tuple[int, int]) -> Surface:
     checks.set_at((0, 0), "#d040c0")
     checks.set_at((1, 1), "#d040c0")
     return pygame.transform.scale(checks, size)
-
-
-def _decode(data: bytes) -> Surface:
-    try:
-        width, height = _size(data)
-        IMAGE_PIXELS.check(width * height, f"it has too many pixels, {width} x {height}")
-        return pygame.image.load(io.BytesIO(data)).convert_alpha()
-    except (pygame.error, struct.error):
-        raise ModError("this image is damaged. Save it again as a PNG.") from None
-
-
-def _size(data: bytes) -> tuple[int, ...]:
-    """Return the size in an image's header, since a small file can unpack to gigabytes."""
-    if data.startswith(b"\x89PNG"):
-        return struct.unpack_from(">II", data, 16)
-    if data.startswith(b"BM"):
-        return tuple(map(abs, struct.unpack_from("<ii", data, 18)))
-    if data.startswith(b"\xff\xd8"):
-        at = 2
-        while (marker := struct.unpack_from(">xBH", data, at))[0] not in _JPEG_FRAMES:
-            at += 2 + marker[1]
-        return struct.unpack_from(">HH", data, at + 5)[::-1]
-    raise ModError("this is not a PNG, JPEG or BMP image. Save it again as a PNG.")

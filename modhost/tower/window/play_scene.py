@@ -40,7 +40,7 @@ class PlayScene:
         self._mods = ModPanel(host, self._switch)
         self._is_skipping = False
         self._outcome: Literal["won", "lost"] | None = None
-        screen.report = host.report
+        screen.report, screen.sprites.images.assets = host.report, host.assets
 
     async def frame(self, ticks: int = 1) -> None:
         for event in pygame.event.get():

@@ -7,7 +7,7 @@ import pygame
 from pygame import Surface
 
 from modhost import GAME, Fault, ModError, Resource
-from modhost.tower.limits import IMAGE_PIXELS
+from modhost.pygame.images import IMAGE_PIXELS
 from modhost.tower.window.images import ImageCache, fitted, placeholder, scaled
 from modhost.world import Decoration, Enemy, GameMap, MapLayer, TileImage, World
 
@@ -33,12 +33,12 @@ class SpriteCache:
 
     def __init__(self, world: World, report: Callable[[Fault], None]) -> None:
         self._art, self._blocks = world.art, world.blocks
-        self._images = ImageCache(report)
+        self.images = ImageCache(report)
         self._cache: dict[Hashable, Sprite] = {}
 
     def invalidate(self) -> None:
         self._cache.clear()
-        self._images.recheck()
+        self.images.recheck()
 
     def of_cell(self, layer: MapLayer, block: int, x: int, y: int) -> Sprite:
         tile = layer.file_tile(x, y)
@@ -84,7 +84,7 @@ class SpriteCache:
         return self._cache[key]
 
     def _decoration(self, item: Decoration, floor: GameMap) -> Sprite:
-        image = item.image and self._images.cut(item.image, _mod_of(floor))
+        image = item.image and self.images.cut(item.image, _mod_of(floor))
         image = image or scaled(placeholder(_PLAIN_CELL), item.size or _PLAIN_CELL)
         corner = pygame.Vector2(item.image.offset if item.image else (0, 0))
         if item.rotation and sum(image.size) ** 2 <= 2 * IMAGE_PIXELS.value:
@@ -106,9 +106,9 @@ class SpriteCache:
             tile = find()
         except ModError as error:
             problem = f"the sprite of {name}: {error.message}"
-            self._images.report_once(Fault(error.mod or mod, "", problem))
+            self.images.report_once(Fault(error.mod or mod, "", problem))
             tile = None
-        if tile is None or (image := self._images.cut(tile, tile.mod or mod)) is None:
+        if tile is None or (image := self.images.cut(tile, tile.mod or mod)) is None:
             return Sprite(placeholder(size))
         if tile.fills_cell:
             image = fitted(image, size)

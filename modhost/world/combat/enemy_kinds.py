@@ -7,24 +7,22 @@ from modhost import expose
 from modhost.world.checks import as_int
 from modhost.world.combat.specials import Specials
 from modhost.world.content.definition import EnemyKind
-from modhost.world.content.registry import Registry
+from modhost.world.content.registry import WorldRegistry
 from modhost.world.limits import WorldLimits
 
 
-class EnemyKinds(Registry[EnemyKind]):
+class EnemyKinds(WorldRegistry[EnemyKind]):
     """`world.enemy_kinds`, the registry of enemy kinds."""
 
     __noun__ = "enemy kind registry"
-    definition_class = EnemyKind
-    kind_name = "enemy kind"
-    tables = ("specials",)
+    keyed_fields = ("specials",)
 
     def __init__(self, limits: WorldLimits, specials: Specials) -> None:
-        super().__init__(limits)
+        super().__init__("enemy_kind", EnemyKind, limits=limits)
         self._specials = specials
 
     @expose
-    def define(
+    def define(  # type: ignore[override]
         self,
         name: str,
         *,
@@ -38,12 +36,9 @@ class EnemyKinds(Registry[EnemyKind]):
     ) -> EnemyKind:
         """Define a kind of enemy. Existing enemies of that kind take the new figures."""
         figures = {"hp": hp, "atk": atk, "defence": defence, "gold": gold}
-        return self._define(name, figures | {"sprite": sprite, "specials": specials} | properties)
-
-    @expose
-    def get(self, name: str) -> EnemyKind | None:
-        """Return the enemy kind with this name, or none."""
-        return self.find(self.full_name(name))
+        return self.add_definition(
+            name, figures | {"sprite": sprite, "specials": specials} | properties
+        )
 
     def _field(self, key: str, value: Any) -> Any:
         match key:

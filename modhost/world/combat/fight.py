@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final, Protocol, cast
 
-from modhost import Callback, Exposed, expose
+from modhost import Callback, Exposed, Values, expose
 from modhost.world.checks import Fields, as_int, clamped
-from modhost.world.content.patches import Values
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.hero import Hero
 

@@ -9,7 +9,8 @@ from modhost import Callback, ModError, did_you_mean, expose, optional_argument
 from modhost.world.checks import Fields, as_bool, as_dict, as_int, as_number
 from modhost.world.combat.fight import Blows
 from modhost.world.content.definition import Definition
-from modhost.world.content.registry import Registry
+from modhost.world.content.registry import WorldRegistry
+from modhost.world.limits import WorldLimits
 
 AFTER_THE_CLASSICS: Final = 1000
 
@@ -25,16 +26,18 @@ class Special(Definition):
     calculate: Callback
 
 
-class Specials(Registry[Special]):
+class Specials(WorldRegistry[Special]):
     """`world.specials`, the registry of specials."""
 
     __noun__ = "special registry"
-    definition_class = Special
-    kind_name = "special"
     functions = ("calculate",)
+    keyed_fields = ("settings",)
+
+    def __init__(self, limits: WorldLimits) -> None:
+        super().__init__("special", Special, limits=limits)
 
     @expose
-    def define(
+    def define(  # type: ignore[override]
         self,
         name: str,
         calculate: Callable[[Blows, Any], object] | Callable[[Blows], object],
@@ -50,12 +53,7 @@ class Specials(Registry[Special]):
         the defaults in `settings`, if there are any.
         """
         own = {"calculate": calculate, "order": order, "settings": settings, "sprite": sprite}
-        return self._define(name, own | properties)
-
-    @expose
-    def get(self, name: str) -> Special | None:
-        """Return the special with this name, or none."""
-        return self.find(self.full_name(name))
+        return self.add_definition(name, own | properties)
 
     def checked_choice(self, chosen: Any) -> Fields:
         """Return an enemy kind's specials by full name. Another mod's may be absent."""
@@ -88,14 +86,13 @@ class Specials(Registry[Special]):
                 return as_dict(value, key)
         return super()._field(key, value)
 
-    def _merged(self, name: str, below: Fields, changes: Fields, *, by_key: bool) -> Fields:
-        if below and "settings" in changes:
+    def merge(self, name: str, below: Fields, changes: Fields, *, by_key: bool) -> Fields:
+        fields = super().merge(name, below, changes, by_key=by_key)
+        if "settings" in changes:
             # Its function relies on every setting, so a patch can only change the defaults.
-            defaults = below["settings"]
-            changes = changes | {
-                "settings": defaults | _checked_settings(name, changes["settings"], defaults)
-            }
-        return super()._merged(name, below, changes, by_key=by_key)
+            defaults = below.get("settings", {})
+            fields["settings"] = defaults | _checked_settings(name, changes["settings"], defaults)
+        return fields
 
 
 def _checked_settings(special: str, settings: Fields, defaults: Mapping[str, Any]) -> Fields:

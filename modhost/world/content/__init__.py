@@ -1,1 +1,1 @@
-"""Registries of named definitions, mods' patches of them, and who changed what."""
+"""The world's definitions, and what its registries add to `Registry`."""

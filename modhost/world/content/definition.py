@@ -1,13 +1,10 @@
-"""Definitions: their common fields, their names and their data."""
+"""Definitions of blocks, items and enemies."""
 
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Final
+from typing import Any
 
-from modhost import Callback, ModError, Registration, current_owner, expose
-from modhost.world.checks import Fields
-from modhost.world.limits import WorldLimits
+from modhost import Callback, expose
 
 
 @expose
@@ -47,45 +44,3 @@ class EnemyKind(Definition):
     """The reward for beating one."""
     specials: Mapping[str, Mapping[str, Any]]
     """The settings of each special, by its full name."""
-
-
-class DefinitionEntry(Registration):
-    """A definition as its owner gave it, before any patches."""
-
-    __noun__ = "definition"
-
-    def __init__(self, fields: Fields, forget: Callable[[], None]) -> None:
-        super().__init__()
-        self.fields: Final = fields
-        self.forget = forget
-
-    def release(self) -> None:
-        self.forget()
-
-
-def own_name(name: str, kind_name: str, limits: WorldLimits) -> str:
-    """Return the full name under which the current owner defines `name`."""
-    owner = current_owner()
-    name = limits.checked_name(name, f"the {kind_name}'s name")
-    bare = name.removeprefix(f"{owner.id}:")
-    if not bare or any(mark in bare for mark in ":/#"):
-        raise ModError(
-            f"'{name}' cannot be defined: a name is not empty and has no ':', '/' or '#'. "
-            "Use a bare name, which is prefixed with the mod's id."
-        )
-    full_name = f"{owner.id}:{bare}" if owner.is_mod else bare
-    return limits.checked_name(full_name, f"the {kind_name}'s name")
-
-
-def plain_data(name: str, fields: Fields, kind_name: str, limits: WorldLimits) -> Fields:
-    """Return a copy of all fields except functions, which shares nothing with any mod."""
-    data = {key: value for key, value in fields.items() if not isinstance(value, Callback)}
-    try:
-        text = json.dumps(data, ensure_ascii=False, sort_keys=True)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise ModError(
-            f"the {kind_name} '{name}' takes only numbers, strings, booleans, lists and "
-            f"tables with string keys as data: {error}."
-        ) from None
-    limits.check("definition_length", len(text), f"'{name}' has too much data")
-    return dict(json.loads(text))

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from modhost import expose
+from modhost import Registry, expose
 from modhost.world.checks import as_int
 from modhost.world.content.definition import Item
-from modhost.world.content.registry import Registry
 from modhost.world.entities.attributes import Attributes
 from modhost.world.events import ItemUsed
 from modhost.world.movement.body import Body

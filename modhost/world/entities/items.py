@@ -5,22 +5,24 @@ from typing import Any
 
 from modhost import Callback, expose, optional_argument
 from modhost.world.content.definition import Item
-from modhost.world.content.registry import Registry
+from modhost.world.content.registry import WorldRegistry
 from modhost.world.entities.attributes import checked_modifiers
 from modhost.world.entities.hero import Hero
+from modhost.world.limits import WorldLimits
 
 
-class Items(Registry[Item]):
+class Items(WorldRegistry[Item]):
     """`world.items`, the registry of items."""
 
     __noun__ = "item registry"
-    definition_class = Item
-    kind_name = "item"
-    tables = ("modifiers",)
+    keyed_fields = ("modifiers",)
     functions = ("on_pickup", "on_use")
 
+    def __init__(self, limits: WorldLimits) -> None:
+        super().__init__("item", Item, limits=limits)
+
     @expose
-    def define(
+    def define(  # type: ignore[override]
         self,
         name: str,
         *,
@@ -36,12 +38,7 @@ class Items(Registry[Item]):
         `{"atk": 5, "defence": {"percent": 10}}`, apply for each one that is carried.
         """
         own = {"sprite": sprite, "modifiers": modifiers, "on_pickup": on_pickup, "on_use": on_use}
-        return self._define(name, own | properties)
-
-    @expose
-    def get(self, name: str) -> Item | None:
-        """Return the item with this name, or none."""
-        return self.find(self.full_name(name))
+        return self.add_definition(name, own | properties)
 
     def _field(self, key: str, value: Any) -> Any:
         if key in self.functions:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from modhost import ModError, expose
 from modhost.world.checks import as_bool, as_int
-from modhost.world.content.definition import Definition, Item, own_name
-from modhost.world.content.registry import Registry
+from modhost.world.content.definition import Definition, Item
+from modhost.world.content.registry import WorldRegistry
 from modhost.world.limits import WorldLimits
 
 Cells: TypeAlias = NDArray[np.int32]
@@ -38,15 +38,13 @@ class BlockInfo(Definition):
     """The item that lies here, if this is an item's block."""
 
 
-class Blocks(Registry[BlockInfo]):
+class Blocks(WorldRegistry[BlockInfo]):
     """`world.blocks`, the registry of blocks. A name keeps its number even after an unload."""
 
     __noun__ = "block registry"
-    definition_class = BlockInfo
-    kind_name = "block"
 
-    def __init__(self, limits: WorldLimits, items: Registry[Item]) -> None:
-        super().__init__(limits)
+    def __init__(self, limits: WorldLimits, items: WorldRegistry[Item]) -> None:
+        super().__init__("block", BlockInfo, limits=limits)
         self._items = items
         self._own_fields.remove("item")  # Only `of_item` makes an item's block.
         self._numbers = {"": EMPTY}
@@ -54,16 +52,16 @@ class Blocks(Registry[BlockInfo]):
         self._first_free = 1
 
     @expose
-    def define(
+    def define(  # type: ignore[override]
         self, name: str, *, solid: bool = False, sprite: str | None = None, **properties: Any
     ) -> int:
         """Define a block and return its number."""
-        number = self.number_for(own_name(name, self.kind_name, self._limits))
-        self._define(name, {"solid": bool(solid), "sprite": sprite} | properties)
+        number = self.number_for(self.name_to_define(name))
+        self.add_definition(name, {"solid": bool(solid), "sprite": sprite} | properties)
         return number
 
     @expose
-    def get(self, name: str) -> int | None:
+    def get(self, name: str) -> int | None:  # type: ignore[override]
         """Return the number of the block with this name, or none if it is not defined."""
         name = self.full_name(name)
         return self._numbers[name] if self.find(name) else None
@@ -101,6 +99,11 @@ class Blocks(Registry[BlockInfo]):
         """Return whether it stands for a block or item that is not defined now, and so is inert."""
         return block != EMPTY and self.info(block) is None
 
+    def current_name(self, full_name: str) -> str:
+        if full_name.startswith(ITEM_PREFIX):
+            return ITEM_PREFIX + self._items.current_name(full_name.removeprefix(ITEM_PREFIX))
+        return super().current_name(full_name)
+
     def checked(self, block: int | str) -> int:
         """Return the number of a block that is given by number or by name."""
         if isinstance(block, str):
@@ -136,15 +139,13 @@ class Blocks(Registry[BlockInfo]):
     def check_room(self, full_names: Iterable[str]) -> None:
         """Raise unless `number_for` can number all of these names."""
         if new := set(full_names) - self._numbers.keys():
-            self._limits.check(
-                "names", len(self._names) + len(new) - 1, "there are too many blocks"
-            )
+            self.limits.check("names", len(self._names) + len(new) - 1, "there are too many blocks")
 
     def _field(self, key: str, value: Any) -> Any:
         return as_bool(value, key) if key == "solid" else super()._field(key, value)
 
     def _assign(self, name: str, number: int) -> None:
-        self._limits.check("names", len(self._names), "there are too many blocks")
+        self.limits.check("names", len(self._names), "there are too many blocks")
         self._names[number] = name
         self._numbers.setdefault(name, number)
         while self._first_free in self._names:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Final, TypeAlias
 
+from modhost import Registry
 from modhost.world.content.definition import Definition
-from modhost.world.content.registry import Registry
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.tile import DynamicTile
 from modhost.world.maps.map_object import MapObject
@@ -81,7 +81,7 @@ class Keys:
                         return ["map", map.id, "object", obj.id]
             case Definition():
                 for name, part in self._parts.items():
-                    if isinstance(part, Registry) and isinstance(obj, part.definition_class):
+                    if isinstance(part, Registry) and isinstance(obj, part.cls):
                         return ["definition", name, obj.name] if part.find(obj.name) else None
         return None
 

@@ -14,7 +14,7 @@ from modhost.world.entities.tile import DynamicTile
 from modhost.world.maps.baseline import TiledBaseline
 from modhost.world.maps.map_object import MapObject
 from modhost.world.movement.body import Body
-from modhost.world.persistence import additions
+from modhost.world.persistence import additions, renames
 from modhost.world.persistence.state import BodyState, LayerState, MapState, WorldState
 from modhost.world.scene.game_map import GameMap
 from modhost.world.scene.layer import MapLayer
@@ -113,9 +113,26 @@ def checked(scene: Scene[GameMap], data: Any) -> WorldState:
     return state
 
 
-def restore(scene: Scene[GameMap], data: Any) -> None:
+def apply_aliases(scene: Scene[GameMap]) -> None:
+    """Give whatever has an old name its new one, while what is under way goes on."""
+    if renames.has_aliases(scene) and renames.renamed(scene, data := take(scene)) != data:
+        renames.rename_bodies(scene)
+        restore(scene, data, keep_moving=True)
+
+
+def restore(scene: Scene[GameMap], data: Any, *, keep_moving: bool) -> None:
     """Set the whole state, and only then notify watchers and hooks."""
-    state, keep_moving = checked(scene, data), scene.world.is_correcting
+    scene.world.keeps_moving = keep_moving
+    try:
+        _restore(scene, data, keep_moving=keep_moving)
+    finally:
+        scene.world.keeps_moving = False
+
+
+def _restore(scene: Scene[GameMap], data: Any, *, keep_moving: bool) -> None:
+    state = checked(scene, data)
+    if renames.has_aliases(scene):
+        state = checked(scene, renames.renamed(scene, data))
     scene.world.restores += not keep_moving
     for placed in scene.bodies.values():
         placed.enter_play()
@@ -250,7 +267,7 @@ def _departed(map: GameMap, serial: int, **fields: object) -> Any:
 
 
 def _set_body(body: Body, map: GameMap | None, state: BodyState) -> None:
-    if not body.world.is_correcting:
+    if not body.world.keeps_moving:
         body.mover.stop()
     body.mover.step_time = state.step_time
     body.facing = state.facing

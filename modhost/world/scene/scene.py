@@ -2,9 +2,9 @@
 
 from typing import Any, Generic, Protocol, TypeVar
 
-from modhost import LiveCollection, ModError, did_you_mean
+from modhost import LiveCollection, ModError, current_owner, did_you_mean, resolve_name
 from modhost.world.content.definition import EnemyKind, Item
-from modhost.world.content.registry import Registry
+from modhost.world.content.registry import WorldRegistry
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.hero import Hero
 from modhost.world.entities.placed import PlacedBody
@@ -31,7 +31,11 @@ class Scene(Generic[M]):
     triggers: TriggerRunner
 
     def __init__(
-        self, hero: Hero, blocks: Blocks, items: Registry[Item], enemy_kinds: Registry[EnemyKind]
+        self,
+        hero: Hero,
+        blocks: Blocks,
+        items: WorldRegistry[Item],
+        enemy_kinds: WorldRegistry[EnemyKind],
     ) -> None:
         self.world, self.limits, self.hero = hero.world, hero.world.limits, hero
         self.blocks, self.items, self.enemy_kinds = blocks, items, enemy_kinds
@@ -55,9 +59,31 @@ class Scene(Generic[M]):
             del self.bodies[body.serial]
             self.startup.note_removal(body)
 
+    def find_map(self, id: str) -> M | None:
+        """Return the map that an id means to the caller. Raise `ModError` if that is ambiguous."""
+        if ":" in id and id in self.maps_by_id:
+            return self.maps_by_id[id]
+        bare = id.split(":", 1)[-1]
+        ids = [bare, *(each for each in self.maps_by_id if each.endswith(f":{bare}"))]
+        maps = (self.maps_by_id[each] for each in ids if each in self.maps_by_id)
+        namesakes = {f"{m.mod}:{bare}" if m.mod else m.id: m for m in maps}
+        if id != bare:
+            return namesakes.get(id.removeprefix("game:"))
+        if (found := resolve_name(id, namesakes)) is None and namesakes:
+            choices = " or ".join(f"'{each}'" for each in sorted(namesakes))
+            raise ModError(f"several mods have a map '{id}'. Write {choices}.")
+        return namesakes.get(found or "")
+
+    def id_for_new_map(self, id: str) -> str:
+        """Return `id` or, if the game or another mod has that, `modid:id`."""
+        owner, taken = current_owner(), self.maps_by_id.get(id)
+        is_others = taken and (taken.mod not in ("", owner.id) or self.startup.is_of_game(taken))
+        full = f"{owner.id}:{id}"
+        return full if owner.is_mod and (is_others or full in self.maps_by_id) else id
+
     def require_map(self, map: M | str) -> M:
         if isinstance(map, str):
-            if found := self.maps_by_id.get(map):
+            if found := self.find_map(map):
                 return found
             raise ModError(f"there is no map '{map}'.{did_you_mean(map, self.maps_by_id)}")
         if not isinstance(map, TileMap) or map.world is not self.world:

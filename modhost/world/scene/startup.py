@@ -33,6 +33,7 @@ class StartupAdditions:
     def __init__(self) -> None:
         self.entries: dict[str, list[StartupEntry]] = {}
         self.running: Final[set[str]] = set()
+        self._owners: Final[set[Owner]] = set()
         self._context: GameContext | None = None
         self._ledgers: Final[dict[Owner, StartupLedger]] = {}
         self._is_restored = False
@@ -47,6 +48,10 @@ class StartupAdditions:
         self._of_game.update(of_game)
         context.on_starting.add(self._begin)
         context.on_started.add(self._finish)
+
+    @property
+    def is_starting(self) -> bool:
+        return any(not owner.has_started for owner in self._owners)
 
     def is_absent(self, mod: str) -> bool:
         """Return whether a mod is neither running nor about to start."""
@@ -89,6 +94,9 @@ class StartupAdditions:
             ledger.add(call, site, thing)
         return thing
 
+    def is_of_game(self, thing: object) -> bool:
+        return thing in self._of_game
+
     def made_by_caller(self, thing: object) -> StartupEntry | None:
         """Return the entry for `thing`, if a start-up is running and its mod made it."""
         owner = current_owner()
@@ -124,6 +132,7 @@ class StartupAdditions:
 
     def _begin(self, owner: Owner) -> None:
         self.running.add(owner.id)
+        self._owners.add(owner)
         owner.defer(partial(self._end, owner))
         self._set_in_play(owner.id, True)
 
@@ -134,6 +143,7 @@ class StartupAdditions:
 
     def _end(self, owner: Owner) -> None:
         self.running.discard(owner.id)
+        self._owners.discard(owner)
         self._stand_ins.pop(owner, None)
         if failed := self._ledgers.pop(owner, None):
             added, entries = set(failed.added), self.entries[owner.id]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Final
 
 from modhost import ModError, Owner, Resource, acting_as, current_owner
-from modhost.world.content.registry import Registry
+from modhost.world.content.registry import WorldRegistry
 from modhost.world.entities.enemy import Enemy
 from modhost.world.maps.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
 from modhost.world.scene.game_map import GameMap
@@ -126,11 +126,14 @@ class Art:
             return self._sprite(self._scene.items, name.removeprefix(ITEM_PREFIX))
         return self._sprite(self._scene.blocks, name)
 
-    def _sprite(self, registry: Registry[Any], name: str) -> TileImage | None:
+    def _sprite(self, registry: WorldRegistry[Any], name: str) -> TileImage | None:
+        if (definition := registry.find(name)) is None or definition.sprite is None:
+            return None
+        mod = registry.set_by(name if ":" in name else f"game:{name}", "sprite").id
         try:
             file = registry.sprite_file(name)
         except ModError as error:
-            raise ModError(error.message, mod=registry.sprite_owner(name).id) from None
+            raise ModError(error.message, mod=mod) from None
         if file is None:
             return None
-        return TileImage(file=file, mod=registry.sprite_owner(name).id, fills_cell=True)
+        return TileImage(file=file, mod=mod, fills_cell=True)

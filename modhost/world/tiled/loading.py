@@ -24,7 +24,7 @@ _LONGEST_CAUSE: Final = 200
 
 
 def load_map(scene: Scene[GameMap], all_art: Art, file: Resource, id: str | None) -> GameMap:
-    id = PurePath(file.name).stem if id is None else id
+    id = scene.id_for_new_map(PurePath(file.name).stem if id is None else id)
     map = scene.maps_by_id.get(id)
     if map is None or not _is_from(map, all_art.maps.get(id), file):
         scene.check_new_map(id)

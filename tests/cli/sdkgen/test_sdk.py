@@ -77,18 +77,19 @@ def sdk(*arguments):
 
 @pytest.fixture(scope="module")
 def lua():
-    return definitions(api_of(Pong()))
+    return definitions(api_of(Pong))
 
 
 @pytest.fixture(scope="module")
 def page():
-    return reference(api_of(Pong()))
+    return reference(api_of(Pong))
 
 
 def test_the_checked_in_sdk_and_reference_are_fresh(tmp_path):
     assert sdk("--out", tmp_path).exit_code == 0
     written = sorted(path.name for path in tmp_path.iterdir())
-    assert written == ["mod.schema.json", "modhost.lua", "plugin.lua", "reference.md"]
+    schemas = [f"content.{name}.schema.json" for name in ("block", "enemy_kind", "item", "special")]
+    assert written == [*schemas, "mod.schema.json", "modhost.lua", "plugin.lua", "reference.md"]
     for name in written:
         kept = ROOT / ("docs" if name == "reference.md" else "sdk") / name
         is_fresh = kept.read_text("utf-8") == (tmp_path / name).read_text("utf-8")
@@ -146,7 +147,7 @@ def test_the_reference_marks_waits_and_keeps_docstrings_text(page):
 
 
 def test_the_plugin_annotates_entry_functions_only(tmp_path):
-    write_editor_setup(tmp_path, Pong())
+    write_editor_setup(tmp_path, Pong)
     runtime = LuaRuntime()
     runtime.execute((tmp_path / ".modhost/plugin.lua").read_text("utf-8"))
     text = "function awake(mod) end\r\nfunction other(x) end\r\nfunction on_tick(m, dt) end"
@@ -166,7 +167,7 @@ def test_the_schema_takes_the_short_forms_and_no_unknown_key():
 
 
 def test_editor_setup_is_no_mod(tmp_path):
-    written = write_editor_setup(tmp_path, Pong())
+    written = write_editor_setup(tmp_path, Pong)
     assert set(written) == {path for path in tmp_path.rglob("*") if path.is_file()}
     with SyncHost(Pong(), tmp_path) as host:
         assert not host.mods
@@ -174,10 +175,10 @@ def test_editor_setup_is_no_mod(tmp_path):
 
 
 def test_editor_setup_renews_its_own_files_and_keeps_the_users(tmp_path):
-    write_editor_setup(tmp_path, object())
+    write_editor_setup(tmp_path, object)
     for name in (".luarc.json", ".taplo.toml", ".modhost/plugin.lua"):
         (tmp_path / name).write_text("mine")
-    written = write_editor_setup(tmp_path, Pong())
+    written = write_editor_setup(tmp_path, Pong)
     assert [path.name for path in written] == ["modhost.lua", "mod.schema.json"]
     assert "Paddle" in written[0].read_text("utf-8")
     assert (tmp_path / ".luarc.json").read_text() == "mine"

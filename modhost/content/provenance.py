@@ -1,14 +1,28 @@
 """Who defined and patched each field of a definition, and where mods disagree."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Protocol
 
-from modhost import Callback, ModError, did_you_mean, printable
-from modhost.world.checks import Fields
-from modhost.world.content.registry import Registry
+from modhost.content.fields import Fields
+from modhost.content.patches import Entry, Patch
+from modhost.core.dispatch.callbacks import Callback
+from modhost.core.errors import ModError
+from modhost.core.text import did_you_mean, printable, shorten
+
+
+class Source(Protocol):
+    """What this module reads of a registry."""
+
+    @property
+    def keyed_fields(self) -> tuple[str, ...]: ...
+    @property
+    def noun(self) -> str: ...
+    def entries(self) -> Mapping[str, Entry]: ...
+    def patched_names(self) -> list[str]: ...
+    def patches_of(self, full_name: str) -> list[Patch]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +38,10 @@ class _Change:
         return f"{self.mod} {self.how} {self.value}"
 
 
-def why(registries: Sequence[Registry[Any]], name: str) -> str:
+def why(registries: Iterable[Source], name: str) -> str:
     """Describe the history of every definition that has this full or bare name."""
-    known = [(r, each) for r in registries for each in sorted({*r.entries, *r.patched_names()})]
+    registries = list(registries)
+    known = [(r, each) for r in registries for each in sorted({*r.entries(), *r.patched_names()})]
     wanted = name.casefold()
     reports = [
         "\n".join(map(printable, _report(registry, each)))
@@ -35,62 +50,63 @@ def why(registries: Sequence[Registry[Any]], name: str) -> str:
         in (each.casefold(), each.casefold().rpartition(":")[2], f"game:{each}".casefold())
     ]
     if not reports:
+        *nouns, last = dict.fromkeys(each.noun for each in registries) or ["definition"]
+        kinds = f"{', '.join(nouns)} or {last}" if nouns else last
         hint = did_you_mean(name, [each for _, each in known])
-        raise ModError(f"no block, item, enemy kind or special is named '{name}'.{hint}")
+        raise ModError(f"no {kinds} is named '{shorten(name, 100)}'.{hint}")
     return "\n".join(reports)
 
 
-def problems(registries: Sequence[Registry[Any]]) -> list[str]:
-    lines = []
-    for registry in registries:
-        definers = {entry.owner.id for entry in registry.entries.values()}
-        for name in registry.patched_names():
-            subject = f"the {registry.kind_name} '{name}'"
-            if name in registry.entries:
-                conflicts = _conflicts(_history(registry, name))
-                lines += [f"mods disagree on {subject}, {conflict}" for conflict in conflicts]
-            elif (definer := name.partition(":")[0]) in definers:
-                hint = did_you_mean(name, registry.entries)
-                lines += [
-                    f"{mod} patches {subject}, which {definer} does not define.{hint}"
-                    for mod in _patchers(registry, name)
-                ]
+def conflicts(registry: Source) -> list[str]:
+    lines, entries = [], registry.entries()
+    definers = {entry.owner.id for entry in entries.values()}
+    for name in registry.patched_names():
+        subject = f"the {registry.noun} '{name}'"
+        if name in entries:
+            found = _conflicts(_history(registry, name))
+            lines += [f"mods disagree on {subject}, {conflict}" for conflict in found]
+        elif (definer := name.partition(":")[0]) in definers:
+            hint = did_you_mean(name, entries)
+            lines += [
+                f"{mod} patches {subject}, which {definer} does not define.{hint}"
+                for mod in _patchers(registry, name)
+            ]
     return [printable(line) for line in lines]
 
 
-def _report(registry: Registry[Any], name: str) -> Iterator[str]:
-    if name not in registry.entries:
+def _report(registry: Source, name: str) -> Iterator[str]:
+    if name not in registry.entries():
         waiting = ", ".join(_patchers(registry, name))
-        yield f"{registry.kind_name} {name} is not defined now. Patches wait for it from {waiting}."
+        yield f"{registry.noun} {name} is not defined now. Patches wait for it from {waiting}."
         return
-    yield f"{registry.kind_name} {name}, defined by {registry.entries[name].owner.id}"
+    yield f"{registry.noun} {name}, defined by {registry.entries()[name].owner.id}"
     history = _history(registry, name)
     for field, changes in history.items():
         steps = f": {', '.join(map(str, changes))}" if changes[-1].how != "defines" else ""
         yield f"  {field} = {changes[-1].value}{steps}"
     for patch in registry.patches_of(name):
-        if patch.result and patch.result.failed:
+        if patch.result and patch.result.changes is None:
             yield f"  a patch from {patch.owner.id} failed, and is left out"
     yield from (f"  conflict on {conflict}" for conflict in _conflicts(history))
 
 
-def _patchers(registry: Registry[Any], name: str) -> list[str]:
+def _patchers(registry: Source, name: str) -> list[str]:
     return list(dict.fromkeys(patch.owner.id for patch in registry.patches_of(name)))
 
 
-def _history(registry: Registry[Any], name: str) -> dict[str, list[_Change]]:
-    entry = registry.entries[name]
+def _history(registry: Source, name: str) -> dict[str, list[_Change]]:
+    entry = registry.entries()[name]
     history = {
         field: [_Change(entry.owner.id, value, "defines")]
-        for field, value in _shown(entry.fields).items()
+        for field, value in _shown(registry, entry.version.fields).items()
         if value != "none"
     }
     for patch in registry.patches_of(name):
-        if (result := patch.result) is None:
+        if (result := patch.result) is None or result.below is None or result.changes is None:
             continue
-        old, new = _shown(result.below), _shown(result.fields)
+        old, new = _shown(registry, result.below.fields), _shown(registry, result.fields)
         changed = [field for field in {**old, **new} if old.get(field) != new.get(field)]
-        for field in _shown(result.changes) if patch.fixed else changed:
+        for field in _shown(registry, result.changes) if patch.fixed else changed:
             how = "sets" if patch.fixed else "computes"
             change = _Change(patch.owner.id, new.get(field, "none"), how)
             history.setdefault(field, []).append(change)
@@ -105,11 +121,11 @@ def _conflicts(history: dict[str, list[_Change]]) -> Iterator[str]:
                 yield f"{field}: {lost}, but {won} and loads later."
 
 
-def _shown(fields: Fields) -> dict[str, str]:
+def _shown(registry: Source, fields: Fields) -> dict[str, str]:
     """Return the fields as text, with an entry for each key of a table that is patched by key."""
     flat: Fields = {}
     for key, value in fields.items():
-        if key in ("specials", "modifiers", "settings") and isinstance(value, dict):
+        if key in registry.keyed_fields and isinstance(value, dict):
             flat |= {f"{key}.{part}": each for part, each in value.items()}
         else:
             flat[key] = value
@@ -119,4 +135,6 @@ def _shown(fields: Fields) -> dict[str, str]:
 def _text(value: Any) -> str:
     if isinstance(value, Callback):
         return f"a function of {value.owner.id}"
-    return "none" if value is None else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return "none"
+    return json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)

@@ -7,7 +7,8 @@ import typing
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
+from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
 from modhost.core.expose import Field, Member, add_members, declared_field, remove_members
@@ -19,9 +20,13 @@ from modhost.core.state.referents import is_from_mod
 from modhost.core.text import did_you_mean
 from modhost.core.values.constructors import constructing
 from modhost.core.values.converters import Converter, register, unregister
+from modhost.hooks.methods import check_hookable, make_hookable
 
 Fields: TypeAlias = Iterable[str] | Mapping[str, Any]
 Methods: TypeAlias = Iterable[str] | Mapping[str, Callable[..., Any] | None]
+
+declared_in: Final[WeakKeyDictionary[type, str]] = WeakKeyDictionary()
+"""The file that last called `expose_type` for each class, by which the SDK knows the game's."""
 
 
 def expose_type(
@@ -30,6 +35,7 @@ def expose_type(
     fields: Fields = (),
     readonly: Fields = (),
     methods: Methods = (),
+    hooks: Iterable[str] = (),
     construct: bool | Callable[..., Any] = False,
 ) -> None:
     """Let Lua use members of a class without touching it, as `@expose` and `Exposed` would.
@@ -37,7 +43,7 @@ def expose_type(
     `fields` and `readonly` are names, typed by the class's annotations, or a mapping to types. A
     field with no known type accepts only the type that it holds. Arithmetic and comparison methods
     become Lua's operators. With `construct`, `{1, 2}` or `{x = 1, y = 2}` is accepted where the
-    class is expected.
+    class is expected. `hooks` names the methods to make `hookable`.
 
     For a class with no annotations, `methods` may be a mapping to functions, and `construct` a
     function. They are never called: their signatures stand for those of the real ones.
@@ -58,16 +64,28 @@ def expose_type(
         members[name] = _method(cls, name, declared)
     declared = None if isinstance(construct, bool) else _signature("construct", construct)
 
+    for name in (hooked := _by_name("hooks", hooks)):
+        check_hookable(cls, name)
+
+    undo_hooks = [make_hookable(cls, name) for name in hooked]
     converter = constructing(cls, declared) if construct else None
     # Not by who is running: a game's module may first be imported by a mod, and only once.
     if MOD_MARK in caller or is_from_mod(cls):
-        current_owner().defer(functools.partial(_undo, cls, members, converter))
+        current_owner().defer(functools.partial(_undo, cls, members, converter, undo_hooks))
     if converter is not None:
         register(converter)
     add_members(cls, members)
+    declared_in[cls] = caller.get("__file__") or ""
 
 
-def _undo(cls: type, members: dict[str, Member], converter: Converter | None) -> None:
+def _undo(
+    cls: type,
+    members: dict[str, Member],
+    converter: Converter | None,
+    undo_hooks: list[Callable[[], None]],
+) -> None:
+    for undo in reversed(undo_hooks):
+        undo()
     if converter is not None:
         unregister(converter)
     remove_members(cls, members)

@@ -1,0 +1,100 @@
+"""Finding a game's registries from its class alone, and the JSON Schema of their TOML files."""
+
+import inspect
+import json
+import typing
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from pydantic import PydanticUserError, TypeAdapter
+
+from modhost import Registry, Resource
+from modhost.cli.sdkgen.docstrings import NOTICE, member_doc
+from modhost.cli.sdkgen.schema import TomlSchemaGenerator
+from modhost.content.fields import ClassFields, is_definition_class
+from modhost.content.registry import all_registries
+from modhost.core.expose import noun_of
+from modhost.core.introspection import annotations_of, field_hint, hints_of, signature_of
+from modhost.core.values.validation import parts_of
+
+
+class RegistryType(NamedTuple):
+    """A registry, as far as it is known without an instance of the game."""
+
+    name: str
+    registry_class: type[Registry[Any]]
+    cls: type
+
+
+def registries_of(game: type, is_games: Callable[[type], bool]) -> list[RegistryType]:
+    """Return those that the game's modules make when imported, and those that it annotates."""
+    made = [each for each in all_registries() if type(each) is Registry and is_games(each.cls)]
+    found = {each.cls: RegistryType(each.name, Registry, each.cls) for each in made}
+    names = (name for base in game.__mro__ for name in annotations_of(base))
+    for hint in (part for name in names for part in parts_of(field_hint(game, name))):
+        origin = typing.get_origin(hint) or hint
+        if isinstance(origin, type) and issubclass(origin, Registry):
+            generics = (hint, *getattr(origin, "__orig_bases__", ()))
+            arguments = (each for generic in generics for each in typing.get_args(generic))
+            if cls := next(filter(is_definition_class, arguments), None):
+                found.setdefault(cls, RegistryType(noun_of(cls).replace(" ", "_"), origin, cls))
+    return sorted(found.values(), key=lambda each: each.name)
+
+
+def content_schema(registry: RegistryType) -> str:
+    fields = list(_fields(registry))
+    keys = {name: schema for name, schema, _ in fields}
+    is_open = registry.registry_class.define is not Registry.define
+    patch = {"type": "object", "properties": keys, "additionalProperties": is_open}
+    define = patch | {"required": [name for name, _, is_required in fields if is_required]}
+    sections = {"define": define, "patch": patch, "alias": {"type": "string"}}
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "$comment": NOTICE,
+        "type": "object",
+        "additionalProperties": False,
+        "properties": {
+            name: {"type": "object", "additionalProperties": each}
+            for name, each in sections.items()
+        },
+    }
+    return json.dumps(schema, indent=2, sort_keys=True) + "\n"
+
+
+def _fields(registry: RegistryType) -> Iterator[tuple[str, dict[str, Any], bool]]:
+    if (define := registry.registry_class.define) is Registry.define:
+        fields = ClassFields(registry.cls, registry.name)
+        declared = {
+            k: (fields.hint(k), need and k != "name") for k, need in fields.required.items()
+        }
+    else:
+        hints, parameters = hints_of(define), list(signature_of(define).parameters.values())[2:]
+        named = (each for each in parameters if each.kind is not inspect.Parameter.VAR_KEYWORD)
+        declared = {p.name: (hints.get(p.name, Any), p.default is p.empty) for p in named}
+    for name, (hint, is_required) in declared.items():
+        if not any((typing.get_origin(each) or each) is Callable for each in parts_of(hint)):
+            doc = member_doc(registry.cls, name)
+            yield name, _schema_of(hint) | ({"description": doc} if doc else {}), is_required
+
+
+def _schema_of(hint: Any) -> dict[str, Any]:
+    if Resource in parts_of(hint):
+        return {"type": ["string", "array", "object"]}
+    try:
+        schema = TypeAdapter(hint).json_schema(schema_generator=TomlSchemaGenerator)
+    except PydanticUserError:
+        return {}
+    return dict(_inlined(schema, schema.pop("$defs", {})))
+
+
+def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
+    """Replace references by what they refer to. One inside itself accepts anything."""
+    if isinstance(schema, list):
+        return [_inlined(each, definitions) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if isinstance(schema.get("$ref"), str):
+        name = schema["$ref"].rpartition("/")[2]
+        others = {key: each for key, each in definitions.items() if key != name}
+        return _inlined(definitions.get(name, {}), others)
+    return {key: _inlined(each, definitions) for key, each in schema.items()}

@@ -1,0 +1,143 @@
+"""Mods' files that stand in for the game's: `overrides/PATH` replaces `PATH`."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Final, TypeVar
+
+from modhost.core.dispatch.subscribers import Subscribers
+from modhost.core.errors import ModError
+from modhost.core.fs.filenames import fold
+from modhost.core.fs.files import Files, MissingFileError, Resource
+from modhost.core.owner import Owner
+from modhost.core.text import printable
+
+T = TypeVar("T")
+
+FOLDER: Final = "overrides"
+
+
+@dataclass(eq=False)
+class _Override:
+    """One mod's file for one path."""
+
+    owner: Owner
+    path: str
+    file: Resource
+    digest: bytes
+    is_damaged: bool = False
+
+
+class Assets:
+    """`host.assets`: which mod's file, if any, stands in for each of the game's."""
+
+    def __init__(self) -> None:
+        self.on_change: Final = Subscribers("on_change")
+        """Its functions get each path whose override has come, gone or changed."""
+        self._overrides: dict[str, list[_Override]] = {}
+        self._announced: dict[str, tuple[str, bytes]] = {}
+        self._touched: dict[str, str] = {}
+        self._spellings: dict[str, str] = {}
+
+    def find(self, path: str | os.PathLike[str]) -> Resource | None:
+        """Return the file of the last mod in load order that overrides `path`, or None."""
+        return next((each.file for each in self._usable(self._asked(path))), None)
+
+    def load(self, path: str | os.PathLike[str], decode: Callable[[bytes], T]) -> T | None:
+        """Return `decode` of the override's contents, or None if the game's own file must serve.
+
+        If `decode` raises, that is a fault of the mod, whose file is passed over until it changes.
+        """
+        for each in self._usable(self._asked(path)):
+            try:
+                return decode(each.file.read_bytes())
+            except Exception as error:
+                each.is_damaged = True
+                cause = error.message if isinstance(error, ModError) else f"it is damaged: {error}"
+                each.owner.report(
+                    ModError(f"this override is not used, as {cause}"), where=str(each.file)
+                )
+        return None
+
+    def why(self, path: str) -> str | None:
+        """Return who overrides `path`, or None if nobody does."""
+        if not (overrides := self._in_order(_key(path))):
+            return None
+        winner = next(self._usable(_key(path)), None)
+        lines = [f"{overrides[0].path} comes from {winner.owner.id if winner else 'the game'}"]
+        for each in overrides:
+            state = (
+                "is damaged" if each.is_damaged else "wins" if each is winner else "loads earlier"
+            )
+            lines.append(f"  {each.owner.id} {state}: {each.file}")
+        return printable("\n".join(lines))
+
+    def conflicts(self) -> list[str]:
+        """Return a line for each path that several mods override with different files."""
+        disputed = [self._in_order(key) for key in sorted(self._overrides)]
+        return [
+            printable(f"mods disagree on {last.path}: {last.owner.id} replaces that of {losers}.")
+            for last, *rest in disputed
+            if (losers := ", ".join(each.owner.id for each in rest if each.digest != last.digest))
+        ]
+
+    def add_mod(self, owner: Owner) -> None:
+        """Internal: add a starting mod's overrides, until it unloads."""
+        assert owner.files is not None
+        if not (added := list(_read_overrides(owner, owner.files))):
+            return
+
+        def remove() -> None:
+            for each in added:
+                self._touched[key := _key(each.path)] = each.path
+                self._overrides[key].remove(each)
+                if not self._overrides[key]:
+                    del self._overrides[key]
+
+        owner.defer(remove)
+        for each in added:
+            self._touched[_key(each.path)] = each.path
+            self._overrides.setdefault(_key(each.path), []).append(each)
+
+    def announce(self) -> None:
+        """Internal: fire `on_change` for what differs now that mods have started and stopped."""
+        disputed = {k: each[0].path for k, each in self._overrides.items() if len(each) > 1}
+        touched, self._touched = self._touched | disputed, {}
+        for key, path in sorted(touched.items()):
+            before, winner = self._announced.pop(key, None), next(self._usable(key), None)
+            if winner is not None:
+                self._announced[key] = winner.owner.id, winner.digest
+            if before != self._announced.get(key):
+                self.on_change.fire(self._spellings.get(key, path))
+
+    def _asked(self, path: str | os.PathLike[str]) -> str:
+        self._spellings[key := _key(os.fspath(path))] = os.fspath(path)
+        return key
+
+    def _in_order(self, key: str) -> list[_Override]:
+        return sorted(self._overrides.get(key, ()), key=lambda each: -each.owner.rank)
+
+    def _usable(self, key: str) -> Iterator[_Override]:
+        return (each for each in self._in_order(key) if not each.is_damaged)
+
+
+def _key(path: str) -> str:
+    return fold(posixpath.normpath(path.replace("\\", "/")))
+
+
+def _read_overrides(owner: Owner, files: Files) -> Iterator[_Override]:
+    pending, count = [f"{FOLDER}/"], 0
+    while pending:
+        name = pending.pop()
+        try:
+            owner.limits.check("mod_files", count := count + 1, "it has too many overrides")
+            if name.endswith("/"):
+                pending += (name + each for each in reversed(files.list_folder(name[:-1])))
+            else:
+                yield _Override(owner, name.partition("/")[2], files.find(name), files.digest(name))
+        except ModError as error:
+            if count > 1 or not isinstance(error, MissingFileError):
+                owner.report(error, where=files.show(name))
+            if count > owner.limits.mod_files:
+                return

@@ -1,0 +1,181 @@
+"""The fields of a definition: checking them against a class, and the functions among them."""
+
+import dataclasses
+import functools
+import typing
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from typing import Any, Final, Self, TypeAlias
+
+from pydantic import BaseModel, ValidationError
+
+from modhost.core.dispatch.callbacks import Callback
+from modhost.core.errors import ModError
+from modhost.core.expose import add_members, declared_field, has_members
+from modhost.core.faults import summarize
+from modhost.core.fs.files import Resource
+from modhost.core.introspection import field_hint
+from modhost.core.owner import current_owner
+from modhost.core.resources import resource
+from modhost.core.scheduling.future import Future
+from modhost.core.text import did_you_mean, it_has
+from modhost.core.values.signatures import Parameter
+from modhost.core.values.validation import parts_of
+
+Fields: TypeAlias = dict[str, Any]
+
+
+class Values(dict[str, Any]):
+    """Fields by name, read as `old.hp` or as `old["hp"]`."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"there is no '{name}' among {', '.join(self)}") from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+class FieldFunction(functools.partial[Any]):
+    """A field's function, as a definition or a patch sees it. It runs as the mod that set it.
+
+    If it fails, that is a fault of that mod, and the result is None. One that may wait returns a
+    future, and runs whether or not that is awaited.
+    """
+
+    callback: Callback
+    pickled_as: tuple[Any, ...] | None = None
+
+    @classmethod
+    def of(cls, callback: Callback) -> Self:
+        function = cls(_start, callback) if callback.waits else cls(callback)
+        function.callback = callback
+        return function
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> Any:
+        return self.pickled_as or super().__reduce__()
+
+
+def _start(callback: Callback, *args: Any) -> Future[Any]:
+    if isinstance(result := callback.call_or_start(*args), Future):
+        return result
+    done: Future[Any] = Future()
+    done.finish(result)
+    return done
+
+
+def is_definition_class(cls: object) -> bool:
+    return isinstance(cls, type) and (dataclasses.is_dataclass(cls) or issubclass(cls, BaseModel))
+
+
+class ClassFields:
+    """Checks fields against a dataclass or a pydantic model, and builds instances of it."""
+
+    def __init__(self, cls: Any, noun: str) -> None:
+        self._cls: Final = cls
+        self._noun: Final = noun
+        self.required: Final = dict(_declared(cls))
+        """Whether each field that can be given must be."""
+        self._parameters: Final[dict[str, Parameter]] = {}
+
+    def hint(self, key: str) -> Any:
+        return field_hint(self._cls, key)
+
+    def expose(self) -> None:
+        """Let Lua read the class and those in its fields, unless the game has exposed them."""
+        pending = [self._cls]
+        while pending:
+            if not has_members(cls := pending.pop()) and cls is not Resource:
+                names = [name for name in _all_fields(cls) if not name.startswith("_")]
+                declared = {name: field for name in names if (field := declared_field(cls, name))}
+                add_members(
+                    cls, {n: dataclasses.replace(f, writable=False) for n, f in declared.items()}
+                )
+                inner = (part for name in names for part in parts_of(field_hint(cls, name)))
+                pending += filter(is_definition_class, inner) if declared else ()
+
+    def check(self, key: str, value: Any) -> Any:
+        """Return a value as it is stored. A file is found in the running mod."""
+        if key not in self.required:
+            hint = did_you_mean(key, self.required) or it_has(self.required)
+            raise ModError(f"{self._noun} has no field '{key}'.{hint}")
+        if key not in self._parameters:
+            self._parameters[key] = Parameter(key, self.hint(key))
+        parameter = self._parameters[key]
+        parts = parts_of(parameter.annotation)
+        if Resource in parts:
+            return _with_files(value, key, is_optional=type(None) in parts)
+        value = parameter.check(value, self._noun)
+        signature = next((each for each in parts if _is_callable(each)), None)
+        is_function = signature is not None and callable(value)
+        return _callback(value, key, signature) if is_function else value
+
+    def build(self, name: str, fields: Fields) -> Any:
+        given = {"name": name, **fields} if self.required.get("name") else dict(fields)
+        if missing := [key for key, needed in self.required.items() if needed and key not in given]:
+            raise ModError(f"{self._noun} requires the field '{missing[0]}'.")
+        for key, field in getattr(self._cls, "model_fields", {}).items():
+            if field.alias and key in given:
+                given[field.alias] = given.pop(key)
+        try:
+            return self._cls(**given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            subject = f"'{first['loc'][0]}'" if first["loc"] else "it"
+            raise ModError(f"{self._noun}: {subject} is not valid: {first['msg']}.") from None
+        except (AssertionError, TypeError, ValueError) as error:
+            raise ModError(f"{self._noun} cannot have these fields: {summarize(error)}") from None
+
+
+def _declared(cls: Any) -> Iterator[tuple[str, bool]]:
+    if issubclass(cls, BaseModel):
+        yield from ((name, field.is_required()) for name, field in cls.model_fields.items())
+        return
+    for each in dataclasses.fields(cls):
+        if each.init:
+            yield each.name, each.default is each.default_factory is dataclasses.MISSING
+
+
+def _all_fields(cls: Any) -> list[str]:
+    is_model = issubclass(cls, BaseModel)
+    return list(cls.model_fields) if is_model else [each.name for each in dataclasses.fields(cls)]
+
+
+def _with_files(value: Any, key: str, *, is_optional: bool) -> Any:
+    if isinstance(value, list | tuple):
+        return [_with_files(each, key, is_optional=is_optional) for each in value]
+    if isinstance(value, Mapping):
+        return {k: _with_files(each, key, is_optional=is_optional) for k, each in value.items()}
+    if value is None and is_optional:
+        return None
+    if not isinstance(value, str | Resource) and not hasattr(value, "__fspath__"):
+        raise ModError(f"'{key}' must be the name of a file, not {value!r:.60}.")
+    file = resource(value)
+    try:
+        if current_owner().is_mod:
+            file.read_bytes()
+    except ModError as error:
+        raise ModError(f"'{key}': {error.message}") from None
+    return file
+
+
+def _is_callable(annotation: Any) -> bool:
+    return (typing.get_origin(annotation) or annotation) is Callable
+
+
+def _callback(function: Callable[..., Any], key: str, signature: Any) -> Callback:
+    returned = (typing.get_args(signature) or (Any,))[-1]
+    cls = typing.get_origin(returned) or returned
+    if isinstance(cls, type) and issubclass(cls, Awaitable):
+        return Callback(function, key, waits=True)
+    if returned in (None, type(None)):
+        return Callback(function, key, returns=False)
+    result = Parameter("return", returned)
+    return Callback(function, key, adapt=lambda fn: lambda *args: result.check(fn(*args), key))

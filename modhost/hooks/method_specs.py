@@ -1,0 +1,133 @@
+"""The two specs of a hookable method: `before_NAME` and `after_NAME`."""
+
+import functools
+import inspect
+import keyword
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import FunctionType
+from typing import Any, Final, Literal
+
+from modhost.core.dispatch.codegen import define
+from modhost.core.errors import ModError
+from modhost.core.expose import noun_of
+from modhost.core.introspection import hints_of, signature_of, written_annotations
+from modhost.core.text import did_you_mean, it_has
+from modhost.core.values.signatures import Parameter
+from modhost.core.values.validation import allows_none, describe_value
+from modhost.hooks.specs import SPEC_MARK, FoldSpec, Spec, hookspec
+
+_BEFORE_RESULT: Final = Mapping[str, Any] | Literal[False] | None
+_APPLY: Final = """\
+if (_result := _fn({{arguments}})) is not None:
+                    if _result is False: return None
+                    {assignments}"""
+
+
+def named_parameters(method: Callable[..., Any]) -> list[str]:
+    """Return the parameters that hooks see: all after `self` but `*args` and `**keywords`."""
+    parameters = list(signature_of(method).parameters.values())[1:]
+    return [p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+
+class MethodSpecs:
+    """The spec functions of one hookable method, which its overrides share."""
+
+    def __init__(self, cls: type, name: str, method: Callable[..., Any]) -> None:
+        self.name: Final = name
+        self.method: Final = method
+        self.parameters: Final = named_parameters(method)
+        self.uses: Final = [0]
+        if "result" in self.parameters:
+            raise ModError(
+                f"{cls.__name__}.{name} cannot be hookable, since after_{name} calls its own "
+                "argument 'result'. Rename that parameter."
+            )
+        subject = re.sub(r"\W", "_", noun_of(cls))
+        while subject in ("self", "result", *self.parameters) or keyword.iskeyword(subject):
+            subject += "_"
+        hints = {**written_annotations(inspect.unwrap(method)), subject: cls}
+        result = {key: hints.pop("return") for key in ("result",) if "return" in hints}
+        summary = (inspect.getdoc(method) or "").partition("\n")[0]
+        before = self._function(
+            f"before_{name}",
+            [subject, *self.parameters],
+            hints | {"return": _BEFORE_RESULT},
+            f"Before `{name}`. Return arguments to replace, or false to cancel it. {summary}",
+            functools.partial(BeforeSpec, method=method, uses=self.uses),
+        )
+        after = self._function(
+            f"after_{name}",
+            [subject, "result", *self.parameters],
+            hints | result | ({"return": result["result"]} if result else {}),
+            f"After `{name}`. Return a new result, or none to keep it. {summary}",
+            functools.partial(FoldSpec, folded="result", uses=self.uses),
+        )
+        self.functions: Final = {each.__name__: each for each in (before, after)}
+
+    def _function(
+        self, name: str, parameters: list[str], hints: dict[str, Any], doc: str, make_spec: Any
+    ) -> Callable[..., Any]:
+        stub = define(name, f"def spec(self, {', '.join(parameters)}): pass")
+        # With the method's globals, in which its annotations are written.
+        function = FunctionType(stub.__code__, inspect.unwrap(self.method).__globals__, name)
+        function.__annotations__ = {
+            key: hints[key] for key in (*parameters, "return") if key in hints
+        }
+        function.__doc__, function.__qualname__ = doc.strip(), self.method.__qualname__
+        setattr(function, SPEC_MARK, make_spec)
+        return hookspec(function)
+
+
+@dataclass(frozen=True, eq=False)
+class BeforeSpec(Spec):
+    """A spec whose hooks replace arguments. Firing returns those, or None if one cancels."""
+
+    method: Callable[..., Any]
+
+    @property
+    def returns(self) -> bool:
+        return True
+
+    @property
+    def statements(self) -> tuple[str, str]:
+        names = self.parameters[1:]
+        assignments = "; ".join(f"{name} = _result.get({name!r}, {name})" for name in names)
+        return _APPLY.format(assignments=assignments), f"({''.join(f'{n}, ' for n in names)})"
+
+    @property
+    def _exact(self) -> frozenset[type]:
+        return frozenset()
+
+    def _check(self, result: Any, *arguments: Any) -> Any:
+        if result is False:
+            if not allows_none(hints_of(self.method).get("return", Any)):
+                after = self.name.replace("before", "after", 1)
+                raise ModError(
+                    f"{self.name} cannot cancel the call, since the game needs its result. "
+                    f"Replace an argument instead, or the result in {after}."
+                )
+            return result
+        if result == []:  # An empty Lua table.
+            return None
+        if not isinstance(result, Mapping):
+            example = f", such as {{ {self.parameters[1]} = ... }}" if self._arguments else ""
+            raise ModError(
+                f"{self.name} must return nothing, false, or a table of the arguments to replace"
+                f"{example}, not {describe_value(result)}."
+            )
+        old = dict(zip(self.parameters, arguments, strict=True))
+        return {name: self._check_one(name, old, value) for name, value in result.items()}
+
+    def _check_one(self, name: object, old: dict[str, Any], value: Any) -> Any:
+        if not isinstance(name, str) or name not in self._arguments:
+            hint = did_you_mean(str(name), self._arguments) or it_has(self._arguments)
+            raise ModError(f"{self.name} has no argument {describe_value(name)} to replace.{hint}")
+        return self._arguments[name].check_in_place_of(old[name], value, self.name)
+
+    @cached_property
+    def _arguments(self) -> dict[str, Parameter]:
+        hints = hints_of(self.function)
+        return {name: Parameter.of(name, hints, name) for name in self.parameters[1:]}

@@ -1,0 +1,121 @@
+"""A mod's `content/REGISTRY.toml` files, which define and patch without code."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Final, NamedTuple
+
+from modhost.content.catalog import Catalog
+from modhost.content.registry import Registry
+from modhost.core.errors import ModError
+from modhost.core.fs.files import MissingFileError, Resource
+from modhost.core.owner import Owner, acting_as
+from modhost.core.text import did_you_mean, shorten
+from modhost.core.values.signatures import Signature
+from modhost.loader import toml
+
+FOLDER: Final = "content"
+_SECTIONS: Final = ("define", "alias", "patch")
+"""In the order in which they are applied."""
+
+
+class _File(NamedTuple):
+    """One file that has been read."""
+
+    file: Resource
+    text: str
+    data: dict[str, Any]
+    registry: Registry[Any]
+
+
+class ContentFiles:
+    """Applies one mod's content files. A mistake is a fault, and costs only its own table."""
+
+    def __init__(self, owner: Owner, catalog: Catalog) -> None:
+        self._owner, self._catalog = owner, catalog
+        self._pending = list(self._list())
+
+    def apply(self, *, is_last: bool) -> None:
+        """Apply the files whose registries exist. The mod's own code may yet make the others."""
+        pending, self._pending, files = self._pending, [], []
+        for file in pending:
+            if self._catalog.table.resolve(_registry_name(file)):
+                files += self._read(file)
+            elif not is_last:
+                self._pending.append(file)
+            elif self._is_meant_as_content(file):
+                self._read(file)
+        order = list(self._catalog)  # A registry's definitions may name those of an earlier one.
+        files.sort(key=lambda each: order.index(each.registry))
+        with acting_as(self._owner):
+            for section in _SECTIONS:
+                for each in files:
+                    for name, value in each.data.get(section, {}).items():
+                        self._apply(each, section, name, value)
+
+    def _list(self) -> Iterator[Resource]:
+        files = self._owner.files
+        assert files is not None
+        try:
+            names = files.list_folder(FOLDER)
+        except ModError as error:
+            if not isinstance(error, MissingFileError):
+                self._owner.report(error)
+            return
+        for name in names:
+            file = files.find(f"{FOLDER}/{name}")
+            if name.lower().endswith(".toml"):
+                yield file
+            elif name.lower().endswith(".toml.txt"):
+                problem = "it ends in .txt, which Notepad adds and Explorer hides. Remove that."
+                self._owner.report(ModError(problem), where=str(file))
+
+    def _is_meant_as_content(self, file: Resource) -> bool:
+        """Return False for a file of the mod's own, which it may read itself."""
+        try:
+            return not toml.parse(file.read_text(), str(file)).keys().isdisjoint(_SECTIONS)
+        except ModError:
+            return False
+
+    def _read(self, file: Resource) -> list[_File]:
+        try:
+            with acting_as(self._owner):
+                registry = self._catalog.require(_registry_name(file))
+            data = toml.parse(text := file.read_text(), str(file))
+        except ModError as error:
+            self._owner.report(error, where=str(file))
+            return []
+        for key in list(data):
+            if key not in _SECTIONS or not isinstance(data[key], dict):
+                del data[key]
+                hint = key not in _SECTIONS and did_you_mean(key, _SECTIONS)
+                cure = hint or " Write [define.NAME], [patch.NAME] or [alias]."
+                problem = ModError(f"'{shorten(key, 100)}' is not a table of a content file.{cure}")
+                self._owner.report(problem, where=toml.locate(text, str(file), [key]))
+        return [_File(file, text, data, registry)]
+
+    def _apply(self, file: _File, section: str, name: str, value: Any) -> None:
+        method: Callable[..., Any] = getattr(file.registry, section)
+        try:
+            if not isinstance(value, str if section == "alias" else dict):
+                form = 'old = "new"' if section == "alias" else f"[{section}.NAME], then its fields"
+                raise ModError(
+                    f"'{shorten(name, 100)}' is not valid under {section}. Write {form}."
+                )
+            arguments, keywords = Signature(method, section).bind([name, value])
+            with self._owner.at_line(toml.locate(file.text, str(file.file), [section, name])):
+                method(*arguments, **keywords)
+        except ModError as error:
+            keys = [section, name, *_named_in(error.message, value)]
+            where = toml.locate(file.text, str(file.file), keys)
+            self._owner.report(type(error)(error.message, where=where))
+
+
+def _named_in(message: str, table: object) -> list[str]:
+    """Return the key of a table that a message is about, if it names one."""
+    words = [message.partition(" ")[0], *message.split("'")[1::2]]
+    return [word for word in words if isinstance(table, dict) and word in table][:1]
+
+
+def _registry_name(file: Resource) -> str:
+    """Return the registry that a file is for. `lib.recipe.toml` is for `lib:recipe`."""
+    mod, dot, name = file.name.rpartition("/")[2][: -len(".toml")].rpartition(".")
+    return f"{mod}:{name}" if dot else name

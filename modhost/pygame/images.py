@@ -1,0 +1,43 @@
+"""Decoding an image that may come from a stranger."""
+
+import io
+import struct
+from typing import Final
+
+import pygame
+
+from modhost import FixedLimit, ModError
+
+IMAGE_PIXELS: Final = FixedLimit(4096 * 4096, "pixels in an image", "Shrink it to 4096 x 4096.")
+_JPEG_FRAMES: Final = (0xC0, 0xC1, 0xC2)
+
+
+def decode_image(data: bytes) -> pygame.Surface:
+    """Return the image in a PNG, JPEG, GIF or BMP file, or raise `ModError`."""
+    try:
+        width, height = _size(data)
+        IMAGE_PIXELS.check(width * height, f"it has too many pixels, {width} x {height}")
+        return for_display(pygame.image.load(io.BytesIO(data)))
+    except (pygame.error, struct.error):
+        raise ModError("this image is damaged. Save it again as a PNG.") from None
+
+
+def for_display(image: pygame.Surface) -> pygame.Surface:
+    """Return an image in the format that draws fastest, if there is a window."""
+    return image.convert_alpha() if pygame.display.get_surface() else image
+
+
+def _size(data: bytes) -> tuple[int, ...]:
+    """Return the size in an image's header, since a small file can unpack to gigabytes."""
+    if data.startswith(b"\x89PNG"):
+        return struct.unpack_from(">II", data, 16)
+    if data.startswith(b"GIF8"):
+        return struct.unpack_from("<HH", data, 6)
+    if data.startswith(b"BM"):
+        return tuple(map(abs, struct.unpack_from("<ii", data, 18)))
+    if data.startswith(b"\xff\xd8"):
+        at = 2
+        while (marker := struct.unpack_from(">xBH", data, at))[0] not in _JPEG_FRAMES:
+            at += 2 + marker[1]
+        return struct.unpack_from(">HH", data, at + 5)[::-1]
+    raise ModError("this is not a PNG, JPEG, GIF or BMP image. Save it again as a PNG.")
