@@ -35,7 +35,7 @@ class HookMethods:
     @expose
     def remove_hook(self, hook: ByReference) -> bool:
         """Remove that hook object, and return whether it was there."""
-        controller = relay_of(self)._controllers.get(id(hook))
+        controller = relay_of(self)._controllers.get(id(hook)) if has_hooks(type(self)) else None
         if controller is not None:
             controller.unload()
         return controller is not None

@@ -101,7 +101,9 @@ class HookSet:
                 hook_set._route(hook_set.specs[name])
 
     def _link(self) -> None:
-        if hasattr(self.cls, SPEC_CLASS):
+        self.has_attribute = hasattr(self.cls, SPEC_CLASS)
+        """Whether instances keep their relay as `hooks`."""
+        if self.has_attribute:
             type.__setattr__(self.cls, "hooks", self.shared)
         sets = [vars(base)[HOOK_SET] for base in self.cls.__mro__ if HOOK_SET in vars(base)]
         self.relay_class._inherited = {

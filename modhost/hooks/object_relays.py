@@ -11,7 +11,7 @@ from typing import Any, Final
 from pydantic import BaseModel
 
 from modhost.core.state.values import weakly
-from modhost.hooks.hook_set import SPEC_CLASS, hook_set_of
+from modhost.hooks.hook_set import hook_set_of
 from modhost.hooks.relay import HookRelay
 
 _relays: Final[dict[int, tuple[Callable[[], HookRelay | None], object]]] = {}
@@ -32,8 +32,8 @@ def relay_of(target: Any) -> HookRelay:
     """Return the relay that fires an object's hooks."""
     if (entry := _relays.get(id(target))) and (relay := entry[0]()):
         return relay
-    cls = type(target)
-    return target.hooks if hasattr(cls, SPEC_CLASS) else cls.__hook_set__.shared  # type: ignore[no-any-return]
+    hook_set = type(target).__hook_set__
+    return target.hooks if hook_set.has_attribute else hook_set.shared  # type: ignore[no-any-return]
 
 
 def own_relay(target: Any) -> HookRelay:
@@ -43,7 +43,7 @@ def own_relay(target: Any) -> HookRelay:
     hook_set = hook_set_of(type(target))
     if (relay := relay_of(target)) is hook_set.shared:
         relay = hook_set.relay_class()
-        if hasattr(type(target), SPEC_CLASS):
+        if hook_set.has_attribute:
             object.__setattr__(target, "hooks", relay)
         else:
             _remember(target, relay)

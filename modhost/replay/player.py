@@ -316,7 +316,7 @@ class Replay(Hookable[ReplayHooks]):
         missed = {
             (each.mod, each.where): Fault(each.mod, each.where, each.message)
             for each in played
-            if self._seen.isdisjoint(_marks_of(each))
+            if each.where and self._seen.isdisjoint(_marks_of(each))
         }
         shown = list(missed.values())[:_FAULTS_NOTED]
         return [f"a recorded fault did not recur: {each}" for each in shown]

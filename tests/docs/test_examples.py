@@ -21,6 +21,7 @@ A block fenced as `python fragment` is only compiled. Any other block is left al
 import contextlib
 import doctest
 import logging
+import os
 import re
 import subprocess
 import sys
@@ -84,7 +85,9 @@ class Reader:
         assert result.returncode == 0, result.stderr
         self.printed = result.stdout
         while self.new_files:
-            self.new_files.pop().unlink(missing_ok=True)
+            (file := self.new_files.pop()).unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                os.removedirs(file.parent)
 
     def tower(self):
         Path("mods").mkdir(exist_ok=True)

@@ -12,6 +12,8 @@ from modhost import Fault, Host, ModError, SyncHost
 CALLS = {
     "tick": (),
     "rescan": (),
+    "new_game": (),
+    "end_game": (),
     "report": (Fault("a", "", "its sprite is damaged"),),
     "command": ("mods",),
     "run": (int,),

@@ -39,6 +39,7 @@ class Supervisor:
         self._period: int | None = None
         self._meter_until = 0.0
         self._tick_ended, self._slow_ticks = uptime(), 0
+        self._dispatches, self._dispatched_at = -1, 0.0
         self._named_as_blocked: tuple[str, float] | None = None
 
     def open(self) -> None:
@@ -127,10 +128,12 @@ class Supervisor:
                 each.asked_at = now
             return
         is_paid = meter.is_paid
+        if self._running.dispatches != self._dispatches:  # A quick hook may have no check.
+            self._dispatches, self._dispatched_at = self._running.dispatches, now
         suspects = [self.budgets.get(meter.payer or "")] if is_paid else [*self.budgets.values()]
         for budget in suspects:
             if budget and budget.is_due and (where := budget.blocked_at(frames)):
-                since = max(budget.asked_at, meter.payer_since if is_paid else 0.0)
+                since = max(budget.asked_at, meter.payer_since if is_paid else self._dispatched_at)
                 blocked = budget.owner.id, since
                 patience = self._limits.call_seconds * (0.5 if budget.owner.has_started else 2)
                 if now - since > patience and blocked != self._named_as_blocked:
