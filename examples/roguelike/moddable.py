@@ -120,7 +120,10 @@ def connect(host: SyncHost[Roguelike]) -> None:
 
     def load_with_mods(file: str) -> Engine:
         engine = host.game.engine = load(file)
-        host.restore(vars(engine).pop("mods"))
+        if saved := vars(engine).pop("mods", None):
+            host.restore(saved)
+        else:  # It was saved before the game had mods.
+            host.new_game(setup=lambda: setattr(host.game, "engine", engine))
         return engine
 
     def end_turn(engine: Engine) -> None:

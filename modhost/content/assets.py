@@ -73,6 +73,10 @@ class Assets:
             lines.append(f"  {each.owner.id} {state}: {each.file}")
         return printable("\n".join(lines))
 
+    def paths(self) -> list[str]:
+        """Return every path that a mod overrides."""
+        return sorted(each[0].path for each in self._overrides.values())
+
     def conflicts(self) -> list[str]:
         """Return a line for each path that several mods override with different files."""
         disputed = [self._in_order(key) for key in sorted(self._overrides)]

@@ -34,14 +34,11 @@ class Catalog:
         full_name = self._free_name(name)
         if ":" in name.removeprefix(f"{current_owner().id}:"):
             raise ModError("a registry's name cannot have a ':'. The host adds the mod's id.")
-        registry: Registry[Any]
-        if is_definition_class(defaults):
-            registry = Registry(full_name, defaults)
-        elif isinstance(defaults, Mapping) and all(isinstance(key, str) for key in defaults):
-            registry = self._of_mods.setdefault(full_name, ModRegistry(full_name))
-            registry.declare(defaults)
-        else:
+        is_table = isinstance(defaults, Mapping) and all(isinstance(key, str) for key in defaults)
+        if not (is_table or is_definition_class(defaults)):
             raise ModError("mod.new_registry needs a table with the default of each field.")
+        registry = self._of_mods.setdefault(full_name, ModRegistry(full_name))
+        registry.declare(defaults)
         self.add(registry)
         return registry
 

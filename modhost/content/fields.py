@@ -4,13 +4,13 @@ import dataclasses
 import functools
 import typing
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from typing import Any, Final, Self, TypeAlias
+from typing import Any, Final, Protocol, Self, TypeAlias
 
 from pydantic import BaseModel, ValidationError
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.expose import add_members, declared_field, has_members
+from modhost.core.expose import add_members, declared_field, has_members, remove_members
 from modhost.core.faults import summarize
 from modhost.core.fs.files import Resource
 from modhost.core.introspection import field_hint
@@ -75,6 +75,15 @@ def is_definition_class(cls: object) -> bool:
     return isinstance(cls, type) and (dataclasses.is_dataclass(cls) or issubclass(cls, BaseModel))
 
 
+class FieldSet(Protocol):
+    """The fields that a registry's definitions have."""
+
+    @property
+    def required(self) -> Mapping[str, bool]: ...
+    def check(self, key: str, value: Any) -> Any: ...
+    def build(self, name: str, fields: Fields) -> Any: ...
+
+
 class ClassFields:
     """Checks fields against a dataclass or a pydantic model, and builds instances of it."""
 
@@ -95,9 +104,13 @@ class ClassFields:
             if not has_members(cls := pending.pop()) and cls is not Resource:
                 names = [name for name in _all_fields(cls) if not name.startswith("_")]
                 declared = {name: field for name in names if (field := declared_field(cls, name))}
-                add_members(
-                    cls, {n: dataclasses.replace(f, writable=False) for n, f in declared.items()}
-                )
+                members: dict[str, Any] = {
+                    name: dataclasses.replace(field, writable=False)
+                    for name, field in declared.items()
+                }
+                add_members(cls, members)
+                if current_owner().is_mod:
+                    current_owner().defer(functools.partial(remove_members, cls, members))
                 inner = (part for name in names for part in parts_of(field_hint(cls, name)))
                 pending += filter(is_definition_class, inner) if declared else ()
 

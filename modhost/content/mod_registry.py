@@ -1,16 +1,17 @@
-"""A registry that a mod makes, whose fields are declared by their defaults."""
+"""A registry that a mod makes. Other mods' definitions in it outlast that mod's restarts."""
 
 import dataclasses
 from collections.abc import Mapping
 from typing import Any, Final, NoReturn
 
-from modhost.content.fields import Fields, Values
+from modhost.content.fields import ClassFields, Fields, Values
 from modhost.content.registry import Registry
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.functions import is_function
+from modhost.core.owner import current_owner
 from modhost.core.text import did_you_mean, it_has, with_article
-from modhost.core.values.data import deep_copy, size_of
+from modhost.core.values.data import deep_copy
 from modhost.core.values.validation import describe_value
 
 _KINDS: Final[list[tuple[Any, str]]] = [
@@ -33,46 +34,69 @@ class FrozenValues(Values):
         return type(self), (dict(self),)
 
 
-class ModRegistry(Registry[FrozenValues]):
-    """A mod's own registry. A field takes its default's kind, and one of false a function too."""
+class DefaultFields:
+    """Fields that take their default's kind. One whose default is false takes a function too."""
+
+    def __init__(self, defaults: Mapping[str, Any], noun: str) -> None:
+        self.defaults: Final = {key: _stored(key, deep_copy(v)) for key, v in defaults.items()}
+        self.required: Final = dict.fromkeys(defaults, False)
+        self._noun: Final = noun
+
+    def check(self, key: str, value: Any) -> Any:
+        if key not in self.defaults:
+            hint = did_you_mean(key, self.defaults) or it_has(self.defaults)
+            raise ModError(f"{self._noun} has no field '{key}'.{hint}")
+        default = self.defaults[key]
+        is_optional_function = default is False and is_function(value)
+        if default is not None and _kind(value) != _kind(default) and not is_optional_function:
+            problem = f"must be {_kind(default)}, not {describe_value(value)}"
+            raise ModError(f"{self._noun}: '{key}' {problem}.")
+        return _stored(key, value)
+
+    def build(self, name: str, fields: Fields) -> FrozenValues:
+        return FrozenValues({"name": name} | fields)
+
+
+class ModRegistry(Registry[Any]):
+    """A mod's own registry."""
 
     __noun__ = "registry"
 
     def __init__(self, name: str) -> None:
         super().__init__(name, FrozenValues)
-        self._defaults: Fields = {}
 
-    def declare(self, defaults: Mapping[str, Any]) -> None:
-        """Set the fields. Other mods' definitions from before its mod restarted are built again."""
-        self._defaults = {key: _stored(key, deep_copy(value)) for key, value in defaults.items()}
+    def declare(self, fields: Mapping[str, Any] | type) -> None:
+        """Set the fields, from defaults or a class, and build the definitions again."""
+        self._defaults: Fields = {}
+        if isinstance(fields, type):
+            self._fields = by_class = ClassFields(fields, with_article(self.noun))
+            by_class.expose()
+            # The class must leave with its mod, so until the next one they are plain values.
+            names = dict.fromkeys(self._fields.required)
+            current_owner().defer(lambda: self.declare(names))
+        else:
+            self._fields = by_default = DefaultFields(fields, with_article(self.noun))
+            self._defaults = by_default.defaults
         for name, entry in list(self.entries().items()):
-            definition = self.build(name, entry.version.fields)
-            entry.version = dataclasses.replace(entry.version, definition=definition)
-            self._refresh(name)
+            try:
+                definition = self.build(name, entry.version.fields)
+            except ModError as error:
+                entry.owner.report(ModError(f"'{name}' is removed, since now {error.message}"))
+                entry.cancel()
+            else:
+                entry.version = dataclasses.replace(entry.version, definition=definition)
+                self._refresh(name)
 
     def prepare_class(self) -> None:
-        pass
+        self.declare({})
 
-    def check_fields(self, name: str, fields: Fields) -> Fields:
-        subject = with_article(self.noun)
-        for key, value in fields.items():
-            if key not in self._defaults:
-                hint = did_you_mean(key, self._defaults) or it_has(self._defaults)
-                raise ModError(f"{subject} has no field '{key}'.{hint}")
-            default = self._defaults[key]
-            is_optional_function = default is False and is_function(value)
-            if default is not None and _kind(value) != _kind(default) and not is_optional_function:
-                problem = f"must be {_kind(default)}, not {describe_value(value)}"
-                raise ModError(f"{subject}: '{key}' {problem}.")
-        most = self.limits.definition_length
-        self.limits.check("definition_length", size_of(fields, most), f"'{name}' has too much data")
-        return {key: _stored(key, deep_copy(value)) for key, value in fields.items()}
+    def build(self, name: str, fields: Fields) -> Any:
+        return super().build(name, self._defaults | fields)
 
-    def build(self, name: str, fields: Fields) -> FrozenValues:
-        return FrozenValues({"name": name} | self.with_functions(name, self._defaults | fields))
-
-    def defaults_of(self, definition: FrozenValues) -> Fields:
-        return {key: definition[key] for key in self._defaults}
+    def defaults_of(self, definition: Any) -> Fields:
+        if isinstance(definition, FrozenValues):
+            return {key: definition[key] for key in self._defaults}
+        return super().defaults_of(definition)
 
 
 def _stored(key: str, value: Any) -> Any:

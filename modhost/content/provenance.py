@@ -21,6 +21,7 @@ class Source(Protocol):
     @property
     def noun(self) -> str: ...
     def entries(self) -> Mapping[str, Entry]: ...
+    def aliases(self) -> Mapping[str, str]: ...
     def patched_names(self) -> list[str]: ...
     def patches_of(self, full_name: str) -> list[Patch]: ...
 
@@ -71,6 +72,12 @@ def conflicts(registry: Source) -> list[str]:
                 f"{mod} patches {subject}, which {definer} does not define.{hint}"
                 for mod in _patchers(registry, name)
             ]
+    lines += [
+        f"the {registry.noun} '{old}' is renamed to '{new}', which is not defined."
+        + did_you_mean(new, entries)
+        for old, new in registry.aliases().items()
+        if new not in entries
+    ]
     return [printable(line) for line in lines]
 
 

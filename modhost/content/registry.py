@@ -10,7 +10,14 @@ from typing import Any, ClassVar, Final, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from modhost.content import provenance
-from modhost.content.fields import ClassFields, FieldFunction, Fields, Values, is_definition_class
+from modhost.content.fields import (
+    ClassFields,
+    FieldFunction,
+    Fields,
+    FieldSet,
+    Values,
+    is_definition_class,
+)
 from modhost.content.limits import ContentLimits
 from modhost.content.patches import Entry, Patch, Version
 from modhost.core.dispatch.callbacks import Callback, load_order
@@ -223,8 +230,9 @@ class Registry(Generic[T]):
         """Check the class of the definitions, and let Lua read its fields."""
         if not is_definition_class(self.cls):
             raise ModError(f"a Registry needs a dataclass or a pydantic model, not {self.cls!r}.")
-        self._fields = ClassFields(self.cls, with_article(self.noun))
-        self._fields.expose()
+        fields = ClassFields(self.cls, with_article(self.noun))
+        fields.expose()
+        self._fields: FieldSet = fields
 
     def check_fields(self, name: str, fields: Fields) -> Fields:
         """Return fields as they are stored, with each function as a `Callback`."""
@@ -295,6 +303,10 @@ class Registry(Generic[T]):
     def entries(self) -> Mapping[str, Entry]:
         """Internal: return the definitions before any patches."""
         return self._entries.by_name
+
+    def aliases(self) -> Mapping[str, str]:
+        """Internal: return what each old name is called now."""
+        return {old: self.current_name(new) for old, new in self._aliases.by_name.items()}
 
     def patched_names(self) -> list[str]:
         """Internal: return the full names that have patches."""

@@ -98,7 +98,9 @@ def make_hookable(cls: type, name: str) -> Callable[[], None]:
 
 def adopt_subclass(cls: type) -> None:
     """Give a class its own `HookSet`, and make its overrides of hookable methods fire hooks."""
-    for name, member in list(vars(cls).items()):
+    inherited = (item for base in cls.__mro__[1:] for item in vars(base).items())
+    for name in [name for name, member in inherited if method_specs_of(member)]:
+        member = inspect.getattr_static(cls, name)  # Its own, or a mixin's.
         is_plain = type(member) is FunctionType and not method_specs_of(member)
         if is_plain and (specs := _inherited_specs(cls, name, member)):
             type.__setattr__(cls, name, _wrap(member, specs))
@@ -117,10 +119,13 @@ def _refresh(cls: type) -> None:
 
 
 def _inherited_specs(cls: type, name: str, override: Any) -> MethodSpecs | None:
-    """Return the specs of the method that this overrides, if it takes as many arguments."""
+    """Return the specs of the method that this overrides, if it can take that one's arguments."""
     found = (method_specs_of(vars(base).get(name)) for base in cls.__mro__[1:])
     specs = next(filter(None, found), None)
-    return specs if specs and len(named_parameters(override)) == len(specs.parameters) else None
+    if specs is None or len(named_parameters(override)) >= len(specs.parameters):
+        return specs
+    kinds = (each.kind for each in signature_of(override).parameters.values())
+    return specs if inspect.Parameter.VAR_POSITIONAL in kinds else None
 
 
 def _check_method(method: object, shown: str) -> None:
@@ -131,7 +136,9 @@ def _check_method(method: object, shown: str) -> None:
 
 
 def _wrap(method: Callable[..., Any], specs: MethodSpecs) -> Callable[..., Any]:
-    parameters = list(signature_of(method).parameters.values())
+    count = len(specs.parameters)
+    named = method if len(named_parameters(method)) >= count else _with_rest(specs.method)
+    parameters = list(signature_of(named).parameters.values())
     bare = [each.replace(annotation=each.empty, default=each.empty) for each in parameters]
     waits, itself = inspect.iscoroutinefunction(method), []  # type: ignore[var-annotated]
     source = _WRAPPER.format(
@@ -139,7 +146,7 @@ def _wrap(method: Callable[..., Any], specs: MethodSpecs) -> Callable[..., Any]:
         call=", ".join(f"{p}={p}" if p.kind is p.KEYWORD_ONLY else str(p) for p in bare),
         self=bare[0].name,
         name=specs.name,
-        names=", ".join(named_parameters(method)),
+        names=", ".join(named_parameters(named)[:count]),
         async_="async " * waits,
         await_="await " * waits,
     )
@@ -151,6 +158,20 @@ def _wrap(method: Callable[..., Any], specs: MethodSpecs) -> Callable[..., Any]:
     itself.append(functools.update_wrapper(wrapper, method))
     setattr(wrapper, METHOD_SPECS, specs)
     return wrapper
+
+
+def _with_rest(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a function with a method's parameters, and then any others."""
+    parameters = {each.name: each for each in signature_of(method).parameters.values()}
+    kinds = {each.kind for each in parameters.values()}
+    rest = {"_rest": inspect.Parameter.VAR_POSITIONAL, "_keywords": inspect.Parameter.VAR_KEYWORD}
+    added = [inspect.Parameter(name, kind) for name, kind in rest.items() if kind not in kinds]
+
+    def stub() -> None: ...
+
+    in_order = sorted([*parameters.values(), *added], key=lambda each: each.kind)
+    stub.__signature__ = inspect.Signature(in_order)  # type: ignore[attr-defined]
+    return stub
 
 
 def _track_subclasses(cls: type) -> None:

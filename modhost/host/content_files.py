@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 from modhost.content.catalog import Catalog
 from modhost.content.registry import Registry
 from modhost.core.errors import ModError
-from modhost.core.fs.files import MissingFileError, Resource
+from modhost.core.fs.files import Files, MissingFileError, Resource
 from modhost.core.owner import Owner, acting_as
 from modhost.core.text import did_you_mean, shorten
 from modhost.core.values.signatures import Signature
@@ -107,6 +107,18 @@ class ContentFiles:
             keys = [section, name, *_named_in(error.message, value)]
             where = toml.locate(file.text, str(file.file), keys)
             self._owner.report(type(error)(error.message, where=where))
+
+
+def syntax_error(files: Files, catalog: Catalog) -> ModError | None:
+    """Return the first error that would cost a whole content file."""
+    try:
+        for name in files.list_folder(FOLDER):
+            file = files.find(f"{FOLDER}/{name}")
+            if name.lower().endswith(".toml") and catalog.table.resolve(_registry_name(file)):
+                toml.parse(file.read_text(), str(file))
+    except ModError as error:
+        return None if isinstance(error, MissingFileError) else error
+    return None
 
 
 def _named_in(message: str, table: object) -> list[str]:

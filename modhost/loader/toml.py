@@ -15,6 +15,11 @@ _KEY_PART: Final = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _DEEP_KEY: Final = re.compile(
     rf"(?:^|[{{,])[ \t\[]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{TOML_DEPTH.value}}}", re.MULTILINE
 )
+_BARE_VALUE: Final = re.compile(r"""=[ \t\[]*+(?:[^\W\d]|["'\u2018-\u201e])""")
+_QUOTES: Final = (
+    'Text needs straight quotes, as in name = "text", and true and false are in lower case.'
+)
+_FORM: Final = "Each line is name = value, or a [table], with ordinary spaces."
 _TOO_LARGE: Final = "this whole number does not fit in 64 bits. Use a smaller one."
 
 
@@ -50,9 +55,9 @@ def _loads(text: str, shown: str) -> dict[str, Any]:
         line = min(int(position[1]), len(lines)) if position and position[1] else len(lines)
         # Quoted with escapes, which show a character that only looks like a space.
         quoted = repr(lines[line - 1][:_LONGEST_QUOTE])
+        cure = _QUOTES if _BARE_VALUE.search(lines[line - 1]) else _FORM
         raise ModError(
-            f"{quoted} is not valid TOML: {_POSITION.sub('', str(error))}. Text needs straight "
-            'quotes, as in name = "text", and true and false are in lower case.',
+            f"{quoted} is not valid TOML: {_POSITION.sub('', str(error))}. {cure}",
             where=f"{shown}:{line}",
         ) from None
     except ValueError:  # More digits than Python converts.

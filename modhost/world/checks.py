@@ -38,9 +38,12 @@ def as_bool(value: Any, what: str) -> bool:
     return value
 
 
-def refuse_misspelt(name: str, known: Collection[str], what: str) -> None:
+def refuse_misspelt(name: str, known: Collection[str], what: str, cutoff: float = 0.85) -> None:
     """Reject a near miss where any name is allowed, or `defense` would silently do nothing."""
-    if name not in known and (close := get_close_matches(name, known, 1, 0.85)):
+    if name in known:
+        return
+    same_letters = [each for each in sorted(known) if set(each) == set(name)]
+    if close := get_close_matches(name, known, 1, cutoff) or same_letters:
         raise ModError(f"'{name}' is not a {what}. Did you mean '{close[0]}'?")
 
 

@@ -162,3 +162,67 @@ def test_the_sdk_needs_only_the_class_and_writes_a_schema_for_each_registry(tmp_
         "before_hurt? fun(fighter: Fighter, amount: integer)"
         in (tmp_path / "sdk/modhost.lua").read_text()
     )
+
+
+def test_the_last_good_content_stays_while_an_edit_is_not_toml(mods, game, start):
+    mods.write("imps/content/monster.toml", IMP)
+    host = start()
+    mods.write("imps/content/monster.toml", IMP.replace("5", ""))
+    host.rescan()
+    [fault] = host.faults
+    assert fault.where.endswith("monster.toml:6")
+    assert "straight quotes" not in fault.message
+    assert (game.monsters.get("imp").hp, game.monsters.get("orc").power) == (4, 5)
+
+
+def test_an_alias_of_nothing_is_a_conflict(mods, game, start):
+    mods.write("imps/content/monster.toml", IMP.replace('= "imp"', '= "imps"'))
+    start()
+    [conflict] = game.monsters.conflicts()
+    assert "'imps:devil' is renamed to 'imps:imps', which is not defined. Did you" in conflict
+
+
+@pytest.mark.parametrize("table", ["[patch.slime]\nhpp = 4", "[define.x]\nhp = 4\ngodl = 5"])
+def test_a_mistyped_field_of_the_tower_is_a_fault(mods, start, table):
+    mods.write("typo/content/enemy_kind.toml", table)
+    [fault] = start(Tower()).faults
+    assert "Did you mean" in fault.message
+
+
+BREW = """
+from dataclasses import dataclass
+
+@dataclass
+class Recipe:
+    cost: int = 1
+
+def awake(mod):
+    recipes = mod.new_registry("recipe", Recipe)
+    mod.command("recipes", lambda: str([recipes.get(name) for name in recipes.names()]))
+"""
+
+
+def test_entries_outlast_a_reload_of_the_library_whose_class_they_have(mods, start):
+    mods.write("brew.py", BREW)
+    mods.write("tea/content/recipe.toml", "[define.tea]\ncost = 3")
+    host = start()
+    mods.write("brew.py", BREW.replace("= 1", "= 1\n    heat: int = 7"))
+    host.rescan()
+    assert (host.command("recipes"), host.faults) == ("[Recipe(cost=3, heat=7)]", [])
+    mods.write("brew.py", BREW.replace("cost", "price"))
+    host.rescan()
+    assert [fault.mod for fault in host.faults] == ["tea"]
+
+
+def test_the_commands_take_mods_without_code_and_registries_of_a_class(mods, tmp_path):
+    def run(*words):
+        command = [sys.executable, "-m", "modhost.cli", *words, "--mods", mods]
+        return subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
+
+    mods.write("brew.py", BREW)
+    mods.write("tea/content/recipe.toml", "[define.tea]\ncost = 3")
+    mods.write("skin/overrides/sprites/wall.png", "junk")
+    (tmp_path / "apart.lua").write_text("return {}")
+    assert run("list").count("no code") == 2
+    assert "1 fault, 0 leftovers" in run("check", "--seconds", "0")
+    assert run("pack", str(tmp_path / "apart.lua")).startswith("Packed apart")

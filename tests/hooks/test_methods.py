@@ -309,3 +309,29 @@ def test_a_live_collection_is_copied_without_its_watchers(mods, game, start):
         clone.add(Paddle())
         assert (type(clone), member in clone, len(clone)) == (LiveCollection, True, 2)
     assert game.notes == [1]
+
+
+def test_every_override_that_can_take_the_arguments_fires_hooks():
+    class Ghost(Brawler):
+        def walk(self, dx=1, dy=5):
+            self.x = dx, dy
+
+    class Loose(Brawler):
+        def walk(self, *arguments, **keywords):
+            self.x = arguments, keywords
+
+    class Gliding:
+        def walk(self, dx=1):
+            self.x = -dx
+
+    class Bird(Gliding, Brawler):
+        pass
+
+    class Double:
+        def before_walk(self, brawler, dx):
+            return {"dx": dx * 2}
+
+    for cls, expected in {Ghost: (6, 5), Loose: ((6,), {}), Bird: -6}.items():
+        (walker := cls()).add_hook(Double())
+        walker.walk(3)
+        assert walker.x == expected

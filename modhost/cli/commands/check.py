@@ -1,13 +1,14 @@
 """`modhost check`."""
 
+import importlib.util
 import os
 import sys
 import traceback
-from typing import Annotated, Any
+from typing import Annotated, Any, Final
 
 import typer
 
-from modhost import STEP, Fault, ModError, SyncHost
+from modhost import STEP, Assets, Fault, ModError, SyncHost
 from modhost.cli.mod_folder import existing_folder
 from modhost.cli.options import Game, Mods, NoPython
 from modhost.cli.output import pluralize, say
@@ -23,6 +24,8 @@ from modhost.host.game import (
     make_game,
     starts_at_title,
 )
+
+_IMAGES: Final = (".png", ".jpg", ".jpeg", ".gif", ".bmp")
 
 
 def main(
@@ -52,6 +55,7 @@ def main(
             loaded = sum(record.state == "loaded" for record in host.mods.values())
             for _ in range(round(seconds / STEP)):
                 host.tick()
+            _decode_overrides(host.assets)
             notes = _notes(host)
             faults.update(dict.fromkeys(restart_each(host)))
             leaks = detector.unload_and_find()
@@ -67,6 +71,16 @@ def main(
         sys.stdout.flush()
         os._exit(1)  # Python would wait forever for that thread.
     raise typer.Exit(1 if faults or leaks else 0)
+
+
+def _decode_overrides(assets: Assets) -> None:
+    """Report the images that a window would refuse, if pygame is there to read them."""
+    images = [path for path in assets.paths() if path.lower().endswith(_IMAGES)]
+    if images and importlib.util.find_spec("pygame"):
+        from modhost.pygame.images import decode_image
+
+        for path in images:
+            assets.load(path, decode_image)
 
 
 def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from modhost.cli.mod_folder import survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
 from modhost.host.game import DEFAULT_GAME, make_game
 
-_LANGUAGES: Final = {"lua": "Lua", "python": "Python, full rights", None: "-"}
+_LANGUAGES: Final = {"lua": "Lua", "python": "Python, full rights", "data": "no code", None: "-"}
 
 
 def main(

@@ -5,13 +5,14 @@ import os
 import re
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Final
 
 import tomlkit
 import typer
 
-from modhost import Limits, ModError, ModRecord
+from modhost import Limits, ModError
 from modhost.cli.mod_folder import existing_folder, find_mod, survey_mods
 from modhost.cli.options import Game, Mods
 from modhost.cli.output import say
@@ -20,7 +21,7 @@ from modhost.core.fs.filenames import is_junk
 from modhost.core.fs.files import Folder, decode
 from modhost.host.game import DEFAULT_GAME, host_options, make_game
 from modhost.host.lifecycle.programs import syntax_fault
-from modhost.loader.discovery.candidates import InvalidMod, ModSource
+from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.discovery.mod_reader import MANIFEST, list_files, read_mod
 
 _TOOL_FILES: Final = re.compile(
@@ -41,7 +42,11 @@ def main(
     """Zip a mod for players. The same files always produce the same bytes."""
     folder, root = existing_folder(mods), make_game(game)
     limits = host_options(root).get("limits") or Limits()
-    source = _source(find_mod(survey_mods(folder, root), name), limits)
+    found, path = survey_mods(folder, root), Path(name)
+    is_elsewhere = len(path.parts) > 1 and path.exists() and not path.parent.samefile(folder)
+    source = _source(
+        [read_mod(path, limits)] if is_elsewhere else find_mod(found, name).copies, limits
+    )
     out = out or _default_path(source, folder)
     if out.suffix.lower() != ".zip":
         raise ModError(f"a game would not recognise {out} as a mod. End its name with .zip.")
@@ -56,10 +61,12 @@ def main(
         say(f"It contains Python, so each player must allow it: modhost trust {source.id}")
 
 
-def _source(record: ModRecord, limits: Limits) -> ModSource:
-    copies = [each for each in record.copies if each.path.suffix.lower() != ".zip"]
+def _source(found: Sequence[Candidate | None], limits: Limits) -> ModSource:
+    if found[0] is None:
+        raise ModError("that is not a mod. Name a mod's folder, or its .lua or .py file.")
+    copies = [each for each in found if each and each.path.suffix.lower() != ".zip"]
     if not copies:
-        raise ModError(f"{record.copies[0].path} is already packed.")
+        raise ModError(f"{found[0].path} is already packed.")
     if isinstance(source := copies[0], InvalidMod):
         raise ModError(source.message, where=source.where, mod=source.id)
     if fault := syntax_fault(source, None, limits):

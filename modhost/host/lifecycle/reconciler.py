@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Callable
 
 from modhost.core.faults import Fault, logger
+from modhost.host.content_files import syntax_error
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.job_queue import JobQueue
 from modhost.host.lifecycle.programs import syntax_fault
@@ -114,10 +115,19 @@ class Reconciler:
             fault = Fault(record.id, source.where, source.message)
         else:
             fault = syntax_fault(source, record.last_working, self._host.limits)
-            fault = fault or await self._start(record, source)
+            fault = (
+                fault or self._content_fault(record, source) or await self._start(record, source)
+            )
         if fault is not None:
             self._reject(record, source, fault)
         return fault
+
+    def _content_fault(self, record: ModRecord, source: ModSource) -> Fault | None:
+        """Keep a running version's content while an edited content file cannot be read."""
+        if record.instance is None or record.instance.source is source:
+            return None
+        error = syntax_error(self._host.files_for(source), self._host.registries)
+        return Fault(record.id, error.where or "", error.message) if error else None
 
     async def _start(self, record: ModRecord, source: ModSource) -> Fault | None:
         if record.instance is not None and not self._host.snapshots.follows_format_1:

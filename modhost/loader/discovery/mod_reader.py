@@ -183,7 +183,7 @@ def _no_entry(names: list[str]) -> ModError:
     cure = (
         f"Give that name to the file to start from, such as {scripts[0]}."
         if scripts
-        else "Add one, or take this out of the mod folder."
+        else "Add one, or files in content, overrides or locale, or take this away."
     )
     return _NoEntryError(f"it has no entry file, main.lua or main.py. {cure}")
 

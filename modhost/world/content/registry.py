@@ -37,8 +37,9 @@ class WorldRegistry(Registry[D]):
 
     def merge(self, name: str, below: Fields, changes: Fields, *, by_key: bool) -> Fields:
         for key in changes:
-            if below and key not in below:
-                refuse_misspelt(key, self._own_fields, f"field of the {self.noun} '{name}'")
+            if key not in below:  # A definition may have properties that only resemble a field.
+                what = f"field of the {self.noun} '{name}'"
+                refuse_misspelt(key, self._own_fields, what, 0.85 if below else 1)
         return super().merge(name, below, changes, by_key=by_key)
 
     def build(self, name: str, fields: Fields) -> D:
