@@ -41,6 +41,7 @@ from modhost.host.context import GameContext
 from modhost.host.diagnostics.survey import Survey, survey
 from modhost.host.host import Host
 from modhost.host.inputs import Input
+from modhost.host.messages import forward_messages
 from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
 from modhost.host.runner import STEP
@@ -59,8 +60,16 @@ from modhost.scripts.registry import Script, Scripts
 from modhost.scripts.run import ScriptRun
 from modhost.scripts.waits import Line
 from modhost.services.service import Service
+from modhost.translations.translations import Translations
+from modhost.ui import widgets
+from modhost.ui.colours import COLOURS, checked_colour
+from modhost.ui.keys import checked_key, is_free_key
+from modhost.ui.panel import Panel
+from modhost.ui.sound import Playback, Sounds
+from modhost.ui.ui import Ui
 
 __all__ = [
+    "COLOURS",
     "GAME",
     "STEP",
     "ActionContext",
@@ -102,7 +111,9 @@ __all__ = [
     "ModError",
     "ModRecord",
     "Owner",
+    "Panel",
     "PlainEvent",
+    "Playback",
     "PlayerInput",
     "Quota",
     "Registration",
@@ -119,18 +130,23 @@ __all__ = [
     "Service",
     "Signal",
     "Snapshot",
+    "Sounds",
     "StartupEntry",
     "StartupLedger",
     "Subsystem",
     "Survey",
     "SyncHost",
     "Task",
+    "Translations",
     "Trial",
+    "Ui",
     "Values",
     "Verdict",
     "acting_as",
     "actions",
     "bisect",
+    "checked_colour",
+    "checked_key",
     "current_owner",
     "custom_event",
     "deep_copy",
@@ -138,9 +154,11 @@ __all__ = [
     "expose",
     "expose_type",
     "fork",
+    "forward_messages",
     "hookable",
     "hookimpl",
     "hookspec",
+    "is_free_key",
     "jump",
     "label",
     "listener",
@@ -158,4 +176,5 @@ __all__ = [
     "wait",
     "when",
     "why",
+    "widgets",
 ]

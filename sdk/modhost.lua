@@ -1176,7 +1176,7 @@ local class = {}
 ---@field icon? string
 ---@field colour? string # Default: `"white"`.
 
---- Add a line to the side panel. `fn` returns its text, or nothing to hide it.
+--- Add a line to the side panel, as `mod.ui.add_line` does.
 ---@param fn fun(): any
 ---@param options? Hud.add_line
 ---@return Registration
@@ -1185,7 +1185,7 @@ function class:add_line(fn, options) end
 ---@class Hud.bind_key
 ---@field help? string # Default: `""`.
 
---- Run `fn` when a key is pressed. It may wait, and what it returns is shown.
+--- Run `fn` when a key is pressed, as `mod.ui.bind_key` does.
 ---@param key string
 ---@param fn fun(): any
 ---@param help? string # Default: `""`.
@@ -1538,10 +1538,13 @@ do
 ---@field events Events # Read-only. The rules' events.
 ---@field client_events Events # Read-only. The view's events: keys, clicks and drawing.
 ---@field services Services # Read-only. The services of the game and of mods.
+---@field ui Ui # Read-only. Panels, key bindings and status lines.
+---@field sound Sounds # Read-only. Sound effects and music.
 ---@field initialized Signal # Read-only. Emitted when the host's start-up is done.
 ---@field game Tower # Read-only. The object that the game passed to its host.
 ---@field storage table<any, any> # The mod's own table. It survives reload and unload, and is saved with the game.
 ---@field time number # Read-only. The game time in seconds.
+---@field language string # Read-only. The player's language, such as "pt-BR".
 ---@field caller CallingMod|nil # Read-only. Inside an export, the mod that called it. Otherwise none.
 ---@field in_game boolean # Read-only. Whether a game is going, as opposed to a title screen.
 ---@field actions Actions # Read-only. For Lua: say, menu, wait, when, label, jump, all, any and fork.
@@ -1560,6 +1563,23 @@ function class:storable(name, cls) end
 --- Write the log line `[id] text`.
 ---@param text any
 function class:log(text) end
+
+---@class Mod.t
+---@field args? table<string, any>
+---@field [string] any
+
+--- Return a message from the mod's `locale` folder, in the player's language.
+---@param key string
+---@param args? table<string, any>
+---@param options? Mod.t
+---@return string
+function class:t(key, args, options) end
+
+--- Return what players call a definition, whichever mod made it.
+---@param registry string
+---@param name string
+---@return string
+function class:title_of(registry, name) end
 
 --- Call `fn` for every member of a live collection, present and future.
 ---@generic T
@@ -1848,6 +1868,23 @@ function class:add_effect(x, y, options) end
 function class:add_zone(x, y, width, height, options) end
 end
 
+do
+--- A panel that is always shown at its anchor, or else a window.
+---@class Panel: Registration
+---@field name string # Read-only. Its full name, `modid:name`.
+---@field is_open boolean # Read-only. Whether it is shown.
+local class = {}
+
+--- Show the window, in front of the others.
+function class:open() end
+
+--- Hide the window.
+function class:close() end
+
+--- Open the window, or close it if it is open.
+function class:toggle() end
+end
+
 --- A path over a map.
 ---@class Path
 ---@field cells [integer, integer][] # Read-only. Each `(x, y)`, from the start to the goal, both included.
@@ -1855,6 +1892,9 @@ end
 
 --- A body that belongs to one map. Out of play it counts as removed, but is still saved.
 ---@class PlacedBody: Body
+
+--- A sound or a piece of music. `cancel` stops it.
+---@class Playback: Registration
 
 do
 --- Something that an owner registered. A subclass calls `hold` and overrides `release`.
@@ -2043,6 +2083,35 @@ function class:off(fn) end
 function class:emit(...) end
 end
 
+do
+--- Sound effects and music. Each stops when its mod unloads.
+---@class Sounds
+local class = {}
+
+---@class Sounds.play
+---@field volume? number # Default: `1`.
+---@field loop? boolean # Default: `false`.
+
+--- Play one of the mod's WAV, OGG or MP3 files, at a volume from 0 to 1.
+---@param path Resource|string
+---@param volume? number # Default: `1`.
+---@param loop? boolean # Default: `false`.
+---@return Playback
+---@overload fun(self: Sounds, path: Resource|string, options: Sounds.play): Playback
+---@overload fun(self: Sounds, path: Resource|string, volume?: number, options: Sounds.play): Playback
+function class:play(path, volume, loop) end
+
+---@class Sounds.music
+---@field volume? number # Default: `1`.
+
+--- Replace the music, which repeats. When this ends, what another mod played returns.
+---@param path Resource|string
+---@param volume? number # Default: `1`.
+---@return Playback
+---@overload fun(self: Sounds, path: Resource|string, options: Sounds.music): Playback
+function class:music(path, volume) end
+end
+
 --- An obstacle source, as `add_source` returns it. `cancel()` removes it.
 ---@class Source: Callback
 
@@ -2175,6 +2244,317 @@ local class = {}
 --- Return a copy that shares only game objects with this event.
 ---@return TriggerEvent
 function class:clone() end
+end
+
+do
+--- Panels, key bindings and status lines. Each is removed with its mod.
+---@class Ui: Widgets
+local class = {}
+
+---@class Ui.panel
+---@field fn? fun(): any
+---@field title? string # Default: `""`.
+---@field key? string
+---@field anchor? "bottom"|"bottom_left"|"bottom_right"|"left"|"right"|"top"|"top_left"|"top_right"
+
+--- Add a panel, whose `fn` returns its widgets. With no `anchor`, it is a window.
+---@param name string
+---@param fn fun(): any
+---@param options? Ui.panel
+---@return Panel
+---@overload fun(self: Ui, name: string, options: Ui.panel): Panel
+function class:panel(name, fn, options) end
+
+---@class Ui.add_line
+---@field icon? string
+---@field colour? string # Default: `"white"`.
+
+--- Add a line of status. `fn` returns its text, or nothing to hide it.
+---@param fn fun(): any
+---@param options? Ui.add_line
+---@return Registration
+function class:add_line(fn, options) end
+
+---@class Ui.bind_key
+---@field help? string # Default: `""`.
+
+--- Run `fn` when a key is pressed. It may wait, and what it returns is shown.
+---@param key string
+---@param fn fun(): any
+---@param help? string # Default: `""`.
+---@return Registration
+---@overload fun(self: Ui, key: string, fn: (fun(): any), options: Ui.bind_key): Registration
+function class:bind_key(key, fn, help) end
+end
+
+do
+--- What a panel is made of.
+---@class Widgets
+local class = {}
+
+---@class Widgets.column
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field gap? number # Default: `6`.
+
+--- Widgets from top to bottom. Nil, none and false among them are skipped.
+---@param children any[]
+---@param options? Widgets.column
+---@return table
+function class.column(children, options) end
+
+---@class Widgets.row
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field gap? number # Default: `8`.
+
+--- Widgets from left to right.
+---@param children any[]
+---@param options? Widgets.row
+---@return table
+function class.row(children, options) end
+
+---@class Widgets.grid
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field columns? integer # Default: `4`.
+---@field gap? number # Default: `6`.
+
+--- Widgets in cells of one size, row by row.
+---@param children any[]
+---@param options? Widgets.grid
+---@return table
+function class.grid(children, options) end
+
+---@class Widgets.scroll
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `200`.
+---@field gap? number # Default: `6`.
+
+--- A column that scrolls when it is taller than `height`.
+---@param children any[]
+---@param options? Widgets.scroll
+---@return table
+function class.scroll(children, options) end
+
+---@class Widgets.text
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field style? "body"|"bold"|"small"|"title" # Default: `"body"`.
+
+--- Text, which wraps and is never markup.
+---@param text integer|number|string
+---@param options? Widgets.text
+---@return table
+function class.text(text, options) end
+
+---@class Widgets.image
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field registry? string # Default: `""`.
+
+--- One of the mod's images. With `registry`, `path` names a definition and its sprite shows.
+---@param path string
+---@param options? Widgets.image
+---@return table
+function class.image(path, options) end
+
+---@class Widgets.bar
+---@field max? number # Default: `1`.
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field text? integer|number|string # Default: `""`.
+
+--- A bar that is filled to `value` out of `max`.
+---@param value number
+---@param max? number # Default: `1`.
+---@param options? Widgets.bar
+---@return table
+---@overload fun(value: number, options: Widgets.bar): table
+function class.bar(value, max, options) end
+
+---@class Widgets.button
+---@field fn? function
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field id? string # Default: `""`.
+---@field enabled? boolean # Default: `true`.
+
+--- A button. `fn` may wait, and what it returns is shown.
+---@param text integer|number|string
+---@param fn? function
+---@param options? Widgets.button
+---@return table
+---@overload fun(text: integer|number|string, options: Widgets.button): table
+function class.button(text, fn, options) end
+
+---@class Widgets.checkbox
+---@field value? boolean # Default: `false`.
+---@field fn? function
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field id? string # Default: `""`.
+---@field enabled? boolean # Default: `true`.
+
+--- A switch. `fn` is given true or false.
+---@param text integer|number|string
+---@param value? boolean # Default: `false`.
+---@param fn? function
+---@param options? Widgets.checkbox
+---@return table
+---@overload fun(text: integer|number|string, options: Widgets.checkbox): table
+---@overload fun(text: integer|number|string, value?: boolean, options: Widgets.checkbox): table
+function class.checkbox(text, value, fn, options) end
+
+---@class Widgets.slider
+---@field fn? function
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field id? string # Default: `""`.
+---@field enabled? boolean # Default: `true`.
+---@field min? number # Default: `0`.
+---@field max? number # Default: `100`.
+---@field step? number # Default: `1`.
+
+--- A number from `min` to `max`, in multiples of `step` above `min`. `fn` is given it.
+---@param value number
+---@param fn? function
+---@param options? Widgets.slider
+---@return table
+---@overload fun(value: number, options: Widgets.slider): table
+function class.slider(value, fn, options) end
+
+---@class Widgets.choice
+---@field value? integer|number|string # Default: `""`.
+---@field fn? function
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field id? string # Default: `""`.
+---@field enabled? boolean # Default: `true`.
+
+--- One of several texts. `fn` is given the one that is chosen.
+---@param options (integer|number|string)[]
+---@param value? integer|number|string # Default: `""`.
+---@param fn? function
+---@param options? Widgets.choice
+---@return table
+---@overload fun(options: (integer|number|string)[], options: Widgets.choice): table
+---@overload fun(options: (integer|number|string)[], value?: integer|number|string, options: Widgets.choice): table
+function class.choice(options, value, fn, options) end
+
+---@class Widgets.input
+---@field value? string # Default: `""`.
+---@field fn? function
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field id? string # Default: `""`.
+---@field enabled? boolean # Default: `true`.
+---@field hint? integer|number|string # Default: `""`.
+
+--- A line of text to edit. `fn` is given it when the player presses Enter or moves on.
+---@param value? string # Default: `""`.
+---@param fn? function
+---@param options? Widgets.input
+---@return table
+---@overload fun(options: Widgets.input): table
+---@overload fun(value?: string, options: Widgets.input): table
+function class.input(value, fn, options) end
+
+---@class Widgets.canvas
+---@field tooltip? integer|number|string # Default: `""`.
+---@field colour? integer[]|string # Default: `""`.
+---@field background? integer[]|string # Default: `""`.
+---@field width? number # Default: `100`.
+---@field height? number # Default: `100`.
+
+--- Shapes, drawn in order in the canvas's own pixels.
+---@param children any[]
+---@param options? Widgets.canvas
+---@return table
+function class.canvas(children, options) end
+
+---@class Widgets.rect
+---@field colour? integer[]|string # Default: `"white"`.
+
+--- A filled rectangle on a canvas.
+---@param x number
+---@param y number
+---@param width number
+---@param height number
+---@param colour? integer[]|string # Default: `"white"`.
+---@return table
+---@overload fun(x: number, y: number, width: number, height: number, options: Widgets.rect): table
+function class.rect(x, y, width, height, colour) end
+
+---@class Widgets.line
+---@field colour? integer[]|string # Default: `"white"`.
+
+--- A line on a canvas.
+---@param x number
+---@param y number
+---@param x2 number
+---@param y2 number
+---@param colour? integer[]|string # Default: `"white"`.
+---@return table
+---@overload fun(x: number, y: number, x2: number, y2: number, options: Widgets.line): table
+function class.line(x, y, x2, y2, colour) end
+
+---@class Widgets.sprite
+---@field x? number
+---@field y? number
+---@field width? number # Default: `0`.
+---@field height? number # Default: `0`.
+---@field registry? string # Default: `""`.
+
+--- An image on a canvas, found as `image` finds it.
+---@param path string
+---@param x number
+---@param y number
+---@param width? number # Default: `0`.
+---@param height? number # Default: `0`.
+---@param options? Widgets.sprite
+---@return table
+---@overload fun(path: string, options: Widgets.sprite): table
+---@overload fun(path: string, x: number, options: Widgets.sprite): table
+---@overload fun(path: string, x: number, y: number, options: Widgets.sprite): table
+---@overload fun(path: string, x: number, y: number, width?: number, options: Widgets.sprite): table
+function class.sprite(path, x, y, width, height, options) end
 end
 
 do

@@ -22,6 +22,8 @@ def user_folder(tmp_path_factory, monkeypatch):
     """No test touches the real per-user folder."""
     folder = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("MODHOST_HOME", str(folder))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")  # So that the system's language is English.
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     return folder
 
 

@@ -9,7 +9,7 @@ from pygame.examples import aliens as game
 from pygame.sprite import Group, groupcollide, spritecollide
 
 from modhost import Exposed, GameContext, SyncHost, expose_type
-from modhost.pygame import Media
+from modhost.pygame import Media, Overlay
 
 expose_type(game.Alien, fields={"facing": int}, readonly={"frame": int}, hooks=["update"])
 expose_type(game.Player, hooks=["move"])
@@ -43,6 +43,7 @@ class Aliens:
             cls.containers = self.sprites, *own.get(cls, ())
         self.random = game.random = context.random
         self.media = Media(context.assets, Path(game.main_dir, "data"))
+        self.sound = context.sound
         self.keys = context.input("keys", read_keys)
         self.load_pictures()
         self.player = game.Player()
@@ -65,7 +66,7 @@ class Aliens:
             and len(self.shots) < game.MAX_SHOTS
         ):
             game.Shot(self.player.gunpos())
-            self.media.play("car_door.wav")
+            self.media.play("car_door.wav", self.sound.volume)
         self.player.reloading = is_firing
         if self.random.randrange(game.ALIEN_ODDS + game.ALIEN_RELOAD) == 0:
             game.Alien()
@@ -78,7 +79,7 @@ class Aliens:
             destroyed.append(self.player)
         for sprite in destroyed:
             game.Explosion(sprite)
-            self.media.play("boom.wav")
+            self.media.play("boom.wav", self.sound.volume)
 
     def serialize(self) -> object:
         """Return what a replay is compared by."""
@@ -95,9 +96,11 @@ def play(record: str | None = None) -> None:
     pygame.init()
     screen, clock = pygame.display.set_mode(game.SCREENRECT.size), pygame.Clock()
     with SyncHost(Aliens(), Path(__file__).with_name("mods"), watch=True, record=record) as host:
-        while not any(event.type == pygame.QUIT for event in pygame.event.get()):
+        overlay = Overlay(host)
+        while not any(not overlay.handle(e) and e.type == pygame.QUIT for e in pygame.event.get()):
             host.tick(1 / 40)
             host.game.draw(screen)
+            overlay.draw(screen)
             pygame.display.flip()
             clock.tick(40)
 

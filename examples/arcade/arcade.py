@@ -11,6 +11,7 @@ import pygame
 from breakout import HEIGHT, WHITE, WIDTH, Breakout
 
 from modhost import SyncHost
+from modhost.pygame import Overlay
 
 STEP = 1 / 60
 HOME = Path(sys.executable if getattr(sys, "frozen", False) else __file__).parent  # mods
@@ -21,7 +22,7 @@ def keyboard() -> float:
     return keys[pygame.K_RIGHT] - keys[pygame.K_LEFT]
 
 
-def draw(screen: pygame.Surface, font: pygame.font.Font, game: Breakout, mods: list[str]) -> None:
+def draw(screen: pygame.Surface, font: pygame.font.Font, game: Breakout) -> None:
     screen.fill("#1d212b")
     flashing = [brick for brick in game.bricks if brick.broken]
     for box in (*game.bricks, game.paddle, *game.balls):
@@ -29,27 +30,30 @@ def draw(screen: pygame.Surface, font: pygame.font.Font, game: Breakout, mods: l
         pygame.draw.rect(screen, WHITE if box in flashing else box.colour, rect, border_radius=4)
     lives = f"LIVES {game.lives}" if game.lives else "GAME OVER"
     screen.blit(font.render(f"SCORE {game.score}     {lives}", True, WHITE), (22, 20))
-    label = font.render("   ".join(mods), True, "#8892a6")
+    label = font.render("Tab: mods    F1: console", True, "#8892a6")
     screen.blit(label, label.get_rect(topright=(WIDTH - 22, 20)))
-    pygame.display.flip()
 
 
 def play(demo_seconds: float | None, record: Path | None) -> None:
     pygame.display.init()
     pygame.font.init()
     pygame.display.set_caption("Breakout")
-    screen = pygame.display.set_mode((WIDTH, HEIGHT))
+    screen = pygame.display.set_mode((WIDTH, HEIGHT), pygame.SCALED | pygame.RESIZABLE)
     font, clock = pygame.font.Font(None, 26), pygame.time.Clock()
     game = Breakout(None if demo_seconds else keyboard)
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")  # mods
     with SyncHost(game, HOME / "mods", watch=True, record=record) as host:  # mods
+        overlay = Overlay(host)  # mods
         for _ in range(round(demo_seconds / STEP)) if demo_seconds else itertools.count():
-            if any(event.type == pygame.QUIT for event in pygame.event.get()):
+            events = [event for event in pygame.event.get() if not overlay.handle(event)]  # mods
+            if host.quit_requested or any(event.type == pygame.QUIT for event in events):
                 break
+            game.is_paused = overlay.has_keyboard  # mods
             host.tick(STEP)  # mods
-            loaded = [mod.id for mod in host.mods.values() if mod.state == "loaded"]  # mods
-            draw(screen, font, game, loaded)
+            draw(screen, font, game)
+            overlay.draw(screen)  # mods
+            pygame.display.flip()
             clock.tick(0 if demo_seconds else 1 / STEP)
     print(f"Score: {game.score}")
 

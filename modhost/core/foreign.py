@@ -46,6 +46,10 @@ class ForeignFunction(ABC):
         """
 
     @abstractmethod
+    def changes_only(self) -> ForeignFunction:
+        """Return a function that calls this one, and returns True for a result like the last."""
+
+    @abstractmethod
     def __call__(self, *args: Any) -> Any:
         """Run it as its mod. If it raises, record a fault and return None."""
 

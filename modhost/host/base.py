@@ -8,12 +8,14 @@ from typing import Any, Final, Generic, TypeVar, overload
 import anyio
 import pluggy
 
+from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
 from modhost.host.console.commands import HostCommands
 from modhost.host.console.profile import ProfileCommand
+from modhost.host.console.ui_commands import UiCommands
 from modhost.host.context import GameContext
 from modhost.host.entry_points import EntrySpecs
 from modhost.host.game import SupportsAttach, SupportsDeserialize, SupportsSerialize, find_member
@@ -80,6 +82,14 @@ class BaseHost(Generic[GameT]):
         """The scripts that are defined, and those that are playing."""
         self.assets: Final = state.assets
         """The mods' files that stand in for the game's."""
+        self.ui: Final = state.ui
+        """The panels, key bindings and status lines."""
+        self.sound: Final = state.sound
+        """What should be heard."""
+        self.translations: Final = state.translations
+        """The words of the game and of mods, in the player's language."""
+        self.on_close: Final = CallbackList("on_close")
+        """Functions to call when the host has been left."""
         self.mods: Final[Mapping[str, ModRecord]] = state.mods
         """Every mod that the host knows, by id, in load order."""
         self.preloaded: Final = state.preloaded
@@ -151,6 +161,7 @@ class BaseHost(Generic[GameT]):
             attach(self.context)
         state.snapshots.note_beginning()
         HostCommands(state, runner)
+        UiCommands(state, runner)
         self._profile_command = ProfileCommand(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None
         runner.is_open = True
@@ -174,6 +185,7 @@ class BaseHost(Generic[GameT]):
                 await self._runner.close()
             finally:
                 self._state.supervisor.close()
+                self.on_close.fire()
 
 
 def state_of(host: BaseHost[Any]) -> HostState:

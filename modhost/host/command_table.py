@@ -25,13 +25,15 @@ _LONGEST_REPLY: Final = 1_000_000
 class Command(Callback):
     """A console command. With `rest`, its last parameter takes the rest of the line as typed."""
 
-    __slots__ = ("help", "is_gameplay", "parameters", "rest", "usage")
+    __slots__ = ("help", "is_fallback", "is_gameplay", "parameters", "rest", "usage")
 
     def __init__(
         self, name: str, fn: Callable[..., Any], help: str, owner: Owner | None, *, rest: bool
     ) -> None:
         super().__init__(fn, name, waits=True, owner=owner)
         self.rest: Final = rest
+        self.is_fallback = False
+        """Whether another command of its name comes first. `host:name` always finds it."""
         self.is_gameplay = True
         """Whether it is part of the game, and so is recorded and replayed as a line."""
         has_doc = inspect.isfunction(getattr(fn, "__func__", fn))
@@ -86,24 +88,31 @@ class Commands:
         help: str = "",
         *,
         rest: bool = False,
+        fallback: bool = False,
         owner: Owner | None = None,
     ) -> Command:
-        """Add a command. `fn` takes the typed words, may wait, and returns what to print."""
+        """Add a command. `fn` takes the typed words, may wait, and returns what to print.
+
+        A mod may take the name of a `fallback`.
+        """
         COMMAND_NAME_LENGTH.check(len(name))
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise ModError(f"{name!r} cannot be typed as a command. Use one short word.")
         command = Command(name, fn, help, owner, rest=rest)
-        taken = self.find(name)
-        if command.owner.is_mod and taken is not None and not taken.owner.is_mod:
+        command.is_fallback, taken = fallback, self.find(name)
+        if command.owner.is_mod and taken and not (taken.owner.is_mod or taken.is_fallback):
             raise ModError(f"'{name}' is one of the game's own commands. Choose another name.")
         return self._by_name.add(name.casefold(), command)
 
     def find(self, name: str) -> Command | None:
         mod_id, _, key = name.casefold().rpartition(":")
+        fallback = None
         for command in self._by_name.all(key):
-            if mod_id in ("", command.owner.id.casefold()):
+            if command.is_fallback:
+                fallback = fallback or command
+            elif mod_id in ("", command.owner.id.casefold()):
                 return command
-        return None
+        return fallback if mod_id in ("", "host") else None
 
     def completions(self, line: str, mod_ids: Iterable[str]) -> tuple[str, list[str]]:
         """Return the word being typed and its completions: commands, or the mod id one takes."""

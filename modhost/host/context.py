@@ -19,6 +19,9 @@ from modhost.host.inputs import Input
 from modhost.host.startup_ledger import StartupEntry, StartupLedger
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
+from modhost.translations.translations import Translations
+from modhost.ui.sound import Sounds
+from modhost.ui.ui import Ui
 
 T = TypeVar("T")
 
@@ -48,6 +51,12 @@ class GameContext(ABC):
     """Fired with the `Owner` of each mod whose start-up has succeeded."""
     assets: Assets
     """The mods' files that stand in for the game's."""
+    ui: Ui
+    """The panels, key bindings and status lines, which the game may add to as well."""
+    sound: Sounds
+    """What should be heard."""
+    translations: Translations
+    """The words of the game and of mods, in the player's language."""
     in_game: bool
     """Whether a game is going, as opposed to a title screen."""
     on_reset: CallbackList

@@ -22,6 +22,7 @@ from modhost.hooks.controller import HookController
 from modhost.host.callers import CallingMod, caller_of
 from modhost.host.exports import Api
 from modhost.host.limits import KEY_LENGTH
+from modhost.host.mod_words import ModWords
 from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.persistence.timers import ModTimers
@@ -32,6 +33,8 @@ from modhost.scripts import actions
 from modhost.scripts.registry import Script
 from modhost.scripts.run import ScriptRun
 from modhost.services.registry import Services
+from modhost.ui.sound import Sounds
+from modhost.ui.ui import Ui
 
 GameT = TypeVar("GameT")
 T = TypeVar("T")
@@ -52,6 +55,10 @@ class Mod(Generic[GameT]):
     """The view's events: keys, clicks and drawing."""
     services: Final[Exposed[Services]]
     """The services of the game and of mods."""
+    ui: Final[Exposed[Ui]]
+    """Panels, key bindings and status lines."""
+    sound: Final[Exposed[Sounds]]
+    """Sound effects and music."""
     initialized: Final[Exposed[Signal]]
     """Emitted when the host's start-up is done."""
 
@@ -64,6 +71,7 @@ class Mod(Generic[GameT]):
         values: ModValues,
         timers: ModTimers,
         once: Once,
+        words: ModWords,
     ) -> None:
         self.id = source.id
         self.version = source.version
@@ -71,6 +79,7 @@ class Mod(Generic[GameT]):
         self.events = Events(host.events.bus, for_mods=True)
         self.client_events = Events(host.client_events.bus, for_mods=True)
         self.services = host.services
+        self.ui, self.sound = host.ui, host.sound
         self.initialized = host.initialized
         self._host = host
         self._files = owner.files or source.code.files
@@ -80,6 +89,7 @@ class Mod(Generic[GameT]):
         self._values = values
         self._timers = timers
         self._once = once
+        self._words = words
 
     def __repr__(self) -> str:
         return f"<Mod {self.id}>"
@@ -128,6 +138,22 @@ class Mod(Generic[GameT]):
     def log(self, text: object) -> None:
         """Write the log line `[id] text`."""
         self._host.fault_log.log(self.id, str(text))
+
+    @expose
+    def t(self, key: str, args: Mapping[str, Any] | None = None, /, **values: Any) -> str:
+        """Return a message from the mod's `locale` folder, in the player's language."""
+        return self._words.text(key, {**(args or {}), **values})
+
+    @expose
+    def title_of(self, registry: str, name: str) -> str:
+        """Return what players call a definition, whichever mod made it."""
+        return self._words.title_of(registry, name)
+
+    @property
+    @expose
+    def language(self) -> str:
+        """The player's language, such as "pt-BR"."""
+        return self._host.translations.language
 
     @expose
     def each(self, collection: LiveCollection[T], fn: Callable[[T], object]) -> Registration:

@@ -126,6 +126,23 @@ class Trust(_OnOneMod):
 
 
 @dataclass
+class Set(Operation):
+    """Changes a mod's setting from its text or, with no `id`, one of the player's own."""
+
+    id: str = ""
+    key: str = ""
+    value: Any = None
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        mods.repository.change_setting(self.id, self.key, self.value)
+        mods.scan(self.id or None)
+        await mods.reconciler.reconcile()
+
+    def to_entry(self) -> dict[str, str]:
+        return {"id": f"{self.id} {self.key}".strip()}
+
+
+@dataclass
 class Install(Operation):
     """Copies a mod into the mod folder, and returns its id."""
 

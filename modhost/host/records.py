@@ -7,6 +7,7 @@ from modhost.core.owner import Owner
 from modhost.core.program import Program
 from modhost.core.randomness import Xoshiro256, seeded_state
 from modhost.core.state.referents import GameObjects
+from modhost.core.values.data import deep_copy
 from modhost.host.persistence.mod_state import ModState, plain_storage
 from modhost.host.persistence.running_state import RunningState
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, Language, ModSource
@@ -32,6 +33,9 @@ class RunningMod(Protocol):
 
     @property
     def stop_fault(self) -> Fault | None: ...
+
+    @property
+    def has_stale_words(self) -> bool: ...
 
     async def start(self) -> Fault | None: ...
 
@@ -89,6 +93,19 @@ class ModRecord:
         if self.instance is not None:
             return self.instance.source
         return self.last_working if self.state == "unloaded" else None
+
+    @property
+    def expected(self) -> ModSource | None:
+        """Internal: the version that will be tried next, unless it is off or waiting."""
+        if self.disabled or self.unloaded_by_user or self.state == "waiting":
+            return None
+        untried = (each for each in self.candidates() if each not in self.rejected)
+        return next((each for each in untried if isinstance(each, ModSource)), None)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The value of each setting that its manifest declares."""
+        return deep_copy(self.source.settings) if self.source else {}
 
     @property
     def manifest(self) -> Manifest | None:

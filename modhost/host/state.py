@@ -1,6 +1,7 @@
 """Everything that one host's game and mods share, and the order of a tick."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, Final, TypeVar
 
 from modhost.content.assets import Assets
@@ -11,6 +12,7 @@ from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Files, Resource
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner, Registration
+from modhost.core.resources import resource
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.intervals import Interval
@@ -35,6 +37,9 @@ from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
+from modhost.translations.translations import Sources, Translations
+from modhost.ui.sound import Sounds
+from modhost.ui.ui import Ui
 
 T = TypeVar("T")
 
@@ -66,6 +71,9 @@ class HostState(GameContext):
         self.inputs: Final = Inputs()
         self.registries: Final = Catalog()
         self.assets = Assets()
+        self.ui = Ui(self.clock, self._find_image)
+        self.sound = Sounds()
+        self.translations = Translations(self._translators, self.fault_log.record)
         self.in_game = True
         self.on_reset = CallbackList("on_reset")
         self.on_setup = CallbackList("on_setup")
@@ -164,6 +172,18 @@ class HostState(GameContext):
         self.events.bus.queues.swap()
         self.events.bus.queues.is_unread = True
         self.client_events.bus.queues.swap()
+
+    def _find_image(self, path: str, registry: str) -> Resource | None:
+        return (
+            self.registries.require(registry).file(path, "sprite") if registry else resource(path)
+        )
+
+    def _translators(self) -> Sources:
+        """Return the mods that run or are about to, so that load order changes no text."""
+        sources = (
+            each.instance.source if each.instance else each.expected for each in self.mods.values()
+        )
+        return {each: (each.id, partial(self.files_for, each)) for each in sources if each}
 
     def _service_data(self, owner: Owner) -> dict[str, Dump]:
         mods = self.mods

@@ -28,6 +28,7 @@ from modhost.lua.modules import source_of
 from modhost.lua.runtime import Runtime
 from modhost.lua.state import LuaState, LuaValueCodec
 from modhost.lua.tracebacks import SourceMap
+from modhost.ui.widgets import KINDS
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
 _NOT_ENTERED: Final = -1
@@ -66,7 +67,7 @@ class LuaProgram:
 
     def prepare(self, mod: Any) -> None:
         has_timers = any(map(TIMER_WORDS.search, self._code.sources.values()))
-        self.runtime.call_helper("prepare", mod, has_timers)
+        self.runtime.call_helper("prepare", mod, has_timers, " ".join(KINDS))
 
     def run(self) -> object:
         runtime, entry = self.runtime, self._code.entry

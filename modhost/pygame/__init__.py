@@ -1,8 +1,10 @@
 """Support for games made with pygame. Importing it lets Lua use pygame's own types."""
 
 from modhost.pygame.media import Media
+from modhost.pygame.messages import Messages
+from modhost.pygame.overlay import Overlay
 from modhost.pygame.types import expose_pygame_types
 
-__all__ = ["Media"]
+__all__ = ["Media", "Messages", "Overlay"]
 
 expose_pygame_types()

@@ -41,3 +41,12 @@ def _size(data: bytes) -> tuple[int, ...]:
             at += 2 + marker[1]
         return struct.unpack_from(">HH", data, at + 5)[::-1]
     raise ModError("this is not a PNG, JPEG, GIF or BMP image. Save it again as a PNG.")
+
+
+def placeholder(size: tuple[int, int]) -> pygame.Surface:
+    """Return the checkerboard that stands for an image that cannot be used."""
+    checks = pygame.Surface((2, 2), pygame.SRCALPHA)
+    checks.fill("#2a1030")
+    checks.set_at((0, 0), "#d040c0")
+    checks.set_at((1, 1), "#d040c0")
+    return pygame.transform.scale(checks, size)

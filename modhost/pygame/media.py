@@ -9,6 +9,8 @@ import pygame
 from modhost import Assets, ModError
 from modhost.pygame.images import decode_image, for_display
 
+DAMAGED_SOUND = "this sound is damaged. Save it again as WAV, OGG or MP3."
+
 
 class Media:
     """The images and sounds in the game's `folder`, each replaced by a mod's if one overrides it.
@@ -39,9 +41,10 @@ class Media:
             self._sounds[path] = sound or pygame.mixer.Sound(self._folder / path)
         return self._sounds[path]
 
-    def play(self, path: str) -> None:
-        """Play a sound, if the mixer is running."""
+    def play(self, path: str, volume: float = 1) -> None:
+        """Play a sound, if the mixer is running. `host.sound.volume` is the player's volume."""
         if sound := self.sound(path):
+            sound.set_volume(volume)
             sound.play()
 
     def _forget(self, path: str) -> None:
@@ -54,4 +57,4 @@ def decode_sound(data: bytes) -> pygame.mixer.Sound:
     try:
         return pygame.mixer.Sound(file=io.BytesIO(data))
     except pygame.error:
-        raise ModError("this sound is damaged. Save it again as WAV, OGG or MP3.") from None
+        raise ModError(DAMAGED_SOUND) from None

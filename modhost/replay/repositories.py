@@ -26,6 +26,7 @@ class RecordedRepository(ModRepository):
 
     def expect(self, operation: OperationDone) -> None:
         self._operation = operation
+        self.language = operation.language or self.language
         self._changed |= self._disabled ^ set(operation.disabled)
         self._disabled = set(operation.disabled)
         for id, numbers in operation.copies.items():
@@ -55,6 +56,9 @@ class RecordedRepository(ModRepository):
         return source.trust_hash in [str(number) for number in trusted]
 
     def set_disabled(self, id: str, *, disabled: bool) -> None:
+        pass
+
+    def change_setting(self, id: str, key: str, value: object) -> None:
         pass
 
     def trust(self, source: ModSource) -> None:

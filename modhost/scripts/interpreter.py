@@ -126,7 +126,7 @@ class Interpreter:
             case None if after is None:
                 self._end(thread)
             case actions.Say(text, speaker):
-                self._show(thread, Line(self._text(text), printable(speaker)))
+                self._show(thread, Line(self._text(text), printable(str(speaker))))
             case actions.Menu(prompt, choices):
                 shown, texts = self._text(prompt), tuple(self._text(each) for each, _ in choices)
                 self._show(thread, Line(shown, choices=texts))
@@ -260,7 +260,7 @@ class Interpreter:
             raise _CallbackError(error, callback) from None
 
     def _text(self, text: str | Callback) -> str:
-        shown = text if isinstance(text, str) else self._evaluate(text, str)
+        shown = str(text) if isinstance(text, str) else self._evaluate(text, str)
         return printable(shorten(shown, limits.TEXT_LENGTH.value))
 
 

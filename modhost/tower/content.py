@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, Final
 
+from modhost.tower.words import Words
 from modhost.world import Hero, World
 
 _SPRITES: Final = Path(__file__).with_name("sprites")
@@ -19,9 +20,9 @@ _SPECIAL_NOTES: Final = {
 }
 
 
-def define(world: World) -> None:
+def define(world: World, words: Words) -> None:
     _define_blocks(world)
-    _define_items(world)
+    _define_items(world, words)
     _define_enemies(world)
     for special, note in _SPECIAL_NOTES.items():
         world.specials.patch(special, note=note)
@@ -58,7 +59,7 @@ def _define_blocks(world: World) -> None:
         block(f"hero_{facing}", "@", "white")
 
 
-def _define_items(world: World) -> None:
+def _define_items(world: World, words: Words) -> None:
     def item(name: str, glyph: str, colour: str, **properties: Any) -> None:
         world.items.define(name, **_appearance(name, glyph, colour), **properties)
 
@@ -66,7 +67,8 @@ def _define_items(world: World) -> None:
         note = f"+{amount} {attribute}"
 
         def use(hero: Hero) -> None:
-            world.tip(f"You take the {name}: {note}.")
+            said = words.note("item", name, {"note": note})
+            world.tip(words("take-with-note", item=words.item(name), note=said))
             boost(hero, attribute, amount)
 
         item(name, glyph, colour, on_pickup=use, note=note)

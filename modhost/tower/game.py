@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
-from modhost import Exposed, Future, GameContext, ModError
+from modhost import CallbackList, Exposed, Future, GameContext, ModError, checked_key, did_you_mean
 from modhost.tower import content, patrol, rules, shop, story, text_view, walking
 from modhost.tower import custom_map as custom_map
-from modhost.tower.hud import ARROWS, REFRESH_SECONDS, CellClicked, Hud, KeyPressed, checked_key
+from modhost.tower.hud import ARROWS, CellClicked, Hud, KeyPressed
 from modhost.tower.window import require_pygame
+from modhost.tower.words import Words
 from modhost.world import EntityDead, GameMap, ItemPickedUp, World
 
 if TYPE_CHECKING:
@@ -33,8 +34,10 @@ class Tower(World):
         super().__init__()
         self.hud = Hud()
         self._quick_save_name = "quicksave"
-        content.define(self)
-        rules.bind(self)
+        self.words: Final = Words()
+        self.on_sound: Final = CallbackList("on_sound")
+        content.define(self, self.words)
+        self._rules = rules.Rules(self, self.words, self.on_sound)
         self.maps.each(partial(walking.avoid_stairs, self))
         for file in sorted(_FLOORS.glob("*.tmx")):
             self._set_up_floor(self.load_map(file))
@@ -43,22 +46,28 @@ class Tower(World):
 
     def attach(self, context: GameContext) -> None:
         super().attach(context)
-        context.events.on(ItemPickedUp, partial(rules.announce_pickup, self))
-        context.events.on(EntityDead, partial(rules.announce_death, self))
-        shop.define(self, context)
-        story.define(self, context)
+        context.events.on(ItemPickedUp, self._rules.announce_pickup)
+        context.events.on(EntityDead, self._rules.announce_death)
+        self.words.use(context.translations)
+        shop.define(self, context, self.words)
+        story.define(self, context, self.words)
         context.commands.add("look", self._look, "draw the floor")
         for direction in ARROWS:
             context.commands.add(direction, partial(self._walk, direction), f"walk {direction}")
         context.commands.add("goto", self._goto, "walk to a cell, or up to what is on it")
         context.commands.add("press", self._press, "press a key, as in the window")
         context.commands.add("click", self._click, "click on a cell, as in the window")
+        context.commands.add(
+            "use", self._use, "use an item that you carry", rest=True, fallback=True
+        )
         self._context, clock = context, context.clock
-        self.hud.events = context.client_events
+        self.hud.events, self.hud.ui = context.client_events, context.ui
         context.every(patrol.STEP_SECONDS, partial(patrol.step, self, clock))
-        context.every(REFRESH_SECONDS, self.hud.refresh)
+        context.ui.on_refresh(self.hud.refresh)
         context.on_reset.add(partial(self.deserialize, self.serialize()))
-        context.commands.add("new", self._new, "start a new game").is_gameplay = False
+        context.commands.add(
+            "new", self._new, "start a new game", fallback=True
+        ).is_gameplay = False
 
     def named_parts(self) -> dict[str, object]:
         return {**super().named_parts(), "hud": self.hud}
@@ -67,7 +76,7 @@ class Tower(World):
         require_pygame()
         from modhost.tower.window.window import Window
 
-        return Window(self, self.hud, self._quick_save_name)
+        return Window(self, self.hud, self.words, self.on_sound, self._quick_save_name)
 
     def start_on(self, file: Path) -> None:
         """Start the game on any orthogonal Tiled map."""
@@ -75,7 +84,7 @@ class Tower(World):
 
     def view(self) -> list[tuple[str, str]]:
         """Return the hero's floor as pieces of (colour, text)."""
-        return list(text_view.draw(self))
+        return list(text_view.draw(self, self.words))
 
     def _set_up_floor(self, floor: GameMap) -> None:
         floor.set_background(floor.properties["background"])
@@ -89,7 +98,7 @@ class Tower(World):
 
     async def _new(self) -> str:
         await self._context.new_game()
-        return "a new game has begun"
+        return self.words("new-game")
 
     def _look(self) -> str:
         return "".join(text for _, text in self.view())
@@ -105,16 +114,27 @@ class Tower(World):
     async def _goto(self, x: str, y: str) -> None:
         cell = _cell("goto", x, y)
         self._prepare_to_walk()
-        await self._walk_until_dialogue(walking.go(self, *cell))
+        await self._walk_until_dialogue(walking.go(self, self.words, *cell))
 
     async def _press(self, key: str) -> object:
         key = checked_key(key)
         if self.hud.allows(KeyPressed(key=key)):
-            if binding := self.hud.bindings.get(key):
-                return await binding.run()
+            if key in self._context.ui.bindings:
+                return await self._context.ui.press(key)
             if key in ARROWS:
                 await self._walk(key)
         return None
+
+    async def _use(self, item: str) -> str | None:
+        words, carried = self.words, self.hero.inventory.to_dict()
+        spellings = (lambda name: name.rpartition(":")[2], words.item, str)
+        names = {spell(name).casefold(): name for spell in spellings for name in carried}
+        if (name := names.get(item.casefold())) is None:
+            return words("use-not-carried", item=item[:100]) + did_you_mean(item, names)
+        self._prepare_to_walk()
+        found = self.items.find(name)
+        is_used = found and found.on_use and await self.hero.inventory.use(found)
+        return None if is_used else words("use-refused", item=words.item(name))
 
     async def _click(self, x: str, y: str) -> None:
         column, row = _cell("click", x, y)
@@ -123,7 +143,7 @@ class Tower(World):
 
     def _prepare_to_walk(self) -> None:
         if not self.hero.alive:
-            raise ModError("you have fallen, and can walk no further.")
+            raise ModError(self.words("fallen"))
         self._context.scripts.leave_conversation()
 
     async def _walk_until_dialogue(self, walk: Awaitable[object]) -> None:

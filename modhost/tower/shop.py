@@ -6,10 +6,11 @@ from typing import Any, Final, Literal
 from modhost import ActionContext, GameContext, Service, expose
 from modhost import actions as do
 from modhost.tower.content import boost
+from modhost.tower.words import Words
 from modhost.world import Hero, World
 
 _FIRST_PRICE, _PRICE_RISE = 10, 5
-_WARES: Final = {"atk": ("A whetstone", 3), "defence": ("A rivet", 3), "hp": ("Hot soup", 150)}
+_WARES: Final = {"atk": 3, "defence": 3, "hp": 150}
 
 
 class Shop(Service):
@@ -43,24 +44,24 @@ class Shop(Service):
             boost(self._hero, attribute, amount)
 
 
-def define(world: World, context: GameContext) -> None:
-    hero, say = world.hero, partial(do.say, speaker="Odile")
+def define(world: World, context: GameContext, words: Words) -> None:
+    hero, say = world.hero, partial(do.say, speaker=words.lazy("shopkeeper"))
     shop: Shop = context.services.register("shop", Shop(hero))
 
-    def offer(attribute: str, ware: str, amount: int) -> tuple[object, ...]:
+    def offer(attribute: str, amount: int) -> tuple[object, ...]:
         sale = shop.trigger("sell", attribute, amount)
-        refusal = say(lambda: f"That is {shop.price - hero.gold} gold short. Go and hit something.")
-        choice = f"{ware}: +{amount} {attribute}"
+        refusal = say(lambda: words("shop-short", gold=shop.price - hero.gold))
+        choice = words.lazy(f"shop-{attribute}", amount=amount)
         return choice, do.when(shop.is_affordable, sale, refusal), do.jump("counter")
 
     talk = [
-        say("A customer! With a pulse! Mind the soup."),
-        say("I came for the crown myself, once. Then I saw what heroes will pay for a rivet."),
+        say(words.lazy("shop-greeting")),
+        say(words.lazy("shop-story")),
         do.label("counter"),
         do.menu(
-            lambda: f"Anything for {shop.price} gold, while that lasts. You have {hero.gold}.",
-            *(offer(attribute, *ware) for attribute, ware in _WARES.items()),
-            ("Leave", say("Do come back. Most don't.")),
+            lambda: words("shop-prompt", price=shop.price, gold=hero.gold),
+            *(offer(attribute, amount) for attribute, amount in _WARES.items()),
+            (words.lazy("shop-leave"), say(words.lazy("shop-farewell"))),
         ),
     ]
     world.executor.bind("shopkeeper", "touch", context.scripts.define("shopkeeper", talk))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, Final, NamedTuple
 
-from modhost.tower.descriptions import describe_specials, drop_of, floor_title, one_line, title
+from modhost.tower.words import Words, drop_of, one_line
 from modhost.world import DynamicTile, Enemy, GameMap, World
 
 _COLUMNS, _ROWS = 19, 15
@@ -26,19 +26,18 @@ class _Symbol(NamedTuple):
 _HERO: Final = _Symbol("white", "@ ")
 _FLOOR: Final = _Symbol("grey", ". ")
 _WALL: Final = _Symbol("grey", "##")
-_ABSENT: Final = _Symbol("grey", "? ", "from a mod that is not loaded")
 
 
-def draw(world: World) -> Iterator[tuple[str, str]]:
+def draw(world: World, words: Words) -> Iterator[tuple[str, str]]:
     hero = world.hero
     if (floor := hero.map) is None:
         return
     columns, rows = _span(hero.x, floor.width, _COLUMNS), _span(hero.y, floor.height, _ROWS)
-    grid = [[_cell(world, floor, x, y) for x in columns] for y in rows]
+    grid = [[_cell(world, words, floor, x, y) for x in columns] for y in rows]
     shown = {symbol for row in grid for symbol in row if symbol.meaning}
     legend = sorted(shown, key=lambda symbol: (symbol.meaning, symbol))[:_LEGEND_LINES]
 
-    yield "white", f"{one_line(floor_title(floor))} ({hero.x}, {hero.y})\n"
+    yield "white", f"{one_line(words.floor_title(floor))} ({hero.x}, {hero.y})\n"
     yield "grey", f"   {' '.join(str(x % 10) for x in columns)}\n"
     for y, row, entry in zip_longest(rows, grid, legend[: len(rows)]):
         yield "grey", f"{y % 100:2} "
@@ -49,16 +48,16 @@ def draw(world: World) -> Iterator[tuple[str, str]]:
         yield "", "\n"
     yield from _side_by_side(legend[len(rows) :])
     in_view = [enemy for enemy in floor.enemies if enemy.x in columns and enemy.y in rows]
-    for line in sorted({line for enemy in in_view for line in describe_specials(world, enemy)}):
+    for line in sorted({line for enemy in in_view for line in words.specials(world, enemy)}):
         yield "grey", f"{one_line(line)}\n"
-    if hint := floor.properties.get("hint"):
-        yield "", f"{one_line(str(hint))}\n"
-    yield "red", f"hp {hero.hp}"
-    yield "", f"  atk {hero.atk}  defence {hero.defence}"
-    yield "", f"  shield {hero.shield}" if hero.shield else ""
-    yield "yellow", f"  gold {hero.gold}"
+    if hint := words.floor_hint(floor):
+        yield "", f"{one_line(hint)}\n"
+    yield "red", one_line(f"{words('stat-hp')} {hero.hp}")
+    for stat in "atk", "defence", *["shield"] * bool(hero.shield), "gold":
+        text = one_line(f"  {words(f'stat-{stat}')} {getattr(hero, stat)}")
+        yield "yellow" if stat == "gold" else "", text
     for name, count in hero.inventory.to_dict().items():
-        yield "", f"  {one_line(title(name))}{f' x{count}' if count > 1 else ''}"
+        yield "", f"  {one_line(words.item(name))}{f' x{count}' if count > 1 else ''}"
 
 
 def _side_by_side(legend: list[_Symbol]) -> Iterator[tuple[str, str]]:
@@ -81,45 +80,44 @@ def _span(centre: int, size: int, most: int) -> range:
     return range(first, min(size, first + most))
 
 
-def _cell(world: World, floor: GameMap, x: int, y: int) -> _Symbol:
+def _cell(world: World, words: Words, floor: GameMap, x: int, y: int) -> _Symbol:
     bodies = floor.occupants(x, y)
     if world.hero in bodies:
         return _HERO
     if enemy := floor.enemy_at(x, y):
-        return _enemy(world, enemy)
+        return _enemy(world, words, enemy)
     if any(stall.open and (stall.x, stall.y) == (x, y) for stall in floor.obstacles.stalls):
-        return _stall(world, blocked=floor.obstacles.cost(x, y) is None)
+        return _stall(world, words, blocked=floor.obstacles.cost(x, y) is None)
     blocks = [body.block for body in bodies if isinstance(body, DynamicTile)]
     blocks += [block for _, block in floor.blocks_at(x, y)]
-    if symbol := next(filter(None, (_block(world, block) for block in blocks)), None):
+    if symbol := next(filter(None, (_block(world, words, block) for block in blocks)), None):
         return symbol
     if blocks or bodies:
-        return _ABSENT
-    return (_block(world, floor.background) or _FLOOR)._replace(meaning="")
+        return _Symbol("grey", "? ", words("mod-absent"))
+    return (_block(world, words, floor.background) or _FLOOR)._replace(meaning="")
 
 
-def _enemy(world: World, enemy: Enemy) -> _Symbol:
-    fight, name = world.combat.preview(enemy), title(enemy.name)
-    cost = "you cannot hurt it" if fight.damage is None else f"costs {fight.damage} hp"
-    if fight.damage is not None and not fight.can_win:
-        cost += ", too many"
+def _enemy(world: World, words: Words, enemy: Enemy) -> _Symbol:
+    fight = world.combat.preview(enemy)
+    key = "harmless" if fight.damage is None else "cost" if fight.can_win else "too-costly"
+    cost = words(f"legend-{key}", damage=fight.damage or 0)
     if drop := drop_of(enemy):
-        cost += f", has the {title(drop)}"
-    return _symbol(name, enemy.kind.properties if enemy.kind else {}, cost)
+        cost = words("legend-drop", cost=cost, item=words.item(world.items.full_name(drop)))
+    return _symbol(words.enemy(enemy), enemy.kind.properties if enemy.kind else {}, cost)
 
 
-def _stall(world: World, *, blocked: bool) -> _Symbol:
-    info = world.blocks.info("stall")
-    symbol = _symbol("stall", info.properties if info else {}, "" if blocked else "squeeze past")
+def _stall(world: World, words: Words, *, blocked: bool) -> _Symbol:
+    info, note = world.blocks.info("stall"), "" if blocked else words("legend-squeeze")
+    symbol = _symbol(words("block-stall"), info.properties if info else {}, note)
     return symbol if blocked else symbol._replace(glyph=symbol.glyph.lower())
 
 
-def _block(world: World, block: int) -> _Symbol | None:
+def _block(world: World, words: Words, block: int) -> _Symbol | None:
     if (info := world.blocks.info(block)) is None:
         return None
     if info.name == "wall" or info.name.startswith(("solid/", "tile/")):
         return _WALL if info.solid else _FLOOR
-    return _symbol(title(info.item or info.name), info.properties, info.properties.get("note"))
+    return _symbol(words.block(info), info.properties, words.block_note(info))
 
 
 def _symbol(name: str, properties: Mapping[str, Any], note: object) -> _Symbol:

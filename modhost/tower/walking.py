@@ -4,6 +4,7 @@ from typing import Final
 
 from modhost import ModError
 from modhost.tower.rules import leads_to
+from modhost.tower.words import Words
 from modhost.world import GameMap, Path, World
 
 _SIDES: Final = {(0, -1): "up", (0, 1): "down", (-1, 0): "left", (1, 0): "right"}
@@ -33,14 +34,14 @@ def plan(world: World, x: int, y: int) -> Path | None:
     return min(filter(None, paths), key=lambda path: path.cost, default=None)
 
 
-async def go(world: World, x: int, y: int) -> None:
+async def go(world: World, words: Words, x: int, y: int) -> None:
     hero, restores = world.hero, world.restores
     if (floor := hero.map) is None:
-        raise ModError("you are on no floor.")
+        raise ModError(words("no-floor"))
     target = floor.enemy_at(x, y)
     for _ in range(_CHASE_ATTEMPTS):
         if (path := plan(world, x, y)) is None:
-            raise ModError(f"there is no way to ({x}, {y}) from here.")
+            raise ModError(words("no-way-to", x=x, y=y))
         touches = path.cells[-1] != (x, y)
         arrived = await hero.mover.go_to(*path.cells[-1])
         if hero.map is not floor or restores != world.restores:
@@ -53,7 +54,7 @@ async def go(world: World, x: int, y: int) -> None:
         if touches and (side := _SIDES.get((x - hero.x, y - hero.y))):
             await hero.mover.move([side])
         return
-    world.tip(f"You stop short of ({x}, {y}).")
+    world.tip(words("stop-short", x=x, y=y))
 
 
 def _needs_touch(world: World, floor: GameMap, x: int, y: int) -> bool:

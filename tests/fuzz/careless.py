@@ -18,8 +18,8 @@ from pathlib import Path
 from random import Random
 
 from modhost import Host
-from modhost.cli.console.messages import forward_messages
 from modhost.cli.sdkgen.walk import api_of
+from modhost.host.messages import forward_messages
 from modhost.tower import Tower
 from tests.lua.confined import cap_memory
 from tests.support import ModFolder
@@ -101,7 +101,10 @@ class Game:
 
     async def play(self):
         host = self.host
-        with contextlib.closing(host.game.open_window()) as window, forward_messages(window, host):
+        with (
+            contextlib.closing(host.game.open_window()) as window,
+            forward_messages(host, window.show),
+        ):
             async with host:
                 self.view = window.play_scene(host)
                 for _ in range(ROUNDS):

@@ -88,6 +88,7 @@ def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:
     state = state_of(host)
     conflicts = [*problems(), *(line for each in state.registries for line in each.conflicts())]
     return [
+        *(("untranslated", line) for line in host.translations.check()),
         *(("disabled", each.id) for each in records if each.disabled),
         *(("waiting", f"{each.id}: {each.problem}") for each in records if each.state == "waiting"),
         *(("conflict", problem) for problem in dict.fromkeys(conflicts + state.assets.conflicts())),

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from modhost import Replay
-from modhost.cli.console.messages import forward_messages
 from modhost.cli.last_run import last_recording
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile
 from modhost.cli.output import say
 from modhost.host.game import DEFAULT_GAME, host_options, make_game, open_window
+from modhost.host.messages import forward_messages
 
 
 def main(
@@ -59,6 +59,6 @@ async def _play(replay: Replay) -> None:
 
 
 async def _watch(replay: Replay, game: object) -> None:
-    with closing(open_window(game)) as window, forward_messages(window, replay.host):
+    with closing(open_window(game)) as window, forward_messages(replay.host, window.show):
         async with replay:
             await window.watch(replay)

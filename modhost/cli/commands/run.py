@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from modhost import Host, ModError
-from modhost.cli.console.messages import Console, forward_messages
+from modhost.cli.console.console import Console
 from modhost.cli.console.pipe import PipeConsole
 from modhost.cli.last_run import keep_last_run
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
@@ -24,6 +24,7 @@ from modhost.host.game import (
     open_window,
     starts_at_title,
 )
+from modhost.host.messages import forward_messages
 
 
 def main(
@@ -91,6 +92,6 @@ def _open_front_end(game: object, stack: ExitStack, *, window: bool, headless: b
 
 
 async def _play(host: Host[object], console: Console) -> None:
-    with forward_messages(console, host):
+    with forward_messages(host, console.show):
         async with host:
             await console.play(host)

@@ -9,7 +9,7 @@ from typing import Final, TextIO
 import typer
 
 from modhost import Host, printable
-from modhost.cli.console.messages import run_command
+from modhost.cli.console.console import run_command
 from modhost.cli.output import discard, warn
 
 _READ_LENGTH: Final = 1_000_000

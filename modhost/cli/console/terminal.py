@@ -20,8 +20,9 @@ from prompt_toolkit.shortcuts import CompleteStyle
 from prompt_toolkit.styles import Style
 
 from modhost import STEP, Host, Task, printable
-from modhost.cli.console.messages import format_line, run_command
+from modhost.cli.console.console import run_command
 from modhost.host.game import SupportsView, find_member
+from modhost.host.messages import format_line
 
 _STYLES: Final = {
     **{name: f"ansi{name}" for name in ("red", "green", "yellow", "magenta", "cyan")},

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from modhost import Event, Hookable, Mod
+from modhost import Event, Hookable, Mod, Ui
 from modhost.cli.sdkgen.content import content_schema, registries_of
 from modhost.cli.sdkgen.docstrings import class_doc, member_doc
 from modhost.cli.sdkgen.functions import describe
@@ -27,6 +27,7 @@ from modhost.hooks.hook_set import has_hooks, hook_set_of, hookable_classes
 from modhost.hooks.specs import Spec
 from modhost.host.entry_points import EntryPoints, EntrySpecs
 from modhost.scripts import actions
+from modhost.ui.widgets import KINDS, Node
 
 
 def api_of(game: type) -> GameApi:
@@ -47,7 +48,7 @@ class _ApiCollector:
     def api(self) -> GameApi:
         mod, game = self._name(Mod), self._name(self._game)
         entry = [self._hook(spec, EntryPoints) for spec in EntrySpecs().specs.values()]
-        library = self._actions()
+        library, widgets = self._actions(), self._widgets()
         registries = registries_of(self._game, self._is_games)
         # Mods also reach a class through `hook_all` and `mod.registry`.
         offered = [*filter(self._is_games, hookable_classes()), *(each.cls for each in registries)]
@@ -67,11 +68,12 @@ class _ApiCollector:
             replace(each, type=library.name) if each.name == "actions" else each
             for each in self._classes[Mod].fields
         ]
+        self._classes[Ui].parents.append(widgets.name)
         return GameApi(
             game,
             mod,
             entry,
-            classes=sorted([*self._own_members(), library], key=lambda each: each.name),
+            classes=sorted([*self._own_members(), library, widgets], key=lambda each: each.name),
             families=sorted(self._families.values(), key=lambda each: each.name),
             events=events,
             unresolved=sorted(set(self._unresolved)),
@@ -214,6 +216,15 @@ class _ApiCollector:
         functions = [describe(getattr(actions, name), notation) for name in actions.__all__]
         name = self._unique_name(actions, "Actions")
         return Class(name, actions.__doc__ or "", methods=functions, separator=".")
+
+    def _widgets(self) -> Class:
+        notation = TypeFormatter(self._name_arity, {}, self._alias, self._unresolved)
+        functions = []
+        for kind, cls in KINDS.items():
+            made = describe(cls.__init__, notation, cls, kind)
+            functions.append(replace(made, doc=inspect.getdoc(cls) or "", returns="table"))
+        name = self._unique_name(Node, "Widgets")
+        return Class(name, "What a panel is made of.", methods=functions, separator=".")
 
     def _events(self) -> Iterator[type[Event]]:
         """Yield the event types in the API's own modules, so that other imports change nothing."""

@@ -11,7 +11,8 @@ from modhost.core.state.dump import TAG, Node, Reference
 from modhost.core.text import with_article
 
 _KERNEL: Final = tuple(
-    f"modhost.{each}." for each in ("core", "events", "hooks", "host", "lua", "scripts", "services")
+    f"modhost.{each}."
+    for each in ("core", "events", "hooks", "host", "lua", "scripts", "services", "ui")
 )
 _LIBRARIES: Final = sys.stdlib_module_names | {"numpy"}
 

@@ -22,6 +22,7 @@ from modhost.host.entry_points import EntrySpecs, refuse_loose_hooks
 from modhost.host.lifecycle.migration import needs_migration, update_version
 from modhost.host.lifecycle.programs import PROGRAMS
 from modhost.host.mod import Mod
+from modhost.host.mod_words import ModWords
 from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.persistence.running_state import RunningState
@@ -58,8 +59,9 @@ class ModInstance:
         host.clock.adopt(self.owner)
         values, self._timers = ModValues(), ModTimers(host.clock, source, self.owner)
         self._once = Once(host, self.owner, mod_state, self._prepare_rollback)
+        self._words = ModWords(host.translations, host.registries, self.owner)
         self.mod: Final[Mod[Any]] = Mod(
-            host, source, self.owner, mod_state, values, self._timers, self._once
+            host, source, self.owner, mod_state, values, self._timers, self._once, self._words
         )
         self.program: Final = PROGRAMS[source.language](
             code, self.owner, values, mod_state.random, host.supervisor, self.stop
@@ -78,12 +80,17 @@ class ModInstance:
         self._game_began: tuple[int, WeakSet[Task[Any]]] | None = None
         """The serial after which its registrations are the game's, and its tasks until then."""
 
+    @property
+    def has_stale_words(self) -> bool:
+        return self._words.are_stale
+
     async def start(self) -> Fault | None:
         """Run the entry file and `awake`. On a fault, undo everything and return the fault."""
         host, owner = self._host, self.owner
         self._state_before = self._mod_state.dump()
         for problem in self.source.setting_problems:
             owner.report(problem)
+        host.translations.invalidate()
         host.on_starting.fire(owner)
         owner.mark_starting()
         host.hooks.open(owner)

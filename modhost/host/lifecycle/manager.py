@@ -95,6 +95,8 @@ class Lifecycle:
         if repository.problem is not None and repository.problem is not self._settings_problem:
             report(Fault("", repository.problem.where or "", repository.problem.message))
         self._settings_problem = repository.problem
+        self.host.translations.language = repository.language
+        self.host.sound.volume = repository.volume / 100
         for record in changed:
             paths_before = {each.path for each in record.copies}
             record.copies = repository.copies(record.id)

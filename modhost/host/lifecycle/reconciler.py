@@ -32,6 +32,7 @@ class Reconciler:
         self._jobs = jobs
         self._new_instance = new_instance
         self._due: list[tuple[int, str]] = []
+        self._words: object = None
 
     def mark(self, *records: ModRecord) -> None:
         for record in records:
@@ -55,6 +56,17 @@ class Reconciler:
 
     async def reconcile(self, *, restart: ModRecord | None = None) -> None:
         """Start and stop mods until none is due. `restart` is started even if it is running."""
+        await self._reconcile_due(restart)
+        translations = self._host.translations
+        translations.invalidate()
+        if translations.is_used and self._words != (words := translations.version):
+            self._words = words
+            for record in list(self._mods.values()):
+                if record.instance is not None and record.instance.has_stale_words:
+                    self.mark(record)
+                    await self._reconcile_due(record)
+
+    async def _reconcile_due(self, restart: ModRecord | None) -> None:
         due = [self._mods[id] for _, id in self._due]
         for record in due:
             if not record.copies:  # First, since a new mod may be this one under a new name.

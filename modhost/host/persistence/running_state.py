@@ -23,7 +23,16 @@ from modhost.host.persistence.timer_records import (
 from modhost.host.persistence.timers import ModTimers
 
 ROOT_NAMES: Final = {"storage": "mod.storage", "data": "mod.data"}
-_MEMBERS: Final = ("game", "events", "client_events", "services", "settings", "initialized")
+_MEMBERS: Final = (
+    "ui",
+    "sound",
+    "game",
+    "events",
+    "client_events",
+    "services",
+    "settings",
+    "initialized",
+)
 
 
 class _Cache(NamedTuple):

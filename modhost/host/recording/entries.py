@@ -10,6 +10,7 @@ from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import OPERATIONS
 from modhost.host.persistence.mod_state import value_from_data
 from modhost.loader.discovery.candidates import Language
+from modhost.translations.languages import checked_language
 
 FORMAT: Final = 2
 
@@ -109,6 +110,8 @@ class OperationDone(_Checked):
     disabled: list[str] = []
     trusted: list[int] = []
     started: list[str] = []
+    language: Annotated[str, AfterValidator(checked_language)] | None = None
+    """The language from here on, if it changed. It begins as English."""
 
 
 class CommandStarted(_Timed):

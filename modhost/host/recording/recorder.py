@@ -23,6 +23,7 @@ from modhost.host.recording.writer import RecordingWriter
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.base import ModRepository
+from modhost.translations.languages import ENGLISH
 
 _FAULTS_RECORDED: Final = 10_000
 _TICKS_BETWEEN_CHECKS: Final = 300
@@ -35,6 +36,7 @@ class _Folder:
     copies: dict[str, list[int]] = field(default_factory=dict)
     disabled: list[str] = field(default_factory=list)
     trusted: list[int] = field(default_factory=list)
+    language: str = ENGLISH
 
     def copies_since(self, before: _Folder) -> dict[str, list[int]]:
         return {
@@ -110,6 +112,7 @@ class Recorder:
         finally:
             started = [id for id in mods if mods[id].instance not in (None, instances.get(id))]
             before, self._folder = self._folder, self._read_folder()
+            language = self._folder.language
             if not isinstance(operation, Rescan) or started or self._folder != before:
                 self._write_checked(
                     entries.OperationDone,
@@ -119,6 +122,7 @@ class Recorder:
                     disabled=self._folder.disabled,
                     trusted=self._folder.trusted,
                     started=started,
+                    **({"language": language} if language != before.language else {}),
                 )
             self._cut_short = None
             for number in cut_short:
@@ -147,7 +151,7 @@ class Recorder:
             self._write_checked(entries.CommandFinished, number=number)
 
     def _read_folder(self) -> _Folder:
-        folder, number = _Folder(), self._archive.number
+        folder, number = _Folder(language=self._repository.language), self._archive.number
         for record in self._host.mods.values():
             if record.copies:
                 folder.copies[record.id] = [number(copy) for copy in record.copies]

@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Any
 
 from modhost.core.errors import ModError
 from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.settings.player_settings import DEFAULT_VOLUME
+from modhost.translations.languages import ENGLISH
 
 
 class ModRepository(ABC):
@@ -12,6 +15,9 @@ class ModRepository(ABC):
 
     problem: ModError | None = None
     """What is wrong with the player's settings. It is a new error only if they changed."""
+    language = ENGLISH
+    volume = DEFAULT_VOLUME
+    """In percent."""
     needs_polling = False
     """Whether something may change, or become due, without a file system event."""
 
@@ -32,6 +38,10 @@ class ModRepository(ABC):
 
     @abstractmethod
     def set_disabled(self, id: str, *, disabled: bool) -> None: ...
+
+    @abstractmethod
+    def change_setting(self, id: str, key: str, value: Any) -> None:
+        """Change a mod's setting from its text or, with no `id`, one of the player's own."""
 
     @abstractmethod
     def is_trusted(self, source: ModSource) -> bool: ...

@@ -14,9 +14,11 @@ from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.duplicates import CopyRanking
 from modhost.loader.repositories.install import install
 from modhost.loader.repositories.trust import is_trusted, record_trust
-from modhost.loader.settings.file import SettingsFile, write_disabled
-from modhost.loader.settings.player_settings import FILE_NAME, PlayerSettings
+from modhost.loader.settings.file import SettingsFile, write_disabled, write_setting
+from modhost.loader.settings.player_settings import DEFAULT_VOLUME, FILE_NAME, PlayerSettings
+from modhost.loader.settings.typed_values import read_value
 from modhost.loader.watching.scanner import Scanner
+from modhost.translations.languages import ENGLISH, system_language
 
 
 class FolderRepository(ModRepository):
@@ -38,7 +40,9 @@ class FolderRepository(ModRepository):
     ) -> None:
         self.folder: Final = folder
         self._limits = limits
-        self._overrides = overrides or {}
+        self._overrides = {id: dict(values) for id, values in (overrides or {}).items()}
+        self._is_override_changed = False
+        self.language = system_language() if use_settings else ENGLISH
         self._only = only
         self._scanner = Scanner(folder, limits, entry_points=entry_points)
         self._file = SettingsFile(folder / FILE_NAME, limits) if folder and use_settings else None
@@ -68,6 +72,20 @@ class FolderRepository(ModRepository):
         for each in [id] if disabled else self._ids_of(id):
             write_disabled(file, each, self._limits, disabled=disabled)
 
+    def change_setting(self, id: str, key: str, value: Any) -> None:
+        if id:
+            source = next((c for c in self.copies(id) if isinstance(c, ModSource)), None)
+            if source is None:
+                raise ModError("it cannot be read, so it has no settings.", mod=id)
+            value = read_value(source.manifest, key, value)
+        if self._file is not None:
+            write_setting(self._require_folder() / FILE_NAME, id, key, value, self._limits)
+        if not id:
+            setattr(self, key, value)
+        elif self._file is None or key in self._overrides.get(id, ()):
+            self._overrides.setdefault(id, {})[key] = value
+            self._is_override_changed = True
+
     def is_trusted(self, source: ModSource) -> bool:
         return source.trust_hash is None or is_trusted(source.trust_hash)
 
@@ -87,8 +105,12 @@ class FolderRepository(ModRepository):
         settings = self._settings if file is None else file.settings
         paths = [each.path for each in self._copies.get(id or "", ())]
         changed = set()
-        if scanner.scan(paths, debounce=debounce) or settings is not self._settings:
-            self._settings = settings
+        is_new = settings is not self._settings
+        if is_new:
+            self.language = settings.language or system_language()
+            self.volume = DEFAULT_VOLUME if settings.volume is None else settings.volume
+        if scanner.scan(paths, debounce=debounce) or is_new or self._is_override_changed:
+            self._settings, self._is_override_changed = settings, False
             changed = self._update()
         if paths and id not in self._copies:
             changed |= self.scan()  # It may only have moved.
@@ -125,7 +147,8 @@ class FolderRepository(ModRepository):
         self, found: Candidate, id: str, before: Mapping[tuple[Candidate, str, str], Candidate]
     ) -> Candidate:
         """Return a copy with its id and settings. It stays the same object until those change."""
-        key = found, id, repr([self._settings.by_mod.get(each) for each in self._ids_of(id)])
+        chosen = [self._settings.by_mod.get(each) for each in self._ids_of(id)]
+        key = found, id, repr((chosen, self._overrides.get(id)))
         if (copy := before.get(key)) is None:
             copy = found.with_id(id)
             copy = self._with_settings(copy) if isinstance(copy, ModSource) else copy

@@ -1,9 +1,11 @@
-"""Reads `settings.toml` as it changes, and writes its list of disabled mods."""
+"""Reads `settings.toml` as it changes, and writes the player's choices to it."""
 
 import codecs
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -75,15 +77,12 @@ def _read_text(path: Path, limits: Limits) -> str:
 
 
 def write_disabled(path: Path, id: str, limits: Limits, *, disabled: bool) -> None:
-    """Change one entry and keep the rest, comments too. An invalid file is left unchanged."""
     import tomlkit
 
-    with rewriting(path) as write:
-        text = _read_text(path, limits)
-        if (id in PlayerSettings(text, str(path)).disabled) == disabled:
-            return
-        document = tomlkit.parse(text)
+    with _editing(path, limits) as document:
         ids: Any = document.get(DISABLED, [])
+        if (id in ([ids] if isinstance(ids, str) else ids)) == disabled:
+            return
         if not isinstance(ids, tomlkit.items.Array):
             document[DISABLED] = [ids] if isinstance(ids, str) else ids
             ids = document[DISABLED]
@@ -92,5 +91,29 @@ def write_disabled(path: Path, id: str, limits: Limits, *, disabled: bool) -> No
         else:
             while id in ids:
                 ids.remove(id)
-        newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
-        write(tomlkit.dumps(document).replace("\n", newline).encode())
+
+
+def write_setting(path: Path, id: str, key: str, value: Any, limits: Limits) -> None:
+    """Set a mod's setting or, with no `id`, one at the top of the file."""
+    with _editing(path, limits) as document:
+        if (id or key) in document and isinstance(document[id or key], dict) != bool(id):
+            problem = f"'{id or key}' is both a mod and a setting of the player's. Rename the mod."
+            raise ModError(problem, where=str(path))
+        if id and id not in document:
+            document[id] = {}
+        (document[id] if id else document)[key] = value
+
+
+@contextmanager
+def _editing(path: Path, limits: Limits) -> Iterator[Any]:
+    """Yield the file's contents to change. Comments stay, and an invalid file is left alone."""
+    import tomlkit
+
+    with rewriting(path) as write:
+        text = _read_text(path, limits)
+        PlayerSettings(text, str(path))
+        yield (document := tomlkit.parse(text))
+        if (changed := tomlkit.dumps(document)) != text:
+            PlayerSettings(changed, str(path))
+            newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
+            write(changed.replace("\n", newline).encode())

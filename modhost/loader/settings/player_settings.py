@@ -7,9 +7,12 @@ from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.loader import toml
 from modhost.loader.manifests.manifest import Manifest
+from modhost.translations.languages import checked_language
 
 FILE_NAME: Final = "settings.toml"
 DISABLED: Final = "disabled"
+DEFAULT_VOLUME: Final = 70
+_OWN_KEYS: Final = (DISABLED, "language", "volume")
 _PROBLEMS_SHOWN: Final = 20
 
 
@@ -25,9 +28,11 @@ class PlayerSettings:
         if not isinstance(disabled, list) or not all(isinstance(id, str) for id in disabled):
             raise self._error('it must be a list of ids, as in disabled = ["lava"].', DISABLED)
         self.disabled: Final = frozenset(disabled)
+        self.language: Final[str | None] = self._take("language", checked_language)
+        self.volume: Final[int | None] = self._take("volume", _checked_volume)
         for key, values in self.by_mod.items():
             if not isinstance(values, dict):
-                hint = did_you_mean(key, [DISABLED]) or " Put a line like [lava] above it."
+                hint = did_you_mean(key, _OWN_KEYS) or " Put a line like [lava] above it."
                 raise self._error(f"'{key}' belongs to no mod.{hint}", key)
             if isinstance(values.get(DISABLED), list):
                 problem = f"'{DISABLED}' is under [{key}] here. Move it to the top of the file."
@@ -72,11 +77,28 @@ class PlayerSettings:
                 return self._error(problem, DISABLED if id in self.disabled else id)
         return None
 
+    def _take(self, key: str, check: Callable[[Any], Any]) -> Any:
+        """Remove one of the player's own settings. A table of that name is a mod's."""
+        if isinstance(self.by_mod.get(key, {}), dict):
+            return None
+        try:
+            return check(self.by_mod.pop(key))
+        except ModError as error:
+            raise self._error(error.message, key) from None
+
     def _error(self, problem: str, *keys: str) -> ModError:
         return ModError(problem, where=toml.locate(self.text, self._shown, keys))
 
 
+def _checked_volume(value: Any) -> int:
+    if type(value) is not int or not 0 <= value <= 100:
+        raise ModError(f"the volume is a whole number from 0 to 100, not {value!r:.40}.")
+    return value
+
+
 def _explain(name: str, error: Exception, defaults: Mapping[str, Any]) -> str:
+    if name not in defaults and name in _OWN_KEYS:
+        return f"the mod has no setting '{name}'. Move that line to the top of the file."
     if name not in defaults:
         hint = did_you_mean(name, defaults) or " Remove the line."
         return f"the mod has no setting '{name}'.{hint}"

@@ -66,6 +66,11 @@ class LuaFunction(Reference, ForeignFunction):
         flags |= CallFlags.EXPORTS if returns == "all" else 0
         return self.runtime.make_entry(self, flags, given)
 
+    def changes_only(self) -> LuaFunction:
+        function: LuaFunction = self.runtime.call_helper("changes_only", self) or self
+        function.where = self.where
+        return function
+
     def __call__(self, *args: Any) -> Any:
         return Callback(self, "a callback", owner=self.owner)(*args)
 

@@ -57,6 +57,7 @@ return {
   dump_held = program.dump_held,
   load_held = program.load_held,
   holding = registry.reference(program.holding),
+  changes_only = registry.reference((require "ui").changes_only),
   finish_load = program.finish_load,
   note_started = program.note_started,
   prepare = registry.reference(program.prepare),

@@ -10,6 +10,7 @@ local serialization = require "bridge.serialization"
 local dump = require "state.dump"
 local new_loader = require "state.load"
 local top_level = require "state.top_level"
+local ui = require "ui"
 local values = require "state.values"
 
 local program = {}
@@ -19,11 +20,13 @@ local NOT_GLOBAL = "this awake would never run, since the host does not read wha
 
 local mod
 
-function program.prepare(proxy, has_timers)
+function program.prepare(proxy, has_timers, widget_kinds)
   mod, env.mod, top_level.is_wanted = proxy, proxy, has_timers
   rawset(mod, "data", function(_, object) return values.data_of(object) end)
   rawset(mod, "storable", function(_, name, metatable) values.add_class(name, metatable) end)
   stored_views.attach(mod)
+  rawset(mod, "ui", mod.ui)
+  ui.attach(mod.ui, widget_kinds)
   rawset(mod, "random", function(first, ...)
     if first == mod then return random.random(...) end
     if first == nil then return random.random() end

@@ -6,10 +6,10 @@ from typing import Final
 import pygame
 from pygame import Rect, Surface
 
+from modhost.pygame.painter import Painter, to_colour
 from modhost.tower.hud import Hud
 from modhost.tower.window.animation import Animator, Tween
 from modhost.tower.window.camera import Camera
-from modhost.tower.window.painter import Painter, to_colour
 from modhost.tower.window.sprites import Sprite, SpriteCache, faded
 from modhost.world import Body, DynamicTile, Enemy, GameMap, MapLayer, World
 

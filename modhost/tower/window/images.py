@@ -107,11 +107,3 @@ def fitted(image: Surface, size: tuple[int, int]) -> Surface:
     """Scale an image to be as large as fits, with its shape kept."""
     width, height = image.get_rect().fit((0, 0), size).size
     return pygame.transform.scale(image, (max(1, width), max(1, height)))
-
-
-def placeholder(size: tuple[int, int]) -> Surface:
-    checks = Surface((2, 2), pygame.SRCALPHA)
-    checks.fill("#2a1030")
-    checks.set_at((0, 0), "#d040c0")
-    checks.set_at((1, 1), "#d040c0")
-    return pygame.transform.scale(checks, size)

@@ -5,8 +5,8 @@ from functools import partial
 import pygame
 
 from modhost import STEP, Replay
-from modhost.tower.window.dialogue_box import DialogueBox
-from modhost.tower.window.painter import Button
+from modhost.pygame import Overlay
+from modhost.pygame.painter import Button
 from modhost.tower.window.screen import Screen
 
 _SLOWEST, _FASTEST = 0.25, 32.0
@@ -19,7 +19,7 @@ class ReplayScene:
         self.is_over = False
         self.speed = replay.speed or 1.0
         self._replay, self._screen = replay, screen
-        self._dialogue = DialogueBox(None)
+        self.overlay = Overlay(replay.host, screen.messages, takes_input=False)
         self._ticks_due = 0.0
         self._steps_due = 0
         self._has_reported = False
@@ -40,7 +40,7 @@ class ReplayScene:
         if self._has_new_mismatch:
             self._has_reported = True
             replay.pause()
-            self._screen.toasts.add(str(replay.mismatch), "red")
+            self._screen.messages.toasts.add(str(replay.mismatch), "red")
         self._draw(ticks * STEP)
 
     @property
@@ -49,6 +49,7 @@ class ReplayScene:
 
     def _handle(self, event: pygame.Event) -> None:
         painter = self._screen.painter
+        self.overlay.handle(event)
         match event.type, getattr(event, "key", None):
             case (pygame.QUIT, _) | (pygame.KEYDOWN, pygame.K_ESCAPE | pygame.K_q):
                 self.is_over = True
@@ -62,11 +63,16 @@ class ReplayScene:
                     action()
 
     def _buttons(self) -> list[Button]:
+        words = self._screen.words
         return [
-            ("Space", "play" if self._replay.paused else "pause", self._toggle),
-            ("Right", "step", self._step),
-            ("Up", "faster", partial(self._scale_speed, 2)),
-            ("Down", "slower", partial(self._scale_speed, 0.5)),
+            (
+                "Space",
+                words("replay-play" if self._replay.paused else "replay-pause"),
+                self._toggle,
+            ),
+            ("Right", words("replay-step"), self._step),
+            ("Up", words("replay-faster"), partial(self._scale_speed, 2)),
+            ("Down", words("replay-slower"), partial(self._scale_speed, 0.5)),
         ]
 
     def _toggle(self) -> None:
@@ -81,17 +87,14 @@ class ReplayScene:
 
     def _draw(self, dt: float) -> None:
         replay, screen, painter = self._replay, self._screen, self._screen.painter
-        screen.draw(dt * (1 if replay.paused else self.speed))
-        if (run := replay.host.scripts.current) and run.line:
-            screen.draw_dialogue(self._dialogue, run.line)
-        else:
-            screen.overlay.draw_tooltip(painter, screen.stage)
+        screen.draw(dt * (1 if replay.paused else self.speed), self.overlay)
         status, colour = f"{self.speed:g}x   {replay.current}", "white"
         if replay.mismatch:
-            status, colour = f"{status}   differs from step {replay.mismatch.step.number}", "red"
+            differs = screen.words("replay-differs", step=replay.mismatch.step.number)
+            status, colour = f"{status}   {differs}", "red"
         elif replay.done:
-            status, colour = f"All {replay.current.number} steps match. Esc closes.", "green"
+            status, colour = screen.words("replay-matches", steps=replay.current.number), "green"
         screen.draw_bar(self._buttons(), status, colour)
         share = min(1, replay.host.clock.ticks / max(1, replay.recording.timeline[-1].tick))
         painter.rect(pygame.Rect(screen.bar.topleft, (screen.bar.width * share, 3)), "yellow")
-        screen.toasts.draw(painter, screen.stage, dt)
+        screen.draw_overlay(self.overlay, dt)

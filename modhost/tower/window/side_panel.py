@@ -1,6 +1,8 @@
 """The panel beside the floor."""
 
 from collections import deque
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Final
 
@@ -8,11 +10,11 @@ import pygame
 from pygame import Rect
 
 from modhost import GAME, resource
-from modhost.tower.descriptions import floor_title, title
+from modhost.pygame.painter import Painter, to_colour
 from modhost.tower.hud import Hud
 from modhost.tower.window.images import fitted
-from modhost.tower.window.painter import Painter, to_colour
 from modhost.tower.window.sprites import Sprite, SpriteCache
+from modhost.tower.words import Words, capitalized
 from modhost.world import GameMap, World
 
 _STAT_ICONS: Final = {
@@ -34,9 +36,11 @@ _TIPS_ROOM: Final = 110
 class SidePanel:
     """The floor's name, the hero's stats and inventory, the mods' lines and the latest tips."""
 
-    def __init__(self, world: World, hud: Hud, sprites: SpriteCache) -> None:
+    def __init__(self, world: World, hud: Hud, words: Words, sprites: SpriteCache) -> None:
         self.tips: Final[deque[str]] = deque(maxlen=_TIPS_KEPT)
-        self._world, self._hud, self._sprites = world, hud, sprites
+        self.use: Callable[[str], object] = lambda item: None
+        """Is given the name of a carried item that is clicked."""
+        self._world, self._hud, self._words, self._sprites = world, hud, words, sprites
 
     def add_tip(self, tip: str) -> None:
         if not self.tips or self.tips[-1] != tip:
@@ -54,10 +58,10 @@ class SidePanel:
         self._draw_tips(painter, free)
 
     def _draw_heading(self, painter: Painter, free: Rect, floor: GameMap) -> None:
-        for row in painter.wrap(floor_title(floor), free.width, "title", most=2):
+        for row in painter.wrap(self._words.floor_title(floor), free.width, "title", most=2):
             painter.text(row, _take(free, 26).midleft, "yellow", "title")
-        if hint := floor.properties.get("hint"):
-            for row in painter.wrap(str(hint), free.width, "small", most=3):
+        if hint := self._words.floor_hint(floor):
+            for row in painter.wrap(hint, free.width, "small", most=3):
                 painter.text(row, _take(free, _ROW).midleft, "grey", "small")
         _take(free, 10)
 
@@ -71,7 +75,7 @@ class SidePanel:
             else:
                 sprite = self._sprites.of_file(resource(_COIN), GAME.id, floor)
             _icon(painter, sprite, Rect(row.x, row.y + 4, 32, 32))
-            painter.text(name, (row.x + 40, row.y + 9), "grey", "small")
+            painter.text(self._words(f"stat-{name}"), (row.x + 40, row.y + 9), "grey", "small")
             value = str(getattr(hero, name))
             painter.text(value, (row.x + 40, row.y + 28), style="title", width=half - 44)
 
@@ -79,7 +83,7 @@ class SidePanel:
         items = list(self._world.hero.inventory.to_dict().items())
         columns = max(1, free.width // _SLOT)
         places = columns * min(3, max(1, -(-len(items) // columns)))
-        heading = "Carrying"
+        heading = self._words("carrying")
         header, grid = _take(free, 32), _take(free, places // columns * _SLOT)
         for n in range(places):
             row, column = divmod(n, columns)
@@ -92,18 +96,28 @@ class SidePanel:
                 _icon(painter, self._sprites.of_item(name, floor), slot.inflate(-8, -8))
                 if count > 1:
                     painter.caption(str(count), slot.bottomright, "white", anchor="bottomright")
+                item = self._world.items.find(name)
+                if item and item.on_use:
+                    painter.on_click(slot, partial(self.use, name))
+                    painter.rect(
+                        slot,
+                        "yellow" if slot.collidepoint(painter.mouse) else "edge",
+                        width=1,
+                        radius=6,
+                    )
                 if slot.collidepoint(painter.mouse):
-                    item = self._world.items.find(name)
-                    note = item and item.properties.get("note")
-                    heading = title(name).capitalize() + (f": {note}" if note else "")
+                    note = item and self._words.note("item", name, item.properties)
+                    heading = capitalized(self._words.item(name)) + (f": {note}" if note else "")
         _section(painter, header, heading)
 
     def _draw_mods(self, painter: Painter, free: Rect, floor: GameMap) -> None:
-        lines, keys = self._hud.lines, [each for each in self._hud.bindings.values() if each.help]
+        if (ui := self._hud.ui) is None:
+            return
+        lines, keys = ui.lines, [each for each in ui.bindings.values() if each.help]
         room = (free.height - _TIPS_ROOM - 32) // 22
         if not (lines or keys) or room < 1:
             return
-        _section(painter, _take(free, 32), "Mods")
+        _section(painter, _take(free, 32), self._words("mods"))
         for line in lines[:room]:
             row = _take(free, 22)
             if line.icon:
@@ -120,7 +134,7 @@ class SidePanel:
     def _draw_tips(self, painter: Painter, free: Rect) -> None:
         if not self.tips or free.height < 32 + _ROW:
             return
-        _section(painter, _take(free, 32), "Latest")
+        _section(painter, _take(free, 32), self._words("latest"))
         for n, tip in enumerate(reversed(self.tips)):
             if (room := free.height // _ROW) < 1:
                 break

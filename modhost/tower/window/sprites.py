@@ -7,8 +7,8 @@ import pygame
 from pygame import Surface
 
 from modhost import GAME, Fault, ModError, Resource
-from modhost.pygame.images import IMAGE_PIXELS
-from modhost.tower.window.images import ImageCache, fitted, placeholder, scaled
+from modhost.pygame.images import IMAGE_PIXELS, placeholder
+from modhost.tower.window.images import ImageCache, fitted, scaled
 from modhost.world import Decoration, Enemy, GameMap, MapLayer, TileImage, World
 
 _PLAIN_CELL: Final = (16, 16)

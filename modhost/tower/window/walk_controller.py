@@ -19,7 +19,7 @@ class WalkController:
 
     def __init__(self, host: Host[World], screen: Screen, show: Callable[[str], None]) -> None:
         self.queue: Final = CommandQueue(host)
-        self._host, self._hud, self._overlay, self._show = host, screen.hud, screen.overlay, show
+        self._host, self._hud, self._hints, self._show = host, screen.hud, screen.hints, show
         self._held: list[str] = []
         self._held_for = 0
         self._is_travelling = False
@@ -56,7 +56,10 @@ class WalkController:
 
     async def _step(self, direction: str) -> None:
         hud, hero = self._hud, self._host.game.hero
-        is_bound, before = hud.has_listener("key") or direction in hud.bindings, hero.place
+        is_bound, before = (
+            hud.has_listener("key") or direction in self._host.ui.bindings,
+            hero.place,
+        )
         self._show(await self._host.command(f"press {direction}" if is_bound else direction))
         if hero.place == before or hero.map is not before[0]:
             self.release(direction)
@@ -66,14 +69,14 @@ class WalkController:
             path = walking.plan(self._host.game, x, y)
         except ModError:  # The command reaches the same limit, and reports it.
             path = None
-        self._overlay.path = [*dict.fromkeys([*path.cells, (x, y)])] if path else []
+        self._hints.path = [*dict.fromkeys([*path.cells, (x, y)])] if path else []
         self._is_travelling = True
         try:
             verb = "click" if self._hud.has_listener("click") else "goto"
             reply = await self._host.command(f"{verb} {x} {y}")
         finally:
-            self._overlay.path, self._is_travelling = [], False
+            self._hints.path, self._is_travelling = [], False
         if reply and path is None:
-            self._overlay.show_no_way((x, y))
+            self._hints.show_no_way((x, y))
         else:
             self._show(reply)

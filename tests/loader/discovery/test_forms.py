@@ -124,7 +124,7 @@ BROKEN = {
     "misspelt key": (manifest("api = 1\ndepend = []"), "mod.toml:2", "Did you mean 'depends'"),
     "new api": (manifest("shiny = 1\napi = 2"), "requires api 2", "Update the game"),
     "curly quotes": (manifest("id = \u201cx\u201d"), "not valid TOML", "straight quotes"),
-    "hard space": (manifest("api =\xa01"), "'api =\\xa01' is not valid TOML", "quotes"),
+    "hard space": (manifest("api =\xa01"), "'api =\\xa01' is not valid TOML", "ordinary spaces"),
     "quoted number": (manifest('api = "1"'), "must be a number", "without quotes"),
     "number version": (manifest("version = 1.10"), "'version'", "in quotes"),
     "no version": (manifest('version = "new"'), "not a valid version", "1.2.0"),

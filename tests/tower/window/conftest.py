@@ -5,7 +5,7 @@ import pygame
 import pytest
 
 from modhost import Host, Replay
-from modhost.cli.console.messages import forward_messages
+from modhost.host.messages import forward_messages
 from modhost.tower import Tower
 
 
@@ -23,7 +23,7 @@ class Player:
 
     @property
     def toasts(self):
-        return [toast.text for toast in self.screen.toasts.showing]
+        return [toast.text for toast in self.screen.messages.toasts.showing]
 
     @property
     def line(self):
@@ -73,7 +73,7 @@ def desk(monkeypatch):
 
         def sit(host, session, begin):
             window = stack.enter_context(contextlib.closing(host.game.open_window()))
-            stack.enter_context(forward_messages(window, host))
+            stack.enter_context(forward_messages(host, window.show))
             runner.run(session.__aenter__())
             stack.callback(lambda: runner.run(session.__aexit__()))
             return Player(runner.run, host, window, begin(window))

@@ -59,7 +59,7 @@ def test_what_a_mod_adds_shows_replays_headless_and_goes_with_it(entry, desk, mo
     mods.write(f"gadget/{entry}", GADGETS[entry])
     mods.write("gadget/dot.png", png(RED))
     player = desk.play(mods, record=tmp_path / "run.jsonl")
-    start, hud = player.cell, player.tower.hud
+    start, hud = player.cell, player.host.ui
     player.press("g", "up")
     player.click(3, 9)
     player.wait(0.3)

@@ -43,20 +43,20 @@ def test_an_opened_door_slides_away(desk):
 def test_a_click_shows_the_path_and_walks_it_or_shows_that_there_is_none(desk):
     player = desk.play()
     player.click(1, 7)
-    assert player.screen.overlay.path[-3:] == [(1, 9), (1, 8), (1, 7)]
+    assert player.screen.hints.path[-3:] == [(1, 9), (1, 8), (1, 7)]
     player.wait(2)
-    assert (player.cell, player.screen.overlay.path) == ((1, 7), [])
+    assert (player.cell, player.screen.hints.path) == ((1, 7), [])
     player.click(1, 1)
-    assert player.screen.overlay.no_way == (1, 1)
+    assert player.screen.hints.no_way == (1, 1)
 
 
 def test_the_cost_on_an_enemy_follows_the_hero(desk):
     player = desk.play()
     slime = player.hero.map.enemy_at(6, 6)
-    assert player.screen.overlay.cost(slime) == ("18", "white")
+    assert player.screen.hints.cost(slime) == ("18", "white")
     player.hero.atk = 1
     player.frames()
-    assert player.screen.overlay.cost(slime) == ("???", "red")
+    assert player.screen.hints.cost(slime) == ("???", "red")
 
 
 def test_dialogue_advances_skips_while_held_chooses_and_goes_back(desk):
@@ -85,7 +85,10 @@ def test_the_console_completes_runs_and_recalls(desk, mods):
     player.press("tab", "tab", "return")
     assert player.host.mods["lava"].state == "unloaded"
     player.press("up")
-    assert (player.scene.console.typed, player.cell[1]) == ("unload lava", Tower().hero.y)
+    assert (player.scene.overlay.console.editor.text, player.cell[1]) == (
+        "unload lava",
+        Tower().hero.y,
+    )
 
 
 def test_a_dropped_file_is_installed_and_its_switch_turns_it_off_and_on(desk, mods, tmp_path):
@@ -176,3 +179,16 @@ def test_a_watched_replay_pauses_steps_and_speeds_up(desk, recording):
     viewer.press(*["up"] * 5, "space")
     viewer.frames(10)
     assert (replay.done, replay.mismatch) == (True, None)
+
+
+def test_a_carried_item_is_used_by_a_click_or_by_name_but_a_key_is_not(desk, mods):
+    mods.write("m.lua", "mod.game.items:define('bun', { on_use = function(h) h:heal(1) end })")
+    player = desk.play(mods)
+    player.hero.inventory.add("bun", 2)
+    player.hero.inventory.add("red_key")
+    player.frames()
+    for y in range(100, 300, 40):
+        player.post(pygame.MOUSEBUTTONDOWN, pos=(player.screen.stage.right + 30, y), button=1)
+    replies = [player.run(player.host.command(f"use {name}")) for name in ("Bun", "red key")]
+    assert (player.hero.hp, replies) == (402, ["", "the red key cannot be used now."])
+    assert player.hero.inventory.to_dict() == {"red_key": 1}

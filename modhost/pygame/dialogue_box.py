@@ -8,7 +8,8 @@ import pygame
 from pygame import Rect
 
 from modhost import Line
-from modhost.tower.window.painter import Painter
+from modhost.pygame.hosts import Words
+from modhost.pygame.painter import Painter
 
 ADVANCE_KEYS: Final = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
 
@@ -21,9 +22,9 @@ _CHOICES_SHOWN: Final = 6
 class DialogueBox:
     """A dialogue box. A long text or menu scrolls."""
 
-    def __init__(self, send: Callable[[str], object] | None) -> None:
+    def __init__(self, send: Callable[[str], object] | None, words: Words) -> None:
         """Without `send`, the box takes no input."""
-        self._send = send
+        self._send, self._t = send, words
         self._line: Line | None = None
         self._chosen = self._top = 0
 
@@ -34,6 +35,8 @@ class DialogueBox:
         self._show(line)
         if key in ADVANCE_KEYS:
             self._do(f"choose {self._chosen + 1}" if line.choices else "next")
+        elif key == pygame.K_BACKSPACE:
+            self._do("back")
         elif key in (pygame.K_PAGEUP, pygame.K_PAGEDOWN):
             self.scroll(5 if key == pygame.K_PAGEDOWN else -5)
         elif line.choices and key in (pygame.K_UP, pygame.K_DOWN):
@@ -63,12 +66,14 @@ class DialogueBox:
         y += room * _ROW
         self._draw_choices(painter, Rect(x - 8, y + 8, width - 24, _CHOICE - 2), line, shown)
         if self._send:
-            buttons = [("Backspace", "back", partial(self._do, "back"))]
+            buttons = [("Backspace", self._t("dialogue-back"), partial(self._do, "back"))]
             if not line.choices:
-                buttons += [("hold Ctrl", "skip", partial(self._do, "skip"))]
-                buttons += [("Enter", "next", partial(self._do, "next"))]
+                buttons += [
+                    (self._t("hold-ctrl"), self._t("dialogue-skip"), partial(self._do, "skip"))
+                ]
+                buttons += [("Enter", self._t("dialogue-next"), partial(self._do, "next"))]
             if self._top + room < len(rows):
-                buttons.insert(0, ("PgDn", "more", partial(self.scroll, room)))
+                buttons.insert(0, ("PgDn", self._t("dialogue-more"), partial(self.scroll, room)))
             painter.buttons(box.right - 12, box.bottom - 24, *buttons, align=1)
 
     def _draw_choices(self, painter: Painter, row: Rect, line: Line, shown: int) -> None:
@@ -80,7 +85,10 @@ class DialogueBox:
             painter.text(str(n + 1), (row.x + 18, row.centery), "yellow", "bold", anchor="center")
             painter.text(line.choices[n], (row.x + 38, row.centery), width=row.width - 110)
             if n == first + shown - 1 < count - 1:
-                more, at = f"{count - n - 1} more", (row.right - 8, row.centery)
+                more, at = (
+                    self._t("dialogue-more-choices", count=count - n - 1),
+                    (row.right - 8, row.centery),
+                )
                 painter.text(more, at, "grey", "small", anchor="midright")
             painter.on_click(row, partial(self._do, f"choose {n + 1}"))
             row = row.move(0, _CHOICE)

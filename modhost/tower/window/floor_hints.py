@@ -6,10 +6,10 @@ from typing import Final
 import pygame
 from pygame import Rect
 
-from modhost.tower.descriptions import describe_specials, drop_of, title
+from modhost.pygame.painter import Painter, to_colour
 from modhost.tower.window.camera import Camera
 from modhost.tower.window.floor_view import FloorView
-from modhost.tower.window.painter import Painter, to_colour
+from modhost.tower.words import Words, capitalized, drop_of
 from modhost.world import Enemy, Fight, GameMap, World
 
 _SIGN_SECONDS: Final = 0.9
@@ -17,15 +17,15 @@ _CARD_WIDTH: Final = 270
 _CARD_ROW: Final = 19
 
 
-class FloorOverlay:
+class FloorHints:
     """The hints over the floor."""
 
-    def __init__(self, world: World, view: FloorView) -> None:
+    def __init__(self, world: World, words: Words, view: FloorView) -> None:
         self.path: list[tuple[int, int]] = []
         """The cells that the hero walks after a click. The last is the one that was clicked."""
         self.no_way: tuple[int, int] | None = None
         self._sign_seconds = 0.0
-        self._world, self._view = world, view
+        self._world, self._words, self._view = world, words, view
         self._fights: dict[Enemy, Fight] = {}
         self._hero_state: object = None
 
@@ -69,7 +69,7 @@ class FloorOverlay:
                     pygame.draw.line(painter.surface, to_colour(colour), *ends, width)
             sign = Rect(cell.centerx - 36, cell.top - 26, 72, 24).clamp(painter.surface.get_clip())
             painter.box(sign, edge="red")
-            painter.text("No way", sign.center, "red", "label", anchor="center")
+            painter.text(self._words("no-way"), sign.center, "red", "label", anchor="center")
 
     def draw_tooltip(self, painter: Painter, area: Rect) -> None:
         camera, floor = self._view.camera, self._world.hero.map
@@ -98,27 +98,24 @@ class FloorOverlay:
         return self._fights[enemy]
 
     def _describe(self, floor: GameMap, x: int, y: int) -> Iterator[tuple[str, str]]:
+        words = self._words
         if enemy := floor.enemy_at(x, y):
-            fight = self._fight(enemy)
-            yield title(enemy.name).capitalize(), "yellow"
-            figures = f"hp {enemy.hp}   atk {enemy.atk}   defence {enemy.defence}"
-            yield f"{figures}   gold {enemy.gold}", "white"
-            if fight.damage is None:
-                yield "You cannot hurt it.", "red"
-            else:
-                verdict = "." if fight.can_win else ": too many."
-                yield f"Costs {fight.damage} hp{verdict}", self.cost(enemy)[1]
+            fight, stats = self._fight(enemy), ("hp", "atk", "defence", "gold")
+            yield capitalized(words.enemy(enemy)), "yellow"
+            yield "   ".join(f"{words(f'stat-{e}')} {getattr(enemy, e)}" for e in stats), "white"
+            key = "harmless" if fight.damage is None else "cost" if fight.can_win else "too-costly"
+            yield words(f"card-{key}", damage=fight.damage or 0), self.cost(enemy)[1]
             if drop := drop_of(enemy):
-                yield f"Has the {title(drop)}.", "cyan"
-            yield from ((note, "grey") for note in describe_specials(self._world, enemy))
+                yield words("card-drop", item=words.item(self._world.items.full_name(drop))), "cyan"
+            yield from ((note, "grey") for note in words.specials(self._world, enemy))
             return
         for _, block in floor.blocks_at(x, y)[:1]:
             if (info := self._world.blocks.info(block)) is None:
-                yield "From a mod that is not loaded", "grey"
+                yield capitalized(words("mod-absent")), "grey"
             elif info.item or {"note", "key", "leads"} & info.properties.keys():
-                yield title(info.item or info.name).capitalize(), "yellow"
-                if note := info.properties.get("note"):
-                    yield str(note), "white"
+                yield capitalized(words.block(info)), "yellow"
+                if note := words.block_note(info):
+                    yield note, "white"
 
     def _draw_path(self, painter: Painter, camera: Camera) -> None:
         hero = self._world.hero

@@ -1,4 +1,4 @@
-"""Toasts in a corner, and a modal dialog in the middle."""
+"""Toasts in a corner, a tooltip, and a modal dialog in the middle."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -7,10 +7,10 @@ from typing import Final
 
 from pygame import Rect
 
-from modhost.tower.window.painter import Button, Painter
+from modhost.pygame.painter import Button, Painter
 
 _TOASTS_SHOWN: Final = 4
-_TOAST_WIDTH: Final = 440
+_TOAST_WIDTH, _TOOLTIP_WIDTH = 440, 280
 _NEWS_SECONDS, _PROBLEM_SECONDS = 3.0, 10.0
 _ROW: Final = 19
 
@@ -25,7 +25,7 @@ class Toast:
 
 
 class Toasts:
-    """The messages shown in the corner of the floor."""
+    """The messages shown in the top right corner."""
 
     def __init__(self) -> None:
         self.showing: deque[Toast] = deque(maxlen=_TOASTS_SHOWN)
@@ -53,6 +53,16 @@ class Toasts:
             painter.rows(rows, (box.x + 20, box.y + 17), _ROW, style="small")
             painter.on_click(box, partial(setattr, toast, "seconds", 0))
             y = box.bottom + 6
+
+
+def draw_tooltip(painter: Painter, text: str) -> None:
+    """Draw text beside the mouse."""
+    if text:
+        rows = painter.wrap(text, _TOOLTIP_WIDTH, "small", most=12)
+        width = max(painter.width(row, "small") for row in rows) + 20
+        box = Rect(painter.mouse[0] + 14, painter.mouse[1] + 18, width, len(rows) * _ROW + 10)
+        painter.box(box := box.clamp(painter.surface.get_rect()), "night")
+        painter.rows(rows, (box.x + 10, box.y + 14), _ROW, style="small")
 
 
 def draw_modal(

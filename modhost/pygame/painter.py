@@ -1,52 +1,33 @@
 """Drawing colours, text and buttons. All text is drawn as plain text, and cut to fit."""
 
 import functools
+import re
 from bisect import bisect_right
-from collections.abc import Callable
-from typing import Any, Final, Literal, TypeAlias
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Final, TypeAlias
 
 import pygame
 from pygame import Rect, Surface
 
-from modhost import printable
-from modhost.tower.descriptions import one_line
+from modhost import COLOURS, printable
+from modhost.pygame.fonts import Style, Typeface
 
 Action: TypeAlias = Callable[[], object]
 Point: TypeAlias = tuple[float, float]
 Button: TypeAlias = tuple[str, str, Action]
 """A key, a label and an action."""
-Style: TypeAlias = Literal["small", "label", "body", "bold", "title", "huge", "mono"]
 
-_COLOURS: Final = {
-    "red": "#ff6b74",
-    "green": "#7ddc6a",
-    "yellow": "#ffd45e",
-    "blue": "#6cb2ff",
-    "magenta": "#e58fe0",
-    "cyan": "#6fe3e1",
-    "white": "#eef0f8",
-    "grey": "#9aa1bd",
-    "night": "#100f1a",
-    "panel": "#1c1b2e",
-    "raised": "#2c2c47",
-    "edge": "#45486b",
-}
-
-_SIZES: Final = {"small": 13, "label": 13, "title": 19, "huge": 32, "mono": 14}
-_BODY_SIZE: Final = 15
-_SANS: Final = "dejavusans,segoeui,helveticaneue,notosans,arial"
-_MONO: Final = "dejavusansmono,consolas,menlo,couriernew"
-_CJK: Final = (
-    "notosanscjksc,notosanscjkjp,sourcehansanssc,microsoftyahei,pingfangsc,hiraginosansgb,"
-    "wenquanyimicrohei,wenquanyizenhei,droidsansfallback,simhei,simsun,arialunicodems"
-)
-_FIRST_CJK: Final = "\u2e80"
+_HEX: Final = re.compile(r"#([0-9a-fA-F]{2}){3,4}")
 _ROW_LENGTH: Final = 400
+_FIRST_CJK: Final = "\u2e80"
+_CLOSING: Final = "\u3001\u3002\uff0c\uff01\uff1f\uff1a\uff1b\uff09\u300d"
 _TEXT_LENGTH: Final = 20_000
 
 
 def to_colour(name: str) -> str:
-    return _COLOURS.get(name, _COLOURS["white"])
+    """Return a colour as pygame takes it. Anything that is not a colour is white."""
+    return COLOURS.get(name) or (name if _HEX.fullmatch(name) else COLOURS["white"])
 
 
 class Painter:
@@ -57,13 +38,21 @@ class Painter:
         self.mouse = (-1, -1)
         self._hotspots: list[tuple[Rect, Action]] = []
         # Not on the class: a font is valid only until pygame quits.
-        self._font = functools.cache(_load_font)
+        self._font = functools.cache(Typeface)
         self._rendered = functools.lru_cache(1024)(self._render)
         self._wrapped = functools.lru_cache(1024)(self._wrap)
 
     def begin(self, surface: Surface) -> None:
         self.surface = surface
         self._hotspots.clear()
+
+    @contextmanager
+    def drawing_on(self, surface: Surface) -> Iterator[None]:
+        before, self.surface = self.surface, surface
+        try:
+            yield
+        finally:
+            self.surface = before
 
     def on_click(self, area: Rect, action: Action = lambda: None) -> None:
         self._hotspots.append((area, action))
@@ -81,7 +70,7 @@ class Painter:
         return list(rows)
 
     def width(self, text: str, style: Style = "body") -> int:
-        return self._font_for(text, style).size(text)[0]
+        return self._font(style).width(_one_row(text))
 
     def text(
         self,
@@ -95,14 +84,14 @@ class Painter:
         outline: bool = False,
     ) -> Rect:
         """Draw one row, with its `anchor` on `at`."""
-        row = one_line(text[:_ROW_LENGTH])
+        row = _one_row(text)
         image = self._rendered(row, colour, style, width, outline)
         area = image.get_rect(**{anchor: at})
         self.surface.blit(image, area)
         return area
 
     def tint(self, area: Rect, colour: str, alpha: int) -> None:
-        area = area.clip(self.surface.get_rect())
+        area = area.clip(self.surface.get_clip())
         sheet = Surface(area.size)
         sheet.fill(to_colour(colour))
         sheet.set_alpha(alpha)
@@ -119,7 +108,17 @@ class Painter:
             self.text(row, (at[0], at[1] + n * spacing), **options)
 
     def rect(self, area: Rect, colour: str, *, width: int = 0, radius: int = 0) -> None:
-        pygame.draw.rect(self.surface, to_colour(colour), area, width, radius)
+        if area.width <= 0 or area.height <= 0:
+            return
+        if len(shade := to_colour(colour)) > len("#rrggbb") and not width:
+            self.tint(area, shade[:-2], int(shade[-2:], 16))
+        else:
+            pygame.draw.rect(self.surface, shade, area, width, radius)
+
+    def switch(self, midleft: tuple[int, int], is_on: bool, colour: str, width: int = 40) -> None:
+        track = Rect(midleft[0], midleft[1] - 10, width, 20)
+        self.rect(track, colour if is_on else "edge", radius=10)
+        self.circle((track.right - 10 if is_on else track.x + 10, track.centery), 8, "white")
 
     def circle(self, centre: Point, radius: float, colour: str) -> None:
         pygame.draw.circle(self.surface, to_colour(colour), centre, radius)
@@ -146,9 +145,6 @@ class Painter:
             x = area.right + 6
         return x
 
-    def _font_for(self, text: str, style: Style) -> pygame.Font:
-        return self._font(style, max(text, default="") >= _FIRST_CJK)
-
     def _fitting(self, text: str, width: int, style: Style) -> int:
         """Return how many characters fit, which is at least one."""
         if len(text) <= _ROW_LENGTH and self.width(text, style) <= width:
@@ -160,7 +156,10 @@ class Painter:
         rows = []
         for rest in printable(text).expandtabs(4).split("\n"):
             while (count := self._fitting(rest, width, style)) < len(rest):
-                space = rest.rfind(" ", count // 3 + 1, count + 1)
+                # Chinese and Japanese break anywhere, but not before their punctuation.
+                count -= count > 1 and rest[count] in _CLOSING
+                is_cjk = rest[count] >= _FIRST_CJK
+                space = -1 if is_cjk else rest.rfind(" ", count // 3 + 1, count + 1)
                 rows.append(rest[: space if space > 0 else count])
                 rest = rest[space + 1 if space > 0 else count :]
             rows.append(rest)
@@ -171,20 +170,16 @@ class Painter:
             row = row[: self._fitting(row, width - self.width("…", style), style)] + "…"
         if not self.width(row, style):
             return Surface((0, 0))
-        font = self._font_for(row, style)
-        face = font.render(row, True, to_colour(colour))
+        font = self._font(style)
+        face = font.render(row, to_colour(colour))
         if not outline:
             return face
         image = Surface((face.width + 2, face.height + 2), pygame.SRCALPHA)
-        shadow = font.render(row, True, "black")
+        shadow = font.render(row, "black")
         image.fblits([(shadow, (x, y)) for x in range(3) for y in range(3)])
         image.blit(face, (1, 1))
         return image
 
 
-def _load_font(style: Style, is_cjk: bool) -> pygame.Font:
-    names = _MONO if style == "mono" else _SANS
-    is_bold, size = style in ("label", "bold", "title", "huge"), _SIZES.get(style, _BODY_SIZE)
-    file = pygame.font.match_font(f"{_CJK},{names}" if is_cjk else names, bold=is_bold)
-    # pygame's own font is a third smaller than the requested size.
-    return pygame.Font(file, size if file else size * 3 // 2)
+def _one_row(text: str) -> str:
+    return printable(text[:_ROW_LENGTH]).replace("\n", " ").replace("\t", " ")

@@ -1,0 +1,38 @@
+"""What the front ends of `modhost run` have in common."""
+
+import logging
+from collections import deque
+from typing import Protocol
+
+from modhost import Host
+from modhost.core.faults import as_logged
+from modhost.core.log_capture import capture_log
+
+
+class Console(Protocol):
+    """A front end of `modhost run`: a terminal, a pipe or the game's window."""
+
+    def show(self, text: str, colour: str = "") -> None:
+        """Show lines as plain text. Mods' code calls this, so it must not raise."""
+
+    async def play(self, host: Host[object]) -> None:
+        """Run the player's commands until they quit."""
+
+
+async def run_command(host: Host[object], line: str) -> str:
+    """Run a line and return its reply, or "" if that is a problem that the log has just shown."""
+    problems: deque[str] = deque(maxlen=100)
+    shown: deque[str] = deque(maxlen=100)
+
+    def note(record: logging.LogRecord) -> None:
+        shown.append(record.getMessage())
+        if record.levelno >= logging.WARNING:
+            problems.append(record.getMessage())
+
+    with capture_log("modhost", note, logging.INFO):
+        first, *rest = (await host.command(line)).split("\n")
+    reply = "\n".join([first, *(each for each in rest if each not in shown)])
+    subject, _, cause = as_logged(reply).partition(": ")
+    mod = subject.partition(" ")[0]
+    was_logged = cause and any(text.startswith(mod) and f": {cause}" in text for text in problems)
+    return "" if was_logged else reply

@@ -1,0 +1,79 @@
+"""The console's commands for panels, keys and the player's settings."""
+
+from typing import Final
+
+from modhost.core.errors import ModError
+from modhost.host import operations
+from modhost.host.runner import Runner
+from modhost.host.state import HostState
+from modhost.translations.languages import checked_language
+from modhost.ui.as_text import lines_of
+from modhost.ui.input_values import unquoted
+from modhost.ui.panel import Panel
+
+_NOT_GIVEN: Final = "\0"
+
+
+class UiCommands:
+    """Each public method is a command, and its docstring is its help."""
+
+    def __init__(self, host: HostState, runner: Runner) -> None:
+        self._host, self._runner, self._ui = host, runner, host.ui
+        for name in ("ui", "press", "set", "language", "volume"):
+            command = host.commands.add(name, getattr(self, name), rest=True, fallback=True)
+            command.is_gameplay = name in ("ui", "press")
+
+    async def ui(self, panel: str = "", widget: str = "", value: str = _NOT_GIVEN) -> object:
+        """list the panels, print one, or use its widget, --open or --close"""
+        if not panel:
+            return "\n".join(map(self._listing, self._ui.panels)) or "no mod has a panel"
+        found = self._ui.find(panel)
+        if not widget:
+            tree = found.build()
+            return "\n".join([*filter(None, [found.title]), *(lines_of(tree) if tree else ())])
+        try:
+            if widget in ("--open", "--close"):
+                return found.open() if widget == "--open" else found.close()
+            return await found.use(widget, None if value == _NOT_GIVEN else value)
+        finally:
+            self._ui.refresh_panels()
+
+    async def press(self, key: str) -> object:
+        """press a key, as in the window"""
+        return await self._ui.press(key)
+
+    async def set(self, id: str, key: str = "", value: str = _NOT_GIVEN) -> str:
+        """show a mod's settings, or change one"""
+        record = self._runner.lifecycle.find(id)
+        if value != _NOT_GIVEN:
+            await self._runner.do(operations.Set(id, key, unquoted(value)))
+        if key and key not in record.settings:
+            raise ModError(f"it has no setting '{key}'.", mod=id)
+        shown = [f"{k} = {_as_toml(v)}" for k, v in record.settings.items() if key in ("", k)]
+        return "\n".join(shown) or f"{id} has no settings"
+
+    async def language(self, code: str = "") -> str:
+        """show the language, or change it"""
+        translations = self._host.translations
+        if code:
+            await self._runner.do(operations.Set("", "language", checked_language(code)))
+        return f"language {translations.language} (of {', '.join(translations.languages())})"
+
+    async def volume(self, percent: str = "") -> str:
+        """show the volume, or set it from 0 to 100"""
+        if percent:
+            if percent not in map(str, range(101)):
+                raise ModError("usage: volume PERCENT, from 0 to 100, such as: volume 50")
+            await self._runner.do(operations.Set("", "volume", int(percent)))
+        return f"volume {self._host.sound.volume * 100:.0f}"
+
+    def _listing(self, panel: Panel) -> str:
+        state = panel.anchor or ("open" if panel.is_open else "closed")
+        key = f", key {panel.key.key}" if panel.key else ""  # type: ignore[attr-defined]
+        return f"{self._ui.short_name(panel)}  {state}{key}  [{panel.owner.id}]"
+
+
+def _as_toml(value: object) -> str:
+    import tomlkit
+
+    return tomlkit.item(value).as_string()

@@ -1,0 +1,22 @@
+"""What the parts of the overlay share about their host."""
+
+from collections.abc import Callable
+from typing import Any, Final, TypeAlias
+
+from modhost import Host, ModRecord, SyncHost
+
+AnyHost: TypeAlias = Host[Any] | SyncHost[Any]
+Words: TypeAlias = Callable[..., str]
+
+DOMAIN: Final = "modhost"
+"""What mods call the overlay when they translate it."""
+
+
+def words_of(host: AnyHost) -> Words:
+    """Return a function from a key and arguments to one of the overlay's own messages."""
+    return lambda key, **args: host.translations.text(key, args, domain=DOMAIN)
+
+
+def mod_title(host: AnyHost, record: ModRecord) -> str:
+    stated = record.manifest.name if record.manifest else ""
+    return (host.translations.find("mod-name", domain=record.id) or stated or record.id)[:200]

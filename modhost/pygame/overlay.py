@@ -1,0 +1,310 @@
+"""Everything that mods need of a game's window, drawn over the game."""
+
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Final, Literal
+
+import pygame
+from pygame import Event, Rect, Surface
+
+from modhost import Line, forward_messages
+from modhost.pygame.console import DropDownConsole
+from modhost.pygame.dialogue_box import DialogueBox
+from modhost.pygame.hosts import DOMAIN, AnyHost, words_of
+from modhost.pygame.messages import Messages
+from modhost.pygame.mod_list import ModList
+from modhost.pygame.painter import Painter
+from modhost.pygame.panel_view import PanelView
+from modhost.pygame.panels import Panels
+from modhost.pygame.popups import draw_tooltip
+from modhost.pygame.requests import Requests
+from modhost.pygame.settings_page import SettingsPage
+from modhost.pygame.speaker import Speaker
+from modhost.pygame.status_lines import StatusLines
+
+_SKIP_KEYS: Final = (pygame.K_LCTRL, pygame.K_RCTRL)
+_TICKS_PER_SKIP: Final = 6
+_LONGEST_FRAME: Final = 0.25
+_NAVIGATION: Final = (
+    "up",
+    "down",
+    "left",
+    "right",
+    "return",
+    "enter",
+    "space",
+    "page_up",
+    "page_down",
+)
+
+
+class Overlay:
+    """The mod list, settings, console, toasts, dialogue, and the mods' panels and sound.
+
+    Make it once the host is entered. Give `handle` every event, and call `draw` before each flip.
+    The host must keep ticking, since that runs what the player asks for. Pass `messages` if the
+    host's are already sent to it. Without `takes_input`, as for a replay, it only shows.
+    """
+
+    def __init__(
+        self, host: AnyHost, messages: Messages | None = None, *, takes_input: bool = True
+    ) -> None:
+        self.messages: Final = messages or _messages_of(host)
+        """The console's lines and the toasts."""
+        self.page: Literal["mods", "settings"] | None = None
+        """The page that is open."""
+        self.show_reply: Callable[[str], object] = lambda text: self.messages.toasts.add(
+            text, "blue"
+        )
+        """Is given what a key binding or a widget returns. By default that is a toast."""
+        self.shows_lines = True
+        """Whether it draws the status lines and the keys' help. A game may draw them itself."""
+        self.dialogue_at_top = False
+        """Whether dialogue is at the top, and not at the bottom."""
+        host.translations.add_folder(Path(__file__).parent, DOMAIN)
+        self.messages.shows_news = True
+        self._host, self._takes_input, words = host, takes_input, words_of(host)
+        self._painter = painter = Painter(Surface((0, 0)))
+        self._requests = requests = Requests(host, self.messages)
+        self.speaker: Final = Speaker(host.sound)
+        """Internal: plays the sounds."""
+        self.console: Final = DropDownConsole(host, self.messages, requests.type)
+        """Internal: the console."""
+        self.panels: Final = Panels(
+            host.ui, painter, self._use_panel, lambda: words("panel-broken")
+        )
+        """Internal: the mods' panels."""
+        self.settings: Final = SettingsPage(host, painter, self._change_setting, self.toggle_mods)
+        """Internal: the settings page."""
+        self._mod_list = ModList(host, requests.switch, self.open_settings)
+        self._dialogue = DialogueBox(self.send if takes_input else None, words)
+        self._lines = StatusLines(host)
+        self._skipped_at: int | None = None
+        self._is_editing = self._is_typing = False
+        self._drawn_at = time.monotonic()
+
+    @property
+    def has_keyboard(self) -> bool:
+        """Whether keys are the overlay's now. A game that polls the keyboard then ignores it."""
+        return bool(self.console.is_open or self.page or self._line or self.panels.with_keyboard)
+
+    def covers(self, point: tuple[int, int]) -> bool:
+        """Return whether a click there is the overlay's."""
+        return self._painter.action_at(point) is not None
+
+    def uncovered(self, area: Rect) -> Rect:
+        """Return the part of `area` between the panels that are anchored at its sides."""
+        return self.panels.uncovered(area)
+
+    def send(self, line: str) -> None:
+        """Run a console line before the next tick, and give its reply to `show_reply`."""
+        self._requests.send(line, lambda reply: self.show_reply(reply))
+
+    def perform(self, operation: Callable[[], Awaitable[str | None]]) -> None:
+        """Run an async function before the next tick. Its text or its error is a toast."""
+        self._requests.perform(operation)
+
+    def toggle_mods(self) -> None:
+        """Open or close the mod list, as Tab does."""
+        self.settings.view.blur()
+        self.page = None if self.page == "mods" else "mods"
+
+    def toggle_console(self) -> None:
+        """Open or close the console, as F1 does."""
+        self.console.is_open = not self.console.is_open
+
+    def open_settings(self) -> None:
+        """Open the settings page."""
+        self.page = "settings"
+
+    def handle(self, event: Event) -> bool:
+        """Take one event, and return whether it was the overlay's and so is not the game's."""
+        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.WINDOWLEAVE):
+            self._painter.mouse = getattr(event, "pos", (-1, -1))
+        if not self._takes_input:
+            return False
+        match event.type:
+            case pygame.KEYDOWN:
+                # The character of a key that began the editing is not for the editor.
+                self._is_typing = self._is_editing_now()
+                return self._press(event)
+            case pygame.KEYUP if event.key in _SKIP_KEYS:
+                self._skipped_at = None
+            case pygame.WINDOWFOCUSLOST:
+                self._skipped_at = None
+            case pygame.TEXTINPUT:
+                return self._write(event.text)
+            case pygame.MOUSEMOTION | pygame.MOUSEBUTTONUP | pygame.MOUSEBUTTONDOWN:
+                return self._point(event)
+            case pygame.MOUSEWHEEL:
+                return self._scroll(-event.y)
+            case pygame.DROPFILE:
+                self._requests.install(Path(event.file))
+                return True
+        return False
+
+    def update(self) -> None:
+        """Start what the player has asked for. `draw` does, so only extra ticks need it."""
+        run, ticks = self._host.scripts.current, self._host.clock.ticks
+        is_skip_due = self._skipped_at is not None and ticks - self._skipped_at >= _TICKS_PER_SKIP
+        if is_skip_due and run and not run.done and run.state != "menu":
+            self._skipped_at = ticks
+            self.send("hurry")
+        self._requests.advance()
+
+    def draw(self, screen: Surface, area: Rect | None = None, dt: float | None = None) -> None:
+        """Draw over the game, and play its sounds. All but the console stays inside `area`."""
+        now, painter, area = time.monotonic(), self._painter, area or screen.get_rect()
+        dt, self._drawn_at = min(now - self._drawn_at, _LONGEST_FRAME) if dt is None else dt, now
+        self.update()
+        self.speaker.update()
+        if self._is_editing != self._is_editing_now():
+            self._is_editing = not self._is_editing
+            pygame.key.set_repeat(*((350, 35) if self._is_editing else (0,)))
+        painter.begin(screen)
+        if self.shows_lines:
+            self._lines.draw(painter, area)
+        self.panels.draw(area)
+        if line := self._line:
+            self._dialogue.draw(painter, area, line, at_top=self.dialogue_at_top)
+        self._draw_page(area)
+        if view := self._view_at(painter.mouse):
+            draw_tooltip(painter, view.tooltip_at(painter.mouse))
+        self.console.draw(painter, screen.get_rect(), dt)
+        # The console shows the same lines, so the toasts are drawn below it.
+        self.messages.toasts.draw(painter, area.move(0, self.console.height), dt)
+
+    @property
+    def _line(self) -> Line | None:
+        return run.line if (run := self._host.scripts.current) else None
+
+    @property
+    def _view(self) -> PanelView | None:
+        """The panel or the settings page, if one of those has the keyboard."""
+        if self.page:
+            return self.settings.view if self.page == "settings" else None
+        return None if self._line else self.panels.with_keyboard
+
+    def _view_at(self, point: tuple[int, int]) -> PanelView | None:
+        if self.page or self._line:
+            return self._view
+        return self.panels.at(point)
+
+    def _is_editing_now(self) -> bool:
+        return self.console.is_open or bool((view := self._view) and view.state.editor)
+
+    def _draw_page(self, area: Rect) -> None:
+        if self.page is None:
+            return
+        painter, view = self._painter, self.settings.view
+        painter.tint(area, "night", 170)
+        painter.on_click(area, lambda: setattr(self, "page", None))
+        if self.page == "mods":
+            self._mod_list.draw(painter, area)
+            return
+        self.settings.show(area.inflate(-32, -32).size)
+        view.area.center = area.center
+        view.draw(painter.surface)
+        painter.on_click(view.area, lambda: view.click(painter.mouse))
+
+    def _press(self, event: Event) -> bool:
+        key, name, view = event.key, key_name(event.key), self._view
+        if name in ("`", "f1") or (name == "escape" and self.console.is_open):
+            self.toggle_console()
+        elif self.console.is_open:
+            if name == "c" and event.mod & pygame.KMOD_CTRL:
+                self._requests.stop_typed()
+            self.console.press(key, event.mod)
+        elif name == "tab":
+            self.toggle_mods()
+        elif name == "escape" and (self.page or view):
+            self._escape(view)
+        elif self.page == "mods":
+            self._mod_list.press(key)
+        elif view and (self.page or view.state.editor or name in _NAVIGATION):
+            view.press(key, event.mod)
+        elif key in _SKIP_KEYS:
+            self._skipped_at = -_TICKS_PER_SKIP
+            return self._line is not None
+        elif line := self._line:
+            self._dialogue.press(key, line)
+        elif name in self._host.ui.bindings:
+            self.send(f"{self._command('press')} {name}")
+        else:
+            return False
+        return True
+
+    def _escape(self, view: PanelView | None) -> None:
+        if view and view.state.editor:
+            view.blur(keep_text=False)
+        elif self.page:
+            self.page = None
+        else:
+            self.panels.close_front_window()
+
+    def _write(self, text: str) -> bool:
+        if self.console.is_open:
+            self.console.editor.write(text.replace("`", ""))
+        elif (view := self._view) and view.state.editor:
+            view.write("" if text == " " and not self._is_typing else text.replace("`", ""))
+        else:
+            return False
+        return True
+
+    def _point(self, event: Event) -> bool:
+        is_click = event.type == pygame.MOUSEBUTTONDOWN
+        if event.type != pygame.MOUSEMOTION and event.button != pygame.BUTTON_LEFT:
+            return is_click and self.covers(event.pos)
+        if self.page != "settings":
+            self.panels.follow_mouse(event)
+        elif event.type == pygame.MOUSEMOTION:
+            self.settings.view.hover(event.pos)
+        elif not is_click:
+            self.settings.view.release()
+        if action := is_click and self._painter.action_at(event.pos):
+            action()
+        return bool(action)
+
+    def _scroll(self, rows: int) -> bool:
+        if self.console.is_open:
+            self.console.scroll(rows)
+        elif view := self._view_at(self._painter.mouse):
+            view.scroll(self._painter.mouse, rows)
+        elif self.page or self._line:
+            (self._mod_list if self.page else self._dialogue).scroll(rows)
+        else:
+            return False
+        return True
+
+    def _use_panel(self, arguments: str) -> None:
+        self.send(f"{self._command('ui')} {arguments}")
+
+    def _change_setting(self, line: str) -> None:
+        def show(reply: str) -> None:
+            if ": " in reply.partition(" = ")[0]:  # A refusal, which names the mod or the file.
+                self.messages.toasts.add(reply, "red")
+
+        self._requests.send(f"host:{line}", show)
+
+    def _command(self, name: str) -> str:
+        """Return what finds the host's command or the game's, if a mod has one of that name."""
+        commands = self._host.commands
+        if (found := commands.find(name)) is None or not found.owner.is_mod:
+            return name
+        return f"game:{name}" if commands.find(f"game:{name}") else f"host:{name}"
+
+
+def key_name(key: int) -> str:
+    """Return a key's name as mods bind it."""
+    return pygame.key.name(key).replace(" ", "_")
+
+
+def _messages_of(host: AnyHost) -> Messages:
+    messages, stack = Messages(), ExitStack()
+    for fault in host.faults:
+        messages.show(str(fault), "red")
+    stack.enter_context(forward_messages(host, messages.show))
+    host.on_close.add(stack.close)
+    return messages

@@ -1,0 +1,101 @@
+"""The settings page: the player's language and volume, and each mod's, from its manifest."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, Final
+
+from modhost import ModRecord
+from modhost import widgets as w
+from modhost.pygame.hosts import AnyHost, mod_title, words_of
+from modhost.pygame.painter import Painter
+from modhost.pygame.panel_view import PanelView
+from modhost.pygame.panels import as_word
+
+_WIDTH, _CONTROL_WIDTH = 520, 220
+_TEXT_LENGTH, _SETTINGS_SHOWN, _CHOICES_SHOWN = 1000, 400, 100
+_SLIDER_STEPS: Final = 1000
+
+
+class SettingsPage:
+    """A window of widgets. `send` is given the console line for each change."""
+
+    def __init__(
+        self,
+        host: AnyHost,
+        painter: Painter,
+        send: Callable[[str], object],
+        close: Callable[[], object],
+    ) -> None:
+        self.view: Final = PanelView(painter, self._use, close, lambda error: None)
+        self._host, self._send, self._t = host, send, words_of(host)
+        self._count = 0
+        self._built_for: object = None
+        self._tree: w.Widget = w.Column([])
+
+    def show(self, room: tuple[int, int]) -> None:
+        host = self._host
+        records = [r for r in host.mods.values() if r.manifest and r.manifest.settings]
+        shown = [(each.manifest, each.settings) for each in records]
+        state = shown, host.sound.volume, host.translations.languages(), self._t("settings-title")
+        if (state, host.translations.language) != self._built_for:
+            self._built_for, self._count = (state, host.translations.language), 0
+            rows = [*self._own_rows(), *(row for each in records for row in self._rows_of(each))]
+            empty = (
+                None if records else w.Text(self._t("settings-none"), colour="grey", style="small")
+            )
+            self._tree = w.Column([*rows, empty], width=_WIDTH)
+        self.view.show(self._tree, self._t("settings-title"), room)
+
+    def _own_rows(self) -> Iterator[w.Widget]:
+        translations = self._host.translations
+        codes, current = translations.languages(), translations.language
+        shown = codes.get(current) or codes.get(current.partition("-")[0], current)
+        yield self._row(
+            self._t("settings-language"), "", w.Choice(list(codes.values()), shown), "language"
+        )
+        volume = w.Slider(round(self._host.sound.volume * 100), step=5)
+        yield self._row(self._t("settings-volume"), "", volume, "volume")
+
+    def _rows_of(self, record: ModRecord) -> Iterator[w.Widget]:
+        assert record.manifest is not None
+        if self._count >= _SETTINGS_SHOWN:
+            return
+        find, values = self._host.translations.find, record.settings
+        yield w.Text(
+            mod_title(self._host, record), style="bold", colour="yellow", background="night"
+        )
+        for name, setting in list(record.manifest.settings.items())[
+            : _SETTINGS_SHOWN - self._count
+        ]:
+            label = find(f"setting-{name}", domain=record.id) or name.replace("_", " ").capitalize()
+            note = find(f"setting-{name}.description", domain=record.id) or setting.description
+            control = _control_for(setting, values[name])
+            yield self._row(label, note, control, f'set "{record.id}" "{name}"')
+
+    def _row(self, label: str, note: str, control: w.Control, command: str) -> w.Widget:
+        control.name, control.width = command, _CONTROL_WIDTH
+        self._count += 1
+        below = w.Text(note[:_TEXT_LENGTH], colour="grey", style="small") if note else None
+        return w.Row([w.Column([w.Text(label[:_TEXT_LENGTH]), below], gap=0), control])
+
+    def _use(self, control: w.Control, value: Any) -> None:
+        if control.name == "language":
+            value = {name: code for code, name in self._host.translations.languages().items()}[
+                value
+            ]
+        self._send(f"{control.name} {as_word(value) if control.name.startswith('set') else value}")
+
+
+def _control_for(setting: Any, value: Any) -> w.Control:
+    if isinstance(value, bool):
+        return w.Checkbox("", value)
+    if setting.choices and len(setting.choices) <= _CHOICES_SHOWN:
+        return w.Choice(
+            [str(each)[:_TEXT_LENGTH] for each in setting.choices], str(value)[:_TEXT_LENGTH]
+        )
+    if isinstance(value, int | float) and None not in (setting.min, setting.max):
+        step = 1 if isinstance(value, int) else 0.01 if setting.max - setting.min <= 10 else 0.1
+        if setting.max - setting.min <= step * _SLIDER_STEPS:
+            return w.Slider(value, min=setting.min, max=setting.max, step=step)
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return w.Input(text[:_TEXT_LENGTH], enabled=len(text) <= _TEXT_LENGTH)

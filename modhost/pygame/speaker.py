@@ -1,0 +1,81 @@
+"""Playing what `host.sound` says should be heard."""
+
+import io
+from contextlib import suppress
+from typing import Final
+from weakref import WeakKeyDictionary
+
+import pygame
+from pygame import mixer
+
+from modhost import ModError, Owner, Playback, Sounds
+from modhost.pygame.media import DAMAGED_SOUND, decode_sound
+
+_CHANNELS: Final = 32
+
+
+class Speaker:
+    """Call `update` once a frame. The mixer starts at the first sound, if there is a device."""
+
+    def __init__(self, sounds: Sounds) -> None:
+        self._sounds = sounds
+        self._has_device: bool | None = None
+        self._decoded: WeakKeyDictionary[Owner, dict[str, mixer.Sound]] = WeakKeyDictionary()
+        self._playing: dict[Playback, tuple[mixer.Channel, mixer.Sound]] = {}
+        self._music: Playback | None = None
+
+    def is_available(self) -> bool:
+        """Start the mixer if that has not been tried, and return whether it runs."""
+        if self._has_device is None:
+            with suppress(pygame.error, NotImplementedError):
+                mixer.init()
+                mixer.set_num_channels(max(_CHANNELS, mixer.get_num_channels()))
+            self._has_device = bool(pygame.mixer and mixer.get_init())
+        return self._has_device and bool(mixer.get_init())
+
+    def update(self) -> None:
+        sounds = self._sounds
+        due = [*sounds.take_started(), *(e for e in sounds.loops if e not in self._playing)]
+        if (
+            not (due or self._playing or sounds.current_music or self._music)
+            or not self.is_available()
+        ):
+            return
+        for playback, (channel, sound) in list(self._playing.items()):
+            if channel.get_sound() is not sound:
+                del self._playing[playback]
+            elif not playback.active:
+                channel.stop()
+                del self._playing[playback]
+        for playback in due:
+            self._start(playback)
+        for playback, (channel, _) in self._playing.items():
+            channel.set_volume(playback.volume * sounds.volume)
+        if sounds.current_music is not self._music:
+            self._change_music(sounds.current_music)
+        if self._music is not None:
+            mixer.music.set_volume(self._music.volume * sounds.volume)
+
+    def _start(self, playback: Playback) -> None:
+        decoded, name = self._decoded.setdefault(playback.owner, {}), str(playback.file)
+        try:
+            if name not in decoded:
+                decoded[name] = decode_sound(playback.file.read_bytes())
+        except ModError as error:
+            playback.report(error)
+            return
+        if channel := mixer.find_channel():
+            channel.set_volume(playback.volume * self._sounds.volume)
+            channel.play(decoded[name], -1 if playback.loop else 0)
+            self._playing[playback] = channel, decoded[name]
+
+    def _change_music(self, music: Playback | None) -> None:
+        self._music = music
+        mixer.music.stop()
+        mixer.music.unload()
+        if music is not None:
+            try:
+                mixer.music.load(io.BytesIO(music.file.read_bytes()))
+                mixer.music.play(-1)
+            except (pygame.error, ModError) as error:
+                music.report(error if isinstance(error, ModError) else ModError(DAMAGED_SOUND))

@@ -1,0 +1,1 @@
+"""Translations in Fluent files, for mods and for the game."""

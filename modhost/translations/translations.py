@@ -1,0 +1,217 @@
+"""The words of the game and of each mod, in the player's language."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Final, NamedTuple, TypeAlias
+
+from modhost.core.errors import ModError
+from modhost.core.faults import Fault, logger
+from modhost.core.fs.files import Files, Folder
+from modhost.core.limits import Limits
+from modhost.core.owner import GAME
+from modhost.core.text import shorten
+from modhost.translations.bundles import FILE_LENGTH, Arguments, Bundle, bundle_of, parse
+from modhost.translations.files import Misnamed, TranslationFile, find_files
+from modhost.translations.languages import ENGLISH, fallbacks, native_name
+
+Sources: TypeAlias = Mapping[Hashable, tuple[str, Callable[[], Files]]]
+"""Each mod's id and files, in load order, by what changes when those files do."""
+
+_KEYS_NOTED: Final = 1000
+_KEYS_LISTED: Final = 8
+
+
+class _Source(NamedTuple):
+    """What has been read of one version of a mod."""
+
+    files: list[TranslationFile]
+    texts: dict[TranslationFile, str]
+    reported: set[Fault]
+
+
+class LazyText(str):
+    """A message's English text. `str` of it is that message in the player's language."""
+
+    translate_now: Callable[[], str]
+
+    def __str__(self) -> str:
+        return self.translate_now()
+
+
+class Translations:
+    """`host.translations`: the messages of the game and of mods, which are read on first use."""
+
+    def __init__(
+        self,
+        mods: Callable[[], Sources] = dict,
+        report: Callable[[Fault], None] = lambda fault: logger.error("%s", fault),
+    ) -> None:
+        self.language = ENGLISH
+        """The player's language, such as "pt-BR". The console's `language` changes it."""
+        self.is_used = False
+        """Internal: whether a mod's start-up has taken a message."""
+        self._mods, self._report = mods, report
+        self._folders: dict[Hashable, tuple[str, Callable[[], Files]]] = {}
+        self._sources: dict[Hashable, _Source] = {}
+        self._is_current = False
+        self._by_domain: dict[str, dict[str, dict[TranslationFile, _Source]]] = {}
+        self._chains: dict[tuple[str, str], list[tuple[str, Bundle]]] = {}
+        self._missing: dict[tuple[str, str], None] = {}
+
+    def add_folder(self, folder: str | os.PathLike[str], domain: str = GAME.id) -> None:
+        """Add the game's own words, from the `locale` folder inside `folder`."""
+        self._folders[Path(folder), domain] = domain, lambda: Folder(Path(folder), Limits())
+        self.invalidate()
+
+    def text(
+        self, key: str, args: Mapping[str, Any] | None = None, *, domain: str = GAME.id
+    ) -> str:
+        """Return a message of the game's, or of the mod `domain`. If there is none, its key."""
+        if (found := self.find(key, args, domain=domain)) is not None:
+            return found
+        if len(self._missing) < _KEYS_NOTED:
+            self._missing[domain, shorten(key, 100)] = None
+        return key
+
+    def find(
+        self, key: str, args: Mapping[str, Any] | None = None, *, domain: str = GAME.id
+    ) -> str | None:
+        """Return a message, or None. `name.part` is an attribute of the message `name`."""
+        return self._format(domain, self.language, key, _arguments(args) if args else ())
+
+    def lazy(self, key: str, args: Mapping[str, Any] | None = None) -> str:
+        """Return a message of the game's for a script, which translates it when it is shown."""
+        text = LazyText(self._format(GAME.id, ENGLISH, key, _arguments(args or {})) or key)
+        text.translate_now = lambda: self.text(key, args)
+        return text
+
+    def title_of(self, registry: str, full_name: str) -> str:
+        """Return what players call a definition: its `REGISTRY-NAME`, or else its bare name."""
+        found = self.about(registry, full_name)
+        return full_name.rpartition(":")[2].replace("_", " ") if found is None else found
+
+    def about(
+        self, registry: str, full_name: str, part: str = "", args: Mapping[str, Any] | None = None
+    ) -> str | None:
+        """Return a definition's message, or one attribute of it, from the mod that defined it."""
+        mod, _, name = full_name.rpartition(":")
+        key = f"{registry.rpartition(':')[2]}-{name}" + (f".{part}" if part else "")
+        return self.find(key, args, domain=mod or GAME.id)
+
+    def languages(self) -> dict[str, str]:
+        """Return the code and own name of each language for which there is a file."""
+        self._refresh()
+        codes = {ENGLISH, *(code for each in self._by_domain.values() for code in each)}
+        return {code: native_name(code) for code in sorted(codes)}
+
+    @property
+    def version(self) -> object:
+        """Internal: a value that differs whenever a message may."""
+        self._refresh()
+        return self.language, [key for key, source in self._sources.items() if source.files]
+
+    def invalidate(self) -> None:
+        """Internal: note that mods may have come, gone or changed."""
+        self._is_current = False
+
+    def check(self) -> Iterator[str]:
+        """Internal: read every file, which reports broken lines, and yield what is missing."""
+        self._refresh()
+        for domain, key in self._missing:
+            yield f"{domain} asks for the message '{key}', which no file of its has."
+        for domain, languages in self._by_domain.items():
+            keys = {
+                language: {
+                    k for f, source in files.items() for k in parse(self._read(f, source)).lines
+                }
+                for language, files in languages.items()
+            }
+            for language in keys.keys() - {ENGLISH}:
+                inherited = (each for each in fallbacks(language, keys) if each != ENGLISH)
+                lacking = sorted(
+                    keys.get(ENGLISH, set()).difference(*map(keys.__getitem__, inherited))
+                )
+                if lacking:
+                    more = len(lacking) - _KEYS_LISTED
+                    listed = ", ".join(lacking[:_KEYS_LISTED]) + f" and {more} more" * (more > 0)
+                    yield f"{domain} has no {language} for: {listed}."
+
+    def _format(self, domain: str, language: str, key: str, arguments: Arguments) -> str | None:
+        self._refresh()
+        if (chain := self._chains.get((domain, language))) is None:
+            chain = self._chains[domain, language] = list(self._chain(domain, language))
+        for code, bundle in chain:
+            if (found := bundle.format(key, arguments)) is not None:
+                if found[1]:
+                    self._report_message(domain, code, key, found[1])
+                return found[0]
+        return None
+
+    def _chain(self, domain: str, language: str) -> Iterator[tuple[str, Bundle]]:
+        languages = self._by_domain.get(domain.casefold(), {})
+        for code in fallbacks(language, languages):
+            texts = tuple(self._read(file, source) for file, source in languages[code].items())
+            yield code, bundle_of(code, texts)
+
+    def _refresh(self) -> None:
+        if self._is_current:
+            return
+        self._is_current, before = True, self._sources
+        wanted = {**self._folders, **self._mods()}
+        if list(wanted) == list(before):
+            return
+        self._sources, self._by_domain, self._chains = {}, {}, {}
+        for key, (id, files) in wanted.items():
+            self._sources[key] = before.get(key) or self._list(id, files())
+        found = [(file, source) for source in self._sources.values() for file in source.files]
+        # A mod's own file comes first, so that another mod's translation of it wins.
+        for file, source in sorted(
+            found, key=lambda each: each[0].mod.casefold() != each[0].domain
+        ):
+            self._by_domain.setdefault(file.domain, {}).setdefault(file.language, {})[file] = source
+
+    def _list(self, id: str, files: Files) -> _Source:
+        source = _Source([], {}, set())
+        for each in find_files(id, files):
+            if isinstance(each, Misnamed):
+                self._report(Fault(id, each.problem.where or "", each.problem.message))
+            else:
+                source.files.append(each)
+        return source
+
+    def _read(self, file: TranslationFile, source: _Source) -> str:
+        if file not in source.texts:
+            source.texts[file] = ""
+            try:
+                FILE_LENGTH.check(len(text := file.file.read_text()))
+            except ModError as error:
+                self._report(Fault(file.mod, error.where or str(file.file), error.message))
+                return ""
+            source.texts[file] = text
+            for line, cause in parse(text).errors[:_KEYS_LISTED]:
+                problem = f"this entry is left out. {cause}. Write it as: key = text"
+                self._report(Fault(file.mod, f"{file.file}:{line}", problem))
+        return source.texts[file]
+
+    def _report_message(self, domain: str, language: str, key: str, cause: str) -> None:
+        id = key.partition(".")[0]
+        for file, source in reversed(self._by_domain[domain.casefold()][language].items()):
+            if line := parse(source.texts[file]).lines.get(id):
+                where = f"{file.file}:{line}"
+                if not any(each.where == where for each in source.reported):
+                    source.reported.add(fault := Fault(file.mod, where, f"'{key}': {cause}."))
+                    self._report(fault)
+                return
+
+
+def _arguments(args: Mapping[str, Any]) -> Arguments:
+    return tuple((name, _argument(value)) for name, value in args.items())
+
+
+def _argument(value: Any) -> str | int | float:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value if type(value) in (int, float) else str(value)

@@ -1,0 +1,173 @@
+"""One panel: a mod's function, and the tree that it last returned."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Final, Literal, NamedTuple, TypeAlias
+
+from modhost.core.dispatch.callbacks import MAX_FAILURES, Callback, optional_argument
+from modhost.core.errors import ModError
+from modhost.core.expose import Exposed, expose
+from modhost.core.foreign import ForeignFunction
+from modhost.core.fs.files import Resource
+from modhost.core.owner import Registration, acting_as
+from modhost.core.text import did_you_mean, it_has, shorten
+from modhost.ui.input_values import value_for
+from modhost.ui.trees import name_controls, to_tree
+from modhost.ui.widgets import Button, Image, Sprite, Widget
+
+Anchor: TypeAlias = Literal[
+    "left", "right", "top", "bottom", "top_left", "top_right", "bottom_left", "bottom_right"
+]
+
+
+class PanelHost(NamedTuple):
+    """What a panel needs of the `Ui` that holds it."""
+
+    find_image: Callable[[str, str], Resource | None]
+    open_windows: dict[str, None]
+    """Their full names, the front one last. A window stays open while its mod restarts."""
+    remove: Callable[[Panel], None]
+
+
+class Panel(Registration):
+    """A panel that is always shown at its anchor, or else a window."""
+
+    name: Final[Exposed[str]]
+    """Its full name, `modid:name`."""
+
+    def __init__(
+        self,
+        host: PanelHost,
+        name: str,
+        fn: Callable[[], object],
+        title: str,
+        anchor: Anchor | None,
+    ) -> None:
+        super().__init__()
+        self.name = name
+        self.title: Final = title
+        """The heading to draw, or ""."""
+        self.anchor: Final = anchor
+        """Where it is always shown, or None for a window."""
+        self.tree: Widget | None = None
+        """What to draw. It is a new object only when it looks different."""
+        self.is_broken = False
+        """Whether its function failed when it was last asked."""
+        self.key: Registration | None = None
+        """Internal: the binding that opens it."""
+        self._host = host
+        self._build = self._poll = Callback(fn, f"the panel '{name}'")
+        if isinstance(fn, ForeignFunction):
+            self._poll = Callback(fn.changes_only(), self._build.name)
+        self._failures = 0
+        self._reported: set[str] = set()
+        self._images: dict[str, Resource | None] = {}
+
+    @property
+    @expose
+    def is_open(self) -> bool:
+        """Whether it is shown."""
+        return self.active and (self.anchor is not None or self.name in self._host.open_windows)
+
+    @expose
+    def open(self) -> None:
+        """Show the window, in front of the others."""
+        if self.active and self.anchor is None:
+            self.close()
+            self._host.open_windows[self.name] = None
+
+    @expose
+    def close(self) -> None:
+        """Hide the window."""
+        if self.active:
+            self._host.open_windows.pop(self.name, None)
+
+    @expose
+    def toggle(self) -> None:
+        """Open the window, or close it if it is open."""
+        self.close() if self.is_open else self.open()
+
+    def report(self, error: ModError) -> None:
+        """Record a fault of the panel, such as a damaged image, unless it has been recorded."""
+        if error.message not in self._reported:
+            self._reported.add(error.message)
+            self.owner.report(error, where=self._build.where)
+
+    def refresh(self) -> None:
+        """Internal: ask its function again."""
+        is_foreign = self._poll is not self._build
+        try:
+            if (result := self._poll.invoke()) is True and is_foreign:
+                return
+            if (tree := to_tree(result)) != self.tree or self.is_broken:
+                self.tree = self._prepared(tree)
+            self.is_broken = False
+        except BaseException as error:
+            self._failed(error)
+
+    def build(self) -> Widget | None:
+        """Internal: return a new tree, whose functions are the present ones."""
+        try:
+            return self._prepared(to_tree(self._build.invoke()))
+        except BaseException as error:
+            raise self._failed(error) from None
+
+    async def use(self, name: str, text: str | None) -> object:
+        """Internal: run a control's function, and return its result."""
+        controls = name_controls(tree) if (tree := self.build()) else {}
+        if (control := controls.get(name)) is None:
+            hint = did_you_mean(name, controls) or it_has(controls)
+            raise ModError(f"the panel has no widget '{shorten(name, 60)}'.{hint}")
+        if not control.enabled:
+            raise ModError(f"'{name}' is not enabled now.")
+        given = [] if isinstance(control, Button) else [value_for(control, text)]
+        if (fn := getattr(control, "fn", None)) is None:
+            return None
+        adapt = None if isinstance(fn, ForeignFunction) else optional_argument
+        with acting_as(self.owner):
+            callback = Callback(fn, f"the widget '{name}'", waits=True, adapt=adapt)
+        return await callback.run(*given)
+
+    def release(self) -> None:
+        self.tree = None
+        self._build.cancel()
+        self._poll.cancel()
+        if self.key is not None:
+            self.key.cancel()
+        self._host.remove(self)
+
+    def _prepared(self, tree: Widget | None) -> Widget | None:
+        if tree is not None:
+            name_controls(tree)
+            for each in tree.walk():
+                if isinstance(each, Image | Sprite):
+                    each.file = self._image(each.path, each.registry)
+        return tree
+
+    def _image(self, path: str, registry: str) -> Resource | None:
+        if registry or path not in self._images:
+            try:
+                with acting_as(self.owner):
+                    file = self._host.find_image(path, registry)
+                if registry or file is None:
+                    return file
+                file.read_bytes()
+            except ModError as error:
+                file = None
+                self.report(error)
+            self._images[path] = file
+        return self._images[path]
+
+    def _failed(self, error: BaseException) -> ModError:
+        """Report an error once, however often the function is asked, and return it for a reply."""
+        fault = self.owner.fault(error, where=self._build.where, hook=self._build.name)
+        if not self.is_broken and self._failures < MAX_FAILURES:
+            self._failures += 1
+            self.owner.report(error, where=self._build.where, hook=self._build.name)
+        self.tree, self.is_broken = None, True
+        if self._poll is not self._build and self.active:  # Or Lua might say that nothing changed.
+            function: Any = self._build.function
+            with acting_as(self.owner):
+                self._poll = Callback(function.changes_only(), self._build.name)
+        return fault.to_error()

@@ -1,0 +1,90 @@
+"""Making a tree of widgets from what a panel's function returned, and naming its controls."""
+
+import functools
+import re
+from collections import Counter
+from typing import Any, Final
+
+from modhost.core.errors import LimitError, ModError
+from modhost.core.text import shorten
+from modhost.core.values.signatures import Signature
+from modhost.core.values.validation import describe_value
+from modhost.ui.limits import WIDGETS
+from modhost.ui.widgets import KINDS, Control, Node, Widget
+
+_ID: Final = re.compile(r"""[^\s"'-][^\s"']{0,199}""")
+
+
+def to_tree(result: Any) -> Widget | None:
+    """Return the widget that a panel's function made, or None if it shows nothing."""
+    if result is None or result is False:
+        return None
+    tree = _from_lua(result, "") if isinstance(result, dict) else result
+    if not isinstance(tree, Widget):
+        raise ModError(
+            "a panel's function must return one widget, such as a ui.column, "
+            f"not {f'a ui.{tree.kind}' if isinstance(tree, Node) else describe_value(tree)}."
+        )
+    return tree
+
+
+def name_controls(tree: Widget) -> dict[str, Control]:
+    """Give each control its `name`, and return them by it."""
+    controls = [each for each in tree.walk() if isinstance(each, Control)]
+    by_name = {each.id: each for each in controls if each.id}
+    for id, count in Counter(each.id for each in controls if each.id).items():
+        if count > 1:
+            raise ModError(f"{count} widgets have the id '{id}'. Give each its own.")
+        if not _ID.fullmatch(id):
+            raise ModError(f"{shorten(id, 60)!r} cannot be typed as an id. Use one short word.")
+    counts = Counter[str]()
+    for control in controls:
+        control.name = control.id
+        if not control.id:
+            words = re.findall(r"\w+", getattr(control, "text", "")[:60].lower())
+            stem = control.name = "_".join(words) or control.kind
+            while control.name in by_name:
+                counts[stem] += 1
+                control.name = f"{stem}-{counts[stem] + 1}"
+            by_name[control.name] = control
+    return by_name
+
+
+def _from_lua(table: Any, path: str) -> Any:
+    """Make a widget from the table of its kind and arguments that a function of ui.lua returns."""
+    if not isinstance(table, dict) or (cls := KINDS.get(str(table.get("widget")))) is None:
+        return table
+    numbered = [key for key in table if isinstance(key, int)]
+    WIDGETS.check(count := max(numbered, default=0))
+    values = [table.get(n) for n in range(1, count + 1)]
+    keywords: dict[str, Any] | None = None
+    if values and "children" in cls.__dataclass_fields__:
+        children, keywords = _split(values[0])
+        if len(values) > 1 and isinstance(values[-1], dict):
+            keywords.update(values.pop() or {})
+        itself = f"the {table['widget']}" + (f" that is {path}" if path else "")
+        values[0] = [_from_lua(each, f"item {n} of {itself}") for n, each in children]
+    try:
+        arguments, named = _signature(cls).bind(values, keywords)  # type: ignore[arg-type]
+        return cls(*arguments, **named)
+    except LimitError:
+        raise
+    except ModError as error:
+        raise ModError(f"{error.message} It is {path}." if path else error.message) from None
+
+
+def _split(table: Any) -> tuple[list[tuple[int, Any]], dict[str, Any]]:
+    """Return the numbered items of a container's table, and its options."""
+    if isinstance(table, list):
+        WIDGETS.check(len(table))
+        return list(enumerate(table, 1)), {}
+    if not isinstance(table, dict) or "widget" in table:
+        raise ModError("write the widgets in braces, as in ui.column { a, b }.")
+    WIDGETS.check(len(table))
+    items = [(key, value) for key, value in table.items() if not isinstance(key, str)]
+    return items, {key: value for key, value in table.items() if isinstance(key, str)}
+
+
+@functools.cache
+def _signature(cls: type[Node]) -> Signature:
+    return Signature(cls.__init__, f"ui.{cls.__name__.lower()}", skip=1)

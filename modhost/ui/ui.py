@@ -1,0 +1,171 @@
+"""`mod.ui`: panels, key bindings and status lines.
+
+Their functions run on game time or inside a recorded command, so a game plays the same with or
+without a window.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.core.dispatch.callbacks import CallbackList
+from modhost.core.errors import ModError
+from modhost.core.expose import expose
+from modhost.core.fs.files import Resource
+from modhost.core.names import NameTable, own_name
+from modhost.core.owner import GAME, Registration, acting_as, current_owner
+from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.intervals import Interval
+from modhost.ui import widgets
+from modhost.ui.keys import SHOWN_LENGTH, KeyBinding, checked_key
+from modhost.ui.limits import PANELS
+from modhost.ui.lines import StatusLine
+from modhost.ui.panel import Anchor, Panel, PanelHost
+
+_LINE_SECONDS: Final = 0.05
+_PANEL_SECONDS: Final = 0.099
+
+
+class Ui:
+    """Panels, key bindings and status lines. Each is removed with its mod."""
+
+    column, row, grid, scroll = widgets.Column, widgets.Row, widgets.Grid, widgets.Scroll
+    text, image, bar, canvas = widgets.Text, widgets.Image, widgets.Bar, widgets.Canvas
+    button, checkbox, slider = widgets.Button, widgets.Checkbox, widgets.Slider
+    choice, input = widgets.Choice, widgets.Input
+    rect, line, sprite = widgets.Rect, widgets.Line, widgets.Sprite
+
+    def __init__(self, clock: Clock, find_image: Callable[[str, str], Resource | None]) -> None:
+        self._clock = clock
+        self._panels = NameTable[Panel]("panel")
+        self._host = PanelHost(find_image, {}, self._remove)
+        self._lines = CallbackList("a panel line")
+        self._bindings = CallbackList("a key binding")
+        self._on_refresh = CallbackList("on_refresh")
+        self._interval: Interval | None = None
+        self._panels_refreshed = -math.inf
+
+    @expose
+    def panel(
+        self,
+        name: str,
+        fn: Callable[[], object],
+        *,
+        title: str = "",
+        key: str | None = None,
+        anchor: Anchor | None = None,
+    ) -> Panel:
+        """Add a panel, whose `fn` returns its widgets. With no `anchor`, it is a window."""
+        if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]{0,63}", name):
+            raise ModError(f"{name!r:.70} cannot be typed as a panel's name. Use one short word.")
+        if anchor is not None and anchor not in Anchor.__args__:  # type: ignore[attr-defined]
+            raise ModError(f"'anchor' must be one of {', '.join(Anchor.__args__)}.")  # type: ignore[attr-defined]
+        if anchor and key:
+            raise ModError("a panel with an anchor is always shown, so it takes no key.")
+        key = key and checked_key(key)
+        PANELS.check(1 + sum(each.owner is current_owner() for each in self._panels))
+        panel = Panel(self._host, own_name(name), fn, str(title)[:SHOWN_LENGTH], anchor)
+        panel.hold()
+        if replaced := self._panels.by_name.get(panel.name):
+            replaced.cancel()
+        self._panels.add(panel.name, panel)
+        if key:
+            panel.key = self.bind_key(key, panel.toggle, panel.title or name)
+        self._panels_refreshed = -math.inf
+        self._keep_refreshing()
+        return panel
+
+    @expose
+    def add_line(
+        self, fn: Callable[[], object], *, icon: str | None = None, colour: str = "white"
+    ) -> Registration:
+        """Add a line of status. `fn` returns its text, or nothing to hide it."""
+        line = StatusLine(fn, icon, colour)
+        line.hold()
+        self._lines.insert(line)
+        self._keep_refreshing()
+        return line
+
+    @expose
+    def bind_key(self, key: str, fn: Callable[[], object], help: str = "") -> Registration:
+        """Run `fn` when a key is pressed. It may wait, and what it returns is shown."""
+        binding = KeyBinding(key, fn, help)
+        binding.hold()
+        self._bindings.insert(binding)
+        return binding
+
+    @property
+    def panels(self) -> list[Panel]:
+        """Every panel, in load order."""
+        return sorted(self._panels, key=lambda each: (each.owner.rank, each.serial))
+
+    @property
+    def windows(self) -> list[Panel]:
+        """The open windows, the front one last."""
+        found = (self._panels.by_name.get(name) for name in self._host.open_windows)
+        return [each for each in found if each and each.anchor is None]
+
+    @property
+    def lines(self) -> list[StatusLine]:
+        """The status lines that have a `text`. Each also has a `colour` and an `icon`."""
+        return [each for each in self._lines if isinstance(each, StatusLine) and each.text]
+
+    @property
+    def bindings(self) -> dict[str, KeyBinding]:
+        """The binding of each key, with its `help`. Of two mods, the one loaded later wins."""
+        return {each.key: each for each in self._bindings if isinstance(each, KeyBinding)}
+
+    def on_refresh(self, fn: Callable[[], object]) -> Registration:
+        """Call `fn` 20 times a second of game time, after the status lines' functions."""
+        self._keep_refreshing()
+        return self._on_refresh.add(fn)
+
+    async def press(self, key: str) -> Any:
+        """Run a key's binding, and return its result. The command `press` calls this."""
+        if (binding := self.bindings.get(checked_key(key))) is None:
+            return None
+        try:
+            return await binding.run()
+        finally:
+            self.refresh_panels()
+
+    def find(self, name: str) -> Panel:
+        """Return a panel by its full or bare name, or raise `ModError`."""
+        return self._panels.require(name, " The command ui lists them.")
+
+    def short_name(self, panel: Panel) -> str:
+        """Internal: return a panel's bare name, if that finds it."""
+        bare = panel.name.rpartition(":")[2]
+        return bare if self._panels.resolve(bare) == panel.name else panel.name
+
+    def refresh_panels(self) -> None:
+        """Internal: ask each panel that is shown for its tree."""
+        self._panels_refreshed = self._clock.now
+        for panel in self.panels:
+            if panel.is_open:
+                panel.refresh()
+
+    def _refresh(self) -> None:
+        for line in self._lines:
+            if isinstance(line, StatusLine):
+                line.text = line() or ""
+        self._on_refresh.fire()
+        if self._host.open_windows:
+            for name in self._host.open_windows.keys() - self._panels.by_name.keys():
+                del self._host.open_windows[name]
+        if self._panels.by_name:
+            if not 0 <= self._clock.now - self._panels_refreshed < _PANEL_SECONDS:
+                self.refresh_panels()
+        elif not (self._lines or self._on_refresh) and self._interval:
+            self._interval.cancel()
+            self._interval = None
+
+    def _keep_refreshing(self) -> None:
+        if self._interval is None:
+            with acting_as(GAME):
+                self._interval = Interval(self._clock, _LINE_SECONDS, self._refresh)
+
+    def _remove(self, panel: Panel) -> None:
+        if self._panels.by_name.get(panel.name) is panel:
+            self._panels.remove(panel.name)

@@ -1,0 +1,32 @@
+# The overlay in Simplified Chinese. Machine-translated, and not checked by a native speaker.
+
+mods = 模组
+mods-count = 第 { $first } 至 { $last } 个，共 { $count } 个
+mods-none = 暂无
+mods-hint = 按 Enter 开关模组。把文件拖到这里即可安装。
+kind-lua = Lua，沙盒内
+kind-python = Python，完全权限
+kind-data = 无代码
+state-loaded = 已加载
+state-unloaded = 未加载
+state-waiting = 等待中
+state-failed = 出错
+installed = 已安装 { $id }
+installed-python = 已安装 { $id }：Python，完全权限
+installed-but = 已安装 { $id }，但{ $state }：{ $problem }
+
+settings = 设置
+settings-title = 设置
+settings-none = 没有带设置的模组。
+settings-language = 语言
+settings-volume = 音量
+
+console-hint = help 列出所有命令。Tab 补全，上方向键调出历史。
+panel-broken = 此面板出错。按 F1 查看。
+
+dialogue-back = 回退
+dialogue-skip = 跳过
+dialogue-next = 继续
+dialogue-more = 更多
+dialogue-more-choices = 还有 { $count } 项
+hold-ctrl = 按住 Ctrl

@@ -1,0 +1,8 @@
+# Machine-translated, and not checked by a native speaker.
+
+mod-name = 小地图
+mod-description = 本层的小地图，标出你能打败的敌人。
+title = 地图
+legend = 绿色的敌人你能打败，红色的不能。
+setting-cell_size = 格子大小
+setting-corner = 位置

@@ -1,0 +1,2 @@
+item-salve = stoneskin salve
+    .note = +10 defence for a while
