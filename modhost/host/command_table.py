@@ -77,8 +77,8 @@ def _placeholder(parameter: inspect.Parameter) -> str:
 class Commands:
     """The console's commands. If mods share a name, the last loaded has it; `modid:name` picks."""
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock, after_gameplay: Callable[[], object] = lambda: None) -> None:
+        self._clock, self._after_gameplay = clock, after_gameplay
         self._by_name: KeyedCallbacks[str, Command] = KeyedCallbacks(reverse_load_order)
 
     def add(
@@ -160,3 +160,6 @@ class Commands:
         except (Exception, SystemExit) as error:
             # Never switched off: it may be the player who keeps mistyping.
             return command.owner.report(error, where=command.where, hook=command.name)
+        finally:
+            if command.is_gameplay:
+                self._after_gameplay()

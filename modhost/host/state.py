@@ -60,7 +60,8 @@ class HostState(GameContext):
         self.supervisor: Final = Supervisor(self.clock, limits, self.fault_log.notify)
         self.on_stop: Final = CallbackList("on_stop")
         """Fired with the fault of each mod that exceeds a budget, before that is recorded."""
-        self.commands = Commands(self.clock)
+        self.ui = Ui(self.clock, self._find_image)
+        self.commands = Commands(self.clock, self.ui.mark_stale)
         self.exports: Final = Exports()
         self.hooks: Final = HostHooks(entry_specs)
         self.events = Events(EventBus(limits), for_mods=False)
@@ -71,7 +72,6 @@ class HostState(GameContext):
         self.inputs: Final = Inputs()
         self.registries: Final = Catalog()
         self.assets = Assets()
-        self.ui = Ui(self.clock, self._find_image)
         self.sound = Sounds()
         self.translations = Translations(self._translators, self.fault_log.record)
         self.in_game = True

@@ -79,7 +79,7 @@ class Overlay:
         self.settings: Final = SettingsPage(host, painter, self._change_setting, self.toggle_mods)
         """Internal: the settings page."""
         self._mod_list = ModList(host, requests.switch, self.open_settings)
-        self._dialogue = DialogueBox(self.send if takes_input else None, words)
+        self._dialogue = DialogueBox(self._send_own if takes_input else None, words)
         self._lines = StatusLines(host)
         self._skipped_at: int | None = None
         self._is_editing = self._is_typing = False
@@ -151,7 +151,7 @@ class Overlay:
         is_skip_due = self._skipped_at is not None and ticks - self._skipped_at >= _TICKS_PER_SKIP
         if is_skip_due and run and not run.done and run.state != "menu":
             self._skipped_at = ticks
-            self.send("hurry")
+            self._send_own("hurry")
         self._requests.advance()
 
     def draw(self, screen: Surface, area: Rect | None = None, dt: float | None = None) -> None:
@@ -231,7 +231,7 @@ class Overlay:
         elif line := self._line:
             self._dialogue.press(key, line)
         elif name in self._host.ui.bindings:
-            self.send(f"{self._command('press')} {name}")
+            self._send_own(f"press {name}")
         else:
             return False
         return True
@@ -279,7 +279,7 @@ class Overlay:
         return True
 
     def _use_panel(self, arguments: str) -> None:
-        self.send(f"{self._command('ui')} {arguments}")
+        self._send_own(f"ui {arguments}")
 
     def _change_setting(self, line: str) -> None:
         def show(reply: str) -> None:
@@ -288,12 +288,12 @@ class Overlay:
 
         self._requests.send(f"host:{line}", show)
 
-    def _command(self, name: str) -> str:
-        """Return what finds the host's command or the game's, if a mod has one of that name."""
-        commands = self._host.commands
-        if (found := commands.find(name)) is None or not found.owner.is_mod:
-            return name
-        return f"game:{name}" if commands.find(f"game:{name}") else f"host:{name}"
+    def _send_own(self, line: str) -> None:
+        """Send a line to the game's command or the host's, though a mod has one of that name."""
+        commands, name = self._host.commands, line.partition(" ")[0]
+        if (found := commands.find(name)) and found.owner.is_mod:
+            line = f"game:{line}" if commands.find(f"game:{name}") else f"host:{line}"
+        self.send(line)
 
 
 def key_name(key: int) -> str:

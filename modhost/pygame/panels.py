@@ -27,6 +27,7 @@ class Panels:
         """From the back to the front."""
         self._ui, self._painter, self._send, self._broken_text = ui, painter, send, broken
         self._broken = w.Text("")
+        self._places: object = None
 
     @property
     def with_keyboard(self) -> PanelView | None:
@@ -50,7 +51,7 @@ class Panels:
         return Rect(left, area.top, max(0, right - left), area.height)
 
     def draw(self, area: Rect) -> None:
-        shown = [each for each in self._ui.panels if each.anchor] + self._ui.windows
+        shown = self._ui.anchored + self._ui.windows
         before, self.views = self.views, {}
         stacks: dict[str | None, list[PanelView]] = {}
         area = area.inflate(-2 * _GAP, -2 * _GAP)
@@ -59,7 +60,9 @@ class Panels:
                 view = self.views[panel] = before.get(panel) or self._new_view(panel)
                 view.show(tree, panel.title, area.size)
                 stacks.setdefault(panel.anchor, []).append(view)
-        _arrange(stacks, area)
+        if (places := (area, [(id(v), *v.area) for v in self.views.values()])) != self._places:
+            _arrange(stacks, area)
+            self._places = places
         for view in self.views.values():
             view.draw(self._painter.surface)
             self._painter.on_click(view.area, partial(self._click, view))

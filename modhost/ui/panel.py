@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
@@ -19,6 +20,9 @@ from modhost.ui.widgets import Button, Image, Sprite, Widget
 Anchor: TypeAlias = Literal[
     "left", "right", "top", "bottom", "top_left", "top_right", "bottom_left", "bottom_right"
 ]
+
+
+_PERIOD, _IDLE_PERIOD, _ACTIVE_SECONDS = 0.099, 0.249, 1.1
 
 
 class PanelHost(NamedTuple):
@@ -61,6 +65,7 @@ class Panel(Registration):
         if isinstance(fn, ForeignFunction):
             self._poll = Callback(fn.changes_only(), self._build.name)
         self._failures = 0
+        self._asked_at = self._changed_at = -math.inf
         self._reported: set[str] = set()
         self._images: dict[str, Resource | None] = {}
 
@@ -94,14 +99,18 @@ class Panel(Registration):
             self._reported.add(error.message)
             self.owner.report(error, where=self._build.where)
 
-    def refresh(self) -> None:
-        """Internal: ask its function again."""
+    def refresh(self, now: float, *, if_due: bool) -> None:
+        """Internal: ask its function again. A panel that has not changed lately is due less often."""
+        is_idle = not 0 <= now - self._changed_at < _ACTIVE_SECONDS
+        if if_due and 0 <= now - self._asked_at < (_IDLE_PERIOD if is_idle else _PERIOD):
+            return
+        self._asked_at = now
         is_foreign = self._poll is not self._build
         try:
             if (result := self._poll.invoke()) is True and is_foreign:
                 return
             if (tree := to_tree(result)) != self.tree or self.is_broken:
-                self.tree = self._prepared(tree)
+                self.tree, self._changed_at = self._prepared(tree), now
             self.is_broken = False
         except BaseException as error:
             self._failed(error)

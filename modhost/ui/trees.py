@@ -19,6 +19,8 @@ def to_tree(result: Any) -> Widget | None:
     """Return the widget that a panel's function made, or None if it shows nothing."""
     if result is None or result is False:
         return None
+    if result == {"widget": "too many"}:
+        raise WIDGETS.exceeded()
     tree = _from_lua(result, "") if isinstance(result, dict) else result
     if not isinstance(tree, Widget):
         raise ModError(

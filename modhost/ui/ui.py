@@ -4,7 +4,6 @@ Their functions run on game time or inside a recorded command, so a game plays t
 without a window.
 """
 
-import math
 import re
 from collections.abc import Callable
 from typing import Any, Final
@@ -24,7 +23,6 @@ from modhost.ui.lines import StatusLine
 from modhost.ui.panel import Anchor, Panel, PanelHost
 
 _LINE_SECONDS: Final = 0.05
-_PANEL_SECONDS: Final = 0.099
 
 
 class Ui:
@@ -44,7 +42,7 @@ class Ui:
         self._bindings = CallbackList("a key binding")
         self._on_refresh = CallbackList("on_refresh")
         self._interval: Interval | None = None
-        self._panels_refreshed = -math.inf
+        self._is_stale = False
 
     @expose
     def panel(
@@ -72,7 +70,6 @@ class Ui:
         self._panels.add(panel.name, panel)
         if key:
             panel.key = self.bind_key(key, panel.toggle, panel.title or name)
-        self._panels_refreshed = -math.inf
         self._keep_refreshing()
         return panel
 
@@ -98,7 +95,12 @@ class Ui:
     @property
     def panels(self) -> list[Panel]:
         """Every panel, in load order."""
-        return sorted(self._panels, key=lambda each: (each.owner.rank, each.serial))
+        return sorted(self._panels, key=_load_order)
+
+    @property
+    def anchored(self) -> list[Panel]:
+        """The panels that are always shown, in load order."""
+        return sorted((each for each in self._panels if each.anchor), key=_load_order)
 
     @property
     def windows(self) -> list[Panel]:
@@ -139,12 +141,15 @@ class Ui:
         bare = panel.name.rpartition(":")[2]
         return bare if self._panels.resolve(bare) == panel.name else panel.name
 
-    def refresh_panels(self) -> None:
+    def mark_stale(self) -> None:
+        """Internal: note that the player has done something, so that every panel is due."""
+        self._is_stale = True
+
+    def refresh_panels(self, *, if_due: bool = False) -> None:
         """Internal: ask each panel that is shown for its tree."""
-        self._panels_refreshed = self._clock.now
-        for panel in self.panels:
-            if panel.is_open:
-                panel.refresh()
+        self._is_stale = False
+        for panel in (*self.anchored, *self.windows):
+            panel.refresh(self._clock.now, if_due=if_due)
 
     def _refresh(self) -> None:
         for line in self._lines:
@@ -155,8 +160,7 @@ class Ui:
             for name in self._host.open_windows.keys() - self._panels.by_name.keys():
                 del self._host.open_windows[name]
         if self._panels.by_name:
-            if not 0 <= self._clock.now - self._panels_refreshed < _PANEL_SECONDS:
-                self.refresh_panels()
+            self.refresh_panels(if_due=not self._is_stale)
         elif not (self._lines or self._on_refresh) and self._interval:
             self._interval.cancel()
             self._interval = None
@@ -169,3 +173,7 @@ class Ui:
     def _remove(self, panel: Panel) -> None:
         if self._panels.by_name.get(panel.name) is panel:
             self._panels.remove(panel.name)
+
+
+def _load_order(panel: Panel) -> tuple[int, int]:
+    return panel.owner.rank, panel.serial

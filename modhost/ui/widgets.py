@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
+from types import FunctionType
 from typing import Any, ClassVar, Final, Literal, TypeAlias
 
 from modhost.core.errors import ModError
@@ -18,9 +19,8 @@ Colour: TypeAlias = str | Sequence[int]
 Label: TypeAlias = str | int | float
 Handler: TypeAlias = Callable[..., object] | None
 
-_PIXELS: Final = frozenset({"width", "height", "gap", "x", "y", "x2", "y2"})
-_LABELS: Final = frozenset({"text", "tooltip", "hint"})
 _MOST_COLUMNS: Final = 100
+_USUAL_TYPES: Final[dict[str, set[type]]] = {"children": {list, tuple}, "fn": {FunctionType}}
 
 
 @dataclass
@@ -34,11 +34,11 @@ class Node:
 
     def __post_init__(self) -> None:
         values = vars(self)
-        for name, default, parameter in _fields_of(type(self)):  # type: ignore[arg-type]
+        for name, default, exact, parameter, normalize in _fields_of(type(self)):  # type: ignore[arg-type]
             if (value := values[name]) is not default:
-                if type(value) not in parameter.exact:
+                if type(value) not in exact:
                     value = parameter.check(value, f"ui.{self.kind}")
-                values[name] = self._normalized(name, value)
+                values[name] = normalize(self, name, value) if normalize else value
 
     @property
     def kind(self) -> str:
@@ -51,33 +51,51 @@ class Node:
         for child in getattr(self, "children", ()):
             yield from child.walk()
 
-    def _normalized(self, name: str, value: Any) -> Any:
+    def _label(self, name: str, value: Label) -> str:
+        return _text(value)
+
+    def _colour(self, name: str, value: Colour) -> str:
+        return checked_colour(value)
+
+    def _number(self, name: str, value: float) -> float:
         if isinstance(value, float) and not math.isfinite(value):
             raise ModError(f"ui.{self.kind}: '{name}' must be a finite number, not {value}.")
-        if name in _LABELS:
-            return _text(value)
-        if name in ("colour", "background"):
-            return checked_colour(value)
-        if name in _PIXELS and abs(value) > WIDGET_PIXELS.value:
-            raise WIDGET_PIXELS.exceeded(f"ui.{self.kind}: '{name}' is too large")
-        if name in ("width", "height", "gap") and value < 0:
-            raise ModError(f"ui.{self.kind}: '{name}' cannot be negative.")
-        return self._adopt(value) if name == "children" else value
+        return value
 
-    def _adopt(self, children: Sequence[Any]) -> tuple["Node", ...]:
-        kept = tuple(each for each in children if each is not None and each is not False)
+    def _position(self, name: str, value: float) -> float:
+        if abs(self._number(name, value)) > WIDGET_PIXELS.value:
+            raise WIDGET_PIXELS.exceeded(f"ui.{self.kind}: '{name}' is too large")
+        return value
+
+    def _length(self, name: str, value: float) -> float:
+        if self._position(name, value) < 0:
+            raise ModError(f"ui.{self.kind}: '{name}' cannot be negative.")
+        return value
+
+    def _adopt(self, name: str, children: Sequence[Any]) -> tuple["Node", ...]:
+        kept = tuple([each for each in children if each is not None and each is not False])
+        size = depth = 0
         wanted = Shape if isinstance(self, Canvas) else Widget
         for each in kept:
             if not isinstance(each, wanted):
                 given = f"a ui.{each.kind}" if isinstance(each, Node) else describe_value(each)
                 holds = "rect, line and sprite" if wanted is Shape else "widgets, such as ui.text"
                 raise ModError(f"ui.{self.kind} holds {holds}, not {given}.")
-        size = 1 + sum(each.size for each in kept)
-        depth = 1 + max((each.depth for each in kept), default=0)
-        WIDGETS.check(size)
-        WIDGET_DEPTH.check(depth)
-        vars(self).update(size=size, depth=depth)
+            size, depth = size + each.size, max(depth, each.depth)
+        WIDGETS.check(size + 1)
+        WIDGET_DEPTH.check(depth + 1)
+        vars(self).update(size=size + 1, depth=depth + 1)
         return kept
+
+
+_NORMALIZERS: Final[dict[str, Any]] = {
+    **dict.fromkeys(("text", "tooltip", "hint"), Node._label),
+    **dict.fromkeys(("colour", "background"), Node._colour),
+    **dict.fromkeys(("value", "min", "max", "step"), Node._number),
+    **dict.fromkeys(("x", "y", "x2", "y2"), Node._position),
+    **dict.fromkeys(("width", "height", "gap"), Node._length),
+    "children": Node._adopt,
+}
 
 
 @dataclass(kw_only=True)
@@ -305,10 +323,14 @@ KINDS: Final[dict[str, type[Node]]] = {
 
 
 @functools.cache
-def _fields_of(cls: type[Node]) -> list[tuple[str, Any, Parameter]]:
-    hints = hints_of(cls.__init__)
-    given = (each for each in fields(cls) if each.init)
-    return [(f.name, f.default, Parameter(f.name, hints[f.name])) for f in given]
+def _fields_of(cls: type[Node]) -> list[tuple[str, Any, frozenset[type], Parameter, Any]]:
+    """Return each field's name and default, the types that need no check, and what checks it."""
+    hints, found = hints_of(cls.__init__), []
+    for name, default in ((each.name, each.default) for each in fields(cls) if each.init):
+        parameter = Parameter(name, hints[name])
+        exact = parameter.exact | _USUAL_TYPES.get(name, set())
+        found.append((name, default, exact, parameter, _NORMALIZERS.get(name)))
+    return found
 
 
 def _text(value: Label) -> str:

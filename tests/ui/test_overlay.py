@@ -156,7 +156,8 @@ def test_every_page_is_drawn_in_a_tiny_window(size, form, play):
 
 
 def test_the_settings_page_is_made_from_the_manifest(mods, play):
-    settings = 'a = false\nb = { default = 1, min = 0, max = 9 }\nc = { default = "x", choices = ["x", "y z"] }\nd = [1]'
+    settings = "a = false\nb = { default = 1, min = 0, max = 9 }\n"
+    settings += 'c = { default = "x", choices = ["x", "y z"] }\nd = [1]'
     mods.write("m/mod.toml", f"[settings]\n{settings}")
     mods.write("m/main.lua", "")
     loop = play()
@@ -179,7 +180,8 @@ def test_a_damaged_image_is_one_fault_and_the_rest_is_shown(form, mods, play):
 
 
 def test_sounds_play_from_a_zip_and_an_unload_silences_them(mods, play):
-    source = "mod.sound:play('a.wav', { loop = true }); mod.sound:play('a.wav', 0.5); mod.sound:music('a.wav')"
+    source = "mod.sound:play('a.wav', { loop = true }) "
+    source += "mod.sound:play('a.wav', 0.5); mod.sound:music('a.wav')"
     with zipfile.ZipFile(mods / "m.zip", "w") as archive:
         archive.writestr("main.lua", source)
         archive.writestr("a.wav", wav())

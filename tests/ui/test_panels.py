@@ -168,7 +168,7 @@ def test_a_saved_timer_may_capture_the_ui_and_the_sound(mods, start):
         ("ui.text(1, { width = 1e9 })", "limit is 4,096"),
         ("grown(20, 1)", "levels of widgets"),
         ("grown(4, 10)", "widgets and shapes"),
-        ("grown(10, 100)", "too large"),
+        ("grown(10, 100)", "widgets and shapes"),
         ("error('oops')", "oops"),
     ],
 )
@@ -180,7 +180,7 @@ def test_a_wrong_tree_is_one_fault_and_costs_only_its_panel(tree, message, mods,
           for n = 1, count do children[n] = child end
           return ui.column(children)
         end
-        ui:panel("bad", function() return mod.time > 0.5 and ui.text "ok" or {tree} end, {{ anchor = "top" }})
+        ui:panel("bad", function() return {tree} end, {{ anchor = "top" }})
         ui:panel("good", function() return ui.text "fine" end, {{ anchor = "top" }})
     """
     mods.write("m.lua", source)

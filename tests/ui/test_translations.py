@@ -17,7 +17,8 @@ SAY = """
       return mod.storage.said
     end)
 """
-ENGLISH = "hello = Hello\nbye = Bye\nonly = Only\nherbs = { $n ->\n  [one] one herb\n *[other] { $n } herbs\n}\n"
+ENGLISH = "hello = Hello\nbye = Bye\nonly = Only\n"
+ENGLISH += "herbs = { $n ->\n  [one] one herb\n *[other] { $n } herbs\n}\n"
 
 
 @pytest.fixture

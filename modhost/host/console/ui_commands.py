@@ -1,5 +1,6 @@
-"""The console's commands for panels, keys and the player's settings."""
+"""The console's commands for panels, keys, dialogue and the player's settings."""
 
+from functools import partial
 from typing import Final
 
 from modhost.core.errors import ModError
@@ -22,6 +23,8 @@ class UiCommands:
         for name in ("ui", "press", "set", "language", "volume"):
             command = host.commands.add(name, getattr(self, name), rest=True, fallback=True)
             command.is_gameplay = name in ("ui", "press")
+        if host.commands.find("next") is None:  # Any mod may play a script, in any game.
+            host.scripts.add_commands(partial(host.commands.add, fallback=True))
 
     async def ui(self, panel: str = "", widget: str = "", value: str = _NOT_GIVEN) -> object:
         """list the panels, print one, or use its widget, --open or --close"""

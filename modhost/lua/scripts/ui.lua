@@ -8,7 +8,7 @@ local next, type, rawequal, rawset = next, type, rawequal, rawset
 local ui = {}
 
 local OPEN, CLOSE, FUNCTION = {}, {}, {}
-local MOST_VALUES, MOST_DEPTH = 200000, 40 -- Above any valid tree. Python then names the limit.
+local MOST_VALUES, MOST_DEPTH = 200000, 40 -- Above any valid tree. Python names the limit.
 
 --- Adds a function for each kind of widget. It only keeps its arguments, which Python checks.
 function ui.attach(proxy, kinds)
@@ -48,6 +48,7 @@ function ui.changes_only(fn)
     local result = fn()
     at, is_same = 0, true
     walk({ result }, 1)
+    if at > MOST_VALUES then return { widget = "too many" } end
     if is_same and last.is_filled then return true end
     last.is_filled = true
     return result == true and "true" or result
