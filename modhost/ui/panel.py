@@ -100,7 +100,7 @@ class Panel(Registration):
             self.owner.report(error, where=self._build.where)
 
     def refresh(self, now: float, *, if_due: bool) -> None:
-        """Internal: ask its function again. A panel that has not changed lately is due less often."""
+        """Internal: ask its function again. One that has not changed lately is due less often."""
         is_idle = not 0 <= now - self._changed_at < _ACTIVE_SECONDS
         if if_due and 0 <= now - self._asked_at < (_IDLE_PERIOD if is_idle else _PERIOD):
             return

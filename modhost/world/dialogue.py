@@ -1,4 +1,4 @@
-"""The console's script commands, for a game that has no `World`."""
+"""The script commands as the game's own, whose names no mod can take."""
 
 from modhost import GameContext
 
