@@ -38,7 +38,8 @@ def play(demo_seconds: float | None, record: Path | None) -> None:
     pygame.display.init()
     pygame.font.init()
     pygame.display.set_caption("Breakout")
-    screen = pygame.display.set_mode((WIDTH, HEIGHT), pygame.SCALED | pygame.RESIZABLE)
+    screen = pygame.display.set_mode((WIDTH, HEIGHT), pygame.RESIZABLE)
+    field = pygame.Surface((WIDTH, HEIGHT))
     font, clock = pygame.font.Font(None, 26), pygame.time.Clock()
     game = Breakout(None if demo_seconds else keyboard)
 
@@ -51,7 +52,10 @@ def play(demo_seconds: float | None, record: Path | None) -> None:
                 break
             game.is_paused = overlay.has_keyboard  # mods
             host.tick(STEP)  # mods
-            draw(screen, font, game)
+            draw(field, font, game)
+            place = field.get_rect().fit(screen.get_rect())
+            screen.fill("black")
+            screen.blit(pygame.transform.smoothscale(field, place.size), place)
             overlay.draw(screen)  # mods
             pygame.display.flip()
             clock.tick(0 if demo_seconds else 1 / STEP)

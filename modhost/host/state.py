@@ -174,9 +174,10 @@ class HostState(GameContext):
         self.client_events.bus.queues.swap()
 
     def _find_image(self, path: str, registry: str) -> Resource | None:
-        return (
-            self.registries.require(registry).file(path, "sprite") if registry else resource(path)
-        )
+        if not registry:
+            return resource(path)
+        (found := self.registries.require(registry)).require(path)
+        return found.file(path, "sprite")
 
     def _translators(self) -> Sources:
         """Return the mods that run or are about to, so that load order changes no text."""

@@ -14,7 +14,9 @@ class Messages:
 
     def __init__(self) -> None:
         self.lines: Final[deque[tuple[str, str]]] = deque(maxlen=_LINES_KEPT)
+        """Each line's text and colour, oldest first."""
         self.toasts: Final = Toasts()
+        """Has `add(text, colour)`, which shows a toast."""
         self.shows_news = False
         """Whether green lines are toasts too. It is off until there is an overlay."""
 

@@ -173,8 +173,9 @@ class Overlay:
         if view := self._view_at(painter.mouse):
             draw_tooltip(painter, view.tooltip_at(painter.mouse))
         self.console.draw(painter, screen.get_rect(), dt)
-        # The console shows the same lines, so the toasts are drawn below it.
-        self.messages.toasts.draw(painter, area.move(0, self.console.height), dt)
+        # Toasts go below the console, which shows the same lines, and below panels in their corner.
+        top = max(self.console.height, self.panels.bottom_of("top_right") - area.top)
+        self.messages.toasts.draw(painter, area.move(0, min(top, area.height * 2 // 3)), dt)
 
     @property
     def _line(self) -> Line | None:
@@ -211,7 +212,8 @@ class Overlay:
 
     def _press(self, event: Event) -> bool:
         key, name, view = event.key, key_name(event.key), self._view
-        if name in ("`", "f1") or (name == "escape" and self.console.is_open):
+        is_text = name == "`" and view and view.state.editor and not self.console.is_open
+        if (name in ("`", "f1") and not is_text) or (name == "escape" and self.console.is_open):
             self.toggle_console()
         elif self.console.is_open:
             if name == "c" and event.mod & pygame.KMOD_CTRL:
@@ -248,7 +250,7 @@ class Overlay:
         if self.console.is_open:
             self.console.editor.write(text.replace("`", ""))
         elif (view := self._view) and view.state.editor:
-            view.write("" if text == " " and not self._is_typing else text.replace("`", ""))
+            view.write("" if text == " " and not self._is_typing else text)
         else:
             return False
         return True

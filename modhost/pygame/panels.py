@@ -50,6 +50,9 @@ class Panels:
         right = min((place.left for side, place in sides if "right" in side), default=area.right)
         return Rect(left, area.top, max(0, right - left), area.height)
 
+    def bottom_of(self, anchor: str) -> int:
+        return max((v.area.bottom for p, v in self.views.items() if p.anchor == anchor), default=0)
+
     def draw(self, area: Rect) -> None:
         shown = self._ui.anchored + self._ui.windows
         before, self.views = self.views, {}
@@ -106,13 +109,21 @@ def _arrange(stacks: dict[str | None, list[PanelView]], area: Rect) -> None:
     for n, view in enumerate(reversed(windows)):
         view.area.center = area.centerx - n * _CASCADE, area.centery - n * _CASCADE
         view.area.clamp_ip(area)
-    for side in "left", "", "right":
+    for side in "left", "right", "":
         # From the top, from the bottom, and then in the middle of what those leave.
         free = area.copy()
         for end in "top", "bottom", "":
             views = stacks.get("_".join(filter(None, (end, side))), [])
             spare = free.height - sum(view.area.height + _GAP for view in views) + _GAP
             _stack(views, free, area, side, end, 0 if end else max(0, spare // 2))
+    sides = [view.area for anchor, views in stacks.items() if "_" in str(anchor) for view in views]
+    for end, way in (
+        ("top", 1),
+        ("bottom", -1),
+    ):  # In a narrow window, these give way to the corners.
+        while any(view.area.collidelist(sides) >= 0 for view in stacks.get(end, [])):
+            for view in stacks[end]:
+                view.area.y += way * _GAP
 
 
 def _stack(views: list[PanelView], free: Rect, area: Rect, side: str, end: str, skip: int) -> None:

@@ -30,6 +30,8 @@ class SettingsPage:
         self._host, self._send, self._t = host, send, words_of(host)
         self._count = 0
         self._built_for: object = None
+        self._meanings: dict[str, dict[Any, Any]] = {}
+        """For each choice, the value that each of its labels stands for."""
         self._tree: w.Widget = w.Column([])
 
     def show(self, room: tuple[int, int]) -> None:
@@ -49,6 +51,7 @@ class SettingsPage:
     def _own_rows(self) -> Iterator[w.Widget]:
         translations = self._host.translations
         codes, current = translations.languages(), translations.language
+        self._meanings = {"language": {name: code for code, name in codes.items()}}
         shown = codes.get(current) or codes.get(current.partition("-")[0], current)
         yield self._row(
             self._t("settings-language"), "", w.Choice(list(codes.values()), shown), "language"
@@ -69,8 +72,18 @@ class SettingsPage:
         ]:
             label = find(f"setting-{name}", domain=record.id) or name.replace("_", " ").capitalize()
             note = find(f"setting-{name}.description", domain=record.id) or setting.description
-            control = _control_for(setting, values[name])
-            yield self._row(label, note, control, f'set "{record.id}" "{name}"')
+            control, command = _control_for(setting, values[name]), f'set "{record.id}" "{name}"'
+            if isinstance(control, w.Choice):
+                labels = {
+                    each: find(f"setting-{name}.{each}", domain=record.id) or each
+                    for each in control.options
+                }
+                control.options, control.value = (
+                    tuple(labels.values()),
+                    labels.get(control.value, ""),
+                )
+                self._meanings[command] = {label: each for each, label in labels.items()}
+            yield self._row(label, note, control, command)
 
     def _row(self, label: str, note: str, control: w.Control, command: str) -> w.Widget:
         control.name, control.width = command, _CONTROL_WIDTH
@@ -79,10 +92,7 @@ class SettingsPage:
         return w.Row([w.Column([w.Text(label[:_TEXT_LENGTH]), below], gap=0), control])
 
     def _use(self, control: w.Control, value: Any) -> None:
-        if control.name == "language":
-            value = {name: code for code, name in self._host.translations.languages().items()}[
-                value
-            ]
+        value = self._meanings[control.name][value] if isinstance(control, w.Choice) else value
         self._send(f"{control.name} {as_word(value) if control.name.startswith('set') else value}")
 
 

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 FILE_LENGTH: Final = FixedLimit(500_000, "characters in a translation file", "Shorten it.")
 
+_CURES: Final = {"E0010": " Write it as: *[other] text"}
+
 Arguments = tuple[tuple[str, Any], ...]
 
 
@@ -42,7 +44,7 @@ def parse(text: str) -> ParsedFile:
         if isinstance(entry, ast.Message):
             parsed.lines[entry.id.name] = line
         elif isinstance(entry, ast.Junk):
-            parsed.errors.append((line, entry.annotations[0].message or ""))
+            parsed.errors.append((line, _cause_of(entry, text)))
     return parsed
 
 
@@ -83,8 +85,20 @@ def _new_bundle(language: str) -> FluentBundle:
     return FluentBundle([ENGLISH], use_isolating=False)
 
 
+def _cause_of(junk: Any, text: str) -> str:
+    error, end = junk.annotations[0], junk.span.end
+    if "\n\t" in text[junk.span.start : end + 1]:
+        return "Fluent cannot read a line that begins with a tab. Indent with spaces."
+    cure = _CURES.get(error.code, "")
+    if "=" not in junk.content.partition("\n")[0]:
+        cure = " Write it as: key = text"
+    return f"{error.message}.{cure}"
+
+
 def _explain(error: Exception) -> str:
     cause, _, name = str(error).partition(": ")
+    if cause == "Unknown message":
+        return f"there is no message '{name}'. For an argument, write {{ ${name} }}"
     if cause == "Unknown external":
         return f"it needs the argument '{name}'. Pass that to mod.t, or correct its name here"
     return str(error).rstrip(".")

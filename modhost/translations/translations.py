@@ -15,13 +15,14 @@ from modhost.core.owner import GAME
 from modhost.core.text import shorten
 from modhost.translations.bundles import FILE_LENGTH, Arguments, Bundle, bundle_of, parse
 from modhost.translations.files import Misnamed, TranslationFile, find_files
+from modhost.translations.gaps import gaps_in
 from modhost.translations.languages import ENGLISH, fallbacks, native_name
 
 Sources: TypeAlias = Mapping[Hashable, tuple[str, Callable[[], Files]]]
 """Each mod's id and files, in load order, by what changes when those files do."""
 
 _KEYS_NOTED: Final = 1000
-_KEYS_LISTED: Final = 8
+_ERRORS_SHOWN: Final = 8
 
 
 class _Source(NamedTuple):
@@ -122,22 +123,14 @@ class Translations:
         self._refresh()
         for domain, key in self._missing:
             yield f"{domain} asks for the message '{key}', which no file of its has."
+        known = {id.casefold() for id, _ in {**self._folders, **self._mods()}.values()}
         for domain, languages in self._by_domain.items():
             keys = {
-                language: {
-                    k for f, source in files.items() for k in parse(self._read(f, source)).lines
-                }
-                for language, files in languages.items()
+                code: {key for each in files.items() for key in parse(self._read(*each)).lines}
+                for code, files in languages.items()
             }
-            for language in keys.keys() - {ENGLISH}:
-                inherited = (each for each in fallbacks(language, keys) if each != ENGLISH)
-                lacking = sorted(
-                    keys.get(ENGLISH, set()).difference(*map(keys.__getitem__, inherited))
-                )
-                if lacking:
-                    more = len(lacking) - _KEYS_LISTED
-                    listed = ", ".join(lacking[:_KEYS_LISTED]) + f" and {more} more" * (more > 0)
-                    yield f"{domain} has no {language} for: {listed}."
+            first = next(iter(next(iter(languages.values()))))
+            yield from gaps_in(domain, keys, first.file, known)
 
     def _format(self, domain: str, language: str, key: str, arguments: Arguments) -> str | None:
         self._refresh()
@@ -191,8 +184,8 @@ class Translations:
                 self._report(Fault(file.mod, error.where or str(file.file), error.message))
                 return ""
             source.texts[file] = text
-            for line, cause in parse(text).errors[:_KEYS_LISTED]:
-                problem = f"this entry is left out. {cause}. Write it as: key = text"
+            for line, cause in parse(text).errors[:_ERRORS_SHOWN]:
+                problem = f"this entry is left out. {cause}"
                 self._report(Fault(file.mod, f"{file.file}:{line}", problem))
         return source.texts[file]
 

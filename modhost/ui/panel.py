@@ -14,6 +14,7 @@ from modhost.core.fs.files import Resource
 from modhost.core.owner import Registration, acting_as
 from modhost.core.text import did_you_mean, it_has, shorten
 from modhost.ui.input_values import value_for
+from modhost.ui.keys import KeyBinding
 from modhost.ui.trees import name_controls, to_tree
 from modhost.ui.widgets import Button, Image, Sprite, Widget
 
@@ -58,7 +59,7 @@ class Panel(Registration):
         """What to draw. It is a new object only when it looks different."""
         self.is_broken = False
         """Whether its function failed when it was last asked."""
-        self.key: Registration | None = None
+        self.key: KeyBinding | None = None
         """Internal: the binding that opens it."""
         self._host = host
         self._build = self._poll = Callback(fn, f"the panel '{name}'")

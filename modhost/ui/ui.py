@@ -62,6 +62,10 @@ class Ui:
         if anchor and key:
             raise ModError("a panel with an anchor is always shown, so it takes no key.")
         key = key and checked_key(key)
+        for other in self._panels:
+            is_rival = other.owner is current_owner() and other.name != own_name(name)
+            if key and is_rival and other.key and other.key.key == key:
+                raise ModError(f"the key '{key}' already opens '{other.name}'. Choose another.")
         PANELS.check(1 + sum(each.owner is current_owner() for each in self._panels))
         panel = Panel(self._host, own_name(name), fn, str(title)[:SHOWN_LENGTH], anchor)
         panel.hold()
@@ -69,7 +73,7 @@ class Ui:
             replaced.cancel()
         self._panels.add(panel.name, panel)
         if key:
-            panel.key = self.bind_key(key, panel.toggle, panel.title or name)
+            panel.key = self._bind(KeyBinding(key, panel.toggle, panel.title or name))
         self._keep_refreshing()
         return panel
 
@@ -87,10 +91,7 @@ class Ui:
     @expose
     def bind_key(self, key: str, fn: Callable[[], object], help: str = "") -> Registration:
         """Run `fn` when a key is pressed. It may wait, and what it returns is shown."""
-        binding = KeyBinding(key, fn, help)
-        binding.hold()
-        self._bindings.insert(binding)
-        return binding
+        return self._bind(KeyBinding(key, fn, help))
 
     @property
     def panels(self) -> list[Panel]:
@@ -150,6 +151,11 @@ class Ui:
         self._is_stale = False
         for panel in (*self.anchored, *self.windows):
             panel.refresh(self._clock.now, if_due=if_due)
+
+    def _bind(self, binding: KeyBinding) -> KeyBinding:
+        binding.hold()
+        self._bindings.insert(binding)
+        return binding
 
     def _refresh(self) -> None:
         for line in self._lines:

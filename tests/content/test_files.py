@@ -182,7 +182,9 @@ def test_an_alias_of_nothing_is_a_conflict(mods, game, start):
     assert "'imps:devil' is renamed to 'imps:imps', which is not defined. Did you" in conflict
 
 
-@pytest.mark.parametrize("table", ["[patch.slime]\nhpp = 4", "[define.x]\nhp = 4\ngodl = 5"])
+@pytest.mark.parametrize(
+    "table", ["[patch.slime]\nhpp = 4", "[define.x]\nhp = 4\natk = 1\ndefence = 1\ngodl = 5"]
+)
 def test_a_mistyped_field_of_the_tower_is_a_fault(mods, start, table):
     mods.write("typo/content/enemy_kind.toml", table)
     [fault] = start(Tower()).faults

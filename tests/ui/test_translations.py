@@ -152,10 +152,29 @@ def test_check_lists_missing_and_broken_keys(speaker, mods):
     mods.write("m/main.lua", "mod:t 'helo'")
     mods.write("m/locale/de.ftl", "hello = Hallo\nbye Tschüss")
     command = [sys.executable, "-m", "modhost.cli", "check", "--seconds", "0", "--mods", mods]
+    mods.write("m/locale/fr.ftl", "helo = Salut")
+    mods.write("z/locale/de/mm.ftl", "hello = Hallo")
+    image = "mod.ui.image('potoin', { registry = 'item' })"
+    mods.write("w.lua", f"mod.ui:panel('shut', function() return {image} end)")
     output = subprocess.run(command, capture_output=True, text=True).stdout
     assert "m asks for the message 'helo'" in output
     assert "m has no de for: bye, herbs, only." in output
     assert "de.ftl:2" in output
+    assert "'helo' in fr, but not in English. Did you mean 'hello'?" in output
+    assert "no mod 'mm' runs" in output
+    assert "Did you mean 'potion'?" in output
+
+
+def test_a_change_of_language_waits_for_a_mods_conversation_to_end(speaker, mods, start):
+    talk = "mod:script('talk', { mod.actions.say 'One', mod.actions.say 'Two' })"
+    mods.write("m/main.lua", f"{SAY} {talk} mod:command('talk', function() mod:play 'talk' end)")
+    host = start()
+    for line in ("talk", "language pt", "wait 1", "next"):
+        host.command(line)
+    assert (host.scripts.current.line.text, host.command("ui p")) == ("Two", "Hello")
+    host.command("next")
+    host.command("wait 1")
+    assert host.command("ui p") == "Olá"
 
 
 def test_importing_modhost_loads_neither_fluent_nor_pygame():

@@ -1,5 +1,6 @@
 """`modhost check`."""
 
+import functools
 import importlib.util
 import os
 import sys
@@ -56,6 +57,8 @@ def main(
             for _ in range(round(seconds / STEP)):
                 host.tick()
             _decode_overrides(host.assets)
+            for panel in host.ui.panels:
+                host.run(functools.partial(panel.refresh, host.clock.now, if_due=False))
             notes = _notes(host)
             faults.update(dict.fromkeys(restart_each(host)))
             leaks = detector.unload_and_find()

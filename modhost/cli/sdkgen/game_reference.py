@@ -1,6 +1,7 @@
 """Writing the game developer's reference: the names that `modhost` exports, as Markdown."""
 
 import ast
+import importlib
 import inspect
 import re
 import sys
@@ -19,7 +20,7 @@ _INTRODUCTION: Final = """\
 
 <!-- Written by `make sdk`, which overwrites any edit. -->
 
-Every name that `modhost` exports, and the protocols of `modhost.host.game`.
+Every name that `modhost` and `modhost.pygame` export, and the protocols of `modhost.host.game`.
 [Embedding](embedding.md) shows them in use. Modders have [their own reference](reference.md)."""
 
 _SECTIONS: Final = {
@@ -28,6 +29,8 @@ _SECTIONS: Final = {
     "Hooks": r"hooks|core\.dispatch",
     "Exposing objects to mods": r"core\.(expose|foreign)",
     "Content and assets": r"content|core\.names",
+    "Panels, sound and translations": r"ui|translations",
+    "For pygame": r"pygame",
     "Events and signals": r"events",
     "Services and scripts": r"services|scripts",
     "Time and tasks": r"core\.scheduling",
@@ -106,14 +109,15 @@ def game_reference() -> str:
 
 
 def topics() -> Iterator[DocTopic]:
-    imports = ast.parse(inspect.getsource(modhost)).body
+    packages = modhost, importlib.import_module("modhost.pygame")
+    imports = [node for each in packages for node in ast.parse(inspect.getsource(each)).body]
     modules = {
         alias.asname or alias.name: node.module
         for node in imports
         if isinstance(node, ast.ImportFrom) and node.module
         for alias in node.names
     }
-    names = [(modules[name], name) for name in modhost.__all__]
+    names = [(modules[name], name) for each in packages for name in each.__all__]
     for name, value in vars(game).items():
         if getattr(value, "_is_protocol", False) and value.__module__ == game.__name__:
             names.append((game.__name__, name))

@@ -116,7 +116,9 @@ class Signature:
         if len(values) > len(self.positional) and self._var_positional is None:
             most = len(self.positional)
             count = "1 argument" if most == 1 else f"{most} arguments"
-            raise ModError(f"{self.title} takes {count} by position, not {len(values)}.")
+            names = list(self.named)[most:]
+            cure = f" Give the rest by name, as in {{ {names[0]} = ... }}." if names else ""
+            raise ModError(f"{self.title} takes {count} by position, not {len(values)}.{cure}")
         arguments: list[Any] = []
         given: dict[str, Any] = {}
         for index, value in enumerate(values):

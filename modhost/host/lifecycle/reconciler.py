@@ -2,8 +2,10 @@
 
 import heapq
 from collections.abc import Callable
+from typing import Final
 
 from modhost.core.faults import Fault, logger
+from modhost.core.scheduling.task import Task
 from modhost.host.content_files import syntax_error
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.job_queue import JobQueue
@@ -19,6 +21,8 @@ InstanceFactory = Callable[
     [HostState, ModSource, ModState, int, Callable[[RunningMod, Fault], None]], RunningMod
 ]
 
+_RETRY_SECONDS: Final = 0.5
+
 
 class Reconciler:
     """Brings each mod that is marked as due into the state that it should have, in load order."""
@@ -33,6 +37,7 @@ class Reconciler:
         self._new_instance = new_instance
         self._due: list[tuple[int, str]] = []
         self._words: object = None
+        self._retry: Task[None] | None = None
 
     def mark(self, *records: ModRecord) -> None:
         for record in records:
@@ -57,14 +62,30 @@ class Reconciler:
     async def reconcile(self, *, restart: ModRecord | None = None) -> None:
         """Start and stop mods until none is due. `restart` is started even if it is running."""
         await self._reconcile_due(restart)
+        self._host.translations.invalidate()
+        await self._restart_for_new_words()
+        for window in self._host.ui.windows:  # So that a restart does not blank one for a moment.
+            window.refresh(self._host.clock.now, if_due=window.tree is not None)
+
+    async def _restart_for_new_words(self) -> None:
+        """Restart the mods that hold outdated translations, but end no conversation for it."""
         translations = self._host.translations
-        translations.invalidate()
-        if translations.is_used and self._words != (words := translations.version):
-            self._words = words
-            for record in list(self._mods.values()):
-                if record.instance is not None and record.instance.has_stale_words:
-                    self.mark(record)
-                    await self._reconcile_due(record)
+        if not translations.is_used or self._words == (words := translations.version):
+            return
+        if any(run.line or not run.done for run in self._host.scripts.running.values()):
+            if self._retry is None or self._retry.done:
+                self._retry = self._host.clock.start(self._retry_soon())
+            return
+        self._words = words
+        for record in list(self._mods.values()):
+            if record.instance is not None and record.instance.has_stale_words:
+                self.mark(record)
+                await self._reconcile_due(record)
+
+    async def _retry_soon(self) -> None:
+        await self._host.clock.wait(_RETRY_SECONDS)
+        self._retry = None
+        self._jobs.queue(self.reconcile)
 
     async def _reconcile_due(self, restart: ModRecord | None) -> None:
         due = [self._mods[id] for _, id in self._due]

@@ -47,7 +47,8 @@ def check_heading(data: Any, kind: str, newest: int, game: str | None) -> None:
 def check_game(found: object, game: str, kind: str) -> None:
     if found != game:
         theirs = shorten(str(found), 100)
-        raise ModError(f"this {kind} is of another game, {theirs}, and this is {game}.")
+        cure = " Name that game with --game." if kind == "recording" else ""
+        raise ModError(f"this {kind} is of another game, {theirs}, and this is {game}.{cure}")
 
 
 def damaged(detail: str) -> ModError:

@@ -114,7 +114,7 @@ class SidePanel:
         if (ui := self._hud.ui) is None:
             return
         lines, keys = ui.lines, [each for each in ui.bindings.values() if each.help]
-        room = (free.height - _TIPS_ROOM - 32) // 22
+        room = max(free.height - _TIPS_ROOM - 32, min(free.height - 32, 66)) // 22
         if not (lines or keys) or room < 1:
             return
         _section(painter, _take(free, 32), self._words("mods"))
