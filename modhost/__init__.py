@@ -48,6 +48,7 @@ from modhost.host.runner import STEP
 from modhost.host.saves.saves import RestoreResult
 from modhost.host.saves.snapshot import Snapshot
 from modhost.host.startup_ledger import CallSite, StartupEntry, StartupLedger
+from modhost.host.store import Store
 from modhost.host.sync_host import SyncHost
 from modhost.replay.bisection import Trial, Verdict, bisect
 from modhost.replay.player import Mismatch, Replay, ReplayHooks, ReplayStep
@@ -133,6 +134,7 @@ __all__ = [
     "Sounds",
     "StartupEntry",
     "StartupLedger",
+    "Store",
     "Subsystem",
     "Survey",
     "SyncHost",

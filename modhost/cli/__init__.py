@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from modhost.cli.commands import bisect, check, init, list, new, pack, replay, run, sdk, test, trust
+from modhost.cli.commands import (
+    bisect,
+    check,
+    init,
+    list,
+    new,
+    pack,
+    replay,
+    run,
+    sdk,
+    store,
+    test,
+    trust,
+)
 from modhost.cli.output import discard, report_errors, warn
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -17,6 +30,16 @@ app.command("check")(report_errors(check.main))
 app.command("test", context_settings={"ignore_unknown_options": True})(report_errors(test.main))
 app.command("pack")(report_errors(pack.main))
 app.command("trust")(report_errors(trust.main))
+for command in (
+    store.search,
+    store.install,
+    store.update,
+    store.remove,
+    store.lock,
+    store.sync,
+    store.index,
+):
+    app.command(command.__name__)(report_errors(command))
 app.command("sdk")(report_errors(sdk.main))
 app.command("replay")(report_errors(replay.main, status=2))
 app.command("bisect")(report_errors(bisect.main, status=2))

@@ -1,4 +1,4 @@
-"""The recording and log of the last run, which are kept for bug reports."""
+"""The recording and log of the last runs, which are kept for bug reports."""
 
 import itertools
 import logging
@@ -10,12 +10,13 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Final
 
-from modhost import user_folder
-from modhost.cli.output import warn
+from modhost import Replay, user_folder
+from modhost.cli.output import say, warn
 from modhost.core.faults import logger
 from modhost.core.fs.atomic import FileInUseError, locked
 
 _RECORDING: Final = re.compile(r"last-run(-\d+)?\.jsonl")
+_RUNS_KEPT: Final = 5
 _LOG_BYTES: Final = 10_000_000
 
 
@@ -27,6 +28,12 @@ def last_recording() -> Path:
     if last != first:
         warn(f"the last run is {last}.")
     return last
+
+
+def name_missing_mods(replay: Replay) -> None:
+    if replay.missing:
+        cure = "Add --as-recorded to play the recorded ones."
+        say(f"These recorded mods are missing here: {', '.join(replay.missing)}. {cure}")
 
 
 @contextmanager
@@ -63,6 +70,7 @@ def _reserve_files(stack: ExitStack) -> Path:
             # The log's lock reserves both files, as the host has yet to lock the recording.
             claim.enter_context(locked(log, wait=False))
             with locked(recording, wait=False):
+                _set_aside(recording)
                 for old in (recording, log, log.with_suffix(".log.1")):
                     old.unlink(missing_ok=True)
                 recording.touch()
@@ -71,6 +79,17 @@ def _reserve_files(stack: ExitStack) -> Path:
     if recording != next(_recordings()):
         warn(f"another game is running, so this run is kept as {recording}.")
     return recording
+
+
+def _set_aside(recording: Path) -> None:
+    """Keep a run's files as earlier-run-1, and move the runs before it up by one."""
+    if not (recording.exists() and recording.stat().st_size):
+        return
+    earlier = [recording.with_stem(f"earlier-run-{n}") for n in range(1, _RUNS_KEPT)]
+    for newer, older in reversed(list(itertools.pairwise([recording, *earlier]))):
+        for suffix in (".jsonl", ".log"):
+            with suppress(FileNotFoundError):
+                newer.with_suffix(suffix).replace(older.with_suffix(suffix))
 
 
 class _LogFile(RotatingFileHandler):

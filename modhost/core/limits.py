@@ -96,6 +96,8 @@ class Limits(LimitSet):
     """The data in those events."""
     save_bytes: int = 512 * MEGABYTE
     """A save or a recording."""
+    download_seconds: float = 20.0
+    """How long a server may be silent before a download is given up."""
     history: int = 100
     """Lines and menus that a player can step back through."""
     history_bytes: int = 64 * MEGABYTE

@@ -1,7 +1,7 @@
 """What `Host` and `SyncHost` have in common: their arguments, attributes, start and end."""
 
 import os
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Final, Generic, TypeVar, overload
 
@@ -15,16 +15,24 @@ from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
 from modhost.host.console.commands import HostCommands
 from modhost.host.console.profile import ProfileCommand
+from modhost.host.console.store_commands import StoreCommands
 from modhost.host.console.ui_commands import UiCommands
 from modhost.host.context import GameContext
 from modhost.host.entry_points import EntrySpecs
-from modhost.host.game import SupportsAttach, SupportsDeserialize, SupportsSerialize, find_member
+from modhost.host.game import (
+    SupportsAttach,
+    SupportsDeserialize,
+    SupportsSerialize,
+    as_addresses,
+    find_member,
+)
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.operations import NewGame, Start
 from modhost.host.recording.recorder import Recorder
 from modhost.host.records import ModRecord
 from modhost.host.runner import Runner
 from modhost.host.state import HostState
+from modhost.host.store import Store
 from modhost.host.watch_task import WatchTask
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.folder import FolderRepository
@@ -41,6 +49,7 @@ class BaseHost(Generic[GameT]):
     mod. `entry_points=True` adds the mods of installed packages. For tests and tools, `settings`
     overrides the player's, by mod, and `only` names the mods to use. `record` names a file
     that `Replay` can play. With `in_game=False`, no game is going until `new_game` or `restore`.
+    `index` is the address of the game's index of mods, which serves unless the player names any.
     """
 
     def __init__(
@@ -57,11 +66,12 @@ class BaseHost(Generic[GameT]):
         only: Collection[str] | None = None,
         record: str | os.PathLike[str] | None = None,
         in_game: bool = True,
+        index: str | os.PathLike[str] | Sequence[str] = (),
     ) -> None:
         if not isinstance(mods, str | os.PathLike | ModRepository | None):
             raise ModError("'mods' is the path of one folder. To pick mods in it, pass only=[ids].")
         state = HostState(game, seed, limits or Limits(), EntrySpecs())
-        state.in_game = in_game
+        state.in_game, state.default_indexes = in_game, as_addresses(index)
         self.game: Final = game
         """The object that mods see as `mod.game`."""
         self.folder: Final = None if mods is None or isinstance(mods, ModRepository) else Path(mods)
@@ -106,6 +116,8 @@ class BaseHost(Generic[GameT]):
             )
         self._state: Final = state
         self._runner: Final = Runner(state, Lifecycle(state, mods, python=python))
+        self.store: Final = Store(state, self._runner, self.folder, entry_points=entry_points)
+        """Searches the indexes, and installs from them."""
         state.request_new_game = lambda seed: self._runner.do(NewGame(None, seed))
         self._new_recorder = record and (lambda: Recorder(Path(record), state, mods, python=python))
         self._watch_folder = self.folder if watch else None
@@ -162,6 +174,7 @@ class BaseHost(Generic[GameT]):
         state.snapshots.note_beginning()
         HostCommands(state, runner)
         UiCommands(state, runner)
+        StoreCommands(state, runner, self.store)
         self._profile_command = ProfileCommand(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None
         runner.is_open = True

@@ -131,7 +131,7 @@ def _owned(value: Any, owner: Owner, depth: int = _SEARCHED_DEPTH) -> Any:
     if is_function(value):
         return value if hasattr(value, "owned_by") else _bound(value, owner)
     if isinstance(value, ForeignObject):
-        return _shared(value)
+        return share(value)
     if depth and type(value) in (list, tuple, dict, Results):
         items = list(value.values() if isinstance(value, dict) else value)
         owned = [_owned(item, owner, depth - 1) for item in items]
@@ -157,7 +157,8 @@ def _bound(fn: Callable[..., Any], owner: Owner) -> Callable[..., Any]:
     return call
 
 
-def _shared(origin: ForeignObject) -> SharedTable:
+def share(origin: ForeignObject) -> SharedTable:
+    """Return a Lua table as other mods hold it, by reference."""
     operator = origin.operator()
     callback = _callback(operator, "a shared table", operator.owner)
 

@@ -1,6 +1,7 @@
 """All that the host and its tools ask of a game. Every part is optional."""
 
 import functools
+import os
 import pkgutil
 import sys
 from collections.abc import Iterable, Mapping
@@ -69,7 +70,7 @@ class HasHostOptions(Protocol):
     """A game that tells `modhost` commands and tests how it sets up its own host."""
 
     host_options: Mapping[str, Any]
-    """Its `limits`, `entry_points` and `in_game`."""
+    """Its `limits`, `entry_points`, `in_game` and `index`."""
 
 
 class SupportsProblems(Protocol):
@@ -165,6 +166,17 @@ def host_options(game: object) -> dict[str, Any]:
     """Return the arguments that the game gives its own host, as far as tools need them."""
     options = find_member(game, HasHostOptions) or {}
     return {name: options[name] for name in ("limits", "entry_points") if name in options}
+
+
+def default_indexes(game: object) -> list[str]:
+    """Return the addresses that the game gives its own host as `index`."""
+    return as_addresses((find_member(game, HasHostOptions) or {}).get("index", ()))
+
+
+def as_addresses(index: str | os.PathLike[str] | Iterable[str]) -> list[str]:
+    return (
+        [os.fspath(index)] if isinstance(index, str | os.PathLike) else list(map(os.fspath, index))
+    )
 
 
 def starts_at_title(game: object) -> bool:

@@ -2,17 +2,19 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Final, Self
 
 from modhost.core.errors import ModError
+from modhost.core.faults import logger
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.saves.saves import RestoreResult, Saves
 from modhost.host.saves.snapshot import Snapshot
 from modhost.host.saves.unfinished import finish_actions
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
+from modhost.loader.repositories.transaction import Change
 
 OPERATIONS: Final[dict[str, type["Operation"]]] = {}
 """Each operation by its name in recordings, which is that of its class in lower case."""
@@ -161,6 +163,28 @@ class Install(Operation):
 
 
 @dataclass
+class ChangeMods(Operation):
+    """Makes a change that has been downloaded. `added` are the ids that it brings."""
+
+    change: Change | None = None
+    added: Sequence[str] = ()
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        if self.change is not None:
+            mods.repository.apply(self.change)
+        for id in self.added:
+            mods.mods.record(id).unloaded_by_user = False
+        await mods.rescan()
+
+    def to_entry(self) -> dict[str, str]:
+        return {"id": "/".join(self.added)}
+
+    @classmethod
+    def from_entry(cls, id: str, save: str) -> Self:
+        return cls(None, list(filter(None, id.split("/"))))
+
+
+@dataclass
 class NewGame(Operation):
     """Begins a new game. A recording keeps what `setup` built, since it cannot call that."""
 
@@ -239,7 +263,11 @@ class Restore(Operation):
     shown: str
 
     async def run(self, mods: Lifecycle, saves: Saves) -> RestoreResult:
-        return await saves.restore(self.save, self.shown, mods.reconciler)
+        result = await saves.restore(self.save, self.shown, mods.reconciler)
+        absent = [id for id in result.missing if not mods.mods.record(id).copies]
+        if absent and (mods.repository.indexes or mods.host.default_indexes):
+            logger.info("To get %s, type fetch, or press Tab and then G.", ", ".join(absent))
+        return result
 
     def to_entry(self) -> dict[str, str]:
         return {"save": self.save if isinstance(self.save, str) else self.save.to_json()}

@@ -1,6 +1,6 @@
 """Everything that one host's game and mods share, and the order of a tick."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any, Final, TypeVar
 
@@ -92,6 +92,8 @@ class HostState(GameContext):
         self.held_actions: Final = HeldActions(self.clock, self.scripts, limits)
         self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
         """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""
+        self.default_indexes: Sequence[str] = ()
+        """The game's own indexes, which serve unless the player names any."""
         self.quit_requested = False
         self._is_ticking = False
         self._tick_end: Future[None] | None = None

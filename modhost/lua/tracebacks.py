@@ -7,7 +7,7 @@ from modhost.core.errors import ModError
 from modhost.core.program import Code
 
 _PREFIX: Final = re.compile(r"(.{1,500}?):(\d+): ")
-_FRAME: Final = re.compile(r"^(.*:\d+)(?=: in )", re.MULTILINE)
+_FRAME: Final = re.compile(r"^(?! {4})(.*:\d+)(?=: in )", re.MULTILINE)
 _MAX_PREFIXES: Final = 200
 """As deep as coroutines nest."""
 

@@ -21,9 +21,14 @@ class ModList:
     """A list of every mod, each with a switch."""
 
     def __init__(
-        self, host: AnyHost, switch: Callable[[str, bool], object], settings: Callable[[], object]
+        self,
+        host: AnyHost,
+        switch: Callable[[str, bool], object],
+        settings: Callable[[], object],
+        store: Callable[[], object],
     ) -> None:
         self._host, self._switch, self._settings, self._t = host, switch, settings, words_of(host)
+        self._store = store
         self._chosen = self._top = 0
 
     def scroll(self, rows: int) -> None:
@@ -34,6 +39,8 @@ class ModList:
             self.scroll(1 if key == pygame.K_DOWN else -1)
         elif key == pygame.K_s:
             self._settings()
+        elif key == pygame.K_g and self._host.store.has_index:
+            self._store()
         elif key in ADVANCE_KEYS and self._chosen < len(records := self._records()):
             self._toggle(self._chosen, records[self._chosen])
 
@@ -67,8 +74,15 @@ class ModList:
         )
         painter.text(count, (box.right - 20, box.y + 28), "grey", "small", anchor="midright")
         button, y = ("S", self._t("settings"), self._settings), box.bottom - 24
-        painter.buttons(box.right - 16, y, button, align=1)
-        painter.text(self._t("mods-hint"), (box.x + 20, y), "grey", "small", width=width - 150)
+        more = [("G", self._t("store"), self._store)] * self._host.store.has_index
+        painter.buttons(box.right - 16, y, *more, button, align=1)
+        painter.text(
+            self._t("mods-hint"),
+            (box.x + 20, y),
+            "grey",
+            "small",
+            width=width - 150 - 110 * len(more),
+        )
 
     def _records(self) -> list[ModRecord]:
         """Return the mods by id, since the load order may change while the panel is open."""

@@ -23,6 +23,7 @@ from modhost.pygame.requests import Requests
 from modhost.pygame.settings_page import SettingsPage
 from modhost.pygame.speaker import Speaker
 from modhost.pygame.status_lines import StatusLines
+from modhost.pygame.store_page import StorePage
 
 _SKIP_KEYS: Final = (pygame.K_LCTRL, pygame.K_RCTRL)
 _TICKS_PER_SKIP: Final = 6
@@ -53,7 +54,7 @@ class Overlay:
     ) -> None:
         self.messages: Final = messages or _messages_of(host)
         """The console's lines and the toasts."""
-        self.page: Literal["mods", "settings"] | None = None
+        self.page: Literal["mods", "settings", "store"] | None = None
         """The page that is open."""
         self.show_reply: Callable[[str], object] = lambda text: self.messages.toasts.add(
             text, "blue"
@@ -78,7 +79,9 @@ class Overlay:
         """Internal: the mods' panels."""
         self.settings: Final = SettingsPage(host, painter, self._change_setting, self.toggle_mods)
         """Internal: the settings page."""
-        self._mod_list = ModList(host, requests.switch, self.open_settings)
+        self.store: Final = StorePage(host, painter, requests, self.toggle_mods)
+        """Internal: the page for getting mods."""
+        self._mod_list = ModList(host, requests.switch, self.open_settings, self.open_store)
         self._dialogue = DialogueBox(self._send_own if takes_input else None, words)
         self._lines = StatusLines(host)
         self._skipped_at: int | None = None
@@ -118,6 +121,11 @@ class Overlay:
     def open_settings(self) -> None:
         """Open the settings page."""
         self.page = "settings"
+
+    def open_store(self) -> None:
+        """Open the page that searches the indexes and installs from them."""
+        self.page = "store"
+        self.store.open()
 
     def handle(self, event: Event) -> bool:
         """Take one event, and return whether it was the overlay's and so is not the game's."""
@@ -183,9 +191,9 @@ class Overlay:
 
     @property
     def _view(self) -> PanelView | None:
-        """The panel or the settings page, if one of those has the keyboard."""
+        """The panel or the page of widgets, if one of those has the keyboard."""
         if self.page:
-            return self.settings.view if self.page == "settings" else None
+            return {"settings": self.settings.view, "store": self.store.view}.get(self.page)
         return None if self._line else self.panels.with_keyboard
 
     def _view_at(self, point: tuple[int, int]) -> PanelView | None:
@@ -199,13 +207,14 @@ class Overlay:
     def _draw_page(self, area: Rect) -> None:
         if self.page is None:
             return
-        painter, view = self._painter, self.settings.view
+        painter, page = self._painter, self.settings if self.page == "settings" else self.store
+        view = page.view
         painter.tint(area, "night", 170)
         painter.on_click(area, lambda: setattr(self, "page", None))
         if self.page == "mods":
             self._mod_list.draw(painter, area)
             return
-        self.settings.show(area.inflate(-32, -32).size)
+        page.show(area.inflate(-32, -32).size)
         view.area.center = area.center
         view.draw(painter.surface)
         painter.on_click(view.area, lambda: view.click(painter.mouse))
@@ -259,12 +268,12 @@ class Overlay:
         is_click = event.type == pygame.MOUSEBUTTONDOWN
         if event.type != pygame.MOUSEMOTION and event.button != pygame.BUTTON_LEFT:
             return is_click and self.covers(event.pos)
-        if self.page != "settings":
+        if not (view := self._view if self.page else None):
             self.panels.follow_mouse(event)
         elif event.type == pygame.MOUSEMOTION:
-            self.settings.view.hover(event.pos)
+            view.hover(event.pos)
         elif not is_click:
-            self.settings.view.release()
+            view.release()
         if action := is_click and self._painter.action_at(event.pos):
             action()
         return bool(action)

@@ -46,6 +46,8 @@ async def bisect(
     new_game: Callable[[], Any],
     mods: str | os.PathLike[str] = "mods",
     *,
+    as_recorded: bool = False,
+    trust: bool = False,
     python: bool = True,
     limits: Limits | None = None,
     on_trial: Callable[[Trial], object] = lambda trial: None,
@@ -53,7 +55,7 @@ async def bisect(
     """Find the fewest mods that reproduce the first fault of a recording's replay.
 
     The mod that the fault names is always one. Each other costs one binary search over the load
-    order, in which every prefix loads.
+    order, in which every prefix loads. `as_recorded` and `trust` are those of `Replay`.
     """
     recorded = Recording(Path(recording), new_game(), limits or Limits())
     depends: dict[str, set[str]] = {}
@@ -63,7 +65,16 @@ async def bisect(
 
     async def fault_with(only: set[str] | None, wanted: Fault | None) -> Fault | None:
         nonlocal replays
-        replay = Replay(recorded, new_game(), mods, python=python, only=only, limits=limits)
+        replay = Replay(
+            recorded,
+            new_game(),
+            mods,
+            as_recorded=as_recorded,
+            trust=trust,
+            python=python,
+            only=only,
+            limits=limits,
+        )
         found: list[Fault] = []
 
         def note(fault: Fault) -> None:
@@ -71,6 +82,7 @@ async def bisect(
                 found.append(fault)
 
         replay.on_fault.add(note)
+        replay.host.on_fault.add(note)  # As recorded, those of the run are no mismatch.
         async with replay:
             while not (replay.done or found):
                 await replay.advance()

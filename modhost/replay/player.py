@@ -17,7 +17,7 @@ from modhost.core.errors import ModError
 from modhost.core.faults import Fault, summarize
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
-from modhost.core.text import printable, shorten
+from modhost.core.text import did_you_mean, printable, shorten
 from modhost.hooks.hookable import Hookable
 from modhost.hooks.specs import hookspec
 from modhost.host.base import runner_of, state_of
@@ -25,7 +25,10 @@ from modhost.host.host import Host
 from modhost.host.operations import OPERATIONS, Start
 from modhost.host.recording import entries, state_parts
 from modhost.host.runner import STEP
+from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.folder import FolderRepository
+from modhost.loader.repositories.install import read_for_install
+from modhost.loader.repositories.trust import is_trusted
 from modhost.replay.recording import Recording
 from modhost.replay.repositories import CurrentRepository, RecordedRepository
 from modhost.replay.stops import RecordedStops
@@ -83,7 +86,8 @@ class Replay(Hookable[ReplayHooks]):
     """Plays a recording against a new game. Enter it with `async with`, and await `play()`.
 
     With `as_recorded` it runs the recorded sources, and Python among them only with `trust`.
-    A fault that was also recorded is then not a mismatch.
+    A fault that was also recorded is then not a mismatch. `replace` names mods, by path, to run in
+    place of the recorded ones. The state may then differ, and any fault is a mismatch.
     """
 
     def __init__(
@@ -97,12 +101,16 @@ class Replay(Hookable[ReplayHooks]):
         python: bool = True,
         only: Collection[str] | None = None,
         limits: Limits | None = None,
+        replace: Collection[str | os.PathLike[str]] = (),
     ) -> None:
         limits = limits or Limits()
         if not isinstance(recording, Recording):
             recording = Recording(Path(recording), game, limits)
-        if as_recorded and python and recording.python_mods and not trust:
-            ids = ", ".join(recording.python_mods)
+        replacements = [_replacement(Path(each), recording, limits) for each in replace]
+        replaced, as_recorded = {each.id for each in replacements}, as_recorded or bool(replace)
+        strangers = [id for id in recording.python_mods if id not in replaced]
+        if as_recorded and python and strangers and not trust:
+            ids = ", ".join(strangers)
             raise ModError(
                 f"it holds Python that would run with your full rights: {ids}. "
                 "If you trust whoever made it, add --trust.",
@@ -110,8 +118,13 @@ class Replay(Hookable[ReplayHooks]):
             )
         self.recording: Final = recording
         """Internal: the parsed recording."""
+        if any(each.language == "python" for each in replacements) and not trust:
+            # The author's own Python runs, so whatever else claims to be Python is left out.
+            copies, trust = recording.copies.values(), True
+            others = {each.id for each in copies if each.language == "python"} - replaced
+            only = set(only or (each.id for each in copies)) - others
         self._repository = (
-            RecordedRepository(recording)
+            RecordedRepository(recording, only, replacements)
             if as_recorded
             else CurrentRepository(
                 recording, FolderRepository(None if mods is None else Path(mods), limits, only=only)
@@ -140,9 +153,13 @@ class Replay(Hookable[ReplayHooks]):
         """The first mismatch so far."""
         self.on_fault: Final = CallbackList("on_fault")
         """Functions to call with each fault that counts as a mismatch, not only the first."""
+        is_faithful = as_recorded and not replace and only is None
         self._stops = (
-            RecordedStops(state_of(self.host), recording.timeline) if as_recorded else None
+            RecordedStops(state_of(self.host), recording.timeline) if is_faithful else None
         )
+        self.first_difference: Mismatch | None = None
+        """With `replace`, the first step after which the state differs."""
+        self._may_differ = bool(replace)
         self._timeline = deque(recording.timeline)
         self._dt = STEP
         self._state_reader = state_parts.StateReader(state_of(self.host))
@@ -150,7 +167,9 @@ class Replay(Hookable[ReplayHooks]):
             (copy.id for copy in recording.copies.values()),
             is_format_1=recording.heading.format == 1,
         )
-        self._known_to_fault = {fault.mod for fault in recording.faults if as_recorded}
+        self._known_to_fault = {
+            fault.mod for fault in recording.faults if as_recorded and not replace
+        }
         self._seen: set[tuple[str, str]] = set()
         self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
         self._states: dict[int, state_parts.Parts] = {}
@@ -180,6 +199,28 @@ class Replay(Hookable[ReplayHooks]):
         """Return what may explain the result, such as how the mods differ from those recorded."""
         cut = ["the recording is cut short, as by a crash."] if self.recording.is_cut_short else []
         return [*cut, *self._repository.notes(), *self._faults_that_did_not_recur()]
+
+    @property
+    def missing(self) -> list[str]:
+        """The mods that ran in the recording, and are not among the current ones."""
+        return self._repository.missing()
+
+    async def play_until(self, step: int) -> None:
+        """Play to the end of this step, past any mismatch, and let the host take live input."""
+        while not self.done and (self.current.number < step or self._is_in_step(step)):
+            await self.advance()
+        state = state_of(self.host)
+        state.inputs.are_replayed = state.snapshots.follows_format_1 = False
+
+    def _is_in_step(self, step: int) -> bool:
+        """Return whether a step's command is running, and the next step is not due to begin."""
+        starts = entries.CommandStarted | entries.OperationDone | entries.Check | entries.End
+        is_next_due = (
+            self._timeline
+            and isinstance(self._timeline[0], starts)
+            and self._timeline[0].tick <= self.host.clock.ticks
+        )
+        return bool(self._running) and self.current.number == step and not is_next_due
 
     def pause(self) -> None:
         """Make `play` wait."""
@@ -308,7 +349,11 @@ class Replay(Hookable[ReplayHooks]):
             differences = [f"it was over at {check.time:.2f} s, and now it takes longer"]
         else:
             differences = self._recorded_state.differences(now)
-        if differences and self.mismatch is None:
+        if differences and self._may_differ:
+            self.first_difference = self.first_difference or Mismatch(
+                step, None, tuple(differences)
+            )
+        elif differences and self.mismatch is None:
             self.mismatch = Mismatch(step, differences=tuple(differences))
 
     def _faults_that_did_not_recur(self) -> list[str]:
@@ -326,6 +371,18 @@ class Replay(Hookable[ReplayHooks]):
         if fault.mod not in self._known_to_fault:
             self.on_fault.fire(fault)
             self.mismatch = self.mismatch or Mismatch(self.current, fault)
+
+
+def _replacement(path: Path, recording: Recording, limits: Limits) -> ModSource:
+    source = read_for_install(path, limits)
+    if source.id not in (ids := {each.id for each in recording.copies.values()}):
+        hint = did_you_mean(source.id, ids) or f" It has: {', '.join(sorted(ids))}."
+        raise ModError(f"the recording has no mod '{source.id}' to replace.{hint}", where=str(path))
+    if source.trust_hash and not is_trusted(source.trust_hash):
+        raise ModError(
+            "this is Python in a zip that you have not trusted. Unpack it.", where=str(path)
+        )
+    return source
 
 
 def _marks_of(fault: Fault | entries.Faulted) -> list[tuple[str, str]]:

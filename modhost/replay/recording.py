@@ -84,10 +84,19 @@ class Recording:
         return [each for each in self.timeline if isinstance(each, entries.OperationDone)]
 
     @property
+    def started(self) -> set[str]:
+        """The mods that ran."""
+        return {id for each in self.operations for id in each.started}
+
+    @property
     def python_mods(self) -> list[str]:
         """The Python mods whose source it holds."""
         ran = (self.copies[number] for number in self._sources)
         return sorted({copy.id for copy in ran if copy.language == "python"})
+
+    def files_of(self, number: int) -> dict[str, bytes]:
+        """Return a copy's sources, and the other files that it read, if it ever ran."""
+        return {**self._sources.get(number, {}), **self._data.get(number, {})}
 
     def candidate(self, number: int) -> Candidate:
         copy = self.copies[number]

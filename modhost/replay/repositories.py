@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from modhost.core.errors import ModError
@@ -10,14 +11,26 @@ from modhost.host.recording.entries import OperationDone
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.folder import FolderRepository
+from modhost.loader.repositories.transaction import Change
 from modhost.replay.recording import Recording
 
 
 class RecordedRepository(ModRepository):
-    """The mod folder as it was recorded, at the operation last passed to `expect`."""
+    """The mod folder as it was recorded, at the operation last passed to `expect`.
 
-    def __init__(self, recording: Recording) -> None:
-        self._recording = recording
+    With `only`, it has no other mods. Each of `replacements` stands in for the mod of its id.
+    """
+
+    def __init__(
+        self,
+        recording: Recording,
+        only: Collection[str] | None = None,
+        replacements: Iterable[ModSource] = (),
+    ) -> None:
+        self._recording, self._only = recording, only
+        self._replacements = {
+            each.id: dataclasses.replace(each, trust_hash=None) for each in replacements
+        }
         self._candidates: dict[int, Candidate] = {}
         self._copies: dict[str, list[Candidate]] = {}
         self._changed: set[str] = set()
@@ -34,11 +47,16 @@ class RecordedRepository(ModRepository):
                 self._copies[id] = copies
                 self._changed.add(id)
 
+    def missing(self) -> list[str]:
+        """Return the mods that ran in the recording, and that it does not have."""
+        return []
+
     def notes(self) -> list[str]:
         """Return what a reader of the replay's result should know about its mods."""
         return [
             f"the recorded run had a fault too: {Fault(first.mod, first.where, first.message)}"
             for first in self._recording.faults[:1]
+            if not self._replacements
         ]
 
     def scan(self, id: str | None = None, *, debounce: bool = False) -> set[str]:
@@ -64,6 +82,9 @@ class RecordedRepository(ModRepository):
     def trust(self, source: ModSource) -> None:
         pass
 
+    def apply(self, change: Change) -> None:
+        pass
+
     def install(self, path: Path) -> str:
         if self._operation is None or not self._operation.id:
             raise ModError("nothing was installed.")
@@ -72,6 +93,13 @@ class RecordedRepository(ModRepository):
     def _copies_for(
         self, id: str, numbers: list[int], operation: OperationDone
     ) -> list[Candidate] | None:
+        if self._only is not None and id not in self._only:
+            return []
+        if numbers and id in self._replacements:
+            if self._copies.get(id) and id not in operation.started:
+                return None
+            settings = self._recording.copies[numbers[0]].settings
+            return [_with_settings(self._replacements[id], settings)]
         for number in numbers:
             if number not in self._candidates:
                 self._candidates[number] = self._recording.candidate(number)
@@ -107,9 +135,12 @@ class CurrentRepository(RecordedRepository):
             self._copies[id] = repository.copies(id)
             self._changed.add(id)
 
+    def missing(self) -> list[str]:
+        return sorted(self._recording.started - self._present)
+
     def notes(self) -> list[str]:
-        ran = {id for each in self._recording.operations for id in each.started}
-        notes = [f"{id} was in the recording, and is missing now." for id in ran - self._present]
+        ran = self._recording.started
+        notes = [f"{id} was in the recording, and is missing now." for id in self.missing()]
         notes += [f"{id} was in the recording, and is disabled now." for id in ran & self._skipped]
         for id in self._present - self._skipped:
             best = next(iter(self._repository.copies(id)), None)
@@ -144,7 +175,9 @@ def _has_python(copies: list[Candidate]) -> bool:
 def _with_settings(candidate: Candidate, recorded: dict[str, object]) -> Candidate:
     if not isinstance(candidate, ModSource):
         return candidate
-    settings = dict(candidate.settings)
+    settings = {
+        name: each.default for name, each in candidate.manifest.settings.items()
+    } | candidate.settings
     for name in settings.keys() & recorded.keys():
         with contextlib.suppress(ValueError):
             settings[name] = candidate.manifest.settings[name].check(recorded[name])

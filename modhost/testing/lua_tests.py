@@ -2,17 +2,23 @@
 
 import inspect
 import reprlib
-from collections.abc import Callable
+import tempfile
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, Final
 
-from modhost import Callback, ModError, Task, acting_as, expose
+from modhost import GAME, Callback, ModError, Task, acting_as, expose
 from modhost.core.foreign import ForeignFunction
 from modhost.host.base import runner_of
+from modhost.host.operations import Reload, Restore, Save
+from modhost.host.shared_tables import SharedList, SharedTable
 from modhost.lua.modules import source_of
 from modhost.lua.program import LuaProgram
+from modhost.testing.follower import Follower
 from modhost.testing.harness import ModTest
 
+_DEEPEST: Final = 20
 _SHOWN: Final = reprlib.Repr()
 _SHOWN.maxstring, _SHOWN.maxlist, _SHOWN.maxdict = 2000, 50, 50
 
@@ -20,8 +26,12 @@ _SHOWN.maxstring, _SHOWN.maxlist, _SHOWN.maxdict = 2000, 50, 50
 class LuaTest:
     """The `t` argument of a Lua test."""
 
-    def __init__(self, test: ModTest[Any], options: dict[str, Any] | None) -> None:
-        self._test = test
+    def __init__(
+        self, test: ModTest[Any], options: dict[str, Any] | None, follower: Follower | None
+    ) -> None:
+        self._test, self._follower = test, follower
+        self._saved: str | None = None
+        self.wants_follower = False
         self._options = options
         self.wanted_options: dict[str, Any] | None = None
 
@@ -51,6 +61,43 @@ class LuaTest:
         await self._test.clock.wait(seconds)
 
     @expose
+    async def save(self) -> None:
+        """Save the game to a file, for `restore`."""
+        await self._as_player(self._save)
+
+    @expose
+    async def restore(self) -> None:
+        """Go back to the last `save`. The test carries on with the mod's new run."""
+        self._require_follower()
+        if self._saved is None:
+            raise ModError("there is nothing to restore. Call t:save() first.")
+        await self._as_player(
+            lambda: runner_of(self._test).do(Restore(self._saved or "", "the test's save"))
+        )
+
+    @expose
+    async def restart(self) -> None:
+        """Save and restore, as when the player quits and comes back. An earlier `save` stays."""
+        self._require_follower()
+        earlier = self._saved
+        await self.save()
+        await self.restore()
+        self._saved = earlier
+
+    @expose
+    async def reload(self) -> None:
+        """Reload the mod. The test carries on with its new run."""
+        self._require_follower()
+        await self._as_player(lambda: runner_of(self._test).do(Reload(self._test.mod.id)))
+
+    @expose
+    async def undo(self) -> None:
+        """Step back a line or a menu of a dialogue, with the game as it was."""
+        self._require_follower()
+        if refusal := await self._as_player(lambda: runner_of(self._test).command("back")):
+            raise ModError(refusal)
+
+    @expose
     def set_input(self, name: str, value: Any = None) -> None:
         """Hold one of the game's inputs, such as its keys, at this value from the next tick on."""
         self._test.set_input(name, value)
@@ -69,20 +116,44 @@ class LuaTest:
     @expose
     def equal(self, actual: Any = None, expected: Any = None) -> None:
         """Fail unless the two are equal. Tables are compared by their contents."""
-        if not _same(actual, expected):
+        if not _same(actual := _plain(actual), expected := _plain(expected)):
             raise ModError(f"expected {_show(expected)}, and got {_show(actual)}")
 
     @expose
-    def contains(self, whole: str | list[Any], part: Any) -> None:
+    def contains(self, whole: Any, part: Any) -> None:
         """Fail unless a string contains this text, or a list contains this item."""
+        if not isinstance(whole := _plain(whole) or whole, str | list) and whole != {}:
+            raise ModError(f"t:contains needs a string or a list, not {_show(whole)}")
         found = str(part) in whole if isinstance(whole, str) else any(_same(x, part) for x in whole)
         if not found:
             raise ModError(f"expected {_show(part)} in {_show(whole)}")
 
+    async def _save(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            await runner_of(self._test).do(Save(file := Path(folder, "save.json")))
+            self._saved = file.read_text("utf-8")
+
+    async def _as_player(self, operation: Callable[[], Awaitable[Any]]) -> Any:
+        """Run an operation to its end. For a mod, the host would only queue it."""
+        with acting_as(GAME):
+            task = self._test.start(operation)
+        result = await task.join()
+        if self._follower is not None:
+            self._follower.follow()
+        return result
+
+    def _require_follower(self) -> None:
+        if self._follower is None:
+            self.wants_follower = True
+            raise ModError("the test begins again, in a sandbox that outlives the mod's.")
+
 
 def find_tests(test: ModTest[Any]) -> dict[str, int]:
     """Return each test's name and line, in the file's order."""
-    lines = {name: int(fn.where.rpartition(":")[2]) for name, fn in _run_file(test).items()}
+    lines = {
+        name: int(fn.where.rpartition(":")[2])
+        for name, fn in _run_file(test, test.mod.instance).items()
+    }
     if not lines:
         message = "it has no test. Write each as a global function: function test_NAME(t) ... end"
         raise ModError(message, where=str(test.repository.file))
@@ -93,20 +164,29 @@ def run_test(
     new_test: Callable[..., AbstractContextManager[ModTest[Any]]],
     name: str,
     options: dict[str, Any] | None = None,
+    *,
+    follows: bool = False,
 ) -> None:
     """Run one test, and raise `ModError` if it fails."""
     with new_test(**options or {}) as test:
-        tools = LuaTest(test, options)
-        failure = test.run(_call, test, name, tools)
-        if tools.wanted_options is None:
+        follower = Follower(test) if follows else None
+        tools = LuaTest(test, options, follower)
+        try:
+            failure = test.run(_call, test, name, tools, follower)
+        finally:
+            if follower is not None:
+                test.run(follower.close)
+        if tools.wanted_options is None and not tools.wants_follower:
             if failure:
                 raise ModError("\n".join([failure, *test.unexpected_faults()]))
             return test.finish()
-    return run_test(new_test, name, tools.wanted_options)
+    return run_test(
+        new_test, name, tools.wanted_options or options, follows=follows or tools.wants_follower
+    )
 
 
-def _run_file(test: ModTest[Any]) -> dict[str, ForeignFunction]:
-    run, name = test.mod.instance, test.repository.file_name
+def _run_file(test: ModTest[Any], run: Any) -> dict[str, ForeignFunction]:
+    name = test.repository.file_name
     if run is None or not isinstance(run.program, LuaProgram):
         message = f"a Lua test needs a Lua mod's sandbox. Test {test.mod.id} in Python."
         raise ModError(message, where=str(test.repository.file))
@@ -120,9 +200,13 @@ def _run_file(test: ModTest[Any]) -> dict[str, ForeignFunction]:
     return {n: f for n, f in functions.items() if n.startswith("test") and f.where.startswith(here)}
 
 
-async def _call(test: ModTest[Any], name: str, tools: LuaTest) -> str:
+async def _call(test: ModTest[Any], name: str, tools: LuaTest, follower: Follower | None) -> str:
     """Call a test, and return its failure as text, which holds none of the mod's objects."""
-    function = Callback(_run_file(test)[name], name, waits=True, returns=False)
+    if follower is not None:
+        follower.follow()
+    function = Callback(
+        _run_file(test, follower or test.mod.instance)[name], name, waits=True, returns=False
+    )
     task = None
     try:
         if inspect.isawaitable(rest := function.invoke(tools)):
@@ -134,6 +218,18 @@ async def _call(test: ModTest[Any], name: str, tools: LuaTest) -> str:
     if function.owner.stopped or (task and task.cancelled):
         return f"{function.where}: its mod was stopped, so the test did not reach its end."
     return ""
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Return a copy of a table that another sandbox holds."""
+    if not isinstance(value, SharedTable | SharedList) or depth > _DEEPEST:
+        return value
+    if isinstance(value, SharedList):
+        return [_plain(each, depth + 1) for each in value]
+    items = {key: _plain(value[key], depth + 1) for key in value}
+    return (
+        list(items.values()) if items and list(items) == list(range(1, len(items) + 1)) else items
+    )
 
 
 def _same(a: object, b: object) -> bool:

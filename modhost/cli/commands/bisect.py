@@ -4,9 +4,9 @@ import asyncio
 
 import typer
 
-from modhost import Trial, Verdict, bisect
-from modhost.cli.last_run import last_recording
-from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython, RecordingFile
+from modhost import Replay, Trial, Verdict, bisect
+from modhost.cli.last_run import last_recording, name_missing_mods
+from modhost.cli.options import DEFAULT_MODS, AsRecorded, Game, Mods, NoPython, RecordingFile, Trust
 from modhost.cli.output import pluralize, say
 from modhost.host.game import DEFAULT_GAME, host_options, make_game
 
@@ -16,14 +16,22 @@ def main(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,
+    as_recorded: AsRecorded = False,
+    trust: Trust = False,
 ) -> None:
     """Find the fewest mods that cause a recording's first fault. Exits 1 if it has none."""
+    file, root = file or last_recording(), make_game(game)
+    limits = host_options(root).get("limits")
+    if not as_recorded:
+        name_missing_mods(Replay(file, root, mods or DEFAULT_MODS, limits=limits))
     search = bisect(
-        file or last_recording(),
+        file,
         lambda: make_game(game),
         mods or DEFAULT_MODS,
         python=not no_python,
-        limits=host_options(make_game(game)).get("limits"),
+        as_recorded=as_recorded,
+        trust=trust,
+        limits=limits,
         on_trial=_show_progress,
     )
     verdict = asyncio.run(search)

@@ -1,8 +1,7 @@
 """`modhost run`."""
 
 import asyncio
-import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -10,18 +9,16 @@ import typer
 
 from modhost import Host, ModError
 from modhost.cli.console.console import Console
-from modhost.cli.console.pipe import PipeConsole
+from modhost.cli.console.front_ends import open_front_end
 from modhost.cli.last_run import keep_last_run
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
-from modhost.cli.output import warn
 from modhost.host.game import (
     DEFAULT_GAME,
     SupportsStartOn,
-    SupportsWindow,
+    default_indexes,
     find_member,
     host_options,
     make_game,
-    open_window,
     starts_at_title,
 )
 from modhost.host.messages import forward_messages
@@ -58,7 +55,7 @@ def main(
             raise ModError("this game cannot start on a map. Leave out --map.")
         start_on(map)
     with ExitStack() as stack:
-        console = _open_front_end(root, stack, window=window, headless=headless)
+        console = open_front_end(root, stack, window=window, headless=headless)
         host = Host(
             root,
             mods or DEFAULT_MODS,
@@ -67,28 +64,10 @@ def main(
             python=not no_python,
             record=record if record or map else stack.enter_context(keep_last_run()),
             in_game=not starts_at_title(root),
+            index=default_indexes(root),
             **host_options(root),
         )
         asyncio.run(_play(host, console))
-
-
-def _open_front_end(game: object, stack: ExitStack, *, window: bool, headless: bool) -> Console:
-    """Return the game's window if it has one that opens, or else a text console."""
-    is_piped = sys.stdin is not None and not sys.stdin.isatty()
-    if window or (find_member(game, SupportsWindow) and not (headless or is_piped)):
-        try:
-            return stack.enter_context(closing(open_window(game)))
-        except ModError as error:
-            if window:
-                raise
-            warn(f"playing in the console, as {error}")
-    if sys.stdin is None or sys.stdout is None:
-        raise ModError("the console has no input or no output. Run it at a terminal or in a pipe.")
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        return PipeConsole()
-    from modhost.cli.console.terminal import TerminalConsole
-
-    return TerminalConsole()
 
 
 async def _play(host: Host[object], console: Console) -> None:

@@ -38,6 +38,7 @@ class PipeConsole:
             warn(f"the output cannot be written: {error.strerror}. The game continues without it.")
 
     async def play(self, host: Host[object]) -> None:
+        host.store.asks = False
         # Not sys.stdin, which Python cannot close at exit while a thread is still reading it.
         source = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
         while not (host.quit_requested or self._broken) and (line := await _next_line(source)):

@@ -1,7 +1,6 @@
 """The host's own console commands."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Final
 
 from modhost.content.provenance import why
@@ -68,10 +67,6 @@ class HostCommands:
         with self._host.fault_log.collecting() as lost:
             await self._runner.do(operations.Reload(id))
         return "\n".join([f"{id} reloaded", *lost])
-
-    async def install(self, path: str) -> str:
-        """copy a mod into the mod folder"""
-        return self._status(await self._runner.do(operations.Install(Path(path))))
 
     async def enable(self, id: str) -> str:
         """switch a mod on"""

@@ -19,6 +19,7 @@ def restart_each(host: SyncHost[Any]) -> list[Fault]:
     """Restart each running mod, and return a fault for each that changed the saved state."""
     running = [record.id for record in host.mods.values() if record.state == "loaded"]
     faults = []
+    host.run(host.scripts.stop_all)  # A restart ends a mod's scripts, which is no mistake.
     # Dependents restart too, so they go first, and their changes are blamed only on them.
     blamed: set[str] = set()
     for id in reversed(running):

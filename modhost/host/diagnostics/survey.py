@@ -16,6 +16,7 @@ from modhost.host.records import ModRecord
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.folder import FolderRepository
+from modhost.loader.repositories.install import delete_unfinished_installs
 
 
 class Survey(NamedTuple):
@@ -53,6 +54,7 @@ def survey(
     trust: str | None = None,
 ) -> Survey:
     """Read and compile every mod without running it. With `trust`, trust that mod's zip first."""
+    delete_unfinished_installs(Path(mods))
     host = HostState(None, 0, limits or Limits(), EntrySpecs())
     repository = FolderRepository(Path(mods), host.limits, entry_points=entry_points)
     lifecycle = Lifecycle(

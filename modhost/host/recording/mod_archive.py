@@ -91,19 +91,14 @@ def _copy(candidate: Candidate, number: int) -> entries.Copy:
         return entries.Copy(
             **common, problem=candidate.message, has_no_entry=candidate.has_no_entry
         )
-    manifest, code = candidate.manifest, candidate.code
-    needs = ("depends", "optional_depends", "conflicts")
+    code = candidate.code
     return entries.Copy(
         **common,
         root=code.files.show(""),
         language=candidate.language,
         entry=code.entry,
         package=code.package,
-        manifest={
-            "version": candidate.version,
-            **manifest.model_dump(include={"former_ids"}, exclude_defaults=True),
-            **{k: list(map(str, getattr(manifest, k))) for k in needs},
-        },
+        manifest=candidate.manifest.to_data(),
         settings=candidate.settings,
         needs_trust=candidate.trust_hash is not None,
     )

@@ -59,6 +59,8 @@ class Saves:
         self._host: Final = snapshots.host
         self._snapshots: Final = snapshots
         self._saved: int | None = None
+        self.missing: dict[str, str] = {}
+        """The saved version of each mod that the last restore missed."""
 
     @property
     def has_unsaved_progress(self) -> bool:
@@ -139,13 +141,14 @@ class Saves:
         self._snapshots.apply(snapshot)
 
     def _compare_mods(self, snapshot: Snapshot) -> RestoreResult:
-        result = RestoreResult([], {})
+        result, self.missing = RestoreResult([], {}), {}
         for id, saved in snapshot.mods.items():
             instance = self._snapshots.mods.record(id).instance
             if saved.absent or saved.version is None:
                 continue
             if instance is None:
                 result.missing.append(id)
+                self.missing[id] = saved.version
             elif Version.parse(saved.version) != instance.source.manifest.version:
                 result.changed[id] = saved.version, instance.source.version
         for line in result.lines():

@@ -116,6 +116,15 @@ class Manifest(BaseModel):
         """Every mention of another mod."""
         return [*self.depends, *self.optional_depends, *self.conflicts]
 
+    def to_data(self) -> dict[str, Any]:
+        """Return it as JSON data, without its id and without what is not stated."""
+        needs = ("depends", "optional_depends", "conflicts")
+        return {
+            "version": str(self.version),
+            **self.model_dump(exclude={"id", "version", *needs}, exclude_defaults=True),
+            **{key: list(map(str, getattr(self, key))) for key in needs if getattr(self, key)},
+        }
+
 
 def read_manifest(text: str, shown: str, *, id: str, version: str) -> tuple[Manifest, set[str]]:
     """Return the manifest and the keys that `text` states. `id` and `version` are defaults."""

@@ -1,11 +1,13 @@
 """Where a host gets its mods from: the player's folder, or a recording."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from modhost.core.errors import ModError
 from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.repositories.transaction import Change
 from modhost.loader.settings.player_settings import DEFAULT_VOLUME
 from modhost.translations.languages import ENGLISH
 
@@ -18,6 +20,8 @@ class ModRepository(ABC):
     language = ENGLISH
     volume = DEFAULT_VOLUME
     """In percent."""
+    indexes: Sequence[str] = ()
+    """The addresses of the player's indexes."""
     needs_polling = False
     """Whether something may change, or become due, without a file system event."""
 
@@ -48,6 +52,10 @@ class ModRepository(ABC):
 
     @abstractmethod
     def trust(self, source: ModSource) -> None: ...
+
+    @abstractmethod
+    def apply(self, change: Change) -> None:
+        """Add, retire, enable and disable mods, all or nothing."""
 
     @abstractmethod
     def install(self, path: Path) -> str:

@@ -1,6 +1,7 @@
 """The repository of a running game: its mod folder, installed packages and player's settings."""
 
 import dataclasses
+import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Final
@@ -13,6 +14,7 @@ from modhost.loader.discovery.id_from_filename import loose_key, normalize_id, p
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.duplicates import CopyRanking
 from modhost.loader.repositories.install import install
+from modhost.loader.repositories.transaction import Change, commit
 from modhost.loader.repositories.trust import is_trusted, record_trust
 from modhost.loader.settings.file import SettingsFile, write_disabled, write_setting
 from modhost.loader.settings.player_settings import DEFAULT_VOLUME, FILE_NAME, PlayerSettings
@@ -93,6 +95,18 @@ class FolderRepository(ModRepository):
         if source.trust_hash is not None:
             record_trust(source.trust_hash, source.path.name)
 
+    @property
+    def settings_problem(self) -> ModError | None:
+        """Why the player's file cannot be read, if it cannot."""
+        return self._file.problem if self._file else None
+
+    def apply(self, change: Change) -> None:
+        def edit_settings() -> None:
+            for id in (*change.enable, *change.disable):
+                self.set_disabled(id, disabled=id in change.disable)
+
+        commit(change, self._require_folder(), edit_settings)
+
     def install(self, path: Path) -> str:
         found = install(path, self._require_folder(), self._limits)
         groups = _group_by_id([*self._scanner, found])
@@ -108,6 +122,7 @@ class FolderRepository(ModRepository):
         is_new = settings is not self._settings
         if is_new:
             self.language = settings.language or system_language()
+            self.indexes = list(map(self._address, settings.indexes))
             self.volume = DEFAULT_VOLUME if settings.volume is None else settings.volume
         if scanner.scan(paths, debounce=debounce) or is_new or self._is_override_changed:
             self._settings, self._is_override_changed = settings, False
@@ -159,6 +174,10 @@ class FolderRepository(ModRepository):
         ids, overrides = self._ids_of(source.id), self._overrides.get(source.id, {})
         values, problems = self._settings.apply(source.manifest, ids, overrides)
         return dataclasses.replace(source, settings=values, setting_problems=tuple(problems))
+
+    def _address(self, index: str) -> str:
+        """Return an index's address. A folder is relative to the file that names it."""
+        return index if "://" in index else str(self._require_folder() / os.path.expanduser(index))  # noqa: PTH111
 
     def _ids_of(self, id: str) -> list[str]:
         return [*self._former_ids.get(id, ()), id]

@@ -13,13 +13,15 @@ from modhost.core.fs.filenames import is_junk
 from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
 from modhost.loader.discovery.mod_reader import is_test, list_files, read_mod
+from modhost.loader.repositories.transaction import roll_back_unfinished
 
 _LOCK_NAME: Final = "modhost-install"
 """Installs into one folder run one at a time, so that two never choose the same name."""
+DOWNLOADS: Final = "modhost-download"
 
 
-def install(source: Path, folder: Path, limits: Limits) -> ModSource:
-    """Return the mod as it was read. An invalid one is refused before anything is written."""
+def read_for_install(source: Path, limits: Limits) -> ModSource:
+    """Return the mod at a path that a player gave, or raise `ModError`."""
     source = Path(os.path.normpath(checked_path(source).absolute()))
     exists = os.path.exists(source)  # noqa: PTH110 - Path.exists raises for a name too long.
     found = read_mod(source, limits) if exists else None
@@ -32,12 +34,20 @@ def install(source: Path, folder: Path, limits: Limits) -> ModSource:
         )
     if isinstance(found, InvalidMod):
         raise ModError(found.message, where=found.where, mod=found.id)
+    return found
+
+
+def install(source: Path, folder: Path, limits: Limits) -> ModSource:
+    """Return the mod as it was read. An invalid one is refused before anything is written."""
+    source = (found := read_for_install(source, limits)).path
     if folder.resolve().is_relative_to(source.resolve()):
         raise ModError("this holds the mod folder itself. Choose one mod.", where=str(source))
     try:
         with drafting(folder / _LOCK_NAME) as draft:
             if (target := _free_name(source, folder, limits)) is not None:
-                _copy(source, draft)  # Under a hidden name, so the watcher never sees half of it.
+                copy_mod(
+                    source, draft
+                )  # Under a hidden name, so the watcher never sees half of it.
                 draft.rename(target)
     except OSError as error:
         # copytree continues after an error, and lists one for each file.
@@ -49,7 +59,9 @@ def install(source: Path, folder: Path, limits: Limits) -> ModSource:
 
 def delete_unfinished_installs(folder: Path) -> None:
     """Delete what a game that was killed during an install left in the mod folder."""
+    roll_back_unfinished(folder)
     delete_stale_drafts(folder / _LOCK_NAME)
+    delete_stale_drafts(folder / DOWNLOADS)
 
 
 def _free_name(source: Path, folder: Path, limits: Limits) -> Path | None:
@@ -63,7 +75,7 @@ def _free_name(source: Path, folder: Path, limits: Limits) -> Path | None:
     return target
 
 
-def _copy(source: Path, target: Path) -> None:
+def copy_mod(source: Path, target: Path) -> None:
     if source.is_dir():
         shutil.copytree(source, target, symlinks=True, ignore=lambda _, n: list(filter(is_junk, n)))
     else:

@@ -12,7 +12,7 @@ from modhost.translations.languages import checked_language
 FILE_NAME: Final = "settings.toml"
 DISABLED: Final = "disabled"
 DEFAULT_VOLUME: Final = 70
-_OWN_KEYS: Final = (DISABLED, "language", "volume")
+_OWN_KEYS: Final = (DISABLED, "language", "volume", "indexes")
 _PROBLEMS_SHOWN: Final = 20
 
 
@@ -30,6 +30,7 @@ class PlayerSettings:
         self.disabled: Final = frozenset(disabled)
         self.language: Final[str | None] = self._take("language", checked_language)
         self.volume: Final[int | None] = self._take("volume", _checked_volume)
+        self.indexes: Final[list[str]] = self._take("indexes", _checked_indexes) or []
         for key, values in self.by_mod.items():
             if not isinstance(values, dict):
                 hint = did_you_mean(key, _OWN_KEYS) or " Put a line like [lava] above it."
@@ -88,6 +89,13 @@ class PlayerSettings:
 
     def _error(self, problem: str, *keys: str) -> ModError:
         return ModError(problem, where=toml.locate(self.text, self._shown, keys))
+
+
+def _checked_indexes(value: Any) -> list[str]:
+    addresses = [value] if isinstance(value, str) else value
+    if not isinstance(addresses, list) or not all(isinstance(each, str) for each in addresses):
+        raise ModError('it must be a list of addresses, as in indexes = ["https://..."].')
+    return [each.strip() for each in addresses]
 
 
 def _checked_volume(value: Any) -> int:

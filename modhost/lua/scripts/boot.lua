@@ -64,6 +64,8 @@ return {
   run = registry.reference(program.run),
   evaluate = registry.reference((require "console")),
   operate = registry.reference((require "bridge.shared_tables")),
+  inside = registry.reference(program.inside),
+  follow = registry.reference(program.follow),
   methods = registry.reference(program.methods),
   take_referents = registry.reference(program.take_referents),
   load_function = registry.reference(program.load_function),

@@ -10,6 +10,7 @@ local frames = {}
 
 local HOST = "=?" -- The source of stripped bytecode, which only the host can load.
 local SHOWN, SEARCHED, LONGEST_NAME = 20, 200, 500
+local WITH_LOCALS, LOCALS_SHOWN, LOCAL_LENGTH = 6, 12, 160
 
 function frames.is_mod_code(info) return info.what ~= "C" and info.source ~= HOST end
 
@@ -45,20 +46,36 @@ local function title(info)
   return "function <" .. info.short_src .. ":" .. info.linedefined .. ">"
 end
 
+local function add_locals(lines, thread, level, describe)
+  local count = 0
+  for index = 1, SEARCHED do
+    local name, value = debug.getlocal(thread, level, index)
+    if not name or count == LOCALS_SHOWN then return end
+    if sub(name, 1, 1) ~= "(" and name ~= "_" then
+      count = count + 1
+      lines[#lines + 1] = sub("    " .. name .. " = " .. describe(value, 0), 1, LOCAL_LENGTH)
+    end
+  end
+end
+
 --- Returns the mod's frames in `thread`, one per line, innermost first, without the first `skip`.
-function frames.traceback(thread, skip, indent)
-  local lines = {}
+--- With `describe`, the locals follow each of the innermost.
+function frames.traceback(thread, skip, indent, describe)
+  local lines, count = {}, 0
   for level = 0, SEARCHED do
     local info = getinfo(thread, level, "Sln")
     if not info then break end
-    if #lines == SHOWN then
+    if count == SHOWN then
       lines[#lines + 1] = indent .. "..."
       break
     end
     if frames.is_mod_code(info) then
       skip = skip - 1
       local location = skip < 0 and frames.location(info, info.currentline)
-      if location then lines[#lines + 1] = indent .. location .. ": in " .. title(info) end
+      if location then
+        count, lines[#lines + 1] = count + 1, indent .. location .. ": in " .. title(info)
+        if describe and count <= WITH_LOCALS then add_locals(lines, thread, level, describe) end
+      end
     end
   end
   return concat(lines, "\n")

@@ -32,9 +32,13 @@ function program.prepare(proxy, has_timers, widget_kinds)
     if first == nil then return random.random() end
     return random.random(first, ...)
   end)
+  local log = mod.log
+  rawset(mod, "log", function(self, value, ...)
+    return log(self, type(value) == "table" and require("inspect").show(value) or value, ...)
+  end)
   function env.print(...)
     local words = table.pack(...)
-    for i = 1, words.n do words[i] = tostring(words[i]) end
+    for i = 1, words.n do words[i] = require("inspect").show(words[i]) end
     mod:log(table.concat(words, "\t"))
   end
   function env.warn(...) env.print(table.concat { ... }) end
@@ -48,6 +52,19 @@ function program.run(name, source)
     error(name .. ":" .. debug.getinfo(awake, "S").linedefined .. ": " .. NOT_GLOBAL, 0)
   end
   return registry.reference(env)
+end
+
+--- Returns the reference of a table through which another sandbox can use this run.
+function program.inside()
+  local data = setmetatable({}, { __index = function(_, object) return values.data_of(object) end })
+  return registry.reference { storage = mod.storage, data = data, globals = env }
+end
+
+--- Makes this sandbox use the storage, data and globals in another's `inside`.
+function program.follow(inside)
+  rawset(mod, "storage", inside.storage)
+  rawset(mod, "data", function(_, object) return inside.data[object] end)
+  setmetatable(env, { __index = function(_, name) return inside.globals[name] end })
 end
 
 local built_in = {}

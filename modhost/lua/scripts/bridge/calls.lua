@@ -78,10 +78,18 @@ local function error_text(err)
   return type(message) == "string" and message or "(error object is a " .. type(err) .. " value)"
 end
 
+local function trace_with_locals(worker)
+  return frames.traceback(worker, 0, "", require("inspect").brief)
+end
+
 local function failure(worker, err)
   local fatal = meter.is_fatal(err)
   if fatal then host.open_reserve() end
   local trace = frames.traceback(worker, 0, "")
+  if not fatal then -- With too little room for the locals, the plain trace serves.
+    local ok, fuller = pcall(trace_with_locals, worker)
+    trace = ok and fuller or trace
+  end
   if not fatal and not meter.may_come_from_hook(err) then
     local _, closing_error = close(worker)
     fatal = meter.is_fatal(closing_error)

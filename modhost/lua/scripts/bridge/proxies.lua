@@ -130,6 +130,16 @@ function refresh(number)
   return true
 end
 
+--- Returns the names of a game object's fields, sorted.
+function registry.fields_of(proxy)
+  local names = {}
+  for name in next, classes[getmetatable(proxy)].getters do
+    if name ~= "disposed" then names[#names + 1] = name end
+  end
+  table.sort(names)
+  return names
+end
+
 local function new_function(handle, member)
   -- A function has no __gc, so it holds a table that has one.
   local sentinel = setmetatable({}, { __gc = registry.on_collect })

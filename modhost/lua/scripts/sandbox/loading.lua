@@ -53,11 +53,13 @@ local function compile_file(file, text, globals)
   local chunk, problem = loading.compile(text, "@" .. file, "t", globals)
   if not chunk then error(problem, 0) end
   local function compile_variant(variant) return loading.compile(variant, "@" .. file, "t", globals) end
-  return top_level.instrumented(file, text, globals, compile_variant) or chunk
+  return top_level.instrumented(file, text, globals, compile_variant, file == loading.entry_file)
+    or chunk
 end
 
 --- Runs an entry file and returns its result, which is all that `require` of it does later.
 function loading.run_entry(file, text, globals)
+  loading.entry_file = loading.entry_file or file
   local result = run_module(file, compile_file(file, text, globals))
   entries[file] = result or true
   return result

@@ -9,7 +9,7 @@ local find, gmatch, sub, concat = string.find, string.gmatch, string.sub, table.
 local getupvalue, upvalueid = debug.getupvalue, debug.upvalueid
 
 local top_level = {
-  is_wanted = false, -- Only a mod with timers pays for this.
+  is_wanted = false, -- Without timers, only the entry file's locals are noted, for the console.
   variables = {}, -- "file:name" -> a closure that has the variable, and its index there.
   variable_names = {}, -- The variable's upvalue id -> "file:name".
   values = setmetatable({}, { __mode = "v" }), -- A name -> a table or function.
@@ -49,8 +49,9 @@ local function end_of(text, compile)
 end
 
 --- Returns a chunk for `text` that notes the file's locals when it ends, or nil.
-function top_level.instrumented(file, text, env, compile)
-  local place = top_level.is_wanted and not find(text, "_ENV", 1, true) and end_of(text, compile)
+function top_level.instrumented(file, text, env, compile, is_entry)
+  local is_wanted = top_level.is_wanted or is_entry and find("\n" .. text, "\n *local ")
+  local place = is_wanted and not find(text, "_ENV", 1, true) and end_of(text, compile)
   if not place then return nil end
   local statement = (place > #text and "\n" or "") .. ';_ENV["\\0"](function() return {_ENV,'
     .. concat(declared_names(text), ",") .. "} end);"

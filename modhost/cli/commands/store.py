@@ -1,0 +1,182 @@
+"""`modhost index`, `search`, `install`, `update`, `remove`, `lock` and `sync`."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Final
+
+import typer
+
+from modhost import Limits
+from modhost.cli.mod_folder import survey_mods
+from modhost.cli.options import DEFAULT_MODS, Game, NewMods
+from modhost.cli.output import pluralize, say
+from modhost.host.game import DEFAULT_GAME, default_indexes, host_options, make_game
+from modhost.host.store import read_pins, write_lock
+from modhost.loader.repositories.folder import FolderRepository
+from modhost.loader.repositories.transaction import RETIRED
+
+if TYPE_CHECKING:
+    from modhost.index.download import Download
+    from modhost.index.plans import Plan
+
+Indexes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--index", metavar="URL", help="An index's address or folder, in place of the usual."
+    ),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+_REDRAW_SECONDS: Final = 0.1
+
+
+class _Session:
+    """One command's game, mod folder and indexes."""
+
+    def __init__(self, mods: Path, game: str, index: list[str] | None = None) -> None:
+        from modhost.index.plans import Planner
+
+        self._folder, self._game = mods, make_game(game)
+        options = host_options(self._game)
+        self.limits: Final = options.get("limits") or Limits()
+        self.planner: Final = Planner(
+            mods,
+            self.limits,
+            addresses=index or (),
+            default=default_indexes(self._game),
+            entry_points=options.get("entry_points", False),
+        )
+
+    def carry_out(self, plan: Plan, *, yes: bool) -> None:
+        from modhost.index.download import Download
+
+        for line in plan.lines():
+            say(line)
+        if not plan:
+            say("There is nothing to change.")
+            return
+        if not yes and sys.stdin is not None and sys.stdin.isatty():
+            typer.confirm("Go ahead?", default=True, abort=True)
+        download, repository = (
+            Download(plan, self._folder, self.limits),
+            FolderRepository(self._folder, self.limits),
+        )
+        with _progress_bar(download), download.staged() as change:
+            repository.scan()
+            repository.apply(change)
+        added = {each.id for each in plan.add}
+        for record in survey_mods(self._folder, self._game).mods:
+            if record.id in added and record.problem:
+                say(f"{record.id} is {record.state}: {record.problem}")
+        kept = [path.name for path, is_kept in change.retire.items() if is_kept]
+        say("Done." + f" {self._folder / RETIRED} keeps {', '.join(kept)}." * bool(kept))
+
+
+def index(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", exists=True, file_okay=False)],
+    game: Game = DEFAULT_GAME,
+) -> None:
+    """Write DIR/index.json from the zips in DIR, for any static host to serve."""
+    from modhost.index.publish import write_index
+
+    mods = write_index(folder, host_options(make_game(game)).get("limits") or Limits())
+    versions = pluralize(sum(map(len, mods.values())), "version")
+    say(f"Wrote {folder / 'index.json'}: {pluralize(len(mods), 'mod')}, {versions}.")
+
+
+def search(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS]")] = None,
+    index: Indexes = None,
+    mods: NewMods = DEFAULT_MODS,
+    game: Game = DEFAULT_GAME,
+) -> None:
+    """List the mods in the indexes that match, and which are installed."""
+    found, count = _Session(mods, game, index).planner.search(" ".join(words or []).split())
+    more = [f"and {count - len(found):,} more"] * (count > len(found))
+    say("\n".join([*map(str, found), *more]) or "No mod matches.")
+
+
+def install(
+    specs: Annotated[
+        list[str], typer.Argument(metavar="SPEC...", help='lava, "lava < 2" or a path.')
+    ],
+    index: Indexes = None,
+    yes: Yes = False,
+    mods: NewMods = DEFAULT_MODS,
+    game: Game = DEFAULT_GAME,
+) -> None:
+    """Install mods with all that they need."""
+    session = _Session(mods, game, index)
+    session.carry_out(session.planner.install(specs), yes=yes)
+
+
+def update(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID...]")] = None,
+    index: Indexes = None,
+    yes: Yes = False,
+    mods: NewMods = DEFAULT_MODS,
+    game: Game = DEFAULT_GAME,
+) -> None:
+    """Move these mods, or all, to the newest versions that fit together."""
+    session = _Session(mods, game, index)
+    session.carry_out(session.planner.update(ids or []), yes=yes)
+
+
+def remove(
+    id: Annotated[str, typer.Argument(metavar="ID")],
+    yes: Yes = False,
+    mods: NewMods = DEFAULT_MODS,
+    game: Game = DEFAULT_GAME,
+) -> None:
+    """Take a mod out, unless another needs it."""
+    session = _Session(mods, game)
+    session.carry_out(session.planner.remove(id), yes=yes)
+
+
+def lock(
+    out: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False)] = Path("mods.lock"),
+    mods: NewMods = DEFAULT_MODS,
+    game: Game = DEFAULT_GAME,
+) -> None:
+    """Write the exact versions and hashes of the enabled mods: a mod pack."""
+    say("\n".join(write_lock(_Session(mods, game).planner, out)))
+
+
+def sync(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A lock file or a save.")],
+    index: Indexes = None,
+    yes: Yes = False,
+    mods: NewMods = DEFAULT_MODS,
+    game: Game = DEFAULT_GAME,
+) -> None:
+    """Install and enable exactly the mods of FILE, and disable the rest."""
+    session = _Session(mods, game, index)
+    session.carry_out(session.planner.sync(read_pins(file, session.limits)), yes=yes)
+
+
+@contextlib.contextmanager
+def _progress_bar(download: Download) -> Iterator[None]:
+    if not (download.size and sys.stderr.isatty()):
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress
+
+    with Progress(
+        BarColumn(), DownloadColumn(), console=Console(stderr=True), transient=True
+    ) as bar:
+        task, is_over = bar.add_task("", total=download.size), threading.Event()
+
+        def redraw() -> None:
+            while not is_over.wait(_REDRAW_SECONDS):
+                bar.update(task, completed=download.received)
+
+        threading.Thread(target=redraw, daemon=True).start()
+        try:
+            yield
+        finally:
+            is_over.set()

@@ -1,0 +1,317 @@
+"""Working out what a request would change in the mod folder. Nothing is changed here."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from modhost.core.errors import ModError
+from modhost.core.limits import Limits
+from modhost.core.text import did_you_mean, printable, shorten
+from modhost.index.pins import Pin
+from modhost.index.publish import sha256_of
+from modhost.index.releases import NO_INDEX, Indexes, Release
+from modhost.index.resolver import Choices, Need, resolve
+from modhost.loader.discovery.candidates import ModSource
+from modhost.loader.manifests.requirements import Requirement
+from modhost.loader.manifests.version_ranges import Range
+from modhost.loader.repositories.folder import FolderRepository
+from modhost.loader.repositories.install import delete_unfinished_installs, read_for_install
+
+_LISTED: Final = 200
+
+
+@dataclass
+class Plan:
+    """What a change would do to the mod folder. `lines()` says it in words."""
+
+    add: list[Release] = field(default_factory=list)
+    """Internal: what to fetch or copy."""
+    retire: list[Release] = field(default_factory=list)
+    """Internal: the zips to take out."""
+    enable: list[str] = field(default_factory=list)
+    """The ids to switch on."""
+    disable: list[str] = field(default_factory=list)
+    """The ids to switch off."""
+    notes: list[str] = field(default_factory=list)
+    """What it leaves undone, and why."""
+    published: set[Path] = field(default_factory=set)
+    """Internal: the retired zips that an index still has, which need not be kept."""
+
+    def __bool__(self) -> bool:
+        return bool(self.add or self.retire or self.enable or self.disable)
+
+    @property
+    def size(self) -> int:
+        """The bytes to download."""
+        return sum(each.entry.size for each in self.add if each.entry)
+
+    def lines(self) -> list[str]:
+        """Return a line for each step, and then the notes."""
+        return [printable(shorten(line, 300)) for line in self._lines()]
+
+    def _lines(self) -> Iterator[str]:
+        old = {each.id: each for each in reversed(self.retire)}
+        for each in self.add:
+            size = f", {max(1, round(each.entry.size / 1000)):,} kB" if each.entry else ""
+            rights = ", Python with full rights" * (each.language == "python")
+            if before := old.pop(each.id, None):
+                yield f"replace {before} with {each.version}{size}{rights}"
+            else:
+                yield f"install {each}{size}{rights}"
+        yield from (f"remove {each}" for each in old.values())
+        yield from (f"enable {id}" for id in self.enable)
+        yield from (f"disable {id}" for id in self.disable)
+        yield from self.notes
+
+
+class Listing(NamedTuple):
+    """One result of a search."""
+
+    id: str
+    """The mod's id."""
+    version: str
+    """Its newest version."""
+    description: str
+    """One line about it, as plain text."""
+    language: str
+    """One of "lua", "python" and "data"."""
+    installed: str | None
+    """The version that is installed, if any."""
+    is_outdated: bool
+    """Whether that is older."""
+
+    def __str__(self) -> str:
+        rights = "  Python" * (self.language == "python")
+        state = "" if self.installed is None else f"  [{self.installed} is installed]"
+        return f"{self.id} {self.version}{rights}{state}  {self.description}".rstrip()
+
+
+class Planner:
+    """The mod folder as it is now, and the indexes. `addresses` win over those of the player."""
+
+    def __init__(
+        self,
+        folder: Path,
+        limits: Limits,
+        *,
+        addresses: Sequence[str] = (),
+        default: Sequence[str] = (),
+        entry_points: bool = False,
+    ) -> None:
+        delete_unfinished_installs(folder)
+        repository = FolderRepository(folder, limits, entry_points=entry_points)
+        ids = sorted(repository.scan())
+        if repository.settings_problem is not None:
+            raise repository.settings_problem
+        self._limits = limits
+        self._indexes = Indexes(addresses or repository.indexes or default, limits)
+        self._unreadable = {id: repository.copies(id) for id in ids}
+        self._local = {
+            id: [Release.of(each) for each in repository.copies(id) if isinstance(each, ModSource)]
+            for id in ids
+        }
+        self._local = {id: copies for id, copies in self._local.items() if copies}
+        self._is_disabled = repository.is_disabled
+        self._enabled = {
+            id: each[0] for id, each in self._local.items() if not self._is_disabled(id)
+        }
+
+    def search(self, words: list[str]) -> tuple[list[Listing], int]:
+        """Return the first matches, and how many there are."""
+        ids, found = self._indexes.matching(words), []
+        for id in sorted(ids, key=lambda each: each not in words)[:_LISTED]:
+            for newest in self._indexes.releases(id)[:1]:
+                assert newest.entry is not None
+                about = newest.entry.manifest.description or newest.entry.manifest.name
+                own = self._local[id][0].version if id in self._local else None
+                text = printable(" ".join(shorten(about, 200).split()))
+                is_older = own is not None and own < newest.version
+                found.append(
+                    Listing(
+                        printable(id),
+                        str(newest.version),
+                        text,
+                        newest.language,
+                        None if own is None else str(own),
+                        is_older,
+                    )
+                )
+        return found, len(ids)
+
+    def install(self, specs: Sequence[str]) -> Plan:
+        """Plan to add mods, each a path or an id with an optional range, and all that they need."""
+        needs, given = [], {}
+        for spec in specs:
+            if is_path(spec):
+                release = Release.of(read_for_install(Path(spec), self._limits))
+                given[release.id] = release
+                needs.append(Requirement(release.id, Range()))
+            else:
+                needs.append(_requirement(spec))
+        return self._resolved(needs, updating=(), given=given)
+
+    def update(self, ids: Sequence[str]) -> Plan:
+        """Plan to move these mods, or all, to the newest versions that fit together."""
+        if not self._indexes.are_set:
+            raise ModError(NO_INDEX)
+        for id in ids:
+            self._require(id)
+        wanted = list(ids or self._enabled)
+        off = [Requirement(id, Range()) for id in wanted if id not in self._enabled]
+        plan = self._resolved(off, updating=wanted, given={})
+        plan.enable = [id for id in plan.enable if id not in {each.id for each in off}]
+        chosen = {id: self._local[id][0] for id in wanted} | {each.id: each for each in plan.add}
+        for id in wanted:
+            for newest in self._indexes.releases(id)[:1]:
+                if newest.version > chosen[id].version:
+                    why = (
+                        "it does not fit the others, or the game"
+                        if chosen[id].is_zip
+                        else "your copy is not a zip"
+                    )
+                    plan.notes.append(f"{newest} is not installed, since {why}.")
+        return plan
+
+    def remove(self, id: str) -> Plan:
+        copies = self._require(id)
+        users = [
+            each.id
+            for each in self._enabled.values()
+            if each.id != id and any(r.id == id for r in each.depends)
+        ]
+        if users:
+            raise ModError(
+                f"{', '.join(users)} cannot run without it. Remove or disable that first.", mod=id
+            )
+        if own := next((each for each in copies if not each.is_zip), None):
+            problem = f"{own.path} is not a zip, so it may be your own work"
+            raise ModError(f"{problem}. Delete it yourself, or disable it.", mod=id)
+        return Plan(retire=list(copies))
+
+    def sync(self, pins: Mapping[str, Pin], *, disables_others: bool = True) -> Plan:
+        """Plan to have exactly these versions enabled."""
+        chosen, problems = {}, []
+        for id, pin in pins.items():
+            try:
+                chosen[id] = self._pinned(id, pin)
+            except _UnavailableError as error:
+                problems.append(error.message)
+        if problems:
+            raise ModError("\n  ".join(["not every mod can be had:", *problems[:20]]))
+        plan = self._plan(chosen, tidied=pins)
+        plan.disable = [id for id in self._enabled if id not in pins and disables_others]
+        return plan
+
+    def pins(self) -> dict[str, Pin]:
+        """Return the enabled mods, for a lock file."""
+        return {
+            id: Pin(each.version, sha256_of(each.path) if each.path and each.is_zip else None)
+            for id, each in self._enabled.items()
+        }
+
+    def _pinned(self, id: str, pin: Pin) -> Release:
+        local = self._local.get(id, [])
+        if own := next((each for each in local if not each.is_zip), None):
+            if own.version != pin.version:
+                raise _UnavailableError(
+                    f"{id} {pin.version}: {own.path} is your own {own.version}. Move it away."
+                )
+            return own
+        for each in local:
+            if (
+                each.version == pin.version
+                and each.path
+                and pin.sha256 in (None, sha256_of(each.path))
+            ):
+                return each
+        published = [each for each in self._indexes.releases(id) if each.version == pin.version]
+        for each in published:
+            if each.entry and pin.sha256 in (None, each.entry.sha256):
+                return each
+        cause = (
+            "the index has a different file under that version."
+            if published
+            else "no index has it."
+        )
+        raise _UnavailableError(
+            f"{id} {pin.version}: {cause if self._indexes.are_set else NO_INDEX}"
+        )
+
+    def _resolved(
+        self, wanted: list[Requirement], *, updating: Sequence[str], given: dict[str, Release]
+    ) -> Plan:
+        local = {**self._local, **{id: [each] for id, each in given.items()}}
+        own = {id for id, copies in self._local.items() if not copies[0].is_zip}
+        for id in own & given.keys():
+            raise ModError(
+                f"{self._local[id][0].path} is that mod too, and not a zip. Move it away.",
+                mod=id,
+            )
+        asked = {each.id for each in wanted}
+        unmet = {
+            (r, need)
+            for r in self._enabled.values()
+            for need in self._unmet(r, is_asked=r.id in asked)
+        }
+        kept = (
+            Need(Requirement(id, Range()), is_installed=True)
+            for id in self._enabled
+            if id not in asked
+        )
+        choices = Choices(local, own | given.keys(), set(updating), unmet, self._indexes)
+        chosen = resolve([*map(Need, wanted), *kept], choices)
+        changed = [id for id, each in chosen.items() if each is not self._local.get(id, [None])[0]]
+        return self._plan(chosen, tidied=[*changed, *updating])
+
+    def _unmet(self, release: Release, *, is_asked: bool) -> Iterator[Requirement]:
+        def is_there(requirement: Requirement) -> bool:
+            other = self._enabled.get(requirement.id)
+            return other is not None and requirement.allows(other.version)
+
+        yield from (each for each in release.depends if not (is_asked or is_there(each)))
+        yield from filter(is_there, release.conflicts)
+
+    def _plan(
+        self, chosen: Mapping[str, Release], *, tidied: Sequence[str] | Mapping[str, Pin]
+    ) -> Plan:
+        """Return the plan that leads to `chosen`, and leaves one zip of each mod in `tidied`."""
+        plan = Plan(enable=[id for id in sorted(chosen) if self._is_disabled(id)])
+        for id, release in sorted(chosen.items()):
+            local = self._local.get(id, [])
+            plan.add += [release] * (release not in local)
+            plan.retire += [
+                each for each in local if id in tidied and each is not release and each.is_zip
+            ]
+        for each in plan.retire:
+            if each.path and chosen[each.id].entry:
+                hashes = {r.entry.sha256 for r in self._indexes.releases(each.id) if r.entry}
+                plan.published.update([each.path] * (sha256_of(each.path) in hashes))
+        return plan
+
+    def _require(self, id: str) -> list[Release]:
+        if id not in self._local:
+            for copy in self._unreadable.get(id, ()):
+                raise ModError(f"{copy.path} cannot be read. Delete it yourself.", mod=id)
+            raise ModError(
+                f"no mod '{shorten(id, 100)}' is installed.{did_you_mean(id, self._local)}"
+            )
+        return self._local[id]
+
+
+class _UnavailableError(ModError):
+    """A pinned version cannot be had."""
+
+
+def is_path(spec: str) -> bool:
+    """Return whether what a player typed names a file or folder, as opposed to a mod's id."""
+    has_ending = spec.lower().endswith((".zip", ".lua", ".py"))
+    return has_ending or "/" in spec or os.sep in spec or spec in (".", "..")
+
+
+def _requirement(spec: str) -> Requirement:
+    try:
+        return Requirement.parse(spec)
+    except ValueError as problem:
+        raise ModError(f"{problem}.") from None

@@ -1,0 +1,112 @@
+"""The versions of each mod that can be had: the installed ones, and those in the indexes."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final, Self
+
+from modhost.core.errors import ModError
+from modhost.core.limits import Limits
+from modhost.index.fetch import Location
+from modhost.index.format import FILE_NAME, Entry, Index
+from modhost.index.limits import INDEX_BYTES
+from modhost.loader.discovery.candidates import Language, ModSource
+from modhost.loader.manifests.manifest import API
+from modhost.loader.manifests.requirements import Requirement, checked_id
+from modhost.loader.manifests.versions import Version
+
+NO_INDEX: Final = (
+    'no index is set. Add indexes = ["URL"] at the top of settings.toml, or pass --index.'
+)
+
+_requirement: Final = functools.lru_cache(maxsize=4096)(Requirement.parse)
+_version: Final = functools.lru_cache(maxsize=4096)(Version.parse)
+
+
+@dataclass(frozen=True, eq=False)
+class Release:
+    """One version of one mod: on this computer if it has a `path`, and else in an index."""
+
+    id: str
+    version: Version
+    language: Language
+    depends: tuple[Requirement, ...]
+    conflicts: tuple[Requirement, ...]
+    api: int = API
+    path: Path | None = None
+    entry: Entry | None = None
+    location: Location | None = None
+
+    def __str__(self) -> str:
+        return f"{self.id} {self.version}"
+
+    @classmethod
+    def of(cls, source: ModSource) -> Self:
+        manifest = source.manifest
+        needs = tuple(manifest.depends), tuple(manifest.conflicts)
+        return cls(source.id, manifest.version, source.language, *needs, path=source.path)
+
+    @property
+    def is_zip(self) -> bool:
+        return self.path is None or self.path.suffix.lower() == ".zip"
+
+
+class Indexes:
+    """The player's indexes, each fetched when first needed. The first to have a mod has it."""
+
+    def __init__(self, addresses: Sequence[str], limits: Limits) -> None:
+        self.are_set: Final = bool(addresses)
+        self._locations = [Location(each, limits) for each in addresses]
+        self._fetched: dict[Location, Index] = {}
+        self._releases: dict[str, list[Release]] = {}
+
+    def __iter__(self) -> Iterator[tuple[Location, Index]]:
+        for location in self._locations:
+            if location not in self._fetched:
+                self._fetched[location] = _fetch(location)
+            yield location, self._fetched[location]
+
+    def releases(self, id: str) -> list[Release]:
+        """Return a mod's versions: the newest first, and pre-releases last."""
+        if id not in self._releases:
+            home = next((each for each in self if id in each[1].mods), None)
+            found = _releases(id, *home) if home else []
+            found.sort(
+                key=lambda each: (each.version.precedence.is_final, each.version), reverse=True
+            )
+            self._releases[id] = found
+        return self._releases[id]
+
+    def matching(self, words: list[str]) -> list[str]:
+        if not self.are_set:
+            raise ModError(NO_INDEX)
+        return sorted({id for _, index in self for id in index.matching(words)})
+
+
+def _fetch(location: Location) -> Index:
+    data, shown = bytearray(), location.show(FILE_NAME)
+    for chunk in location.chunks(FILE_NAME):
+        data += chunk
+        if len(data) > INDEX_BYTES.value:
+            raise INDEX_BYTES.exceeded("this index is too large", where=shown)
+    return Index(bytes(data), shown)
+
+
+def _releases(id: str, location: Location, index: Index) -> list[Release]:
+    try:
+        return [
+            Release(
+                checked_id(id),
+                _version(entry.manifest.version),
+                entry.language,
+                tuple(map(_requirement, entry.manifest.depends)),
+                tuple(map(_requirement, entry.manifest.conflicts)),
+                entry.manifest.api,
+                entry=entry,
+                location=location,
+            )
+            for entry in index.entries(id)
+        ]
+    except ValueError as problem:
+        raise index.malformed(f"{id}: {problem}") from None

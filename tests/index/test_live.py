@@ -1,0 +1,92 @@
+"""Installing while the game runs."""
+
+import shutil
+import threading
+import time
+from pathlib import Path
+
+import anyio
+import pygame
+
+from modhost import Replay, SyncHost
+from modhost.pygame import Overlay
+from modhost.tower import Tower
+from tests.index.conftest import run
+from tests.index.test_failures import answering
+from tests.support import Arcade
+
+SAMPLES = Path(__file__).parents[2] / "mods"
+
+
+def test_the_console_asks_first_and_the_game_ticks_meanwhile(stocked, mods, tmp_path):
+    has_ticked, body = threading.Event(), (stocked.folder / "lib-1.5.zip").read_bytes()
+    stocked.routes["lib-1.5.zip"] = lambda h: (has_ticked.wait(10), answering(body=body)(h))
+    with SyncHost(Arcade(), mods, record=tmp_path / "tape") as host:
+        assert stocked.requests == []
+        assert host.command("install lava").endswith("Type yes to go ahead.")
+        assert list(host.mods) == []
+        host.context.every(1, lambda: host.store.progress and has_ticked.set())
+        assert host.command("yes") == "lava loaded\nlib loaded\ndone"
+        assert has_ticked.is_set()
+
+    async def replay():
+        async with Replay(tmp_path / "tape", Arcade(), None, as_recorded=True) as replay:
+            return await replay.play(), list(replay.host.mods)
+
+    assert anyio.run(replay) == (None, ["lib", "lava"])
+
+
+def test_a_restore_that_misses_mods_offers_to_fetch_them(stocked, mods, start, tmp_path, log):
+    host = start()
+    host.command("install lava == 1.0 --yes")
+    save = host.snapshot()
+    for id in ("lava", "lib"):
+        host.command(f"remove {id} --yes")
+    assert sorted(host.restore(save).missing) == ["lava", "lib"]
+    assert "type fetch" in log()[-1]
+    host.command("fetch --yes")
+    assert {id: each.version for id, each in host.mods.items()} == {"lib": "1.0", "lava": "1.0"}
+
+
+def test_an_add_on_is_installed_in_the_window_updated_and_sent_on(
+    site, mods, tmp_path, monkeypatch
+):
+    for id in ("alchemy", "stoneskin"):
+        run("pack", id, "--mods", SAMPLES, "--out", site.folder / f"{id}-1.0.0.zip")
+    site.publish()
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    pygame.display.init()
+    screen = pygame.display.set_mode((800, 600))
+
+    def press(*names):
+        for name in names:
+            overlay.handle(pygame.Event(pygame.KEYDOWN, key=pygame.key.key_code(name), mod=0))
+            for _ in range(2000):
+                overlay.draw(screen)
+                host.tick()
+                if not host.clock.waits_for_io:
+                    break
+                time.sleep(0.005)
+            overlay.draw(screen)
+
+    with SyncHost(Tower(), mods, index=site.url) as host:
+        overlay = Overlay(host)
+        press("tab", "g", "up", "return", "down", "return", "escape")
+        host.game.hero.inventory.add("moonleaf", 2)
+        assert host.command("ui cauldron stoneskin") == "You brew a stoneskin salve."
+
+        newer = shutil.copytree(SAMPLES / "stoneskin", tmp_path / "next" / "stoneskin")
+        (newer / "mod.toml").write_text('version = "1.1"\ndepends = ["alchemy"]')
+        with (newer / "main.lua").open("a") as file:
+            file.write("function migrate(mod, version) mod.storage.came_from = version end")
+        run("pack", newer, "--mods", mods, "--out", site.folder / "stoneskin-1.1.zip")
+        site.publish()
+        assert "replace stoneskin 1.0.0 with 1.1" in host.command("update --yes")
+        host.save(save := tmp_path / "save.json")
+    pygame.quit()
+
+    run("sync", save, "--index", site.url, "--mods", other := tmp_path / "other")
+    with SyncHost(Tower(), other) as host:
+        assert (host.restore(save).lines(), host.faults) == ([], [])
+        assert host.mods["stoneskin"].storage == {"came_from": "1.0.0"}
+        assert host.game.hero.inventory.to_dict() == {"stoneskin:salve": 1}
