@@ -14,6 +14,7 @@ from modhost.host.saves.saves import RestoreResult, Saves
 from modhost.host.saves.snapshot import Snapshot
 from modhost.host.saves.unfinished import finish_actions
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
+from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.transaction import Change
 
 OPERATIONS: Final[dict[str, type["Operation"]]] = {}
@@ -265,6 +266,9 @@ class Restore(Operation):
     async def run(self, mods: Lifecycle, saves: Saves) -> RestoreResult:
         result = await saves.restore(self.save, self.shown, mods.reconciler)
         absent = [id for id in result.missing if not mods.mods.record(id).copies]
+        absent += [
+            id for id, v in result.changed.items() if Version.parse(v[0]) > Version.parse(v[1])
+        ]
         if absent and (mods.repository.indexes or mods.host.default_indexes):
             logger.info("To get %s, type fetch, or press Tab and then G.", ", ".join(absent))
         return result

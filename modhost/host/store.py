@@ -54,13 +54,12 @@ class Store:
 
     @property
     def missing(self) -> dict[str, str]:
-        """The version of each mod that the last restored save had, and that is not installed."""
-        mods = self._host.mods
-        return {
-            id: v
-            for id, v in self._runner.saves.missing.items()
-            if not (id in mods and mods[id].copies)
+        """The version of each mod of the last restored save that is not installed, or is older."""
+        installed = {
+            id: each.manifest.version for id, each in self._host.mods.items() if each.manifest
         }
+        saved = self._runner.saves.saved_versions.items()
+        return {id: v for id, v in saved if id not in installed or installed[id] < Version.parse(v)}
 
     async def search(self, words: str = "") -> "tuple[list[Listing], int]":
         """Return the first matches, and how many there are."""

@@ -43,7 +43,9 @@ class Location:
     def _read(self, shown: str) -> Iterator[bytes]:
         try:
             if not (path := Path(shown).expanduser()).is_file():
-                raise ModError("there is no such file. Check the index's address.", where=shown)
+                raise ModError(
+                    "there is no such file. A web address begins with https://.", where=shown
+                )
             with path.open("rb") as file:
                 yield from iter(functools.partial(file.read, _CHUNK), b"")
         except (OSError, ValueError, RuntimeError) as error:

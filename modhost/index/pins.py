@@ -37,7 +37,7 @@ def read_lock(text: str, shown: str) -> dict[str, Pin]:
         raise ModError(
             f"this lock file has the newer format {number}. Update the game.", where=shown
         )
-    if number != _FORMAT or not isinstance(mods := data.get("mods"), dict):
+    if number not in (_FORMAT, str(_FORMAT)) or not isinstance(mods := data.get("mods"), dict):
         raise ModError(
             "this is neither a lock file nor a save. modhost lock writes one.", where=shown
         )

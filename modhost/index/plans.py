@@ -1,6 +1,7 @@
 """Working out what a request would change in the mod folder. Nothing is changed here."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,13 +57,19 @@ class Plan:
         for each in self.add:
             size = f", {max(1, round(each.entry.size / 1000)):,} kB" if each.entry else ""
             rights = ", Python with full rights" * (each.language == "python")
-            if before := old.pop(each.id, None):
+            if (before := old.pop(each.id, None)) is None:
+                yield f"install {each}{size}{rights}"
+            elif each.version == before.version:
+                yield f"replace your copy of {each}, which is another file{size}{rights}"
+            elif each.version > before.version:
                 yield f"replace {before} with {each.version}{size}{rights}"
             else:
-                yield f"install {each}{size}{rights}"
+                yield f"downgrade {before} to {each.version}{size}{rights}"
         yield from (f"remove {each}" for each in old.values())
         yield from (f"enable {id}" for id in self.enable)
         yield from (f"disable {id}" for id in self.disable)
+        if any(r.id == a.id and r.version > a.version for r in self.retire for a in self.add):
+            yield "An older version may not understand a newer one's data. Restore an older save."
         yield from self.notes
 
 
@@ -85,6 +92,7 @@ class Listing(NamedTuple):
     def __str__(self) -> str:
         rights = "  Python" * (self.language == "python")
         state = "" if self.installed is None else f"  [{self.installed} is installed]"
+        state = state.replace(f"[{self.version} is ", "[")
         return f"{self.id} {self.version}{rights}{state}  {self.description}".rstrip()
 
 
@@ -312,6 +320,9 @@ def is_path(spec: str) -> bool:
 
 def _requirement(spec: str) -> Requirement:
     try:
-        return Requirement.parse(spec)
+        requirement = Requirement.parse(spec)
+        if re.fullmatch(r"(.* )?v?\d+\.[\d.]+", requirement.id):
+            raise ValueError(f'{spec!r:.100} is not one mod. For a version, write "lava == 2.0"')
+        return requirement
     except ValueError as problem:
         raise ModError(f"{problem}.") from None

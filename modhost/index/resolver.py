@@ -149,9 +149,11 @@ def _supply(id: str, choices: Choices) -> str:
         return f"{own} is at {own.path}, which is not a zip to replace. Edit it or move it away."
     if not choices.indexes.are_set:
         return NO_INDEX
-    if not (published := choices.indexes.releases(id)):
+    published = sorted(choices.indexes.releases(id), key=lambda each: each.version, reverse=True)
+    if not published:
         ids = [each for _, index in choices.indexes for each in index.mods]
-        return f"no index has {id}.{did_you_mean(id, ids)}"
+        several = " Install one mod at a time." * (" " in id)
+        return f"no index has {id}.{several or did_you_mean(id, ids)}"
     shown = [
         f"{e.version}" + " (for a newer game)" * (e.api > API) for e in published[:_VERSIONS_SHOWN]
     ]

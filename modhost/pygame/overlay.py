@@ -125,6 +125,7 @@ class Overlay:
     def open_store(self) -> None:
         """Open the page that searches the indexes and installs from them."""
         self.page = "store"
+        self.messages.toasts.showing.clear()
         self.store.open()
 
     def handle(self, event: Event) -> bool:

@@ -137,6 +137,7 @@ class StorePage:
             if not (plan := await make(*ids)):
                 raise ModError("\n".join([*plan.lines(), self._t("store-nothing")]))
             self._question = plan.lines(), partial(self._store.apply, plan)
+            self.view.state.focused = "yes"
 
         self._run(ask)
 

@@ -88,7 +88,8 @@ async def bisect(
                 await replay.advance()
             for id, record in {**replay.host.mods, **state_of(replay.host).mods.known}.items():
                 needs = record.manifest.depends if record.manifest else ()
-                depends.setdefault(id, {each.id for each in needs})
+                if record.copies or id in replay.recording.started - set(replay.missing):
+                    depends.setdefault(id, {each.id for each in needs})
         replays += 1
         on_trial(Trial(replays, len(depends if only is None else only), bool(found)))
         return found[0] if found else None

@@ -1,7 +1,6 @@
 """Running the functions of a `test_*.lua` file inside their mod's sandbox."""
 
 import inspect
-import reprlib
 import tempfile
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager
@@ -10,6 +9,7 @@ from typing import Any, Final
 
 from modhost import GAME, Callback, ModError, Task, acting_as, expose
 from modhost.core.foreign import ForeignFunction
+from modhost.core.text import shorten
 from modhost.host.base import runner_of
 from modhost.host.operations import Reload, Restore, Save
 from modhost.host.shared_tables import SharedList, SharedTable
@@ -19,8 +19,7 @@ from modhost.testing.follower import Follower
 from modhost.testing.harness import ModTest
 
 _DEEPEST: Final = 20
-_SHOWN: Final = reprlib.Repr()
-_SHOWN.maxstring, _SHOWN.maxlist, _SHOWN.maxdict = 2000, 50, 50
+_SHOWN_LENGTH: Final = 2000
 
 
 class LuaTest:
@@ -242,6 +241,16 @@ def _same(a: object, b: object) -> bool:
 
 
 def _show(value: object) -> str:
+    """Return a value in Lua's syntax."""
     if value is None or isinstance(value, bool):
         return "nil" if value is None else str(value).lower()
-    return _SHOWN.repr(value)
+    if isinstance(value, dict):
+        names = {
+            k: k if isinstance(k, str) and k.isidentifier() else f"[{_show(k)}]" for k in value
+        }
+        items = [f"{names[key]} = {_show(item)}" for key, item in value.items()]
+    elif isinstance(value, list):
+        items = list(map(_show, value))
+    else:
+        return shorten(repr(value), _SHOWN_LENGTH)
+    return shorten(f"{{ {', '.join(items)} }}", _SHOWN_LENGTH) if items else "{}"

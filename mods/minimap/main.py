@@ -2,7 +2,7 @@
 
 import functools
 
-from modhost import Mod
+from modhost import Mod, widgets
 from modhost.tower import Tower
 from modhost.world import GameMap
 
@@ -19,11 +19,11 @@ def awake(mod: Mod[Tower]) -> None:
         colour = info.properties.get("colour")
         return colour if colour in ("red", "blue", "yellow", "cyan", "green") else "edge"
 
-    def draw(floor: GameMap):
+    def draw(floor: GameMap) -> widgets.Canvas:
         left = max(0, min(hero.x - SIDE // 2, floor.width - SIDE))
         top = max(0, min(hero.y - SIDE // 2, floor.height - SIDE))
 
-        def cell(x: int, y: int, colour: str, inset: int = 0):
+        def cell(x: int, y: int, colour: str, inset: int = 0) -> widgets.Rect:
             side = size - 2 * inset
             return ui.rect((x - left) * size + inset, (y - top) * size + inset, side, side, colour)
 
@@ -46,8 +46,8 @@ def awake(mod: Mod[Tower]) -> None:
         )
 
     @functools.lru_cache(maxsize=1)
-    def drawn(place: object, second: int):
-        return hero.map and draw(hero.map)
+    def drawn(place: object, second: int) -> widgets.Canvas | None:
+        return draw(hero.map) if hero.map else None
 
     # Drawn again when the hero moves, and otherwise once a second.
     ui.panel(

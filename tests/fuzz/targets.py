@@ -135,6 +135,77 @@ def settings():
 
 
 @contextmanager
+def translations():
+    words = b"hello = Hi, { $who }\n  .tip = { -name }\n-name = Lava\n"
+    words += b"herbs = { $n ->\n [one] a\n *[other] b\n}\n"
+    source = "mod.ui:panel('p', print, { title = mod:t('hello.tip') .. mod:t('herbs', { n = 1 }) })"
+    ModFolder("mods").write("words/main.lua", source)
+    yield from _rewriting("words/locale/en.ftl", lambda random: mutations.of_file(random, words))
+
+
+@contextmanager
+def content():
+    tables = b"[define.imp]\nhp = 4\natk = 1\ndefence = 1\n"
+    tables += b'[patch.slime]\nhp = 5\n[alias]\ndevil = "imp"\n'
+    mods = ModFolder("mods")
+    with SyncHost(Tower(), mods) as host:
+
+        def trial(random):
+            last_fault = host.faults[-1:]
+            mods.write("imps/content/enemy_kind.toml", mutations.of_file(random, tables))
+            host.rescan()
+            host.command("look")
+            check_messages(host)
+            return host.faults[-1:] == last_fault
+
+        yield trial
+
+
+@contextmanager
+def panels():
+    kinds = "column row grid scroll text image bar button checkbox slider choice input canvas rect"
+    values = [
+        "1",
+        "-1",
+        "0/0",
+        "1e300",
+        "'a'",
+        "'\\xff'",
+        "nil",
+        "true",
+        "{}",
+        "{1, 'b'}",
+        "print",
+        "mod",
+    ]
+    options = ["width", "colour", "id", "gap", "max", "step", "columns", "tooltip", "registry"]
+    mods = ModFolder("mods")
+
+    def widget(random, depth):
+        def value():
+            roll = random.random()
+            if depth and roll < 0.5:
+                return f"{{ {widget(random, depth - 1)}, {widget(random, depth - 1)} }}"
+            plain = random.choice(values)
+            return f"{{ {random.choice(options)} = {plain} }}" if roll > 0.85 else plain
+
+        arguments = ", ".join(value() for _ in range(random.choice([0, 1, 1, 1, 2, 3])))
+        return f"mod.ui.{random.choice(kinds.split())}({arguments})"
+
+    with SyncHost(Tower(), mods) as host:
+
+        def trial(random):
+            tree = widget(random, random.randrange(3))
+            mods.write("p/main.lua", f"mod.ui:panel('p', function() return {tree} end)")
+            host.rescan()
+            for line in ("ui p --open", "ui p", "ui p input 1", "ui p slider 1"):
+                assert not HOST_ERROR.search(host.command(line)), tree
+            return not host.ui.find("p").is_broken
+
+        yield trial
+
+
+@contextmanager
 def dependencies():
     def spoil(random):
         text = random.choice(["tiles >= 1.0, < 2", "tiles==1.*", "tiles ~= 1.4", "tiles===1.5"])
@@ -319,6 +390,9 @@ ALL = {
     each.__name__: each
     for each in (
         console,
+        content,
+        panels,
+        translations,
         dependencies,
         graphs,
         manifests,

@@ -17,14 +17,18 @@ def test_install_brings_the_newest_versions_that_fit(stocked, cli, zips):
 
 def test_a_conflict_moves_another_mod_to_a_version_that_fits(stocked, cli, zips):
     cli("install", "lava")
-    assert "replace lava 1.1 with 1.0" in cli("install", "ice")
+    assert "downgrade lava 1.1 to 1.0" in cli("install", "ice")
     assert zips() == ["ice-1.0", "lava-1.0", "lib-1.0"]
 
 
 def test_when_nothing_fits_it_says_who_needs_what(stocked, cli, mods):
     cli("install", "lava")
     before, output = contents(mods), cli("install", "new")
-    for line in ("new 1.0 needs lib >= 2", "lava 1.1 needs lib < 2", "the index has lib 2.0, 1.5"):
+    for line in (
+        "new 1.0 needs lib >= 2",
+        "lava 1.1 needs lib < 2",
+        "the index has lib 3.0b1, 2.0, 1.5",
+    ):
         assert line in output
     assert "no index has lavva. Did you mean 'lava'?" in cli("install", "lavva")
     assert contents(mods) == before

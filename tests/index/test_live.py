@@ -1,6 +1,8 @@
 """Installing while the game runs."""
 
 import shutil
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -23,10 +25,13 @@ def test_the_console_asks_first_and_the_game_ticks_meanwhile(stocked, mods, tmp_
     stocked.routes["lib-1.5.zip"] = lambda h: (has_ticked.wait(10), answering(body=body)(h))
     with SyncHost(Arcade(), mods, record=tmp_path / "tape") as host:
         assert stocked.requests == []
-        assert host.command("install lava").endswith("Type yes to go ahead.")
+        assert host.command("install lava").endswith("Type yes to go ahead, or no.")
         assert list(host.mods) == []
         host.context.every(1, lambda: host.store.progress and has_ticked.set())
-        assert host.command("yes") == "lava loaded\nlib loaded\ndone"
+        assert (host.command("yes"), host.mods["lava"].state) == ("done", "loaded")
+        for line in ("remove lava", "no"):
+            host.command(line)
+        assert host.command("yes") == "there is no plan to go ahead with."
         assert has_ticked.is_set()
 
     async def replay():
@@ -34,6 +39,12 @@ def test_the_console_asks_first_and_the_game_ticks_meanwhile(stocked, mods, tmp_
             return await replay.play(), list(replay.host.mods)
 
     assert anyio.run(replay) == (None, ["lib", "lava"])
+
+
+def test_a_real_game_survives_the_imports_of_its_first_download(stocked, mods):
+    command = [sys.executable, "-m", "modhost.cli", "run", "--mods", mods]
+    done = subprocess.run(command, input="install lava\n", capture_output=True, text=True)
+    assert (done.returncode, done.stderr, "lava loaded" in done.stdout) == (0, "", True)
 
 
 def test_a_restore_that_misses_mods_offers_to_fetch_them(stocked, mods, start, tmp_path, log):
@@ -71,7 +82,7 @@ def test_an_add_on_is_installed_in_the_window_updated_and_sent_on(
 
     with SyncHost(Tower(), mods, index=site.url) as host:
         overlay = Overlay(host)
-        press("tab", "g", "up", "return", "down", "return", "escape")
+        press("tab", "g", "up", "return", "return", "escape")
         host.game.hero.inventory.add("moonleaf", 2)
         assert host.command("ui cauldron stoneskin") == "You brew a stoneskin salve."
 

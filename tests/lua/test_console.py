@@ -19,7 +19,7 @@ def host(start, mods):
         ("{1, 'x', b = {c = true}}", '{ 1, "x", b = { c = true } }'),
         ("mod.game.paddle:widen(1)", "11"),
         ("dofile, python", "nil\tnil"),
-        ("local t = {} t[1] = t return t", "{ { { {...} } } }"),
+        ("local t = {} t[1] = t return t", "{ <cycle> }"),
     ],
 )
 def test_code_runs_in_the_mods_sandbox_and_its_values_are_shown(host, code, shown):

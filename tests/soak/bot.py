@@ -3,10 +3,12 @@
 import gc
 import random
 import shutil
+import zipfile
 from collections import Counter
 from pathlib import Path
 
 from modhost import Host, Limits, Replay
+from modhost.index.publish import write_index
 from modhost.tower import Tower
 
 HERE = Path(__file__).parent
@@ -32,15 +34,25 @@ PATIENCE = 60 * 120
 """Ticks for one command."""
 
 
+def make_index(folder):
+    folder.mkdir()
+    for version in "12":
+        with zipfile.ZipFile(folder / f"ware-{version}.0.zip", "w") as archive:
+            archive.writestr(
+                "main.lua", TEMPLATES["lua"].replace("NUMBER", version).replace("FLAW", "")
+            )
+    write_index(folder, LIMITS)
+    return folder
+
+
 class Soak:
     def __init__(self, folder, seed, *, watch=False):
         self.folder, self.mods = folder, folder / "mods"
         shutil.copytree(SAMPLES, self.mods, ignore=shutil.ignore_patterns("__pycache__"))
         self.random, self.watch = random.Random(seed), watch
         self.recording = folder / "run.jsonl"
-        self.host = Host(
-            Tower(), self.mods, seed=seed, watch=watch, limits=LIMITS, record=self.recording
-        )
+        options = {"limits": LIMITS, "record": self.recording, "index": make_index(folder / "site")}
+        self.host = Host(Tower(), self.mods, seed=seed, watch=watch, **options)
         self.done = Counter()
         self.progress = 0
         self.saves, self.latest = {}, None
@@ -48,7 +60,7 @@ class Soak:
     async def act(self):
         weights = {
             self.walk_on: 50, self.wander: 12, self.talk: 10, self.edit: 12, self.delete: 3,
-            self.switch: 6, self.save: 4, self.restore: 3,
+            self.switch: 6, self.save: 4, self.restore: 3, self.use_panel: 5, self.shop: 2,
         }  # fmt: skip
         (action,) = self.random.choices(list(weights), list(weights.values()))
         action = action if self.saves else self.save
@@ -81,6 +93,20 @@ class Soak:
         while (run := self.host.scripts.current) is not None:
             await self.command(f"choose {len(run.line.choices)}" if run.state == "menu" else "skip")
 
+    async def use_panel(self):
+        form, pick = f"ui {self.extra()}:form", self.random.choice
+        lines = [form, f"{form} later", f"{form} level 7", f"{form} {pick(['--open', '--close'])}"]
+        lines += [
+            f"language {pick(['en', 'zh'])}",
+            f"set minimap cell_size {pick('468')}",
+            "press b",
+        ]
+        await self.command(pick(lines))
+
+    async def shop(self):
+        line = self.random.choice(["install ware == 1", "install ware", "update", "remove ware"])
+        await self.host.command(f"{line} --yes")
+
     async def edit(self):
         id, language = self.extra(), self.random.choice(["lua", "py"])
         flaw = self.random.choice(FLAWS[language] + [HARMLESS[language]] * 6)
@@ -91,6 +117,10 @@ class Soak:
         shutil.rmtree(self.mods / id, ignore_errors=True)
         (self.mods / id).mkdir()
         (self.mods / id / "mod.toml").write_text(manifest, "utf-8")
+        (self.mods / id / "locale").mkdir()
+        for code in ("en", "zh"):
+            words = f"title = {code}\nsteps = {{ $n }} {code}"
+            (self.mods / id / f"locale/{code}.ftl").write_text(words, "utf-8")
         (self.mods / id / f"main.{language}").write_text(text, "utf-8")
         await self.notice()
 

@@ -33,5 +33,19 @@ function awake(mod)
   mod:script("chat", { A.say "One.", tally:add(), A.menu("More?", { "Yes", A.say "Two." }, { "No" }) })
   mod:command("chat", function() mod:play("chat") end)
   mod:export("poke", function() count("pokes") end)
+  local ui = mod.ui
+  ui:panel("form", function()
+    return ui.column {
+      ui.text(mod:t("steps", { n = mod.storage.steps or 0 })),
+      ui.slider(mod.storage.level or 0, function(n) mod.storage.level = n end, { id = "level" }),
+      ui.button("Later", function()
+        local gift = { size = math.random(NUMBER) }
+        mod:after(3, function() mod.storage.gifts = (mod.storage.gifts or 0) + gift.size end)
+      end),
+    }
+  end, { title = mod:t "title", anchor = NUMBER % 2 == 0 and "left" or nil })
+  local charms = mod:new_registry("charm", { power = 1 })
+  charms:define("own", { power = NUMBER })
+  mod:hook_all("Enemy", { on_after_combat = function() mod:data(hero).fights = #hero.map.layers end })
   mod:once("gift", function() hero:heal(50) end)
 end

@@ -9,5 +9,5 @@ async def test_a_short_soak_never_raises_or_sticks_and_replays_as_recorded(tmp_p
     async with soak.host:
         for _ in range(100):
             await soak.act()
-    assert len(soak.done) == 8
+    assert len(soak.done) == 10
     assert await soak.replay() > 100

@@ -83,7 +83,7 @@ FILES = {
 }
 
 FAILURES = {
-    "test_lua_unequal": "test_lava.lua:1: expected [1, 1], and got [1, True]",
+    "test_lua_unequal": "test_lava.lua:1: expected { 1, 1 }, and got { 1, true }",
     "test_lua_assert": "test_lava.lua:2: too cold",
     "test_lua_fault": "main.lua:1: it blew",
     "test_lua_endless": "test_lava.lua:4: ",

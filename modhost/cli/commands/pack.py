@@ -14,7 +14,7 @@ import typer
 
 from modhost import Limits, ModError
 from modhost.cli.mod_folder import existing_folder, find_mod, survey_mods
-from modhost.cli.options import Game, Mods
+from modhost.cli.options import DEFAULT_MODS, Game, Mods
 from modhost.cli.output import say
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.filenames import is_junk
@@ -40,10 +40,12 @@ def main(
     game: Game = DEFAULT_GAME,
 ) -> None:
     """Zip a mod for players. The same files always produce the same bytes."""
-    folder, root = existing_folder(mods), make_game(game)
+    path, root = Path(name), make_game(game)
+    is_path = len(path.parts) > 1 and path.exists()
+    folder = (mods or DEFAULT_MODS) if is_path else existing_folder(mods)
     limits = host_options(root).get("limits") or Limits()
-    found, path = survey_mods(folder, root), Path(name)
-    is_elsewhere = len(path.parts) > 1 and path.exists() and not path.parent.samefile(folder)
+    found = survey_mods(folder, root)
+    is_elsewhere = is_path and path.parent.resolve() != folder.resolve()
     source = _source(
         [read_mod(path, limits)] if is_elsewhere else find_mod(found, name).copies, limits
     )

@@ -104,8 +104,10 @@ async def _as_game(main: Main) -> None:
 
 def current_loop() -> object | None:
     """Return the object that identifies the event loop running in this thread, if any."""
-    if (trio := sys.modules.get("trio")) and trio.lowlevel.in_trio_task():
-        return cast(object, trio.lowlevel.current_trio_token())
+    # Another thread may be halfway through importing trio, as httpx does.
+    trio: Any = getattr(sys.modules.get("trio"), "lowlevel", None)
+    if trio and trio.in_trio_task():
+        return cast(object, trio.current_trio_token())
     try:
         return asyncio.get_running_loop()
     except RuntimeError:

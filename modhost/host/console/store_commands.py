@@ -26,7 +26,7 @@ class StoreCommands:
     def __init__(self, host: HostState, runner: Runner, store: Store) -> None:
         self._host, self._runner, self._store = host, runner, store
         self._offered: Plan | None = None
-        for name in ("search", "install", "update", "remove", "lock", "sync", "fetch", "yes"):
+        for name in ("search", "install", "update", "remove", "lock", "sync", "fetch", "yes", "no"):
             command = host.commands.add(
                 name, getattr(self, name), rest=True, fallback=name != "install"
             )
@@ -78,14 +78,21 @@ class StoreCommands:
             raise ModError("there is no plan to go ahead with.")
         self._offered = None
         await self._store.apply(plan)
-        return "\n".join([*(self._state(each.id) for each in plan.add), "done"])
+        return "done"
+
+    def no(self) -> str:
+        """drop that plan"""
+        self._offered = None
+        return "nothing is changed"
 
     async def _offer(self, planning: Awaitable[Plan], *, is_sure: bool) -> str:
         self._offered = None
         if not (plan := await planning):
             return "\n".join([*plan.lines(), "there is nothing to change"])
         self._offered = plan
-        ending = await self.yes() if is_sure or not self._store.asks else "Type yes to go ahead."
+        ending = (
+            await self.yes() if is_sure or not self._store.asks else "Type yes to go ahead, or no."
+        )
         return "\n".join([*plan.lines(), ending])
 
     def _state(self, id: str) -> str:

@@ -59,8 +59,8 @@ class Saves:
         self._host: Final = snapshots.host
         self._snapshots: Final = snapshots
         self._saved: int | None = None
-        self.missing: dict[str, str] = {}
-        """The saved version of each mod that the last restore missed."""
+        self.saved_versions: dict[str, str] = {}
+        """The version of each mod that the last restore missed, or found in another."""
 
     @property
     def has_unsaved_progress(self) -> bool:
@@ -141,15 +141,16 @@ class Saves:
         self._snapshots.apply(snapshot)
 
     def _compare_mods(self, snapshot: Snapshot) -> RestoreResult:
-        result, self.missing = RestoreResult([], {}), {}
+        result, self.saved_versions = RestoreResult([], {}), {}
         for id, saved in snapshot.mods.items():
             instance = self._snapshots.mods.record(id).instance
             if saved.absent or saved.version is None:
                 continue
             if instance is None:
                 result.missing.append(id)
-                self.missing[id] = saved.version
+                self.saved_versions[id] = saved.version
             elif Version.parse(saved.version) != instance.source.manifest.version:
+                self.saved_versions[id] = saved.version
                 result.changed[id] = saved.version, instance.source.version
         for line in result.lines():
             logger.info("%s", line)

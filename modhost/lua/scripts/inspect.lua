@@ -80,26 +80,27 @@ function inspect.show(value)
 end
 
 --- Returns a short form of a value. It runs none of the mod's code, and none of the game's.
-function inspect.brief(value, depth)
+function inspect.brief(value, depth, parent)
   local kind, metatable = type(value), raw_getmetatable(value)
   if kind == "string" then return quoted(value, BRIEF_STRING) end
   if kind == "number" then return value .. "" end
   if kind == "boolean" or kind == "nil" then return value and "true" or kind == "nil" and "nil" or "false" end
   if kind ~= "table" then return "<" .. kind .. ">" end
   if handles[value] then return "<" .. rawget(metatable, "__name") .. ">" end
+  if rawequal(value, parent) then return "<cycle>" end
   if depth == BRIEF_DEPTH or shapes.live[value] then return "{...}" end
   local contents, record = shapes.read_only[value] or value, shapes.record_of(value)
   local items, others, seen = {}, {}, 0
   for n = 1, math.min(rawlen(contents), BRIEF_ITEMS) do
     local name = record and record.names[n]
-    items[n] = (name and name .. " = " or "") .. inspect.brief(rawget(contents, n), depth + 1)
+    items[n] = (name and name .. " = " or "") .. inspect.brief(rawget(contents, n), depth + 1, value)
   end
   for key, item in next, contents do
     seen = seen + 1
     if seen > 4 * BRIEF_ITEMS then break end
     if math.type(key) ~= "integer" or key < 1 or key > rawlen(contents) then
       local label = is_name(key) and key or "[" .. inspect.brief(key, BRIEF_DEPTH) .. "]"
-      others[#others + 1] = label .. " = " .. inspect.brief(item, depth + 1)
+      others[#others + 1] = label .. " = " .. inspect.brief(item, depth + 1, value)
     end
   end
   table.sort(others)
