@@ -3,12 +3,15 @@
 Each mover has five mods' hooks and takes a step every frame, which is far more than a game needs.
 """
 
+import asyncio
 import time
 from collections.abc import Iterator
 
+from lupa import lua54
+
 from benchmarks.harness import Row, hosted
 from modhost import STEP
-from modhost.world import DynamicTile, World
+from modhost.world import DynamicTile, Step, World
 
 MOVERS, MODS, FRAMES = 1_000, 100, 30
 
@@ -46,10 +49,15 @@ def rows() -> Iterator[Row]:
     python = {f"py{n}.py": PYTHON.format(number=n) for n in range(MODS // 2)}
     lua = {f"lua{n}.lua": LUA.format(number=n) for n in range(MODS // 2, MODS)}
     bare, with_python, whole = _frame({}), _frame(python), _frame(python | lua)
-    yield Row("a frame: 100 mods, 1,000 steps, 5,000 hook calls", whole, "1/60 s", STEP)
-    yield Row("of which the 1,000 steps", bare, "1/60 s", STEP)
-    yield Row("of which 2,500 Python hook calls", with_python - bare, "1/60 s", STEP)
-    yield Row("of which 2,500 Lua hook calls", whole - with_python, "1/60 s", STEP)
+    work = "a frame: 100 mods, 1,000 steps, 5,000 hook calls"
+    yield Row(
+        work, whole, "asyncio and raw lupa", asyncio.run(_without_host(has_hooks=True)), at_most=3
+    )
+    yield Row(work, whole, "1/60 s", STEP)
+    idle = asyncio.run(_without_host(has_hooks=False)) / MOVERS
+    yield Row("a step with no hooks", bare / MOVERS, "asyncio.sleep(0)", idle, at_most=6)
+    yield Row("the frame's 2,500 Python hook calls", with_python - bare, "1/60 s", STEP)
+    yield Row("the frame's 2,500 Lua hook calls", whole - with_python, "1/60 s", STEP)
 
 
 def _frame(files: dict[str, str]) -> float:
@@ -63,4 +71,38 @@ def _frame(files: dict[str, str]) -> float:
             host.tick()
             times.append(time.process_time() - began)
         assert host.game.steps[0] == (FRAMES * 2_500 if files else 0)
+    return sorted(times)[FRAMES // 2]
+
+
+async def _without_host(*, has_hooks: bool) -> float:
+    """Return the median time of the same frame, with a task for each mover and no obstacles."""
+    steps, times = [0], []
+
+    def in_python(mover: object, tile: object, step: Step) -> None:
+        steps[0] += 1
+
+    source = "local steps = 0 return function(mover, tile, step) steps = steps + 1 end"
+    hooks = [
+        *[in_python] * (MODS // 2),
+        *(lua54.LuaRuntime().execute(source) for _ in range(MODS // 2)),
+    ]
+
+    async def idle() -> None:
+        for _ in range(FRAMES):
+            await asyncio.sleep(0)
+
+    async def pace(y: int) -> None:
+        mover, tile, own = object(), object(), hooks[y % 20 :: 20]
+        for x in range(FRAMES):
+            await asyncio.sleep(0)
+            step = Step("walk", "right", x, y, x + 1, y)
+            for hook in own:
+                hook(mover, tile, step)
+
+    tasks = [asyncio.create_task(pace(y) if has_hooks else idle()) for y in range(MOVERS)]
+    for _ in range(FRAMES):
+        began = time.process_time()
+        await asyncio.sleep(0)
+        times.append(time.process_time() - began)
+    await asyncio.gather(*tasks)
     return sorted(times)[FRAMES // 2]

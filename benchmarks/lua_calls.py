@@ -55,7 +55,7 @@ def hooks() -> Iterator[Row]:
         }
         best = race(statements, layer=host.game, bare=bare)
     each, peer = {name: seconds / MODS for name, seconds in best.items()}, "bare lupa"
-    yield Row("a sync Lua hook", each["sync"], peer, each["bare"], at_most=3)
+    yield Row("a sync Lua hook", each["sync"], peer, each["bare"], at_most=2.5)
     yield Row("an async Lua hook that never waits", each["async"], peer, each["bare"], at_most=5)
 
 

@@ -1,15 +1,24 @@
+import compileall
 import contextlib
 import logging
 import signal
+from pathlib import Path
 
 import pytest
 
+import modhost
 from modhost import SyncHost
 from tests.support import Arcade, ModFolder
 
 # A shell ignores Ctrl-C in a background job, and the processes that tests start would inherit that.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    """Compile once what hundreds of child processes import, even where none may write bytecode."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(modhost.__file__).parent, quiet=1)
 
 
 @pytest.fixture(params=["asyncio", "trio"])

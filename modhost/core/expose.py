@@ -170,6 +170,12 @@ def declared_field(cls: type, name: str) -> Field | None:
     return None
 
 
+def without_mark(annotation: Any) -> Any:
+    """Return the `T` of `Exposed[T]`, unless the annotation says more."""
+    is_bare = getattr(annotation, "__metadata__", None) == (_MARK,)
+    return annotation.__origin__ if is_bare else annotation
+
+
 def noun_of(cls: type) -> str:
     """Return what messages call an instance: the class's `__noun__`, or its name in words."""
     noun: str = getattr(cls, "__noun__", "")

@@ -136,11 +136,14 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
         self.fail(self._game_error)
 
 
+_NOTHING: Final = cast(Generator[Any, Any, None], iter(()))
+
+
 class _Finished(Batch):
     """What a dispatch returns if no hook had to wait."""
 
     def __await__(self) -> Generator[Any, Any, None]:
-        return cast(Generator[Any, Any, None], iter(()))
+        return _NOTHING
 
 
 FINISHED: Final = _Finished(lambda: None, ())

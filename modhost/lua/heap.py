@@ -30,7 +30,8 @@ class Heap:
 
     def has_room(self, size: int) -> bool:
         """Return whether `size` more bytes fit, and stop the mod if they do not."""
-        if self._interpreter is not None and self.used + size > self._limit:
+        interpreter = self._interpreter
+        if interpreter is not None and interpreter.get_memory_used() + size > self._limit:
             with self.unlimited():
                 self._collect()
             if self.used + size > self._limit:

@@ -118,6 +118,9 @@ class Recording:
         if isinstance(entry, entries.Blob):
             data = entry.text.encode() if entry.text else base64.b64decode(entry.base64 or "")
             self._blobs[entry.sha256] = data
+        elif isinstance(entry, entries.Paces):
+            for pace in entry.each():
+                self._add(pace)
         elif isinstance(entry, entries.Copy):
             if entry.problem is None:
                 _manifest(entry)

@@ -8,7 +8,7 @@ from modhost.scripts.compiler import ScriptCode
 from modhost.scripts.limits import BRANCHES
 
 
-class ThreadPosition(BaseModel, extra="forbid", strict=True):
+class ThreadPosition(BaseModel, extra="forbid", strict=True, defer_build=True):
     """The index of one thread's instruction, and the positions of its branches."""
 
     at: int
@@ -16,7 +16,7 @@ class ThreadPosition(BaseModel, extra="forbid", strict=True):
     """The unfinished branches of an `all` or `any`."""
 
 
-class ScriptPosition(BaseModel, extra="forbid", strict=True):
+class ScriptPosition(BaseModel, extra="forbid", strict=True, defer_build=True):
     """The positions of all threads of one run, and the last label that it reached."""
 
     script: str

@@ -45,7 +45,8 @@ class WorldBase:
     def start(self, work: Coroutine[Any, Any, T], *, action: bool = True) -> Task[T]:
         """Run `work` as the game, so that neither an unload nor a save leaves it half done.
 
-        With `action=False`, a save finishes only the parts of it that are in `action` blocks.
+        With `action=False`, a save finishes only the parts of it that are in `action` blocks,
+        and it must not wait for the event loop.
         """
         try:
             begun = self.charge_mod("actions")
@@ -53,7 +54,8 @@ class WorldBase:
         except ModError:
             work.close()
             raise
-        return (self.clock or Clock()).start(work, action=action)
+        clock = self.clock or Clock()
+        return clock.start(work, action=True) if action else clock.start_inline(work)
 
     def action(self) -> AbstractAsyncContextManager[None]:
         """Mark an `async with` block as an action, which a save finishes first."""

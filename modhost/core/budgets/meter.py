@@ -62,6 +62,7 @@ class Meter:
 
     def __init__(self, clock: Clock, running: Running) -> None:
         self.is_on = False
+        self.on_since = 0.0
         self.payer: str | None = None
         """None while the game works for itself."""
         self.payer_since = 0.0
@@ -84,6 +85,7 @@ class Meter:
         """Switch it on or off, from any thread."""
         if on and not self.is_on:
             self._since, self._dispatches, self._is_handover = uptime(), [], False
+            self.on_since = self._since
             self._set_payer(self._running.caller, None)
             self._running.add_listener(self)
         elif self.is_on and not on:
@@ -106,7 +108,7 @@ class Meter:
             self.by_payer[payer] += seconds
             self.period[payer].seconds += seconds
             (usage := self.frame[payer]).add(seconds, self.place)
-            if trigger := self.outer_payer():
+            if self._dispatches and (trigger := self.outer_payer()):
                 usage.triggers[trigger] = usage.triggers.get(trigger, 0.0) + seconds
         return now
 
@@ -116,10 +118,14 @@ class Meter:
 
     def outer_payer(self) -> str | None:
         """Return the nearest other mod in whose call the running one was triggered."""
-        payers = (each.payer for each in reversed(self._dispatches))
-        return next((each for each in payers if each not in (None, NOBODY, self.payer)), None)
+        for _, payer in reversed(self._dispatches):
+            if payer and payer != self.payer:
+                return payer
+        return None
 
     def entered(self, caller: Caller | None, frame: FrameType) -> None:
+        if self._is_games_own(caller):
+            return
         self.charge()
         dispatches = self._dispatches
         if not dispatches or dispatches[-1].frame_id != id(frame):
@@ -131,6 +137,8 @@ class Meter:
             self.frame[self.payer].calls += 1
 
     def returned(self, caller: Caller | None, frame: FrameType) -> None:
+        if self._is_games_own(caller or GAME):
+            return
         self.charge()
         dispatches, outer = self._dispatches, None
         if dispatches and dispatches[-1].frame_id == id(frame):
@@ -141,6 +149,13 @@ class Meter:
         self._is_handover = caller is None and self._clock.busy
         if not self._is_handover:
             self._set_payer(caller, outer)
+
+    def _is_games_own(self, caller: Caller | None) -> bool:
+        """Return whether the game goes on working for itself, which needs no accounts."""
+        if caller is not GAME or self.payer is not None or self._dispatches:
+            return False
+        task = self._running.task
+        return task is None or task.cause is None or not task.cause.owner.is_mod
 
     def _set_payer(self, caller: Caller | None, outer: str | None) -> None:
         task, self.payer_since = self._running.task, self._since

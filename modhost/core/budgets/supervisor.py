@@ -19,6 +19,9 @@ _STALLED_SAMPLES: Final = 2
 """With no pass of the clock for this many samples, mods are asked to check their time."""
 _SAMPLES_PER_LOOK: Final = 5
 _CALL_METERING_SECONDS: Final = 0.25
+_CALM_SECONDS, _CALM_PATIENCE, _CALM_SHARE = 1.0, 0.1, 0.05
+"""A game that is slow while no mod has over this share of its limit is left unmetered for a while,
+unless one pass outlasts the patience. Metering would only make it slower still."""
 
 
 class Supervisor:
@@ -37,7 +40,7 @@ class Supervisor:
         self._lock = threading.RLock()
         self._passes, self._stalled = -1, 0
         self._period: int | None = None
-        self._meter_until = 0.0
+        self._meter_until = self._calm_until = self._period_began = 0.0
         self._tick_ended, self._slow_ticks = uptime(), 0
         self._dispatches, self._dispatched_at = -1, 0.0
         self._named_as_blocked: tuple[str, float] | None = None
@@ -88,7 +91,13 @@ class Supervisor:
                 self.budgets[id]: frame[id] for id in sorted(judged) if self.leniency(id) == 1
             }
             self._slow_mods.judge(usages, min(seconds, busy + limit))  # Without the game's idling.
-        if self._slow_ticks > 1 or self._slow_mods.streaks:
+            metered = self._tick_ended - max(began, meter.on_since)
+            most = max((each.seconds for each in frame.values()), default=0)
+            if 2 * metered > seconds and most < limit * _CALM_SHARE and not self._slow_mods.streaks:
+                self._calm_until = self._tick_ended + _CALM_SECONDS
+        if self._slow_mods.streaks or (
+            self._slow_ticks > 1 and self._tick_ended > self._calm_until
+        ):
             self.keep_metering(min(2 * seconds + limit, self._limits.tick_seconds))
 
     def _sample(self) -> None:
@@ -101,7 +110,9 @@ class Supervisor:
             period = -running.dispatches
         is_long = period is not None and period == self._period
         if not is_long:
-            self._period, self.meter.period = period, defaultdict(Usage)
+            self._period, self.meter.period, self._period_began = period, defaultdict(Usage), now
+        elif now < self._calm_until:
+            is_long = now - self._period_began > _CALM_PATIENCE
         with self._lock:
             self.meter.switch(on=bool(self._thread_id) and (is_long or now < self._meter_until))
         self._stalled = self._stalled + 1 if clock.passes == self._passes else 0

@@ -19,6 +19,7 @@ from modhost.core.scheduling.actions import ActionBlock, ActionScheduler, GatedA
 from modhost.core.scheduling.alarms import Alarm, Alarms, Step
 from modhost.core.scheduling.backends import Backend, current_backend, current_loop
 from modhost.core.scheduling.future import Future, current_task
+from modhost.core.scheduling.inline_task import InlineTask
 from modhost.core.scheduling.sleep import Sleep
 from modhost.core.scheduling.task import Task, end_tasks
 
@@ -151,6 +152,10 @@ class Clock:
         task = Task(work, GAME, self)
         task.action_depth += action
         return task
+
+    def start_inline(self, work: Awaitable[T]) -> Task[T]:
+        """Like `start`, and faster, for work that awaits only hooks, game time and `Future`s."""
+        return InlineTask(work, GAME, self)
 
     def action(self) -> AbstractAsyncContextManager[None]:
         """Mark an `async with` block in one of the clock's tasks as an action.

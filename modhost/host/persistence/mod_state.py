@@ -63,7 +63,7 @@ def _timers(node: Node) -> Dump:
 Text: TypeAlias = Annotated[Any, AfterValidator(_is_text)]
 
 
-class ModData(BaseModel, extra="forbid", strict=True):
+class ModData(BaseModel, extra="forbid", strict=True, defer_build=True):
     """A `SavedMod` as a file has it."""
 
     version: Annotated[str, AfterValidator(lambda text: str(Version.parse(text)))] | None = None

@@ -1,6 +1,8 @@
 """The lines of a recording. docs/recording-format.md describes them."""
 
+import base64
 import json
+import struct
 from typing import Annotated, Any, Final, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -143,6 +145,20 @@ class Pace(_Timed):
     dt: Annotated[float, Field(ge=0, le=RECORDED_TICK_SECONDS.value)]
 
 
+class Paces(_Timed):
+    """The lengths of several ticks in a row. The last holds from there on."""
+
+    kind: Literal["paces"] = "paces"
+    dts: str
+    """Little-endian doubles, in base64."""
+
+    def each(self) -> list[Pace]:
+        if len(data := base64.b64decode(self.dts)) % 8:
+            raise ValueError("a tick's length is cut short")
+        lengths = enumerate(struct.iter_unpack("<d", data), self.tick)
+        return [Pace(tick=tick, dt=dt) for tick, (dt,) in lengths]
+
+
 class InputChanged(_Timed):
     """The value of one of the game's inputs from the next tick on."""
 
@@ -192,4 +208,4 @@ Checked: TypeAlias = OperationDone | CommandFinished | Check | End
 Timed: TypeAlias = (
     Checked | CommandStarted | CommandCancelled | Pace | InputChanged | Faulted | Correction
 )
-Entry: TypeAlias = Annotated[Timed | Blob | Copy | CopyFiles, Field(discriminator="kind")]
+Entry: TypeAlias = Annotated[Timed | Paces | Blob | Copy | CopyFiles, Field(discriminator="kind")]

@@ -1,7 +1,9 @@
 """A recording's file, written a line at a time so that it survives a crash."""
 
+import base64
 import contextlib
 import os
+import struct
 from pathlib import Path
 from typing import BinaryIO, Final
 
@@ -16,6 +18,7 @@ from modhost.host.saves.file_format import refuse_to_overwrite
 
 _LEADING: Final = ("modhost", "format", "kind")
 """The fields that identify an entry. Any other field is written only if it was set."""
+_PACES_IN_A_LINE: Final = 300
 
 
 class RecordingWriter:
@@ -37,21 +40,36 @@ class RecordingWriter:
             raise ModError(f"it cannot be written: {error.strerror}.", where=str(path)) from None
         self._path = path
         self._limits = limits
-        self._size = 0
+        self._size = self._paces_from = 0
+        self._paces: list[float] = []
 
     @property
     def is_open(self) -> bool:
         return not self._file.closed
 
     def write(self, entry: BaseModel) -> None:
+        self._write_paces()
         fields = dict(entry)
         names: list[str] = [name for name in _LEADING if name in fields]
         names += [name for name in fields if name in entry.model_fields_set]
         self._append(codec.dumps({name: fields[name] for name in names}) + b"\n", flush=True)
 
     def write_pace(self, tick: int, dt: float) -> None:
-        """Write a tick length without flushing, since a game may change it at every tick."""
-        self._append(b'{"kind":"pace","tick":%d,"dt":%a}\n' % (tick, dt), flush=False)
+        """Note a tick length. It may change at every tick, so those in a row share a line."""
+        if tick != self._paces_from + len(self._paces) or len(self._paces) == _PACES_IN_A_LINE:
+            self._write_paces()
+            self._paces_from = tick
+        self._paces.append(dt)
+
+    def _write_paces(self) -> None:
+        paces, self._paces = self._paces, []
+        if len(paces) == 1:
+            line = b'{"kind":"pace","tick":%d,"dt":%a}\n' % (self._paces_from, paces[0])
+        else:
+            packed = base64.b64encode(struct.pack(f"<{len(paces)}d", *paces))
+            line = b'{"kind":"paces","tick":%d,"dts":"%s"}\n' % (self._paces_from, packed)
+        if paces:
+            self._append(line, flush=False)
 
     def give_up(self, cause: object) -> None:
         if self.is_open:

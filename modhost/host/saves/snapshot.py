@@ -54,7 +54,7 @@ def _queues(node: Any) -> Dump:
 _Mod = Annotated[ModData, AfterValidator(SavedMod.from_data)]
 
 
-class _SnapshotData(BaseModel, extra="forbid", strict=True):
+class _SnapshotData(BaseModel, extra="forbid", strict=True, defer_build=True):
     """The `state` of a save."""
 
     seed: int

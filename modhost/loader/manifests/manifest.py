@@ -46,7 +46,7 @@ _KINDS: Final = {
 class Setting(BaseModel):
     """One value that a player may choose. Its type is that of its default."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
     default: bool | int | float | str | list[bool | int | float | str]
     min: int | float | None = None
@@ -84,7 +84,7 @@ class Setting(BaseModel):
 class Manifest(BaseModel):
     """A mod's `mod.toml`. Every key is optional."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
     id: Annotated[str, PlainValidator(checked_id), _TEXT] = Field(
         description="What other mods call it. The default is the file's or folder's name."

@@ -9,7 +9,7 @@ from modhost.core.errors import ModError
 from modhost.core.fs.atomic import rewriting, user_folder
 
 
-class _TrustFile(BaseModel):
+class _TrustFile(BaseModel, defer_build=True):
     """The contents of `trusted.json`."""
 
     format: Literal[1] = 1

@@ -1,5 +1,7 @@
 """Watches the mod folder for file system events, and polls it where that fails."""
 
+from __future__ import annotations
+
 import contextlib
 import math
 import os

@@ -1,4 +1,4 @@
-"""The fast path from Lua into an exposed method, generated for each number of arguments.
+"""The fast path from Lua into an exposed method or field, generated for each number of arguments.
 
 It applies when every argument is a scalar of exactly the annotated type. Everything else goes
 through `PythonCalls.invoke`, which also produces the error messages.
@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from modhost.core.dispatch.codegen import define
+from modhost.lua.bridge.field_views import as_read
 from modhost.lua.bridge.marshalling import Marshaller
-from modhost.lua.bridge.members import Method
+from modhost.lua.bridge.members import Getter, Method, Setter
 
 _FAST_METHOD: Final = """\
 def fast_method(number, {arguments}):
@@ -18,46 +19,59 @@ def fast_method(number, {arguments}):
     if not (type(target) is cls and budget.error is None{checks}):
         return otherwise(number, {arguments})
     try:
-        result = getattr(target, member)({converted})
+        result = {action}
         if budget.error is None and not budget.is_due and (
-            result is None or type(result) is int and -0x3FFFFFFF <= result <= 0x3FFFFFFF
+            result is None
+            or type(result) is float
+            or type(result) is int and -0x3FFFFFFF <= result <= 0x3FFFFFFF
         ):
             return result
-        return marshaller.finish_call(member, result)
+        return marshaller.finish_call(member, {result})
     except BaseException as error:
         return marshaller.encode_error(error)
 """
 
 
 def make_fast_method(
-    marshaller: Marshaller, method: Method, count: int, otherwise: Callable[..., Any]
+    marshaller: Marshaller,
+    action: Method | Getter | Setter,
+    count: int,
+    otherwise: Callable[..., Any],
 ) -> Callable[..., Any]:
     """Return a faster equivalent of `otherwise`, for a handle and `count` scalars."""
-    parameters = method.signature.filled_by(count)
-    if parameters is None:
+    checks = [" and not target.disposed"] if hasattr(action.cls, "disposed") else []
+    names: dict[str, Any] = {
+        "member": action.name if isinstance(action, Method) else action.slot.name
+    }
+    result = "result"
+    if isinstance(action, Getter):
+        statement, result = "getattr(target, member)", "as_read(slot, target, result)"
+        names |= {"as_read": as_read, "slot": action.slot}
+    elif isinstance(action, Setter):
+        statement, names["types"] = "setattr(target, member, a0)", action.slot.plain_types
+        checks.append(" and type(a0) in types")
+    elif (parameters := action.signature.filled_by(count)) is not None:
+        converted = []
+        for n, parameter in enumerate(parameters):
+            # A nil may stand for a default, so it takes the slow path.
+            numeric = parameter.exact - {str, type(None)}
+            is_text = str in parameter.exact and not numeric
+            names[f"types{n}"] = {bytes} if is_text else numeric
+            checks.append(f" and type(a{n}) in types{n}")
+            converted.append(f"marshaller.text(a{n}, strict=True)" if is_text else f"a{n}")
+        statement = f"getattr(target, member)({', '.join(converted)})"
+    else:
         return otherwise
-    checks = [" and not target.disposed"] if hasattr(method.cls, "disposed") else []
-    converted, accepted = [], {}
-    for n, parameter in enumerate(parameters):
-        # A nil may stand for a default, so it takes the slow path.
-        numeric = parameter.exact - {str, type(None)}
-        is_text = str in parameter.exact and not numeric
-        accepted[f"types{n}"] = {bytes} if is_text else numeric
-        checks.append(f" and type(a{n}) in types{n}")
-        converted.append(f"marshaller.text(a{n}, strict=True)" if is_text else f"a{n}")
-    source = _FAST_METHOD.format(
-        arguments=", ".join(f"a{n}" for n in range(count)),
-        checks="".join(checks),
-        converted=", ".join(converted),
-    )
+    arguments = ", ".join(f"a{n}" for n in range(count))
     return define(
         "fast_method",
-        source,
-        **accepted,
+        _FAST_METHOD.format(
+            arguments=arguments, checks="".join(checks), action=statement, result=result
+        ),
+        **names,
         marshaller=marshaller,
         budget=marshaller.budget,
         find=marshaller.handles.by_number.get,
-        cls=method.cls,
-        member=method.name,
+        cls=action.cls,
         otherwise=otherwise,
     )

@@ -54,7 +54,11 @@ class Place(NamedTuple):
 
 def read_field(slot: Slot, target: object) -> Any:
     """Return the field's value, with a container as a view or a read-only copy."""
-    value = slot.get(target)
+    return as_read(slot, target, slot.get(target))
+
+
+def as_read(slot: Slot, target: object, value: Any) -> Any:
+    """Return what `read_field` makes of a value that has been read."""
     if type(value) in SCALARS or type(value) is str or not is_container(value):
         return value
     # Only a second call shows whether a property returns its own container or a new one.

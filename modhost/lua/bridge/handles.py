@@ -8,6 +8,7 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
 from modhost.hooks.controller import HookController
+from modhost.lua.bridge.records import RecordType, record_type
 
 
 class Handle:
@@ -39,6 +40,7 @@ class Handles:
         """The number of each class that Lua has made a proxy for."""
         self.records: Final[dict[type, int]] = {}
         """The number of each record class that has crossed."""
+        self.record_types: Final[dict[type, RecordType | None]] = {}
         self.weight = 0
         """Bytes of data in the objects that Lua holds, according to their `__weight__`."""
         self._numbers = itertools.count(1)
@@ -89,6 +91,7 @@ class Handles:
             self.weight += size
 
     def record_number(self, cls: type) -> int:
+        self.record_types[cls] = record_type(cls)
         return self.records.setdefault(cls, len(self.records) + 1)
 
     def record_class(self, number: int) -> type:
@@ -120,6 +123,7 @@ class Handles:
 
     def clear(self) -> None:
         self.records.clear()
+        self.record_types.clear()
         self.by_identity.clear()
         self.by_number.clear()
 

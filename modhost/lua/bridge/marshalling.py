@@ -67,13 +67,18 @@ class Marshaller:
 
     def fields_of(self, record: object) -> list[Any] | None:
         """Return a record's fields as lupa can push them, if all are scalars or short strings."""
-        fields = list(record_type(type(record)).values(record))  # type: ignore[union-attr]
-        for index, value in enumerate(fields):
-            if type(value) not in SCALARS:
-                if not isinstance(value, str) or len(value) * len(fields) > SMALL_VALUE:
-                    return None
-                fields[index] = to_bytes(value)
-        return fields if self.heap.has_room(SMALL_VALUE) else None
+        cls = type(record)
+        kind = self.handles.record_types.get(cls) or record_type(cls)
+        assert kind is not None
+        if kind.last[0] is not record:
+            fields = list(kind.values(record))
+            for index, value in enumerate(fields):
+                if type(value) not in SCALARS:
+                    if not isinstance(value, str) or len(value) * len(fields) > SMALL_VALUE:
+                        return None
+                    fields[index] = to_bytes(value)
+            kind.last[:] = record, fields
+        return kind.last[1] if self.heap.has_room(SMALL_VALUE) else None
 
     def text(self, data: bytes, *, strict: bool = False) -> str:
         """Return a Lua string as text. With `strict`, refuse one that is not UTF-8."""

@@ -5,6 +5,7 @@ import inspect
 import itertools
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from modhost.core.errors import ModError
@@ -96,10 +97,10 @@ class MemberTable:
                 if any(flags := [each.by_reference for each in method.signature.positional])
             },
             "getters": {
-                n: add("getter", n, self._getter(f), n == "disposed") for n, f in fields.items()
+                n: add("getter", n, Getter(cls, f), n == "disposed") for n, f in fields.items()
             },
             "setters": {
-                n: add("setter", n, self._setter(f))
+                n: add("setter", n, Setter(cls, f, self.subject))
                 for n, f in fields.items()
                 if f.declared.writable
             },
@@ -151,12 +152,6 @@ class MemberTable:
                 self._item_slots[key] = slot
         return slot
 
-    def _getter(self, slot: Slot) -> Action:
-        return lambda target, _: read_field(slot, target)
-
-    def _setter(self, slot: Slot) -> Action:
-        return lambda target, args: slot.write(target, args[0], self.subject)
-
     def _operator(self, name: str) -> Action:
         reflected = name if name == "eq" else f"r{name}"
 
@@ -179,6 +174,29 @@ class MemberTable:
     def no_member(self, key: object, otherwise: str = "") -> ModError:
         hint = did_you_mean(key, self._names) if isinstance(key, str) else ""
         return ModError(f"{self.subject} has no member {key!r}.{hint or otherwise}")
+
+
+@dataclass(frozen=True)
+class Getter:
+    """The action that reads a field."""
+
+    cls: type
+    slot: Slot
+
+    def __call__(self, target: Any, args: Sequence[Any]) -> Any:
+        return read_field(self.slot, target)
+
+
+@dataclass(frozen=True)
+class Setter:
+    """The action that assigns to a field."""
+
+    cls: type
+    slot: Slot
+    subject: str
+
+    def __call__(self, target: Any, args: Sequence[Any]) -> None:
+        self.slot.write(target, args[0], self.subject)
 
 
 class _Refusal(NamedTuple):

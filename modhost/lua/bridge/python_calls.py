@@ -12,7 +12,7 @@ from modhost.hooks.hookable import Hookable
 from modhost.lua.bridge.fast_methods import make_fast_method
 from modhost.lua.bridge.flags import Status
 from modhost.lua.bridge.marshalling import SMALL_VALUE, Marshaller
-from modhost.lua.bridge.members import Member, Method, call_function, member_table
+from modhost.lua.bridge.members import Getter, Member, Method, Setter, call_function, member_table
 from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.serialization import LuaEncoder
 
@@ -72,7 +72,7 @@ class PythonCalls:
         """Return the function that Lua calls with a handle and `count` scalars."""
         self._marshaller.heap.make_room(SMALL_VALUE)
         action, invoke = self._members[member].action, functools.partial(self.invoke, member)
-        if isinstance(action, Method) and not hasattr(action.cls, "__weight__"):
+        if isinstance(action, Method | Getter | Setter) and not hasattr(action.cls, "__weight__"):
             return make_fast_method(self._marshaller, action, count, invoke)
         return invoke
 

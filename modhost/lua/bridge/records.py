@@ -10,6 +10,9 @@ from typing import Any, Final, Literal, NamedTuple
 
 from modhost.core.expose import Field, class_cache, exposed_members, noun_of
 
+_MOST_FIELDS: Final = 150
+"""A Lua function cannot have many more parameters."""
+
 
 class RecordType(NamedTuple):
     """The fields of a record class."""
@@ -17,6 +20,8 @@ class RecordType(NamedTuple):
     noun: str
     names: tuple[str, ...]
     values: Callable[[Any], tuple[Any, ...]]
+    last: list[Any]
+    """The record that crossed last and its encoded fields, as every mod gets the same one."""
 
 
 def record_type(cls: type) -> RecordType | None:
@@ -33,12 +38,14 @@ def _record_type(cls: Any) -> RecordType | None:
     if not (options and options.frozen and options.eq) or hasattr(cls, "__hook_set__"):
         return None
     members, names = exposed_members(cls), tuple(each.name for each in dataclasses.fields(cls))
-    if not names or members.keys() != set(names):
+    if not 0 < len(names) <= _MOST_FIELDS or members.keys() != set(names):
         return None
     if not all(isinstance(m, Field) and _is_scalar(m.annotation()) for m in members.values()):
         return None
     values = operator.attrgetter(*names)
-    return RecordType(noun_of(cls), names, values if names[1:] else lambda each: (values(each),))
+    return RecordType(
+        noun_of(cls), names, values if names[1:] else lambda each: (values(each),), [None, None]
+    )
 
 
 def _is_scalar(annotation: Any) -> bool:

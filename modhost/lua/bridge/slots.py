@@ -10,7 +10,7 @@ from typing import Any, Final, NamedTuple
 from weakref import WeakKeyDictionary, ref
 
 from modhost.core.errors import ModError
-from modhost.core.expose import HELD_TYPE, Field, class_cache, noun_of
+from modhost.core.expose import HELD_TYPE, Field, class_cache, noun_of, without_mark
 from modhost.core.state.referents import is_gone
 from modhost.core.values.containers import are_equal, as_cells, merged, view_kind
 from modhost.core.values.data import deep_copy
@@ -61,6 +61,13 @@ class Slot:
             value = held if kind == "array" else merged(held, value)
         setattr(target, self.name, value)
 
+    @property
+    def plain_types(self) -> frozenset[type]:
+        """The numbers and booleans that may be assigned as they are."""
+        if self._annotation is HELD_TYPE:
+            return frozenset()
+        return self.parameter(None).exact & {int, float, bool}
+
     def parameter(self, held: object) -> Parameter:
         """Return what a new value is checked against, given the present one."""
         is_held = self._annotation is HELD_TYPE
@@ -85,7 +92,7 @@ class Slot:
 
     @cached_property
     def _annotation(self) -> Any:
-        return self.declared.annotation()
+        return without_mark(self.declared.annotation())
 
 
 class ViewRoot:

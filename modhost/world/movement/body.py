@@ -73,10 +73,18 @@ class Body(ABC):
     def set_pos(self, x: int, y: int) -> None:
         """Put it on a cell at once, whatever is there. This is not a step, and runs no trigger."""
         self.check_movable()
-        cell = self.checked_cell(x, y)
-        if cell != (self._x, self._y):
-            self.put(self._map, *cell)
+        self.move_to(*self.checked_cell(x, y))
+
+    def move_to(self, x: int, y: int) -> None:
+        """Put it on a cell that is known to be valid, and announce that."""
+        if x != self._x or y != self._y:
+            self.put(self._map, x, y)
             self.announce_position()
+
+    def turn(self, direction: Direction | None) -> str:
+        """Face a direction that is known to be valid, if there is one, and return its facing."""
+        self._facing = direction or self._facing
+        return self._facing
 
     def obstructs(self, mover: object, *, planning: bool) -> bool:
         """Return whether it blocks `mover`. A plan ignores a body that is walking away."""

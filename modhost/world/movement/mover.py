@@ -228,11 +228,10 @@ class Mover(Hookable[MoverHooks]):
             self._asleep = self._asleep and move.abandoned
 
     async def _take(self, move: Move, request: StepRequest) -> bool:
-        body, start = self.tile, self.tile.place
-        step = request.step_from(body.x, body.y, body.facing)
-        if request.direction:
-            body.facing = request.direction
-        if body.map is not None and not body.map.contains(step.x, step.y):
+        body = self.tile
+        start = map, x, y = body.place
+        step = request.step_from(x, y, body.turn(request.direction))
+        if map is not None and not map.contains(step.x, step.y):
             return False
         verdict = self.hooks.on_check_step(self, body, step)
         if move.abandoned or (verdict is not None and not verdict):
@@ -252,12 +251,12 @@ class Mover(Hookable[MoverHooks]):
         taken = body.place == start and not (body.removed or self._blocked(step))
         self._step = None
         if taken:
-            body.set_pos(step.x, step.y)
+            body.move_to(step.x, step.y)
         body.step_ended()
         if not move.abandoned:
             await self.hooks.on_step_end(self, body, step)
         # A turn leads to no other cell, and a hook may have put the body elsewhere.
-        goal = start[0], step.x, step.y
+        goal = map, step.x, step.y
         if taken and not move.abandoned and goal != start and body.place == goal:
             await body.arrived(step)
         return taken
@@ -268,4 +267,4 @@ class Mover(Hookable[MoverHooks]):
             return False
         if not map.contains(step.x, step.y):
             return True
-        return map.costs.cost(step.x, step.y, self, planning=False) is None
+        return map.costs.stops_step(step.x, step.y, self)

@@ -69,6 +69,9 @@ class StepRequest(NamedTuple):
 
     def step_from(self, x: int, y: int, facing: str) -> Step:
         direction = self.direction or _SPELLINGS[facing]
+        if self.verb == "walk":
+            dx, dy = DIRECTIONS[direction]
+            return Step("walk", direction, x, y, x + dx, y + dy)
         if self.verb == "teleport":
             return Step("teleport", direction, x, y, *self.cell)
         if self.verb == "face":

@@ -36,6 +36,19 @@ class CostMap:
             return None
         return 1 + min(dynamic + from_sources, MAX_EXTRA_COST)
 
+    def stops_step(self, x: int, y: int, mover: object) -> bool:
+        """Return whether `cost` is None for a step. An empty cell needs no rebuild of the index."""
+        if self.sources.all or self.index.may_have_contents(x, y):
+            return self.cost(x, y, mover, planning=False) is None
+        for layer in self.map.stack:
+            if (
+                layer.contains(x, y)
+                and (block := layer.cells.item(y, x))
+                and self.map.blocks.is_solid(block)
+            ):
+                return True
+        return False
+
     def within(self, area: Rect, mover: object) -> tuple[NDArray[np.bool_], dict[Cell, float]]:
         """Return a rectangle's free cells and their extra costs, without asking the sources."""
         free, extras = ~self._solid(area), {}

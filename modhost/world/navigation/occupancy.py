@@ -74,6 +74,9 @@ class OccupancyIndex:
         chunk = self._chunks.get((x // _CHUNK, y // _CHUNK))
         return chunk.get((x, y)) if chunk and self.enabled else None
 
+    def may_have_contents(self, x: int, y: int) -> bool:
+        return (x, y) in self._occupants.cells or (x, y) in self.marks.placed.cells
+
     def within(self, area: Rect) -> Iterator[tuple[Cell, CellContents]]:
         self.refresh()
         if not (self.enabled and self._chunks):

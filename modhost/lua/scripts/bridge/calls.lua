@@ -125,10 +125,13 @@ local function with_proxies(mask, first, ...)
   return first, with_proxies(mask >> 1, ...)
 end
 
+local record_types = views.record_types
+
 -- Replaces the arguments from `position` on, a type's number and its fields, with that record.
-local function with_record(position, first, ...)
-  if position == 1 then return views.new_record(first, { ... }) end
-  return first, with_record(position - 1, ...)
+local function with_record(position, first, second, ...)
+  if position == 1 then return record_types[first].new(second, ...) end
+  if position == 2 then return first, record_types[second].new(...) end
+  return first, with_record(position - 1, second, ...)
 end
 
 --- Calls a function that Python holds.
@@ -226,6 +229,25 @@ function calls.waiting_line(number) return line_in(suspended[number]) end
 
 local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
 calls.SCALAR = SCALAR
+
+--- Reads a field. It is `invoke` with no arguments to look at.
+function calls.get(member, handle)
+  calling_thread = running()
+  if stored_views.are_possible then stored_views.copy() end
+  local ok, value, status = pcall(fast_methods[member * 8], handle)
+  if not ok then host.rethrow(value) end
+  if status then return receive(value, status) end
+  return value
+end
+
+--- Assigns a number to a field.
+function calls.set_number(member, handle, number)
+  calling_thread = running()
+  if stored_views.are_possible then stored_views.copy() end
+  local ok, value, status = pcall(fast_methods[member * 8 + 1], handle, number)
+  if not ok then host.rethrow(value) end
+  if status then receive(value, status) end
+end
 
 --- Calls member `member` of the game object `handle`.
 function calls.invoke(member, handle, by_reference, ...)

@@ -7,6 +7,7 @@ local registry = require "bridge.registry"
 local serialization = require "bridge.serialization"
 
 local invoke, handles, proxies = calls.invoke, registry.handles, registry.proxies
+local get, set_number = calls.get, calls.set_number
 local type, tostring = type, tostring
 
 local metatables = {} -- Class number -> metatable.
@@ -89,13 +90,14 @@ local function fill_metatable(metatable, number, offset, description)
     local found = methods[key]
     if found then return found end
     local getter = getters[key]
-    if getter then return invoke(getter, handles[proxy]) end
+    if getter then return get(getter, handles[proxy]) end
     if not may_be_item and type(key) == "string" and refresh(number) then return proxy[key] end
     return invoke(special.index, handles[proxy], nil, key)
   end
 
   function metatable.__newindex(proxy, key, value)
     local setter = setters[key]
+    if setter and type(value) == "number" then return set_number(setter, handles[proxy], value) end
     if setter then return invoke(setter, handles[proxy], nil, value) end
     if not may_be_item and refresh(number) then return metatable.__newindex(proxy, key, value) end
     return invoke(special.newindex, handles[proxy], nil, key, value)

@@ -136,6 +136,19 @@ end
 --- The read-only lists that a property made for one read, which may therefore be sorted.
 views.computed = setmetatable({}, { __mode = "k" })
 
+-- Returns a function from a record's fields to the record. A table that is written out whole is
+-- made several times faster than one that is filled by a loop.
+local function constructor(record)
+  local parameters, items = {}, {}
+  for i, name in ipairs(record.names) do
+    parameters[i], items[i] = "a" .. i, string.format("[%q] = a%d", name, i)
+  end
+  local source = "local setmetatable, record, READ_ONLY, read_only = ... return function("
+    .. table.concat(parameters, ",") .. ") local t = setmetatable({}, READ_ONLY) read_only[t] = "
+    .. "setmetatable({" .. table.concat(items, ",") .. "}, record) return t end"
+  return assert(load(source, "=?", "t", {}))(raw_setmetatable, record, READ_ONLY, read_only)
+end
+
 local record_types = setmetatable({}, {
   __index = function(types, number)
     local noun, subject, names = string.unpack("zzz", host.describe_record(number))
@@ -148,17 +161,18 @@ local record_types = setmetatable({}, {
       frames.raise(subject .. " has no member '" .. tostring(key) .. "'. It has: "
         .. table.concat(record.names, ", ") .. ".")
     end
+    record.new = constructor(record)
     types[number], shapes.records[record] = record, true
     return record
   end,
 })
 
+views.record_types = record_types
+
 --- Returns a record from the number of its type and the list of its fields.
 function views.new_record(number, values)
-  local record, fields = record_types[number], {}
-  local names = record.names
-  for i = 1, #names do fields[names[i]] = values[i] end
-  return views.new_read_only(raw_setmetatable(fields, record))
+  local record = record_types[number]
+  return record.new(table.unpack(values, 1, #record.names))
 end
 
 --- `next` for a view. A mapping's keys are listed when a walk over it begins.
