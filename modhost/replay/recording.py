@@ -28,7 +28,7 @@ class _RecordedFiles(Files):
 
     def read(self, name: str) -> bytes:
         if name not in self.contents:
-            raise MissingFileError(f"the recording does not hold {self.show(name)}.")
+            raise MissingFileError.at(self.show(name))
         return self.contents[name]
 
     def digest(self, name: str) -> bytes:
