@@ -254,13 +254,17 @@ def acting_as(owner: Caller) -> Iterator[None]:
 class Registration:
     """Something that an owner registered. A subclass calls `hold` and overrides `release`."""
 
-    __slots__ = ("__weakref__", "active", "owner", "serial")
+    __slots__ = ("__weakref__", "active", "is_from_start", "made_in", "owner", "serial")
 
     def __init__(self, owner: Owner | None = None) -> None:
         self.owner: Final = owner or current_owner()
         """The mod or game that it belongs to."""
         self.serial: Final = next(_serials)
         """Internal: the order of registration."""
+        self.is_from_start = self.owner.is_starting
+        """Internal: whether start-up made it, and so makes it again."""
+        self.made_in: Final[str] = getattr(this_thread.running.cause, "name", "")
+        """Internal: the name of the callback that made it."""
         self.active = True
         """False once it is cancelled."""
 

@@ -17,7 +17,7 @@ MARK: Final = "__modhost_restorable__"
 class Restorable(Registration):
     """A registration whose handle can be stored."""
 
-    __slots__ = ("id", "is_from_start", "replacement", "where")
+    __slots__ = ("id", "replacement", "where")
 
     def __init__(self, owner: Owner, where: str) -> None:
         super().__init__(owner)
@@ -25,8 +25,6 @@ class Restorable(Registration):
         """Internal: its number in saves, or None if it is never saved."""
         self.where = where
         """Internal: the mod's line that it came from."""
-        self.is_from_start = owner.is_starting
-        """Internal: whether start-up made it, and so makes it again."""
         self.replacement: Restorable | None = None
         """Internal: what start-up made in its place."""
 

@@ -8,7 +8,6 @@ from modhost.core.dispatch.live_collection import WATCHER_NAME
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
-from modhost.core.running import this_thread
 from modhost.core.state.values import weakly
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
@@ -30,7 +29,6 @@ class HookController(Registration, Generic[T]):
         super().__init__()
         self.added_at = self.owner.calling_line()
         self.callbacks: list[Callback] = []
-        self._by_each = getattr(this_thread.running.cause, "name", None) == WATCHER_NAME
         self._target: Callable[[], T | None] = weakly(target)
         self._relay: HookRelay | None = None
         self._hook: object = None
@@ -102,7 +100,12 @@ class HookController(Registration, Generic[T]):
         target: Any = self._target()
         relay, hook, parts = self._relay, self._hook, self._parts
         # `each` adds its hook again when the object returns.
-        if target is None or relay is None or parts is None or (relay._disabled and self._by_each):
+        if (
+            target is None
+            or relay is None
+            or parts is None
+            or (relay._disabled and self.made_in == WATCHER_NAME)
+        ):
             return None
 
         def revive() -> None:

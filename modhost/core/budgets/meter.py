@@ -1,7 +1,7 @@
 """Who pays for the time on the game's thread.
 
-While the meter is on, it reads the clock at each change of caller. That doubles the cost of an
-empty hook, so it is switched on only while a tick, a dispatch or a call is slow.
+While the meter is on, it reads the clock at each change of caller. That costs many times more
+than an empty hook, so it is switched on only while a tick, a dispatch or a call is slow.
 """
 
 from collections import defaultdict

@@ -69,6 +69,8 @@ class Supervisor:
         self.meter.period.pop(id, None)
         self.meter.frame.pop(id, None)
         self._slow_mods.forget(id)
+        if not self._slow_mods.streaks:
+            self._meter_until = 0.0
 
     def begin_tick(self) -> None:
         """Drop what mods have used since the last tick, unless that is what delayed this one."""

@@ -162,14 +162,14 @@ class ModInstance:
     async def end(self) -> None:
         """Cancel the mod's tasks, call its `destroy`, and release the rest, newest first."""
         self.owner.is_stopping = True
-        tasks = self._timers.waiting_tasks()
+        unsaved = self._timers.unsaved()
         await self._end_tasks()
         can_run = self._is_awake and (self.stop_fault is None or self.program.can_clean_up)
         if can_run and (fault := await self._call("destroy")):
             self._host.fault_log.record(fault)
         await self._end_tasks()
         pending = self.state.pending()
-        pending.records.extend(tasks)
+        pending.records.extend(unsaved)
         self.owner.close()
         await self._end_tasks()
         try:

@@ -113,7 +113,7 @@ class RunningState:
         current, functions, records = pending or self.pending()
         values = self._dump_values(current, functions)
         self._timers.complete(records, self._cache.summaries)
-        tasks = self._timers.waiting_tasks() if with_tasks else []
+        tasks = self._timers.unsaved() if with_tasks else []
         return values, write_records([*records, *tasks], self._state.game_objects)
 
     def dump_values(self) -> Dump:

@@ -17,9 +17,9 @@ _COMPARED_DEPTH: Final = 5
 
 
 class TimerRecord(BaseModel, extra="forbid", strict=True, defer_build=True):
-    """One timer, one call of a `restorable` method, or one waiting task."""
+    """One timer or call of a `restorable` method, or a task or callback that is lost."""
 
-    kind: Literal["after", "every", "call", "task"]
+    kind: Literal["after", "every", "call", "task", "callback"]
     where: str
     """The file, as the mod names it, and the line."""
     id: Annotated[int, Field(ge=0, lt=1 << 53)] = 0
@@ -37,6 +37,10 @@ class TimerRecord(BaseModel, extra="forbid", strict=True, defer_build=True):
     target: Any = None
     args: list[Any] = []
     keywords: dict[str, Any] = {}
+
+    @property
+    def is_only_named(self) -> bool:
+        return self.kind in ("task", "callback")
 
 
 _RECORDS: Final = TypeAdapter(list[TimerRecord], config={"defer_build": True})

@@ -18,6 +18,7 @@ from modhost.core.scheduling.timers import Timer
 from modhost.core.state.dump import TAG, Node
 from modhost.core.values.signatures import Signature
 from modhost.host.persistence.timer_records import UNKEEPABLE, FunctionSummary, TimerRecord
+from modhost.host.persistence.unsaved import Added, added_by
 from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.handlers import ActionHandler
 
@@ -110,8 +111,8 @@ class ModTimers:
         waiting = [each for each in self._records if each.id in self._unresumed]
         return [*waiting, *(self._record(id, each) for id, each in current.items())]
 
-    def waiting_tasks(self) -> list[TimerRecord]:
-        """Describe the tasks from play, which no restart can resume."""
+    def unsaved(self) -> list[TimerRecord]:
+        """Describe the tasks, hooks and callbacks from play, which no restart can resume."""
         callbacks = (task.callback for task in self._clock.tasks_of(self._owner))
         places = {
             self._relative(each.where): None
@@ -119,7 +120,11 @@ class ModTimers:
             if each and each.where and not isinstance(each, ActionHandler)
             if getattr(each, "is_missed", True)
         }
-        return [TimerRecord(kind="task", where=where) for where in places]
+        added = {each: None for each in added_by(self._owner) if not each.comes_back}
+        return [
+            *(TimerRecord(kind="task", where=where) for where in places),
+            *(record for record in map(self._record_of_added, added) if record.where),
+        ]
 
     def complete(
         self, records: list[TimerRecord], summaries: Mapping[int, FunctionSummary]
@@ -141,7 +146,7 @@ class ModTimers:
                 record.code, record.captures, lost, _ = found[record.id]
                 if lost:
                     record.lost = f"it needs {lost}, which {UNKEEPABLE}. Capture data instead."
-            if record.kind != "task" and record.id not in saved:
+            if not record.is_only_named and record.id not in saved:
                 record.lost = _KEEP_HANDLE
 
     def expect(self, records: list[TimerRecord]) -> None:
@@ -155,7 +160,7 @@ class ModTimers:
                 each.cancel()
         for record in records:
             known = self._by_id.get(record.id)
-            if record.kind != "task" and not (known and known.active):
+            if not record.is_only_named and not (known and known.active):
                 self._unresumed[record.id] = self._by_id[record.id] = self._handle_for(record)
 
     def replace_with_new(self, new: list[TimerRecord]) -> None:
@@ -175,17 +180,33 @@ class ModTimers:
         """Resume the records that were expected. Return a line for each that is lost."""
         lost = []
         records, self._records = self._records, []
-        for record in records:
+        for record in self._without_added_again(records):
             if problem := self._resume(record, program):
-                name = {"task": "a waiting task", "call": record.code}.get(record.kind)
+                name = "a waiting task" if record.kind == "task" else None
                 cure = f" If losing it is fine, pass {_TRANSIENT[self._source.language]}."
-                cure = "" if record.kind == "call" else cure
+                if record.kind in ("call", "callback"):
+                    name, cure = record.code, ""
                 file, _, line = record.where.rpartition(":")
                 where = f"{self._source.code.files.show(file)}:{line}: " if file else ""
                 lost.append(f"{where}{name or f'mod.{record.kind}'} is lost: {problem}{cure}")
         return list(dict.fromkeys(lost))
 
+    def _without_added_again(self, records: list[TimerRecord]) -> list[TimerRecord]:
+        if not any(each.kind == "callback" for each in records):
+            return records
+        added = {(each.what, self._relative(each.defined_at)) for each in added_by(self._owner)}
+        names = {what for what, _ in added}
+
+        def is_added_again(record: TimerRecord) -> bool:
+            if record.edition == self._edition:
+                return (record.code, record.captures) in added
+            return record.code in names  # An edit may have moved its lines.
+
+        return [each for each in records if each.kind != "callback" or not is_added_again(each)]
+
     def _resume(self, record: TimerRecord, program: Program) -> str:
+        if record.kind == "callback":
+            return "only start-up's are made again. Note it in mod.storage, and add it at start-up."
         if record.kind == "task":
             is_remade = record.where in self._spawned_at_start
             return "" if is_remade else "a wait cannot be saved. Use mod.after, which can."
@@ -278,6 +299,15 @@ class ModTimers:
             record.code, record.target = each.method, each.target
             record.args, record.keywords = list(each.args), dict(each.keywords)
         return record
+
+    def _record_of_added(self, added: Added) -> TimerRecord:
+        return TimerRecord(
+            kind="callback",
+            where=self._relative(added.where),
+            code=added.what,
+            captures=self._relative(added.defined_at),
+            edition=self._edition,
+        )
 
     def _relative(self, where: str) -> str:
         """Return a place without the mod's folder, which does not belong in a save."""

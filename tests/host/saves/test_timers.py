@@ -181,6 +181,56 @@ def test_what_a_restart_loses_is_named_with_its_line_unless_it_is_transient(towe
     assert (attack_after(host, 10), host.faults) == (10, [])
 
 
+@pytest.mark.parametrize("how", ["reload", "restore"])
+def test_hooks_and_callbacks_from_play_are_named_when_lost(how, tower, mods, tmp_path):
+    host = tower("""
+        local hook = { on_step_end = function() end }
+        mod:once("first", function() mod.events:on("rang", function() end) end)
+        mod:command("go", function()
+          mod.game.hero.mover:add_hook(hook)
+          mod:command("later", function() end)
+        end)
+        """)
+    host.command("go")
+    host.save(tmp_path / "a.json")
+    reply = host.command("reload m" if how == "reload" else f"restore {tmp_path / 'a.json'}")
+    assert sorted(line.partition(" is lost")[0] for line in reply.splitlines()[1:]) == [
+        f"m: {mods.line('m.lua', 2)}: the function for rang",
+        f"m: {mods.line('m.lua', 4)}: the hook on_step_end",
+        f"m: {mods.line('m.lua', 5)}: the function for later",
+    ]
+    assert host.command("reload m") == "m reloaded"
+
+
+def test_a_hook_that_start_up_adds_again_is_not_lost_even_after_an_edit(tower, mods):
+    code = """
+        local hook = { on_step_end = function() end }
+        if mod.storage.cursed then mod.game.hero.mover:add_hook(hook) end
+        mod:command("curse", function()
+          mod.storage.cursed = true
+          mod.game.hero.mover:add_hook({ on_step_end = hook.on_step_end })
+        end)
+        """
+    host = tower(code)
+    host.command("curse")
+    assert host.command("reload m") == "m reloaded"
+    host.command("curse")
+    mods.write("m.lua", "-- A line that moves the others.\n" + code)
+    assert host.command("reload m") == "m reloaded"
+
+
+def test_what_on_mod_loaded_adds_for_a_later_mod_is_not_lost(tower, mods, tmp_path):
+    mods.write("z.lua", "")
+    host = tower("""
+        function on_mod_loaded(mod, id)
+          if id == "z" then mod:command("with_z", function() return "yes" end) end
+        end
+        """)
+    host.save(tmp_path / "a.json")
+    assert "lost" not in host.command(f"restore {tmp_path / 'a.json'}")
+    assert host.command("with_z") == "yes"
+
+
 def test_undo_takes_back_hooks_and_tasks_and_brings_back_ended_hooks(tower):
     host = tower("""
         local A, Act, hero, s = mod.actions, {}, mod.game.hero, mod.storage
