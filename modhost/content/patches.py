@@ -10,12 +10,12 @@ from modhost.core.owner import Registration
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Version:
+class Revision:
     """A definition as its owner gave it, or as one patch left it."""
 
     fields: Fields
     definition: Any
-    below: "Version | None" = None
+    below: "Revision | None" = None
     changes: Fields | None = None
     """What the patch changed. None if it failed."""
 
@@ -25,7 +25,7 @@ class Entry(Registration):
 
     __noun__ = "definition"
 
-    def __init__(self, version: Version, forget: Callable[["Entry"], None]) -> None:
+    def __init__(self, version: Revision, forget: Callable[["Entry"], None]) -> None:
         super().__init__()
         self.version = version
         self._forget = forget
@@ -46,7 +46,7 @@ class Patch(Callback):
         super().__init__(function, f"the patch of '{name}'")
         self.fixed: Final = fixed
         """Whether it sets values regardless of the old ones."""
-        self.result: Version | None = None
+        self.result: Revision | None = None
         """Cached until the version below changes, so that the function does not run needlessly."""
         self.added_at: Final = self.owner.calling_line() if fixed else self.where
         self._changed = changed

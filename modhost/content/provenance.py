@@ -13,7 +13,7 @@ from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean, printable, shorten
 
 
-class Source(Protocol):
+class PatchedRegistry(Protocol):
     """What this module reads of a registry."""
 
     @property
@@ -27,7 +27,7 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class _Change:
+class _FieldChange:
     """One mod's definition or patch of one field."""
 
     mod: str
@@ -39,7 +39,7 @@ class _Change:
         return f"{self.mod} {self.how} {self.value}"
 
 
-def why(registries: Iterable[Source], name: str) -> str:
+def why(registries: Iterable[PatchedRegistry], name: str) -> str:
     """Describe the history of every definition that has this full or bare name."""
     registries = list(registries)
     known = [(r, each) for r in registries for each in sorted({*r.entries(), *r.patched_names()})]
@@ -58,7 +58,7 @@ def why(registries: Iterable[Source], name: str) -> str:
     return "\n".join(reports)
 
 
-def conflicts(registry: Source) -> list[str]:
+def conflicts(registry: PatchedRegistry) -> list[str]:
     lines, entries = [], registry.entries()
     definers = {entry.owner.id for entry in entries.values()}
     for name in registry.patched_names():
@@ -81,7 +81,7 @@ def conflicts(registry: Source) -> list[str]:
     return [printable(line) for line in lines]
 
 
-def _report(registry: Source, name: str) -> Iterator[str]:
+def _report(registry: PatchedRegistry, name: str) -> Iterator[str]:
     if name not in registry.entries():
         waiting = ", ".join(_patchers(registry, name))
         yield f"{registry.noun} {name} is not defined now. Patches wait for it from {waiting}."
@@ -97,14 +97,14 @@ def _report(registry: Source, name: str) -> Iterator[str]:
     yield from (f"  conflict on {conflict}" for conflict in _conflicts(history))
 
 
-def _patchers(registry: Source, name: str) -> list[str]:
+def _patchers(registry: PatchedRegistry, name: str) -> list[str]:
     return list(dict.fromkeys(patch.owner.id for patch in registry.patches_of(name)))
 
 
-def _history(registry: Source, name: str) -> dict[str, list[_Change]]:
+def _history(registry: PatchedRegistry, name: str) -> dict[str, list[_FieldChange]]:
     entry = registry.entries()[name]
     history = {
-        field: [_Change(entry.owner.id, value, "defines")]
+        field: [_FieldChange(entry.owner.id, value, "defines")]
         for field, value in _shown(registry, entry.version.fields).items()
         if value != "none"
     }
@@ -115,12 +115,12 @@ def _history(registry: Source, name: str) -> dict[str, list[_Change]]:
         changed = [field for field in {**old, **new} if old.get(field) != new.get(field)]
         for field in _shown(registry, result.changes) if patch.fixed else changed:
             how = "sets" if patch.fixed else "computes"
-            change = _Change(patch.owner.id, new.get(field, "none"), how)
+            change = _FieldChange(patch.owner.id, new.get(field, "none"), how)
             history.setdefault(field, []).append(change)
     return history
 
 
-def _conflicts(history: dict[str, list[_Change]]) -> Iterator[str]:
+def _conflicts(history: dict[str, list[_FieldChange]]) -> Iterator[str]:
     """Yield the patches that overwrite another mod's. A computed value builds on it instead."""
     for field, changes in history.items():
         for lost, won in pairwise(each for each in changes if each.how != "defines"):
@@ -128,7 +128,7 @@ def _conflicts(history: dict[str, list[_Change]]) -> Iterator[str]:
                 yield f"{field}: {lost}, but {won} and loads later."
 
 
-def _shown(registry: Source, fields: Fields) -> dict[str, str]:
+def _shown(registry: PatchedRegistry, fields: Fields) -> dict[str, str]:
     """Return the fields as text, with an entry for each key of a table that is patched by key."""
     flat: Fields = {}
     for key, value in fields.items():

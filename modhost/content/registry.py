@@ -19,7 +19,7 @@ from modhost.content.fields import (
     is_definition_class,
 )
 from modhost.content.limits import ContentLimits
-from modhost.content.patches import Entry, Patch, Version
+from modhost.content.patches import Entry, Patch, Revision
 from modhost.core.dispatch.callbacks import Callback, load_order
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.dispatch.subscribers import Subscribers
@@ -329,10 +329,10 @@ class Registry(Generic[T]):
             raise ModError("a patch's function only returns values. Define and patch outside it.")
 
     def _version(
-        self, name: str, below: Version | None, changes: Fields, *, by_key: bool
-    ) -> Version:
+        self, name: str, below: Revision | None, changes: Fields, *, by_key: bool
+    ) -> Revision:
         fields = self.merge(name, below.fields if below else {}, changes, by_key=by_key)
-        return Version(fields, self.build(name, fields), below, changes)
+        return Revision(fields, self.build(name, fields), below, changes)
 
     def _refresh(self, name: str) -> None:
         """Rebuild a definition now. On demand, reading it would decide when a mod's code runs."""
@@ -371,9 +371,9 @@ class Registry(Generic[T]):
         if is_alone and (only := next(iter(namesakes))) in self._patched:
             quick[bare] = self._patched[only]
 
-    def _apply(self, name: str, patch: Patch, below: Version) -> Version:
+    def _apply(self, name: str, patch: Patch, below: Revision) -> Revision:
         """Apply one patch. If it fails, that is a fault of its mod, and nothing changes."""
-        unchanged = Version(below.fields, below.definition, below)
+        unchanged = Revision(below.fields, below.definition, below)
         if not (patch.working and patch.owner.alive):
             return unchanged
         try:

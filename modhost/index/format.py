@@ -42,7 +42,7 @@ class Summary(BaseModel):
     conflicts: list[str] = []
 
 
-class Entry(BaseModel):
+class IndexEntry(BaseModel):
     """One version of one mod."""
 
     model_config = ConfigDict(strict=True, frozen=True, defer_build=True)
@@ -54,7 +54,7 @@ class Entry(BaseModel):
     manifest: Summary
 
 
-_ENTRIES: Final = TypeAdapter(list[Entry], config={"defer_build": True})
+_ENTRIES: Final = TypeAdapter(list[IndexEntry], config={"defer_build": True})
 
 
 class Index:
@@ -76,7 +76,7 @@ class Index:
             raise self.malformed("it needs a 'format' and 'mods'")
         self.mods: Final[dict[str, Any]] = root["mods"]
 
-    def entries(self, id: str) -> list[Entry]:
+    def entries(self, id: str) -> list[IndexEntry]:
         try:
             if isinstance(listed := self.mods.get(id, []), list):
                 VERSIONS.check(len(listed))

@@ -9,7 +9,7 @@ from typing import Final, Self
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.index.fetch import Location
-from modhost.index.format import FILE_NAME, Entry, Index
+from modhost.index.format import FILE_NAME, Index, IndexEntry
 from modhost.index.limits import INDEX_BYTES
 from modhost.loader.discovery.candidates import Language, ModSource
 from modhost.loader.manifests.manifest import API
@@ -35,7 +35,7 @@ class Release:
     conflicts: tuple[Requirement, ...]
     api: int = API
     path: Path | None = None
-    entry: Entry | None = None
+    entry: IndexEntry | None = None
     location: Location | None = None
 
     def __str__(self) -> str:

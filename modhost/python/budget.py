@@ -29,7 +29,7 @@ _UNWINDING_SHARE: Final = 1 / 10
 
 
 @dataclass(slots=True)
-class _Mark:
+class _FrameMark:
     """Notes on a frame which call it is part of, and how many checks had come before it.
 
     It is kept as the frame's `f_trace`, since a reference to the frame would keep its locals alive.
@@ -126,12 +126,12 @@ class PythonBudget(Budget):
         for frame in frames:
             if self._mark_of(frame) is not None:
                 break  # So are the frames outside it.
-            frame.f_trace = _Mark(self._call, self._call.checks)
+            frame.f_trace = _FrameMark(self._call, self._call.checks)
         return is_new
 
-    def _mark_of(self, frame: FrameType) -> _Mark | None:
+    def _mark_of(self, frame: FrameType) -> _FrameMark | None:
         mark = frame.f_trace
-        return mark if isinstance(mark, _Mark) and mark.call is self._call else None
+        return mark if isinstance(mark, _FrameMark) and mark.call is self._call else None
 
     def _located(self, error: LimitError, frames: list[FrameType]) -> LimitError:
         """Give the error the line of the innermost frame that has run for most of the call."""

@@ -14,7 +14,7 @@ _DEFINITIONS: Final = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _TIMERS: Final = ("after", "every")
 
 
-class Definition(NamedTuple):
+class FunctionDefinition(NamedTuple):
     """One `def` or `lambda`."""
 
     file: str
@@ -28,24 +28,24 @@ class Definitions:
     def __init__(self, code: Code) -> None:
         self._code = code
         self._files = {code.files.show(name): name for name in code.sources}
-        self._by_file: dict[str, dict[str, Definition]] = {}
-        self._by_code: dict[tuple[str, CodeType], Definition] = {}
+        self._by_file: dict[str, dict[str, FunctionDefinition]] = {}
+        self._by_code: dict[tuple[str, CodeType], FunctionDefinition] = {}
         self._handed_over: set[str] | None = None
 
     def file_of(self, code: CodeType) -> str | None:
         return self._files.get(code.co_filename)
 
-    def of(self, code: CodeType) -> Definition | None:
+    def of(self, code: CodeType) -> FunctionDefinition | None:
         """Return the definition of a running function's code, if it is the mod's."""
         if (file := self.file_of(code)) is None:
             return None
         self._parse(file)
         return self._by_code.get((file, code))
 
-    def find(self, file: str, fingerprint: str) -> Definition | None:
+    def find(self, file: str, fingerprint: str) -> FunctionDefinition | None:
         return self._parse(file).get(fingerprint) if file in self._code.sources else None
 
-    def is_timer(self, definition: Definition) -> bool:
+    def is_timer(self, definition: FunctionDefinition) -> bool:
         """Return whether the source hands this function to `after` or `every`."""
         if self._handed_over is None:
             trees = (ast.parse(self._code.text(name)) for name in self._code.sources)
@@ -54,7 +54,7 @@ class Definitions:
             (definition.code.co_name, definition.fingerprint.partition("-")[0])
         )
 
-    def _parse(self, file: str) -> dict[str, Definition]:
+    def _parse(self, file: str) -> dict[str, FunctionDefinition]:
         if file not in self._by_file:
             nodes = defaultdict(list)
             for node in ast.walk(ast.parse(self._code.text(file))):
@@ -68,7 +68,9 @@ class Definitions:
                 if candidates := nodes[code.co_name, code.co_firstlineno]:
                     text = _hash(ast.unparse(_enclosing(code, candidates)))
                     fingerprint = f"{text}-{_hash(' '.join(code.co_freevars))[:4]}"
-                    definition = self._by_code[file, code] = Definition(file, fingerprint, code)
+                    definition = self._by_code[file, code] = FunctionDefinition(
+                        file, fingerprint, code
+                    )
                     found.setdefault(fingerprint, definition)
         return self._by_file[file]
 

@@ -10,7 +10,7 @@ _READS_PER_PASS: Final = 200
 """Limits what a loop of handlers costs. Beyond it, a handler is assumed to change something."""
 
 
-class StateReader:
+class FingerprintReader:
     """Reads fingerprints of the saved state."""
 
     def __init__(self, fingerprint: Callable[[], object], clock: Clock) -> None:
@@ -30,7 +30,7 @@ class StateReader:
 class ChangeTracker:
     """Tracks whether the state has changed between any `start` and the next `stop`."""
 
-    def __init__(self, state: StateReader) -> None:
+    def __init__(self, state: FingerprintReader) -> None:
         self._state = state
         self._before: object | None = None
         self._changed = False

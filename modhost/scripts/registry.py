@@ -14,7 +14,7 @@ from modhost.core.quota import Quota
 from modhost.core.scheduling.clock import Clock
 from modhost.core.text import checked_name, did_you_mean, shorten
 from modhost.scripts.actions import Actions, Trigger
-from modhost.scripts.changes import StateReader
+from modhost.scripts.changes import FingerprintReader
 from modhost.scripts.commands import ScriptCommands
 from modhost.scripts.compiler import ScriptCode
 from modhost.scripts.fast_forward import FastForwarder
@@ -66,7 +66,7 @@ class Scripts:
         self.clock: Final = clock
         self.find_handler: Final = find_handler
         self.history: Final = history
-        self.state_reader: Final = StateReader(fingerprint, clock)
+        self.state_reader: Final = FingerprintReader(fingerprint, clock)
         self.fast_forwarder: Final = FastForwarder(clock)
         self.running: Final[dict[str, ScriptRun]] = {}
         """The runs that are playing, by script name."""

@@ -23,7 +23,7 @@ _FLOOD_CALLS: Final = 200
 """From this many calls on, the mod that keeps triggering a hook answers for them."""
 
 
-class Supervisor(Protocol):
+class BudgetHost(Protocol):
     """What a budget needs of its host."""
 
     meter: Meter
@@ -52,7 +52,7 @@ class Budget:
     """What to advise when the mod holds the game up in a call that cannot be stopped."""
 
     def __init__(
-        self, owner: Owner, supervisor: Supervisor, on_stop: Callable[[Exception], None]
+        self, owner: Owner, supervisor: BudgetHost, on_stop: Callable[[Exception], None]
     ) -> None:
         self.owner: Final = owner
         self.limits: Final = owner.limits

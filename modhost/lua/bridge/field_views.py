@@ -31,7 +31,7 @@ from modhost.lua.bridge.view_limits import check_growth, note_repeat
 from modhost.lua.bridge.views import ReadOnly, View
 
 
-class Place(NamedTuple):
+class FieldPath(NamedTuple):
     """Where in a field a value is."""
 
     root: ViewRoot
@@ -40,12 +40,12 @@ class Place(NamedTuple):
     checked: tuple[Any, Parameter] | None = None
     """The outermost container around it that has to be checked whole after a change, if any."""
 
-    def inside(self, container: Any, annotation: Any, *, is_complete: bool) -> Place:
+    def inside(self, container: Any, annotation: Any, *, is_complete: bool) -> FieldPath:
         """Return the place of an item of the container that is here."""
         checked = self.checked
         if checked is None and not is_complete:
             checked = container, self.root.slot.checks(self.annotation, type(container)).whole
-        return Place(self.root, self.depth + 1, annotation, checked)
+        return FieldPath(self.root, self.depth + 1, annotation, checked)
 
     def rules(self) -> tuple[int, int, Any]:
         """Return what is equal for two places between which a row can move unchecked."""
@@ -66,10 +66,10 @@ def as_read(slot: Slot, target: object, value: Any) -> Any:
     if is_copy and not slot.declared.writable:
         return ReadOnly(value, getattr(value, "_fields", ()), not isinstance(value, tuple))
     root = ViewRoot(target, slot, value, is_copy=is_copy)
-    return _wrap(value, Place(root, 1, slot.parameter(value).annotation))
+    return _wrap(value, FieldPath(root, 1, slot.parameter(value).annotation))
 
 
-def _wrap(value: Any, place: Place) -> Any:
+def _wrap(value: Any, place: FieldPath) -> Any:
     """Return a container as a view or a read-only copy, and anything else as it is."""
     if not is_container(value):
         return value
@@ -93,7 +93,7 @@ class FieldView(View):
     weight = 0
     """The bytes that it alone keeps alive, when they were last measured."""
 
-    def __init__(self, container: Any, place: Place) -> None:
+    def __init__(self, container: Any, place: FieldPath) -> None:
         self.root: Final = place.root
         self._container = container
         self._place = place
@@ -250,7 +250,7 @@ class ListView(FieldView):
 class SetView(ListView):
     """A view of a set, as a list that starts out sorted. Adding to it needs no sorting."""
 
-    def __init__(self, container: Any, place: Place) -> None:
+    def __init__(self, container: Any, place: FieldPath) -> None:
         super().__init__(container, place)
         self._listed: list[Any] | None = None
         self._counts: Counter[Any] = Counter()
@@ -331,7 +331,7 @@ _rows: Final[WeakValueDictionary[object, _Row]] = WeakValueDictionary()
 class ArrayView(ListView):
     """A view of a numpy array. A row is a view of the same memory."""
 
-    def __init__(self, container: Any, place: Place) -> None:
+    def __init__(self, container: Any, place: FieldPath) -> None:
         super().__init__(container, place)
         self._row = _rows.setdefault(_address(container), _Row())
 
@@ -378,7 +378,7 @@ class DictView(FieldView):
     kind = "table"
     _is_settled = False
 
-    def __init__(self, container: Any, place: Place) -> None:
+    def __init__(self, container: Any, place: FieldPath) -> None:
         super().__init__(container, place)
         self._may_be_list = not container and self._checks.key.annotation is Any
         """Whether it may be a `{}` that the mod is about to fill as a list."""

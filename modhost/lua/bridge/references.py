@@ -27,7 +27,7 @@ class LuaCaller(Protocol):
     def cancel(self, function: LuaFunction, number: int) -> None: ...
 
 
-class Reference:
+class LuaReference:
     """Keeps a Lua value alive. It must be the only one with its number, which it frees."""
 
     def __init__(self, references: References, number: int) -> None:
@@ -45,7 +45,7 @@ class Reference:
         self._dropped.append(self.number)
 
 
-class LuaFunction(Reference, ForeignFunction):
+class LuaFunction(LuaReference, ForeignFunction):
     """A Lua function that Python can call."""
 
     def __init__(
@@ -75,7 +75,7 @@ class LuaFunction(Reference, ForeignFunction):
         return Callback(self, "a callback", owner=self.owner)(*args)
 
 
-class LuaTable(Reference, ForeignObject):
+class LuaTable(LuaReference, ForeignObject):
     """A Lua table that stays in Lua, and whose functions Python can call."""
 
     def operator(self) -> ForeignFunction:
@@ -117,7 +117,7 @@ class References:
         return table
 
     def owns(self, value: object) -> bool:
-        return isinstance(value, Reference) and value.runtime is self.runtime
+        return isinstance(value, LuaReference) and value.runtime is self.runtime
 
     def take_dropped(self) -> list[int]:
         count = len(self.dropped)

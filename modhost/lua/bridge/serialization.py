@@ -14,7 +14,7 @@ from modhost.core.values.validation import checker
 from modhost.lua.bridge.field_views import FieldView
 from modhost.lua.bridge.handles import Handles
 from modhost.lua.bridge.records import record_type
-from modhost.lua.bridge.references import Reference, References
+from modhost.lua.bridge.references import LuaReference, References
 from modhost.lua.bridge.view_limits import note_written
 from modhost.lua.bridge.views import ReadOnly, View
 
@@ -74,7 +74,7 @@ class LuaEncoder:
             out += data
         elif cls is float:
             out += _FLOAT.pack(b"d", value)
-        elif isinstance(value, Reference) or crosses_as_handle(value):
+        elif isinstance(value, LuaReference) or crosses_as_handle(value):
             self._put_object(value)
         elif depth > self._limits.value_depth:
             raise self._limits.exceeded("value_depth", "a value for Lua nests too deeply")

@@ -10,7 +10,7 @@ from modhost.pygame.painter import Painter, to_colour
 from modhost.tower.hud import Hud
 from modhost.tower.window.animation import Animator, Tween
 from modhost.tower.window.camera import Camera
-from modhost.tower.window.sprites import Sprite, SpriteCache, faded
+from modhost.tower.window.sprites import OffsetImage, SpriteCache, faded
 from modhost.world import Body, DynamicTile, Enemy, GameMap, MapLayer, World
 
 _OVERHANG: Final = 3
@@ -68,7 +68,7 @@ class FloorView:
         ]
         return [*sorted(near, key=lambda body: isinstance(body, Enemy)), hero]
 
-    def _body(self, body: Body, floor: GameMap) -> Sprite:
+    def _body(self, body: Body, floor: GameMap) -> OffsetImage:
         if isinstance(body, Enemy):
             return self._sprites.of_enemy(body)
         if isinstance(body, DynamicTile):
@@ -152,5 +152,5 @@ class FloorView:
             painter.tint(camera.frame, "night", round(255 * (1 - self.animator.fade_in)))
 
 
-def _blit(canvas: Surface, sprite: Sprite, at: tuple[int, int]) -> None:
+def _blit(canvas: Surface, sprite: OffsetImage, at: tuple[int, int]) -> None:
     canvas.blit(sprite.image, (at[0] + sprite.dx, at[1] + sprite.dy))

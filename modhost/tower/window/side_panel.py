@@ -13,7 +13,7 @@ from modhost import GAME, resource
 from modhost.pygame.painter import Painter, to_colour
 from modhost.tower.hud import Hud
 from modhost.tower.window.images import fitted
-from modhost.tower.window.sprites import Sprite, SpriteCache
+from modhost.tower.window.sprites import OffsetImage, SpriteCache
 from modhost.tower.words import Words, capitalized
 from modhost.world import GameMap, World
 
@@ -156,6 +156,6 @@ def _section(painter: Painter, row: Rect, heading: str) -> None:
         pygame.draw.line(painter.surface, to_colour("edge"), (end, y), (row.right, y))
 
 
-def _icon(painter: Painter, sprite: Sprite, area: Rect) -> None:
+def _icon(painter: Painter, sprite: OffsetImage, area: Rect) -> None:
     image = fitted(sprite.image, area.size)
     painter.surface.blit(image, image.get_rect(center=area.center))

@@ -17,7 +17,7 @@ _DIGITS: Final = 6
 _MARGIN: Final = 0.001
 
 
-class Grid(ABC):
+class CellGrid(ABC):
     """The arrangement of a map's cells."""
 
     is_orthogonal = False
@@ -46,7 +46,7 @@ class Grid(ABC):
         """Return the cells that a polygon's corners reach into. Touching an edge is not enough."""
 
 
-class LinearGrid(Grid):
+class LinearGrid(CellGrid):
     """Straight rows and columns: an orthogonal, isometric or oblique map."""
 
     def __init__(
@@ -87,7 +87,7 @@ class LinearGrid(Grid):
         return (x * dy - y * dx) / area, (y * ax - x * ay) / area
 
 
-class StaggeredGrid(Grid):
+class StaggeredGrid(CellGrid):
     """Hexagons with every other row shifted. A diamond is a hexagon whose sides have no length.
 
     Where the columns are shifted instead, x and y are swapped on the way in and out.
@@ -135,7 +135,7 @@ class StaggeredGrid(Grid):
         return self._half_width if row % 2 == self._shifted_parity else 0
 
 
-def grid_of(raw: Raw, tile_size: tuple[int, int]) -> Grid:
+def grid_of(raw: Raw, tile_size: tuple[int, int]) -> CellGrid:
     """Return the grid of a map file."""
     width, height = tile_size
     match raw.get("orientation"):

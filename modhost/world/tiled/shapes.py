@@ -6,7 +6,7 @@ from typing import Final
 
 from modhost.world.maps.geometry import Cell
 from modhost.world.tiled.document import SHAPES, Raw, flag
-from modhost.world.tiled.grids import Grid, Point
+from modhost.world.tiled.grids import CellGrid, Point
 
 _NUMBERS: Final = ("x", "y", "width", "height", "rotation", "opacity")
 _ARC: Final = [(math.cos(n * math.pi / 16), math.sin(n * math.pi / 16)) for n in range(9)]
@@ -32,7 +32,7 @@ def attributes(raw: Raw) -> Raw:
 class ObjectShape:
     """An object's geometry on its map."""
 
-    grid: Grid
+    grid: CellGrid
     kind: str
     """One of `SHAPES`, "rectangle" or "tile"."""
     position: Point
