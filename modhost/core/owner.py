@@ -113,9 +113,9 @@ class Owner:
         return _Deferred(self, release)
 
     @contextmanager
-    def at_line(self, where: str) -> Iterator[None]:
+    def at_line(self, locate: Callable[[], str]) -> Iterator[None]:
         """Internal: make `calling_line` return a line of one of the mod's data files."""
-        calling_line, self.calling_line = self.calling_line, lambda: where
+        calling_line, self.calling_line = self.calling_line, locate
         try:
             yield
         finally:

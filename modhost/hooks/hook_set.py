@@ -138,8 +138,8 @@ def method_specs_of(member: object) -> MethodSpecs | None:
 
 def has_hooks(cls: type) -> bool:
     """Return whether a class has a spec class or a hookable method."""
-    has_methods = any(method_specs_of(e) for base in cls.__mro__ for e in vars(base).values())
-    return has_methods or hasattr(cls, SPEC_CLASS)
+    members = (each for base in cls.__mro__ for each in vars(base).values())
+    return hasattr(cls, SPEC_CLASS) or any(map(method_specs_of, members))
 
 
 def hook_set_of(cls: type) -> HookSet:

@@ -1,6 +1,7 @@
 """A mod's `content/REGISTRY.toml` files, which define and patch without code."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Final, NamedTuple
 
 from modhost.content.catalog import Catalog
@@ -94,6 +95,7 @@ class ContentFiles:
 
     def _apply(self, file: _File, section: str, name: str, value: Any) -> None:
         method: Callable[..., Any] = getattr(file.registry, section)
+        locate = partial(toml.locate, file.text, str(file.file))
         try:
             if not isinstance(value, str if section == "alias" else dict):
                 form = 'old = "new"' if section == "alias" else f"[{section}.NAME], then its fields"
@@ -101,12 +103,11 @@ class ContentFiles:
                     f"'{shorten(name, 100)}' is not valid under {section}. Write {form}."
                 )
             arguments, keywords = Signature(method, section).bind([name, value])
-            with self._owner.at_line(toml.locate(file.text, str(file.file), [section, name])):
+            with self._owner.at_line(partial(locate, [section, name])):
                 method(*arguments, **keywords)
         except ModError as error:
             keys = [section, name, *_named_in(error.message, value)]
-            where = toml.locate(file.text, str(file.file), keys)
-            self._owner.report(type(error)(error.message, where=where))
+            self._owner.report(type(error)(error.message, where=locate(keys)))
 
 
 def syntax_error(files: Files, catalog: Catalog) -> ModError | None:

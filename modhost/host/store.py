@@ -133,6 +133,12 @@ class Store:
         return self._folder
 
 
+def format_matches(found: "list[Listing]", count: int) -> str:
+    """Return a line for each listed match of a search, and one for the rest."""
+    more = [f"and {count - len(found):,} more"] * (count > len(found))
+    return "\n".join([*map(str, found), *more])
+
+
 def read_pins(file: Path, limits: Limits) -> "dict[str, Pin]":
     """Return the mods of a lock file, or those that ran when a save was made."""
     from modhost.index.pins import Pin, read_lock

@@ -198,7 +198,7 @@ class Planner:
             raise ModError(f"{problem}. Delete it yourself, or disable it.", mod=id)
         return Plan(retire=list(copies))
 
-    def sync(self, pins: Mapping[str, Pin], *, disables_others: bool = True) -> Plan:
+    def sync(self, pins: Mapping[str, Pin]) -> Plan:
         """Plan to have exactly these versions enabled."""
         chosen, problems = {}, []
         for id, pin in pins.items():
@@ -209,7 +209,7 @@ class Planner:
         if problems:
             raise ModError("\n  ".join(["not every mod can be had:", *problems[:20]]))
         plan = self._plan(chosen, tidied=pins)
-        plan.disable = [id for id in self._enabled if id not in pins and disables_others]
+        plan.disable = [id for id in self._enabled if id not in pins]
         return plan
 
     def pins(self) -> dict[str, Pin]:

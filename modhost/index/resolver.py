@@ -29,9 +29,7 @@ class Need(NamedTuple):
     is_installed: bool = False
     """Whether it only keeps what the player has."""
 
-    def allows(self, choice: Release | _Absent) -> bool:
-        if isinstance(choice, _Absent):
-            return self.is_conflict
+    def allows(self, choice: Release) -> bool:
         return self.requirement.allows(choice.version) != self.is_conflict
 
 

@@ -24,7 +24,7 @@ class Layout:
 
     def __init__(self, painter: Painter, pictures: Pictures) -> None:
         self._painter, self._pictures = painter, pictures
-        self._sizes: dict[tuple[int, int], Size] = {}
+        self._heights: dict[tuple[int, int], int] = {}
         self._natural: dict[int, int] = {}
 
     def natural_width(self, widget: w.Widget) -> int:
@@ -41,9 +41,9 @@ class Layout:
         return min(inner, round(widget.height) or inner)
 
     def content_height(self, widget: w.Widget, width: int) -> int:
-        if (key := (id(widget), width)) not in self._sizes:
-            self._sizes[key] = width, self._content_height(widget, width - 2 * padding_of(widget))
-        return self._sizes[key][1]
+        if (key := (id(widget), width)) not in self._heights:
+            self._heights[key] = self._content_height(widget, width - 2 * padding_of(widget))
+        return self._heights[key]
 
     def children(self, widget: w.Widget, width: int) -> Iterator[tuple[w.Widget, Rect]]:
         """Yield each child of a container and its place, from the container's inner corner."""

@@ -96,8 +96,7 @@ class WidgetPainter:
                 self._pictures.draw(painter.surface, widget.file, area)
             case w.Bar():
                 painter.rect(area, str(widget.background or "night"), radius=4)
-                share = min(max(widget.value / widget.max, 0), 1) if widget.max > 0 else 0
-                filled = Rect(area.topleft, (round(area.width * share), area.height))
+                filled = Rect(area.topleft, (round(area.width * widget.share), area.height))
                 painter.rect(filled, colour or "green", radius=4)
                 painter.caption(str(widget.text), area.center, "white")
             case w.Canvas():

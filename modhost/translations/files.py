@@ -24,7 +24,6 @@ class TranslationFile(NamedTuple):
 class Misnamed(NamedTuple):
     """A file that looks like a translation, and is not used."""
 
-    mod: str
     problem: ModError
 
 
@@ -40,7 +39,7 @@ def find_files(mod: str, files: Files) -> Iterator[TranslationFile | Misnamed]:
     except MissingFileError:
         return
     except ModError as error:
-        yield Misnamed(mod, ModError(error.message, where=files.show(FOLDER)))
+        yield Misnamed(ModError(error.message, where=files.show(FOLDER)))
 
 
 def _file(
@@ -49,10 +48,10 @@ def _file(
     file, language = files.find(f"{FOLDER}/{name}"), normalize(code)
     if name.lower().endswith(f"{_ENDING}.txt"):
         problem = "it ends in .txt, which Notepad adds and Explorer hides. Remove that."
-        yield Misnamed(mod, ModError(problem, where=str(file)))
+        yield Misnamed(ModError(problem, where=str(file)))
     elif name.lower().endswith(_ENDING) and language is None:
         problem = f"'{code}' is not a language code. Use one like en or pt-BR."
-        yield Misnamed(mod, ModError(problem, where=str(file)))
+        yield Misnamed(ModError(problem, where=str(file)))
     elif name.lower().endswith(_ENDING) and language:
         yield TranslationFile(mod, domain.casefold(), language, file)
 

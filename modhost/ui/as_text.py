@@ -33,8 +33,7 @@ def _leaf(widget: w.Widget) -> str:
         case w.Image():
             return f"({widget.tooltip or widget.path})"
         case w.Bar():
-            share = min(max(widget.value / widget.max, 0), 1) if widget.max > 0 else 0
-            cells = ("#" * round(share * _BAR_CELLS)).ljust(_BAR_CELLS, ".")
+            cells = ("#" * round(widget.share * _BAR_CELLS)).ljust(_BAR_CELLS, ".")
             return f"{cells} {widget.text or f'{widget.value:g}/{widget.max:g}'}"
         case w.Button():
             return f"[{widget.text}]"

@@ -181,6 +181,11 @@ class Bar(Widget):
     _: KW_ONLY
     text: Label = ""
 
+    @property
+    def share(self) -> float:
+        """How much of it is filled, from 0 to 1."""
+        return min(max(self.value / self.max, 0), 1) if self.max > 0 else 0
+
 
 @dataclass(kw_only=True)
 class Control(Widget):

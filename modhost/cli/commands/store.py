@@ -16,7 +16,7 @@ from modhost.cli.mod_folder import survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods
 from modhost.cli.output import pluralize, say
 from modhost.host.game import DEFAULT_GAME, default_indexes, host_options, make_game
-from modhost.host.store import read_pins, write_lock
+from modhost.host.store import format_matches, read_pins, write_lock
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.transaction import RETIRED
 
@@ -97,8 +97,7 @@ def search(
 ) -> None:
     """List the mods in the indexes that match, and which are installed."""
     found, count = _Session(mods, game, index).planner.search(" ".join(words or []).split())
-    more = [f"and {count - len(found):,} more"] * (count > len(found))
-    say("\n".join([*map(str, found), *more]) or "No mod matches.")
+    say(format_matches(found, count) or "No mod matches.")
 
 
 def install(

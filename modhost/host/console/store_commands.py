@@ -12,7 +12,7 @@ from modhost.core.fs.atomic import checked_path
 from modhost.host import operations
 from modhost.host.runner import Runner
 from modhost.host.state import HostState
-from modhost.host.store import Store
+from modhost.host.store import Store, format_matches
 
 if TYPE_CHECKING:
     from modhost.index.plans import Plan
@@ -35,8 +35,7 @@ class StoreCommands:
     async def search(self, words: str = "") -> str:
         """look for mods in the indexes"""
         found, count = await self._store.search(words)
-        more = [f"and {count - len(found):,} more"] * (count > len(found))
-        return "\n".join([*map(str, found), *more]) or "no mod matches"
+        return format_matches(found, count) or "no mod matches"
 
     async def install(self, mod: str) -> str:
         """add a mod, from a path or from an index"""
