@@ -43,6 +43,11 @@ class Playback(Registration):
         """Whether it repeats until it is cancelled."""
         self._sounds, self._source = sounds, source
 
+    @property
+    def where(self) -> str:
+        """The line at which its mod first played this file."""
+        return self._source.where
+
     def report(self, error: ModError) -> None:
         """Record that its file cannot be played. That file is not tried again."""
         self.cancel()

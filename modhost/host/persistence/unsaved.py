@@ -1,4 +1,4 @@
-"""The hooks and callbacks that a mod added in play, which no save holds."""
+"""The hooks, callbacks and repeating sounds that a mod added in play, which no save holds."""
 
 from collections.abc import Iterator
 from typing import Final, NamedTuple
@@ -8,13 +8,14 @@ from modhost.core.dispatch.callbacks import Callback
 from modhost.core.dispatch.live_collection import WATCHER_NAME
 from modhost.core.owner import Owner
 from modhost.hooks.controller import HookController
+from modhost.ui.sound import Playback
 
 _CALLED_AGAIN: Final = (WATCHER_NAME, "on_mod_loaded")
 """A restart calls these callbacks again, so what they added comes back."""
 
 
 class Added(NamedTuple):
-    """A hook or a callback of a mod's."""
+    """A hook, a callback or a repeating sound of a mod's."""
 
     what: str
     where: str
@@ -33,5 +34,7 @@ def added_by(owner: Owner) -> Iterator[Added]:
                 yield Added(f"the hook {first.name}", each.added_at, first.where, comes_back)
         elif isinstance(each, Patch):
             yield Added(each.name, each.added_at, "" if each.fixed else each.where, comes_back)
+        elif isinstance(each, Playback) and each.loop:
+            yield Added(f"the sound {each.file.name}", each.where, "", comes_back)
         elif isinstance(each, Callback):
             yield Added(f"the function for {each.name}", each.where, each.where, comes_back)

@@ -231,6 +231,28 @@ def test_what_on_mod_loaded_adds_for_a_later_mod_is_not_lost(tower, mods, tmp_pa
     assert host.command("with_z") == "yes"
 
 
+def test_music_from_play_is_named_when_lost_unless_start_up_plays_it_again(tower, mods):
+    mods.write("band/a.wav", "RIFF....WAVE")
+    mods.write(
+        "band/main.lua",
+        """
+        if mod.storage.is_on then mod.sound:music("a.wav") end
+        mod:command("once", function() mod.sound:play("a.wav") end)
+        mod:command("tune", function() mod.sound:music("a.wav") end)
+        mod:command("keep", function() mod.storage.is_on = true end)
+        """,
+    )
+    host = tower("")
+    host.command("once")
+    assert host.command("reload band") == "band reloaded"
+    host.command("tune")
+    assert "main.lua:3: the sound a.wav is lost" in host.command("reload band")
+    host.command("tune")
+    host.command("keep")
+    assert host.command("reload band") == "band reloaded"
+    assert host.sound.current_music.file.name == "a.wav"
+
+
 def test_undo_takes_back_hooks_and_tasks_and_brings_back_ended_hooks(tower):
     host = tower("""
         local A, Act, hero, s = mod.actions, {}, mod.game.hero, mod.storage
