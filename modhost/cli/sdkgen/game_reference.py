@@ -79,7 +79,10 @@ HOST_ONLY: Final = {
     "Task": "__init__ cause game_time_error give_up is_current parked park wake_soon "
     "action_depth callback",
 }
-"""The members that only the host calls, by class. Subclasses leave them out too."""
+"""The members that only the host calls, by class. Subclasses leave them out too.
+
+A member whose docstring starts with "Internal:" needs no entry.
+"""
 
 
 class DocEntry(NamedTuple):
@@ -134,7 +137,8 @@ def topics() -> Iterator[DocTopic]:
         elif inspect.isclass(value):
             bases = ", ".join(b.__name__ for b in value.__bases__ if b.__name__ in modhost.__all__)
             item = DocEntry(name, f"class {name}({bases})" if bases else name, class_doc(value))
-            members = sorted(_members(value), key=lambda each: each.name != "__init__")
+            public = (each for each in _members(value) if not each.doc.startswith("Internal:"))
+            members = sorted(public, key=lambda each: each.name != "__init__")
             yield DocTopic(module, item, members)
         else:
             node, doc = globals_of(sys.modules[module])[name]

@@ -58,3 +58,8 @@ def test_the_members_that_are_left_out_exist():
         if member not in declared.get(name, ())
     }
     assert stale == set()
+
+
+def test_members_that_are_marked_internal_are_left_out(page):
+    assert "Internal:" not in page
+    assert "`conflicts() " in section(page, "Assets")
