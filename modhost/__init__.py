@@ -15,7 +15,7 @@ from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.fs.atomic import user_folder
 from modhost.core.fs.files import Resource
 from modhost.core.limits import FixedLimit, Limits, LimitSet
-from modhost.core.names import resolve_name
+from modhost.core.names import ambiguity_error, resolve_name
 from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.quota import Quota
 from modhost.core.resources import ResourcePath, resource
@@ -146,6 +146,7 @@ __all__ = [
     "Verdict",
     "acting_as",
     "actions",
+    "ambiguity_error",
     "bisect",
     "checked_colour",
     "checked_key",

@@ -26,7 +26,8 @@ def resolve_name(name: str, namesakes: Collection[str]) -> str | None:
     return next(iter(namesakes)) if len(namesakes) == 1 else None
 
 
-def ambiguity(noun: str, name: str, namesakes: Collection[str]) -> ModError:
+def ambiguity_error(noun: str, name: str, namesakes: Collection[str]) -> ModError:
+    """Return the error for a bare name that `resolve_name` finds several meanings for."""
     choices = " or ".join(f"'{each}'" for each in sorted(namesakes))
     return ModError(f"several mods have {with_article(noun)} '{name}'. Write {choices}.")
 
@@ -64,7 +65,7 @@ class NameTable(Generic[T]):
         if (full := self.resolve(name)) is not None:
             return self.by_name[full]
         if namesakes := self.namesakes(name):
-            raise ambiguity(self._noun, name, namesakes)
+            raise ambiguity_error(self._noun, name, namesakes)
         hint = did_you_mean(name, self.by_name if ":" in name else self._namesakes)
         raise ModError(f"there is no {self._noun} '{shorten(name, 100)}'.{hint or otherwise}")
 

@@ -12,6 +12,16 @@ from modhost.core.limits import NAME_LENGTH
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_COMPARED: Final = 100
 
+SWITCH_WORDS: Final = {
+    "true": True,
+    "on": True,
+    "yes": True,
+    "false": False,
+    "off": False,
+    "no": False,
+}
+"""What a player may type for a switch, in lower case."""
+
 
 def checked_name(name: object, of: str) -> str:
     """Return `name`, or raise `ModError` if it is not a valid name for `of`, such as "a script"."""

@@ -7,6 +7,7 @@ from typing import Any, Final, NamedTuple
 from modhost.content.catalog import Catalog
 from modhost.content.registry import Registry
 from modhost.core.errors import ModError
+from modhost.core.fs.filenames import hidden_ending_problem
 from modhost.core.fs.files import Files, MissingFileError, Resource
 from modhost.core.owner import Owner, acting_as
 from modhost.core.text import did_you_mean, shorten
@@ -66,8 +67,7 @@ class ContentFiles:
             if name.lower().endswith(".toml"):
                 yield file
             elif name.lower().endswith(".toml.txt"):
-                problem = "it ends in .txt, which Notepad adds and Explorer hides. Remove that."
-                self._owner.report(ModError(problem), where=str(file))
+                self._owner.report(ModError(hidden_ending_problem(name)), where=str(file))
 
     def _is_meant_as_content(self, file: Resource) -> bool:
         """Return False for a file of the mod's own, which it may read itself."""

@@ -1,7 +1,6 @@
 """Drawing colours, text and buttons. All text is drawn as plain text, and cut to fit."""
 
 import functools
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any, Final, TypeAlias
 import pygame
 from pygame import Rect, Surface
 
-from modhost import COLOURS, printable
+from modhost import COLOURS, ModError, checked_colour, printable
 from modhost.pygame.fonts import Style, Typeface
 
 Action: TypeAlias = Callable[[], object]
@@ -18,16 +17,19 @@ Point: TypeAlias = tuple[float, float]
 Button: TypeAlias = tuple[str, str, Action]
 """A key, a label and an action."""
 
-_HEX: Final = re.compile(r"#([0-9a-fA-F]{2}){3,4}")
 _ROW_LENGTH: Final = 400
 _FIRST_CJK: Final = "\u2e80"
 _CLOSING: Final = "\u3001\u3002\uff0c\uff01\uff1f\uff1a\uff1b\uff09\u300d"
 _TEXT_LENGTH: Final = 20_000
 
 
+@functools.lru_cache(maxsize=256)
 def to_colour(name: str) -> str:
     """Return a colour as pygame takes it. Anything that is not a colour is white."""
-    return COLOURS.get(name) or (name if _HEX.fullmatch(name) else COLOURS["white"])
+    try:
+        return COLOURS.get(name) or checked_colour(name)
+    except ModError:
+        return COLOURS["white"]
 
 
 class Painter:

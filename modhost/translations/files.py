@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from modhost.core.errors import ModError
+from modhost.core.fs.filenames import hidden_ending_problem
 from modhost.core.fs.files import Files, MissingFileError, Resource
 from modhost.translations.languages import normalize
 
@@ -47,8 +48,7 @@ def _file(
 ) -> Iterator[TranslationFile | Misnamed]:
     file, language = files.find(f"{FOLDER}/{name}"), normalize(code)
     if name.lower().endswith(f"{_ENDING}.txt"):
-        problem = "it ends in .txt, which Notepad adds and Explorer hides. Remove that."
-        yield Misnamed(ModError(problem, where=str(file)))
+        yield Misnamed(ModError(hidden_ending_problem(name), where=str(file)))
     elif name.lower().endswith(_ENDING) and language is None:
         problem = f"'{code}' is not a language code. Use one like en or pt-BR."
         yield Misnamed(ModError(problem, where=str(file)))

@@ -3,21 +3,12 @@
 import contextlib
 import json
 import math
-from typing import Any, Final
+from typing import Any
 
 from modhost.core.errors import ModError
-from modhost.core.text import shorten
+from modhost.core.text import SWITCH_WORDS, shorten
 from modhost.ui.limits import WIDGET_TEXT
 from modhost.ui.widgets import Checkbox, Choice, Control, Slider
-
-SWITCH_WORDS: Final = {
-    "true": True,
-    "on": True,
-    "yes": True,
-    "false": False,
-    "off": False,
-    "no": False,
-}
 
 
 def unquoted(text: str) -> str:

@@ -228,3 +228,11 @@ def test_the_commands_take_mods_without_code_and_registries_of_a_class(mods, tmp
     assert run("list").count("no code") == 2
     assert "1 fault, 0 leftovers" in run("check", "--seconds", "0")
     assert run("pack", str(tmp_path / "apart.lua")).startswith("Packed apart")
+
+
+@pytest.mark.parametrize("path", ["content/monster.toml", "locale/en.ftl"])
+def test_a_file_that_notepad_gave_a_hidden_ending_is_named_with_the_cure(mods, start, path):
+    mods.write("a/main.lua", "mod:t 'hello'")
+    mods.write(f"a/{path}.txt", "")
+    [fault] = start().faults
+    assert fault.message.endswith(f"Explorer hides. Rename it to {path.partition('/')[2]}.")

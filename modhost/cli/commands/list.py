@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any, Final
+from typing import Annotated, Any
 
 import typer
 
@@ -10,8 +10,7 @@ from modhost import Fault, ModRecord, Survey, printable
 from modhost.cli.mod_folder import survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
 from modhost.host.game import DEFAULT_GAME, make_game
-
-_LANGUAGES: Final = {"lua": "Lua", "python": "Python, full rights", "data": "no code", None: "-"}
+from modhost.loader.discovery.candidates import LANGUAGE_LABELS
 
 
 def main(
@@ -63,7 +62,7 @@ def _lines(listing: dict[str, list[Any]]) -> Iterator[str]:
     id_width = max((len(mod["id"]) for mod in mods), default=0)
     version_width = max(map(len, versions), default=0)
     for mod, version in zip(mods, versions, strict=True):
-        language = _LANGUAGES[mod["language"]]
+        language = LANGUAGE_LABELS.get(mod["language"], "-")
         yield f"{mod['id']:{id_width}}  {mod['state']:8}  {version:{version_width}}  {language}"
         yield from (f"    {problem}" for problem in mod["problems"])
     yield from listing["problems"]

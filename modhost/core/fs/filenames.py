@@ -1,5 +1,6 @@
 """How the name of a mod's file is matched, the same on every system and in every form of mod."""
 
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -16,6 +17,14 @@ _JUNK: Final = re.compile(
 def is_junk(name: str) -> bool:
     """Return whether a file or folder of this name should be ignored in a mod."""
     return _JUNK.fullmatch(name) is not None
+
+
+def hidden_ending_problem(name: str) -> str:
+    """Return the message for a file such as `main.lua.txt`."""
+    return (
+        f"{name} ends in .txt, which Notepad adds and Explorer hides. "
+        f"Rename it to {posixpath.basename(name)[: -len('.txt')]}."
+    )
 
 
 def compose(name: str) -> str:

@@ -14,12 +14,11 @@ from modhost.host.records import ModRecord
 from modhost.host.runner import Runner
 from modhost.host.saves.file_format import refuse_to_overwrite
 from modhost.host.state import HostState
-from modhost.loader.discovery.candidates import ModSource
+from modhost.loader.discovery.candidates import LANGUAGE_LABELS, ModSource
 from modhost.lua.program import LuaProgram
 
 _OBJECTS_NAMED: Final = 4
 _FAULTS_SHOWN: Final = 20
-_LANGUAGES: Final = {"python": "Python, full rights", "lua": "Lua", "data": "no code"}
 
 
 class HostCommands:
@@ -155,7 +154,7 @@ class HostCommands:
 
 
 def _listing(record: ModRecord, width: int) -> str:
-    language = _LANGUAGES.get(record.language or "")
+    language = LANGUAGE_LABELS.get(record.language or "")
     version = record.version if record.version != "0" else None
     problem, newest = record.problem, next(iter(record.copies), None)
     if problem and isinstance(newest, ModSource) and newest.version != record.version:

@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Final, Literal, Self, TypeAlias
 
 from modhost.core.errors import ModError
 from modhost.core.program import Code
 from modhost.loader.manifests.manifest import Manifest
 
 Language: TypeAlias = Literal["lua", "python", "data"]
+
+LANGUAGE_LABELS: Final[dict[str, str]] = {
+    "lua": "Lua",
+    "python": "Python, full rights",
+    "data": "no code",
+}
+"""How a list of mods shows each language."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Final
 
 from modhost.core.errors import ModError
-from modhost.core.fs.filenames import is_junk
+from modhost.core.fs.filenames import hidden_ending_problem, is_junk
 from modhost.core.fs.files import Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.program import Code
@@ -106,7 +106,7 @@ def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
         files = Folder(path.parent, limits, only=path.name)
         return read_source(path, name, files, path.name, [path.name])
     if lower.endswith((".lua.txt", ".py.txt", "settings.toml.txt")):
-        raise ModError(_hidden_ending(path.name))
+        raise ModError(hidden_ending_problem(path.name))
     if lower.endswith((".luac", ".pyw")):
         raise ModError("a mod is source code in a file that ends in .lua or .py. Rename it.")
     if lower.endswith(_OTHER_ARCHIVES):
@@ -141,7 +141,7 @@ def _inside(top: str, names: list[str]) -> list[str]:
 def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> ModSource:
     for each in names:
         if posixpath.basename(each).lower() == f"{MANIFEST}.txt":
-            raise ModError(_hidden_ending(each), where=below("").show(each))
+            raise ModError(hidden_ending_problem(each), where=below("").show(each))
     candidates = [each for each in names if posixpath.basename(each).lower() in _ENTRIES]
     depth = min((each.count("/") for each in candidates), default=_MAX_ENTRY_DEPTH + 1)
     tops = sorted({posixpath.dirname(each) for each in candidates if each.count("/") == depth})
@@ -173,7 +173,7 @@ def _no_entry(names: list[str]) -> ModError:
     for name in names:
         stem, suffix = posixpath.splitext(posixpath.basename(name).lower())
         if stem in _ENTRIES and suffix == ".txt":
-            return ModError(_hidden_ending(name))
+            return ModError(hidden_ending_problem(name))
         if stem + suffix in _ENTRIES:
             folder = posixpath.dirname(name)
             return _NoEntryError(f"its entry file is too deep. Put {folder} in the mod folder.")
@@ -186,10 +186,3 @@ def _no_entry(names: list[str]) -> ModError:
         else "Add one, or files in content, overrides or locale, or take this away."
     )
     return _NoEntryError(f"it has no entry file, main.lua or main.py. {cure}")
-
-
-def _hidden_ending(name: str) -> str:
-    return (
-        f"{name} ends in .txt, which Notepad adds and Explorer hides. "
-        f"Rename it to {posixpath.basename(name)[: -len('.txt')]}."
-    )

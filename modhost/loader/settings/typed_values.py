@@ -2,14 +2,12 @@
 
 import contextlib
 import math
-from typing import Any, Final
+from typing import Any
 
 from modhost.core.errors import ModError
-from modhost.core.text import did_you_mean, it_has
+from modhost.core.text import SWITCH_WORDS, did_you_mean, it_has
 from modhost.loader import toml
 from modhost.loader.manifests.manifest import Manifest
-
-_SWITCH_WORDS: Final = {"on": "true", "yes": "true", "off": "false", "no": "false"}
 
 
 def read_value(manifest: Manifest, name: str, text: str) -> Any:
@@ -18,9 +16,9 @@ def read_value(manifest: Manifest, name: str, text: str) -> Any:
         hint = did_you_mean(name, manifest.settings) or it_has(manifest.settings)
         raise ModError(f"it has no setting '{name}'.{hint}", mod=manifest.id)
     value: Any = text
-    if isinstance(setting.default, bool):
-        text = _SWITCH_WORDS.get(text.lower(), text.lower())
-    if not isinstance(setting.default, str):
+    if isinstance(setting.default, bool) and text.lower() in SWITCH_WORDS:
+        value = SWITCH_WORDS[text.lower()]
+    elif not isinstance(setting.default, str):
         with contextlib.suppress(ModError):
             value = toml.parse(f"value = {text}", "")["value"]
     try:

@@ -2,7 +2,14 @@
 
 from typing import Any, Generic, Protocol, TypeVar
 
-from modhost import LiveCollection, ModError, current_owner, did_you_mean, resolve_name
+from modhost import (
+    LiveCollection,
+    ModError,
+    ambiguity_error,
+    current_owner,
+    did_you_mean,
+    resolve_name,
+)
 from modhost.world.content.definition import EnemyKind, Item
 from modhost.world.content.registry import WorldRegistry
 from modhost.world.entities.enemy import Enemy
@@ -70,8 +77,7 @@ class Scene(Generic[M]):
         if id != bare:
             return namesakes.get(id.removeprefix("game:"))
         if (found := resolve_name(id, namesakes)) is None and namesakes:
-            choices = " or ".join(f"'{each}'" for each in sorted(namesakes))
-            raise ModError(f"several mods have a map '{id}'. Write {choices}.")
+            raise ambiguity_error("map", id, namesakes)
         return namesakes.get(found or "")
 
     def id_for_new_map(self, id: str) -> str:
