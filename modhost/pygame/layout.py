@@ -13,7 +13,7 @@ ROW_HEIGHTS: Final = {"small": 17, "body": 21, "bold": 21, "title": 26}
 SCROLLBAR: Final = 10
 _PADDING: Final = 6
 _CONTROL_HEIGHT: Final = 28
-_STRETCHED: Final = (w.Bar, w.Slider, w.Input, w.Choice, w.Column, w.Scroll, w.Row)
+_STRETCHED: Final = (w.Bar, w.Slider, w.InputWidget, w.Choice, w.Column, w.Scroll, w.Row)
 """In a row, these share the spare room. If there is none of them, the first text takes it."""
 
 Size = tuple[int, int]
@@ -51,7 +51,7 @@ class Layout:
             case w.Column() | w.Scroll():
                 y, width = 0, width - SCROLLBAR * isinstance(widget, w.Scroll)
                 for child in widget.children:
-                    is_fixed = child.width or isinstance(child, w.Image | w.Canvas)
+                    is_fixed = child.width or isinstance(child, w.Image | w.CanvasWidget)
                     own = min(width, self.natural_width(child)) if is_fixed else width
                     yield child, (place := Rect(0, y, own, self.height(child, own)))
                     y = place.bottom + round(widget.gap)

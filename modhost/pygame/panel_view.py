@@ -156,7 +156,7 @@ class PanelView:
             ):
                 self._use(left, state.editor.text)
             state.focused, state.editor, self._drawn_for = name, None, None
-            if isinstance(control := self._focused, w.Input):
+            if isinstance(control := self._focused, w.InputWidget):
                 self._activate(control)
 
     def _move_focus(self, way: int) -> None:
@@ -183,7 +183,7 @@ class PanelView:
                 self._use(control, not control.value)
             case w.Choice():
                 self._step(control, 1)
-            case w.Input():
+            case w.InputWidget():
                 self.state.editor = self.state.editor or LineEditor(control.value)
                 self._drawn_for = None
 

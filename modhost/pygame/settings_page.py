@@ -108,4 +108,4 @@ def _control_for(setting: Any, value: Any) -> w.Control:
         if setting.max - setting.min <= step * _SLIDER_STEPS:
             return w.Slider(value, min=setting.min, max=setting.max, step=step)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return w.Input(text[:_TEXT_LENGTH], enabled=len(text) <= _TEXT_LENGTH)
+    return w.InputWidget(text[:_TEXT_LENGTH], enabled=len(text) <= _TEXT_LENGTH)

@@ -61,7 +61,7 @@ class StorePage:
     def _list_rows(self, height: int) -> Iterator[w.Widget]:
         store, t = self._store, self._t
         update_all = partial(self._plan, store.plan_update)
-        search = w.Input(self._words, self._search, hint=t("store-search"), id="search")
+        search = w.InputWidget(self._words, self._search, hint=t("store-search"), id="search")
         yield w.Row([search, w.Button(t("store-update-all"), update_all, id="update")])
         if missing := store.missing:
             text = w.Text(

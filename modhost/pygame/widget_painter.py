@@ -99,20 +99,20 @@ class WidgetPainter:
                 filled = Rect(area.topleft, (round(area.width * widget.share), area.height))
                 painter.rect(filled, colour or "green", radius=4)
                 painter.caption(str(widget.text), area.center, "white")
-            case w.Canvas():
+            case w.CanvasWidget():
                 for shape in widget.children:
                     self._draw_shape(shape, area.x, area.y)
 
     def _draw_shape(self, shape: w.Shape, x: int, y: int) -> None:
         surface = self._painter.surface
         match shape:
-            case w.Rect():
+            case w.RectShape():
                 area = Rect(x + shape.x, y + shape.y, shape.width, shape.height)
                 self._painter.rect(area, str(shape.colour))
-            case w.Line():
+            case w.LineShape():
                 ends = (x + shape.x, y + shape.y), (x + shape.x2, y + shape.y2)
                 pygame.draw.line(surface, to_colour(str(shape.colour)), *ends)
-            case w.Sprite():
+            case w.SpriteShape():
                 width, height = self._pictures.get(shape.file).size
                 area = Rect(x + shape.x, y + shape.y, shape.width or width, shape.height or height)
                 self._pictures.draw(surface, shape.file, area)
@@ -126,7 +126,7 @@ class WidgetPainter:
         if isinstance(control, w.Checkbox | w.Slider):
             if is_focused:
                 painter.rect(area, "yellow", width=1, radius=6)
-        elif isinstance(control, w.Input):
+        elif isinstance(control, w.InputWidget):
             painter.box(area, "night", edge)
         else:
             painter.box(area, str(control.background or fill) if control.enabled else "panel", edge)
@@ -155,9 +155,9 @@ class WidgetPainter:
                         (x + way, area.centery + 5),
                     )
                     pygame.draw.polygon(painter.surface, to_colour("grey"), corners)
-            case w.Input() if is_focused and state.editor:
+            case w.InputWidget() if is_focused and state.editor:
                 state.editor.draw(painter, area.inflate(-16, 0), "body", str(control.hint))
-            case w.Input():
+            case w.InputWidget():
                 text, shade = (control.value, colour) if control.value else (control.hint, "grey")
                 painter.text(str(text), (area.x + 8, area.centery), shade, width=area.width - 16)
 

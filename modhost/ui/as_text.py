@@ -43,9 +43,9 @@ def _leaf(widget: w.Widget) -> str:
             return f"{widget.value:g} ({widget.min:g} to {widget.max:g})"
         case w.Choice():
             return f"{widget.value} ({' | '.join(map(str, widget.options))})"
-        case w.Input():
+        case w.InputWidget():
             return f'"{widget.value}"'
-        case w.Canvas():
+        case w.CanvasWidget():
             return (
                 f"(a canvas, {widget.width:g} x {widget.height:g}, {len(widget.children)} shapes)"
             )

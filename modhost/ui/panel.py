@@ -16,7 +16,7 @@ from modhost.core.text import did_you_mean, it_has, shorten
 from modhost.ui.input_values import value_for
 from modhost.ui.keys import KeyBinding
 from modhost.ui.trees import name_controls, to_tree
-from modhost.ui.widgets import Button, Image, Sprite, Widget
+from modhost.ui.widgets import Button, Image, SpriteShape, Widget
 
 Anchor: TypeAlias = Literal[
     "left", "right", "top", "bottom", "top_left", "top_right", "bottom_left", "bottom_right"
@@ -151,7 +151,7 @@ class Panel(Registration):
         if tree is not None:
             name_controls(tree)
             for each in tree.walk():
-                if isinstance(each, Image | Sprite):
+                if isinstance(each, Image | SpriteShape):
                     each.file = self._image(each.path, each.registry)
         return tree
 

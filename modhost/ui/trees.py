@@ -89,4 +89,4 @@ def _split(table: Any) -> tuple[list[tuple[int, Any]], dict[str, Any]]:
 
 @functools.cache
 def _signature(cls: type[Node]) -> Signature:
-    return Signature(cls.__init__, f"ui.{cls.__name__.lower()}", skip=1)
+    return Signature(cls.__init__, f"ui.{cls.kind}", skip=1)

@@ -29,10 +29,10 @@ class Ui:
     """Panels, key bindings and status lines. Each is removed with its mod."""
 
     column, row, grid, scroll = widgets.Column, widgets.Row, widgets.Grid, widgets.Scroll
-    text, image, bar, canvas = widgets.Text, widgets.Image, widgets.Bar, widgets.Canvas
+    text, image, bar, canvas = widgets.Text, widgets.Image, widgets.Bar, widgets.CanvasWidget
     button, checkbox, slider = widgets.Button, widgets.Checkbox, widgets.Slider
-    choice, input = widgets.Choice, widgets.Input
-    rect, line, sprite = widgets.Rect, widgets.Line, widgets.Sprite
+    choice, input = widgets.Choice, widgets.InputWidget
+    rect, line, sprite = widgets.RectShape, widgets.LineShape, widgets.SpriteShape
 
     def __init__(self, clock: Clock, find_image: Callable[[str, str], Resource | None]) -> None:
         self._clock = clock

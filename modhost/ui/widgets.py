@@ -27,10 +27,15 @@ _USUAL_TYPES: Final[dict[str, set[type]]] = {"children": {list, tuple}, "fn": {F
 class Node:
     """A widget, or a shape on a canvas. Two are equal if they look the same."""
 
+    kind: ClassVar[str]
+    """Its name in `mod.ui`, such as "button"."""
     size: ClassVar[int] = 1
     """Internal: how many nodes it holds, with itself."""
     depth: ClassVar[int] = 1
     """Internal: how many levels it has."""
+
+    def __init_subclass__(cls) -> None:
+        cls.kind = cls.__name__.removesuffix("Widget").removesuffix("Shape").lower()
 
     def __post_init__(self) -> None:
         values = vars(self)
@@ -39,11 +44,6 @@ class Node:
                 if type(value) not in exact:
                     value = parameter.check(value, f"ui.{self.kind}")
                 values[name] = normalize(self, name, value) if normalize else value
-
-    @property
-    def kind(self) -> str:
-        """Its name in `mod.ui`, such as "button"."""
-        return type(self).__name__.lower()
 
     def walk(self) -> Iterator["Node"]:
         """Yield itself, and then everything in it."""
@@ -75,7 +75,7 @@ class Node:
     def _adopt(self, name: str, children: Sequence[Any]) -> tuple["Node", ...]:
         kept = tuple([each for each in children if each is not None and each is not False])
         size = depth = 0
-        wanted = Shape if isinstance(self, Canvas) else Widget
+        wanted = Shape if isinstance(self, CanvasWidget) else Widget
         for each in kept:
             if not isinstance(each, wanted):
                 given = f"a ui.{each.kind}" if isinstance(each, Node) else describe_value(each)
@@ -253,7 +253,7 @@ class Choice(Control):
 
 
 @dataclass
-class Input(Control):
+class InputWidget(Control):
     """A line of text to edit. `fn` is given it when the player presses Enter or moves on."""
 
     value: str = ""
@@ -267,7 +267,7 @@ class Input(Control):
 
 
 @dataclass
-class Canvas(Widget):
+class CanvasWidget(Widget):
     """Shapes, drawn in order in the canvas's own pixels."""
 
     children: Sequence[Any]
@@ -282,7 +282,7 @@ class Shape(Node):
 
 
 @dataclass
-class Rect(Shape):
+class RectShape(Shape):
     """A filled rectangle on a canvas."""
 
     x: float
@@ -293,7 +293,7 @@ class Rect(Shape):
 
 
 @dataclass
-class Line(Shape):
+class LineShape(Shape):
     """A line on a canvas."""
 
     x: float
@@ -304,7 +304,7 @@ class Line(Shape):
 
 
 @dataclass
-class Sprite(Shape):
+class SpriteShape(Shape):
     """An image on a canvas, found as `image` finds it."""
 
     path: str
@@ -319,10 +319,20 @@ class Sprite(Shape):
 
 
 KINDS: Final[dict[str, type[Node]]] = {
-    cls.__name__.lower(): cls
+    cls.kind: cls
     for cls in (
         *(Column, Row, Grid, Scroll, Text, Image, Bar),
-        *(Button, Checkbox, Slider, Choice, Input, Canvas, Rect, Line, Sprite),
+        *(
+            Button,
+            Checkbox,
+            Slider,
+            Choice,
+            InputWidget,
+            CanvasWidget,
+            RectShape,
+            LineShape,
+            SpriteShape,
+        ),
     )
 }
 

@@ -19,11 +19,11 @@ def awake(mod: Mod[Tower]) -> None:
         colour = info.properties.get("colour")
         return colour if colour in ("red", "blue", "yellow", "cyan", "green") else "edge"
 
-    def draw(floor: GameMap) -> widgets.Canvas:
+    def draw(floor: GameMap) -> widgets.CanvasWidget:
         left = max(0, min(hero.x - SIDE // 2, floor.width - SIDE))
         top = max(0, min(hero.y - SIDE // 2, floor.height - SIDE))
 
-        def cell(x: int, y: int, colour: str, inset: int = 0) -> widgets.Rect:
+        def cell(x: int, y: int, colour: str, inset: int = 0) -> widgets.RectShape:
             side = size - 2 * inset
             return ui.rect((x - left) * size + inset, (y - top) * size + inset, side, side, colour)
 
@@ -46,7 +46,7 @@ def awake(mod: Mod[Tower]) -> None:
         )
 
     @functools.lru_cache(maxsize=1)
-    def drawn(place: object, second: int) -> widgets.Canvas | None:
+    def drawn(place: object, second: int) -> widgets.CanvasWidget | None:
         return draw(hero.map) if hero.map else None
 
     # Drawn again when the hero moves, and otherwise once a second.
