@@ -43,8 +43,10 @@ class SidePanel:
         self._world, self._hud, self._words, self._sprites = world, hud, words, sprites
 
     def add_tip(self, tip: str) -> None:
-        if not self.tips or self.tips[-1] != tip:
-            self.tips.append(tip)
+        """Show a tip as the latest. One that is already listed moves, and is not repeated."""
+        if tip in self.tips:
+            self.tips.remove(tip)
+        self.tips.append(tip)
 
     def draw(self, painter: Painter, area: Rect) -> None:
         painter.panel(area)

@@ -21,6 +21,16 @@ def test_a_tap_takes_one_step_and_a_held_key_walks_to_the_wall(desk):
     assert list(player.tower.tips) == ["The way is blocked."]
 
 
+def test_a_tip_that_is_still_listed_moves_to_the_top_and_does_not_stack(desk):
+    player = desk.play()
+    player.hero.set_pos(1, 9)
+    for _ in range(3):
+        player.tower.tip("A draught.")
+        player.press("left")
+        player.wait(0.3)
+    assert list(player.screen.panel.tips) == ["A draught.", "The way is blocked."]
+
+
 def test_steps_are_drawn_between_cells_even_if_they_take_no_time(desk):
     player = desk.play()
     slime = player.hero.map.enemy_at(6, 6)
