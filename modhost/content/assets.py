@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final, TypeVar
 
@@ -11,7 +11,7 @@ from modhost.core.errors import ModError
 from modhost.core.fs.filenames import fold
 from modhost.core.fs.files import Files, MissingFileError, Resource
 from modhost.core.owner import Owner
-from modhost.core.text import printable
+from modhost.core.text import did_you_mean, printable
 
 T = TypeVar("T")
 
@@ -84,6 +84,18 @@ class Assets:
             printable(f"mods disagree on {last.path}: {last.owner.id} replaces that of {losers}.")
             for last, *rest in disputed
             if (losers := ", ".join(each.owner.id for each in rest if each.digest != last.digest))
+        ]
+
+    def unmatched(self, paths: Iterable[str]) -> list[str]:
+        """Return a line for each override that stands in for none of the game's `paths`."""
+        known = {_key(path): path for path in paths}
+        return [
+            printable(
+                f"{each.owner.id}: {each.file}: the game has no file '{each.path}' to override."
+                + (did_you_mean(key, known.values()) or " Rename it, or move it out of overrides.")
+            )
+            for key in sorted(self._overrides.keys() - known.keys())
+            for each in self._in_order(key)
         ]
 
     def add_mod(self, owner: Owner) -> None:

@@ -80,6 +80,13 @@ class SupportsProblems(Protocol):
         """Return one line for each conflict between mods."""
 
 
+class SupportsAssetPaths(Protocol):
+    """A game whose files `modhost check` compares the mods' overrides with."""
+
+    def asset_paths(self) -> Iterable[str]:
+        """Return the path of each file that a mod can override."""
+
+
 class SupportsView(Protocol):
     """A game that the console can draw."""
 

@@ -82,6 +82,12 @@ class Tower(World):
         """Start the game on any orthogonal Tiled map."""
         self._quick_save_name = f"quicksave-{custom_map.enter(self, file).id}"
 
+    def asset_paths(self) -> list[str]:
+        """Return the pictures and sounds that a mod can override."""
+        folder = Path(__file__).parent
+        files = (*folder.rglob("*.png"), *folder.rglob("*.wav"))
+        return sorted(file.relative_to(folder).as_posix() for file in files)
+
     def view(self) -> list[tuple[str, str]]:
         """Return the hero's floor as pieces of (colour, text)."""
         return list(text_view.draw(self, self.words))

@@ -19,6 +19,7 @@ from modhost.host.diagnostics.leaks import LeakDetector
 from modhost.host.diagnostics.restarts import restart_each
 from modhost.host.game import (
     DEFAULT_GAME,
+    SupportsAssetPaths,
     SupportsProblems,
     find_member,
     host_options,
@@ -90,7 +91,10 @@ def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:
     records, problems = host.mods.values(), find_member(host.game, SupportsProblems) or list
     state = state_of(host)
     conflicts = [*problems(), *(line for each in state.registries for line in each.conflicts())]
+    asset_paths = find_member(host.game, SupportsAssetPaths)
+    unmatched = host.assets.unmatched(asset_paths()) if asset_paths else []
     return [
+        *(("unused", line) for line in unmatched),
         *(("untranslated", line) for line in host.translations.check()),
         *(("disabled", each.id) for each in records if each.disabled),
         *(("waiting", f"{each.id}: {each.problem}") for each in records if each.state == "waiting"),

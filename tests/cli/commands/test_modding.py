@@ -105,6 +105,17 @@ def test_check_reports_waiting_mods_and_conflicts_and_passes(mods):
     assert "conflict: mods disagree on the enemy kind 'bat'" in output
 
 
+def test_check_names_an_override_that_matches_no_file_of_the_game(mods):
+    door = (ROOT / "modhost/tower/sounds/door.wav").read_bytes()
+    for name in ("Sounds/Door.wav", "sounds/dor.wav", "zzz"):
+        mods.write(f"skin/overrides/{name}", door)
+    typo, stray, _ = modhost("check", "--seconds", 0).splitlines()
+    assert typo.startswith("unused: skin: ")
+    assert typo.endswith("no file 'sounds/dor.wav' to override. Did you mean 'sounds/door.wav'?")
+    assert stray.endswith("move it out of overrides.")
+    assert "unused" not in modhost("check", "--seconds", 0, *ARCADE)
+
+
 def test_check_names_each_kind_of_leftover_and_does_not_wait_for_a_thread(mods):
     mods.write("function.py", "def awake(mod):\n    mod.game.note(lambda: 0)")
     mods.write("held.lua", "--\nmod.game:note(function() end)")
