@@ -13,6 +13,7 @@ from modhost import STEP, Assets, Fault, ModError, SyncHost
 from modhost.cli.mod_folder import existing_folder
 from modhost.cli.options import Game, Mods, NoPython
 from modhost.cli.output import pluralize, say
+from modhost.cli.wav_files import report_truncated_wavs
 from modhost.core.faults import summarize
 from modhost.host.base import state_of
 from modhost.host.diagnostics.leaks import LeakDetector
@@ -58,6 +59,9 @@ def main(
             for _ in range(round(seconds / STEP)):
                 host.tick()
             _decode_overrides(host.assets)
+            for record in host.mods.values():
+                if record.instance is not None:
+                    report_truncated_wavs(record.instance.owner)
             for panel in host.ui.panels:
                 host.run(functools.partial(panel.refresh, host.clock.now, if_due=False))
             notes = _notes(host)

@@ -116,6 +116,23 @@ def test_check_names_an_override_that_matches_no_file_of_the_game(mods):
     assert "unused" not in modhost("check", "--seconds", 0, *ARCADE)
 
 
+@pytest.mark.parametrize("length", [0, 30, 44, -2])
+def test_check_reports_a_truncated_wav_that_was_never_played(mods, length):
+    door = (ROOT / "modhost/tower/sounds/door.wav").read_bytes()
+    mods.write("bell/main.lua", "")
+    mods.write("bell/whole.wav", door)
+    mods.write("bell/piped.wav", door[:40] + b"\xff" * 4 + door[44:])
+    mods.write("bell/float.wav", door[:20] + b"\x03" + door[21:])
+    mods.write("bell/sounds/cut.wav", door[:length])
+    with zipfile.ZipFile(mods / "gong.zip", "w") as archive:
+        archive.writestr("gong/main.lua", "")
+        archive.writestr("gong/cut.wav", door[:length])
+    mods.write("single.lua", "")
+    output = modhost("check", "--seconds", 0, status=1)
+    assert output.count("cut.wav: this sound is cut short.") == 2
+    assert "2 faults" in output
+
+
 def test_check_names_each_kind_of_leftover_and_does_not_wait_for_a_thread(mods):
     mods.write("function.py", "def awake(mod):\n    mod.game.note(lambda: 0)")
     mods.write("held.lua", "--\nmod.game:note(function() end)")
