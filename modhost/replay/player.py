@@ -196,7 +196,7 @@ class Replay(Hookable[ReplayHooks]):
         return not (self._timeline or self._has_unfinished_command)
 
     def notes(self) -> list[str]:
-        """Return what may explain the result, such as how the mods differ from those recorded."""
+        """Return what may explain the result, such as changed mods. `missing` has the absent."""
         cut = ["the recording is cut short, as by a crash."] if self.recording.is_cut_short else []
         return [*cut, *self._repository.notes(), *self._faults_that_did_not_recur()]
 

@@ -140,10 +140,12 @@ class CurrentRepository(RecordedRepository):
 
     def notes(self) -> list[str]:
         ran = self._recording.started
-        notes = [f"{id} was in the recording, and is missing now." for id in self.missing()]
-        notes += [f"{id} was in the recording, and is disabled now." for id in ran & self._skipped]
+        notes = [f"{id} was in the recording, and is disabled now." for id in ran & self._skipped]
         for id in self._present - self._skipped:
             best = next(iter(self._repository.copies(id)), None)
+            if id in ran and isinstance(best, ModSource) and self._lacks_trust(best):
+                cure = f"If you trust its author, run: modhost trust {id}"
+                notes.append(f"{id} was in the recording, and its Python is not trusted. {cure}")
             if id not in self._versions:
                 notes.append(f"{id} was not in the recording.")
             elif isinstance(best, ModSource) and best.version != self._versions[id]:
@@ -155,6 +157,11 @@ class CurrentRepository(RecordedRepository):
         copies, trusted = self._recording.copies, self._operation.trusted if self._operation else []
         waiting = self._needed_trust - {copies[n].id for n in trusted if n in copies}
         return source.id not in waiting and self._repository.is_trusted(source)
+
+    def _lacks_trust(self, source: ModSource) -> bool:
+        with contextlib.suppress(ModError):  # A damaged list of trusted files trusts nothing.
+            return source.trust_hash is not None and not self._repository.is_trusted(source)
+        return True
 
     def _copies_for(
         self, id: str, numbers: list[int], operation: OperationDone

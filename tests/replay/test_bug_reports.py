@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -39,6 +40,17 @@ def tape(mods, tmp_path, monkeypatch):
 def test_the_missing_mods_are_named_first(tape):
     for command in ("replay", "bisect"):
         assert run(command, tape).startswith("These recorded mods are missing here: idle, midas,")
+
+
+def test_a_missing_mod_is_named_once_and_an_untrusted_one_is_not_called_missing(tape):
+    with zipfile.ZipFile("mods/snake.zip", "w") as archive:
+        archive.writestr("snake/main.py", "")
+    output = run("replay", tape)
+    assert (output.count("idle"), output.count("missing")) == (1, 1)
+    assert "missing here: idle, midas, purse." in output
+    assert "is not trusted. If you trust its author, run: modhost trust snake" in output
+    run("trust", "snake")
+    assert "not trusted" not in run("replay", tape)
 
 
 def test_each_fault_is_shown_with_its_locals(tape):

@@ -47,9 +47,9 @@ def test_notes_say_how_todays_mods_differ(record, mods, tape):
     tape.write_bytes(before)
     replay = replayed(tape, mods)
     assert replay.mismatch is None
+    assert replay.missing == ["gone"]
     assert replay.notes() == [
         "added was not in the recording.",
-        "gone was in the recording, and is missing now.",
         "newer was version 0, and is 2 now.",
         "off was in the recording, and is disabled now.",
     ]

@@ -150,7 +150,8 @@ def test_real_time_run_with_live_edits_replays_exactly(start, tmp_path, tmp_path
 
     save.unlink()
     status, lines = modhost("replay", "--mods", tmp_path)
-    assert (status, lines[1]) == (1, "note: clock was in the recording, and is missing now.")
+    assert status == 1
+    assert lines[0].startswith("These recorded mods are missing here: clock.")
     shutil.rmtree(tmp_path)
     assert modhost("replay", "--as-recorded")[0] == 2
     status, lines = modhost("replay", "--as-recorded", "--trust")
