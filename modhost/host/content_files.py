@@ -28,11 +28,37 @@ class _File(NamedTuple):
     registry: Registry[Any]
 
 
+class ContentParser:
+    """Parses content files, and keeps what a reload's check parsed for the start that follows."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._checked: dict[str, dict[str, Any]] = {}
+
+    def syntax_error(self, files: Files) -> ModError | None:
+        """Return the first error that would cost a whole content file."""
+        self._checked.clear()
+        try:
+            for name in files.list_folder(FOLDER):
+                file = files.find(f"{FOLDER}/{name}")
+                is_toml = name.lower().endswith(".toml")
+                if is_toml and self._catalog.table.resolve(_registry_name(file)):
+                    text = file.read_text()
+                    self._checked[text] = toml.parse(text, str(file))
+        except ModError as error:
+            return None if isinstance(error, MissingFileError) else error
+        return None
+
+    def parse(self, text: str, shown: str) -> dict[str, Any]:
+        """Return a file's tables, which the caller may change."""
+        return self._checked.pop(text, None) or toml.parse(text, shown)
+
+
 class ContentFiles:
     """Applies one mod's content files. A mistake is a fault, and costs only its own table."""
 
-    def __init__(self, owner: Owner, catalog: Catalog) -> None:
-        self._owner, self._catalog = owner, catalog
+    def __init__(self, owner: Owner, catalog: Catalog, parser: ContentParser) -> None:
+        self._owner, self._catalog, self._parser = owner, catalog, parser
         self._pending = list(self._list())
 
     def apply(self, *, is_last: bool) -> None:
@@ -80,7 +106,7 @@ class ContentFiles:
         try:
             with acting_as(self._owner):
                 registry = self._catalog.require(_registry_name(file))
-            data = toml.parse(text := file.read_text(), str(file))
+            data = self._parser.parse(text := file.read_text(), str(file))
         except ModError as error:
             self._owner.report(error, where=str(file))
             return []
@@ -108,18 +134,6 @@ class ContentFiles:
         except ModError as error:
             keys = [section, name, *_named_in(error.message, value)]
             self._owner.report(type(error)(error.message, where=locate(keys)))
-
-
-def syntax_error(files: Files, catalog: Catalog) -> ModError | None:
-    """Return the first error that would cost a whole content file."""
-    try:
-        for name in files.list_folder(FOLDER):
-            file = files.find(f"{FOLDER}/{name}")
-            if name.lower().endswith(".toml") and catalog.table.resolve(_registry_name(file)):
-                toml.parse(file.read_text(), str(file))
-    except ModError as error:
-        return None if isinstance(error, MissingFileError) else error
-    return None
 
 
 def _named_in(message: str, table: object) -> list[str]:

@@ -23,6 +23,7 @@ from modhost.events.bus import EventBus, Events
 from modhost.events.signals import Signal
 from modhost.hooks.specs import SpecManager
 from modhost.host.command_table import Commands
+from modhost.host.content_files import ContentParser
 from modhost.host.context import GameContext
 from modhost.host.exports import Exports
 from modhost.host.fault_log import FaultLog
@@ -71,6 +72,7 @@ class HostState(GameContext):
         self.updates: Final = CallbackList("the game's on_tick")
         self.inputs: Final = Inputs()
         self.registries: Final = Catalog()
+        self.content_parser: Final = ContentParser(self.registries)
         self.assets = Assets()
         self.sound = Sounds()
         self.translations = Translations(self._translators, self.fault_log.record)

@@ -4,7 +4,9 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
+from unittest import mock
 
 import anyio
 import pytest
@@ -236,3 +238,12 @@ def test_a_file_that_notepad_gave_a_hidden_ending_is_named_with_the_cure(mods, s
     mods.write(f"a/{path}.txt", "")
     [fault] = start().faults
     assert fault.message.endswith(f"Explorer hides. Rename it to {path.partition('/')[2]}.")
+
+
+def test_a_reload_parses_a_content_file_once(mods, game, start):
+    mods.write("imps/content/monster.toml", IMP)
+    host = start()
+    mods.write("imps/content/monster.toml", edited := IMP.replace("5", "6"))
+    with mock.patch("tomllib.loads", wraps=tomllib.loads) as loads:
+        host.rescan()
+    assert (game.monsters.get("orc").power, loads.call_args_list.count(mock.call(edited))) == (6, 1)

@@ -95,7 +95,8 @@ class ModInstance:
         owner.mark_starting()
         host.hooks.open(owner)
         host.assets.add_mod(owner)
-        (content := ContentFiles(owner, host.registries)).apply(is_last=False)
+        content = ContentFiles(owner, host.registries, host.content_parser)
+        content.apply(is_last=False)
         fault = self._import() or await self._migrate() or await self._call("awake")
         if fault is None:
             content.apply(is_last=True)

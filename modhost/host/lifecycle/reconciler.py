@@ -6,7 +6,6 @@ from typing import Final
 
 from modhost.core.faults import Fault, logger
 from modhost.core.scheduling.task import Task
-from modhost.host.content_files import syntax_error
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.job_queue import JobQueue
 from modhost.host.lifecycle.programs import syntax_fault
@@ -159,7 +158,7 @@ class Reconciler:
         """Keep a running version's content while an edited content file cannot be read."""
         if record.instance is None or record.instance.source is source:
             return None
-        error = syntax_error(self._host.files_for(source), self._host.registries)
+        error = self._host.content_parser.syntax_error(self._host.files_for(source))
         return Fault(record.id, error.where or "", error.message) if error else None
 
     async def _start(self, record: ModRecord, source: ModSource) -> Fault | None:
