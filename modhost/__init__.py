@@ -5,6 +5,7 @@ from modhost.content.fields import Values
 from modhost.content.limits import ContentLimits
 from modhost.content.provenance import why
 from modhost.content.registry import Registry
+from modhost.content.translations.translations import Translations
 from modhost.core.dispatch.callbacks import Callback, CallbackList, optional_argument
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.dispatch.live_collection import LiveCollection
@@ -61,7 +62,6 @@ from modhost.scripts.registry import Script, Scripts
 from modhost.scripts.run import ScriptRun
 from modhost.scripts.waits import Line
 from modhost.services.service import Service
-from modhost.translations.translations import Translations
 from modhost.ui import widgets
 from modhost.ui.colours import COLOURS, checked_colour
 from modhost.ui.keys import checked_key, is_free_key

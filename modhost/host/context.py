@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from modhost.content.assets import Assets
 from modhost.content.registry import Registry
+from modhost.content.translations.translations import Translations
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Resource
 from modhost.core.limits import Limits
@@ -19,7 +20,6 @@ from modhost.host.inputs import Input
 from modhost.host.startup_ledger import StartupEntry, StartupLedger
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
-from modhost.translations.translations import Translations
 from modhost.ui.sound import Sounds
 from modhost.ui.ui import Ui
 

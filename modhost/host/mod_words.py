@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any, Final
 
 from modhost.content.catalog import Catalog
+from modhost.content.translations.translations import Translations
 from modhost.core.errors import ModError
 from modhost.core.owner import Owner, acting_as
-from modhost.translations.translations import Translations
 
 _NOTED: Final = 500
 

@@ -7,6 +7,7 @@ from typing import Any, Final, TypeVar
 from modhost.content.assets import Assets
 from modhost.content.catalog import Catalog
 from modhost.content.registry import Registry
+from modhost.content.translations.translations import Sources, Translations
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Files, Resource
@@ -38,7 +39,6 @@ from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
-from modhost.translations.translations import Sources, Translations
 from modhost.ui.sound import Sounds
 from modhost.ui.ui import Ui
 

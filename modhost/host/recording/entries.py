@@ -7,12 +7,12 @@ from typing import Annotated, Any, Final, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from modhost.content.translations.languages import checked_language
 from modhost.core.state.dump import Dump
 from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import OPERATIONS
 from modhost.host.persistence.mod_state import value_from_data
 from modhost.loader.discovery.candidates import Language
-from modhost.translations.languages import checked_language
 
 FORMAT: Final = 2
 

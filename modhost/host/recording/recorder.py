@@ -10,6 +10,7 @@ from typing import Any, Final
 
 import anyio
 
+from modhost.content.translations.languages import ENGLISH
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault
 from modhost.core.state.dump import Dump, to_json
@@ -23,7 +24,6 @@ from modhost.host.recording.writer import RecordingWriter
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.base import ModRepository
-from modhost.translations.languages import ENGLISH
 
 _FAULTS_RECORDED: Final = 10_000
 _TICKS_BETWEEN_CHECKS: Final = 300

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from modhost.content.translations.languages import ENGLISH
 from modhost.core.errors import ModError
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.repositories.transaction import Change
 from modhost.loader.settings.player_settings import DEFAULT_VOLUME
-from modhost.translations.languages import ENGLISH
 
 
 class ModRepository(ABC):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Final
 
+from modhost.content.translations.languages import ENGLISH, system_language
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import Candidate, ModSource
@@ -20,7 +21,6 @@ from modhost.loader.settings.file import SettingsFile, write_disabled, write_set
 from modhost.loader.settings.player_settings import DEFAULT_VOLUME, FILE_NAME, PlayerSettings
 from modhost.loader.settings.typed_values import read_value
 from modhost.loader.watching.scanner import Scanner
-from modhost.translations.languages import ENGLISH, system_language
 
 
 class FolderRepository(ModRepository):

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
+from modhost.content.translations.languages import checked_language
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.loader import toml
 from modhost.loader.manifests.manifest import Manifest
-from modhost.translations.languages import checked_language
 
 FILE_NAME: Final = "settings.toml"
 DISABLED: Final = "disabled"

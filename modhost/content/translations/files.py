@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from modhost.content.translations.languages import normalize
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import hidden_ending_problem
 from modhost.core.fs.files import Files, MissingFileError, Resource
-from modhost.translations.languages import normalize
 
 FOLDER: Final = "locale"
 _ENDING: Final = ".ftl"

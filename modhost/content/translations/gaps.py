@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Final
 
+from modhost.content.translations.languages import ENGLISH, fallbacks
 from modhost.core.fs.files import Resource
 from modhost.core.owner import GAME
 from modhost.core.text import did_you_mean
-from modhost.translations.languages import ENGLISH, fallbacks
 
 _LISTED: Final = 8
 _NOT_MODS: Final = (GAME.id, "modhost")

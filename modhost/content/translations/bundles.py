@@ -6,8 +6,8 @@ import contextlib
 import functools
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
+from modhost.content.translations.languages import ENGLISH
 from modhost.core.limits import FixedLimit
-from modhost.translations.languages import ENGLISH
 
 if TYPE_CHECKING:
     from fluent.runtime import FluentBundle

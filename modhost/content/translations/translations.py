@@ -7,16 +7,16 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Final, NamedTuple, TypeAlias
 
+from modhost.content.translations.bundles import FILE_LENGTH, Arguments, Bundle, bundle_of, parse
+from modhost.content.translations.files import Misnamed, TranslationFile, find_files
+from modhost.content.translations.gaps import gaps_in
+from modhost.content.translations.languages import ENGLISH, fallbacks, native_name
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault, logger
 from modhost.core.fs.files import Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.owner import GAME
 from modhost.core.text import shorten
-from modhost.translations.bundles import FILE_LENGTH, Arguments, Bundle, bundle_of, parse
-from modhost.translations.files import Misnamed, TranslationFile, find_files
-from modhost.translations.gaps import gaps_in
-from modhost.translations.languages import ENGLISH, fallbacks, native_name
 
 Sources: TypeAlias = Mapping[Hashable, tuple[str, Callable[[], Files]]]
 """Each mod's id and files, in load order, by what changes when those files do."""
