@@ -21,8 +21,10 @@ from modhost.core.owner import GAME, Owner, Registration, acting_as, current_own
 from modhost.core.quota import Quota
 from modhost.core.resources import ResourcePath, resource
 from modhost.core.restorable import restorable
+from modhost.core.scheduling.actions import ActionBlock
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future, PlayerInput
+from modhost.core.scheduling.inline_task import InlineTask
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable
 from modhost.core.values.data import deep_copy, size_of
@@ -73,6 +75,7 @@ __all__ = [
     "COLOURS",
     "GAME",
     "STEP",
+    "ActionBlock",
     "ActionContext",
     "Assets",
     "Batch",
@@ -100,6 +103,7 @@ __all__ = [
     "HookError",
     "Hookable",
     "Host",
+    "InlineTask",
     "Input",
     "KeyedCallbacks",
     "LimitError",

@@ -75,7 +75,7 @@ class TimerWait(ThreadWait):
         self._sleep = Sleep(clock, seconds, wake=resume)
 
     def skip(self, *, forced: bool) -> None:
-        self._sleep.end()
+        self._sleep.alarm.fire_early()
 
     def abort(self) -> None:
         self._sleep.alarm.cancel()

@@ -1,11 +1,22 @@
 """The part of `World` that every other part may use."""
 
 from collections.abc import Coroutine, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any, Final, TypeVar
 from weakref import WeakValueDictionary
 
-from modhost import Clock, Event, Events, GameContext, ModError, Quota, Scripts, Task, current_owner
+from modhost import (
+    Clock,
+    Event,
+    Events,
+    GameContext,
+    InlineTask,
+    ModError,
+    Quota,
+    Scripts,
+    Task,
+    current_owner,
+)
 from modhost.world.limits import WorldLimits
 
 T = TypeVar("T")
@@ -42,24 +53,22 @@ class WorldBase:
         """Send an event as the game, and return it as its listeners left it."""
         return event if self._events is None else self._events.emit(event)
 
-    def start(self, work: Coroutine[Any, Any, T], *, action: bool = True) -> Task[T]:
-        """Run `work` as the game, so that neither an unload nor a save leaves it half done.
+    def start(self, work: Coroutine[Any, Any, T]) -> Task[T]:
+        """Run `work` as the game, so that neither an unload nor a save leaves it half done."""
+        return self._clock_for(work).start(work, action=True)
 
-        With `action=False`, a save finishes only the parts of it that are in `action` blocks,
-        and it must not wait for the event loop.
-        """
+    def start_inline(self, work: Coroutine[Any, Any, T]) -> InlineTask[T]:
+        """Run `work` as the game. A save finishes only the parts of it that are actions."""
+        return self._clock_for(work).start_inline(work)
+
+    def _clock_for(self, work: Coroutine[Any, Any, Any]) -> Clock:
         try:
             begun = self.charge_mod("actions")
             self.limits.check("actions", begun, "too many moves, doors and the like in one tick")
         except ModError:
             work.close()
             raise
-        clock = self.clock or Clock()
-        return clock.start(work, action=True) if action else clock.start_inline(work)
-
-    def action(self) -> AbstractAsyncContextManager[None]:
-        """Mark an `async with` block as an action, which a save finishes first."""
-        return self.clock.action() if self.clock else nullcontext()
+        return self.clock or Clock()
 
     def charge_mod(self, setting: str, amount: int = 1) -> float:
         """Count work done for the running mod, so that its amount can be limited.

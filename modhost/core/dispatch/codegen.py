@@ -5,8 +5,8 @@ a fifth of the cost of a dispatch. Only Python parameter names are ever put into
 """
 
 import functools
+import textwrap
 from collections.abc import Callable, Mapping
-from types import CodeType
 from typing import Any, Final
 
 from modhost.core.dispatch.recursion_guard import admit
@@ -63,14 +63,21 @@ def make_loop(
 
 
 def define(name: str, source: str, **names: object) -> Callable[..., Any]:
-    """Return the one function that `source` defines, with `names` as its globals."""
-    defined: dict[str, Any] = {}
-    exec(_compile(source, name), {"__name__": __name__, **names}, defined)
-    function: Callable[..., Any] = defined.popitem()[1]
+    """Return the one function that `source` defines, which can use `names`."""
+    function = _factory(source, name, tuple(names))(*names.values())
     function.__name__ = function.__qualname__ = name
     return function
 
 
 @functools.lru_cache(maxsize=256)
-def _compile(source: str, name: str) -> CodeType:
-    return compile(source, f"<modhost {name}>", "exec")
+def _factory(source: str, name: str, names: tuple[str, ...]) -> Callable[..., Callable[..., Any]]:
+    """Return a function that makes closures.
+
+    With globals instead, functions that share their code would defeat the interpreter's caches.
+    """
+    defined = source.partition("(")[0].split()[-1]
+    text = f"def factory({', '.join(names)}):\n{textwrap.indent(source, ' ')}\n return {defined}"
+    scope: dict[str, Any] = {"__name__": __name__}
+    exec(compile(text, f"<modhost {name}>", "exec"), scope)
+    factory: Callable[..., Callable[..., Any]] = scope["factory"]
+    return factory

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Collection, Generator, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Generic, Self, TypeVar
 
-from modhost.core.scheduling.alarms import EPSILON
+from modhost.core.scheduling.alarms import EPSILON, Alarm
 from modhost.core.scheduling.future import Future, current_task
-from modhost.core.scheduling.sleep import Sleep
 from modhost.core.scheduling.task import Task
 
 if TYPE_CHECKING:
@@ -44,10 +43,7 @@ class ActionScheduler:
         self._clock = clock
         self._finishers = 0
         self._gates: list[Gate] = []
-
-    @property
-    def is_finishing(self) -> bool:
-        return self._finishers > 0
+        self.is_finishing = False
 
     def gate(self) -> Gate | None:
         """Return what a new action must wait for, or None if it may begin now."""
@@ -75,13 +71,13 @@ class ActionScheduler:
 
         if not under_way():
             return None
-        self._finishers += 1
+        self._finishers, self.is_finishing = self._finishers + 1, True
         try:
             return await self._finish(under_way)
         finally:
             self._finishers -= 1
-            if not self.is_finishing:
-                gates, self._gates = self._gates, []
+            if not self._finishers:
+                gates, self._gates, self.is_finishing = self._gates, [], False
                 for gate in gates:
                     gate.finish(None)
 
@@ -99,33 +95,33 @@ class ActionScheduler:
             if gates := [each for each in needed if isinstance(each, Gate)]:
                 for gate in gates:
                     gate.finish(None)
-            elif sleeps := timeline.advance([each for each in needed if isinstance(each, Sleep)]):
-                for sleep in sleeps:
-                    clock.soon(sleep.end)
+            elif alarms := timeline.advance([each.alarm for each in needed if each.alarm]):
+                for alarm in alarms:
+                    clock.soon(alarm.fire_early)
             else:
                 return _blame(actions[0])
 
 
 class _Timeline:
-    """The order in which sleeps would end if game time passed."""
+    """The order in which alarms would fire if game time passed."""
 
     def __init__(self, clock: Clock) -> None:
         self._start = self._now = clock.now
-        self._first_new = clock.alarm_count
-        self._due: dict[Sleep, float] = {}
+        self._first_new = clock.alarms.count
+        self._due: dict[Alarm, float] = {}
 
-    def advance(self, sleeps: Collection[Sleep]) -> list[Sleep]:
-        """Return those that end next, in order, or none if that exceeds the limit."""
-        for sleep in sleeps:
-            due = sleep.alarm.due
-            if sleep.alarm.serial >= self._first_new:
+    def advance(self, alarms: Collection[Alarm]) -> list[Alarm]:
+        """Return those that fire next, in order, or none if that exceeds the limit."""
+        for alarm in alarms:
+            due = alarm.due
+            if alarm.serial >= self._first_new:
                 due = self._now + max(due - self._start, _SHORTEST_WAIT)
-            self._due.setdefault(sleep, due)
-        in_time = [s for s in sleeps if self._due[s] <= self._start + FINISH_SECONDS + EPSILON]
+            self._due.setdefault(alarm, due)
+        in_time = [a for a in alarms if self._due[a] <= self._start + FINISH_SECONDS + EPSILON]
         self._now = max(self._now, min(map(self._due.__getitem__, in_time), default=0.0))
         return sorted(
-            (sleep for sleep in in_time if self._due[sleep] <= self._now + EPSILON),
-            key=lambda sleep: (sleep.alarm.owner.rank, sleep.alarm.serial),
+            (alarm for alarm in in_time if self._due[alarm] <= self._now + EPSILON),
+            key=lambda alarm: (alarm.owner.rank, alarm.serial),
         )
 
 
@@ -133,7 +129,7 @@ def _blame(action: Task[Any]) -> Unfinished:
     needed = list(Future.dependencies([action]))
     tasks = [each for each in needed if isinstance(each, Task)]
     culprit = ([task for task in tasks if task.owner.is_mod] or tasks)[-1]
-    is_too_long = any(isinstance(each, Sleep) for each in Future.dependencies([culprit]))
+    is_too_long = any(each.alarm for each in Future.dependencies([culprit]))
     return Unfinished(action, culprit, is_too_long)
 
 
@@ -144,16 +140,26 @@ class ActionBlock:
         self._scheduler = scheduler
         self._task: Task[Any] | None = None
 
-    async def __aenter__(self) -> None:
+    async def __aenter__(self) -> Self:
         if gate := self._scheduler.gate():
             await gate
         if task := current_task():
             self._task = task
             task.action_depth += 1
+        return self
 
     async def __aexit__(self, *exception: object) -> None:
         if self._task is not None:
             self._task.action_depth -= 1
+            self._task = None
+
+    def split(self) -> Awaitable[None] | None:
+        """End one action and begin the next. Return what to await if a save must come between."""
+        return self._enter_again() if self._scheduler.is_finishing else None
+
+    async def _enter_again(self) -> None:
+        await self.__aexit__()
+        await self.__aenter__()
 
 
 class GatedAction(Generic[T]):

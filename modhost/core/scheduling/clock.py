@@ -4,7 +4,6 @@ import math
 import threading
 from collections import deque
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import AbstractAsyncContextManager
 from time import thread_time
 from typing import Any, Final, TypeVar, cast
 from weakref import WeakKeyDictionary
@@ -59,8 +58,11 @@ class Clock:
         """Internal: what to call after `set_time`."""
         self.actions: Final = ActionScheduler(self)
         """Internal: finishes the actions under way, for a save."""
+        self.alarms: Final = Alarms()
+        """Internal: the steps that wait for a game time."""
+        self.loop_task: object = None
+        """Internal: the event loop's task that is making the pass."""
         self._tasks_by_owner: dict[Owner, dict[Task[Any], None]] = {}
-        self._alarms = Alarms()
         self._ready: deque[tuple[Step, Caller, int]] = deque()
         self._triggered: list[tuple[Step, Caller, int]] = []
         self._lock = anyio.Lock(fast_acquire=True)
@@ -112,14 +114,9 @@ class Clock:
         return bool(self._ready or self._triggered)
 
     @property
-    def alarm_count(self) -> int:
-        """Internal: how many alarms have been set, which is the serial of the next."""
-        return self._alarms.count
-
-    @property
     def sleepers(self) -> int:
         """The number of waits for game time, not counting timers."""
-        return self._alarms.sleepers
+        return self.alarms.sleepers
 
     @property
     def waits_for_io(self) -> bool:
@@ -153,11 +150,11 @@ class Clock:
         task.action_depth += action
         return task
 
-    def start_inline(self, work: Awaitable[T]) -> Task[T]:
+    def start_inline(self, work: Awaitable[T]) -> InlineTask[T]:
         """Like `start`, and faster, for work that awaits only hooks, game time and `Future`s."""
         return InlineTask(work, GAME, self)
 
-    def action(self) -> AbstractAsyncContextManager[None]:
+    def action(self) -> ActionBlock:
         """Mark an `async with` block in one of the clock's tasks as an action.
 
         A save finishes the block first. While a save finishes others, entering it waits.
@@ -166,11 +163,11 @@ class Clock:
 
     def at(self, due: float, step: Step, owner: Owner = GAME) -> Alarm:
         """Run `step` in the first later tick that reaches the game time `due`."""
-        return self._alarms.add(due, owner, step)
+        return Alarm(self.alarms, due, step, owner, False)
 
     def sleep(self, seconds: float, wake: Step, owner: Owner = GAME) -> Alarm:
         """Run `wake` after `seconds` of game time, and count it among `sleepers` until then."""
-        return self._alarms.add(self.now + checked_seconds(seconds), owner, wake, is_sleep=True)
+        return Alarm(self.alarms, self.now + checked_seconds(seconds), wake, owner, True)
 
     def adopt(self, owner: Owner) -> None:
         """Internal: run that owner's waiting callbacks on this clock, whoever calls them."""
@@ -204,7 +201,7 @@ class Clock:
 
     def set_time(self, now: float) -> None:
         """Internal: jump to a saved game's time. Each wait keeps its remaining time."""
-        self._alarms.shift(now - self.now)
+        self.alarms.shift(now - self.now)
         self.now = now
         for reschedule in list(self.on_jump.values()):
             reschedule()
@@ -222,9 +219,11 @@ class Clock:
         def advance() -> None:
             self.now += seconds
             self.ticks += 1
-            for step in (before, *self._alarms.take_due(self.now), after):
-                if step is not None:
-                    self._ready.append((step, GAME, 0))
+            if before is not None:
+                self._ready.append((before, GAME, 0))
+            self._ready += [(alarm.fire, GAME, 0) for alarm in self.alarms.take_due(self.now)]
+            if after is not None:
+                self._ready.append((after, GAME, 0))
 
         await self.run_pending(advance)
         self._raise_crash()
@@ -236,7 +235,7 @@ class Clock:
                 "a hook or task cannot tick the host that runs it. Await the work itself."
             )
         async with self._lock:
-            self.busy = True
+            self.busy, self.loop_task = True, self.backend.current_task()
             self.passes += 1
             try:
                 # Drained first, or the order would depend on whether the background task had run.
@@ -246,7 +245,7 @@ class Clock:
                     self._ready.append((then, GAME, 0))
                     await self._drain()
             finally:
-                self.busy = False
+                self.busy, self.loop_task = False, None
                 if self._ready or self._triggered:
                     self._schedule()
 
@@ -280,12 +279,12 @@ class Clock:
         while triggered or ready:
             while triggered:
                 ready.appendleft(triggered.pop())
-            outer = running.caller, running.depth
+            caller, depth = running.caller, running.depth
             step, running.caller, running.depth = ready.popleft()
             try:
                 pause = step()
             finally:
-                running.outer_caller, running.depth = outer
+                running.outer_caller, running.depth = caller, depth
             if pause is not None:
                 await pause
 

@@ -11,6 +11,7 @@ from modhost.core.faults import logger
 from modhost.core.running import this_thread
 
 if TYPE_CHECKING:
+    from modhost.core.scheduling.alarms import Alarm
     from modhost.core.scheduling.clock import Clock
     from modhost.core.scheduling.task import Task
 
@@ -29,6 +30,9 @@ class Future(Generic[T]):
     """A result that comes later. Game code that awaits it replays exactly, unlike with an event."""
 
     __slots__ = ("_listeners", "_result", "clock", "done", "error")
+
+    alarm: Alarm | None = None
+    """Internal: the alarm that it is waiting for, if it waits for game time itself."""
 
     def __init__(self, clock: Clock | None = None) -> None:
         self.clock = clock

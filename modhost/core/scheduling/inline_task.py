@@ -6,6 +6,8 @@ import types
 from collections.abc import Generator
 from typing import Any, Final, TypeVar
 
+from modhost.core.owner import GAME
+from modhost.core.scheduling.alarms import Alarm
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.task import Task
 
@@ -26,18 +28,33 @@ class InlineTask(Task[T]):
     def cancel(self) -> None:
         was_cancelled = self.cancelled
         super().cancel()
-        if self._awaited is not None and not was_cancelled:
+        if self.parked and not was_cancelled:
             self.wake_soon()
 
     @property
     def parked(self) -> bool:
-        return self._awaited is not None
+        return self._awaited is not None or self.alarm is not None
+
+    @property
+    def is_current(self) -> bool:
+        return self.clock.loop_task is self.clock.backend.current_task()
 
     @types.coroutine
     def park(self, awaited: Future[Any]) -> Generator[Any, Any, None]:
         if not self.cancelled:
             self._awaited = awaited
             yield _PARKED
+        if self.cancelled:
+            raise _Cancelled
+
+    @types.coroutine
+    def sleep(self, seconds: float) -> Generator[Any, Any, None]:
+        """Wait for game time, from inside this task. It is a faster `Clock.wait`."""
+        if not self.cancelled:
+            clock = self.clock
+            self.alarm = Alarm(clock.alarms, clock.now + seconds, self._advance, GAME, True)
+            yield _PARKED
+            self.alarm = None
         if self.cancelled:
             raise _Cancelled
 
@@ -52,13 +69,14 @@ class InlineTask(Task[T]):
         if self._awaited is not None:
             self._awaited = None
             self._advance()
+        elif self.alarm is not None and self.cancelled:
+            self.alarm.fire_early()
 
     def _advance(self) -> None:
         steps, result = self._steps, None
         assert steps is not None
-        self._native = self.clock.backend.current_task()
         try:
-            request = self._step(steps.send, None)
+            request = self._step(next, steps)
             while request is not _PARKED:
                 error = RuntimeError("an inline task cannot wait for the event loop")
                 request = self._step(steps.throw, error)
@@ -69,7 +87,6 @@ class InlineTask(Task[T]):
         except BaseException as error:
             self._crashed(error)
         else:
-            self._native = None
             return
         self._steps = None
         self._discard()

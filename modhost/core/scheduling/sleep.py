@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
 
 from modhost.core.owner import GAME, Owner
+from modhost.core.scheduling.alarms import Alarm
 from modhost.core.scheduling.future import Future
 
 if TYPE_CHECKING:
@@ -26,13 +27,7 @@ class Sleep(Future[None]):
     ) -> None:
         super().__init__(clock)
         self._wake = wake
-        self.alarm: Final = clock.sleep(seconds, self._elapse, owner)
-
-    def end(self) -> None:
-        """End it now, unless it has ended or its alarm was cancelled."""
-        if not self.alarm.is_over:
-            self.alarm.cancel()
-            self._elapse()
+        self.alarm: Alarm = clock.sleep(seconds, self._elapse, owner)
 
     def _elapse(self) -> None:
         self.finish(None)

@@ -245,13 +245,13 @@ class Task(Future[T | None]):
 
     def _step(self, advance: Callable[[Any], Any], value: Any) -> Any:
         running = this_thread.running
-        outer = running.task, running.caller, running.depth
+        task, caller, depth = running.task, running.caller, running.depth
         running.task, running.caller = self, self._caller
         running.depth = self._depth if self._start_tick == self.clock.ticks else 0
         try:
             return advance(value)
         finally:
-            running.task, running.outer_caller, running.depth = outer
+            running.task, running.outer_caller, running.depth = task, caller, depth
 
     def _crashed(self, error: BaseException) -> None:
         is_cancellation = isinstance(error, anyio.get_cancelled_exc_class())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 
@@ -155,6 +155,5 @@ class Hero(Living, Hookable[HeroHooks]):
         if self.map is not None:
             await self.rules.touch(self.map, step.x, step.y)
 
-    async def arrived(self, step: Step) -> None:
-        if self.map is not None:
-            await self.rules.enter(self.map, step)
+    def arrived(self, step: Step) -> Awaitable[None] | None:
+        return None if self.map is None else self.rules.enter(self.map, step)

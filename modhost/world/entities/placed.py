@@ -44,12 +44,6 @@ class PlacedBody(Body):
             self.removed = False
             self.home.occupancy.add((self.x, self.y), self)
 
-    def put(self, map: GameMap | None, x: int, y: int) -> None:
-        if self.removed:
-            self._x, self._y = x, y
-        else:
-            super().put(map, x, y)
-
     def leave_map(self) -> None:
         super().leave_map()
         self.home.scene.forget_body(self)

@@ -91,8 +91,8 @@ class Blocks(WorldRegistry[BlockInfo]):
     @expose
     def is_solid(self, block: int | str) -> bool:
         """Return whether the block stops movers. An absent mod's block does not."""
-        info = self.info(block)
-        return info is not None and info.solid
+        name = self.full_name(block) if isinstance(block, str) else self._names.get(block, "")
+        return info.solid if (info := self.find(name)) else name.startswith(SOLID_TILE_PREFIX)
 
     @expose
     def is_placeholder(self, block: int) -> bool:

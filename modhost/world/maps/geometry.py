@@ -106,6 +106,17 @@ class ByCell(Generic[T]):
             del self.cells[cell]
         self._mark(cell)
 
+    def move(self, old: Cell, new: Cell, thing: T) -> None:
+        cells = self.cells
+        if new in cells or len(cells[old]) > 1:
+            self.discard(old, thing)
+            self.add(new, thing)
+            return
+        cells[new] = cells.pop(old)
+        if self.changed is not None:
+            self.changed.add(old)
+            self._mark(new)
+
     def mark_all_changed(self) -> None:
         self.changed = None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Final
 
 from modhost import Exposed, ModError, expose
@@ -27,27 +28,27 @@ class Body(ABC):
         self.world: Final = world
         self.mover = Mover(self)
         self.removed = False
-        self._map: GameMap | None = None
-        self._x = self._y = 0
+        self.place: tuple[GameMap | None, int, int] = None, 0, 0
+        """Its map and its cell. Change it with `put`."""
         self._facing = "down"
 
     @property
     @expose
     def map(self) -> GameMap | None:
         """The map that it is on. Only the hero can be on none."""
-        return self._map
+        return self.place[0]
 
     @property
     @expose
     def x(self) -> int:
         """The column, from 0 at the left."""
-        return self._x
+        return self.place[1]
 
     @property
     @expose
     def y(self) -> int:
         """The row, from 0 at the top."""
-        return self._y
+        return self.place[2]
 
     @property
     @expose
@@ -65,20 +66,12 @@ class Body(ABC):
     def solid(self) -> bool:
         """Whether it keeps others off its cell."""
 
-    @property
-    def place(self) -> tuple[GameMap | None, int, int]:
-        return self._map, self._x, self._y
-
     @expose
     def set_pos(self, x: int, y: int) -> None:
         """Put it on a cell at once, whatever is there. This is not a step, and runs no trigger."""
         self.check_movable()
-        self.move_to(*self.checked_cell(x, y))
-
-    def move_to(self, x: int, y: int) -> None:
-        """Put it on a cell that is known to be valid, and announce that."""
-        if x != self._x or y != self._y:
-            self.put(self._map, x, y)
+        if (place := (self.map, *self.checked_cell(x, y))) != self.place:
+            self.put(*place)
             self.announce_position()
 
     def turn(self, direction: Direction | None) -> str:
@@ -97,21 +90,26 @@ class Body(ABC):
             raise ModError(f"this {self.__noun__} was removed from the map, so it cannot move.")
 
     def checked_cell(self, x: int, y: int) -> tuple[int, int]:
-        return self._map.checked_cell(x, y) if self._map else (as_int(x, "x"), as_int(y, "y"))
+        return self.map.checked_cell(x, y) if self.map else (as_int(x, "x"), as_int(y, "y"))
 
     def put(self, map: GameMap | None, x: int, y: int) -> None:
         """Change its place without firing a hook."""
-        if self._map is not None:
-            self._map.occupancy.discard((self._x, self._y), self)
-        self._map, self._x, self._y = map, x, y
+        (old_map, old_x, old_y), self.place = self.place, (map, x, y)
+        if self.removed:
+            return
+        if map is old_map and map is not None:
+            map.occupancy.move((old_x, old_y), (x, y), self)
+            return
+        if old_map is not None:
+            old_map.occupancy.discard((old_x, old_y), self)
         if map is not None:
             map.occupancy.add((x, y), self)
 
     def leave_map(self) -> None:
         """Remove it from its map permanently. It keeps its last position."""
-        if not self.removed and self._map is not None:
+        if not self.removed and self.map is not None:
             self.removed = True
-            self._map.occupancy.discard((self._x, self._y), self)
+            self.map.occupancy.discard((self.x, self.y), self)
             self.mover.stop()
 
     def announce_position(self) -> None:  # noqa: B027
@@ -123,5 +121,5 @@ class Body(ABC):
     async def bumped(self, step: Step) -> None:  # noqa: B027
         """React to something on the map blocking `step`."""
 
-    async def arrived(self, step: Step) -> None:  # noqa: B027
-        """React to `step` having reached another cell."""
+    def arrived(self, step: Step) -> Awaitable[None] | None:  # noqa: B027
+        """React to `step` having reached another cell, and return what is left to do."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Final
 
-from modhost import Future, Quota, Task, current_owner
+from modhost import Future, InlineTask, Quota, current_owner
 from modhost.world.base import WorldBase
 from modhost.world.movement.steps import StepRequest
 from modhost.world.navigation.route import Route
@@ -16,7 +16,12 @@ class Move(Future[bool]):
     """A queued move. Its result is whether every step was taken, or the goal was reached."""
 
     def __init__(
-        self, steps: list[StepRequest], route: Route | None, driver: Task[None], *, awaited: bool
+        self,
+        steps: list[StepRequest],
+        route: Route | None,
+        driver: InlineTask[None],
+        *,
+        awaited: bool,
     ) -> None:
         super().__init__(driver.clock)
         self.steps: Final = steps
@@ -26,7 +31,7 @@ class Move(Future[bool]):
         self.stopped = False
         self.abandoned = False
         """Whether it belongs to a game that a restore ended. It fires no more hooks."""
-        self._driver = driver
+        self.driver: Final = driver
 
     @property
     def wanted(self) -> bool:
@@ -37,7 +42,7 @@ class Move(Future[bool]):
         self.finish(False)
 
     def waits_for(self) -> Iterable[Future[Any]]:
-        return (self._driver,)
+        return (self.driver,)
 
 
 def propagate(error: Exception, moves: list[Move]) -> None:

@@ -6,7 +6,16 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Final
 
-from modhost import Exposed, Hookable, LimitError, ModError, Task, acting_as, expose
+from modhost import (
+    ActionBlock,
+    Exposed,
+    Hookable,
+    InlineTask,
+    LimitError,
+    ModError,
+    acting_as,
+    expose,
+)
 from modhost.world.hooks import MoverHooks
 from modhost.world.movement.move import Move, MoveQuota, propagate
 from modhost.world.movement.steps import (
@@ -24,6 +33,7 @@ from modhost.world.navigation.route import Route
 
 if TYPE_CHECKING:
     from modhost.world.movement.body import Body
+    from modhost.world.scene.game_map import GameMap
 
 
 class Mover(Hookable[MoverHooks]):
@@ -40,8 +50,7 @@ class Mover(Hookable[MoverHooks]):
         self._step: Step | None = None
         self._moves: list[Move] = []
         """The move in progress, then the queued ones."""
-        self._driver: Task[None] | None = None
-        self._asleep = False
+        self._driver: InlineTask[None] | None = None
         self._quota = MoveQuota(tile.world)
 
     @property
@@ -113,9 +122,9 @@ class Mover(Hookable[MoverHooks]):
     def reset(self) -> None:
         """Stop at once, as if it had never moved."""
         moves, self._moves = self._moves, []
-        if self._driver is not None and self._asleep:
+        if self._driver is not None and self._driver.alarm:
             self._driver.cancel()
-        self._driver, self._step, self._asleep = None, None, False
+        self._driver = self._step = None
         self._quota.clear()
         for move in moves:
             move.abandon()
@@ -134,7 +143,7 @@ class Mover(Hookable[MoverHooks]):
 
     async def _queue(self, steps: list[StepRequest], route: Route | None = None) -> bool | None:
         nested = self._driver is not None and self._driver.waits_for_caller()
-        self._driver = self._driver or self.tile.world.start(self._drive(self._moves), action=False)
+        self._driver = self._driver or self.tile.world.start_inline(self._drive(self._moves))
         move = Move(steps, route, self._driver, awaited=not nested)
         self._moves.append(move)
         if nested:
@@ -178,12 +187,8 @@ class Mover(Hookable[MoverHooks]):
             if move.route is not None:
                 return await self._follow(move, move.route)
             map = self.tile.map
-            for request in move.steps:
-                async with self.tile.world.action():
-                    can_go_on = move.wanted and self.tile.map is map
-                    if not (can_go_on and await self._take(move, request)):
-                        return False
-            return True
+            async with move.driver.clock.action() as action:
+                return await self._take(move, move.steps, map, action)
         finally:
             if not move.abandoned:
                 self._step = None
@@ -192,7 +197,7 @@ class Mover(Hookable[MoverHooks]):
     async def _follow(self, move: Move, route: Route) -> bool:
         body, end = self.tile, (route.map, *route.goal)
         while True:
-            async with body.world.action():
+            async with move.driver.clock.action() as action:
                 map = body.map
                 if not move.wanted or map is None or map is not route.map or body.place == end:
                     return body.place == end
@@ -200,7 +205,7 @@ class Mover(Hookable[MoverHooks]):
                 if (there := self._next_cell(move, route)) is None:
                     return False
                 if not map.is_blocked(*there, self):
-                    if not await self._take(move, walk_between(here, there)):
+                    if not await self._take(move, [walk_between(here, there)], map, action):
                         route.refuse(there)
                     elif there == route.goal:
                         return True  # Even if the goal's trigger took the body elsewhere.
@@ -208,7 +213,8 @@ class Mover(Hookable[MoverHooks]):
             # Only someone in mid-step blocks a step but not a plan, so let them pass.
             route.forget_path()
             passing = [each.mover.step_time for each in map.occupants(*there)]
-            await self._sleep(move, max(passing, default=0.0))
+            if body.world.clock and not move.abandoned:
+                await move.driver.sleep(max(passing, default=0.0))
 
     def _next_cell(self, move: Move, route: Route) -> tuple[int, int] | None:
         try:
@@ -221,50 +227,60 @@ class Mover(Hookable[MoverHooks]):
             move.owner.report(error, hook="go_to")
             return None
 
-    async def _sleep(self, move: Move, seconds: float) -> None:
-        if (clock := self.tile.world.clock) and not move.abandoned:
-            self._asleep = True
-            await clock.wait(seconds)
-            self._asleep = self._asleep and move.abandoned
+    async def _take(
+        self, move: Move, requests: list[StepRequest], map: GameMap | None, action: ActionBlock
+    ) -> bool:
+        """Take steps on one map, each as one action, and return whether all were taken.
 
-    async def _take(self, move: Move, request: StepRequest) -> bool:
-        body = self.tile
-        start = map, x, y = body.place
-        step = request.step_from(x, y, body.turn(request.direction))
-        if map is not None and not map.contains(step.x, step.y):
-            return False
-        verdict = self.hooks.on_check_step(self, body, step)
-        if move.abandoned or (verdict is not None and not verdict):
-            return False
-        if self._blocked(step):
-            if step.kind == "walk" and move.route is None:
-                await body.bumped(step)
-            return False
+        This is the world's busiest loop, so it awaits only what is not done yet.
+        """
+        body, step = self.tile, None
+        waiting: Any
+        for request in requests:
+            if step is not None and (waiting := action.split()):
+                await waiting
+            start = now_on, x, y = body.place
+            if move.stopped or not move.owner.alive or now_on is not map:
+                return False
+            step = request.step_from(x, y, body.turn(request.direction))
+            goal = _, x, y = map, step.x, step.y
+            if map is not None and not map.contains(x, y):
+                return False
+            verdict = self.hooks.on_check_step(self, body, step)
+            if move.abandoned or (verdict is not None and not verdict):
+                return False
+            # A turn leads to no other cell, and a hook may have put the body on another map.
+            leaves, now_on = goal != start, body.place[0]
+            if leaves and now_on is not None and now_on.costs.stops_step(x, y, self):
+                if step.kind == "walk" and move.route is None:
+                    await body.bumped(step)
+                return False
 
-        self._step = step
-        await self.hooks.on_step_start(self, body, step)
-        if step.kind == "walk" and self._step_time:
-            await self._sleep(move, self._step_time)
-        if move.abandoned:
-            return False
-        # Meanwhile the body may have been put elsewhere, or somebody may have got there first.
-        taken = body.place == start and not (body.removed or self._blocked(step))
-        self._step = None
-        if taken:
-            body.move_to(step.x, step.y)
-        body.step_ended()
-        if not move.abandoned:
-            await self.hooks.on_step_end(self, body, step)
-        # A turn leads to no other cell, and a hook may have put the body elsewhere.
-        goal = map, step.x, step.y
-        if taken and not move.abandoned and goal != start and body.place == goal:
-            await body.arrived(step)
-        return taken
-
-    def _blocked(self, step: Step) -> bool:
-        map = self.tile.map
-        if map is None or (step.x, step.y) == (step.from_x, step.from_y):
-            return False
-        if not map.contains(step.x, step.y):
-            return True
-        return map.costs.stops_step(step.x, step.y, self)
+            self._step = step
+            waiting = self.hooks.on_step_start(self, body, step)
+            if not waiting.done:
+                await waiting
+            if self._step_time and step.kind == "walk" and body.world.clock and not move.abandoned:
+                await move.driver.sleep(self._step_time)
+            if move.abandoned:
+                return False
+            # Meanwhile the body may have been put elsewhere, or somebody may have got there first.
+            taken = body.place == start and not body.removed
+            if taken and leaves and map is not None:
+                taken = not map.costs.stops_step(x, y, self)
+            self._step = None
+            if taken and leaves:
+                body.put(map, x, y)
+                body.announce_position()
+            body.step_ended()
+            if move.abandoned:
+                return False
+            waiting = self.hooks.on_step_end(self, body, step)
+            if not waiting.done:
+                await waiting
+            if not taken:
+                return False
+            has_arrived = leaves and not move.abandoned and body.place == goal
+            if has_arrived and (waiting := body.arrived(step)):
+                await waiting
+        return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Final, Literal, NamedTuple, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 from modhost import ModError, did_you_mean, expose
 from modhost.world.checks import as_int
@@ -20,6 +20,7 @@ StepLike: TypeAlias = (
     | Mapping[str, Any]
 )
 Steps: TypeAlias = StepLike | Iterable[StepLike]
+StepKind: TypeAlias = Literal["walk", "face", "teleport"]
 
 DIRECTIONS: Final[Mapping[Direction, tuple[int, int]]] = {
     "up": (0, -1),
@@ -42,11 +43,11 @@ _SPELLINGS: Final[Mapping[str, Direction]] = {
 
 
 @expose
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, init=False)
 class Step:
     """One step, from (`from_x`, `from_y`) to (`x`, `y`)."""
 
-    kind: Literal["walk", "face", "teleport"]
+    kind: StepKind
     """The kind of step. Only a walk takes time."""
     direction: Direction
     """The direction that it goes or turns in. Forward and backward are resolved to one."""
@@ -59,8 +60,18 @@ class Step:
     y: int
     """The row that it ends on."""
 
+    def __init__(
+        self, kind: StepKind, direction: Direction, from_x: int, from_y: int, x: int, y: int
+    ) -> None:
+        # The generated one takes twice as long, as it sets each field through `object`.
+        fields = self.__dict__
+        fields["kind"], fields["direction"] = kind, direction
+        fields["from_x"], fields["from_y"] = from_x, from_y
+        fields["x"], fields["y"] = x, y
 
-class StepRequest(NamedTuple):
+
+@dataclass(frozen=True, slots=True)
+class StepRequest:
     """A requested step, whose starting cell is not known yet."""
 
     verb: Literal["walk", "forward", "backward", "face", "teleport"]
@@ -82,8 +93,11 @@ class StepRequest(NamedTuple):
         return Step("walk", _BY_OFFSET[dx, dy], x, y, x + dx, y + dy)
 
 
+_WALKS: Final = {word: StepRequest("walk", direction) for word, direction in _SPELLINGS.items()}
+
+
 def walk_between(one: tuple[int, int], other: tuple[int, int]) -> StepRequest:
-    return StepRequest("walk", _BY_OFFSET[other[0] - one[0], other[1] - one[1]])
+    return _WALKS[_BY_OFFSET[other[0] - one[0], other[1] - one[1]]]
 
 
 def checked_direction(name: object) -> Direction:
@@ -94,12 +108,14 @@ def checked_direction(name: object) -> Direction:
 
 
 def parse_step(step: Any) -> StepRequest:
+    if type(step) is str and step in _WALKS:
+        return _WALKS[step]
     words = _spelling(step) if isinstance(step, str) else step
     match words:
         case "forward" | "backward":
             return StepRequest(words)
-        case str() if words in _SPELLINGS:
-            return StepRequest("walk", _SPELLINGS[words])
+        case str() if words in _WALKS:
+            return _WALKS[words]
         case str() if words.startswith("face_"):
             return StepRequest("face", checked_direction(words.removeprefix("face_")))
         case ["face", direction] | {"face": direction}:

@@ -24,6 +24,7 @@ class CostMap:
         self.map: Final = index.map
         self.index: Final = index
         self.sources: Final = Sources()
+        self._bodies, self._marks = index.occupants.cells, index.marks.placed.cells
 
     def cost(self, x: int, y: int, mover: object, *, planning: bool) -> float | None:
         """Return None for a blocked cell. A plan may cross someone in mid-step; a step may not."""
@@ -37,15 +38,18 @@ class CostMap:
         return 1 + min(dynamic + from_sources, MAX_EXTRA_COST)
 
     def stops_step(self, x: int, y: int, mover: object) -> bool:
-        """Return whether `cost` is None for a step. An empty cell needs no rebuild of the index."""
-        if self.sources.all or self.index.may_have_contents(x, y):
+        """Return whether a step cannot enter a cell. An empty one needs no rebuild of the index."""
+        map, cell = self.map, (x, y)
+        if not (0 <= x < map.size[0] and 0 <= y < map.size[1]):
+            return True
+        if cell in self._bodies or cell in self._marks or self.sources.any:
             return self.cost(x, y, mover, planning=False) is None
-        for layer in self.map.stack:
-            if (
-                layer.contains(x, y)
-                and (block := layer.cells.item(y, x))
-                and self.map.blocks.is_solid(block)
-            ):
+        for layer in map.stack:
+            try:
+                block = layer.cells.item(y, x)
+            except IndexError:  # A layer may be smaller than its map.
+                continue
+            if block and map.blocks.is_solid(block):
                 return True
         return False
 

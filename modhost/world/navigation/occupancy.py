@@ -53,7 +53,7 @@ class OccupancyIndex:
     ) -> None:
         self.map: Final = map
         self.marks: Final = MapMarks(map)
-        self._occupants, self._view_centre = occupants, view_centre
+        self.occupants, self._view_centre = occupants, view_centre
         self.enabled = True
         self.view_range: int | None = None
         self.rebuilds = 0
@@ -62,7 +62,7 @@ class OccupancyIndex:
 
     @property
     def dirty(self) -> bool:
-        unchanged = self._occupants.changed == self.marks.placed.changed == _NO_CELLS
+        unchanged = self.occupants.changed == self.marks.placed.changed == _NO_CELLS
         return not unchanged or self._view() != self._built_view
 
     def refresh(self) -> None:
@@ -73,9 +73,6 @@ class OccupancyIndex:
         self.refresh()
         chunk = self._chunks.get((x // _CHUNK, y // _CHUNK))
         return chunk.get((x, y)) if chunk and self.enabled else None
-
-    def may_have_contents(self, x: int, y: int) -> bool:
-        return (x, y) in self._occupants.cells or (x, y) in self.marks.placed.cells
 
     def within(self, area: Rect) -> Iterator[tuple[Cell, CellContents]]:
         self.refresh()
@@ -98,7 +95,7 @@ class OccupancyIndex:
         return _NOWHERE if centre is None else Rect.around(centre, centre, self.view_range)
 
     def _rebuild(self) -> None:
-        bodies, placed, view = self._occupants, self.marks.placed, self._view()
+        bodies, placed, view = self.occupants, self.marks.placed, self._view()
         if bodies.changed is None or placed.changed is None or view != self._built_view:
             self._chunks.clear()
             cells = bodies.cells.keys() | placed.cells.keys()
@@ -117,7 +114,7 @@ class OccupancyIndex:
         self.rebuilds += 1
 
     def _contents(self, x: int, y: int) -> CellContents | None:
-        bodies, marks = self._occupants.at(x, y), self.marks.placed.at(x, y)
+        bodies, marks = self.occupants.at(x, y), self.marks.placed.at(x, y)
         if not (bodies or marks):
             return None
         if not (marks or self.marks.soft_areas):

@@ -95,8 +95,7 @@ class Obstacles:
         count = len(self._costs.sources.all) + 1
         self.map.world.limits.check("sources", count, "this map has too many obstacle sources")
         added = Source(source, None if area is None else Rect.checked(*area))
-        added.hold()
-        self._costs.sources.all.insert(added)
+        self._costs.sources.add(added)
         return added
 
     @expose
