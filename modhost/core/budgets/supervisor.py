@@ -13,12 +13,14 @@ from modhost.core.faults import logger
 from modhost.core.limits import Limits
 from modhost.core.running import this_thread
 from modhost.core.scheduling.clock import Clock
-from modhost.core.watchdog import unwatch, uptime, watch
+from modhost.core.watchdog import INTERVAL, unwatch, uptime, watch
 
 _STALLED_SAMPLES: Final = 2
 """With no pass of the clock for this many samples, mods are asked to check their time."""
 _SAMPLES_PER_LOOK: Final = 5
 _CALL_METERING_SECONDS: Final = 0.25
+_PATIENCE: Final = 1.5 * INTERVAL
+"""A pass is metered from its third sample on, so that a merely busy frame never is."""
 _CALM_SECONDS, _CALM_PATIENCE, _CALM_SHARE = 1.0, 0.1, 0.05
 """A game that is slow while no mod has over this share of its limit is left unmetered for a while,
 unless one pass outlasts the patience. Metering would only make it slower still."""
@@ -113,8 +115,9 @@ class Supervisor:
         is_long = period is not None and period == self._period
         if not is_long:
             self._period, self.meter.period, self._period_began = period, defaultdict(Usage), now
-        elif now < self._calm_until:
-            is_long = now - self._period_began > _CALM_PATIENCE
+        else:
+            patience = _CALM_PATIENCE if now < self._calm_until else _PATIENCE
+            is_long = now - self._period_began > patience
         with self._lock:
             self.meter.switch(on=bool(self._thread_id) and (is_long or now < self._meter_until))
         self._stalled = self._stalled + 1 if clock.passes == self._passes else 0

@@ -6,6 +6,7 @@ already running. Everything else goes through `Runtime.call`.
 
 import functools
 from collections.abc import Callable
+from types import MethodType
 from typing import Any, Final
 
 from lupa.lua54 import LuaError
@@ -17,93 +18,95 @@ from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.budget import UNCHECKED
 
 _MAX_FAST_ARGUMENTS: Final = 16
-_NATIVE: Final = frozenset({float, bool, type(None)})
 
 _ENTRY: Final = """\
-def entry({parameters}):
+def entry(self, {parameters}):
+    budget = self.budget
     if budget.call is not None or budget.error is not None:
-        return runtime.call(function, flags, ({arguments}))
-    call_flags = flags
+        return self.call_slowly({arguments})
+    flags = self.flags
 {conversions}
     budget.instructions = 0
     try:
         budget.call = UNCHECKED
-        if call_flags < {record_at}:
-            result = runtime.lua_call(number, call_flags, {crossing})
+        if flags < {record_at}:
+            result = self.runtime.lua_call(self.number, flags, {crossing})
         else:
-            result = runtime.lua_call(number, call_flags, {crossing}*fields)
+            result = self.runtime.lua_call(*(self.number, flags, {crossing}) + fields)
     except LuaError as error:
-        result = runtime.error_result(error)
+        result = self.runtime.error_result(error)
     except OverflowError:  # An integer too large for Lua, which the slow path reports.
-        return runtime.call(function, flags, ({arguments}))
+        return self.call_slowly({arguments})
     finally:
         budget.call = None
     if result is None and budget.error is None:
         return None
-    return runtime.convert_result(function, result)
+    return self.runtime.convert_result(self.function, result)
 """
 
 _CONVERSION: Final = """\
-    if type(a{n}) is int:
+    if (kind := type(a{n})) is int or kind is float:
         b{n} = a{n}
-    elif (b{n} := known(id(a{n}))) is not None:
-        call_flags += {bit}
-    elif type(a{n}) in NATIVE:
+{record}    elif (b{n} := self.known.get(id(a{n}))) is not None:
+        flags += {bit}
+    elif a{n} is None or kind is bool:
         b{n} = a{n}
-    elif type(a{n}) in classes and (b{n} := marshaller.new_handle(a{n})) is not None:
-        call_flags += {bit}
-{record}    elif (b{n} := marshaller.short_text(a{n})) is None:
-        return runtime.call(function, flags, ({arguments}))
+    elif (b{n} := self.marshaller.new_handle(a{n})) is not None:
+        flags += {bit}
+    elif (b{n} := self.marshaller.short_text(a{n})) is None:
+        return self.call_slowly({arguments})
 """
 
 _RECORD: Final = """\
-    elif (b{n} := records.get(type(a{n}))) and (fields := marshaller.fields_of(a{n})):
-        call_flags += {flag}
+    elif kind in self.records and (fields := self.marshaller.fields_of(a{n})):
+        b{n} = self.records[kind]
+        flags += {flag}
 """
+
+
+class _Target:
+    """What an entry is bound to. Entries share their code, which keeps the interpreter quick."""
+
+    __slots__ = (
+        "budget",
+        "flags",
+        "function",
+        "known",
+        "marshaller",
+        "number",
+        "records",
+        "runtime",
+    )
+
+    def __init__(self, marshaller: Marshaller, function: LuaFunction, flags: int) -> None:
+        self.function, self.number, self.flags = function, function.number, flags
+        self.runtime, self.marshaller, self.budget = function.runtime, marshaller, marshaller.budget
+        self.known, self.records = marshaller.handles.by_identity, marshaller.handles.records
+
+    def call_slowly(self, *args: Any) -> Any:
+        return self.runtime.call(self.function, self.flags, args)
+
+    def call_with_all(self, *args: Any) -> Any:
+        """Call a function that takes any number of arguments."""
+        if not 0 < len(args) <= _MAX_FAST_ARGUMENTS:  # With none, the fast path would pass a nil.
+            return self.call_slowly(*args)
+        return _entry(len(args), len(args))(self, *args)
 
 
 def make_entry(
     marshaller: Marshaller, function: LuaFunction, flags: int, given: int | None
 ) -> Callable[..., Any]:
     """Return a callable for `function`. Arguments beyond those it declares are not converted."""
-    runtime = function.runtime
-
-    def generate(count: int, given: int | None) -> Callable[..., Any]:
-        if count > _MAX_FAST_ARGUMENTS:
-            return lambda *args: runtime.call(function, flags, args)
-        return define(
-            "entry",
-            _source(count, given),
-            NATIVE=_NATIVE,
-            LuaError=LuaError,
-            UNCHECKED=UNCHECKED,
-            runtime=runtime,
-            marshaller=marshaller,
-            budget=marshaller.budget,
-            known=marshaller.handles.by_identity.get,
-            classes=marshaller.handles.classes,
-            records=marshaller.handles.records,
-            function=function,
-            number=function.number,
-            flags=flags,
-        )
-
-    if function.arity is not None:
-        return generate(function.arity, given)
-    entries: dict[int, Callable[..., Any]] = {}
-
-    def entry(*args: Any) -> Any:
-        if not args:  # The fast path would pass a nil, which a vararg function would count.
-            return runtime.call(function, flags, args)
-        if (count := len(args)) not in entries:
-            entries[count] = generate(count, count)
-        return entries[count](*args)
-
-    return entry
+    target = _Target(marshaller, function, flags)
+    if function.arity is None:
+        return target.call_with_all
+    if function.arity > _MAX_FAST_ARGUMENTS:
+        return target.call_slowly
+    return MethodType(_entry(function.arity, given), target)
 
 
 @functools.cache
-def _source(count: int, given: int | None) -> str:
+def _entry(count: int, given: int | None) -> Callable[..., Any]:
     def record(n: int) -> str:
         return _RECORD.format(n=n, flag=CallFlags.RECORD_AT * count) if n == count - 1 else ""
 
@@ -117,10 +120,11 @@ def _source(count: int, given: int | None) -> str:
     # Python inlines a call only if the function takes exactly what it is given.
     is_exact = given is not None and given >= count
     exact = "".join(f"a{n}, " for n in range(given or 0))
-    return _ENTRY.format(
+    source = _ENTRY.format(
         parameters=exact if is_exact else each("a{n}=None, ") + "*_",
         arguments=arguments,
         conversions=each(_CONVERSION, arguments=arguments),
         record_at=CallFlags.RECORD_AT,
         crossing=each("b{n}, "),
     )
+    return define("entry", source, LuaError=LuaError, UNCHECKED=UNCHECKED)

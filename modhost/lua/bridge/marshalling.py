@@ -53,9 +53,11 @@ class Marshaller:
         return values
 
     def new_handle(self, target: object) -> int | None:
-        """Return the number for a new object, or None if it is time to sweep."""
-        handles = self.handles
-        if len(handles.by_number) >= self._sweep_at or hasattr(type(target), "__weight__"):
+        """Return the number for a new object, or None if that takes more than a number."""
+        handles, cls = self.handles, type(target)
+        if cls not in handles.classes:
+            return None
+        if len(handles.by_number) >= self._sweep_at or hasattr(cls, "__weight__"):
             return None
         return handles.number_of(target)
 
@@ -65,7 +67,7 @@ class Marshaller:
             return to_bytes(value)
         return None
 
-    def fields_of(self, record: object) -> list[Any] | None:
+    def fields_of(self, record: object) -> tuple[Any, ...] | None:
         """Return a record's fields as lupa can push them, if all are scalars or short strings."""
         cls = type(record)
         kind = self.handles.record_types.get(cls) or record_type(cls)
@@ -77,7 +79,7 @@ class Marshaller:
                     if not isinstance(value, str) or len(value) * len(fields) > SMALL_VALUE:
                         return None
                     fields[index] = to_bytes(value)
-            kind.last[:] = record, fields
+            kind.last[:] = record, tuple(fields)
         return kind.last[1] if self.heap.has_room(SMALL_VALUE) else None
 
     def text(self, data: bytes, *, strict: bool = False) -> str:

@@ -128,10 +128,11 @@ end
 local record_types = views.record_types
 
 -- Replaces the arguments from `position` on, a type's number and its fields, with that record.
-local function with_record(position, first, second, ...)
-  if position == 1 then return record_types[first].new(second, ...) end
-  if position == 2 then return first, record_types[second].new(...) end
-  return first, with_record(position - 1, second, ...)
+local function with_record(position, first, second, third, ...)
+  if position == 1 then return record_types[first].new(second, third, ...) end
+  if position == 2 then return first, record_types[second].new(third, ...) end
+  if position == 3 then return first, second, record_types[third].new(...) end
+  return first, with_record(position - 1, second, third, ...)
 end
 
 --- Calls a function that Python holds.
