@@ -14,6 +14,7 @@ from lupa.lua54 import LuaError
 from modhost.core.dispatch.codegen import define
 from modhost.lua.bridge.flags import CallFlags
 from modhost.lua.bridge.marshalling import Marshaller
+from modhost.lua.bridge.records import MOST_TEXT
 from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.budget import UNCHECKED
 
@@ -58,8 +59,12 @@ _CONVERSION: Final = """\
 """
 
 _RECORD: Final = """\
-    elif kind in self.records and (fields := self.marshaller.fields_of(a{n})):
-        b{n} = self.records[kind]
+    elif (
+        (known := self.records.get(kind))
+        and (fields := known[1](a{n}))
+        and self.marshaller.heap.has_room(MOST_TEXT)
+    ):
+        b{n} = known[0]
         flags += {flag}
 """
 
@@ -127,4 +132,4 @@ def _entry(count: int, given: int | None) -> Callable[..., Any]:
         record_at=CallFlags.RECORD_AT,
         crossing=each("b{n}, "),
     )
-    return define("entry", source, LuaError=LuaError, UNCHECKED=UNCHECKED)
+    return define("entry", source, LuaError=LuaError, MOST_TEXT=MOST_TEXT, UNCHECKED=UNCHECKED)

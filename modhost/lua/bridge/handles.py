@@ -8,7 +8,7 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
 from modhost.hooks.controller import HookController
-from modhost.lua.bridge.records import RecordType, record_type
+from modhost.lua.bridge.records import Flatten, RecordType
 
 
 class Handle:
@@ -38,9 +38,8 @@ class Handles:
         self.by_identity: Final[dict[int, int]] = {}
         self.classes: Final[dict[type, int]] = {}
         """The number of each class that Lua has made a proxy for."""
-        self.records: Final[dict[type, int]] = {}
-        """The number of each record class that has crossed."""
-        self.record_types: Final[dict[type, RecordType | None]] = {}
+        self.records: Final[dict[type, tuple[int, Flatten]]] = {}
+        """The number and the `flatten` of each record class that has crossed."""
         self.weight = 0
         """Bytes of data in the objects that Lua holds, according to their `__weight__`."""
         self._numbers = itertools.count(1)
@@ -90,9 +89,8 @@ class Handles:
             handle.weight += size
             self.weight += size
 
-    def record_number(self, cls: type) -> int:
-        self.record_types[cls] = record_type(cls)
-        return self.records.setdefault(cls, len(self.records) + 1)
+    def record_number(self, cls: type, record: RecordType) -> int:
+        return self.records.setdefault(cls, (len(self.records) + 1, record.flatten))[0]
 
     def record_class(self, number: int) -> type:
         return list(self.records)[number - 1]
@@ -123,7 +121,6 @@ class Handles:
 
     def clear(self) -> None:
         self.records.clear()
-        self.record_types.clear()
         self.by_identity.clear()
         self.by_number.clear()
 

@@ -11,11 +11,9 @@ from modhost.core.foreign import Results
 from modhost.core.scheduling.future import Future
 from modhost.core.text import shorten
 from modhost.core.values.converters import to_bytes, to_text
-from modhost.core.values.data import SCALARS
 from modhost.core.values.validation import NOT_TEXT
 from modhost.lua.bridge.flags import Status
 from modhost.lua.bridge.handles import Handles
-from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.references import References
 from modhost.lua.bridge.serialization import LuaDecoder, LuaEncoder, crosses_as_handle
 from modhost.lua.budget import LuaBudget
@@ -66,21 +64,6 @@ class Marshaller:
         if type(value) is str and len(value) < SMALL_VALUE and self.heap.has_room(SMALL_VALUE):
             return to_bytes(value)
         return None
-
-    def fields_of(self, record: object) -> tuple[Any, ...] | None:
-        """Return a record's fields as lupa can push them, if all are scalars or short strings."""
-        cls = type(record)
-        kind = self.handles.record_types.get(cls) or record_type(cls)
-        assert kind is not None
-        if kind.last[0] is not record:
-            fields = list(kind.values(record))
-            for index, value in enumerate(fields):
-                if type(value) not in SCALARS:
-                    if not isinstance(value, str) or len(value) * len(fields) > SMALL_VALUE:
-                        return None
-                    fields[index] = to_bytes(value)
-            kind.last[:] = record, tuple(fields)
-        return kind.last[1] if self.heap.has_room(SMALL_VALUE) else None
 
     def text(self, data: bytes, *, strict: bool = False) -> str:
         """Return a Lua string as text. With `strict`, refuse one that is not UTF-8."""

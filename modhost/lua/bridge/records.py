@@ -2,16 +2,39 @@
 
 import dataclasses
 import enum
-import operator
+import functools
 import types
 import typing
 from collections.abc import Callable
-from typing import Any, Final, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
+from modhost.core.dispatch.codegen import define
 from modhost.core.expose import Field, class_cache, exposed_members, noun_of
+from modhost.core.values.converters import to_bytes
+from modhost.core.values.data import SCALARS
 
 _MOST_FIELDS: Final = 150
 """A Lua function cannot have many more parameters."""
+MOST_TEXT: Final = 1024
+"""The most characters in all the fields of a record that crosses with the call."""
+
+Flatten: TypeAlias = Callable[[Any], tuple[Any, ...] | None]
+"""Returns a record's fields as lupa can push them, if all are scalars or short strings."""
+
+_FLATTEN: Final = """\
+def flatten(record):
+    if record is last[0]:
+        return last[1]
+{fields}
+    last[0], last[1] = record, ({values})
+    return last[1]
+"""
+_FIELD: Final = """\
+    if type(a{n} := record.{name}) not in SCALARS:
+        if not isinstance(a{n}, str) or len(a{n}) > longest:
+            return None
+        a{n} = to_bytes(a{n})
+"""
 
 
 class RecordType(NamedTuple):
@@ -19,9 +42,7 @@ class RecordType(NamedTuple):
 
     noun: str
     names: tuple[str, ...]
-    values: Callable[[Any], tuple[Any, ...]]
-    last: list[Any]
-    """The record that crossed last and its encoded fields, as every mod gets the same one."""
+    flatten: Flatten
 
 
 def record_type(cls: type) -> RecordType | None:
@@ -42,10 +63,22 @@ def _record_type(cls: Any) -> RecordType | None:
         return None
     if not all(isinstance(m, Field) and _is_scalar(m.annotation()) for m in members.values()):
         return None
-    values = operator.attrgetter(*names)
-    return RecordType(
-        noun_of(cls), names, values if names[1:] else lambda each: (values(each),), [None, None]
+    source = _FLATTEN.format(
+        fields="".join(_FIELD.format(n=n, name=name) for n, name in enumerate(names)),
+        values="".join(f"a{n}, " for n in range(len(names))),
     )
+    flatten = define(
+        "flatten",
+        source,
+        last=[None, None],  # Every mod with a hook gets the same record.
+        longest=MOST_TEXT // len(names),
+        SCALARS=SCALARS,
+        to_bytes=_cached_bytes,
+    )
+    return RecordType(noun_of(cls), names, flatten)
+
+
+_cached_bytes: Final = functools.lru_cache(typed=True)(to_bytes)
 
 
 def _is_scalar(annotation: Any) -> bool:

@@ -111,8 +111,8 @@ class LuaEncoder:
     def _put_record(self, value: object) -> None:
         record = record_type(type(value))
         assert record is not None
-        self._out += _INTEGER.pack(b"R", self._handles.record_number(type(value)))
-        self._put_list(record.values(value), 0, read_only=False)
+        self._out += _INTEGER.pack(b"R", self._handles.record_number(type(value), record))
+        self._put_list([getattr(value, name) for name in record.names], 0, read_only=False)
 
     def _put_view(self, view: View) -> None:
         if self._references.owns(origin := getattr(view, "origin", None)):
