@@ -40,12 +40,13 @@ class Runtime:
         self._helpers: dict[str, LuaFunction] = {}
         self.exports.update(boot(interpreter, self._host_module(ModuleFinder(code)) | more))
         self.lua_call: Any = self.exports["call"]
+        self.lua_call_with_record: Any = self.exports["call_with_record"]
         self.heap.enforce_limit()
 
     def close(self) -> None:
         """Free the Lua state now, even if something still holds one of its functions."""
         self.budget.error = self.budget.error or ModError("the mod is unloaded")
-        self.lua_call = None
+        self.lua_call = self.lua_call_with_record = None
         self.budget.close()
         self.exports.clear()
         self.heap.close()

@@ -25,15 +25,15 @@ def entry(self, {parameters}):
     budget = self.budget
     if budget.call is not None or budget.error is not None:
         return self.call_slowly({arguments})
-    flags = self.flags
+    flags, fields = self.flags, None
 {conversions}
     budget.instructions = 0
     try:
         budget.call = UNCHECKED
-        if flags < {record_at}:
+        if not fields:
             result = self.runtime.lua_call(self.number, flags, {crossing})
         else:
-            result = self.runtime.lua_call(*(self.number, flags, {crossing}) + fields)
+            result = self.runtime.lua_call_with_record(*({count}, self.number, flags, {crossing}) + fields)
     except LuaError as error:
         result = self.runtime.error_result(error)
     except OverflowError:  # An integer too large for Lua, which the slow path reports.
@@ -61,11 +61,10 @@ _CONVERSION: Final = """\
 _RECORD: Final = """\
     elif (
         (known := self.records.get(kind))
-        and (fields := known[1](a{n}))
         and self.marshaller.heap.has_room(MOST_TEXT)
+        and (fields := known[1](a{n}))
     ):
         b{n} = known[0]
-        flags += {flag}
 """
 
 
@@ -93,7 +92,7 @@ class _Target:
 
     def call_with_all(self, *args: Any) -> Any:
         """Call a function that takes any number of arguments."""
-        if not 0 < len(args) <= _MAX_FAST_ARGUMENTS:  # With none, the fast path would pass a nil.
+        if not 2 <= len(args) <= _MAX_FAST_ARGUMENTS:  # The fast path would add nils.
             return self.call_slowly(*args)
         return _entry(len(args), len(args))(self, *args)
 
@@ -113,7 +112,7 @@ def make_entry(
 @functools.cache
 def _entry(count: int, given: int | None) -> Callable[..., Any]:
     def record(n: int) -> str:
-        return _RECORD.format(n=n, flag=CallFlags.RECORD_AT * count) if n == count - 1 else ""
+        return _RECORD.format(n=n) if n == count - 1 else ""
 
     def each(text: str, **more: str) -> str:
         bit = CallFlags.FIRST_HANDLE
@@ -129,7 +128,7 @@ def _entry(count: int, given: int | None) -> Callable[..., Any]:
         parameters=exact if is_exact else each("a{n}=None, ") + "*_",
         arguments=arguments,
         conversions=each(_CONVERSION, arguments=arguments),
-        record_at=CallFlags.RECORD_AT,
+        count=count,
         crossing=each("b{n}, "),
     )
     return define("entry", source, LuaError=LuaError, MOST_TEXT=MOST_TEXT, UNCHECKED=UNCHECKED)

@@ -26,5 +26,3 @@ class CallFlags:
     """All its results count, and a table with methods among them stays in Lua."""
     FIRST_HANDLE: Final = 16
     """Its first argument is a game object's number. Each higher bit means the same for the next."""
-    RECORD_AT: Final = 1 << 24
-    """Times the position of the last argument, if that is a record's number and fields."""

@@ -10,6 +10,7 @@ local globals = {}
 function require(name)
   if loaded[name] == nil then
     loaded[name] = assert(load(scripts[name], name, "b", globals))() or true
+    scripts[name] = nil -- The bytecode would be a quarter of a small mod's heap.
   end
   return loaded[name]
 end
@@ -43,6 +44,7 @@ local meter, random, registry = require "meter", require "stdlib.random", requir
 
 return {
   call = calls.call,
+  call_with_record = calls.call_with_record,
   resume = calls.resume,
   cancel = calls.cancel,
   last_trace = calls.last_trace,

@@ -26,7 +26,7 @@ local ALL_PACKED <const> = 4
 local EXPORTS <const> = 8
 local FIRST_HANDLE <const> = 16
 local SECOND_HANDLE <const> = 32
-local RECORD_AT <const> = 1 << 24
+local THIRD_HANDLE <const> = 64
 
 local USE_SPAWN = "Move it into mod:spawn(function() ... end)."
 
@@ -128,29 +128,24 @@ end
 local record_types = views.record_types
 
 -- Replaces the arguments from `position` on, a type's number and its fields, with that record.
-local function with_record(position, first, second, third, ...)
-  if position == 1 then return record_types[first].new(second, third, ...) end
-  if position == 2 then return first, record_types[second].new(third, ...) end
-  if position == 3 then return first, second, record_types[third].new(...) end
-  return first, with_record(position - 1, second, third, ...)
+local function with_record(position, first, ...)
+  if position == 1 then return record_types[first].new(...) end
+  return first, with_record(position - 1, ...)
 end
 
---- Calls a function that Python holds.
-function calls.call(reference, flags, first, ...)
-  if flags >= RECORD_AT then
-    return calls.call(reference, flags % RECORD_AT, with_record(flags // RECORD_AT, first, ...))
-  end
+local function call(reference, flags, first, second, ...)
   local worker, outer_may_wait = idle or new_worker(), may_wait
   local fn, returns = values[reference], flags & RETURNS ~= 0
   if returns and flags & EXPORTS ~= 0 then returns = all_results end
   idle, may_wait = nil, flags & WAITS ~= 0
   local ok, signal, value, status
   if flags & FIRST_HANDLE ~= 0 then first = proxies[first] or registry.new_proxy(first) end
-  if flags >= SECOND_HANDLE then
-    local mask = flags // SECOND_HANDLE
-    ok, signal, value, status = resume(worker, fn, returns, first, with_proxies(mask, ...))
+  if flags & SECOND_HANDLE ~= 0 then second = proxies[second] or registry.new_proxy(second) end
+  if flags >= THIRD_HANDLE then
+    local mask = flags // THIRD_HANDLE
+    ok, signal, value, status = resume(worker, fn, returns, first, second, with_proxies(mask, ...))
   elseif flags & ALL_PACKED == 0 then
-    ok, signal, value, status = resume(worker, fn, returns, first, ...)
+    ok, signal, value, status = resume(worker, fn, returns, first, second, ...)
   else
     ok, signal, value, status = resume(worker, fn, returns, decode(first))
   end
@@ -158,6 +153,17 @@ function calls.call(reference, flags, first, ...)
     return finish(worker, outer_may_wait, ok, signal, value, status)
   end
   idle, may_wait = worker, outer_may_wait
+end
+
+--- Calls a function that Python holds, with at least two arguments or with packed ones.
+calls.call = call
+
+--- Like `call`, with a record as the last argument, which is at `position`.
+function calls.call_with_record(position, reference, flags, a, b, c, ...)
+  if position == 1 then return call(reference, flags, record_types[a].new(b, c, ...)) end
+  if position == 2 then return call(reference, flags, a, record_types[b].new(c, ...)) end
+  if position == 3 then return call(reference, flags, a, b, record_types[c].new(...)) end
+  return call(reference, flags, a, b, c, with_record(position - 3, ...))
 end
 
 --- Returns where a call failed, if the heap was too full even for `failure` to run.
