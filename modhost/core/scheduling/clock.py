@@ -63,7 +63,7 @@ class Clock:
         self.loop_task: object = None
         """Internal: the event loop's task that is making the pass."""
         self._tasks_by_owner: dict[Owner, dict[Task[Any], None]] = {}
-        self._ready: deque[tuple[Step, Caller, int]] = deque()
+        self._ready: deque[tuple[Step, Caller, int] | Alarm] = deque()
         self._triggered: list[tuple[Step, Caller, int]] = []
         self._lock = anyio.Lock(fast_acquire=True)
         self._backend: Backend | None = None
@@ -221,7 +221,7 @@ class Clock:
             self.ticks += 1
             if before is not None:
                 self._ready.append((before, GAME, 0))
-            self._ready += [(alarm.fire, GAME, 0) for alarm in self.alarms.take_due(self.now)]
+            self._ready += self.alarms.take_due(self.now)
             if after is not None:
                 self._ready.append((after, GAME, 0))
 
@@ -280,9 +280,14 @@ class Clock:
             while triggered:
                 ready.appendleft(triggered.pop())
             caller, depth = running.caller, running.depth
-            step, running.caller, running.depth = ready.popleft()
+            entry = ready.popleft()
             try:
-                pause = step()
+                if isinstance(entry, Alarm):
+                    running.caller, running.depth = GAME, 0
+                    pause = entry.fire()
+                else:
+                    step, running.caller, running.depth = entry
+                    pause = step()
             finally:
                 running.outer_caller, running.depth = caller, depth
             if pause is not None:
