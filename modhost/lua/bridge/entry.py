@@ -8,6 +8,7 @@ import functools
 from collections.abc import Callable
 from types import MethodType
 from typing import Any, Final
+from weakref import ref
 
 from lupa.lua54 import LuaError
 
@@ -33,7 +34,8 @@ def entry(self, {parameters}):
         if not fields:
             result = self.runtime.lua_call(self.number, flags, {crossing})
         else:
-            result = self.runtime.lua_call_with_record(*({count}, self.number, flags, {crossing}) + fields)
+            values = ({count}, self.number, flags, {crossing}) + fields
+            result = self.runtime.lua_call_with_record(*values)
     except LuaError as error:
         result = self.runtime.error_result(error)
     except OverflowError:  # An integer too large for Lua, which the slow path reports.
@@ -46,16 +48,28 @@ def entry(self, {parameters}):
 """
 
 _CONVERSION: Final = """\
-    if (kind := type(a{n})) is int or kind is float:
+    if (kind := type(a{n})) is int or kind is float or a{n} is None:
         b{n} = a{n}
-{record}    elif (b{n} := self.known.get(id(a{n}))) is not None:
+{usual}{record}    elif (b{n} := self.known.get(id(a{n}))) is not None:
         flags += {bit}
-    elif a{n} is None or kind is bool:
+{remember}    elif kind is bool:
         b{n} = a{n}
     elif (b{n} := self.marshaller.new_handle(a{n})) is not None:
         flags += {bit}
     elif (b{n} := self.marshaller.short_text(a{n})) is None:
         return self.call_slowly({arguments})
+"""
+
+# A hook on one object gets that object every time, and often its owner too.
+_USUAL_OBJECTS: Final = 2
+_USUAL: Final = """\
+    elif a{n} is self.usual{n}():
+        b{n} = self.usual_number{n}
+        flags += {bit}
+"""
+_REMEMBER: Final = """\
+        if self.usual{n} is object and kind.__weakrefoffset__:
+            self.usual{n}, self.usual_number{n} = ref(a{n}), b{n}
 """
 
 _RECORD: Final = """\
@@ -80,12 +94,17 @@ class _Target:
         "number",
         "records",
         "runtime",
+        "usual0",
+        "usual1",
+        "usual_number0",
+        "usual_number1",
     )
 
     def __init__(self, marshaller: Marshaller, function: LuaFunction, flags: int) -> None:
         self.function, self.number, self.flags = function, function.number, flags
         self.runtime, self.marshaller, self.budget = function.runtime, marshaller, marshaller.budget
         self.known, self.records = marshaller.handles.by_identity, marshaller.handles.records
+        self.usual0 = self.usual1 = object  # Like a weak reference to nothing that is passed.
 
     def call_slowly(self, *args: Any) -> Any:
         return self.runtime.call(self.function, self.flags, args)
@@ -111,24 +130,27 @@ def make_entry(
 
 @functools.cache
 def _entry(count: int, given: int | None) -> Callable[..., Any]:
-    def record(n: int) -> str:
-        return _RECORD.format(n=n) if n == count - 1 else ""
+    arguments = "".join(f"a{n}, " for n in range(count))
 
-    def each(text: str, **more: str) -> str:
-        bit = CallFlags.FIRST_HANDLE
-        return "".join(
-            text.format(n=n, bit=bit << n, record=record(n), **more) for n in range(count)
+    def conversion(n: int) -> str:
+        names = {"n": n, "bit": CallFlags.FIRST_HANDLE << n, "arguments": arguments}
+        return _CONVERSION.format(
+            **names,
+            usual=_USUAL.format(**names) * (n < _USUAL_OBJECTS),
+            remember=_REMEMBER.format(**names) * (n < _USUAL_OBJECTS),
+            record=_RECORD.format(**names) * (n == count - 1),
         )
 
-    arguments = each("a{n}, ")
     # Python inlines a call only if the function takes exactly what it is given.
     is_exact = given is not None and given >= count
     exact = "".join(f"a{n}, " for n in range(given or 0))
     source = _ENTRY.format(
-        parameters=exact if is_exact else each("a{n}=None, ") + "*_",
+        parameters=exact if is_exact else arguments.replace(",", "=None,") + "*_",
         arguments=arguments,
-        conversions=each(_CONVERSION, arguments=arguments),
+        conversions="".join(map(conversion, range(count))),
         count=count,
-        crossing=each("b{n}, "),
+        crossing=arguments.replace("a", "b"),
     )
-    return define("entry", source, LuaError=LuaError, MOST_TEXT=MOST_TEXT, UNCHECKED=UNCHECKED)
+    return define(
+        "entry", source, ref=ref, LuaError=LuaError, MOST_TEXT=MOST_TEXT, UNCHECKED=UNCHECKED
+    )
