@@ -75,8 +75,8 @@ _REMEMBER: Final = """\
 _RECORD: Final = """\
     elif (
         (known := self.records.get(kind))
-        and self.marshaller.heap.has_room(MOST_TEXT)
-        and (fields := known[1](a{n}))
+        and (not known[1].has_text or self.marshaller.heap.has_room(MOST_TEXT))
+        and (fields := known[1].flatten(a{n}))
     ):
         b{n} = known[0]
 """

@@ -8,7 +8,7 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
 from modhost.hooks.controller import HookController
-from modhost.lua.bridge.records import Flatten, RecordType
+from modhost.lua.bridge.records import RecordType
 
 
 class Handle:
@@ -38,8 +38,8 @@ class Handles:
         self.by_identity: Final[dict[int, int]] = {}
         self.classes: Final[dict[type, int]] = {}
         """The number of each class that Lua has made a proxy for."""
-        self.records: Final[dict[type, tuple[int, Flatten]]] = {}
-        """The number and the `flatten` of each record class that has crossed."""
+        self.records: Final[dict[type, tuple[int, RecordType]]] = {}
+        """The number and the fields of each record class that has crossed."""
         self.weight = 0
         """Bytes of data in the objects that Lua holds, according to their `__weight__`."""
         self._numbers = itertools.count(1)
@@ -90,7 +90,7 @@ class Handles:
             self.weight += size
 
     def record_number(self, cls: type, record: RecordType) -> int:
-        return self.records.setdefault(cls, (len(self.records) + 1, record.flatten))[0]
+        return self.records.setdefault(cls, (len(self.records) + 1, record))[0]
 
     def record_class(self, number: int) -> type:
         return list(self.records)[number - 1]

@@ -64,7 +64,9 @@ class PythonCalls:
         """Return what views.lua needs to know of a record class."""
         record = record_type(self._handles.record_class(number))
         assert record is not None
-        text = f"{record.noun}\0{with_article(record.noun)}\0{','.join(record.names)}\0"
+        names = [f"{name}={'word' if name in record.word_fields else ''}" for name in record.names]
+        parts = record.noun, with_article(record.noun), ",".join(names), ",".join(record.words)
+        text = "".join(f"{part}\0" for part in parts)
         self._marshaller.heap.make_room(len(text))
         return text.encode()
 

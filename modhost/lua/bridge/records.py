@@ -2,11 +2,10 @@
 
 import dataclasses
 import enum
-import functools
 import types
 import typing
 from collections.abc import Callable
-from typing import Any, Final, Literal, NamedTuple, TypeAlias
+from typing import Any, Final, Literal, TypeAlias, cast
 
 from modhost.core.dispatch.codegen import define
 from modhost.core.expose import Field, class_cache, exposed_members, noun_of
@@ -29,20 +28,34 @@ def flatten(record):
     last[0], last[1] = record, ({values})
     return last[1]
 """
-_FIELD: Final = """\
+_SCALAR: Final = """\
+    if type(a{n} := record.{name}) not in SCALARS:
+        return None
+"""
+_TEXT: Final = """\
     if type(a{n} := record.{name}) not in SCALARS:
         if not isinstance(a{n}, str) or len(a{n}) > longest:
             return None
         a{n} = to_bytes(a{n})
 """
+_WORD: Final = """\
+    if type(a{n} := record.{name}) is not str or (a{n} := words.get(a{n})) is None:
+        return None
+"""
 
 
-class RecordType(NamedTuple):
+@dataclasses.dataclass(frozen=True, slots=True)
+class RecordType:
     """The fields of a record class."""
 
     noun: str
     names: tuple[str, ...]
     flatten: Flatten
+    words: dict[str, int]
+    """The strings that `Literal` fields allow, and the numbers that cross in their place."""
+    word_fields: frozenset[str]
+    has_text: bool
+    """Whether a field may cross as a string, which needs room in the heap."""
 
 
 def record_type(cls: type) -> RecordType | None:
@@ -63,8 +76,15 @@ def _record_type(cls: Any) -> RecordType | None:
         return None
     if not all(isinstance(m, Field) and _is_scalar(m.annotation()) for m in members.values()):
         return None
+    hints = {name: cast(Field, members[name]).annotation() for name in names}
+    choices = {name: words for name in names if (words := _words_of(hints[name]))}
+    numbers = {word: n for n, word in enumerate(sorted(set().union(*choices.values())), 1)}
+    texts = {name for name in names if name not in choices and hints[name] not in SCALARS}
+    templates = {**dict.fromkeys(texts, _TEXT), **dict.fromkeys(choices, _WORD)}
     source = _FLATTEN.format(
-        fields="".join(_FIELD.format(n=n, name=name) for n, name in enumerate(names)),
+        fields="".join(
+            templates.get(name, _SCALAR).format(n=n, name=name) for n, name in enumerate(names)
+        ),
         values="".join(f"a{n}, " for n in range(len(names))),
     )
     flatten = define(
@@ -73,12 +93,17 @@ def _record_type(cls: Any) -> RecordType | None:
         last=[None, None],  # Every mod with a hook gets the same record.
         longest=MOST_TEXT // len(names),
         SCALARS=SCALARS,
-        to_bytes=_cached_bytes,
+        to_bytes=to_bytes,
+        words=numbers,
     )
-    return RecordType(noun_of(cls), names, flatten)
+    return RecordType(noun_of(cls), names, flatten, numbers, frozenset(choices), bool(texts))
 
 
-_cached_bytes: Final = functools.lru_cache(typed=True)(to_bytes)
+def _words_of(annotation: Any) -> tuple[str, ...]:
+    """Return the choices of a `Literal` of plain words, or nothing."""
+    choices = typing.get_args(annotation) if typing.get_origin(annotation) is Literal else ()
+    is_words = all(type(each) is str and each.isidentifier() for each in choices)
+    return choices if is_words else ()
 
 
 def _is_scalar(annotation: Any) -> bool:

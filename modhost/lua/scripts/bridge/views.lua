@@ -136,32 +136,35 @@ end
 --- The read-only lists that a property made for one read, which may therefore be sorted.
 views.computed = setmetatable({}, { __mode = "k" })
 
--- Returns a function from a record's fields to the record. A table that is written out whole is
--- made several times faster than one that is filled by a loop.
-local function constructor(record)
+-- Returns a function from a record's flattened fields to the record. A table that is written out
+-- whole is made several times faster than one that is filled by a loop.
+local function constructor(record, is_word, words)
   local parameters, items = {}, {}
   for i, name in ipairs(record.names) do
-    parameters[i], items[i] = "a" .. i, string.format("[%q] = a%d", name, i)
+    parameters[i] = "a" .. i
+    items[i] = string.format(is_word[name] and "[%q] = words[a%d]" or "[%q] = a%d", name, i)
   end
-  local source = "local setmetatable, record, READ_ONLY, read_only = ... return function("
+  local source = "local setmetatable, record, READ_ONLY, read_only, words = ... return function("
     .. table.concat(parameters, ",") .. ") local t = setmetatable({}, READ_ONLY) read_only[t] = "
     .. "setmetatable({" .. table.concat(items, ",") .. "}, record) return t end"
-  return assert(load(source, "=?", "t", {}))(raw_setmetatable, record, READ_ONLY, read_only)
+  return assert(load(source, "=?", "t", {}))(raw_setmetatable, record, READ_ONLY, read_only, words)
 end
 
 local record_types = setmetatable({}, {
   __index = function(types, number)
-    local noun, subject, names = string.unpack("zzz", host.describe_record(number))
+    local noun, subject, fields, all_words = string.unpack("zzzz", host.describe_record(number))
     local record = { number = number, noun = noun, subject = subject, names = {} }
-    for name in string.gmatch(names, "[^,]+") do
-      record.names[#record.names + 1], record.names[name] = name, true
+    local is_word, words = {}, {}
+    for name, kind in string.gmatch(fields, "([^,]+)=([^,]*)") do
+      record.names[#record.names + 1], record.names[name], is_word[name] = name, true, kind ~= ""
     end
+    for word in string.gmatch(all_words, "[^,]+") do words[#words + 1] = word end
     function record.__index(_, key)
       if record.names[key] == true then return nil end
       frames.raise(subject .. " has no member '" .. tostring(key) .. "'. It has: "
         .. table.concat(record.names, ", ") .. ".")
     end
-    record.new = constructor(record)
+    record.new = constructor(record, is_word, words)
     types[number], shapes.records[record] = record, true
     return record
   end,
@@ -171,8 +174,9 @@ views.record_types = record_types
 
 --- Returns a record from the number of its type and the list of its fields.
 function views.new_record(number, values)
-  local record = record_types[number]
-  return record.new(table.unpack(values, 1, #record.names))
+  local record, contents = record_types[number], {}
+  for i, name in ipairs(record.names) do contents[name] = values[i] end
+  return views.new_read_only(raw_setmetatable(contents, record))
 end
 
 --- `next` for a view. A mapping's keys are listed when a walk over it begins.
