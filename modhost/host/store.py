@@ -19,9 +19,9 @@ from modhost.host.state import HostState
 from modhost.loader.manifests.versions import Version
 
 if TYPE_CHECKING:
-    from modhost.index.download import Download
-    from modhost.index.pins import Pin
-    from modhost.index.plans import Listing, Plan, Planner
+    from modhost.loader.index.download import Download
+    from modhost.loader.index.pins import Pin
+    from modhost.loader.index.plans import Listing, Plan, Planner
 
 T = TypeVar("T")
 
@@ -95,7 +95,7 @@ class Store:
 
     async def apply(self, plan: "Plan") -> None:
         """Download what a plan needs, make the change, and load the new mods."""
-        from modhost.index.download import Download
+        from modhost.loader.index.download import Download
 
         if self._download is not None:
             raise ModError("another download is running. Try again when that has ended.")
@@ -117,7 +117,7 @@ class Store:
         folder, limits = self._require_folder(), self._host.limits
 
         def answer() -> T:
-            from modhost.index.plans import Planner
+            from modhost.loader.index.plans import Planner
 
             return question(
                 Planner(folder, limits, default=self._default, entry_points=self._entry_points)
@@ -141,7 +141,7 @@ def format_matches(found: "list[Listing]", count: int) -> str:
 
 def read_pins(file: Path, limits: Limits) -> "dict[str, Pin]":
     """Return the mods of a lock file, or those that ran when a save was made."""
-    from modhost.index.pins import Pin, read_lock
+    from modhost.loader.index.pins import Pin, read_lock
 
     text = decode(read_limited(file, str(file), limits, "save_bytes"), str(file))
     if not text.lstrip().startswith("{"):
@@ -156,7 +156,7 @@ def read_pins(file: Path, limits: Limits) -> "dict[str, Pin]":
 
 
 def write_lock(planner: "Planner", file: Path) -> list[str]:
-    from modhost.index.pins import lock_text
+    from modhost.loader.index.pins import lock_text
 
     if file.exists() and not file.read_bytes().lstrip(b"\xef\xbb\xbf").startswith(
         (b"# Install", b"format")

@@ -9,7 +9,7 @@ import pytest
 from modhost import SyncHost
 from modhost.cli.last_run import keep_last_run
 from modhost.tower import Tower
-from tests.index.conftest import run
+from tests.loader.index.conftest import run
 
 PURSE = """
 local limit = mod.settings.limit

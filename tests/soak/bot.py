@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from modhost import Host, Limits, Replay
-from modhost.index.publish import write_index
+from modhost.loader.index.publish import write_index
 from modhost.tower import Tower
 
 HERE = Path(__file__).parent

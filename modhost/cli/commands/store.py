@@ -21,8 +21,8 @@ from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.transaction import RETIRED
 
 if TYPE_CHECKING:
-    from modhost.index.download import Download
-    from modhost.index.plans import Plan
+    from modhost.loader.index.download import Download
+    from modhost.loader.index.plans import Plan
 
 Indexes = Annotated[
     list[str] | None,
@@ -38,7 +38,7 @@ class _Session:
     """One command's game, mod folder and indexes."""
 
     def __init__(self, mods: Path, game: str, index: list[str] | None = None) -> None:
-        from modhost.index.plans import Planner
+        from modhost.loader.index.plans import Planner
 
         self._folder, self._game = mods, make_game(game)
         options = host_options(self._game)
@@ -52,7 +52,7 @@ class _Session:
         )
 
     def carry_out(self, plan: Plan, *, yes: bool) -> None:
-        from modhost.index.download import Download
+        from modhost.loader.index.download import Download
 
         for line in plan.lines():
             say(line)
@@ -82,7 +82,7 @@ def index(
     game: Game = DEFAULT_GAME,
 ) -> None:
     """Write DIR/index.json from the zips in DIR, for any static host to serve."""
-    from modhost.index.publish import write_index
+    from modhost.loader.index.publish import write_index
 
     mods = write_index(folder, host_options(make_game(game)).get("limits") or Limits())
     versions = pluralize(sum(map(len, mods.values())), "version")

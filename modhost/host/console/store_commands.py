@@ -15,7 +15,7 @@ from modhost.host.state import HostState
 from modhost.host.store import Store, format_matches
 
 if TYPE_CHECKING:
-    from modhost.index.plans import Plan
+    from modhost.loader.index.plans import Plan
 
 _YES: Final = "--yes"
 
@@ -39,7 +39,7 @@ class StoreCommands:
 
     async def install(self, mod: str) -> str:
         """add a mod, from a path or from an index"""
-        from modhost.index.plans import is_path
+        from modhost.loader.index.plans import is_path
 
         spec, is_sure = _split(mod)
         if not is_path(spec) and (self._store.has_index or not os.path.exists(spec)):  # noqa: PTH110

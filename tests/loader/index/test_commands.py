@@ -5,7 +5,7 @@ import shutil
 
 from modhost import SyncHost
 from modhost.tower import Tower
-from tests.index.conftest import contents, run
+from tests.loader.index.conftest import contents, run
 
 
 def test_install_brings_the_newest_versions_that_fit(stocked, cli, zips):

@@ -13,11 +13,11 @@ import pygame
 from modhost import Replay, SyncHost
 from modhost.pygame import Overlay
 from modhost.tower import Tower
-from tests.index.conftest import run
-from tests.index.test_failures import answering
+from tests.loader.index.conftest import run
+from tests.loader.index.test_failures import answering
 from tests.support import Arcade
 
-SAMPLES = Path(__file__).parents[2] / "mods"
+SAMPLES = Path(__file__).parents[3] / "mods"
 
 
 def test_the_console_asks_first_and_the_game_ticks_meanwhile(stocked, mods, tmp_path):

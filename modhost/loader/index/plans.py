@@ -10,11 +10,11 @@ from typing import Final, NamedTuple
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.text import did_you_mean, printable, shorten
-from modhost.index.pins import Pin
-from modhost.index.publish import sha256_of
-from modhost.index.releases import NO_INDEX, Indexes, Release
-from modhost.index.resolver import Choices, Need, resolve
 from modhost.loader.discovery.candidates import ModSource
+from modhost.loader.index.pins import Pin
+from modhost.loader.index.publish import sha256_of
+from modhost.loader.index.releases import NO_INDEX, Indexes, Release
+from modhost.loader.index.resolver import Choices, Need, resolve
 from modhost.loader.manifests.requirements import Requirement
 from modhost.loader.manifests.version_ranges import Range
 from modhost.loader.repositories.folder import FolderRepository

@@ -11,10 +11,10 @@ from typing import Final
 from modhost.core.errors import ModError
 from modhost.core.fs.atomic import drafting
 from modhost.core.limits import Limits
-from modhost.index.plans import Plan
-from modhost.index.releases import Release
 from modhost.loader.discovery.candidates import InvalidMod
 from modhost.loader.discovery.mod_reader import read_mod
+from modhost.loader.index.plans import Plan
+from modhost.loader.index.releases import Release
 from modhost.loader.repositories.install import DOWNLOADS, copy_mod
 from modhost.loader.repositories.transaction import Change
 

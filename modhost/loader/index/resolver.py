@@ -7,8 +7,8 @@ import resolvelib
 
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
-from modhost.index.limits import RESOLVER_STEPS
-from modhost.index.releases import NO_INDEX, Indexes, Release
+from modhost.loader.index.limits import RESOLVER_STEPS
+from modhost.loader.index.releases import NO_INDEX, Indexes, Release
 from modhost.loader.manifests.manifest import API
 from modhost.loader.manifests.requirements import Requirement
 

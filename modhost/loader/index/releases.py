@@ -8,10 +8,10 @@ from typing import Final, Self
 
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
-from modhost.index.fetch import Location
-from modhost.index.format import FILE_NAME, Index, IndexEntry
-from modhost.index.limits import INDEX_BYTES
 from modhost.loader.discovery.candidates import Language, ModSource
+from modhost.loader.index.fetch import Location
+from modhost.loader.index.format import FILE_NAME, Index, IndexEntry
+from modhost.loader.index.limits import INDEX_BYTES
 from modhost.loader.manifests.manifest import API
 from modhost.loader.manifests.requirements import Requirement, checked_id
 from modhost.loader.manifests.versions import Version

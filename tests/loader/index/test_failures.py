@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from modhost import Limits, SyncHost
-from tests.index.conftest import contents
+from tests.loader.index.conftest import contents
 from tests.support import Arcade
 
 QUICK = settings(
@@ -97,7 +97,7 @@ KILLED_AT_EACH_STEP = """
 import itertools, os, sys
 from modhost import survey
 from modhost.cli import app
-from tests.index.conftest import contents
+from tests.loader.index.conftest import contents
 
 from pathlib import Path
 mods, lock = map(Path, sys.argv[1:])

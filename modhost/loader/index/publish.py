@@ -8,9 +8,9 @@ from typing import Any
 from modhost.core.errors import ModError
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.limits import Limits
-from modhost.index.format import FILE_NAME, FORMAT, Index, checked_file_name
 from modhost.loader.discovery.candidates import InvalidMod
 from modhost.loader.discovery.mod_reader import read_mod
+from modhost.loader.index.format import FILE_NAME, FORMAT, Index, checked_file_name
 from modhost.loader.manifests.versions import Version
 
 

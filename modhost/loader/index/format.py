@@ -10,8 +10,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, 
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import is_junk
 from modhost.core.text import shorten
-from modhost.index.limits import VERSIONS
 from modhost.loader.discovery.candidates import Language
+from modhost.loader.index.limits import VERSIONS
 
 FILE_NAME: Final = "index.json"
 FORMAT: Final = 1

@@ -12,8 +12,8 @@ from urllib.parse import quote
 
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
-from modhost.index.format import FILE_NAME
-from modhost.index.limits import REDIRECTS
+from modhost.loader.index.format import FILE_NAME
+from modhost.loader.index.limits import REDIRECTS
 
 if TYPE_CHECKING:
     import ssl
