@@ -10,7 +10,7 @@ from typing import Final
 
 from benchmarks.harness import Row, race
 from modhost import Limits
-from modhost.index.plans import Planner
+from modhost.loader.index.plans import Planner
 
 _MODS, _VERSIONS = 5_000, 10
 _GRAPH: Final = Path(__file__).with_name("voxelibre.txt")

@@ -56,7 +56,7 @@ HOST_ONLY: Final = {
     "Callback": "call_or_start finish resume failed succeeded cause",
     "CallbackList": "cached sort",
     "Clock": "passes busy tasks can_run backend check_thread check_loop idle sleepers waits_for_io "
-    "sleep adopt tasks_of when_idle set_time close actions has_queued_steps alarm_count",
+    "sleep adopt tasks_of when_idle set_time close actions has_queued_steps",
     "Event": "model_config event_mod build",
     "EventChain": "listeners send",
     "EventQueue": "__init__",
