@@ -17,7 +17,7 @@ from modhost.core.fs.atomic import user_folder
 from modhost.core.fs.files import Resource
 from modhost.core.limits import FixedLimit, Limits, LimitSet
 from modhost.core.names import ambiguity_error, resolve_name
-from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
+from modhost.core.owner import GAME, Origin, Owner, Registration, acting_as, current_owner
 from modhost.core.quota import Quota
 from modhost.core.resources import ResourcePath, resource
 from modhost.core.restorable import restorable
@@ -115,6 +115,7 @@ __all__ = [
     "Mod",
     "ModError",
     "ModRecord",
+    "Origin",
     "Owner",
     "Panel",
     "PlainEvent",

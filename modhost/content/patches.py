@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from modhost.content.fields import Fields
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.owner import Registration
+from modhost.core.owner import Origin, Registration
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,18 +21,29 @@ class Revision:
 
 
 class Entry(Registration):
-    """A definition before any patches. `forget` is called when it is removed."""
+    """A definition before any patches. `changed` is called when it is added or removed."""
 
     __noun__ = "definition"
 
-    def __init__(self, version: Revision, forget: Callable[["Entry"], None]) -> None:
+    def __init__(self, what: str, version: Revision, changed: Callable[["Entry"], None]) -> None:
         super().__init__()
         self.version = version
-        self._forget = forget
+        self._origin = Origin(what, self.owner.line_in_play())
+        self._changed = changed
         self.hold(pin=True)
 
     def release(self) -> None:
-        self._forget(self)
+        self._changed(self)
+
+    def origin(self) -> Origin:
+        return self._origin
+
+    def revival(self) -> Callable[[], None]:
+        def revive() -> None:
+            self.reactivate(pin=True)
+            self._changed(self)
+
+        return revive
 
 
 class Patch(Callback):
@@ -55,6 +66,19 @@ class Patch(Callback):
         super().release()
         self.result = None
         self._changed()
+
+    def origin(self) -> Origin:
+        return Origin(self.name, self.added_at, "" if self.fixed else self.where)
+
+    def revival(self) -> Callable[[], None] | None:
+        revive_function = super().revival()
+
+        def revive() -> None:
+            if revive_function is not None:
+                revive_function()
+                self._changed()
+
+        return revive
 
     def reordered(self) -> None:
         super().reordered()

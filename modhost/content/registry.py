@@ -269,16 +269,18 @@ class Registry(Generic[T]):
         count = len(entries) + (name not in entries)
         self.limits.check("names", count, f"there are too many {self.noun}s")
 
-        def forget(entry: Entry) -> None:
-            if entries.get(name) is entry:
+        def changed(entry: Entry) -> None:
+            if entry.active:
+                replaced = entries.get(name)
+                self._entries.add(name, entry)
+                if replaced:
+                    replaced.cancel()
+                self._refresh(name)
+            elif entries.get(name) is entry:
                 self._entries.remove(name)
                 self._refresh(name)
 
-        entry, replaced = Entry(version, forget), entries.get(name)
-        self._entries.add(name, entry)
-        if replaced:
-            replaced.cancel()
-        self._refresh(name)
+        changed(Entry(f"the {self.noun} {name}", version, changed))
         return self._patched.get(name, version.definition)
 
     def name_to_define(self, name: str) -> str:

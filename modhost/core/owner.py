@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 from weakref import WeakSet, WeakValueDictionary, ref
 
 from modhost.core.errors import ModError, StoppedError
@@ -20,6 +20,17 @@ _serials: Final = itertools.count()
 next_serial: Final = _serials.__next__
 
 Revivals: TypeAlias = list[tuple["Registration", Callable[[], None]]]
+
+
+class Origin(NamedTuple):
+    """What to call a registration that a restart loses, and where it came from."""
+
+    what: str
+    """Its name in a sentence, such as "the hook on_hit"."""
+    where: str
+    """The `file:line` that added it."""
+    defined_at: str = ""
+    """The line of its function, if that tells whether start-up has added it again."""
 
 
 class Checkpoint:
@@ -101,6 +112,10 @@ class Owner:
     def has_started(self) -> bool:
         """Internal: whether its start-up is over."""
         return self._started >= 0
+
+    def line_in_play(self) -> str:
+        """Return `calling_line()` for an `Origin`, or "" where no restart could lose anything."""
+        return self.calling_line() if self.is_mod and not self.is_starting else ""
 
     def is_stop(self, error: BaseException) -> bool:
         """Internal: return whether an error only unwinds this mod's code after it was stopped."""
@@ -222,9 +237,9 @@ class Owner:
             self._pinned.add(registration)
 
     def _drop(self, registration: Registration) -> None:
-        self._registrations.pop(registration.serial, None)
+        was_held = self._registrations.pop(registration.serial, None) is not None
         self._pinned.discard(registration)
-        newest = self._checkpoints[-1]() if self._checkpoints else None
+        newest = self._checkpoints[-1]() if self._checkpoints and was_held else None
         is_older = newest is not None and registration.serial < max(newest.serial, self._started)
         if newest is not None and is_older and (revive := registration.revival()):
             newest.ended.append((registration, revive))
@@ -254,7 +269,15 @@ def acting_as(owner: Caller) -> Iterator[None]:
 class Registration:
     """Something that an owner registered. A subclass calls `hold` and overrides `release`."""
 
-    __slots__ = ("__weakref__", "active", "is_from_start", "made_in", "owner", "serial")
+    __slots__ = (
+        "__weakref__",
+        "active",
+        "comes_back",
+        "is_from_start",
+        "made_in",
+        "owner",
+        "serial",
+    )
 
     def __init__(self, owner: Owner | None = None) -> None:
         self.owner: Final = owner or current_owner()
@@ -263,8 +286,11 @@ class Registration:
         """Internal: the order of registration."""
         self.is_from_start = self.owner.is_starting
         """Internal: whether start-up made it, and so makes it again."""
-        self.made_in: Final[str] = getattr(this_thread.running.cause, "name", "")
+        cause = this_thread.running.cause
+        self.made_in: Final[str] = getattr(cause, "name", "")
         """Internal: the name of the callback that made it."""
+        self.comes_back: Final[bool] = self.is_from_start or getattr(cause, "is_rerun", False)
+        """Internal: whether what made it runs again after each restart."""
         self.active = True
         """False once it is cancelled."""
 
@@ -285,6 +311,10 @@ class Registration:
 
     def release(self) -> None:
         """Undo the registration. For subclasses to override; it is called once."""
+
+    def origin(self) -> Origin | None:
+        """Describe it, so that a restart which loses it can say so. For subclasses to override."""
+        return None
 
     def revival(self) -> Callable[[], None] | None:
         """Return a function that undoes the `release` that is about to happen, if it can be undone.

@@ -9,15 +9,9 @@ from modhost.core.owner import current_owner
 
 
 class Listeners(CallbackList):
-    """A `CallbackList` that can refuse to be fired by mods, and reports additions."""
+    """A `CallbackList` that can refuse to be fired by mods."""
 
     game_only = False
-    on_add: Callable[[], object] | None = None
-
-    def insert(self, callback: Callback) -> None:
-        super().insert(callback)
-        if self.on_add is not None:
-            self.on_add()
 
     def check_sender(self) -> None:
         if self.game_only and current_owner().is_mod:

@@ -76,6 +76,7 @@ class SubsystemRegistration(Registration):
         self._parts: list[Registration] = []
         self._queues: list[QueueBuffers] = []
         """Referred to here so that the registry keeps them."""
+        self._awake: Callable[[], object] | None = None
         self._destroy: Callable[[], object] | None = None
         awake, destroy = lifecycle_callbacks(subsystem, "the subsystem's")
         try:
@@ -91,12 +92,24 @@ class SubsystemRegistration(Registration):
         except BaseException:
             self.cancel()
             raise
+        self._awake = None if awake is None else lambda: awake(mod)
         self._destroy = None if destroy is None else lambda: destroy(mod)
+
+    def revival(self) -> Callable[[], None]:
+        awake, destroy = self._awake, self._destroy
+
+        def revive() -> None:  # Each of its listeners is brought back by itself.
+            self.reactivate(pin=True)
+            self._awake, self._destroy = awake, destroy
+            if awake is not None:
+                awake()
+
+        return revive
 
     def release(self) -> None:
         for part in self._parts:
             part.cancel()
-        destroy, self._destroy = self._destroy, None
+        destroy, self._destroy, self._awake = self._destroy, None, None
         if destroy is not None:
             destroy()
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
-from modhost.core.dispatch.callbacks import Callback, Priority, optional_argument
-from modhost.core.dispatch.live_collection import WATCHER_NAME
+from modhost.core.dispatch.callbacks import WATCHER_NAME, Callback, Priority, optional_argument
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.owner import Registration
+from modhost.core.owner import Origin, Registration
 from modhost.core.state.values import weakly
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
@@ -95,6 +94,12 @@ class HookController(Registration, Generic[T]):
         # Never call `destroy` for a dropped object, as the collector may take the hook first.
         if destroy is not None and self._target() is not None:
             destroy(self)
+
+    def origin(self) -> Origin | None:
+        if not (self.attached and self.callbacks):
+            return None
+        first = min(self.callbacks, key=lambda callback: callback.name)
+        return Origin(f"the hook {first.name}", self.added_at, first.where)
 
     def revival(self) -> Callable[[], None] | None:
         target: Any = self._target()

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Callable
 from typing import Final
 from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.fs.files import Resource
-from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.owner import Origin, Owner, Registration, current_owner
 from modhost.core.resources import ResourcePath, resource
 from modhost.ui.limits import SOUND_BYTES
 
@@ -43,11 +44,6 @@ class Playback(Registration):
         """Whether it repeats until it is cancelled."""
         self._sounds, self._source = sounds, source
 
-    @property
-    def where(self) -> str:
-        """The line at which its mod first played this file."""
-        return self._source.where
-
     def report(self, error: ModError) -> None:
         """Record that its file cannot be played. That file is not tried again."""
         self.cancel()
@@ -58,6 +54,19 @@ class Playback(Registration):
 
     def release(self) -> None:
         self._sounds.forget(self)
+
+    def origin(self) -> Origin | None:
+        return Origin(f"the sound {self.file.name}", self._source.where) if self.loop else None
+
+    def revival(self) -> Callable[[], None] | None:
+        repeating = self._sounds.list_with(self)
+
+        def revive() -> None:
+            if repeating is not None and not self._source.is_damaged:
+                self.reactivate()
+                repeating.append(self)
+
+        return None if repeating is None else revive
 
 
 class Sounds:
@@ -104,6 +113,10 @@ class Sounds:
         started = list(self._started)
         self._started.clear()
         return started
+
+    def list_with(self, playback: Playback) -> list[Playback] | None:
+        """Internal: return the list of music or of loops that has a sound."""
+        return next((each for each in (self._loops, self._music) if playback in each), None)
 
     def forget(self, playback: Playback) -> None:
         """Internal: drop a sound that was cancelled."""

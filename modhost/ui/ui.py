@@ -37,8 +37,9 @@ class Ui:
     def __init__(self, clock: Clock, find_image: Callable[[str, str], Resource | None]) -> None:
         self._clock = clock
         self._panels = NameTable[Panel]("panel")
-        self._host = PanelHost(find_image, {}, self._remove)
+        self._host = PanelHost(find_image, {}, self._add, self._remove)
         self._lines = CallbackList("a panel line")
+        self._lines.on_add = self._keep_refreshing
         self._bindings = CallbackList("a key binding")
         self._on_refresh = CallbackList("on_refresh")
         self._interval: Interval | None = None
@@ -69,12 +70,9 @@ class Ui:
         PANELS.check(1 + sum(each.owner is current_owner() for each in self._panels))
         panel = Panel(self._host, own_name(name), fn, str(title)[:SHOWN_LENGTH], anchor)
         panel.hold()
-        if replaced := self._panels.by_name.get(panel.name):
-            replaced.cancel()
-        self._panels.add(panel.name, panel)
+        self._add(panel)
         if key:
             panel.key = self._bind(KeyBinding(key, panel.toggle, panel.title or name))
-        self._keep_refreshing()
         return panel
 
     @expose
@@ -85,7 +83,6 @@ class Ui:
         line = StatusLine(fn, icon, colour)
         line.hold()
         self._lines.insert(line)
-        self._keep_refreshing()
         return line
 
     @expose
@@ -175,6 +172,12 @@ class Ui:
         if self._interval is None:
             with acting_as(GAME):
                 self._interval = Interval(self._clock, _LINE_SECONDS, self._refresh)
+
+    def _add(self, panel: Panel) -> None:
+        if replaced := self._panels.by_name.get(panel.name):
+            replaced.cancel()
+        self._panels.add(panel.name, panel)
+        self._keep_refreshing()
 
     def _remove(self, panel: Panel) -> None:
         if self._panels.by_name.get(panel.name) is panel:

@@ -15,12 +15,14 @@ from modhost.core.faults import logger
 from modhost.core.foreign import ForeignFunction, Returns
 from modhost.core.functions import defined_at, may_return_unawaited, refuse_unawaited
 from modhost.core.introspection import signature_of
-from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.owner import Origin, Owner, Registration, current_owner
 from modhost.core.running import this_thread
 from modhost.core.scheduling.clock import Clock, ambient_clock, clock_of
 from modhost.core.scheduling.task import Task
 
 MAX_FAILURES: Final = 5
+WATCHER_NAME: Final = "each"
+_RERUN: Final = (WATCHER_NAME, "on_mod_loaded")
 _YIELDS: Final = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 
 
@@ -226,6 +228,11 @@ class Callback(Registration):
         return self
 
     @property
+    def is_rerun(self) -> bool:
+        """Internal: whether each restart calls it again, so that what it adds comes back."""
+        return self.name in _RERUN
+
+    @property
     def working(self) -> bool:
         """False once it is cancelled or switched off."""
         return self.fn is not _no_op
@@ -235,6 +242,21 @@ class Callback(Registration):
         if self._list is not None:
             self._list._remove(self)
             self._list = None
+
+    def origin(self) -> Origin | None:
+        return Origin(f"the function for {self.name}", self.where, self.where)
+
+    def revival(self) -> Callable[[], None] | None:
+        home, function, target = self._list, self.function, self._target
+        if home is None:
+            return None
+
+        def revive() -> None:
+            self.reactivate()
+            self.function, self.fn, self._target, self._failures = function, target, target, 0
+            home.insert(self)
+
+        return revive
 
     def reordered(self) -> None:
         if self._list is not None:
@@ -265,13 +287,15 @@ class CallbackList:
     on the next call.
     """
 
-    __slots__ = ("__weakref__", "_callbacks", "_order", "cached", "name", "on_empty")
+    __slots__ = ("__weakref__", "_callbacks", "_order", "cached", "name", "on_add", "on_empty")
 
     def __init__(self, name: str, order: Callable[[Callback], Any] = load_order) -> None:
         self.name: Final = name
         """The name given to its callbacks."""
         self.cached: tuple[Callback, ...] | None = ()
         """Internal: the callbacks in order, or None if they must be sorted again."""
+        self.on_add: Callable[[], object] | None = None
+        """Called when a callback is added, or an undo brings one back."""
         self.on_empty: Callable[[], object] | None = None
         """Called when the last callback is removed."""
         self._order = order
@@ -305,6 +329,8 @@ class CallbackList:
         callback._list = self
         self._callbacks[callback] = None
         self.cached = None
+        if self.on_add is not None:
+            self.on_add()
 
     def sort(self) -> tuple[Callback, ...]:
         """Internal: fill `cached` and return it."""

@@ -1,5 +1,6 @@
 """Callbacks kept by key: commands, exports, actions, listeners, triggers and patches."""
 
+import functools
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Generic, TypeVar, cast
 
@@ -7,6 +8,23 @@ from modhost.core.dispatch.callbacks import Callback, CallbackList, load_order
 
 K = TypeVar("K", bound=Hashable)
 C = TypeVar("C", bound=Callback)
+
+
+class _KeyList(CallbackList):
+    """One key's callbacks. It is among `lists` only while it has any."""
+
+    __slots__ = ("_key", "_lists")
+
+    def __init__(
+        self, lists: dict[Any, CallbackList], key: Any, name: str, order: Callable[[Callback], Any]
+    ) -> None:
+        super().__init__(name, order)
+        self._lists, self._key = lists, key
+        self.on_empty = functools.partial(lists.pop, key)
+
+    def insert(self, callback: Callback) -> None:
+        # An undo may bring a callback back after its key has got another list.
+        CallbackList.insert(self._lists.setdefault(self._key, self), callback)
 
 
 class KeyedCallbacks(Generic[K, C]):
@@ -28,10 +46,9 @@ class KeyedCallbacks(Generic[K, C]):
     def add(self, key: K, callback: C) -> C:
         """Add a callback to its owner's scope and to the key's list, and return it."""
         callback.hold()
-        if key not in self._lists:
-            self._lists[key] = CallbackList(callback.name, self._order)
-            self._lists[key].on_empty = lambda: self._lists.pop(key)
-        self._lists[key].insert(callback)
+        (self._lists.get(key) or _KeyList(self._lists, key, callback.name, self._order)).insert(
+            callback
+        )
         return callback
 
     def get(self, key: K) -> CallbackList | None:

@@ -1,15 +1,13 @@
 """A collection that notifies watchers of new members."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Final, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from modhost.core.dispatch.callbacks import CallbackList
+from modhost.core.dispatch.callbacks import WATCHER_NAME, CallbackList
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
 
 T = TypeVar("T")
-
-WATCHER_NAME: Final = "each"
 
 
 class LiveCollection(Generic[T]):

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.faults import summarize
-from modhost.core.owner import Owner, Registration, acting_as
+from modhost.core.owner import Origin, Owner, Registration, acting_as
 from modhost.core.program import Functions, Program, TimerFunction
 from modhost.core.restorable import MARK, Restorable, RestorableCall
 from modhost.core.scheduling.clock import Clock, checked_seconds
@@ -18,7 +18,6 @@ from modhost.core.scheduling.timers import Timer
 from modhost.core.state.dump import TAG, Node
 from modhost.core.values.signatures import Signature
 from modhost.host.persistence.timer_records import UNKEEPABLE, FunctionSummary, TimerRecord
-from modhost.host.persistence.unsaved import Added, added_by
 from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.handlers import ActionHandler
 
@@ -35,6 +34,10 @@ class _TimerCallback(Callback):
         super().__init__(fn, name, waits=True, returns=False, owner=owner)
         self.is_missed = is_missed
         """Whether a restart loses something if it interrupts a run."""
+
+    @property
+    def is_rerun(self) -> bool:
+        return self.is_from_start and self.name != "mod.every"
 
     def copy(self) -> "_TimerCallback":
         return _TimerCallback(self.function, self.name, self.owner, is_missed=self.is_missed)
@@ -120,10 +123,10 @@ class ModTimers:
             if each and each.where and not isinstance(each, ActionHandler)
             if getattr(each, "is_missed", True)
         }
-        added = {each: None for each in added_by(self._owner) if not each.comes_back}
+        added = {each.origin(): None for each in self._owner.registrations if not each.comes_back}
         return [
             *(TimerRecord(kind="task", where=where) for where in places),
-            *(record for record in map(self._record_of_added, added) if record.where),
+            *(record for record in map(self._record_of_added, filter(None, added)) if record.where),
         ]
 
     def complete(
@@ -194,7 +197,8 @@ class ModTimers:
     def _without_added_again(self, records: list[TimerRecord]) -> list[TimerRecord]:
         if not any(each.kind == "callback" for each in records):
             return records
-        added = {(each.what, self._relative(each.defined_at)) for each in added_by(self._owner)}
+        origins = filter(None, (each.origin() for each in self._owner.registrations))
+        added = {(each.what, self._relative(each.defined_at)) for each in origins}
         names = {what for what, _ in added}
 
         def is_added_again(record: TimerRecord) -> bool:
@@ -300,7 +304,7 @@ class ModTimers:
             record.args, record.keywords = list(each.args), dict(each.keywords)
         return record
 
-    def _record_of_added(self, added: Added) -> TimerRecord:
+    def _record_of_added(self, added: Origin) -> TimerRecord:
         return TimerRecord(
             kind="callback",
             where=self._relative(added.where),

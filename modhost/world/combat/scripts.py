@@ -1,9 +1,17 @@
 """Combat scripts: objects with `calculate`, `before` and `after`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Final
 
-from modhost import Callback, CallbackList, ForeignObject, ModError, Registration, optional_argument
+from modhost import (
+    Callback,
+    CallbackList,
+    ForeignObject,
+    ModError,
+    Origin,
+    Registration,
+    optional_argument,
+)
 from modhost.world.checks import refuse_misspelt
 from modhost.world.combat.fight import Fight
 
@@ -22,6 +30,9 @@ class _ScriptFunction(Callback):
     def failed(self, error: BaseException) -> None:
         self.faults += 1
         super().failed(error)
+
+    def hold(self, *, pin: bool = False) -> None:
+        """Do nothing, since its script is the registration."""
 
 
 async def run_step(step: Callback, fight: Fight) -> Any:
@@ -59,6 +70,20 @@ class CombatScript(Registration):
     def release(self) -> None:
         for step in self._steps.values():
             step.cancel()
+
+    def origin(self) -> Origin:
+        where = next(iter(self._steps.values())).where
+        return Origin("the combat script", where, where)
+
+    def revival(self) -> Callable[[], None]:
+        steps = [step.revival() for step in self._steps.values()]
+
+        def revive() -> None:
+            self.reactivate(pin=True)
+            for revive_step in filter(None, steps):
+                revive_step()
+
+        return revive
 
     def reordered(self) -> None:
         for step in self._steps.values():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Final
 from weakref import WeakKeyDictionary
 
-from modhost import Owner, Registration, expose
+from modhost import Origin, Owner, Registration, expose
 from modhost.world.checks import checked_extra
 from modhost.world.maps.geometry import ByCell, Rect
 from modhost.world.maps.tile_map import TileMap
@@ -78,6 +78,7 @@ class Mark(Registration, ABC):
         self.in_play = True
         self.settings: Final = settings
         """Its whole saved state."""
+        self._added_at = self.owner.line_in_play()
         marks.map.check_present()
         self.hold()
         marks.add(self)
@@ -122,6 +123,20 @@ class Mark(Registration, ABC):
         self.set_in_play(False)
         del self.marks.all[self]
         self.marks.on_remove(self)
+
+    def origin(self) -> Origin:
+        return Origin(f"the {self.__noun__} at ({self.x}, {self.y})", self._added_at)
+
+    def revival(self) -> Callable[[], None]:
+        number = self.marks.all[self]
+
+        def revive() -> None:
+            if not self.marks.map.removed and self.marks.map.contains(self.x, self.y):
+                self.reactivate()
+                self.marks.all[self] = number
+                self.set_in_play(True)
+
+        return revive
 
     @abstractmethod
     def _enter(self) -> None: ...

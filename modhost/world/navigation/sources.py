@@ -23,14 +23,9 @@ class Sources:
 
     def __init__(self) -> None:
         self.all: Final = CallbackList("an obstacle source")
-        self.all.on_empty = lambda: setattr(self, "any", False)
+        self.all.on_add = self.all.on_empty = lambda: setattr(self, "any", bool(self.all))
         self.any = False
         self._asking = False
-
-    def add(self, source: Source) -> None:
-        source.hold()
-        self.all.insert(source)
-        self.any = True
 
     def reaching(self, area: Rect) -> list[Source]:
         """Return the sources that overlap `area`, or none for a query made by a source."""

@@ -95,7 +95,8 @@ class Obstacles:
         count = len(self._costs.sources.all) + 1
         self.map.world.limits.check("sources", count, "this map has too many obstacle sources")
         added = Source(source, None if area is None else Rect.checked(*area))
-        self._costs.sources.add(added)
+        added.hold()
+        self._costs.sources.all.insert(added)
         return added
 
     @expose
