@@ -119,7 +119,7 @@ function class.fork(...) end
 ---@return Action
 function class.jump(label) end
 
---- Mark a place to jump to. If the script has changed, a save resumes at its last label.
+--- Mark a place to jump to. A script whose place an edit has removed resumes at its last label.
 ---@param name string
 ---@return Action
 function class.label(name) end

@@ -79,8 +79,10 @@ class Owner:
         """Its position in the load order."""
         self.alive = True
         """False once the mod has unloaded."""
-        self.is_starting = False
-        """Whether its start-up is running, outside `mod.once`. Each restart repeats that code."""
+        self.starter: Owner | None = None
+        """The mod whose start-up it is running for: itself, or one that has called its export."""
+        self.on_start_ended: Final[dict[Callable[[Owner, bool], None], None]] = {}
+        """Internal: what to call once its start-up is over, with itself and whether that worked."""
         self.is_stopping = False
         """Whether it is being unloaded."""
         self.stopped = False
@@ -109,13 +111,18 @@ class Owner:
         return list(self._registrations.values())
 
     @property
+    def is_starting(self) -> bool:
+        """Whether its start-up is running, outside `mod.once`. Each restart repeats that code."""
+        return self.starter is self
+
+    @property
     def has_started(self) -> bool:
         """Internal: whether its start-up is over."""
         return self._started >= 0
 
     def line_in_play(self) -> str:
         """Return `calling_line()` for an `Origin`, or "" where no restart could lose anything."""
-        return self.calling_line() if self.is_mod and not self.is_starting else ""
+        return self.calling_line() if self.is_mod and not self.starter else ""
 
     def is_stop(self, error: BaseException) -> bool:
         """Internal: return whether an error only unwinds this mod's code after it was stopped."""
@@ -166,11 +173,11 @@ class Owner:
 
     def mark_starting(self) -> None:
         """Internal: note that start-up begins, or goes on."""
-        self.is_starting, self._started = True, -1
+        self.starter, self._started = self, -1
 
     def mark_started(self) -> None:
         """Internal: note that start-up is over. No undo takes back what that registered."""
-        self.is_starting, self._started = False, next(_serials)
+        self.starter, self._started = None, next(_serials)
 
     def checkpoint(self, tasks: Iterable[Any]) -> Checkpoint:
         """Internal: return a checkpoint. While it is kept, so is what it takes to return to it."""
@@ -284,12 +291,12 @@ class Registration:
         """The mod or game that it belongs to."""
         self.serial: Final = next(_serials)
         """Internal: the order of registration."""
-        self.is_from_start = self.owner.is_starting
+        self.is_from_start = self.owner.starter is self.owner
         """Internal: whether start-up made it, and so makes it again."""
         cause = this_thread.running.cause
         self.made_in: Final[str] = getattr(cause, "name", "")
         """Internal: the name of the callback that made it."""
-        self.comes_back: Final[bool] = self.is_from_start or getattr(cause, "is_rerun", False)
+        self.comes_back: Final = bool(self.owner.starter or getattr(cause, "is_rerun", False))
         """Internal: whether what made it runs again after each restart."""
         self.active = True
         """False once it is cancelled."""

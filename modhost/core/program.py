@@ -103,6 +103,9 @@ class Program(Protocol):
         changed since the dump.
         """
 
+    def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
+        """Outline, by name, what a timer's function uses that each run of the mod has anew."""
+
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         """Return the codec for a service's `serialize` or `deserialize`."""
 

@@ -17,7 +17,7 @@ MARK: Final = "__modhost_restorable__"
 class Restorable(Registration):
     """A registration whose handle can be stored."""
 
-    __slots__ = ("id", "replacement", "where")
+    __slots__ = ("id", "is_stored", "made_for", "replacement", "where")
 
     def __init__(self, owner: Owner, where: str) -> None:
         super().__init__(owner)
@@ -25,6 +25,10 @@ class Restorable(Registration):
         """Internal: its number in saves, or None if it is never saved."""
         self.where = where
         """Internal: the mod's line that it came from."""
+        self.made_for = owner.starter.id if owner.starter and not owner.is_starting else ""
+        """Internal: the other mod whose start-up made it, by calling an export."""
+        self.is_stored = False
+        """Internal: whether its handle has been seen in storage."""
         self.replacement: Restorable | None = None
         """Internal: what start-up made in its place."""
 

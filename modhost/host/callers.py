@@ -56,9 +56,11 @@ def caller_of(exporter: Owner) -> CallingMod | None:
 @contextmanager
 def called_by(caller: Owner, exporter: Owner) -> Iterator[None]:
     outer, _inline[exporter] = _inline.get(exporter), caller
+    starter, exporter.starter = exporter.starter, exporter.starter or caller.starter
     try:
         yield
     finally:
+        exporter.starter = starter
         if outer is None:
             del _inline[exporter]
         else:

@@ -43,6 +43,9 @@ class Exports:
             replaced.cancel()
         return callback
 
+    def exporters(self) -> set[str]:
+        return {id for id, exported in self._by_mod.items() if exported}
+
     def api(self, mod_id: str) -> Api | None:
         return Api(self, mod_id) if mod_id in self._by_mod else None
 

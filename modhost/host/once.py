@@ -46,11 +46,11 @@ class Once:
     def _run(self, key: str, callback: Callback) -> None:
         self._before()
         (done := self._state.once_keys)[key] = None
-        was_starting, self._owner.is_starting = self._owner.is_starting, False
+        starter, self._owner.starter = self._owner.starter, None
         try:
             callback.invoke()
         except BaseException:
             done.pop(key, None)
             raise
         finally:
-            self._owner.is_starting = was_starting
+            self._owner.starter = starter

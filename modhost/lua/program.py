@@ -120,6 +120,13 @@ class LuaProgram:
             raise ModError(result.get("problem", "the mod was stopped"))
         return result["fn"]  # type: ignore[no-any-return]
 
+    def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
+        if not (isinstance(function, LuaFunction) and self.runtime.references.owns(function)):
+            return {}
+        packed = self._call_unmetered("top_level_reads", function.number) or b""
+        parts = iter(packed.decode(errors="replace").split("\0"))
+        return dict(zip(parts, parts, strict=False))
+
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         if isinstance(function, LuaFunction) and self.runtime.references.owns(function):
             return LuaValueCodec(function, game_objects, self._state)

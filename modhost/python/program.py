@@ -19,6 +19,7 @@ from modhost.python.closures import ClosureDumper, ClosureLoader
 from modhost.python.fingerprints import Definitions
 from modhost.python.import_views import ImportViews
 from modhost.python.package import Package, compile_file
+from modhost.python.reads import top_level_reads
 from modhost.python.revision import revision_of
 from modhost.python.top_level import TopLevel
 
@@ -88,6 +89,9 @@ class PythonProgram:
         assert self._loader is not None
         self._loader.is_edited = is_edited
         return self._loader.function(id, old)
+
+    def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
+        return top_level_reads(function, self._top, self._values.storage)
 
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         return ValueCodec(function, game_objects, self._values.classes)

@@ -133,7 +133,7 @@ def when(condition: Callable[[], object], then: Actions, otherwise: Actions = ()
 
 
 def label(name: str) -> Action:
-    """Mark a place to jump to. If the script has changed, a save resumes at its last label."""
+    """Mark a place to jump to. A script whose place an edit has removed resumes at its last label."""
     return Label(_plain_text(name))
 
 

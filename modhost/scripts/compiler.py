@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Final
@@ -55,6 +56,17 @@ class ScriptCode:
         ]
         self.digest: Final = _hash(outline)
         """A hash that shows whether a saved position still means the same."""
+        self.shape: Final = _hash(
+            [(_kind(each.action), each.targets, each.after) for each in self.instructions]
+        )
+        """A hash that an edit of only texts and numbers leaves as it is."""
+        counts = Counter(text for text, _, _ in outline)
+        self.landmarks: Final = {
+            index: text
+            for index, (text, _, _) in enumerate(outline)
+            if counts[text] == 1 and not self.instructions[index].branch
+        }
+        """A hash for each action of the main line that no other is like, by its index."""
         for instruction in self.instructions:
             instruction.action = bare(instruction.action)
 
@@ -140,6 +152,10 @@ def _fingerprint(action: Action | None) -> str:
         values += [text for text, _ in action.choices]
     plain = [each for each in values if isinstance(each, str | int | float)]
     return _hash([type(action).__name__, *plain])
+
+
+def _kind(action: Action | None) -> tuple[str, str]:
+    return type(action).__name__, getattr(action, "name", "")
 
 
 def _hash(value: object) -> str:

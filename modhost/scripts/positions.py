@@ -23,16 +23,22 @@ class ScriptPosition(BaseModel, extra="forbid", strict=True, defer_build=True):
     digest: str
     label: str | None
     threads: list[ThreadPosition]
+    shape: str = ""
+    landmark: str = ""
+    """The hash of the action that it is at, if that is enough to find the place again."""
 
     def adjusted_to(self, code: ScriptCode) -> ScriptPosition:
-        """Return this position if it fits `code`, or else its label's, or else the start."""
+        """Return the same place in `code`, which may be edited, or else its label, or the start."""
         forks = {start for each in code.instructions if each.is_fork for start in each.targets}
         if (
-            self.digest == code.digest
+            (self.digest == code.digest or self.shape == code.shape)
             and len(self.threads) <= BRANCHES.value
             and _fit(self.threads, code, once={0}, often=forks)
         ):
             return self
+        for index, landmark in code.landmarks.items():
+            if landmark == self.landmark:
+                return self.model_copy(update={"threads": [ThreadPosition(at=index)]})
         at = code.labels.get(self.label or "")
         if at is None or code.instructions[at].branch:
             return self.model_copy(update={"label": None, "threads": [ThreadPosition(at=0)]})

@@ -115,6 +115,10 @@ class Scripts:
         if replaced is not None:
             replaced.cancel()
 
+    def has(self, full_name: str) -> bool:
+        """Return whether a script of this full name is defined."""
+        return full_name in self._by_name
+
     def find(self, name: str) -> Script:
         """Return a script by its full name, or the caller's own by its short name."""
         script = self._by_name.get(f"{current_owner().id}:{name}") or self._by_name.get(name)

@@ -161,11 +161,14 @@ class ScriptRun(Registration):
     def position(self) -> ScriptPosition:
         interpreter = self._interpreter
         threads = [root.position() for root in interpreter.roots]
+        is_simple = len(threads) == 1 and not threads[0].branches
         return ScriptPosition(
             script=self.name,
             digest=interpreter.code.digest,
             label=interpreter.label,
             threads=threads,
+            shape=interpreter.code.shape,
+            landmark=interpreter.code.landmarks.get(threads[0].at, "") if is_simple else "",
         )
 
     def begin(self, position: ScriptPosition | None = None, *, replaying: bool = False) -> None:

@@ -75,6 +75,10 @@ class Services:
             handlers = registered.service.action_handlers
         return handlers.find(trigger.name)
 
+    def owners(self) -> set[str]:
+        """Internal: return the ids of the mods that have a service."""
+        return {each.owner.id for each in self._table if each.owner.is_mod}
+
     def store_all(self) -> None:
         """Serialize every service into its owner's data."""
         for registered in self._table:

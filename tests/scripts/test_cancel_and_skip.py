@@ -73,6 +73,9 @@ def test_a_mod_that_goes_in_mid_script_leaves_nothing(host, game, how, waits_in)
     host.tick(0)
     assert game.notes[2:] == ([ABORTED] if waits_in == "handler" else [])
     assert (run.state, run.undo(), waiter.done) == ("cancelled", False, True)
+    if how == "reload":
+        host.scripts.running["shop:own"].cancel()  # The new version has gone on with it.
+        host.tick(0)
     assert (host.scripts.running, host.clock.sleepers, host.clock.tasks) == ({}, 0, {})
     gone = [weakref.ref(run), weakref.ref(run.owner)]
     del run, waiter

@@ -3,7 +3,7 @@
 import enum
 import math
 import numbers
-from collections import Counter, defaultdict, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Mapping
 from types import MemberDescriptorType
 from typing import Any, Final
@@ -103,6 +103,8 @@ class Dumper:
         if cls in self._names:
             return NotImplemented
         if isinstance(value, enum.Enum):
+            if is_from_mod(cls):
+                self.unregistered.add(f"the class {cls.__name__}")
             return self._atom(value.value)
         if isinstance(value, bytes | bytearray):
             kind = "bytes" if isinstance(value, bytes) else "bytearray"
@@ -152,6 +154,8 @@ class Dumper:
         if type(value) not in (dict, list, str) and self.is_plain(value):
             if is_from_mod(type(value)):
                 self.unregistered.add(f"the class {type(value).__name__}")
+            elif isinstance(value, OrderedDict):
+                self.unregistered.add("an OrderedDict")
             if isinstance(value, list) or not isinstance(value, CONTAINERS):
                 value = list(value) if isinstance(value, list) else fields(value)
         if type(value) is str:

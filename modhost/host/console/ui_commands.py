@@ -49,10 +49,7 @@ class UiCommands:
         """show a mod's settings, or change one"""
         record = self._runner.lifecycle.find(id)
         if value != _NOT_GIVEN:
-            before = set(self._host.scripts.running)
             await self._runner.do(operations.Set(id, key, unquoted(value)))
-            for name in sorted(before - set(self._host.scripts.running)):
-                self._host.fault_log.notify(id, f"it has restarted, which ended the script {name}.")
         if key and key not in record.settings:
             raise ModError(f"it has no setting '{key}'.", mod=id)
         shown = [f"{k} = {_as_toml(v)}" for k, v in record.settings.items() if key in ("", k)]

@@ -41,6 +41,9 @@ class _DryRun:
         for problem in self.source.setting_problems:
             self.owner.report(problem)
 
+    def all_started(self) -> None:
+        pass
+
     async def end(self) -> None:
         pass
 

@@ -49,6 +49,9 @@ class DataProgram:
     ) -> Callable[..., Any]:
         raise ModError("the mod no longer has any code")
 
+    def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
+        return {}
+
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         return ValueCodec(function, game_objects, {})
 

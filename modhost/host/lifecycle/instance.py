@@ -24,7 +24,7 @@ from modhost.host.lifecycle.programs import PROGRAMS
 from modhost.host.mod import Mod
 from modhost.host.mod_words import ModWords
 from modhost.host.once import Once
-from modhost.host.persistence.mod_state import ModState
+from modhost.host.persistence.mod_state import ModState, SavedMod
 from modhost.host.persistence.running_state import RunningState
 from modhost.host.persistence.timers import ModTimers
 from modhost.host.records import RunningMod
@@ -77,6 +77,7 @@ class ModInstance:
         self._is_awake = False
         self.stop_fault: Fault | None = None
         self._game_before: Dump | None = None
+        self._libraries_before: dict[str, SavedMod] = {}
         self._game_began: tuple[int, WeakSet[Task[Any]]] | None = None
         """The serial after which its registrations are the game's, and its tasks until then."""
 
@@ -111,6 +112,10 @@ class ModInstance:
         self._mark_started()
         return None
 
+    def all_started(self) -> None:
+        """Do what needs the mods that start with it to have started too."""
+        self.state.name_changed_reads()
+
     async def begin_game(self) -> Fault | None:
         """Run what was put off while no game was going. On a fault, call `undo_start`."""
         if self._game_began is not None or self.stop_fault is not None:
@@ -128,9 +133,11 @@ class ModInstance:
         try:
             self._roll_back_game()
         finally:
-            self.owner.is_starting = False
+            self.owner.starter = None
             await self.end()
             self._mod_state.load(self._state_before)
+            self._host.snapshots.load_mods(self._libraries_before)
+            self._tell_helpers(has_worked=False)
 
     async def end_game(self) -> None:
         """Cancel what the mod has registered and begun since the game began."""
@@ -145,7 +152,7 @@ class ModInstance:
         if self._host.in_game:
             self._game_began = next_serial(), WeakSet(self._host.clock.tasks_of(self.owner))
             fault = self._run_put_off() or await self._call("on_game_start")
-        self.owner.is_starting = False
+        self.owner.starter = None
         return fault or self._resume()
 
     def _run_put_off(self) -> Fault | None:
@@ -156,9 +163,16 @@ class ModInstance:
         return self.stop_fault
 
     def _mark_started(self) -> None:
-        self._game_before = None
+        self._game_before, self._libraries_before = None, {}
+        self._tell_helpers(has_worked=True)
         self.owner.mark_started()
         self._host.supervisor.mod_started(self.source.id)
+
+    def _tell_helpers(self, *, has_worked: bool) -> None:
+        listeners = list(self.owner.on_start_ended)
+        self.owner.on_start_ended.clear()
+        for listener in listeners:
+            listener(self.owner, has_worked)
 
     async def end(self) -> None:
         """Cancel the mod's tasks, call its `destroy`, and release the rest, newest first."""
@@ -184,10 +198,13 @@ class ModInstance:
             self._announce("on_mod_unloaded")
 
     def _prepare_rollback(self) -> None:
-        """Note the game's state before the first `once` or `migrate` of a start that may fail."""
+        """Note the game's state and its libraries' before a start's first `once` or `migrate`."""
         if self.owner.is_starting and self._game_before is None:
+            snapshots = self._host.snapshots
             with contextlib.suppress(Exception):  # A game that cannot be saved can still be played.
-                self._game_before = dump_game(self._host.snapshots.serialize_game())
+                self._game_before = dump_game(snapshots.serialize_game())
+            libraries = self._host.exports.exporters() | self._host.services.owners()
+            self._libraries_before = snapshots.dump_mods(libraries - {self.owner.id})
 
     def _roll_back_game(self) -> None:
         snapshots, before = self._host.snapshots, self._game_before

@@ -15,6 +15,7 @@ from modhost.host.saves.renames import move_renamed_data
 from modhost.host.saves.unfinished import finish_before_restart
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
+from modhost.scripts.positions import ScriptPosition
 
 InstanceFactory = Callable[
     [HostState, ModSource, ModState, int, Callable[[RunningMod, Fault], None]], RunningMod
@@ -35,6 +36,9 @@ class Reconciler:
         self._jobs = jobs
         self._new_instance = new_instance
         self._due: list[tuple[int, str]] = []
+        self._started: list[ModRecord] = []
+        self._interrupted: list[ScriptPosition] = []
+        """Where the scripts of the mods that are restarting were."""
         self._words: object = None
         self._retry: Task[None] | None = None
 
@@ -67,7 +71,7 @@ class Reconciler:
             window.refresh(self._host.clock.now, if_due=window.tree is not None)
 
     async def _restart_for_new_words(self) -> None:
-        """Restart the mods that hold outdated translations, but end no conversation for it."""
+        """Restart the mods that hold outdated translations, once no conversation is going."""
         translations = self._host.translations
         if not translations.is_used or self._words == (words := translations.version):
             return
@@ -104,6 +108,20 @@ class Reconciler:
                     deleted.append(record)
         self.reorder(deleted)
         self._host.assets.announce()
+        self._finish_restarts()
+
+    def _finish_restarts(self) -> None:
+        """Do what needs every mod to have started."""
+        started, self._started = self._started, []
+        for record in started:
+            if record.instance is not None:
+                record.instance.all_started()
+        interrupted, self._interrupted = self._interrupted, []
+        scripts = self._host.scripts
+        for name in (each.script for each in interrupted if not scripts.has(each.script)):
+            problem = f"the script {name} has ended, since start-up no longer defines it."
+            self._host.fault_log.notify(name.partition(":")[0], problem)
+        scripts.resume([each for each in interrupted if scripts.has(each.script)])
 
     async def begin_game(self) -> None:
         """Finish the start-up of each running mod, in load order. One that fails is unloaded."""
@@ -165,6 +183,7 @@ class Reconciler:
         if record.instance is not None and not self._host.snapshots.follows_format_1:
             restarting = {each.id for each in (record, *self._graph.dependants(record))}
             await finish_before_restart(self._host, restarting)
+            self._note_scripts(restarting)
         await self._stop(record)
         instance = self._new_instance(
             self._host, source, record.mod_state, record.rank, self._over_budget
@@ -174,6 +193,7 @@ class Reconciler:
             record.instance, record.state = None, "failed"
             return fault
         record.last_working = source
+        self._started.append(record)
         # Restart the mods that ran without it as an optional dependency. Its own dependencies
         # are left alone, or two mods could restart each other forever.
         dependencies = self._graph.dependencies(record)
@@ -185,6 +205,14 @@ class Reconciler:
                 each.rejected.clear()
             self.mark(each)
         return None
+
+    def _note_scripts(self, restarting: set[str]) -> None:
+        for run in self._host.scripts.running.values():
+            if run.owner.id in restarting and run.half_done():
+                problem = f"the script {run.name} has ended, since a handler was half done."
+                self._host.fault_log.notify(run.owner.id, problem)
+            elif run.owner.id in restarting:
+                self._interrupted.append(run.position())
 
     async def _stop(self, record: ModRecord) -> None:
         if record.instance is not None:

@@ -1,18 +1,21 @@
 """The state of a mod that is running: its values, its timers and what it has registered."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from typing import Any, Final, NamedTuple
 
 from modhost.core.errors import ModError
+from modhost.core.expose import noun_of
 from modhost.core.owner import Owner
 from modhost.core.program import Functions, Program
 from modhost.core.restorable import Restorable
 from modhost.core.state.checking import losses
-from modhost.core.state.dump import EMPTY, Dump, without_code
+from modhost.core.state.dump import EMPTY, Dump, Reference, without_code
 from modhost.core.state.loader import Loader
 from modhost.core.state.referents import Referents, is_gone
 from modhost.core.state.values import ModValues, weakly
+from modhost.core.text import with_article
 from modhost.host.persistence.mod_state import ModState
+from modhost.host.persistence.reads import changed_reads, note_reads
 from modhost.host.persistence.timer_records import (
     FunctionSummary,
     TimerRecord,
@@ -73,7 +76,10 @@ class RunningState:
         self._mod, self._owner, self._state = mod, owner, state
         self._program, self._timers, self._notify = program, timers, notify
         self._cache: _Cache | None = None
+        self._absent: list[Reference] = []
+        """The stored game objects that did not exist when storage was loaded."""
         self._reported: set[str] = set()
+        timers.on_other_start = self._finish_other_start
 
     def load(self, *, with_timers: bool = True) -> None:
         """Take the values and timers from the `ModState`. `resume` starts the timers."""
@@ -81,6 +87,8 @@ class RunningState:
         if with_timers:
             self._timers.expect(read_records(state.timers, state.game_objects))
         self._program.load(state.values, referents)
+        pairs = zip(state.values.references, referents.objects, strict=False)
+        self._absent = [each for each, found in pairs if found is None and each.key is not None]
         self._cache = _Cache(None, state.values.packed, [*map(weakly, referents.objects)], {}, b"")
 
     def hide_top_level_changes(self) -> None:
@@ -90,15 +98,31 @@ class RunningState:
 
     def resume(self, *, is_restart: bool) -> None:
         """Start the timers that were loaded, once start-up has defined their functions."""
+        stored: Container[int] = ()
         if is_restart and self._timers.has_unresumed:
             pending = self.pending()
             self.dump(pending)
+            stored = self._stored_handles()
             self._timers.replace_with_new(pending.records)
-        lost = self._timers.resume(self._program)
+        lost = self._timers.resume(self._program, stored)
         self._program.finish_load()
         self._state.values = self._state.timers = EMPTY
-        for line in lost if is_restart else ():
+        absent, self._absent = self._absent, []
+        for each in absent if is_restart else ():
+            if (found := self._state.game_objects.resolve(each)) is not None:
+                lost.append(
+                    f"{with_article(noun_of(type(found)))} in its storage is lost, since it did "
+                    "not exist until start-up made it again. Store its name instead."
+                )
+        for line in dict.fromkeys(lost) if is_restart else ():
             self._notify(line)
+
+    def name_changed_reads(self) -> None:
+        """Tell of the timers that find a variable reset. Call it when every mod has started."""
+        timers = self._timers
+        for line in dict.fromkeys(changed_reads(timers.resumed, self._program, timers.places)):
+            self._notify(line)
+        timers.resumed.clear()
 
     def pending(self) -> Pending:
         current = self._timers.current()
@@ -112,8 +136,16 @@ class RunningState:
             return self._state.values, self._state.timers
         current, functions, records = pending or self.pending()
         values = self._dump_values(current, functions)
+        if self._timers.note_stored(self._stored_handles()):
+            functions = {
+                id: each._replace(has_captures=each.has_captures or current[id].is_stored)
+                for id, each in functions.items()
+            }
+            values = self._dump_values(current, functions)
         self._timers.complete(records, self._cache.summaries)
         tasks = self._timers.unsaved() if with_tasks else []
+        if with_tasks or not self._owner.alive:
+            note_reads(records, functions, self._program)
         return values, write_records([*records, *tasks], self._state.game_objects)
 
     def dump_values(self) -> Dump:
@@ -125,8 +157,9 @@ class RunningState:
         """Like `dump`, without keeping a game object alive only for a timer of start-up's."""
         values, timers = self.dump(pending)
         functions = {
-            id: each._replace(has_captures=not pending.current[id].is_from_start)
+            id: each._replace(has_captures=timer.is_stored or not timer.is_from_start)
             for id, each in pending.functions.items()
+            if (timer := pending.current[id])
         }
         holds_objects = any(each.target is not None for each in values.references)
         if holds_objects and functions != pending.functions:
@@ -154,10 +187,23 @@ class RunningState:
         found = losses(values, ROOT_NAMES, in_file=in_file, first=self._program.first_index)
         return [self.problem, *found] if self.problem else found
 
+    def _stored_handles(self) -> frozenset[int]:
+        summaries = self._cache.summaries if self._cache else {}
+        return summaries[0].handles if 0 in summaries else frozenset()
+
+    def _finish_other_start(self, starter: Owner, has_worked: bool) -> None:
+        if not has_worked:
+            self._timers.take_back_new()
+        elif self._owner.alive:
+            pending = self.pending()
+            self.dump(pending)
+            self._timers.replace_older(pending.records, starter.id)
+
     def _dump_values(self, current: dict[int, Restorable], functions: Functions) -> Dump:
         if self._cache is None:
             return self._state.values
-        key = self._program.revision(functions), tuple(current)
+        captured = sum(each.has_captures for each in functions.values())
+        key = self._program.revision(functions), tuple(current), captured
         objects = [find() for find in self._cache.objects]
         if key != self._cache.key or any(map(is_gone, objects)):
             found = self._refresh(key, current, functions)
@@ -178,7 +224,8 @@ class RunningState:
             self._cache = self._cache._replace(key=key)
             self._report_once(self.problem, self._fault)
             return None
-        summaries = summarize_functions(roots, dump.references) if current else {}
+        has_handles = current or self._timers.has_unresumed
+        summaries = summarize_functions(roots, dump.references) if has_handles else {}
         data = Dump.of(without_code(roots)).packed if functions else dump.packed
         objects = [*map(weakly, referents.objects)]
         self._cache = _Cache(key, dump.packed, objects, summaries, data)

@@ -1,6 +1,8 @@
 """A mod's timers, modifiers and waiting tasks as a save describes them."""
 
 import hashlib
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from typing import Annotated, Any, Final, Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel, Field, TypeAdapter
@@ -24,6 +26,8 @@ class TimerRecord(BaseModel, extra="forbid", strict=True, defer_build=True):
     """The file, as the mod names it, and the line."""
     id: Annotated[int, Field(ge=0, lt=1 << 53)] = 0
     from_start: bool = False
+    made_for: str = ""
+    """The other mod whose start-up made it."""
     left: _Seconds = 0
     period: _Seconds | None = None
     code: str = ""
@@ -32,6 +36,8 @@ class TimerRecord(BaseModel, extra="forbid", strict=True, defer_build=True):
     """A hash that tells timers with one function apart."""
     edition: str = ""
     """A hash of the mod's code and settings."""
+    reads: dict[str, str] = {}
+    """A hash of each top-level variable that its function uses."""
     lost: str = ""
     """Why it cannot be resumed."""
     target: Any = None
@@ -101,3 +107,27 @@ def summarize_functions(
 
 def _handles(nodes: list[dict[str, Any]]) -> frozenset[int]:
     return frozenset(node["id"] for node in nodes if node[TAG] == "handle" and node["id"])
+
+
+def matches(
+    old: list[TimerRecord], new: list[TimerRecord]
+) -> Iterator[tuple[TimerRecord, TimerRecord, bool]]:
+    """Pair old records with new ones of the same function, and say if the captures are equal."""
+    for exact in (True, False):
+        waiting = defaultdict[object, deque[TimerRecord]](deque)
+        for record in old:
+            waiting[_identity(record, exact=exact)].append(record)
+        unmatched = []
+        for record in new:
+            if found := waiting[_identity(record, exact=exact)]:
+                yield found.popleft(), record, exact
+            else:
+                unmatched.append(record)
+        left = {id(each) for found in waiting.values() for each in found}
+        old, new = [each for each in old if id(each) in left], unmatched
+
+
+def _identity(record: TimerRecord, *, exact: bool) -> object:
+    if record.kind == "call":
+        return record.code, id(record.target), ascii((record.args, sorted(record.keywords.items())))
+    return record.kind, record.code or record.where, record.captures if exact else ""

@@ -1,25 +1,23 @@
 """One running mod's timers and modifiers, and carrying them across a restart or an undo."""
 
-import hashlib
-from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, Final
 from weakref import WeakValueDictionary
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.faults import summarize
-from modhost.core.owner import Origin, Owner, Registration, acting_as
+from modhost.core.owner import Owner, Registration, acting_as
 from modhost.core.program import Functions, Program, TimerFunction
 from modhost.core.restorable import MARK, Restorable, RestorableCall
 from modhost.core.scheduling.clock import Clock, checked_seconds
 from modhost.core.scheduling.timers import Timer
 from modhost.core.state.dump import TAG, Node
 from modhost.core.values.signatures import Signature
-from modhost.host.persistence.timer_records import UNKEEPABLE, FunctionSummary, TimerRecord
+from modhost.host.persistence.places import Places
+from modhost.host.persistence.timer_records import UNKEEPABLE, FunctionSummary, TimerRecord, matches
+from modhost.host.persistence.unsaved import not_added_again, unsaved_records
 from modhost.loader.discovery.candidates import ModSource
-from modhost.scripts.handlers import ActionHandler
 
 _KEEP_HANDLE: Final = "its handle is not stored. Keep that in mod.storage, or make it at start-up."
 _TRANSIENT: Final = {"lua": "{ transient = true }", "python": "transient=True", "data": "nothing"}
@@ -48,7 +46,8 @@ class ModTimers:
 
     def __init__(self, clock: Clock, source: ModSource, owner: Owner) -> None:
         self._clock: Final = clock
-        self._source: Final = source
+        self.places: Final = Places(source)
+        self._transient: Final = _TRANSIENT[source.language]
         self._owner: Final = owner
         self._by_id: Final[WeakValueDictionary[int, Restorable]] = WeakValueDictionary()
         self._last_id = 0
@@ -56,6 +55,11 @@ class ModTimers:
         """The records that were loaded, until `resume`."""
         self._unresumed: dict[int, Restorable] = {}
         self._spawned_at_start: set[str] = set()
+        self.resumed: Final[list[tuple[Timer, TimerRecord]]] = []
+        """The timers that the last `resume` made from their records."""
+        self.on_other_start: Callable[[Owner, bool], None] = lambda starter, has_worked: None
+        """Called when a start-up for which this mod has made a timer or a modifier is over."""
+        self._new_for_other: list[Restorable] = []
         owner.on_restorable = self._add
 
     def start(
@@ -64,7 +68,7 @@ class ModTimers:
         """Make the timer of "spawn", "after" or "every"."""
         owner, repeats = self._owner, name == "every"
         delay = None if name == "spawn" else checked_seconds(seconds)  # type: ignore[arg-type]
-        is_missed = not (transient or repeats or owner.is_starting)
+        is_missed = not (transient or repeats or owner.starter)
         callback = _TimerCallback(fn, f"mod.{name}", owner, is_missed=is_missed)
         timer = Timer(self._clock, owner, callback.where, delay if repeats else None)
         timer.callback = callback
@@ -72,7 +76,7 @@ class ModTimers:
         if delay is not None and not transient:
             self._add(timer)
         elif owner.is_starting:
-            self._spawned_at_start.add(self._relative(callback.where))
+            self._spawned_at_start.add(self.places.relative(callback.where))
         return timer
 
     @property
@@ -91,7 +95,10 @@ class ModTimers:
     @staticmethod
     def functions(current: Mapping[int, Restorable]) -> Functions:
         return {
-            id: TimerFunction(each.callback.function, not each.is_from_start or each.period is None)
+            id: TimerFunction(
+                each.callback.function,
+                not each.is_from_start or each.period is None or each.is_stored,
+            )
             for id, each in current.items()
             if isinstance(each, Timer) and each.callback is not None
         }
@@ -116,18 +123,7 @@ class ModTimers:
 
     def unsaved(self) -> list[TimerRecord]:
         """Describe the tasks, hooks and callbacks from play, which no restart can resume."""
-        callbacks = (task.callback for task in self._clock.tasks_of(self._owner))
-        places = {
-            self._relative(each.where): None
-            for each in callbacks
-            if each and each.where and not isinstance(each, ActionHandler)
-            if getattr(each, "is_missed", True)
-        }
-        added = {each.origin(): None for each in self._owner.registrations if not each.comes_back}
-        return [
-            *(TimerRecord(kind="task", where=where) for where in places),
-            *(record for record in map(self._record_of_added, filter(None, added)) if record.where),
-        ]
+        return unsaved_records(self._owner, self._clock.tasks_of(self._owner), self.places)
 
     def complete(
         self, records: list[TimerRecord], summaries: Mapping[int, FunctionSummary]
@@ -152,6 +148,34 @@ class ModTimers:
             if not record.is_only_named and record.id not in saved:
                 record.lost = _KEEP_HANDLE
 
+    def note_stored(self, ids: Iterable[int]) -> bool:
+        """Note whose handles are in storage. Return whether more captures must now be dumped."""
+        new = [each for id in ids if (each := self._by_id.get(id)) and not each.is_stored]
+        for each in new:
+            each.is_stored = True
+        return any(each.is_from_start and isinstance(each, Timer) for each in new)
+
+    def take_back_new(self) -> None:
+        """Cancel what was made for another mod's start-up, which has failed."""
+        new, self._new_for_other = self._new_for_other, []
+        for each in new:
+            each.cancel()
+
+    def replace_older(self, records: list[TimerRecord], starter: str) -> None:
+        """Let what was made for another mod's start-up replace what was for its last one."""
+        new, self._new_for_other = {each.id for each in self._new_for_other}, []
+        older = [each for each in records if each.made_for == starter and each.id not in new]
+        for old, record, _ in matches(older, [each for each in records if each.id in new]):
+            earlier, made = self._by_id[old.id], self._by_id[record.id]
+            earlier.cancel()
+            earlier.replacement = made
+            if isinstance(made, Timer):
+                made.set(min(old.left, record.left))
+        for old in older:
+            left = self._by_id.get(old.id)
+            if left and left.active and old.lost == _KEEP_HANDLE:
+                left.cancel()
+
     def expect(self, records: list[TimerRecord]) -> None:
         """Give each record a handle, so that storage can be loaded. Cancel what has no record."""
         self._records, ids = records, {each.id for each in records}
@@ -169,46 +193,33 @@ class ModTimers:
     def replace_with_new(self, new: list[TimerRecord]) -> None:
         """Let what start-up has made take the place of what was saved, equal captures first."""
         fresh = [each for each in new if each.from_start and each.id not in self._unresumed]
-        for exact in (True, False):
-            saved = defaultdict[object, deque[TimerRecord]](deque)
-            for record in sorted(self._records, key=lambda each: not each.from_start):
-                if record.id in self._unresumed and self._unresumed[record.id].active:
-                    saved[_identity(record, exact=exact)].append(record)
-            for record in fresh:
-                matches = saved[_identity(record, exact=exact)]
-                if matches and (made := self._by_id.pop(record.id, None)):
-                    self._replace(matches.popleft(), made, exact=exact)
+        saved = [
+            record
+            for record in sorted(self._records, key=lambda each: not each.from_start)
+            if record.id in self._unresumed and self._unresumed[record.id].active
+        ]
+        for old, record, exact in matches(saved, fresh):
+            self._replace(old, self._by_id.pop(record.id), exact=exact)
 
-    def resume(self, program: Program) -> list[str]:
-        """Resume the records that were expected. Return a line for each that is lost."""
+    def resume(self, program: Program, stored: Container[int]) -> list[str]:
+        """Resume the records that were expected. Return a line for each that is lost.
+
+        `stored` has the ids of the handles that storage holds after start-up.
+        """
         lost = []
+        self.resumed.clear()
         records, self._records = self._records, []
-        for record in self._without_added_again(records):
-            if problem := self._resume(record, program):
+        for record in not_added_again(records, self._owner, self.places):
+            if problem := self._resume(record, program, is_stored=record.id in stored):
                 name = "a waiting task" if record.kind == "task" else None
-                cure = f" If losing it is fine, pass {_TRANSIENT[self._source.language]}."
+                cure = f" If losing it is fine, pass {self._transient}."
                 if record.kind in ("call", "callback"):
                     name, cure = record.code, ""
-                file, _, line = record.where.rpartition(":")
-                where = f"{self._source.code.files.show(file)}:{line}: " if file else ""
+                where = self.places.prefix(record.where)
                 lost.append(f"{where}{name or f'mod.{record.kind}'} is lost: {problem}{cure}")
         return list(dict.fromkeys(lost))
 
-    def _without_added_again(self, records: list[TimerRecord]) -> list[TimerRecord]:
-        if not any(each.kind == "callback" for each in records):
-            return records
-        origins = filter(None, (each.origin() for each in self._owner.registrations))
-        added = {(each.what, self._relative(each.defined_at)) for each in origins}
-        names = {what for what, _ in added}
-
-        def is_added_again(record: TimerRecord) -> bool:
-            if record.edition == self._edition:
-                return (record.code, record.captures) in added
-            return record.code in names  # An edit may have moved its lines.
-
-        return [each for each in records if each.kind != "callback" or not is_added_again(each)]
-
-    def _resume(self, record: TimerRecord, program: Program) -> str:
+    def _resume(self, record: TimerRecord, program: Program, *, is_stored: bool) -> str:
         if record.kind == "callback":
             return "only start-up's are made again. Note it in mod.storage, and add it at start-up."
         if record.kind == "task":
@@ -219,7 +230,10 @@ class ModTimers:
             self._rewind(record, program)
             return ""
         # One that an unchanged start-up did not make again was made under a condition, only once.
-        is_dropped = record.from_start and (record.kind, record.edition) != ("after", self._edition)
+        is_unchanged = record.edition == self.places.edition
+        is_dropped = record.from_start and not (
+            is_stored or (record.kind == "after" and is_unchanged)
+        )
         try:
             if not (is_dropped or record.lost):
                 self._revive(record, handle, program)
@@ -228,17 +242,18 @@ class ModTimers:
         except ModError as error:
             problem = f"{error.message.rstrip('.')}."
         handle.cancel()
-        return "" if record.from_start else problem
+        return "" if (record.from_start or record.made_for) and not is_stored else problem
 
     def _revive(self, record: TimerRecord, handle: Restorable, program: Program) -> None:
         if isinstance(handle, Timer):
             function = program.load_function(
-                record.id, None, is_edited=record.edition != self._edition
+                record.id, None, is_edited=record.edition != self.places.edition
             )
             name, is_missed = f"mod.{record.kind}", record.kind == "after" and not record.from_start
             handle.callback = _TimerCallback(function, name, self._owner, is_missed=is_missed)
             handle.where = handle.callback.where
             handle.set(record.left)
+            self.resumed.append((handle, record))
             return
         assert isinstance(handle, RestorableCall)
         method = getattr(getattr(type(record.target), record.code, None), MARK, None)
@@ -270,7 +285,7 @@ class ModTimers:
         record.id = 0  # It needs no resuming.
         if isinstance(made, Timer) and made.period == record.period:
             # An edit may have changed the delay, and other captures may mean another job.
-            is_same = record.edition == self._edition if record.from_start else exact
+            is_same = record.edition == self.places.edition if record.from_start else exact
             left = made.time_left or 0
             made.set(
                 record.left if is_same else min(record.left, left) if record.from_start else left
@@ -279,6 +294,9 @@ class ModTimers:
     def _add(self, made: Restorable) -> None:
         self._last_id = made.id = self._last_id + 1
         self._by_id[made.id] = made
+        if made.made_for and (starter := self._owner.starter):
+            self._new_for_other.append(made)
+            starter.on_start_ended[self.on_other_start] = None
 
     def _handle_for(self, record: TimerRecord) -> Restorable:
         where, owner = record.where, self._owner
@@ -290,46 +308,18 @@ class ModTimers:
             period = record.period or 0 if record.kind == "every" else None
             handle = Timer(self._clock, owner, where, period)
         handle.id, handle.is_from_start = record.id, record.from_start
+        handle.made_for = record.made_for
         return handle
 
     def _record(self, id: int, each: Restorable) -> TimerRecord:
-        where = self._relative(each.where)
+        where = self.places.relative(each.where)
         record = TimerRecord(kind="call", where=where, id=id, from_start=each.is_from_start)
+        record.made_for = each.made_for
         if isinstance(each, Timer):
             record.kind, record.period = "after" if each.period is None else "every", each.period
             record.left = round(each.time_left or 0, 9)
-            record.edition = self._edition
+            record.edition = self.places.edition
         elif isinstance(each, RestorableCall):
             record.code, record.target = each.method, each.target
             record.args, record.keywords = list(each.args), dict(each.keywords)
         return record
-
-    def _record_of_added(self, added: Origin) -> TimerRecord:
-        return TimerRecord(
-            kind="callback",
-            where=self._relative(added.where),
-            code=added.what,
-            captures=self._relative(added.defined_at),
-            edition=self._edition,
-        )
-
-    def _relative(self, where: str) -> str:
-        """Return a place without the mod's folder, which does not belong in a save."""
-        path, _, line = where.rpartition(":")
-        name = path if path in self._source.code.sources else self._files.get(path)
-        return f"{name}:{line}" if name else ""
-
-    @cached_property
-    def _files(self) -> dict[str, str]:
-        return {self._source.code.files.show(name): name for name in self._source.code.sources}
-
-    @cached_property
-    def _edition(self) -> str:
-        contents = sorted(self._source.code.sources.items()), sorted(self._source.settings.items())
-        return hashlib.sha256(ascii(contents).encode()).hexdigest()[:8]
-
-
-def _identity(record: TimerRecord, *, exact: bool) -> object:
-    if record.kind == "call":
-        return record.code, id(record.target), ascii((record.args, sorted(record.keywords.items())))
-    return record.kind, record.code or record.where, record.captures if exact else ""

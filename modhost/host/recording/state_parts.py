@@ -41,7 +41,8 @@ class StateReader:
         """Return the parts. After a numbered command, a large mod's may be those of an earlier."""
         host, snapshots = self._host, self._host.snapshots
         roots = {"time": round(float(host.clock.now), 4), "game": snapshots.serialize_game()}
-        roots["scripts"] = [position.model_dump() for position in host.scripts.positions()]
+        positions = host.scripts.positions()
+        roots["scripts"] = [each.model_dump(exclude={"shape", "landmark"}) for each in positions]
         self._nodes = _split(roots, self._nodes, 0)
         known, self._mods = self._mods, {}
         self._mods[""] = self._read("", host.mods.game_state.dump(), EMPTY, known.get(""))

@@ -1,5 +1,6 @@
 """Taking snapshots of a host, and loading them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Final
 
@@ -80,6 +81,19 @@ class SnapshotManager:
             values, timers = record.instance.state.dump(with_tasks=with_tasks)
         return replace(record.mod_state.dump(), values=values, timers=timers)
 
+    def dump_mods(self, ids: Iterable[str]) -> dict[str, SavedMod]:
+        """Return some mods' state, with their services' data as of the last `serialize_game`."""
+        return {id: self.dump_mod(self.mods[id]) for id in sorted(ids)}
+
+    def load_mods(self, saved: dict[str, SavedMod]) -> None:
+        """Return some mods to what `dump_mods` returned."""
+        if saved and not self.follows_format_1:
+            with acting_as(GAME):
+                self.host.services.store_all()
+                for id, each in saved.items():
+                    self._load_mod(id, each)
+                self.host.services.load_all()
+
     def snapshot(self, *, with_tasks: bool = False) -> Snapshot:
         """Return the state. With `with_tasks`, it names the tasks that a restart will lose."""
         return Snapshot(
@@ -122,17 +136,20 @@ class SnapshotManager:
         self.mods.seed = snapshot.seed
         with acting_as(GAME):
             for id in {**self.mods.known, **snapshot.mods}:
-                record = self.mods.record(id)
-                record.mod_state.load(snapshot.mods.get(id) or self.mods.fresh_state(id).dump())
-                record.mod_state.created_by = None
-                if record.instance is not None:
-                    with acting_as(WorkFor(id)):
-                        record.instance.state.load(with_timers=not self.follows_format_1)
-                        record.instance.state.resume(is_restart=False)
+                self._load_mod(id, snapshot.mods.get(id) or self.mods.fresh_state(id).dump())
             queues = load_value(snapshot.queues, Referents(self.mods.game_objects))
             self.host.events.bus.queues.refill(queues)
             self.host.client_events.bus.queues.refill({})
             self.host.services.load_all()
+
+    def _load_mod(self, id: str, saved: SavedMod) -> None:
+        record = self.mods.record(id)
+        record.mod_state.load(saved)
+        record.mod_state.created_by = None
+        if record.instance is not None:
+            with acting_as(WorkFor(id)):
+                record.instance.state.load(with_timers=not self.follows_format_1)
+                record.instance.state.resume(is_restart=False)
 
     def take(self) -> UndoPoint:
         snapshot, clock = self.snapshot(), self.host.clock

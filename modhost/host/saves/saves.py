@@ -1,12 +1,12 @@
 """Saving and restoring."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Protocol
 
 from modhost.core.errors import ModError
-from modhost.core.faults import logger, summarize
+from modhost.core.faults import summarize
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.files import decode, read_limited
 from modhost.core.state.checking import losses
@@ -42,10 +42,17 @@ class RestoreResult:
     """The ids of the mods that ran when it was saved, and do not run now. Their data is kept."""
     changed: dict[str, tuple[str, str]]
     """The saved version and the running one, by id, where those differ."""
+    problems: dict[str, str] = field(default_factory=dict)
+    """Why each of the `missing` that is installed does not run."""
 
     def lines(self) -> list[str]:
         """Return the same in words for a player."""
-        lines = [f"{id} is missing. Its data is kept for when it returns." for id in self.missing]
+        lines = [
+            f"{id} is not running, and its data is kept: {self.problems[id]}"
+            if id in self.problems
+            else f"{id} is missing. Its data is kept for when it returns."
+            for id in self.missing
+        ]
         for id, (saved, running) in self.changed.items():
             age = "newer" if Version.parse(running) > Version.parse(saved) else "older"
             lines.append(f"{id} {running} is {age} than the save's {saved}.")
@@ -143,17 +150,17 @@ class Saves:
     def _compare_mods(self, snapshot: Snapshot) -> RestoreResult:
         result, self.saved_versions = RestoreResult([], {}), {}
         for id, saved in snapshot.mods.items():
-            instance = self._snapshots.mods.record(id).instance
+            instance = (record := self._snapshots.mods.record(id)).instance
             if saved.absent or saved.version is None:
                 continue
             if instance is None:
                 result.missing.append(id)
+                if record.copies and record.problem:
+                    result.problems[id] = record.problem
                 self.saved_versions[id] = saved.version
             elif Version.parse(saved.version) != instance.source.manifest.version:
                 self.saved_versions[id] = saved.version
                 result.changed[id] = saved.version, instance.source.version
-        for line in result.lines():
-            logger.info("%s", line)
         return result
 
     def _losses(self, snapshot: Snapshot) -> list[str]:

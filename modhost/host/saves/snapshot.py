@@ -9,10 +9,12 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from modhost.core.errors import ModError
-from modhost.core.faults import summarize
+from modhost.core.faults import logger, summarize
+from modhost.core.state.checking import losses
 from modhost.core.state.dump import Dump, to_json
 from modhost.core.state.loader import load_value
 from modhost.core.state.referents import GameObjects, Referents
+from modhost.core.text import printable
 from modhost.core.values import codec
 from modhost.host.persistence.mod_state import (
     ModData,
@@ -91,7 +93,14 @@ class Snapshot:
     """Internal: the scripts that were playing."""
 
     def to_json(self) -> str:
-        """Return the text of a save. Game objects are written as the game's `key_of` gave them."""
+        """Return the text of a save. Game objects are written as the game's `key_of` gave them.
+
+        Each that has no key is left out, and named in the log.
+        """
+        roots = {"storage": "mod.storage", "data": "mod.data", "functions": "a timer"}
+        for id, saved in self.mods.items():
+            for line in losses(saved.values, roots, in_file=True, only_keys=True):
+                logger.warning("%s", printable(f"{id}: {line}"))
         return file_format.write(self.game_name, self.to_data()).decode()
 
     @classmethod

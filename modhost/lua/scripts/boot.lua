@@ -61,6 +61,7 @@ return {
   holding = registry.reference(program.holding),
   changes_only = registry.reference((require "ui").changes_only),
   finish_load = program.finish_load,
+  top_level_reads = program.top_level_reads,
   note_started = program.note_started,
   prepare = registry.reference(program.prepare),
   run = registry.reference(program.run),

@@ -22,7 +22,7 @@ local mod
 
 function program.prepare(proxy, has_timers, widget_kinds)
   mod, env.mod, top_level.is_wanted = proxy, proxy, has_timers
-  rawset(mod, "data", function(_, object) return values.data_of(object) end)
+  rawset(mod, "data", function(_, object) return stored_views.note_data(values.data_of(object)) end)
   rawset(mod, "storable", function(_, name, metatable) values.add_class(name, metatable) end)
   stored_views.attach(mod)
   rawset(mod, "ui", mod.ui)
@@ -154,6 +154,11 @@ end
 function program.load_function(id, old, is_edited)
   local ok, result = pcall(loader.load_function, id, old, is_edited)
   return { fn = ok and result or nil, problem = not ok and tostring(result) or nil }
+end
+
+--- Returns an outline of each top-level variable that a timer's function uses.
+function program.top_level_reads(reference)
+  return require("state.reads")(registry.values[reference], env, rawget(mod, "storage"))
 end
 
 function program.finish_load(put_back)

@@ -197,3 +197,15 @@ class Zone(Mark):
     def _leave(self) -> None:
         self.marks.soft_areas.pop(self, None)
         self.marks.placed.mark_all_changed()
+
+
+class MarkClaim(Registration):
+    """A mod's hold on a mark of its start-up's, which the game owns. A restart has not lost it."""
+
+    def __init__(self, mark: Mark) -> None:
+        super().__init__()
+        self._origin = mark.origin()
+        self.hold(pin=True)
+
+    def origin(self) -> Origin:
+        return self._origin

@@ -8,7 +8,7 @@ from modhost.world.checks import as_int, checked_extra
 from modhost.world.maps.geometry import Rect
 from modhost.world.movement.mover import Mover
 from modhost.world.navigation.costs import CostMap
-from modhost.world.navigation.marks import Effect, Mark, Stall, Zone
+from modhost.world.navigation.marks import Effect, Mark, MarkClaim, Stall, Zone
 from modhost.world.navigation.sources import Source
 from modhost.world.scene.startup import StartupAdditions
 
@@ -158,7 +158,7 @@ class Obstacles:
             mark.remove()
             return mark
 
-        if kind is Effect or not owner.is_starting:
+        if kind is Effect or (starter := owner.starter) is None:
             return create()
         call: tuple[str | int, ...] = (
             kind.__noun__,
@@ -167,4 +167,7 @@ class Obstacles:
             y,
             *map(int, settings.values()),
         )
-        return self._startup.make(call, lambda: create(owner.id), stand_in=removed)
+        mark = self._startup.make(call, lambda: create(starter.id), stand_in=removed)
+        if owner is starter:
+            MarkClaim(mark)
+        return mark

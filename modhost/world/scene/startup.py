@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Final, Protocol, TypeVar
@@ -36,6 +37,8 @@ class StartupAdditions:
         self._owners: Final[set[Owner]] = set()
         self._context: GameContext | None = None
         self._ledgers: Final[dict[Owner, StartupLedger]] = {}
+        self._added: Final[dict[Owner, list[tuple[object, ...]]]] = {}
+        """The calls that were new in a start, if the record has been replaced since."""
         self._is_restored = False
         self._started_since_restore: set[str] = set()
         self._of_game: Final = WeakSet[Any]()
@@ -72,8 +75,7 @@ class StartupAdditions:
         If play has removed that, return `stand_in()`. Without one, it is made again. A save with
         no record of the call may already hold its result, as one of the `lookalikes()`.
         """
-        owner = current_owner()
-        if not owner.is_starting or (ledger := self._ledger(owner)) is None:
+        if (owner := current_owner().starter) is None or (ledger := self._ledger(owner)) is None:
             return create()
         site = ledger.site()
         entry = ledger.claim(call, site, exact=stand_in is None)
@@ -99,18 +101,18 @@ class StartupAdditions:
 
     def made_by_caller(self, thing: object) -> StartupEntry | None:
         """Return the entry for `thing`, if a start-up is running and its mod made it."""
-        owner = current_owner()
-        entries = self.entries.get(owner.id, []) if owner.is_starting else []
+        owner = current_owner().starter
+        entries = self.entries.get(owner.id, []) if owner else []
         return next((each for each in entries if each.thing is thing), None)
 
     def amend(self, entry: StartupEntry, call: tuple[str | int, ...]) -> None:
         """Let `call` find the thing of an entry that the running start-up has not claimed."""
-        if ledger := self._ledger(current_owner()):
+        if (owner := current_owner().starter) and (ledger := self._ledger(owner)):
             ledger.amend(entry, call)
 
     def note_removal(self, thing: object) -> None:
         """Forget what a mod removes as it starts or stops, so that its call makes it again."""
-        owner = current_owner()
+        owner = current_owner().starter or current_owner()
         if (owner.is_starting or owner.is_stopping) and (entries := self.entries.get(owner.id)):
             entries[:] = [each for each in entries if each.thing is not thing]
 
@@ -118,6 +120,8 @@ class StartupAdditions:
         """Replace the record, and take the things of the mods that are not running out of play."""
         self.entries, self._is_restored = entries, True
         self._started_since_restore = self.running | entries.keys()
+        for owner, ledger in self._ledgers.items():  # A start that has failed is being undone.
+            self._added[owner] = [(each.call, each.site) for each in ledger.added]
         self._ledgers.clear()
         self._taken = self._of_game.copy()
         for mod, own in entries.items():
@@ -138,6 +142,7 @@ class StartupAdditions:
 
     def _finish(self, owner: Owner) -> None:
         self._started_since_restore.add(owner.id)
+        self._added.pop(owner, None)
         if ledger := self._ledgers.pop(owner, None):
             _withdraw(ledger.finish())
 
@@ -145,16 +150,27 @@ class StartupAdditions:
         self.running.discard(owner.id)
         self._owners.discard(owner)
         self._stand_ins.pop(owner, None)
-        if failed := self._ledgers.pop(owner, None):
-            added, entries = set(failed.added), self.entries[owner.id]
-            entries[:] = [each for each in entries if each not in added]
-            _withdraw(failed.added)
+        entries, failed = self.entries.get(owner.id, []), self._ledgers.pop(owner, None)
+        added = failed.added if failed else _last_of(entries, self._added.pop(owner, []))
+        gone = set(added)
+        entries[:] = [each for each in entries if each not in gone]
+        _withdraw(added)
         self._set_in_play(owner.id, False)
 
     def _set_in_play(self, mod: str, in_play: bool) -> None:
         for entry in list(self.entries.get(mod, ())):
             if entry.thing is not None and entry.thing.exists:
                 entry.thing.set_in_play(in_play)
+
+
+def _last_of(entries: list[StartupEntry], calls: list[tuple[object, ...]]) -> list[StartupEntry]:
+    """Return the newest entry for each call and site, oldest first."""
+    wanted, found = Counter(calls), []
+    for each in reversed(entries):
+        if wanted[each.call, each.site]:
+            wanted[each.call, each.site] -= 1
+            found.append(each)
+    return found[::-1]
 
 
 def _withdraw(entries: list[StartupEntry]) -> None:

@@ -11,6 +11,7 @@ local type, next, rawget, rawset, rawequal = type, next, rawget, rawset, rawequa
 
 local MAX_ENTRIES = 5000 -- Looked at in one search.
 local MAX_SEARCHES = 8 -- In the middle of one call. Another follows at its end.
+local RECENT_TABLES = 16 -- Of `mod:data`, which are searched too.
 
 local stored_views = {
   are_possible = false, -- Whether a view may have been stored since the last search.
@@ -18,6 +19,7 @@ local stored_views = {
 }
 
 local holder, searches = {}, 0
+local recent, last_recent = setmetatable({}, { __mode = "v" }), 0
 local seen = setmetatable({}, { __mode = "k" })
 
 local function copy_of(view)
@@ -70,6 +72,18 @@ local function search_storage(in_use)
     rawset(holder, "storage", storage)
   end
   if type(storage) == "table" then search(storage, in_use) end
+  for i = 1, RECENT_TABLES do
+    if recent[i] and not seen[recent[i]] then search(recent[i], in_use) end
+  end
+end
+
+--- Notes one of `mod:data`'s tables that the mod is about to use, and returns it.
+function stored_views.note_data(t)
+  if recent[last_recent] ~= t then
+    last_recent = last_recent % RECENT_TABLES + 1
+    recent[last_recent] = t
+  end
+  return t
 end
 
 function stored_views.note_view()
