@@ -1,5 +1,7 @@
 """A modding host for Python games. These are the kernel's public names."""
 
+import typing
+
 from modhost.content.assets import Assets
 from modhost.content.fields import Values
 from modhost.content.limits import ContentLimits
@@ -53,8 +55,6 @@ from modhost.host.saves.snapshot import Snapshot
 from modhost.host.startup_ledger import CallSite, StartupEntry, StartupLedger
 from modhost.host.store import Store
 from modhost.host.sync_host import SyncHost
-from modhost.replay.bisection import Trial, Verdict, bisect
-from modhost.replay.player import Mismatch, Replay, ReplayHooks, ReplayStep
 from modhost.scripts import actions
 from modhost.scripts.action_context import ActionContext
 from modhost.scripts.actions import all as all  # Not in __all__, where it would hide the builtin.
@@ -70,6 +70,20 @@ from modhost.ui.keys import checked_key, is_free_key
 from modhost.ui.panel import Panel
 from modhost.ui.sound import Playback, Sounds
 from modhost.ui.ui import Ui
+
+if typing.TYPE_CHECKING:
+    from modhost.replay.bisection import Trial, Verdict, bisect
+    from modhost.replay.player import Mismatch, Replay, ReplayHooks, ReplayStep
+else:
+
+    def __getattr__(name):
+        """Import the names of replays on first use, since only tools need them."""
+        if name not in __all__:
+            raise AttributeError(f"module 'modhost' has no attribute {name!r}", name=name)
+        from modhost.replay import bisection, player
+
+        return getattr(bisection if hasattr(bisection, name) else player, name)
+
 
 __all__ = [
     "COLOURS",

@@ -119,7 +119,7 @@ function class.fork(...) end
 ---@return Action
 function class.jump(label) end
 
---- Mark a place to jump to. A script whose place an edit has removed resumes at its last label.
+--- Mark a place to jump to. A script resumes at the last one if an edit removes its place.
 ---@param name string
 ---@return Action
 function class.label(name) end

@@ -28,7 +28,6 @@ from modhost.host.game import (
 )
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.operations import NewGame, Start
-from modhost.host.recording.recorder import Recorder
 from modhost.host.records import ModRecord
 from modhost.host.runner import Runner
 from modhost.host.state import HostState
@@ -119,7 +118,7 @@ class BaseHost(Generic[GameT]):
         self.store: Final = Store(state, self._runner, self.folder, entry_points=entry_points)
         """Searches the indexes, and installs from them."""
         state.request_new_game = lambda seed: self._runner.do(NewGame(None, seed))
-        self._new_recorder = record and (lambda: Recorder(Path(record), state, mods, python=python))
+        self._new_recorder = record and _recorder_factory(Path(record), state, mods, python=python)
         self._watch_folder = self.folder if watch else None
         self._watch_task: WatchTask | None = None
 
@@ -209,3 +208,11 @@ def state_of(host: BaseHost[Any]) -> HostState:
 def runner_of(host: BaseHost[Any]) -> Runner:
     """Return what runs a host's operations, for the tools that are built on it."""
     return host._runner
+
+
+def _recorder_factory(
+    path: Path, state: HostState, mods: ModRepository, *, python: bool
+) -> Callable[[], Any]:
+    from modhost.host.recording.recorder import Recorder  # A game that never records is spared it.
+
+    return lambda: Recorder(path, state, mods, python=python)

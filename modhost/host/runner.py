@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 import anyio
 import anyio.lowlevel
@@ -16,9 +16,11 @@ from modhost.core.scheduling.task import Task
 from modhost.host.lifecycle.job_queue import Job
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.operations import Operation
-from modhost.host.recording.recorder import Recorder
 from modhost.host.saves.saves import Saves
 from modhost.host.state import HostState
+
+if TYPE_CHECKING:
+    from modhost.host.recording.recorder import Recorder
 
 STEP: Final = 1 / 60
 """The fixed time step of `run`, the console and the window."""
@@ -101,7 +103,7 @@ class Runner:
             host.scripts.stop_all()
             await host.clock.close(host.limits.cancel_seconds)
 
-    async def _recorder_between_ticks(self) -> Recorder | None:
+    async def _recorder_between_ticks(self) -> "Recorder | None":
         """Wait for the tick to end and return the recorder.
 
         Return None for a mod's request, which the mod repeats on replay.

@@ -133,7 +133,7 @@ def when(condition: Callable[[], object], then: Actions, otherwise: Actions = ()
 
 
 def label(name: str) -> Action:
-    """Mark a place to jump to. A script whose place an edit has removed resumes at its last label."""
+    """Mark a place to jump to. A script resumes at the last one if an edit removes its place."""
     return Label(_plain_text(name))
 
 

@@ -254,6 +254,8 @@ class Clock:
 
         Otherwise the tick in which they end would depend on how the game runs its loop.
         """
+        if self.idle and not self.unparked:
+            return
         deadline = thread_time() + _SETTLING_SECONDS
         for _ in range(_SETTLING_TURNS):
             if (self.idle and not self.unparked) or thread_time() > deadline:

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Final, TypeAlias
 
-from pydantic import RootModel
 from pydantic_core import core_schema
 
 from modhost.core.values.converters import converter_for
@@ -104,7 +103,7 @@ def _use_own_fields(node: Schema) -> Schema:
         if isinstance(value, cls):
             return value
         fields = vars(validate(value))
-        if issubclass(cls, RootModel):
+        if cls.__pydantic_root_model__:
             return cls.model_construct(fields["root"])
         given = fields.pop("__pydantic_fields_set__", None)
         fields.update(fields.pop("__pydantic_extra__", None) or {})

@@ -15,7 +15,6 @@ from modhost.host.runner import Runner
 from modhost.host.saves.file_format import refuse_to_overwrite
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import LANGUAGE_LABELS, ModSource
-from modhost.lua.program import LuaProgram
 
 _OBJECTS_NAMED: Final = 4
 _FAULTS_SHOWN: Final = 20
@@ -130,6 +129,8 @@ class HostCommands:
         """run a line of Lua inside a mod's sandbox"""
         record = self._host.mods.get(id)
         instance = record.instance if record and record.state == "loaded" else None
+        from modhost.lua.program import LuaProgram
+
         if record is None or instance is None or not isinstance(instance.program, LuaProgram):
             raise ModError(f"no loaded Lua mod is called '{id}'. The command mods lists them.")
         return await instance.program.evaluate(code) or record.problem

@@ -5,7 +5,6 @@ from typing import Final
 from modhost.core.dispatch.profiler import Profiler
 from modhost.core.errors import ModError
 from modhost.host.state import HostState
-from modhost.lua.program import LuaProgram
 
 _HOOKS_SHOWN: Final = 8
 
@@ -54,6 +53,8 @@ class ProfileCommand:
 
     def _lua_memory(self, id: str) -> str:
         instance = self._host.mods[id].instance
+        from modhost.lua.program import LuaProgram
+
         if instance is None or not isinstance(instance.program, LuaProgram):
             return ""
         return f"{instance.program.runtime.heap.used // 1024:>10,}"

@@ -20,7 +20,7 @@ from modhost.hooks.hook_set import objects_with_hook
 from modhost.host.content_files import ContentFiles
 from modhost.host.entry_points import EntrySpecs, refuse_loose_hooks
 from modhost.host.lifecycle.migration import needs_migration, update_version
-from modhost.host.lifecycle.programs import PROGRAMS
+from modhost.host.lifecycle.programs import program_class
 from modhost.host.mod import Mod
 from modhost.host.mod_words import ModWords
 from modhost.host.once import Once
@@ -63,7 +63,7 @@ class ModInstance:
         self.mod: Final[Mod[Any]] = Mod(
             host, source, self.owner, mod_state, values, self._timers, self._once, self._words
         )
-        self.program: Final = PROGRAMS[source.language](
+        self.program: Final = program_class(source.language)(
             code, self.owner, values, mod_state.random, host.supervisor, self.stop
         )
         notify = functools.partial(host.fault_log.notify, source.id)

@@ -1,21 +1,24 @@
 """The `Program` class for each language, and checking a mod's syntax with it."""
 
-from typing import Final
-
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault, describe
 from modhost.core.limits import Limits
 from modhost.core.program import Program
 from modhost.host.lifecycle.data_program import DataProgram
 from modhost.loader.discovery.candidates import Language, ModSource
-from modhost.lua.program import LuaProgram
-from modhost.python.program import PythonProgram
 
-PROGRAMS: Final[dict[Language, type[Program]]] = {
-    "lua": LuaProgram,
-    "python": PythonProgram,
-    "data": DataProgram,
-}
+
+def program_class(language: Language) -> type[Program]:
+    """Return a language's class. A game imports only the languages that its mods are in."""
+    if language == "lua":
+        from modhost.lua.program import LuaProgram
+
+        return LuaProgram
+    if language == "python":
+        from modhost.python.program import PythonProgram
+
+        return PythonProgram
+    return DataProgram
 
 
 def syntax_fault(source: ModSource, working: ModSource | None, limits: Limits) -> Fault | None:
@@ -27,7 +30,7 @@ def syntax_fault(source: ModSource, working: ModSource | None, limits: Limits) -
     for name, text in code.sources.items():
         try:
             if name == code.entry or text != before.get(name):
-                PROGRAMS[source.language].check(code, name, limits)
+                program_class(source.language).check(code, name, limits)
         except (ModError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
             where, length = code.files.show(name), limits.log_line_length
             return describe(error, mod=source.id, where=where, hook="", length=length)
