@@ -27,9 +27,12 @@ FLAWS = {
     "lua": ["error('flaw')", "while true do end", "mod:unload()", "end end (", "mover:move {'up'}"],
     "py": ["1 / 0", "mod.unload()", "def (", "mover.stop()", "raise SystemExit"],
 }
+SLOW_FLAWS = {"lua": [], "py": ["while True: pass"]}
+"""Only real time ends these, so they are for the long soak."""
+CONTENT = "[define.relic]\nworth = NUMBER\n[patch.potion]\nrumour = NUMBER"
 FAILED_START = {"lua": "\nerror('flaw')", "py": "\nraise ValueError('flaw')"}
 # Instructions end a loop at the same place on every machine, and the clock does not.
-LIMITS = Limits(call_instructions=2_000_000, call_seconds=60, tick_seconds=60)
+LIMITS = Limits(call_instructions=2_000_000, call_seconds=3, tick_seconds=60)
 PATIENCE = 60 * 120
 """Ticks for one command."""
 
@@ -109,7 +112,8 @@ class Soak:
 
     async def edit(self):
         id, language = self.extra(), self.random.choice(["lua", "py"])
-        flaw = self.random.choice(FLAWS[language] + [HARMLESS[language]] * 6)
+        flaws = FLAWS[language] + SLOW_FLAWS[language] * self.watch
+        flaw = self.random.choice(flaws + [HARMLESS[language]] * 6)
         text = TEMPLATES[language].replace("NUMBER", str(self.random.randint(1, 9)))
         text = text.replace("FLAW", flaw) + FAILED_START[language] * (self.random.random() < 0.1)
         needs = self.random.choice(["depends", "optional_depends"])
@@ -117,6 +121,9 @@ class Soak:
         shutil.rmtree(self.mods / id, ignore_errors=True)
         (self.mods / id).mkdir()
         (self.mods / id / "mod.toml").write_text(manifest, "utf-8")
+        (self.mods / id / "content").mkdir()
+        content = CONTENT.replace("NUMBER", str(self.random.randint(1, 9)))
+        (self.mods / id / "content/item.toml").write_text(content, "utf-8")
         (self.mods / id / "locale").mkdir()
         for code in ("en", "zh"):
             words = f"title = {code}\nsteps = {{ $n }} {code}"

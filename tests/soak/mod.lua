@@ -33,6 +33,21 @@ function awake(mod)
   mod:script("chat", { A.say "One.", tally:add(), A.menu("More?", { "Yes", A.say "Two." }, { "No" }) })
   mod:command("chat", function() mod:play("chat") end)
   mod:export("poke", function() count("pokes") end)
+  mod:export("guard", function(x)
+    hero:add_modifier("shield", { flat = 1 })
+    mod:after(NUMBER, function() count("guards") end)
+    world:get_map("floor-6").obstacles:add_zone(x, 1, 1, 1)
+  end)
+  local first = mod:api("extra0")
+  if first and mod.id ~= "extra0" then first.guard(NUMBER) end
+  mod.events:on("loot", function(event) table.insert(event.drops, { mod.id, NUMBER }) end, { custom = true })
+  mod:every(2.3, function()
+    local drops = mod.events:emit("loot", { drops = { { "first", 0 } } }).drops
+    table.sort(drops, function(a, b) return a[2] > b[2] end)
+    mod.storage.best, mod:data(hero).drops = drops[1], drops
+    local bonus = hero:add_modifier("defence", { flat = 1 })
+    mod:after(5, function() bonus:cancel() end)
+  end)
   local ui = mod.ui
   ui:panel("form", function()
     return ui.column {

@@ -119,7 +119,7 @@ def game_reference() -> str:
 
 def topics() -> Iterator[DocTopic]:
     packages = modhost, importlib.import_module("modhost.pygame")
-    imports = [node for each in packages for node in ast.parse(inspect.getsource(each)).body]
+    imports = [node for each in packages for node in ast.walk(ast.parse(inspect.getsource(each)))]
     modules = {
         alias.asname or alias.name: node.module
         for node in imports
