@@ -49,11 +49,11 @@ from modhost.host.inputs import Input
 from modhost.host.messages import forward_messages
 from modhost.host.mod import Mod
 from modhost.host.records import ModRecord
-from modhost.host.runner import STEP
+from modhost.host.requests.runner import STEP
+from modhost.host.requests.store import Store
 from modhost.host.saves.saves import RestoreResult
 from modhost.host.saves.snapshot import Snapshot
-from modhost.host.startup_ledger import CallSite, StartupEntry, StartupLedger
-from modhost.host.store import Store
+from modhost.host.startup.ledger import CallSite, StartupEntry, StartupLedger
 from modhost.host.sync_host import SyncHost
 from modhost.scripts import actions
 from modhost.scripts.action_context import ActionContext

@@ -29,10 +29,10 @@ from modhost.host.game import (
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.operations import NewGame, Start
 from modhost.host.records import ModRecord
-from modhost.host.runner import Runner
+from modhost.host.requests.runner import Runner
+from modhost.host.requests.store import Store
+from modhost.host.requests.watch_task import WatchTask
 from modhost.host.state import HostState
-from modhost.host.store import Store
-from modhost.host.watch_task import WatchTask
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import delete_unfinished_installs

@@ -17,7 +17,7 @@ from modhost.core.scheduling.task import Task
 from modhost.events.bus import Events
 from modhost.host.command_table import Commands
 from modhost.host.inputs import Input
-from modhost.host.startup_ledger import StartupEntry, StartupLedger
+from modhost.host.startup.ledger import StartupEntry, StartupLedger
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
 from modhost.ui.sound import Sounds

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, overload
 from modhost.core.errors import ModError
 from modhost.host import operations
 from modhost.host.base import BaseHost, GameT
-from modhost.host.runner import STEP
+from modhost.host.requests.runner import STEP
 from modhost.host.saves.saves import RestoreResult
 from modhost.host.saves.snapshot import Snapshot
 

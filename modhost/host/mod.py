@@ -19,13 +19,13 @@ from modhost.events.subsystem import Subsystem, SubsystemRegistration
 from modhost.events.systems import add_system
 from modhost.hooks.attaching import attach, find_class
 from modhost.hooks.controller import HookController
-from modhost.host.callers import CallingMod, caller_of
-from modhost.host.exports import Api
+from modhost.host.exports.api import Api
+from modhost.host.exports.callers import CallingMod, caller_of
 from modhost.host.limits import KEY_LENGTH
-from modhost.host.mod_words import ModWords
 from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.persistence.timers import ModTimers
+from modhost.host.startup.words import ModWords
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.settings.values import Settings

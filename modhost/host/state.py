@@ -24,9 +24,8 @@ from modhost.events.bus import EventBus, Events
 from modhost.events.signals import Signal
 from modhost.hooks.specs import SpecManager
 from modhost.host.command_table import Commands
-from modhost.host.content_files import ContentParser
 from modhost.host.context import GameContext
-from modhost.host.exports import Exports
+from modhost.host.exports.api import Exports
 from modhost.host.fault_log import FaultLog
 from modhost.host.game import game_objects
 from modhost.host.held_actions import HeldActions
@@ -34,7 +33,8 @@ from modhost.host.host_hooks import HostHooks
 from modhost.host.inputs import Input, Inputs
 from modhost.host.records import ModRecords
 from modhost.host.saves.manager import SnapshotManager
-from modhost.host.startup_ledger import StartupEntry, StartupLedger
+from modhost.host.startup.content_files import ContentParser
+from modhost.host.startup.ledger import StartupEntry, StartupLedger
 from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts

@@ -13,7 +13,7 @@ from modhost.core.scheduling.backends import current_backend
 from modhost.core.scheduling.task import Task
 from modhost.host.base import BaseHost, GameT
 from modhost.host.host import Host
-from modhost.host.interrupts import run_to_end
+from modhost.host.requests.interrupts import run_to_end
 
 P = ParamSpec("P")
 T = TypeVar("T")

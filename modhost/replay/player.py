@@ -24,7 +24,7 @@ from modhost.host.base import runner_of, state_of
 from modhost.host.host import Host
 from modhost.host.operations import OPERATIONS, Start
 from modhost.host.recording import entries, state_parts
-from modhost.host.runner import STEP
+from modhost.host.requests.runner import STEP
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import read_for_install

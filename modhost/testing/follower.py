@@ -6,7 +6,7 @@ from modhost import ModError, Owner, acting_as
 from modhost.core.randomness import Xoshiro256, seeded_state
 from modhost.core.state.values import ModValues
 from modhost.host.base import state_of
-from modhost.host.exports import share
+from modhost.host.exports.api import share
 from modhost.lua.program import LuaProgram
 from modhost.testing.harness import ModTest
 

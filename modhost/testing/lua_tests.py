@@ -11,8 +11,8 @@ from modhost import GAME, Callback, ModError, Task, acting_as, expose
 from modhost.core.foreign import ForeignFunction
 from modhost.core.text import shorten
 from modhost.host.base import runner_of
+from modhost.host.exports.shared_tables import SharedList, SharedTable
 from modhost.host.operations import Reload, Restore, Save
-from modhost.host.shared_tables import SharedList, SharedTable
 from modhost.lua.modules import source_of
 from modhost.lua.program import LuaProgram
 from modhost.testing.follower import Follower

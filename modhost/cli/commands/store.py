@@ -16,7 +16,7 @@ from modhost.cli.mod_folder import survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods
 from modhost.cli.output import pluralize, say
 from modhost.host.game import DEFAULT_GAME, default_indexes, host_options, make_game
-from modhost.host.store import format_matches, read_pins, write_lock
+from modhost.host.requests.store import format_matches, read_pins, write_lock
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.transaction import RETIRED
 

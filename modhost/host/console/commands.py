@@ -11,7 +11,7 @@ from modhost.hooks.controller import HookController
 from modhost.host import operations
 from modhost.host.limits import WAIT_SECONDS
 from modhost.host.records import ModRecord
-from modhost.host.runner import Runner
+from modhost.host.requests.runner import Runner
 from modhost.host.saves.file_format import refuse_to_overwrite
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import LANGUAGE_LABELS, ModSource

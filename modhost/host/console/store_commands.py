@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Final
 from modhost.core.errors import ModError
 from modhost.core.fs.atomic import checked_path
 from modhost.host import operations
-from modhost.host.runner import Runner
+from modhost.host.requests.runner import Runner
+from modhost.host.requests.store import Store, format_matches
 from modhost.host.state import HostState
-from modhost.host.store import Store, format_matches
 
 if TYPE_CHECKING:
     from modhost.loader.index.plans import Plan

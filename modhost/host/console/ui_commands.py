@@ -6,7 +6,7 @@ from typing import Final
 from modhost.content.translations.languages import checked_language
 from modhost.core.errors import ModError
 from modhost.host import operations
-from modhost.host.runner import Runner
+from modhost.host.requests.runner import Runner
 from modhost.host.state import HostState
 from modhost.ui.as_text import lines_of
 from modhost.ui.input_values import unquoted

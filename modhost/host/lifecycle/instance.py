@@ -17,18 +17,18 @@ from modhost.core.state.dump import Dump
 from modhost.core.state.values import ModValues
 from modhost.hooks.binding import Binder, Binding, as_plugin
 from modhost.hooks.hook_set import objects_with_hook
-from modhost.host.content_files import ContentFiles
 from modhost.host.entry_points import EntrySpecs, refuse_loose_hooks
 from modhost.host.lifecycle.migration import needs_migration, update_version
 from modhost.host.lifecycle.programs import program_class
 from modhost.host.mod import Mod
-from modhost.host.mod_words import ModWords
 from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState, SavedMod
 from modhost.host.persistence.running_state import RunningState
 from modhost.host.persistence.timers import ModTimers
 from modhost.host.records import RunningMod
 from modhost.host.saves.snapshot import dump_game
+from modhost.host.startup.content_files import ContentFiles
+from modhost.host.startup.words import ModWords
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
 

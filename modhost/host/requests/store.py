@@ -13,7 +13,7 @@ from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.files import decode, read_limited
 from modhost.core.limits import Limits
 from modhost.host import operations
-from modhost.host.runner import Runner
+from modhost.host.requests.runner import Runner
 from modhost.host.saves.snapshot import Snapshot
 from modhost.host.state import HostState
 from modhost.loader.manifests.versions import Version

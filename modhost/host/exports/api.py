@@ -17,8 +17,8 @@ from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean
-from modhost.host.callers import called_by, note_caller
-from modhost.host.shared_tables import SharedTable, SharedView
+from modhost.host.exports.callers import called_by, note_caller
+from modhost.host.exports.shared_tables import SharedTable, SharedView
 
 _SEARCHED_DEPTH: Final = 3
 

@@ -7,7 +7,7 @@ import anyio
 
 from modhost.core.scheduling.clock import Clock
 from modhost.host.operations import Rescan
-from modhost.host.runner import Runner
+from modhost.host.requests.runner import Runner
 from modhost.loader.watching.watcher import watch_folder
 
 

@@ -1,0 +1,1 @@
+"""What the host does around a mod's start-up: its content files, its words and its additions."""
