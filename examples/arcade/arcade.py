@@ -50,8 +50,7 @@ def play(demo_seconds: float | None, record: Path | None) -> None:
             events = [event for event in pygame.event.get() if not overlay.handle(event)]  # mods
             if host.quit_requested or any(event.type == pygame.QUIT for event in events):
                 break
-            game.is_paused = overlay.has_keyboard  # mods
-            host.tick(STEP)  # mods
+            host.tick(0 if overlay.has_keyboard else STEP)  # mods
             draw(field, font, game)
             place = field.get_rect().fit(screen.get_rect())
             screen.fill("black")

@@ -82,7 +82,6 @@ class Breakout:
     bricks: Final[Exposed[LiveCollection[Brick]]]
     score: Exposed[int] = 0
     lives: Exposed[int] = 3
-    is_paused = False
 
     def __init__(self, read_stick: Callable[[], float] | None = None) -> None:
         """`read_stick` returns from -1 (left) to 1 (right). With none, the game plays itself."""
@@ -93,7 +92,6 @@ class Breakout:
 
     def attach(self, context: GameContext) -> None:
         self._stick = context.input("stick", self._read_stick)
-        self._paused = context.input("paused", lambda: self.is_paused)
         context.on_tick(self.update)
 
     def serialize(self) -> object:
@@ -119,8 +117,6 @@ class Breakout:
 
     def update(self, dt: float) -> None:
         """Advance `dt` seconds."""
-        if self._paused():
-            return
         reach, steer = self.paddle.width / 2, self._stick()
         self.paddle.x = min(max(self.paddle.x + 480 * steer * dt, reach), WIDTH - reach)
         for brick in self.bricks:
@@ -130,7 +126,7 @@ class Breakout:
             self._build_wall()
         if self.lives and not self.balls:
             self.launch(20)
-        for ball in self.balls:
+        for ball in self.balls if dt else ():  # The game is paused with a dt of 0.
             self._fly(ball, dt)
 
     def _autopilot(self) -> float:

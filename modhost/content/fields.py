@@ -45,6 +45,8 @@ class FieldFunction(functools.partial[Any]):
     """
 
     callback: Callback
+    place: tuple[str, str, str] | None = None
+    """Its registry, its definition and its field."""
     pickled_as: tuple[Any, ...] | None = None
 
     @classmethod

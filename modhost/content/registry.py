@@ -299,6 +299,7 @@ class Registry(Generic[T]):
         for key, value in fields.items():
             if isinstance(value, Callback):
                 copy[key] = FieldFunction.of(value)
+                copy[key].place = self.name, name, key
                 copy[key].pickled_as = functools.partial, (_call_field, self.name, name, key)
         return copy  # type: ignore[no-any-return]
 

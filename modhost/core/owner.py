@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Final, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Final, NamedTuple, TypeAlias
 from weakref import WeakSet, WeakValueDictionary, ref
 
 from modhost.core.errors import ModError, StoppedError
@@ -169,7 +169,7 @@ class Owner:
 
     def release_since(self, serial: int) -> None:
         """Internal: cancel the registrations that were made after `next_serial` returned this."""
-        self._release([each for each in self.registrations if each.serial > serial])
+        self._release([each for each in self.registrations if each.born > serial])
 
     def mark_starting(self) -> None:
         """Internal: note that start-up begins, or goes on."""
@@ -192,7 +192,9 @@ class Owner:
         kept, serial = self._kept_checkpoints(), max(checkpoint.serial, self._started)
         earlier = [each for each in kept if each.serial <= checkpoint.serial]
         since = [each for each in kept if each.serial >= checkpoint.serial]
-        ended = {old: revive for each in since for old, revive in each.ended if old.serial < serial}
+        ended = {old: revive for each in since for old, revive in each.ended if old.born < serial}
+        remade = {number for old in ended for number in old.remakes}
+        ended = {old: ended[old] for old in ended if old.is_saved or old.serial not in remade}
         self._checkpoints = []
         for task in list(tasks):
             if task not in checkpoint.tasks and not task.waits_for_caller():
@@ -204,12 +206,18 @@ class Owner:
 
     def revive(self, revivals: Revivals) -> Revivals:
         """Internal: bring back what `roll_back` returned, and return what cannot return yet."""
-        for _, revive in revivals:
+        for old, revive in revivals:
+            first = next(_serials)
+            checkpoints, self._checkpoints = self._checkpoints, []  # No undo brings these back.
+            self._release([each for each in self._among(old.remakes) if not each.is_saved])
+            self._checkpoints = checkpoints
             try:
                 with acting_as(self):
                     revive()
             except Exception as error:
                 self.report(error, hook="undo")
+            for part in self._among(range(first, next(_serials))):
+                part.born = old.born
         return [entry for entry in revivals if not entry[0].active]
 
     def close(self) -> None:
@@ -221,6 +229,9 @@ class Owner:
         self._release(self.registrations)
         self.alive = False
         self._release(self.registrations)  # What the first round's own callbacks registered.
+
+    def _among(self, serials: range) -> list[Registration]:
+        return [each for serial in serials if (each := self._registrations.get(serial))]
 
     def _kept_checkpoints(self) -> list[Checkpoint]:
         return [each for find in self._checkpoints if (each := find()) is not None]
@@ -247,7 +258,7 @@ class Owner:
         was_held = self._registrations.pop(registration.serial, None) is not None
         self._pinned.discard(registration)
         newest = self._checkpoints[-1]() if self._checkpoints and was_held else None
-        is_older = newest is not None and registration.serial < max(newest.serial, self._started)
+        is_older = newest is not None and registration.born < max(newest.serial, self._started)
         if newest is not None and is_older and (revive := registration.revival()):
             newest.ended.append((registration, revive))
 
@@ -279,6 +290,7 @@ class Registration:
     __slots__ = (
         "__weakref__",
         "active",
+        "born",
         "comes_back",
         "is_from_start",
         "made_in",
@@ -286,17 +298,24 @@ class Registration:
         "serial",
     )
 
+    is_saved: ClassVar = False
+    """Internal: whether it is part of the state, so that a snapshot brings it back."""
+    remakes = range(0)
+    """Internal: the serials of what its `awake` registered, which its revival does again."""
+
     def __init__(self, owner: Owner | None = None) -> None:
         self.owner: Final = owner or current_owner()
         """The mod or game that it belongs to."""
         self.serial: Final = next(_serials)
         """Internal: the order of registration."""
+        self.born = self.serial
+        """Internal: its age for undo. What a revival makes is as old as what is revived."""
         self.is_from_start = self.owner.starter is self.owner
         """Internal: whether start-up made it, and so makes it again."""
         cause = this_thread.running.cause
         self.made_in: Final[str] = getattr(cause, "name", "")
         """Internal: the name of the callback that made it."""
-        self.comes_back: Final = bool(self.owner.starter or getattr(cause, "is_rerun", False))
+        self.comes_back = bool(self.owner.starter or getattr(cause, "is_rerun", False))
         """Internal: whether what made it runs again after each restart."""
         self.active = True
         """False once it is cancelled."""

@@ -18,6 +18,7 @@ class Restorable(Registration):
     """A registration whose handle can be stored."""
 
     __slots__ = ("id", "is_stored", "made_for", "replacement", "where")
+    is_saved = True
 
     def __init__(self, owner: Owner, where: str) -> None:
         super().__init__(owner)

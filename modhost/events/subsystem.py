@@ -9,7 +9,7 @@ from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority
 from modhost.core.errors import LimitError, ModError
 from modhost.core.functions import defined_at
 from modhost.core.introspection import hints_of, signature_of
-from modhost.core.owner import Registration
+from modhost.core.owner import Registration, next_serial
 from modhost.events.bus import Events
 from modhost.events.event import event_type, is_model
 from modhost.events.event_types import NameOrType, name_of
@@ -88,7 +88,7 @@ class SubsystemRegistration(Registration):
                     self._parts.append(events.on(kind, method, mark.capture, custom=mark.custom))
             self.hold(pin=True)
             if awake is not None:
-                awake.invoke(mod)
+                self._wake(lambda: awake.invoke(mod))
         except BaseException:
             self.cancel()
             raise
@@ -102,9 +102,14 @@ class SubsystemRegistration(Registration):
             self.reactivate(pin=True)
             self._awake, self._destroy = awake, destroy
             if awake is not None:
-                awake()
+                self._wake(awake)
 
         return revive
+
+    def _wake(self, awake: Callable[[], object]) -> None:
+        first = next_serial()
+        awake()
+        self.remakes = range(first, next_serial())
 
     def release(self) -> None:
         for part in self._parts:

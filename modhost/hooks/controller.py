@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from modhost.core.dispatch.callbacks import WATCHER_NAME, Callback, Priority, optional_argument
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.owner import Origin, Registration
+from modhost.core.owner import Origin, Registration, next_serial
 from modhost.core.state.values import weakly
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
@@ -68,7 +68,9 @@ class HookController(Registration, Generic[T]):
         self._destroy = destroy
         try:
             if awake is not None:
+                first = next_serial()
                 awake.invoke(self)
+                self.remakes = range(first, next_serial())
         except BaseException:
             self._destroy = None
             self.cancel()

@@ -7,6 +7,7 @@ from typing import Any, Final, TypeVar
 from modhost.content.assets import Assets
 from modhost.content.catalog import Catalog
 from modhost.content.registry import Registry
+from modhost.content.stored_functions import with_field_functions
 from modhost.content.translations.translations import Sources, Translations
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.dispatch.callbacks import CallbackList
@@ -55,7 +56,9 @@ class HostState(GameContext):
         self.game: Final = game
         self.limits = limits
         self.clock = Clock()
-        self.mods: Final = ModRecords(seed, game_objects(game))
+        self.registries: Final = Catalog()
+        objects = with_field_functions(game_objects(game), self.registries)
+        self.mods: Final = ModRecords(seed, objects)
         self.random = self.mods.game_state.random
         self.fault_log: Final = FaultLog(limits)
         self.supervisor: Final = Supervisor(self.clock, limits, self.fault_log.notify)
@@ -71,7 +74,6 @@ class HostState(GameContext):
         self.systems: Final = CallbackList("a system")
         self.updates: Final = CallbackList("the game's on_tick")
         self.inputs: Final = Inputs()
-        self.registries: Final = Catalog()
         self.content_parser: Final = ContentParser(self.registries)
         self.assets = Assets()
         self.sound = Sounds()

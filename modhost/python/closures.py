@@ -39,7 +39,7 @@ class ClosureDumper(Dumper):
     def leaf(self, value: Any) -> Node:
         if type(value) is _Ready:
             return value.node
-        if self._top is None:
+        if self._top is None or self._has_key(value):
             return super().leaf(value)
         if isinstance(value, FunctionType) and not self._top.definitions.of(value.__code__):
             return lost("a function that is not the mod's own")
@@ -48,6 +48,10 @@ class ClosureDumper(Dumper):
         if is_from_mod(type(value)) and super().is_plain(value):
             return lost(f"an instance of {type(value).__name__} (see mod.storable)")
         return super().leaf(value)
+
+    def _has_key(self, value: Any) -> bool:
+        is_partial = isinstance(value, functools.partial)
+        return is_partial and self.referents.game_objects.key_of(value) is not None
 
     def is_plain(self, value: Any) -> bool:
         return not isinstance(value, _CODE) and super().is_plain(value)

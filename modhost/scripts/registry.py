@@ -9,7 +9,7 @@ from typing import Final
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.expose import Exposed, expose
-from modhost.core.owner import Origin, Registration, current_owner
+from modhost.core.owner import Origin, Owner, Registration, current_owner
 from modhost.core.quota import Quota
 from modhost.core.scheduling.clock import Clock
 from modhost.core.text import checked_name, did_you_mean, shorten
@@ -144,6 +144,17 @@ class Scripts:
 
     def positions(self) -> list[ScriptPosition]:
         return [*self._absent.values(), *(run.position() for run in self.running.values())]
+
+    def keep_positions(self, owner: Owner) -> list[str]:
+        """Internal: note where the runs of a mod that stops are. Return those that cannot go on."""
+        runs = [run for run in self.running.values() if run.owner is owner]
+        self._absent |= {run.name: run.position() for run in runs if not run.half_done()}
+        return [run.name for run in runs if run.half_done()]
+
+    def take_absent(self, mod_id: str) -> list[ScriptPosition]:
+        """Internal: remove and return the positions that are kept for a mod's scripts."""
+        names = [name for name in self._absent if name.startswith(f"{mod_id}:")]
+        return [self._absent.pop(name) for name in names]
 
     def half_done(self) -> list[HandlerWait]:
         """Internal: return the handlers that have changed something and have not ended."""

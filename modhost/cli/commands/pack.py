@@ -28,6 +28,7 @@ _TOOL_FILES: Final = re.compile(
     r"venv|.*\.(code-workspace|sublime-(project|workspace)|iml|tiled-session|egg-info)",
     re.IGNORECASE,
 )
+_KNOWN_HIDDEN: Final = re.compile(r"\.(git|hg|svn|venv|vscode|idea|DS_Store|luarc|_|\w+_cache)")
 
 
 def main(
@@ -59,6 +60,8 @@ def main(
         raise ModError(f"{out} already exists. Raise the version, or pass --out or --force.")
     write_atomically(out, data)
     say(f"Packed {source.id} {source.version} into {out}: {len(files)} files.")
+    if hidden := _hidden_names(source):
+        say(f"Left out, as their names begin with a dot: {', '.join(hidden)}")
     if source.language == "python":
         say(f"It contains Python, so each player must allow it: modhost trust {source.id}")
 
@@ -104,6 +107,16 @@ def _contents(source: ModSource, limits: Limits, *, without: Path) -> dict[str, 
     if missing := {key: value for key, value in known.items() if key not in stated}:
         files[name] = (tomlkit.dumps(missing) + text).encode()
     return files
+
+
+def _hidden_names(source: ModSource) -> list[str]:
+    """Return the hidden files and folders that are not a known tool's, and so may be needed."""
+    names = []
+    for parent, folders, files in os.walk(source.path):
+        hidden = [n for n in (*folders, *files) if n[0] == "." and not _KNOWN_HIDDEN.match(n)]
+        names += [Path(parent, name).relative_to(source.path).as_posix() for name in hidden]
+        folders[:] = [n for n in folders if not (is_junk(n) or _TOOL_FILES.fullmatch(n))]
+    return sorted(names)
 
 
 def _refuse_linked_folders(root: Path) -> None:

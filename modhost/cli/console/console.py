@@ -19,6 +19,12 @@ class Console(Protocol):
         """Run the player's commands until they quit."""
 
 
+async def skip_title(host: Host[object]) -> None:
+    """Begin a game if none is going, since a text console has no title screen."""
+    if not host.in_game:
+        await host.new_game()
+
+
 async def run_command(host: Host[object], line: str) -> str:
     """Run a line and return its reply, or "" if that is a problem that the log has just shown."""
     problems: deque[str] = deque(maxlen=100)

@@ -9,7 +9,7 @@ from typing import Final, TextIO
 import typer
 
 from modhost import Host, printable
-from modhost.cli.console.console import run_command
+from modhost.cli.console.console import run_command, skip_title
 from modhost.cli.output import discard, warn
 
 _READ_LENGTH: Final = 1_000_000
@@ -38,6 +38,7 @@ class PipeConsole:
             warn(f"the output cannot be written: {error.strerror}. The game continues without it.")
 
     async def play(self, host: Host[object]) -> None:
+        await skip_title(host)
         host.store.asks = False
         # Not sys.stdin, which Python cannot close at exit while a thread is still reading it.
         source = open(sys.stdin.fileno(), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115

@@ -20,7 +20,7 @@ from prompt_toolkit.shortcuts import CompleteStyle
 from prompt_toolkit.styles import Style
 
 from modhost import STEP, Host, Task, printable
-from modhost.cli.console.console import run_command
+from modhost.cli.console.console import run_command, skip_title
 from modhost.host.game import SupportsView, find_member
 from modhost.host.messages import format_line
 
@@ -65,6 +65,7 @@ class TerminalConsole:
         self._print([(colour, text)])
 
     async def play(self, host: Host[object]) -> None:
+        await skip_title(host)
         self.show("Type help for the commands. Tab completes, and Ctrl-D leaves.", "grey")
         with patch_stdout():  # For a Python mod's own `print`.
             prompt = asyncio.create_task(self._prompt(host))

@@ -1,7 +1,9 @@
 """Finding a game's registries from its class alone, and the JSON Schema of their TOML files."""
 
+import contextlib
 import inspect
 import json
+import re
 import typing
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -37,8 +39,19 @@ def registries_of(game: type, is_games: Callable[[type], bool]) -> list[Registry
             generics = (hint, *getattr(origin, "__orig_bases__", ()))
             arguments = (each for generic in generics for each in typing.get_args(generic))
             if cls := next(filter(is_definition_class, arguments), None):
-                found.setdefault(cls, RegistryType(noun_of(cls).replace(" ", "_"), origin, cls))
+                name = _name_in_source(game, cls) or noun_of(cls).replace(" ", "_")
+                found.setdefault(cls, RegistryType(name, origin, cls))
     return sorted(found.values(), key=lambda each: each.name)
+
+
+def _name_in_source(game: type, cls: type) -> str | None:
+    """Return the name in a call such as `Registry("fruit", cls)` in one of the game's modules."""
+    call = re.compile(rf"""Registry(?:\[\w+\])?\(\s*["'](\w+)["'],\s*(?:cls=)?{cls.__name__}\b""")
+    for module in filter(None, map(inspect.getmodule, (*game.__mro__[:-1], cls))):
+        with contextlib.suppress(OSError, TypeError):  # It has no source.
+            if found := call.search(inspect.getsource(module)):
+                return found[1]
+    return None
 
 
 def content_schema(registry: RegistryType) -> str:

@@ -9,7 +9,7 @@ import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePath, PureWindowsPath
 
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import NameIndex, closest, compose, fold, is_junk
@@ -176,6 +176,8 @@ class DiskFiles(Files):
     """The whole disk, which only the game may read."""
 
     def read(self, name: str) -> bytes:
+        if name.endswith("/"):
+            return listing(each.name + "/" * each.is_dir() for each in Path(name).glob("*"))
         return read_limited(Path(name), name, Limits())
 
     def on_disk(self, name: str) -> Path:
@@ -227,6 +229,10 @@ class Resource:
     def sibling(self, path: str) -> Resource:
         """Return the file at `path`, relative to this one."""
         return self.files.find(path, beside=self.name)
+
+    def sibling_names(self) -> list[str]:
+        """Return the sorted names in its folder, with a slash after those of folders."""
+        return self.files.list_folder(PurePath(self.name).parent.as_posix())
 
 
 def decode(data: bytes, shown: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Final
 
 from modhost.core.expose import has_members, noun_of
 from modhost.core.faults import MOD_MARK
+from modhost.core.functions import is_function
 from modhost.core.state.dump import TAG, Node, Reference
 from modhost.core.text import with_article
 
@@ -78,6 +79,8 @@ class Referents:
             return node
         if is_gone(value):
             return lost()
+        if is_function(value) and self.game_objects.key_of(value) is None:
+            return lost("a function")
         if not self.game_objects.includes(value):
             return lost(with_article(noun_of(type(value))))
         return self.add(value)

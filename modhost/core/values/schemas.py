@@ -103,7 +103,7 @@ def _use_own_fields(node: Schema) -> Schema:
         if isinstance(value, cls):
             return value
         fields = vars(validate(value))
-        if cls.__pydantic_root_model__:
+        if getattr(cls, "__pydantic_root_model__", False):
             return cls.model_construct(fields["root"])
         given = fields.pop("__pydantic_fields_set__", None)
         fields.update(fields.pop("__pydantic_extra__", None) or {})

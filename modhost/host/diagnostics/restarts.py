@@ -9,6 +9,8 @@ from modhost.host.recording.state_parts import Parts, StateReader, changes_betwe
 from modhost.host.sync_host import SyncHost
 
 _SHOWN: Final = 5
+_NOT_STATE: Final = ("timers", "game.last_serial")
+"""A start that fails, and is tried again with its library, uses up serials."""
 _CURE: Final = (
     "Start-up runs again at each reload and restore. "
     "Make the change inside mod.once, or use a modifier, which is removed with the mod."
@@ -19,7 +21,7 @@ def restart_each(host: SyncHost[Any]) -> list[Fault]:
     """Restart each running mod, and return a fault for each that changed the saved state."""
     running = [record.id for record in host.mods.values() if record.state == "loaded"]
     faults = []
-    host.run(host.scripts.stop_all)  # A restart ends a mod's scripts, which is no mistake.
+    host.run(host.scripts.stop_all)  # A script that goes on would change the state.
     # Dependents restart too, so they go first, and their changes are blamed only on them.
     blamed: set[str] = set()
     for id in reversed(running):
@@ -45,4 +47,6 @@ def restart_each(host: SyncHost[Any]) -> list[Fault]:
 
 def _parts(host: SyncHost[Any]) -> Parts:
     parts = host.run(StateReader(state_of(host)).parts)
-    return {name: value for name, value in parts.items() if "timers" not in name}
+    return {
+        name: value for name, value in parts.items() if not any(map(name.__contains__, _NOT_STATE))
+    }

@@ -37,8 +37,8 @@ class Reconciler:
         self._new_instance = new_instance
         self._due: list[tuple[int, str]] = []
         self._started: list[ModRecord] = []
-        self._interrupted: list[ScriptPosition] = []
-        """Where the scripts of the mods that are restarting were."""
+        self._interrupted: list[tuple[str, ScriptPosition]] = []
+        """Where the scripts of the mods that are starting were when those stopped."""
         self._words: object = None
         self._retry: Task[None] | None = None
 
@@ -117,11 +117,14 @@ class Reconciler:
             if record.instance is not None:
                 record.instance.all_started()
         interrupted, self._interrupted = self._interrupted, []
-        scripts = self._host.scripts
-        for name in (each.script for each in interrupted if not scripts.has(each.script)):
-            problem = f"the script {name} has ended, since start-up no longer defines it."
-            self._host.fault_log.notify(name.partition(":")[0], problem)
-        scripts.resume([each for each in interrupted if scripts.has(each.script)])
+        scripts, resumed = self._host.scripts, []
+        for id, position in interrupted:
+            if scripts.has(position.script) or self._mods[id].instance is None:
+                resumed.append(position)
+            else:
+                problem = f"the script {position.script} has ended: start-up does not define it."
+                self._host.fault_log.notify(id, problem)
+        scripts.resume(resumed)
 
     async def begin_game(self) -> None:
         """Finish the start-up of each running mod, in load order. One that fails is unloaded."""
@@ -183,8 +186,8 @@ class Reconciler:
         if record.instance is not None and not self._host.snapshots.follows_format_1:
             restarting = {each.id for each in (record, *self._graph.dependants(record))}
             await finish_before_restart(self._host, restarting)
-            self._note_scripts(restarting)
         await self._stop(record)
+        self._interrupted += [(record.id, at) for at in self._host.scripts.take_absent(record.id)]
         instance = self._new_instance(
             self._host, source, record.mod_state, record.rank, self._over_budget
         )
@@ -206,14 +209,6 @@ class Reconciler:
             self.mark(each)
         return None
 
-    def _note_scripts(self, restarting: set[str]) -> None:
-        for run in self._host.scripts.running.values():
-            if run.owner.id in restarting and run.half_done():
-                problem = f"the script {run.name} has ended, since a handler was half done."
-                self._host.fault_log.notify(run.owner.id, problem)
-            elif run.owner.id in restarting:
-                self._interrupted.append(run.position())
-
     async def _stop(self, record: ModRecord) -> None:
         if record.instance is not None:
             for each in (*self._graph.dependants(record), record):
@@ -221,6 +216,10 @@ class Reconciler:
 
     async def _end(self, record: ModRecord) -> None:
         if record.instance is not None:
+            if not self._host.snapshots.follows_format_1:
+                for name in self._host.scripts.keep_positions(record.instance.owner):
+                    problem = f"the script {name} has ended, since a handler was half done."
+                    self._host.fault_log.notify(record.id, problem)
             await record.instance.end()
             record.instance, record.state = None, "unloaded"
             self.mark(record, *self._graph.related(record.id))

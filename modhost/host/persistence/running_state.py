@@ -5,7 +5,7 @@ from typing import Any, Final, NamedTuple
 
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
-from modhost.core.owner import Owner
+from modhost.core.owner import Owner, Registration, next_serial
 from modhost.core.program import Functions, Program
 from modhost.core.restorable import Restorable
 from modhost.core.state.checking import losses
@@ -76,6 +76,8 @@ class RunningState:
         self._mod, self._owner, self._state = mod, owner, state
         self._program, self._timers, self._notify = program, timers, notify
         self._cache: _Cache | None = None
+        self._remade: list[Registration] = []
+        """What the game's `object_for` has registered again, since the mod had stored it."""
         self._absent: list[Reference] = []
         """The stored game objects that did not exist when storage was loaded."""
         self._reported: set[str] = set()
@@ -86,7 +88,10 @@ class RunningState:
         state, referents = self._state, self._referents({})
         if with_timers:
             self._timers.expect(read_records(state.timers, state.game_objects))
+        first = next_serial()
         self._program.load(state.values, referents)
+        objects = referents.objects
+        self._remade += [e for e in objects if isinstance(e, Registration) and e.serial > first]
         pairs = zip(state.values.references, referents.objects, strict=False)
         self._absent = [each for each, found in pairs if found is None and each.key is not None]
         self._cache = _Cache(None, state.values.packed, [*map(weakly, referents.objects)], {}, b"")
@@ -107,6 +112,7 @@ class RunningState:
         lost = self._timers.resume(self._program, stored)
         self._program.finish_load()
         self._state.values = self._state.timers = EMPTY
+        self._cancel_unused()
         absent, self._absent = self._absent, []
         for each in absent if is_restart else ():
             if (found := self._state.game_objects.resolve(each)) is not None:
@@ -186,6 +192,15 @@ class RunningState:
     def losses(self, values: Dump, *, in_file: bool) -> list[str]:
         found = losses(values, ROOT_NAMES, in_file=in_file, first=self._program.first_index)
         return [self.problem, *found] if self.problem else found
+
+    def _cancel_unused(self) -> None:
+        """Cancel what was registered again for a timer that has since been lost or replaced."""
+        remade, self._remade = self._remade, []
+        if remade and self._cache is not None:
+            self.dump_values()
+            held = {id(find()) for find in self._cache.objects}
+            for each in (each for each in remade if id(each) not in held):
+                each.cancel()
 
     def _stored_handles(self) -> frozenset[int]:
         summaries = self._cache.summaries if self._cache else {}

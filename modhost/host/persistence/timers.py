@@ -68,7 +68,7 @@ class ModTimers:
         """Make the timer of "spawn", "after" or "every"."""
         owner, repeats = self._owner, name == "every"
         delay = None if name == "spawn" else checked_seconds(seconds)  # type: ignore[arg-type]
-        is_missed = not (transient or repeats or owner.starter)
+        is_missed = not transient and (repeats or not owner.starter)
         callback = _TimerCallback(fn, f"mod.{name}", owner, is_missed=is_missed)
         timer = Timer(self._clock, owner, callback.where, delay if repeats else None)
         timer.callback = callback
@@ -224,7 +224,11 @@ class ModTimers:
             return "only start-up's are made again. Note it in mod.storage, and add it at start-up."
         if record.kind == "task":
             is_remade = record.where in self._spawned_at_start
-            return "" if is_remade else "a wait cannot be saved. Use mod.after, which can."
+            return (
+                ""
+                if is_remade
+                else "a wait cannot be saved. Put what follows it in a mod.after or a hook."
+            )
         handle = self._unresumed.pop(record.id, None)
         if handle is None or not handle.active:
             self._rewind(record, program)
@@ -249,7 +253,7 @@ class ModTimers:
             function = program.load_function(
                 record.id, None, is_edited=record.edition != self.places.edition
             )
-            name, is_missed = f"mod.{record.kind}", record.kind == "after" and not record.from_start
+            name, is_missed = f"mod.{record.kind}", record.kind == "every" or not record.from_start
             handle.callback = _TimerCallback(function, name, self._owner, is_missed=is_missed)
             handle.where = handle.callback.where
             handle.set(record.left)

@@ -64,6 +64,7 @@ class Recorder:
         self._stops: list[Fault] = []
         """Those since the last correction."""
         self._commands = itertools.count(1)
+        self._command_began, self._next_check = -1, _TICKS_BETWEEN_CHECKS
         self._faults = itertools.count(1)
         heading = entries.Heading(game=game_name(host.game), seed=host.mods.seed, python=python)
         if not host.in_game:
@@ -79,7 +80,10 @@ class Recorder:
         if self._stops:
             self._write_correction()
         ticks = self._host.clock.ticks
-        if self._host.updates and ticks and ticks % _TICKS_BETWEEN_CHECKS == 0:
+        # A replay runs a command that has begun up to its first wait, before the next entry.
+        is_settled = self._host.clock.idle and self._command_began != ticks
+        if self._host.updates and ticks >= self._next_check and is_settled:
+            self._next_check = ticks + _TICKS_BETWEEN_CHECKS
             self._write_checked(entries.Check)
         if ticks >= RECORDED_TICKS.value:
             self._writer.give_up(RECORDED_TICKS.exceeded())
@@ -91,7 +95,7 @@ class Recorder:
 
     async def command(self, line: str, run: Callable[[], Awaitable[str]]) -> str:
         self._write_correction()
-        number = next(self._commands)
+        number, self._command_began = next(self._commands), self._host.clock.ticks
         self._write(entries.CommandStarted, number=number, line=line)
         try:
             reply = await run()

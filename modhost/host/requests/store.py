@@ -84,10 +84,10 @@ class Store:
         )
 
     async def plan_missing(self) -> "Plan":
-        """Plan to add the mods in `missing`."""
+        """Plan to add those of the mods in `missing` that an index has."""
         if not (missing := self.missing):
             raise ModError("no mod of a restored save is missing.")
-        return await self.plan_install(*(f"{id} =={version}" for id, version in missing.items()))
+        return await self._ask(lambda planner: planner.fetch(missing))
 
     async def lock(self, file: str | os.PathLike[str]) -> list[str]:
         """Write a lock file of the enabled mods, and return what its reader should know."""

@@ -17,6 +17,7 @@ from modhost.loader.index.releases import NO_INDEX, Indexes, Release
 from modhost.loader.index.resolver import Choices, Need, resolve
 from modhost.loader.manifests.requirements import Requirement
 from modhost.loader.manifests.version_ranges import Range
+from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import delete_unfinished_installs, read_for_install
 
@@ -159,6 +160,19 @@ class Planner:
             else:
                 needs.append(_requirement(spec))
         return self._resolved(needs, updating=(), given=given)
+
+    def fetch(self, versions: Mapping[str, str]) -> Plan:
+        """Plan to add these versions of mods, and note each that no index has."""
+        if not self._indexes.are_set:
+            raise ModError(NO_INDEX)
+        absent = [
+            id
+            for id, version in versions.items()
+            if all(each.version != Version.parse(version) for each in self._indexes.releases(id))
+        ]
+        plan = self.install([f"{id} =={v}" for id, v in versions.items() if id not in absent])
+        plan.notes += [f"no index has {id} {versions[id]}. Ask its author for it." for id in absent]
+        return plan
 
     def update(self, ids: Sequence[str]) -> Plan:
         """Plan to move these mods, or all, to the newest versions that fit together."""

@@ -64,7 +64,8 @@ class FolderRepository(ModRepository):
         if len(paths) < 2:
             return None
         problem = f"there are {len(paths)} copies of it: {' and '.join(paths)}."
-        return f"{problem} The first that works runs. Delete the rest."
+        cure = "Delete the rest or, if they are different mods, rename them."
+        return f"{problem} The first that works runs. {cure}"
 
     def is_disabled(self, id: str) -> bool:
         return any(map(self._settings.disables, self._ids_of(id)))

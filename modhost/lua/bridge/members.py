@@ -28,6 +28,9 @@ from modhost.lua.bridge.slots import Slot
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
 """An operation on an object, with Lua's arguments."""
 
+_ALWAYS_READABLE: Final = ("disposed", "alive")
+"""The fields by which a mod asks whether it can still use an object."""
+
 
 class Member(NamedTuple):
     """An operation that Lua calls by number, on an instance of `cls`."""
@@ -97,7 +100,8 @@ class MemberTable:
                 if any(flags := [each.by_reference for each in method.signature.positional])
             },
             "getters": {
-                n: add("getter", n, Getter(cls, f), n == "disposed") for n, f in fields.items()
+                n: add("getter", n, Getter(cls, f), n in _ALWAYS_READABLE)
+                for n, f in fields.items()
             },
             "setters": {
                 n: add("setter", n, Setter(cls, f, self.subject))

@@ -114,5 +114,6 @@ class PythonCalls:
     def _wrong_self(self, name: str, cls: type, target: object) -> Any:
         table = member_table(cls)
         if target is None and issubclass(cls, Hookable):  # Dropped by the game.
-            return True if name == "disposed" else self._marshaller.encode_result(table.noun)
+            known = {"disposed": True, "alive": False}
+            return known[name] if name in known else self._marshaller.encode_result(table.noun)
         raise ModError(f"'{name}' is a method of {table.subject}. Call it with a colon.")

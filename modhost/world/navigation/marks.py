@@ -17,15 +17,18 @@ class MapMarks:
     def __init__(self, map: TileMap[Any]) -> None:
         self.map: Final = map
         self.all: Final[dict[Mark, int]] = {}
-        """Each mark, with the number of marks that its owner had made here before it."""
+        """Each mark, with its number among its owner's."""
         self.placed: Final[ByCell[CellMark]] = ByCell()
         self.soft_areas: Final[dict[Mark, Rect]] = {}
         self.on_remove: Callable[[Mark], None] = lambda mark: None
-        self._counts: Final = WeakKeyDictionary[Owner, int]()
+        self._counts: Final = WeakKeyDictionary[Owner, list[int]]()
 
-    def add(self, mark: "Mark") -> None:
-        self.all[mark] = self._counts.get(mark.owner, 0)
-        self._counts[mark.owner] = self.all[mark] + 1
+    def add(self, mark: "Mark", number: int | None) -> None:
+        """Number a mark. Those from play count downwards, apart from those of the next start."""
+        group = self._counts.setdefault(mark.owner, [0, -1])
+        is_from_play = mark.owner.is_mod and (number is not None or not mark.owner.starter)
+        self.all[mark] = number = group[is_from_play] if number is None else number
+        group[is_from_play] = min(group[1], number - 1) if is_from_play else number + 1
 
     def identify(self, mark: "Mark") -> tuple[str, int]:
         """Return the owner's id and the number with which `find` finds a mark."""
@@ -70,7 +73,9 @@ class Mark(Registration, ABC):
     x: int = _setting("x", int, "The column, from 0 at the left.")
     y: int = _setting("y", int, "The row, from 0 at the top.")
 
-    def __init__(self, marks: MapMarks, added_by: str = "", **settings: Any) -> None:
+    def __init__(
+        self, marks: MapMarks, added_by: str = "", number: int | None = None, **settings: Any
+    ) -> None:
         super().__init__()
         self.marks: Final = marks
         self.added_by: Final = added_by
@@ -78,10 +83,13 @@ class Mark(Registration, ABC):
         self.in_play = True
         self.settings: Final = settings
         """Its whole saved state."""
-        self._added_at = self.owner.line_in_play()
+        self.added_at = self.owner.line_in_play()
+        self.ended_with_mod = False
+        """Whether its mod's unload has removed it, so that a stored reference brings it back."""
         marks.map.check_present()
         self.hold()
-        marks.add(self)
+        marks.add(self, number)
+        self.number: Final = marks.all[self]
         self._enter()
 
     @expose
@@ -94,6 +102,7 @@ class Mark(Registration, ABC):
     def remove(self) -> None:
         """Remove it from the map. Calling this again does nothing."""
         self.cancel()
+        self.ended_with_mod = False
 
     def change(self, **settings: Any) -> None:
         if self.active:
@@ -121,19 +130,18 @@ class Mark(Registration, ABC):
 
     def release(self) -> None:
         self.set_in_play(False)
+        self.ended_with_mod = self.owner.is_stopping
         del self.marks.all[self]
         self.marks.on_remove(self)
 
     def origin(self) -> Origin:
-        return Origin(f"the {self.__noun__} at ({self.x}, {self.y})", self._added_at)
+        return Origin(f"the {self.__noun__} at ({self.x}, {self.y})", self.added_at)
 
     def revival(self) -> Callable[[], None]:
-        number = self.marks.all[self]
-
         def revive() -> None:
             if not self.marks.map.removed and self.marks.map.contains(self.x, self.y):
                 self.reactivate()
-                self.marks.all[self] = number
+                self.marks.all[self] = self.number
                 self.set_in_play(True)
 
         return revive

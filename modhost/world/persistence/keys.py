@@ -1,9 +1,11 @@
 """Keys: plain data that names an object of the world, in this process or a later one."""
 
+import json
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any, Final, TypeAlias
 
-from modhost import Registry
+from modhost import Registry, current_owner
 from modhost.world.content.definition import Definition
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.tile import DynamicTile
@@ -28,6 +30,8 @@ class Keys:
         self._names: Final = {id(part): name for name, part in parts.items()}
 
     def key_of(self, obj: object) -> Key | None:
+        if isinstance(obj, Mark) and obj.number < 0:
+            return _key_of_mark_from_play(obj)
         key = self._describe(obj)
         # A patch replaces a definition's object, so a definition is the same if its name is.
         return key if isinstance(obj, Definition) or self.object_for(key) is obj else None
@@ -98,7 +102,20 @@ def _find_in(map: GameMap, key: list[Any]) -> object | None:
             return dict(enumerate(_layers(map, alias))).get(index)
         case [str(noun), str(owner), int(number)]:
             return map.costs.index.marks.find(noun, owner, number)
+        case [str(noun), str(owner), int(number), str(where), str(settings)] if number < 0:
+            found = map.costs.index.marks.find(noun, owner, number)
+            if found is None and (mod := current_owner()).id == owner and mod.is_starting:
+                return map.obstacles.add_again(noun, number, where, settings)
+            return found
     return None
+
+
+def _key_of_mark_from_play(mark: Mark) -> Key | None:
+    """Return a key with all that it takes to make it again, since no save has it otherwise."""
+    if mark.marks.map.removed or not (mark.active or mark.ended_with_mod):
+        return None
+    where, settings = PurePath(mark.added_at).name, json.dumps(mark.settings, sort_keys=True)
+    return ["map", mark.marks.map.id, mark.__noun__, mark.owner.id, mark.number, where, settings]
 
 
 def _layers(map: GameMap, alias: str) -> list[MapLayer]:

@@ -1,9 +1,10 @@
 """The public interface to a map's obstacles."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, Final, TypeVar
 
-from modhost import GAME, ByReference, acting_as, current_owner, expose
+from modhost import GAME, ByReference, ModError, acting_as, current_owner, expose
 from modhost.world.checks import as_int, checked_extra
 from modhost.world.maps.geometry import Rect
 from modhost.world.movement.mover import Mover
@@ -24,6 +25,7 @@ class Obstacles:
 
     def __init__(self, costs: CostMap, startup: StartupAdditions) -> None:
         self._startup = startup
+        self._stored_number: int | None = None
         costs.index.marks.on_remove = startup.note_removal
         self._costs, self.map, self._index = costs, costs.map, costs.index
 
@@ -115,6 +117,20 @@ class Obstacles:
         height, width = Rect.checked(x, y, width, height).shape
         return self._add(Zone, x, y, width=width, height=height, soft=bool(soft))
 
+    def add_again(self, noun: str, number: int, where: str, settings: str) -> Mark | None:
+        """Make a mark that the starting mod had stored. Return None if it is no longer valid."""
+        adders = {"stall": self.add_stall, "effect": self.add_effect, "zone": self.add_zone}
+        add: Any = adders.get(noun)
+        self._stored_number = number
+        try:
+            mark: Mark = add(**json.loads(settings))
+        except (ModError, TypeError, ValueError, RecursionError):
+            return None
+        finally:
+            self._stored_number = None
+        mark.added_at, mark.comes_back = where, False
+        return mark
+
     def serialize(self) -> dict[str, Any]:
         own = {
             name: [dict(mark.settings) for mark in self._of_game(kind)]
@@ -151,14 +167,15 @@ class Obstacles:
                 limits.check("zones", zones + 1, "this map has too many zones")
             limits.check("marks", len(marks.all) + 1, "this map has too many stalls and effects")
             with acting_as(GAME if added_by else owner):
-                return kind(marks, added_by, x=x, y=y, **settings)
+                return kind(marks, added_by, self._stored_number, x=x, y=y, **settings)
 
         def removed() -> M:
             mark = kind(marks, x=x, y=y, **settings)
             mark.remove()
             return mark
 
-        if kind is Effect or (starter := owner.starter) is None:
+        starter = owner.starter
+        if kind is Effect or starter is None or self._stored_number is not None:
             return create()
         call: tuple[str | int, ...] = (
             kind.__noun__,

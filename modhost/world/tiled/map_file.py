@@ -15,7 +15,8 @@ from modhost.world.maps.baseline import GID_BITS
 from modhost.world.maps.geometry import Cell
 from modhost.world.maps.map_object import MapObject
 from modhost.world.tiled import cells, document
-from modhost.world.tiled.document import Raw, flag, integer, properties_of
+from modhost.world.tiled.classes import Classes
+from modhost.world.tiled.document import Raw, flag, integer
 from modhost.world.tiled.grids import Point, grid_of
 from modhost.world.tiled.images import Decoration, ImageFinder, TileImage, transparent_color
 from modhost.world.tiled.shapes import ObjectShape, attributes
@@ -66,6 +67,7 @@ class MapFile:
         self._templates: dict[str, _Object] = {}
         self._properties_length = self._point_count = 0
         self.images: Final = ImageFinder()
+        self._classes = Classes(file)
 
         raw = document.read(file, "map")
         self.orientation = limits.checked_name(raw.get("orientation", "orthogonal"), "orientation")
@@ -75,7 +77,7 @@ class MapFile:
         )
         self._grid = grid_of(raw, self.tile_size)
         self.render_order: Final = str(raw.get("renderorder", "right-down"))
-        self.properties: Final = self._counted(properties_of(raw))
+        self.properties: Final = self._counted(self._classes.properties_of(raw, raw.get("class")))
 
         layers = list(self._flattened(raw, _TOP_LEVEL))
         self.layer_properties: Final = {
@@ -145,22 +147,26 @@ class MapFile:
 
     def _tileset(self, raw: Raw, beside: Resource) -> Tileset:
         if not raw.get("source"):
-            return Tileset(raw, beside, self.images, self.tile_size)
+            return self._new_tileset(raw, beside)
         if raw["source"].startswith(":/"):  # Built into Tiled, for its automapping rules.
-            return Tileset({"name": raw["source"]}, beside, self.images, self.tile_size)
+            return self._new_tileset({"name": raw["source"]}, beside)
         file = document.referred(beside, raw["source"])
         if file.name not in self._external:
             raw = document.read(file, "tileset")
-            self._external[file.name] = Tileset(raw, file, self.images, self.tile_size)
+            self._external[file.name] = self._new_tileset(raw, file)
         return self._external[file.name]
+
+    def _new_tileset(self, raw: Raw, file: Resource) -> Tileset:
+        return Tileset(raw, file, self.images, self.tile_size, self._classes)
 
     def _flattened(self, parent: Raw, group: Raw) -> Iterator[Raw]:
         """Yield every layer and group from the bottom up, with what its groups pass down."""
         for layer in parent.get("layers", ()):
+            properties = self._classes.properties_of(layer, layer.get("class"))
             own = {
                 "visible": group["visible"] and flag(layer.get("visible", True)),
                 "opacity": group["opacity"] * _opacity(layer),
-                "properties": self._counted(group["properties"] | properties_of(layer)),
+                "properties": self._counted(group["properties"] | properties),
                 **{key: group[key] + float(layer.get(key, 0)) for key in ("offsetx", "offsety")},
             }
             yield layer | own
@@ -195,7 +201,7 @@ class MapFile:
 
     def _resolved(self, raw: Raw) -> _Object:
         """Return an object with what it inherits from its template, and then from its tile."""
-        values, properties, tile = attributes(raw), properties_of(raw), None
+        values, properties, tile = attributes(raw), self._classes.properties_of(raw), None
         if gid := integer(raw, "gid"):
             name, id = self.locate(gid & GID_BITS)
             tile = _Tile(self.tilesets[name], id, gid)
@@ -206,7 +212,7 @@ class MapFile:
         if tile:
             data = tile.tileset.tile(tile.id)
             values, properties = {"class": data.class_} | values, data.properties | properties
-        return _Object(values, properties, tile)
+        return _Object(values, self._classes.defaults(values.get("class")) | properties, tile)
 
     def _template(self, path: str) -> _Object:
         file = document.referred(self.source, path)
@@ -216,7 +222,8 @@ class MapFile:
             if gid := integer(base, "gid"):
                 id = (gid & GID_BITS) - integer(raw["tileset"], "firstgid", 1)
                 tile = _Tile(self._tileset(raw["tileset"], file), id, gid)
-            self._templates[file.name] = _Object(attributes(base), properties_of(base), tile)
+            properties = self._classes.properties_of(base)
+            self._templates[file.name] = _Object(attributes(base), properties, tile)
         return self._templates[file.name]
 
     def _shape(self, values: Raw, tile: _Tile | None, layer: Raw) -> ObjectShape:

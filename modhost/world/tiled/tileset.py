@@ -5,7 +5,8 @@ from typing import Final, TypeAlias
 
 from modhost import Resource
 from modhost.world.checks import as_int
-from modhost.world.tiled.document import Raw, integer, properties, properties_of
+from modhost.world.tiled.classes import Classes
+from modhost.world.tiled.document import Raw, integer, properties
 from modhost.world.tiled.grids import Point
 from modhost.world.tiled.images import ImageFinder, TileImage, transparent_color
 
@@ -39,9 +40,11 @@ class TileData:
 class Tileset:
     """A sheet of tiles or a collection of images."""
 
-    def __init__(self, raw: Raw, file: Resource, images: ImageFinder, cell_size: Size) -> None:
+    def __init__(
+        self, raw: Raw, file: Resource, images: ImageFinder, cell_size: Size, classes: Classes
+    ) -> None:
         self.name: Final = str(raw.get("name", ""))
-        self.tiles: Final = _tiles(raw)
+        self.tiles: Final = _tiles(raw, classes)
         self._size = (
             integer(raw, "tilewidth", cell_size[0]),
             integer(raw, "tileheight", cell_size[1]),
@@ -100,11 +103,11 @@ class Tileset:
         )
 
 
-def _tiles(raw: Raw) -> dict[int, TileData]:
+def _tiles(raw: Raw, classes: Classes) -> dict[int, TileData]:
     listed = raw.get("tiles", [])
     if isinstance(listed, dict):  # Before Tiled 1.2.
         listed = [tile | {"id": id} for id, tile in listed.items()]
-    tiles = {int(each["id"]): _tile(each) for each in listed}
+    tiles = {int(each["id"]): _tile(each, classes) for each in listed}
     types = raw.get("tilepropertytypes", {})
     for id, values in raw.get("tileproperties", {}).items():
         tile = tiles.get(int(id), TileData())
@@ -112,12 +115,13 @@ def _tiles(raw: Raw) -> dict[int, TileData]:
     return tiles
 
 
-def _tile(raw: Raw) -> TileData:
+def _tile(raw: Raw, classes: Classes) -> TileData:
     width = integer(raw, "width") or integer(raw, "imagewidth")
     height = integer(raw, "height") or integer(raw, "imageheight")
+    class_ = str(raw.get("class") or raw.get("type") or "")
     return TileData(
-        class_=str(raw.get("class") or raw.get("type") or ""),
-        properties=properties_of(raw),
+        class_=class_,
+        properties=classes.properties_of(raw, class_),
         image=str(raw.get("image") or ""),
         rect=(integer(raw, "x"), integer(raw, "y"), width, height) if width and height else None,
     )

@@ -165,6 +165,11 @@ def test_games_own_limits_are_honoured(mods, command, status):
     assert "file_bytes is 10" in modhost(command, "--game", f"{__name__}:Strict", status=status)
 
 
+def test_pack_names_the_hidden_files_that_may_be_needed(mods):
+    fill(mods, {f"lava/{name}": "" for name in ["main.lua", ".data/a.txt", ".git/HEAD"]})
+    assert modhost("pack", "lava", *ARCADE).endswith("begin with a dot: .data\n")
+
+
 def test_pack_gives_the_same_bytes_later_and_leaves_litter_out(mods):
     litter = [".git/HEAD", "__pycache__/a.pyc", "main.lua~", ".vscode/a", "a.code-workspace"]
     fill(mods, {f"lava/{name}": "" for name in ["main.lua", "art/a.png", *litter]})

@@ -10,7 +10,7 @@ import pytest
 from lupa.lua54 import LuaRuntime
 from typer.testing import CliRunner
 
-from modhost import Event, Exposed, Hookable, LiveCollection, SyncHost, expose, hookspec
+from modhost import Event, Exposed, Hookable, LiveCollection, Registry, SyncHost, expose, hookspec
 from modhost.cli import app
 from modhost.cli.commands.sdk import write_editor_setup
 from modhost.cli.sdkgen.luals import definitions
@@ -197,3 +197,20 @@ def test_sdk_into_a_file_says_that_it_cannot_write(tmp_path):
     result = sdk("--game", "builtins:object", "--out", tmp_path / "file")
     assert result.exit_code == 1
     assert "cannot be written" in result.output
+
+
+@dataclass
+class Kind:
+    worth: int = 1
+
+
+class Orchard:
+    kinds: Exposed[Registry[Kind]]
+
+    def __init__(self):
+        self.kinds = Registry("fruit", Kind)
+
+
+def test_a_schema_has_the_name_of_its_registry_and_not_of_the_class(tmp_path):
+    sdk("--game", f"{__name__}:Orchard", "--out", tmp_path)
+    assert [each.name for each in tmp_path.glob("content.*")] == ["content.fruit.schema.json"]

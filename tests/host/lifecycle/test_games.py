@@ -1,9 +1,11 @@
 """A title screen, and a second game."""
 
+import itertools
+
 import anyio
 import pytest
 
-from modhost import ModError, Replay, SyncHost
+from modhost import Host, ModError, Replay, SyncHost
 from modhost.tower import Tower
 from tests.support import Arcade
 
@@ -152,6 +154,17 @@ def test_a_real_time_game_replays_from_its_recorded_input(mods, tmp_path):
     assert ["did not recur" in note and "once" in note for note in replay.notes()] == [True]
     mods.write("a.lua", "mod:after(2, function() mod.game.paddle.width = 1 end)")
     assert replayed(tape, Runner(), mods).mismatch.differences[0].startswith("game: recorded")
+
+
+def test_a_command_in_the_tick_of_a_periodic_check_replays(mods, tmp_path):
+    mods.write("a.lua", 'mod:command("count", function() mod.storage.n = mod.time end)')
+    keys = itertools.repeat((0, ()))
+    with SyncHost(Runner(keys), mods, record=(tape := tmp_path / "tape")) as host:
+        for tick in range(1, 320):
+            host.tick()
+            if 298 < tick < 303:
+                host.start(Host.command, host, "count")  # As the overlay does.
+    assert ('"check"' in tape.read_text(), replayed(tape, Runner(), mods).mismatch) == (True, None)
 
 
 def test_an_input_that_is_not_plain_data_is_refused(start):

@@ -331,6 +331,16 @@ def test_a_script_goes_on_from_its_line_after_a_restart(old, new, tower, mods, r
     assert (host.scripts.current.line.text, host.game.hero.gold) == ("c", 200)
 
 
+def test_a_script_goes_on_when_its_mod_returns_even_through_a_save(tower, tmp_path):
+    host = tower(TALE)
+    host.scripts.play("m:t")
+    for line in ("next", "disable m", f"save {tmp_path / 'a'}", f"restore {tmp_path / 'a'}"):
+        host.command(line)
+    assert host.scripts.current is None
+    host.command("enable m")
+    assert (host.scripts.current.line.text, host.game.hero.gold) == ("b", 100)
+
+
 def test_a_script_that_an_edit_has_removed_is_named(tower, mods):
     host = tower(TALE)
     host.scripts.play("m:t")
@@ -400,3 +410,125 @@ def test_a_reload_does_not_repeat_a_handler_that_was_half_done(tower):
     host.command("next")
     assert "the script m:t has ended, since a handler was half done" in host.command("reload m")
     assert (host.game.hero.gold, host.scripts.current) == (100, None)
+
+
+def test_a_modifier_that_one_undo_brought_back_outlasts_the_next(tower):
+    host = tower("""
+        local A = mod.actions
+        mod:script("t", { A.say("1"), A.say("2"), A.say("3") })
+        mod:command("rage", function()
+          local bonus = mod.game.hero:add_modifier("atk", { flat = 7 })
+          mod:after(20, function() bonus:cancel() end)
+        end)
+        """)
+    host.command("rage")
+    host.scripts.play("m:t")
+    for line in ("next", "next", "wait 21", "back", "back"):
+        host.command(line)
+    assert host.game.hero.atk == 17
+    host.command("wait 21")
+    assert host.game.hero.atk == 10
+
+
+@pytest.mark.parametrize("destroy", ["", "self.listener:cancel()"])
+def test_what_a_hooks_awake_registers_exists_once_after_an_undo(destroy, tower):
+    host = tower(f"""
+        local A, Ward = mod.actions, {{ on_step_end = function() end }}
+        heard = 0
+        local function count() heard = heard + 1 end
+        function Ward:awake() self.listener = mod.events:on("entity_hurt", count) end
+        function Ward:destroy() {destroy} end
+        local ward = mod.game.hero.mover:add_hook(Ward)
+        local shop = mod.services:register("shop", {{ sell = function(ctx) ward:unload() end }})
+        mod:script("t", {{ A.say("0"), A.say("1"), shop:sell(), A.say("2") }})
+        """)
+    host.scripts.play("m:t")
+    for line in ("next", "next", "back", "next", "back", "back"):
+        host.command(line)
+    host.game.hero.hurt(1)
+    assert (lua(host, "heard"), host.faults) == ("1", [])
+
+
+FIRE = """
+    local obstacles, s = mod.game.hero.map.obstacles, mod.storage
+    obstacles:add_effect(1, 9, { cost = 1 })
+    local function burn(seconds)
+      local fire = obstacles:add_effect(4, 9, { cost = 5 })
+      mod:after(seconds, function() fire:remove(); s.ends = nil end)
+      return fire
+    end
+    mod:command("fire", function() s.ends = mod.time + 10; burn(10):set_pos(5, 9) end)
+    """
+
+
+def effects(host):
+    return [(each.x, each.cost) for each in host.game.hero.map.obstacles.effects]
+
+
+def test_an_obstacle_that_a_timer_holds_lasts_until_that_removes_it(tower, restart, caplog):
+    host = tower(FIRE)
+    host.command("fire")
+    for _ in range(3):
+        host.command("wait 3")
+        restart(host)
+        assert sorted(effects(host)) == [(1, 1), (5, 5)]
+    host.command("wait 2")
+    assert (effects(host), host.faults, "lost" in logged(caplog)) == ([(1, 1)], [], False)
+
+
+def test_an_obstacle_that_start_up_makes_again_from_storage_exists_once(tower, restart):
+    host = tower(FIRE + "if s.ends then burn(s.ends - mod.time):set_pos(5, 9) end")
+    host.command("fire")
+    restart(host)
+    assert effects(host) == [(1, 1), (5, 5)]
+    host.command("wait 11")
+    assert (effects(host), host.faults) == ([(1, 1)], [])
+
+
+def test_a_run_of_an_every_that_a_restart_cuts_short_is_named(tower, mods, restart, caplog):
+    host = tower("mod:every(1, function() mod:wait(30) end)")
+    host.command("wait 2")
+    restart(host)
+    assert f"{mods.line('m.lua', 1)}: a waiting task is lost" in logged(caplog)
+
+
+SPELLS = """
+    local spells = mod:new_registry("spell", { on_end = false })
+    spells:define("zap", { on_end = function() mod.storage.has_ended = true end })
+    local function cast()
+      local spell, task = spells:get("zap"), mod.caller and coroutine.create(print)
+      mod:after(5, function() spell.on_end(); return task end)
+    end
+    mod:command("cast", cast)
+    mod:export("cast", cast)
+    """
+PYTHON_SPELLS = """
+    def awake(mod):
+        spells = mod.new_registry("spell", {"on_end": None})
+        spells.define("zap", on_end=lambda: mod.storage.update(has_ended=True))
+        def cast():
+            on_end = spells.get("zap").on_end
+            mod.after(5, lambda: on_end())
+        mod.command("cast", cast)
+    """
+
+
+@pytest.mark.parametrize("source", [SPELLS, PYTHON_SPELLS], ids=["lua", "python"])
+def test_a_timer_keeps_a_definitions_function(source, tower, restart):
+    host = tower(source)
+    host.command("cast")
+    for _ in range(2):
+        restart(host)
+    host.command("wait 6")
+    assert (host.mods["m"].storage, host.faults) == ({"has_ended": True}, [])
+
+
+def test_a_save_is_silent_on_a_librarys_timer_that_start_up_makes_again(tower, mods, tmp_path):
+    mods.write("user/mod.toml", 'depends = ["m"]')
+    mods.write("user/main.lua", 'mod:api("m").cast()')
+    assert tower(SPELLS).save(tmp_path / "a.json") == []
+
+
+def test_a_slain_enemy_says_that_it_is_not_alive(tower):
+    host = tower("enemy = mod.game.hero.map.enemies[1]; mod:data(enemy); enemy:remove()")
+    assert lua(host, "enemy.alive") == "false"

@@ -50,12 +50,15 @@ def test_a_real_game_survives_the_imports_of_its_first_download(stocked, mods):
 def test_a_restore_that_misses_mods_offers_to_fetch_them(stocked, mods, start, tmp_path, log):
     host = start()
     host.command("install lava == 1.0 --yes")
+    mine = mods.write("mine.lua", "")
+    host.rescan()
     save = host.snapshot()
+    mine.unlink()
     for id in ("lava", "lib"):
         host.command(f"remove {id} --yes")
-    assert sorted(host.restore(save).missing) == ["lava", "lib"]
+    assert sorted(host.restore(save).missing) == ["lava", "lib", "mine"]
     assert "type fetch" in log()[-1]
-    host.command("fetch --yes")
+    assert "no index has mine 0" in host.command("fetch --yes")
     assert {id: each.version for id, each in host.mods.items()} == {"lib": "1.0", "lava": "1.0"}
 
 
