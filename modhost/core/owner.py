@@ -81,8 +81,8 @@ class Owner:
         """False once the mod has unloaded."""
         self.starter: Owner | None = None
         """The mod whose start-up it is running for: itself, or one that has called its export."""
-        self.on_start_ended: Final[dict[Callable[[Owner, bool], None], None]] = {}
-        """Internal: what to call once its start-up is over, with itself and whether that worked."""
+        self.on_start_ended: Final[dict[Callable[[Owner], None], None]] = {}
+        """Internal: what to call with it once its start-up is over, or has failed."""
         self.is_stopping = False
         """Whether it is being unloaded."""
         self.stopped = False
@@ -206,8 +206,11 @@ class Owner:
 
     def revive(self, revivals: Revivals) -> Revivals:
         """Internal: bring back what `roll_back` returned, and return what cannot return yet."""
-        for old, revive in revivals:
+        replaced: set[Registration] = set()
+        for old, revive in (entry for entry in revivals if entry[0] not in replaced):
             first = next(_serials)
+            saved = [e for e, _ in revivals if e.serial in old.remakes] if old.remakes else []
+            saved += [each for each in self._among(old.remakes) if each.is_saved]
             checkpoints, self._checkpoints = self._checkpoints, []  # No undo brings these back.
             self._release([each for each in self._among(old.remakes) if not each.is_saved])
             self._checkpoints = checkpoints
@@ -218,7 +221,16 @@ class Owner:
                 self.report(error, hook="undo")
             for part in self._among(range(first, next(_serials))):
                 part.born = old.born
-        return [entry for entry in revivals if not entry[0].active]
+                if twin := next(
+                    (e for e in saved if e not in replaced and part.take_over(e)), None
+                ):
+                    replaced.add(twin)
+        return [entry for entry in revivals if not (entry[0].active or entry[0] in replaced)]
+
+    def disown(self, part: Registration) -> None:
+        """Internal: take a registration out of the scope, since another one answers for it."""
+        self._registrations.pop(part.serial, None)
+        self._pinned.discard(part)
 
     def close(self) -> None:
         """Internal: release every registration, newest first, even if some raise."""
@@ -348,6 +360,10 @@ class Registration:
         For subclasses to override. The function calls `reactivate` first.
         """
         return None
+
+    def take_over(self, older: Registration) -> bool:
+        """Internal: take the place in the state of what the same line made, if this can."""
+        return False
 
     def reactivate(self, *, pin: bool = False) -> None:
         """Join the owner's scope again, after it was cancelled."""

@@ -39,6 +39,16 @@ class Restorable(Registration):
         if self.replacement is not None:
             self.replacement.cancel()
 
+    def take_over(self, older: Registration) -> bool:
+        if not (isinstance(older, type(self)) and older.where == self.where and older.id):
+            return False
+        self.id, self.is_from_start, older.id = older.id, older.is_from_start, None
+        older.cancel()
+        older.replacement = self
+        if self.owner.on_restorable is not None:
+            self.owner.on_restorable(self)
+        return True
+
 
 class RestorableCall(Restorable):
     """A call of a `restorable` method, and the registration that it made."""
@@ -62,6 +72,7 @@ class RestorableCall(Restorable):
             with acting_as(self.owner):
                 method = getattr(getattr(type(self.target), self.method), MARK)
                 self._made = method(self.target, *self.args, **self.keywords)
+            self.owner.disown(self._made)
         except BaseException:
             self.cancel()
             raise
@@ -71,12 +82,16 @@ class RestorableCall(Restorable):
         if made is not None:
             made.cancel()
 
+    def reordered(self) -> None:
+        if self._made is not None:
+            self._made.reordered()
+
     def revival(self) -> Callable[[], None] | None:
         def revive() -> None:
             self.reactivate(pin=True)
             self.make()
 
-        return None if self._made is None else revive
+        return None if self._made is None or self.id is None else revive
 
 
 def restorable(

@@ -1,5 +1,6 @@
 """Outlining what a timer's function shares with the top level, which no save holds."""
 
+import dis
 import functools
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -46,7 +47,7 @@ def _used_by(function: Any) -> Iterator[tuple[str, Any, bool]]:
 
 
 def _names(code: CodeType) -> Iterator[str]:
-    yield from (name for name in code.co_names if not name.startswith("__"))
+    yield from (each.argval for each in dis.get_instructions(code) if "GLOBAL" in each.opname)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield from _names(inner)

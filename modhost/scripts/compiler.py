@@ -5,6 +5,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Final
 
 from modhost.core.errors import ModError
@@ -14,6 +15,7 @@ from modhost.scripts.actions import Action, Actions
 from modhost.scripts.memory_quota import charge
 
 _INSTRUCTION_BYTES: Final = 250
+FARTHEST_LANDMARK: Final = 16
 
 
 @dataclass
@@ -56,19 +58,33 @@ class ScriptCode:
         ]
         self.digest: Final = _hash(outline)
         """A hash that shows whether a saved position still means the same."""
-        self.shape: Final = _hash(
-            [(_kind(each.action), each.targets, each.after) for each in self.instructions]
-        )
+        self._kinds: Final = [_kind(each.action) for each in self.instructions]
+        self.shape: Final = _hash([self._kinds, [links for _, *links in outline]])
         """A hash that an edit of only texts and numbers leaves as it is."""
         counts = Counter(text for text, _, _ in outline)
-        self.landmarks: Final = {
+        self._unique: Final = {
             index: text
             for index, (text, _, _) in enumerate(outline)
             if counts[text] == 1 and not self.instructions[index].branch
         }
-        """A hash for each action of the main line that no other is like, by its index."""
         for instruction in self.instructions:
             instruction.action = bare(instruction.action)
+
+    def landmarks(self, at: int) -> dict[str, int]:
+        """Return hashes that find an index of the main line after an edit, and their distances.
+
+        One is of its own action, and one of the nearest before it, if no other action is alike.
+        """
+        earlier = (steps for steps in range(1, FARTHEST_LANDMARK) if at - steps in self._unique)
+        distances = [0] * (at in self._unique) + list(islice(earlier, 1))
+        return {self._landmark(at - steps, steps): steps for steps in distances}
+
+    def find_landmark(self, landmark: str, steps: int) -> int | None:
+        found = (i + steps for i in self._unique if self._landmark(i, steps) == landmark)
+        return next((at for at in found if at < len(self.instructions)), None)
+
+    def _landmark(self, index: int, steps: int) -> str:
+        return _hash([self._unique[index], self._kinds[index : index + steps + 1]])
 
     def _add_branch(self, script: Actions, depth: int) -> int:
         start = len(self.instructions)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from pydantic import BaseModel
+from typing import Annotated
 
-from modhost.scripts.compiler import ScriptCode
+from pydantic import BaseModel, Field
+
+from modhost.scripts.compiler import FARTHEST_LANDMARK, ScriptCode
 from modhost.scripts.limits import BRANCHES
 
 
@@ -24,21 +26,28 @@ class ScriptPosition(BaseModel, extra="forbid", strict=True, defer_build=True):
     label: str | None
     threads: list[ThreadPosition]
     shape: str = ""
-    landmark: str = ""
-    """The hash of the action that it is at, if that is enough to find the place again."""
+    landmarks: Annotated[
+        dict[str, Annotated[int, Field(ge=0, lt=FARTHEST_LANDMARK)]], Field(max_length=2)
+    ] = {}
+
+    def found_in(self, code: ScriptCode) -> ScriptPosition | None:
+        """Return the same place in `code`, which may be edited, or None if it is gone."""
+        forks = {start for each in code.instructions if each.is_fork for start in each.targets}
+        fits = len(self.threads) <= BRANCHES.value and _fit(
+            self.threads, code, once={0}, often=forks
+        )
+        if fits and self.digest == code.digest:
+            return self
+        for landmark, steps in sorted(self.landmarks.items(), key=lambda item: item[1]):
+            at = code.find_landmark(landmark, steps)
+            if at is not None and not code.instructions[at].branch:
+                return self.model_copy(update={"threads": [ThreadPosition(at=at)]})
+        return self if fits and self.shape == code.shape else None
 
     def adjusted_to(self, code: ScriptCode) -> ScriptPosition:
-        """Return the same place in `code`, which may be edited, or else its label, or the start."""
-        forks = {start for each in code.instructions if each.is_fork for start in each.targets}
-        if (
-            (self.digest == code.digest or self.shape == code.shape)
-            and len(self.threads) <= BRANCHES.value
-            and _fit(self.threads, code, once={0}, often=forks)
-        ):
-            return self
-        for index, landmark in code.landmarks.items():
-            if landmark == self.landmark:
-                return self.model_copy(update={"threads": [ThreadPosition(at=index)]})
+        """Return the same place in `code`, or else its label's, or else the start."""
+        if found := self.found_in(code):
+            return found
         at = code.labels.get(self.label or "")
         if at is None or code.instructions[at].branch:
             return self.model_copy(update={"label": None, "threads": [ThreadPosition(at=0)]})

@@ -85,6 +85,8 @@ class Scripts:
         self._commands = ScriptCommands(lambda: self.current)
         self._by_name: dict[str, Script] = {}
         self._absent: dict[str, ScriptPosition] = {}
+        self._expected: dict[str, ScriptPosition] = {}
+        self._resumed_early: dict[str, Owner] = {}
         self._is_rewinding = False
         self._lines = Quota(lambda: clock.passes)
 
@@ -115,9 +117,12 @@ class Scripts:
         if replaced is not None:
             replaced.cancel()
 
-    def has(self, full_name: str) -> bool:
-        """Return whether a script of this full name is defined."""
-        return full_name in self._by_name
+    def can_go_on(self, position: ScriptPosition) -> bool:
+        """Internal: return whether a script still has a position's place, or its label."""
+        script = self._by_name.get(position.script)
+        return bool(
+            script and (position.found_in(script.code) or position.label in script.code.labels)
+        )
 
     def find(self, name: str) -> Script:
         """Return a script by its full name, or the caller's own by its short name."""
@@ -137,6 +142,8 @@ class Scripts:
         self._absent.pop(script.name, None)
         replaced = run
         run = self.running[script.name] = ScriptRun(script, self)
+        if position is None and (position := self._expected.get(script.name)):
+            self._resumed_early[script.name] = run.owner
         if replaced is not None:
             replaced.cancel()
         run.begin(position)
@@ -166,11 +173,23 @@ class Scripts:
         self.history.entries.clear()
         self._absent.clear()
 
+    def expect(self, positions: list[ScriptPosition]) -> None:
+        """Internal: until `resume`, playing one of these scripts goes on from its position."""
+        self._expected |= {each.script: each for each in positions}
+
+    def abandon(self, position: ScriptPosition) -> None:
+        """Internal: stop expecting a position."""
+        self._expected.pop(position.script, None)
+        self._resumed_early.pop(position.script, None)
+
     def resume(self, positions: list[ScriptPosition]) -> None:
         """Play from saved positions. One in an undefined script is kept for the next save."""
         with ExitStack() as stack:  # Resume the rest even if one of the game's raises.
             for position in reversed(positions):
-                stack.callback(self._resume, position)
+                self._expected.pop(position.script, None)
+                owner = self._resumed_early.pop(position.script, None)
+                if owner is None or not owner.alive:
+                    stack.callback(self._resume, position)
 
     def _resume(self, position: ScriptPosition) -> None:
         if position.script in self._by_name:

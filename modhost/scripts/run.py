@@ -168,7 +168,7 @@ class ScriptRun(Registration):
             label=interpreter.label,
             threads=threads,
             shape=interpreter.code.shape,
-            landmark=interpreter.code.landmarks.get(threads[0].at, "") if is_simple else "",
+            landmarks=interpreter.code.landmarks(threads[0].at) if is_simple else {},
         )
 
     def begin(self, position: ScriptPosition | None = None, *, replaying: bool = False) -> None:

@@ -36,3 +36,9 @@ async def test_the_recording_replays(as_recorded):
     async with Replay(path, Room(), KEPT / "mods", as_recorded=as_recorded, trust=True) as replay:
         assert await replay.play() is None
         assert (replay.current.number, replay.host.game.hero.y) == (13, 8)
+
+
+@pytest.mark.anyio
+async def test_a_recording_in_which_each_start_added_its_enemies_again_replays():
+    async with Replay(KEPT / "restarts.jsonl", Room(), None, as_recorded=True) as replay:
+        assert (await replay.play(), len(replay.host.game.enemies)) == (None, 4)

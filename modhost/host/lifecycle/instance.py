@@ -93,7 +93,7 @@ class ModInstance:
             owner.report(problem)
         host.translations.invalidate()
         host.on_starting.fire(owner)
-        owner.mark_starting()
+        self._mark_starting()
         host.hooks.open(owner)
         host.assets.add_mod(owner)
         content = ContentFiles(owner, host.registries, host.content_parser)
@@ -120,7 +120,7 @@ class ModInstance:
         """Run what was put off while no game was going. On a fault, call `undo_start`."""
         if self._game_began is not None or self.stop_fault is not None:
             return None
-        self.owner.mark_starting()
+        self._mark_starting()
         self._is_awake = False  # So that a stop is this start's fault.
         fault = await self._finish_starting()
         self._is_awake = True
@@ -137,7 +137,7 @@ class ModInstance:
             await self.end()
             self._mod_state.load(self._state_before)
             self._host.snapshots.load_mods(self._libraries_before)
-            self._tell_helpers(has_worked=False)
+            self._tell_helpers()
 
     async def end_game(self) -> None:
         """Cancel what the mod has registered and begun since the game began."""
@@ -162,17 +162,22 @@ class ModInstance:
             return self.stop_fault or self.owner.fault(error, hook="mod.once")
         return self.stop_fault
 
+    def _mark_starting(self) -> None:
+        self.owner.mark_starting()
+        if self._host.snapshots.follows_format_1:  # There, start-up was like any other code.
+            self.owner.starter = None
+
     def _mark_started(self) -> None:
         self._game_before, self._libraries_before = None, {}
-        self._tell_helpers(has_worked=True)
+        self._tell_helpers()
         self.owner.mark_started()
         self._host.supervisor.mod_started(self.source.id)
 
-    def _tell_helpers(self, *, has_worked: bool) -> None:
+    def _tell_helpers(self) -> None:
         listeners = list(self.owner.on_start_ended)
         self.owner.on_start_ended.clear()
         for listener in listeners:
-            listener(self.owner, has_worked)
+            listener(self.owner)
 
     async def end(self) -> None:
         """Cancel the mod's tasks, call its `destroy`, and release the rest, newest first."""

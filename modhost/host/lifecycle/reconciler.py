@@ -119,10 +119,11 @@ class Reconciler:
         interrupted, self._interrupted = self._interrupted, []
         scripts, resumed = self._host.scripts, []
         for id, position in interrupted:
-            if scripts.has(position.script) or self._mods[id].instance is None:
+            if scripts.can_go_on(position) or self._mods[id].instance is None:
                 resumed.append(position)
             else:
-                problem = f"the script {position.script} has ended: start-up does not define it."
+                scripts.abandon(position)
+                problem = f"the script {position.script} has ended, since its place is gone."
                 self._host.fault_log.notify(id, problem)
         scripts.resume(resumed)
 
@@ -187,7 +188,8 @@ class Reconciler:
             restarting = {each.id for each in (record, *self._graph.dependants(record))}
             await finish_before_restart(self._host, restarting)
         await self._stop(record)
-        self._interrupted += [(record.id, at) for at in self._host.scripts.take_absent(record.id)]
+        self._host.scripts.expect(positions := self._host.scripts.take_absent(record.id))
+        self._interrupted += [(record.id, each) for each in positions]
         instance = self._new_instance(
             self._host, source, record.mod_state, record.rank, self._over_budget
         )

@@ -206,10 +206,8 @@ class RunningState:
         summaries = self._cache.summaries if self._cache else {}
         return summaries[0].handles if 0 in summaries else frozenset()
 
-    def _finish_other_start(self, starter: Owner, has_worked: bool) -> None:
-        if not has_worked:
-            self._timers.take_back_new()
-        elif self._owner.alive:
+    def _finish_other_start(self, starter: Owner) -> None:
+        if self._owner.alive:
             pending = self.pending()
             self.dump(pending)
             self._timers.replace_older(pending.records, starter.id)

@@ -57,7 +57,7 @@ class ModTimers:
         self._spawned_at_start: set[str] = set()
         self.resumed: Final[list[tuple[Timer, TimerRecord]]] = []
         """The timers that the last `resume` made from their records."""
-        self.on_other_start: Callable[[Owner, bool], None] = lambda starter, has_worked: None
+        self.on_other_start: Callable[[Owner], None] = lambda starter: None
         """Called when a start-up for which this mod has made a timer or a modifier is over."""
         self._new_for_other: list[Restorable] = []
         owner.on_restorable = self._add
@@ -88,7 +88,7 @@ class ModTimers:
         return {
             id: each
             for id, each in sorted(self._by_id.items())
-            if each.active and id not in self._unresumed
+            if each.active and each.id == id and id not in self._unresumed
             if not isinstance(each, Timer) or each.time_left is not None
         }
 
@@ -155,32 +155,30 @@ class ModTimers:
             each.is_stored = True
         return any(each.is_from_start and isinstance(each, Timer) for each in new)
 
-    def take_back_new(self) -> None:
-        """Cancel what was made for another mod's start-up, which has failed."""
-        new, self._new_for_other = self._new_for_other, []
-        for each in new:
-            each.cancel()
-
     def replace_older(self, records: list[TimerRecord], starter: str) -> None:
-        """Let what was made for another mod's start-up replace what was for its last one."""
-        new, self._new_for_other = {each.id for each in self._new_for_other}, []
-        older = [each for each in records if each.made_for == starter and each.id not in new]
-        for old, record, _ in matches(older, [each for each in records if each.id in new]):
+        """Let what was made for another mod's start-up replace what was for its last one.
+
+        What was not made again stays, since this mod may make it only for its first caller.
+        """
+        ids, self._new_for_other = {each.id for each in self._new_for_other}, []
+        older = [each for each in records if each.made_for == starter and each.id not in ids]
+        new = [each for each in records if each.id in ids]
+        for old, record, _ in matches(older, new):
             earlier, made = self._by_id[old.id], self._by_id[record.id]
             earlier.cancel()
             earlier.replacement = made
             if isinstance(made, Timer):
                 made.set(min(old.left, record.left))
-        for old in older:
-            left = self._by_id.get(old.id)
-            if left and left.active and old.lost == _KEEP_HANDLE:
-                left.cancel()
+        lines = {each.where for each in new}
+        for old in (each for each in older if each.lost == _KEEP_HANDLE and each.where in lines):
+            if (edited := self._by_id.get(old.id)) and edited.active:
+                edited.cancel()
 
     def expect(self, records: list[TimerRecord]) -> None:
         """Give each record a handle, so that storage can be loaded. Cancel what has no record."""
         self._records, ids = records, {each.id for each in records}
         self._last_id = max(self._last_id, *ids, 0)
-        for id, each in list(self._by_id.items()):
+        for id, each in [(id, each) for id, each in self._by_id.items() if each.id == id]:
             task = each.task if isinstance(each, Timer) else None
             is_remade = each.is_from_start and not isinstance(each, Timer)
             if id not in ids and not is_remade and (task is None or task.done):
@@ -296,7 +294,8 @@ class ModTimers:
             )
 
     def _add(self, made: Restorable) -> None:
-        self._last_id = made.id = self._last_id + 1
+        if made.id is None:
+            self._last_id = made.id = self._last_id + 1
         self._by_id[made.id] = made
         if made.made_for and (starter := self._owner.starter):
             self._new_for_other.append(made)

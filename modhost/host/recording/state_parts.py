@@ -42,7 +42,7 @@ class StateReader:
         host, snapshots = self._host, self._host.snapshots
         roots = {"time": round(float(host.clock.now), 4), "game": snapshots.serialize_game()}
         positions = host.scripts.positions()
-        roots["scripts"] = [each.model_dump(exclude={"shape", "landmark"}) for each in positions]
+        roots["scripts"] = [each.model_dump(exclude={"shape", "landmarks"}) for each in positions]
         self._nodes = _split(roots, self._nodes, 0)
         known, self._mods = self._mods, {}
         self._mods[""] = self._read("", host.mods.game_state.dump(), EMPTY, known.get(""))

@@ -115,6 +115,7 @@ class Saves:
             self._host.in_game = True
             mods.forget_failures()
         finally:
+            self._host.scripts.expect([] if self._snapshots.follows_format_1 else positions)
             await mods.reconcile()
             self._host.scripts.resume(positions)
         self.mark_saved()

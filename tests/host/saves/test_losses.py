@@ -199,10 +199,10 @@ def test_a_timer_that_uses_a_variable_which_the_restart_resets_is_named(
         end)
         """,
         """
-        SECONDS, clicks = {"short": 3}, []
+        SECONDS, update = {"short": 3}, []
         def awake(mod):
             def drink():
-                clicks.append(1)
+                update.append(1)
                 mod.storage["level"] = 2
                 mod.after(3, lambda: mod.storage.update(drunk=SECONDS["short"]))
             mod.command("drink", drink)
@@ -294,7 +294,6 @@ def test_a_failed_start_leaves_nothing_in_a_library_or_before_its_once(mods, sta
         local lib, hero = mod:api("lib"), mod.game.hero
         hero.map:spawn_enemy("slime", 5, 9)
         mod.game:add_map("cave", 3, 3)
-        lib.later(1) lib.bless()
         mod:once("pay", function() hero.gold = 7; lib.give(10) end)
         error("a slip")
         """,
@@ -316,8 +315,14 @@ TALE = """
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("", ""), ('"b"', '"B"'), ('A.say("a")', 'A.say("first"), A.say("a")')],
-    ids=["unchanged", "reworded", "longer"],
+    [
+        ("", ""),
+        ('"b"', '"B"'),
+        ('A.say("a")', 'A.say("first"), A.say("a")'),
+        ('"b"), bank:pay(), A.say("c")', '"B"), bank:pay(), A.say("c"), A.say("d")'),
+        ("mod:script", "function on_game_start() mod:play('t') end mod:script"),
+    ],
+    ids=["unchanged", "reworded", "longer", "both", "played by start-up"],
 )
 def test_a_script_goes_on_from_its_line_after_a_restart(old, new, tower, mods, restart):
     host = tower(TALE)
@@ -532,3 +537,45 @@ def test_a_save_is_silent_on_a_librarys_timer_that_start_up_makes_again(tower, m
 def test_a_slain_enemy_says_that_it_is_not_alive(tower):
     host = tower("enemy = mod.game.hero.map.enemies[1]; mod:data(enemy); enemy:remove()")
     assert lua(host, "enemy.alive") == "false"
+
+
+def test_a_script_whose_lines_have_shifted_goes_on_from_the_same_line(tower, mods):
+    code = 'local say = mod.actions.say; mod:script("t", { say "%s", say "%s", say "%s" })'
+    host = tower(code % tuple("abc"))
+    host.scripts.play("m:t").advance()
+    mods.write("m.lua", code % tuple("bcd"))
+    host.command("reload m")
+    assert host.scripts.current.line.text == "b"
+
+
+def test_start_up_does_not_repeat_the_opening_of_a_script_that_goes_on(tower, restart):
+    host = tower(TALE.replace('A.say("a"), ', "") + 'mod:play("t")')
+    restart(host)
+    assert (host.scripts.current.line.text, host.game.hero.gold) == ("b", 100)
+
+
+def test_what_a_library_makes_for_its_first_caller_only_outlasts_that(mods, start):
+    bless = 'is_made = is_made or mod.game.hero:add_modifier("atk", { flat = 5 })'
+    mods.write("lib.lua", f'mod:export("ensure", function() {bless} end)')
+    mods.write("m.lua", 'mod:api("lib").ensure()')
+    host = start(Tower())
+    host.reload("m")
+    assert host.game.hero.atk == 15
+
+
+@pytest.mark.parametrize(("destroy", "left"), [("", 15), ("self.bonus:cancel()", 10)])
+def test_the_modifier_of_a_hook_that_undo_brings_back_is_the_hooks_own(destroy, left, tower):
+    host = tower(f"""
+        local A, hero, Ward = mod.actions, mod.game.hero, {{ on_step_end = function() end }}
+        function Ward:awake() self.bonus = hero:add_modifier("atk", {{ flat = 5 }}) end
+        function Ward:destroy() {destroy} end
+        local ward = hero.mover:add_hook(Ward)
+        local shop = mod.services:register("shop", {{ sell = function(ctx) ward:unload() end }})
+        mod:script("t", {{ A.say("0"), A.say("1"), shop:sell(), A.say("2") }})
+        """)
+    host.scripts.play("m:t")
+    seen = []
+    for line in ("next", "next", "back", "next", "back", "back", "next", "next"):
+        host.command(line)
+        seen.append(host.game.hero.atk)
+    assert (seen, host.faults) == ([15, left, 15, left, 15, 15, 15, left], [])

@@ -238,8 +238,8 @@ def test_an_on_save_that_raises_does_not_stop_the_save(name, code, mods, start, 
 
 
 @both_languages
-@pytest.mark.parametrize(("changed", "resumed"), [(False, "three"), (True, "two")])
-def test_a_script_resumes_where_it_was_or_if_changed_at_its_label(
+@pytest.mark.parametrize(("changed", "resumed"), [(False, "three"), (True, "zwei")])
+def test_a_script_resumes_where_it_was_or_if_that_is_gone_at_its_label(
     language, changed, resumed, mods, start, file
 ):
     mods.write(f"story.{language}", TALK[language])
@@ -251,10 +251,10 @@ def test_a_script_resumes_where_it_was_or_if_changed_at_its_label(
     without = start(Pong(), only=[])
     without.restore(file)
     without.save(file)
-    added = {"lua": 'A.say("drei"), A.say("vier")', "py": 'say("drei"), say("vier")'}[language]
     if changed:
-        last = 'A.say("three")' if language == "lua" else 'say("three")'
-        mods.write(f"story.{language}", TALK[language].replace(last, added))
+        lines = 'A.say("two"), A.say("three")' if language == "lua" else 'say("two"), say("three")'
+        only = 'A.say("zwei")' if language == "lua" else 'say("zwei")'
+        mods.write(f"story.{language}", TALK[language].replace(lines, only))
     later = start(Pong())
     later.restore(file)
     assert (later.scripts.current.line.text, later.faults) == (resumed, [])

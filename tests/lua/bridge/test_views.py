@@ -338,7 +338,7 @@ def test_views_that_were_dropped_do_not_count(notes):
     "while true do next(game.resist) end",
 ])  # fmt: skip
 def test_endless_work_on_a_view_is_stopped(play, game, code):
-    assert play(code, limits=Limits(call_seconds=0.05)).faults
+    assert play(code, limits=Limits(lifecycle_seconds=0.5)).faults
     assert game.loot == ["key", "axe"]
 
 
