@@ -58,12 +58,12 @@ class FloorView:
 
     def _bodies(self, floor: GameMap, cells: Rect) -> list[Body]:
         """Return the bodies in these cells, in drawing order."""
-        hero = self._world.hero
+        hero, occupied = self._world.hero, floor.occupancy.cells
         near = [
             body
             for y in range(cells.top, cells.bottom)
             for x in range(cells.left, cells.right)
-            for body in floor.occupancy.at(x, y)
+            for body in occupied.get((x, y), ())
             if body is not hero
         ]
         return [*sorted(near, key=lambda body: isinstance(body, Enemy)), hero]
@@ -80,10 +80,9 @@ class FloorView:
         if floor.background:
             image, dx, dy = self._sprites.of_block(floor.background, floor)
             cells = camera.cells(*floor.size)
-            for y in range(cells.top, cells.bottom):
-                for x in range(cells.left, cells.right):
-                    left, top = camera.in_view(x, y)
-                    yield image, (left + dx, top + dy)
+            lefts = [camera.in_view(x, 0)[0] + dx for x in range(cells.left, cells.right)]
+            tops = [camera.in_view(0, y)[1] + dy for y in range(cells.top, cells.bottom)]
+            yield from [(image, (left, top)) for top in tops for left in lefts]
         waiting = self._world.art.decorations(floor)[::-1]
         for layer in [*floor.layers, None]:
             level = layer.file_layer if layer else None

@@ -41,7 +41,7 @@ class SpriteCache:
         self.images.recheck()
 
     def of_cell(self, layer: MapLayer, block: int, x: int, y: int) -> OffsetImage:
-        tile = layer.file_tile(x, y)
+        tile = layer.map.origin and layer.file_tile(x, y)
         key = layer.map.id, block, tile and tile.cell, layer.opacity
         if (sprite := self._cache.get(key)) is None:
             sprite = self._block(block, layer.map, lambda: self._art.of_cell(layer, x, y))
