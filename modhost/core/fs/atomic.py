@@ -40,11 +40,11 @@ def user_folder() -> Path:
 
 def checked_path(path: str | os.PathLike[str]) -> Path:
     """Return the path that a player typed, with `~` expanded. Refuse an impossible name."""
-    text = os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises for an unknown user.
     with contextlib.suppress(UnicodeError):
-        if b"\0" not in os.fsencode(text):
-            return Path(text)
-    raise ModError("no file can have this name. Choose another.", where=text)
+        if b"\0" not in os.fsencode(path):
+            # Path.expanduser raises for an unknown user.
+            return Path(os.path.expanduser(path))  # noqa: PTH111
+    raise ModError("no file can have this name. Choose another.", where=os.fspath(path))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

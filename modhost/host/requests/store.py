@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Final, TypeVar
 
 import anyio
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from modhost.loader.index.plans import Listing, Plan, Planner
 
 T = TypeVar("T")
+
+_LOCK_STARTS: Final = (b"# Install", b"format")
 
 
 class Store:
@@ -158,9 +160,11 @@ def read_pins(file: Path, limits: Limits) -> "dict[str, Pin]":
 def write_lock(planner: "Planner", file: Path) -> list[str]:
     from modhost.loader.index.pins import lock_text
 
-    if file.exists() and not file.read_bytes().lstrip(b"\xef\xbb\xbf").startswith(
-        (b"# Install", b"format")
-    ):
+    try:
+        is_other = not file.read_bytes().lstrip(b"\xef\xbb\xbf").startswith(_LOCK_STARTS)
+    except OSError:  # It is new, or else writing it says what is wrong.
+        is_other = False
+    if is_other:
         raise ModError(
             "this is not a lock file, so it is not replaced. Choose another name.", where=str(file)
         )

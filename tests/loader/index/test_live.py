@@ -9,6 +9,7 @@ from pathlib import Path
 
 import anyio
 import pygame
+import pytest
 
 from modhost import Replay, SyncHost
 from modhost.pygame import Overlay
@@ -104,3 +105,12 @@ def test_an_add_on_is_installed_in_the_window_updated_and_sent_on(
         assert (host.restore(save).lines(), host.faults) == ([], [])
         assert host.mods["stoneskin"].storage == {"came_from": "1.0.0"}
         assert host.game.hero.inventory.to_dict() == {"stoneskin:salve": 1}
+
+
+@pytest.mark.parametrize("name", [".", "9" * 999, "~a\ud800"], ids=["folder", "long", "not text"])
+@pytest.mark.parametrize("command", ["lock", "sync", "save", "restore"])
+def test_a_name_that_no_file_can_have_gets_a_message(command, name, start):
+    host = start()
+    reply = host.command(f"{command} {name}")
+    assert reply
+    assert ("Traceback" in reply, "Locked" in reply, host.faults) == (False, False, [])
