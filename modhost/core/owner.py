@@ -206,26 +206,16 @@ class Owner:
 
     def revive(self, revivals: Revivals) -> Revivals:
         """Internal: bring back what `roll_back` returned, and return what cannot return yet."""
-        replaced: set[Registration] = set()
-        for old, revive in (entry for entry in revivals if entry[0] not in replaced):
-            first = next(_serials)
-            saved = [e for e, _ in revivals if e.serial in old.remakes] if old.remakes else []
-            saved += [each for each in self._among(old.remakes) if each.is_saved]
-            checkpoints, self._checkpoints = self._checkpoints, []  # No undo brings these back.
-            self._release([each for each in self._among(old.remakes) if not each.is_saved])
-            self._checkpoints = checkpoints
-            try:
-                with acting_as(self):
-                    revive()
-            except Exception as error:
-                self.report(error, hook="undo")
-            for part in self._among(range(first, next(_serials))):
-                part.born = old.born
-                if twin := next(
-                    (e for e in saved if e not in replaced and part.take_over(e)), None
-                ):
-                    replaced.add(twin)
-        return [entry for entry in revivals if not (entry[0].active or entry[0] in replaced)]
+        waiting = dict(revivals)
+        for old, revive in revivals:
+            if old not in waiting:
+                continue
+            ended = [each for each in waiting if each.serial in old.remakes] if old.remakes else []
+            saved = [*ended, *(each for each in self._among(old.remakes) if each.is_saved)]
+            for part in self._revive(old, revive):
+                if twin := next(filter(part.take_over, saved), None):
+                    waiting.pop(twin, None)
+        return [entry for entry in waiting.items() if not entry[0].active]
 
     def disown(self, part: Registration) -> None:
         """Internal: take a registration out of the scope, since another one answers for it."""
@@ -241,6 +231,21 @@ class Owner:
         self._release(self.registrations)
         self.alive = False
         self._release(self.registrations)  # What the first round's own callbacks registered.
+
+    def _revive(self, old: Registration, revive: Callable[[], None]) -> list[Registration]:
+        """Bring one back, and return what that has registered in place of its `remakes`."""
+        checkpoints, self._checkpoints = self._checkpoints, []  # No undo brings these back.
+        self._release([each for each in self._among(old.remakes) if not each.is_saved])
+        self._checkpoints, first = checkpoints, next(_serials)
+        try:
+            with acting_as(self):
+                revive()
+        except Exception as error:
+            self.report(error, hook="undo")
+        parts = self._among(range(first, next(_serials)))
+        for part in parts:
+            part.born = old.born
+        return parts
 
     def _among(self, serials: range) -> list[Registration]:
         return [each for serial in serials if (each := self._registrations.get(serial))]

@@ -43,6 +43,7 @@ _SECTIONS: Final = {
 """A name is in the first section whose pattern matches the start of its module's name."""
 
 HOST_ONLY: Final = {
+    "ActionBlock": "__init__",
     "ActionContext": "__init__ close",
     "Assets": "__init__",
     "Input": "__init__",

@@ -46,9 +46,8 @@ class KeyedCallbacks(Generic[K, C]):
     def add(self, key: K, callback: C) -> C:
         """Add a callback to its owner's scope and to the key's list, and return it."""
         callback.hold()
-        (self._lists.get(key) or _KeyList(self._lists, key, callback.name, self._order)).insert(
-            callback
-        )
+        callbacks = self._lists.get(key) or _KeyList(self._lists, key, callback.name, self._order)
+        callbacks.insert(callback)
         return callback
 
     def get(self, key: K) -> CallbackList | None:
