@@ -272,8 +272,8 @@ class Owner:
             self._pinned.add(registration)
 
     def _drop(self, registration: Registration) -> None:
-        was_held = self._registrations.pop(registration.serial, None) is not None
-        self._pinned.discard(registration)
+        was_held = registration.serial in self._registrations
+        self.disown(registration)
         newest = self._checkpoints[-1]() if self._checkpoints and was_held else None
         is_older = newest is not None and registration.born < max(newest.serial, self._started)
         if newest is not None and is_older and (revive := registration.revival()):
@@ -327,7 +327,7 @@ class Registration:
         """Internal: the order of registration."""
         self.born = self.serial
         """Internal: its age for undo. What a revival makes is as old as what is revived."""
-        self.is_from_start = self.owner.starter is self.owner
+        self.is_from_start = self.owner.is_starting
         """Internal: whether start-up made it, and so makes it again."""
         cause = this_thread.running.cause
         self.made_in: Final[str] = getattr(cause, "name", "")

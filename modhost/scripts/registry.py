@@ -155,8 +155,9 @@ class Scripts:
     def keep_positions(self, owner: Owner) -> list[str]:
         """Internal: note where the runs of a mod that stops are. Return those that cannot go on."""
         runs = [run for run in self.running.values() if run.owner is owner]
-        self._absent |= {run.name: run.position() for run in runs if not run.half_done()}
-        return [run.name for run in runs if run.half_done()]
+        ended = [run.name for run in runs if run.half_done()]
+        self._absent |= {run.name: run.position() for run in runs if run.name not in ended}
+        return ended
 
     def take_absent(self, mod_id: str) -> list[ScriptPosition]:
         """Internal: remove and return the positions that are kept for a mod's scripts."""
@@ -186,8 +187,8 @@ class Scripts:
         """Play from saved positions. One in an undefined script is kept for the next save."""
         with ExitStack() as stack:  # Resume the rest even if one of the game's raises.
             for position in reversed(positions):
-                self._expected.pop(position.script, None)
-                owner = self._resumed_early.pop(position.script, None)
+                owner = self._resumed_early.get(position.script)
+                self.abandon(position)
                 if owner is None or not owner.alive:
                     stack.callback(self._resume, position)
 

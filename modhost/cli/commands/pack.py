@@ -109,19 +109,23 @@ def _contents(source: ModSource, limits: Limits, *, without: Path) -> dict[str, 
     return files
 
 
+def _is_packed(folder: str) -> bool:
+    return not (is_junk(folder) or _TOOL_FILES.fullmatch(folder))
+
+
 def _hidden_names(source: ModSource) -> list[str]:
     """Return the hidden files and folders that are not a known tool's, and so may be needed."""
     names = []
     for parent, folders, files in os.walk(source.path):
         hidden = [n for n in (*folders, *files) if n[0] == "." and not _KNOWN_HIDDEN.match(n)]
         names += [Path(parent, name).relative_to(source.path).as_posix() for name in hidden]
-        folders[:] = [n for n in folders if not (is_junk(n) or _TOOL_FILES.fullmatch(n))]
+        folders[:] = filter(_is_packed, folders)
     return sorted(names)
 
 
 def _refuse_linked_folders(root: Path) -> None:
     for parent, folders, _ in os.walk(root):
-        folders[:] = [n for n in folders if not (is_junk(n) or _TOOL_FILES.fullmatch(n))]
+        folders[:] = filter(_is_packed, folders)
         for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
             raise ModError(f"{link} is a link, which a zip cannot contain. Use a real folder.")
 

@@ -162,10 +162,9 @@ class RunningState:
     def dump_at_end(self, pending: Pending) -> tuple[Dump, Dump]:
         """Like `dump`, without keeping a game object alive only for a timer of start-up's."""
         values, timers = self.dump(pending)
+        kept = {id for id, t in pending.current.items() if t.is_stored or not t.is_from_start}
         functions = {
-            id: each._replace(has_captures=timer.is_stored or not timer.is_from_start)
-            for id, each in pending.functions.items()
-            if (timer := pending.current[id])
+            id: each._replace(has_captures=id in kept) for id, each in pending.functions.items()
         }
         holds_objects = any(each.target is not None for each in values.references)
         if holds_objects and functions != pending.functions:
