@@ -90,7 +90,7 @@ class Saves:
         if path is not None:
             write_atomically(path, data)
         self._saved = self._progress(snapshot.game)
-        return list(map(printable, self._losses(snapshot)))
+        return snapshot.file_losses(self._mod_losses)
 
     def read(self, path: Path) -> str:
         return decode(read_limited(path, str(path), self._host.limits, "save_bytes"), str(path))
@@ -166,19 +166,13 @@ class Saves:
                 result.changed[id] = saved.version, instance.source.version
         return result
 
-    def _losses(self, snapshot: Snapshot) -> list[str]:
-        lines = losses(snapshot.queues, {"value": "the queued events"}, in_file=True)
-        for id, saved in {"the game": snapshot.host, **snapshot.mods}.items():
-            record = self._snapshots.mods.get(id)
-            if record and record.instance:
-                found = record.instance.state.losses(saved.values, in_file=True)
-            else:
-                found = losses(saved.values, ROOT_NAMES, in_file=True)
-            found += _timer_losses(saved)
-            for name, dump in saved.services.items():
-                found += losses(dump, {"value": f"the service '{name}': data"}, in_file=True)
-            lines += (f"{id}: {line}" for line in found)
-        return lines
+    def _mod_losses(self, id: str, saved: SavedMod) -> list[str]:
+        record = self._snapshots.mods.get(id)
+        if record and record.instance:
+            found = record.instance.state.losses(saved.values, in_file=True)
+        else:
+            found = losses(saved.values, ROOT_NAMES, in_file=True)
+        return [*found, *_timer_losses(saved)]
 
     def _progress(self, game: Dump | None = None) -> int | None:
         """Return a hash of the state apart from time, or None if the game cannot be saved now."""

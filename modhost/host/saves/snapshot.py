@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
@@ -23,6 +24,7 @@ from modhost.host.persistence.mod_state import (
     value_from_data,
     value_to_data,
 )
+from modhost.host.persistence.running_state import ROOT_NAMES
 from modhost.host.saves import file_format
 from modhost.scripts.positions import ScriptPosition
 
@@ -97,11 +99,27 @@ class Snapshot:
 
         Each that has no key is left out, and named in the log.
         """
-        roots = {"storage": "mod.storage", "data": "mod.data", "functions": "a timer"}
-        for id, saved in self.mods.items():
-            for line in losses(saved.values, roots, in_file=True, only_keys=True):
-                logger.warning("%s", printable(f"{id}: {line}"))
+        roots = {**ROOT_NAMES, "functions": "a timer"}
+
+        def keyless(id: str, saved: SavedMod) -> list[str]:
+            return losses(saved.values, roots, in_file=True, only_keys=True)
+
+        for line in self.file_losses(keyless, only_keys=True):
+            logger.warning("%s", line)
         return file_format.write(self.game_name, self.to_data()).decode()
+
+    def file_losses(
+        self, in_values: Callable[[str, SavedMod], list[str]], *, only_keys: bool = False
+    ) -> list[str]:
+        """Internal: describe what a file lacks. `in_values` does so for a mod's own values."""
+        find = partial(losses, in_file=True, only_keys=only_keys)
+        lines = find(self.queues, {"value": "the queued events"})
+        for id, saved in {"the game": self.host, **self.mods}.items():
+            found = in_values(id, saved)
+            for name, dump in saved.services.items():
+                found += find(dump, {"value": f"the service '{name}': data"})
+            lines += (f"{id}: {line}" for line in found)
+        return list(map(printable, lines))
 
     @classmethod
     def from_json(cls, text: str) -> Self:

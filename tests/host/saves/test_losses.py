@@ -401,6 +401,18 @@ def test_to_json_names_the_objects_that_have_no_key(mods, start, caplog):
     assert "m: mod.storage['chest'] holds a game object for which" in logged(caplog)
 
 
+def test_to_json_names_such_an_object_in_a_services_data(mods, start, caplog):
+    mods.write(
+        "m.lua",
+        """
+        local function serialize() return { chest = mod.game.chest } end
+        mod.services:register("bank", { serialize = serialize, deserialize = function() end })
+        """,
+    )
+    start(Hall()).snapshot().to_json()
+    assert "bank': data['chest'] holds a game object for which" in logged(caplog)
+
+
 def test_a_restore_says_why_an_installed_mod_does_not_run(tower, tmp_path):
     host = tower("")
     host.save(tmp_path / "a.json")
