@@ -162,8 +162,11 @@ def write_lock(planner: "Planner", file: Path) -> list[str]:
 
     try:
         is_other = not file.read_bytes().lstrip(b"\xef\xbb\xbf").startswith(_LOCK_STARTS)
-    except OSError:  # It is new, or else writing it says what is wrong.
-        is_other = False
+    except OSError as error:
+        if os.path.isfile(file):  # noqa: PTH113 - `Path.is_file` raises if the name is too long.
+            problem = f"it cannot be read, so it is not replaced: {error.strerror}."
+            raise ModError(problem, where=str(file)) from None
+        is_other = False  # It is new, or else writing it says what is wrong.
     if is_other:
         raise ModError(
             "this is not a lock file, so it is not replaced. Choose another name.", where=str(file)

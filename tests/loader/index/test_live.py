@@ -1,5 +1,6 @@
 """Installing while the game runs."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -114,3 +115,14 @@ def test_a_name_that_no_file_can_have_gets_a_message(command, name, start):
     reply = host.command(f"{command} {name}")
     assert reply
     assert ("Traceback" in reply, "Locked" in reply, host.faults) == (False, False, [])
+
+
+@pytest.mark.parametrize(("mode", "cause"), [(0o600, "not a lock file"), (0o200, "cannot be read")])
+def test_lock_does_not_replace_another_file(mode, cause, start, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    notes.chmod(mode)
+    if mode == 0o200 and os.access(notes, os.R_OK):
+        pytest.skip("this user can read every file")
+    assert cause in start().command(f"lock {notes}")
+    notes.chmod(0o600)
+    assert notes.read_text() == "mine"
