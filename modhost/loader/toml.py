@@ -10,6 +10,7 @@ from modhost.loader.limits import TOML_DEPTH, TOML_LENGTH
 
 _POSITION: Final = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _LONGEST_QUOTE: Final = 80
+_PRIVATE_ADDRESS: Final = re.compile(r"://[^@?]{0,200}[@?].*")
 # tomllib takes time and memory that grow with the square of a dotted key's length.
 _KEY_PART: Final = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _DEEP_KEY: Final = re.compile(
@@ -54,7 +55,7 @@ def _loads(text: str, shown: str) -> dict[str, Any]:
         lines = text.rstrip().split("\n")
         line = min(int(position[1]), len(lines)) if position and position[1] else len(lines)
         # Quoted with escapes, which show a character that only looks like a space.
-        quoted = repr(lines[line - 1][:_LONGEST_QUOTE])
+        quoted = repr(_PRIVATE_ADDRESS.sub("://...", lines[line - 1])[:_LONGEST_QUOTE])
         cure = _QUOTES if _BARE_VALUE.search(lines[line - 1]) else _FORM
         raise ModError(
             f"{quoted} is not valid TOML: {_POSITION.sub('', str(error))}. {cure}",
