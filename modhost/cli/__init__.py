@@ -1,6 +1,8 @@
 """The `modhost` command: its subcommands, the text consoles and the SDK generator."""
 
 import sys
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -18,31 +20,53 @@ from modhost.cli.commands import (
     test,
     trust,
 )
-from modhost.cli.output import discard, report_errors, warn
+from modhost.cli.help import Subcommand
+from modhost.cli.output import discard, report_errors, say, warn
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-app.info.help = "Play and mod a game whose Lua and Python mods load, unload and reload as it runs."
-app.command("run")(report_errors(run.main))
-app.command("init")(report_errors(init.main))
-app.command("new")(report_errors(new.main))
-app.command("list")(report_errors(list.main))
-app.command("check")(report_errors(check.main))
-app.command("test", context_settings={"ignore_unknown_options": True})(report_errors(test.main))
-app.command("pack")(report_errors(pack.main))
-app.command("trust")(report_errors(trust.main))
-for command in (
-    store.search,
-    store.install,
-    store.update,
-    store.remove,
-    store.lock,
-    store.sync,
-    store.index,
-):
-    app.command(command.__name__)(report_errors(command))
-app.command("sdk")(report_errors(sdk.main))
-app.command("replay")(report_errors(replay.main, status=2))
-app.command("bisect")(report_errors(bisect.main, status=2))
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        say(f"modhost {version('modhost')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Play and mod a game whose Lua and Python mods load, unload and reload as it runs."""
+
+
+def _add(name: str, command: Callable[..., None], status: int = 1, **settings: bool) -> None:
+    summary = (command.__doc__ or "").partition("\n")[0]  # typer's own would be cut short.
+    add = app.command(name, cls=Subcommand, short_help=summary, context_settings=settings)
+    add(report_errors(command, status))
+
+
+_add("run", run.main)
+_add("init", init.main)
+_add("new", new.main)
+_add("list", list.main)
+_add("check", check.main)
+_add("test", test.main, ignore_unknown_options=True)
+_add("pack", pack.main)
+_add("trust", trust.main)
+for name in ("search", "install", "update", "remove", "lock", "sync", "index"):
+    _add(name, getattr(store, name))
+_add("sdk", sdk.main)
+_add("replay", replay.main, status=2)
+_add("bisect", bisect.main, status=2)
 
 
 def main() -> None:

@@ -34,7 +34,10 @@ _KNOWN_HIDDEN: Final = re.compile(r"\.(git|hg|svn|venv|vscode|idea|DS_Store|luar
 def main(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The mod's id, or its path.")],
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", dir_okay=False, show_default="ID-VERSION.zip")
+        Path | None,
+        typer.Option(
+            metavar="FILE", dir_okay=False, show_default="ID-VERSION.zip", help="Where to write."
+        ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an older zip.")] = False,
     mods: Mods = None,

@@ -78,7 +78,9 @@ class _Session:
 
 
 def index(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", exists=True, file_okay=False)],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", exists=True, file_okay=False, help="A folder of zips.")
+    ],
     game: Game = DEFAULT_GAME,
 ) -> None:
     """Write DIR/index.json from the zips in DIR, for any static host to serve."""
@@ -90,7 +92,9 @@ def index(
 
 
 def search(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS]")] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD]...", help="What to look for.")
+    ] = None,
     index: Indexes = None,
     mods: NewMods = DEFAULT_MODS,
     game: Game = DEFAULT_GAME,
@@ -115,7 +119,9 @@ def install(
 
 
 def update(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID...]")] = None,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Only these mods.")
+    ] = None,
     index: Indexes = None,
     yes: Yes = False,
     mods: NewMods = DEFAULT_MODS,
@@ -127,7 +133,7 @@ def update(
 
 
 def remove(
-    id: Annotated[str, typer.Argument(metavar="ID")],
+    id: Annotated[str, typer.Argument(metavar="ID", help="The mod, as modhost list names it.")],
     yes: Yes = False,
     mods: NewMods = DEFAULT_MODS,
     game: Game = DEFAULT_GAME,
@@ -138,7 +144,9 @@ def remove(
 
 
 def lock(
-    out: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False)] = Path("mods.lock"),
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to write.")
+    ] = Path("mods.lock"),
     mods: NewMods = DEFAULT_MODS,
     game: Game = DEFAULT_GAME,
 ) -> None:
