@@ -15,7 +15,7 @@ from modhost.cli.output import say, warn
 from modhost.core.faults import logger
 from modhost.core.fs.atomic import FileInUseError, locked
 
-_RECORDING: Final = re.compile(r"last-run(-\d+)?\.jsonl")
+_RECORDING: Final = re.compile(r"(last|earlier)-run(-\d+)?\.jsonl")
 _RUNS_KEPT: Final = 5
 _LOG_BYTES: Final = 10_000_000
 
@@ -37,22 +37,26 @@ def name_missing_mods(replay: Replay) -> None:
 
 
 @contextmanager
-def keep_last_run() -> Iterator[Path | None]:
-    """Write the log, and yield the file to record to, or None if the folder is not writable."""
+def keep_last_run(*, is_recorded: bool) -> Iterator[Path | None]:
+    """Write the log. Yield the file to record to, if one is wanted and the folder is writable."""
     with ExitStack() as stack:
         try:
             recording = _reserve_files(stack)
-            handler = _LogFile(recording.with_suffix(".log"))
+            handler = _LogFile(log := recording.with_suffix(".log"))
         except OSError as error:
             warn(f"this run is not kept in {user_folder()}: {error.strerror}.")
             recording = None
         else:
+            if recording != next(_recordings()):
+                kept = recording if is_recorded else log
+                warn(f"another game is running, so this run is kept as {kept}.")
             stack.callback(handler.close)
             logger.addHandler(handler)
             stack.callback(logger.removeHandler, handler)
-            logger.addFilter(once := _WriteErrorFilter())
-            stack.callback(logger.removeFilter, once)
-        yield recording
+            if is_recorded:
+                logger.addFilter(once := _WriteErrorFilter())
+                stack.callback(logger.removeFilter, once)
+        yield recording if is_recorded else None
 
 
 def _recordings() -> Iterator[Path]:
@@ -73,21 +77,20 @@ def _reserve_files(stack: ExitStack) -> Path:
                 _set_aside(recording)
                 for old in (recording, log, log.with_suffix(".log.1")):
                     old.unlink(missing_ok=True)
-                recording.touch()
             stack.push(claim.pop_all())
             break
-    if recording != next(_recordings()):
-        warn(f"another game is running, so this run is kept as {recording}.")
     return recording
 
 
 def _set_aside(recording: Path) -> None:
     """Keep a run's files as earlier-run-1, and move the runs before it up by one."""
-    if not (recording.exists() and recording.stat().st_size):
+    files = (recording, recording.with_suffix(".log"))
+    if not any(file.exists() and file.stat().st_size for file in files):
         return
     earlier = [recording.with_stem(f"earlier-run-{n}") for n in range(1, _RUNS_KEPT)]
     for newer, older in reversed(list(itertools.pairwise([recording, *earlier]))):
         for suffix in (".jsonl", ".log"):
+            older.with_suffix(suffix).unlink(missing_ok=True)  # A run may have only a log.
             with suppress(FileNotFoundError):
                 newer.with_suffix(suffix).replace(older.with_suffix(suffix))
 
@@ -112,7 +115,8 @@ class _LogFile(RotatingFileHandler):
         self.addFilter(lambda record: False)
         with suppress(OSError):
             self.close()
-        logger.warning("the log cannot be written.", extra={"write_error": error})
+        problem = f"the rest of the log is not kept in {self.baseFilename}: {error.strerror}."
+        logger.warning("%s", problem, extra={"write_error": error})
 
 
 class _WriteErrorFilter(logging.Filter):

@@ -44,14 +44,14 @@ def test_the_last_runs_log_and_recording_give_one_warning(modhost, user_folder, 
     ]
 
 
-def test_a_recording_a_save_and_an_install_each_give_one_line(modhost, mods, tmp_path):
+def test_the_log_a_recording_a_save_and_an_install_each_give_one_line(modhost, mods, tmp_path):
     (tmp_path / "lava").mkdir()
     for name in ("main.lua", "a.lua", "b.lua"):
         (tmp_path / "lava" / name).write_text("-- lava")
     lines = f"save s.json\ninstall lava\ndisable echo\n{CHATTER}"
     done = modhost("run", "--record", "run.jsonl", input=lines, room=0)
     assert (done.returncode, done.stderr, done.stdout.count("[echo]")) == (0, "", 30)
-    assert [line.count(TOO_LARGE) for line in done.stdout.splitlines()[:-30]] == [1, 1, 1, 1]
+    assert [line.count(TOO_LARGE) for line in done.stdout.splitlines()[:-30]] == [1] * 5
     assert list(tmp_path.rglob(".*")) == []
 
 

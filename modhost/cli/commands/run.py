@@ -41,7 +41,9 @@ def main(
     seed: Annotated[int, typer.Option(metavar="N", help="The game's and the mods' seed.")] = 0,
     record: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Record to this file, not to the per-user folder."),
+        typer.Option(
+            metavar="FILE", help="Record to this file. Only the log is then in the per-user folder."
+        ),
     ] = None,
 ) -> None:
     """Play the game. Mods that you add, edit or delete take effect at once."""
@@ -56,13 +58,14 @@ def main(
         start_on(map)
     with ExitStack() as stack:
         console = open_front_end(root, stack, window=window, headless=headless)
+        last_run = stack.enter_context(keep_last_run(is_recorded=not (record or map)))
         host = Host(
             root,
             mods or DEFAULT_MODS,
             watch=True,
             seed=seed,
             python=not no_python,
-            record=record if record or map else stack.enter_context(keep_last_run()),
+            record=record or last_run,
             in_game=not starts_at_title(root),
             index=default_indexes(root),
             **host_options(root),

@@ -85,7 +85,7 @@ def test_record_flag_writes_there_and_a_failed_load_is_shown_once(mods, tmp_path
     shown = subprocess.run(command, input=typed, capture_output=True, text=True, check=True).stdout
     assert shown.count("the load failed") == 3  # At the start, and for each command.
     assert shown.count("the command failed") == shown.count("no mod 'absent'") == 1
-    assert not list(user_folder.iterdir())
+    assert [path.name for path in user_folder.iterdir()] == ["last-run.log"]
     assert modhost("replay", tmp_path / "run.jsonl", "--as-recorded")[0] == 0
 
 
