@@ -15,7 +15,7 @@ from modhost.loader.discovery.candidates import InvalidMod
 from modhost.loader.discovery.mod_reader import read_mod
 from modhost.loader.index.plans import Plan
 from modhost.loader.index.releases import Release
-from modhost.loader.repositories.install import DOWNLOADS, copy_mod
+from modhost.loader.repositories.install import DOWNLOADS, read_for_install, stage
 from modhost.loader.repositories.transaction import Change
 
 _AT_ONCE: Final = 6
@@ -28,11 +28,11 @@ class Download:
         self.received = 0
         self.size: Final = plan.size
         self._plan, self._folder, self._limits = plan, folder, limits
-        self._is_cancelled = False
+        self._cancelled = threading.Event()
         self._lock = threading.Lock()
 
     def cancel(self) -> None:
-        self._is_cancelled = True
+        self._cancelled.set()
 
     @contextmanager
     def staged(self) -> Iterator[Change]:
@@ -64,8 +64,7 @@ class Download:
     def _fetch(self, release: Release, folder: Path) -> Path:
         folder.mkdir(parents=True)
         if release.path is not None:
-            copy_mod(release.path, target := folder / release.path.name)
-            return target
+            return stage(read_for_install(release.path, self._limits), folder, self._limits)
         assert release.entry is not None
         assert release.location is not None
         entry, shown = release.entry, release.location.show(release.entry.file)
@@ -74,19 +73,21 @@ class Download:
                 self._limits.exceeded("zip_bytes", "it is too large").message, where=shown
             )
         digest, size = hashlib.sha256(), 0
+
+        def write(chunk: bytes) -> None:
+            nonlocal size
+            if (size := size + len(chunk)) > entry.size:
+                raise _refusal(
+                    f"it is larger than the {entry.size:,} bytes that the index says", shown
+                )
+            file.write(chunk)
+            digest.update(chunk)
+            with self._lock:
+                self.received += len(chunk)
+
         with (target := folder / entry.file).open("wb") as file:
-            for chunk in () if self._is_cancelled else release.location.chunks(entry.file):
-                if (size := size + len(chunk)) > entry.size:
-                    raise _refusal(
-                        f"it is larger than the {entry.size:,} bytes that the index says", shown
-                    )
-                if self._is_cancelled:
-                    break
-                file.write(chunk)
-                digest.update(chunk)
-                with self._lock:
-                    self.received += len(chunk)
-        if self._is_cancelled:
+            release.location.read(entry.file, write, self._cancelled)
+        if self._cancelled.is_set():
             raise ModError("the download was cancelled.")
         if size < entry.size:
             raise ModError(

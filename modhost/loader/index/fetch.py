@@ -1,103 +1,63 @@
 """Reading an index's files, from a folder or over HTTP."""
 
-from __future__ import annotations
-
-import contextlib
 import functools
-import time
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Final
-from urllib.parse import quote
+from threading import Event
+from typing import Final, Protocol
 
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.loader.index.format import FILE_NAME
-from modhost.loader.index.limits import REDIRECTS
-
-if TYPE_CHECKING:
-    import ssl
-
-    import httpx
 
 _CHUNK: Final = 64 * 1024
-_SLOWEST: Final = 2_000
-"""Bytes a second. A server that drips more slowly than this is given up."""
+# A password or a query marks an address that lacks its scheme, which must not be shown as a path.
+_WEB_ADDRESS: Final = re.compile(r"://|:[^/\\]*@|\?\w+=")
 
 
-class Location:
-    """Where one index is: a URL or a folder, with or without its `index.json`."""
-
-    def __init__(self, address: str, limits: Limits) -> None:
-        self._base: Final = address.removesuffix(FILE_NAME).rstrip("/\\") or "."
-        self._is_url: Final = address.lower().startswith(("http://", "https://"))
-        self._limits = limits
+class Location(Protocol):
+    """Where one index is."""
 
     def show(self, name: str) -> str:
-        return f"{self._base}/{quote(name)}" if self._is_url else str(Path(self._base, name))
+        """Return a file's place for a message, without any password or query."""
 
-    def chunks(self, name: str) -> Iterator[bytes]:
-        """Yield a file's contents, or raise `ModError` with the cause."""
-        return self._download(self.show(name)) if self._is_url else self._read(self.show(name))
+    def read(self, name: str, write: Callable[[bytes], object], cancelled: Event) -> None:
+        """Pass a file to `write` in pieces until it ends or is cancelled, or raise `ModError`."""
 
-    def _read(self, shown: str) -> Iterator[bytes]:
-        try:
-            if not (path := Path(shown).expanduser()).is_file():
-                raise ModError(
-                    "there is no such file. A web address begins with https://.", where=shown
-                )
-            with path.open("rb") as file:
-                yield from iter(functools.partial(file.read, _CHUNK), b"")
-        except (OSError, ValueError, RuntimeError) as error:
-            raise ModError(f"it cannot be read: {error}.", where=shown) from None
 
-    def _download(self, url: str) -> Iterator[bytes]:
-        import httpx
+def locate(address: str, limits: Limits) -> Location:
+    """Return the location of a URL or a folder, given with or without its `index.json`."""
+    if not _WEB_ADDRESS.search(address):
+        return _Folder(address)
+    from modhost.loader.index.web import WebLocation  # httpx is slow to import.
 
-        seconds, began, size = self._limits.download_seconds, time.monotonic(), 0
-        try:
-            with self._response(url) as response:
-                if (code := response.status_code) != httpx.codes.OK:
-                    answer = f"{code} {httpx.codes.get_reason_phrase(code)}"
-                    cure = "Check the index's address, or try again later."
-                    raise ModError(f"the server answered {answer}. {cure}", where=url)
-                for chunk in response.iter_raw():  # Never expanded, so its size is what is counted.
-                    if time.monotonic() - began > seconds + (size := size + len(chunk)) / _SLOWEST:
-                        raise httpx.ReadTimeout("too slow")
-                    yield chunk
-        except httpx.TimeoutException:
-            error = self._limits.exceeded(
-                "download_seconds", "the server has stalled", "Try again later."
+    return WebLocation(address, limits)
+
+
+class _Folder:
+    """An index on this computer."""
+
+    def __init__(self, address: str) -> None:
+        self._folder: Final = address.removesuffix(FILE_NAME)
+
+    def show(self, name: str) -> str:
+        return str(Path(self._folder, name))
+
+    def read(self, name: str, write: Callable[[bytes], object], cancelled: Event) -> None:
+        for chunk in _chunks(self.show(name)):
+            if cancelled.is_set():
+                return
+            write(chunk)
+
+
+def _chunks(shown: str) -> Iterator[bytes]:
+    try:
+        if not (path := Path(shown).expanduser()).is_file():
+            raise ModError(
+                "there is no such file. A web address begins with https://.", where=shown
             )
-            raise ModError(error.message, where=url) from None
-        except (httpx.ConnectError, httpx.ProxyError) as error:
-            problem = f"the server cannot be reached: {error}. Check the address and your network."
-            raise ModError(problem, where=url) from None
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError) as error:
-            raise ModError(f"this address cannot be used: {error}", where=url) from None
-        except httpx.HTTPError as error:
-            raise ModError(f"the connection was dropped: {error}. Try again.", where=url) from None
-
-    @contextlib.contextmanager
-    def _response(self, url: str) -> Iterator[httpx.Response]:
-        """Follow redirects here, since httpx would read the whole body of each."""
-        import httpx
-
-        headers = {"Accept-Encoding": "identity"}
-        timeout = self._limits.download_seconds
-        with httpx.Client(headers=headers, timeout=timeout, verify=_certificates()) as client:
-            request: httpx.Request | None = client.build_request("GET", url)
-            for _ in range(REDIRECTS.value + 1):
-                assert request is not None
-                with contextlib.closing(client.send(request, stream=True)) as response:
-                    if (request := response.next_request) is None:
-                        yield response
-                        return
-        raise REDIRECTS.exceeded("the server redirects in a loop", where=url)
-
-
-@functools.cache
-def _certificates() -> ssl.SSLContext:
-    import httpx
-
-    return httpx.create_ssl_context()
+        with path.open("rb") as file:
+            yield from iter(functools.partial(file.read, _CHUNK), b"")
+    except (OSError, ValueError, RuntimeError) as error:
+        raise ModError(f"it cannot be read: {error}.", where=shown) from None

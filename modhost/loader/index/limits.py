@@ -8,3 +8,5 @@ RESOLVER_STEPS = FixedLimit(
     20_000, "steps in choosing versions", "Name the versions that you want."
 )
 REDIRECTS = FixedLimit(10, "redirects of one download", "Check the index's address.")
+RETRIES = FixedLimit(2, "retries of one download", "Try again later.")
+RETRY_SECONDS = FixedLimit(5, "seconds to wait before a retry")

@@ -329,10 +329,13 @@ class _UnavailableError(ModError):
 def is_path(spec: str) -> bool:
     """Return whether what a player typed names a file or folder, as opposed to a mod's id."""
     has_ending = spec.lower().endswith((".zip", ".lua", ".py"))
-    return has_ending or "/" in spec or os.sep in spec or spec in (".", "..")
+    has_folder = "/" in spec or os.sep in spec or spec in (".", "..")
+    return (has_ending or has_folder) and "://" not in spec
 
 
 def _requirement(spec: str) -> Requirement:
+    if "://" in spec:  # It is not quoted, since it may hold a password.
+        raise ModError("an address is not a mod. Download the zip first, or name its index.")
     try:
         requirement = Requirement.parse(spec)
         if re.fullmatch(r"(.* )?v?\d+\.[\d.]+", requirement.id):

@@ -4,12 +4,13 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 from typing import Final, Self
 
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import Language, ModSource
-from modhost.loader.index.fetch import Location
+from modhost.loader.index.fetch import Location, locate
 from modhost.loader.index.format import FILE_NAME, Index, IndexEntry
 from modhost.loader.index.limits import INDEX_BYTES
 from modhost.loader.manifests.manifest import API
@@ -57,15 +58,16 @@ class Indexes:
 
     def __init__(self, addresses: Sequence[str], limits: Limits) -> None:
         self.are_set: Final = bool(addresses)
-        self._locations = [Location(each, limits) for each in addresses]
-        self._fetched: dict[Location, Index] = {}
+        self._addresses, self._limits = addresses, limits
+        self._fetched: dict[str, tuple[Location, Index]] = {}
         self._releases: dict[str, list[Release]] = {}
 
     def __iter__(self) -> Iterator[tuple[Location, Index]]:
-        for location in self._locations:
-            if location not in self._fetched:
-                self._fetched[location] = _fetch(location)
-            yield location, self._fetched[location]
+        for address in self._addresses:
+            if address not in self._fetched:
+                location = locate(address, self._limits)
+                self._fetched[address] = location, _fetch(location)
+            yield self._fetched[address]
 
     def releases(self, id: str) -> list[Release]:
         """Return a mod's versions: the newest first, and pre-releases last."""
@@ -86,10 +88,13 @@ class Indexes:
 
 def _fetch(location: Location) -> Index:
     data, shown = bytearray(), location.show(FILE_NAME)
-    for chunk in location.chunks(FILE_NAME):
-        data += chunk
+
+    def write(chunk: bytes) -> None:
+        data.extend(chunk)
         if len(data) > INDEX_BYTES.value:
             raise INDEX_BYTES.exceeded("this index is too large", where=shown)
+
+    location.read(FILE_NAME, write, Event())
     return Index(bytes(data), shown)
 
 

@@ -14,14 +14,16 @@ from modhost.cli import app
 class Site:
     """An index in a folder, served on the loopback address. `routes` replace a file's answer."""
 
-    def __init__(self, folder):
-        self.folder, self.routes, self.requests = folder, {}, []
-        folder.mkdir()
+    def __init__(self, folder, tls=None):
+        self.folder, self.routes, self.requests, self.headers = folder, {}, [], []
+        folder.mkdir(exist_ok=True)
         site = self
 
         class Handler(http.server.SimpleHTTPRequestHandler):
             def do_GET(self):
-                site.requests.append(name := self.path.lstrip("/"))
+                site.requests.append(target := self.path.lstrip("/"))
+                site.headers.append(self.headers)
+                name = target.partition("?")[0]
                 try:
                     site.routes.get(name, http.server.SimpleHTTPRequestHandler.do_GET)(self)
                 except OSError:
@@ -32,7 +34,10 @@ class Site:
 
         handler = functools.partial(Handler, directory=folder)
         self.server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        if tls:
+            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
+        self.host = f"127.0.0.1:{self.server.server_port}"
+        self.url = f"{'https' if tls else 'http'}://{self.host}"
         threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
 
     def add(self, id, version, manifest="", source="", entry="main.lua"):
@@ -59,13 +64,25 @@ def contents(folder):
 
 
 @pytest.fixture
-def site(tmp_path, monkeypatch):
+def serve(tmp_path, monkeypatch):
+    """Starts a `Site`. All of a test's sites serve the same folder."""
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
-    site = Site(tmp_path / "site")
-    yield site
-    site.server.shutdown()
-    site.server.server_close()
+    sites = []
+
+    def serve(tls=None):
+        sites.append(Site(tmp_path / "site", tls))
+        return sites[-1]
+
+    yield serve
+    for site in sites:
+        site.server.shutdown()
+        site.server.server_close()
+
+
+@pytest.fixture
+def site(serve):
+    return serve()
 
 
 @pytest.fixture
