@@ -14,6 +14,7 @@ from modhost import Replay, user_folder
 from modhost.cli.output import say, warn
 from modhost.core.faults import logger
 from modhost.core.fs.atomic import FileInUseError, locked
+from modhost.core.text import format_messages
 
 _RECORDING: Final = re.compile(r"(last|earlier)-run(-\d+)?\.jsonl")
 _RUNS_KEPT: Final = 5
@@ -106,7 +107,7 @@ class _LogFile(RotatingFileHandler):
 
     def format(self, record: logging.LogRecord) -> str:
         trace = getattr(getattr(record, "fault", None), "trace", "")
-        return "\n    ".join([super().format(record), *trace.splitlines()])
+        return format_messages("\n    ".join([super().format(record), *trace.splitlines()]))
 
     def handleError(self, record: logging.LogRecord) -> None:
         if not isinstance(error := sys.exception(), OSError):

@@ -9,13 +9,15 @@ from typing import Any, TextIO
 
 import typer
 
-from modhost import ModError, printable
+from modhost import ModError
+from modhost.cli.mod_prints import mark_mods_prints
 from modhost.core.log_capture import capture_log
+from modhost.core.text import format_messages
 
 
-def say(text: str, *, err: bool = False) -> None:
-    """Print text without its control characters, since it may quote a mod."""
-    typer.echo(printable(text), err=err)
+def say(*messages: str, err: bool = False) -> None:
+    """Print messages, which may quote a mod, each from the start of a line."""
+    typer.echo(format_messages(*messages), err=err)
 
 
 def warn(text: str) -> None:
@@ -35,7 +37,8 @@ def report_errors(command: Callable[..., None], status: int = 1) -> Callable[...
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
         try:
-            command(**arguments)
+            with mark_mods_prints():
+                command(**arguments)
         except BrokenPipeError:
             raise  # typer exits quietly.
         except (ModError, OSError) as error:

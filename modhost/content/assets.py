@@ -11,7 +11,7 @@ from modhost.core.errors import ModError
 from modhost.core.fs.filenames import fold
 from modhost.core.fs.files import Files, MissingFileError, Resource
 from modhost.core.owner import Owner
-from modhost.core.text import did_you_mean, printable
+from modhost.core.text import did_you_mean, format_messages, printable
 
 T = TypeVar("T")
 
@@ -71,7 +71,7 @@ class Assets:
                 "is damaged" if each.is_damaged else "wins" if each is winner else "loads earlier"
             )
             lines.append(f"  {each.owner.id} {state}: {each.file}")
-        return printable("\n".join(lines))
+        return format_messages(*lines)
 
     def paths(self) -> list[str]:
         """Return every path that a mod overrides."""

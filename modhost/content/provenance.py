@@ -10,7 +10,7 @@ from modhost.content.fields import Fields
 from modhost.content.patches import Entry, Patch
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.text import did_you_mean, printable, shorten
+from modhost.core.text import did_you_mean, format_messages, printable, shorten
 
 
 class PatchedRegistry(Protocol):
@@ -45,7 +45,7 @@ def why(registries: Iterable[PatchedRegistry], name: str) -> str:
     known = [(r, each) for r in registries for each in sorted({*r.entries(), *r.patched_names()})]
     wanted = name.casefold()
     reports = [
-        "\n".join(map(printable, _report(registry, each)))
+        format_messages(*_report(registry, each))
         for registry, each in known
         if wanted
         in (each.casefold(), each.casefold().rpartition(":")[2], f"game:{each}".casefold())

@@ -10,16 +10,11 @@ from typing import Final
 from modhost.core.error_hints import hint_for
 from modhost.core.errors import ModError
 from modhost.core.expose import exposed_members
-from modhost.core.text import printable, shorten
-
-
-def as_logged(text: str) -> str:
-    """Indent later lines, so that a mod's text cannot be mistaken for another log entry."""
-    return printable(text).replace("\n", "\n  ")
+from modhost.core.text import format_messages, printable, shorten
 
 
 def _sanitize(record: logging.LogRecord) -> bool:
-    record.msg, record.args = as_logged(record.getMessage()), None
+    record.msg, record.args = format_messages(record.getMessage()), None
     return True
 
 
@@ -53,7 +48,7 @@ class Fault:
 
     def __str__(self) -> str:
         text = ": ".join(part for part in (self.mod, self.where, self.message) if part)
-        return f"{text} (in {self.hook})" if self.hook else text
+        return format_messages(f"{text} (in {self.hook})" if self.hook else text)
 
     def to_error(self) -> ModError:
         """Return the fault as an exception to raise."""
@@ -112,6 +107,12 @@ def summarize(error: BaseException) -> str:
     lines = traceback.format_exception_only(error)
     text = lines[-1 if isinstance(error, SyntaxError) else 0].strip()
     return text.removeprefix(f"{type(error).__module__}.") + hint_for(error, text)
+
+
+def still_held(what: str) -> str:
+    """Return the message for something that has outlived its mod."""
+    cure = "Remove it in mod.defer or destroy."
+    return f"{what} is still held after unload, by the game or a library. {cure}"
 
 
 def calling_line() -> str:

@@ -1,4 +1,8 @@
-"""Wording shared by the host's messages."""
+"""Wording shared by the host's messages, and the rule that keeps a mod's text from forging one.
+
+Only the host begins a line of output. A mod's own lines each get a mark, with `mark_lines`, and
+a message that quotes a mod has its later lines indented, with `format_messages`.
+"""
 
 import difflib
 import re
@@ -8,8 +12,8 @@ from typing import Final
 from modhost.core.errors import ModError
 from modhost.core.limits import NAME_LENGTH
 
-# Control characters but tab and newline, direction overrides, and halves of broken UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Controls and line breaks but tab and newline, direction overrides, and halves of broken UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_COMPARED: Final = 100
 
 SWITCH_WORDS: Final = {
@@ -35,6 +39,19 @@ def checked_name(name: object, of: str) -> str:
 def printable(text: str) -> str:
     """Return `text` with control characters and invalid Unicode replaced."""
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n"))
+
+
+def mark_lines(mark: str, text: str) -> str:
+    """Return `text` as printable lines that each begin with `mark`."""
+    return mark + printable(text).replace("\n", f"\n{mark}")
+
+
+def format_messages(*messages: str) -> str:
+    """Return printable lines in which each message begins one, and its other lines are indented."""
+    return "\n".join(
+        text.replace("\n", "\n  ") if re.search("\n(?!  )", text) else text
+        for text in map(printable, messages)
+    )
 
 
 def shorten(text: str, length: int) -> str:

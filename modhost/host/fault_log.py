@@ -11,7 +11,7 @@ from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.faults import Fault, logger
 from modhost.core.limits import Limits
 from modhost.core.quota import Quota
-from modhost.core.text import printable, shorten
+from modhost.core.text import format_messages, mark_lines, printable, shorten
 
 mod_logger: Final = logging.getLogger("modhost.mods")
 
@@ -38,7 +38,7 @@ class FaultLog:
 
     def notify(self, mod_id: str, text: str) -> None:
         """Warn of something that is no fault, in the log and in the reply that is being made."""
-        line = printable(shorten(f"{mod_id}: {text}", self._limits.log_line_length))
+        line = format_messages(shorten(f"{mod_id}: {text}", self._limits.log_line_length))
         if self._admit(mod_id, 1):
             logger.warning("%s", line)
             for lines in self._collecting:
@@ -54,10 +54,9 @@ class FaultLog:
             self._collecting = [each for each in self._collecting if each is not lines]
 
     def log(self, mod_id: str, text: str) -> None:
-        lines = printable(shorten(text, self._limits.log_line_length)).split("\n")
-        if self._admit(mod_id, len(lines)):
-            # Each line has the prefix, so none can be mistaken for the host's or another mod's.
-            mod_logger.info("%s", "\n".join(f"[{printable(mod_id)}] {line}" for line in lines))
+        lines = mark_lines(f"[{printable(mod_id)}] ", shorten(text, self._limits.log_line_length))
+        if self._admit(mod_id, lines.count("\n") + 1):
+            mod_logger.info("%s", lines)
 
     def _admit(self, mod_id: str, lines: int) -> bool:
         total, limit = self._lines.spend(lines, mod_id), self._limits.log_lines

@@ -2,12 +2,12 @@
 
 import logging
 import sys
-import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from modhost.core.log_capture import capture_log
+from modhost.core.text import mark_lines
 from modhost.core.watchdog import WATCHDOG_NAME
 from modhost.host.base import BaseHost
 from modhost.host.game import HasTips, find_member
@@ -30,8 +30,7 @@ def forward_messages(host: BaseHost[Any], show: Callable[[str, str], None]) -> I
         lines = host.scripts.on_line.add(lambda run: show(format_line(run.line), ""))
         stack.callback(lines.cancel)
         if (tips := find_member(host.game, HasTips)) is not None:
-            # Each line is marked, so that a mod's tip cannot be mistaken for the host's output.
-            tips = tips.add(lambda tip: show(textwrap.indent(tip, "* "), ""))
+            tips = tips.add(lambda tip: show(mark_lines("* ", tip), ""))
             stack.callback(tips.cancel)
         yield
 
@@ -40,4 +39,4 @@ def format_line(line: Line) -> str:
     """Format a script's line or menu, marked so that it cannot be mistaken for host output."""
     choices = [f"  {n}. {choice}" for n, choice in enumerate(line.choices, 1)]
     text = f"{line.speaker}: {line.text}" if line.speaker else line.text
-    return textwrap.indent("\n".join([text, *choices]), "| ", lambda _: True)
+    return mark_lines("| ", "\n".join([text, *choices]))

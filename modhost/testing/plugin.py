@@ -11,7 +11,8 @@ from typing import Any, Final
 
 import pytest
 
-from modhost import ModError, printable
+from modhost import ModError
+from modhost.core.text import format_messages
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.testing import lua_tests
 from modhost.testing.harness import ModTest
@@ -96,7 +97,7 @@ class LuaFile(pytest.File):
             with _new_mod_test(self) as test:
                 tests = lua_tests.find_tests(test)
         except ModError as error:
-            raise self.CollectError(printable(str(error))) from None
+            raise self.CollectError(format_messages(str(error))) from None
         for name, line in tests.items():
             yield LuaItem.from_parent(self, name=name, line=line)
 
@@ -127,7 +128,7 @@ def _fail_without_traceback() -> Iterator[None]:
     try:
         yield
     except ModError as error:
-        raise pytest.fail.Exception(printable(str(error)), pytrace=False) from None
+        raise pytest.fail.Exception(format_messages(str(error)), pytrace=False) from None
 
 
 def _has_dependent_fixture(item: Any) -> bool:

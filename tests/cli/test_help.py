@@ -24,5 +24,5 @@ def test_every_option_and_argument_is_explained_and_shows_no_python_type():
     for command in commands:
         text = shown(command, "--help")
         assert not re.search(r"<[a-z]|[{}]|\[\[|\bx[<>]", text), text
-        for row in re.findall(r"^  [-\[A-Z](?![a-z]+ ).*", text, re.MULTILINE):
+        for row in re.findall(r"^  (?:-|\[|[A-Z]{2}).*", text, re.MULTILINE):
             assert re.search(r"\S  +\w.*\.", row), f"{command}: {row}"

@@ -35,7 +35,7 @@ def main(
         on_trial=_show_progress,
     )
     verdict = asyncio.run(search)
-    say(_format_verdict(verdict))
+    say(*_format_verdict(verdict))
     raise typer.Exit(0 if verdict.fault else 1)
 
 
@@ -44,11 +44,13 @@ def _show_progress(trial: Trial) -> None:
     typer.echo(f"replay {trial.number}, with {mods}: {'the' if trial.faults else 'no'} fault")
 
 
-def _format_verdict(verdict: Verdict) -> str:
+def _format_verdict(verdict: Verdict) -> list[str]:
     if verdict.fault is None:
-        return "The recording plays to its end without a fault, so there is nothing to search for."
+        return [
+            "The recording plays to its end without a fault, so there is nothing to search for."
+        ]
     lines = [f"The first fault: {verdict.fault}"]
     if verdict.needed:
         lines.append(f"Loaded too, as dependencies: {', '.join(verdict.needed)}")
     guilty = f"Smallest set that causes it: {', '.join(verdict.guilty)}"
-    return "\n".join([*lines, guilty if verdict.guilty else "It also occurs without any mods."])
+    return [*lines, guilty if verdict.guilty else "It also occurs without any mods."]

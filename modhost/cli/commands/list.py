@@ -9,6 +9,8 @@ import typer
 from modhost import Fault, ModRecord, Survey, printable
 from modhost.cli.mod_folder import survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
+from modhost.cli.output import say
+from modhost.core.text import mark_lines
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.loader.discovery.candidates import LANGUAGE_LABELS
 
@@ -25,9 +27,7 @@ def main(
     if as_json:
         typer.echo(json.dumps(listing, indent=2))
     else:
-        lines = list(_lines(listing)) or [f"There are no mods in {folder.absolute()}."]
-        # One line each, so that a mod's text cannot be mistaken for another row.
-        typer.echo("\n".join(printable(line).replace("\n", " ") for line in lines))
+        say(*list(_lines(listing)) or [f"There are no mods in {folder.absolute()}."])
 
 
 def _listing(found: Survey) -> dict[str, list[Any]]:
@@ -64,5 +64,5 @@ def _lines(listing: dict[str, list[Any]]) -> Iterator[str]:
     for mod, version in zip(mods, versions, strict=True):
         language = LANGUAGE_LABELS.get(mod["language"], "-")
         yield f"{mod['id']:{id_width}}  {mod['state']:8}  {version:{version_width}}  {language}"
-        yield from (f"    {problem}" for problem in mod["problems"])
+        yield from (mark_lines("    ", problem) for problem in mod["problems"])
     yield from listing["problems"]

@@ -48,7 +48,7 @@ def main(
     limits = host_options(root).get("limits") or Limits()
     recording = Recording(file or last_recording(), root, limits)
     if extract is not None:
-        say("\n".join(extract_mods(recording, extract, trust=trust)))
+        say(*extract_mods(recording, extract, trust=trust))
         return
     replay = Replay(
         recording,
@@ -76,10 +76,8 @@ def main(
         say(f"note: {replay.first_difference}")
     number = replay.current.number
     ending = "play with no fault" if replace else "match"
-    typer.echo(
-        replay.mismatch
-        or (f"All {number} steps {ending}." if replay.done else f"Stopped at step {number}.")
-    )
+    outcome = f"All {number} steps {ending}." if replay.done else f"Stopped at step {number}."
+    say(str(replay.mismatch or outcome))
     raise typer.Exit(1 if replay.mismatch else 0)
 
 

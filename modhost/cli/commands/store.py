@@ -101,7 +101,7 @@ def search(
 ) -> None:
     """List the mods in the indexes that match, and which are installed."""
     found, count = _Session(mods, game, index).planner.search(" ".join(words or []).split())
-    say(format_matches(found, count) or "No mod matches.")
+    say(*format_matches(found, count).splitlines() or ["No mod matches."])
 
 
 def install(
@@ -151,7 +151,7 @@ def lock(
     game: Game = DEFAULT_GAME,
 ) -> None:
     """Write the exact versions and hashes of the enabled mods: a mod pack."""
-    say("\n".join(write_lock(_Session(mods, game).planner, out)))
+    say(*write_lock(_Session(mods, game).planner, out))
 
 
 def sync(

@@ -5,8 +5,9 @@ from collections import deque
 from typing import Protocol
 
 from modhost import Host
-from modhost.core.faults import as_logged
 from modhost.core.log_capture import capture_log
+from modhost.core.text import format_messages, mark_lines
+from modhost.host.game import SupportsView, find_member
 
 
 class Console(Protocol):
@@ -25,6 +26,10 @@ async def skip_title(host: Host[object]) -> None:
         await host.new_game()
 
 
+def view_of(game: object) -> list[tuple[str, str]]:
+    return list(view()) if (view := find_member(game, SupportsView)) else []
+
+
 async def run_command(host: Host[object], line: str) -> str:
     """Run a line and return its reply, or "" if that is a problem that the log has just shown."""
     problems: deque[str] = deque(maxlen=100)
@@ -35,10 +40,17 @@ async def run_command(host: Host[object], line: str) -> str:
         if record.levelno >= logging.WARNING:
             problems.append(record.getMessage())
 
+    is_gameplay = host.commands.is_gameplay(line)
     with capture_log("modhost", note, logging.INFO):
         first, *rest = (await host.command(line)).split("\n")
     reply = "\n".join([first, *(each for each in rest if each not in shown)])
-    subject, _, cause = as_logged(reply).partition(": ")
+    subject, _, cause = format_messages(reply).partition(": ")
     mod = subject.partition(" ")[0]
     was_logged = cause and any(text.startswith(mod) and f": {cause}" in text for text in problems)
-    return "" if was_logged else reply
+    if was_logged or not reply:
+        return ""
+    # Any part of a reply in play may be a mod's text. The host's other commands format their own.
+    is_plain = reply[0].isalnum() and "\n" not in reply
+    if not is_gameplay or is_plain or reply == "".join(text for _, text in view_of(host.game)):
+        return reply
+    return mark_lines("  ", reply)

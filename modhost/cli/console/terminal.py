@@ -20,8 +20,9 @@ from prompt_toolkit.shortcuts import CompleteStyle
 from prompt_toolkit.styles import Style
 
 from modhost import STEP, Host, Task, printable
-from modhost.cli.console.console import run_command, skip_title
-from modhost.host.game import SupportsView, find_member
+from modhost.cli.console.console import run_command, skip_title, view_of
+from modhost.cli.mod_prints import mark_mods_prints
+from modhost.core.text import format_messages
 from modhost.host.messages import format_line
 
 _STYLES: Final = {
@@ -67,7 +68,7 @@ class TerminalConsole:
     async def play(self, host: Host[object]) -> None:
         await skip_title(host)
         self.show("Type help for the commands. Tab completes, and Ctrl-D leaves.", "grey")
-        with patch_stdout():  # For a Python mod's own `print`.
+        with patch_stdout(), mark_mods_prints():  # For a Python mod's own `print`.
             prompt = asyncio.create_task(self._prompt(host))
             try:
                 await self._main_loop(host, prompt)
@@ -88,7 +89,7 @@ class TerminalConsole:
             await self._session.prompt_async(lambda: self._message, set_exception_handler=False)
 
     def _refresh(self, host: Host[object]) -> None:
-        view, run = _view(host.game), host.scripts.current
+        view, run = view_of(host.game), host.scripts.current
         self._can_advance = run is not None and run.state == "line"
         if run is not None and run.line is not None:
             keys = "choose N, back" if run.line.choices else "next (or Enter), skip, back"
@@ -116,7 +117,7 @@ class TerminalConsole:
             host.quit_requested = line.strip().lower() in ("y", "yes")
             return
         if reply := await run_command(host, line):
-            view = _view(host.game)
+            view = view_of(host.game)
             is_view = reply == "".join(text for _, text in view)
             self._print(view if is_view else [("", reply)])
         if host.quit_requested and not was_confirming and host.has_unsaved_progress:
@@ -162,11 +163,7 @@ class _CommandCompleter(Completer):
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterable[Completion]:
         typed, words = self._host.commands.completions(document.text_before_cursor, self._host.mods)
-        return [Completion(printable(word), -len(typed)) for word in words]
-
-
-def _view(game: object) -> list[tuple[str, str]]:
-    return list(view()) if (view := find_member(game, SupportsView)) else []
+        return [Completion(format_messages(word), -len(typed)) for word in words]
 
 
 def _styled(pieces: Iterable[tuple[str, str]]) -> StyleAndTextTuples:

@@ -4,6 +4,7 @@ from typing import Final
 
 from modhost.core.dispatch.profiler import Profiler
 from modhost.core.errors import ModError
+from modhost.core.text import format_messages
 from modhost.host.state import HostState
 
 _HOOKS_SHOWN: Final = 8
@@ -49,7 +50,7 @@ class ProfileCommand:
         for id, hooks in sorted(by_mod.items(), key=lambda item: -sum(row[1] for row in item[1])):
             total = _row(id, sum(row[1] for row in hooks), sum(row[2] for row in hooks))
             lines += [total + self._lua_memory(id), *(_row(*row) for row in hooks[:_HOOKS_SHOWN])]
-        return "\n".join(lines)
+        return format_messages(*lines)
 
     def _lua_memory(self, id: str) -> str:
         instance = self._host.mods[id].instance

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from modhost.core.errors import ModError
 from modhost.core.fs.atomic import checked_path
+from modhost.core.text import format_messages
 from modhost.host import operations
 from modhost.host.requests.runner import Runner
 from modhost.host.requests.store import Store, format_matches
@@ -87,12 +88,12 @@ class StoreCommands:
     async def _offer(self, planning: Awaitable[Plan], *, is_sure: bool) -> str:
         self._offered = None
         if not (plan := await planning):
-            return "\n".join([*plan.lines(), "there is nothing to change"])
+            return format_messages(*plan.lines(), "there is nothing to change")
         self._offered = plan
         ending = (
             await self.yes() if is_sure or not self._store.asks else "Type yes to go ahead, or no."
         )
-        return "\n".join([*plan.lines(), ending])
+        return format_messages(*plan.lines(), ending)
 
     def _state(self, id: str) -> str:
         record = self._host.mods.record(id)

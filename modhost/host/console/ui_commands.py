@@ -5,6 +5,7 @@ from typing import Final
 
 from modhost.content.translations.languages import checked_language
 from modhost.core.errors import ModError
+from modhost.core.text import format_messages
 from modhost.host import operations
 from modhost.host.requests.runner import Runner
 from modhost.host.state import HostState
@@ -53,7 +54,7 @@ class UiCommands:
         if key and key not in record.settings:
             raise ModError(f"it has no setting '{key}'.", mod=id)
         shown = [f"{k} = {_as_toml(v)}" for k, v in record.settings.items() if key in ("", k)]
-        return "\n".join(shown) or f"{id} has no settings"
+        return format_messages(*shown) or f"{id} has no settings"
 
     async def language(self, code: str = "") -> str:
         """show the language, or change it"""

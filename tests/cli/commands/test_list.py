@@ -59,8 +59,7 @@ def test_list_as_json_with_no_python_tells_what_waits(mods, modhost):
 
 def test_list_shows_a_mods_text_as_text(mods, modhost):
     fill(mods, {"a/main.lua": "", "a/mod.toml": '"[red]\\u001b]0;\\nb ready" = 1'})
-    _, problem = modhost("list").splitlines()
-    assert "[red]\ufffd]0; b ready" in problem
+    assert "'[red]\ufffd]0;\n    b ready'" in modhost("list")
 
 
 def test_list_keeps_the_problem_of_each_of_many_mods(mods, modhost):
