@@ -145,7 +145,7 @@ class ClassFields:
             first = error.errors()[0]
             subject = f"'{first['loc'][0]}'" if first["loc"] else "it"
             raise ModError(f"{self._noun}: {subject} is not valid: {first['msg']}.") from None
-        except (AssertionError, TypeError, ValueError) as error:
+        except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
             raise ModError(f"{self._noun} cannot have these fields: {summarize(error)}") from None
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from contextlib import suppress
 from typing import Final, Literal, TypeAlias
 
 import pygame
@@ -65,9 +66,10 @@ class Typeface:
         return next(having, None) or self._font_for("a")
 
     def _load_font(self, names: str) -> tuple[pygame.Font, pygame.freetype.Font] | None:
-        file = pygame.font.match_font(names, bold=self._is_bold)
-        if file is None and names != self._names[0]:
+        if file := pygame.font.match_font(names, bold=self._is_bold):
+            with suppress(OSError, pygame.error):  # The system lists a font that is damaged.
+                return pygame.Font(file, self._size), pygame.freetype.Font(file, self._size)
+        if names != self._names[0]:
             return None
-        # pygame's own font is a third smaller than the requested size.
-        size = self._size if file else self._size * 3 // 2
-        return pygame.Font(file, size), pygame.freetype.Font(file, size)
+        size = self._size * 3 // 2  # pygame's own font is a third smaller than it is asked to be.
+        return pygame.Font(None, size), pygame.freetype.Font(None, size)

@@ -10,11 +10,13 @@ Words: TypeAlias = Callable[..., str]
 
 DOMAIN: Final = "modhost"
 """What mods call the overlay when they translate it."""
+_LONGEST: Final = 2000
+"""Any of the overlay's messages must fit in a widget, however a mod translates it."""
 
 
 def words_of(host: AnyHost) -> Words:
     """Return a function from a key and arguments to one of the overlay's own messages."""
-    return lambda key, **args: host.translations.text(key, args, domain=DOMAIN)
+    return lambda key, **args: host.translations.text(key, args, domain=DOMAIN)[:_LONGEST]
 
 
 def mod_title(host: AnyHost, record: ModRecord) -> str:

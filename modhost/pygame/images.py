@@ -9,15 +9,17 @@ import pygame
 from modhost import FixedLimit, ModError
 
 IMAGE_PIXELS: Final = FixedLimit(4096 * 4096, "pixels in an image", "Shrink it to 4096 x 4096.")
+IMAGE_SIDE: Final = FixedLimit(32_768, "pixels along one side of an image", "Split it up.")
 _JPEG_FRAMES: Final = (0xC0, 0xC1, 0xC2)
 
 
 def decode_image(data: bytes) -> pygame.Surface:
     """Return the image in a PNG, JPEG, GIF or BMP file, or raise `ModError`."""
     try:
-        width, height = _size(data)
-        IMAGE_PIXELS.check(width * height, f"it has too many pixels, {width} x {height}")
-        return for_display(pygame.image.load(io.BytesIO(data)))
+        _check_size(*_size(data))
+        image = pygame.image.load(io.BytesIO(data))
+        _check_size(*image.size)  # A GIF's picture may be larger than its header says.
+        return for_display(image)
     except (pygame.error, struct.error):
         raise ModError("this image is damaged. Save it again as a PNG.") from None
 
@@ -25,6 +27,11 @@ def decode_image(data: bytes) -> pygame.Surface:
 def for_display(image: pygame.Surface) -> pygame.Surface:
     """Return an image in the format that draws fastest, if there is a window."""
     return image.convert_alpha() if pygame.display.get_surface() else image
+
+
+def _check_size(width: int, height: int) -> None:
+    IMAGE_PIXELS.check(width * height, f"it has too many pixels, {width} x {height}")
+    IMAGE_SIDE.check(max(width, height), f"it is too long, {width} x {height}")
 
 
 def _size(data: bytes) -> tuple[int, ...]:

@@ -13,6 +13,7 @@ ROW_HEIGHTS: Final = {"small": 17, "body": 21, "bold": 21, "title": 26}
 SCROLLBAR: Final = 10
 _PADDING: Final = 6
 _CONTROL_HEIGHT: Final = 28
+_LARGEST_IMAGE: Final = 4096
 _STRETCHED: Final = (w.Bar, w.Slider, w.InputWidget, w.Choice, w.Column, w.Scroll, w.Row)
 """In a row, these share the spare room. If there is none of them, the first text takes it."""
 
@@ -139,6 +140,7 @@ class Layout:
         """Return an image's size. A side that is not given keeps its shape."""
         width, height = self._pictures.get(image.file).size
         scale = image.width / width or image.height / height or 1
+        scale = min(scale, _LARGEST_IMAGE / height)
         return round(width * scale), round(height * scale)
 
 

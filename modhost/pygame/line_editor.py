@@ -1,5 +1,6 @@
 """A line of text that the player edits."""
 
+from contextlib import suppress
 from typing import Final
 
 import pygame
@@ -41,7 +42,8 @@ class LineEditor:
             case pygame.K_END:
                 self.before, self.after = before + after, ""
             case pygame.K_v if modifiers & (pygame.KMOD_CTRL | pygame.KMOD_META):
-                self.write(pygame.scrap.get_text())
+                with suppress(pygame.error, UnicodeError):  # The clipboard holds no valid text.
+                    self.write(pygame.scrap.get_text())
 
     def draw(self, painter: Painter, area: Rect, style: Style, hint: str) -> None:
         before = self.before[-300:]

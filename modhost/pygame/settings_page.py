@@ -1,7 +1,8 @@
 """The settings page: the player's language and volume, and each mod's, from its manifest."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, Final
 
 from modhost import ModRecord
@@ -12,8 +13,9 @@ from modhost.pygame.panel_view import PanelView
 from modhost.pygame.panels import as_word
 
 _WIDTH, _CONTROL_WIDTH = 520, 220
-_TEXT_LENGTH, _SETTINGS_SHOWN, _CHOICES_SHOWN = 1000, 400, 100
-_SLIDER_STEPS: Final = 1000
+_TEXT_LENGTH, _CHOICES_SHOWN, _LANGUAGES_SHOWN = 1000, 100, 1000
+_WIDGETS_SHOWN: Final = 4000
+_SLIDER_STEPS, _LARGEST_ON_SLIDER = 1000, 1e12
 
 
 class SettingsPage:
@@ -28,7 +30,6 @@ class SettingsPage:
     ) -> None:
         self.view: Final = PanelView(painter, self._use, close, lambda error: None)
         self._host, self._send, self._t = host, send, words_of(host)
-        self._count = 0
         self._built_for: object = None
         self._meanings: dict[str, dict[Any, Any]] = {}
         """For each choice, the value that each of its labels stands for."""
@@ -40,8 +41,8 @@ class SettingsPage:
         shown = [(each.manifest, each.settings) for each in records]
         state = shown, host.sound.volume, host.translations.languages(), self._t("settings-title")
         if (state, host.translations.language) != self._built_for:
-            self._built_for, self._count = (state, host.translations.language), 0
-            rows = [*self._own_rows(), *(row for each in records for row in self._rows_of(each))]
+            self._built_for = state, host.translations.language
+            rows = _that_fit(chain(self._own_rows(), *map(self._rows_of, records)))
             empty = (
                 None if records else w.Text(self._t("settings-none"), colour="grey", style="small")
             )
@@ -53,23 +54,18 @@ class SettingsPage:
         codes, current = translations.languages(), translations.language
         self._meanings = {"language": {name: code for code, name in codes.items()}}
         shown = codes.get(current) or codes.get(current.partition("-")[0], current)
-        yield self._row(
-            self._t("settings-language"), "", w.Choice(list(codes.values()), shown), "language"
-        )
+        choice = w.Choice(list(codes.values())[:_LANGUAGES_SHOWN], shown)
+        yield self._row(self._t("settings-language"), "", choice, "language")
         volume = w.Slider(round(self._host.sound.volume * 100), step=5)
         yield self._row(self._t("settings-volume"), "", volume, "volume")
 
     def _rows_of(self, record: ModRecord) -> Iterator[w.Widget]:
         assert record.manifest is not None
-        if self._count >= _SETTINGS_SHOWN:
-            return
         find, values = self._host.translations.find, record.settings
         yield w.Text(
             mod_title(self._host, record), style="bold", colour="yellow", background="night"
         )
-        for name, setting in list(record.manifest.settings.items())[
-            : _SETTINGS_SHOWN - self._count
-        ]:
+        for name, setting in record.manifest.settings.items():
             label = find(f"setting-{name}", domain=record.id) or name.replace("_", " ").capitalize()
             note = find(f"setting-{name}.description", domain=record.id) or setting.description
             control, command = _control_for(setting, values[name]), f'set "{record.id}" "{name}"'
@@ -87,13 +83,21 @@ class SettingsPage:
 
     def _row(self, label: str, note: str, control: w.Control, command: str) -> w.Widget:
         control.name, control.width = command, _CONTROL_WIDTH
-        self._count += 1
         below = w.Text(note[:_TEXT_LENGTH], colour="grey", style="small") if note else None
         return w.Row([w.Column([w.Text(label[:_TEXT_LENGTH]), below], gap=0), control])
 
     def _use(self, control: w.Control, value: Any) -> None:
         value = self._meanings[control.name][value] if isinstance(control, w.Choice) else value
         self._send(f"{control.name} {as_word(value) if control.name.startswith('set') else value}")
+
+
+def _that_fit(rows: Iterable[w.Widget]) -> Iterator[w.Widget]:
+    """Yield as many rows as one panel can hold."""
+    size = 0
+    for row in rows:
+        if (size := size + row.size) > _WIDGETS_SHOWN:
+            return
+        yield row
 
 
 def _control_for(setting: Any, value: Any) -> w.Control:
@@ -105,7 +109,7 @@ def _control_for(setting: Any, value: Any) -> w.Control:
         )
     if isinstance(value, int | float) and None not in (setting.min, setting.max):
         step = 1 if isinstance(value, int) else 0.01 if setting.max - setting.min <= 10 else 0.1
-        if setting.max - setting.min <= step * _SLIDER_STEPS:
+        if setting.max - setting.min <= step * _SLIDER_STEPS and abs(value) < _LARGEST_ON_SLIDER:
             return w.Slider(value, min=setting.min, max=setting.max, step=step)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return w.InputWidget(text[:_TEXT_LENGTH], enabled=len(text) <= _TEXT_LENGTH)

@@ -166,10 +166,12 @@ class Panel(Registration):
 
     def _prepared(self, tree: Widget | None) -> Widget | None:
         if tree is not None:
-            name_controls(tree)
             for each in tree.walk():
+                if self._poll is self._build:  # Python may have assigned to a field since.
+                    each.__post_init__()
                 if isinstance(each, Image | SpriteShape):
                     each.file = self._image(each.path, each.registry)
+            name_controls(tree)
         return tree
 
     def _image(self, path: str, registry: str) -> Resource | None:

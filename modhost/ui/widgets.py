@@ -1,7 +1,6 @@
 """The widgets that a panel is made of. Each is plain data, which is checked when it is made."""
 
 import functools
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from types import FunctionType
@@ -20,6 +19,8 @@ Label: TypeAlias = str | int | float
 Handler: TypeAlias = Callable[..., object] | None
 
 _MOST_COLUMNS: Final = 100
+_LARGEST: Final = 1e300
+"""The sum of two such numbers still fits in a float."""
 _USUAL_TYPES: Final[dict[str, set[type]]] = {"children": {list, tuple}, "fn": {FunctionType}}
 
 
@@ -58,8 +59,9 @@ class Node:
         return checked_colour(value)
 
     def _number(self, name: str, value: float) -> float:
-        if isinstance(value, float) and not math.isfinite(value):
-            raise ModError(f"ui.{self.kind}: '{name}' must be a finite number, not {value}.")
+        if isinstance(value, int | float) and not abs(value) <= _LARGEST:
+            wanted = f"a finite number, from {-_LARGEST} to {_LARGEST}"
+            raise ModError(f"ui.{self.kind}: '{name}' must be {wanted}.")
         return value
 
     def _position(self, name: str, value: float) -> float:

@@ -1,18 +1,9 @@
 """Parsing and formatting Fluent. The library is imported when a file is first read."""
 
-from __future__ import annotations
-
-import contextlib
 import functools
-from typing import TYPE_CHECKING, Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from modhost.content.translations.languages import ENGLISH
-from modhost.core.limits import FixedLimit
-
-if TYPE_CHECKING:
-    from fluent.runtime import FluentBundle
-
-FILE_LENGTH: Final = FixedLimit(500_000, "characters in a translation file", "Shorten it.")
 
 _CURES: Final = {"E0010": " Write it as: *[other] text"}
 
@@ -36,7 +27,7 @@ def parse(text: str) -> ParsedFile:
     try:
         resource = FluentParser().parse(text)
     except RecursionError:
-        return ParsedFile(ast.Resource([]), {}, [(1, "its braces are nested too deeply")])
+        return ParsedFile(ast.Resource([]), {}, [(1, "Its braces nest too deeply. Use fewer.")])
     parsed, line, position = ParsedFile(resource, {}, []), 1, 0
     for entry in resource.body:
         start = (entry.id if isinstance(entry, ast.Message) else entry).span.start  # type: ignore[union-attr]
@@ -52,37 +43,20 @@ class Bundle:
     """The messages of one mod in one language. A later file replaces an earlier one's."""
 
     def __init__(self, language: str, texts: tuple[str, ...]) -> None:
-        self._bundle = _new_bundle(language)
-        for text in texts:
-            self._bundle.add_resource(parse(text).resource, allow_overrides=True)
-        self.format: Final = functools.lru_cache(maxsize=2048)(self._format)
+        from modhost.content.translations.formatting import Formatter
 
-    def _format(self, key: str, arguments: Arguments) -> tuple[str, str] | None:
-        """Return a message or its `.attribute`, and what went wrong. None if there is none."""
-        id, _, attribute = key.partition(".")
-        if not self._bundle.has_message(id):
-            return None
         try:
-            message = self._bundle.get_message(id)
-            if (
-                pattern := message.attributes.get(attribute) if attribute else message.value
-            ) is None:
-                return None
-            text, errors = self._bundle.format_pattern(pattern, dict(arguments))
-        except (ArithmeticError, RecursionError, TypeError) as error:
-            text, errors = key, [error]
-        return text if isinstance(text, str) else key, _explain(errors[0]) if errors else ""
+            formatter = Formatter([language, language.partition("-")[0], ENGLISH])
+        except ValueError:  # Babel cannot read every well-formed code.
+            formatter = Formatter([ENGLISH])
+        for text in texts:
+            formatter.add_resource(parse(text).resource, allow_overrides=True)
+        self.format: Final = functools.lru_cache(maxsize=2048)(
+            lambda key, arguments: formatter.format(key, dict(arguments))
+        )
 
 
 bundle_of: Final = functools.lru_cache(maxsize=64)(Bundle)
-
-
-def _new_bundle(language: str) -> FluentBundle:
-    from fluent.runtime import FluentBundle
-
-    with contextlib.suppress(ValueError):  # Babel cannot read every well-formed code.
-        return FluentBundle([language, language.partition("-")[0], ENGLISH], use_isolating=False)
-    return FluentBundle([ENGLISH], use_isolating=False)
 
 
 def _cause_of(junk: Any, text: str) -> str:
@@ -93,12 +67,3 @@ def _cause_of(junk: Any, text: str) -> str:
     if "=" not in junk.content.partition("\n")[0]:
         cure = " Write it as: key = text"
     return f"{error.message}.{cure}"
-
-
-def _explain(error: Exception) -> str:
-    cause, _, name = str(error).partition(": ")
-    if cause == "Unknown message":
-        return f"there is no message '{name}'. For an argument, write {{ ${name} }}"
-    if cause == "Unknown external":
-        return f"it needs the argument '{name}'. Pass that to mod.t, or correct its name here"
-    return str(error).rstrip(".")

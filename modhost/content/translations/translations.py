@@ -7,10 +7,11 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Final, NamedTuple, TypeAlias
 
-from modhost.content.translations.bundles import FILE_LENGTH, Arguments, Bundle, bundle_of, parse
+from modhost.content.translations.bundles import Arguments, Bundle, bundle_of, parse
 from modhost.content.translations.files import Misnamed, TranslationFile, find_files
 from modhost.content.translations.gaps import gaps_in
 from modhost.content.translations.languages import ENGLISH, fallbacks, native_name
+from modhost.content.translations.limits import FILE_LENGTH
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault, logger
 from modhost.core.fs.files import Files, Folder
@@ -137,10 +138,11 @@ class Translations:
         if (chain := self._chains.get((domain, language))) is None:
             chain = self._chains[domain, language] = list(self._chain(domain, language))
         for code, bundle in chain:
-            if (found := bundle.format(key, arguments)) is not None:
-                if found[1]:
-                    self._report_message(domain, code, key, found[1])
-                return found[0]
+            text, problem = bundle.format(key, arguments)
+            if problem:
+                self._report_message(domain, code, key, problem)
+            if text is not None:
+                return text
         return None
 
     def _chain(self, domain: str, language: str) -> Iterator[tuple[str, Bundle]]:
@@ -195,7 +197,7 @@ class Translations:
             if line := parse(source.texts[file]).lines.get(id):
                 where = f"{file.file}:{line}"
                 if not any(each.where == where for each in source.reported):
-                    source.reported.add(fault := Fault(file.mod, where, f"'{key}': {cause}."))
+                    source.reported.add(fault := Fault(file.mod, where, f"'{key}': {cause}"))
                     self._report(fault)
                 return
 

@@ -2,9 +2,13 @@
 
 import importlib.metadata
 import importlib.util
+from collections.abc import Callable
+from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from typing import Final
+from typing import Final, TypeAlias
+
+from packaging.utils import canonicalize_name
 
 from modhost.core.errors import ModError
 from modhost.core.fs.files import Folder
@@ -15,14 +19,15 @@ from modhost.loader.discovery.mod_reader import find_entry, list_files, read_sou
 
 GROUP: Final = "modhost.mods"
 
+Reader: TypeAlias = Callable[[Path, Limits], Candidate | None]
+
 
 class InstalledMod:
     """The mod that one entry point names."""
 
     def __init__(self, entry_point: importlib.metadata.EntryPoint) -> None:
-        distribution = entry_point.dist
-        self._name = ModName(entry_point.name, distribution.version if distribution else "0", 0)
-        self._module = entry_point.value.partition(":")[0].strip()
+        self._module, version = entry_point.module, entry_point.dist and entry_point.dist.version
+        self._name = ModName(entry_point.name or self._module, version or "0", 0)
         self._spec = _find(self._module)
         self._entry = ""
         self._package = self._module
@@ -32,7 +37,7 @@ class InstalledMod:
             self.path = Path(next(iter(self._spec.submodule_search_locations)))
         elif self._spec is not None and self._spec.origin:
             file = Path(self._spec.origin)
-            self._entry, self._package = file.name, self._spec.parent or ""
+            self._entry, self._package = file.name, self._module.rpartition(".")[0]
             self.path = file.parent if self._package else file
 
     def read(self, path: Path, limits: Limits) -> Candidate:
@@ -51,8 +56,36 @@ class InstalledMod:
             return InvalidMod(self._name.id, path, error.message, error.where or str(path))
 
 
-def installed_mods() -> list[InstalledMod]:
-    return [InstalledMod(each) for each in importlib.metadata.entry_points(group=GROUP)]
+def installed_mods() -> dict[Path, Reader]:
+    """Return what reads each mod, by its path. A damaged package costs only its own mods."""
+    by_package: dict[str, dict[Path, Reader]] = {}
+    for package in importlib.metadata.distributions():
+        if not _has_mods(package):
+            continue
+        name = GROUP
+        try:
+            name = package.metadata["Name"] or name
+            mods = map(InstalledMod, package.entry_points.select(group=GROUP))
+            readers: dict[Path, Reader] = {each.path: each.read for each in mods}
+        except Exception:  # importlib.metadata raises many kinds, and documents none.
+            place = Path(str(package.locate_file(f"{name}.dist-info")))
+            readers = {place: partial(_damaged, name)}
+        by_package.setdefault(canonicalize_name(name), readers)  # The first hides other copies.
+    return {path: read for readers in by_package.values() for path, read in readers.items()}
+
+
+def _has_mods(package: importlib.metadata.Distribution) -> bool:
+    try:
+        return GROUP in (package.read_text("entry_points.txt") or "")
+    except UnicodeDecodeError as error:
+        return GROUP.encode() in error.object
+    except OSError:
+        return False
+
+
+def _damaged(name: str, path: Path, limits: Limits) -> Candidate:
+    cure = "Reinstall it, and check that each of its entry points names a module."
+    return InvalidMod(name, path, f"a package's metadata cannot be read. {cure}", str(path.parent))
 
 
 def _find(module: str) -> ModuleSpec | None:
@@ -62,6 +95,6 @@ def _find(module: str) -> ModuleSpec | None:
     for part in parts:
         if spec is None:
             break
-        name += f".{part}"
-        spec = PathFinder.find_spec(name, list(spec.submodule_search_locations or ()))
+        # By its full name, a package with no __init__.py would need its parent imported.
+        spec = PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))
     return spec

@@ -1,5 +1,6 @@
 """Reads and validates a mod's `mod.toml`."""
 
+import json
 from typing import Annotated, Any, Final, Self
 
 from pydantic import (
@@ -66,11 +67,15 @@ class Setting(BaseModel):
         """Return `value` in the setting's type. An error's text follows the setting's name."""
         kind = type(self.default)
         if (kind, type(value)) == (float, int) or (
-            kind is int and type(value) is float and value.is_integer()
+            kind is int and type(value) is float and value.is_integer() and abs(value) < 2**63
         ):
             value = kind(value)
         if type(value) is not kind or value != value:
             raise ValueError(f"must be {_KINDS[kind]}, not {value!r}")
+        try:
+            json.dumps(value)
+        except TypeError:
+            raise ValueError("cannot hold a date or a time without quotes") from None
         if self.choices is not None and value not in self.choices:
             raise ValueError(f"must be one of {', '.join(map(repr, self.choices))}, not {value!r}")
         if isinstance(value, int | float):
@@ -156,4 +161,6 @@ def _explain(kind: str, keys: list[str], message: str) -> str:
         return f"'{'.'.join(keys[:-1])}' needs a '{keys[-1]}'."
     if kind.endswith("_type") and keys[-1] in ("min", "max", "api"):
         return f"'{'.'.join(keys)}' must be a number, without quotes."
+    if kind.endswith("_type") and keys[2:] == ["default"]:
+        return f"'{'.'.join(keys)}' must be true or false, a number, text in quotes, or a list."
     return f"'{'.'.join(keys)}': {message.removeprefix('Value error, ').removesuffix('.')}."

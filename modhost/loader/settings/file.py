@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.fs.atomic import rewriting
@@ -15,6 +15,9 @@ from modhost.core.fs.files import decode, read_limited
 from modhost.core.limits import Limits
 from modhost.loader.settings.player_settings import DISABLED, PlayerSettings
 from modhost.loader.watching.partial_writes import PendingWrite
+
+_LONGEST_LIST: Final = 100_000
+"""Short enough to be a valid file even once each id is quoted."""
 
 
 class SettingsFile:
@@ -62,7 +65,7 @@ def _salvage_disabled(path: Path, limits: Limits) -> PlayerSettings:
         statement = re.search(rf"^[ \t]*{DISABLED} *= *(\[[^\]]*\]?|.*)", text, re.MULTILINE)
     except ModError:
         return PlayerSettings()
-    listed = statement[1].partition("\n[")[0] if statement else ""
+    listed = statement[1].partition("\n[")[0][:_LONGEST_LIST] if statement else ""
     try:
         return PlayerSettings(f"{DISABLED} = {listed}")
     except ModError:
@@ -112,8 +115,14 @@ def _editing(path: Path, limits: Limits) -> Iterator[Any]:
     with rewriting(path) as write:
         text = _read_text(path, limits)
         PlayerSettings(text, str(path))
+        if text and not text.endswith("\n"):  # tomlkit may join the next line to the last.
+            text += "\n"
         yield (document := tomlkit.parse(text))
         if (changed := tomlkit.dumps(document)) != text:
             PlayerSettings(changed, str(path))
             newline = "\r\n" if path.exists() and b"\r\n" in path.read_bytes() else "\n"
-            write(changed.replace("\n", newline).encode())
+            try:
+                write(changed.replace("\n", newline).encode())
+            except UnicodeEncodeError:
+                problem = "it can only hold valid Unicode. Retype the value, or rename the mod."
+                raise ModError(problem, where=str(path)) from None

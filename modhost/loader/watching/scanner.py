@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Final
 
@@ -13,7 +13,7 @@ from modhost.core.fs.files import Folder
 from modhost.core.limits import Limits
 from modhost.loader.discovery import mod_reader
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
-from modhost.loader.discovery.entry_points import installed_mods
+from modhost.loader.discovery.entry_points import Reader, installed_mods
 from modhost.loader.watching.partial_writes import PendingWrite, Stamp, looks_partial, must_settle
 
 _TIMESTAMP_RESOLUTION_NS: Final = 3 * 10**9
@@ -41,7 +41,7 @@ class Scanner:
         self._folder = folder
         self._limits = limits
         self._entry_points = entry_points
-        self._readers: dict[Path, Callable[[Path, Limits], Candidate | None]] = {}
+        self._readers: dict[Path, Reader] = {}
         self._entries: dict[Path, _ScanResult] = {}
 
     def __iter__(self) -> Iterator[Candidate]:
@@ -68,7 +68,7 @@ class Scanner:
 
     def _list(self) -> list[Path]:
         if self._entry_points:
-            self._readers = {each.path: each.read for each in installed_mods()}
+            self._readers = installed_mods()
         paths, self.problem = list(self._readers), None
         try:
             paths += self._folder.iterdir() if self._folder is not None else ()

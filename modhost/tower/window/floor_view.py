@@ -17,6 +17,7 @@ _OVERHANG: Final = 3
 """A tile may be larger than its cell, and reach into view from this many cells left or below."""
 _SOFT_STALL_OPACITY: Final = 0.6
 _TINT_ALPHA: Final = 90
+_FARTHEST: Final = 2**20
 
 
 class FloorView:
@@ -90,9 +91,10 @@ class FloorView:
                 item = waiting.pop()
                 place = pygame.Vector2(item.x, item.y) - camera.view.topleft
                 reach = 2 * sum(item.size) if item.size else 2**15
-                if max(abs(place.x), abs(place.y)) < min(2**20, reach + max(camera.view.size)):
+                if max(abs(place.x), abs(place.y)) < min(_FARTHEST, reach + max(camera.view.size)):
                     image, dx, dy = self._sprites.of_decoration(item, floor)
-                    yield image, (round(place.x) + dx, round(place.y) + dy)
+                    if _is_near(at := (round(place.x) + dx, round(place.y) + dy)):
+                        yield image, at
             if layer and layer.visible:
                 yield from self._layer(layer, camera)
 
@@ -137,6 +139,8 @@ class FloorView:
 
     def _draw_labels(self, painter: Painter, camera: Camera) -> None:
         for shape in self._hud.shapes:
+            if not _is_near(camera.in_view(shape.x, shape.y)):
+                continue
             cell = camera.on_screen(shape.x, shape.y)
             if shape.kind == "tint":
                 painter.tint(cell, shape.colour, _TINT_ALPHA)
@@ -152,4 +156,10 @@ class FloorView:
 
 
 def _blit(canvas: Surface, sprite: OffsetImage, at: tuple[int, int]) -> None:
-    canvas.blit(sprite.image, (at[0] + sprite.dx, at[1] + sprite.dy))
+    if _is_near(at):
+        canvas.blit(sprite.image, (at[0] + sprite.dx, at[1] + sprite.dy))
+
+
+def _is_near(at: tuple[int, int]) -> bool:
+    """Return whether a pixel is safe to draw at. SDL crashes near the end of 32 bits."""
+    return max(map(abs, at)) < _FARTHEST

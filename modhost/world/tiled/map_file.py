@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modhost import ModError, Resource
-from modhost.world.checks import as_int
-from modhost.world.limits import WorldLimits
+from modhost.world.checks import as_int, as_number
+from modhost.world.limits import TILE_PIXELS, WorldLimits
 from modhost.world.maps.baseline import GID_BITS
 from modhost.world.maps.geometry import Cell
 from modhost.world.maps.map_object import MapObject
@@ -75,6 +75,7 @@ class MapFile:
             as_int(float(raw["tilewidth"]), "the tile width", least=1),
             as_int(float(raw["tileheight"]), "the tile height", least=1),
         )
+        TILE_PIXELS.check(max(self.tile_size), "its tiles are too large")
         self._grid = grid_of(raw, self.tile_size)
         self.render_order: Final = str(raw.get("renderorder", "right-down"))
         self.properties: Final = self._counted(self._classes.properties_of(raw, raw.get("class")))
@@ -184,7 +185,7 @@ class MapFile:
     def _from_first_cell(self, x: float, y: float) -> Point:
         """Make a pixel relative to the cell (0, 0), which an infinite map has shifted."""
         left, top = self._grid.corner((self.left, self.top))
-        return x - left, y - top
+        return as_number(x - left, "a picture's x"), as_number(y - top, "a picture's y")
 
     def _add_objects(self, layer: Raw, above: int) -> None:
         drawn: list[tuple[float, Decoration]] = []

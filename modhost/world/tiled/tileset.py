@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Final, TypeAlias
 
 from modhost import Resource
-from modhost.world.checks import as_int
+from modhost.world.limits import TILE_PIXELS
 from modhost.world.tiled.classes import Classes
 from modhost.world.tiled.document import Raw, integer, properties
 from modhost.world.tiled.grids import Point
@@ -54,7 +54,8 @@ class Tileset:
         self._keeps_aspect = raw.get("fillmode") == "preserve-aspect-fit"
 
         offset = raw.get("tileoffset", {})
-        self._offset = as_int(integer(offset, "x"), "x"), as_int(integer(offset, "y"), "y")
+        self._offset = integer(offset, "x"), integer(offset, "y")
+        TILE_PIXELS.check(max(map(abs, self._offset)), "a tileset's drawing offset is too large")
         self._transparent = transparent_color(raw)
         self._sheet = images.find(raw["image"], file) if raw.get("image") else None
         self._pictures = {
