@@ -132,7 +132,7 @@ def test_what_a_killed_install_left_is_deleted(launch, start, mods, download, ne
     host, game = start(), launch()
     game.pause_before_the_rename_in("host.install('downloads/lava')")
     game.kill()
-    assert list(mods.path.glob(".*/main.lua"))
+    assert list(mods.path.glob(".*/*/main.lua"))
     start() if next_step == "start" else host.install(download)
     assert [path.name for path in mods.path.glob(".*")] == [".install_scripts"]
 

@@ -13,7 +13,7 @@ from modhost.cli.commands.sdk import write_editor_setup
 from modhost.cli.mod_folder import survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods
 from modhost.cli.output import say
-from modhost.core.fs.atomic import drafting
+from modhost.core.fs.atomic import drafting, rename
 from modhost.core.fs.filenames import is_junk
 from modhost.host.game import DEFAULT_GAME, make_game
 
@@ -39,7 +39,7 @@ def main(
         draft.mkdir()
         for file, text in files.items():
             (draft / file).write_text(text, "utf-8")
-        draft.rename(folder)
+        rename(draft, folder)
     for file in files:
         say(f"Wrote {folder / file}")
     write_editor_setup(mods, type(root))

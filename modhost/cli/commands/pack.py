@@ -1,15 +1,12 @@
 """`modhost pack`."""
 
-import io
 import os
 import re
 import tempfile
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Final
 
-import tomlkit
 import typer
 
 from modhost import Limits, ModError
@@ -17,17 +14,12 @@ from modhost.cli.mod_folder import existing_folder, find_mod, survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, Mods
 from modhost.cli.output import say
 from modhost.core.fs.atomic import write_atomically
-from modhost.core.fs.filenames import is_junk
-from modhost.core.fs.files import Folder, decode
 from modhost.host.game import DEFAULT_GAME, host_options, make_game
 from modhost.host.lifecycle.programs import syntax_fault
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
-from modhost.loader.discovery.mod_reader import MANIFEST, list_files, read_mod
+from modhost.loader.discovery.mod_reader import read_mod
+from modhost.loader.packing import build_zip, files_to_pack, is_packed
 
-_TOOL_FILES: Final = re.compile(
-    r"venv|.*\.(code-workspace|sublime-(project|workspace)|iml|tiled-session|egg-info)",
-    re.IGNORECASE,
-)
 _KNOWN_HIDDEN: Final = re.compile(r"\.(git|hg|svn|venv|vscode|idea|DS_Store|luarc|_|\w+_cache)")
 
 
@@ -56,8 +48,8 @@ def main(
     out = out or _default_path(source, folder)
     if out.suffix.lower() != ".zip":
         raise ModError(f"a game would not recognise {out} as a mod. End its name with .zip.")
-    files = _contents(source, limits, without=out)
-    data = _build_zip(files)
+    files = files_to_pack(source, limits, without=out)
+    data = build_zip(files)
     _require_loadable(data, limits)
     if not force and os.path.lexists(out) and out.read_bytes() != data:
         raise ModError(f"{out} already exists. Raise the version, or pass --out or --force.")
@@ -89,58 +81,14 @@ def _default_path(source: ModSource, mods: Path) -> Path:
     return (mods.resolve().parent if is_inside else Path()) / re.sub(r"[*?|]", "_", f"{stem}.zip")
 
 
-def _contents(source: ModSource, limits: Limits, *, without: Path) -> dict[str, bytes]:
-    tree, entry = source.code.files, source.code.entry
-    if not isinstance(tree, Folder) or source.code.package:
-        raise ModError(f"{source.id} is an installed package. Build a wheel of it instead.")
-    if tree.only:
-        files = {f"main{Path(entry).suffix.lower()}": tree.read(entry)}
-    else:
-        _refuse_linked_folders(tree.root)
-        files = {
-            name: tree.read(name)
-            for name in list_files(tree.root, limits)
-            if not any(map(_TOOL_FILES.fullmatch, name.split("/")))
-            and (tree.root / name).resolve() != without.resolve()
-        }
-    # The manifest states id and version, so that the zip may have any name.
-    name = next((each for each in files if each.lower() == MANIFEST), MANIFEST)
-    text = decode(files.get(name, b""), name)
-    stated, known = tomlkit.parse(text), {"id": source.id, "version": source.version}
-    if missing := {key: value for key, value in known.items() if key not in stated}:
-        files[name] = (tomlkit.dumps(missing) + text).encode()
-    return files
-
-
-def _is_packed(folder: str) -> bool:
-    return not (is_junk(folder) or _TOOL_FILES.fullmatch(folder))
-
-
 def _hidden_names(source: ModSource) -> list[str]:
     """Return the hidden files and folders that are not a known tool's, and so may be needed."""
     names = []
     for parent, folders, files in os.walk(source.path):
         hidden = [n for n in (*folders, *files) if n[0] == "." and not _KNOWN_HIDDEN.match(n)]
         names += [Path(parent, name).relative_to(source.path).as_posix() for name in hidden]
-        folders[:] = filter(_is_packed, folders)
+        folders[:] = filter(is_packed, folders)
     return sorted(names)
-
-
-def _refuse_linked_folders(root: Path) -> None:
-    for parent, folders, _ in os.walk(root):
-        folders[:] = filter(_is_packed, folders)
-        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
-            raise ModError(f"{link} is a link, which a zip cannot contain. Use a real folder.")
-
-
-def _build_zip(files: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name in sorted(files):
-            entry = zipfile.ZipInfo(name)  # Dated 1980.
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # On Windows too.
-            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def _require_loadable(data: bytes, limits: Limits) -> None:

@@ -21,7 +21,7 @@ from modhost.core.errors import ModError
 
 T = TypeVar("T")
 
-_RETRY_SECONDS: Final = (0.01, 0.05, 0.2, 0.5) if sys.platform == "win32" else ()
+_RETRY_SECONDS: Final = (0.01, 0.05, 0.2, 0.5)
 _LOCK_TIMEOUT_SECONDS: Final = 10.0
 _LOCK_POLL_SECONDS: Final = 0.005
 _LOCK_FLAGS: Final = os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
@@ -51,6 +51,11 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Replace a file. A kill or a full disk at any moment leaves the old file or the new one."""
     with rewriting(path) as write:
         write(data)
+
+
+def rename(source: Path, target: Path) -> None:
+    """Rename a file or a folder of the player's, to a name that is free."""
+    _retrying(lambda: source.rename(target))
 
 
 @contextlib.contextmanager
@@ -183,7 +188,7 @@ def _write_through(draft: Path, target: Path, data: bytes) -> None:
 
 def _retrying(action: Callable[[], T]) -> T:
     """Retry what Windows refuses while a virus scanner or an indexer has the file open."""
-    for seconds in _RETRY_SECONDS:
+    for seconds in _RETRY_SECONDS if sys.platform == "win32" else ():
         with contextlib.suppress(PermissionError):
             return action()
         time.sleep(seconds)

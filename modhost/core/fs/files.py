@@ -10,10 +10,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PureWindowsPath
+from typing import Final
 
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import NameIndex, closest, compose, fold, is_junk
 from modhost.core.limits import Limits
+
+UNPACKED_PYTHON: Final = "Any Python in it would then run at once, with your full rights."
+"""The warning that follows each advice to take a mod out of its archive."""
 
 
 class MissingFileError(ModError):
@@ -46,7 +50,8 @@ class Files(ABC):
         return hashlib.sha256(self.read(name)).digest()
 
     def on_disk(self, name: str) -> Path:
-        raise ModError(f"the game needs {self.show(name)} as a file of its own. Unpack the mod.")
+        problem = f"the game needs {self.show(name)} as a file of its own."
+        raise ModError(f"{problem} Unpack the mod. {UNPACKED_PYTHON}")
 
     @abstractmethod
     def show(self, name: str) -> str:

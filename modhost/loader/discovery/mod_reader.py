@@ -10,12 +10,12 @@ from typing import Final
 
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import hidden_ending_problem, is_junk
-from modhost.core.fs.files import Files, Folder
+from modhost.core.fs.files import UNPACKED_PYTHON, Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.program import Code
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, Language, ModSource
 from modhost.loader.discovery.id_from_filename import ModName, parse_nested, parse_path, parse_stem
-from modhost.loader.discovery.zip_files import ZipFiles
+from modhost.loader.discovery.zip_files import UNPACK, ZipFiles
 from modhost.loader.manifests.manifest import read_manifest
 
 MANIFEST: Final = "mod.toml"
@@ -110,10 +110,11 @@ def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
     if lower.endswith((".luac", ".pyw")):
         raise ModError("a mod is source code in a file that ends in .lua or .py. Rename it.")
     if lower.endswith(_OTHER_ARCHIVES):
-        raise ModError("only zip archives are read. Unpack it into a folder here.")
+        raise ModError(f"only zip archives are read. {UNPACK}")
     if lower == MANIFEST:
         raise ModError(
-            "a mod was unpacked straight into the mod folder. Give it a folder of its own."
+            "a mod was unpacked straight into the mod folder. Give it a folder of its own. "
+            + UNPACKED_PYTHON
         )
     return None
 
@@ -151,7 +152,8 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
         raise _no_entry(names)
     if len(tops) > 1:
         raise ModError(
-            f"it holds several mods: {', '.join(tops[:10])}. Put each in the mod folder."
+            f"it holds several mods: {', '.join(tops[:10])}. Put each in the mod folder. "
+            + UNPACKED_PYTHON
         )
     top = tops[0]
     inside = _inside(top, names)
@@ -176,7 +178,8 @@ def _no_entry(names: list[str]) -> ModError:
             return ModError(hidden_ending_problem(name))
         if stem + suffix in _ENTRIES:
             folder = posixpath.dirname(name)
-            return _NoEntryError(f"its entry file is too deep. Put {folder} in the mod folder.")
+            cure = f"Put {folder} in the mod folder. {UNPACKED_PYTHON}"
+            return _NoEntryError(f"its entry file is too deep. {cure}")
     scripts = [name for name in names if name.lower().endswith((*_LANGUAGES, ".zip"))]
     if len(scripts) == 1 and scripts[0].lower().endswith(".zip"):
         return _NoEntryError(f"it only holds a zip. Put {scripts[0]} itself in the mod folder.")

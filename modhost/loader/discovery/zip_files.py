@@ -11,7 +11,7 @@ from typing import Final, Self
 
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import NameIndex, closest, is_junk
-from modhost.core.fs.files import Files, MissingFileError, listing
+from modhost.core.fs.files import UNPACKED_PYTHON, Files, MissingFileError, listing
 from modhost.core.limits import Limits
 from modhost.loader.discovery.zip_encodings import entry_name, is_unmarked, misdecodings
 from modhost.loader.limits import ZIP_PATH_LENGTH
@@ -26,6 +26,7 @@ _READ_ERRORS: Final = (
     NotImplementedError,
 )
 _DOWNLOAD_AGAIN: Final = "Download it again, and let the download finish."
+UNPACK: Final = f"Unpack it into a folder here. {UNPACKED_PYTHON}"
 _IS_ENCRYPTED: Final = 0x1
 
 
@@ -86,7 +87,7 @@ class ZipFiles(Files):
             if (data := read(spelling)) is not None:
                 return data
         if may_be_misread:
-            cure = "The zip's names may not be UTF-8. Unpack it into a folder here."
+            cure = f"The zip's names may not be UTF-8. {UNPACK}"
             raise MissingFileError(f"there is no file {self.show(name)}. {cure}")
         raise MissingFileError.at(self.show(name))
 
@@ -120,7 +121,7 @@ def _safe_name(entry: zipfile.ZipInfo) -> str:
     if PureWindowsPath(name).anchor or ".." in name.split("/"):
         raise ModError(f"its entry {name!r} leads out of the zip. Delete it: it is unsafe.")
     if entry.flag_bits & _IS_ENCRYPTED:
-        raise ModError("this zip has a password. Unpack it into a folder here.")
+        raise ModError(f"this zip has a password. {UNPACK}")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ModError("this zip uses an unusual compression. Unpack it into a folder here.")
+        raise ModError(f"this zip uses an unusual compression. {UNPACK}")
     return posixpath.normpath(name) + "/" * name.endswith("/")

@@ -29,13 +29,13 @@ class Location(Protocol):
 def locate(address: str, limits: Limits) -> Location:
     """Return the location of a URL or a folder, given with or without its `index.json`."""
     if not _WEB_ADDRESS.search(address):
-        return _Folder(address)
+        return _FolderLocation(address)
     from modhost.loader.index.web import WebLocation  # httpx is slow to import.
 
     return WebLocation(address, limits)
 
 
-class _Folder:
+class _FolderLocation:
     """An index on this computer."""
 
     def __init__(self, address: str) -> None:

@@ -1,4 +1,4 @@
-"""Copies a mod into the mod folder, without replacing anything."""
+"""Copies a mod into the mod folder, without replacing anything or letting its Python run."""
 
 import filecmp
 import itertools
@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Final
 
 from modhost.core.errors import ModError
-from modhost.core.fs.atomic import checked_path, delete_stale_drafts, drafting
+from modhost.core.fs.atomic import checked_path, delete_stale_drafts, drafting, rename
 from modhost.core.fs.filenames import is_junk
 from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
 from modhost.loader.discovery.mod_reader import is_test, list_files, read_mod
+from modhost.loader.packing import build_zip, files_to_pack, holds_python
 from modhost.loader.repositories.transaction import roll_back_unfinished
 
 _LOCK_NAME: Final = "modhost-install"
@@ -43,12 +44,13 @@ def install(source: Path, folder: Path, limits: Limits) -> ModSource:
     if folder.resolve().is_relative_to(source.resolve()):
         raise ModError("this holds the mod folder itself. Choose one mod.", where=str(source))
     try:
+        # The draft has a hidden name, so the watcher never sees half of it.
         with drafting(folder / _LOCK_NAME) as draft:
-            if (target := _free_name(source, folder, limits)) is not None:
-                copy_mod(
-                    source, draft
-                )  # Under a hidden name, so the watcher never sees half of it.
-                draft.rename(target)
+            if _free_name(source, folder, limits) is not None:
+                draft.mkdir()
+                staged = stage(found, draft, limits)
+                if (target := _free_name(staged, folder, limits)) is not None:
+                    rename(staged, target)
     except OSError as error:
         # copytree continues after an error, and lists one for each file.
         is_list = isinstance(error, shutil.Error) and isinstance(error.args[0], list)
@@ -64,6 +66,20 @@ def delete_unfinished_installs(folder: Path) -> None:
     delete_stale_drafts(folder / DOWNLOADS)
 
 
+def stage(mod: ModSource, folder: Path, limits: Limits) -> Path:
+    """Copy a mod into an empty folder, and return the copy: a zip, if it holds any Python."""
+    source, is_folder = mod.path, mod.path.is_dir()
+    target = folder / source.name
+    if holds_python(list_files(source, limits) if is_folder else [source.name]):
+        target = folder / f"{source.name if is_folder else source.stem}.zip"
+        target.write_bytes(build_zip(files_to_pack(mod, limits)))
+    elif is_folder:
+        shutil.copytree(source, target, symlinks=True, ignore=lambda _, n: list(filter(is_junk, n)))
+    else:
+        shutil.copyfile(source, target)
+    return target
+
+
 def _free_name(source: Path, folder: Path, limits: Limits) -> Path | None:
     """Return the path to copy `source` to, or None if the folder has an identical copy."""
     stem, suffix = (source.name, "") if source.is_dir() else (source.stem, source.suffix)
@@ -73,13 +89,6 @@ def _free_name(source: Path, folder: Path, limits: Limits) -> Path | None:
             return None
         target = folder / f"{stem} ({next(numbers)}){suffix}"
     return target
-
-
-def copy_mod(source: Path, target: Path) -> None:
-    if source.is_dir():
-        shutil.copytree(source, target, symlinks=True, ignore=lambda _, n: list(filter(is_junk, n)))
-    else:
-        shutil.copyfile(source, target)
 
 
 def _is_same(source: Path, target: Path, limits: Limits) -> bool:

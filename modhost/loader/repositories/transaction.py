@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from modhost.core.errors import ModError
-from modhost.core.fs.atomic import FileInUseError, locked, write_atomically
+from modhost.core.fs.atomic import FileInUseError, locked, rename, write_atomically
 from modhost.loader.settings.player_settings import FILE_NAME
 
 RETIRED: Final = ".retired"
@@ -49,7 +49,7 @@ def commit(change: Change, folder: Path, edit_settings: Callable[[], object]) ->
                 write_atomically(work / _JOURNAL, json.dumps([listed, settings]).encode())
                 for source, target in moves:
                     target.parent.mkdir(exist_ok=True)
-                    source.rename(target)
+                    rename(source, target)
                 edit_settings()
                 (work / _JOURNAL).unlink()
             finally:
@@ -99,7 +99,7 @@ def _roll_back(folder: Path) -> None:
             source, target = moves.pop()
             if os.path.lexists(target) and not os.path.lexists(source):
                 source.parent.mkdir(parents=True, exist_ok=True)
-                target.rename(source)
+                rename(target, source)
             # So that a kill in here cannot undo a rename twice, where two have a name in common.
             write_atomically(journal, json.dumps([listed[: len(moves)], had_settings]).encode())
         if had_settings:

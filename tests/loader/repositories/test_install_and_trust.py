@@ -1,8 +1,12 @@
 import hashlib
+import zipfile
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from modhost import ModError
+from tests.loader.index.conftest import run
 from tests.loader.packing import fill, lua, python, states, zipped
 from tests.support import ModFolder
 
@@ -100,3 +104,72 @@ def test_with_python_off_no_command_runs_a_python_mod(mods, downloads, game, sta
     ):
         assert "Python mods are switched off" in host.command(line)
     assert game.notes == [1]
+
+
+RAN = "open(__import__('os').environ['MODHOST_HOME'] + '/ran', 'w').close()"
+
+
+@pytest.mark.parametrize(
+    "files", [{"snake.py": RAN}, {"snake/main.py": RAN, "snake/art/a.txt": "a"}], ids=str
+)
+@pytest.mark.parametrize("how", ["console", "command line"])
+def test_installed_python_waits_for_trust(files, how, mods, downloads, start, user_folder):
+    fill(downloads, files)
+    source = downloads / next(iter(files)).partition("/")[0]
+    if how == "console":
+        assert "trust snake" in start().command(f"install {source}")
+    else:
+        assert "trust snake" in run("install", source, "--mods", mods, "--yes")
+    host = start()
+    assert (states(host), (user_folder / "ran").exists()) == ({"snake": "waiting"}, False)
+    host.trust("snake")
+    assert (user_folder / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["test_lava.py", "deep/conftest.py", "pytest.ini", "x.PYW"])
+def test_a_lua_mod_that_holds_any_python_is_installed_as_a_zip(name, mods, downloads, start):
+    fill(downloads, {"lava/main.lua": lua(), f"lava/{name}": ""})
+    host = start()
+    for _ in range(2):
+        host.install(downloads / "lava")
+    assert ([path.name for path in contents(mods)], states(host)) == (
+        ["lava.zip"],
+        {"lava": "loaded"},
+    )
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"snake.7z": "7z"},
+        {"mod.toml": ""},
+        {"both.zip": zipped({"a/main.py": "", "b/main.py": ""})},
+        {"deep.zip": zipped({"a/b/c/main.py": ""})},
+        {"odd.zip": zipped({"main.py": ""}, zipfile.ZIP_BZIP2)},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_advice_to_unpack_says_that_python_would_then_run(files, mods):
+    fill(mods, files)
+    assert "Any Python in it would then run" in run("list", "--mods", mods)
+
+
+@pytest.mark.parametrize("how", ["console", "command line"])
+def test_a_rename_that_windows_refuses_at_first_is_tried_again(
+    how, mods, downloads, start, monkeypatch
+):
+    rename, refused = Path.rename, set()
+
+    def scanned(source, target):
+        if source not in refused:
+            refused.add(source)
+            raise PermissionError(13, "in use by a virus scanner")
+        return rename(source, target)
+
+    file, host = downloads.write("lava.lua", lua()), start()
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "rename", scanned)
+        patch.setattr("modhost.core.fs.atomic.sys", SimpleNamespace(platform="win32"))
+        host.install(file) if how == "console" else run("install", file, "--mods", mods, "--yes")
+    assert refused
+    assert list(contents(mods)) == [mods / "lava.lua"]
