@@ -5,49 +5,67 @@ from pathlib import Path
 from typing import Any, Final
 
 from modhost.core.errors import ModError
+from modhost.core.faults import summarize
 from modhost.host.recording import entries
 from modhost.loader.discovery.mod_reader import MANIFEST
+from modhost.loader.packing import build_zip, holds_python
 from modhost.loader.settings.player_settings import FILE_NAME
 from modhost.replay.recording import Recording
 
-_UNSAFE: Final = re.compile(r'[\\/:*?"<>|\x00-\x1f]|^[. ]+$|^$')
+_UNSAFE: Final = re.compile(r'[\\/:*?"<>|\x00-\x1f]|[. ]$|^$')
 
 
 def extract(recording: Recording, folder: Path, *, trust: bool) -> list[str]:
     """Write the last version that ran of each mod, and return what to tell the user.
 
-    A folder's Python needs no trust, so without `trust` it is disabled.
+    Without `trust`, a mod that holds any Python is written as a zip, in which that waits.
     """
-    import tomlkit
-
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ModError("this is not an empty folder. Choose a new one.", where=str(folder))
+    try:
+        files, ids, packed = _folder_contents(recording, folder, trust=trust)
+        for path, data in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+    except (OSError, ValueError, RecursionError) as error:  # tomlkit's are ValueErrors.
+        problem = f"the recorded mods cannot be written here: {summarize(error)}."
+        raise ModError(problem, where=str(folder)) from None
+    lines = [f"Wrote {', '.join(ids) or 'no mod'} to {folder}, with the files that the run read."]
+    if packed:
+        lines.append(
+            f"These hold Python, so they are zips, in which it waits for modhost trust ID: "
+            f"{', '.join(packed)}. With --trust they are folders, and run with your full rights."
+        )
+    return lines
+
+
+def _folder_contents(
+    recording: Recording, folder: Path, *, trust: bool
+) -> tuple[dict[Path, bytes], list[str], list[str]]:
+    """Return the files to write, the mods in them, and those of the mods that are zips."""
+    import tomlkit
+
     copies = {
         copy.id: copy for copy in recording.copies.values() if recording.files_of(copy.number)
     }
-    python = [] if trust else sorted(id for id, each in copies.items() if each.language == "python")
     languages = [each.language for each in recording.operations if each.language]
     settings: dict[str, Any] = {"language": languages[-1]} if languages else {}
-    settings["disabled"] = sorted({*python, *recording.operations[-1].disabled})
+    settings["disabled"] = sorted(set(recording.operations[-1].disabled))
     files: dict[Path, bytes] = {}
+    packed = []
     for number, copy in enumerate(copies.values()):
         name = re.sub(r"\W", "_", copy.id)
         home = folder / (name if name == copy.id and name.islower() else f"{name}_{number}")
-        files |= {_inside(home, each): data for each, data in _files(recording, copy).items()}
-        files[home / MANIFEST] = tomlkit.dumps(_manifest(copy)).encode()
+        contents = _files(recording, copy) | {MANIFEST: tomlkit.dumps(_manifest(copy)).encode()}
+        paths = {_inside(home, each): data for each, data in contents.items()}
+        if holds_python(contents) and not trust:
+            paths = {home.with_suffix(".zip"): build_zip(contents)}
+            packed.append(copy.id)
+        files |= paths
         if copy.settings:
             settings[copy.id] = copy.settings
     files[folder / FILE_NAME] = tomlkit.dumps(settings).encode()
-    for path, data in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-    note = (
-        f"Python has full rights, so these are disabled until you enable them: {', '.join(python)}."
-    )
-    return [
-        f"Wrote {', '.join(copies) or 'no mod'} to {folder}, with the files that the run read.",
-        *[note] * bool(python),
-    ]
+    return files, list(copies), packed
 
 
 def _files(recording: Recording, copy: entries.Copy) -> dict[str, bytes]:

@@ -15,6 +15,7 @@ import anyio
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault, summarize
+from modhost.core.fs.files import UNPACKED_PYTHON
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable, shorten
@@ -118,26 +119,19 @@ class Replay(Hookable[ReplayHooks]):
             )
         self.recording: Final = recording
         """Internal: the parsed recording."""
-        if any(each.language == "python" for each in replacements) and not trust:
-            # The author's own Python runs, so whatever else claims to be Python is left out.
-            copies, trust = recording.copies.values(), True
-            others = {each.id for each in copies if each.language == "python"} - replaced
-            only = set(only or (each.id for each in copies)) - others
         self._repository = (
-            RecordedRepository(recording, only, replacements)
+            RecordedRepository(recording, only, replacements, trust=trust)
             if as_recorded
             else CurrentRepository(
                 recording, FolderRepository(None if mods is None else Path(mods), limits, only=only)
             )
         )
-        # As recorded and with no trust, not even a Python mod without source may start.
-        python = python and recording.heading.python and (trust or not as_recorded)
         self.host: Final = Host(
             game,
             self._repository,
             seed=recording.heading.seed,
             limits=limits,
-            python=python,
+            python=python and recording.heading.python,
             in_game=recording.heading.in_game,
         )
         """The host that it plays on."""
@@ -162,6 +156,8 @@ class Replay(Hookable[ReplayHooks]):
         self._may_differ = bool(replace)
         self._timeline = deque(recording.timeline)
         self._dt = STEP
+        self._dts: Iterator[float] = iter(())
+        """The lengths of the next ticks, after which the last one holds."""
         self._state_reader = state_parts.StateReader(state_of(self.host))
         self._recorded_state = state_parts.RecordedState(
             (copy.id for copy in recording.copies.values()),
@@ -193,7 +189,7 @@ class Replay(Hookable[ReplayHooks]):
     @property
     def done(self) -> bool:
         """Whether everything has been played."""
-        return not (self._timeline or self._has_unfinished_command)
+        return not (self._timeline or self._has_ticks_left)
 
     def notes(self) -> list[str]:
         """Return what may explain the result, such as changed mods. `missing` has the absent."""
@@ -262,12 +258,13 @@ class Replay(Hookable[ReplayHooks]):
             self._game_failed(error)
 
     @property
-    def _has_unfinished_command(self) -> bool:
-        return (
-            self.recording.is_cut_short
-            and self.host.clock.ticks < self.recording.timeline[-1].tick + _TICKS_AFTER_TRUNCATION
-            and not all(task.done for _, task in self._running.values())
-        )
+    def _has_ticks_left(self) -> bool:
+        """Whether a recording that is cut short goes on after its last line."""
+        if not self.recording.is_cut_short:
+            return False
+        is_running = not all(task.done for _, task in self._running.values())
+        last = self.recording.last_tick + _TICKS_AFTER_TRUNCATION * is_running
+        return self.host.clock.ticks < last
 
     @contextlib.contextmanager
     def _catching_game_errors(self) -> Iterator[None]:
@@ -282,6 +279,7 @@ class Replay(Hookable[ReplayHooks]):
 
     def _tick(self) -> Awaitable[None]:
         """Tick, seldom yielding to the event loop, which would be half the cost of an idle tick."""
+        self._dt = next(self._dts, self._dt)
         should_yield = self.host.clock.ticks % _TICKS_BETWEEN_YIELDS == 0
         return (self.host.tick if should_yield else state_of(self.host).tick)(self._dt)
 
@@ -289,7 +287,9 @@ class Replay(Hookable[ReplayHooks]):
         host = self.host
         match entry:
             case entries.Pace():
-                self._dt = entry.dt
+                self._dts = iter([entry.dt])
+            case entries.Paces():
+                self._dts = entry.lengths()
             case entries.InputChanged():
                 state_of(host).inputs.load(entry.name, entry.dump())
             case entries.Check():
@@ -379,9 +379,8 @@ def _replacement(path: Path, recording: Recording, limits: Limits) -> ModSource:
         hint = did_you_mean(source.id, ids) or f" It has: {', '.join(sorted(ids))}."
         raise ModError(f"the recording has no mod '{source.id}' to replace.{hint}", where=str(path))
     if source.trust_hash and not is_trusted(source.trust_hash):
-        raise ModError(
-            "this is Python in a zip that you have not trusted. Unpack it.", where=str(path)
-        )
+        problem = "this is Python in a zip that you have not trusted."
+        raise ModError(f"{problem} Unpack it. {UNPACKED_PYTHON}", where=str(path))
     return source
 
 

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from modhost.core.errors import ModError
 from modhost.core.fs.files import Files, MissingFileError, read_limited
-from modhost.core.limits import Limits
+from modhost.core.limits import MEGABYTE, FixedLimit, Limits
 from modhost.core.program import Code
 from modhost.core.values import codec
 from modhost.host.game import game_name
@@ -17,6 +17,12 @@ from modhost.host.recording import entries
 from modhost.host.saves.file_format import check_heading, first_problem
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.manifests.manifest import Manifest
+
+EXPANSION: Final = FixedLimit(
+    50, "times a recording's size that its mods take, beyond 32 MB", "Get another recording."
+)
+_FREE_BYTES: Final = 32 * MEGABYTE
+_BLOCK_BYTES: Final = 4096
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,10 @@ class Recording:
         self.path: Final = path
         self.timeline: Final[list[entries.Timed]] = []
         self.copies: Final[dict[int, entries.Copy]] = {}
+        self.last_tick = 0
         self._blobs: dict[str, bytes] = {}
+        self._saves: dict[str, str] = {}
+        """The text of each blob that is a save, which many lines may share."""
         self._sources: dict[int, dict[str, bytes]] = {}
         self._data: dict[int, dict[str, bytes]] = {}
         lines = read_limited(path, str(path), limits, "save_bytes").splitlines()
@@ -65,6 +74,10 @@ class Recording:
                     self._add(adapter.validate_python(data))
             if [each.operation for each in self.operations[:1]] != ["start"]:
                 raise ModError("this recording ends before the game had started.")
+            EXPANSION.check(
+                (self._size_of_mods() - _FREE_BYTES) / sum(map(len, lines)),
+                "its mods would be too many times as large as the recording",
+            )
         except ModError as error:
             raise ModError(error.message, where=str(path)) from None
         except (ValueError, KeyError, RecursionError) as error:
@@ -110,18 +123,26 @@ class Recording:
             Path(copy.path),
             copy.language,
             Code(copy.entry, sources, files, copy.package),
-            str(number) if copy.needs_trust else None,
+            str(number) if copy.language == "python" else None,
             copy.settings,
         )
+
+    def _size_of_mods(self) -> int:
+        """Return the most that its mods take at one time, with each file and folder as on disk."""
+        sizes: dict[str, int] = {}
+        for number, copy in self.copies.items():
+            files = self.files_of(number)
+            size = sum(len(files[name]) + _BLOCK_BYTES * (1 + name.count("/")) for name in files)
+            sizes[copy.id] = max(size, sizes.get(copy.id, 0))
+        return sum(sizes.values())
 
     def _add(self, entry: entries.Entry) -> None:
         if isinstance(entry, entries.Blob):
             data = entry.text.encode() if entry.text else base64.b64decode(entry.base64 or "")
             self._blobs[entry.sha256] = data
-        elif isinstance(entry, entries.Paces):
-            for pace in entry.each():
-                self._add(pace)
         elif isinstance(entry, entries.Copy):
+            if entry.number in self.copies:
+                raise ValueError("two copies of mods have one number")
             if entry.problem is None:
                 _manifest(entry)
             self.copies[entry.number] = entry
@@ -131,10 +152,15 @@ class Recording:
             files = by_copy.setdefault(copy.number, {})
             files.update({name: self._blobs[sha256] for name, sha256 in entry.sha256.items()})
         else:
-            if self.timeline and entry.tick < self.timeline[-1].tick:
+            if entry.tick < self.last_tick:
                 raise ValueError("its time runs backwards")
+            self.last_tick = entry.tick
+            if isinstance(entry, entries.Paces):
+                self.last_tick += sum(1 for _ in entry.lengths()) - 1
             if isinstance(entry, entries.OperationDone | entries.Correction) and entry.save_blob:
-                entry.save = self._blobs[entry.save_blob].decode()
+                if entry.save_blob not in self._saves:
+                    self._saves[entry.save_blob] = self._blobs[entry.save_blob].decode()
+                entry.save = self._saves[entry.save_blob]
             if isinstance(entry, entries.OperationDone):
                 for id, numbers in entry.copies.items():
                     if any(self.copies[number].id != id for number in numbers):

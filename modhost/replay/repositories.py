@@ -19,6 +19,7 @@ class RecordedRepository(ModRepository):
     """The mod folder as it was recorded, at the operation last passed to `expect`.
 
     With `only`, it has no other mods. Each of `replacements` stands in for the mod of its id.
+    Recorded Python waits, unless the user has given `trust`.
     """
 
     def __init__(
@@ -26,8 +27,10 @@ class RecordedRepository(ModRepository):
         recording: Recording,
         only: Collection[str] | None = None,
         replacements: Iterable[ModSource] = (),
+        *,
+        trust: bool = False,
     ) -> None:
-        self._recording, self._only = recording, only
+        self._recording, self._only, self._trust = recording, only, trust
         self._replacements = {
             each.id: dataclasses.replace(each, trust_hash=None) for each in replacements
         }
@@ -70,8 +73,10 @@ class RecordedRepository(ModRepository):
         return id in self._disabled
 
     def is_trusted(self, source: ModSource) -> bool:
+        """Return whether the user trusts a recorded copy, and the player did by then."""
+        copy = self._recording.copies[int(source.trust_hash or "")]
         trusted = self._operation.trusted if self._operation else []
-        return source.trust_hash in [str(number) for number in trusted]
+        return self._trust and (not copy.needs_trust or copy.number in trusted)
 
     def set_disabled(self, id: str, *, disabled: bool) -> None:
         pass

@@ -65,7 +65,7 @@ def test_bisect_finds_the_pair_among_the_recorded_mods(tape):
 
 
 def test_the_extracted_mods_play_the_same_and_a_fix_cures_the_fault(tape, tmp_path):
-    assert "disabled until you enable them: snake" in run("replay", tape, "--extract", "out")
+    assert "waits for modhost trust ID: snake" in run("replay", tape, "--extract", "out")
     assert "not an empty folder" in run("replay", tape, "--extract", "out")
     assert "step 3 (down" in run("replay", tape, "--mods", "out")
     assert "too much gold" in run("replay", tape, "--with", "out/purse", "--no-python")
@@ -86,6 +86,6 @@ def test_until_hands_over_the_console(tape):
 
 def test_the_last_five_runs_are_kept(user_folder, mods):
     for n in range(7):
-        with keep_last_run() as file:
+        with keep_last_run(is_recorded=True) as file:
             file.write_text(str(n))
     assert sorted(each.read_text() for each in user_folder.glob("*.jsonl")) == list("23456")

@@ -68,10 +68,20 @@ def test_the_replay_reaches_the_recorded_state(name, source, limits, mods, tmp_p
 
 
 def test_a_slower_machine_stops_no_mod_that_the_recording_does_not(mods, tmp_path):
-    mods.write("a.lua", LUA.format("hero.gold < 20000", ON_STEP))
-    with SyncHost(Tower(), mods, record=(tape := tmp_path / "tape")) as host:
+    source = """
+        import time
+        def awake(mod):
+            def dawdle():
+                end = time.monotonic() + 0.6
+                while time.monotonic() < end: pass
+                mod.storage["done"] = True
+            mod.game.hero.mover.add_hook(on_step_end=dawdle)
+    """
+    mods.write("a.py", source)
+    tape = tmp_path / "tape"
+    with SyncHost(Tower(), mods, limits=Limits(call_seconds=60), record=tape) as host:
         host.command("up")
-    assert replayed(tape, QUICK)[1]["a"] == ("loaded", {"n": 20000})
+    assert replayed(tape, Limits(call_seconds=0.3))[1]["a"] == ("loaded", {"done": True})
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,20 @@
 """A recording may come from anyone."""
 
+import base64
 import copy
 import random
+import struct
+import tracemalloc
 import zipfile
 
 import pytest
 
-from modhost import ModError
-from tests.replay.ledger import lines_of, on_earn, replayed, write_lines
+from modhost import ModError, Replay, SyncHost
+from tests.loader.index.conftest import run
+from tests.replay.ledger import Ledger, lines_of, on_earn, replayed, write_lines
 
 MARKER = "open('ran', 'w').close()"
+LEDGER = ["--game", "tests.replay.ledger:Ledger"]
 CHECK = {"tick": 0, "time": 0.0, "hash": "", "changes": {}}
 
 
@@ -181,3 +186,59 @@ def test_mutated_recording_ends_in_a_clear_error_or_a_result(record, mods, tape,
             outcomes.add(words if "the game: " in words else bool(replay.mismatch))
     assert outcomes == {"refused", True, False}
     assert files_in(tmp_path).keys() == before
+
+
+@pytest.mark.parametrize("label", ["python", "lua", "data"])
+def test_extracted_python_waits_for_trust_whatever_its_label(
+    record, mods, tape, tmp_path, label, start
+):
+    mods.write("snake.py", MARKER)
+    record("earn")
+    (tmp_path / "ran").unlink()
+    lines = lines_of(tape)
+    write_lines(tape, [e | {"language": label} if e.get("kind") == "copy" else e for e in lines])
+    assert "waits for modhost trust" in run("replay", tape, "--extract", "out", *LEDGER)
+    with SyncHost(Ledger(), "out") as host:
+        host.command("enable snake")
+        assert (host.mods["snake"].state, (tmp_path / "ran").exists()) == ("waiting", False)
+        host.trust("snake")
+    assert (tmp_path / "ran").exists()
+
+
+def test_a_recording_that_repeats_one_file_is_refused_before_it_fills_the_disk(
+    record, mods, tape, tmp_path
+):
+    mods.write("big/main.lua", "--" + "x" * 100_000)
+    record()
+    lines = lines_of(tape)
+    files = next(each for each in lines if each.get("kind") == "files")
+    files["sha256"] |= {f"{n}.lua": files["sha256"]["main.lua"] for n in range(900)}
+    write_lines(tape, lines)
+    assert "too many times as large" in run("replay", tape, "--extract", "out", *LEDGER)
+    assert not (tmp_path / "out").exists()
+
+
+def many_restores(lines):
+    at = next(n for n, each in enumerate(lines) if each.get("operation") == "restore")
+    blob = next(each for each in lines if each.get("sha256") == lines[at]["save_blob"])
+    blob["text"] += " " * 500_000
+    lines[at : at + 1] = [lines[at]] * 200
+
+
+def many_ticks(lines):
+    dts = base64.b64encode(struct.pack("<2d", 0.01, 0.02) * 30_000).decode()
+    lines[-1] = {"kind": "paces", "tick": lines[-1]["tick"], "dts": dts}
+
+
+@pytest.mark.parametrize("edit", [many_restores, many_ticks])
+def test_opening_a_recording_takes_memory_in_proportion_to_it(record, tape, edit):
+    record("save slot.json", "restore slot.json")
+    edit(lines := lines_of(tape))
+    write_lines(tape, lines)
+    tracemalloc.start()
+    try:
+        Replay(tape, Ledger(), None, as_recorded=True)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 15 * tape.stat().st_size

@@ -3,6 +3,7 @@
 import base64
 import json
 import struct
+from collections.abc import Iterator
 from typing import Annotated, Any, Final, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -25,6 +26,18 @@ def _is_operation(name: str) -> str:
 
 def _is_value(text: str) -> str:
     value_from_data(json.loads(text))
+    return text
+
+
+def _tick_lengths(text: str) -> Iterator[float]:
+    if len(data := base64.b64decode(text)) % 8:
+        raise ValueError("a tick's length is cut short")
+    return (dt for (dt,) in struct.iter_unpack("<d", data))
+
+
+def _is_tick_lengths(text: str) -> str:
+    if not all(0 <= dt <= RECORDED_TICK_SECONDS.value for dt in _tick_lengths(text)):
+        raise ValueError("no tick can have such a length")
     return text
 
 
@@ -149,14 +162,11 @@ class Paces(_Timed):
     """The lengths of several ticks in a row. The last holds from there on."""
 
     kind: Literal["paces"] = "paces"
-    dts: str
+    dts: Annotated[str, AfterValidator(_is_tick_lengths)]
     """Little-endian doubles, in base64."""
 
-    def each(self) -> list[Pace]:
-        if len(data := base64.b64decode(self.dts)) % 8:
-            raise ValueError("a tick's length is cut short")
-        lengths = enumerate(struct.iter_unpack("<d", data), self.tick)
-        return [Pace(tick=tick, dt=dt) for tick, (dt,) in lengths]
+    def lengths(self) -> Iterator[float]:
+        return _tick_lengths(self.dts)
 
 
 class InputChanged(_Timed):
@@ -206,6 +216,6 @@ class End(_Checked):
 
 Checked: TypeAlias = OperationDone | CommandFinished | Check | End
 Timed: TypeAlias = (
-    Checked | CommandStarted | CommandCancelled | Pace | InputChanged | Faulted | Correction
+    Checked | CommandStarted | CommandCancelled | Pace | Paces | InputChanged | Faulted | Correction
 )
-Entry: TypeAlias = Annotated[Timed | Paces | Blob | Copy | CopyFiles, Field(discriminator="kind")]
+Entry: TypeAlias = Annotated[Timed | Blob | Copy | CopyFiles, Field(discriminator="kind")]

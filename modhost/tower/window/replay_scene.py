@@ -95,6 +95,6 @@ class ReplayScene:
         elif replay.done:
             status, colour = screen.words("replay-matches", steps=replay.current.number), "green"
         screen.draw_bar(self._buttons(), status, colour)
-        share = min(1, replay.host.clock.ticks / max(1, replay.recording.timeline[-1].tick))
+        share = min(1, replay.host.clock.ticks / max(1, replay.recording.last_tick))
         painter.rect(pygame.Rect(screen.bar.topleft, (screen.bar.width * share, 3)), "yellow")
         screen.draw_overlay(self.overlay, dt)
