@@ -3,12 +3,14 @@
 import inspect
 import re
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, Final
 
 from modhost.core.dispatch.callbacks import Callback, reverse_load_order
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
 from modhost.core.foreign import ForeignFunction
+from modhost.core.fs.atomic import checked_path
 from modhost.core.introspection import signature_of
 from modhost.core.owner import Owner
 from modhost.core.scheduling.clock import Clock
@@ -80,6 +82,17 @@ class Commands:
     def __init__(self, clock: Clock, after_gameplay: Callable[[], object] = lambda: None) -> None:
         self._clock, self._after_gameplay = clock, after_gameplay
         self._by_name: KeyedCallbacks[str, Command] = KeyedCallbacks(reverse_load_order)
+        self.folder: Path | None = None
+        """Internal: the only folder whose files a line may name, if the lines are a mod's."""
+
+    def path(self, typed: str) -> Path:
+        """Return the file that a command's argument names. A Lua test's are in its own folder."""
+        path = checked_path(typed)
+        if self.folder is None:
+            return path
+        if path.anchor or ".." in path.parts:
+            raise ModError("a Lua test has a folder of its own. Give a plain name.", where=typed)
+        return self.folder / path
 
     def add(
         self,

@@ -167,7 +167,8 @@ def run_test(
     follows: bool = False,
 ) -> None:
     """Run one test, and raise `ModError` if it fails."""
-    with new_test(**options or {}) as test:
+    with tempfile.TemporaryDirectory() as folder, new_test(**options or {}) as test:
+        test.commands.folder = Path(folder)
         follower = Follower(test) if follows else None
         tools = LuaTest(test, options, follower)
         try:

@@ -18,7 +18,8 @@ class ModTestRepository(FolderRepository):
     """A repository of the mod that `file` tests, the mods in `others` and their dependencies.
 
     A Lua test file joins the mod's sources, so that its errors are located as the mod's are.
-    The player's settings.toml is not read, so a test has the same result on every machine.
+    The player's settings.toml is neither read nor written, so a test has the same result on every
+    machine. A Lua test is as little trusted as its mod, and so can neither trust nor install.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class ModTestRepository(FolderRepository):
         self.file_name = ""
         """The test file's name among the sources of a Lua mod."""
         self.wanted = [self.id, *others]
+        self._switched_off: set[str] = set()
         only = with_dependencies(self.wanted, {id: _dependencies(mods[id]) for id in mods})
         super().__init__(folder, limits, overrides={self.id: settings or {}}, only=only, **options)
 
@@ -52,6 +54,25 @@ class ModTestRepository(FolderRepository):
         """Return a mod's copies. A zip beside the tested mod never replaces it."""
         copies = super().copies(id)
         return [each for each in copies if id != self.id or each.path == self._tested.path]
+
+    def is_disabled(self, id: str) -> bool:
+        return id in self._switched_off
+
+    def set_disabled(self, id: str, *, disabled: bool) -> None:
+        (self._switched_off.add if disabled else self._switched_off.discard)(id)
+        self._is_override_changed = True
+
+    def trust(self, source: ModSource) -> None:
+        self._refuse_lua("trust")
+        super().trust(source)
+
+    def install(self, path: Path) -> str:
+        self._refuse_lua("install")
+        return super().install(path)
+
+    def _refuse_lua(self, verb: str) -> None:
+        if self.file.suffix == ".lua":
+            raise ModError(f"a Lua test cannot {verb} a mod. Do that yourself, before the test.")
 
     def _with_settings(self, source: ModSource) -> ModSource:
         code, file = source.code, self.file

@@ -6,7 +6,7 @@ from typing import Final
 from modhost.content.provenance import why
 from modhost.core.errors import ModError
 from modhost.core.expose import noun_of
-from modhost.core.fs.atomic import checked_path
+from modhost.core.text import format_messages
 from modhost.hooks.controller import HookController
 from modhost.host import operations
 from modhost.host.limits import WAIT_SECONDS
@@ -83,7 +83,7 @@ class HostCommands:
 
     async def save(self, file: str) -> str:
         """save the game"""
-        path = checked_path(file)
+        path = self._host.commands.path(file)
         refuse_to_overwrite(path, "save")
         lacks = await self._runner.do(operations.Save(path))
         return "\n".join(
@@ -92,7 +92,7 @@ class HostCommands:
 
     async def restore(self, file: str) -> str:
         """go back to a saved game"""
-        path = checked_path(file)
+        path = self._host.commands.path(file)
         with self._host.fault_log.collecting() as lost:
             result = await self._runner.do(
                 operations.Restore(self._runner.saves.read(path), str(path))
@@ -151,7 +151,9 @@ class HostCommands:
 
     def _status(self, id: str) -> str:
         record = self._host.mods[id]
-        return f"{id} {record.state}" + (f": {record.problem}" if record.problem else "")
+        return format_messages(
+            f"{id} {record.state}" + f": {record.problem}" * bool(record.problem)
+        )
 
 
 def _listing(record: ModRecord, width: int) -> str:
