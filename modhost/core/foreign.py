@@ -46,6 +46,10 @@ class ForeignFunction(ABC):
         """
 
     @abstractmethod
+    def sharing(self, name: str, annotation: Callable[[], Any]) -> Callable[[Any], Any]:
+        """Return what turns a list or a dict into an argument whose edits land in the original."""
+
+    @abstractmethod
     def changes_only(self) -> ForeignFunction:
         """Return a function that calls this one, and returns True for a result like the last."""
 

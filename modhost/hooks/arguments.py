@@ -5,25 +5,28 @@ import inspect
 import itertools
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any, Final, TypeAlias
 
 import pluggy
 
 from modhost.core.dispatch.codegen import define
 from modhost.core.errors import HookError
 from modhost.core.foreign import ForeignFunction
-from modhost.core.introspection import signature_of
+from modhost.core.introspection import hints_of, signature_of
+from modhost.core.values.data import SCALARS
 from modhost.hooks.specs import Spec, SpecManager
 
 Function: TypeAlias = Callable[..., Any]
 Adapter: TypeAlias = Callable[[Function], Function]
+
+_PLAIN: Final = frozenset({*SCALARS, str})
 
 
 def adapter_for(spec: Spec, function: Function, manager: SpecManager) -> Adapter | None:
     """Return a wrapper that lets `function` take the spec's arguments, or None if it needs none."""
     if isinstance(function, ForeignFunction):
         _check_positions(spec, function.parameters)
-        return None
+        return _sharing(spec, function) if spec.editable else None
     if inspect.iscoroutinefunction(function) and not spec.waits:
         raise HookError(
             f"{spec.name} is a sync hook and cannot wait, so it cannot be an 'async def'. "
@@ -37,6 +40,26 @@ def adapter_for(spec: Spec, function: Function, manager: SpecManager) -> Adapter
         return None
     shape = tuple((p.name, p.kind, p.default is p.empty) for p in parameters)
     return _adapter(spec, shape, manager)
+
+
+def _sharing(spec: Spec, function: ForeignFunction) -> Adapter:
+    """Return a wrapper through which the function's edits of its arguments land, as Python's do."""
+
+    def annotation(name: str) -> Any:
+        return hints_of(spec.function).get(name, Any)
+
+    names = {
+        f"_share_{n}": function.sharing(n, functools.partial(annotation, n)) for n in spec.editable
+    }
+    arguments = (
+        f"{name} if _type({name}) in _PLAIN else _share_{name}({name})"
+        if name in spec.editable
+        else name
+        for name in spec.parameters
+    )
+    call = f"lambda {', '.join(spec.parameters)}: _fn({', '.join(arguments)})"
+    source = f"def adapt(_fn): return {call}"
+    return define(spec.name, source, _type=type, _PLAIN=_PLAIN, **names)
 
 
 def _check_positions(spec: Spec, names: tuple[str, ...]) -> None:

@@ -1,13 +1,15 @@
 """The two specs of a hookable method: `before_NAME` and `after_NAME`."""
 
+import dis
 import functools
 import inspect
+import itertools
 import keyword
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, Final, Literal
 
 from modhost.core.dispatch.codegen import define
@@ -16,7 +18,7 @@ from modhost.core.expose import noun_of
 from modhost.core.introspection import hints_of, signature_of, written_annotations
 from modhost.core.text import did_you_mean, it_has
 from modhost.core.values.signatures import Parameter
-from modhost.core.values.validation import allows_none, describe_value
+from modhost.core.values.validation import accepts_anything, allows_none, describe_value
 from modhost.hooks.specs import SPEC_MARK, FoldSpec, Spec, hookspec
 
 _BEFORE_RESULT: Final = Mapping[str, Any] | Literal[False] | None
@@ -63,7 +65,7 @@ class MethodSpecs:
             [subject, "result", *self.parameters],
             hints | result | ({"return": result["result"]} if result else {}),
             f"After `{name}`. Return a new result, or none to keep it. {summary}",
-            functools.partial(FoldSpec, folded="result", uses=self.uses),
+            functools.partial(AfterSpec, folded="result", uses=self.uses),
         )
         self.functions: Final = {each.__name__: each for each in (before, after)}
 
@@ -81,6 +83,14 @@ class MethodSpecs:
         return hookspec(function)
 
 
+class AfterSpec(FoldSpec):
+    """A spec whose hooks pass a method's result on."""
+
+    @property
+    def editable(self) -> tuple[str, ...]:
+        return self.parameters[1:]
+
+
 @dataclass(frozen=True, eq=False)
 class BeforeSpec(Spec):
     """A spec whose hooks replace arguments. Firing returns those, or None if one cancels."""
@@ -90,6 +100,10 @@ class BeforeSpec(Spec):
     @property
     def returns(self) -> bool:
         return True
+
+    @property
+    def editable(self) -> tuple[str, ...]:
+        return self.parameters[1:]
 
     @property
     def statements(self) -> tuple[str, str]:
@@ -103,7 +117,8 @@ class BeforeSpec(Spec):
 
     def _check(self, result: Any, *arguments: Any) -> Any:
         if result is False:
-            if not allows_none(hints_of(self.method).get("return", Any)):
+            called = inspect.getattr_static(type(arguments[0]), self.name.partition("_")[2], None)
+            if not _may_return_none(called or self.method, self.method):
                 after = self.name.replace("before", "after", 1)
                 raise ModError(
                     f"{self.name} cannot cancel the call, since the game needs its result. "
@@ -131,3 +146,26 @@ class BeforeSpec(Spec):
     def _arguments(self) -> dict[str, Parameter]:
         hints = hints_of(self.function)
         return {name: Parameter.of(name, hints, name) for name in self.parameters[1:]}
+
+
+def _may_return_none(method: Callable[..., Any], overridden: Callable[..., Any]) -> bool:
+    """Return whether a method's callers expect none, by its annotation or else by its code."""
+    method = inspect.unwrap(method)
+    if not inspect.isfunction(method):
+        method = inspect.unwrap(overridden)
+    for each in (method, overridden):
+        if not accepts_anything(annotation := hints_of(each).get("return", Any)):
+            return allows_none(annotation)
+    return not (inspect.isgeneratorfunction(method) or _returns_a_value(method.__code__))
+
+
+@functools.lru_cache(maxsize=256)
+def _returns_a_value(code: CodeType) -> bool:
+    """Read the bytecode, since a frozen game has no source."""
+    for before, each in itertools.pairwise(dis.get_instructions(code)):
+        if each.opname == "RETURN_CONST" and each.argval is not None:
+            return True
+        is_none = before.opname == "LOAD_CONST" and before.argval is None
+        if each.opname == "RETURN_VALUE" and (each.is_jump_target or not is_none):
+            return True
+    return False

@@ -69,6 +69,11 @@ class Spec:
         return self.first_result
 
     @property
+    def editable(self) -> tuple[str, ...]:
+        """The arguments that a hook of any language may change in place."""
+        return ()
+
+    @property
     def statements(self) -> tuple[str, str]:
         """The dispatch loop's statement for each hook, and the result if the loop ends."""
         if self.first_result:
@@ -113,6 +118,10 @@ class FoldSpec(Spec):
     @property
     def returns(self) -> bool:
         return True
+
+    @property
+    def editable(self) -> tuple[str, ...]:
+        return (self.folded,)
 
     @property
     def statements(self) -> tuple[str, str]:

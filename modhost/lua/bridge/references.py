@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Final, Protocol, Self
 from weakref import WeakValueDictionary
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.foreign import ForeignFunction, ForeignObject, Returns
 from modhost.core.owner import Owner
+from modhost.lua.bridge.arguments import argument_viewer
 from modhost.lua.bridge.flags import CallFlags
 from modhost.lua.tracebacks import SourceMap
 
@@ -65,6 +66,9 @@ class LuaFunction(LuaReference, ForeignFunction):
         flags = (CallFlags.WAITS if waits else 0) | (CallFlags.RETURNS if returns else 0)
         flags |= CallFlags.EXPORTS if returns == "all" else 0
         return self.runtime.make_entry(self, flags, given)
+
+    def sharing(self, name: str, annotation: Callable[[], Any]) -> Callable[[Any], Any]:
+        return argument_viewer(name, annotation)
 
     def changes_only(self) -> LuaFunction:
         function: LuaFunction = self.runtime.call_helper("changes_only", self) or self
