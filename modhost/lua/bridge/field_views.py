@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary
 from modhost.core.errors import ModError
 from modhost.core.expose import expose, has_members
 from modhost.core.owner import current_owner
+from modhost.core.running import this_thread
 from modhost.core.values.containers import (
     as_cells,
     is_container,
@@ -247,12 +248,42 @@ class ListView(FieldView):
         self._container[where] = new
 
 
+class _SortedSet:
+    """A set's members in order. Its views share one, since `game.tags[i]` makes a view each time.
+
+    A set does not tell of changes, and comparing takes as long as it is large. So that is done
+    once for each dispatch, and whenever there is a sign of a change.
+    """
+
+    def __init__(self, container: set[Any]) -> None:
+        self._container = container
+        self._members: list[Any] = []
+        self._known: set[Any] = set()
+        self._compared_in: int | None = None
+
+    def members(self, *, may_differ: bool = False) -> list[Any]:
+        container, dispatch = self._container, this_thread.running.dispatches
+        may_differ |= dispatch != self._compared_in or len(container) != len(self._known)
+        if may_differ and container != self._known:
+            self._members = list(filter(container.__contains__, self._members))
+            if added := container - self._known:
+                self._members = sorted([*self._members, *added], key=key_order)
+            self._known = set(container)
+        self._compared_in = dispatch
+        return self._members
+
+
+_sorted_sets: Final[WeakValueDictionary[int, _SortedSet]] = WeakValueDictionary()
+
+
 class SetView(ListView):
     """A view of a set, as a list that starts out sorted. Adding to it needs no sorting."""
 
     def __init__(self, container: Any, place: FieldPath) -> None:
         super().__init__(container, place)
+        self._sorted = _sorted_sets.setdefault(id(container), _SortedSet(container))
         self._listed: list[Any] | None = None
+        """Its own order, once it has been changed by index."""
         self._counts: Counter[Any] = Counter()
         """How often each member is listed, which may be twice, as in the middle of a swap."""
         self._added: dict[Any, None] = {}
@@ -265,6 +296,8 @@ class SetView(ListView):
             raise ModError(f"{self.root.title} is a set, so '{key}' can only be true or nil.")
         elif value and not self.get(key):
             self.splice(self.length() + 1, 0, [key])
+        elif not value and self._listed is None and self.get(key):
+            self._change(lambda: self._container.discard(self._accept(key)))
         elif not value:
             while self.get(key):
                 self.splice(self._items().index(self._accept(key)) + 1, 1)
@@ -274,9 +307,11 @@ class SetView(ListView):
             self.root.target()
             with contextlib.suppress(ModError):
                 return self._accept(key) in self._container or None
-        # The game may have exchanged members. A walk begins at 1, and can afford to look.
-        if key == 1 and self._counts.keys() != self._container:
-            self._listed = None
+        # The game may have exchanged members. A walk begins at one end, and can afford to look.
+        items, index = self._items(), _index(key)
+        is_inside = 1 < index < len(items)
+        if index in (1, len(items)) or (is_inside and items[index - 1] not in self._container):
+            self._notice_changes()
         return super().get(key)
 
     def length(self) -> int:
@@ -284,14 +319,25 @@ class SetView(ListView):
         return len(self._container if self._listed is None else self._items())
 
     def as_value(self) -> Any:
-        if self._counts.keys() != self._container:
-            self._listed = None
+        self._notice_changes()
         return super().as_value()
 
+    def _notice_changes(self) -> None:
+        if self._listed is None or self._counts.keys() != self._container:
+            self._listed = None
+            self._sorted.members(may_differ=True)
+
     def _items_or_last(self) -> Any:
-        if self._listed is None or len(self._counts) != len(self._container):
-            self._listed = sorted(self._container.difference(self._added), key=key_order)
-            self._listed += (each for each in self._added if each in self._container)
+        if len(self._counts) != len(self._container):
+            self._listed = None
+        is_sorted = self._listed is None and not self._added
+        return self._sorted.members() if is_sorted else self._own_list()
+
+    def _own_list(self) -> list[Any]:
+        if self._listed is None:
+            members, added = self._sorted.members(may_differ=True), self._added
+            self._listed = [each for each in members if each not in added]
+            self._listed += (each for each in added if each in self._container)
             self._counts, self._added = Counter(self._listed), {}
         return self._listed
 
@@ -302,7 +348,8 @@ class SetView(ListView):
         if self._listed is None and where.start >= len(self._container):
             self._added.update((each, None) for each in new if each not in self._container)
         else:
-            listed = self._items()
+            self._items()
+            listed = self._own_list()
             old, listed[where] = listed[where], new
             self._counts.update(new)
             for member in old:

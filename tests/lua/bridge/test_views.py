@@ -360,3 +360,25 @@ def test_an_unloaded_mods_views_keep_nothing_alive(play, game):
     host.unload("a")
     gc.collect()
     assert [each() for each in gone] == [None, None]
+
+
+@pytest.mark.parametrize(
+    "walk",
+    [
+        "for i = 1, #game.tags do last = game.tags[i] end",
+        "for i = #game.tags, 1, -1 do last = last or game.tags[i] end",
+        "for _, tag in ipairs(game.tags) do last = tag end",
+    ],
+)
+def test_reading_a_large_set_by_index_sorts_it_once(mods, game, start, walk):
+    class Tag(str):
+        comparisons = 0
+
+        def __lt__(self, other):
+            Tag.comparisons += 1
+            return str.__lt__(self, other)
+
+    game.tags = {Tag(f"{n:04}") for n in range(2000)}
+    mods.write("m.lua", f"local game, last = mod.game\n{walk}\ngame:note(last)")
+    assert (start().faults, game.notes) == ([], ["1999"])
+    assert 0 < Tag.comparisons < 40 * len(game.tags)
