@@ -114,3 +114,9 @@ class Program(Protocol):
 
     def close(self) -> None:
         """Release everything. None of the code runs again."""
+
+    def free(self) -> None:
+        """Free what `close` could not, since the host was still holding it."""
+
+    def leftovers(self, game: object) -> list[tuple[str, str]]:
+        """After `free`, return the place and name of what the game or a library still holds."""

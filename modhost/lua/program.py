@@ -144,3 +144,9 @@ class LuaProgram:
     def close(self) -> None:
         self.runtime.owner.calling_line = calling_line
         self.runtime.close()
+
+    def free(self) -> None:
+        pass
+
+    def leftovers(self, game: object) -> list[tuple[str, str]]:
+        return []

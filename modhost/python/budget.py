@@ -7,21 +7,20 @@ import contextlib
 import inspect
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import FrameType
-from typing import Any, Final
+from typing import Any, Final, Self
 
 from modhost.core.budgets.budget import Budget, Call
 from modhost.core.budgets.stacks import frames_from, is_debugger_attached
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.errors import LimitError, StoppedError
 from modhost.core.faults import trace_of
-from modhost.core.functions import refuse_unawaited
 from modhost.core.owner import Owner, current_owner
 from modhost.core.running import this_thread
 from modhost.core.scheduling.clock import clock_of
-from modhost.python.checks import CHECK, DISCARD, IS_DUE, RERAISE_STOP
+from modhost.python.checks import IS_DUE, IS_STOPPED
 
 _SUSPENDS: Final = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _UNWINDING_SHARE: Final = 1 / 10
@@ -42,6 +41,27 @@ class _FrameMark:
         """Trace nothing, should a debugger attach."""
 
 
+class _Flag(int):
+    """A flag that is set. Testing it calls `action` with the testing frame, and gives False.
+
+    It is the number 0 to a library that compiles or pickles a function with its globals.
+    """
+
+    action: Callable[[FrameType], None]
+
+    def __new__(cls, action: Callable[[FrameType], None]) -> Self:
+        flag = super().__new__(cls)
+        flag.action = action
+        return flag
+
+    def __bool__(self) -> bool:
+        self.action(sys._getframe(1))
+        return False
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return bool, ()
+
+
 class PythonBudget(Budget):
     """The `Budget` of a Python mod. A call is one run of its outermost frame."""
 
@@ -52,46 +72,61 @@ class PythonBudget(Budget):
         owner: Owner,
         supervisor: Supervisor,
         on_stop: Callable[[Exception], None],
-        builtins: dict[str, Any],
+        namespaces: Mapping[int, dict[str, Any]],
     ) -> None:
-        self._builtins = builtins
+        self._namespaces = namespaces
+        """The globals of the mod's modules, by their ids."""
         self._clock, self._thread_id = clock_of(owner), threading.get_ident()
         self._call, self._passes = Call(), 0
         self._generator: FrameType | None = None
         """The outermost frame of a long call, if that ends whenever the frame suspends."""
-        builtins |= {IS_DUE: False, CHECK: self._check_here}
-        builtins |= {RERAISE_STOP: _reraise_stop, DISCARD: refuse_unawaited}
         super().__init__(owner, supervisor, on_stop)
 
     def ask(self, now: float) -> None:
         if (generator := self._generator) is not None and generator.f_back is None:
             self._call, self._generator = Call(), None
         super().ask(now)
-        self._builtins[IS_DUE] = True
+        self._set_due(True)
 
     def blocked_at(self, frames: list[FrameType]) -> str | None:
-        own = (each for each in frames if each.f_builtins is self._builtins)
-        return next(map(_place, own), None)
+        return next(map(_place, filter(self._is_own, frames)), None)
+
+    def stop(self, error: Exception) -> None:
+        self._set(IS_STOPPED, _Flag(_reraise_stop))
+        super().stop(error)
 
     def close(self) -> None:
         super().close()
-        self._generator = None
         # The game may still hold, and call, one of the mod's functions.
-        self._builtins |= {IS_DUE: False, CHECK: lambda: None}
+        self._set(IS_DUE, False)
+        self._set(IS_STOPPED, False)
+        self._generator, self._namespaces = None, {}
 
-    def _check_here(self) -> None:
-        self._builtins[IS_DUE] = self.owner.stopped
+    def _set(self, name: str, value: int) -> None:
+        for namespace in list(self._namespaces.values()):
+            namespace[name] = value
+
+    def _set_due(self, is_due: bool) -> None:
+        self._set(IS_DUE, _Flag(self._check_here) if is_due else False)
+
+    def _is_own(self, frame: FrameType) -> bool:
+        return id(frame.f_globals) in self._namespaces
+
+    def _check_here(self, frame: FrameType) -> None:
+        if not self._is_own(frame):
+            return
+        self._set_due(self.owner.stopped)
         is_exempt = threading.get_ident() != self._thread_id or is_debugger_attached()
         if is_exempt:
             self.answer()
             return
-        frames = [f for f in frames_from(sys._getframe(1)) if f.f_builtins is self._builtins]
+        frames = list(filter(self._is_own, frames_from(frame)))
         is_new = self._mark(frames)
         error = self.check(self._call) if self.is_due else None
         if self.owner.stopped:
             self._check_cleanup(is_new=is_new)
         elif error is not None:
-            self._builtins[IS_DUE] = True
+            self._set_due(True)
             self.stop(self._located(error, frames))
             self._call.seconds = 0.0
             raise self._unwinding(error.message)
@@ -100,7 +135,7 @@ class PythonBudget(Budget):
         """Refuse a stopped mod's hooks, but give its `finally`, `destroy` and `defer` some time."""
         seconds, limit = self._call.seconds, self.limits.call_seconds
         if self.owner.is_stopping:
-            must_end = self._builtins[IS_DUE] = seconds > limit
+            self._set_due(must_end := seconds > limit)
         else:
             is_hook = is_new and current_owner() is self.owner
             must_end = is_hook or seconds > limit * _UNWINDING_SHARE
@@ -146,6 +181,6 @@ def _place(frame: FrameType) -> str:
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
-def _reraise_stop() -> None:
+def _reraise_stop(frame: FrameType) -> None:
     if isinstance(error := sys.exception(), StoppedError):
         raise error

@@ -1,21 +1,28 @@
-"""Compiling a Python mod's source with the checks that let the host stop it.
+"""Compiling a Python mod's source with the checks that let the host stop it, and its own imports.
 
-Each loop, comprehension and function first tests a flag in the mod's own builtins. So a stop is
-raised only in the mod's code, and costs dispatch nothing.
+Each loop, comprehension and function first tests a flag among its module's globals. So a stop is
+raised only in the mod's code, and costs dispatch nothing. An import first asks if it is the mod's.
 """
 
 import ast
+import builtins
 import functools
 from collections.abc import Iterator
 from types import CodeType
 from typing import Final, TypeVar
 
 from modhost.core.expose import WAITING_METHODS
+from modhost.core.functions import refuse_unawaited
 
 IS_DUE: Final = "__modhost_is_due__"
-CHECK: Final = "__modhost_check__"
-RERAISE_STOP: Final = "__modhost_reraise_stop__"
-DISCARD: Final = "__modhost_discard__"
+IS_STOPPED: Final = "__modhost_is_stopped__"
+IMPORTS: Final = "__modhost_importer__"
+_DISCARD: Final = "__modhost_discard__"
+
+DEFAULTS: Final = {IS_DUE: False, IS_STOPPED: False, IMPORTS: (), _DISCARD: refuse_unawaited}
+"""The added names, with values that make the added code do nothing."""
+# For a function that a library rebuilds from its code, with other globals.
+vars(builtins).update(DEFAULTS)
 
 N = TypeVar("N", bound=ast.AST)
 
@@ -32,25 +39,48 @@ def _compile(source: str, filename: str, waiting: frozenset[str]) -> CodeType:
     """Cached, since a file is compiled to check it, to run it and to find its functions."""
     tree = ast.parse(source, filename)
     nodes = list(_walk(tree))
-    waiting |= {each.name for each in nodes if isinstance(each, ast.AsyncFunctionDef)}
+    coroutines = {each.name for each in nodes if isinstance(each, ast.AsyncFunctionDef)}
+    plain = {each.name for each in nodes if isinstance(each, ast.FunctionDef)}
+    methods, functions = waiting | coroutines, waiting - plain | coroutines
     for node in nodes:  # Outermost first, so a function is judged before its loops get checks.
         match node:
             case ast.For() | ast.AsyncFor() | ast.While():
-                node.body.insert(0, _statement(CHECK, node))
+                node.body.insert(0, _test(IS_DUE, node))
             case ast.FunctionDef() | ast.AsyncFunctionDef() if _may_recurse(node):
                 start = int(ast.get_docstring(node, clean=False) is not None)
-                node.body.insert(
-                    start, _statement(CHECK, node.body[min(start, len(node.body) - 1)])
-                )
-            case ast.Lambda():
-                node.body = _at(node.body, ast.BoolOp(ast.Or(), [_test(node.body), node.body]))
-            case ast.comprehension():
-                node.ifs.insert(0, _at(node.target, ast.UnaryOp(ast.Not(), _test(node.target))))
+                node.body.insert(start, _test(IS_DUE, node.body[min(start, len(node.body) - 1)]))
+            case ast.Lambda(body=body):
+                node.body = _at(body, ast.BoolOp(ast.Or(), [_name(IS_DUE, body), body]))
+            case ast.comprehension(target=place):
+                node.ifs.insert(0, _at(place, ast.UnaryOp(ast.Not(), _name(IS_DUE, place))))
             case ast.ExceptHandler() if not _reraises(node):
-                node.body.insert(0, _statement(RERAISE_STOP, node))
-            case ast.Expr(ast.Call(ast.Attribute(attr=name) | ast.Name(name))) if name in waiting:
-                node.value = _call(DISCARD, node.value, node.value)
+                node.body.insert(0, _test(IS_STOPPED, node))
+            case ast.Expr(ast.Call(ast.Attribute(attr=name))) if name in methods:
+                node.value = _call(_DISCARD, node.value, node.value)
+            case ast.Expr(ast.Call(ast.Name(name))) if name in functions:
+                node.value = _call(_DISCARD, node.value, node.value)
+        for block in (getattr(node, name, None) for name in ("body", "orelse", "finalbody")):
+            if isinstance(block, list):
+                block[:] = map(_own_import_first, block)
     return compile(tree, filename, "exec", dont_inherit=True)
+
+
+def _own_import_first(node: ast.stmt) -> ast.stmt:
+    """Return `if "a" in imports: b, c = imports("from a import b, c")`, with `node` as its else."""
+    if isinstance(node, ast.Import):
+        modules = [each.name for each in node.names]
+    elif isinstance(node, ast.ImportFrom) and node.module != "__future__":
+        modules = ["." * node.level + (node.module or "")]
+    else:
+        return node
+    names = [each.asname or each.name.partition(".")[0] for each in node.names if each.name != "*"]
+    constants = (_at(node, ast.Constant(each)) for each in (ast.unparse(node), *names))
+    targets: list[ast.expr] = [_at(node, ast.Name(name, ast.Store())) for name in names]
+    target = _at(node, ast.Tuple(targets, ast.Store()))
+    own = _at(node, ast.Assign([target], _call(IMPORTS, node, *constants)))
+    wanted = _at(node, ast.Constant(" ".join(modules)))
+    is_own = _at(node, ast.Compare(wanted, [ast.In()], [_name(IMPORTS, node)]))
+    return _at(node, ast.If(is_own, [own], [node]))
 
 
 def _walk(tree: ast.AST) -> Iterator[ast.AST]:
@@ -73,15 +103,9 @@ def _reraises(handler: ast.ExceptHandler) -> bool:
     return isinstance(last := handler.body[-1], ast.Raise) and last.exc is None
 
 
-def _statement(function: str, place: ast.AST) -> ast.stmt:
-    """Return `if is_due: function()`."""
-    call = _at(place, ast.Expr(_call(function, place)))
-    return _at(place, ast.If(_name(IS_DUE, place), [call], []))
-
-
-def _test(place: ast.AST) -> ast.expr:
-    """Return `is_due and check()`, which is always false."""
-    return _at(place, ast.BoolOp(ast.And(), [_name(IS_DUE, place), _call(CHECK, place)]))
+def _test(flag: str, place: ast.AST) -> ast.stmt:
+    """Return `if flag: pass`. A flag that is set does its work when its truth is asked."""
+    return _at(place, ast.If(_name(flag, place), [_at(place, ast.Pass())], []))
 
 
 def _call(function: str, place: ast.AST, *arguments: ast.expr) -> ast.expr:

@@ -1,4 +1,8 @@
-"""Dumping and loading a Python mod's functions, with what they have captured."""
+"""Dumping and loading a Python mod's functions, with what they have captured.
+
+A save may be a stranger's. It can name only what the mod's own source has made and, of functions
+and classes, only those that the source uses as values, or a nested one in the variable of its name.
+"""
 
 import functools
 from collections.abc import Callable
@@ -94,9 +98,9 @@ class ClosureDumper(Dumper):
         if not definition:
             name = getattr(inner, "__qualname__", type(inner).__name__)
             return _Ready(lost("a function that is not the mod's own") | {"code": name})
-        if has_captures and top.definitions.is_timer(definition):
+        if has_captures and top.definitions.is_value(definition.code.co_name):
             return function
-        problem = lost("a function that the source does not pass straight to after or every")
+        problem = lost("a function that the source never passes by its name")
         return _Ready((problem if has_captures else lost()) | {"code": definition.fingerprint})
 
 
@@ -108,17 +112,28 @@ class ClosureLoader(Loader):
     def __init__(self, dump: Dump, referents: Referents, classes: Any, top: TopLevel) -> None:
         super().__init__(dump, referents, classes)
         self._top = top
+        self._variables: dict[int, tuple[str, CellType]] = {}
+        """The name of each variable that has been loaded, by its cell's id."""
 
     def function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
         try:
             function = self.load(self.roots.get("functions", {}).get(str(id)), old)
         except ValueError as error:
             raise ModError(str(error)) from None
-        inner, definitions = innermost(function), self._top.definitions
-        definition = isinstance(inner, FunctionType) and definitions.of(inner.__code__)
-        if inner is not Restorable.cancel and not (definition and definitions.is_timer(definition)):
+        if not isinstance(innermost(function), FunctionType):
             raise ModError(_CHANGED)
         return function  # type: ignore[no-any-return]
+
+    def build(self, node: Node, old: Any, depth: int, variable: str = "") -> Any:
+        if type(node) is dict and node.get(TAG) == "global":
+            value = self._global(node["name"], old)
+        else:
+            value = Loader.build(self, node, old, depth)
+        if callable(value) and value is not old and (name := self._top.only_called(value)):
+            is_nested = "<locals>" in value.__qualname__
+            if variable != "__class__" and not (is_nested and variable == name):
+                raise ValueError(f"it captured {name}, which the source never passes by its name")
+        return value
 
     def empty(self, node: Node, old: Any) -> Any:
         kind = node.get(TAG) if type(node) is dict else None
@@ -133,38 +148,34 @@ class ClosureLoader(Loader):
         if was and was.fingerprint == definition.fingerprint:
             return old
         # A function's cells cannot be replaced, so those are made first and filled afterwards.
-        cells = [self.reserve(node["captures"][name]) for name in definition.code.co_freevars]
-        module = self._top.module_of(definition.file)
+        names = definition.code.co_freevars
+        cells = [self._named(self.reserve(node["captures"][name]), name) for name in names]
+        module = self._top.package.module_of(definition.file)
         return FunctionType(definition.code, vars(module), None, None, tuple(cells))
 
     def whole(self, node: Node, depth: int) -> Any:
         match node:
-            case {"$": "global", "name": name}:
-                if name not in self._top.by_name:
-                    raise ValueError(f"it captured {name}, which the mod no longer defines")
-                return self._top.by_name[name]
             case {"$": "method"}:
-                return MethodType(
-                    *(self.build(node[k], None, depth + 1) for k in ("function", "self"))
-                )
+                function = self._callable(node["function"], depth)
+                return MethodType(function, self.build(node["self"], None, depth + 1))
             case {"$": "partial"}:
-                function, args, keywords = (
-                    self.build(node[key], None, depth + 1)
-                    for key in ("function", "args", "keywords")
+                args, keywords = (
+                    self.build(node[k], None, depth + 1) for k in ("args", "keywords")
                 )
-                return functools.partial(function, *args, **keywords)
+                return functools.partial(self._callable(node["function"], depth), *args, **keywords)
         return super().whole(node, depth)
 
     def fill(self, target: Any, node: Node, depth: int) -> None:
         if isinstance(target, CellType):
-            value = self.build(node["value"], cell_contents(target), depth + 1)
+            name, _ = self._variables.get(id(target), ("", None))
+            value = self.build(node["value"], cell_contents(target), depth + 1, name)
             target.cell_contents = None if value is LOST else value
         elif isinstance(target, FunctionType):
             captures = node["captures"]
             for name, cell in zip(
                 target.__code__.co_freevars, target.__closure__ or (), strict=True
             ):
-                self.build(captures[name], cell, depth + 1)
+                self.build(captures[name], self._named(cell, name), depth + 1)
             for name in _DEFAULTS:
                 setattr(target, name, self.build(captures.get(name), None, depth + 1))
         else:
@@ -173,13 +184,37 @@ class ClosureLoader(Loader):
     def reserve(self, node: Node) -> Any:
         return self.build(node, None, 0) if node.get(TAG) == "ref" else self._new_cell(node)
 
+    def _global(self, name: str, old: Any) -> Any:
+        """Return a top-level value. An imported one stays only where start-up has put it."""
+        if name not in self._top.by_name:
+            raise ValueError(f"it captured {name}, which the mod no longer defines")
+        if (value := self._top.by_name[name]) is not old and not self._top.is_own(value):
+            raise ValueError(f"it captured {name}, which is not the mod's own")
+        return value
+
+    def _callable(self, node: Node, depth: int) -> Any:
+        """Return what a save calls with arguments of its own, which no class or object may be."""
+        function = self.build(node, None, depth + 1)
+        if not isinstance(function, FunctionType | MethodType | functools.partial):
+            raise ValueError("it captured a call of something other than the mod's own function")
+        return function
+
+    def _named(self, cell: CellType, name: str) -> CellType:
+        """Note a variable's name. Under a second, its function would be called as another is."""
+        if self._variables.setdefault(id(cell), (name, cell))[0] != name:
+            raise ValueError(_CHANGED)
+        return cell
+
     def _new_cell(self, node: Node) -> CellType:
         """Return the new run's variable that a saved one is, unless that would undo an edit."""
         if node.get("home") not in self._top.homes:
             return CellType()
         (cell, first), saved = self._top.homes[node["home"]], node["value"]
+        self._named(cell, node["home"].rpartition(":")[2])
         if type(saved) is dict and saved.get(TAG) in ("object", "named"):
             saved = self.build(saved, None, 0)
+        elif type(saved) is dict and saved.get(TAG) == "global":
+            saved = self._top.by_name.get(saved["name"], saved)
         is_data = isinstance(first, CONTAINERS) and not self.is_edited
         return cell if node.get("changed") or is_data or _is_same(first, saved) else CellType()
 

@@ -4,14 +4,16 @@ import ast
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from types import CodeType
 from typing import Final, NamedTuple
 
+from modhost.core.errors import ModError
 from modhost.core.program import Code
 from modhost.python.package import compile_file
 
 _DEFINITIONS: Final = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-_TIMERS: Final = ("after", "every")
+_BINDERS: Final = ("staticmethod", "classmethod", "property")
 
 
 class FunctionDefinition(NamedTuple):
@@ -30,7 +32,6 @@ class Definitions:
         self._files = {code.files.show(name): name for name in code.sources}
         self._by_file: dict[str, dict[str, FunctionDefinition]] = {}
         self._by_code: dict[tuple[str, CodeType], FunctionDefinition] = {}
-        self._handed_over: set[str] | None = None
 
     def file_of(self, code: CodeType) -> str | None:
         return self._files.get(code.co_filename)
@@ -45,19 +46,34 @@ class Definitions:
     def find(self, file: str, fingerprint: str) -> FunctionDefinition | None:
         return self._parse(file).get(fingerprint) if file in self._code.sources else None
 
-    def is_timer(self, definition: FunctionDefinition) -> bool:
-        """Return whether the source hands this function to `after` or `every`."""
-        if self._handed_over is None:
-            trees = (ast.parse(self._code.text(name)) for name in self._code.sources)
-            self._handed_over = {name for tree in trees for name in _handed_over(tree)}
-        return not self._handed_over.isdisjoint(
-            (definition.code.co_name, definition.fingerprint.partition("-")[0])
-        )
+    def is_value(self, name: str) -> bool:
+        """Return whether the source does more with a function or a class than call it."""
+        return name == "<lambda>" or name in self._names[0]
+
+    def is_assigned(self, place: str) -> bool:
+        """Return whether a variable, as "file:name", gets its value by no import."""
+        return place in self._names[1]
+
+    @cached_property
+    def _names(self) -> tuple[set[str], set[str]]:
+        values, assigned = set[str](), set[str]()
+        for file in self._code.sources:
+            try:
+                nodes = list(ast.walk(self._tree(file)))
+            except (ModError, SyntaxError, ValueError, RecursionError):  # It is never imported.
+                continue
+            values.update(_used_as_values(nodes))
+            stored = (e.id for e in nodes if isinstance(e, ast.Name) and type(e.ctx) is ast.Store)
+            assigned.update(f"{file}:{name}" for name in stored)
+        return values, assigned
+
+    def _tree(self, file: str) -> ast.Module:
+        return ast.parse(self._code.text(file))
 
     def _parse(self, file: str) -> dict[str, FunctionDefinition]:
         if file not in self._by_file:
             nodes = defaultdict(list)
-            for node in ast.walk(ast.parse(self._code.text(file))):
+            for node in ast.walk(self._tree(file)):
                 if isinstance(node, _DEFINITIONS):
                     first = min(
                         each.lineno for each in (node, *getattr(node, "decorator_list", ()))
@@ -66,13 +82,19 @@ class Definitions:
             found = self._by_file[file] = {}
             for code in _inner_code(compile_file(self._code, file)):
                 if candidates := nodes[code.co_name, code.co_firstlineno]:
-                    text = _hash(ast.unparse(_enclosing(code, candidates)))
+                    text = _hash(self._text(file, _enclosing(code, candidates)))
                     fingerprint = f"{text}-{_hash(' '.join(code.co_freevars))[:4]}"
                     definition = self._by_code[file, code] = FunctionDefinition(
                         file, fingerprint, code
                     )
                     found.setdefault(fingerprint, definition)
         return self._by_file[file]
+
+    def _text(self, file: str, node: ast.AST) -> str:
+        try:
+            return ast.unparse(node)
+        except (RecursionError, ValueError):  # A long expression, or a huge number.
+            return ast.get_source_segment(self._code.text(file), node) or ""
 
 
 def _hash(text: str) -> str:
@@ -101,14 +123,18 @@ def _enclosing(code: CodeType, nodes: Sequence[ast.AST]) -> ast.AST:
     return max(lambdas, key=lambda each: each.col_offset) if lambdas else nodes[0]
 
 
-def _handed_over(tree: ast.AST) -> Iterator[str]:
-    """Yield the names, and the hashes of the lambdas, in the arguments of timers."""
-    for call in ast.walk(tree):
-        if isinstance(call, ast.Call) and _name(call.func) in _TIMERS:
-            for argument in (*call.args[1:], *(each.value for each in call.keywords)):
-                for node in ast.walk(argument):
-                    is_lambda = isinstance(node, ast.Lambda)
-                    yield _hash(ast.unparse(node)) if is_lambda else _name(node)
+def _used_as_values(nodes: list[ast.AST]) -> set[str]:
+    """Return the names that are read for anything but a call or a member."""
+    other = {id(each.func) for each in nodes if isinstance(each, ast.Call)}
+    other |= {id(each.value) for each in nodes if isinstance(each, ast.Attribute)}
+    read = (each for each in nodes if type(getattr(each, "ctx", None)) is ast.Load)
+    names = {_name(each) for each in read if id(each) not in other}
+    for node in nodes:
+        if isinstance(node, ast.alias) and node.asname in names:
+            names.add(node.name)
+        elif any(_name(each) not in _BINDERS for each in getattr(node, "decorator_list", ())):
+            names.add(node.name)  # type: ignore[attr-defined]
+    return names
 
 
 def _name(node: ast.AST) -> str:

@@ -1,8 +1,8 @@
-"""`__import__`, `importlib` and `pkgutil` as a Python mod sees them.
+"""Imports, `importlib` and `pkgutil` as a Python mod sees them.
 
-The two modules take a module's name without going through the caller's `__import__`, so to them
-`utils` would not be the mod's. A mod gets views that translate such names. The real modules, which
-the game uses, are never changed.
+To Python's own machinery `utils` would not be the mod's, so a mod's import statements come here
+first, and it gets views of the two modules that translate such names. The real modules and the
+builtins, which the game uses, are never changed.
 """
 
 import builtins
@@ -16,7 +16,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, Final
 
 from modhost.python.package import Package
@@ -33,6 +33,27 @@ class ImportViews:
 
     def __init__(self, package: Package) -> None:
         self._package = package
+
+    def __contains__(self, modules: str) -> bool:
+        """Return whether an import of these modules, with spaces between them, has to come here."""
+        package = self._package
+        return package.is_closed or any(
+            name.partition(".")[0] in ("importlib", "pkgutil") or package.qualify(name) != name
+            for name in modules.split()
+            if not name.startswith(".")
+        )
+
+    def __call__(self, statement: str, *names: str) -> tuple[Any, ...]:
+        """Run an import statement of the caller's, and return the values of the names it binds."""
+        caller = sys._getframe(1).f_globals
+        scope = {key: caller.get(key) for key in ("__name__", "__package__", "__spec__")}
+        bound = {} if names else caller  # With no names, it is `import *`.
+        exec(_compiled(statement), scope | {"__builtins__": {"__import__": self.import_}}, bound)
+        return tuple(bound[name] for name in names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as nothing, so that a function sent to another process imports as usual there."""
+        return tuple, ()
 
     @functools.cached_property
     def _views(self) -> dict[int, ModuleType]:
@@ -66,11 +87,12 @@ class ImportViews:
         level: int = 0,
     ) -> ModuleType:
         """Import as `__import__` does, but prefer the mod's own modules."""
-        if level or (own := self._package.qualify(name)) == name:
-            return self._view_of(builtins.__import__(name, globals, locals, fromlist, level))
-        module = builtins.__import__(own, globals, locals, fromlist or ("__name__",))
-        top = self._package.installed_as or name.partition(".")[0]
-        return module if fromlist else sys.modules[self._package.qualify(top)]
+        with self._package.importable():
+            if level or (own := self._package.qualify(name)) == name:
+                return self._view_of(builtins.__import__(name, globals, locals, fromlist, level))
+            module = builtins.__import__(own, globals, locals, fromlist or ("__name__",))
+            top = self._package.installed_as or name.partition(".")[0]
+            return module if fromlist else sys.modules[self._package.qualify(top)]
 
     def _view_of(self, module: ModuleType) -> ModuleType:
         """Return the mod's view of `module`, or `module` itself if it needs none."""
@@ -100,7 +122,8 @@ class ImportViews:
         return getattr(module, function)(*args, **kwargs)
 
     def _import_module(self, name: str, package: str | None = None) -> ModuleType:
-        return self._view_of(importlib.import_module(self._qualify(name, package)))
+        with self._package.importable():
+            return self._view_of(importlib.import_module(self._qualify(name, package)))
 
     def _find_spec(self, name: str, package: str | None = None) -> ModuleSpec | None:
         name = self._qualify(name, package)
@@ -162,6 +185,11 @@ class ImportViews:
                     each for each in getattr(inner, "__path__", ()) if each not in (path or ())
                 ]
                 yield from self._walk_packages(folders, f"{module.name}.", onerror)
+
+
+@functools.lru_cache(maxsize=256)
+def _compiled(statement: str) -> CodeType:
+    return compile(statement, "<import>", "exec")
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """Makes each loaded instance of a Python mod a package, imported from source held in memory.
 
 So two mods may both have a `utils.py`, a reload never sees a stale module or bytecode cache,
-and an unload knows exactly which modules to take out of `sys.modules`.
+and an unload knows exactly which modules to take out of `sys.modules`. The name of an earlier
+instance, as a pickle has it, finds the running one.
 """
 
-import builtins
+import contextlib
 import importlib
 import importlib.abc
 import importlib.util
@@ -12,21 +13,23 @@ import itertools
 import posixpath
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import PurePath
 from types import CodeType, ModuleType
-from typing import Final
+from typing import Any, Final
 
 from modhost.core.faults import MOD_MARK
 from modhost.core.fs.filenames import compose
 from modhost.core.fs.files import Files
+from modhost.core.owner import current_owner
 from modhost.core.program import Code
-from modhost.python.checks import compile_with_checks
+from modhost.python.checks import DEFAULTS, IS_DUE, IS_STOPPED, compile_with_checks
 from modhost.python.resources import ModPath, ResourceReader
 
 PACKAGE_PREFIX: Final = "_modhost_"
 _INIT: Final = "__init__.py"
+_NAME: Final = re.compile(rf"{PACKAGE_PREFIX}\d+(_\w*)")
 _instances: Final = itertools.count(1)
 
 
@@ -41,10 +44,16 @@ class Package(importlib.abc.Loader):
         identifier = re.sub("[^0-9A-Za-z]", "_", mod_id)
         self.name: Final = f"{PACKAGE_PREFIX}{next(_instances)}_{identifier}"
         self.installed_as: Final = code.package
-        self._mod_id = mod_id
+        self.mod_id: Final = mod_id
         self._code = code
         self._data = files
-        self.builtins: Final = dict(vars(builtins))
+        self.namespaces: Final[dict[int, dict[str, Any]]] = {}
+        """The globals of its modules, by their ids."""
+        self.aliases: Final[set[str]] = set()
+        """The names in `sys.modules` that an earlier instance had for its modules."""
+        self.is_closed = False
+        self._globals: dict[str, Any] = {**DEFAULTS, MOD_MARK: mod_id}
+        self._closed_modules: dict[str, ModuleType] = {}
         self._files = {self.name: _INIT}
         """Each module's file. A folder without an `__init__.py` acts as if it had an empty one."""
         # The entry goes last, so that it wins over a folder of the same name.
@@ -57,22 +66,40 @@ class Package(importlib.abc.Loader):
             self._files[".".join([self.name, *parts])] = file
         self._entry = next(name for name, file in self._files.items() if file == code.entry)
 
-    def import_entry(self, import_function: Callable[..., ModuleType]) -> ModuleType:
-        """Run the entry file. The mod's modules get `import_function` as their `__import__`."""
-        self.builtins["__import__"] = import_function
+    def import_entry(self, names: Mapping[str, Any]) -> ModuleType:
+        """Run the entry file. Each of the mod's modules gets `names` as globals."""
+        self._globals |= names
         if _FINDER not in sys.meta_path:
             sys.meta_path.insert(0, _FINDER)
         _FINDER.packages[self.name] = self
         return importlib.import_module(self._entry)
 
     def close(self) -> None:
+        """Take its modules out of `sys.modules`. They last while anything of theirs is held."""
+        self.is_closed = True
         _FINDER.packages.pop(self.name, None)
         for folder in self.folders().values():
             sys.path_importer_cache.pop(folder, None)  # Left by a library that searched it.
+        while self.aliases:
+            sys.modules.pop(self.aliases.pop(), None)
         for name in self._files:
             if (module := sys.modules.pop(name, None)) is not None:
-                # Globals are in a cycle with their functions, which the collector is slow to see.
-                vars(module).clear()
+                self._closed_modules[name] = module
+
+    @contextlib.contextmanager
+    def importable(self) -> Iterator[None]:
+        """Let a function that has outlived the mod import its modules, within the block."""
+        if not self.is_closed:
+            yield
+            return
+        self.is_closed, _FINDER.packages[self.name] = False, self
+        for name in self._files:
+            sys.modules.pop(name, None)  # It may be an alias of the next instance's.
+        sys.modules.update(self._closed_modules)
+        try:
+            yield
+        finally:
+            self.close()
 
     def modules(self) -> dict[str, ModuleType]:
         """Return the modules that have been imported, by file."""
@@ -81,6 +108,9 @@ class Package(importlib.abc.Loader):
 
     def module_of(self, file: str) -> ModuleType:
         return importlib.import_module(next(n for n, each in self._files.items() if each == file))
+
+    def defines(self, cls: type) -> bool:
+        return str(cls.__module__).partition(".")[0] == self.name
 
     def qualify(self, name: str) -> str:
         """Return the name in `sys.modules` of the module that this mod calls `name`."""
@@ -111,9 +141,11 @@ class Package(importlib.abc.Loader):
         return spec
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module).update({"__builtins__": self.builtins, MOD_MARK: self._mod_id})
+        namespace = self.namespaces[id(vars(module))] = vars(module)
+        first = next(iter(self.namespaces.values()))  # The budget may have set its flags.
+        namespace |= self._globals | {k: first[k] for k in (IS_DUE, IS_STOPPED) if k in first}
         if (file := self._files[module.__name__]) in self._code.sources:
-            exec(compile_file(self._code, file), vars(module))
+            exec(compile_file(self._code, file), namespace)
 
     def get_source(self, name: str) -> str | None:
         file = self._files.get(name, "")
@@ -170,8 +202,10 @@ class _Finder(importlib.abc.MetaPathFinder):
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
-        if (package := self.packages.get(fullname.partition(".")[0])) is None:
-            return None
+        top = fullname.partition(".")[0]
+        if (package := self.packages.get(top)) is None:
+            successor = self._successor(top)
+            return ModuleSpec(fullname, _Alias(successor)) if successor else None
         if spec := package.spec(fullname):
             return spec
         # Given None, Python would search the mod's folder or zip itself, and run code that was
@@ -180,6 +214,26 @@ class _Finder(importlib.abc.MetaPathFinder):
         if spec := PathFinder.find_spec(fullname, [each for each in path or () if each not in own]):
             return spec
         raise ModuleNotFoundError(f"No module named {fullname!r}", name=fullname)
+
+    def _successor(self, name: str) -> Package | None:
+        """Return the running instance of the mod that once had this package name."""
+        if (found := _NAME.fullmatch(name)) is None:
+            return None
+        alike = [e for e in self.packages.values() if _NAME.sub(r"\1", e.name) == found[1]]
+        # Ids that differ only in their punctuation or script give one name.
+        return max(alike, key=lambda each: each.mod_id == current_owner().id, default=None)
+
+
+class _Alias(importlib.abc.Loader):
+    """Loads a name of an earlier instance as the running one's module."""
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+
+    def exec_module(self, module: ModuleType) -> None:
+        name, package = module.__name__, self._package
+        sys.modules[name] = importlib.import_module(_NAME.sub(package.name, name, count=1))
+        package.aliases.add(name)
 
 
 _FINDER: Final = _Finder()

@@ -1,6 +1,8 @@
 """Runs a Python mod."""
 
+import gc
 import typing
+import weakref
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -14,7 +16,9 @@ from modhost.core.state.dump import Dump
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
+from modhost.python import leftovers
 from modhost.python.budget import PythonBudget
+from modhost.python.checks import IMPORTS
 from modhost.python.closures import ClosureDumper, ClosureLoader
 from modhost.python.fingerprints import Definitions
 from modhost.python.import_views import ImportViews
@@ -40,12 +44,13 @@ class PythonProgram:
         on_stop: Callable[[Exception], None],
     ) -> None:
         self._package = Package(owner.id, code, owner.files or code.files)
-        self._budget = PythonBudget(owner, supervisor, on_stop, self._package.builtins)
+        self._budget = PythonBudget(owner, supervisor, on_stop, self._package.namespaces)
         self._values = values
         self._owner = owner
         self._has_timers = any(map(TIMER_WORDS.search, code.sources.values()))
-        self._top = TopLevel(Definitions(code), self._package.module_of)
+        self._top = TopLevel(Definitions(code), self._package)
         self._loader: ClosureLoader | None = None
+        self._held: Callable[[], Package | None] = lambda: None
 
     @staticmethod
     def check(code: Code, name: str, limits: Limits) -> None:
@@ -55,7 +60,8 @@ class PythonProgram:
         pass
 
     def run(self) -> object:
-        return self._package.import_entry(ImportViews(self._package).import_)
+        imports = ImportViews(self._package)
+        return self._package.import_entry({IMPORTS: imports, "__import__": imports.import_})
 
     def note_started(self) -> None:
         if not self._has_timers:
@@ -111,3 +117,13 @@ class PythonProgram:
         # `Optional[ItsClass]` would keep the whole mod alive in typing's caches.
         for clear in getattr(typing, "_cleanups", ()):
             clear()
+
+    def free(self) -> None:
+        if not leftovers.free(self._package):
+            self._held = weakref.ref(self._package)
+        del self._package, self._top
+
+    def leftovers(self, game: object) -> list[tuple[str, str]]:
+        if self._held():
+            gc.collect()  # Only garbage may be holding it.
+        return list(leftovers.held_by(game, package)) if (package := self._held()) else []

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import inspect
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any, Final
 
@@ -14,14 +14,15 @@ from modhost.core.restorable import Restorable
 from modhost.core.state.dumper import CONTAINERS
 from modhost.core.state.referents import is_from_mod
 from modhost.python.fingerprints import Definitions
+from modhost.python.package import Package
 
 
 class TopLevel:
     """A mod's functions, and the objects that its modules held when it had started."""
 
-    def __init__(self, definitions: Definitions, module_of: Callable[[str], ModuleType]) -> None:
+    def __init__(self, definitions: Definitions, package: Package) -> None:
         self.definitions: Final = definitions
-        self.module_of: Final = module_of
+        self.package: Final = package
         self.by_name: Final[dict[str, Any]] = {"cancel": Restorable.cancel}
         self.names: Final = {id(Restorable.cancel): "cancel"}
         self.homes: Final[dict[str, tuple[CellType, Any]]] = {}
@@ -31,6 +32,24 @@ class TopLevel:
     def clear(self) -> None:
         self.by_name.clear()
         self.homes.clear()
+
+    def is_own(self, value: Any) -> bool:
+        """Return whether the mod's source has made what `by_name` holds, and not imported it."""
+        if type(value) is FunctionType:
+            return value is Restorable.cancel or self.definitions.of(value.__code__) is not None
+        if type(value) in (dict, list, set):
+            places = (name for name, each in self.by_name.items() if each is value)
+            return any(map(self.definitions.is_assigned, places))
+        return self.package.defines(value if isinstance(value, type) else type(value))
+
+    def only_called(self, value: Any) -> str:
+        """Return the name of a function or class of the mod's that its source only calls, or ""."""
+        name = ""
+        if type(value) is FunctionType and self.definitions.of(value.__code__):
+            name = value.__code__.co_name
+        elif isinstance(value, type) and self.package.defines(value):
+            name = value.__name__
+        return "" if not name or self.definitions.is_value(name) else name
 
     def note_callbacks(self, registrations: list[Registration], storable: Iterable[type]) -> None:
         """Name the variables and the objects of start-up's callbacks, where no two are alike."""

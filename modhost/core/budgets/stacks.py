@@ -36,12 +36,10 @@ def is_in_debugger(frames: list[FrameType]) -> bool:
 
 def is_debugger_attached() -> bool:
     """Return whether a debugger is tracing this thread. Measuring coverage does not count."""
-    if (monitoring := getattr(sys, "monitoring", None)) and monitoring.get_tool(
-        monitoring.DEBUGGER_ID
-    ):
-        return True
-    tracer = sys.gettrace()
-    return (
-        tracer is not None
-        and "coverage" not in type(getattr(tracer, "__self__", tracer)).__module__
-    )
+    monitoring, tracer = getattr(sys, "monitoring", None), sys.gettrace()
+    tool = monitoring.get_tool(monitoring.DEBUGGER_ID) if monitoring else None
+    if not tool and tracer is not None:
+        tool = type(getattr(tracer, "__self__", tracer)).__module__
+    if tool and "pydevd" in tool and (debugpy := sys.modules.get("debugpy")):
+        return bool(debugpy.is_client_connected())  # It goes on tracing when the editor has left.
+    return bool(tool and "coverage" not in tool)

@@ -2,7 +2,7 @@
 
 import enum
 from collections import Counter, defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MemberDescriptorType
 from typing import Any, Final
 
@@ -123,7 +123,7 @@ class Loader:
                 cls: Any = self.classes[name]
                 contents = self.build(fields, None, depth)[ITEMS]
                 if issubclass(cls, enum.Enum):
-                    return cls(contents)
+                    return _member(cls, contents)
                 return (tuple if issubclass(cls, tuple) else frozenset).__new__(cls, contents)
             case {"$": "storage"}:
                 return self._storage
@@ -231,6 +231,18 @@ def load_value(dump: Dump, referents: Referents, classes: Mapping[str, type] | N
     """Return the value that `dump_value` was given."""
     loader = Loader(dump, referents, classes)
     return loader.load(loader.roots.get("value"))
+
+
+def _member(cls: type[enum.Enum], value: Any) -> enum.Enum:
+    """Return an enum's member without calling the class, whose `_missing_` is the mod's code."""
+    if issubclass(cls, enum.Flag):
+        combine: Callable[[type, Any], enum.Enum] = vars(enum.Flag)["_missing_"].__func__
+        known = cls._value2member_map_
+        return known[value] if value in known else combine(cls, value)
+    for member in cls.__members__.values():
+        if member._value_ == value:
+            return member
+    raise ValueError(f"{cls.__name__} has no member with the stored value")
 
 
 def _expect(node: Node, cls: type) -> Any:

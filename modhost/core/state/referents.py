@@ -27,6 +27,10 @@ def is_from_mod(cls: type) -> bool:
     return hasattr(sys.modules.get(cls.__module__), MOD_MARK)
 
 
+def is_from_kernel(cls: type) -> bool:
+    return str(cls.__module__).startswith(_KERNEL)
+
+
 def is_gone(target: object) -> bool:
     return target is None or (hasattr(type(target), "disposed") and bool(target.disposed))  # type: ignore[attr-defined]
 
@@ -52,7 +56,7 @@ class GameObjects:
         cls = type(value)
         if self.key_of(value) is not None:
             return True
-        if cls.__module__.startswith(_KERNEL) or is_from_mod(cls):
+        if is_from_kernel(cls) or is_from_mod(cls):
             return False
         return has_members(cls) or cls.__module__.partition(".")[0] not in _LIBRARIES
 

@@ -10,18 +10,17 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any, Final, Self
 
-from modhost.core.faults import MOD_MARK, Fault, summarize
+from modhost.core.faults import MOD_MARK, Fault, still_held, summarize
 from modhost.core.owner import Owner
 from modhost.core.scheduling.clock import clock_of
 from modhost.host.base import state_of
 from modhost.host.sync_host import SyncHost
 from modhost.lua.bridge.references import LuaFunction
-from modhost.python.package import PACKAGE_PREFIX
+from modhost.python.package import PACKAGE_PREFIX, Package
 
 _THREAD_GRACE_SECONDS: Final = 0.2
 _POOL_THREADS: Final = ("asyncio_", "AnyIO worker")
 _SHOWN_PER_MOD: Final = 5
-_UNDO: Final = "Remove it in mod.defer or destroy."
 
 
 class LeakDetector:
@@ -121,32 +120,33 @@ class LeakDetector:
                 yield fault
 
     def _objects(self) -> Iterator[Fault]:
+        # Through its globals, one leftover would make all the rest of its mod look like one.
+        for each in gc.get_objects():
+            if type(each) is Package and each.is_closed and each.name in self._mod_of_module:
+                for namespace in each.namespaces.values():
+                    namespace.clear()
         gc.collect()
         classes: dict[type, str] = {}
         for each in gc.get_objects():
             kind = type(each)
             if kind is LuaFunction:
                 if each.where and clock_of(each.owner) is self._host.clock:
-                    yield Fault(each.owner.id, each.where, _held("this function"))
+                    yield Fault(each.owner.id, each.where, still_held("this function"))
             elif kind is FunctionType:
                 code, name = each.__code__, each.__qualname__
                 is_method = name.rpartition(".")[0].rpartition(".")[2] not in ("", "<locals>")
                 if (mod := self._unloaded_mod(each)) and not is_method:
                     where = f"{code.co_filename}:{code.co_firstlineno}"
-                    yield Fault(mod, where, _held(f"the function {name}"))
+                    yield Fault(mod, where, still_held(f"the function {name}"))
             else:
                 if kind not in classes:
                     classes[kind] = self._unloaded_mod(kind)
                 if mod := classes[kind]:
-                    yield Fault(mod, "", _held(f"an object of its class {kind.__qualname__}"))
+                    yield Fault(mod, "", still_held(f"an object of its class {kind.__qualname__}"))
                 elif issubclass(kind, type) and (mod := self._unloaded_mod(each)):
-                    yield Fault(mod, "", _held(f"its class {each.__qualname__}"))
+                    yield Fault(mod, "", still_held(f"its class {each.__qualname__}"))
 
     def _unloaded_mod(self, definition: object) -> str:
         module = getattr(definition, "__module__", None)
         package = module.partition(".")[0] if isinstance(module, str) else ""
         return "" if package in sys.modules else self._mod_of_module.get(package, "")
-
-
-def _held(what: str) -> str:
-    return f"{what} is still held after unload, by the game or a library. {_UNDO}"

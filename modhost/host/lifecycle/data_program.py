@@ -60,3 +60,9 @@ class DataProgram:
 
     def close(self) -> None:
         self._stored = None
+
+    def free(self) -> None:
+        pass
+
+    def leftovers(self, game: object) -> list[tuple[str, str]]:
+        return []

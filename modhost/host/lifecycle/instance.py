@@ -9,7 +9,7 @@ from weakref import WeakSet
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault
+from modhost.core.faults import Fault, still_held
 from modhost.core.foreign import ForeignFunction
 from modhost.core.owner import Owner, acting_as, next_serial
 from modhost.core.scheduling.task import Task, end_tasks, wait_for_tasks
@@ -198,9 +198,22 @@ class ModInstance:
         finally:
             self._once.clear()
             self.program.close()
+            self._host.clock.when_idle(self._free)
         if self._is_awake:
             self._is_awake = False
             self._announce("on_mod_unloaded")
+
+    def _free(self) -> None:
+        self.program.free()
+        if not self._host.is_closing:
+            # After the other mods that ended with it, so that one collection serves them all.
+            self._host.clock.when_idle(self._name_leftovers)
+
+    def _name_leftovers(self) -> None:
+        for where, what in dict.fromkeys(self.program.leftovers(self._host.game)):
+            self._host.fault_log.notify(
+                self.source.id, f"{where}: " * bool(where) + still_held(what)
+            )
 
     def _prepare_rollback(self) -> None:
         """Note the game's state and its libraries' before a start's first `once` or `migrate`."""

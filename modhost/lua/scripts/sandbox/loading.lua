@@ -71,6 +71,7 @@ function loading.new_require(globals, libraries)
   local is_library = { package = true, io = true }
   for _, name in ipairs(libraries) do
     loaded[name], is_library[name] = globals[name], true
+    top_level.libraries[globals[name]] = name ~= "_G"
   end
 
   -- A file has one key in `loaded`, and every other name for it is an alias of that key.
@@ -117,6 +118,7 @@ function loading.new_require(globals, libraries)
     cpath = "",
     config = "/\n;\n?\n!\n-\n",
   }
+  top_level.libraries[loaded.package], top_level.libraries[loaded] = true, true
   return require, loaded.package
 end
 

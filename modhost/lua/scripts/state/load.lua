@@ -20,7 +20,7 @@ local CHANGED = "its function has changed"
 -- A variable is a closure that has it, and its index there.
 local function new_variable()
   local value
-  return { function() return value end, 1 }
+  return { function() return value end, 1, is_new = true }
 end
 
 --- Returns a loader. `referents` has what each node of an object, `mod` or a handle stands for.
@@ -81,9 +81,14 @@ return function(roots, referents, storage)
 
   local function fill_function(fn, node, is_new)
     for index = 1, debug.getinfo(fn, "u").nups do
-      local capture = node.captures[debug.getupvalue(fn, index)]
+      local name = debug.getupvalue(fn, index)
+      local capture = node.captures[name]
       if not is_variable(capture) then error(CHANGED, 0) end
       local variable = build_any(capture, not is_new and { fn, index })
+      -- Under another name, what start-up keeps in a variable would be called as something else.
+      if not variable.is_new and debug.getupvalue(variable[1], variable[2]) ~= name then
+        error(CHANGED, 0)
+      end
       debug.upvaluejoin(fn, index, variable[1], variable[2])
     end
   end
@@ -99,6 +104,7 @@ return function(roots, referents, storage)
     if not home or node.changed then return home end
     local tag = type(saved) == "table" and saved["$"]
     if tag == "object" or tag == "named" then saved = build(saved) end
+    if tag == "global" then saved = top_level.values[saved.name] or saved end
     local is_table = type(home.first) == "table" and not registry.handles[home.first]
     return (is_table and not loader.is_edited or rawequal(saved, home.first)) and home
   end
@@ -123,8 +129,11 @@ return function(roots, referents, storage)
       -- With no environment, or its first upvalue would be the host's own globals.
       return load(chunk, "=", "b", nil), function(fn) fill_function(fn, node, true) end
     elseif tag == "global" then
-      return top_level.values[node.name]
+      local value = top_level.values[node.name]
         or error("it captured " .. node.name .. ", which the mod no longer defines", 0)
+      -- What is not the mod's own stays only where start-up has put it.
+      return (rawequal(value, old) or top_level.is_own(value)) and value
+        or error("it captured " .. node.name .. ", which is not the mod's own", 0)
     elseif tag == "method" or tag == "partial" then
       error(CHANGED, 0)
     end

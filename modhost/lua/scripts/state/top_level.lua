@@ -4,6 +4,7 @@
 -- statement, which makes a closure of them all.
 
 local registry = require "bridge.registry"
+local shapes = require "bridge.shapes"
 
 local find, gmatch, sub, concat = string.find, string.gmatch, string.sub, table.concat
 local getupvalue, upvalueid = debug.getupvalue, debug.upvalueid
@@ -14,6 +15,7 @@ local top_level = {
   variable_names = {}, -- The variable's upvalue id -> "file:name".
   values = setmetatable({}, { __mode = "v" }), -- A name -> a table or function.
   value_names = setmetatable({}, { __mode = "k" }),
+  libraries = {}, -- The tables that the sandbox gives the mod, as a set.
   homes = {}, -- "file:name" -> a variable that start-up's callbacks have, such as one of awake's.
   home_names = {}, -- Its upvalue id -> that name.
 }
@@ -71,6 +73,12 @@ function top_level.instrumented(file, text, env, compile, is_entry)
     rawset(env, COLLECTOR, collect)
     return (chunk(...))
   end
+end
+
+--- Returns whether the mod's source made a function or a table, rather than a library or a mod.
+function top_level.is_own(value)
+  if type(value) == "function" then return sub(debug.getinfo(value, "S").source, 1, 1) == "@" end
+  return not (top_level.libraries[value] or shapes.live[value])
 end
 
 --- Names the globals, the top-level locals, the modules, and the members of all those.
