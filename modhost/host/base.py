@@ -27,7 +27,7 @@ from modhost.host.game import (
     find_member,
 )
 from modhost.host.lifecycle.manager import Lifecycle
-from modhost.host.operations import NewGame, Start
+from modhost.host.operations import NewGame, Save, Start
 from modhost.host.records import ModRecord
 from modhost.host.requests.runner import Runner
 from modhost.host.requests.store import Store
@@ -71,6 +71,7 @@ class BaseHost(Generic[GameT]):
             raise ModError("'mods' is the path of one folder. To pick mods in it, pass only=[ids].")
         state = HostState(game, seed, limits or Limits(), EntrySpecs())
         state.in_game, state.default_indexes = in_game, as_addresses(index)
+        state.is_trial = isinstance(mods, ModRepository)
         self.game: Final = game
         """The object that mods see as `mod.game`."""
         self.folder: Final = None if mods is None or isinstance(mods, ModRepository) else Path(mods)
@@ -118,6 +119,7 @@ class BaseHost(Generic[GameT]):
         self.store: Final = Store(state, self._runner, self.folder, entry_points=entry_points)
         """Searches the indexes, and installs from them."""
         state.request_new_game = lambda seed: self._runner.do(NewGame(None, seed))
+        state.request_save = lambda path: self._runner.do(Save(path))
         self._new_recorder = record and _recorder_factory(Path(record), state, mods, python=python)
         self._watch_folder = self.folder if watch else None
         self._watch_task: WatchTask | None = None

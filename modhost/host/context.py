@@ -1,5 +1,6 @@
 """The parts of a host that its game may use."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from random import Random
@@ -91,6 +92,13 @@ class GameContext(ABC):
     @abstractmethod
     def new_game(self, seed: int | None = None) -> Task[None]:
         """Start `host.new_game` from the game's own code. It begins when the tick has ended."""
+
+    @abstractmethod
+    def save(self, path: str | os.PathLike[str]) -> Task[list[str]]:
+        """Start `host.save` from the game's own code. It begins when the tick has ended.
+
+        What it lacks, or why it failed, is logged. A replay, a test and `check` write no file.
+        """
 
     @abstractmethod
     def startup_ledger(self, owner: Owner, entries: list[StartupEntry]) -> StartupLedger:

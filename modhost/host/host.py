@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, overload
 
 from modhost.core.errors import ModError
+from modhost.core.owner import current_owner
 from modhost.host import operations
 from modhost.host.base import BaseHost, GameT
 from modhost.host.requests.runner import STEP
@@ -65,8 +66,11 @@ class Host(BaseHost[GameT]):
         await self._runner.do(operations.Rescan())
 
     async def install(self, path: str | os.PathLike[str]) -> str:
-        """Copy a file, folder or zip into the mod folder, overwriting nothing. Return its id."""
-        return cast(str, await self._runner.do(operations.Install(Path(path))))
+        """Copy a file, folder or zip into the mod folder, overwriting nothing. Return its id.
+
+        A mod that holds any Python is packed into a zip, in which that waits for `trust`.
+        """
+        return cast(str, await _result_of(self, "install", operations.Install(Path(path))))
 
     async def enable(self, id: str) -> None:
         """Take a mod off the player's list of disabled mods, and load it."""
@@ -98,11 +102,11 @@ class Host(BaseHost[GameT]):
 
         Return a line for each value that could not be kept.
         """
-        return cast(list[str], await self._runner.do(operations.Save(Path(path))))
+        return cast(list[str], await _result_of(self, "save", operations.Save(Path(path))))
 
     async def snapshot(self) -> Snapshot:
         """Return what `save` would write, for the game to keep in a save of its own."""
-        return cast(Snapshot, await self._runner.do(operations.take_snapshot()))
+        return cast(Snapshot, await _result_of(self, "snapshot", operations.take_snapshot()))
 
     async def restore(self, save: str | os.PathLike[str] | Snapshot) -> RestoreResult:
         """Return to a save file or a snapshot, restarting every mod.
@@ -114,4 +118,17 @@ class Host(BaseHost[GameT]):
             operation = operations.Restore(save, "the snapshot")
         else:
             operation = operations.Restore(self._runner.saves.read(Path(save)), os.fspath(save))
-        return cast(RestoreResult, await self._runner.do(operation))
+        return cast(RestoreResult, await _result_of(self, "restore", operation))
+
+
+async def _result_of(host: Host[Any], name: str, operation: operations.Operation) -> Any:
+    if current_owner().is_mod:  # Its request would only be queued.
+        raise cannot_wait(name)
+    return await host._runner.do(operation)
+
+
+def cannot_wait(name: str) -> ModError:
+    """Return the error for a call whose result cannot come before its caller has returned."""
+    cure = f"host.start(host.{name}, ...), whose task has the result"
+    cure = {"save": f"context.save(path), or {cure}", "run": "host.start"}.get(name, cure)
+    return ModError(f"host.{name} cannot give its result inside a tick or a hook. Use {cure}.")

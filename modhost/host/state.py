@@ -1,7 +1,9 @@
 """Everything that one host's game and mods share, and the order of a tick."""
 
+import os
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Final, TypeVar
 
 from modhost.content.assets import Assets
@@ -11,6 +13,7 @@ from modhost.content.stored_functions import with_field_functions
 from modhost.content.translations.translations import Sources, Translations
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.dispatch.callbacks import CallbackList
+from modhost.core.faults import logger
 from modhost.core.fs.files import Files, Resource
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner, Registration
@@ -51,6 +54,7 @@ class HostState(GameContext):
 
     request_unload: Callable[[str], object]
     request_new_game: Callable[[int | None], Awaitable[Any]]
+    request_save: Callable[[Path | None], Awaitable[list[str]]]
 
     def __init__(self, game: Any, seed: int, limits: Limits, entry_specs: SpecManager) -> None:
         self.game: Final = game
@@ -98,7 +102,9 @@ class HostState(GameContext):
         """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""
         self.default_indexes: Sequence[str] = ()
         """The game's own indexes, which serve unless the player names any."""
-        self.quit_requested = False
+        self.is_trial = False
+        """Whether a tool is running the game, which then must not replace the player's saves."""
+        self.quit_requested = self.is_closing = False
         self._is_ticking = False
         self._tick_end: Future[None] | None = None
         """Made only when something waits for it."""
@@ -121,6 +127,20 @@ class HostState(GameContext):
                 await self.request_new_game(seed)
 
         return self.clock.start(request())
+
+    def save(self, path: str | os.PathLike[str]) -> Task[list[str]]:
+        async def request() -> list[str]:
+            if self.inputs.are_replayed:
+                return []
+            return await self.request_save(None if self.is_trial else Path(path))
+
+        def report() -> None:
+            for line in [f"not saved: {task.error}"] if task.error else task.result() or ():
+                logger.warning("%s", line)
+
+        task = self.clock.start(request())
+        task.then(report)
+        return task
 
     def startup_ledger(self, owner: Owner, entries: list[StartupEntry]) -> StartupLedger:
         instance = self.mods[owner.id].instance

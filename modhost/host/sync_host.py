@@ -5,18 +5,21 @@ from __future__ import annotations
 import asyncio
 import functools
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, cast, overload
+from types import MethodType
+from typing import TYPE_CHECKING, Any, Concatenate, Final, ParamSpec, Self, TypeVar, cast, overload
 
 from modhost.core.errors import ModError
 from modhost.core.owner import current_owner
 from modhost.core.scheduling.backends import current_backend
 from modhost.core.scheduling.task import Task
 from modhost.host.base import BaseHost, GameT
-from modhost.host.host import Host
+from modhost.host.host import Host, cannot_wait
 from modhost.host.requests.interrupts import run_to_end
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_ASYNC_FORM: Final = "__modhost_async__"
 
 
 def _blocking(
@@ -24,10 +27,21 @@ def _blocking(
 ) -> Callable[Concatenate[SyncHost[Any], P], T]:
     """Return a blocking form of a method of `Host`, which uses only what `BaseHost` has."""
 
-    def call(self: Any, /, *args: P.args, **keywords: P.kwargs) -> T:
-        return cast(T, self._wait(lambda: method(self, *args, **keywords)))
+    has_result = method.__annotations__["return"] is not None
 
+    def call(self: Any, /, *args: P.args, **keywords: P.kwargs) -> T:
+        name = method.__name__ if has_result else None
+        return cast(T, self._wait(lambda: method(self, *args, **keywords), name))
+
+    setattr(call, _ASYNC_FORM, method)
     return functools.update_wrapper(call, method, assigned=("__name__", "__doc__"))
+
+
+def _without_blocking(fn: Callable[..., Any]) -> Callable[..., Any]:
+    """Return the async form of a `SyncHost`'s method, and any other function as it is."""
+    if isinstance(fn, MethodType) and (method := getattr(fn, _ASYNC_FORM, None)):
+        return MethodType(method, fn.__self__)
+    return fn
 
 
 class SyncHost(BaseHost[GameT]):
@@ -93,13 +107,24 @@ class SyncHost(BaseHost[GameT]):
     def run(self, fn: Callable[..., T], *args: Any) -> T: ...
     def run(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> T:
         """Run `fn(*args)`, tick until it is done, and return its result."""
-        return cast(T, self._wait(lambda: self._runner.run(fn, *args)))
+        return cast(T, self._wait(lambda: self._runner.run(_without_blocking(fn), *args), "run"))
 
-    def _wait(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    @overload
+    def start(self, fn: Callable[..., Awaitable[T]], *args: Any) -> Task[T]: ...
+    @overload
+    def start(self, fn: Callable[..., T], *args: Any) -> Task[T]: ...
+    def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
+        """Start `fn(*args)` without waiting. `fn` may be one of this host's own methods."""
+        return super().start(_without_blocking(fn), *args)
+
+    def _wait(self, work: Callable[[], Coroutine[Any, Any, T]], name: str | None = None) -> T:
+        """Run `work` to its end. `name` is the method's, if it has a result."""
         if self._loop is None:
             raise ModError("the host is not running. Enter it first, with 'with'.")
         self.clock.check_loop()
         if self._loop.is_running() or current_owner().is_mod:
+            if name is not None:
+                raise cannot_wait(name)
             # A hook is calling, and cannot block: it happens once that hook is done.
             Task(work(), current_owner(), self.clock)
             return None  # type: ignore[return-value]

@@ -48,6 +48,7 @@ def main(
         in_game=not starts_at_title(root),
         **host_options(root),
     )
+    state_of(host).is_trial = True
     faults: dict[Fault, None] = {}
     host.on_fault.add(faults.setdefault)
     with LeakDetector(host) as detector, host:

@@ -93,7 +93,7 @@ class Runner:
 
     async def close(self) -> None:
         """End the recording, and then every mod, script and task."""
-        host, self.is_open = self._host, False
+        host, self.is_open, self._host.is_closing = self._host, False, True
         try:
             await host.clock.run_pending()
             if self.recorder is not None:
