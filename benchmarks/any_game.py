@@ -22,14 +22,6 @@ class Monster:
     hp: int
 
 
-class Table:
-    def __init__(self) -> None:
-        self.entries = {"orc": Monster(1)}
-
-    def get(self, name: str) -> Monster | None:
-        return self.entries.get(name)
-
-
 class Plain:
     def take_damage(self, amount: int) -> int:
         return amount
@@ -63,7 +55,6 @@ def rows() -> Iterator[Row]:
     monsters.define("orc", hp=1)
     for _ in range(100):
         monsters.patch("orc", lambda old: {"hp": old.hp + 1})
-    best = race(
-        {"ours": "ours.get('orc')", "dict": "table.get('orc')"}, ours=monsters, table=Table()
-    )
-    yield Row("Registry.get under 100 patches", best["ours"], "a dict", best["dict"], at_most=3)
+    table = {"orc": monsters.get("orc")}
+    best = race({"ours": "ours.get('orc')", "dict": "table.get('orc')"}, ours=monsters, table=table)
+    yield Row("Registry.get under 100 patches", best["ours"], "dict.get", best["dict"], at_most=3)

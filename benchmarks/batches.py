@@ -1,22 +1,24 @@
-"""Async batches to real mods."""
+"""Async batches to real mods, beside the same hooks called without the host."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from typing import Any, Final, TypeAlias
+
+from lupa import lua54
+from pyee.asyncio import AsyncIOEventEmitter
 
 from benchmarks.harness import Row, hosted
 from modhost import Hookable, hookspec
 
-PLAIN = "def awake(mod): mod.game.add_hook(on_open=lambda door, x, y: None)"
-LUA = "mod.game:add_hook { on_open = function(door, x, y) end }"
-SLEEPER = """
-import anyio
+Work: TypeAlias = Callable[[], Awaitable[None]]
 
-def awake(mod):
-    async def on_open():
-        await anyio.sleep(0.05)
-    mod.game.add_hook(on_open=on_open)
-"""
+AWAKE: Final = "\ndef awake(mod): mod.game.add_hook(on_open=on_open)"
+PLAIN: Final = "def on_open(door, x, y): pass" + AWAKE
+ASYNC: Final = "async " + PLAIN
+LUA_FUNCTION: Final = "function(door, x, y) end"
+LUA: Final = f"mod.game:add_hook {{ on_open = {LUA_FUNCTION} }}"
+SLEEPER: Final = "import anyio\nasync def on_open(): await anyio.sleep(0.05)" + AWAKE
 
 
 class DoorHooks:
@@ -30,35 +32,76 @@ class Door(Hookable[DoorHooks]):
 
 
 def rows() -> Iterator[Row]:
-    for words, files in {
-        "plain Python hooks": _mods("py", PLAIN, 10),
-        "Lua hooks that never wait": _mods("lua", LUA, 10),
-        "such hooks, five of each": _mods("py", PLAIN, 5) | _mods("lua", LUA, 5),
-    }.items():
-        with hosted(Door(), files) as host:
-            ours, gather = host.run(_beside_gather, host.game)
-        yield Row(f"a batch of ten {words}", ours, "asyncio.gather", gather, faster=3)
-
+    yield async_hooks()
+    yield from inline_hooks("plain Python hooks", python=10, lua=0)
+    yield from inline_hooks("Lua hooks that never wait", python=0, lua=10)
+    yield from inline_hooks("such hooks, five of each", python=5, lua=5)
     ten, one = _sleeping(10), _sleeping(1)
     yield Row("a batch of ten hooks that each wait 50 ms", ten, "one", one, at_most=1.2)
+
+
+def async_hooks() -> Row:
+    door, hooks = Door(), [_python_hook(ASYNC) for _ in range(10)]
+
+    async def gather() -> None:
+        await asyncio.gather(*[hook(door, 1, 2) for hook in hooks])
+
+    best = _race_batch(door, _mods("py", ASYNC, 10), {"gather": gather}, runs=5)
+    work = "a batch of ten async def hooks that never wait"
+    return Row(work, best["ours"], "asyncio.gather", best["gather"], faster=5)
+
+
+def inline_hooks(words: str, *, python: int, lua: int) -> Iterator[Row]:
+    """These hooks need no task, so their peers make none either."""
+    door, emitter = Door(), AsyncIOEventEmitter()
+    hooks = [_python_hook(PLAIN) for _ in range(python)]
+    hooks += [lua54.LuaRuntime().eval(LUA_FUNCTION) for _ in range(lua)]
+    for hook in hooks:
+        emitter.on("open", hook)
+    assert len(emitter.listeners("open")) == len(hooks)
+
+    async def emit() -> None:
+        emitter.emit("open", door, 1, 2)
+
+    async def loop() -> None:
+        for hook in hooks:
+            hook(door, 1, 2)
+
+    files = _mods("py", PLAIN, python) | _mods("lua", LUA, lua)
+    best = _race_batch(door, files, {"pyee": emit, "loop": loop}, runs=100)
+    work = f"a batch of ten {words}"
+    yield Row(work, best["ours"], "pyee's asyncio emitter", best["pyee"], faster=3)
+    yield Row(work, best["ours"], "a bare loop", best["loop"])
+
+
+def _python_hook(source: str) -> Any:
+    module: dict[str, Any] = {}
+    exec(source, module)
+    return module["on_open"]
 
 
 def _mods(suffix: str, text: str, count: int) -> dict[str, str]:
     return {f"{suffix}{number}.{suffix}": text for number in range(count)}
 
 
-async def _beside_gather(door: Door) -> tuple[float, float]:
-    async def listener(door: Door, x: int, y: int) -> None: ...
+def _race_batch(
+    door: Door, files: Mapping[str, str], peers: Mapping[str, Work], *, runs: int
+) -> dict[str, float]:
+    """Return the seconds for one run of the batch and of each peer: the best of 40 rounds."""
+    works = {"ours": door.open, **peers}
 
-    async def gather() -> None:
-        await asyncio.gather(*[listener(door, 1, 2) for _ in range(10)])
+    async def race() -> dict[str, float]:
+        rounds = [
+            {name: await _each(work, runs) for name, work in works.items()} for _ in range(40)
+        ]
+        return {name: min(each[name] for each in rounds) for name in works}
 
-    async def race() -> tuple[float, float]:
-        rounds = [(await _each(door.open, 100), await _each(gather, 100)) for _ in range(40)]
-        ours, theirs = map(min, zip(*rounds, strict=True))
-        return ours, theirs
+    async def in_plain_task() -> dict[str, float]:
+        return await asyncio.create_task(race())  # So the peers have no clock overhead.
 
-    return await asyncio.create_task(race())  # A plain task, so the peer has no clock overhead.
+    with hosted(door, files) as host:
+        assert host.command("hooks").count("on_open") == len(files)
+        return host.run(in_plain_task)
 
 
 def _sleeping(count: int) -> float:
@@ -66,7 +109,7 @@ def _sleeping(count: int) -> float:
         return min(host.run(_each, host.game.open, 1) for _ in range(5))
 
 
-async def _each(work: Callable[[], Awaitable[None]], count: int) -> float:
+async def _each(work: Work, count: int) -> float:
     began = time.perf_counter()
     for _ in range(count):
         await work()

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 import blinker
 import pyee
+from pydantic import BaseModel
 
 from benchmarks.harness import Row, hosted, race
 from modhost import Event, SyncHost
@@ -27,6 +28,11 @@ class Hurt(Event):
     damage: int
 
 
+class HurtModel(BaseModel):
+    target: int
+    damage: int
+
+
 def rows() -> Iterator[Row]:
     yield from ten_listeners()
     yield many_queued()
@@ -40,7 +46,7 @@ def ten_listeners() -> Iterator[Row]:
         exec(LISTENER, module)
         listeners.append(hear := module["Listener"]().hear)
         emitter.on("hurt", hear)
-        signal.connect(hear)
+        signal.connect(hear, weak=False)
     with hosted(object(), {f"mod{number}.py": LISTENER for number in range(MODS)}) as host:
         assert [len(host.events.chain(name).listeners) for name in ("hurt", Hurt)] == [MODS] * 2
         best = race(
@@ -48,17 +54,20 @@ def ten_listeners() -> Iterator[Row]:
                 "untyped": "events.emit('hurt', {'target': 1, 'damage': 2})",
                 "typed": "events.emit(Hurt(target=1, damage=2))",
                 "pyee": "emitter.emit('hurt', {'target': 1, 'damage': 2})",
+                "typed pyee": "emitter.emit('hurt', HurtModel(target=1, damage=2))",
                 "blinker": "signal.send({'target': 1, 'damage': 2})",
             },
             events=host.events,
             Hurt=Hurt,
+            HurtModel=HurtModel,
             emitter=emitter,
             signal=signal,
         )
     work = "an untyped event to ten mods"
     yield Row(work, best["untyped"], "pyee", best["pyee"], faster=1)
     yield Row(work, best["untyped"], "blinker", best["blinker"], faster=3)
-    yield Row("a typed event to ten mods", best["typed"], "pyee", best["pyee"], at_most=1.5)
+    work = "a typed event to ten mods"
+    yield Row(work, best["typed"], "pyee and pydantic", best["typed pyee"], at_most=1.5)
 
 
 def many_queued() -> Row:

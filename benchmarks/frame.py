@@ -55,7 +55,7 @@ def rows() -> Iterator[Row]:
     )
     yield Row(work, whole, "1/60 s", STEP)
     idle = asyncio.run(_without_host(has_hooks=False)) / MOVERS
-    yield Row("a step with no hooks", bare / MOVERS, "asyncio.sleep(0)", idle, at_most=6)
+    yield Row("a step with no hooks", bare / MOVERS, "a step in an asyncio task", idle, at_most=6)
     yield Row("the frame's 2,500 Python hook calls", with_python - bare, "1/60 s", STEP)
     yield Row("the frame's 2,500 Lua hook calls", whole - with_python, "1/60 s", STEP)
 
@@ -75,7 +75,7 @@ def _frame(files: dict[str, str]) -> float:
 
 
 async def _without_host(*, has_hooks: bool) -> float:
-    """Return the median time of the same frame, with a task for each mover and no obstacles."""
+    """Return the median time of the same frame, with a task for each mover on a plain grid."""
     steps, times = [0], []
 
     def in_python(mover: object, tile: object, step: Step) -> None:
@@ -87,22 +87,26 @@ async def _without_host(*, has_hooks: bool) -> float:
         *(lua54.LuaRuntime().execute(source) for _ in range(MODS // 2)),
     ]
 
-    async def idle() -> None:
-        for _ in range(FRAMES):
-            await asyncio.sleep(0)
+    walls = [[False, False] for _ in range(MOVERS)]
+    occupants: dict[tuple[int, int], object] = {}
 
     async def pace(y: int) -> None:
-        mover, tile, own = object(), object(), hooks[y % 20 :: 20]
-        for x in range(FRAMES):
+        mover, tile, x = object(), object(), 0
+        own = hooks[y % 20 :: 20] if has_hooks else []
+        occupants[x, y] = tile
+        for direction, to_x in [("right", 1), ("left", 0)] * (FRAMES // 2):
+            step = Step("walk", direction, x, y, to_x, y)
             await asyncio.sleep(0)
-            step = Step("walk", "right", x, y, x + 1, y)
+            if not walls[y][to_x] and (to_x, y) not in occupants:
+                occupants[to_x, y], x = occupants.pop((x, y)), to_x
             for hook in own:
                 hook(mover, tile, step)
 
-    tasks = [asyncio.create_task(pace(y) if has_hooks else idle()) for y in range(MOVERS)]
+    tasks = [asyncio.create_task(pace(y)) for y in range(MOVERS)]
     for _ in range(FRAMES):
         began = time.process_time()
         await asyncio.sleep(0)
         times.append(time.process_time() - began)
     await asyncio.gather(*tasks)
+    assert steps[0] == (FRAMES * 2_500 if has_hooks else 0)
     return sorted(times)[FRAMES // 2]

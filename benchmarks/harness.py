@@ -39,7 +39,9 @@ class Row:
         return None
 
     def cells(self) -> list[str]:
-        if self.faster is not None:
+        if self.faster is not None and self.ours > self.theirs:
+            ratio, target = f"{self.ours / self.theirs:.2f}x slower", f">= {self.faster:g}x faster"
+        elif self.faster is not None:
             ratio, target = f"{self.theirs / self.ours:.2f}x faster", f">= {self.faster:g}x"
         elif self.at_most is not None:
             ratio, target = f"{self.ours / self.theirs:.2f}x", f"<= {self.at_most:g}x"

@@ -73,13 +73,14 @@ def _race_ten(parameters: str, *peers: str) -> dict[str, float]:
     manager.add_hookspecs(LayerHooks)
     for listener in _listeners(parameters):
         manager.register(SimpleNamespace(on_update_block=listener))
+    assert len(manager.hook.on_update_block.get_hookimpls()) == MODS
     # Only pluggy can leave arguments out, so the other peers' listeners take them all.
     listeners = _listeners(ALL)
     emitter, blinker_signal = pyee.EventEmitter(), blinker.Signal()
     psygnal_signal = psygnal.SignalInstance((object, int, int, int))
     for listener in listeners:
         emitter.on("block", listener)
-        blinker_signal.connect(listener)
+        blinker_signal.connect(listener, weak=False)
         psygnal_signal.connect(listener)
 
     files = {f"mod{number}.py": MOD.format(parameters=parameters) for number in range(MODS)}

@@ -11,7 +11,8 @@ import modhost
 from benchmarks.harness import Row
 
 _OURS: Final = "from modhost import SyncHost"
-_THEIRS: Final = "from pydantic import BaseModel, TypeAdapter; import anyio, pluggy, lupa.lua54"
+_YARDSTICK: Final = "from pydantic import BaseModel, TypeAdapter; import anyio, pluggy, lupa.lua54"
+"""A fixed bar, which does not rise when the host comes to import more."""
 
 
 def _seconds(statement: str) -> float:
@@ -21,9 +22,21 @@ def _seconds(statement: str) -> float:
     return float(subprocess.check_output([sys.executable, "-c", code]))
 
 
+def _other_modules() -> list[str]:
+    """Return the modules that importing the host loads, except its own."""
+    code = (
+        f"import sys; before = set(sys.modules); {_OURS}; "
+        "print(*(name for name in sys.modules if name not in before))"
+    )
+    names = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    return [name for name in names if name.partition(".")[0] != "modhost"]
+
+
 def rows() -> Iterator[Row]:
     compileall.compile_dir(Path(modhost.__file__).parent, quiet=1)  # As an installer does.
-    ours, theirs = map(
-        min, zip(*((_seconds(_OURS), _seconds(_THEIRS)) for _ in range(7)), strict=True)
-    )
-    yield Row("importing SyncHost", ours, "its libraries", theirs, at_most=2)
+    statements = _OURS, f"[*map(__import__, {_other_modules()})]", _YARDSTICK
+    rounds = [[_seconds(statement) for statement in statements] for _ in range(7)]
+    ours, same, yardstick = map(min, zip(*rounds, strict=True))
+    work = "importing SyncHost"
+    yield Row(work, ours, "the other modules it loads", same, at_most=2)
+    yield Row(work, ours, "limit: four libraries", yardstick, at_most=2)

@@ -1,4 +1,4 @@
-"""Choosing versions in a large index, compared with reading that index."""
+"""Choosing versions in a large index, compared with a plain walk of that index."""
 
 import itertools
 import json
@@ -7,6 +7,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
+
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from benchmarks.harness import Row, race
 from modhost import Limits
@@ -32,6 +35,20 @@ def _index(graph: dict[str, list[str]]) -> str:
     return json.dumps({"modhost": "index", "format": 1, "mods": mods})
 
 
+def _choose(file: Path, wanted: str) -> dict[str, str]:
+    """Take the newest accepted version of each mod. This index needs no backtracking."""
+    mods = json.loads(file.read_bytes())["mods"]
+    chosen: dict[str, Version] = {}
+    pending = [wanted]
+    while pending:
+        if (need := Requirement(pending.pop())).name not in chosen:
+            manifests = (each["manifest"] for each in mods[need.name])
+            depends = {Version(each["version"]): each["depends"] for each in manifests}
+            chosen[need.name] = max(need.specifier.filter(depends))
+            pending += depends[chosen[need.name]]
+    return {id: str(version) for id, version in chosen.items()}
+
+
 def rows() -> Iterator[Row]:
     lines = (line.split() for line in _GRAPH.read_text().splitlines() if not line.startswith("#"))
     graph = {id: needs for id, *needs in lines}
@@ -45,11 +62,12 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "index.json")).write_text(_index(graph))
 
-        def plan() -> int:
-            return len(
-                Planner(Path(folder, "mods"), Limits(), addresses=[folder]).install([deepest]).add
-            )
+        def plan() -> dict[str, str]:
+            planner = Planner(Path(folder, "mods"), Limits(), addresses=[folder])
+            return {each.id: str(each.version) for each in planner.install([deepest]).add}
 
-        title = f"reading {_MODS:,} mods and choosing {plan()}"
-        best = race({"plan": plan, "read": lambda: json.loads(file.read_bytes())}, rounds=5)
-    yield Row(title, best["plan"], "json.loads", best["read"], at_most=3)
+        chosen = plan()
+        assert chosen == _choose(file, deepest)
+        title = f"reading {_MODS:,} mods and choosing {len(chosen)}"
+        best = race({"plan": plan, "walk": lambda: _choose(file, deepest)}, rounds=5)
+    yield Row(title, best["plan"], "json.loads and a walk", best["walk"], at_most=3)

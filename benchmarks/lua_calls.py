@@ -64,5 +64,5 @@ def method() -> Row:
     with hosted(Layer(), files) as host:
         statements = {"ours": "layer.hooks.on_survey(layer)", "raw": "raw(layer)"}
         best = race(statements, layer=host.game, raw=lua54.LuaRuntime().eval(LOOP))
-    work, peer = "Lua calls an exposed method, checked", "a lupa wrapper"
+    work, peer = "Lua calls an exposed method, checked", "raw lupa"
     return Row(work, best["ours"] / CALLS, peer, best["raw"] / CALLS, at_most=1)

@@ -117,11 +117,18 @@ def _crowded(side: int, count: int) -> tuple[GameMap, Callable[[], None]]:
 def whole_area() -> Row:
     world = World()
     ground = world.add_map("floor", 512, 512).add_layer()
-    area = np.full((512, 512), world.blocks.define("wall", solid=True), np.int32)
+    wall = world.blocks.define("wall", solid=True)
+    area = np.full((512, 512), wall, np.int32)
     best = race(
-        {"ours": "ground.set_area(0, 0, area)", "numpy": "target[:] = area"},
+        {
+            "ours": "ground.set_area(0, 0, area)",
+            "numpy": "assert 0 <= area.min() and area.max() <= wall; target[:] = area",
+        },
+        wall=wall,
         ground=ground,
         area=area,
         target=area.copy(),
     )
-    return Row("set_area of a 512 x 512 array", best["ours"], "one array copy", best["numpy"])
+    return Row(
+        "set_area of a 512 x 512 array", best["ours"], "a range check and a copy", best["numpy"]
+    )

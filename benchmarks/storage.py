@@ -69,7 +69,7 @@ def rows() -> Iterator[Row]:
                 work = f"skipping 40 lines beside 20,000 {name} records"
                 yield Row(work, best["full"], "none", best["empty"], at_most=3)
                 best = race({"full": _saving(full, file), "small": _saving(small, file)}, rounds=3)
-                work = f"saving 20,000 changed {name} records"
+                work = f"saving 20,000 {name} records after one change"
                 yield Row(work, best["full"], "2,000", best["small"], at_most=12)
 
 

@@ -1,4 +1,4 @@
-"""A frame of the window on a huge floor, compared with one on a floor that just fills it."""
+"""A frame of the window on a huge floor, compared with the same view of a small floor."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from benchmarks.harness import Row, race
 from modhost import STEP
 from modhost.tower import Tower
 
-_SMALL, _HUGE = 13, 512
+_PATTERN, _SMALL, _HUGE = 13, 39, 512
 _FRAMES: Final = 30
 """Enough for each run to include one expiry of the sprite cache."""
 
@@ -22,12 +22,14 @@ def _tower(side: int) -> Tower:
     tower = Tower()
     floor = tower.add_map("field", side, side)
     floor.set_background("floor")
-    walls = np.random.default_rng(0).choice([0, tower.blocks.get("wall")], (_SMALL, _SMALL))
+    walls = np.random.default_rng(0).choice([0, tower.blocks.get("wall")], (_PATTERN, _PATTERN))
     floor.add_layer().set_area(0, 0, np.tile(walls, (40, 40))[:side, :side])
-    for y in range(3, side, _SMALL):
-        for x in range(3, side, _SMALL):
+    for y in range(3, side, _PATTERN):
+        for x in range(3, side, _PATTERN):
             floor.spawn_enemy("bat", x, y)
-    tower.hero.set_floor(floor, side // 2, side // 2)
+    # The same cell of the pattern on every floor, so that the same things are in view.
+    middle = side // 2 + (_HUGE // 2 - side // 2) % _PATTERN
+    tower.hero.set_floor(floor, middle, middle)
     return tower
 
 
@@ -47,4 +49,4 @@ def rows() -> Iterator[Row]:
     ):
         best = race({"small": _frames(small.screen), "huge": _frames(huge.screen)}, rounds=10)
     ours, theirs = best["huge"] / _FRAMES, best["small"] / _FRAMES
-    yield Row("a frame of the window, 512 x 512", ours, "13 x 13", theirs, at_most=1.5)
+    yield Row("a frame of the window, 512 x 512", ours, "39 x 39", theirs, at_most=1.5)
