@@ -11,8 +11,9 @@ import traceback
 from collections import Counter
 from random import Random
 
-from tests.fuzz.targets import ALL
+from tests.fuzz import strangers, targets
 
+ALL = targets.ALL | strangers.ALL
 SLOW_SECONDS = 2
 HUNG_SECONDS = 15
 
@@ -29,9 +30,8 @@ def fuzz(name, seconds):
                 assert time.monotonic() - began < SLOW_SECONDS, "it was slow"
             except Exception as error:
                 outcome = "findings"
-                if (
-                    place := (traceback.format_tb(error.__traceback__)[-1], str(error)[:12])
-                ) not in places:
+                gist = str(error)[: None if isinstance(error, strangers.CalledError) else 12]
+                if (place := (traceback.format_tb(error.__traceback__)[-1], gist)) not in places:
                     places.add(place)
                     lines = traceback.format_exception(error, limit=-4, chain=False)
                     print(name, seed, ascii("".join(lines)[:1800]).replace("\\n", "\n"), flush=True)
