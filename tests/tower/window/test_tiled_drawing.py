@@ -102,3 +102,9 @@ def test_a_transparent_colour_keeps_the_images_alpha(draw):
     at = draw(tiles(MIXED_TILE), picture, tileset=key)
     for y in (8, 24):
         assert [at(x, y) for x in (4, 12, 20, 28)] == [WHITE, PINK, WHITE, BLUE]
+
+
+def test_an_object_that_is_turned_far_away_does_not_wrap_into_view(draw):
+    far = 2**32
+    at = draw(objects({"gid": RED_TILE, "x": 40, "y": far, "height": far + 32, "rotation": 180}))
+    assert {at(x, y) for x in range(0, 64, 8) for y in range(0, 64, 8)} == {WHITE}
