@@ -1,5 +1,6 @@
 """The fields of a definition: checking them against a class, and the functions among them."""
 
+import contextlib
 import dataclasses
 import functools
 import typing
@@ -127,7 +128,8 @@ class ClassFields:
         parts = parts_of(parameter.annotation)
         if Resource in parts:
             return _with_files(value, key, is_optional=type(None) in parts)
-        value = parameter.check(value, self._noun)
+        with self._validating(f"this '{key}'"):
+            value = parameter.check(value, self._noun)
         signature = next((each for each in parts if _is_callable(each)), None)
         is_function = signature is not None and callable(value)
         return _callback(value, key, signature) if is_function else value
@@ -137,16 +139,24 @@ class ClassFields:
         if missing := [key for key, needed in self.required.items() if needed and key not in given]:
             raise ModError(f"{self._noun} requires the field '{missing[0]}'.")
         for key, field in getattr(self._cls, "model_fields", {}).items():
-            if field.alias and key in given:
-                given[field.alias] = given.pop(key)
-        try:
+            if isinstance(field.validation_alias, str) and key in given:
+                given[field.validation_alias] = given.pop(key)
+        with self._validating("these fields"):
             return self._cls(**given)
+
+    @contextlib.contextmanager
+    def _validating(self, what: str) -> Iterator[None]:
+        """Run the class's own checks. pydantic lets through most of what they may raise."""
+        try:
+            yield
+        except ModError:
+            raise
         except ValidationError as error:
             first = error.errors()[0]
             subject = f"'{first['loc'][0]}'" if first["loc"] else "it"
             raise ModError(f"{self._noun}: {subject} is not valid: {first['msg']}.") from None
-        except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
-            raise ModError(f"{self._noun} cannot have these fields: {summarize(error)}") from None
+        except Exception as error:
+            raise ModError(f"{self._noun} cannot have {what}: {summarize(error)}") from None
 
 
 def _declared(cls: Any) -> Iterator[tuple[str, bool]]:

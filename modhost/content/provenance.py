@@ -144,4 +144,7 @@ def _text(value: Any) -> str:
         return f"a function of {value.owner.id}"
     if value is None:
         return "none"
-    return json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)
+    try:
+        return json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)
+    except Exception:  # From a mod's own __str__, or a number with too many digits.
+        return f"<{type(value).__name__}>"

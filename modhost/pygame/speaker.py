@@ -1,6 +1,5 @@
 """Playing what `host.sound` says should be heard."""
 
-import io
 from contextlib import suppress
 from typing import Final
 from weakref import WeakKeyDictionary
@@ -9,7 +8,7 @@ import pygame
 from pygame import mixer
 
 from modhost import ModError, Owner, Playback, Sounds
-from modhost.pygame.media import DAMAGED_SOUND, decode_sound
+from modhost.pygame.media import DAMAGED_SOUND, decode_sound, sound_stream
 
 _CHANNELS: Final = 32
 
@@ -75,7 +74,7 @@ class Speaker:
         mixer.music.unload()
         if music is not None:
             try:
-                mixer.music.load(io.BytesIO(music.file.read_bytes()))
+                mixer.music.load(sound_stream(music.file.read_bytes()))
                 mixer.music.play(-1)
             except (pygame.error, ModError) as error:
                 music.report(error if isinstance(error, ModError) else ModError(DAMAGED_SOUND))

@@ -53,10 +53,10 @@ class Words:
         )
 
     def floor_title(self, floor: GameMap) -> str:
-        return self._about_floor(floor, "") or str(floor.properties.get("title", floor.id))
+        return self._about_floor(floor, "") or str(floor.tiled_properties.get("title", floor.id))
 
     def floor_hint(self, floor: GameMap) -> str:
-        return self._about_floor(floor, "hint") or str(floor.properties.get("hint") or "")
+        return self._about_floor(floor, "hint") or str(floor.tiled_properties.get("hint") or "")
 
     def specials(self, world: World, enemy: Enemy) -> Iterator[str]:
         for name, settings in (enemy.kind.specials if enemy.kind else {}).items():

@@ -1,9 +1,11 @@
 """The overlay goes on drawing, whatever a mod or the system gives it."""
 
+import struct
+
 import pygame
 import pytest
 
-from tests.ui.test_overlay import play  # noqa: F401
+from tests.ui.test_overlay import play, wav  # noqa: F401
 
 # ruff: noqa: F811
 
@@ -82,3 +84,41 @@ def test_a_damaged_system_font_is_passed_over(play, tmp_path, monkeypatch):
     loop = play()
     loop.press("tab")
     assert pygame.mask.from_threshold(loop.screen, "#ffd45e", (9, 9, 9)).count()
+
+
+def test_a_gif_that_is_larger_than_its_header_says_is_one_fault(play, mods):
+    show_image(mods, (1, 1))
+    header = b"GIF89a" + struct.pack("<HHBBB", 1, 1, 0x80, 0, 0) + bytes(6)
+    picture = b"," + struct.pack("<HHHHB", 0, 0, 40_000, 1, 0) + b"\x02\x02\x44\x01\x00;"
+    mods.write("m/strip.png", header + picture)
+    [fault] = play().host.faults
+    assert "40000 x 1" in fault.message
+
+
+@pytest.mark.parametrize("error", [pygame.error(), UnicodeDecodeError("utf-8", b"", 0, 1, "")])
+def test_pasting_what_is_not_text_leaves_the_line_as_it_is(play, monkeypatch, error):
+    def get_text():
+        raise error
+
+    monkeypatch.setattr(pygame.scrap, "get_text", get_text)
+    loop = play()
+    loop.press("`")
+    loop.post(pygame.TEXTINPUT, text="volume 5")
+    loop.post(pygame.KEYDOWN, key=pygame.K_v, mod=pygame.KMOD_CTRL)
+    loop.press("return")
+    assert loop.host.sound.volume == 0.05
+
+
+ONE_HERTZ = wav(1)[:24] + struct.pack("<II", 1, 1) + wav(1)[32:50]
+
+
+@pytest.mark.parametrize(
+    ("call", "content", "cause"),
+    [("play", wav(0), "empty"), ("play", ONE_HERTZ, "too low"), ("music", ONE_HERTZ, "too low")],
+    ids=["empty", "slow sound", "slow music"],
+)
+def test_a_sound_that_the_mixer_cannot_survive_is_one_fault(play, mods, call, content, cause):
+    mods.write("m/main.lua", f"mod.sound:{call}('a.wav')")
+    mods.write("m/a.wav", content)
+    [fault] = play().host.faults
+    assert (fault.where, cause in fault.message) == (mods.line("m/main.lua", 1), True)

@@ -63,6 +63,8 @@ def _cause_of(junk: Any, text: str) -> str:
     error, end = junk.annotations[0], junk.span.end
     if "\n\t" in text[junk.span.start : end + 1]:
         return "Fluent cannot read a line that begins with a tab. Indent with spaces."
+    if text.startswith(("\xa0", "\u3000"), error.span.start):
+        return "It has a character that only looks like a space. Type its spaces again."
     cure = _CURES.get(error.code, "")
     if "=" not in junk.content.partition("\n")[0]:
         cure = " Write it as: key = text"

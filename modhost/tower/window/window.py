@@ -33,7 +33,7 @@ class Window:
     ) -> None:
         try:
             surface = _open_display()
-        except pygame.error as error:
+        except (pygame.error, UnicodeError) as error:
             pygame.quit()
             raise ModError(f"there is no display for the window ({error}).") from None
         self.screen: Final = Screen(world, hud, words, surface)

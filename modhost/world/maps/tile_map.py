@@ -72,7 +72,7 @@ class TileMap(Generic[L]):
     @expose
     def properties(self) -> Mapping[str, Any]:
         """The map properties of its Tiled file."""
-        return self.tiled_properties
+        return dict(deep_copy(self.tiled_properties))
 
     @expose
     def get_layer_properties(self, name: str) -> Mapping[str, Any]:

@@ -49,7 +49,7 @@ def map_data(map: GameMap) -> dict[str, Any]:
         "height": map.height,
         "background": map.blocks.name_of(map.background),
         "origin": map.origin and _origin_data(map.origin),
-        "properties": deep_copy(map.properties),
+        "properties": map.properties,
         "objects": [_object_data(each) for each in map.objects],
         "obstacles": map.obstacles.serialize(),
         "layers": [_layer_data(layer) for layer in map.layers],

@@ -52,3 +52,10 @@ def test_a_very_large_number_is_written_out(say):
 
 def test_a_nul_is_replaced(say):
     assert say('a{ "\\u0000" }b') == ("a\N{REPLACEMENT CHARACTER}b", [])
+
+
+@pytest.mark.parametrize("line", ["b\xa0= c", "b\u3000= c", "b = {\xa0$n }", "#\xa0note"])
+def test_a_space_that_is_not_one_is_named(say, mods, line):
+    text, [fault] = say(f"Deutsch\n{line}")
+    assert (text, fault.where) == ("Deutsch", mods.line("z/locale/de/m.ftl", 3))
+    assert "only looks like a space" in fault.message

@@ -75,3 +75,10 @@ def test_real_maps_are_walked_or_refused_for_their_shape(desk):
         player = desk.play(tower=tower)
         assert (player.hero.map.id, player.host.faults) == (file.stem, [])
         desk.leave()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the environment is text")
+def test_a_video_driver_whose_name_is_not_text_is_no_display(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", os.fsdecode(b"\xff"))
+    with pytest.raises(ModError, match="no display"):
+        Tower().open_window()

@@ -227,3 +227,23 @@ def test_a_mod_reads_points_and_layer_properties(world, mods, entry):
     mods.write("yard/yard.tmj", json.dumps(layered(sound="mud")))
     with SyncHost(world, mods) as host:
         assert (host.faults, list(world.tips)) == ([], ["2 1 mud slow"])
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"map": {"tilewidth": 5000}}, "its tiles are too large"),
+        ({"tileset": {"tileoffset": {"y": -5000}}}, "drawing offset is too large"),
+        ({"layer": {"type": "imagelayer", "image": "a.png", "offsetx": "nan"}}, "a picture's x"),
+        ({"layer": {"type": "imagelayer", "image": "a.png", "offsety": 1e300}}, "a picture's y"),
+    ],
+)
+def test_pixels_that_cannot_be_drawn_are_refused(load, parts, cause):
+    with pytest.raises(ModError, match=f"yard.map: .*{cause}"):
+        load(**parts)
+
+
+def test_editing_what_a_maps_properties_returned_leaves_the_map_as_it_is(load):
+    yard = load(map={"properties": named(title="Yard")})
+    yard.properties["seen"] = {"what no save can hold"}
+    assert yard.properties == {"title": "Yard"}
