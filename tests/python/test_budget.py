@@ -1,6 +1,8 @@
 """A Python mod cannot hang the game."""
 
 import gc
+import json
+import socket
 import subprocess
 import sys
 import textwrap
@@ -208,6 +210,50 @@ def test_nothing_is_stopped_while_a_debugger_traces(mods):
     mods.write("a.py", source)
     assert run_game(mods, before="sys.settrace(lambda *_: None)") == "loaded []\n"
     assert run_game(mods).startswith("failed")
+
+
+DEBUGGED_GAME = """
+import sys, time
+import debugpy
+from modhost import Limits, SyncHost
+with SyncHost(object(), sys.argv[1], limits=Limits(call_seconds=0.05)) as host:
+    print(debugpy.listen(("127.0.0.1", 0))[1], flush=True)
+    debugpy.wait_for_client()
+    print("attached", flush=True)
+    while debugpy.is_client_connected():
+        time.sleep(0.01)
+    host.tick()
+    print(host.mods["a"].state, host.faults[0].where)
+"""
+
+
+def ask_debugger(stream, command, until, **arguments):
+    """Send a request of the Debug Adapter Protocol, and read up to a response or an event."""
+    body = json.dumps({"seq": 1, "type": "request", "command": command, "arguments": arguments})
+    stream.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
+    stream.flush()
+    message = {}
+    while until not in (message.get("command"), message.get("event")):
+        length = int(stream.readline().split()[1])
+        message = json.loads(stream.read(length + 2))
+
+
+def test_endless_code_is_stopped_again_once_the_editor_has_detached(mods):
+    mods.write("a.py", "def on_tick():\n    while True: pass")
+    command = [sys.executable, "-Xfrozen_modules=off", "-c", DEBUGGED_GAME, mods]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as game:
+        try:
+            address = "127.0.0.1", int(game.stdout.readline())
+            with socket.create_connection(address, 60) as editor, editor.makefile("rwb") as stream:
+                ask_debugger(stream, "initialize", "initialize", adapterID="test")
+                ask_debugger(stream, "attach", "initialized", justMyCode=True)
+                ask_debugger(stream, "configurationDone", "attach")
+                assert game.stdout.readline() == "attached\n"
+                ask_debugger(stream, "disconnect", "disconnect")
+            game.wait(60)
+            assert game.stdout.readline() == f"failed {mods.line('a.py', 2)}\n"
+        finally:
+            game.kill()
 
 
 def test_the_checks_change_nothing_that_code_can_see(mods, game, start):
