@@ -45,7 +45,8 @@ def keep_last_run(*, is_recorded: bool) -> Iterator[Path | None]:
             recording = _reserve_files(stack)
             handler = _LogFile(log := recording.with_suffix(".log"))
         except OSError as error:
-            warn(f"this run is not kept in {user_folder()}: {error.strerror}.")
+            cure = "Set MODHOST_HOME to a folder that you can write to."
+            warn(f"this run is not kept in {user_folder()}: {error.strerror}. {cure}")
             recording = None
         else:
             if recording != next(_recordings()):

@@ -131,7 +131,7 @@ class BeforeSpec(Spec):
             example = f", such as {{ {self.parameters[1]} = ... }}" if self._arguments else ""
             raise ModError(
                 f"{self.name} must return nothing, false, or a table of the arguments to replace"
-                f"{example}, not {describe_value(result)}."
+                f"{example}, not {'a list' if type(result) is list else describe_value(result)}."
             )
         old = dict(zip(self.parameters, arguments, strict=True))
         return {name: self._check_one(name, old, value) for name, value in result.items()}

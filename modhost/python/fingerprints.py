@@ -51,7 +51,7 @@ class Definitions:
         return name == "<lambda>" or name in self._names[0]
 
     def is_assigned(self, place: str) -> bool:
-        """Return whether a variable, as "file:name", gets its value by no import."""
+        """Return whether a variable, as "file:name", is given a new value, not another's."""
         return place in self._names[1]
 
     @cached_property
@@ -63,8 +63,7 @@ class Definitions:
             except (ModError, SyntaxError, ValueError, RecursionError):  # It is never imported.
                 continue
             values.update(_used_as_values(nodes))
-            stored = (e.id for e in nodes if isinstance(e, ast.Name) and type(e.ctx) is ast.Store)
-            assigned.update(f"{file}:{name}" for name in stored)
+            assigned.update(f"{file}:{name}" for name in _assigned(nodes))
         return values, assigned
 
     def _tree(self, file: str) -> ast.Module:
@@ -123,10 +122,31 @@ def _enclosing(code: CodeType, nodes: Sequence[ast.AST]) -> ast.AST:
     return max(lambdas, key=lambda each: each.col_offset) if lambdas else nodes[0]
 
 
+def _assigned(nodes: list[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        is_assignment = isinstance(node, ast.Assign | ast.AnnAssign)
+        if is_assignment and not isinstance(node.value, ast.Name | ast.Attribute | ast.Subscript):  # type: ignore[attr-defined]
+            for target in getattr(node, "targets", None) or [node.target]:  # type: ignore[attr-defined]
+                yield from (each.id for each in ast.walk(target) if isinstance(each, ast.Name))
+
+
+def _used_as_types(node: ast.AST) -> list[ast.AST | None]:
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="storable"), args)):
+            return [*args]
+        case ast.Call(ast.Name("isinstance" | "issubclass"), [_, classes]):
+            return [classes]
+        case ast.ClassDef(bases=bases):
+            return [*bases]
+    return [getattr(node, name, None) for name in ("annotation", "returns", "type")]
+
+
 def _used_as_values(nodes: list[ast.AST]) -> set[str]:
-    """Return the names that are read for anything but a call or a member."""
+    """Return the names that are read for anything but a call, a member or a type."""
     other = {id(each.func) for each in nodes if isinstance(each, ast.Call)}
     other |= {id(each.value) for each in nodes if isinstance(each, ast.Attribute)}
+    types = (each for node in nodes for each in _used_as_types(node) if each)
+    other |= {id(part) for each in types for part in ast.walk(each)}
     read = (each for each in nodes if type(getattr(each, "ctx", None)) is ast.Load)
     names = {_name(each) for each in read if id(each) not in other}
     for node in nodes:

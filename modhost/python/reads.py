@@ -9,6 +9,7 @@ from typing import Any, Final
 from modhost.core.faults import MOD_MARK
 from modhost.core.state.dumper import CONTAINERS, fields
 from modhost.core.state.referents import is_from_mod
+from modhost.python.checks import DEFAULTS
 from modhost.python.top_level import TopLevel, cell_contents
 
 _MOST_ENTRIES: Final = 200
@@ -43,7 +44,8 @@ def _used_by(function: Any) -> Iterator[tuple[str, Any, bool]]:
         code = function.__code__
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             yield name, cell_contents(cell), False
-        yield from ((name, scope[name], True) for name in _names(code) if name in scope)
+        used = (name for name in _names(code) if name not in DEFAULTS)
+        yield from ((name, scope[name], True) for name in used if name in scope)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -15,7 +15,6 @@ import anyio
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault, summarize
-from modhost.core.fs.files import UNPACKED_PYTHON
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable, shorten
@@ -107,7 +106,7 @@ class Replay(Hookable[ReplayHooks]):
         limits = limits or Limits()
         if not isinstance(recording, Recording):
             recording = Recording(Path(recording), game, limits)
-        replacements = [_replacement(Path(each), recording, limits) for each in replace]
+        replacements = [_replacement(Path(each), recording, limits, trust) for each in replace]
         replaced, as_recorded = {each.id for each in replacements}, as_recorded or bool(replace)
         strangers = [id for id in recording.python_mods if id not in replaced]
         if as_recorded and python and strangers and not trust:
@@ -373,14 +372,14 @@ class Replay(Hookable[ReplayHooks]):
             self.mismatch = self.mismatch or Mismatch(self.current, fault)
 
 
-def _replacement(path: Path, recording: Recording, limits: Limits) -> ModSource:
+def _replacement(path: Path, recording: Recording, limits: Limits, trust: bool) -> ModSource:
     source = read_for_install(path, limits)
     if source.id not in (ids := {each.id for each in recording.copies.values()}):
         hint = did_you_mean(source.id, ids) or f" It has: {', '.join(sorted(ids))}."
         raise ModError(f"the recording has no mod '{source.id}' to replace.{hint}", where=str(path))
-    if source.trust_hash and not is_trusted(source.trust_hash):
-        problem = "this is Python in a zip that you have not trusted."
-        raise ModError(f"{problem} Unpack it. {UNPACKED_PYTHON}", where=str(path))
+    if source.trust_hash and not (trust or is_trusted(source.trust_hash)):
+        problem = "this is Python in a zip, which would run with your full rights."
+        raise ModError(f"{problem} If you trust its author, add --trust.", where=str(path))
     return source
 
 

@@ -216,7 +216,8 @@ async def _call(test: ModTest[Any], name: str, tools: LuaTest, follower: Followe
         frames = error.trace.splitlines()
         return "\n    ".join([str(error), *(frames if len(frames) > 1 else ())])
     if function.owner.stopped or (task and task.cancelled):
-        return f"{function.where}: its mod was stopped, so the test did not reach its end."
+        cure = "To restart it, use t:reload(), t:restore() or t:restart()."
+        return f"{function.where}: its mod was stopped, so the test did not reach its end. {cure}"
     return ""
 
 

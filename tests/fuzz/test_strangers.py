@@ -9,13 +9,6 @@ from tests.fuzz import canary, strangers
 from tests.fuzz.strangers import CalledError, Yard
 
 TRIALS = {"python_captures": 100, "lua_captures": 30, "labels": 80, "recorded_saves": 10}
-# Faults that are still open, which the longer run reports: a save can name each of these in a
-# captured variable, for the mod's own timer to call. Delete a line with its fault.
-OPEN = {
-    "a storable class's constructor",
-    "a function in an imported dict that the mod assigns to a name",
-    "Lua's globals, which hold the standard library",
-}
 
 
 @pytest.fixture(autouse=True)
@@ -31,9 +24,8 @@ def test_an_edited_file_calls_nothing_that_it_may_not_name(name):
             try:
                 outcomes.add(trial(Random(seed)))
             except CalledError as error:
-                if error.doing == "a restore" or error.notes - OPEN:
-                    error.add_note(f"Its seed is {seed}.")
-                    raise
+                error.add_note(f"Its seed is {seed}.")
+                raise
     assert outcomes == {True, False}
 
 

@@ -92,3 +92,11 @@ def test_an_edit_of_the_wrong_type_is_a_fault_at_its_line(mods, start):
     host = start()
     assert Coffer().typed(["key"]) == ["key"]
     assert [fault.where for fault in host.faults] == [mods.line("m.lua", 2)]
+
+
+@pytest.mark.parametrize(("when", "result"), [("after", "v"), ("before", "{ value = v }")])
+def test_a_value_that_is_returned_keeps_the_types_inside_it(mods, start, when, result):
+    hook(mods, f"{when}_untyped", f"v.gold = 1 return {result}")
+    start()
+    loot = {"tags": {"b", "a"}, "pos": (1, 2), "owner": None}
+    assert Coffer().untyped(dict(loot)) == loot | {"gold": 1}

@@ -71,8 +71,8 @@ class _Session:
         added = {each.id for each in plan.add}
         for record in survey_mods(self._folder, self._game).mods:
             if record.id in added and record.problem:
-                cure = f" From here: modhost trust {record.id}" * ("trust" in record.problem)
-                say(f"{record.id} is {record.state}: {record.problem}{cure}")
+                problem = record.problem.replace("command: trust", "command: modhost trust")
+                say(f"{record.id} is {record.state}: {problem}")
         kept = [path.name for path, is_kept in change.retire.items() if is_kept]
         say("Done." + f" {self._folder / RETIRED} keeps {', '.join(kept)}." * bool(kept))
 

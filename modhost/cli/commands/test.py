@@ -61,5 +61,7 @@ def _tests_of(name: str, found: Survey, folder: Path) -> list[str]:
     places = [copy.path for copy in record.copies if copy.path.is_dir()]
     places += [each for each in beside if loose_key(each.stem) == loose_key(f"test_{record.id}")]
     if not places:
-        raise ModError(f"{record.id} has no tests. Put a test_{record.id}.lua or .py beside it.")
+        raise ModError(
+            f"{record.id} has no tests outside a zip. Put a test_{record.id}.lua or .py beside it."
+        )
     return list(map(str, places))

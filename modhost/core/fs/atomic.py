@@ -35,7 +35,7 @@ def user_folder() -> Path:
     """Return the folder for trust and the last run. The variable MODHOST_HOME overrides it."""
     import platformdirs
 
-    return Path(os.environ.get("MODHOST_HOME") or platformdirs.user_data_dir("modhost", False))
+    return checked_path(os.getenv("MODHOST_HOME") or platformdirs.user_data_dir("modhost", False))
 
 
 def checked_path(path: str | os.PathLike[str]) -> Path:

@@ -11,6 +11,8 @@ from modhost.core.foreign import BY_REFERENCE
 from modhost.core.introspection import hints_of, signature_of
 from modhost.core.text import did_you_mean
 from modhost.core.values import validation
+from modhost.core.values.converters import key_order
+from modhost.core.values.data import SCALARS
 
 
 class Parameter:
@@ -36,6 +38,8 @@ class Parameter:
 
     def check_in_place_of(self, old: Any, value: Any, title: str) -> Any:
         """Check a value that replaces `old`. With no annotation, it must be of the same type."""
+        if type(value) in (dict, list) and _is_like(value, old) and value != old:
+            return old  # It was returned as it is, but Lua made lists of its sets and tuples.
         if not self.is_untyped or old is None or isinstance(value, type(old)):
             return self.check(value, title)
         return Parameter(self.name, type(old)).check(value, title)
@@ -53,6 +57,19 @@ class Parameter:
                 return self.check(value, title)
             subject = "its result" if self.name == "return" else f"'{self.name}'"
             raise ModError(f"{title}: {subject} {mismatch}") from None
+
+
+def _is_like(copy: Any, original: Any) -> bool:
+    """Return whether a value is what another becomes on its way through Lua."""
+    if copy is original:
+        return True
+    if type(copy) is dict and isinstance(original, dict):
+        present = {key: item for key, item in original.items() if item is not None or key in copy}
+        return copy.keys() == present.keys() and all(_is_like(copy[k], present[k]) for k in copy)
+    if type(copy) is list and isinstance(original, list | tuple | set | frozenset):
+        items = original if isinstance(original, list | tuple) else sorted(original, key=key_order)
+        return len(copy) == len(items) and all(map(_is_like, copy, items))
+    return type(copy) is type(original) in (*SCALARS, str) and copy == original
 
 
 def _by_reference(annotation: Any) -> bool:

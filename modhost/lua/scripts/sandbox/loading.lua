@@ -71,7 +71,7 @@ function loading.new_require(globals, libraries)
   local is_library = { package = true, io = true }
   for _, name in ipairs(libraries) do
     loaded[name], is_library[name] = globals[name], true
-    top_level.libraries[globals[name]] = name ~= "_G"
+    top_level.libraries[globals[name]] = true
   end
 
   -- A file has one key in `loaded`, and every other name for it is an alias of that key.

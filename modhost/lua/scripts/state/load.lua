@@ -18,16 +18,16 @@ local MAPPINGS = { mapping = true, counter = true, defaultdict = true }
 local CHANGED = "its function has changed"
 
 -- A variable is a closure that has it, and its index there.
-local function new_variable()
-  local value
-  return { function() return value end, 1, is_new = true }
+local function new_variable(name)
+  local value = name == "_ENV" and top_level.values._G or nil
+  return { function() return value end, 1, name = name }
 end
 
 --- Returns a loader. `referents` has what each node of an object, `mod` or a handle stands for.
 return function(roots, referents, storage)
   local loader = { removed = {} }
   local built, reused, unfilled = {}, { [storage] = true }, {}
-  local build, build_any
+  local build, build_any, captured_as
 
   local function is_variable(node)
     while type(node) == "table" and node["$"] == "ref" do node = roots.shared[node.to + 1] end
@@ -84,11 +84,10 @@ return function(roots, referents, storage)
       local name = debug.getupvalue(fn, index)
       local capture = node.captures[name]
       if not is_variable(capture) then error(CHANGED, 0) end
+      captured_as = name
       local variable = build_any(capture, not is_new and { fn, index })
       -- Under another name, what start-up keeps in a variable would be called as something else.
-      if not variable.is_new and debug.getupvalue(variable[1], variable[2]) ~= name then
-        error(CHANGED, 0)
-      end
+      if (variable.name or debug.getupvalue(variable[1], variable[2])) ~= name then error(CHANGED, 0) end
       debug.upvaluejoin(fn, index, variable[1], variable[2])
     end
   end
@@ -118,7 +117,7 @@ return function(roots, referents, storage)
       return target, fill_table
     elseif tag == "cell" or tag == "variable" then
       local variable = top_level.variables[node.name]
-      if tag == "cell" then variable = old or home_of(node) or new_variable() end
+      if tag == "cell" then variable = old or home_of(node) or new_variable(captured_as) end
       if not variable then error("it uses " .. node.name .. ", which is no longer there", 0) end
       return variable, tag == "cell" and fill_variable
     elseif tag == "function" then
