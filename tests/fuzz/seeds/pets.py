@@ -77,8 +77,10 @@ KEEPER = Keeper()
 
 
 def awake(mod):
-    for cls in (Pet, Pair, Mood, Marks):
-        mod.storable(cls.__name__, cls)
+    mod.storable("Pet", Pet)
+    mod.storable("Pair", Pair)
+    mod.storable("Mood", Mood)
+    mod.storable("Marks", Marks)
     only_called(PROOF)
     Private(PROOF)
     held, siren, shared = ring, mod.api("siren").wail, passed
