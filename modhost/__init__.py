@@ -19,10 +19,10 @@ from modhost.core.fs.atomic import user_folder
 from modhost.core.fs.files import Resource
 from modhost.core.limits import FixedLimit, Limits, LimitSet
 from modhost.core.names import ambiguity_error, resolve_name
-from modhost.core.owner import GAME, Origin, Owner, Registration, acting_as, current_owner
+from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.quota import Quota
 from modhost.core.resources import ResourcePath, resource
-from modhost.core.restorable import restorable
+from modhost.core.restorable import repeatable, restorable
 from modhost.core.scheduling.actions import ActionBlock
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future, PlayerInput
@@ -129,7 +129,6 @@ __all__ = [
     "Mod",
     "ModError",
     "ModRecord",
-    "Origin",
     "Owner",
     "Panel",
     "PlainEvent",
@@ -187,6 +186,7 @@ __all__ = [
     "menu",
     "optional_argument",
     "printable",
+    "repeatable",
     "resolve_name",
     "resource",
     "restorable",

@@ -1332,6 +1332,9 @@ function class:why(name) end
 function class:conflicts() end
 end
 
+--- A piece of start-up that began in play. `cancel()` ends all that it has registered.
+---@class Keep: Timer
+
 do
 --- A client event for a key press. Preventing it skips the key's binding or step.
 ---@class KeyPressed: Event
@@ -1555,9 +1558,13 @@ local class = {}
 ---@return table<any, any>
 function class:data(obj) end
 
---- Let stored instances of a class, or Lua tables with a metatable, keep their methods.
+--- Name a class, a Lua metatable or a function for saves, and return it.
+---
+--- Stored instances keep their methods, and a saved timer finds its function after any edit.
+---@generic T
 ---@param name string
----@param cls any
+---@param cls T
+---@return T
 function class:storable(name, cls) end
 
 --- Write the log line `[id] text`.
@@ -1659,6 +1666,26 @@ function class:after(seconds, fn, options) end
 ---@return Timer
 ---@overload fun(self: Mod, seconds: number, options: Mod.every): Timer
 function class:every(seconds, fn, options) end
+
+---@class Mod.keep
+---@field seconds? number
+---@field tied_to? any
+
+--- Run `fn` now, and again after each restart, so that what it registers lasts.
+---
+--- That ends with the result's `cancel`, after `seconds`, or when `tied_to` leaves the game.
+---@param fn fun(): any
+---@param seconds? number
+---@param tied_to? any
+---@return Keep
+---@overload fun(self: Mod, fn: (fun(): any), options: Mod.keep): Keep
+function class:keep(fn, seconds, tied_to) end
+
+--- Run `fn`, and return its result. A restart may lose whatever it begins.
+---@generic T
+---@param fn fun(): T
+---@return T
+function class:transient(fn) end
 
 --- Run `fn` when the mod unloads, or when the result is cancelled.
 ---@param fn fun(): any

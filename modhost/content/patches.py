@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from modhost.content.fields import Fields
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.owner import Origin, Registration
+from modhost.core.owner import Registration
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,25 +25,14 @@ class Entry(Registration):
 
     __noun__ = "definition"
 
-    def __init__(self, what: str, version: Revision, changed: Callable[["Entry"], None]) -> None:
+    def __init__(self, version: Revision, changed: Callable[["Entry"], None]) -> None:
         super().__init__()
         self.version = version
-        self._origin = Origin(what, self.owner.line_in_play())
         self._changed = changed
         self.hold(pin=True)
 
     def release(self) -> None:
         self._changed(self)
-
-    def origin(self) -> Origin:
-        return self._origin
-
-    def revival(self) -> Callable[[], None]:
-        def revive() -> None:
-            self.reactivate(pin=True)
-            self._changed(self)
-
-        return revive
 
 
 class Patch(Callback):
@@ -66,19 +55,6 @@ class Patch(Callback):
         super().release()
         self.result = None
         self._changed()
-
-    def origin(self) -> Origin:
-        return Origin(self.name, self.added_at, "" if self.fixed else self.where)
-
-    def revival(self) -> Callable[[], None] | None:
-        revive_function = super().revival()
-
-        def revive() -> None:
-            if revive_function is not None:
-                revive_function()
-                self._changed()
-
-        return revive
 
     def reordered(self) -> None:
         super().reordered()

@@ -30,6 +30,7 @@ from modhost.core.limits import LimitSet
 from modhost.core.names import NameTable, bare_name, own_name, resolve_name
 from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.resources import resource
+from modhost.core.restorable import repeatable
 from modhost.core.text import checked_name, with_article
 from modhost.core.values.data import deep_copy, size_of
 
@@ -77,6 +78,7 @@ class Registry(Generic[T]):
         return f"<registry {self.name}>"
 
     @expose
+    @repeatable
     def define(self, id: str, fields: Mapping[str, Any] | None = None, /, **values: Any) -> T:
         """Define something under a name, which gets the mod's id as its prefix, and return it."""
         return self.add_definition(id, {**(fields or {}), **values})
@@ -98,6 +100,7 @@ class Registry(Generic[T]):
         return sorted(self._patched)
 
     @expose
+    @repeatable
     def patch(
         self,
         id: str,
@@ -134,6 +137,7 @@ class Registry(Generic[T]):
         return patch
 
     @expose
+    @repeatable
     def alias(self, old: str, new: str) -> Registration:
         """Rename one of the caller's names. Whatever holds the old name gets the new definition."""
         self._check_not_patching()
@@ -260,6 +264,7 @@ class Registry(Generic[T]):
         """Return the values that a patch's function sees for the fields that were not given."""
         return {key: getattr(definition, key, None) for key in self._fields.required}
 
+    @repeatable
     def add_definition(self, name: str, fields: Fields) -> T:
         """Define a name as the running mod or game."""
         self._check_not_patching()
@@ -280,7 +285,7 @@ class Registry(Generic[T]):
                 self._entries.remove(name)
                 self._refresh(name)
 
-        changed(Entry(f"the {self.noun} {name}", version, changed))
+        changed(Entry(version, changed))
         return self._patched.get(name, version.definition)
 
     def name_to_define(self, name: str) -> str:

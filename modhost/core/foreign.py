@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Annotated, Any, Final, Literal, TypeAlias
 
 if TYPE_CHECKING:
@@ -48,6 +48,10 @@ class ForeignFunction(ABC):
     @abstractmethod
     def sharing(self, name: str, annotation: Callable[[], Any]) -> Callable[[Any], Any]:
         """Return what turns a list or a dict into an argument whose edits land in the original."""
+
+    @abstractmethod
+    def code(self) -> Hashable:
+        """Return what tells its definition, as a Python function's code object does."""
 
     @abstractmethod
     def changes_only(self) -> ForeignFunction:

@@ -24,6 +24,15 @@ def defined_at(function: object) -> str:
     return "" if code is None else f"{code.co_filename}:{code.co_firstlineno}"
 
 
+def code_of(function: object) -> Any:
+    """Return what tells a function's definition, without what it has captured."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    if isinstance(function, ForeignFunction):
+        return function.code()
+    return getattr(function, "__code__", None if callable(function) else function)
+
+
 def may_return_unawaited(function: object) -> bool:
     """Return whether a Python function names an exposed method that waits."""
     code = getattr(function, "__code__", None)

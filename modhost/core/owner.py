@@ -2,47 +2,18 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar, Final, NamedTuple, TypeAlias
-from weakref import WeakSet, WeakValueDictionary, ref
+from typing import Any, Final, Self
+from weakref import WeakValueDictionary
 
+from modhost.core.calls import Call, Calls, next_serial
 from modhost.core.errors import ModError, StoppedError
-from modhost.core.expose import expose
+from modhost.core.expose import expose, noun_of
 from modhost.core.faults import Fault, calling_line, describe, ends_the_game
 from modhost.core.fs.files import Files
 from modhost.core.limits import Limits
 from modhost.core.running import Caller, task_owner, this_thread
-
-_serials: Final = itertools.count()
-
-next_serial: Final = _serials.__next__
-
-Revivals: TypeAlias = list[tuple["Registration", Callable[[], None]]]
-
-
-class Origin(NamedTuple):
-    """What to call a registration that a restart loses, and where it came from."""
-
-    what: str
-    """Its name in a sentence, such as "the hook on_hit"."""
-    where: str
-    """The `file:line` that added it."""
-    defined_at: str = ""
-    """The line of its function, if that tells whether start-up has added it again."""
-
-
-class Checkpoint:
-    """A point in one owner's registrations, which undo can return to."""
-
-    def __init__(self, tasks: Iterable[Any]) -> None:
-        self.serial: Final = next(_serials)
-        self.tasks: Final = WeakSet(tasks)
-        self.ended: Final[Revivals] = []
-        """Each registration, and its revival, that ended before the next checkpoint."""
-        self.next: Checkpoint | None = None
-        """Kept alive by this one, since returning here needs what ended later too."""
 
 
 class Owner:
@@ -79,20 +50,14 @@ class Owner:
         """Its position in the load order."""
         self.alive = True
         """False once the mod has unloaded."""
-        self.starter: Owner | None = None
-        """The mod whose start-up it is running for: itself, or one that has called its export."""
-        self.on_start_ended: Final[dict[Callable[[Owner], None], None]] = {}
-        """Internal: what to call with it once its start-up is over, or has failed."""
         self.is_stopping = False
         """Whether it is being unloaded."""
         self.stopped = False
         """Whether it has exceeded a budget. Its functions then do nothing and return None."""
         self.calling_line: Callable[[], str] = calling_line
         """Returns the `file:line` of this owner's code that is running now."""
-        self.on_restorable: Callable[[Any], None] | None = None
-        """Internal: called with each `RestorableCall`, if this owner's are saved."""
-        self._started = -1
-        self._checkpoints: list[ref[Checkpoint]] = []
+        self.calls: Final = Calls(self)
+        """Internal: its scopes, and what saves and undo know of its calls."""
         self._on_fault = on_fault
         self._registrations: WeakValueDictionary[int, Registration] = WeakValueDictionary()
         self._pinned: set[Registration] = set()
@@ -111,6 +76,17 @@ class Owner:
         return list(self._registrations.values())
 
     @property
+    def live_calls(self) -> list[Call]:
+        """Internal: the calls that made its active registrations."""
+        return [e.call for e in self._registrations.values() if e.call and e.call.handle is e]
+
+    @property
+    def starter(self) -> Owner | None:
+        """The mod whose start-up it is running for: itself, or one that has called its export."""
+        root = self.calls.scope.root
+        return root.owner if root.is_running and root.kind == "start-up" else None
+
+    @property
     def is_starting(self) -> bool:
         """Whether its start-up is running, outside `mod.once`. Each restart repeats that code."""
         return self.starter is self
@@ -118,11 +94,7 @@ class Owner:
     @property
     def has_started(self) -> bool:
         """Internal: whether its start-up is over."""
-        return self._started >= 0
-
-    def line_in_play(self) -> str:
-        """Return `calling_line()` for an `Origin`, or "" where no restart could lose anything."""
-        return self.calling_line() if self.is_mod and not self.starter else ""
+        return self.calls.started >= 0
 
     def is_stop(self, error: BaseException) -> bool:
         """Internal: return whether an error only unwinds this mod's code after it was stopped."""
@@ -132,7 +104,9 @@ class Owner:
 
     def defer(self, release: Callable[[], object]) -> Registration:
         """Call `release` when this owner closes, or earlier if the result is cancelled."""
-        return _Deferred(self, release)
+        deferred = Deferred(self, release)
+        deferred.hold(pin=True) if deferred.call else self.hold(deferred, pin=True)
+        return deferred
 
     @contextmanager
     def at_line(self, locate: Callable[[], str]) -> Iterator[None]:
@@ -167,100 +141,8 @@ class Owner:
             self._on_fault(fault)
         return fault
 
-    def release_since(self, serial: int) -> None:
-        """Internal: cancel the registrations that were made after `next_serial` returned this."""
-        self._release([each for each in self.registrations if each.born > serial])
-
-    def mark_starting(self) -> None:
-        """Internal: note that start-up begins, or goes on."""
-        self.starter, self._started = self, -1
-
-    def mark_started(self) -> None:
-        """Internal: note that start-up is over. No undo takes back what that registered."""
-        self.starter, self._started = None, next(_serials)
-
-    def checkpoint(self, tasks: Iterable[Any]) -> Checkpoint:
-        """Internal: return a checkpoint. While it is kept, so is what it takes to return to it."""
-        new, kept = Checkpoint(tasks), self._kept_checkpoints()
-        if kept:
-            kept[-1].next = new
-        self._checkpoints = [ref(each) for each in (*kept, new)]
-        return new
-
-    def roll_back(self, checkpoint: Checkpoint, tasks: Iterable[Any]) -> Revivals:
-        """Internal: cancel what was registered or begun since, and return what has ended since."""
-        kept, serial = self._kept_checkpoints(), max(checkpoint.serial, self._started)
-        earlier = [each for each in kept if each.serial <= checkpoint.serial]
-        since = [each for each in kept if each.serial >= checkpoint.serial]
-        ended = {old: revive for each in since for old, revive in each.ended if old.born < serial}
-        remade = {number for old in ended for number in old.remakes}
-        ended = {old: ended[old] for old in ended if old.is_saved or old.serial not in remade}
-        self._checkpoints = []
-        for task in list(tasks):
-            if task not in checkpoint.tasks and not task.waits_for_caller():
-                task.cancel()
-        self.release_since(serial)
-        checkpoint.ended.clear()
-        self._checkpoints = [ref(each) for each in earlier]
-        return sorted(ended.items(), key=lambda entry: entry[0].serial)
-
-    def revive(self, revivals: Revivals) -> Revivals:
-        """Internal: bring back what `roll_back` returned, and return what cannot return yet."""
-        waiting = dict(revivals)
-        for old, revive in revivals:
-            if old not in waiting:
-                continue
-            ended = [each for each in waiting if each.serial in old.remakes] if old.remakes else []
-            saved = [*ended, *(each for each in self._among(old.remakes) if each.is_saved)]
-            for part in self._revive(old, revive):
-                if twin := next(filter(part.take_over, saved), None):
-                    waiting.pop(twin, None)
-        return [entry for entry in waiting.items() if not entry[0].active]
-
-    def disown(self, part: Registration) -> None:
-        """Internal: take a registration out of the scope, since another one answers for it."""
-        self._registrations.pop(part.serial, None)
-        self._pinned.discard(part)
-
-    def close(self) -> None:
-        """Internal: release every registration, newest first, even if some raise."""
-        self.is_stopping = True
-        for checkpoint in self._kept_checkpoints():
-            checkpoint.ended.clear()
-        self._checkpoints, self.on_restorable = [], None
-        self._release(self.registrations)
-        self.alive = False
-        self._release(self.registrations)  # What the first round's own callbacks registered.
-
-    def _revive(self, old: Registration, revive: Callable[[], None]) -> list[Registration]:
-        """Bring one back, and return what that has registered in place of its `remakes`."""
-        checkpoints, self._checkpoints = self._checkpoints, []  # No undo brings these back.
-        self._release([each for each in self._among(old.remakes) if not each.is_saved])
-        self._checkpoints, first = checkpoints, next(_serials)
-        try:
-            with acting_as(self):
-                revive()
-        except Exception as error:
-            self.report(error, hook="undo")
-        parts = self._among(range(first, next(_serials)))
-        for part in parts:
-            part.born = old.born
-        return parts
-
-    def _among(self, serials: range) -> list[Registration]:
-        return [each for serial in serials if (each := self._registrations.get(serial))]
-
-    def _kept_checkpoints(self) -> list[Checkpoint]:
-        return [each for find in self._checkpoints if (each := find()) is not None]
-
-    def _release(self, registrations: list[Registration]) -> None:
-        for registration in reversed(registrations):
-            try:
-                registration.cancel()
-            except Exception as error:
-                self.report(error, hook="unload")
-
-    def _hold(self, registration: Registration, *, pin: bool) -> None:
+    def hold(self, registration: Registration, *, pin: bool = False) -> None:
+        """Internal: hold the host's own bookkeeping, which is no call of the mod's."""
         if not self.is_mod:
             return
         if not self.alive:
@@ -271,13 +153,25 @@ class Owner:
         if pin:
             self._pinned.add(registration)
 
+    def release(self, registrations: list[Registration]) -> None:
+        """Internal: cancel registrations, newest first, even if some raise."""
+        for registration in reversed(registrations):
+            try:
+                registration.cancel()
+            except Exception as error:
+                self.report(error, hook="unload")
+
+    def close(self) -> None:
+        """Internal: release every registration."""
+        self.is_stopping = True
+        self.calls.forget()
+        self.release(self.registrations)
+        self.alive = False
+        self.release(self.registrations)  # What the first round's own callbacks registered.
+
     def _drop(self, registration: Registration) -> None:
-        was_held = registration.serial in self._registrations
-        self.disown(registration)
-        newest = self._checkpoints[-1]() if self._checkpoints and was_held else None
-        is_older = newest is not None and registration.born < max(newest.serial, self._started)
-        if newest is not None and is_older and (revive := registration.revival()):
-            newest.ended.append((registration, revive))
+        self._registrations.pop(registration.serial, None)
+        self._pinned.discard(registration)
 
 
 GAME: Final = Owner("game", rank=-1)
@@ -304,45 +198,49 @@ def acting_as(owner: Caller) -> Iterator[None]:
 class Registration:
     """Something that an owner registered. A subclass calls `hold` and overrides `release`."""
 
-    __slots__ = (
-        "__weakref__",
-        "active",
-        "born",
-        "comes_back",
-        "is_from_start",
-        "made_in",
-        "owner",
-        "serial",
-    )
+    __slots__ = ("__weakref__", "active", "call", "owner", "serial", "successor")
 
-    is_saved: ClassVar = False
-    """Internal: whether it is part of the state, so that a snapshot brings it back."""
-    remakes = range(0)
-    """Internal: the serials of what its `awake` registered, which its revival does again."""
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+        # A call that is repeated sets up the object that it returned before, which mods hold.
+        if (call := this_thread.running.call) is not None and type(call.reusable) is cls:
+            reused, call.reusable = call.reusable, None
+            return reused
+        return object.__new__(cls)
 
     def __init__(self, owner: Owner | None = None) -> None:
         self.owner: Final = owner or current_owner()
         """The mod or game that it belongs to."""
-        self.serial: Final = next(_serials)
-        """Internal: the order of registration."""
-        self.born = self.serial
-        """Internal: its age for undo. What a revival makes is as old as what is revived."""
-        self.is_from_start = self.owner.is_starting
-        """Internal: whether start-up made it, and so makes it again."""
-        cause = this_thread.running.cause
-        self.made_in: Final[str] = getattr(cause, "name", "")
-        """Internal: the name of the callback that made it."""
-        self.comes_back = bool(self.owner.starter or getattr(cause, "is_rerun", False))
-        """Internal: whether what made it runs again after each restart."""
+        self.serial: Final = next_serial()
+        """Internal: its number, which no other has."""
+        self.call = open_call(self.owner)
+        """Internal: the call that made it."""
         self.active = True
         """False once it is cancelled."""
+        self.successor: Registration | None = None
+        """Internal: what has taken its place, and is cancelled with it."""
+
+    @property
+    def born(self) -> int:
+        """Internal: its age, which undo keeps."""
+        return self.call.born if self.call else self.serial
+
+    @property
+    def order(self) -> int:
+        """Internal: a number that sorts registrations as they were first made."""
+        return self.call.order if self.call else self.serial << 64
 
     def hold(self, *, pin: bool = False) -> None:
         """Join the owner's scope. With `pin`, the scope keeps this alive.
 
         It raises if the owner's limit is exceeded, so call it before changing any state.
         """
-        self.owner._hold(self, pin=pin)
+        self.owner.hold(self, pin=pin)
+        if self.call is not None:
+            self.call.parts.append(self)
+        elif self.owner.is_mod:  # Its method is not `repeatable`, so a loss can only be named.
+            self.call = Call(self.owner, f"the {noun_of(type(self))}", None, self.owner)
+            self.call.parts.append(self)
+            self.call.begin(self)
 
     @expose
     def cancel(self) -> None:
@@ -350,44 +248,45 @@ class Registration:
         if self.active:
             self.active = False
             self.owner._drop(self)
+            if self.call is not None and self.call.handle is self:
+                self.owner.calls.note_end(self.call)
             self.release()
+        elif self.successor is not None:
+            self.successor.cancel()
 
     def release(self) -> None:
         """Undo the registration. For subclasses to override; it is called once."""
 
-    def origin(self) -> Origin | None:
-        """Describe it, so that a restart which loses it can say so. For subclasses to override."""
-        return None
+    def mark_transient(self, is_transient: bool = True) -> None:
+        """Say that a restart loses nothing with it, as when it has done its work."""
+        if self.call is not None:
+            self.call.is_quiet = is_transient or self.call.scope.is_transient
 
-    def revival(self) -> Callable[[], None] | None:
-        """Return a function that undoes the `release` that is about to happen, if it can be undone.
-
-        For subclasses to override. The function calls `reactivate` first.
-        """
-        return None
-
-    def take_over(self, older: Registration) -> bool:
-        """Internal: take the place in the state of what the same line made, if this can."""
-        return False
-
-    def reactivate(self, *, pin: bool = False) -> None:
-        """Join the owner's scope again, after it was cancelled."""
-        self.hold(pin=pin)
-        self.active = True
+    def amend(self, *args: Any, **keywords: Any) -> None:
+        """Give the arguments with which its method would make it as it is now, for undo."""
+        if self.call is not None and self.call.handle is self:
+            self.call.args, self.call.keywords = args, keywords
 
     def reordered(self) -> None:
         """React to a change in the owner's load order. For subclasses to override."""
 
 
-class _Deferred(Registration):
+def open_call(owner: Owner) -> Call | None:
+    """Return the owner's call that the host is carrying out, unless that has run a mod's code."""
+    running = this_thread.running
+    call = running.call
+    return call if call and call.depth == running.depth and call.owner is owner else None
+
+
+class Deferred(Registration):
     """A function to call on release."""
 
     __slots__ = ("_release",)
+    __noun__ = "registration"
 
     def __init__(self, owner: Owner, release: Callable[[], object]) -> None:
         super().__init__(owner)
         self._release: Callable[[], object] | None = release
-        self.hold(pin=True)
 
     def release(self) -> None:
         release, self._release = self._release, None

@@ -10,13 +10,14 @@ from modhost.core.fs.files import Files, decode
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.randomness import Xoshiro256
+from modhost.core.state.definitions import Definitions
 from modhost.core.state.dump import Dump, Node
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
 
-TIMER_WORDS: Final = re.compile(rb"after|every")
-"""A mod whose source has neither makes no timer, and is spared the work of preparing for one."""
+TIMER_WORDS: Final = re.compile(rb"after|every|keep|storable")
+"""A mod whose source has none of these saves no function, and is spared preparing for one."""
 
 
 @dataclass(frozen=True)
@@ -33,22 +34,15 @@ class Code:
         return decode(self.sources[name], self.files.show(name))
 
 
-class TimerFunction(NamedTuple):
-    """A timer's function, for a dump."""
-
-    function: Callable[..., Any]
-    has_captures: bool
-    """False if only its fingerprint is wanted."""
-
-
-Functions: TypeAlias = Mapping[int, TimerFunction]
+Functions: TypeAlias = Mapping[int, Callable[..., Any]]
+"""The functions to dump with what they have captured, by their calls' ids."""
 
 
 class Dumped(NamedTuple):
     """What `Program.dump` returns."""
 
     roots: dict[str, Node]
-    """The nodes of "storage", "data", "functions" by timer, and "shared"."""
+    """The nodes of "storage", "data", "functions" by id, and "shared"."""
     unregistered: set[str]
     """Descriptions of the classes whose instances will come back as plain data."""
 
@@ -60,6 +54,10 @@ class Program(Protocol):
     """That of a list's first item."""
     can_clean_up: bool
     """Whether its `destroy` can still run after it has been stopped."""
+
+    @property
+    def definitions(self) -> Definitions:
+        """The functions in its source."""
 
     def __init__(
         self,
@@ -94,13 +92,18 @@ class Program(Protocol):
     def load(self, dump: Dump, referents: Referents) -> None:
         """Load the generator, storage and data, into the tables that it has where it can."""
 
-    def load_function(
-        self, id: int, old: Callable[..., Any] | None, *, is_edited: bool = False
-    ) -> Callable[..., Any]:
-        """Return a timer's function from the last load, or raise `ModError` with the cause.
+    def top_level_names(self) -> dict[str, str]:
+        """Return what a dump may name, each as a "variable", a "home" or a "value"."""
 
-        If `old` is that function, only its captures are loaded. `is_edited` says that the mod has
-        changed since the dump.
+    def prepare_functions(
+        self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool
+    ) -> None:
+        """Take the last load's objects again and, if they have been relinked, its nodes."""
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        """Return a function from the last load, or raise `ModError` with the cause.
+
+        If `old` is that function, only its captures are loaded.
         """
 
     def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Final, Protocol
 from modhost.core.limits import CALLBACK_DEPTH
 
 if TYPE_CHECKING:
+    from modhost.core.calls import Call
     from modhost.core.owner import Owner
 
 WATCH_DEPTH: Final = CALLBACK_DEPTH.value // 2
@@ -60,6 +61,7 @@ class Running:
         """Another name for `caller`, by which a dispatch that ends puts the earlier one back."""
     else:
         __slots__ = (
+            "call",
             "caller",
             "depth",
             "dispatches",
@@ -72,6 +74,8 @@ class Running:
     def __init__(self) -> None:
         self.caller: Caller | None = None
         self.task: Caller | None = None
+        self.call: Call | None = None
+        """The innermost call that is registering something."""
         self.depth = 0
         self.dispatches = 0
         """Counts outermost dispatches, so that a budget can tell when the next one starts."""

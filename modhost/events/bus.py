@@ -13,6 +13,7 @@ from modhost.core.expose import expose
 from modhost.core.faults import logger
 from modhost.core.limits import Limits
 from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.restorable import repeatable
 from modhost.core.text import printable
 from modhost.events.chain import EventChain
 from modhost.events.event import EventBase, Fields, PlainEvent, as_event, event_type, is_model
@@ -112,6 +113,7 @@ class Events:
         self._for_mods = for_mods
 
     @expose
+    @repeatable
     def on(
         self,
         name_or_type: NameOrType,

@@ -11,6 +11,7 @@ from modhost.core.dispatch.codegen import CALL_ALL, ISOLATE, make_loop
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
+from modhost.core.restorable import repeatable
 from modhost.core.running import this_thread
 from modhost.events.event import AnyEvent, PlainEvent, as_event, call_checking_changes
 from modhost.events.listeners import Listeners, remove_listener
@@ -38,7 +39,7 @@ class EventChain:
     def __init__(self, name: str = "", *, guarded: bool = False, use_capture: bool = False) -> None:
         def order(listener: Callback) -> tuple[int, int, int]:
             sign = 1 if use_capture or listener.priority else -1
-            return listener.priority, sign * listener.owner.rank, sign * listener.serial
+            return listener.priority, sign * listener.owner.rank, sign * listener.order
 
         self.name: Final = name
         """The name of its event."""
@@ -48,6 +49,7 @@ class EventChain:
         self._send_checked = _loop(guarded=guarded, checked=True)
 
     @expose
+    @repeatable
     def on(self, fn: Callable[[Any], object], capture: bool = False) -> Registration:
         """Add a listener, which is called with the event."""
         return self.listeners.add(fn, priority=Priority.FIRST if capture else Priority.NORMAL)

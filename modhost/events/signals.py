@@ -7,6 +7,7 @@ from modhost.core.dispatch.callbacks import Callback, CallbackList
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
+from modhost.core.restorable import repeatable
 from modhost.events.event_types import name_of
 from modhost.events.listeners import Listeners, remove_listener
 
@@ -19,6 +20,7 @@ class Signal:
         self._listeners.game_only = game_only
 
     @expose
+    @repeatable
     def on(self, fn: Callable[..., object]) -> Registration:
         """Add a listener, which is called with the arguments of `emit`."""
         return self._listeners.add(fn)
@@ -42,6 +44,7 @@ class Delegate:
         self._bound = CallbackList(name)
 
     @expose
+    @repeatable
     def bind(self, fn: Callable[..., object]) -> Registration:
         """Replace the function."""
         replaced = list(self._bound)
@@ -72,6 +75,7 @@ class EventTarget:
         self._by_name = KeyedCallbacks[str, Callback]()
 
     @expose
+    @repeatable
     def on(self, name: str, fn: Callable[..., object]) -> Registration:
         """Add a listener for `name`."""
         return self._by_name.add(name, Callback(fn, name_of(name), returns=False))

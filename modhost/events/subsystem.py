@@ -9,7 +9,7 @@ from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority
 from modhost.core.errors import LimitError, ModError
 from modhost.core.functions import defined_at
 from modhost.core.introspection import hints_of, signature_of
-from modhost.core.owner import Registration, next_serial
+from modhost.core.owner import Registration
 from modhost.events.bus import Events
 from modhost.events.event import event_type, is_model
 from modhost.events.event_types import NameOrType, name_of
@@ -76,7 +76,6 @@ class SubsystemRegistration(Registration):
         self._parts: list[Registration] = []
         self._queues: list[QueueBuffers] = []
         """Referred to here so that the registry keeps them."""
-        self._awake: Callable[[], object] | None = None
         self._destroy: Callable[[], object] | None = None
         awake, destroy = lifecycle_callbacks(subsystem, "the subsystem's")
         try:
@@ -88,33 +87,16 @@ class SubsystemRegistration(Registration):
                     self._parts.append(events.on(kind, method, mark.capture, custom=mark.custom))
             self.hold(pin=True)
             if awake is not None:
-                self._wake(lambda: awake.invoke(mod))
+                awake.invoke(mod)
         except BaseException:
             self.cancel()
             raise
-        self._awake = None if awake is None else lambda: awake(mod)
         self._destroy = None if destroy is None else lambda: destroy(mod)
-
-    def revival(self) -> Callable[[], None]:
-        awake, destroy = self._awake, self._destroy
-
-        def revive() -> None:  # Each of its listeners is brought back by itself.
-            self.reactivate(pin=True)
-            self._awake, self._destroy = awake, destroy
-            if awake is not None:
-                self._wake(awake)
-
-        return revive
-
-    def _wake(self, awake: Callable[[], object]) -> None:
-        first = next_serial()
-        awake()
-        self.remakes = range(first, next_serial())
 
     def release(self) -> None:
         for part in self._parts:
             part.cancel()
-        destroy, self._destroy, self._awake = self._destroy, None, None
+        destroy, self._destroy = self._destroy, None
         if destroy is not None:
             destroy()
 

@@ -10,6 +10,7 @@ from modhost.core.expose import expose, noun_of
 from modhost.core.foreign import ByReference
 from modhost.core.functions import defined_at
 from modhost.core.owner import current_owner
+from modhost.core.restorable import repeatable
 from modhost.core.text import it_has, shorten, with_article
 from modhost.hooks.binding import as_plugin, priority_of
 from modhost.hooks.controller import HookController
@@ -21,6 +22,7 @@ class HookMethods:
     """The methods of every object that has hooks."""
 
     @expose
+    @repeatable
     def add_hook(
         self,
         hook: ByReference = None,

@@ -1,13 +1,13 @@
 """The lifetime of one hook on one object, from its `awake` to its `destroy`."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
-from modhost.core.dispatch.callbacks import WATCHER_NAME, Callback, Priority, optional_argument
+from modhost.core.calls import weakly
+from modhost.core.dispatch.callbacks import Callback, Priority, optional_argument
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
-from modhost.core.owner import Origin, Registration, next_serial
-from modhost.core.state.values import weakly
+from modhost.core.owner import Registration
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
 from modhost.hooks.object_relays import own_relay
@@ -26,13 +26,13 @@ class HookController(Registration, Generic[T]):
 
     def __init__(self, target: T) -> None:
         super().__init__()
-        self.added_at = self.owner.calling_line()
+        self.added_at = (self.call and self.call.where) or self.owner.calling_line()
         self.callbacks: list[Callback] = []
         self._target: Callable[[], T | None] = weakly(target)
         self._relay: HookRelay | None = None
         self._hook: object = None
         self._destroy: Callback | None = None
-        self._parts: tuple[object, list[tuple[Binding, Function]], Priority] | None = None
+        self._functions: list[tuple[Binding, Function]] = []
 
     @property
     @expose
@@ -63,14 +63,12 @@ class HookController(Registration, Generic[T]):
         relay = own_relay(self.target)
         awake, destroy = lifecycle_callbacks(plugin, "the hook's")
         self.hold()
-        self._relay, self._hook, self._parts = relay, hook, (plugin, functions, priority)
+        self._relay, self._hook, self._functions = relay, hook, functions
         relay._controllers[id(hook)] = self
         self._destroy = destroy
         try:
             if awake is not None:
-                first = next_serial()
                 awake.invoke(self)
-                self.remakes = range(first, next_serial())
         except BaseException:
             self._destroy = None
             self.cancel()
@@ -83,7 +81,7 @@ class HookController(Registration, Generic[T]):
                 relay._insert(binding.spec, callback)
 
     def release(self) -> None:
-        functions = self._parts[1] if self._parts else ()
+        functions, self._functions = self._functions, []
         for callback, (binding, _) in zip(self.callbacks, functions, strict=False):
             callback.cancel()
             binding.spec.uses[0] -= 1
@@ -92,36 +90,10 @@ class HookController(Registration, Generic[T]):
             if not self._relay._controllers:
                 self._relay._on_empty()
         destroy = self._destroy
-        self._relay = self._hook = self._destroy = self._parts = None
+        self._relay = self._hook = self._destroy = None
         # Never call `destroy` for a dropped object, as the collector may take the hook first.
         if destroy is not None and self._target() is not None:
             destroy(self)
-
-    def origin(self) -> Origin | None:
-        if not (self.attached and self.callbacks):
-            return None
-        first = min(self.callbacks, key=lambda callback: callback.name)
-        return Origin(f"the hook {first.name}", self.added_at, first.where)
-
-    def revival(self) -> Callable[[], None] | None:
-        target: Any = self._target()
-        relay, hook, parts = self._relay, self._hook, self._parts
-        # `each` adds its hook again when the object returns.
-        if (
-            target is None
-            or relay is None
-            or parts is None
-            or (relay._disabled and self.made_in == WATCHER_NAME)
-        ):
-            return None
-
-        def revive() -> None:
-            relay = own_relay(target)
-            if not (relay._disabled or id(hook) in relay._controllers):
-                self.active, self.callbacks = True, []
-                self.attach(hook, *parts)
-
-        return revive
 
     def reordered(self) -> None:
         for callback in self.callbacks:

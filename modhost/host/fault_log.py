@@ -24,6 +24,7 @@ class FaultLog:
     def __init__(self, limits: Limits) -> None:
         self.faults: Final[list[Fault]] = []
         self.on_fault: Final = CallbackList("on_fault")
+        self.on_loss: Final = CallbackList("on_loss")
         self._limits = limits
         self._collecting: list[list[str]] = []
         self._second_began = -math.inf
@@ -35,6 +36,11 @@ class FaultLog:
         if self._admit(fault.mod, 1):
             logger.error("%s", fault, extra={"fault": fault})
         self.on_fault.fire(fault)
+
+    def lose(self, mod_id: str, where: str, text: str) -> None:
+        """Name something that a restart has lost. To a player that is no fault, but to a test."""
+        self.notify(mod_id, f"{where}: {text}" if where else text)
+        self.on_loss.fire(Fault(mod_id, where, text))
 
     def notify(self, mod_id: str, text: str) -> None:
         """Warn of something that is no fault, in the log and in the reply that is being made."""

@@ -1,16 +1,20 @@
 """The `mod` object. Each feature lives elsewhere, and adds its registrations to the owner."""
 
+import functools
 from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, Final, Generic, TypeVar, cast
 
 from modhost.content.registry import Registry
+from modhost.core.calls import Scope
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.foreign import ByReference
-from modhost.core.owner import Owner, Registration, acting_as
+from modhost.core.functions import is_function
+from modhost.core.owner import Owner, Registration, acting_as, current_owner
+from modhost.core.restorable import repeatable
 from modhost.core.scheduling.timers import Timer
 from modhost.core.state.values import ModValues
 from modhost.events.bus import Events
@@ -24,9 +28,9 @@ from modhost.host.exports.callers import CallingMod, caller_of
 from modhost.host.limits import KEY_LENGTH
 from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState
-from modhost.host.persistence.timers import ModTimers
 from modhost.host.startup.words import ModWords
 from modhost.host.state import HostState
+from modhost.host.timers import AFTER, EVERY, SPAWN, Keep, Timers
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.settings.values import Settings
 from modhost.scripts import actions
@@ -38,6 +42,20 @@ from modhost.ui.ui import Ui
 
 GameT = TypeVar("GameT")
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _as_owner(method: F) -> F:
+    """Run a method as its mod, even if the game has called a function of the mod's by itself."""
+
+    @functools.wraps(method)
+    def call(self: "Mod[Any]", /, *args: Any, **keywords: Any) -> Any:
+        if current_owner() is self._owner:
+            return method(self, *args, **keywords)
+        with acting_as(self._owner):
+            return method(self, *args, **keywords)
+
+    return cast(F, call)
 
 
 class Mod(Generic[GameT]):
@@ -69,7 +87,7 @@ class Mod(Generic[GameT]):
         owner: Owner,
         mod_state: ModState,
         values: ModValues,
-        timers: ModTimers,
+        timers: Timers,
         once: Once,
         words: ModWords,
     ) -> None:
@@ -118,10 +136,14 @@ class Mod(Generic[GameT]):
         return self._values.data(obj)
 
     @expose
-    def storable(self, name: str, cls: Any) -> None:
-        """Let stored instances of a class, or Lua tables with a metatable, keep their methods."""
+    def storable(self, name: str, cls: T) -> T:
+        """Name a class, a Lua metatable or a function for saves, and return it.
+
+        Stored instances keep their methods, and a saved timer finds its function after any edit.
+        """
         KEY_LENGTH.check(len(name), "the name for mod.storable is too long")
-        self._values.add_class(name, cls)
+        (self._values.add_function if is_function(cls) else self._values.add_class)(name, cls)
+        return cls
 
     @property
     @expose
@@ -156,6 +178,7 @@ class Mod(Generic[GameT]):
         return self._host.translations.language
 
     @expose
+    @_as_owner
     def each(self, collection: LiveCollection[T], fn: Callable[[T], object]) -> Registration:
         """Call `fn` for every member of a live collection, present and future."""
         if not isinstance(collection, LiveCollection):
@@ -163,10 +186,11 @@ class Mod(Generic[GameT]):
                 f"mod.each needs a LiveCollection, and a {type(collection).__name__} would miss "
                 "the members that come later. Pass one of the game's, or write a plain loop."
             )
-        with acting_as(self._owner):
-            return collection.each(fn)
+        return collection.each(fn)
 
     @expose
+    @_as_owner
+    @repeatable
     def hook_all(
         self,
         cls: str | type,
@@ -180,8 +204,7 @@ class Mod(Generic[GameT]):
         target = find_class(cls, self._host.game) if isinstance(cls, str) else cls
         if not isinstance(target, type):
             raise ModError("mod.hook_all needs a class or its name. For one object, use add_hook.")
-        with acting_as(self._owner):
-            return attach(target, hook, functions, tryfirst=tryfirst, trylast=trylast)
+        return attach(target, hook, functions, tryfirst=tryfirst, trylast=trylast)
 
     @expose
     def once(self, key: str, fn: Callable[[], object]) -> bool:
@@ -192,16 +215,17 @@ class Mod(Generic[GameT]):
         return self._once.call(key, fn)
 
     @expose
+    @_as_owner
     def registry(self, name: str) -> Registry[Any]:
         """Return one of the game's registries, or one that a mod has made, by name."""
-        with acting_as(self._owner):
-            return self._host.registries.require(name)
+        return self._host.registries.require(name)
 
     @expose
+    @_as_owner
+    @repeatable
     def new_registry(self, name: str, defaults: Any) -> Registry[Any]:
         """Make a registry for other mods to fill. `defaults` is a table of its fields."""
-        with acting_as(self._owner):
-            return self._host.registries.create(name, defaults)
+        return self._host.registries.create(name, defaults)
 
     @property
     @expose
@@ -221,31 +245,63 @@ class Mod(Generic[GameT]):
         await self._host.clock.wait(seconds)
 
     @expose
+    @_as_owner
     def spawn(self, fn: Callable[[], object], *, transient: bool = False) -> Timer:
         """Run `fn` in the background, as soon as the running code is done. It may wait."""
-        return self._timers.start("spawn", fn, None, transient=transient)
+        return self._timers.start(SPAWN, fn, None, transient=transient)
 
     @expose
+    @_as_owner
     def after(self, seconds: float, fn: Callable[[], object], *, transient: bool = False) -> Timer:
         """Run `fn` once, after `seconds` of game time, whatever saves and reloads lie between."""
-        return self._timers.start("after", fn, seconds, transient=transient)
+        return self._timers.start(AFTER, fn, seconds, transient=transient)
 
     @expose
+    @_as_owner
     def every(self, seconds: float, fn: Callable[[], object], *, transient: bool = False) -> Timer:
         """Run `fn` every `seconds` of game time, at most once a tick and never overlapping."""
-        return self._timers.start("every", fn, seconds, transient=transient)
+        return self._timers.start(EVERY, fn, seconds, transient=transient)
 
     @expose
+    @_as_owner
+    def keep(
+        self, fn: Callable[[], object], seconds: float | None = None, tied_to: object = None
+    ) -> Keep:
+        """Run `fn` now, and again after each restart, so that what it registers lasts.
+
+        That ends with the result's `cancel`, after `seconds`, or when `tied_to` leaves the game.
+        """
+        return self._timers.keep(fn, seconds, tied_to)
+
+    @expose
+    @_as_owner
+    def transient(self, fn: Callable[[], T]) -> T:
+        """Run `fn`, and return its result. A restart may lose whatever it begins."""
+        outer = self._owner.calls.current_scope
+        scope = Scope(outer.kind, outer.owner, outer, is_part=True)
+        scope.is_transient, scope.is_running = True, outer.is_running
+        with self._owner.calls.inside(scope):
+            return cast(T, Callback(fn, "mod.transient").invoke())
+
+    @expose
+    @_as_owner
+    @repeatable
     def defer(self, fn: Callable[[], object]) -> Registration:
         """Run `fn` when the mod unloads, or when the result is cancelled."""
-        return self._owner.defer(Callback(fn, "mod.defer", returns=False, owner=self._owner))
+        deferred = self._owner.defer(Callback(fn, "mod.defer", returns=False))
+        deferred.mark_transient()
+        return deferred
 
     @expose
+    @_as_owner
+    @repeatable
     def command(self, name: str, fn: Callable[..., object], help: str = "") -> Registration:
         """Add a console command. `fn` takes the typed words, and what it returns is printed."""
         return self._host.commands.add(name, fn, help, owner=self._owner)
 
     @expose
+    @_as_owner
+    @repeatable
     def export(self, name: str, fn: Callable[..., object]) -> Registration:
         """Let other mods call `fn` as `mod.api(id).name(...)`."""
         KEY_LENGTH.check(len(name), "the name for mod.export is too long")
@@ -261,16 +317,18 @@ class Mod(Generic[GameT]):
         return self._host.exports.api(id)
 
     @expose
+    @_as_owner
+    @repeatable
     def system(self, fn: Callable[..., object]) -> Registration:
         """Run `fn` every tick. In Python, its `EventReader`s and `EventWriter`s are filled in."""
-        with acting_as(self._owner):
-            return add_system(self._host.systems, self._host.events.bus.queues, fn)
+        return add_system(self._host.systems, self._host.events.bus.queues, fn)
 
+    @_as_owner
+    @repeatable
     def add(self, subsystem: Subsystem) -> Registration:
         """Register the marked methods of a `Subsystem`, and call its `awake`."""
         events = self.client_events if getattr(subsystem, "client", False) else self.events
-        with acting_as(self._owner):
-            return SubsystemRegistration(subsystem, self, events, self._host.scheduled)
+        return SubsystemRegistration(subsystem, self, events, self._host.scheduled)
 
     @property
     @expose
@@ -279,16 +337,17 @@ class Mod(Generic[GameT]):
         return {name: getattr(actions, name) for name in actions.__all__}
 
     @expose
+    @_as_owner
+    @repeatable
     def script(self, name: str, actions: Any) -> Script:
         """Define a script from a list of actions."""
-        with acting_as(self._owner):
-            return self._host.scripts.define(name, actions)
+        return self._host.scripts.define(name, actions)
 
     @expose
+    @_as_owner
     def play(self, name: str) -> ScriptRun:
         """Start a script without waiting for it. If it is already playing, return that run."""
-        with acting_as(self._owner):
-            return self._host.scripts.play(name)
+        return self._host.scripts.play(name)
 
     @expose
     def read(self, path: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from modhost.core.calls import Scope
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.owner import Owner
@@ -46,11 +47,12 @@ class Once:
     def _run(self, key: str, callback: Callback) -> None:
         self._before()
         (done := self._state.once_keys)[key] = None
-        starter, self._owner.starter = self._owner.starter, None
+        scope = self._owner.calls.scope
+        # It is play, but a start that fails takes back what libraries have registered for it.
+        play = Scope("play", scope.owner, scope if self._owner.starter else None)
         try:
-            callback.invoke()
+            with self._owner.calls.inside(play):
+                callback.invoke()
         except BaseException:
             done.pop(key, None)
             raise
-        finally:
-            self._owner.starter = starter

@@ -236,8 +236,7 @@ class Save(Operation):
     async def run(self, mods: Lifecycle, saves: Saves) -> Any:
         if not mods.host.in_game:
             raise ModError("no game is going, so there is nothing to save.")
-        if not mods.host.snapshots.follows_format_1:
-            await finish_actions(mods.host)
+        await finish_actions(mods.host)
         mods.host.hooks.fire("on_save")
         return self._take(saves)
 

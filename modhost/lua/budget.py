@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Final
 
-from modhost.core.budgets.budget import SLOW_CURE, Budget, Call
+from modhost.core.budgets.budget import SLOW_CURE, Budget, MeteredCall
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.owner import Owner
 
-UNCHECKED: Final = Call()
+UNCHECKED: Final = MeteredCall()
 """Stands for a call until its first check, so that a quick call makes no object."""
 
 
@@ -23,7 +23,7 @@ class LuaBudget(Budget):
     ) -> None:
         self.error: BaseException | None = None
         """Why the mod was stopped."""
-        self.call: Call | None = None
+        self.call: MeteredCall | None = None
         """The outermost call that is running."""
         self.instructions = 0
         super().__init__(owner, supervisor, on_stop)
@@ -48,7 +48,7 @@ class LuaBudget(Budget):
                 self._stop("call_instructions", "one call ran too many instructions", SLOW_CURE)
             elif self.is_due:
                 if self.call is UNCHECKED:
-                    self.call = Call()
+                    self.call = MeteredCall()
                 self.error = self.check(self.call)
         return self.error is not None
 

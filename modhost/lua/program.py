@@ -16,17 +16,18 @@ from modhost.core.program import TIMER_WORDS, Code, Dumped, Functions
 from modhost.core.randomness import Xoshiro256
 from modhost.core.scheduling.clock import ambient_clock
 from modhost.core.scheduling.task import Task
-from modhost.core.state.dump import Dump
+from modhost.core.state.dump import Dump, Node
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
-from modhost.core.values.converters import to_bytes
+from modhost.core.values.converters import to_bytes, to_text
 from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.budget import LuaBudget
+from modhost.lua.definitions import LuaDefinitions
 from modhost.lua.interpreter import syntax_error
 from modhost.lua.modules import source_of
 from modhost.lua.runtime import Runtime
-from modhost.lua.state import LuaState, LuaValueCodec
+from modhost.lua.state import LuaState, LuaValueCodec, objects_of
 from modhost.lua.tracebacks import SourceMap
 from modhost.ui.widgets import KINDS
 
@@ -50,7 +51,8 @@ class LuaProgram:
         supervisor: Supervisor,
         on_stop: Callable[[Exception], None],
     ) -> None:
-        self._state = LuaState(code)
+        self.definitions: Final = LuaDefinitions(code, values.functions)
+        self._state = LuaState(self.definitions)
         self.runtime: Final = Runtime(
             code, LuaBudget(owner, supervisor, on_stop), self._state.host_functions()
         )
@@ -112,12 +114,21 @@ class LuaProgram:
         self._call_unmetered("set_random", _RANDOM_STATE.pack(*self._random.getstate()))
         self._state.load(dump, referents)
 
-    def load_function(
-        self, id: int, old: Callable[..., Any] | None, *, is_edited: bool = False
-    ) -> Callable[..., Any]:
-        result = self.runtime.call_helper("load_function", str(id), old, is_edited) or {}
+    def top_level_names(self) -> dict[str, str]:
+        parts = iter(to_text(self._call_unmetered("top_level_names") or b"").split("\0"))
+        return dict(zip(parts, parts, strict=False))
+
+    def prepare_functions(
+        self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool
+    ) -> None:
+        self.runtime.call_helper("take_referents", objects_of(referents), False, is_edited)
+        if roots is not None:
+            self._state.send("relink", roots)
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        result = self.runtime.call_helper("load_function", str(id), old) or {}
         if "fn" not in result:
-            raise ModError(result.get("problem", "the mod was stopped"))
+            raise ModError(result.get("problem", "the mod was stopped") + ".")
         return result["fn"]  # type: ignore[no-any-return]
 
     def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from lupa.lua54 import LuaError, LuaMemoryError
 from modhost.core.errors import ModError
 from modhost.core.foreign import Results
 from modhost.core.program import Code
-from modhost.core.values.converters import to_bytes
+from modhost.core.values.converters import to_bytes, to_text
 from modhost.lua.bridge.entry import make_entry
 from modhost.lua.bridge.flags import CallFlags, Status
 from modhost.lua.bridge.marshalling import Marshaller
@@ -17,6 +17,7 @@ from modhost.lua.bridge.python_calls import PythonCalls
 from modhost.lua.bridge.references import LuaFunction, References
 from modhost.lua.bridge.suspended import SuspendedCall
 from modhost.lua.budget import LuaBudget
+from modhost.lua.definitions import LuaCode
 from modhost.lua.heap import Heap
 from modhost.lua.interpreter import boot, new_interpreter
 from modhost.lua.modules import ModuleFinder
@@ -94,6 +95,11 @@ class Runtime:
     def waiting_line(self, number: int) -> str:
         """Return the mod's line at which a suspended call is waiting."""
         return self._line("waiting_line", number)
+
+    def code_of(self, number: int) -> LuaCode | None:
+        with self.heap.unlimited():
+            found = self.exports["code_of"](number) if self.exports else None
+        return found and LuaCode(to_text(found[0]), found[1])
 
     def _line(self, export: str, *args: int) -> str:
         if not self.exports:

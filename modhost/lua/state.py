@@ -8,21 +8,22 @@ from typing import Any, Final
 
 from lupa.lua54 import LuaError
 
+from modhost.core.calls import is_gone
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
-from modhost.core.program import Code, Dumped, Functions
-from modhost.core.state.dump import TAG, Dump, to_json
-from modhost.core.state.referents import GameObjects, Referents, is_gone, lost
+from modhost.core.program import Dumped, Functions
+from modhost.core.state.dump import TAG, Dump, Node, to_json
+from modhost.core.state.referents import REMOVED, GameObjects, Referents, lost
 from modhost.core.state.value_codec import ValueCodec
 from modhost.core.values import codec
 from modhost.core.values.converters import to_text
 from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.bridge.serialization import LuaEncoder
 from modhost.lua.bridge.views import View
-from modhost.lua.prototypes import Prototypes
+from modhost.lua.definitions import LuaCode, LuaDefinitions
 from modhost.lua.runtime import Runtime
 
-_TIMER: Final = struct.Struct("<qq?")
+_TIMER: Final = struct.Struct("<qq")
 _HANDLE: Final = re.compile(rb'"handle","id":(\d{1,16}|null)')
 _NODE_DEPTH: Final = 210
 
@@ -32,8 +33,8 @@ class LuaState:
 
     runtime: Runtime
 
-    def __init__(self, code: Code) -> None:
-        self._prototypes = Prototypes(code)
+    def __init__(self, definitions: LuaDefinitions) -> None:
+        self._definitions = definitions
         self._referents: Referents | None = None
         self._error: Exception | None = None
 
@@ -44,15 +45,15 @@ class LuaState:
                 self.runtime.marshaller.handles.by_number[number].ref is None
             ),
             "describe_object": self._describe,
-            "fingerprint": self._fingerprint,
+            "index_of": self._index_of,
             "prototype": self._prototype,
         }
 
     def dump(self, referents: Referents, functions: Functions) -> Dumped:
         runtime = self.runtime
         timers = b"".join(
-            _TIMER.pack(id, fn.number if runtime.references.owns(fn) else 0, has_captures)  # type: ignore[attr-defined]
-            for id, (fn, has_captures) in functions.items()
+            _TIMER.pack(id, fn.number if runtime.references.owns(fn) else 0)  # type: ignore[attr-defined]
+            for id, fn in functions.items()
         )
         return self.dump_with("dump", referents, timers)
 
@@ -71,16 +72,19 @@ class LuaState:
         return Dumped(roots, {"a table with a metatable"} if detail else set())
 
     def load(self, dump: Dump, referents: Referents, export: str = "load") -> None:
-        runtime, text = self.runtime, dump.text
         referents.objects[:] = map(referents.game_objects.resolve, dump.references)
-        given = {f"object:{number}": each for number, each in enumerate(referents.objects)}
+        text, given = dump.text, objects_of(referents)
         for id in set(_HANDLE.findall(text)):
             number = json.loads(id)
             given[f"handle:{number or ''}"] = referents.find_handle(number)
-        for name, each in referents.named.items():
+        for name, each in {**referents.named, "removed": REMOVED}.items():
             if b'"%s"' % name.encode() in text:
                 given[f"named:{name}"] = each
-        runtime.call_helper("take_referents", given)
+        self.runtime.call_helper("take_referents", given, True)
+        self.send(export, json.loads(text))
+
+    def send(self, export: str, roots: dict[str, Node]) -> None:
+        runtime = self.runtime
         if runtime.budget.error is not None:
             return
         limits = runtime.owner.limits
@@ -90,13 +94,14 @@ class LuaState:
         encoder = LuaEncoder(runtime.marshaller.handles, runtime.references, limits)
         try:
             with runtime.heap.unlimited():
-                runtime.exports[export](encoder.pack([json.loads(text)]))
+                runtime.exports[export](encoder.pack([roots]))
         except LuaError:
             raise ModError("its stored data is damaged. Restore another save.") from None
         runtime.heap.has_room(0)
 
-    def _describe(self, number: int) -> bytes:
+    def _describe(self, number: int, is_captured: bool) -> bytes:
         assert self._referents is not None
+        self._referents.is_for_captures = is_captured
         target = self.runtime.marshaller.handles.find(number)
         try:
             if not isinstance(target, View):
@@ -111,13 +116,17 @@ class LuaState:
             self._error = error
             return to_json({TAG: "lost"})
 
-    def _fingerprint(self, file: bytes, dumped: bytes) -> bytes | None:
-        found = self._prototypes.fingerprint(to_text(file), dumped)
-        return None if found is None else found.encode()
+    def _index_of(self, file: bytes, dumped: bytes) -> int | None:
+        found = self._definitions.of(LuaCode(to_text(file), dumped))
+        return None if found is None else found.index
 
-    def _prototype(self, file: bytes, fingerprint: bytes) -> bytes | None:
-        chunk = self._prototypes.find(to_text(file), to_text(fingerprint))
-        return chunk if chunk and self.runtime.heap.has_room(len(chunk)) else None
+    def _prototype(self, file: bytes, index: int) -> bytes | None:
+        found = self._definitions.in_file(to_text(file))[index : index + 1]
+        return found[0].body if found and self.runtime.heap.has_room(len(found[0].body)) else None
+
+
+def objects_of(referents: Referents) -> dict[str, Any]:
+    return {f"object:{number}": each for number, each in enumerate(referents.objects)}
 
 
 class LuaValueCodec(ValueCodec):

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any, Final, Self
 
-from modhost.core.budgets.budget import Budget, Call
+from modhost.core.budgets.budget import Budget, MeteredCall
 from modhost.core.budgets.stacks import frames_from, is_debugger_attached
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.errors import LimitError, StoppedError
@@ -34,7 +34,7 @@ class _FrameMark:
     It is kept as the frame's `f_trace`, since a reference to the frame would keep its locals alive.
     """
 
-    call: Call
+    call: MeteredCall
     checks: int
 
     def __call__(self, *_: object) -> None:
@@ -77,14 +77,14 @@ class PythonBudget(Budget):
         self._namespaces = namespaces
         """The globals of the mod's modules, by their ids."""
         self._clock, self._thread_id = clock_of(owner), threading.get_ident()
-        self._call, self._passes = Call(), 0
+        self._call, self._passes = MeteredCall(), 0
         self._generator: FrameType | None = None
         """The outermost frame of a long call, if that ends whenever the frame suspends."""
         super().__init__(owner, supervisor, on_stop)
 
     def ask(self, now: float) -> None:
         if (generator := self._generator) is not None and generator.f_back is None:
-            self._call, self._generator = Call(), None
+            self._call, self._generator = MeteredCall(), None
         super().ask(now)
         self._set_due(True)
 
@@ -155,7 +155,7 @@ class PythonBudget(Budget):
         outermost, passes = frames[-1], self._clock.passes if self._clock else 0
         is_new = self._mark_of(outermost) is None or passes != self._passes
         if is_new:
-            self._call, self._passes = Call(), passes
+            self._call, self._passes = MeteredCall(), passes
         suspends = outermost.f_code.co_flags & _SUSPENDS
         self._generator = outermost if suspends and not is_new else None
         for frame in frames:

@@ -9,9 +9,8 @@ from collections.abc import Callable
 from types import CellType, FunctionType, MethodType
 from typing import Any, Final
 
-from modhost.core.errors import ModError
 from modhost.core.program import Functions
-from modhost.core.restorable import Restorable
+from modhost.core.state.definitions import SourceFunction
 from modhost.core.state.dump import TAG, Dump, Node
 from modhost.core.state.dumper import CONTAINERS, Dumper
 from modhost.core.state.loader import LOST, Loader
@@ -20,7 +19,7 @@ from modhost.python.top_level import TopLevel, cell_contents, innermost
 
 _CODE: Final = (FunctionType, MethodType, functools.partial, CellType)
 _DEFAULTS: Final = ("__defaults__", "__kwdefaults__")
-_CHANGED: Final = "its function has changed"
+_MISFIT: Final = "what was saved does not fit its function"
 
 
 class ClosureDumper(Dumper):
@@ -29,23 +28,25 @@ class ClosureDumper(Dumper):
     _top: TopLevel | None = None
 
     def add_functions(self, functions: Functions, top: TopLevel) -> None:
-        self._top = top
-        self.add("functions", {str(id): self._root(top, *each) for id, each in functions.items()})
+        self._top, self.referents.is_for_captures = top, True
+        self.add("functions", {str(id): function for id, function in functions.items()})
 
     def put(self, holder: Any, key: Any, value: Any, depth: int) -> None:
-        name = self._top and not self.has_seen(value) and self._top.names.get(id(value))
-        # A timer's own function goes by its fingerprint, so that an edit of it is noticed.
-        if name == "cancel" or (name and not (isinstance(value, FunctionType) and depth <= 1)):
-            holder[key] = {TAG: "global", "name": name}
+        top = self._top
+        if top is None or self.has_seen(value):
+            super().put(holder, key, value, depth)
+        elif id(value) in top.home_names:
+            self.put_shared(holder, key, value)  # So that it can begin anew by itself.
+        elif (name := top.names.get(id(value))) and not top.definition_of(value):
+            is_own = top.is_own(value)
+            holder[key] = {TAG: "global", "name": name} if is_own else lost("something imported")
         else:
             super().put(holder, key, value, depth)
 
     def leaf(self, value: Any) -> Node:
-        if type(value) is _Ready:
-            return value.node
         if self._top is None or self._has_key(value):
             return super().leaf(value)
-        if isinstance(value, FunctionType) and not self._top.definitions.of(value.__code__):
+        if isinstance(value, FunctionType) and not self._top.definition_of(value):
             return lost("a function that is not the mod's own")
         if isinstance(value, _CODE):
             return NotImplemented
@@ -64,10 +65,13 @@ class ClosureDumper(Dumper):
         members: dict[str, Any] = {}
         if isinstance(value, FunctionType):
             assert self._top is not None
-            node.update(_head(self._top, value))
+            definition = self._top.definition_of(value)
+            assert definition is not None
+            node.update({TAG: "function", "file": definition.file, "index": definition.index})
             captures = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
             defaults = {name: getattr(value, name) for name in _DEFAULTS if getattr(value, name)}
-            members["captures"] = captures | defaults
+            is_top_level = self._top.functions.get(value.__code__) is value
+            members["captures"] = captures if is_top_level else captures | defaults
         elif isinstance(value, CellType):
             node[TAG], members["value"] = "cell", cell_contents(value)
             if self._top and (home := self._top.home_names.get(id(value))):
@@ -89,19 +93,7 @@ class ClosureDumper(Dumper):
             if type(member) in (dict, list) and not isinstance(value, CellType):
                 self.fill(node, name, member, depth)
             else:
-                self.put(node, name, member, 1 if name == "function" else depth + 2)
-
-    def _root(self, top: TopLevel, function: Callable[..., Any], has_captures: bool) -> Any:
-        if (inner := innermost(function)) is Restorable.cancel:
-            return function
-        definition = isinstance(inner, FunctionType) and top.definitions.of(inner.__code__)
-        if not definition:
-            name = getattr(inner, "__qualname__", type(inner).__name__)
-            return _Ready(lost("a function that is not the mod's own") | {"code": name})
-        if has_captures and top.definitions.is_value(definition.code.co_name):
-            return function
-        problem = lost("a function that the source never passes by its name")
-        return _Ready((problem if has_captures else lost()) | {"code": definition.fingerprint})
+                self.put(node, name, member, depth + 2)
 
 
 class ClosureLoader(Loader):
@@ -116,12 +108,9 @@ class ClosureLoader(Loader):
         """The name of each variable that has been loaded, by its cell's id."""
 
     def function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
-        try:
-            function = self.load(self.roots.get("functions", {}).get(str(id)), old)
-        except ValueError as error:
-            raise ModError(str(error)) from None
+        function = self.load(self.roots.get("functions", {}).get(str(id)), old)
         if not isinstance(innermost(function), FunctionType):
-            raise ModError(_CHANGED)
+            raise ValueError("it is not one of the mod's own functions")
         return function  # type: ignore[no-any-return]
 
     def build(self, node: Node, old: Any, depth: int, variable: str = "") -> Any:
@@ -141,20 +130,22 @@ class ClosureLoader(Loader):
             return old if isinstance(old, CellType) else self._new_cell(node)
         if kind != "function":
             return super().empty(node, old)
-        definitions = self._top.definitions
-        if (definition := definitions.find(node["file"], node["code"])) is None:
-            raise ValueError(_CHANGED)
-        was = isinstance(old, FunctionType) and definitions.of(old.__code__)
-        if was and was.fingerprint == definition.fingerprint:
+        definition = self._definition(node)
+        if self._is_top_level(node, definition):
+            return self._top.functions[definition.body]
+        is_alike = self._top.definition_of(old) is definition
+        if is_alike and old is not self._top.functions.get(definition.body):
             return old
         # A function's cells cannot be replaced, so those are made first and filled afterwards.
-        names = definition.code.co_freevars
+        names = definition.body.co_freevars
         cells = [self._named(self.reserve(node["captures"][name]), name) for name in names]
         module = self._top.package.module_of(definition.file)
-        return FunctionType(definition.code, vars(module), None, None, tuple(cells))
+        return FunctionType(definition.body, vars(module), None, None, tuple(cells))
 
     def whole(self, node: Node, depth: int) -> Any:
         match node:
+            case {"$": "variable"}:
+                return self.reserve(node)
             case {"$": "method"}:
                 function = self._callable(node["function"], depth)
                 return MethodType(function, self.build(node["self"], None, depth + 1))
@@ -171,23 +162,36 @@ class ClosureLoader(Loader):
             value = self.build(node["value"], cell_contents(target), depth + 1, name)
             target.cell_contents = None if value is LOST else value
         elif isinstance(target, FunctionType):
-            captures = node["captures"]
+            captures, definition = node["captures"], self._definition(node)
+            if self._is_top_level(node, definition):
+                return
             for name, cell in zip(
                 target.__code__.co_freevars, target.__closure__ or (), strict=True
             ):
                 self.build(captures[name], self._named(cell, name), depth + 1)
             for name in _DEFAULTS:
                 setattr(target, name, self.build(captures.get(name), None, depth + 1))
+            written = self._top.definitions.nodes[definition].args
+            counts = len(written.defaults), len([*filter(None, written.kw_defaults)])
+            if counts != tuple(len(getattr(target, name) or ()) for name in _DEFAULTS):
+                raise ValueError("its function's defaults are not those that were saved")
         else:
             super().fill(target, node, depth)
 
     def reserve(self, node: Node) -> Any:
+        if node.get(TAG) == "variable":
+            return self._named(self._top.homes[node["name"]][0], node["name"].rpartition(":")[2])
         return self.build(node, None, 0) if node.get(TAG) == "ref" else self._new_cell(node)
+
+    def _definition(self, node: Node) -> SourceFunction:
+        return self._top.definitions.at(node["file"], node["index"])
+
+    def _is_top_level(self, node: Node, definition: SourceFunction) -> bool:
+        """Return whether a saved function is one that the new run has made already."""
+        return definition.body in self._top.functions and node["captures"].keys() <= {"__class__"}
 
     def _global(self, name: str, old: Any) -> Any:
         """Return a top-level value. An imported one stays only where start-up has put it."""
-        if name not in self._top.by_name:
-            raise ValueError(f"it captured {name}, which the mod no longer defines")
         if (value := self._top.by_name[name]) is not old and not self._top.is_own(value):
             raise ValueError(f"it captured {name}, which is not the mod's own")
         return value
@@ -202,7 +206,7 @@ class ClosureLoader(Loader):
     def _named(self, cell: CellType, name: str) -> CellType:
         """Note a variable's name. Under a second, its function would be called as another is."""
         if self._variables.setdefault(id(cell), (name, cell))[0] != name:
-            raise ValueError(_CHANGED)
+            raise ValueError(_MISFIT)
         return cell
 
     def _new_cell(self, node: Node) -> CellType:
@@ -219,19 +223,6 @@ class ClosureLoader(Loader):
         return cell if node.get("changed") or is_data or _is_same(first, saved) else CellType()
 
 
-class _Ready:
-    """A node that is dumped as it is."""
-
-    def __init__(self, node: Node) -> None:
-        self.node = node
-
-
 def _is_same(first: Any, second: Any) -> bool:
     is_scalar = type(first) is type(second) and isinstance(first, int | float | str)
     return first is second or (is_scalar and first == second)
-
-
-def _head(top: TopLevel, function: FunctionType) -> dict[str, Any]:
-    definition = top.definitions.of(function.__code__)
-    assert definition is not None
-    return {TAG: "function", "code": definition.fingerprint, "file": definition.file}

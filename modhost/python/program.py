@@ -12,7 +12,7 @@ from modhost.core.limits import Limits
 from modhost.core.owner import Owner
 from modhost.core.program import TIMER_WORDS, Code, Dumped, Functions
 from modhost.core.randomness import Xoshiro256
-from modhost.core.state.dump import Dump
+from modhost.core.state.dump import Dump, Node
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
@@ -20,12 +20,13 @@ from modhost.python import leftovers
 from modhost.python.budget import PythonBudget
 from modhost.python.checks import IMPORTS
 from modhost.python.closures import ClosureDumper, ClosureLoader
-from modhost.python.fingerprints import Definitions
+from modhost.python.definitions import PythonDefinitions
 from modhost.python.import_views import ImportViews
 from modhost.python.package import Package, compile_file
 from modhost.python.reads import top_level_reads
 from modhost.python.revision import revision_of
 from modhost.python.top_level import TopLevel
+from modhost.python.usage import NameUsage
 
 
 class PythonProgram:
@@ -48,7 +49,8 @@ class PythonProgram:
         self._values = values
         self._owner = owner
         self._has_timers = any(map(TIMER_WORDS.search, code.sources.values()))
-        self._top = TopLevel(Definitions(code), self._package)
+        self.definitions = PythonDefinitions(code, values.functions)
+        self._top = TopLevel(self.definitions, NameUsage(code), self._package)
         self._loader: ClosureLoader | None = None
         self._held: Callable[[], Package | None] = lambda: None
 
@@ -72,8 +74,7 @@ class PythonProgram:
 
     def revision(self, functions: Functions) -> Hashable:
         values = self._values
-        captures = [each.function for each in functions.values() if each.has_captures]
-        rest = [[*values.data_pairs()], [*values.classes], captures]
+        rest = [[*values.data_pairs()], [*values.classes], [*functions.values()]]
         return revision_of(values.storage), revision_of(rest)
 
     def dump(self, referents: Referents, functions: Functions) -> Dumped:
@@ -89,12 +90,23 @@ class PythonProgram:
         except ValueError as error:
             raise ModError(f"its stored data does not fit its classes: {error}.") from None
 
-    def load_function(
-        self, id: int, old: Callable[..., Any] | None, *, is_edited: bool = False
-    ) -> Callable[..., Any]:
+    def top_level_names(self) -> dict[str, str]:
+        return dict.fromkeys(self._top.by_name, "value") | dict.fromkeys(self._top.homes, "home")
+
+    def prepare_functions(
+        self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool
+    ) -> None:
         assert self._loader is not None
         self._loader.is_edited = is_edited
-        return self._loader.function(id, old)
+        if roots is not None:
+            self._loader.relink(roots)
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        assert self._loader is not None
+        try:
+            return self._loader.function(id, old)
+        except ValueError as error:
+            raise ModError(f"{error}.") from None
 
     def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
         return top_level_reads(function, self._top, self._values.storage)

@@ -29,6 +29,7 @@ from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import read_for_install
 from modhost.loader.repositories.trust import is_trusted
+from modhost.replay import older
 from modhost.replay.recording import Recording
 from modhost.replay.repositories import CurrentRepository, RecordedRepository
 from modhost.replay.stops import RecordedStops
@@ -134,7 +135,6 @@ class Replay(Hookable[ReplayHooks]):
             in_game=recording.heading.in_game,
         )
         """The host that it plays on."""
-        state_of(self.host).snapshots.follows_format_1 = recording.heading.format == 1
         state_of(self.host).inputs.are_replayed = True
         self.speed: float | None = None
         """Game seconds for each real one in `play`. None is as fast as it goes."""
@@ -159,8 +159,7 @@ class Replay(Hookable[ReplayHooks]):
         """The lengths of the next ticks, after which the last one holds."""
         self._state_reader = state_parts.StateReader(state_of(self.host))
         self._recorded_state = state_parts.RecordedState(
-            (copy.id for copy in recording.copies.values()),
-            is_format_1=recording.heading.format == 1,
+            copy.id for copy in recording.copies.values()
         )
         self._known_to_fault = {
             fault.mod for fault in recording.faults if as_recorded and not replace
@@ -193,6 +192,9 @@ class Replay(Hookable[ReplayHooks]):
     def notes(self) -> list[str]:
         """Return what may explain the result, such as changed mods. `missing` has the absent."""
         cut = ["the recording is cut short, as by a crash."] if self.recording.is_cut_short else []
+        if self.mismatch and (release := older.other_release(self.recording.heading)):
+            cause = "A fault that has been mended since can make it differ."
+            cut.append(f"modhost {printable(shorten(release, 40))} recorded it. {cause}")
         return [*cut, *self._repository.notes(), *self._faults_that_did_not_recur()]
 
     @property
@@ -204,8 +206,7 @@ class Replay(Hookable[ReplayHooks]):
         """Play to the end of this step, past any mismatch, and let the host take live input."""
         while not self.done and (self.current.number < step or self._is_in_step(step)):
             await self.advance()
-        state = state_of(self.host)
-        state.inputs.are_replayed = state.snapshots.follows_format_1 = False
+        state_of(self.host).inputs.are_replayed = False
 
     def _is_in_step(self, step: int) -> bool:
         """Return whether a step's command is running, and the next step is not due to begin."""
@@ -347,7 +348,9 @@ class Replay(Hookable[ReplayHooks]):
         if now is None:
             differences = [f"it was over at {check.time:.2f} s, and now it takes longer"]
         else:
-            differences = self._recorded_state.differences(now)
+            state, is_command = self._recorded_state, isinstance(check, entries.CommandFinished)
+            both = older.comparable(self.recording.heading, state.parts, now, is_command=is_command)
+            differences = state.differences(*both)
         if differences and self._may_differ:
             self.first_difference = self.first_difference or Mismatch(
                 step, None, tuple(differences)

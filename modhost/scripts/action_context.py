@@ -20,7 +20,9 @@ class _ActionListeners(CallbackList):
     def listen(self, fn: Callable[..., object]) -> Callback:
         if self.closed:
             return Callback(fn, self.name, returns=False, adapt=optional_argument)
-        return self.add(fn, adapt=optional_argument)
+        listener = self.add(fn, adapt=optional_argument)
+        listener.mark_transient()
+        return listener
 
     def close(self) -> None:
         self.closed = True

@@ -179,5 +179,5 @@ def _plain_text(text: str) -> str:
 
 def _callback(fn: Callable[[], object], name: str) -> Callback:
     callback = Callback(fn, name)
-    callback.hold()
+    callback.owner.hold(callback)
     return callback

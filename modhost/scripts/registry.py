@@ -9,7 +9,7 @@ from typing import Final
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.expose import Exposed, expose
-from modhost.core.owner import Origin, Owner, Registration, current_owner
+from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.quota import Quota
 from modhost.core.scheduling.clock import Clock
 from modhost.core.text import checked_name, did_you_mean, shorten
@@ -51,16 +51,6 @@ class Script(Registration):
 
     def release(self) -> None:
         self._scripts.forget(self)
-
-    def origin(self) -> Origin:
-        return Origin(f"the script {self.name}", self.where)
-
-    def revival(self) -> Callable[[], None]:
-        def revive() -> None:
-            self.reactivate()
-            self._scripts.add(self)
-
-        return revive
 
 
 class Scripts:
@@ -108,14 +98,10 @@ class Scripts:
         """Define a script. It replaces any of the same name, and cancels a run of that."""
         script = Script(self, name, actions)
         script.hold()
-        self.add(script)
-        return script
-
-    def add(self, script: Script) -> None:
-        """Internal: let a script take its name."""
         replaced, self._by_name[script.name] = self._by_name.get(script.name), script
         if replaced is not None:
             replaced.cancel()
+        return script
 
     def can_go_on(self, position: ScriptPosition) -> bool:
         """Internal: return whether a script still has a position's place, or its label."""

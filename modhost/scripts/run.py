@@ -69,7 +69,7 @@ class ScriptRun(Registration):
         self._is_replaying = False
         self._is_shown_recorded = False
         self.changed: Future[None] = _Change(self)
-        self.hold()
+        self.owner.hold(self)
 
     @property
     @expose
@@ -203,7 +203,9 @@ class ScriptRun(Registration):
         if is_new:
             self._is_shown_recorded = self._is_replaying or self._scripts.record(self)
         self._is_replaying = False
-        self._scripts.update(self, is_running=bool(self._interpreter.roots), shows_new=is_new)
+        is_running = bool(self._interpreter.roots)
+        self.script.mark_transient(not is_running)  # One that has ended is no loss.
+        self._scripts.update(self, is_running=is_running, shows_new=is_new)
         self.notify()
 
     def notify(self) -> None:

@@ -10,7 +10,8 @@ from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.foreign import ByReference, ForeignObject
 from modhost.core.names import NameTable, own_name
-from modhost.core.owner import Origin, Owner, Registration, current_owner
+from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.restorable import repeatable
 from modhost.core.state.checking import losses
 from modhost.core.state.dump import EMPTY, Dump
 from modhost.core.state.value_codec import ValueCodec
@@ -36,6 +37,7 @@ class Services:
         self._table = NameTable[_ServiceRegistration]("service")
 
     @expose
+    @repeatable
     def register(self, name: str, service: ByReference) -> Any:
         """Register the service under `name`, load any data stored for it, and return it."""
         if isinstance(service, ForeignObject):
@@ -112,16 +114,12 @@ class _ServiceRegistration(Registration):
         self._is_loaded = False
         self._last_error = ""
         self._refund: Callable[[], object] = lambda: None
-        self._added_at = self.owner.line_in_play()
         self._load()
         self.hold()
         service.action_handlers.service_name = name
         service.action_handlers.full_name = self._full_name
         service.action_handlers.registration = self
         table.add(self._full_name, self)
-
-    def origin(self) -> Origin:
-        return Origin(f"the service '{self._name}'", self._added_at)
 
     def release(self) -> None:
         self._table.remove(self._full_name)

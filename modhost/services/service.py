@@ -10,6 +10,7 @@ from modhost.core.errors import ModError
 from modhost.core.expose import expose, exposed_members
 from modhost.core.foreign import ForeignObject
 from modhost.core.owner import current_owner
+from modhost.core.restorable import repeatable
 from modhost.core.text import checked_name, did_you_mean
 from modhost.scripts.actions import Trigger, TriggerList
 from modhost.scripts.handlers import ActionHandlers
@@ -25,6 +26,7 @@ class Service:
         return ActionHandlers()
 
     @expose
+    @repeatable
     def on(self, name: str, handler: Callable[..., object]) -> Self:
         """Register an action. `handler(ctx, *args)` may wait, and the script then waits too."""
         self.action_handlers.add(name, handler)

@@ -2,11 +2,11 @@
 
 import contextlib
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Final, Self, TypeVar
 
-from modhost import Fault, ModError, ModRecord, SyncHost
+from modhost import GAME, Fault, ModError, ModRecord, Snapshot, SyncHost, acting_as
 from modhost.core.log_capture import capture_log
 from modhost.host.diagnostics.leaks import LeakDetector
 from modhost.host.diagnostics.restarts import restart_each
@@ -76,6 +76,20 @@ class ModTest(SyncHost[GameT]):
     def wait(self, seconds: float) -> None:
         """Advance game time in the game's fixed steps, without sleeping."""
         self.run(self.clock.wait, seconds)
+
+    def restart(self) -> None:
+        """Save and restore, as when the player quits and comes back. A loss is a fault."""
+        with self.failing_on_loss():
+            self.restore(Snapshot.from_json(self.snapshot().to_json()))
+
+    @contextlib.contextmanager
+    def failing_on_loss(self) -> Iterator[None]:
+        with acting_as(GAME):
+            listener = self._state.fault_log.on_loss.add(self._seen.append)
+        try:
+            yield
+        finally:
+            listener.cancel()
 
     def set_input(self, name: str, value: Any) -> None:
         """Hold one of the game's inputs, such as its keys, at this value from the next tick on."""

@@ -76,11 +76,15 @@ class LuaTest:
 
     @expose
     async def restart(self) -> None:
-        """Save and restore, as when the player quits and comes back. An earlier `save` stays."""
+        """Save and restore, as when the player quits and comes back. A loss is a fault.
+
+        An earlier `save` stays.
+        """
         self._require_follower()
         earlier = self._saved
-        await self.save()
-        await self.restore()
+        with self._test.failing_on_loss():
+            await self.save()
+            await self.restore()
         self._saved = earlier
 
     @expose

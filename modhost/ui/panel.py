@@ -11,7 +11,7 @@ from modhost.core.errors import ModError
 from modhost.core.expose import Exposed, expose
 from modhost.core.foreign import ForeignFunction
 from modhost.core.fs.files import Resource
-from modhost.core.owner import Origin, Registration, acting_as
+from modhost.core.owner import Registration, acting_as
 from modhost.core.text import did_you_mean, it_has, shorten
 from modhost.ui.input_values import value_for
 from modhost.ui.keys import KeyBinding
@@ -63,7 +63,9 @@ class Panel(Registration):
         self.key: KeyBinding | None = None
         """Internal: the binding that opens it."""
         self._host = host
-        self._use(fn)
+        self._build = self._poll = Callback(fn, f"the panel '{name}'")
+        if isinstance(fn, ForeignFunction):
+            self._poll = Callback(fn.changes_only(), self._build.name)
         self._failures = 0
         self._asked_at = self._changed_at = -math.inf
         self._reported: set[str] = set()
@@ -145,24 +147,6 @@ class Panel(Registration):
         if self.key is not None:
             self.key.cancel()
         self._host.remove(self)
-
-    def origin(self) -> Origin:
-        return Origin(self._build.name, self._build.where)
-
-    def revival(self) -> Callable[[], None]:
-        fn = self._build.function
-
-        def revive() -> None:
-            self.reactivate()
-            self._use(fn)
-            self._host.add(self)
-
-        return revive
-
-    def _use(self, fn: Callable[[], object]) -> None:
-        self._build = self._poll = Callback(fn, f"the panel '{self.name}'")
-        if isinstance(fn, ForeignFunction):
-            self._poll = Callback(fn.changes_only(), self._build.name)
 
     def _prepared(self, tree: Widget | None) -> Widget | None:
         if tree is not None:

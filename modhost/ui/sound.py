@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Callable
 from typing import Final
 from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
 from modhost.core.expose import expose
 from modhost.core.fs.files import Resource
-from modhost.core.owner import Origin, Owner, Registration, current_owner
+from modhost.core.owner import Owner, Registration, current_owner
 from modhost.core.resources import ResourcePath, resource
+from modhost.core.restorable import repeatable
 from modhost.ui.limits import SOUND_BYTES
 
 _FORMATS: Final = re.compile(rb"RIFF....WAVE|OggS|ID3|\xff[\xe0-\xff]", re.DOTALL)
@@ -55,19 +55,6 @@ class Playback(Registration):
     def release(self) -> None:
         self._sounds.forget(self)
 
-    def origin(self) -> Origin | None:
-        return Origin(f"the sound {self.file.name}", self._source.where) if self.loop else None
-
-    def revival(self) -> Callable[[], None] | None:
-        repeating = self._sounds.list_with(self)
-
-        def revive() -> None:
-            if repeating is not None and not self._source.is_damaged:
-                self.reactivate()
-                repeating.append(self)
-
-        return None if repeating is None else revive
-
 
 class Sounds:
     """Sound effects and music. Each stops when its mod unloads."""
@@ -81,6 +68,7 @@ class Sounds:
         self._files: WeakKeyDictionary[Owner, dict[str, SoundFile]] = WeakKeyDictionary()
 
     @expose
+    @repeatable
     def play(self, path: ResourcePath, volume: float = 1, loop: bool = False) -> Playback:
         """Play one of the mod's WAV, OGG or MP3 files, at a volume from 0 to 1."""
         playback = self._begin(path, volume, loop=loop, is_music=False)
@@ -89,6 +77,7 @@ class Sounds:
         return playback
 
     @expose
+    @repeatable
     def music(self, path: ResourcePath, volume: float = 1) -> Playback:
         """Replace the music, which repeats. When this ends, what another mod played returns."""
         playback = self._begin(path, volume, loop=True, is_music=True)
@@ -114,10 +103,6 @@ class Sounds:
         self._started.clear()
         return started
 
-    def list_with(self, playback: Playback) -> list[Playback] | None:
-        """Internal: return the list of music or of loops that has a sound."""
-        return next((each for each in (self._loops, self._music) if playback in each), None)
-
     def forget(self, playback: Playback) -> None:
         """Internal: drop a sound that was cancelled."""
         for playing in (self._started, self._loops, self._music):
@@ -132,7 +117,7 @@ class Sounds:
         if is_new := key not in known:
             known[key] = SoundFile(file, owner.calling_line())
         playback = Playback(self, known[key], volume, loop=loop)
-        playback.hold()
+        playback.hold() if loop else owner.hold(playback)  # One that plays once is no loss.
         if known[key].is_damaged:
             playback.cancel()
         elif is_new:

@@ -14,6 +14,7 @@ from modhost.core.expose import expose
 from modhost.core.fs.files import Resource
 from modhost.core.names import NameTable, own_name
 from modhost.core.owner import GAME, Registration, acting_as, current_owner
+from modhost.core.restorable import repeatable
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.intervals import Interval
 from modhost.ui import widgets
@@ -46,6 +47,7 @@ class Ui:
         self._is_stale = False
 
     @expose
+    @repeatable
     def panel(
         self,
         name: str,
@@ -76,6 +78,7 @@ class Ui:
         return panel
 
     @expose
+    @repeatable
     def add_line(
         self, fn: Callable[[], object], *, icon: str | None = None, colour: str = "white"
     ) -> Registration:
@@ -86,6 +89,7 @@ class Ui:
         return line
 
     @expose
+    @repeatable
     def bind_key(self, key: str, fn: Callable[[], object], help: str = "") -> Registration:
         """Run `fn` when a key is pressed. It may wait, and what it returns is shown."""
         return self._bind(KeyBinding(key, fn, help))
@@ -185,4 +189,4 @@ class Ui:
 
 
 def _load_order(panel: Panel) -> tuple[int, int]:
-    return panel.owner.rank, panel.serial
+    return panel.owner.rank, panel.order

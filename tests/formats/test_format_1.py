@@ -39,6 +39,8 @@ async def test_the_recording_replays(as_recorded):
 
 
 @pytest.mark.anyio
-async def test_a_recording_in_which_each_start_added_its_enemies_again_replays():
+async def test_a_recording_that_a_mended_fault_changes_says_which_release_made_it():
+    """In it, each start of a mod added its enemies again."""
     async with Replay(KEPT / "restarts.jsonl", Room(), None, as_recorded=True) as replay:
-        assert (await replay.play(), len(replay.host.game.enemies)) == (None, 4)
+        assert (await replay.play()).step.title == "reload nest"
+        assert replay.notes()[0].startswith("modhost 0.1.0 recorded it.")

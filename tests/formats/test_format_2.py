@@ -1,5 +1,6 @@
 """Files of format 2. Every later release must open them: never write them anew."""
 
+import pickle
 from collections import Counter, deque
 from pathlib import Path
 
@@ -29,3 +30,26 @@ async def test_the_recording_replays(as_recorded):
     async with Replay(path, Room(), KEPT / "mods", as_recorded=as_recorded, trust=True) as replay:
         assert await replay.play() is None
         assert replay.host.mods["bank"].storage["log"] == deque([7])
+
+
+@pytest.mark.parametrize("name", ["save.json", "snapshot.pickle"])
+@pytest.mark.parametrize("saves_again", [False, True])
+def test_every_kind_of_pending_timer_goes_on(name, saves_again, log, tmp_path):
+    file = KEPT / "timers" / name
+    with SyncHost(Room(), KEPT / "timers/mods") as host:
+        host.restore(pickle.loads(file.read_bytes()) if file.suffix == ".pickle" else file)
+        if saves_again:
+            host.save(tmp_path / "again.json")
+            host.restore(tmp_path / "again.json")
+        hero, yard = host.game.hero, host.mods["yard"]
+        assert (hero.defence, hero.map.is_blocked(2, 2)) == (13, True)
+        host.command("wait 15.5")
+        assert host.mods["watch"].storage["log"] == "wave1 wall wave0 bell drum dawn bell "
+        assert (hero.gold, hero.map.is_blocked(2, 2)) == (101, False)
+        assert (yard.storage["hen"].eggs, yard.storage["fed"]) == (11, 1)
+        host.command("rest")
+        host.command("wait 5")
+        assert (hero.defence, host.mods["watch"].storage["log"].count("drum")) == (10, 1)
+        assert host.faults == []
+    [loss] = [line for line in log() if " is lost" in line]
+    assert "watch.lua:18" in loss

@@ -125,7 +125,7 @@ def test_absurd_line_is_refused_with_its_number(record, tape, line, cause):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        (b'"format":2', b'"format":3', "newer format 3"),
+        (b'"format":3', b'"format":4', "newer format 4"),
         (b"Ledger", b"Chess", "another game, Chess"),
         (b'"recording"', b'"save"', "It is a save"),
         (b'{"modhost"', b"\x89PNG", "not a modhost recording"),

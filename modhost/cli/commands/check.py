@@ -51,6 +51,7 @@ def main(
     state_of(host).is_trial = True
     faults: dict[Fault, None] = {}
     host.on_fault.add(faults.setdefault)
+    state_of(host).fault_log.on_loss.add(faults.setdefault)
     with LeakDetector(host) as detector, host:
         notes, leaks, loaded, count = [], [], 0, len(host.mods)
         try:

@@ -35,7 +35,7 @@ class BudgetHost(Protocol):
 
 
 @dataclass(slots=True)
-class Call:
+class MeteredCall:
     """The time of one outermost call into a mod, from its second check on."""
 
     seconds: float = 0.0
@@ -94,14 +94,14 @@ class Budget:
             self.is_due = False
             self._supervisor.answered.append(self)
 
-    def check(self, call: Call) -> LimitError | None:
+    def check(self, call: MeteredCall) -> LimitError | None:
         """Count the time since the last check, and return the error for a limit that it exceeds."""
         self.answer()
         self._count(call)
         error, self._verdict = self._verdict or self._exceeded(call), None
         return None if error is None or is_debugger_attached() else error
 
-    def _count(self, call: Call) -> None:
+    def _count(self, call: MeteredCall) -> None:
         meter = self._supervisor.meter
         if call.checks:
             self._supervisor.keep_metering()
@@ -116,7 +116,7 @@ class Budget:
             meter.frame[self.owner.id].add(stretch, (self.owner.entry, "a task"))
         call.checks, call.checked_at, call.others = call.checks + 1, now, others
 
-    def _exceeded(self, call: Call) -> LimitError | None:
+    def _exceeded(self, call: MeteredCall) -> LimitError | None:
         limits, meter, id = self.limits, self._supervisor.meter, self.owner.id
         usage, leniency = meter.period[id], self._supervisor.leniency(id)
         usage.longest = max(usage.longest, usage.seconds - usage.checked)

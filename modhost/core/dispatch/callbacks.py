@@ -15,7 +15,8 @@ from modhost.core.faults import logger
 from modhost.core.foreign import ForeignFunction, Returns
 from modhost.core.functions import defined_at, may_return_unawaited, refuse_unawaited
 from modhost.core.introspection import signature_of
-from modhost.core.owner import Origin, Owner, Registration, current_owner
+from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.restorable import repeatable
 from modhost.core.running import this_thread
 from modhost.core.scheduling.clock import Clock, ambient_clock, clock_of
 from modhost.core.scheduling.task import Task
@@ -141,6 +142,8 @@ class Callback(Registration):
         """Internal: what dispatch calls."""
         self._failures = 0
         self._list: CallbackList | None = None
+        if (call := self.call) is not None and call.function is None:
+            call.function = function
 
     def invoke(self, *args: Any) -> Any:
         """Run it as its owner, and raise its error."""
@@ -229,7 +232,7 @@ class Callback(Registration):
 
     @property
     def is_rerun(self) -> bool:
-        """Internal: whether each restart calls it again, so that what it adds comes back."""
+        """Internal: whether each restart calls it again, so that its calls are in its own scope."""
         return self.name in _RERUN
 
     @property
@@ -242,21 +245,6 @@ class Callback(Registration):
         if self._list is not None:
             self._list._remove(self)
             self._list = None
-
-    def origin(self) -> Origin | None:
-        return Origin(f"the function for {self.name}", self.where, self.where)
-
-    def revival(self) -> Callable[[], None] | None:
-        home, function, target = self._list, self.function, self._target
-        if home is None:
-            return None
-
-        def revive() -> None:
-            self.reactivate()
-            self.function, self.fn, self._target, self._failures = function, target, target, 0
-            home.insert(self)
-
-        return revive
 
     def reordered(self) -> None:
         if self._list is not None:
@@ -272,12 +260,12 @@ class Callback(Registration):
 
 def load_order(callback: Callback) -> tuple[int, ...]:
     """Sort the game first; then by priority, load order and order of registration."""
-    return callback.owner.is_mod, callback.priority, callback.owner.rank, callback.serial
+    return callback.owner.is_mod, callback.priority, callback.owner.rank, callback.order
 
 
 def reverse_load_order(callback: Callback) -> tuple[int, ...]:
     """Sort the game first; then by priority, with the last-loaded mod's newest callback first."""
-    return callback.owner.is_mod, callback.priority, -callback.owner.rank, -callback.serial
+    return callback.owner.is_mod, callback.priority, -callback.owner.rank, -callback.order
 
 
 class CallbackList:
@@ -295,7 +283,7 @@ class CallbackList:
         self.cached: tuple[Callback, ...] | None = ()
         """Internal: the callbacks in order, or None if they must be sorted again."""
         self.on_add: Callable[[], object] | None = None
-        """Called when a callback is added, or an undo brings one back."""
+        """Called when a callback is added."""
         self.on_empty: Callable[[], object] | None = None
         """Called when the last callback is removed."""
         self._order = order
@@ -307,6 +295,7 @@ class CallbackList:
     def __iter__(self) -> Iterator[Callback]:
         return (callback for callback in self.cached or self.sort() if callback.active)
 
+    @repeatable
     def add(
         self,
         function: Callable[..., Any],

@@ -10,23 +10,6 @@ K = TypeVar("K", bound=Hashable)
 C = TypeVar("C", bound=Callback)
 
 
-class _KeyList(CallbackList):
-    """One key's callbacks. It is among `lists` only while it has any."""
-
-    __slots__ = ("_key", "_lists")
-
-    def __init__(
-        self, lists: dict[Any, CallbackList], key: Any, name: str, order: Callable[[Callback], Any]
-    ) -> None:
-        super().__init__(name, order)
-        self._lists, self._key = lists, key
-        self.on_empty = functools.partial(lists.pop, key)
-
-    def insert(self, callback: Callback) -> None:
-        # An undo may bring a callback back after its key has got another list.
-        CallbackList.insert(self._lists.setdefault(self._key, self), callback)
-
-
 class KeyedCallbacks(Generic[K, C]):
     """A `CallbackList` for each key. A key is removed with its last callback."""
 
@@ -46,7 +29,9 @@ class KeyedCallbacks(Generic[K, C]):
     def add(self, key: K, callback: C) -> C:
         """Add a callback to its owner's scope and to the key's list, and return it."""
         callback.hold()
-        callbacks = self._lists.get(key) or _KeyList(self._lists, key, callback.name, self._order)
+        if (callbacks := self._lists.get(key)) is None:
+            callbacks = self._lists[key] = CallbackList(callback.name, self._order)
+            callbacks.on_empty = functools.partial(self._lists.pop, key)
         callbacks.insert(callback)
         return callback
 

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from modhost.core.dispatch.callbacks import WATCHER_NAME, CallbackList
 from modhost.core.expose import expose
 from modhost.core.owner import Registration
+from modhost.core.restorable import repeatable
 
 T = TypeVar("T")
 
@@ -65,6 +66,7 @@ class LiveCollection(Generic[T]):
             del self._members[id(member)]
             self._suspended[id(member)] = member, {watcher.serial for watcher in self._watchers}
 
+    @repeatable
     def each(self, fn: Callable[[T], object]) -> Registration:
         """Call `fn` for every member, present and future.
 

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Final, Protocol
+from typing import Any, Protocol
 
-from modhost.core.owner import Owner
 from modhost.core.restorable import Restorable
 from modhost.core.scheduling.alarms import EPSILON, Alarm
 from modhost.core.scheduling.clock import Clock
@@ -16,90 +15,79 @@ class TimerCallback(Protocol):
 
     function: Callable[..., Any]
 
-    @property
-    def working(self) -> bool: ...
+    def invoke(self) -> Any: ...
 
     def start(self) -> Task[Any] | None: ...
 
     def cancel(self) -> None: ...
 
-    def copy(self) -> "TimerCallback": ...
-
 
 class Timer(Restorable):
     """A callback that runs now, later or repeatedly. `cancel()` also ends a run that is waiting."""
 
-    __slots__ = ("_alarm", "_clock", "_due", "callback", "period", "task")
+    # A timer that a save has only promised has these until its mod has started.
+    callback: TimerCallback | None = None
+    """Internal: what it runs."""
+    task: Task[Any] | None = None
+    """Internal: the rest of its last run."""
+    alarm: Alarm | None = None
+    """Internal: its next run."""
 
-    def __init__(self, clock: Clock, owner: Owner, where: str, period: float | None = None) -> None:
-        super().__init__(owner, where)
-        self.period: Final = period
-        """Internal: the seconds between its runs, if it repeats."""
-        self.callback: TimerCallback | None = None
-        """Internal: what it runs. A restored timer has none until its mod has started."""
-        self.task: Task[Any] | None = None
-        """Internal: the rest of its last run."""
-        self._clock = clock
-        self._due = 0.0
-        self._alarm: Alarm | None = None
-        self.hold()
+    __noun__ = "timer"
+
+    def __init__(self, clock: Clock, callback: TimerCallback, period: float | None = None) -> None:
+        super().__init__()
+        self.callback, self.task, self.alarm = callback, None, None
+        self._clock, self._period = clock, period
+        self.hold(pin=True)
 
     @property
-    def time_left(self) -> float | None:
-        """Internal: the seconds until its next run, or None if there will be none."""
-        is_set = self._alarm is not None and not self._alarm.is_over
-        return max(0.0, self._due - self._clock.now) if is_set else None
+    def has_fired(self) -> bool:
+        """Internal: whether its last run has begun."""
+        return self.alarm is not None and self.alarm.is_over
 
     def set(self, delay: float | None) -> None:
         """Internal: run after `delay` seconds or, with None, once the running code is done."""
-        if self._alarm is not None:
-            self._alarm.cancel()
+        if self.alarm is not None:
+            self.alarm.cancel()
         if delay is None:
             self._clock.soon(self._run)
         else:
-            self._due = self._clock.now + delay
-            self._alarm = self._clock.at(self._due, self._run, self.owner)
+            self._set_due(self._clock.now + delay)
 
     def release(self) -> None:
-        for each in (self.callback, self._alarm, self.task):
+        for each in (self.callback, self.alarm, self.task):
             if each is not None:
                 each.cancel()
 
-    def revival(self) -> Callable[[], None] | None:
-        if self.callback is None or self.id is None:
-            return None
-        callback = self.callback.copy()
+    def _set_due(self, due: float) -> None:
+        self.alarm = self._clock.at(due, self._run, self.owner)
+        self._note_change()
 
-        def revive() -> None:
-            self.reactivate()
-            self.callback, self.task = callback, None
-
-        return revive
+    def _note_change(self) -> None:
+        if self.call is not None:
+            self.owner.calls.note_change(self.call)
 
     def _run(self) -> None:
         if not self.active or self.callback is None:
             return
-        if self.period is not None:
-            self._set_next(self.period)
+        if self._period is None or self.alarm is None:
+            self._note_change()
+        else:
+            self._set_due(self._next_due(self.alarm.due, self._period))
         if self.task is None or self.task.done:
             self.task = self.callback.start()
         if not self.active:
             self.release()  # It cancelled itself, and then began to wait.
-        elif self.period is not None:
-            if not self.callback.working:
-                self.cancel()
-        elif self.task is None:
-            self._finish()
-        else:
-            self.task.then(self._finish)
+        elif self._period is None:
+            self._finish() if self.task is None else self.task.then(self._finish)
 
     def _finish(self) -> None:
-        if self.time_left is None:  # An undo may have set it again.
+        if self.active and (self.alarm is None or self.has_fired):  # An undo may have set it again.
             self.cancel()
 
-    def _set_next(self, period: float) -> None:
-        """Schedule the next run without drift. Runs that one long tick skipped are dropped."""
+    def _next_due(self, last: float, period: float) -> float:
+        """Return the next run's time, without drift. Runs that a long tick skipped are dropped."""
         now = self._clock.now
-        periods = math.floor((now + EPSILON - self._due) / period) + 1 if period > EPSILON else 0
-        self._due = self._due + periods * period if periods else now
-        self._alarm = self._clock.at(self._due, self._run, self.owner)
+        periods = math.floor((now + EPSILON - last) / period) + 1 if period > EPSILON else 0
+        return last + periods * period if periods else now

@@ -8,7 +8,7 @@ from modhost.core.state.loader import Loader
 from modhost.core.state.referents import GameObjects, Referents
 
 _CODE: Final[dict[str, dict[str, type]]] = {
-    "function": {"code": str, "file": str, "captures": dict},
+    "function": {"file": str, "index": int, "captures": dict},
     "cell": {"value": object},
     "method": {"function": object, "self": object},
     "partial": {"function": object, "args": list, "keywords": dict},
@@ -53,6 +53,8 @@ def check_mod_values(dump: Dump) -> None:
         raise ValueError("an object's data must be a table")
     if type(functions) is not dict or TAG in functions:
         raise ValueError("its functions must be a mapping")
+    if not all(id.isascii() and id.isdigit() and len(id) < 17 for id in functions):
+        raise ValueError("its functions must be listed by their calls' ids")
     checker.allows_code = True
     checker.load(functions)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Final, Self, TypeAlias
 
@@ -14,7 +14,6 @@ Node: TypeAlias = Any
 """JSON data. An object with the key "$" stands for something that JSON lacks."""
 
 TAG: Final = "$"
-_CODE: Final = ("cell", "function", "method", "partial")
 _PATH_LENGTH: Final = 200
 
 
@@ -77,14 +76,8 @@ class Dump:
 EMPTY: Final = Dump.of({})
 
 
-def without_code(roots: Mapping[str, Node]) -> dict[str, Node]:
-    """Return a mod's roots without its timers' functions and what only those capture directly."""
-    shared = [n for n in roots.get("shared", ()) if not (type(n) is dict and n.get(TAG) in _CODE)]
-    return {**roots, "functions": None, "shared": shared}
-
-
 def tagged_nodes(
-    root: Node, shared: list[Node], name: str = "", *, skip: Set[int] = frozenset(), first: int = 0
+    root: Node, shared: list[Node], name: str = "", *, first: int = 0
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield the path and the node of everything with a tag. References are followed once."""
     pending, seen = [(name, root)], set()
@@ -95,7 +88,7 @@ def tagged_nodes(
         if isinstance(node, dict) and TAG in node:
             yield path, node
             if node[TAG] == "ref":
-                if node["to"] not in seen and node["to"] not in skip:
+                if node["to"] not in seen:
                     seen.add(node["to"])
                     pending.append((path, shared[node["to"]]))
                 continue

@@ -94,8 +94,11 @@ class Dumper:
             if depth < _SPILL_DEPTH or isinstance(value, str | tuple | frozenset | enum.Enum):
                 self.fill(holder, key, value, depth)
             else:
-                self._deferred.append((len(self._shared), value))
-                holder[key] = self._share(identity, None)
+                self.put_shared(holder, key, value)
+
+    def put_shared(self, holder: Any, key: Any, value: Any) -> None:
+        self._deferred.append((len(self._shared), value))
+        holder[key] = self._share(id(value), None)
 
     def leaf(self, value: Any) -> Node:
         """Return the node for a value that has no members to dump, or else `NotImplemented`."""

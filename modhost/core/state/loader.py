@@ -36,7 +36,7 @@ class Loader:
     def __init__(
         self, dump: Dump, referents: Referents, classes: Mapping[str, type] | None = None
     ) -> None:
-        self.roots: Final = dump.roots()
+        self.roots = dump.roots()
         self.classes: Final = {} if classes is None else classes
         self.pending_classes: Final[set[str]] = set()
         self.removed: Final[list[tuple[dict[Any, Any], Any, Any]]] = []
@@ -64,9 +64,15 @@ class Loader:
             value = self.build(node, old, 0)
             while self._unfilled:
                 self.fill(*self._unfilled.popitem()[1], 0)
-        except (TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
+        except (TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
             raise ValueError(f"a value is malformed ({type(error).__name__})") from None
+        finally:
+            self._unfilled.clear()
         return None if value is LOST else value
+
+    def relink(self, roots: dict[str, Node]) -> None:
+        """Take the same dump's nodes again, after its functions' have been changed."""
+        self.roots, self._shared = roots, roots.get("shared", [])
 
     def shared_values(self) -> dict[int, Any]:
         return {number: value for number, (value, _) in self._built.items()}

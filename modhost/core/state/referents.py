@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from modhost.core.expose import has_members, noun_of
+from modhost.core.calls import is_gone
+from modhost.core.expose import Exposed, has_members, noun_of
 from modhost.core.faults import MOD_MARK
 from modhost.core.functions import is_function
 from modhost.core.state.dump import TAG, Node, Reference
@@ -31,8 +32,16 @@ def is_from_kernel(cls: type) -> bool:
     return str(cls.__module__).startswith(_KERNEL)
 
 
-def is_gone(target: object) -> bool:
-    return target is None or (hasattr(type(target), "disposed") and bool(target.disposed))  # type: ignore[attr-defined]
+class Removed:
+    """Stands in for a captured object that has left the game, and that the game cannot describe."""
+
+    __noun__ = "object"
+
+    disposed: Final[Exposed[bool]] = True
+    alive: Final[Exposed[bool]] = False
+
+
+REMOVED: Final = Removed()
 
 
 @dataclass(frozen=True)
@@ -43,13 +52,13 @@ class GameObjects:
     object_for: Callable[[Any], Any] = lambda key: None
 
     def reference(self, target: object) -> Reference:
-        if is_gone(target):
-            return Reference()
-        key = self.key_of(target)
+        key = None if target is None else self.key_of(target)
         return Reference(None, target) if key is None else Reference(key)
 
-    def resolve(self, reference: Reference) -> Any:
+    def resolve(self, reference: Reference, *, may_be_removed: bool = False) -> Any:
         target = reference.target if reference.key is None else self.object_for(reference.key)
+        if may_be_removed:
+            return REMOVED if target is None and reference.key is not None else target
         return None if is_gone(target) else target
 
     def includes(self, value: object) -> bool:
@@ -72,6 +81,8 @@ class Referents:
     find_handle: Callable[[int | None], Any] = lambda id: None
     objects: list[Any] = field(default_factory=list)
     """The game objects, by their numbers in the dump."""
+    is_for_captures: bool = False
+    """Whether an object that has left the game is kept, as it is for a function but not as data."""
     _nodes: dict[int, Node] = field(default_factory=dict)
 
     def describe(self, value: object) -> Node:
@@ -81,8 +92,10 @@ class Referents:
             return {TAG: "named", "name": name}
         if node := self.describe_handle(value):
             return node
-        if is_gone(value):
+        if is_gone(value) and not self.is_for_captures:
             return lost()
+        if value is None or value is REMOVED:
+            return {TAG: "named", "name": "removed"}
         if is_function(value) and self.game_objects.key_of(value) is None:
             return lost("a function")
         if not self.game_objects.includes(value):
@@ -103,7 +116,7 @@ class Referents:
             case {"$": "object", "number": int(number)} if 0 <= number < len(self.objects):
                 return self.objects[number]
             case {"$": "named", "name": str(name)}:
-                return self.named.get(name)
+                return REMOVED if name == "removed" else self.named.get(name)
             case {"$": "handle", "id": int() | None as id}:
                 return self.find_handle(id)
         raise ValueError(

@@ -5,21 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, Final
 
+from modhost.core.calls import is_gone, weakly
 from modhost.core.errors import ModError
+from modhost.core.functions import code_of
 from modhost.core.state.dump import Dump, Node
 from modhost.core.state.dumper import CONTAINERS, FACTORIES, Dumper
 from modhost.core.state.loader import Loader
-from modhost.core.state.referents import GameObjects, Referents, is_gone
+from modhost.core.state.referents import GameObjects, Referents
 
 _FIRST_SWEEP: Final = 64
-
-
-def weakly(target: Any, on_drop: Callable[[Any], object] | None = None) -> Callable[[], Any]:
-    """Return a function that returns `target`, and keeps it alive only if it has to."""
-    try:
-        return weakref.ref(target, on_drop)
-    except TypeError:
-        return lambda: target
 
 
 class ModValues:
@@ -28,6 +22,8 @@ class ModValues:
     def __init__(self) -> None:
         self.storage: dict[Any, Any] = {}
         self.classes: Final[dict[str, type]] = {}
+        self.functions: Final[dict[str, Any]] = {}
+        """The code of each function that has been given a name."""
         self.pending_classes: set[str] = set()
         """The names of the stored instances whose class has yet to be given."""
         self._data: dict[int, tuple[Callable[[], Any], dict[Any, Any]]] = {}
@@ -52,9 +48,13 @@ class ModValues:
             else:
                 yield [target, table]
 
-    def add_class(self, name: str, cls: type) -> None:
+    def add_function(self, name: str, function: Any) -> None:
+        if self.functions.setdefault(name, code := code_of(function)) != code:
+            raise ModError(f"another function is storable as '{name}'. Choose another name.")
+
+    def add_class(self, name: str, cls: Any) -> None:
         if not isinstance(cls, type) or cls.__module__ == "builtins":
-            raise ModError("mod.storable needs one of the mod's own classes.")
+            raise ModError("mod.storable needs one of the mod's own classes or functions.")
         if self.classes.setdefault(name, cls) is not cls:
             raise ModError(f"another class is storable as '{name}'. Choose another name.")
         if name in self.pending_classes:

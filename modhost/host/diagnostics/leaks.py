@@ -126,6 +126,7 @@ class LeakDetector:
                 for namespace in each.namespaces.values():
                     namespace.clear()
         gc.collect()
+        gc.collect()  # What a weak key's entry held is garbage only after the first.
         classes: dict[type, str] = {}
         for each in gc.get_objects():
             kind = type(each)

@@ -9,7 +9,7 @@ from modhost.host.recording.state_parts import Parts, StateReader, changes_betwe
 from modhost.host.sync_host import SyncHost
 
 _SHOWN: Final = 5
-_NOT_STATE: Final = ("timers", "game.last_serial")
+_NOT_STATE: Final = "game.last_serial"
 """A start that fails, and is tried again with its library, uses up serials."""
 _CURE: Final = (
     "Start-up runs again at each reload and restore. "
@@ -22,6 +22,9 @@ def restart_each(host: SyncHost[Any]) -> list[Fault]:
     running = [record.id for record in host.mods.values() if record.state == "loaded"]
     faults = []
     host.run(host.scripts.stop_all)  # A script that goes on would change the state.
+    # Storage lets go of objects that have left the game when it is loaded, whatever start-up does.
+    snapshots = state_of(host).snapshots
+    host.run(lambda: snapshots.load_mods(snapshots.dump_mods(running)))
     # Dependents restart too, so they go first, and their changes are blamed only on them.
     blamed: set[str] = set()
     for id in reversed(running):
@@ -47,6 +50,4 @@ def restart_each(host: SyncHost[Any]) -> list[Fault]:
 
 def _parts(host: SyncHost[Any]) -> Parts:
     parts = host.run(StateReader(state_of(host)).parts)
-    return {
-        name: value for name, value in parts.items() if not any(map(name.__contains__, _NOT_STATE))
-    }
+    return {name: value for name, value in parts.items() if name != _NOT_STATE}

@@ -148,7 +148,7 @@ def _owned(value: Any, owner: Owner, depth: int = _SEARCHED_DEPTH) -> Any:
 def _bound(fn: Callable[..., Any], owner: Owner) -> Callable[..., Any]:
     callback = _callback(fn, "a callback", owner)
     if callback.owner.is_mod and callback.owner.alive:
-        callback.hold()  # Released at unload, so whoever keeps it keeps none of the mod.
+        callback.owner.hold(callback)  # So that whoever keeps it keeps none of an unloaded mod.
 
     def call(*args: Any, **keywords: Any) -> Any:
         caller = current_owner()

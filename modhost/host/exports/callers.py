@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.expose import Exposed, expose
-from modhost.core.owner import Owner, Registration
+from modhost.core.owner import Deferred, Owner, Registration
 from modhost.core.running import this_thread
 from modhost.core.scheduling.task import Task
 
@@ -38,11 +38,16 @@ class CallingMod:
         callback = Callback(fn, "mod.caller.defer", returns=False, owner=self._exporter)
 
         def run() -> None:
-            callback()
+            if not self._exporter.is_stopping:
+                callback()
             callback.cancel()
+            on_unload.cancel()
 
-        callback.hold()
-        return self._caller.defer(run)
+        deferred = Deferred(self._exporter, run)
+        on_unload = self._caller.defer(deferred.cancel)
+        deferred.hold(pin=True)  # As a call in the caller's scope, it ends with a `keep` too.
+        deferred.mark_transient()
+        return deferred
 
 
 def caller_of(exporter: Owner) -> CallingMod | None:
@@ -56,11 +61,13 @@ def caller_of(exporter: Owner) -> CallingMod | None:
 @contextmanager
 def called_by(caller: Owner, exporter: Owner) -> Iterator[None]:
     outer, _inline[exporter] = _inline.get(exporter), caller
-    starter, exporter.starter = exporter.starter, exporter.starter or caller.starter
+    scope = exporter.calls.scope
+    if caller.is_mod and not exporter.starter:
+        exporter.calls.scope = caller.calls.current_scope
     try:
         yield
     finally:
-        exporter.starter = starter
+        exporter.calls.scope = scope
         if outer is None:
             del _inline[exporter]
         else:

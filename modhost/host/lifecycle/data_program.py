@@ -6,7 +6,8 @@ from typing import Any
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.program import Code, Dumped, Functions
-from modhost.core.state.dump import Dump
+from modhost.core.state.definitions import Definitions
+from modhost.core.state.dump import Dump, Node
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.core.state.value_codec import ValueCodec
 
@@ -18,6 +19,7 @@ class DataProgram:
     can_clean_up = False
 
     def __init__(self, *_: object) -> None:
+        self.definitions = Definitions((), {})
         self._stored: Dump | None = None
 
     @staticmethod
@@ -39,15 +41,21 @@ class DataProgram:
     def dump(self, referents: Referents, functions: Functions) -> Dumped:
         assert self._stored is not None
         referents.objects[:] = map(referents.game_objects.resolve, self._stored.references)
-        return Dumped(self._stored.roots(), set())
+        return Dumped(self._stored.roots() | {"functions": None}, set())
 
     def load(self, dump: Dump, referents: Referents) -> None:
         self._stored = dump
 
-    def load_function(
-        self, id: int, old: Callable[..., Any] | None, *, is_edited: bool = False
-    ) -> Callable[..., Any]:
-        raise ModError("the mod no longer has any code")
+    def top_level_names(self) -> dict[str, str]:
+        return {}
+
+    def prepare_functions(
+        self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool
+    ) -> None:
+        pass
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        raise ModError("the mod no longer has any code.")
 
     def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
         return {}

@@ -5,6 +5,7 @@ from typing import Final
 
 from modhost.core.owner import GAME, acting_as
 from modhost.host.lifecycle.reconciler import Reconciler
+from modhost.host.persistence.saved_calls import NO_CALLS
 from modhost.host.state import HostState
 
 
@@ -46,3 +47,5 @@ class Games:
             for record in reversed(list(host.mods.values())):
                 if record.instance is not None:
                     await record.instance.end_game()
+            for record in host.mods.known.values():
+                record.mod_state.calls = NO_CALLS  # Those of the mods that are not running.

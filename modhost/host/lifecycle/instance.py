@@ -7,11 +7,12 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Final
 from weakref import WeakSet
 
+from modhost.core.calls import Call, next_serial
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.faults import Fault, still_held
 from modhost.core.foreign import ForeignFunction
-from modhost.core.owner import Owner, acting_as, next_serial
+from modhost.core.owner import Owner, acting_as
 from modhost.core.scheduling.task import Task, end_tasks, wait_for_tasks
 from modhost.core.state.dump import Dump
 from modhost.core.state.values import ModValues
@@ -23,13 +24,14 @@ from modhost.host.lifecycle.programs import program_class
 from modhost.host.mod import Mod
 from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState, SavedMod
+from modhost.host.persistence.places import Places
 from modhost.host.persistence.running_state import RunningState
-from modhost.host.persistence.timers import ModTimers
 from modhost.host.records import RunningMod
 from modhost.host.saves.snapshot import dump_game
 from modhost.host.startup.content_files import ContentFiles
 from modhost.host.startup.words import ModWords
 from modhost.host.state import HostState
+from modhost.host.timers import Timers
 from modhost.loader.discovery.candidates import ModSource
 
 _BINDER: Final = Binder(EntrySpecs(), objects_with_hook)
@@ -57,18 +59,18 @@ class ModInstance:
             rank=rank,
         )
         host.clock.adopt(self.owner)
-        values, self._timers = ModValues(), ModTimers(host.clock, source, self.owner)
+        values, timers = ModValues(), Timers(host.clock, self.owner, mod_state.game_objects)
         self._once = Once(host, self.owner, mod_state, self._prepare_rollback)
         self._words = ModWords(host.translations, host.registries, self.owner)
         self.mod: Final[Mod[Any]] = Mod(
-            host, source, self.owner, mod_state, values, self._timers, self._once, self._words
+            host, source, self.owner, mod_state, values, timers, self._once, self._words
         )
         self.program: Final = program_class(source.language)(
             code, self.owner, values, mod_state.random, host.supervisor, self.stop
         )
-        notify = functools.partial(host.fault_log.notify, source.id)
+        places, log = Places(source), host.fault_log
         self.state: Final = RunningState(
-            self.mod, self.owner, mod_state, self.program, values, self._timers, notify
+            self.mod, self.owner, mod_state, self.program, values, timers, places, log
         )
         self._host = host
         self._mod_state = mod_state
@@ -114,7 +116,7 @@ class ModInstance:
 
     def all_started(self) -> None:
         """Do what needs the mods that start with it to have started too."""
-        self.state.name_changed_reads()
+        self.state.name_losses()
 
     async def begin_game(self) -> Fault | None:
         """Run what was put off while no game was going. On a fault, call `undo_start`."""
@@ -133,11 +135,11 @@ class ModInstance:
         try:
             self._roll_back_game()
         finally:
-            self.owner.starter = None
+            self._leave_startup()
             await self.end()
             self._mod_state.load(self._state_before)
             self._host.snapshots.load_mods(self._libraries_before)
-            self._tell_helpers()
+            self.owner.calls.startup.take_back()
 
     async def end_game(self) -> None:
         """Cancel what the mod has registered and begun since the game began."""
@@ -145,14 +147,14 @@ class ModInstance:
             serial, tasks = self._game_began
             begun = (each for each in self._host.clock.tasks_of(self.owner) if each not in tasks)
             await end_tasks(begun, self._host.limits.cancel_seconds)
-            self.owner.release_since(serial)
+            self.owner.release([each for each in self.owner.registrations if each.born > serial])
 
     async def _finish_starting(self) -> Fault | None:
         fault = None
         if self._host.in_game:
             self._game_began = next_serial(), WeakSet(self._host.clock.tasks_of(self.owner))
             fault = self._run_put_off() or await self._call("on_game_start")
-        self.owner.starter = None
+        self._leave_startup()
         return fault or self._resume()
 
     def _run_put_off(self) -> Fault | None:
@@ -163,39 +165,44 @@ class ModInstance:
         return self.stop_fault
 
     def _mark_starting(self) -> None:
-        self.owner.mark_starting()
-        if self._host.snapshots.follows_format_1:  # There, start-up was like any other code.
-            self.owner.starter = None
+        calls, self._began = self.owner.calls, next_serial()
+        calls.scope, calls.startup.is_running, calls.started = calls.startup, True, -1
+
+    def _leave_startup(self) -> None:
+        calls = self.owner.calls
+        calls.scope, calls.startup.is_running = calls.play, False
 
     def _mark_started(self) -> None:
         self._game_before, self._libraries_before = None, {}
-        self._tell_helpers()
-        self.owner.mark_started()
+        startup, by_library = self.owner.calls.startup, dict[Owner, list[Call]]()
+        for call in list(startup.members.values()):
+            is_new = call.is_early and call.serial > self._began and call.scope.root is startup
+            if is_new and call.is_live and call.owner is not self.owner:
+                by_library.setdefault(call.owner, []).append(call)
+        for library, made in by_library.items():
+            if (instance := self._host.mods[library.id].instance) and instance.owner is library:
+                instance.state.replace_for(startup, made)
+        self.owner.calls.started = next_serial()
         self._host.supervisor.mod_started(self.source.id)
-
-    def _tell_helpers(self) -> None:
-        listeners = list(self.owner.on_start_ended)
-        self.owner.on_start_ended.clear()
-        for listener in listeners:
-            listener(self.owner)
 
     async def end(self) -> None:
         """Cancel the mod's tasks, call its `destroy`, and release the rest, newest first."""
         self.owner.is_stopping = True
-        unsaved = self._timers.unsaved()
+        tasks = self._host.clock.tasks_of(self.owner)
+        pending = self.state.before_end(tasks) if self._is_awake else None
         await self._end_tasks()
         can_run = self._is_awake and (self.stop_fault is None or self.program.can_clean_up)
         if can_run and (fault := await self._call("destroy")):
             self._host.fault_log.record(fault)
         await self._end_tasks()
-        pending = self.state.pending()
-        pending.records.extend(unsaved)
+        pending = pending and self.state.after_destroy(pending)
         self.owner.close()
         await self._end_tasks()
         try:
-            if self._is_awake:  # Last, since what was released may have written to storage.
-                self._mod_state.values, self._mod_state.timers = self.state.dump_at_end(pending)
+            if pending:  # Last, since what was released may have written to storage.
+                self._mod_state.values, self._mod_state.calls = self.state.dump_at_end(pending)
         finally:
+            self.state.close()
             self._once.clear()
             self.program.close()
             self._host.clock.when_idle(self._free)
@@ -247,7 +254,7 @@ class ModInstance:
                 registered = len(owner.registrations)
                 host.exports.open(owner)
                 self.program.prepare(self.mod)
-                self.state.load(with_timers=not host.snapshots.follows_format_1)
+                self.state.load()
                 plugin = as_plugin(self.program.run())
                 bound = _BINDER.bind(plugin, "a mod")
                 if not bound and len(owner.registrations) == registered + 1:  # That of `open`.
@@ -263,7 +270,7 @@ class ModInstance:
         if "migrate" not in self._entry_points or not needs_migration(self._mod_state, self.source):
             return None
         self._prepare_rollback()
-        self.state.hide_top_level_changes()
+        self.state.load()  # Without what the top level has changed.
         fault = await self._call("migrate", self._mod_state.version)
         self.program.finish_load(put_back=True)
         return fault

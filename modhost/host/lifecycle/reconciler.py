@@ -184,7 +184,7 @@ class Reconciler:
         return Fault(record.id, error.where or "", error.message) if error else None
 
     async def _start(self, record: ModRecord, source: ModSource) -> Fault | None:
-        if record.instance is not None and not self._host.snapshots.follows_format_1:
+        if record.instance is not None:
             restarting = {each.id for each in (record, *self._graph.dependants(record))}
             await finish_before_restart(self._host, restarting)
         await self._stop(record)
@@ -218,10 +218,9 @@ class Reconciler:
 
     async def _end(self, record: ModRecord) -> None:
         if record.instance is not None:
-            if not self._host.snapshots.follows_format_1:
-                for name in self._host.scripts.keep_positions(record.instance.owner):
-                    problem = f"the script {name} has ended, since a handler was half done."
-                    self._host.fault_log.notify(record.id, problem)
+            for name in self._host.scripts.keep_positions(record.instance.owner):
+                problem = f"the script {name} has ended, since a handler was half done."
+                self._host.fault_log.notify(record.id, problem)
             await record.instance.end()
             record.instance, record.state = None, "unloaded"
             self.mark(record, *self._graph.related(record.id))

@@ -8,10 +8,12 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from modhost.core.randomness import Xoshiro256, state_from_hex, state_to_hex
 from modhost.core.state.checking import check_mod_values
+from modhost.core.state.definitions import OutlineEntry
 from modhost.core.state.dump import EMPTY, TAG, Dump, Node
 from modhost.core.state.loader import Loader, load_value
 from modhost.core.state.referents import GameObjects, Referents
-from modhost.host.persistence.timer_records import read_records
+from modhost.host.persistence import format_2
+from modhost.host.persistence.saved_calls import NO_CALLS, SavedCalls
 from modhost.loader.manifests.versions import Version
 
 _VALUE_KEYS: Final = ("storage", "data", "functions", "shared", "objects")
@@ -55,12 +57,23 @@ def _services(node: Node) -> dict[str, Dump]:
         raise ValueError("it must be a mapping") from None
 
 
-def _timers(node: Node) -> Dump:
-    read_records(dump := value_from_data(node), GameObjects())
-    return dump
+def _place(node: Node) -> OutlineEntry:
+    match node:
+        case [int() | None as parent, str(label), str(code), str(name)]:
+            return OutlineEntry(parent, label, code, name)
+    raise ValueError("it must be a parent, a label, a hash and a name")
 
 
 Text: TypeAlias = Annotated[Any, AfterValidator(_is_text)]
+
+
+class _CallsData(BaseModel, extra="forbid", strict=True, defer_build=True):
+    """`SavedCalls` as a file has them."""
+
+    records: Annotated[Any, AfterValidator(value_from_data)]
+    time: Annotated[float, Field(allow_inf_nan=False)]
+    edition: str
+    outlines: dict[Text, list[Annotated[Any, AfterValidator(_place)]]]
 
 
 class ModData(BaseModel, extra="forbid", strict=True, defer_build=True):
@@ -70,7 +83,9 @@ class ModData(BaseModel, extra="forbid", strict=True, defer_build=True):
     random: Annotated[str, Field(pattern="^[0-9a-f]{64}$"), AfterValidator(_is_random_state)]
     once: list[Text] = []
     services: Annotated[Any, AfterValidator(_services)] = {}
-    timers: Annotated[Any, AfterValidator(_timers)] = EMPTY
+    calls: _CallsData | None = None
+    timers: Annotated[Any, AfterValidator(value_from_data)] = EMPTY
+    """What format 2 has in place of `calls`."""
     absent: bool = False
     storage: Any = None
     data: Any = None
@@ -88,8 +103,8 @@ class SavedMod:
     once: tuple[str, ...] = ()
     services: Mapping[str, Dump] = field(default_factory=dict)
     values: Dump = EMPTY
-    """Its storage, its data for game objects, and its timers' functions."""
-    timers: Dump = EMPTY
+    """Its storage, its data for game objects, and its calls' functions."""
+    calls: SavedCalls = NO_CALLS
     absent: bool = False
     """Whether it was not running."""
 
@@ -97,9 +112,19 @@ class SavedMod:
     def from_data(cls, data: ModData) -> Self:
         """Raise `ValueError` if its values are not valid."""
         values = Dump.from_data({k: v for k in _VALUE_KEYS if (v := getattr(data, k)) is not None})
+        calls = SavedCalls(**dict(data.calls)) if data.calls else NO_CALLS
+        if data.timers != EMPTY:
+            values, calls = format_2.upgrade(values, data.timers)
         check_mod_values(values)
+        calls.read(GameObjects())
         once = tuple(data.once)
-        return cls(data.version, data.random, once, data.services, values, data.timers, data.absent)
+        return cls(data.version, data.random, once, data.services, values, calls, data.absent)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Load a pickle, which a game may have made of a snapshot of format 2."""
+        if "timers" in state:
+            state["values"], state["calls"] = format_2.upgrade(state["values"], state.pop("timers"))
+        vars(self).update(state)
 
     def to_data(self) -> dict[str, Node]:
         services = {name: value_to_data(each) for name, each in self.services.items()}
@@ -107,16 +132,18 @@ class SavedMod:
             services = {TAG: "mapping", "items": [*map(list, services.items())]}
         data: dict[str, Node] = {"version": self.version, "random": self.random, "storage": {}}
         data |= {"once": list(self.once), "services": services, **self.values.to_data()}
-        optional = {"timers": value_to_data(self.timers), "absent": self.absent}
-        return data | {key: value for key, value in optional.items() if value}
+        if records := value_to_data(self.calls.records):
+            outlines = {file: [*map(list, each)] for file, each in self.calls.outlines.items()}
+            data["calls"] = vars(self.calls) | {"records": records, "outlines": outlines}
+        return data | ({"absent": True} if self.absent else {})
 
     def dumps(self) -> list[Dump]:
-        return [self.values, self.timers, *self.services.values()]
+        return [self.values, self.calls.records, *self.services.values()]
 
 
 @dataclass
 class ModState:
-    """A mod's current state. While it runs, its `RunningState` has the values and timers."""
+    """A mod's current state. While it runs, its `RunningState` has the values and calls."""
 
     random: Xoshiro256
     game_objects: GameObjects
@@ -124,7 +151,7 @@ class ModState:
     services: dict[str, Dump] = field(default_factory=dict)
     """What each of its services last serialized."""
     values: Dump = EMPTY
-    timers: Dump = EMPTY
+    calls: SavedCalls = NO_CALLS
     version: str | None = None
     """The mod's version when it last had this data. None until it has run."""
     created_by: bytes | None = None
@@ -133,11 +160,11 @@ class ModState:
     def dump(self) -> SavedMod:
         random, services = state_to_hex(self.random.getstate()), dict(sorted(self.services.items()))
         once = tuple(self.once_keys)
-        return SavedMod(self.version, random, once, services, self.values, self.timers)
+        return SavedMod(self.version, random, once, services, self.values, self.calls)
 
     def load(self, saved: SavedMod) -> None:
         """Update in place, since running services hold `services`."""
-        self.version, self.values, self.timers = saved.version, saved.values, saved.timers
+        self.version, self.values, self.calls = saved.version, saved.values, saved.calls
         self.random.setstate(state_from_hex(saved.random))
         self.once_keys = dict.fromkeys(saved.once)
         self.services.clear()

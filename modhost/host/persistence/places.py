@@ -18,10 +18,10 @@ class Places:
         name = path if path in self._source.code.sources else self._files.get(path)
         return f"{name}:{line}" if name else ""
 
-    def prefix(self, relative: str) -> str:
-        """Return the start of a message about a place that `relative` returned."""
+    def shown(self, relative: str) -> str:
+        """Return a place that `relative` returned, as a message names it."""
         file, _, line = relative.rpartition(":")
-        return f"{self._source.code.files.show(file)}:{line}: " if file else ""
+        return f"{self._source.code.files.show(file)}:{line}" if file else ""
 
     @cached_property
     def edition(self) -> str:

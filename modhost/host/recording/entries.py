@@ -1,6 +1,8 @@
 """The lines of a recording. docs/recording-format.md describes them."""
 
 import base64
+import functools
+import importlib.metadata
 import json
 import struct
 from collections.abc import Iterator
@@ -15,7 +17,15 @@ from modhost.host.operations import OPERATIONS
 from modhost.host.persistence.mod_state import value_from_data
 from modhost.loader.discovery.candidates import Language
 
-FORMAT: Final = 2
+FORMAT: Final = 3
+
+
+@functools.cache
+def this_release() -> str:
+    try:
+        return importlib.metadata.version("modhost")
+    except importlib.metadata.PackageNotFoundError:  # As in a frozen game.
+        return ""
 
 
 def _is_operation(name: str) -> str:
@@ -56,6 +66,8 @@ class Heading(_Line):
     seed: int
     python: bool
     in_game: bool = True
+    release: str = ""
+    """The version of modhost that wrote it."""
 
 
 class Blob(_Line):

@@ -67,6 +67,7 @@ class Recorder:
         self._command_began, self._next_check = -1, _TICKS_BETWEEN_CHECKS
         self._faults = itertools.count(1)
         heading = entries.Heading(game=game_name(host.game), seed=host.mods.seed, python=python)
+        heading.release = entries.this_release()
         if not host.in_game:
             heading.in_game = False
         self._writer.write(heading)

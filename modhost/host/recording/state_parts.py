@@ -10,11 +10,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from modhost.core.randomness import seeded_state, state_to_hex
-from modhost.core.state.dump import EMPTY, Dump, to_json, without_code
-from modhost.core.state.referents import GameObjects
+from modhost.core.state.dump import EMPTY, Dump, to_json
 from modhost.core.values import codec
-from modhost.host.persistence.mod_state import SavedMod, plain_storage, value_to_data
-from modhost.host.recording.format_1 import as_format_1, is_world_record
+from modhost.host.persistence.mod_state import SavedMod, value_to_data
 from modhost.host.saves.snapshot import encode
 from modhost.host.state import HostState
 
@@ -48,10 +46,10 @@ class StateReader:
         self._mods[""] = self._read("", host.mods.game_state.dump(), EMPTY, known.get(""))
         for record in snapshots.records():
             last, state = known.get(record.id), record.mod_state
-            if last and command and command % last.stride and not snapshots.follows_format_1:
+            if last and command and command % last.stride:
                 self._mods[record.id] = last
             else:
-                values = record.instance.state.dump_values() if record.instance else state.values
+                values = record.instance.state.dump_data() if record.instance else state.values
                 self._mods[record.id] = self._read(record.id, state.dump(), values, last)
         parts = _collect_parts(self._nodes, {})
         for each in self._mods.values():
@@ -70,11 +68,10 @@ class StateReader:
             parts = parts._replace(others_key=key, others=_parts_of(name, others))
         if _key_of(values) == parts.values_key:
             return parts
-        if self._host.snapshots.follows_format_1:
-            roots: dict[str, Any] = {"storage": as_format_1(plain_storage(values, GameObjects()))}
-        else:
-            # What timers capture is left out, as a mod's variables are.
-            roots = {k: _readable(v) for k, v in without_code(values.to_data()).items() if v}
+        data = values.to_data()
+        # What timers capture is left out, as a mod's variables are.
+        left_out = ("functions", "shared", "objects") if "functions" in data else ()
+        roots = {k: _readable(v) for k, v in data.items() if v and k not in left_out}
         stride = max(1, len(values.text) // _BYTES_PER_STEP)
         return parts._replace(
             values_key=_key_of(values), values=_parts_of(name, roots), stride=stride
@@ -122,34 +119,31 @@ def changes_between(before: Parts, after: Parts) -> dict[str, str | None]:
 class RecordedState:
     """The recorded state, rebuilt from the changes in each check."""
 
-    def __init__(self, mod_ids: Iterable[str], *, is_format_1: bool) -> None:
-        self._is_format_1 = is_format_1
-        self._parts: Parts = {}
+    def __init__(self, mod_ids: Iterable[str]) -> None:
+        self.parts: Parts = {}
         self._owners = {None, *mod_ids}
 
     def update(self, changes: Mapping[str, str | None]) -> None:
         for name, value in changes.items():
             if value is None:
-                self._parts.pop(name, None)
+                self.parts.pop(name, None)
             else:
-                self._parts[name] = value
+                self.parts[name] = value
 
-    def differences(self, now: Parts) -> list[str]:
+    def differences(self, recorded: Parts, now: Parts) -> list[str]:
         """Describe the parts that differ, ignoring the data of mods that were not recorded."""
-        if self._is_format_1 and not any(map(is_world_record, self._parts)):
-            now = {name: value for name, value in now.items() if not is_world_record(name)}
-        if now == self._parts:
+        if now == recorded:
             return []
         lines = [
-            f"{name}: recorded {_describe(self._parts.get(name))}, now {_describe(now.get(name))}"
-            for name in {**self._parts, **now}
-            if self._parts.get(name) != now.get(name) and _mod_of(name) in self._owners
+            f"{name}: recorded {_describe(recorded.get(name))}, now {_describe(now.get(name))}"
+            for name in {**recorded, **now}
+            if recorded.get(name) != now.get(name) and mod_of(name) in self._owners
         ]
         more = len(lines) - _DIFFERENCES_SHOWN
         return [*lines[:_DIFFERENCES_SHOWN], f"and {more} more"] if more > 0 else lines
 
 
-def _mod_of(part: str) -> str | None:
+def mod_of(part: str) -> str | None:
     return part.removeprefix("mod ").partition(":")[0] if part.startswith("mod ") else None
 
 

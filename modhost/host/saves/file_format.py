@@ -13,7 +13,7 @@ from modhost.core.faults import summarize
 from modhost.core.state.dump import to_json
 from modhost.core.text import shorten
 
-FORMAT: Final = 2
+FORMAT: Final = 3
 
 _OTHER_SAVE: Final = "Restore another save."
 
@@ -73,7 +73,7 @@ def first_problem(error: ValidationError) -> str:
 
 
 def read(text: str, game: str | None = None) -> tuple[str, Any]:
-    """Return a save's game and its state. That of format 1 is valid format 2 as it stands."""
+    """Return a save's game and its state. An older format's is upgraded as it is checked."""
     try:
         data = json.loads(text)
         check_heading(data, "save", FORMAT, game)

@@ -1,15 +1,19 @@
 """Taking snapshots of a host, and loading them."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from typing import Any, Final
+from weakref import WeakSet
 
 from modhost.core.budgets.meter import WorkFor
-from modhost.core.owner import GAME, Checkpoint, acting_as
+from modhost.core.calls import Checkpoint
+from modhost.core.owner import GAME, acting_as
 from modhost.core.state.dump import EMPTY, Dump
 from modhost.core.state.dumper import dump_value
 from modhost.core.state.loader import load_value
 from modhost.core.state.referents import Referents
+from modhost.core.undo import Undo
 from modhost.core.values import codec
 from modhost.host.context import GameContext
 from modhost.host.game import SupportsDeserialize, SupportsSerialize, find_member, game_name
@@ -39,8 +43,6 @@ class SnapshotManager:
         self.game: Final = game
         self.host: Final = host
         self.mods: Final = mods
-        self.follows_format_1 = False
-        """Set to replay a format 1 recording, in which neither timers nor actions were kept."""
         self._first_services: dict[str, Dump] = {}
 
     def note_beginning(self) -> None:
@@ -78,8 +80,9 @@ class SnapshotManager:
         if record.instance is None:
             return replace(record.mod_state.dump(), absent=True)
         with acting_as(WorkFor(record.id)):
-            values, timers = record.instance.state.dump(with_tasks=with_tasks)
-        return replace(record.mod_state.dump(), values=values, timers=timers)
+            tasks = self.host.clock.tasks_of(record.instance.owner) if with_tasks else None
+            values, calls = record.instance.state.dump(tasks)
+        return replace(record.mod_state.dump(), values=values, calls=calls)
 
     def dump_mods(self, ids: Iterable[str]) -> dict[str, SavedMod]:
         """Return some mods' state, with their services' data as of the last `serialize_game`."""
@@ -87,7 +90,7 @@ class SnapshotManager:
 
     def load_mods(self, saved: dict[str, SavedMod]) -> None:
         """Return some mods to what `dump_mods` returned."""
-        if saved and not self.follows_format_1:
+        if saved:
             with acting_as(GAME):
                 self.host.services.store_all()
                 for id, each in saved.items():
@@ -148,28 +151,36 @@ class SnapshotManager:
         record.mod_state.created_by = None
         if record.instance is not None:
             with acting_as(WorkFor(id)):
-                record.instance.state.load(with_timers=not self.follows_format_1)
+                record.instance.state.load()
                 record.instance.state.resume(is_restart=False)
 
     def take(self) -> UndoPoint:
         snapshot, clock = self.snapshot(), self.host.clock
         owners = [each.instance.owner for each in self.mods.values() if each.instance]
-        return UndoPoint(snapshot, {o.id: o.checkpoint(clock.tasks_of(o)) for o in owners})
+        points = {each.id: each.calls.checkpoint(WeakSet(clock.tasks_of(each))) for each in owners}
+        return UndoPoint(snapshot, points)
 
     def rewind(self, point: UndoPoint) -> None:
         """Return to a point while the mods keep running."""
-        waiting = []
-        for id, checkpoint in {} if self.follows_format_1 else reversed(point.checkpoints.items()):
-            if (instance := self.mods[id].instance) is not None:
-                owner = instance.owner
-                ended = owner.roll_back(checkpoint, self.host.clock.tasks_of(owner))
-                if rest := owner.revive(ended):
-                    waiting.append((owner, rest))
-        if waiting:  # These hooks need their objects back. What their awake does is overwritten.
-            self.load_game(point.snapshot.game)
-            for owner, rest in waiting:
-                owner.revive(rest)
-        self.apply(point.snapshot)
+        with ExitStack() as stack:
+            undos = []
+            for id, checkpoint in reversed(point.checkpoints.items()):
+                if (instance := self.mods[id].instance) is not None:
+                    undo = Undo(
+                        instance.owner, checkpoint, self.host.clock.tasks_of(instance.owner)
+                    )
+                    undos.append(stack.enter_context(closing(undo)))
+            for undo in reversed(undos):
+                undo.repeat(is_last=False)
+            # Some calls need their objects back, and a keep its storage. The game is then loaded
+            # again, with the definitions that those have made, and without their other changes.
+            if not all(undo.is_done for undo in undos):
+                self.load_game(point.snapshot.game)
+                for undo in reversed(undos):
+                    undo.repeat(is_last=True)
+            if any(undo.has_keeps for undo in undos):
+                self.apply(point.snapshot)
+            self.apply(point.snapshot)
 
     def running(self) -> frozenset[str]:
         return frozenset(id for id, record in self.mods.items() if record.instance)

@@ -70,10 +70,9 @@ def rename_mods(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
 
     def in_mod(saved: SavedMod) -> SavedMod:
         services = {rename(name): in_dump(dump) for name, dump in saved.services.items()}
-        once, values, timers = tuple(map(rename, saved.once)), saved.values, saved.timers
-        return replace(
-            saved, once=once, services=services, values=in_dump(values), timers=in_dump(timers)
-        )
+        once, values = tuple(map(rename, saved.once)), in_dump(saved.values)
+        calls = replace(saved.calls, records=in_dump(saved.calls.records))
+        return replace(saved, once=once, services=services, values=values, calls=calls)
 
     return replace(
         snapshot,

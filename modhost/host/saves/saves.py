@@ -1,7 +1,6 @@
 """Saving and restoring."""
 
 import contextlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Protocol
@@ -11,14 +10,12 @@ from modhost.core.faults import summarize
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.files import decode, read_limited
 from modhost.core.state.checking import losses
-from modhost.core.state.dump import TAG, Dump, tagged_nodes
-from modhost.core.state.referents import GameObjects
+from modhost.core.state.dump import Dump
 from modhost.core.text import printable
 from modhost.core.values import codec
 from modhost.host.game import SupportsCheckSave, find_member, game_name
 from modhost.host.persistence.mod_state import SavedMod
 from modhost.host.persistence.running_state import ROOT_NAMES
-from modhost.host.persistence.timer_records import UNKEEPABLE, read_records
 from modhost.host.saves import file_format
 from modhost.host.saves.manager import SnapshotManager
 from modhost.host.saves.renames import find_renames, rename_mods
@@ -115,7 +112,7 @@ class Saves:
             self._host.in_game = True
             mods.forget_failures()
         finally:
-            self._host.scripts.expect([] if self._snapshots.follows_format_1 else positions)
+            self._host.scripts.expect(positions)
             await mods.reconcile()
             self._host.scripts.resume(positions)
         self.mark_saved()
@@ -172,7 +169,7 @@ class Saves:
             found = record.instance.state.losses(saved.values, in_file=True)
         else:
             found = losses(saved.values, ROOT_NAMES, in_file=True)
-        return [*found, *_timer_losses(saved)]
+        return [*found, *(() if saved.absent else saved.calls.certain_losses(saved.values))]
 
     def _progress(self, game: Dump | None = None) -> int | None:
         """Return a hash of the state apart from time, or None if the game cannot be saved now."""
@@ -181,26 +178,6 @@ class Saves:
             return hash(repr((self._snapshots.fingerprint(game, with_queues=False), positions)))
         except ModError:
             return None
-
-
-def _timer_losses(saved: SavedMod) -> Iterator[str]:
-    """Yield what a file lacks of a mod's timers, apart from those that a start-up makes again."""
-    has_keyless = any(each.target is not None for each in saved.values.references)
-    roots = saved.values.roots() if has_keyless else {}
-    for timer in read_records(saved.timers, GameObjects()):
-        if timer.from_start or timer.made_for:
-            continue
-        name = f"{timer.where}: mod.{timer.kind}"
-        if UNKEEPABLE in timer.lost:
-            yield f"{name} is left out: {timer.lost}"
-        elif function := roots.get("functions", {}).get(str(timer.id)):
-            nodes = tagged_nodes(function, roots.get("shared", []))
-            held = (saved.values.references[n["number"]] for _, n in nodes if n[TAG] == "object")
-            if any(each.target is not None for each in held):
-                yield (
-                    f"{name} holds a game object for which the game's key_of has no key, so that "
-                    "is left out. Capture its name or id instead."
-                )
 
 
 def _refusal(error: Exception, shown: str) -> ModError:

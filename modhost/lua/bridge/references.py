@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Final, Protocol, Self
 from weakref import WeakValueDictionary
 
@@ -24,6 +24,7 @@ class LuaCaller(Protocol):
     def call_helper(self, name: str, *args: Any) -> Any: ...
     def resume(self, function: LuaFunction, number: int | None, reply: Any) -> Any: ...
     def waiting_line(self, number: int) -> str: ...
+    def code_of(self, number: int) -> Hashable: ...
 
     def cancel(self, function: LuaFunction, number: int) -> None: ...
 
@@ -49,6 +50,9 @@ class LuaReference:
 class LuaFunction(LuaReference, ForeignFunction):
     """A Lua function that Python can call."""
 
+    unbound: LuaFunction | None = None
+    """The method that it calls with its `self`, if it does."""
+
     def __init__(
         self, references: References, number: int, where: str = "", names: Sequence[str] = ("...",)
     ) -> None:
@@ -69,6 +73,9 @@ class LuaFunction(LuaReference, ForeignFunction):
 
     def sharing(self, name: str, annotation: Callable[[], Any]) -> Callable[[Any], Any]:
         return argument_viewer(name, annotation)
+
+    def code(self) -> Hashable:
+        return self.runtime.code_of((self.unbound or self).number)
 
     def changes_only(self) -> LuaFunction:
         function: LuaFunction = self.runtime.call_helper("changes_only", self) or self
@@ -95,6 +102,7 @@ def _bound(function: LuaFunction, with_self: LuaFunction | None = None) -> LuaFu
         return function
     with_self.where, with_self.parameters = function.where, function.parameters[1:]
     with_self.arity = function.arity and function.arity - 1
+    with_self.unbound = function
     return with_self
 
 

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any, Final, NamedTuple
 from weakref import WeakKeyDictionary, ref
 
+from modhost.core.calls import is_gone
 from modhost.core.errors import ModError
 from modhost.core.expose import HELD_TYPE, Field, class_cache, noun_of, without_mark
-from modhost.core.state.referents import is_gone
 from modhost.core.values.containers import are_equal, as_cells, merged, view_kind
 from modhost.core.values.data import deep_copy
 from modhost.core.values.signatures import Parameter

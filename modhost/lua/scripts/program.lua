@@ -23,7 +23,11 @@ local mod
 function program.prepare(proxy, has_timers, widget_kinds)
   mod, env.mod, top_level.is_wanted = proxy, proxy, has_timers
   rawset(mod, "data", function(_, object) return stored_views.note_data(values.data_of(object)) end)
-  rawset(mod, "storable", function(_, name, metatable) values.add_class(name, metatable) end)
+  local name_function = mod.storable
+  rawset(mod, "storable", function(_, name, named)
+    if type(named) == "function" then name_function(mod, name, named) else values.add_class(name, named) end
+    return named
+  end)
   stored_views.attach(mod)
   rawset(mod, "ui", mod.ui)
   ui.attach(mod.ui, widget_kinds)
@@ -95,7 +99,7 @@ end
 --- Returns the dump's JSON and whether it lost a metatable, or else nil and why there is none.
 --- A stopped mod's values are read too, so this has its own deadline.
 local function dump_in_time(...)
-  local reader, deadline = coroutine.create(dump.dump), os.clock() + host.lifecycle_seconds
+  local reader, deadline = coroutine.create(dump), os.clock() + host.lifecycle_seconds
   debug.sethook(reader, function()
     if os.clock() > deadline then error("late", 0) end
   end, "", 100000)
@@ -107,9 +111,9 @@ end
 function program.dump(timers)
   local storage, functions = rawget(mod, "storage"), {}
   if type(storage) ~= "table" or registry.handles[storage] then return nil, "type" end
-  for at = 1, #timers, 17 do
-    local id, reference, flag = string.unpack("<i8i8B", timers, at)
-    functions[#functions + 1] = { id = id, fn = registry.values[reference], has_captures = flag > 0 }
+  for at = 1, #timers, 16 do
+    local id, reference = string.unpack("<i8i8", timers, at)
+    functions[#functions + 1] = { id = id, fn = registry.values[reference] }
   end
   values.sweep()
   return dump_in_time(storage, values.data, functions)
@@ -118,13 +122,31 @@ end
 local loader, referents
 
 --- Takes the objects that a dump refers to. Making their proxies needs the heap's limit.
-function program.take_referents(given) referents = given end
+function program.take_referents(given, is_new, is_edited)
+  if is_new then referents = given return end
+  for name, each in next, given do loader.referents[name] = each end
+  loader.is_edited = is_edited
+end
 
 function program.load(packed)
   local storage = rawget(mod, "storage")
   if type(storage) ~= "table" or registry.handles[storage] then stored_views.attach(mod) end
   loader = new_loader(serialization.decode(packed), referents, rawget(mod, "storage"))
   loader.load_values()
+end
+
+function program.relink(packed) loader.roots = serialization.decode(packed) end
+
+--- Returns the file and the bytecode of one of the mod's own functions.
+function program.code_of(reference) return top_level.code_of(registry.values[reference]) end
+
+--- Returns each name that a dump may have and its kind, each ending in a zero byte.
+function program.top_level_names()
+  local names = {}
+  for kind, named in next, { value = top_level.values, variable = top_level.variables, home = top_level.homes } do
+    for name in next, named do names[#names + 1] = name .. "\0" .. kind .. "\0" end
+  end
+  return table.concat(names)
 end
 
 local held
@@ -151,8 +173,8 @@ function program.load_held(packed)
 end
 
 --- Returns a timer's function, or nil and why it cannot be loaded.
-function program.load_function(id, old, is_edited)
-  local ok, result = pcall(loader.load_function, id, old, is_edited)
+function program.load_function(id, old)
+  local ok, result = pcall(loader.load_function, id, old)
   return { fn = ok and result or nil, problem = not ok and tostring(result) or nil }
 end
 

@@ -10,6 +10,7 @@ from modhost import (
     Registration,
     current_owner,
     expose,
+    repeatable,
 )
 from modhost.world.checks import as_int
 from modhost.world.combat.fight import Fight
@@ -33,6 +34,7 @@ class Combat(Hookable[CombatHooks]):
         self._stages: Final = {stage: CallbackList(stage, by_priority) for stage in STAGES}
 
     @expose
+    @repeatable
     def add_script(self, script: ByReference, priority: int = 0) -> Registration:
         """Add an object with any of `calculate(fight)`, `before(fight)` and `after(fight)`.
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from modhost import expose
+from modhost import expose, repeatable
 from modhost.world.checks import as_int
 from modhost.world.combat.specials import Specials
 from modhost.world.content.definition import EnemyKind
@@ -22,6 +22,7 @@ class EnemyKinds(WorldRegistry[EnemyKind]):
         self._specials = specials
 
     @expose
+    @repeatable
     def define(  # type: ignore[override]
         self,
         name: str,

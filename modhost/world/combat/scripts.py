@@ -1,6 +1,6 @@
 """Combat scripts: objects with `calculate`, `before` and `after`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, Final
 
 from modhost import (
@@ -8,7 +8,6 @@ from modhost import (
     CallbackList,
     ForeignObject,
     ModError,
-    Origin,
     Registration,
     optional_argument,
 )
@@ -19,7 +18,7 @@ STAGES: Final = ("calculate", "before", "after")
 
 
 def by_priority(step: Callback) -> tuple[int, ...]:
-    return step.priority, step.owner.rank, step.serial
+    return step.priority, step.owner.rank, step.order
 
 
 class _ScriptFunction(Callback):
@@ -30,9 +29,6 @@ class _ScriptFunction(Callback):
     def failed(self, error: BaseException) -> None:
         self.faults += 1
         super().failed(error)
-
-    def hold(self, *, pin: bool = False) -> None:
-        """Do nothing, since its script is the registration."""
 
 
 async def run_step(step: Callback, fight: Fight) -> Any:
@@ -70,20 +66,6 @@ class CombatScript(Registration):
     def release(self) -> None:
         for step in self._steps.values():
             step.cancel()
-
-    def origin(self) -> Origin:
-        where = next(iter(self._steps.values())).where
-        return Origin("the combat script", where, where)
-
-    def revival(self) -> Callable[[], None]:
-        steps = [step.revival() for step in self._steps.values()]
-
-        def revive() -> None:
-            self.reactivate(pin=True)
-            for revive_step in filter(None, steps):
-                revive_step()
-
-        return revive
 
     def reordered(self) -> None:
         for step in self._steps.values():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Final
 
-from modhost import Callback, ModError, did_you_mean, expose, optional_argument
+from modhost import Callback, ModError, did_you_mean, expose, optional_argument, repeatable
 from modhost.world.checks import Fields, as_bool, as_dict, as_int, as_number
 from modhost.world.combat.fight import Blows
 from modhost.world.content.definition import Definition
@@ -37,6 +37,7 @@ class Specials(WorldRegistry[Special]):
         super().__init__("special", Special, limits=limits)
 
     @expose
+    @repeatable
     def define(  # type: ignore[override]
         self,
         name: str,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from modhost import Callback, expose, optional_argument
+from modhost import Callback, expose, optional_argument, repeatable
 from modhost.world.content.definition import Item
 from modhost.world.content.registry import WorldRegistry
 from modhost.world.entities.attributes import checked_modifiers
@@ -22,6 +22,7 @@ class Items(WorldRegistry[Item]):
         super().__init__("item", Item, limits=limits)
 
     @expose
+    @repeatable
     def define(  # type: ignore[override]
         self,
         name: str,

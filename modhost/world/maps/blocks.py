@@ -7,7 +7,7 @@ from typing import Any, Final, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from modhost import ModError, expose
+from modhost import ModError, expose, repeatable
 from modhost.world.checks import as_bool, as_int
 from modhost.world.content.definition import Definition, Item
 from modhost.world.content.registry import WorldRegistry
@@ -52,6 +52,7 @@ class Blocks(WorldRegistry[BlockInfo]):
         self._first_free = 1
 
     @expose
+    @repeatable
     def define(  # type: ignore[override]
         self, name: str, *, solid: bool = False, sprite: str | None = None, **properties: Any
     ) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Final
 from weakref import WeakKeyDictionary
 
-from modhost import Origin, Owner, Registration, expose
+from modhost import Owner, Registration, expose
 from modhost.world.checks import checked_extra
 from modhost.world.maps.geometry import ByCell, Rect
 from modhost.world.maps.tile_map import TileMap
@@ -26,9 +26,10 @@ class MapMarks:
     def add(self, mark: "Mark", number: int | None) -> None:
         """Number a mark. Those from play count downwards, apart from those of the next start."""
         group = self._counts.setdefault(mark.owner, [0, -1])
-        is_from_play = mark.owner.is_mod and (number is not None or not mark.owner.starter)
-        self.all[mark] = number = group[is_from_play] if number is None else number
-        group[is_from_play] = min(group[1], number - 1) if is_from_play else number + 1
+        if number is None:
+            number = group[mark.owner.is_mod and not mark.owner.starter]
+        self.all[mark] = number
+        group[:] = max(group[0], number + 1), min(group[1], number - 1)
 
     def identify(self, mark: "Mark") -> tuple[str, int]:
         """Return the owner's id and the number with which `find` finds a mark."""
@@ -83,12 +84,11 @@ class Mark(Registration, ABC):
         self.in_play = True
         self.settings: Final = settings
         """Its whole saved state."""
-        self.added_at = self.owner.line_in_play()
         self.ended_with_mod = False
         """Whether its mod's unload has removed it, so that a stored reference brings it back."""
         marks.map.check_present()
         self.hold()
-        marks.add(self, number)
+        marks.add(self, getattr(self, "number", number))  # One that undo brings back has its own.
         self.number: Final = marks.all[self]
         self._enter()
 
@@ -110,6 +110,7 @@ class Mark(Registration, ABC):
             self.set_in_play(False)
             self.settings.update(settings)
             self.set_in_play(in_play)
+            self.amend(**self.settings)
 
     @property
     def exists(self) -> bool:
@@ -133,18 +134,6 @@ class Mark(Registration, ABC):
         self.ended_with_mod = self.owner.is_stopping
         del self.marks.all[self]
         self.marks.on_remove(self)
-
-    def origin(self) -> Origin:
-        return Origin(f"the {self.__noun__} at ({self.x}, {self.y})", self.added_at)
-
-    def revival(self) -> Callable[[], None]:
-        def revive() -> None:
-            if not self.marks.map.removed and self.marks.map.contains(self.x, self.y):
-                self.reactivate()
-                self.marks.all[self] = self.number
-                self.set_in_play(True)
-
-        return revive
 
     @abstractmethod
     def _enter(self) -> None: ...
@@ -205,15 +194,3 @@ class Zone(Mark):
     def _leave(self) -> None:
         self.marks.soft_areas.pop(self, None)
         self.marks.placed.mark_all_changed()
-
-
-class MarkClaim(Registration):
-    """A mod's hold on a mark of its start-up's, which the game owns. A restart has not lost it."""
-
-    def __init__(self, mark: Mark) -> None:
-        super().__init__()
-        self._origin = mark.origin()
-        self.hold(pin=True)
-
-    def origin(self) -> Origin:
-        return self._origin

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Any, Final, TypeAlias
 
 from modhost import Registry, current_owner
@@ -20,6 +19,8 @@ from modhost.world.scene.scene import Scene
 
 Key: TypeAlias = list[str | int]
 
+_FIGURES: Final = ("hp", "atk", "defence", "gold")
+
 
 class Keys:
     """Converts objects to keys and back. `parts` are those that last as long as the world."""
@@ -33,6 +34,8 @@ class Keys:
         if isinstance(obj, Mark) and obj.number < 0:
             return _key_of_mark_from_play(obj)
         key = self._describe(obj)
+        if isinstance(obj, Enemy | DynamicTile) and not obj.exists:
+            return _key_of_removed(obj)
         # A patch replaces a definition's object, so a definition is the same if its name is.
         return key if isinstance(obj, Definition) or self.object_for(key) is obj else None
 
@@ -46,6 +49,9 @@ class Keys:
             case ["enemy" | "tile" as noun, int(serial)]:
                 body = scene.bodies.get(serial)
                 return body if body and body.__noun__ == noun else None
+            case ["removed", str(id), int(serial), *rest] if id in scene.maps_by_id:
+                known = scene.bodies.get(serial) or scene.world.departed.get(serial)
+                return known or _removed_body(scene.maps_by_id[id], serial, rest)
             case ["mover", *rest] if len(rest) <= 2:
                 mover_of = self.object_for(rest)
                 return mover_of.mover if isinstance(mover_of, Body) else None
@@ -102,10 +108,10 @@ def _find_in(map: GameMap, key: list[Any]) -> object | None:
             return dict(enumerate(_layers(map, alias))).get(index)
         case [str(noun), str(owner), int(number)]:
             return map.costs.index.marks.find(noun, owner, number)
-        case [str(noun), str(owner), int(number), str(where), str(settings)] if number < 0:
+        case [str(noun), str(owner), int(number), *_, str(settings)] if number < 0:
             found = map.costs.index.marks.find(noun, owner, number)
             if found is None and (mod := current_owner()).id == owner and mod.is_starting:
-                return map.obstacles.add_again(noun, number, where, settings)
+                return map.obstacles.add_again(noun, number, settings)
             return found
     return None
 
@@ -114,8 +120,30 @@ def _key_of_mark_from_play(mark: Mark) -> Key | None:
     """Return a key with all that it takes to make it again, since no save has it otherwise."""
     if mark.marks.map.removed or not (mark.active or mark.ended_with_mod):
         return None
-    where, settings = PurePath(mark.added_at).name, json.dumps(mark.settings, sort_keys=True)
-    return ["map", mark.marks.map.id, mark.__noun__, mark.owner.id, mark.number, where, settings]
+    settings = json.dumps(mark.settings, sort_keys=True)
+    return ["map", mark.marks.map.id, mark.__noun__, mark.owner.id, mark.number, settings]
+
+
+def _key_of_removed(body: Enemy | DynamicTile) -> Key:
+    """Return a key with what a timer may still read of an enemy or a tile that has left play."""
+    head: Key = ["removed", body.home.id, body.serial, body.x, body.y]
+    if isinstance(body, Enemy):
+        return [*head, body.name, *(getattr(body, name) for name in _FIGURES)]
+    return [*head, body.layer.alias, body.layer.blocks.name_of(body.block)]
+
+
+def _removed_body(map: GameMap, serial: int, key: list[Any]) -> Enemy | DynamicTile | None:
+    body: Enemy | DynamicTile
+    match key:
+        case [int(x), int(y), str(name), int(), int(), int(), int()] if map.contains(x, y):
+            body = Enemy(map, name, x, y, serial)
+            body.own_figures = dict(zip(_FIGURES, key[3:], strict=True))
+        case [int(x), int(y), str(alias), str(name)] if map.contains(x, y) and _layers(map, alias):
+            body = DynamicTile(_layers(map, alias)[0], map.blocks.get(name) or 0, x, y, serial)
+        case _:
+            return None
+    body.dispose()
+    return body
 
 
 def _layers(map: GameMap, alias: str) -> list[MapLayer]:

@@ -4,12 +4,21 @@ import json
 from collections.abc import Mapping
 from typing import Any, Final, TypeVar
 
-from modhost import GAME, ByReference, ModError, acting_as, current_owner, expose
+from modhost import (
+    GAME,
+    ByReference,
+    ModError,
+    Registration,
+    acting_as,
+    current_owner,
+    expose,
+    repeatable,
+)
 from modhost.world.checks import as_int, checked_extra
 from modhost.world.maps.geometry import Rect
 from modhost.world.movement.mover import Mover
 from modhost.world.navigation.costs import CostMap
-from modhost.world.navigation.marks import Effect, Mark, MarkClaim, Stall, Zone
+from modhost.world.navigation.marks import Effect, Mark, Stall, Zone
 from modhost.world.navigation.sources import Source
 from modhost.world.scene.startup import StartupAdditions
 
@@ -85,6 +94,7 @@ class Obstacles:
         return self._all(Zone)
 
     @expose
+    @repeatable
     def add_source(
         self, source: ByReference, *, area: tuple[int, int, int, int] | None = None
     ) -> Source:
@@ -102,22 +112,25 @@ class Obstacles:
         return added
 
     @expose
+    @repeatable
     def add_stall(self, x: int, y: int, *, open: bool = True) -> Stall:
         """Add a stall. One or two block their cell, and three or more turn it soft."""
         return self._add(Stall, x, y, open=bool(open))
 
     @expose
+    @repeatable
     def add_effect(self, x: int, y: int, *, blocking: bool = False, cost: float = 0) -> Effect:
         """Put an effect on a cell. It may block the cell, or add `cost` steps."""
         return self._add(Effect, x, y, blocking=bool(blocking), cost=checked_extra(cost))
 
     @expose
+    @repeatable
     def add_zone(self, x: int, y: int, width: int, height: int, *, soft: bool = True) -> Zone:
         """Add a rectangle in which every dynamic obstacle is soft."""
         height, width = Rect.checked(x, y, width, height).shape
         return self._add(Zone, x, y, width=width, height=height, soft=bool(soft))
 
-    def add_again(self, noun: str, number: int, where: str, settings: str) -> Mark | None:
+    def add_again(self, noun: str, number: int, settings: str) -> Mark | None:
         """Make a mark that the starting mod had stored. Return None if it is no longer valid."""
         adders = {"stall": self.add_stall, "effect": self.add_effect, "zone": self.add_zone}
         add: Any = adders.get(noun)
@@ -128,7 +141,6 @@ class Obstacles:
             return None
         finally:
             self._stored_number = None
-        mark.added_at, mark.comes_back = where, False
         return mark
 
     def serialize(self) -> dict[str, Any]:
@@ -186,5 +198,5 @@ class Obstacles:
         )
         mark = self._startup.make(call, lambda: create(starter.id), stand_in=removed)
         if owner is starter:
-            MarkClaim(mark)
+            Registration().hold(pin=True)  # The game owns the mark, but the call was the mod's.
         return mark

@@ -15,6 +15,7 @@ from modhost import (
     did_you_mean,
     expose,
     optional_argument,
+    repeatable,
 )
 from modhost.world.checks import as_int
 from modhost.world.content.definition import Item
@@ -52,6 +53,7 @@ class Executor(Hookable[ExecutorHooks]):
         self._bound = KeyedCallbacks[_Key, _Binding]()
 
     @expose
+    @repeatable
     def bind(
         self,
         cell_or_block: int
@@ -96,7 +98,7 @@ class Executor(Hookable[ExecutorHooks]):
         due = dict(self._matches(event, blocks))
         if not due:
             return True
-        bindings = sorted(due, key=lambda binding: (binding.owner.rank, binding.serial))
+        bindings = sorted(due, key=lambda binding: (binding.owner.rank, binding.order))
         events = [due[binding] for binding in bindings]
         self.hooks.on_before_execute(self, list(events))
         results = []

@@ -65,7 +65,8 @@ def test_a_function_that_is_not_the_mods_is_named_and_never_runs(host, edited, i
     file = edited(id, lambda mod: [each.update(change) for each in mod["functions"].values()])
     assert "mod.after is lost" in host.command(f"restore {file}")
     host.command("wait 30")
-    has_run = {"bank": bool(host.mods["bank"].storage["log"]), "kennel": host.game.hero.atk == 10}
+    has_run = {"bank": bool(host.mods["bank"].storage["log"])}
+    has_run["kennel"] = host.command("call") == "Rex 4"
     assert (has_run, host.faults) == ({"bank": True, "kennel": True, id: False}, [])
 
 

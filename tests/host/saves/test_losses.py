@@ -26,14 +26,14 @@ def lua(host, code, mod="m"):
 @pytest.mark.parametrize(
     ("code", "named"),
     [
-        ('mod.game.items:define("gem", {})', "the item m:gem"),
-        ("mod.game.hero.map.obstacles:add_effect(4, 9, { cost = 5 })", "the effect at (4, 9)"),
-        ("mod.game.hero.map.obstacles:add_stall(4, 9)", "the stall at (4, 9)"),
-        ("mod.game.hero.map.obstacles:add_zone(4, 9, 2, 2)", "the zone at (4, 9)"),
-        ('mod.ui:panel("bag", function() end)', "the panel 'm:bag'"),
-        ("mod.game.combat:add_script { after = function() end }", "the combat script"),
-        ('mod:script("tale", { mod.actions.say("a") })', "the script m:tale"),
-        ('mod.services:register("bank", {})', "the service 'bank'"),
+        ('mod.game.items:define("gem", {})', 'define("gem")'),
+        ("mod.game.hero.map.obstacles:add_effect(4, 9, { cost = 5 })", "add_effect"),
+        ("mod.game.hero.map.obstacles:add_stall(4, 9)", "add_stall"),
+        ("mod.game.hero.map.obstacles:add_zone(4, 9, 2, 2)", "add_zone"),
+        ('mod.ui:panel("bag", function() end)', 'panel("bag")'),
+        ("mod.game.combat:add_script { after = function() end }", "add_script"),
+        ('mod:script("tale", { mod.actions.say("a") })', 'script("tale")'),
+        ('mod.services:register("bank", {})', 'register("bank")'),
     ],
 )
 def test_what_play_adds_is_named_when_lost_unless_start_up_adds_it_again(

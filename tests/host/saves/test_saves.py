@@ -286,7 +286,7 @@ DAMAGE = {
     "empty": (lambda data: b"", "empty"),
     "truncated": (lambda data: data[:-20], "cut short"),
     "edited": (lambda data: data.replace(b'"score":0', b'"score":7'), "edited"),
-    "newer": (lambda data: data.replace(b'"format":2', b'"format":3'), "newer format 3"),
+    "newer": (lambda data: data.replace(b'"format":3', b'"format":4'), "newer format 4"),
     "other game": (lambda data: data.replace(b"Pong", b"Chess"), "another game, Chess"),
     "other JSON": (lambda data: b"[1, 2]", "not a modhost save"),
     "binary": (lambda data: b"\x89PNG\r\n", "not UTF-8"),

@@ -117,17 +117,14 @@ def test_undo_brings_back_a_potion_that_has_worn_off(tower, mods, potion):
 
 
 @pytest.mark.parametrize("potion", ["lua closure", "python closure"])
-def test_an_edit_elsewhere_keeps_a_timer_and_one_inside_names_it(tower, mods, potion):
+def test_an_edit_elsewhere_keeps_a_timer_and_one_inside_reaches_it(tower, mods, potion):
     host, name = tower(source := POTIONS[potion]), "m.lua" if "lua" in potion else "m.py"
     host.command("drink")
     mods.write(name, "\n\n" + source.replace("50", "40"))
     assert (host.command("reload m"), attack_after(host, 31)) == ("m reloaded", 10)
     host.command("drink")
     mods.write(name, source.replace("- gain", "- gain - 1").replace("-= gain", "-= gain + 1"))
-    reply = host.command("reload m")
-    assert f"m: {mods / name}:" in reply
-    assert "mod.after is lost: its function has changed" in reply
-    assert host.command("reload m") == "m reloaded"
+    assert (host.command("reload m"), attack_after(host, 31)) == ("m reloaded", 9)
 
 
 def test_a_top_level_local_is_the_new_runs_and_a_stored_table_stays_one(tower, restart):
@@ -195,9 +192,9 @@ def test_hooks_and_callbacks_from_play_are_named_when_lost(how, tower, mods, tmp
     host.save(tmp_path / "a.json")
     reply = host.command("reload m" if how == "reload" else f"restore {tmp_path / 'a.json'}")
     assert sorted(line.partition(" is lost")[0] for line in reply.splitlines()[1:]) == [
-        f"m: {mods.line('m.lua', 2)}: the function for rang",
-        f"m: {mods.line('m.lua', 4)}: the hook on_step_end",
-        f"m: {mods.line('m.lua', 5)}: the function for later",
+        f'm: {mods.line("m.lua", 2)}: on("rang")',
+        f"m: {mods.line('m.lua', 4)}: add_hook",
+        f'm: {mods.line("m.lua", 5)}: command("later")',
     ]
     assert host.command("reload m") == "m reloaded"
 
@@ -213,10 +210,10 @@ def test_a_hook_that_start_up_adds_again_is_not_lost_even_after_an_edit(tower, m
         """
     host = tower(code)
     host.command("curse")
-    assert host.command("reload m") == "m reloaded"
-    host.command("curse")
     mods.write("m.lua", "-- A line that moves the others.\n" + code)
     assert host.command("reload m") == "m reloaded"
+    host.command("curse")  # Now there are two, and start-up adds one.
+    assert "add_hook is lost" in host.command("reload m")
 
 
 def test_what_on_mod_loaded_adds_for_a_later_mod_is_not_lost(tower, mods, tmp_path):
@@ -246,7 +243,7 @@ def test_music_from_play_is_named_when_lost_unless_start_up_plays_it_again(tower
     host.command("once")
     assert host.command("reload band") == "band reloaded"
     host.command("tune")
-    assert "main.lua:3: the sound a.wav is lost" in host.command("reload band")
+    assert 'main.lua:3: music("a.wav") is lost' in host.command("reload band")
     host.command("tune")
     host.command("keep")
     assert host.command("reload band") == "band reloaded"

@@ -1,5 +1,6 @@
 """Keys name the world's objects across a save."""
 
+import gc
 import json
 
 import pytest
@@ -37,9 +38,22 @@ def test_what_is_gone_or_foreign_has_no_key():
     key = tower.key_of(enemy)
     enemy.remove()
     layer.dispose()
-    for each in (enemy, enemy.mover, layer, Tower().hero.map, object(), None, []):
+    for each in (enemy.mover, layer, Tower().hero.map, object(), None, []):
         assert tower.key_of(each) is None
     assert tower.object_for(key) is None
+
+
+def test_the_key_of_a_removed_enemy_gives_a_removed_one_in_another_game():
+    tower = Tower()
+    enemy = next(iter(tower.enemies))
+    enemy.hp = 0
+    enemy.remove()
+    other = Tower()
+    next(iter(other.enemies)).remove()
+    gc.collect()
+    found = other.object_for(tower.key_of(enemy))
+    assert (found.alive, found.disposed, found.hp) == (False, True, 0)
+    assert (found.name, found.x, found.y) == (enemy.name, enemy.x, enemy.y)
 
 
 @pytest.mark.parametrize(

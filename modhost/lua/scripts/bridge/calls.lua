@@ -196,7 +196,7 @@ function calls.receive(value, status)
   while status == WAITING do
     if not (may_wait and isyieldable()) then
       host.cancel_wait()
-      local caller = may_wait and "a callback of a library function" or "awake and sync hooks"
+      local caller = may_wait and "a callback of a library function" or "awake, keep and sync hooks"
       frames.raise(value .. " has to wait, which " .. caller .. " cannot. " .. USE_SPAWN)
     end
     if stored_views.search_at_end then stored_views.finish() end

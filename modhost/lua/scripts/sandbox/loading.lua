@@ -53,8 +53,9 @@ local function compile_file(file, text, globals)
   local chunk, problem = loading.compile(text, "@" .. file, "t", globals)
   if not chunk then error(problem, 0) end
   local function compile_variant(variant) return loading.compile(variant, "@" .. file, "t", globals) end
-  return top_level.instrumented(file, text, globals, compile_variant, file == loading.entry_file)
-    or chunk
+  local noting = top_level.instrumented(file, text, globals, compile_variant, file == loading.entry_file)
+  if not noting then top_level.note_globals(file, chunk) end
+  return noting or chunk
 end
 
 --- Runs an entry file and returns its result, which is all that `require` of it does later.

@@ -12,7 +12,7 @@ local type, next, rawget, math_type = type, next, rawget, math.type
 local find, format, gsub, sub, concat = string.find, string.format, string.gsub, string.sub, table.concat
 local getinfo, getupvalue, upvalueid = debug.getinfo, debug.getupvalue, debug.upvalueid
 local raw_getmetatable, handles = debug.getmetatable, registry.handles
-local live, read_only = shapes.live, shapes.read_only
+local live, read_only, place_of = shapes.live, shapes.read_only, top_level.place_of
 
 local SPILL_DEPTH, SHARED_TEXT = 24, 64 -- As in dumper.py.
 local SPECIAL, ESCAPES = '[\0-\31"\\]', { ['"'] = '\\"', ["\\"] = "\\\\" }
@@ -30,16 +30,6 @@ local function number_text(n)
   if n == math.huge or n == -math.huge then return n > 0 and '{"$":"inf"}' or '{"$":"-inf"}' end
   local text = gsub(format("%.17g", n), "[^0-9e+-]+", ".") -- The locale's point may be a comma.
   return find(text, "[.e]") and text or text .. ".0"
-end
-
-local fingerprints = setmetatable({}, { __mode = "k" })
-
---- Returns the fingerprint and the file of one of the mod's own functions.
-local function fingerprint_of(fn)
-  local source = getinfo(fn, "S").source
-  if sub(source, 1, 1) ~= "@" then return nil end
-  fingerprints[fn] = fingerprints[fn] or host.fingerprint(sub(source, 2), string.dump(fn))
-  return fingerprints[fn], sub(source, 2)
 end
 
 --- Returns how often each table, long string, function and variable is referred to, and the
@@ -62,12 +52,14 @@ local function count_uses(roots, functions)
     if type(value) == "table" then
       is_data[value] = not in_functions
       for _, item in next, read_only[value] or value do visit(item) end
-    elseif fingerprint_of(value) then
+    elseif place_of(value) then
       for index = 1, getinfo(value, "u").nups do
         local id = upvalueid(value, index)
         uses[id] = (uses[id] or 0) + 1
         if uses[id] == 1 and not top_level.variable_names[id] then
           visit(select(2, getupvalue(value, index)))
+          -- As a node of its own, one of awake's can begin anew by itself.
+          if top_level.home_names[id] then uses[id] = 2 end
         end
       end
     end
@@ -76,19 +68,15 @@ local function count_uses(roots, functions)
   local function drain()
     while pending[1] ~= nil do
       local value = table.remove(pending)
-      if not (in_functions and top_level.value_names[value]) then visit_members(value) end
+      local is_named = in_functions and type(value) == "table" and top_level.value_names[value]
+      if not is_named then visit_members(value) end
     end
   end
 
   for _, root in next, roots do visit(root) end
   drain()
   in_functions = true
-  for _, timer in ipairs(functions) do
-    if timer.has_captures and type(timer.fn) == "function" then
-      uses[timer.fn] = (uses[timer.fn] or 0) + 1
-      if uses[timer.fn] == 1 then visit_members(timer.fn) end
-    end
-  end
+  for _, call in ipairs(functions) do visit(call.fn) end
   drain()
   return uses, is_data
 end
@@ -124,7 +112,7 @@ local function dump(storage, data, functions)
   local function put_text(_, text) write(quoted(text)) end
 
   local function put_object(handle)
-    objects[handle] = objects[handle] or host.describe_object(handle)
+    objects[handle] = objects[handle] or host.describe_object(handle, in_functions)
     write(objects[handle])
   end
 
@@ -200,9 +188,9 @@ local function dump(storage, data, functions)
   end
 
   local function put_function(depth, fn)
-    local code, file = fingerprint_of(fn)
-    if not code then return write(lost("a function that is not the mod's own")) end
-    write('{"$":"function","code":"' .. code .. '","file":' .. quoted(file) .. ',"captures":{')
+    local place = place_of(fn)
+    if not place then return write(lost("a function that is not the mod's own")) end
+    write('{"$":"function","file":' .. quoted(place.file) .. ',"index":' .. place.index .. ',"captures":{')
     for index = 1, getinfo(fn, "u").nups do
       local id = upvalueid(fn, index)
       write((index > 1 and "," or "") .. quoted((getupvalue(fn, index))) .. ":")
@@ -226,7 +214,8 @@ local function dump(storage, data, functions)
     if value == nil then return write("null") end
     if handles[value] then return put_object(handles[value]) end
     if live[value] then return put_object(handles[live[value].proxy]) end
-    local name = in_functions and not is_data[value] and top_level.value_names[value]
+    local name = in_functions and kind == "table" and not is_data[value] and top_level.value_names[value]
+    if name and not top_level.is_own(value) then return write(lost("a library")) end
     if name then return write('{"$":"global","name":' .. quoted(name) .. "}") end
     if kind == "table" then return write_shared(value, depth, put_table, value) end
     if kind == "function" and in_functions then
@@ -262,18 +251,11 @@ local function dump(storage, data, functions)
     end
   end)
   drain()
-  in_functions = true
+  in_functions, objects = true, {}
   local functions_text = take(function()
-    for i, timer in ipairs(functions) do
-      write((i > 1 and ',"' or '"') .. timer.id .. '":')
-      local code = type(timer.fn) == "function" and fingerprint_of(timer.fn)
-      if not code then
-        write(lost("a function that is not the mod's own"))
-      elseif timer.has_captures then
-        write_shared(timer.fn, 0, put_function, timer.fn)
-      else
-        write('{"$":"lost","code":"' .. code .. '"}')
-      end
+    for i, call in ipairs(functions) do
+      write((i > 1 and ',"' or '"') .. call.id .. '":')
+      if call.fn then put(call.fn, 0) else write(lost("a function that is not the mod's own")) end
     end
   end)
   drain()
@@ -283,4 +265,4 @@ local function dump(storage, data, functions)
   }, has_unregistered
 end
 
-return { dump = dump, fingerprint_of = fingerprint_of }
+return dump

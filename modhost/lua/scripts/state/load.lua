@@ -2,7 +2,6 @@
 --
 -- It reuses the tables that are there, since the mod may hold them in variables.
 
-local dump = require "state.dump"
 local host = require "host"
 local registry = require "bridge.registry"
 local shapes = require "bridge.shapes"
@@ -15,22 +14,22 @@ local raw_getmetatable = debug.getmetatable
 local NUMBERS = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
 local SEQUENCES = { tuple = true, set = true, frozenset = true, deque = true }
 local MAPPINGS = { mapping = true, counter = true, defaultdict = true }
-local CHANGED = "its function has changed"
+local MISFIT = "what was saved does not fit its function"
 
 -- A variable is a closure that has it, and its index there.
 local function new_variable(name)
-  local value = name == "_ENV" and top_level.values._G or nil
+  local value
   return { function() return value end, 1, name = name }
 end
 
 --- Returns a loader. `referents` has what each node of an object, `mod` or a handle stands for.
 return function(roots, referents, storage)
-  local loader = { removed = {} }
+  local loader = { removed = {}, roots = roots, referents = referents }
   local built, reused, unfilled = {}, { [storage] = true }, {}
   local build, build_any, captured_as
 
   local function is_variable(node)
-    while type(node) == "table" and node["$"] == "ref" do node = roots.shared[node.to + 1] end
+    while type(node) == "table" and node["$"] == "ref" do node = loader.roots.shared[node.to + 1] end
     return type(node) == "table" and (node["$"] == "cell" or node["$"] == "variable")
   end
 
@@ -83,11 +82,11 @@ return function(roots, referents, storage)
     for index = 1, debug.getinfo(fn, "u").nups do
       local name = debug.getupvalue(fn, index)
       local capture = node.captures[name]
-      if not is_variable(capture) then error(CHANGED, 0) end
+      if not is_variable(capture) then error(MISFIT, 0) end
       captured_as = name
       local variable = build_any(capture, not is_new and { fn, index })
       -- Under another name, what start-up keeps in a variable would be called as something else.
-      if (variable.name or debug.getupvalue(variable[1], variable[2])) ~= name then error(CHANGED, 0) end
+      if (variable.name or debug.getupvalue(variable[1], variable[2])) ~= name then error(MISFIT, 0) end
       debug.upvaluejoin(fn, index, variable[1], variable[2])
     end
   end
@@ -108,6 +107,28 @@ return function(roots, referents, storage)
     return (is_table and not loader.is_edited or rawequal(saved, home.first)) and home
   end
 
+  local function is_at(fn, node)
+    local place = top_level.place_of(fn)
+    return place and place.file == node.file and place.index == node.index
+  end
+
+  local at_top_level
+
+  --- Returns the function that the new run has made already, if a saved one has no locals of its own.
+  local function top_level_function(node)
+    for _, capture in next, node.captures do
+      if type(capture) ~= "table" or capture["$"] ~= "variable" then return nil end
+    end
+    if not at_top_level then
+      at_top_level = {}
+      for value in next, top_level.value_names do
+        local place = top_level.place_of(value)
+        if place then at_top_level[place.index .. " " .. place.file] = value end
+      end
+    end
+    return at_top_level[node.index .. " " .. node.file]
+  end
+
   --- Returns a node's value and, if that is still empty, the function that fills it.
   local function start(node, old)
     local tag = node["$"]
@@ -116,25 +137,23 @@ return function(roots, referents, storage)
       reused[target] = true
       return target, fill_table
     elseif tag == "cell" or tag == "variable" then
-      local variable = top_level.variables[node.name]
+      local variable = top_level.variables[node.name] or top_level.homes[node.name]
       if tag == "cell" then variable = old or home_of(node) or new_variable(captured_as) end
-      if not variable then error("it uses " .. node.name .. ", which is no longer there", 0) end
-      return variable, tag == "cell" and fill_variable
+      return variable or error(MISFIT, 0), tag == "cell" and fill_variable
     elseif tag == "function" then
-      if type(old) == "function" and dump.fingerprint_of(old) == node.code then
-        return old, fill_function
-      end
-      local chunk = host.prototype(node.file, node.code) or error(CHANGED, 0)
+      local made = top_level_function(node)
+      if made then return made end
+      if is_at(old, node) and not top_level.value_names[old] then return old, fill_function end
+      local chunk = host.prototype(node.file, node.index) or error(MISFIT, 0)
       -- With no environment, or its first upvalue would be the host's own globals.
       return load(chunk, "=", "b", nil), function(fn) fill_function(fn, node, true) end
     elseif tag == "global" then
-      local value = top_level.values[node.name]
-        or error("it captured " .. node.name .. ", which the mod no longer defines", 0)
+      local value = top_level.values[node.name] or error(MISFIT, 0)
       -- What is not the mod's own stays only where start-up has put it.
       return (rawequal(value, old) or top_level.is_own(value)) and value
         or error("it captured " .. node.name .. ", which is not the mod's own", 0)
     elseif tag == "method" or tag == "partial" then
-      error(CHANGED, 0)
+      error(MISFIT, 0)
     end
     if tag == "storage" then return storage end
     if tag == "bytes" or tag == "bytearray" then return node.text end
@@ -143,7 +162,7 @@ return function(roots, referents, storage)
 
   local function follow(number, old)
     if built[number] == nil then
-      local node = roots.shared[number + 1]
+      local node = loader.roots.shared[number + 1]
       if type(node) ~= "table" or node["$"] == "ref" then return build_any(node) end
       local value, fill = start(node, old)
       built[number], unfilled[#unfilled + 1] = value, fill and { fill, value, node } or nil
@@ -161,7 +180,7 @@ return function(roots, referents, storage)
 
   -- A variable is the loader's own, and an edited save must not hand one to the mod.
   function build(node, old)
-    if is_variable(node) then error(CHANGED, 0) end
+    if is_variable(node) then error(MISFIT, 0) end
     return build_any(node, old)
   end
 
@@ -187,10 +206,10 @@ return function(roots, referents, storage)
     end
   end
 
-  function loader.load_function(id, old, is_edited)
-    loader.is_edited = is_edited
-    local fn = loader.load((roots.functions or {})[id], old)
-    return type(fn) == "function" and dump.fingerprint_of(fn) and fn or error(CHANGED, 0)
+  function loader.load_function(id, old)
+    unfilled = {}
+    local fn = loader.load((loader.roots.functions or {})[id], old)
+    return top_level.place_of(fn) and fn or error(MISFIT, 0)
   end
 
   return loader

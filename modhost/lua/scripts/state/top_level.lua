@@ -3,6 +3,7 @@
 -- Lua keeps a file's locals only in the closures that use them. So a file is given one more
 -- statement, which makes a closure of them all.
 
+local host = require "host"
 local registry = require "bridge.registry"
 local shapes = require "bridge.shapes"
 
@@ -13,14 +14,14 @@ local top_level = {
   is_wanted = false, -- Without timers, only the entry file's locals are noted, for the console.
   variables = {}, -- "file:name" -> a closure that has the variable, and its index there.
   variable_names = {}, -- The variable's upvalue id -> "file:name".
-  values = setmetatable({}, { __mode = "v" }), -- A name -> a table or function.
+  values = setmetatable({}, { __mode = "v" }), -- A value's names, with bars between -> the value.
   value_names = setmetatable({}, { __mode = "k" }),
   libraries = {}, -- The tables that the sandbox gives the mod, as a set.
   homes = {}, -- "file:name" -> a variable that start-up's callbacks have, such as one of awake's.
   home_names = {}, -- Its upvalue id -> that name.
 }
 
-local COLLECTOR = "\0"
+local COLLECTOR, MOST_NAMES = "\0", 8
 local KEYWORDS = {}
 for word in gmatch([[and break do else elseif end false for function goto if in local nil not or
   repeat return then true until while _ENV]], "[A-Z_a-z]+") do
@@ -75,15 +76,43 @@ function top_level.instrumented(file, text, env, compile, is_entry)
   end
 end
 
+--- Notes the variable in which a file's functions have the globals.
+function top_level.note_globals(file, chunk)
+  if not top_level.is_wanted then return end
+  top_level.variables[file .. ":_ENV"] = { chunk, 1 }
+  top_level.variable_names[upvalueid(chunk, 1)] = file .. ":_ENV"
+end
+
+--- Returns the file and the bytecode of a function, if it is from one of the mod's files.
+function top_level.code_of(fn)
+  local source = type(fn) == "function" and debug.getinfo(fn, "S").source or ""
+  if sub(source, 1, 1) == "@" then return sub(source, 2), string.dump(fn) end
+end
+
+local places, places_by_code = setmetatable({}, { __mode = "k" }), {}
+
+--- Returns the file and the index there of a function that the mod's source defines.
+function top_level.place_of(fn)
+  if type(fn) == "function" and places[fn] == nil then
+    local file, code = top_level.code_of(fn)
+    if code and places_by_code[code] == nil then
+      local index = host.index_of(file, code)
+      places_by_code[code] = index and { file = file, index = index } or false
+    end
+    places[fn] = places_by_code[code] or false
+  end
+  return places[fn]
+end
+
 --- Returns whether the mod's source made a function or a table, rather than a library or a mod.
 function top_level.is_own(value)
-  if type(value) == "function" then return sub(debug.getinfo(value, "S").source, 1, 1) == "@" end
+  if type(value) == "function" then return top_level.place_of(value) end
   return not (top_level.libraries[value] or shapes.live[value])
 end
 
 --- Names the globals, the top-level locals, the modules, and the members of all those.
 function top_level.note_values(env, storage)
-  local values, names, is_stored = top_level.values, top_level.value_names, { [storage] = true }
+  local found, is_stored = {}, { [storage] = true }
   for _, value in next, storage do
     if type(value) == "table" then is_stored[value] = true end
   end
@@ -92,12 +121,11 @@ function top_level.note_values(env, storage)
     local kind = type(value)
     if kind ~= "table" and kind ~= "function" or is_stored[value] then return end
     if registry.handles[value] then return end
-    values[name] = value
-    local known = names[value]
-    if not known or #name < #known or #name == #known and name < known then names[value] = name end
+    found[value] = found[value] or {}
+    table.insert(found[value], name)
     if kind == "table" and depth > 0 and (name == "_G" or not rawequal(value, env)) then
       for key, item in next, value do
-        if type(key) == "string" then note(name .. "." .. key, item, depth - 1) end
+        if type(key) == "string" and not find(key, "\0", 1, true) then note(name .. "." .. key, item, depth - 1) end
       end
     end
   end
@@ -105,6 +133,12 @@ function top_level.note_values(env, storage)
   note("_G", env, 2)
   for name, place in next, top_level.variables do
     note(name, select(2, getupvalue(place[1], place[2])), 1)
+  end
+  for value, names in next, found do
+    table.sort(names)
+    -- With a bar at its end, the name of a value is never that of a variable too.
+    local joined = concat(names, "|", 1, math.min(#names, MOST_NAMES)) .. "|"
+    top_level.values[joined], top_level.value_names[value] = value, joined
   end
 end
 

@@ -1,0 +1,77 @@
+"""How a Python mod's source uses its names, which decides what a stranger's save may name."""
+
+import ast
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Final
+
+from modhost.core.errors import ModError
+from modhost.core.program import Code
+
+_BINDERS: Final = ("staticmethod", "classmethod", "property")
+
+
+class NameUsage:
+    """What the files of one version of a mod do with names."""
+
+    def __init__(self, code: Code) -> None:
+        self._code = code
+
+    def is_value(self, name: str) -> bool:
+        """Return whether the source does more with a function or a class than call it."""
+        return name == "<lambda>" or name in self._names[0]
+
+    def is_assigned(self, place: str) -> bool:
+        """Return whether a variable, as "file:name", is given a new value, not another's."""
+        return place in self._names[1]
+
+    @cached_property
+    def _names(self) -> tuple[set[str], set[str]]:
+        values, assigned = set[str](), set[str]()
+        for file in self._code.sources:
+            try:
+                nodes = list(ast.walk(ast.parse(self._code.text(file))))
+            except (ModError, SyntaxError, ValueError, RecursionError):  # It is never imported.
+                continue
+            values.update(_used_as_values(nodes))
+            assigned.update(f"{file}:{name}" for name in _assigned(nodes))
+        return values, assigned
+
+
+def _assigned(nodes: list[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        is_assignment = isinstance(node, ast.Assign | ast.AnnAssign)
+        if is_assignment and not isinstance(node.value, ast.Name | ast.Attribute | ast.Subscript):  # type: ignore[attr-defined]
+            for target in getattr(node, "targets", None) or [node.target]:  # type: ignore[attr-defined]
+                yield from (each.id for each in ast.walk(target) if isinstance(each, ast.Name))
+
+
+def _used_as_types(node: ast.AST) -> list[ast.AST | None]:
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="storable"), args)):
+            return [*args]
+        case ast.Call(ast.Name("isinstance" | "issubclass"), [_, classes]):
+            return [classes]
+        case ast.ClassDef(bases=bases):
+            return [*bases]
+    return [getattr(node, name, None) for name in ("annotation", "returns", "type")]
+
+
+def _used_as_values(nodes: list[ast.AST]) -> set[str]:
+    """Return the names that are read for anything but a call, a member or a type."""
+    other = {id(each.func) for each in nodes if isinstance(each, ast.Call)}
+    other |= {id(each.value) for each in nodes if isinstance(each, ast.Attribute)}
+    types = (each for node in nodes for each in _used_as_types(node) if each)
+    other |= {id(part) for each in types for part in ast.walk(each)}
+    read = (each for each in nodes if type(getattr(each, "ctx", None)) is ast.Load)
+    names = {name_of(each) for each in read if id(each) not in other}
+    for node in nodes:
+        if isinstance(node, ast.alias) and node.asname in names:
+            names.add(node.name)
+        elif any(name_of(each) not in _BINDERS for each in getattr(node, "decorator_list", ())):
+            names.add(node.name)  # type: ignore[attr-defined]
+    return names
+
+
+def name_of(node: ast.AST) -> str:
+    return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
