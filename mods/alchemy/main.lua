@@ -2,7 +2,7 @@
 -- export `boost` for a timed effect.
 
 local HERBS = { "redcap", "moonleaf", "nightshade" }
-local POISON_DOSES = 8
+local POISON_SECONDS = 9
 
 local ui, world, hero = mod.ui, mod.game, mod.game.hero
 local recipes = mod:new_registry("recipe", { makes = "", herbs = {} })
@@ -66,29 +66,16 @@ local function poison()
     hero.inventory:add("venom")
     return world:tip(mod:t("nobody"))
   end
-  mod:data(enemy).doses = POISON_DOSES
-  mod.storage.is_poisoning = true
+  if mod:data(enemy).poison then mod:data(enemy).poison:cancel() end
+  mod:data(enemy).poison = mod:keep(function()
+    mod:every(1, function() enemy.hp = math.max(1, enemy.hp - math.max(1, enemy.hp // 10)) end)
+    mod.client_events:on("draw", function(event)
+      if enemy.map == hero.map then event.canvas:tint(enemy.x, enemy.y, "purple") end
+    end)
+  end, { seconds = POISON_SECONDS, tied_to = enemy })
   world:tip(mod:t("poisoned", { enemy = mod:title_of("enemy_kind", enemy.name) }))
   play("splash")
 end
-
-local function each_poisoned(fn)
-  if not (mod.storage.is_poisoning and hero.map) then return end
-  for _, enemy in ipairs(hero.map.enemies) do
-    if mod:data(enemy).doses then fn(enemy, mod:data(enemy)) end
-  end
-end
-
-mod:every(1, function()
-  each_poisoned(function(enemy, poison)
-    enemy.hp = math.max(1, enemy.hp - math.max(1, enemy.hp // 10))
-    poison.doses = poison.doses > 1 and poison.doses - 1 or nil
-  end)
-end)
-
-mod.client_events:on("draw", function(event)
-  each_poisoned(function(enemy) event.canvas:tint(enemy.x, enemy.y, "purple") end)
-end)
 
 for name, on_use in pairs {
   tonic = function() hero:heal(120) play("drink") end,
