@@ -129,7 +129,7 @@ def test_a_function_may_begin_to_use_what_start_up_has(after_edit, source):
         (
             'mod:command("cast", function()\n'
             '  mod:after(5, mod:storable("blast", function() mod.storage.hit = "old" end))\nend)',
-            'function go() return mod:storable("blast", function() mod.storage.hit = "new" end) end',
+            'function f() return mod:storable("blast", function() mod.storage.hit = "new" end) end',
         ),
         (
             'def awake(mod):\n  def a(): mod.storage["hit"] = "old"\n  mod.storable("blast", a)\n'

@@ -294,8 +294,9 @@ class Shrine:
 
 @pytest.mark.parametrize("method", ["bless", "curse"])
 def test_a_games_own_registration_is_kept_or_else_named(mods, start, method):
-    mods.write("m.lua", f'mod:command("go", function() mod:keep(function() mod.game:{method}() end)\n'
-               f"mod.game:{method}() end)")  # fmt: skip
+    call = f"mod.game:{method}()"
+    keep = f"mod:keep(function() {call} end)"
+    mods.write("m.lua", f'mod:command("go", function() {keep}\n{call} end)')
     host = start(Shrine())
     host.command("go")
     assert f"{mods.line('m.lua', 2)}: " in host.command("reload m")
