@@ -167,7 +167,7 @@ class Call:
         finally:
             running.call = outer
         if parts := self.parts:
-            self.begin(result if any(each is result for each in parts) else parts[-1])
+            self.begin(result if id(result) in map(id, parts) else parts[-1])
         return result
 
     def repeat(self, target: Any) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Final, Self
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from modhost.core.calls import Call, Calls, next_serial
 from modhost.core.errors import ModError, StoppedError
@@ -59,8 +59,9 @@ class Owner:
         self.calls: Final = Calls(self)
         """Internal: its scopes, and what saves and undo know of its calls."""
         self._on_fault = on_fault
-        self._registrations: WeakValueDictionary[int, Registration] = WeakValueDictionary()
-        self._pinned: set[Registration] = set()
+        self._held: dict[ref[Registration], Registration | None] = {}
+        """Each registration, and itself again if it is pinned. One that is freed drops out."""
+        self._on_freed = self._held.pop
 
     def __repr__(self) -> str:
         return f"<Owner {self.id}>"
@@ -73,12 +74,12 @@ class Owner:
     @property
     def registrations(self) -> list[Registration]:
         """Its active registrations, oldest first."""
-        return list(self._registrations.values())
+        return [each for find in list(self._held) if (each := find()) is not None]
 
     @property
     def live_calls(self) -> list[Call]:
         """Internal: the calls that made its active registrations."""
-        return [e.call for e in self._registrations.values() if e.call and e.call.handle is e]
+        return [e.call for e in self.registrations if e.call and e.call.handle is e]
 
     @property
     def starter(self) -> Owner | None:
@@ -147,11 +148,9 @@ class Owner:
             return
         if not self.alive:
             raise ModError("it is unloaded, so it cannot register anything", mod=self.id)
-        if len(self._registrations) >= self.limits.registrations:
+        if len(self._held) >= self.limits.registrations:
             raise self.limits.exceeded("registrations", "too many hooks, timers and the like")
-        self._registrations[registration.serial] = registration
-        if pin:
-            self._pinned.add(registration)
+        self._held[ref(registration, self._on_freed)] = registration if pin else None
 
     def release(self, registrations: list[Registration]) -> None:
         """Internal: cancel registrations, newest first, even if some raise."""
@@ -170,8 +169,7 @@ class Owner:
         self.release(self.registrations)  # What the first round's own callbacks registered.
 
     def _drop(self, registration: Registration) -> None:
-        self._registrations.pop(registration.serial, None)
-        self._pinned.discard(registration)
+        self._held.pop(ref(registration), None)
 
 
 GAME: Final = Owner("game", rank=-1)

@@ -65,7 +65,7 @@ class Timer(Restorable):
         self._note_change()
 
     def _note_change(self) -> None:
-        if self.call is not None:
+        if self.call is not None and self.call.handle is self:
             self.owner.calls.note_change(self.call)
 
     def _run(self) -> None:

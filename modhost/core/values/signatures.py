@@ -72,6 +72,11 @@ def _is_like(copy: Any, original: Any) -> bool:
     return type(copy) is type(original) in (*SCALARS, str) and copy == original
 
 
+def _needs_placing(value: object) -> bool:
+    """Return whether an argument may stand for a default, or for keywords."""
+    return value is None or isinstance(value, dict)
+
+
 def _by_reference(annotation: Any) -> bool:
     if typing.get_origin(annotation) is typing.Annotated:
         return BY_REFERENCE in annotation.__metadata__
@@ -120,11 +125,15 @@ class Signature:
                 if each.kind is not each.KEYWORD_ONLY:
                     self.positional.append(parameter)
         self.title: Final = f"{name}({', '.join(self.named)})"
+        self._filled: Final = [*map(self.filled_by, range(len(self.positional) + 1))]
 
     def bind(
         self, values: Sequence[Any], keywords: dict[str, Any] | None = None
     ) -> tuple[list[Any], dict[str, Any]]:
         """Return the checked arguments for a call. With no `keywords`, a last table may be them."""
+        filled = self._filled[len(values)] if len(values) < len(self._filled) else None
+        if filled and not keywords and not any(map(_needs_placing, values)):
+            return [filled[n].check(value, self.title) for n, value in enumerate(values)], {}
         values = list(values)
         if keywords is None:
             keywords = values.pop() if values and self._is_keywords(values) else {}

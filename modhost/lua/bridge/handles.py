@@ -11,6 +11,13 @@ from modhost.hooks.controller import HookController
 from modhost.lua.bridge.records import RecordType
 
 
+class _NumberedRef(weakref.ref[Any]):
+    """A weak reference that knows its handle. A closure for each would slow the collector."""
+
+    __slots__ = ("number",)
+    number: int
+
+
 class Handle:
     """A Python object's number, which it keeps for life, so that objects sort alike in every run.
 
@@ -42,6 +49,9 @@ class Handles:
         """The number and the fields of each record class that has crossed."""
         self.weight = 0
         """Bytes of data in the objects that Lua holds, according to their `__weight__`."""
+        self.unweighed = 0
+        """Bytes that the mod has sent since what its views keep alive was weighed."""
+        self._on_freed: Callable[[Any], None] = lambda ref: self._forget(ref.number)
         self._numbers = itertools.count(1)
 
     def number_of(self, target: object) -> int:
@@ -50,7 +60,8 @@ class Handles:
             return number
         number = self.by_identity[id(target)] = next(self._numbers)
         try:
-            ref = weakref.ref(target, lambda _: self._forget(number))
+            ref = _NumberedRef(target, self._on_freed)
+            ref.number = number
         except TypeError:
             ref = None
         self.by_number[number] = Handle(number, target, ref)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Final, Protocol, Self
@@ -10,6 +11,7 @@ from weakref import WeakValueDictionary
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.foreign import ForeignFunction, ForeignObject, Returns
 from modhost.core.owner import Owner
+from modhost.core.values.converters import to_text
 from modhost.lua.bridge.arguments import argument_viewer
 from modhost.lua.bridge.flags import CallFlags
 from modhost.lua.tracebacks import SourceMap
@@ -54,13 +56,18 @@ class LuaFunction(LuaReference, ForeignFunction):
     """The method that it calls with its `self`, if it does."""
 
     def __init__(
-        self, references: References, number: int, where: str = "", names: Sequence[str] = ("...",)
+        self,
+        references: References,
+        number: int,
+        where: str = "",
+        parameters: tuple[str, ...] = (),
+        arity: int | None = None,
     ) -> None:
         super().__init__(references, number)
         self.owner = references.owner
         self.where = where
-        self.parameters = tuple(name for name in names if name != "...")
-        self.arity = None if "..." in names else len(names)
+        self.parameters = parameters
+        self.arity = arity
         """How many arguments it reads, or None if it takes any number."""
 
     def __repr__(self) -> str:
@@ -106,6 +113,12 @@ def _bound(function: LuaFunction, with_self: LuaFunction | None = None) -> LuaFu
     return with_self
 
 
+def _parse_heading(source_map: SourceMap, data: bytes) -> tuple[str, tuple[str, ...], int | None]:
+    listed, _, location = to_text(data).partition("@")
+    names = tuple(sys.intern(name) for name in listed.split(",") if name not in ("", "..."))
+    return source_map.locate(location), names, None if listed.endswith("...") else len(names)
+
+
 class References:
     """One Python object for each Lua value, so that identity holds across the boundary."""
 
@@ -113,14 +126,13 @@ class References:
         self.runtime: Final = runtime
         self.owner: Final = owner
         self.dropped: Final[list[int]] = []
-        self._source_map = source_map
+        self._parse = functools.lru_cache()(functools.partial(_parse_heading, source_map))
         self._live: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
-    def function(self, number: int, location: str, parameters: str) -> Any:
+    def function(self, number: int, heading: bytes) -> Any:
+        """`heading` has its parameters, an @ and its location."""
         if (function := self._live.get(number)) is None:
-            names = tuple(map(sys.intern, parameters.split(","))) if parameters else ()
-            where = self._source_map.locate(location)
-            function = self._live[number] = LuaFunction(self, number, where, names)
+            function = self._live[number] = LuaFunction(self, number, *self._parse(heading))
         return function
 
     def table(self, number: int) -> Any:

@@ -158,35 +158,35 @@ class LuaDecoder:
 
     def take(self) -> Any:
         data, at = self._data, self._at
-        tag = data[at : at + 1]
-        if tag in b"ntf":
+        tag = chr(data[at])
+        if tag in "ntf":
             self._at += 1
-            return None if tag == b"n" else tag == b"t"
-        if tag == b"s":
+            return None if tag == "n" else tag == "t"
+        if tag == "s":
             self._at += 1
-            return self._take_text()
-        if tag in b"lm":
+            return to_text(self._take_bytes())
+        if tag in "lm":
             size = _SIZED.unpack_from(data, at)[1]
             self._at += _SIZED.size
-            return [self.take() for _ in range(size)] if tag == b"l" else self._take_mapping(size)
-        number = (_FLOAT if tag == b"d" else _INTEGER).unpack_from(data, at)[1]
+            return [self.take() for _ in range(size)] if tag == "l" else self._take_mapping(size)
+        number = (_FLOAT if tag == "d" else _INTEGER).unpack_from(data, at)[1]
         self._at += _INTEGER.size
-        if tag in b"id":
+        if tag in "id":
             return number
-        if tag == b"h":
+        if tag == "h":
             return self._handles.usable(number)
-        if tag == b"v":
+        if tag == "v":
             return self._handles.usable(number).as_value()
-        if tag == b"R":
+        if tag == "R":
             return _record_checker(self._handles.record_class(number))(self.take())
-        if tag == b"F":
-            return self._references.function(number, self._take_text(), self._take_text())
+        if tag == "F":
+            return self._references.function(number, self._take_bytes())
         return self._references.table(number)
 
-    def _take_text(self) -> str:
+    def _take_bytes(self) -> bytes:
         start = self._at + _SIZE.size
         self._at = start + _SIZE.unpack_from(self._data, self._at)[0]
-        return to_text(self._data[start : self._at])
+        return self._data[start : self._at]
 
     def _take_mapping(self, size: int) -> dict[Any, Any]:
         items = [(as_key(self.take()), self.take()) for _ in range(size)]

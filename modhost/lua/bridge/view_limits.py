@@ -6,7 +6,6 @@ Measuring takes as long as the data is large, so both are measured only after en
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Final
-from weakref import WeakKeyDictionary
 
 from modhost.core.owner import current_owner
 from modhost.core.values.data import size_of
@@ -30,7 +29,6 @@ class _Growth:
 
 _growth: Final[dict[int, _Growth]] = {}
 """By the value's id, since a list has no weak reference. An unknown value is measured."""
-_unweighed: Final[WeakKeyDictionary[Handles, int]] = WeakKeyDictionary()
 
 
 def note_repeat(value: object) -> None:
@@ -62,10 +60,10 @@ def check_growth(value: object, depth: int, container: object, size: int, title:
 
 def note_written(handles: Handles, size: int) -> None:
     """Count bytes that a mod has sent. Now and then, weigh what only its views keep alive."""
-    _unweighed[handles] = _unweighed.get(handles, 0) + size
-    if _unweighed[handles] <= current_owner().limits.memory_bytes * _MEASURE_EVERY:
+    handles.unweighed += size
+    if handles.unweighed <= current_owner().limits.memory_bytes * _MEASURE_EVERY:
         return
-    _unweighed[handles] = 0
+    handles.unweighed = 0
     held = {number: handle.held for number, handle in list(handles.by_number.items())}
     views = {number: each for number, each in held.items() if hasattr(type(each), "kept_alive")}
     seen: set[int] = set()

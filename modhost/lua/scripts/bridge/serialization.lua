@@ -51,7 +51,7 @@ local function pack_function(fn)
   for i = 1, info.nparams do names[i] = string.sub(getlocal(fn, i) or "?", 1, LONGEST_NAME) end
   if info.isvararg then names[#names + 1] = "..." end
   local location = frames.is_mod_code(info) and frames.location(info, info.linedefined)
-  return pack("<c1i8s4s4", "F", registry.reference(fn), location or "", concat(names, ","))
+  return pack("<c1i8s4", "F", registry.reference(fn), concat(names, ",") .. "@" .. (location or ""))
 end
 
 --- Encodes the first `n` items of `list`. Tables at the positions in `by_reference` stay in Lua.
