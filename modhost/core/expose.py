@@ -1,6 +1,7 @@
 """`@expose`: what Lua may see of a Python class. The bridge works from this alone."""
 
 import dataclasses
+import functools
 import inspect
 import typing
 from collections.abc import Callable
@@ -179,7 +180,12 @@ def without_mark(annotation: Any) -> Any:
 def noun_of(cls: type) -> str:
     """Return what messages call an instance: the class's `__noun__`, or its name in words."""
     noun: str = getattr(cls, "__noun__", "")
-    return noun or snake_case(cls.__name__.strip("_")).replace("_", " ")
+    return noun or _in_words(cls.__name__)
+
+
+@functools.lru_cache(maxsize=1024)
+def _in_words(name: str) -> str:
+    return snake_case(name.strip("_")).replace("_", " ")
 
 
 def _override(value: property, cls: type, outside: Member | None) -> Field:
