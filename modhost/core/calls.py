@@ -62,7 +62,7 @@ class Scope:
         self.keep: Call | None = None
         """The call of `keep` that it belongs to."""
         self.members: Final[weakref.WeakValueDictionary[int, Call]] = weakref.WeakValueDictionary()
-        """What ends if it is taken back: a keep's calls, and libraries' for a start-up."""
+        """A keep's calls, and those that libraries have made in it."""
         self.ended: Final[dict[Call, None]] = {}
         """The early calls that have ended. A mod's start-up has those for other mods' too."""
 
@@ -189,7 +189,7 @@ class Call:
             self.owner.calls.note_change(self)
             if scope.parent or scope.kind == "keep" or scope.owner is not self.owner:
                 for each in scope:
-                    if each.kind != "play":
+                    if each.kind != "play" or each.owner is not self.owner:
                         each.members[self.serial] = self
 
     def cancel(self) -> None:

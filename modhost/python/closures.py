@@ -9,6 +9,7 @@ from collections.abc import Callable
 from types import CellType, FunctionType, MethodType
 from typing import Any, Final
 
+from modhost.core.functions import code_of
 from modhost.core.program import Functions
 from modhost.core.state.definitions import SourceFunction
 from modhost.core.state.dump import TAG, Dump, Node
@@ -148,7 +149,7 @@ class ClosureLoader(Loader):
                 return self.reserve(node)
             case {"$": "method"}:
                 function = self._callable(node["function"], depth)
-                return MethodType(function, self.build(node["self"], None, depth + 1))
+                return self._method(function, node["self"], depth)
             case {"$": "partial"}:
                 args, keywords = (
                     self.build(node[k], None, depth + 1) for k in ("args", "keywords")
@@ -202,6 +203,16 @@ class ClosureLoader(Loader):
         if not isinstance(function, FunctionType | MethodType | functools.partial):
             raise ValueError("it captured a call of something other than the mod's own function")
         return function
+
+    def _method(self, function: Any, node: Node, depth: int) -> MethodType:
+        """Bind a function. A class method's own class need not be used as a value."""
+        if type(node) is dict and node.get(TAG) == "global":
+            cls = self._global(node["name"], None)
+            name = getattr(function, "__name__", "")
+            method = getattr(cls, name, None) if isinstance(cls, type) else None
+            if type(method) is MethodType and code_of(method) is code_of(function):
+                return method
+        return MethodType(function, self.build(node, None, depth + 1))
 
     def _named(self, cell: CellType, name: str) -> CellType:
         """Note a variable's name. Under a second, its function would be called as another is."""

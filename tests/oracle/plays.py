@@ -205,6 +205,8 @@ class Referee:
 
         self.begun |= {call for call in run.mod.bare if call.command == verb}
         losses, run.log.losses = run.log.losses, []
+        if verb == "undo":  # A transient timer is no part of the state, so it is not turned back.
+            self.lost |= {c for c in self.begun if c.is_transient and c.mark == "bare_every"}
         if verb in RESTARTS:
             for call in run.mod.bare:
                 if call in self.begun and not call.is_transient:

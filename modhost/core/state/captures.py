@@ -181,7 +181,8 @@ def _relink_value(node: Node, values: Mapping[str, list[str]]) -> None:
 
 def _problem(node: Node) -> str:
     if node[TAG] == "lost" and "what" in node:
-        return f"it needs {node['what']}, which cannot be kept. Capture data instead."
+        cure = "Capture data instead, or make the call inside mod.keep."
+        return f"it needs {node['what']}, which cannot be kept. {cure}"
     return str(node.get("lost", ""))
 
 

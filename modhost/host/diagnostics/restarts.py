@@ -12,8 +12,8 @@ _SHOWN: Final = 5
 _NOT_STATE: Final = "game.last_serial"
 """A start that fails, and is tried again with its library, uses up serials."""
 _CURE: Final = (
-    "Start-up runs again at each reload and restore. "
-    "Make the change inside mod.once, or use a modifier, which is removed with the mod."
+    "Start-up runs again at each reload and restore, and so does what is given to mod.keep. "
+    "Make the change inside mod.once or before mod.keep, or use a modifier."
 )
 
 

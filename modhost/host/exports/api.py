@@ -156,7 +156,7 @@ def _bound(fn: Callable[..., Any], owner: Owner) -> Callable[..., Any]:
             result = callback.call_or_start(_owned(args, caller), _owned(keywords, caller))
         return _result(result, callback)
 
-    call.owned_by = callback.owner.id  # type: ignore[attr-defined]
+    vars(call).update(owned_by=callback.owner.id, where=callback.where)
     return call
 
 

@@ -41,13 +41,17 @@ class CallingMod:
             if not self._exporter.is_stopping:
                 callback()
             callback.cancel()
-            on_unload.cancel()
+            on_exporter_unload.cancel()
 
-        deferred = Deferred(self._exporter, run)
-        on_unload = self._caller.defer(deferred.cancel)
-        deferred.hold(pin=True)  # As a call in the caller's scope, it ends with a `keep` too.
-        deferred.mark_transient()
+        # It is the caller's own call, so it ends with a keep, and is named if a restart loses it.
+        deferred = _CallerCleanup(self._caller, run)
+        deferred.hold(pin=True)
+        on_exporter_unload = self._exporter.defer(deferred.cancel)
         return deferred
+
+
+class _CallerCleanup(Deferred):
+    __noun__ = "work of the export"
 
 
 def caller_of(exporter: Owner) -> CallingMod | None:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Final
 from weakref import WeakSet
 
@@ -190,6 +190,8 @@ class ModInstance:
         self.owner.is_stopping = True
         tasks = self._host.clock.tasks_of(self.owner)
         pending = self.state.before_end(tasks) if self._is_awake else None
+        keeps = {c.scope.root.keep for c in self.owner.live_calls if c.is_early}
+        self._host.clock.when_idle(lambda: self._name_emptied(filter(None, keeps)))
         await self._end_tasks()
         can_run = self._is_awake and (self.stop_fault is None or self.program.can_clean_up)
         if can_run and (fault := await self._call("destroy")):
@@ -209,6 +211,14 @@ class ModInstance:
         if self._is_awake:
             self._is_awake = False
             self._announce("on_mod_unloaded")
+
+    def _name_emptied(self, keeps: Iterable[Call]) -> None:
+        """Name the keeps of other mods that go on without what this one had registered for them."""
+        id = self.source.id
+        cause = f"{id} has stopped since. List it under 'depends' in mod.toml."
+        for keep in sorted((each for each in keeps if each.is_live), key=lambda each: each.order):
+            text = f"{id}'s part of this keep is lost: {cause}"
+            self._host.fault_log.lose(keep.owner.id, keep.where, text)
 
     def _free(self) -> None:
         self.program.free()

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Final
 from weakref import WeakKeyDictionary
 
@@ -72,6 +72,7 @@ class CallRecords:
         from_play = (e for e in calls if e.scope.root.kind == "play" and e.name != SPAWN)
         records: dict[Any, SavedCall] = {call: self.record(call) for call in from_play}
         records |= {task: record for task in tasks if (record := self._of_task(task))}
+        records |= dict(self._of_libraries())
         keys = set(map(function_key, records.values()))
         if keys:
             ended = (each for each in self._ended(self._owner.calls.startup) if not each.id)
@@ -129,6 +130,14 @@ class CallRecords:
     def reads(self, function: Callable[..., Any]) -> dict[str, str]:
         outlines = self._program.top_level_reads(function).items()
         return {name: _hash(outline) for name, outline in outlines}
+
+    def _of_libraries(self) -> Iterator[tuple[Call, SavedCall]]:
+        """Describe the calls from play by which other mods have registered this one's functions."""
+        for call in self._owner.calls.play.members.values():
+            is_lent = getattr(call.function, "owned_by", "") == self._owner.id
+            if is_lent and call.is_live and call.scope.root.kind == "play" and not call.is_quiet:
+                where = self.places.relative(getattr(call.function, "where", ""))
+                yield call, SavedCall(title=f"{call.owner.id}'s {call.name}", where=where)
 
     def _is_own(self, scope: Scope) -> bool:
         return scope.root.owner is self._owner

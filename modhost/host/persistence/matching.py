@@ -60,6 +60,11 @@ def _in_scope(entry: ComparedCall) -> Hashable:
     return entry.record.scope, entry.record.mod, function_key(entry.record)
 
 
+def _timing(entry: ComparedCall) -> Hashable:
+    record = entry.record
+    return record.scope, record.mod, record.method, ascii([*filter(None, record.args)])
+
+
 def _code(entry: ComparedCall) -> Hashable:
     key = function_key(entry.record)
     return (key[0], entry.definition.shape) if entry.definition else key  # type: ignore[index]
@@ -76,9 +81,20 @@ def _is_pending(entry: ComparedCall) -> bool:
     return not entry.record.over or entry.stays_over
 
 
+def _is_early(entry: ComparedCall) -> bool:
+    return entry.record.is_early and _is_pending(entry)
+
+
+def _is_kept(entry: ComparedCall) -> bool:
+    return isinstance(entry.record.scope, int) and _is_early(entry)
+
+
 _RULES = (
     _Rule(Likeness.MADE_LAST_TIME, _is_pending, _in_scope, True),
-    _Rule(Likeness.MADE_LAST_TIME, lambda e: e.record.is_early and _is_pending(e), _in_scope),
+    _Rule(Likeness.MADE_LAST_TIME, _is_kept, lambda e: (_in_scope(e), _timing(e))),
+    _Rule(Likeness.MADE_LAST_TIME, _is_early, _in_scope),
+    # A keep says anew what its timers do, so one whose function is not found is known by its time.
+    _Rule(Likeness.MADE_LAST_TIME, lambda e: _is_kept(e) and e.record.index < 0, _timing),
     _Rule(Likeness.EQUAL_FROM_PLAY, lambda e: e.is_from_play, _code, True),
     # One that has ended is not replaced, but it shows that the call is not a new one.
     _Rule(Likeness.MADE_LAST_TIME, lambda e: e.record.is_early, _in_scope),

@@ -86,7 +86,8 @@ class SavedCalls:
         for record in records:
             problem = WAIT_CURE if record.title == TASK else problems.get(record.id)
             if problem := problem or KEYLESS.format("its object") * record.keyless:
-                yield f"{record.where}: {record.method or record.title} is left out: {problem}"
+                what = f"{record.method or record.title} is left out: {problem}"
+                yield f"{record.where}: {what}" if record.where else what
 
 
 NO_CALLS: Final = SavedCalls()

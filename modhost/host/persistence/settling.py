@@ -34,6 +34,7 @@ Delay: TypeAlias = tuple[int, Timer, float]
 _BEGUN_IN_PLAY: Final = (
     "it began in play. Make the call inside mod.keep, or inside mod.transient if losing it is fine."
 )
+_HOLDER_LOST: Final = "it ends early, since the call that held its handle is lost."
 _NOT_HELD: Final = (
     "nothing that is saved holds its handle. Store that, or make the call inside mod.keep."
 )
@@ -80,6 +81,10 @@ class Settlement:
         self._is_restart, self._values, self._referents = is_restart, values, referents
         self._read()
         made, unpaired = self._rewind(), list[ComparedCall]()
+        # What had ended in a keep that still runs matters only to inner keeps that come back.
+        over = (each for each in self._waiting if each.record.over)
+        ended = {each: None for each in over if self._keep_scope(each.record.scope)}
+        self._waiting = [each for each in self._waiting if each not in ended]
         while True:
             unpaired = self._replace([*unpaired, *self._mod.entries(made)] if self._waiting else [])
             self._resume(lambda record: record.method == KEEP and not self._is_due(record.scope))
@@ -87,6 +92,7 @@ class Settlement:
             keeps = [each for each in keeps if each.function]
             if not keeps:
                 break
+            self._waiting, ended = [*self._waiting, *ended], {}
             made = [c for keep in sorted(keeps, key=lambda e: e.order) for c in self._run(keep)]
         self._resume(lambda record: record.method in TIMERS)
         self._resume(lambda record: True)
@@ -135,8 +141,7 @@ class Settlement:
         for entry in waiting:
             record = entry.record
             if entry.call or not (call := self._calls.live(record.id)):
-                is_cancelled = entry.call and not entry.call.is_live
-                if not (is_cancelled or (record.over and self._keep_scope(record.scope))):
+                if not entry.call or entry.call.is_live:
                     self._waiting.append(entry)
             elif isinstance(timer := call.handle, Timer):
                 if record.over and not timer.has_fired:
@@ -231,7 +236,9 @@ class Settlement:
             held = self._mod.stored_handles() | self._handles(rest) if doubtful else ()
             if not (unheld := [each for each in doubtful if each.record.id not in held]):
                 return doomed
-            doomed |= {each: _NOT_HELD * _is_from_play(each.record) for each in unheld}
+            for each in unheld:
+                cause = _HOLDER_LOST if each.record.id in of_lost else _NOT_HELD
+                doomed[each] = cause * _is_from_play(each.record)
 
     def _problem(self, entry: ComparedCall) -> str | None:
         record = entry.record

@@ -241,3 +241,18 @@ def test_each_timer_that_cannot_be_saved_is_named_with_the_line_of_its_call(towe
         "m: m.py:5: mod.after",
     ]
     assert host.command("reload m").count(" is lost") == 2
+
+
+def test_a_timer_on_a_class_method_is_saved(tower, restart):
+    host = tower("""
+        class Boss:
+            @classmethod
+            def roar(cls): cls.mod.storage["heard"] = True
+        def awake(mod):
+            Boss.mod = mod
+            mod.command("go", lambda: mod.after(1, Boss.roar) and None)
+        """)
+    host.command("go")
+    restart(host)
+    host.tick(1)
+    assert host.mods["m"].storage == {"heard": True}

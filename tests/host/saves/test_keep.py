@@ -319,3 +319,39 @@ def test_tied_to_must_be_a_game_object(mods, start):
     host = start(Tower())
     host.command("go")
     assert "'tied_to' must be a game object" in host.faults[0].message
+
+
+@pytest.mark.parametrize(
+    ("edit", "hits"),
+    [
+        (("ogr", "ogre"), "ogr2 ogre9 "),
+        (("mod:after(2", 'mod:after(1, function() hit("imp") end) mod:after(2'), "ogr2 imp ogr9 "),
+    ],
+)
+def test_an_edit_of_all_its_timers_makes_none_fire_again(kept, mods, edit, hits):
+    timers = " ".join(f'mod:after({n}, function() hit("ogr{n}") end)' for n in (2, 9))
+    host = kept(timers, top='local function hit(name) s.hits = (s.hits or "") .. name .. " " end')
+    host.command("wait 3")
+    mods.write(
+        "m.lua", (mods / "m.lua").read_text().replace(*edit).replace('") end)', '") n = 1 end)')
+    )
+    host.reload("m")
+    host.command("wait 6.5")
+    assert lua(host, "s.hits") == hits
+
+
+def test_a_row_added_to_its_table_of_timers_makes_no_other_fire_again(kept, mods):
+    hit = 'function() s.hits = (s.hits or "") .. n end'
+    host = kept(f"for _, n in ipairs {{ 2, 5 }} do mod:after(n, {hit}) end")
+    host.command("wait 3")
+    mods.write("m.lua", (mods / "m.lua").read_text().replace("{ 2, 5 }", "{ 1, 2, 5 }"))
+    host.reload("m")
+    host.command("wait 9")
+    assert lua(host, "s.hits") == "215"
+
+
+def test_what_had_fired_in_an_inner_keep_stays_fired_when_undo_brings_that_back(kept):
+    host = kept(f"mod:keep(function() mod:after(1, {PAY}) end, {{ seconds = 5 }})")
+    host.command("wait 2")
+    host.scripts.play("m:t")
+    assert earned(host, "next", "wait 4", "back", "wait 2") == 0

@@ -149,3 +149,38 @@ def test_a_librarys_hook_from_play_is_named_when_the_library_restarts(caller, mo
     host = caller("")
     host.command("lua m lib.bless()")
     assert f"lib: {mods.line('lib.lua', 3)}: add_hook is lost" in host.command("reload lib")
+
+
+@pytest.mark.parametrize(
+    ("export", "loss"),
+    [
+        ("mod:after(3, fn)", "lib's mod.after is lost: it began in play"),
+        ("hero.mover:add_hook { on_step_end = fn }", "lib's add_hook is lost: it began in play"),
+        ("mod.caller:defer(function() end)", "the work of the export is lost: it began in play"),
+    ],
+)
+@pytest.mark.parametrize("scope", ["pcall(", "mod:keep(", "mod:transient("])
+def test_what_a_library_cannot_keep_without_its_caller_is_named(mods, start, export, loss, scope):
+    mods.write("lib.lua", f'{HEAD}mod:export("use", function(fn) {export} end)')
+    use = 'function() mod:api("lib").use(function() end) end'
+    mods.write("m.lua", f'mod:command("go", function() {scope}{use}) end)')
+    host = start(Tower())
+    host.command("go")
+    reply = host.command("reload m")
+    if scope == "pcall(":
+        assert f"m: {mods.line('m.lua', 1)}: {loss}" in reply
+    else:
+        assert reply == "m reloaded"
+
+
+def test_a_keep_that_outlives_its_library_is_named(mods, start, restart, log):
+    mods.write("lib.lua", LIBRARY)
+    bless = 'local function bless() mod:api("lib").bless() end\n'
+    mods.write("m.lua", bless + 'mod:command("go", function() mod:keep(bless) end)')
+    host = start(Tower())
+    host.command("go")
+    restart(host)
+    assert [line for line in log() if "lost" in line] == []
+    host.command("reload lib")
+    [line] = [line for line in log() if "lost" in line]
+    assert "lib's part of this keep is lost: lib has stopped since. List it under 'depends'" in line
