@@ -25,7 +25,7 @@ test-installs: $(VENV)/.dev
 
 sdk: $(VENV)/.dev
 	$(BIN)/modhost sdk --out sdk --reference docs/reference.md
-	$(BIN)/python -m modhost.cli.sdkgen.game_reference docs/game-reference.md
+	$(BIN)/python -m tools.game_reference docs/game-reference.md
 
 bench: $(VENV)/.dev
 	@$(BIN)/python -m benchmarks $(ARGS)

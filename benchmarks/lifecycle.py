@@ -17,7 +17,7 @@ from modhost import Exposed, Hookable, LiveCollection, SyncHost, hookspec
 
 RELOADS: Final = 10_000
 WARM_UP: Final = 200
-COUNTED: Final = ("module", "Task", "HookController", "Callback", "QueueBuffers", "Runtime")
+COUNTED: Final = ("module", "Task", "HookController", "Callback", "QueueBuffers", "LuaVM")
 
 HEAVY: Final = {
     "lua": """

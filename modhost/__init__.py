@@ -12,17 +12,17 @@ from modhost.core.dispatch.callbacks import Callback, CallbackList, optional_arg
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import HookError, LimitError, ModError
-from modhost.core.expose import Exposed, expose
-from modhost.core.faults import Fault
-from modhost.core.foreign import ByReference, ForeignObject
+from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.exposure.foreign import ByReference, ForeignObject
+from modhost.core.faults.fault import Fault
 from modhost.core.fs.atomic import user_folder
 from modhost.core.fs.files import Resource
 from modhost.core.limits import FixedLimit, Limits, LimitSet
-from modhost.core.names import ambiguity_error, resolve_name
-from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
-from modhost.core.quota import Quota
-from modhost.core.resources import ResourcePath, resource
-from modhost.core.restorable import repeatable, restorable
+from modhost.core.ownership.names import ambiguity_error, resolve_name
+from modhost.core.ownership.owner import GAME, Owner, Registration, acting_as, current_owner
+from modhost.core.ownership.quota import Quota
+from modhost.core.ownership.resources import ResourcePath, resource
+from modhost.core.ownership.restorable import repeatable, restorable
 from modhost.core.scheduling.actions import ActionBlock
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future, PlayerInput
@@ -48,12 +48,12 @@ from modhost.host.host import Host
 from modhost.host.inputs import Input
 from modhost.host.messages import forward_messages
 from modhost.host.mod import Mod
+from modhost.host.persistence.ledger import CallSite, StartupEntry, StartupLedger
 from modhost.host.records import ModRecord
 from modhost.host.requests.runner import STEP
 from modhost.host.requests.store import Store
 from modhost.host.saves.saves import RestoreResult
 from modhost.host.saves.snapshot import Snapshot
-from modhost.host.startup.ledger import CallSite, StartupEntry, StartupLedger
 from modhost.host.sync_host import SyncHost
 from modhost.scripts import actions
 from modhost.scripts.action_context import ActionContext

@@ -12,7 +12,7 @@ from typing import Final
 
 from modhost import Replay, user_folder
 from modhost.cli.output import say, warn
-from modhost.core.faults import logger
+from modhost.core.faults.fault import logger
 from modhost.core.fs.atomic import FileInUseError, locked
 from modhost.core.text import format_messages
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from modhost.core.faults import MOD_MARK
+from modhost.core.faults.fault import MOD_MARK
 from modhost.core.text import mark_lines, printable
 
 

@@ -11,7 +11,7 @@ import typer
 
 from modhost import ModError
 from modhost.cli.mod_prints import mark_mods_prints
-from modhost.core.log_capture import capture_log
+from modhost.core.faults.log_capture import capture_log
 from modhost.core.text import format_messages
 
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final, TypeVar
 
-from modhost.core.dispatch.subscribers import Subscribers
+from modhost.content.subscribers import Subscribers
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import fold
 from modhost.core.fs.files import Files, MissingFileError, Resource
-from modhost.core.owner import Owner
+from modhost.core.ownership.owner import Owner
 from modhost.core.text import did_you_mean, format_messages, printable
 
 T = TypeVar("T")

@@ -8,8 +8,8 @@ from modhost.content.fields import is_definition_class
 from modhost.content.mod_registry import ModRegistry
 from modhost.content.registry import Registry
 from modhost.core.errors import ModError
-from modhost.core.names import NameTable, own_name
-from modhost.core.owner import current_owner
+from modhost.core.ownership.names import NameTable, own_name
+from modhost.core.ownership.owner import current_owner
 from modhost.core.text import checked_name, it_has
 
 

@@ -11,12 +11,12 @@ from pydantic import BaseModel, ValidationError
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.expose import add_members, declared_field, has_members, remove_members
-from modhost.core.faults import summarize
+from modhost.core.exposure.expose import add_members, declared_field, has_members, remove_members
+from modhost.core.exposure.introspection import field_hint
+from modhost.core.faults.fault import summarize
 from modhost.core.fs.files import Resource
-from modhost.core.introspection import field_hint
-from modhost.core.owner import current_owner
-from modhost.core.resources import resource
+from modhost.core.ownership.owner import current_owner
+from modhost.core.ownership.resources import resource
 from modhost.core.scheduling.future import Future
 from modhost.core.text import did_you_mean, it_has
 from modhost.core.values.signatures import Parameter

@@ -8,8 +8,8 @@ from modhost.content.fields import ClassFields, Fields, Values
 from modhost.content.registry import Registry
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.functions import is_function
-from modhost.core.owner import current_owner
+from modhost.core.exposure.functions import is_function
+from modhost.core.ownership.owner import current_owner
 from modhost.core.text import did_you_mean, it_has, with_article
 from modhost.core.values.data import deep_copy
 from modhost.core.values.validation import describe_value

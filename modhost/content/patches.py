@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from modhost.content.fields import Fields
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.owner import Registration
+from modhost.core.ownership.owner import Registration
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -48,7 +48,7 @@ class Patch(Callback):
         """Whether it sets values regardless of the old ones."""
         self.result: Revision | None = None
         """Cached until the version below changes, so that the function does not run needlessly."""
-        self.added_at: Final = self.owner.calling_line() if fixed else self.where
+        self.added_at: Final = self.owner.faults.calling_line() if fixed else self.where
         self._changed = changed
 
     def release(self) -> None:

@@ -20,17 +20,17 @@ from modhost.content.fields import (
 )
 from modhost.content.limits import ContentLimits
 from modhost.content.patches import Entry, Patch, Revision
+from modhost.content.subscribers import Subscribers
 from modhost.core.dispatch.callbacks import Callback, load_order
 from modhost.core.dispatch.keyed import KeyedCallbacks
-from modhost.core.dispatch.subscribers import Subscribers
 from modhost.core.errors import ModError
-from modhost.core.expose import Exposed, expose
+from modhost.core.exposure.expose import Exposed, expose
 from modhost.core.fs.files import Resource
 from modhost.core.limits import LimitSet
-from modhost.core.names import NameTable, bare_name, own_name, resolve_name
-from modhost.core.owner import GAME, Owner, Registration, acting_as, current_owner
-from modhost.core.resources import resource
-from modhost.core.restorable import repeatable
+from modhost.core.ownership.names import NameTable, bare_name, own_name, resolve_name
+from modhost.core.ownership.owner import GAME, Owner, Registration, acting_as, current_owner
+from modhost.core.ownership.resources import resource
+from modhost.core.ownership.restorable import repeatable
 from modhost.core.text import checked_name, with_article
 from modhost.core.values.data import deep_copy, size_of
 

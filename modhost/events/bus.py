@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from pydantic import BaseModel
 
 from modhost.core.errors import ModError
-from modhost.core.expose import expose
-from modhost.core.faults import logger
+from modhost.core.exposure.expose import expose
+from modhost.core.faults.fault import logger
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.restorable import repeatable
+from modhost.core.ownership.owner import Owner, Registration, current_owner
+from modhost.core.ownership.restorable import repeatable
 from modhost.core.text import printable
 from modhost.events.chain import EventChain
 from modhost.events.event import EventBase, Fields, PlainEvent, as_event, event_type, is_model
@@ -65,7 +65,7 @@ class EventBus:
         if owner.is_mod and name not in known and name not in self.game.sent:
             for close in get_close_matches(name, known, 1, _CLOSE):
                 problem = f"the game has no event '{name}'. Did you mean '{close}'?"
-                owner.report(ModError(problem), where=owner.calling_line())
+                owner.report(ModError(problem), where=owner.faults.calling_line())
 
     def note_first_send(self, name: str) -> None:
         """Warn of listeners for names close to this one of the game's, which has no type."""

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from modhost.core.dispatch.callbacks import Callback, Priority
 from modhost.core.dispatch.codegen import CALL_ALL, ISOLATE, make_loop
 from modhost.core.errors import ModError
-from modhost.core.expose import expose
-from modhost.core.owner import Registration
-from modhost.core.restorable import repeatable
-from modhost.core.running import this_thread
+from modhost.core.exposure.expose import expose
+from modhost.core.ownership.owner import Registration
+from modhost.core.ownership.restorable import repeatable
+from modhost.core.ownership.running import this_thread
 from modhost.events.event import AnyEvent, PlainEvent, as_event, call_checking_changes
 from modhost.events.listeners import Listeners, remove_listener
 from modhost.events.payload import FROM_LUA

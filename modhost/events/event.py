@@ -13,11 +13,11 @@ from pydantic_core import SchemaValidator
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.expose import Field, class_cache, expose
-from modhost.core.faults import MOD_MARK
-from modhost.core.foreign import ForeignFunction
-from modhost.core.introspection import annotations_of
-from modhost.core.owner import current_owner
+from modhost.core.exposure.expose import Field, class_cache, expose
+from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.exposure.introspection import annotations_of
+from modhost.core.faults.fault import MOD_MARK
+from modhost.core.ownership.owner import current_owner
 from modhost.core.text import did_you_mean, shorten
 from modhost.core.values.containers import are_equal, merged
 from modhost.core.values.data import SCALARS, Record, deep_copy, size_of

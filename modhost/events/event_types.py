@@ -6,7 +6,7 @@ from typing import Any, Final, TypeAlias, cast
 from pydantic import BaseModel
 
 from modhost.core.errors import ModError
-from modhost.core.owner import Owner, current_owner
+from modhost.core.ownership.owner import Owner, current_owner
 from modhost.core.state.referents import is_from_mod
 from modhost.core.text import checked_name
 from modhost.events.event import AnyEvent, Event, PlainEvent, event_type, is_model

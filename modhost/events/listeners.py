@@ -5,7 +5,7 @@ from typing import Any
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList
 from modhost.core.errors import ModError
-from modhost.core.owner import current_owner
+from modhost.core.ownership.owner import current_owner
 
 
 class Listeners(CallbackList):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Final, TypeAlias
 
 from pydantic import AfterValidator, BaseModel
 
-from modhost.core.owner import current_owner
+from modhost.core.ownership.owner import current_owner
 from modhost.core.values.data import Record, deep_copy, size_of
 
 

@@ -10,10 +10,10 @@ from weakref import WeakValueDictionary
 from pydantic import BaseModel
 
 from modhost.core.errors import LimitError, ModError
-from modhost.core.expose import Exposed, expose
+from modhost.core.exposure.expose import Exposed, expose
 from modhost.core.limits import Limits
-from modhost.core.owner import GAME, current_owner
-from modhost.core.quota import Quota
+from modhost.core.ownership.owner import GAME, current_owner
+from modhost.core.ownership.quota import Quota
 from modhost.core.values.data import deep_copy, size_of
 from modhost.events.event import Event, EventBase, PlainEvent, as_event, event_type
 from modhost.events.event_types import EventTypes, NameOrType

@@ -5,9 +5,9 @@ from typing import Any
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList
 from modhost.core.dispatch.keyed import KeyedCallbacks
-from modhost.core.expose import expose
-from modhost.core.owner import Registration
-from modhost.core.restorable import repeatable
+from modhost.core.exposure.expose import expose
+from modhost.core.ownership.owner import Registration
+from modhost.core.ownership.restorable import repeatable
 from modhost.events.event_types import name_of
 from modhost.events.listeners import Listeners, remove_listener
 

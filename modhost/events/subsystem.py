@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Final, TypeVar
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority
 from modhost.core.errors import LimitError, ModError
-from modhost.core.functions import defined_at
-from modhost.core.introspection import hints_of, signature_of
-from modhost.core.owner import Registration
+from modhost.core.exposure.functions import defined_at
+from modhost.core.exposure.introspection import hints_of, signature_of
+from modhost.core.ownership.owner import Registration
 from modhost.events.bus import Events
 from modhost.events.event import event_type, is_model
 from modhost.events.event_types import NameOrType, name_of

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.foreign import ForeignFunction
-from modhost.core.functions import defined_at
-from modhost.core.introspection import hints_of, signature_of
-from modhost.core.owner import Registration
+from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.exposure.functions import defined_at
+from modhost.core.exposure.introspection import hints_of, signature_of
+from modhost.core.ownership.owner import Registration
 from modhost.events.event import is_model
 from modhost.events.event_types import NameOrType
 from modhost.events.queues import EventReader, EventWriter, QueueRegistry

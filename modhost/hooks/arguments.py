@@ -11,8 +11,8 @@ import pluggy
 
 from modhost.core.dispatch.codegen import define
 from modhost.core.errors import HookError
-from modhost.core.foreign import ForeignFunction
-from modhost.core.introspection import hints_of, signature_of
+from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.exposure.introspection import hints_of, signature_of
 from modhost.core.values.data import SCALARS
 from modhost.hooks.specs import Spec, SpecManager
 

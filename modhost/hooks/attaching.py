@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from modhost.core.errors import HookError
-from modhost.core.expose import expose, noun_of
-from modhost.core.foreign import ByReference
-from modhost.core.functions import defined_at
-from modhost.core.owner import current_owner
-from modhost.core.restorable import repeatable
+from modhost.core.exposure.expose import expose, noun_of
+from modhost.core.exposure.foreign import ByReference
+from modhost.core.exposure.functions import defined_at
+from modhost.core.ownership.owner import current_owner
+from modhost.core.ownership.restorable import repeatable
 from modhost.core.text import it_has, shorten, with_article
 from modhost.hooks.binding import as_plugin, priority_of
 from modhost.hooks.controller import HookController
@@ -59,7 +59,7 @@ def attach(
     except HookError as error:
         owner = current_owner()
         error.mod = owner.id if owner.is_mod else None
-        error.where = error.where or owner.calling_line()
+        error.where = error.where or owner.faults.calling_line()
         raise
     controller: HookController[Any] = getattr(type(target), "make_controller", HookController)(
         target

@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 from modhost.core.dispatch.callbacks import Callback, Priority
 from modhost.core.errors import HookError
-from modhost.core.foreign import ForeignObject
-from modhost.core.functions import defined_at
-from modhost.core.owner import current_owner
+from modhost.core.exposure.foreign import ForeignObject
+from modhost.core.exposure.functions import defined_at
+from modhost.core.ownership.owner import current_owner
 from modhost.core.text import did_you_mean
 from modhost.hooks.arguments import Adapter, Function, adapter_for
 from modhost.hooks.specs import Spec, SpecManager

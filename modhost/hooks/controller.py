@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
-from modhost.core.calls import weakly
 from modhost.core.dispatch.callbacks import Callback, Priority, optional_argument
 from modhost.core.errors import ModError
-from modhost.core.expose import expose
-from modhost.core.owner import Registration
+from modhost.core.exposure.expose import expose
+from modhost.core.ownership.calls import weakly
+from modhost.core.ownership.owner import Registration
 from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
 from modhost.hooks.object_relays import own_relay
@@ -26,7 +26,7 @@ class HookController(Registration, Generic[T]):
 
     def __init__(self, target: T) -> None:
         super().__init__()
-        self.added_at = (self.call and self.call.where) or self.owner.calling_line()
+        self.added_at = (self.call and self.call.where) or self.owner.faults.calling_line()
         self.callbacks: list[Callback] = []
         self._target: Callable[[], T | None] = weakly(target)
         self._relay: HookRelay | None = None

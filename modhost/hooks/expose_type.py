@@ -11,15 +11,15 @@ from typing import Any, Final, TypeAlias
 from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
-from modhost.core.expose import Field, Member, add_members, declared_field, remove_members
-from modhost.core.faults import MOD_MARK
-from modhost.core.introspection import resolve
-from modhost.core.operators import SPECIAL_METHODS
-from modhost.core.owner import current_owner
+from modhost.core.exposure.expose import Field, Member, add_members, declared_field, remove_members
+from modhost.core.exposure.introspection import resolve
+from modhost.core.exposure.operators import SPECIAL_METHODS
+from modhost.core.faults.fault import MOD_MARK
+from modhost.core.ownership.owner import current_owner
 from modhost.core.state.referents import is_from_mod
 from modhost.core.text import did_you_mean
-from modhost.core.values.constructors import constructing
 from modhost.core.values.converters import Converter, register, unregister
+from modhost.hooks.constructors import constructing
 from modhost.hooks.methods import check_hookable, make_hookable
 
 Fields: TypeAlias = Iterable[str] | Mapping[str, Any]

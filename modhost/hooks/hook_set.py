@@ -10,7 +10,7 @@ from typing import Any, Final
 from weakref import WeakValueDictionary
 
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.expose import noun_of
+from modhost.core.exposure.expose import noun_of
 from modhost.core.text import with_article
 from modhost.hooks.binding import Binder
 from modhost.hooks.method_specs import MethodSpecs

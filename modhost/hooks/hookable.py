@@ -6,7 +6,7 @@ import contextlib
 import typing
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from modhost.core.expose import expose
+from modhost.core.exposure.expose import expose
 from modhost.hooks.attaching import HookMethods
 from modhost.hooks.controller import HookController
 from modhost.hooks.copying import leave_hooks_out_of_copies, with_hooks_hidden

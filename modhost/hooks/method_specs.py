@@ -14,8 +14,8 @@ from typing import Any, Final, Literal
 
 from modhost.core.dispatch.codegen import define
 from modhost.core.errors import ModError
-from modhost.core.expose import noun_of
-from modhost.core.introspection import hints_of, signature_of, written_annotations
+from modhost.core.exposure.expose import noun_of
+from modhost.core.exposure.introspection import hints_of, signature_of, written_annotations
 from modhost.core.text import did_you_mean, it_has
 from modhost.core.values.signatures import Parameter
 from modhost.core.values.validation import accepts_anything, allows_none, describe_value

@@ -8,8 +8,8 @@ from typing import Any, Final, TypeVar, cast
 
 from modhost.core.dispatch.codegen import define
 from modhost.core.errors import ModError
-from modhost.core.expose import forget_members
-from modhost.core.introspection import signature_of
+from modhost.core.exposure.expose import forget_members
+from modhost.core.exposure.introspection import signature_of
 from modhost.core.text import did_you_mean
 from modhost.hooks.attaching import HookMethods
 from modhost.hooks.hook_set import (

@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from pydantic import BaseModel
 
-from modhost.core.calls import weakly
+from modhost.core.ownership.calls import weakly
 from modhost.hooks.hook_set import hook_set_of
 from modhost.hooks.relay import HookRelay
 

@@ -11,7 +11,7 @@ from typing import Any, Final, TypeVar, overload
 import pluggy
 
 from modhost.core.dispatch.codegen import define
-from modhost.core.introspection import hints_of, signature_of
+from modhost.core.exposure.introspection import hints_of, signature_of
 from modhost.core.values.signatures import Parameter
 
 F = TypeVar("F", bound=Callable[..., object])

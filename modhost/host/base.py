@@ -10,7 +10,7 @@ import pluggy
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault
+from modhost.core.faults.fault import Fault
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
 from modhost.host.console.commands import HostCommands

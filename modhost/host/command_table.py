@@ -9,10 +9,10 @@ from typing import Any, Final
 from modhost.core.dispatch.callbacks import Callback, reverse_load_order
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
-from modhost.core.foreign import ForeignFunction
+from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.exposure.introspection import signature_of
 from modhost.core.fs.atomic import checked_path
-from modhost.core.introspection import signature_of
-from modhost.core.owner import Owner
+from modhost.core.ownership.owner import Owner
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable, shorten

@@ -12,13 +12,13 @@ from modhost.content.translations.translations import Translations
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.fs.files import Resource
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner, Registration
+from modhost.core.ownership.owner import Owner, Registration
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.task import Task
 from modhost.events.bus import Events
 from modhost.host.command_table import Commands
 from modhost.host.inputs import Input
-from modhost.host.startup.ledger import StartupEntry, StartupLedger
+from modhost.host.persistence.ledger import StartupEntry, StartupLedger
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
 from modhost.ui.sound import Sounds

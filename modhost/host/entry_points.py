@@ -4,7 +4,7 @@ import difflib
 from typing import Any, Final
 
 from modhost.core.errors import HookError
-from modhost.core.functions import defined_at
+from modhost.core.exposure.functions import defined_at
 from modhost.core.text import snake_case
 from modhost.hooks.hook_set import objects_with_hook
 from modhost.hooks.specs import SpecManager, hookspec

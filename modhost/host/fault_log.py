@@ -8,9 +8,9 @@ from time import monotonic
 from typing import Final
 
 from modhost.core.dispatch.callbacks import CallbackList
-from modhost.core.faults import Fault, logger
+from modhost.core.faults.fault import Fault, logger
 from modhost.core.limits import Limits
-from modhost.core.quota import Quota
+from modhost.core.ownership.quota import Quota
 from modhost.core.text import format_messages, mark_lines, printable, shorten
 
 mod_logger: Final = logging.getLogger("modhost.mods")

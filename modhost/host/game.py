@@ -10,7 +10,7 @@ from typing import Any, Final, Protocol
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.introspection import annotations_of, hints_of, signature_of
+from modhost.core.exposure.introspection import annotations_of, hints_of, signature_of
 from modhost.core.state.referents import GameObjects
 from modhost.host.context import GameContext
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, overload
 
 from modhost.core.errors import ModError
-from modhost.core.owner import current_owner
+from modhost.core.ownership.owner import current_owner
 from modhost.host import operations
 from modhost.host.base import BaseHost, GameT
 from modhost.host.requests.runner import STEP

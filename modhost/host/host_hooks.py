@@ -10,7 +10,7 @@ import pluggy
 from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority
 from modhost.core.dispatch.codegen import define
 from modhost.core.errors import HookError
-from modhost.core.owner import Owner
+from modhost.core.ownership.owner import Owner
 from modhost.hooks.specs import PROJECT, SpecManager, hookimpl
 
 
@@ -114,7 +114,7 @@ class _PluginManager(pluggy.PluginManager):
 
     def _plugin(self, priority: Priority, owner: Owner) -> ModuleType:
         plugin = ModuleType(owner.id)
-        plugin.__file__ = owner.entry
+        plugin.__file__ = owner.faults.entry
         for callback in self._mods[owner]:
             if callback.priority == priority:
                 setattr(plugin, callback.name, self._hookimpl(callback))

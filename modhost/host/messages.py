@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from modhost.core.log_capture import capture_log
+from modhost.core.faults.log_capture import capture_log
+from modhost.core.scheduling.watchdog import WATCHDOG_NAME
 from modhost.core.text import mark_lines
-from modhost.core.watchdog import WATCHDOG_NAME
 from modhost.host.base import BaseHost
 from modhost.host.game import HasTips, find_member
 from modhost.scripts.waits import Line

@@ -6,15 +6,15 @@ from random import Random
 from typing import Any, Final, Generic, TypeVar, cast
 
 from modhost.content.registry import Registry
-from modhost.core.calls import Scope
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.dispatch.live_collection import LiveCollection
 from modhost.core.errors import ModError
-from modhost.core.expose import Exposed, expose
-from modhost.core.foreign import ByReference
-from modhost.core.functions import is_function
-from modhost.core.owner import Owner, Registration, acting_as, current_owner
-from modhost.core.restorable import repeatable
+from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.exposure.foreign import ByReference
+from modhost.core.exposure.functions import is_function
+from modhost.core.ownership.calls import Scope
+from modhost.core.ownership.owner import Owner, Registration, acting_as, current_owner
+from modhost.core.ownership.restorable import repeatable
 from modhost.core.scheduling.timers import Timer
 from modhost.core.state.values import ModValues
 from modhost.events.bus import Events

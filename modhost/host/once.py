@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from modhost.core.calls import Scope
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.owner import Owner
+from modhost.core.ownership.calls import Scope
+from modhost.core.ownership.owner import Owner
 from modhost.host.context import GameContext
 from modhost.host.limits import KEY_LENGTH
 from modhost.host.persistence.mod_state import ModState

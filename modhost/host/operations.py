@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Final, Self
 
 from modhost.core.errors import ModError
-from modhost.core.faults import logger
+from modhost.core.faults.fault import logger
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.saves.saves import RestoreResult, Saves
 from modhost.host.saves.snapshot import Snapshot

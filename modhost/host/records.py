@@ -2,15 +2,15 @@
 
 from typing import Any, Final, Literal, Protocol, TypeAlias
 
-from modhost.core.faults import Fault
-from modhost.core.owner import Owner
-from modhost.core.program import Program
-from modhost.core.randomness import Xoshiro256, seeded_state
+from modhost.bridge.runtime import Runtime
+from modhost.core.faults.fault import Fault
+from modhost.core.ownership.owner import Owner
+from modhost.core.state.randomness import Xoshiro256, seeded_state
 from modhost.core.state.referents import GameObjects
 from modhost.core.values.data import deep_copy
 from modhost.host.persistence.mod_state import ModState, plain_storage
 from modhost.host.persistence.running_state import RunningState
-from modhost.loader.discovery.candidates import Candidate, InvalidMod, Language, ModSource
+from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.manifests.manifest import Manifest
 
 State: TypeAlias = Literal["loaded", "unloaded", "waiting", "failed"]
@@ -26,7 +26,7 @@ class RunningMod(Protocol):
     def owner(self) -> Owner: ...
 
     @property
-    def program(self) -> Program: ...
+    def runtime(self) -> Runtime: ...
 
     @property
     def state(self) -> RunningState: ...
@@ -120,9 +120,9 @@ class ModRecord:
         return self.source.version if self.source else None
 
     @property
-    def language(self) -> Language | None:
+    def language(self) -> str | None:
         """One of "lua", "python" and "data", or None if no copy can be read."""
-        return self.source.language if self.source else None
+        return self.source.language.name if self.source else None
 
     @property
     def storage(self) -> dict[Any, Any]:

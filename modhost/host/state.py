@@ -13,11 +13,11 @@ from modhost.content.stored_functions import with_field_functions
 from modhost.content.translations.translations import Sources, Translations
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.dispatch.callbacks import CallbackList
-from modhost.core.faults import logger
+from modhost.core.faults.fault import logger
 from modhost.core.fs.files import Files, Resource
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner, Registration
-from modhost.core.resources import resource
+from modhost.core.ownership.owner import Owner, Registration
+from modhost.core.ownership.resources import resource
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.intervals import Interval
@@ -35,10 +35,10 @@ from modhost.host.game import game_objects
 from modhost.host.held_actions import HeldActions
 from modhost.host.host_hooks import HostHooks
 from modhost.host.inputs import Input, Inputs
+from modhost.host.persistence.ledger import StartupEntry, StartupLedger
 from modhost.host.records import ModRecords
 from modhost.host.saves.manager import SnapshotManager
 from modhost.host.startup.content_files import ContentParser
-from modhost.host.startup.ledger import StartupEntry, StartupLedger
 from modhost.loader.discovery.candidates import ModSource
 from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts
@@ -220,4 +220,4 @@ class HostState(GameContext):
         instance = self.mods.record(owner.id).instance if owner.is_mod else None
         if instance is None:
             return ValueCodec(function, self.mods.game_objects, {})
-        return instance.program.value_codec(function, self.mods.game_objects)
+        return instance.runtime.value_codec(function, self.mods.game_objects)

@@ -9,7 +9,7 @@ from types import MethodType
 from typing import TYPE_CHECKING, Any, Concatenate, Final, ParamSpec, Self, TypeVar, cast, overload
 
 from modhost.core.errors import ModError
-from modhost.core.owner import current_owner
+from modhost.core.ownership.owner import current_owner
 from modhost.core.scheduling.backends import current_backend
 from modhost.core.scheduling.task import Task
 from modhost.host.base import BaseHost, GameT

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, Final
 
-from modhost.core.calls import Call, Scope, is_gone, weakly
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.owner import Owner, Registration
+from modhost.core.ownership.calls import Call, Scope, is_gone, weakly
+from modhost.core.ownership.owner import Owner, Registration
 from modhost.core.scheduling.alarms import Alarm
 from modhost.core.scheduling.clock import Clock, checked_seconds
 from modhost.core.scheduling.timers import Timer

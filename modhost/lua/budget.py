@@ -9,7 +9,7 @@ from typing import Final
 
 from modhost.core.budgets.budget import SLOW_CURE, Budget, MeteredCall
 from modhost.core.budgets.supervisor import Supervisor
-from modhost.core.owner import Owner
+from modhost.core.ownership.owner import Owner
 
 UNCHECKED: Final = MeteredCall()
 """Stands for a call until its first check, so that a quick call makes no object."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Hashable, Mapping
 from typing import Any, Final, NamedTuple
 
-from modhost.core.program import Code
+from modhost.bridge.runtime import Code
 from modhost.core.state.definitions import STARTUP_FUNCTIONS, Definitions, SourceFunction, label_of
 from modhost.core.values.converters import to_bytes, to_text
 from modhost.lua.interpreter import new_interpreter

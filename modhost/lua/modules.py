@@ -3,9 +3,9 @@
 import posixpath
 from typing import Final
 
+from modhost.bridge.runtime import Code
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import NameIndex, compose
-from modhost.core.program import Code
 from modhost.core.text import did_you_mean, shorten
 
 _LONGEST_NAME: Final = 4096

@@ -1,180 +1,157 @@
-"""One mod's Lua state, and the host's calls into it."""
+"""Runs a Lua mod."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+import inspect
+import re
+import struct
+from collections.abc import Callable, Hashable
 from typing import Any, Final
 
-from lupa.lua54 import LuaError, LuaMemoryError
-
+from modhost.bridge.runtime import TIMER_WORDS, Code, Dumped, Functions, Runtime
+from modhost.core.budgets.supervisor import Supervisor
+from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.foreign import Results
-from modhost.core.program import Code
+from modhost.core.faults.fault import calling_line
+from modhost.core.limits import Limits
+from modhost.core.ownership.owner import Owner
+from modhost.core.scheduling.clock import ambient_clock
+from modhost.core.scheduling.task import Task
+from modhost.core.state.dump import Dump, Node
+from modhost.core.state.randomness import Xoshiro256
+from modhost.core.state.referents import GameObjects, Referents
+from modhost.core.state.value_codec import ValueCodec
+from modhost.core.state.values import ModValues
 from modhost.core.values.converters import to_bytes, to_text
-from modhost.lua.bridge.entry import make_entry
-from modhost.lua.bridge.flags import CallFlags, Status
-from modhost.lua.bridge.marshalling import Marshaller
-from modhost.lua.bridge.python_calls import PythonCalls
-from modhost.lua.bridge.references import LuaFunction, References
-from modhost.lua.bridge.suspended import SuspendedCall
+from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.budget import LuaBudget
-from modhost.lua.definitions import LuaCode
-from modhost.lua.heap import Heap
-from modhost.lua.interpreter import boot, new_interpreter
-from modhost.lua.modules import ModuleFinder
+from modhost.lua.definitions import LuaDefinitions
+from modhost.lua.interpreter import syntax_error
+from modhost.lua.modules import source_of
+from modhost.lua.state import LuaState, LuaValueCodec, objects_of
 from modhost.lua.tracebacks import SourceMap
+from modhost.lua.vm import LuaVM
+from modhost.ui.widgets import KINDS
+
+_RANDOM_STATE: Final = struct.Struct("<4Q")
+_NOT_ENTERED: Final = -1
+_LOCAL_AWAKE: Final = re.compile(rb"^local +(?:function +awake *\(|awake *= *function)", re.M)
 
 
-class Runtime:
-    """One mod's Lua interpreter, with its budget and its bridge."""
+class LuaRuntime(Runtime):
+    """The `Runtime` of a Lua mod."""
 
-    def __init__(self, code: Code, budget: LuaBudget, more: dict[str, Any]) -> None:
-        """`more` has further functions for the host's scripts."""
-        interpreter = new_interpreter()
-        self.owner: Final = budget.owner
-        self.budget: Final = budget
-        self.heap: Final = Heap(interpreter, self.budget)
-        self.exports: Final[dict[str, Any]] = {}
-        """What scripts/boot.lua returns. Empty once closed."""
-        self._source_map = SourceMap(code)
-        self.references: Final = References(self, self.owner, self._source_map)
-        self.marshaller: Final = Marshaller(self.references, self.budget, self.heap, self.exports)
-        self._helpers: dict[str, LuaFunction] = {}
-        self.exports.update(boot(interpreter, self._host_module(ModuleFinder(code)) | more))
-        self.lua_call: Any = self.exports["call"]
-        self.lua_call_with_record: Any = self.exports["call_with_record"]
-        self.heap.enforce_limit()
+    def __init__(
+        self,
+        code: Code,
+        owner: Owner,
+        values: ModValues,
+        random: Xoshiro256,
+        supervisor: Supervisor,
+        on_stop: Callable[[Exception], None],
+    ) -> None:
+        self.definitions: LuaDefinitions = LuaDefinitions(code, values.functions)
+        self._state = LuaState(self.definitions)
+        self.vm: Final = LuaVM(
+            code, LuaBudget(owner, supervisor, on_stop), self._state.host_functions()
+        )
+        self._state.vm = self.vm
+        self._code = code
+        self._random = random
+        self._revision = 0
+        owner.faults.calling_line = self.vm.calling_line
+
+    @staticmethod
+    def check(code: Code, name: str, limits: Limits) -> None:
+        if problem := syntax_error(source_of(code, name), to_bytes(name), limits):
+            raise SourceMap(code).error(problem, b"", code.files.show(name))
+
+    def prepare(self, mod: Any) -> None:
+        has_timers = any(map(TIMER_WORDS.search, self._code.sources.values()))
+        self.vm.call_helper("prepare", mod, has_timers, " ".join(KINDS))
+
+    def run(self) -> object:
+        vm, entry = self.vm, self._code.entry
+        source = source_of(self._code, entry)
+        environment = vm.call_helper("run", entry, source)
+        if environment is None:
+            return {}
+        if source.count(b"awake") == 1 and (found := _LOCAL_AWAKE.search(source)):
+            line = source.count(b"\n", 0, found.start()) + 1
+            raise ModError(
+                "this awake would never run, since it is local. Remove the word 'local'.",
+                where=f"{self._code.files.show(entry)}:{line}",
+            )
+        return vm.references.table(environment)
+
+    async def evaluate(self, line: str) -> str:
+        """Run a console line inside the mod's sandbox, as the mod."""
+        callback = Callback(self.vm.helper("evaluate"), "the console", waits=True)
+        result = callback.invoke(line)
+        if inspect.isawaitable(result):
+            result = await Task(result, callback, ambient_clock()).join()
+        return result or ""
+
+    def memory_used(self) -> int:
+        return self.vm.heap.used
+
+    def note_started(self) -> None:
+        self._call_unmetered("note_started")
+
+    def revision(self, functions: Functions) -> Hashable:
+        # Every entry into Lua resets this count, so that calls pay nothing for being noticed.
+        budget = self.vm.budget
+        if budget.instructions != _NOT_ENTERED:
+            self._revision += 1
+            if budget.call is None:
+                budget.instructions = _NOT_ENTERED
+            if (state := self._call_unmetered("get_random")) is not None:
+                self._random.setstate(_RANDOM_STATE.unpack(state))
+        return self._revision
+
+    def dump(self, referents: Referents, functions: Functions) -> Dumped:
+        return self._state.dump(referents, functions)
+
+    def load(self, dump: Dump, referents: Referents) -> None:
+        self._call_unmetered("set_random", _RANDOM_STATE.pack(*self._random.getstate()))
+        self._state.load(dump, referents)
+
+    def top_level_names(self) -> dict[str, str]:
+        parts = iter(to_text(self._call_unmetered("top_level_names") or b"").split("\0"))
+        return dict(zip(parts, parts, strict=False))
+
+    def prepare_functions(
+        self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool
+    ) -> None:
+        self.vm.call_helper("take_referents", objects_of(referents), False, is_edited)
+        if roots is not None:
+            self._state.send("relink", roots)
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        result = self.vm.call_helper("load_function", str(id), old) or {}
+        if "fn" not in result:
+            raise ModError(result.get("problem", "the mod was stopped") + ".")
+        return result["fn"]  # type: ignore[no-any-return]
+
+    def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
+        if not (isinstance(function, LuaFunction) and self.vm.references.owns(function)):
+            return {}
+        packed = self._call_unmetered("top_level_reads", function.number) or b""
+        parts = iter(packed.decode(errors="replace").split("\0"))
+        return dict(zip(parts, parts, strict=False))
+
+    def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
+        if isinstance(function, LuaFunction) and self.vm.references.owns(function):
+            return LuaValueCodec(function, game_objects, self._state)
+        return ValueCodec(function, game_objects, {})
+
+    def finish_load(self, *, put_back: bool = False) -> None:
+        self._revision += 1
+        self._call_unmetered("finish_load", put_back)
+
+    def _call_unmetered(self, name: str, *args: Any) -> Any:
+        """Call one of the host's scripts that runs none of the mod's code."""
+        with self.vm.heap.unlimited():
+            return self.vm.exports[name](*args) if self.vm.exports else None
 
     def close(self) -> None:
-        """Free the Lua state now, even if something still holds one of its functions."""
-        self.budget.error = self.budget.error or ModError("the mod is unloaded")
-        self.lua_call = self.lua_call_with_record = None
-        self.budget.close()
-        self.exports.clear()
-        self.heap.close()
-        self._helpers.clear()
-        self.marshaller.handles.clear()
-
-    def helper(self, name: str) -> LuaFunction:
-        """Return a function of the host's scripts. It is kept, as a dropped reference is swept."""
-        if name not in self._helpers:
-            self._helpers[name] = LuaFunction(self.references, self.exports[name])
-        return self._helpers[name]
-
-    def call_helper(self, name: str, *args: Any) -> Any:
-        return self.call(self.helper(name), CallFlags.RETURNS, args) if self.exports else None
-
-    def make_entry(self, function: LuaFunction, flags: int, given: int | None) -> Any:
-        return make_entry(self.marshaller, function, flags, given)
-
-    def call(self, function: LuaFunction, flags: int, args: Sequence[Any]) -> Any:
-        if self.budget.error is None:
-            try:
-                packed = self.marshaller.pack(args)
-            except ModError:
-                if self.budget.error is None:
-                    raise
-            else:
-                flags |= CallFlags.PACKED
-                return self._enter(function, self.lua_call, function.number, flags, packed)
-        return self._report_stop(function)
-
-    def resume(self, function: LuaFunction, number: int | None, reply: Any) -> Any:
-        if self.budget.error is not None:
-            return self._report_stop(function)
-        reply = reply if isinstance(reply, tuple) else (reply,)
-        return self._enter(function, self.exports["resume"], number, *reply)
-
-    def cancel(self, function: LuaFunction, number: int) -> None:
-        if self.budget.error is None:
-            self._enter(function, self.exports["cancel"], number)
-
-    def calling_line(self) -> str:
-        """Return the mod's line that last called a member of a game object."""
-        return self._line("calling_line")
-
-    def waiting_line(self, number: int) -> str:
-        """Return the mod's line at which a suspended call is waiting."""
-        return self._line("waiting_line", number)
-
-    def code_of(self, number: int) -> LuaCode | None:
-        with self.heap.unlimited():
-            found = self.exports["code_of"](number) if self.exports else None
-        return found and LuaCode(to_text(found[0]), found[1])
-
-    def _line(self, export: str, *args: int) -> str:
-        if not self.exports:
-            return ""
-        with self.heap.unlimited():
-            return self._source_map.locate(self.marshaller.text(self.exports[export](*args)))
-
-    def error_result(self, error: LuaError) -> tuple[bytes, int, bytes]:
-        """Return the result of a call in which even the host's scripts ran out of heap or stack."""
-        trace = b""
-        if isinstance(error, LuaMemoryError):
-            self.budget.out_of_memory()
-            with self.heap.unlimited():
-                trace = self.exports["last_trace"]()
-        return to_bytes(str(error).partition("\n")[0]), Status.FAILED, trace
-
-    def convert_result(self, function: LuaFunction, result: Any) -> Any:
-        """Return the value, or raise the error, that a result of calls.lua stands for."""
-        value, status, trace = (*result, b"")[:3] if type(result) is tuple else (result, 0, b"")
-        if self.budget.error is not None:
-            self.marshaller.cancel_wait()
-            return self._report_stop(function, trace)
-        if not status:
-            return self.marshaller.text(value) if type(value) is bytes else value
-        if status == Status.PACKED:
-            return self.marshaller.unpack(value)[0]
-        if status == Status.SEVERAL:
-            return Results(self.marshaller.unpack(value))
-        if status == Status.WAITING:
-            return SuspendedCall(self.marshaller, function, int(value))
-        raise self._source_map.error(value, trace, function.where)
-
-    def _host_module(self, modules: ModuleFinder) -> dict[str, Any]:
-        """Return what the host's scripts get from `require "host"`."""
-        limits, calls = self.owner.limits, PythonCalls(self.marshaller)
-        too_large = limits.exceeded("value_bytes", "this is too large for the game")
-        too_deep = limits.exceeded("value_depth", "this table nests too deeply")
-        return {
-            "value_bytes": limits.value_bytes,
-            "value_depth": limits.value_depth,
-            "lifecycle_seconds": limits.lifecycle_seconds,
-            "save_bytes": limits.save_bytes,
-            "too_large": to_bytes(str(too_large)),
-            "too_deep": to_bytes(str(too_deep)),
-            "register_proxy": calls.register_proxy,
-            "describe_class": calls.describe_class,
-            "describe_record": calls.describe_record,
-            "fast_method": calls.fast_method,
-            "invoke_packed": calls.invoke_packed,
-            "cancel_wait": self.marshaller.cancel_wait,
-            "module_key": partial(calls.look_up, modules.key),
-            "module_source": partial(calls.look_up, modules.source),
-            "spend": self.budget.spend,
-            "out_of_memory": self.budget.out_of_memory,
-            "interrupt": self.budget.interrupt,
-            "open_reserve": self.heap.open_reserve,
-        }
-
-    def _enter(self, function: LuaFunction, export: Callable[..., Any], *args: Any) -> Any:
-        with self.budget.running():
-            try:
-                result = export(*args)
-            except LuaError as error:
-                result = self.error_result(error)
-        return self.convert_result(function, result)
-
-    def _report_stop(self, function: LuaFunction, trace: bytes = b"") -> None:
-        error = self.budget.error
-        if not isinstance(error, Exception):
-            if self.budget.call is None and self.exports:  # An exit has left Lua, and is no fault.
-                self.budget.error = None
-                self.exports["clear_stop"]()
-                self.heap.enforce_limit()
-            raise error  # type: ignore[misc]
-        if self.budget.call is not None and not trace:
-            return  # The mod's outer call is stopped next, and has a line number.
-        if self.budget.on_stop is not None:
-            self.budget.stop(self._source_map.error(to_bytes(str(error)), trace, function.where))
+        self.vm.owner.faults.calling_line = calling_line
+        self.vm.close()

@@ -8,10 +8,11 @@ from typing import Any, Final
 
 from lupa.lua54 import LuaError
 
-from modhost.core.calls import is_gone
+from modhost.bridge.runtime import Dumped, Functions
+from modhost.bridge.views import View
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
-from modhost.core.program import Dumped, Functions
+from modhost.core.ownership.calls import is_gone
 from modhost.core.state.dump import TAG, Dump, Node, to_json
 from modhost.core.state.referents import REMOVED, GameObjects, Referents, lost
 from modhost.core.state.value_codec import ValueCodec
@@ -19,9 +20,8 @@ from modhost.core.values import codec
 from modhost.core.values.converters import to_text
 from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.bridge.serialization import LuaEncoder
-from modhost.lua.bridge.views import View
 from modhost.lua.definitions import LuaCode, LuaDefinitions
-from modhost.lua.runtime import Runtime
+from modhost.lua.vm import LuaVM
 
 _TIMER: Final = struct.Struct("<qq")
 _HANDLE: Final = re.compile(rb'"handle","id":(\d{1,16}|null)')
@@ -31,7 +31,7 @@ _NODE_DEPTH: Final = 210
 class LuaState:
     """The Python end of the scripts in state/. `host_functions` are what those call."""
 
-    runtime: Runtime
+    vm: LuaVM
 
     def __init__(self, definitions: LuaDefinitions) -> None:
         self._definitions = definitions
@@ -40,34 +40,32 @@ class LuaState:
 
     def host_functions(self) -> dict[str, Any]:
         return {
-            "is_gone": lambda number: is_gone(self.runtime.marshaller.handles.find(number)),
-            "needs_pin": lambda number: (
-                self.runtime.marshaller.handles.by_number[number].ref is None
-            ),
+            "is_gone": lambda number: is_gone(self.vm.marshaller.handles.find(number)),
+            "needs_pin": lambda number: self.vm.marshaller.handles.by_number[number].ref is None,
             "describe_object": self._describe,
             "index_of": self._index_of,
             "prototype": self._prototype,
         }
 
     def dump(self, referents: Referents, functions: Functions) -> Dumped:
-        runtime = self.runtime
+        vm = self.vm
         timers = b"".join(
-            _TIMER.pack(id, fn.number if runtime.references.owns(fn) else 0)  # type: ignore[attr-defined]
+            _TIMER.pack(id, fn.number if vm.references.owns(fn) else 0)  # type: ignore[attr-defined]
             for id, fn in functions.items()
         )
         return self.dump_with("dump", referents, timers)
 
     def dump_with(self, export: str, referents: Referents, *args: bytes) -> Dumped:
-        runtime, self._referents = self.runtime, referents
+        vm, self._referents = self.vm, referents
         try:
-            with runtime.heap.unlimited():
-                text, detail = runtime.exports[export](*args)
+            with vm.heap.unlimited():
+                text, detail = vm.exports[export](*args)
         finally:
             self._referents, error, self._error = None, self._error, None
         if error is not None:
             raise error
         if text is None:
-            raise _failure(detail, runtime.owner.limits)
+            raise _failure(detail, vm.owner.limits)
         roots = json.loads(text.decode(errors="surrogateescape"))
         return Dumped(roots, {"a table with a metatable"} if detail else set())
 
@@ -80,29 +78,29 @@ class LuaState:
         for name, each in {**referents.named, "removed": REMOVED}.items():
             if b'"%s"' % name.encode() in text:
                 given[f"named:{name}"] = each
-        self.runtime.call_helper("take_referents", given, True)
+        self.vm.call_helper("take_referents", given, True)
         self.send(export, json.loads(text))
 
     def send(self, export: str, roots: dict[str, Node]) -> None:
-        runtime = self.runtime
-        if runtime.budget.error is not None:
+        vm = self.vm
+        if vm.budget.error is not None:
             return
-        limits = runtime.owner.limits
+        limits = vm.owner.limits
         limits = dataclasses.replace(
             limits, value_bytes=8 * limits.save_bytes, value_depth=_NODE_DEPTH
         )
-        encoder = LuaEncoder(runtime.marshaller.handles, runtime.references, limits)
+        encoder = LuaEncoder(vm.marshaller.handles, vm.references, limits)
         try:
-            with runtime.heap.unlimited():
-                runtime.exports[export](encoder.pack([roots]))
+            with vm.heap.unlimited():
+                vm.exports[export](encoder.pack([roots]))
         except LuaError:
             raise ModError("its stored data is damaged. Restore another save.") from None
-        runtime.heap.has_room(0)
+        vm.heap.has_room(0)
 
     def _describe(self, number: int, is_captured: bool) -> bytes:
         assert self._referents is not None
         self._referents.is_for_captures = is_captured
-        target = self.runtime.marshaller.handles.find(number)
+        target = self.vm.marshaller.handles.find(number)
         try:
             if not isinstance(target, View):
                 return to_json(self._referents.describe(target))
@@ -122,7 +120,7 @@ class LuaState:
 
     def _prototype(self, file: bytes, index: int) -> bytes | None:
         found = self._definitions.in_file(to_text(file))[index : index + 1]
-        return found[0].body if found and self.runtime.heap.has_room(len(found[0].body)) else None
+        return found[0].body if found and self.vm.heap.has_room(len(found[0].body)) else None
 
 
 def objects_of(referents: Referents) -> dict[str, Any]:
@@ -133,7 +131,7 @@ class LuaValueCodec(ValueCodec):
     """The codec of one of a Lua mod's functions, whose value never leaves Lua as a copy."""
 
     def __init__(self, function: LuaFunction, game_objects: GameObjects, state: LuaState) -> None:
-        holding = state.runtime.call_helper("holding", function) or function
+        holding = state.vm.call_helper("holding", function) or function
         holding.where = function.where
         super().__init__(holding, game_objects, {})
         self._state = state

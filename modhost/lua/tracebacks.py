@@ -3,8 +3,8 @@
 import re
 from typing import Final
 
+from modhost.bridge.runtime import Code
 from modhost.core.errors import ModError
-from modhost.core.program import Code
 
 _PREFIX: Final = re.compile(r"(.{1,500}?):(\d+): ")
 _FRAME: Final = re.compile(r"^(?! {4})(.*:\d+)(?=: in )", re.MULTILINE)

@@ -16,9 +16,9 @@ from modhost.core.budgets.budget import Budget, MeteredCall
 from modhost.core.budgets.stacks import frames_from, is_debugger_attached
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.errors import LimitError, StoppedError
-from modhost.core.faults import trace_of
-from modhost.core.owner import Owner, current_owner
-from modhost.core.running import this_thread
+from modhost.core.faults.fault import trace_of
+from modhost.core.ownership.owner import Owner, current_owner
+from modhost.core.ownership.running import this_thread
 from modhost.core.scheduling.clock import clock_of
 from modhost.python.checks import IS_DUE, IS_STOPPED
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Final, TypeVar
 
-from modhost.core.expose import WAITING_METHODS
-from modhost.core.functions import refuse_unawaited
+from modhost.core.exposure.expose import WAITING_METHODS
+from modhost.core.exposure.functions import refuse_unawaited
 
 IS_DUE: Final = "__modhost_is_due__"
 IS_STOPPED: Final = "__modhost_is_stopped__"

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from types import CellType, FunctionType, MethodType
 from typing import Any, Final
 
-from modhost.core.functions import code_of
-from modhost.core.program import Functions
+from modhost.bridge.runtime import Functions
+from modhost.core.exposure.functions import code_of
 from modhost.core.state.definitions import SourceFunction
 from modhost.core.state.dump import TAG, Dump, Node
 from modhost.core.state.dumper import CONTAINERS, Dumper

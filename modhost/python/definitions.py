@@ -9,8 +9,8 @@ from itertools import takewhile
 from types import CodeType
 from typing import Any, Final
 
+from modhost.bridge.runtime import Code
 from modhost.core.errors import ModError
-from modhost.core.program import Code
 from modhost.core.state.definitions import STARTUP_FUNCTIONS, Definitions, SourceFunction, label_of
 from modhost.python.package import compile_file
 from modhost.python.usage import name_of

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
-from modhost.core.functions import defined_at
+from modhost.core.exposure.functions import defined_at
 from modhost.core.state.referents import is_from_kernel
 from modhost.python.package import Package
 

@@ -19,11 +19,11 @@ from pathlib import PurePath
 from types import CodeType, ModuleType
 from typing import Any, Final
 
-from modhost.core.faults import MOD_MARK
+from modhost.bridge.runtime import Code
+from modhost.core.faults.fault import MOD_MARK
 from modhost.core.fs.filenames import compose
 from modhost.core.fs.files import Files
-from modhost.core.owner import current_owner
-from modhost.core.program import Code
+from modhost.core.ownership.owner import current_owner
 from modhost.python.checks import DEFAULTS, IS_DUE, IS_STOPPED, compile_with_checks
 from modhost.python.resources import ModPath, ResourceReader
 

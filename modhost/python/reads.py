@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Final
 
-from modhost.core.faults import MOD_MARK
+from modhost.core.faults.fault import MOD_MARK
 from modhost.core.state.dumper import CONTAINERS, fields
 from modhost.core.state.referents import is_from_mod
 from modhost.python.checks import DEFAULTS

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Final
 
-from modhost.core.faults import MOD_MARK
-from modhost.core.owner import Registration
+from modhost.core.faults.fault import MOD_MARK
+from modhost.core.ownership.owner import Registration
 from modhost.core.state.definitions import SourceFunction
 from modhost.core.state.dumper import CONTAINERS
 from modhost.core.state.referents import is_from_mod

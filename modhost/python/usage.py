@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Final
 
+from modhost.bridge.runtime import Code
 from modhost.core.errors import ModError
-from modhost.core.program import Code
 
 _BINDERS: Final = ("staticmethod", "classmethod", "property")
 

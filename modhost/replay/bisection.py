@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from modhost.core.faults import Fault
+from modhost.core.faults.fault import Fault
 from modhost.core.limits import Limits
 from modhost.host.base import state_of
 from modhost.loader import load_order

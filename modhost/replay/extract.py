@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from modhost.core.errors import ModError
-from modhost.core.faults import summarize
+from modhost.core.faults.fault import summarize
 from modhost.host.recording import entries
 from modhost.loader.discovery.mod_reader import MANIFEST
 from modhost.loader.packing import build_zip, holds_python

@@ -14,7 +14,7 @@ import anyio
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault, summarize
+from modhost.core.faults.fault import Fault, summarize
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable, shorten

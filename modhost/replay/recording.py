@@ -7,10 +7,11 @@ from typing import Final
 
 from pydantic import TypeAdapter, ValidationError
 
+from modhost.bridge.languages import languages
+from modhost.bridge.runtime import Code
 from modhost.core.errors import ModError
 from modhost.core.fs.files import Files, MissingFileError, read_limited
 from modhost.core.limits import MEGABYTE, FixedLimit, Limits
-from modhost.core.program import Code
 from modhost.core.values import codec
 from modhost.host.game import game_name
 from modhost.host.recording import entries
@@ -105,7 +106,7 @@ class Recording:
     def python_mods(self) -> list[str]:
         """The Python mods whose source it holds."""
         ran = (self.copies[number] for number in self._sources)
-        return sorted({copy.id for copy in ran if copy.language == "python"})
+        return sorted({copy.id for copy in ran if languages()[copy.language].has_full_rights})
 
     def files_of(self, number: int) -> dict[str, bytes]:
         """Return a copy's sources, and the other files that it read, if it ever ran."""
@@ -121,9 +122,9 @@ class Recording:
         return ModSource(
             _manifest(copy),
             Path(copy.path),
-            copy.language,
+            languages()[copy.language],
             Code(copy.entry, sources, files, copy.package),
-            str(number) if copy.language == "python" else None,
+            str(number) if languages()[copy.language].has_full_rights else None,
             copy.settings,
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault
+from modhost.core.faults.fault import Fault
 from modhost.host.recording.entries import OperationDone
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.repositories.base import ModRepository
@@ -181,7 +181,7 @@ class CurrentRepository(RecordedRepository):
 
 
 def _has_python(copies: list[Candidate]) -> bool:
-    return any(isinstance(copy, ModSource) and copy.language == "python" for copy in copies)
+    return any(isinstance(copy, ModSource) and copy.language.has_full_rights for copy in copies)
 
 
 def _with_settings(candidate: Candidate, recorded: dict[str, object]) -> Candidate:

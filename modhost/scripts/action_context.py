@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Final
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList, optional_argument
-from modhost.core.expose import Exposed, expose
-from modhost.core.owner import Registration, current_owner
+from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.ownership.owner import Registration, current_owner
 from modhost.core.text import printable, shorten
 
 _LONGEST_MESSAGE: Final = 500

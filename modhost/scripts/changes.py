@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
-from modhost.core.quota import Quota
+from modhost.core.ownership.quota import Quota
 from modhost.core.scheduling.clock import Clock
 
 _READS_PER_PASS: Final = 200

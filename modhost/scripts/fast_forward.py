@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from modhost.core.faults import logger
-from modhost.core.quota import Quota
+from modhost.core.faults.fault import logger
+from modhost.core.ownership.quota import Quota
 from modhost.core.scheduling.clock import Clock, checked_seconds
 from modhost.scripts.run import FastForwardResult, ScriptRun
 

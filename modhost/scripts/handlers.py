@@ -6,8 +6,8 @@ from typing import Any, Final
 from modhost.core.dispatch.callbacks import Callback, reverse_load_order, taking_keywords
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
-from modhost.core.foreign import ForeignFunction
-from modhost.core.owner import Registration
+from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.ownership.owner import Registration
 from modhost.core.text import checked_name
 from modhost.core.values.signatures import Signature
 

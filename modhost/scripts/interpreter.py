@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Final, TypeVar
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.faults import logger
-from modhost.core.foreign import ForeignFunction
-from modhost.core.owner import current_owner
-from modhost.core.quota import Quota
+from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.faults.fault import logger
+from modhost.core.ownership.owner import current_owner
+from modhost.core.ownership.quota import Quota
 from modhost.core.text import printable, shorten
 from modhost.scripts import actions, limits
 from modhost.scripts.action_context import SkipControl

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Callable
 from typing import Final
 
-from modhost.core.owner import Owner, current_owner
+from modhost.core.ownership.owner import Owner, current_owner
 from modhost.core.values.data import size_of
 
 _OVERHEAD: Final = 300

@@ -8,9 +8,9 @@ from typing import Final
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.expose import Exposed, expose
-from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.quota import Quota
+from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.ownership.owner import Owner, Registration, current_owner
+from modhost.core.ownership.quota import Quota
 from modhost.core.scheduling.clock import Clock
 from modhost.core.text import checked_name, did_you_mean, shorten
 from modhost.scripts.actions import Actions, Trigger
@@ -40,7 +40,7 @@ class Script(Registration):
         if ":" in checked_name(name, "a script"):
             raise ModError("a script's name cannot have a ':'. The host adds the mod's id itself.")
         self.name = f"{self.owner.id}:{name}" if self.owner.is_mod else name
-        self.where: Final = self.owner.calling_line()
+        self.where: Final = self.owner.faults.calling_line()
         self.code: Final = ScriptCode(actions)
         self._scripts = scripts
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Final, Literal, Self
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import LimitError, ModError
-from modhost.core.expose import Exposed, expose
-from modhost.core.faults import logger
-from modhost.core.owner import Registration
+from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.faults.fault import logger
+from modhost.core.ownership.owner import Registration
 from modhost.core.scheduling.future import Future
 from modhost.scripts.interpreter import Interpreter, ScriptThread
 from modhost.scripts.positions import ScriptPosition, ThreadPosition

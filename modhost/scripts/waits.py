@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Final
 
-from modhost.core.expose import expose
+from modhost.core.exposure.expose import expose
 from modhost.core.scheduling.actions import Gate
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future, PlayerInput, current_task

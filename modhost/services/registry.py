@@ -7,11 +7,11 @@ from typing import Any, Final, TypeAlias
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.expose import expose
-from modhost.core.foreign import ByReference, ForeignObject
-from modhost.core.names import NameTable, own_name
-from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.restorable import repeatable
+from modhost.core.exposure.expose import expose
+from modhost.core.exposure.foreign import ByReference, ForeignObject
+from modhost.core.ownership.names import NameTable, own_name
+from modhost.core.ownership.owner import Owner, Registration, current_owner
+from modhost.core.ownership.restorable import repeatable
 from modhost.core.state.checking import losses
 from modhost.core.state.dump import EMPTY, Dump
 from modhost.core.state.value_codec import ValueCodec

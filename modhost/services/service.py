@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any, Final, Self
 
 from modhost.core.errors import ModError
-from modhost.core.expose import expose, exposed_members
-from modhost.core.foreign import ForeignObject
-from modhost.core.owner import current_owner
-from modhost.core.restorable import repeatable
+from modhost.core.exposure.expose import expose, exposed_members
+from modhost.core.exposure.foreign import ForeignObject
+from modhost.core.ownership.owner import current_owner
+from modhost.core.ownership.restorable import repeatable
 from modhost.core.text import checked_name, did_you_mean
 from modhost.scripts.actions import Trigger, TriggerList
 from modhost.scripts.handlers import ActionHandlers

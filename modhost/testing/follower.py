@@ -3,11 +3,11 @@
 from typing import Any, Final
 
 from modhost import ModError, Owner, acting_as
-from modhost.core.randomness import Xoshiro256, seeded_state
+from modhost.core.state.randomness import Xoshiro256, seeded_state
 from modhost.core.state.values import ModValues
 from modhost.host.base import state_of
 from modhost.host.exports.api import share
-from modhost.lua.program import LuaProgram
+from modhost.lua.runtime import LuaRuntime
 from modhost.testing.harness import ModTest
 
 
@@ -24,12 +24,12 @@ class Follower:
             on_fault=host.fault_log.record,
             limits=host.limits,
             files=run.owner.files,
-            entry=run.owner.entry,
+            entry=run.owner.faults.entry,
             rank=run.owner.rank,
         )
         host.clock.adopt(self.owner)
         random = Xoshiro256(seeded_state(host.mods.seed, run.owner.id))
-        self.program: Final = LuaProgram(
+        self.runtime: Final = LuaRuntime(
             run.source.code, self.owner, ModValues(), random, host.supervisor, self._stop
         )
         self._followed: object = None
@@ -40,17 +40,17 @@ class Follower:
         if run is None:
             raise ModError(f"{self.owner.id} did not start again: {self._test.mod.problem}")
         if run.owner is not self._followed:
-            self._followed, runtime = run.owner, run.program.runtime
+            self._followed, vm = run.owner, run.runtime.vm
             with acting_as(run.owner):
-                inside = share(runtime.references.table(runtime.call_helper("inside")))
+                inside = share(vm.references.table(vm.call_helper("inside")))
             with acting_as(self.owner):
-                self.program.prepare(run.mod)
-                self.program.runtime.call_helper("follow", inside)
+                self.runtime.prepare(run.mod)
+                self.runtime.vm.call_helper("follow", inside)
 
     def close(self) -> None:
         self._followed = None
         self.owner.close()
-        self.program.close()
+        self.runtime.close()
 
     def _stop(self, error: Exception) -> None:
         self.owner.report(error)

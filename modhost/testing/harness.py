@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Final, Self, TypeVar
 
 from modhost import GAME, Fault, ModError, ModRecord, Snapshot, SyncHost, acting_as
-from modhost.core.log_capture import capture_log
+from modhost.core.faults.log_capture import capture_log
 from modhost.host.diagnostics.leaks import LeakDetector
 from modhost.host.diagnostics.restarts import restart_each
 from modhost.host.game import host_options, starts_at_title

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, Final
 
 from modhost import GAME, Callback, ModError, Task, acting_as, expose
-from modhost.core.foreign import ForeignFunction
+from modhost.core.exposure.foreign import ForeignFunction
 from modhost.core.text import shorten
 from modhost.host.base import runner_of
 from modhost.host.exports.shared_tables import SharedList, SharedTable
 from modhost.host.operations import Reload, Restore, Save
 from modhost.lua.modules import source_of
-from modhost.lua.program import LuaProgram
+from modhost.lua.runtime import LuaRuntime
 from modhost.testing.follower import Follower
 from modhost.testing.harness import ModTest
 
@@ -191,15 +191,15 @@ def run_test(
 
 def _run_file(test: ModTest[Any], run: Any) -> dict[str, ForeignFunction]:
     name = test.repository.file_name
-    if run is None or not isinstance(run.program, LuaProgram):
+    if run is None or not isinstance(run.runtime, LuaRuntime):
         message = f"a Lua test needs a Lua mod's sandbox. Test {test.mod.id} in Python."
         raise ModError(message, where=str(test.repository.file))
-    runtime, code = run.program.runtime, run.source.code
+    vm, code = run.runtime.vm, run.source.code
     with acting_as(run.owner):
-        environment = runtime.call_helper("run", name, source_of(code, name))
+        environment = vm.call_helper("run", name, source_of(code, name))
         if run.stop_fault is not None:
             raise run.stop_fault.to_error()
-        functions: dict[str, ForeignFunction] = runtime.references.table(environment).methods()
+        functions: dict[str, ForeignFunction] = vm.references.table(environment).methods()
     here = f"{code.files.show(name)}:"
     return {n: f for n, f in functions.items() if n.startswith("test") and f.where.startswith(here)}
 

@@ -76,7 +76,11 @@ class ModTestRepository(FolderRepository):
 
     def _with_settings(self, source: ModSource) -> ModSource:
         code, file = source.code, self.file
-        if source.path == self._tested.path and file.suffix == ".lua" and source.language == "lua":
+        if (
+            source.path == self._tested.path
+            and file.suffix == ".lua"
+            and source.language.name == "lua"
+        ):
             assert isinstance(code.files, Folder)
             self.file_name = Path(os.path.relpath(file, code.files.root)).as_posix()
             sources = {**code.sources, self.file_name: read_limited(file, str(file), self._limits)}

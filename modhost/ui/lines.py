@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.resources import resource
+from modhost.core.ownership.resources import resource
 from modhost.ui.colours import checked_colour
 from modhost.ui.keys import SHOWN_LENGTH
 

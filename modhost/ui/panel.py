@@ -8,10 +8,10 @@ from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
 from modhost.core.dispatch.callbacks import MAX_FAILURES, Callback, optional_argument
 from modhost.core.errors import ModError
-from modhost.core.expose import Exposed, expose
-from modhost.core.foreign import ForeignFunction
+from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.exposure.foreign import ForeignFunction
 from modhost.core.fs.files import Resource
-from modhost.core.owner import Registration, acting_as
+from modhost.core.ownership.owner import Registration, acting_as
 from modhost.core.text import did_you_mean, it_has, shorten
 from modhost.ui.input_values import value_for
 from modhost.ui.keys import KeyBinding
@@ -174,7 +174,7 @@ class Panel(Registration):
 
     def _failed(self, error: BaseException) -> ModError:
         """Report an error once, however often the function is asked, and return it for a reply."""
-        fault = self.owner.fault(error, where=self._build.where, hook=self._build.name)
+        fault = self.owner.faults.describe(error, where=self._build.where, hook=self._build.name)
         if not self.is_broken and self._failures < MAX_FAILURES:
             self._failures += 1
             self.owner.report(error, where=self._build.where, hook=self._build.name)

@@ -8,11 +8,11 @@ from typing import Final
 from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
-from modhost.core.expose import expose
+from modhost.core.exposure.expose import expose
 from modhost.core.fs.files import Resource
-from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.resources import ResourcePath, resource
-from modhost.core.restorable import repeatable
+from modhost.core.ownership.owner import Owner, Registration, current_owner
+from modhost.core.ownership.resources import ResourcePath, resource
+from modhost.core.ownership.restorable import repeatable
 from modhost.ui.limits import SOUND_BYTES
 
 _FORMATS: Final = re.compile(rb"RIFF....WAVE|OggS|ID3|\xff[\xe0-\xff]", re.DOTALL)
@@ -115,7 +115,7 @@ class Sounds:
         file, owner = resource(path), current_owner()
         known, key = self._files.setdefault(owner, {}), f"{is_music} {file}"
         if is_new := key not in known:
-            known[key] = SoundFile(file, owner.calling_line())
+            known[key] = SoundFile(file, owner.faults.calling_line())
         playback = Playback(self, known[key], volume, loop=loop)
         playback.hold() if loop else owner.hold(playback)  # One that plays once is no loss.
         if known[key].is_damaged:

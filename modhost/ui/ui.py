@@ -10,11 +10,11 @@ from typing import Any, Final
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.expose import expose
+from modhost.core.exposure.expose import expose
 from modhost.core.fs.files import Resource
-from modhost.core.names import NameTable, own_name
-from modhost.core.owner import GAME, Registration, acting_as, current_owner
-from modhost.core.restorable import repeatable
+from modhost.core.ownership.names import NameTable, own_name
+from modhost.core.ownership.owner import GAME, Registration, acting_as, current_owner
+from modhost.core.ownership.restorable import repeatable
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.intervals import Interval
 from modhost.ui import widgets

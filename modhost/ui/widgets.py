@@ -7,8 +7,8 @@ from types import FunctionType
 from typing import Any, ClassVar, Final, Literal, TypeAlias
 
 from modhost.core.errors import ModError
+from modhost.core.exposure.introspection import hints_of
 from modhost.core.fs.files import Resource
-from modhost.core.introspection import hints_of
 from modhost.core.values.signatures import Parameter
 from modhost.core.values.validation import describe_value
 from modhost.ui.colours import checked_colour

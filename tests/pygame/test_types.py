@@ -10,7 +10,7 @@ from modhost import expose
 from modhost.cli.sdkgen.luals import definitions
 from modhost.cli.sdkgen.reference import reference
 from modhost.cli.sdkgen.walk import api_of
-from modhost.core.expose import Field, exposed_members
+from modhost.core.exposure.expose import Field, exposed_members
 from tests.support import Arcade
 
 

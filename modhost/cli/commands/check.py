@@ -14,7 +14,7 @@ from modhost.cli.mod_folder import existing_folder
 from modhost.cli.options import Game, Mods, NoPython
 from modhost.cli.output import pluralize, say
 from modhost.cli.wav_files import report_truncated_wavs
-from modhost.core.faults import summarize
+from modhost.core.faults.fault import summarize
 from modhost.host.base import state_of
 from modhost.host.diagnostics.leaks import LeakDetector
 from modhost.host.diagnostics.restarts import restart_each

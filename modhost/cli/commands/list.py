@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from modhost import Fault, ModRecord, Survey, printable
+from modhost.bridge.languages import languages
 from modhost.cli.mod_folder import survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
 from modhost.cli.output import say
 from modhost.core.text import mark_lines
 from modhost.host.game import DEFAULT_GAME, make_game
-from modhost.loader.discovery.candidates import LANGUAGE_LABELS
 
 
 def main(
@@ -49,7 +49,7 @@ def _entry(record: ModRecord, faults: list[Fault]) -> dict[str, Any]:
         "state": "disabled" if record.disabled else state,
         "version": record.version,
         "language": record.language,
-        "full_rights": record.language == "python",
+        "full_rights": bool(record.source and record.source.language.has_full_rights),
         "description": record.manifest.description if record.manifest else "",
         "path": str((record.source or record.copies[0]).path),
         "problems": problems,
@@ -62,7 +62,7 @@ def _lines(listing: dict[str, list[Any]]) -> Iterator[str]:
     id_width = max((len(mod["id"]) for mod in mods), default=0)
     version_width = max(map(len, versions), default=0)
     for mod, version in zip(mods, versions, strict=True):
-        language = LANGUAGE_LABELS.get(mod["language"], "-")
+        language = languages()[mod["language"]].label if mod["language"] else "-"
         yield f"{mod['id']:{id_width}}  {mod['state']:8}  {version:{version_width}}  {language}"
         yield from (mark_lines("    ", problem) for problem in mod["problems"])
     yield from listing["problems"]

@@ -15,7 +15,7 @@ from modhost.cli.options import DEFAULT_MODS, Game, Mods
 from modhost.cli.output import say
 from modhost.core.fs.atomic import write_atomically
 from modhost.host.game import DEFAULT_GAME, host_options, make_game
-from modhost.host.lifecycle.programs import syntax_fault
+from modhost.host.lifecycle.syntax import syntax_fault
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.discovery.mod_reader import read_mod
 from modhost.loader.packing import build_zip, files_to_pack, is_packed
@@ -57,7 +57,7 @@ def main(
     say(f"Packed {source.id} {source.version} into {out}: {len(files)} files.")
     if hidden := _hidden_names(source):
         say(f"Left out, as their names begin with a dot: {', '.join(hidden)}")
-    if source.language == "python":
+    if source.language.has_full_rights:
         say(f"It contains Python, so each player must allow it: modhost trust {source.id}")
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from typing import Protocol
 
 from modhost import Host
-from modhost.core.log_capture import capture_log
+from modhost.core.faults.log_capture import capture_log
 from modhost.core.text import format_messages, mark_lines
 from modhost.host.game import SupportsView, find_member
 

@@ -15,8 +15,8 @@ from modhost.cli.sdkgen.docstrings import NOTICE, member_doc
 from modhost.cli.sdkgen.schema import TomlSchemaGenerator
 from modhost.content.fields import ClassFields, is_definition_class
 from modhost.content.registry import all_registries
-from modhost.core.expose import noun_of
-from modhost.core.introspection import annotations_of, field_hint, hints_of, signature_of
+from modhost.core.exposure.expose import noun_of
+from modhost.core.exposure.introspection import annotations_of, field_hint, hints_of, signature_of
 from modhost.core.values.validation import parts_of
 
 

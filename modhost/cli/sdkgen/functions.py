@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from modhost.cli.sdkgen.model import Function, Value
 from modhost.cli.sdkgen.notation import TypeFormatter, literal, unwrap
-from modhost.core.introspection import hints_of
+from modhost.core.exposure.introspection import hints_of
 from modhost.core.values.signatures import parameters_of
 from modhost.events.event_types import NameOrType
 

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, 
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Final, Literal, Self, TypeVar
 
-from modhost.core.expose import has_members
-from modhost.core.introspection import Unresolved
+from modhost.core.exposure.expose import has_members
+from modhost.core.exposure.introspection import Unresolved
 from modhost.core.values.converters import Converter, TableField, converter_for
 
 _KEYWORD: Final = re.compile(

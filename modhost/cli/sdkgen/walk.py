@@ -16,9 +16,15 @@ from modhost.cli.sdkgen.docstrings import class_doc, member_doc
 from modhost.cli.sdkgen.functions import describe
 from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Operator, Value
 from modhost.cli.sdkgen.notation import TypeFormatter, is_named_tuple, table_forms
-from modhost.core.expose import Field, declared_field, exposed_members, has_members, signature_for
-from modhost.core.introspection import hints_of
-from modhost.core.operators import OPERATORS
+from modhost.core.exposure.expose import (
+    Field,
+    declared_field,
+    exposed_members,
+    has_members,
+    signature_for,
+)
+from modhost.core.exposure.introspection import hints_of
+from modhost.core.exposure.operators import OPERATORS
 from modhost.core.values.converters import TableField, converter_for
 from modhost.events.event import EventBase
 from modhost.hooks.attaching import HookMethods

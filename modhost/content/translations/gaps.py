@@ -5,7 +5,7 @@ from typing import Final
 
 from modhost.content.translations.languages import ENGLISH, fallbacks
 from modhost.core.fs.files import Resource
-from modhost.core.owner import GAME
+from modhost.core.ownership.owner import GAME
 from modhost.core.text import did_you_mean
 
 _LISTED: Final = 8

@@ -13,10 +13,10 @@ from modhost.content.translations.gaps import gaps_in
 from modhost.content.translations.languages import ENGLISH, fallbacks, native_name
 from modhost.content.translations.limits import FILE_LENGTH
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault, logger
+from modhost.core.faults.fault import Fault, logger
 from modhost.core.fs.files import Files, Folder
 from modhost.core.limits import Limits
-from modhost.core.owner import GAME
+from modhost.core.ownership.owner import GAME
 from modhost.core.text import shorten
 
 Sources: TypeAlias = Mapping[Hashable, tuple[str, Callable[[], Files]]]

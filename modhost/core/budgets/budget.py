@@ -13,8 +13,8 @@ from typing import Final, Protocol
 from modhost.core.budgets.meter import Meter
 from modhost.core.budgets.stacks import is_debugger_attached
 from modhost.core.errors import LimitError
-from modhost.core.owner import Owner
-from modhost.core.watchdog import INTERVAL
+from modhost.core.ownership.owner import Owner
+from modhost.core.scheduling.watchdog import INTERVAL
 
 SLOW_CURE: Final = "Look for an endless loop, or spread the work over ticks with mod.wait."
 _LONG_STRETCH: Final = 1 / 20
@@ -113,7 +113,7 @@ class Budget:
                 stretch, max(self.limits.call_seconds * _LONG_STRETCH, 3 * INTERVAL)
             )
         if call.checks and not meter.is_paid:  # In a task that the mod made without the host.
-            meter.frame[self.owner.id].add(stretch, (self.owner.entry, "a task"))
+            meter.frame[self.owner.id].add(stretch, (self.owner.faults.entry, "a task"))
         call.checks, call.checked_at, call.others = call.checks + 1, now, others
 
     def _exceeded(self, call: MeteredCall) -> LimitError | None:
@@ -121,7 +121,7 @@ class Budget:
         usage, leniency = meter.period[id], self._supervisor.leniency(id)
         usage.longest = max(usage.longest, usage.seconds - usage.checked)
         usage.checked, in_period = usage.seconds, usage.seconds - usage.longest
-        if not self.owner.has_started:
+        if not self.owner.calls.has_started:
             if max(call.seconds, in_period) > limits.lifecycle_seconds * leniency:
                 return self._error("lifecycle_seconds", "it took too long to load")
         elif call.seconds > limits.call_seconds * leniency:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Final, NamedTuple
 
-from modhost.core.owner import GAME, Owner
-from modhost.core.running import Caller, Cause, Running
+from modhost.core.ownership.owner import GAME, Owner
+from modhost.core.ownership.running import Caller, Cause, Running
 from modhost.core.scheduling.clock import Clock
-from modhost.core.watchdog import uptime
+from modhost.core.scheduling.watchdog import uptime
 
 NOBODY: Final = ""
 """Pays for the time that counts against no mod, not even the one that caused it."""
@@ -173,4 +173,4 @@ class Meter:
 
     def _pay_as(self, owner: Owner, cause: Cause | None) -> None:
         self.payer = owner.id
-        self.place = (owner.entry, "") if cause is None else (cause.where, cause.name)
+        self.place = (owner.faults.entry, "") if cause is None else (cause.where, cause.name)

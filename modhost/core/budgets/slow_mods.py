@@ -7,7 +7,7 @@ from typing import Final
 
 from modhost.core.budgets.budget import Budget
 from modhost.core.budgets.meter import Usage
-from modhost.core.watchdog import uptime
+from modhost.core.scheduling.watchdog import uptime
 
 _CURE: Final = "Do less in each tick, or spread the work over ticks with mod.wait."
 _QUICK_HOOK_SECONDS: Final = 0.001

@@ -9,11 +9,11 @@ from modhost.core.budgets.budget import Budget
 from modhost.core.budgets.meter import Meter, Usage
 from modhost.core.budgets.slow_mods import SlowMods
 from modhost.core.budgets.stacks import frames_of, is_debugger_attached, is_in_debugger
-from modhost.core.faults import logger
+from modhost.core.faults.fault import logger
 from modhost.core.limits import Limits
-from modhost.core.running import this_thread
+from modhost.core.ownership.running import this_thread
 from modhost.core.scheduling.clock import Clock
-from modhost.core.watchdog import INTERVAL, unwatch, uptime, watch
+from modhost.core.scheduling.watchdog import INTERVAL, unwatch, uptime, watch
 
 _STALLED_SAMPLES: Final = 2
 """With no pass of the clock for this many samples, mods are asked to check their time."""
@@ -151,7 +151,9 @@ class Supervisor:
             if budget and budget.is_due and (where := budget.blocked_at(frames)):
                 since = max(budget.asked_at, meter.payer_since if is_paid else self._dispatched_at)
                 blocked = budget.owner.id, since
-                patience = self._limits.call_seconds * (0.5 if budget.owner.has_started else 2)
+                patience = self._limits.call_seconds * (
+                    0.5 if budget.owner.calls.has_started else 2
+                )
                 if now - since > patience and blocked != self._named_as_blocked:
                     self._named_as_blocked = blocked
                     problem = "it is holding the game up in a call that cannot be stopped"

@@ -11,13 +11,13 @@ from typing import Any, Final
 from modhost.core.dispatch import recursion_guard
 from modhost.core.dispatch.codegen import make_loop
 from modhost.core.errors import ModError, StoppedError
-from modhost.core.faults import logger
-from modhost.core.foreign import ForeignFunction, Returns
-from modhost.core.functions import defined_at, may_return_unawaited, refuse_unawaited
-from modhost.core.introspection import signature_of
-from modhost.core.owner import Owner, Registration, current_owner
-from modhost.core.restorable import repeatable
-from modhost.core.running import this_thread
+from modhost.core.exposure.foreign import ForeignFunction, Returns
+from modhost.core.exposure.functions import defined_at, may_return_unawaited, refuse_unawaited
+from modhost.core.exposure.introspection import signature_of
+from modhost.core.faults.fault import logger
+from modhost.core.ownership.owner import Owner, Registration, current_owner
+from modhost.core.ownership.restorable import repeatable
+from modhost.core.ownership.running import this_thread
 from modhost.core.scheduling.clock import Clock, ambient_clock, clock_of
 from modhost.core.scheduling.task import Task
 
@@ -159,7 +159,7 @@ class Callback(Registration):
         try:
             return self.fn(*args)
         except StoppedError as error:
-            if not self.owner.is_stop(error):
+            if not self.owner.faults.is_stop(error):
                 raise
             return None
         finally:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Final
 
 from modhost.core.dispatch.recursion_guard import admit
-from modhost.core.running import this_thread
+from modhost.core.ownership.running import this_thread
 
 _LOOP: Final = """\
 def loop(_list, /, {parameters}):

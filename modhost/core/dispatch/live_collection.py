@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from modhost.core.dispatch.callbacks import WATCHER_NAME, CallbackList
-from modhost.core.expose import expose
-from modhost.core.owner import Registration
-from modhost.core.restorable import repeatable
+from modhost.core.exposure.expose import expose
+from modhost.core.ownership.owner import Registration
+from modhost.core.ownership.restorable import repeatable
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from modhost.core.limits import CALLBACK_DEPTH
-from modhost.core.running import WATCH_DEPTH, Cause, Running
+from modhost.core.ownership.running import WATCH_DEPTH, Cause, Running
 
 C = TypeVar("C", bound=Cause)
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from operator import attrgetter
 from typing import Final, TypeAlias
 
-from modhost.core.owner import GAME, Owner
+from modhost.core.ownership.owner import GAME, Owner
 
 Step: TypeAlias = Callable[[], Awaitable[None] | None]
 """Runs until something suspends. If that is in another task, it returns what to wait for."""

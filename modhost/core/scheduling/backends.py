@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextvars import copy_context
 from typing import Any, Protocol, cast
 
-from modhost.core.running import task_owner
+from modhost.core.ownership.running import task_owner
 
 Main = Callable[[], Coroutine[Any, Any, None]]
 

@@ -12,8 +12,8 @@ import anyio
 import anyio.lowlevel
 
 from modhost.core.errors import ModError
-from modhost.core.owner import GAME, Owner, current_owner
-from modhost.core.running import Caller, this_thread
+from modhost.core.ownership.owner import GAME, Owner, current_owner
+from modhost.core.ownership.running import Caller, this_thread
 from modhost.core.scheduling.actions import ActionBlock, ActionScheduler, GatedAction
 from modhost.core.scheduling.alarms import Alarm, Alarms, Step
 from modhost.core.scheduling.backends import Backend, current_backend, current_loop

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, cast
 
 import anyio
 
-from modhost.core.faults import logger
-from modhost.core.running import this_thread
+from modhost.core.faults.fault import logger
+from modhost.core.ownership.running import this_thread
 
 if TYPE_CHECKING:
     from modhost.core.scheduling.alarms import Alarm

@@ -6,7 +6,7 @@ import types
 from collections.abc import Generator
 from typing import Any, Final, TypeVar
 
-from modhost.core.owner import GAME
+from modhost.core.ownership.owner import GAME
 from modhost.core.scheduling.alarms import Alarm
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.task import Task

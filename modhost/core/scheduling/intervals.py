@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Final
 
 from modhost.core.errors import ModError
-from modhost.core.owner import Registration
+from modhost.core.ownership.owner import Registration
 from modhost.core.scheduling.clock import Clock, checked_seconds
 
 _ROUNDING: Final = 1e-6

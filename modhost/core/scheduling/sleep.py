@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from modhost.core.owner import GAME, Owner
+from modhost.core.ownership.owner import GAME, Owner
 from modhost.core.scheduling.alarms import Alarm
 from modhost.core.scheduling.future import Future
 

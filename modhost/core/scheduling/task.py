@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
 import anyio
 
 from modhost.core.errors import ModError
-from modhost.core.running import Caller, Cause, task_owner, this_thread
+from modhost.core.ownership.running import Caller, Cause, task_owner, this_thread
 from modhost.core.scheduling.abandon import abandon, lower_shields, suspend_forever
 from modhost.core.scheduling.future import Future
-from modhost.core.watchdog import uptime
+from modhost.core.scheduling.watchdog import uptime
 
 if TYPE_CHECKING:
     from modhost.core.scheduling.backends import Latch
@@ -256,7 +256,7 @@ class Task(Future[T | None]):
     def _crashed(self, error: BaseException) -> None:
         is_cancellation = isinstance(error, anyio.get_cancelled_exc_class())
         is_expected = is_cancellation and (self.cancelled or self.owner.stopped)
-        if self._given_up or is_expected or self.owner.is_stop(error):
+        if self._given_up or is_expected or self.owner.faults.is_stop(error):
             return
         if self.owner.is_mod and (self._isolate is not None or not self._listeners):
             try:

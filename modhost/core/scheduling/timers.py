@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from modhost.core.restorable import Restorable
+from modhost.core.ownership.restorable import Restorable
 from modhost.core.scheduling.alarms import EPSILON, Alarm
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.task import Task

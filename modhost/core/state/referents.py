@@ -5,16 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from modhost.core.calls import is_gone
-from modhost.core.expose import Exposed, has_members, noun_of
-from modhost.core.faults import MOD_MARK
-from modhost.core.functions import is_function
+from modhost.core.exposure.expose import Exposed, has_members, noun_of
+from modhost.core.exposure.functions import is_function
+from modhost.core.faults.fault import MOD_MARK
+from modhost.core.ownership.calls import is_gone
 from modhost.core.state.dump import TAG, Node, Reference
 from modhost.core.text import with_article
 
 _KERNEL: Final = tuple(
     f"modhost.{each}."
-    for each in ("core", "events", "hooks", "host", "lua", "scripts", "services", "ui")
+    for each in ("bridge", "core", "events", "hooks", "host", "lua", "scripts", "services", "ui")
 )
 _LIBRARIES: Final = sys.stdlib_module_names | {"numpy"}
 

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, Final
 
-from modhost.core.calls import is_gone, weakly
 from modhost.core.errors import ModError
-from modhost.core.functions import code_of
+from modhost.core.exposure.functions import code_of
+from modhost.core.ownership.calls import is_gone, weakly
 from modhost.core.state.dump import Dump, Node
 from modhost.core.state.dumper import CONTAINERS, FACTORIES, Dumper
 from modhost.core.state.loader import Loader

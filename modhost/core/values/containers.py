@@ -4,7 +4,7 @@ import itertools
 from typing import Any
 
 from modhost.core.errors import ModError
-from modhost.core.expose import has_members
+from modhost.core.exposure.expose import has_members
 from modhost.core.text import shorten
 from modhost.core.values.converters import converter_for, key_order
 

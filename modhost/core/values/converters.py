@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
-from modhost.core.resources import resource
+from modhost.core.ownership.resources import resource
 
 Kind: TypeAlias = Literal["value", "string", "number", "list", "mapping", "object"]
 

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from pydantic import BaseModel
 
-from modhost.core.expose import Field
+from modhost.core.exposure.expose import Field
 
 SCALARS: Final = frozenset({int, float, bool, type(None)})
 _ITEM_BYTES: Final = 16

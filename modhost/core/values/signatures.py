@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final, Self
 
 from modhost.core.errors import ModError
-from modhost.core.expose import generation
-from modhost.core.foreign import BY_REFERENCE
-from modhost.core.introspection import hints_of, signature_of
+from modhost.core.exposure.expose import generation
+from modhost.core.exposure.foreign import BY_REFERENCE
+from modhost.core.exposure.introspection import hints_of, signature_of
 from modhost.core.text import did_you_mean
 from modhost.core.values import validation
 from modhost.core.values.converters import key_order

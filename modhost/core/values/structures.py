@@ -10,7 +10,7 @@ from pydantic import WrapValidator
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
-from modhost.core.introspection import annotations_of, field_hint, signature_of
+from modhost.core.exposure.introspection import annotations_of, field_hint, signature_of
 from modhost.core.text import did_you_mean, shorten
 from modhost.core.values.converters import converter_for
 

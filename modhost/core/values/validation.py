@@ -24,9 +24,9 @@ from pydantic import (
 from pydantic_core import PydanticCustomError, SchemaError, SchemaValidator
 from typing_extensions import ReadOnly
 
-from modhost.core.expose import noun_of
-from modhost.core.foreign import ForeignObject
-from modhost.core.introspection import Unresolved, alias_value, field_hint, is_alias
+from modhost.core.exposure.expose import noun_of
+from modhost.core.exposure.foreign import ForeignObject
+from modhost.core.exposure.introspection import Unresolved, alias_value, field_hint, is_alias
 from modhost.core.text import did_you_mean, shorten, with_article
 from modhost.core.values.converters import converter_for
 from modhost.core.values.schemas import Schema, for_mods

@@ -5,7 +5,7 @@ from typing import Final
 
 from modhost.content.provenance import why
 from modhost.core.errors import ModError
-from modhost.core.expose import noun_of
+from modhost.core.exposure.expose import noun_of
 from modhost.core.text import format_messages
 from modhost.hooks.controller import HookController
 from modhost.host import operations
@@ -14,7 +14,7 @@ from modhost.host.records import ModRecord
 from modhost.host.requests.runner import Runner
 from modhost.host.saves.file_format import refuse_to_overwrite
 from modhost.host.state import HostState
-from modhost.loader.discovery.candidates import LANGUAGE_LABELS, ModSource
+from modhost.loader.discovery.candidates import ModSource
 
 _OBJECTS_NAMED: Final = 4
 _FAULTS_SHOWN: Final = 20
@@ -129,11 +129,9 @@ class HostCommands:
         """run a line of Lua inside a mod's sandbox"""
         record = self._host.mods.get(id)
         instance = record.instance if record and record.state == "loaded" else None
-        from modhost.lua.program import LuaProgram
-
-        if record is None or instance is None or not isinstance(instance.program, LuaProgram):
+        if record is None or not (running := instance and instance.runtime.evaluate(code)):
             raise ModError(f"no loaded Lua mod is called '{id}'. The command mods lists them.")
-        return await instance.program.evaluate(code) or record.problem
+        return await running or record.problem
 
     def help(self) -> str:
         """list the commands"""
@@ -157,7 +155,7 @@ class HostCommands:
 
 
 def _listing(record: ModRecord, width: int) -> str:
-    language = LANGUAGE_LABELS.get(record.language or "")
+    language = record.source.language.label if record.source else None
     version = record.version if record.version != "0" else None
     problem, newest = record.problem, next(iter(record.copies), None)
     if problem and isinstance(newest, ModSource) and newest.version != record.version:

@@ -2,9 +2,9 @@
 
 from typing import Final
 
-from modhost.core.dispatch.profiler import Profiler
 from modhost.core.errors import ModError
 from modhost.core.text import format_messages
+from modhost.host.console.profiler import Profiler
 from modhost.host.state import HostState
 
 _HOOKS_SHOWN: Final = 8
@@ -49,16 +49,13 @@ class ProfileCommand:
         lines = [f"{f'over {ticks} ticks':32}{'ms':>10}{'calls':>10}{'Lua kB':>10}"]
         for id, hooks in sorted(by_mod.items(), key=lambda item: -sum(row[1] for row in item[1])):
             total = _row(id, sum(row[1] for row in hooks), sum(row[2] for row in hooks))
-            lines += [total + self._lua_memory(id), *(_row(*row) for row in hooks[:_HOOKS_SHOWN])]
+            lines += [total + self._memory(id), *(_row(*row) for row in hooks[:_HOOKS_SHOWN])]
         return format_messages(*lines)
 
-    def _lua_memory(self, id: str) -> str:
+    def _memory(self, id: str) -> str:
         instance = self._host.mods[id].instance
-        from modhost.lua.program import LuaProgram
-
-        if instance is None or not isinstance(instance.program, LuaProgram):
-            return ""
-        return f"{instance.program.runtime.heap.used // 1024:>10,}"
+        used = instance.runtime.memory_used() if instance else None
+        return "" if used is None else f"{used // 1024:>10,}"
 
 
 def _row(name: str, seconds: float, calls: int) -> str:

@@ -7,16 +7,15 @@ import threading
 import time
 import traceback
 from collections.abc import Iterable, Iterator
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, Final, Self
 
-from modhost.core.faults import MOD_MARK, Fault, still_held, summarize
-from modhost.core.owner import Owner
+from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.faults.fault import MOD_MARK, Fault, still_held, summarize
+from modhost.core.ownership.owner import Owner
 from modhost.core.scheduling.clock import clock_of
 from modhost.host.base import state_of
 from modhost.host.sync_host import SyncHost
-from modhost.lua.bridge.references import LuaFunction
-from modhost.python.package import PACKAGE_PREFIX, Package
 
 _THREAD_GRACE_SECONDS: Final = 0.2
 _POOL_THREADS: Final = ("asyncio_", "AnyIO worker")
@@ -76,7 +75,7 @@ class LeakDetector:
             code = instance.source.code
             self._mod_of_file |= dict.fromkeys(map(code.files.show, code.sources), id)
         for name, module in list(sys.modules.items()):
-            if name.startswith(PACKAGE_PREFIX) and vars(module).get(MOD_MARK) == id:
+            if type(module) is ModuleType and vars(module).get(MOD_MARK) == id:
                 self._mod_of_module[name.partition(".")[0]] = id
 
     def _blame(self, places: Iterable[tuple[CodeType, int]], message: str) -> Fault:
@@ -122,32 +121,34 @@ class LeakDetector:
     def _objects(self) -> Iterator[Fault]:
         # Through its globals, one leftover would make all the rest of its mod look like one.
         for each in gc.get_objects():
-            if type(each) is Package and each.is_closed and each.name in self._mod_of_module:
-                for namespace in each.namespaces.values():
-                    namespace.clear()
+            if type(each) is dict and MOD_MARK in each and self._unloaded_mod(each.get("__name__")):
+                each.clear()
         gc.collect()
         gc.collect()  # What a weak key's entry held is garbage only after the first.
         classes: dict[type, str] = {}
         for each in gc.get_objects():
             kind = type(each)
-            if kind is LuaFunction:
+            if ForeignFunction in kind.__mro__:
                 if each.where and clock_of(each.owner) is self._host.clock:
                     yield Fault(each.owner.id, each.where, still_held("this function"))
             elif kind is FunctionType:
                 code, name = each.__code__, each.__qualname__
                 is_method = name.rpartition(".")[0].rpartition(".")[2] not in ("", "<locals>")
-                if (mod := self._unloaded_mod(each)) and not is_method:
+                if (mod := self._unloaded_mod(_module_of(each))) and not is_method:
                     where = f"{code.co_filename}:{code.co_firstlineno}"
                     yield Fault(mod, where, still_held(f"the function {name}"))
             else:
                 if kind not in classes:
-                    classes[kind] = self._unloaded_mod(kind)
+                    classes[kind] = self._unloaded_mod(_module_of(kind))
                 if mod := classes[kind]:
                     yield Fault(mod, "", still_held(f"an object of its class {kind.__qualname__}"))
-                elif issubclass(kind, type) and (mod := self._unloaded_mod(each)):
+                elif issubclass(kind, type) and (mod := self._unloaded_mod(_module_of(each))):
                     yield Fault(mod, "", still_held(f"its class {each.__qualname__}"))
 
-    def _unloaded_mod(self, definition: object) -> str:
-        module = getattr(definition, "__module__", None)
+    def _unloaded_mod(self, module: object) -> str:
         package = module.partition(".")[0] if isinstance(module, str) else ""
         return "" if package in sys.modules else self._mod_of_module.get(package, "")
+
+
+def _module_of(definition: object) -> object:
+    return getattr(definition, "__module__", None)

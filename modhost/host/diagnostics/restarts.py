@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault
+from modhost.core.faults.fault import Fault
 from modhost.host.base import state_of
 from modhost.host.recording.state_parts import Parts, StateReader, changes_between
 from modhost.host.sync_host import SyncHost

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from modhost.core.faults import Fault
+from modhost.core.faults.fault import Fault
 from modhost.core.limits import Limits
-from modhost.core.owner import Owner
+from modhost.core.ownership.owner import Owner
 from modhost.host.entry_points import EntrySpecs
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.lifecycle.reconciler import InstanceFactory

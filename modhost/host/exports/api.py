@@ -10,10 +10,10 @@ from typing import Any, Final
 from modhost.core.dispatch.callbacks import Callback, taking_keywords
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
-from modhost.core.expose import expose
-from modhost.core.foreign import ForeignFunction, ForeignObject, Results
-from modhost.core.functions import is_function
-from modhost.core.owner import Owner, Registration, current_owner
+from modhost.core.exposure.expose import expose
+from modhost.core.exposure.foreign import ForeignFunction, ForeignObject, Results
+from modhost.core.exposure.functions import is_function
+from modhost.core.ownership.owner import Owner, Registration, current_owner
 from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean
@@ -116,7 +116,7 @@ async def _finish(export: Callback, rest: Awaitable[Any], caller: Owner) -> Any:
 
 
 def _blame(export: Callback, error: BaseException) -> ModError:
-    return export.owner.fault(error, where=export.where).to_error()
+    return export.owner.faults.describe(error, where=export.where).to_error()
 
 
 def _callback(fn: Callable[..., Any], name: str, owner: Owner) -> Callback:

@@ -6,9 +6,9 @@ from typing import Any, Final
 from weakref import WeakKeyDictionary
 
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.expose import Exposed, expose
-from modhost.core.owner import Deferred, Owner, Registration
-from modhost.core.running import this_thread
+from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.ownership.owner import Deferred, Owner, Registration
+from modhost.core.ownership.running import this_thread
 from modhost.core.scheduling.task import Task
 
 _inline: Final[WeakKeyDictionary[Owner, Owner]] = WeakKeyDictionary()

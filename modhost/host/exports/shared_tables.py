@@ -5,11 +5,11 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, MutableSequence
 from typing import Any, Final
 
-from modhost.core.expose import expose
-from modhost.core.foreign import ForeignObject
+from modhost.bridge.views import View
+from modhost.core.exposure.expose import expose
+from modhost.core.exposure.foreign import ForeignObject
 from modhost.core.values.containers import keys_after
 from modhost.core.values.converters import Converter, register
-from modhost.lua.bridge.views import View
 
 _DICT_METHODS: Final = ("get", "keys", "items", "values")
 _LIST_METHODS: Final = ("append", "extend", "insert")

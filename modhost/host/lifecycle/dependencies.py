@@ -63,7 +63,7 @@ class Dependencies:
 
     def obstacle(self, record: ModRecord, source: ModSource) -> str | None:
         """Return why `source` cannot start now, with the cure, or None if it can."""
-        if source.language == "python" and not self._python:
+        if source.language.has_full_rights and not self._python:
             return "it is a Python mod, and Python mods are switched off."
         if source.trust_hash and (problem := _trust_problem(source, self._repository)):
             return problem

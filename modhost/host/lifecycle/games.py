@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
-from modhost.core.owner import GAME, acting_as
+from modhost.core.ownership.owner import GAME, acting_as
 from modhost.host.lifecycle.reconciler import Reconciler
 from modhost.host.persistence.saved_calls import NO_CALLS
 from modhost.host.state import HostState

@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Final
 from weakref import WeakSet
 
-from modhost.core.calls import Call, next_serial
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault, still_held
-from modhost.core.foreign import ForeignFunction
-from modhost.core.owner import Owner, acting_as
+from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.faults.fault import Fault, still_held
+from modhost.core.ownership.calls import Call, next_serial
+from modhost.core.ownership.owner import Owner, acting_as
 from modhost.core.scheduling.task import Task, end_tasks, wait_for_tasks
 from modhost.core.state.dump import Dump
 from modhost.core.state.values import ModValues
@@ -20,7 +20,6 @@ from modhost.hooks.binding import Binder, Binding, as_plugin
 from modhost.hooks.hook_set import objects_with_hook
 from modhost.host.entry_points import EntrySpecs, refuse_loose_hooks
 from modhost.host.lifecycle.migration import needs_migration, update_version
-from modhost.host.lifecycle.programs import program_class
 from modhost.host.mod import Mod
 from modhost.host.once import Once
 from modhost.host.persistence.mod_state import ModState, SavedMod
@@ -65,12 +64,12 @@ class ModInstance:
         self.mod: Final[Mod[Any]] = Mod(
             host, source, self.owner, mod_state, values, timers, self._once, self._words
         )
-        self.program: Final = program_class(source.language)(
+        self.runtime: Final = source.language.runtime_class()(
             code, self.owner, values, mod_state.random, host.supervisor, self.stop
         )
         places, log = Places(source), host.fault_log
         self.state: Final = RunningState(
-            self.mod, self.owner, mod_state, self.program, values, timers, places, log
+            self.mod, self.owner, mod_state, self.runtime, values, timers, places, log
         )
         self._host = host
         self._mod_state = mod_state
@@ -161,7 +160,7 @@ class ModInstance:
         try:
             self._once.run_put_off()
         except BaseException as error:
-            return self.stop_fault or self.owner.fault(error, hook="mod.once")
+            return self.stop_fault or self.owner.faults.describe(error, hook="mod.once")
         return self.stop_fault
 
     def _mark_starting(self) -> None:
@@ -190,10 +189,10 @@ class ModInstance:
         self.owner.is_stopping = True
         tasks = self._host.clock.tasks_of(self.owner)
         pending = self.state.before_end(tasks) if self._is_awake else None
-        keeps = {c.scope.root.keep for c in self.owner.live_calls if c.is_early}
+        keeps = {c.scope.root.keep for c in self.owner.calls.all_live() if c.is_early}
         self._host.clock.when_idle(lambda: self._name_emptied(filter(None, keeps)))
         await self._end_tasks()
-        can_run = self._is_awake and (self.stop_fault is None or self.program.can_clean_up)
+        can_run = self._is_awake and (self.stop_fault is None or not self.runtime.has_own_heap)
         if can_run and (fault := await self._call("destroy")):
             self._host.fault_log.record(fault)
         await self._end_tasks()
@@ -206,7 +205,7 @@ class ModInstance:
         finally:
             self.state.close()
             self._once.clear()
-            self.program.close()
+            self.runtime.close()
             self._host.clock.when_idle(self._free)
         if self._is_awake:
             self._is_awake = False
@@ -221,13 +220,13 @@ class ModInstance:
             self._host.fault_log.lose(keep.owner.id, keep.where, text)
 
     def _free(self) -> None:
-        self.program.free()
+        self.runtime.free()
         if not self._host.is_closing:
             # After the other mods that ended with it, so that one collection serves them all.
             self._host.clock.when_idle(self._name_leftovers)
 
     def _name_leftovers(self) -> None:
-        for where, what in dict.fromkeys(self.program.leftovers(self._host.game)):
+        for where, what in dict.fromkeys(self.runtime.leftovers(self._host.game)):
             self._host.fault_log.notify(
                 self.source.id, f"{where}: " * bool(where) + still_held(what)
             )
@@ -247,7 +246,7 @@ class ModInstance:
             snapshots.load_game(before)
 
     def _resume(self) -> Fault | None:
-        self.program.note_started()
+        self.runtime.note_started()
         self.state.resume(is_restart=True)
         return self.stop_fault
 
@@ -263,16 +262,16 @@ class ModInstance:
             with acting_as(owner):
                 registered = len(owner.registrations)
                 host.exports.open(owner)
-                self.program.prepare(self.mod)
+                self.runtime.prepare(self.mod)
                 self.state.load()
-                plugin = as_plugin(self.program.run())
+                plugin = as_plugin(self.runtime.run())
                 bound = _BINDER.bind(plugin, "a mod")
                 if not bound and len(owner.registrations) == registered + 1:  # That of `open`.
                     refuse_loose_hooks(plugin)
                 for binding, function in bound:
                     self._add_entry_point(binding, function)
         except BaseException as error:
-            fault = self.owner.fault(error)
+            fault = self.owner.faults.describe(error)
             return self.stop_fault or fault
         return self.stop_fault
 
@@ -282,7 +281,7 @@ class ModInstance:
         self._prepare_rollback()
         self.state.load()  # Without what the top level has changed.
         fault = await self._call("migrate", self._mod_state.version)
-        self.program.finish_load(put_back=True)
+        self.runtime.finish_load(put_back=True)
         return fault
 
     def _add_entry_point(self, binding: Binding, function: Callable[..., Any]) -> None:
@@ -305,7 +304,7 @@ class ModInstance:
         try:
             result = callback.invoke(*args)
         except BaseException as error:
-            return self.owner.fault(error, where=callback.where, hook=name)
+            return self.owner.faults.describe(error, where=callback.where, hook=name)
         if inspect.isawaitable(result) and (fault := await self._finish(callback, result)):
             return fault
         return None if reported_already else self.stop_fault
@@ -323,7 +322,7 @@ class ModInstance:
             error = limits.exceeded("lifecycle_seconds", f"{name} took too long")
         if error is None:
             return None
-        return self.owner.fault(error, where=task.where or callback.where, hook=name)
+        return self.owner.faults.describe(error, where=task.where or callback.where, hook=name)
 
     async def _end_tasks(self) -> None:
         limits = self._host.limits
@@ -336,7 +335,7 @@ class ModInstance:
         """Mark it as having exceeded a budget."""
         if self.stop_fault is not None:
             return
-        self.stop_fault, self.owner.stopped = self.owner.fault(error), True
+        self.stop_fault, self.owner.stopped = self.owner.faults.describe(error), True
         self._host.on_stop.fire(self.stop_fault)
         if self._is_awake:
             self._on_stop(self, self.stop_fault)

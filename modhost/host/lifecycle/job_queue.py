@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
 
 from modhost.core.errors import ModError
-from modhost.core.owner import Owner, current_owner
-from modhost.core.running import this_thread
+from modhost.core.ownership.owner import Owner, current_owner
+from modhost.core.ownership.running import this_thread
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future
 

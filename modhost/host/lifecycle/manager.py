@@ -3,7 +3,7 @@
 from typing import Final
 
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault, logger
+from modhost.core.faults.fault import Fault, logger
 from modhost.core.text import did_you_mean
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.games import Games

@@ -4,11 +4,11 @@ import heapq
 from collections.abc import Callable
 from typing import Final
 
-from modhost.core.faults import Fault, logger
+from modhost.core.faults.fault import Fault, logger
 from modhost.core.scheduling.task import Task
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.job_queue import JobQueue
-from modhost.host.lifecycle.programs import syntax_fault
+from modhost.host.lifecycle.syntax import syntax_fault
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.records import ModRecord, RunningMod, State
 from modhost.host.saves.renames import move_renamed_data

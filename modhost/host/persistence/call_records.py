@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Final
 from weakref import WeakKeyDictionary
 
-from modhost.core.calls import Call, Scope, is_gone, is_literal
-from modhost.core.functions import code_of, defined_at
-from modhost.core.owner import Owner
-from modhost.core.program import Functions, Program
+from modhost.bridge.runtime import Functions, Runtime
+from modhost.core.exposure.functions import code_of, defined_at
+from modhost.core.ownership.calls import Call, Scope, is_gone, is_literal
+from modhost.core.ownership.owner import Owner
 from modhost.core.scheduling.task import Task
 from modhost.core.scheduling.timers import Timer
 from modhost.core.state.referents import GameObjects
@@ -24,9 +24,9 @@ class CallRecords:
     """Decides which of one mod's calls a save holds, and makes their records."""
 
     def __init__(
-        self, owner: Owner, program: Program, places: Places, game_objects: GameObjects
+        self, owner: Owner, runtime: Runtime, places: Places, game_objects: GameObjects
     ) -> None:
-        self._owner, self._program, self._game_objects = owner, program, game_objects
+        self._owner, self._runtime, self._game_objects = owner, runtime, game_objects
         self.places: Final = places
         self.of_failed_keeps: Final = WeakKeyDictionary[Call, list[SavedCall]]()
         """The records of what each keep had registered before its function raised."""
@@ -67,7 +67,7 @@ class CallRecords:
 
     def of_unsaved(self, tasks: Iterable[Task[Any]]) -> dict[Any, SavedCall]:
         """Describe what began in play and no save holds, and its likes that are made again."""
-        calls = [each for each in self._owner.live_calls if not (each.id or each.is_quiet)]
+        calls = [each for each in self._owner.calls.all_live() if not (each.id or each.is_quiet)]
         calls = [each for each in calls if not is_gone(each.target())]
         from_play = (e for e in calls if e.scope.root.kind == "play" and e.name != SPAWN)
         records: dict[Any, SavedCall] = {call: self.record(call) for call in from_play}
@@ -128,7 +128,7 @@ class CallRecords:
                 record.reads = dict(known[place])
 
     def reads(self, function: Callable[..., Any]) -> dict[str, str]:
-        outlines = self._program.top_level_reads(function).items()
+        outlines = self._runtime.top_level_reads(function).items()
         return {name: _hash(outline) for name, outline in outlines}
 
     def _of_libraries(self) -> Iterator[tuple[Call, SavedCall]]:
@@ -151,7 +151,7 @@ class CallRecords:
         return [each for each in ended if not is_gone(each.target())]
 
     def _set_function(self, record: SavedCall, function: object) -> None:
-        if definition := self._program.definitions.of(code_of(function)):
+        if definition := self._runtime.definitions.of(code_of(function)):
             record.file, record.index = definition.file, definition.index
 
     def _details(self, call: Call, target: object) -> str:

@@ -7,7 +7,7 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from modhost.core.calls import Call
+from modhost.core.ownership.calls import Call
 from modhost.core.state.definitions import SourceFunction
 from modhost.host.persistence.saved_calls import TASK, SavedCall
 from modhost.host.timers import TIMERS

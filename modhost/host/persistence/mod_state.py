@@ -6,11 +6,11 @@ from typing import Annotated, Any, Final, Self, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from modhost.core.randomness import Xoshiro256, state_from_hex, state_to_hex
 from modhost.core.state.checking import check_mod_values
 from modhost.core.state.definitions import OutlineEntry
 from modhost.core.state.dump import EMPTY, TAG, Dump, Node
 from modhost.core.state.loader import Loader, load_value
+from modhost.core.state.randomness import Xoshiro256, state_from_hex, state_to_hex
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.host.persistence import format_2
 from modhost.host.persistence.saved_calls import NO_CALLS, SavedCalls

@@ -4,14 +4,13 @@ import functools
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Final, NamedTuple
 
-from modhost.core.calls import Call, Scope, is_gone, next_serial, weakly
+from modhost.bridge.runtime import Functions, Runtime
 from modhost.core.errors import ModError
-from modhost.core.expose import noun_of
-from modhost.core.owner import Owner, Registration
-from modhost.core.program import Functions, Program
-from modhost.core.restorable import Restorable
+from modhost.core.exposure.expose import noun_of
+from modhost.core.ownership.calls import Call, Scope, is_gone, next_serial, weakly
+from modhost.core.ownership.owner import Owner, Registration
+from modhost.core.ownership.restorable import Restorable
 from modhost.core.scheduling.task import Task
-from modhost.core.state.captures import Captures
 from modhost.core.state.checking import losses
 from modhost.core.state.dump import EMPTY, TAG, Dump, Node, Reference
 from modhost.core.state.dumper import dump_value
@@ -21,6 +20,7 @@ from modhost.core.state.values import ModValues
 from modhost.core.text import printable, with_article
 from modhost.host.fault_log import FaultLog
 from modhost.host.persistence.call_records import CallRecords
+from modhost.host.persistence.captures import Captures
 from modhost.host.persistence.matching import ComparedCall, pairs
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.persistence.places import Places
@@ -73,14 +73,14 @@ class RunningState:
         mod: Any,
         owner: Owner,
         state: ModState,
-        program: Program,
+        runtime: Runtime,
         values: ModValues,
         timers: Timers,
         places: Places,
         log: FaultLog,
     ) -> None:
-        self.owner, self.program, self.timers = owner, program, timers
-        self.records = CallRecords(owner, program, places, state.game_objects)
+        self.owner, self.runtime, self.timers = owner, runtime, timers
+        self.records = CallRecords(owner, runtime, places, state.game_objects)
         self.problem = ""
         """Why the last dump failed, so that the one before it stands."""
         self._mod, self._state, self._values, self._log = mod, state, values, log
@@ -104,9 +104,9 @@ class RunningState:
         if self._loading is None:
             settlement = Settlement(self, state.calls, state.calls.read(state.game_objects))
         else:  # They are loaded again for `migrate`. The generator goes on from where it is.
-            settlement, _ = self._loading[0], self.program.revision({})
+            settlement, _ = self._loading[0], self.runtime.revision({})
         self._loading = settlement, (referents := self._referents(frozenset(), set()))
-        self.program.load(state.values, referents)
+        self.runtime.load(state.values, referents)
         objects = referents.objects
         self._remade += [e for e in objects if isinstance(e, Registration) and e.serial > first]
         found = zip(state.values.references, objects, strict=False)
@@ -123,7 +123,7 @@ class RunningState:
             lost = settlement.settle(state.values, referents, is_restart=is_restart)
             if is_restart:
                 self._lost, self._resumed = lost, settlement.resumed
-        self.program.finish_load()
+        self.runtime.finish_load()
         self._loading, state.values, state.calls = None, EMPTY, NO_CALLS
         self._settle_remade()
         absent, self._absent = self._absent, []
@@ -137,7 +137,7 @@ class RunningState:
         ended, id = self.owner.calls.startup.ended, startup.owner.id
         older = [
             call
-            for call in (*self.owner.live_calls, *ended)
+            for call in (*self.owner.calls.all_live(), *ended)
             if (root := call.scope.root) is not startup and root.owner.id == id and not root.keep
         ]
         saved = [each for each in self._lost if each.record.mod == id]
@@ -232,13 +232,13 @@ class RunningState:
         return data.packed, sorted(ids), [each.key or id(each.target) for each in data.references]
 
     def storage(self) -> dict[Any, Any]:
-        """Return a Python mod's storage itself, or a copy of another's."""
-        if self._dumps and self.program.first_index == 0:
+        """Return its storage itself or, from a heap of its own, a copy."""
+        if self._dumps and not self.runtime.has_own_heap:
             return self._values.storage
         return Loader(self.dump_data(), self._referents(frozenset(), set())).load_storage({})
 
     def losses(self, values: Dump, *, in_file: bool) -> list[str]:
-        found = losses(values, ROOT_NAMES, in_file=in_file, first=self.program.first_index)
+        found = losses(values, ROOT_NAMES, in_file=in_file, first=self.runtime.first_index)
         return [self.problem, *found] if self.problem else found
 
     def stored_handles(self) -> frozenset[int]:
@@ -259,14 +259,14 @@ class RunningState:
         for call in calls:
             record = self.records.record(call)
             record.due = record.due and max(0.0, record.due - self.timers.now)
-            definition = record.file and self.program.definitions.at(record.file, record.index)
+            definition = record.file and self.runtime.definitions.at(record.file, record.index)
             entries.append(ComparedCall(record, call, definition or None, lambda id: digests()(id)))
         return entries
 
     def digests(self, captures: Captures, objects: list[Any]) -> Callable[[int], Hashable]:
         def describe(node: Node) -> Hashable:
             if node[TAG] == "function" and "lost" not in node:
-                return self.program.definitions.at(node["file"], node["index"])
+                return self.runtime.definitions.at(node["file"], node["index"])
             if node[TAG] == "object":
                 return id(objects[node["number"]])
             call = self.owner.calls.by_id.get(node.get("id") or 0)
@@ -296,7 +296,7 @@ class RunningState:
         elif records.packed == EMPTY.packed:
             self._last_calls, self._dumps[True] = NO_CALLS, values
         else:
-            outlines, self._dumps[True] = self.program.definitions.outlines(), values
+            outlines, self._dumps[True] = self.runtime.definitions.outlines(), values
             self._last_calls = SavedCalls(records.dump(objects), self.timers.now, edition, outlines)
         return values.dump(objects), self._last_calls
 
@@ -319,7 +319,7 @@ class RunningState:
 
     def _dump_values(self, functions: Functions, ids: frozenset[int] | None) -> _Cached:
         """Return the last dump if nothing has changed, or if a new one cannot be made."""
-        last, revision = self._dumps[bool(functions)], self.program.revision(functions)
+        last, revision = self._dumps[bool(functions)], self.runtime.revision(functions)
 
         def key(dump: _Cached) -> Hashable:
             is_live = self.owner.calls.live if ids is None else ids.__contains__
@@ -334,7 +334,7 @@ class RunningState:
         handles: set[int] = set()
         referents = self._referents(ids, handles)
         try:
-            roots, unregistered = self.program.dump(referents, functions)
+            roots, unregistered = self.runtime.dump(referents, functions)
         except ModError as error:
             self.problem = f"{error.message} Its last stored data is kept."
             self._report_once(self.problem, is_fault=True)

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Final, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from modhost.core.state.captures import Captures
 from modhost.core.state.definitions import Outlines
 from modhost.core.state.dump import EMPTY, TAG, Dump, Node
 from modhost.core.state.loader import load_value
 from modhost.core.state.referents import GameObjects, Referents
+from modhost.host.persistence.captures import Captures
 
 OWN: Final = "mod"
 """The target of a timer that is tied to nothing."""

@@ -4,19 +4,19 @@ from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from typing import Any, Final, Protocol, TypeAlias
 
-from modhost.core.calls import Call, Scope, is_gone, next_serial
+from modhost.bridge.runtime import Runtime
 from modhost.core.errors import ModError
-from modhost.core.faults import summarize
-from modhost.core.functions import defined_at
-from modhost.core.owner import Owner, Registration, acting_as
-from modhost.core.program import Program
-from modhost.core.restorable import MARK, Restorable
+from modhost.core.exposure.functions import defined_at
+from modhost.core.faults.fault import summarize
+from modhost.core.ownership.calls import Call, Scope, is_gone, next_serial
+from modhost.core.ownership.owner import Owner, Registration, acting_as
+from modhost.core.ownership.restorable import MARK, Restorable
 from modhost.core.scheduling.timers import Timer
-from modhost.core.state.captures import Captures
 from modhost.core.state.dump import TAG, Dump
 from modhost.core.state.referents import Referents
 from modhost.core.values.signatures import Signature
 from modhost.host.persistence.call_records import CallRecords
+from modhost.host.persistence.captures import Captures
 from modhost.host.persistence.matching import ComparedCall, Likeness, pairs
 from modhost.host.persistence.saved_calls import (
     KEYLESS,
@@ -44,7 +44,7 @@ class RunningCalls(Protocol):
     """What settling needs of a running mod."""
 
     owner: Owner
-    program: Program
+    runtime: Runtime
     timers: Timers
     records: CallRecords
 
@@ -115,9 +115,9 @@ class Settlement:
 
     def _read(self) -> None:
         """Find what each record's function has become."""
-        program, captures = self._mod.program, Captures(self._values.roots())
-        follow = program.definitions.follow(self._saved.outlines)
-        captures.relink(follow, program.top_level_names())
+        runtime, captures = self._mod.runtime, Captures(self._values.roots())
+        follow = runtime.definitions.follow(self._saved.outlines)
+        captures.relink(follow, runtime.top_level_names())
         self._captures, self._problems = captures, captures.problems()
         self._relinked = captures.roots if captures.is_relinked else None
         digest = self._mod.digests(captures, self._referents.objects)
@@ -150,10 +150,10 @@ class Settlement:
                     self._delays.append((record.turn, timer, record.due))
                 if not (record.over or record.is_early or record.id in self._problems):
                     with suppress(ModError):  # It goes on with the captures that it has.
-                        self._mod.program.load_function(record.id, call.function)
+                        self._mod.runtime.load_function(record.id, call.function)
             recorded.add(record.id)
         if self._is_restart:
-            early = (each for each in self._mod.owner.live_calls if each.is_early)
+            early = (each for each in self._mod.owner.calls.all_live() if each.is_early)
             return [each for each in early if each.scope.root is self._calls.startup]
         made = [each for each in self._mod.records.saved() if each.id not in recorded]
         for call in (each for each in made if not each.is_early):
@@ -271,7 +271,7 @@ class Settlement:
             if number < len(referents.objects) and is_gone(referents.objects[number]):
                 found = referents.game_objects.resolve(reference, may_be_removed=True)
                 referents.objects[number] = found
-        self._mod.program.prepare_functions(roots, referents, is_edited=self._is_edited)
+        self._mod.runtime.prepare_functions(roots, referents, is_edited=self._is_edited)
 
     def _repeat(self, entry: ComparedCall) -> str | None:
         """Make a saved call, and return None, or else why it is lost."""
@@ -284,7 +284,7 @@ class Settlement:
         try:
             with acting_as(owner):
                 if record.method in TIMERS:
-                    function = self._mod.program.load_function(record.id, None)
+                    function = self._mod.runtime.load_function(record.id, None)
                     call.method = self._mod.timers.methods[record.method]
                     call.args, call.keywords = (next(iter(record.args), None), function), {}
                 else:

@@ -10,12 +10,12 @@ from typing import Annotated, Any, Final, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from modhost.bridge.languages import LanguageName
 from modhost.content.translations.languages import checked_language
 from modhost.core.state.dump import Dump
 from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import OPERATIONS
 from modhost.host.persistence.mod_state import value_from_data
-from modhost.loader.discovery.candidates import Language
 
 FORMAT: Final = 3
 
@@ -90,7 +90,7 @@ class Copy(_Line):
     """Why it could not be read. Then nothing below applies."""
     has_no_entry: bool = False
     root: str = ""
-    language: Language = "lua"
+    language: LanguageName = "lua"
     entry: str = ""
     package: str = ""
     manifest: dict[str, Any] = {}

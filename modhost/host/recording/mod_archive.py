@@ -95,7 +95,7 @@ def _copy(candidate: Candidate, number: int) -> entries.Copy:
     return entries.Copy(
         **common,
         root=code.files.show(""),
-        language=candidate.language,
+        language=candidate.language.name,
         entry=code.entry,
         package=code.package,
         manifest=candidate.manifest.to_data(),

@@ -12,7 +12,7 @@ import anyio
 
 from modhost.content.translations.languages import ENGLISH
 from modhost.core.errors import ModError
-from modhost.core.faults import Fault
+from modhost.core.faults.fault import Fault
 from modhost.core.state.dump import Dump, to_json
 from modhost.host.game import game_name
 from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
@@ -189,7 +189,7 @@ class Recorder:
     def _stopped(self, fault: Fault) -> None:
         self._stops.append(fault)
         instance = self._host.mods[fault.mod].instance
-        is_starting = instance is not None and not instance.owner.has_started
+        is_starting = instance is not None and not instance.owner.calls.has_started
         self._write_fault(fault, is_stop=True, is_starting=is_starting)
 
     def _write_fault(self, fault: Fault, **flags: bool) -> None:

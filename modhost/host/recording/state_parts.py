@@ -9,8 +9,8 @@ import marshal
 from collections.abc import Iterable, Mapping
 from typing import Any, Final, NamedTuple, TypeAlias
 
-from modhost.core.randomness import seeded_state, state_to_hex
 from modhost.core.state.dump import EMPTY, Dump, to_json
+from modhost.core.state.randomness import seeded_state, state_to_hex
 from modhost.core.values import codec
 from modhost.host.persistence.mod_state import SavedMod, value_to_data
 from modhost.host.saves.snapshot import encode

@@ -10,7 +10,7 @@ from typing import BinaryIO, Final
 from pydantic import BaseModel
 
 from modhost.core.errors import ModError
-from modhost.core.faults import logger
+from modhost.core.faults.fault import logger
 from modhost.core.fs.atomic import FileInUseError, locked
 from modhost.core.limits import Limits
 from modhost.core.values import codec

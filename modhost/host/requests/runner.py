@@ -9,7 +9,7 @@ import anyio
 import anyio.lowlevel
 
 from modhost.core.errors import ModError
-from modhost.core.owner import current_owner
+from modhost.core.ownership.owner import current_owner
 from modhost.core.scheduling.clock import checked_seconds
 from modhost.core.scheduling.future import current_task
 from modhost.core.scheduling.task import Task

@@ -9,7 +9,7 @@ from typing import Any, Final
 from pydantic import ValidationError
 
 from modhost.core.errors import ModError
-from modhost.core.faults import summarize
+from modhost.core.faults.fault import summarize
 from modhost.core.state.dump import to_json
 from modhost.core.text import shorten
 

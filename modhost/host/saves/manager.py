@@ -7,17 +7,17 @@ from typing import Any, Final
 from weakref import WeakSet
 
 from modhost.core.budgets.meter import WorkFor
-from modhost.core.calls import Checkpoint
-from modhost.core.owner import GAME, acting_as
+from modhost.core.ownership.calls import Checkpoint
+from modhost.core.ownership.owner import GAME, acting_as
 from modhost.core.state.dump import EMPTY, Dump
 from modhost.core.state.dumper import dump_value
 from modhost.core.state.loader import load_value
 from modhost.core.state.referents import Referents
-from modhost.core.undo import Undo
 from modhost.core.values import codec
 from modhost.host.context import GameContext
 from modhost.host.game import SupportsDeserialize, SupportsSerialize, find_member, game_name
 from modhost.host.persistence.mod_state import SavedMod
+from modhost.host.persistence.undo import Undo
 from modhost.host.records import ModRecord, ModRecords
 from modhost.host.saves.snapshot import Snapshot, dump_game, encode
 

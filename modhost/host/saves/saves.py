@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Final, Protocol
 
 from modhost.core.errors import ModError
-from modhost.core.faults import summarize
+from modhost.core.faults.fault import summarize
 from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.files import decode, read_limited
 from modhost.core.state.checking import losses

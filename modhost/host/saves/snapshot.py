@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from modhost.core.errors import ModError
-from modhost.core.faults import logger, summarize
+from modhost.core.faults.fault import logger, summarize
 from modhost.core.state.checking import losses
 from modhost.core.state.dump import Dump, to_json
 from modhost.core.state.loader import load_value

@@ -9,7 +9,7 @@ from modhost.content.registry import Registry
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import hidden_ending_problem
 from modhost.core.fs.files import Files, MissingFileError, Resource
-from modhost.core.owner import Owner, acting_as
+from modhost.core.ownership.owner import Owner, acting_as
 from modhost.core.text import did_you_mean, shorten
 from modhost.core.values.signatures import Signature
 from modhost.loader import toml
@@ -129,7 +129,7 @@ class ContentFiles:
                     f"'{shorten(name, 100)}' is not valid under {section}. Write {form}."
                 )
             arguments, keywords = Signature(method, section).bind([name, value])
-            with self._owner.at_line(partial(locate, [section, name])):
+            with self._owner.faults.at_line(partial(locate, [section, name])):
                 method(*arguments, **keywords)
         except ModError as error:
             keys = [section, name, *_named_in(error.message, value)]

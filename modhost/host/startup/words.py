@@ -7,7 +7,7 @@ from typing import Any, Final
 from modhost.content.catalog import Catalog
 from modhost.content.translations.translations import Translations
 from modhost.core.errors import ModError
-from modhost.core.owner import Owner, acting_as
+from modhost.core.ownership.owner import Owner, acting_as
 
 _NOTED: Final = 500
 

@@ -2,20 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Final, Literal, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
+from modhost.bridge.languages import Language
+from modhost.bridge.runtime import Code
 from modhost.core.errors import ModError
-from modhost.core.program import Code
 from modhost.loader.manifests.manifest import Manifest
-
-Language: TypeAlias = Literal["lua", "python", "data"]
-
-LANGUAGE_LABELS: Final[dict[str, str]] = {
-    "lua": "Lua",
-    "python": "Python, full rights",
-    "data": "no code",
-}
-"""How a list of mods shows each language."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +19,7 @@ class ModSource:
     language: Language
     code: Code
     trust_hash: str | None = None
-    """The hash to trust, if it is Python inside a zip."""
+    """The hash to trust, if it would have full rights and is inside a zip."""
     settings: dict[str, Any] = field(default_factory=dict)
     setting_problems: tuple[ModError, ...] = ()
     is_named_by_zip: bool = False

@@ -10,6 +10,7 @@ from typing import Final, TypeAlias
 
 from packaging.utils import canonicalize_name
 
+from modhost.bridge.languages import suffixes
 from modhost.core.errors import ModError
 from modhost.core.fs.files import Folder
 from modhost.core.limits import Limits
@@ -49,7 +50,7 @@ class InstalledMod:
             else:
                 names, files = [path.name], Folder(path.parent, limits, only=path.name)
             entry = self._entry or find_entry(names)
-            if entry is None or not entry.endswith((".py", ".lua")):
+            if entry is None or not entry.endswith(tuple(suffixes())):
                 raise ModError("its package has no entry file. Add a main.py or main.lua.")
             return read_source(path, self._name, files, entry, names, package=self._package)
         except ModError as error:

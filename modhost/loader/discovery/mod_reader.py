@@ -8,21 +8,25 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
+from modhost.bridge.languages import NO_CODE, suffixes
+from modhost.bridge.runtime import Code
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import hidden_ending_problem, is_junk
 from modhost.core.fs.files import UNPACKED_PYTHON, Files, Folder
 from modhost.core.limits import Limits
-from modhost.core.program import Code
-from modhost.loader.discovery.candidates import Candidate, InvalidMod, Language, ModSource
+from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.discovery.id_from_filename import ModName, parse_nested, parse_path, parse_stem
 from modhost.loader.discovery.zip_files import UNPACK, ZipFiles
 from modhost.loader.manifests.manifest import read_manifest
 
 MANIFEST: Final = "mod.toml"
 
-_LANGUAGES: Final[dict[str, Language]] = {".lua": "lua", ".py": "python"}
-_ENTRIES: Final = ("main.lua", "main.py", "init.lua", "__init__.py")
-_TEST: Final = re.compile(r"test_.*\.(lua|py)|conftest\.py", re.IGNORECASE | re.DOTALL)
+LANGUAGES: Final = suffixes()
+_MAINS: Final = tuple(f"main{suffix}" for suffix in LANGUAGES)
+_ENTRIES: Final = (*_MAINS, *filter(None, (each.package_entry for each in LANGUAGES.values())))
+_TEST: Final = re.compile(
+    rf"test_.*({'|'.join(map(re.escape, LANGUAGES))})|conftest\.py", re.IGNORECASE | re.DOTALL
+)
 _OTHER_ARCHIVES: Final = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2")
 _MAX_ENTRY_DEPTH: Final = 2  # "Extract all" puts one more folder around a zip's own.
 _DATA: Final = re.compile(
@@ -73,20 +77,21 @@ def read_source(
     shown = files.show(manifest_name) if manifest_name else str(path)
     manifest, stated = read_manifest(text, shown, id=name.id, version=name.version)
     if entry == MANIFEST:
-        source = ModSource(manifest, path, "data", Code(entry, {entry: b""}, files))
+        source = ModSource(manifest, path, NO_CODE, Code(entry, {entry: b""}, files))
     else:
         sources = {each: files.read(each) for each in _scripts(names, suffix)}
-        source = ModSource(manifest, path, _LANGUAGES[suffix], Code(entry, sources, files, package))
+        source = ModSource(manifest, path, LANGUAGES[suffix], Code(entry, sources, files, package))
     if not isinstance(files, ZipFiles):
         return source
-    trust_hash = files.sha256 if source.language == "python" else None
+    trust_hash = files.sha256 if source.language.has_full_rights else None
     return dataclasses.replace(source, trust_hash=trust_hash, is_named_by_zip="id" not in stated)
 
 
 def find_entry(names: list[str]) -> str | None:
     top_level = {name.lower(): name for name in names if "/" not in name}
-    if "main.lua" in top_level and "main.py" in top_level:
-        raise ModError("it has both a main.lua and a main.py. Keep one, or make two mods of it.")
+    if len(mains := [each for each in _MAINS if each in top_level]) > 1:
+        both = " and a ".join(mains[:2])
+        raise ModError(f"it has both a {both}. Keep one, or make two mods of it.")
     return next((top_level[entry] for entry in _ENTRIES if entry in top_level), None)
 
 
@@ -102,13 +107,14 @@ def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
     if lower.endswith(".zip"):
         archive = ZipFiles(path, limits)
         return _read_one_file_zip(path, archive) or _read_tree(path, archive.names, archive.below)
-    if path.suffix.lower() in _LANGUAGES:
+    if path.suffix.lower() in LANGUAGES:
         files = Folder(path.parent, limits, only=path.name)
         return read_source(path, name, files, path.name, [path.name])
-    if lower.endswith((".lua.txt", ".py.txt", "settings.toml.txt")):
+    if lower.endswith((*(f"{suffix}.txt" for suffix in LANGUAGES), "settings.toml.txt")):
         raise ModError(hidden_ending_problem(path.name))
     if lower.endswith((".luac", ".pyw")):
-        raise ModError("a mod is source code in a file that ends in .lua or .py. Rename it.")
+        endings = " or ".join(LANGUAGES)
+        raise ModError(f"a mod is source code in a file that ends in {endings}. Rename it.")
     if lower.endswith(_OTHER_ARCHIVES):
         raise ModError(f"only zip archives are read. {UNPACK}")
     if lower == MANIFEST:
@@ -121,7 +127,7 @@ def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
 
 def _read_one_file_zip(path: Path, archive: ZipFiles) -> ModSource | None:
     """Read a zip whose only script has the name of the zip."""
-    scripts = _scripts(archive.names, *_LANGUAGES)
+    scripts = _scripts(archive.names, *LANGUAGES)
     top, file = posixpath.split(scripts[0] if len(scripts) == 1 else "")
     stem = posixpath.splitext(file)[0]
     name = parse_nested([stem], path)
@@ -146,7 +152,7 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
     candidates = [each for each in names if posixpath.basename(each).lower() in _ENTRIES]
     depth = min((each.count("/") for each in candidates), default=_MAX_ENTRY_DEPTH + 1)
     tops = sorted({posixpath.dirname(each) for each in candidates if each.count("/") == depth})
-    if not _scripts(names, *_LANGUAGES) and (data_mod := _read_data_mod(path, names, below)):
+    if not _scripts(names, *LANGUAGES) and (data_mod := _read_data_mod(path, names, below)):
         return data_mod
     if depth > _MAX_ENTRY_DEPTH or (depth and MANIFEST in map(str.lower, names)):
         raise _no_entry(names)
@@ -180,7 +186,7 @@ def _no_entry(names: list[str]) -> ModError:
             folder = posixpath.dirname(name)
             cure = f"Put {folder} in the mod folder. {UNPACKED_PYTHON}"
             return _NoEntryError(f"its entry file is too deep. {cure}")
-    scripts = [name for name in names if name.lower().endswith((*_LANGUAGES, ".zip"))]
+    scripts = [name for name in names if name.lower().endswith((*LANGUAGES, ".zip"))]
     if len(scripts) == 1 and scripts[0].lower().endswith(".zip"):
         return _NoEntryError(f"it only holds a zip. Put {scripts[0]} itself in the mod folder.")
     cure = (
@@ -188,4 +194,4 @@ def _no_entry(names: list[str]) -> ModError:
         if scripts
         else "Add one, or files in content, overrides or locale, or take this away."
     )
-    return _NoEntryError(f"it has no entry file, main.lua or main.py. {cure}")
+    return _NoEntryError(f"it has no entry file, {' or '.join(_MAINS)}. {cure}")

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Final
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from modhost.bridge.languages import LanguageName
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import is_junk
 from modhost.core.text import shorten
-from modhost.loader.discovery.candidates import Language
 from modhost.loader.index.limits import VERSIONS
 
 FILE_NAME: Final = "index.json"
@@ -50,7 +50,7 @@ class IndexEntry(BaseModel):
     file: Annotated[str, AfterValidator(checked_file_name)]
     size: Annotated[int, Field(gt=0)]
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-    language: Language
+    language: LanguageName
     manifest: Summary
 
 

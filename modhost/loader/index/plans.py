@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from modhost.bridge.languages import languages, suffixes
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.text import did_you_mean, printable, shorten
@@ -57,7 +58,7 @@ class Plan:
         old = {each.id: each for each in reversed(self.retire)}
         for each in self.add:
             size = f", {max(1, round(each.entry.size / 1000)):,} kB" if each.entry else ""
-            rights = ", Python with full rights" * (each.language == "python")
+            rights = ", Python with full rights" * languages()[each.language].has_full_rights
             if (before := old.pop(each.id, None)) is None:
                 yield f"install {each}{size}{rights}"
             elif each.version == before.version:
@@ -91,7 +92,7 @@ class Listing(NamedTuple):
     """Whether that is older."""
 
     def __str__(self) -> str:
-        rights = "  Python" * (self.language == "python")
+        rights = "  Python" * languages()[self.language].has_full_rights
         state = "" if self.installed is None else f"  [{self.installed} is installed]"
         state = state.replace(f"[{self.version} is ", "[")
         return f"{self.id} {self.version}{rights}{state}  {self.description}".rstrip()
@@ -328,7 +329,7 @@ class _UnavailableError(ModError):
 
 def is_path(spec: str) -> bool:
     """Return whether what a player typed names a file or folder, as opposed to a mod's id."""
-    has_ending = spec.lower().endswith((".zip", ".lua", ".py"))
+    has_ending = spec.lower().endswith((".zip", *suffixes()))
     has_folder = "/" in spec or os.sep in spec or spec in (".", "..")
     return (has_ending or has_folder) and "://" not in spec
 

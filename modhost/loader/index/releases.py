@@ -9,7 +9,7 @@ from typing import Final, Self
 
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
-from modhost.loader.discovery.candidates import Language, ModSource
+from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.index.fetch import Location, locate
 from modhost.loader.index.format import FILE_NAME, Index, IndexEntry
 from modhost.loader.index.limits import INDEX_BYTES
@@ -31,7 +31,7 @@ class Release:
 
     id: str
     version: Version
-    language: Language
+    language: str
     depends: tuple[Requirement, ...]
     conflicts: tuple[Requirement, ...]
     api: int = API
@@ -46,7 +46,7 @@ class Release:
     def of(cls, source: ModSource) -> Self:
         manifest = source.manifest
         needs = tuple(manifest.depends), tuple(manifest.conflicts)
-        return cls(source.id, manifest.version, source.language, *needs, path=source.path)
+        return cls(source.id, manifest.version, source.language.name, *needs, path=source.path)
 
     @property
     def is_zip(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Final, Self
 
 from modhost.core.fs.filenames import compose
-from modhost.core.owner import GAME
+from modhost.core.ownership.owner import GAME
 from modhost.loader.limits import REQUIREMENT_LENGTH
 from modhost.loader.manifests.version_ranges import Range
 from modhost.loader.manifests.versions import Version

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, Final, TypeAlias
 
+from modhost.bridge.languages import NO_CODE, suffixes
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.discovery.mod_reader import MANIFEST
 
@@ -30,7 +31,7 @@ def must_settle(current: Candidate | None, stamp: Stamp) -> Stamp:
     """Return the files that must stop changing. A running mod may keep writing to its others."""
     if not isinstance(current, ModSource):
         return stamp
-    endings = (".lua", ".py", MANIFEST)
+    endings = (*suffixes(), MANIFEST)
     return {k: v for k, v in stamp.items() if not k or k.lower().endswith(endings)}
 
 
@@ -38,6 +39,6 @@ def looks_partial(found: Candidate | None, files_are_arriving: bool) -> bool:
     """Return whether `found` may be the start of a copy, a download or a save by rename."""
     if not isinstance(found, ModSource):
         return True
-    if found.language != "data" and not found.code.sources[found.code.entry]:
+    if found.language is not NO_CODE and not found.code.sources[found.code.entry]:
         return True
     return files_are_arriving and os.path.isdir(found.path)  # noqa: PTH112 - Path.is_dir can raise.

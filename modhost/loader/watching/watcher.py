@@ -12,7 +12,7 @@ from typing import Final
 
 import anyio
 
-from modhost.core.faults import logger
+from modhost.core.faults.fault import logger
 
 _QUIET_MS: Final = 30
 _LONGEST_BATCH_MS: Final = 1000

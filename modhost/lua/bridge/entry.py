@@ -1,7 +1,7 @@
 """The fast path from Python into a Lua function, generated for each number of arguments.
 
 It handles numbers, short strings and objects of classes that the mod has seen, unless the mod is
-already running. Everything else goes through `Runtime.call`.
+already running. Everything else goes through `LuaVM.call`.
 """
 
 import functools
@@ -12,10 +12,10 @@ from weakref import ref
 
 from lupa.lua54 import LuaError
 
+from modhost.bridge.records import MOST_TEXT
 from modhost.core.dispatch.codegen import define
 from modhost.lua.bridge.flags import CallFlags
 from modhost.lua.bridge.marshalling import Marshaller
-from modhost.lua.bridge.records import MOST_TEXT
 from modhost.lua.bridge.references import LuaFunction
 from modhost.lua.budget import UNCHECKED
 
@@ -32,19 +32,19 @@ def entry(self, {parameters}):
     try:
         budget.call = UNCHECKED
         if not fields:
-            result = self.runtime.lua_call(self.number, flags, {crossing})
+            result = self.vm.lua_call(self.number, flags, {crossing})
         else:
             values = ({count}, self.number, flags, {crossing}) + fields
-            result = self.runtime.lua_call_with_record(*values)
+            result = self.vm.lua_call_with_record(*values)
     except LuaError as error:
-        result = self.runtime.error_result(error)
+        result = self.vm.error_result(error)
     except OverflowError:  # An integer too large for Lua, which the slow path reports.
         return self.call_slowly({arguments})
     finally:
         budget.call = None
     if result is None and budget.error is None:
         return None
-    return self.runtime.convert_result(self.function, result)
+    return self.vm.convert_result(self.function, result)
 """
 
 _CONVERSION: Final = """\
@@ -93,21 +93,21 @@ class _Target:
         "marshaller",
         "number",
         "records",
-        "runtime",
         "usual0",
         "usual1",
         "usual_number0",
         "usual_number1",
+        "vm",
     )
 
     def __init__(self, marshaller: Marshaller, function: LuaFunction, flags: int) -> None:
         self.function, self.number, self.flags = function, function.number, flags
-        self.runtime, self.marshaller, self.budget = function.runtime, marshaller, marshaller.budget
+        self.vm, self.marshaller, self.budget = function.vm, marshaller, marshaller.budget
         self.known, self.records = marshaller.handles.by_identity, marshaller.handles.records
         self.usual0 = self.usual1 = object  # Like a weak reference to nothing that is passed.
 
     def call_slowly(self, *args: Any) -> Any:
-        return self.runtime.call(self.function, self.flags, args)
+        return self.vm.call(self.function, self.flags, args)
 
     def call_with_all(self, *args: Any) -> Any:
         """Call a function that takes any number of arguments."""

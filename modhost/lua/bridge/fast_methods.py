@@ -7,10 +7,10 @@ through `PythonCalls.invoke`, which also produces the error messages.
 from collections.abc import Callable
 from typing import Any, Final
 
+from modhost.bridge.field_views import as_read
+from modhost.bridge.members import Getter, Method, Setter
 from modhost.core.dispatch.codegen import define
-from modhost.lua.bridge.field_views import as_read
 from modhost.lua.bridge.marshalling import Marshaller
-from modhost.lua.bridge.members import Getter, Method, Setter
 
 _FAST_METHOD: Final = """\
 def fast_method(number, {arguments}):

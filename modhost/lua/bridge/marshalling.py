@@ -5,15 +5,15 @@ import struct
 from collections.abc import Awaitable, Mapping, Sequence
 from typing import Any, Final
 
+from modhost.bridge.handles import Handles
 from modhost.core.errors import ModError
-from modhost.core.faults import ends_the_game, summarize
-from modhost.core.foreign import Results
+from modhost.core.exposure.foreign import Results
+from modhost.core.faults.fault import ends_the_game, summarize
 from modhost.core.scheduling.future import Future
 from modhost.core.text import shorten
 from modhost.core.values.converters import to_bytes, to_text
 from modhost.core.values.validation import NOT_TEXT
 from modhost.lua.bridge.flags import Status
-from modhost.lua.bridge.handles import Handles
 from modhost.lua.bridge.references import References
 from modhost.lua.bridge.serialization import LuaDecoder, LuaEncoder, crosses_as_handle
 from modhost.lua.budget import LuaBudget

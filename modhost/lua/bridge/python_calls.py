@@ -4,16 +4,16 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from modhost.bridge.members import Getter, Member, Method, Setter, call_function, member_table
+from modhost.bridge.records import record_type
 from modhost.core.errors import ModError
-from modhost.core.expose import member_users
-from modhost.core.functions import is_function
+from modhost.core.exposure.expose import member_users
+from modhost.core.exposure.functions import is_function
 from modhost.core.text import with_article
 from modhost.hooks.hookable import Hookable
 from modhost.lua.bridge.fast_methods import make_fast_method
 from modhost.lua.bridge.flags import Status
 from modhost.lua.bridge.marshalling import SMALL_VALUE, Marshaller
-from modhost.lua.bridge.members import Getter, Member, Method, Setter, call_function, member_table
-from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.serialization import LuaEncoder
 
 

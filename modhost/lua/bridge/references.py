@@ -8,17 +8,17 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Final, Protocol, Self
 from weakref import WeakValueDictionary
 
+from modhost.bridge.arguments import argument_viewer
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.foreign import ForeignFunction, ForeignObject, Returns
-from modhost.core.owner import Owner
+from modhost.core.exposure.foreign import ForeignFunction, ForeignObject, Returns
+from modhost.core.ownership.owner import Owner
 from modhost.core.values.converters import to_text
-from modhost.lua.bridge.arguments import argument_viewer
 from modhost.lua.bridge.flags import CallFlags
 from modhost.lua.tracebacks import SourceMap
 
 
 class LuaCaller(Protocol):
-    """The part of `Runtime` through which the bridge calls into Lua."""
+    """The part of `LuaVM` through which the bridge calls into Lua."""
 
     def make_entry(self, function: LuaFunction, flags: int, given: int | None) -> Any: ...
     def call(self, function: LuaFunction, flags: int, args: Sequence[Any]) -> Any: ...
@@ -35,7 +35,7 @@ class LuaReference:
     """Keeps a Lua value alive. It must be the only one with its number, which it frees."""
 
     def __init__(self, references: References, number: int) -> None:
-        self.runtime: Final = references.runtime
+        self.vm: Final = references.vm
         self.number: Final = number
         self._dropped = references.dropped
 
@@ -76,16 +76,16 @@ class LuaFunction(LuaReference, ForeignFunction):
     def entry(self, *, waits: bool, returns: Returns, given: int | None = None) -> Any:
         flags = (CallFlags.WAITS if waits else 0) | (CallFlags.RETURNS if returns else 0)
         flags |= CallFlags.EXPORTS if returns == "all" else 0
-        return self.runtime.make_entry(self, flags, given)
+        return self.vm.make_entry(self, flags, given)
 
     def sharing(self, name: str, annotation: Callable[[], Any]) -> Callable[[Any], Any]:
         return argument_viewer(name, annotation)
 
     def code(self) -> Hashable:
-        return self.runtime.code_of((self.unbound or self).number)
+        return self.vm.code_of((self.unbound or self).number)
 
     def changes_only(self) -> LuaFunction:
-        function: LuaFunction = self.runtime.call_helper("changes_only", self) or self
+        function: LuaFunction = self.vm.call_helper("changes_only", self) or self
         function.where = self.where
         return function
 
@@ -97,10 +97,10 @@ class LuaTable(LuaReference, ForeignObject):
     """A Lua table that stays in Lua, and whose functions Python can call."""
 
     def operator(self) -> ForeignFunction:
-        return self.runtime.helper("operate")
+        return self.vm.helper("operate")
 
     def methods(self) -> dict[str, ForeignFunction]:
-        found = self.runtime.call_helper("methods", self) or {}
+        found = self.vm.call_helper("methods", self) or {}
         return {name: _bound(*forms) for name, forms in found.items()}
 
 
@@ -122,8 +122,8 @@ def _parse_heading(source_map: SourceMap, data: bytes) -> tuple[str, tuple[str, 
 class References:
     """One Python object for each Lua value, so that identity holds across the boundary."""
 
-    def __init__(self, runtime: LuaCaller, owner: Owner, source_map: SourceMap) -> None:
-        self.runtime: Final = runtime
+    def __init__(self, vm: LuaCaller, owner: Owner, source_map: SourceMap) -> None:
+        self.vm: Final = vm
         self.owner: Final = owner
         self.dropped: Final[list[int]] = []
         self._parse = functools.lru_cache()(functools.partial(_parse_heading, source_map))
@@ -141,7 +141,7 @@ class References:
         return table
 
     def owns(self, value: object) -> bool:
-        return isinstance(value, LuaReference) and value.runtime is self.runtime
+        return isinstance(value, LuaReference) and value.vm is self.vm
 
     def take_dropped(self) -> list[int]:
         count = len(self.dropped)

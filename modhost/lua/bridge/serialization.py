@@ -5,18 +5,18 @@ import struct
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final
 
+from modhost.bridge.field_views import FieldView
+from modhost.bridge.handles import Handles
+from modhost.bridge.records import record_type
+from modhost.bridge.view_limits import note_written
+from modhost.bridge.views import ReadOnly, View
 from modhost.core.errors import ModError
-from modhost.core.expose import class_cache, has_members
+from modhost.core.exposure.expose import class_cache, has_members
 from modhost.core.limits import Limits
 from modhost.core.values.converters import as_key, converter_for, key_order, to_bytes, to_text
 from modhost.core.values.data import size_of
 from modhost.core.values.validation import checker
-from modhost.lua.bridge.field_views import FieldView
-from modhost.lua.bridge.handles import Handles
-from modhost.lua.bridge.records import record_type
 from modhost.lua.bridge.references import LuaReference, References
-from modhost.lua.bridge.view_limits import note_written
-from modhost.lua.bridge.views import ReadOnly, View
 
 _INTEGER: Final = struct.Struct("<cq")
 _FLOAT: Final = struct.Struct("<cd")

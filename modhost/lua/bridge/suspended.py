@@ -24,7 +24,7 @@ class SuspendedCall:
     @property
     def where(self) -> str:
         """`file:line` at which it is waiting, or ""."""
-        return "" if self._number is None else self._function.runtime.waiting_line(self._number)
+        return "" if self._number is None else self._function.vm.waiting_line(self._number)
 
     def close(self) -> None:
         """Cancel a call that was never awaited."""
@@ -39,7 +39,7 @@ class SuspendedCall:
         if number is not None:
             if close := getattr(self._pending, "close", None):
                 close()
-            self._function.runtime.cancel(self._function, number)
+            self._function.vm.cancel(self._function, number)
 
     async def _finish(self) -> Any:
         try:
@@ -49,7 +49,7 @@ class SuspendedCall:
                 except Exception as error:
                     reply = self._marshaller.encode_error(error)
                 number, self._number = self._number, None
-                result = self._function.runtime.resume(self._function, number, reply)
+                result = self._function.vm.resume(self._function, number, reply)
                 if not isinstance(result, SuspendedCall):
                     return result
                 self._number, self._pending = result._number, result._pending

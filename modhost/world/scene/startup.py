@@ -54,7 +54,7 @@ class StartupAdditions:
 
     @property
     def is_starting(self) -> bool:
-        return any(not owner.has_started for owner in self._owners)
+        return any(not owner.calls.has_started for owner in self._owners)
 
     def is_absent(self, mod: str) -> bool:
         """Return whether a mod is neither running nor about to start."""

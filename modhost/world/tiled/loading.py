@@ -99,6 +99,6 @@ def _report(file: Resource, problems: list[str]) -> None:
     count = "an image is" if len(problems) == 1 else f"{len(problems)} images are"
     message = f"{file}: {count} drawn as a placeholder: {' '.join(problems[:_PROBLEMS_NAMED])}"
     if (owner := current_owner()).is_mod:
-        owner.report(ModError(message), where=owner.calling_line())
+        owner.report(ModError(message), where=owner.faults.calling_line())
     else:
         _log.warning("%s", printable(message))

@@ -22,7 +22,7 @@ class DeferredScripts:
     def starter(self, script: Script | str) -> Callable[[], None]:
         """Return a function to bind. It finds the script by name, so it survives a reload."""
         owner = current_owner()
-        where = owner.calling_line()
+        where = owner.faults.calling_line()
         name, asker = (script, owner) if isinstance(script, str) else (script.name, GAME)
 
         def start() -> None:

@@ -1,4 +1,4 @@
-from modhost.core.running import Running, this_thread
+from modhost.core.ownership.running import Running, this_thread
 
 
 def rows(report):

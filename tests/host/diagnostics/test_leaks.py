@@ -91,7 +91,7 @@ def test_nothing_is_left_of_a_run_that_has_ended(mods, game, start, language, en
     host.start(game.paddle.smash)
     host.tick(1)
     run = host.mods["mod"].instance
-    parts = [run, run.mod, run.program, getattr(run.program, "runtime", run)]
+    parts = [run, run.mod, run.runtime, getattr(run.runtime, "vm", run)]
     modules = {name for name in sys.modules if name.startswith("_modhost_") and "_mod." in name}
     assert bool(modules) == (language == "py")
     references = [weakref.ref(each) for each in (*parts, *map(sys.modules.get, modules))]

@@ -113,7 +113,7 @@ class Lifecycle(RuleBasedStateMachine):
         for id, (name, depends) in self.on_disk.items():
             mod = self.host.mods[id]
             if id in running:
-                self.runs |= {mod.instance, mod.instance.program}
+                self.runs |= {mod.instance, mod.instance.runtime}
                 assert {each.id for each in mod.manifest.depends} <= running.keys()
             if id not in self.held and name not in self.broken and set(depends) <= running.keys():
                 assert running.get(id) == name or "cycle" in mod.problem

@@ -1,0 +1,125 @@
+"""A mod's failure, reduced to text so that it keeps none of the mod alive."""
+
+import logging
+import sys
+import traceback
+from dataclasses import dataclass, field, fields
+from types import FrameType
+from typing import Final
+
+from modhost.core.errors import ModError
+from modhost.core.exposure.expose import exposed_members
+from modhost.core.faults.hints import hint_for
+from modhost.core.text import format_messages, printable, shorten
+
+
+def _sanitize(record: logging.LogRecord) -> bool:
+    record.msg, record.args = format_messages(record.getMessage()), None
+    return True
+
+
+logger: Final = logging.getLogger("modhost")
+logger.addFilter(_sanitize)
+
+MOD_MARK: Final = "__modhost_mod__"
+"""The global that holds the mod's id in each module of a Python mod."""
+
+_FRAMES_SHOWN: Final = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """A record of an error in a mod. `str()` returns mod, place and message on one line."""
+
+    mod: str
+    """The mod's id."""
+    where: str
+    """`file:line`, or only a file if the line is unknown."""
+    message: str
+    """The cause and, where known, the cure."""
+    hook: str = ""
+    """The hook, timer or command that was running, if any."""
+    trace: str = field(default="", repr=False)
+    """The traceback through the mod's own code."""
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            object.__setattr__(self, each.name, printable(getattr(self, each.name)))
+
+    def __str__(self) -> str:
+        text = ": ".join(part for part in (self.mod, self.where, self.message) if part)
+        return format_messages(f"{text} (in {self.hook})" if self.hook else text)
+
+    def to_error(self) -> ModError:
+        """Return the fault as an exception to raise."""
+        return ModError(self.message, where=self.where, mod=self.mod, trace=self.trace)
+
+
+def describe(error: BaseException, *, mod: str, where: str, hook: str, length: int) -> Fault:
+    """Return the fault for `error`, at the mod's innermost line in its traceback or at `where`."""
+    frames = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if MOD_MARK in frame.f_globals
+    ]
+    for frame, line in frames:
+        if frame.f_globals[MOD_MARK] == mod:
+            where = f"{frame.f_code.co_filename}:{line}"
+    trace = trace_of(frames)
+    if isinstance(error, ModError):
+        trace = error.trace or trace
+        if error.mod in (None, mod):
+            where, message = error.where or where, error.message
+        else:
+            message = str(error)
+    elif isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):
+        where, message = f"{error.filename}:{error.lineno or 1}", f"SyntaxError: {error.msg}"
+    else:
+        message = summarize(error)
+    texts = (mod, where, message, hook, trace)
+    return Fault(*(shorten(text, length) for text in texts))
+
+
+def trace_of(frames: list[tuple[FrameType, int]]) -> str:
+    """Format frames and their lines, given outermost first, as a fault's trace."""
+    return "\n".join(
+        f"{frame.f_code.co_filename}:{line}: in {frame.f_code.co_qualname}"
+        for frame, line in reversed(frames[-_FRAMES_SHOWN:])
+    )
+
+
+def ends_the_game(error: BaseException) -> bool:
+    """Return whether an error is Ctrl-C, or a `SystemExit` from an exposed method of the game."""
+    if not isinstance(error, SystemExit):
+        return isinstance(error, KeyboardInterrupt)
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if MOD_MARK in frame.f_globals:
+            return False
+        code, is_ours = frame.f_code, frame.f_globals.get("__name__", "").startswith("modhost.")
+        target = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
+        if not is_ours and code.co_name in exposed_members(type(target)):
+            return True
+    return False
+
+
+def summarize(error: BaseException) -> str:
+    """Return the last line of Python's own traceback for `error`, with any hint."""
+    lines = traceback.format_exception_only(error)
+    text = lines[-1 if isinstance(error, SyntaxError) else 0].strip()
+    return text.removeprefix(f"{type(error).__module__}.") + hint_for(error, text)
+
+
+def still_held(what: str) -> str:
+    """Return the message for something that has outlived its mod."""
+    cure = "Remove it in mod.defer or destroy."
+    return f"{what} is still held after unload, by the game or a library. {cure}"
+
+
+def calling_line() -> str:
+    """Return `file:line` of the innermost Python caller outside modhost."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        if not frame.f_globals.get("__name__", "").startswith("modhost."):
+            return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+        frame = frame.f_back
+    return ""

@@ -1,0 +1,1 @@
+"""Who is running, what each mod has registered, and by which calls."""

@@ -1,0 +1,138 @@
+"""Runs a Python mod."""
+
+import gc
+import typing
+import weakref
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from modhost.bridge.runtime import TIMER_WORDS, Code, Dumped, Functions, Runtime
+from modhost.core.budgets.supervisor import Supervisor
+from modhost.core.errors import ModError
+from modhost.core.limits import Limits
+from modhost.core.ownership.owner import Owner
+from modhost.core.state.dump import Dump, Node
+from modhost.core.state.randomness import Xoshiro256
+from modhost.core.state.referents import GameObjects, Referents
+from modhost.core.state.value_codec import ValueCodec
+from modhost.core.state.values import ModValues
+from modhost.python import leftovers
+from modhost.python.budget import PythonBudget
+from modhost.python.checks import IMPORTS
+from modhost.python.closures import ClosureDumper, ClosureLoader
+from modhost.python.definitions import PythonDefinitions
+from modhost.python.import_views import ImportViews
+from modhost.python.package import Package, compile_file
+from modhost.python.reads import top_level_reads
+from modhost.python.revision import revision_of
+from modhost.python.top_level import TopLevel
+from modhost.python.usage import NameUsage
+
+
+class PythonRuntime(Runtime):
+    """The `Runtime` of a Python mod. It uses its values directly."""
+
+    first_index = 0
+    has_own_heap = False
+
+    def __init__(
+        self,
+        code: Code,
+        owner: Owner,
+        values: ModValues,
+        random: Xoshiro256,
+        supervisor: Supervisor,
+        on_stop: Callable[[Exception], None],
+    ) -> None:
+        self._package = Package(owner.id, code, owner.files or code.files)
+        self._budget = PythonBudget(owner, supervisor, on_stop, self._package.namespaces)
+        self._values = values
+        self._owner = owner
+        self._has_timers = any(map(TIMER_WORDS.search, code.sources.values()))
+        self.definitions: PythonDefinitions = PythonDefinitions(code, values.functions)
+        self._top = TopLevel(self.definitions, NameUsage(code), self._package)
+        self._loader: ClosureLoader | None = None
+        self._held: Callable[[], Package | None] = lambda: None
+
+    @staticmethod
+    def check(code: Code, name: str, limits: Limits) -> None:
+        compile_file(code, name)
+
+    def run(self) -> object:
+        imports = ImportViews(self._package)
+        return self._package.import_entry({IMPORTS: imports, "__import__": imports.import_})
+
+    def note_started(self) -> None:
+        if not self._has_timers:
+            return
+        self._top.note_callbacks(self._owner.registrations, self._values.classes.values())
+        for file, module in self._package.modules().items():
+            self._top.note(file, module, self._values.storage)
+
+    def revision(self, functions: Functions) -> Hashable:
+        values = self._values
+        rest = [[*values.data_pairs()], [*values.classes], [*functions.values()]]
+        return revision_of(values.storage), revision_of(rest)
+
+    def dump(self, referents: Referents, functions: Functions) -> Dumped:
+        dumper = ClosureDumper(referents, self._values.classes)
+        self._values.dump(dumper)
+        dumper.add_functions(functions, self._top)
+        return Dumped(dumper.roots(), dumper.unregistered)
+
+    def load(self, dump: Dump, referents: Referents) -> None:
+        self._loader = ClosureLoader(dump, referents, self._values.classes, self._top)
+        try:
+            self._values.load(self._loader)
+        except ValueError as error:
+            raise ModError(f"its stored data does not fit its classes: {error}.") from None
+
+    def top_level_names(self) -> dict[str, str]:
+        return dict.fromkeys(self._top.by_name, "value") | dict.fromkeys(self._top.homes, "home")
+
+    def prepare_functions(
+        self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool
+    ) -> None:
+        assert self._loader is not None
+        self._loader.is_edited = is_edited
+        if roots is not None:
+            self._loader.relink(roots)
+
+    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
+        assert self._loader is not None
+        try:
+            return self._loader.function(id, old)
+        except ValueError as error:
+            raise ModError(f"{error}.") from None
+
+    def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
+        return top_level_reads(function, self._top, self._values.storage)
+
+    def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
+        return ValueCodec(function, game_objects, self._values.classes)
+
+    def finish_load(self, *, put_back: bool = False) -> None:
+        if not put_back:
+            self._loader = self._values.loader = None
+        for table, key, value in self._loader.removed if self._loader else ():
+            table.setdefault(key, value)
+
+    def close(self) -> None:
+        self._loader = None
+        self._top.clear()
+        self._values.clear()
+        self._package.close()
+        self._budget.close()
+        # `Optional[ItsClass]` would keep the whole mod alive in typing's caches.
+        for clear in getattr(typing, "_cleanups", ()):
+            clear()
+
+    def free(self) -> None:
+        if not leftovers.free(self._package):
+            self._held = weakref.ref(self._package)
+        del self._package, self._top
+
+    def leftovers(self, game: object) -> list[tuple[str, str]]:
+        if self._held():
+            gc.collect()  # Only garbage may be holding it.
+        return list(leftovers.held_by(game, package)) if (package := self._held()) else []

@@ -1,0 +1,1 @@
+"""What only this repository needs. None of it is in the wheel."""
