@@ -69,7 +69,7 @@ HOST_ONLY: Final = {
     "Mod": "__init__",
     "ModRecord": "__init__ mod_state rank instance last_working rejected candidates",
     "Owner": "cause owner files registrations set_rank close",
-    "Registration": "serial reordered",
+    "Registration": "reordered",
     "Resource": "files",
     "Script": "__init__ where code",
     "ScriptRun": "__init__ clock find_handler fast_forwards script changed position begin "
