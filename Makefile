@@ -24,8 +24,8 @@ test-installs: $(VENV)/.dev
 	$(BIN)/pytest tests/packaging/installs.py $(ARGS)
 
 sdk: $(VENV)/.dev
-	$(BIN)/modhost sdk --out sdk --reference docs/reference.md
-	$(BIN)/python -m tools.game_reference docs/game-reference.md
+	$(BIN)/modhost sdk --out sdk --reference docs/reference/api.md
+	$(BIN)/python -m tools.game_reference docs/reference/game-api.md
 
 bench: $(VENV)/.dev
 	@$(BIN)/python -m benchmarks $(ARGS)

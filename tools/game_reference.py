@@ -21,7 +21,7 @@ _INTRODUCTION: Final = """\
 <!-- Written by `make sdk`, which overwrites any edit. -->
 
 Every name that `modhost` and `modhost.pygame` export, and the protocols of `modhost.host.game`.
-[Embedding](embedding.md) shows them in use. Modders have [their own reference](reference.md)."""
+[Embedding](../games/embedding.md) shows them in use. Modders have [their own reference](api.md)."""
 
 _SECTIONS: Final = {
     "The host": r"host\.(?!game)",
@@ -110,7 +110,8 @@ def game_reference() -> str:
         rest = [each for each in rest if each not in section]
         if section:
             names = ", ".join(f"`{each.item.name}`" for each in section)
-            contents.append(f"- [{title}](#{title.lower().replace(' ', '-')}): {names}")
+            anchor = title.lower().replace(",", "").replace(" ", "-")
+            contents.append(f"- [{title}](#{anchor}): {names}")
             blocks.append(f"## {title}")
         for _, (name, code, doc), members in section:
             blocks += [f"### {name}", f"`{code}`" * (code != name), *paragraphs(doc)]

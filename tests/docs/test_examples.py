@@ -33,7 +33,7 @@ from modhost import SyncHost
 from modhost.tower import Tower
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 BLOCK = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 PATH_COMMENT = re.compile(r"(?:--|#) ([\w./-]+\.\w+)\n")
@@ -120,7 +120,7 @@ def reader(tmp_path, monkeypatch, caplog):
         yield Reader(caplog, cleanup)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_examples_of_a_page_do_what_it_says(page, reader):
     reader.follow(page.read_text("utf-8"))
 

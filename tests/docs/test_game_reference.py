@@ -7,7 +7,7 @@ import modhost
 from modhost.cli.sdkgen.docstrings import members_of
 from tools.game_reference import HOST_ONLY, game_reference, topics
 
-PAGE = Path(__file__).parents[2] / "docs/game-reference.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/game-api.md"
 
 
 @pytest.fixture(scope="module")

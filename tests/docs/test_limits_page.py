@@ -1,4 +1,4 @@
-"""docs/limits.md lists every limit with its value, and no limit that does not exist."""
+"""docs/reference/limits.md lists every limit with its value, and no limit that does not exist."""
 
 import dataclasses
 import importlib
@@ -15,7 +15,7 @@ ROW = re.compile(r"^\| (.+?) \| ([\d,.]+)( MB)? \|", re.MULTILINE)
 
 def documented(heading):
     """Return the name and value in each row of the tables whose first column has this heading."""
-    tables = TABLE.findall((ROOT / "docs/limits.md").read_text("utf-8"))
+    tables = TABLE.findall((ROOT / "docs/reference/limits.md").read_text("utf-8"))
     rows = "".join(body for first, body in tables if first.strip("`") == heading)
     return {
         (name.strip("`"), float(number.replace(",", "")) * (1024 * 1024 if megabytes else 1))

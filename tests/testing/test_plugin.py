@@ -137,7 +137,7 @@ def test_every_sample_has_a_test():
 
 
 def test_manuals_tests_pass(tmp_path):
-    page = (ROOT / "docs/testing.md").read_text("utf-8")
+    page = (ROOT / "docs/modders/testing.md").read_text("utf-8")
     for body, name in re.findall(r"^```\w+\n((?:--|#) (mods/\S+)\n.*?)^```", page, re.S | re.M):
         ModFolder(tmp_path).write(name, body)
     command = [sys.executable, "-m", "pytest", "--import-mode=importlib"]

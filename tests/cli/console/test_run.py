@@ -43,7 +43,7 @@ def test_run_from_a_pipe_lists_the_samples_and_draws_the_floor():
 
 
 def test_run_of_the_manuals_example_prints_what_it_shows():
-    manual = (ROOT / "docs/playing.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/players/playing.md").read_text(encoding="utf-8")
     lines, shown = re.search(r"\$ printf '(.*?)' \| modhost run\n(.*?)```", manual, re.S).groups()
     status, output = modhost("run", input=lines.replace("\\n", "\n").encode())
     assert (status, output.splitlines()) == (0, shown.splitlines())
