@@ -44,7 +44,7 @@ def write_index(folder: Path, limits: Limits) -> dict[str, list[Any]]:
                 )
         versions[version] = {
             **entry,
-            "language": source.language,
+            "language": source.language.name,
             "manifest": source.manifest.to_data(),
         }
     mods = {id: [found[id][each] for each in sorted(found[id])] for id in sorted(found)}
