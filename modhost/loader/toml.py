@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from typing import Any, Final
 
 from modhost.core.errors import ModError
-from modhost.loader.limits import TOML_DEPTH, TOML_LENGTH
+from modhost.core.limits import FixedLimit
+
+TOML_LENGTH: Final = FixedLimit(1_000_000, "characters in a TOML file", "Shorten it.")
+TOML_DEPTH: Final = FixedLimit(32, "levels of nesting in a TOML file", "Flatten it.")
 
 _POSITION: Final = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _LONGEST_QUOTE: Final = 80

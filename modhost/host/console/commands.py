@@ -6,15 +6,17 @@ from typing import Final
 from modhost.content.provenance import why
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import noun_of
+from modhost.core.limits import FixedLimit
 from modhost.core.text import format_messages
 from modhost.hooks.controller import HookController
 from modhost.host import operations
-from modhost.host.limits import WAIT_SECONDS
 from modhost.host.records import ModRecord
 from modhost.host.requests.runner import Runner
 from modhost.host.saves.file_format import refuse_to_overwrite
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
+
+WAIT_SECONDS: Final = FixedLimit(86_400, "seconds in the wait command", "Wait for a shorter time.")
 
 _OBJECTS_NAMED: Final = 4
 _FAULTS_SHOWN: Final = 20

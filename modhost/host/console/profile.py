@@ -1,13 +1,54 @@
-"""The console's `profile`."""
+"""The console's `profile`: the time that mods' hooks take, measured at no cost while it is off."""
 
-from typing import Final
+from collections import Counter
+from time import perf_counter
+from types import FrameType
+from typing import Final, TypeAlias
 
+from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
+from modhost.core.ownership.running import Caller, this_thread
+from modhost.core.scheduling.clock import Clock, clock_of
+from modhost.core.scheduling.task import Task
 from modhost.core.text import format_messages
-from modhost.host.console.profiler import Profiler
 from modhost.host.state import HostState
 
+Key: TypeAlias = tuple[str, str]
+"""A mod's id, and the name of its hook."""
+
+_RESUMERS: Final = (Clock.__module__, Task.__module__)
 _HOOKS_SHOWN: Final = 8
+
+
+class Profiler:
+    """Times the hooks of the mods on one clock. A hook's time excludes the hooks it triggers."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.seconds: Final[dict[Key, float]] = {}
+        self.calls: Final[Counter[Key]] = Counter()
+        self.first_tick: Final = clock.ticks
+        self._clock = clock
+        self._since = perf_counter()
+        self._running = this_thread.running
+        self._running.add_listener(self)
+
+    def stop(self) -> None:
+        self._running.remove_listener(self)
+
+    def entered(self, caller: Caller | None, frame: FrameType) -> None:
+        if frame.f_globals["__name__"] not in _RESUMERS and (key := self._key(caller)):
+            self.calls[key] += 1
+        self.returned(caller, frame)
+
+    def returned(self, caller: Caller | None, frame: FrameType) -> None:
+        if key := self._key(self._running.caller):
+            self.seconds[key] = self.seconds.get(key, 0) + perf_counter() - self._since
+        self._since = perf_counter()
+
+    def _key(self, caller: Caller | None) -> Key | None:
+        if isinstance(caller, Callback) and clock_of(caller.owner) is self._clock:
+            return caller.owner.id, caller.name
+        return None
 
 
 class ProfileCommand:
@@ -16,7 +57,6 @@ class ProfileCommand:
     def __init__(self, host: HostState) -> None:
         self._host = host
         self._profiler: Profiler | None = None
-        self._first_tick = 0
         host.commands.add("profile", self.command).is_gameplay = False
 
     def command(self, switch: str = "") -> str:
@@ -27,7 +67,7 @@ class ProfileCommand:
             return "profiling is off"
         if self._profiler is None or switch == "on":
             self.stop()
-            self._profiler, self._first_tick = Profiler(self._host.clock), self._host.clock.ticks
+            self._profiler = Profiler(self._host.clock)
             return "profiling. Play a while, then type profile for the figures, or profile off."
         report = self._report(self._profiler)
         if switch == "off":
@@ -45,7 +85,7 @@ class ProfileCommand:
         }
         for key, seconds in sorted(profiler.seconds.items(), key=lambda item: -item[1]):
             by_mod.setdefault(key[0], []).append((f"  {key[1]}", seconds, profiler.calls[key]))
-        ticks = self._host.clock.ticks - self._first_tick
+        ticks = self._host.clock.ticks - profiler.first_tick
         lines = [f"{f'over {ticks} ticks':32}{'ms':>10}{'calls':>10}{'Lua kB':>10}"]
         for id, hooks in sorted(by_mod.items(), key=lambda item: -sum(row[1] for row in item[1])):
             total = _row(id, sum(row[1] for row in hooks), sum(row[2] for row in hooks))

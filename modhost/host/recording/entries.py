@@ -12,12 +12,17 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from modhost.bridge.languages import LanguageName
 from modhost.content.translations.languages import checked_language
+from modhost.core.limits import FixedLimit
 from modhost.core.state.dump import Dump
-from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import OPERATIONS
 from modhost.host.persistence.mod_state import value_from_data
 
 FORMAT: Final = 3
+RECORDED_TICKS: Final = FixedLimit(21_600_000, "ticks in a recording", "Start a new one.")
+"""That is 100 hours."""
+RECORDED_TICK_SECONDS: Final = FixedLimit(
+    10**9, "seconds in one recorded tick", "Use shorter ticks."
+)
 
 
 @functools.cache

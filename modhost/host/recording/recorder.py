@@ -15,10 +15,10 @@ from modhost.core.errors import ModError
 from modhost.core.faults.fault import Fault
 from modhost.core.state.dump import Dump, to_json
 from modhost.host.game import game_name
-from modhost.host.limits import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.operations import Operation, Rescan
 from modhost.host.persistence.mod_state import value_to_data
 from modhost.host.recording import entries, state_parts
+from modhost.host.recording.entries import RECORDED_TICK_SECONDS, RECORDED_TICKS
 from modhost.host.recording.mod_archive import ModArchive
 from modhost.host.recording.writer import RecordingWriter
 from modhost.host.state import HostState

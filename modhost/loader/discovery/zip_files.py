@@ -12,9 +12,10 @@ from typing import Final, Self
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import NameIndex, closest, is_junk
 from modhost.core.fs.files import UNPACKED_PYTHON, Files, MissingFileError, listing
-from modhost.core.limits import Limits
+from modhost.core.limits import FixedLimit, Limits
 from modhost.loader.discovery.zip_encodings import entry_name, is_unmarked, misdecodings
-from modhost.loader.limits import ZIP_PATH_LENGTH
+
+ZIP_PATH_LENGTH: Final = FixedLimit(1_000, "characters in a path in a zip", "Shorten it.")
 
 _READ_ERRORS: Final = (
     zipfile.BadZipFile,

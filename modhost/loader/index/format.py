@@ -10,11 +10,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, 
 from modhost.bridge.languages import LanguageName
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import is_junk
+from modhost.core.limits import FixedLimit
 from modhost.core.text import shorten
-from modhost.loader.index.limits import VERSIONS
 
 FILE_NAME: Final = "index.json"
 FORMAT: Final = 1
+VERSIONS: Final = FixedLimit(
+    2_000, "versions of one mod in an index", "Ask its keeper to remove some."
+)
 
 _ZIP_NAME: Final = re.compile(r'[^\s/\\:*?"<>|\x00-\x1f][^/\\:*?"<>|\x00-\x1f]{0,150}\.(?i:zip)')
 _DEVICE: Final = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *\.", re.IGNORECASE)

@@ -8,15 +8,15 @@ from threading import Event
 from typing import Final, Self
 
 from modhost.core.errors import ModError
-from modhost.core.limits import Limits
+from modhost.core.limits import MEGABYTE, FixedLimit, Limits
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.index.fetch import Location, locate
 from modhost.loader.index.format import FILE_NAME, Index, IndexEntry
-from modhost.loader.index.limits import INDEX_BYTES
 from modhost.loader.manifests.manifest import API
 from modhost.loader.manifests.requirements import Requirement, checked_id
 from modhost.loader.manifests.versions import Version
 
+INDEX_BYTES: Final = FixedLimit(64 * MEGABYTE, "bytes in an index", "Ask its keeper to split it.")
 NO_INDEX: Final = (
     'no index is set. Add indexes = ["URL"] at the top of settings.toml, or pass --index.'
 )

@@ -6,11 +6,15 @@ from typing import Any, Final, NamedTuple
 import resolvelib
 
 from modhost.core.errors import ModError
+from modhost.core.limits import FixedLimit
 from modhost.core.text import did_you_mean
-from modhost.loader.index.limits import RESOLVER_STEPS
 from modhost.loader.index.releases import NO_INDEX, Indexes, Release
 from modhost.loader.manifests.manifest import API
 from modhost.loader.manifests.requirements import Requirement
+
+RESOLVER_STEPS: Final = FixedLimit(
+    20_000, "steps in choosing versions", "Name the versions that you want."
+)
 
 _LINES_SHOWN, _VERSIONS_SHOWN = 8, 6
 

@@ -9,7 +9,10 @@ from typing import Final
 import httpx
 
 from modhost.core.errors import ModError
-from modhost.loader.index.limits import RETRIES, RETRY_SECONDS
+from modhost.core.limits import FixedLimit
+
+RETRIES: Final = FixedLimit(2, "retries of one download", "Try again later.")
+RETRY_SECONDS: Final = FixedLimit(5, "seconds to wait before a retry")
 
 _CHUNK: Final = 64 * 1024
 _FIRST_PAUSE: Final = 0.25

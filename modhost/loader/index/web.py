@@ -20,12 +20,13 @@ import anyio
 import httpx
 
 from modhost.core.errors import ModError
-from modhost.core.limits import Limits
+from modhost.core.limits import FixedLimit, Limits
 from modhost.core.text import printable
 from modhost.loader.index import addresses
 from modhost.loader.index.format import FILE_NAME
-from modhost.loader.index.limits import REDIRECTS
 from modhost.loader.index.responses import Decoder, retry_pause
+
+REDIRECTS: Final = FixedLimit(10, "redirects of one download", "Check the index's address.")
 
 _SLOWEST: Final = 2_000
 """Bytes a second. A server that drips more slowly than this is given up."""

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Final, Self
 
 from modhost.core.fs.filenames import compose
+from modhost.core.limits import FixedLimit
 from modhost.core.ownership.owner import GAME
-from modhost.loader.limits import REQUIREMENT_LENGTH
 from modhost.loader.manifests.version_ranges import Range
 from modhost.loader.manifests.versions import Version
+
+REQUIREMENT_LENGTH: Final = FixedLimit(1_000, "characters in a dependency", "Shorten it.")
 
 _ID: Final = re.compile(r"[^\s:/\\<>=!~\"\x00-\x1f][^:/\\<>=\"\x00-\x1f]{0,99}")
 _RANGE_START: Final = re.compile(r"[<>=!~^@*(]|(?<=\s)v\d|(?<![\d.])\d")

@@ -7,7 +7,9 @@ from typing import Final, NamedTuple, Self, TypeAlias
 
 import packaging.version
 
-from modhost.loader.limits import VERSION_LENGTH
+from modhost.core.limits import FixedLimit
+
+VERSION_LENGTH: Final = FixedLimit(1_000, "characters in a version", "Shorten it.")
 
 _SEMVER: Final = re.compile(
     r"v?(?P<release>\d+(?:\.\d+)*+)(?:(?:[-_]|\.?(?=[a-z]))(?P<suffix>[a-z\d][\w.-]*+))?"
