@@ -4,9 +4,8 @@ import typing
 
 from modhost.content.assets import Assets
 from modhost.content.fields import Values
-from modhost.content.limits import ContentLimits
 from modhost.content.provenance import why
-from modhost.content.registry import Registry
+from modhost.content.registry import ContentLimits, Registry
 from modhost.content.translations.translations import Translations
 from modhost.core.dispatch.callbacks import Callback, CallbackList, optional_argument
 from modhost.core.dispatch.keyed import KeyedCallbacks

@@ -6,6 +6,7 @@ import functools
 import itertools
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, Final, Generic, TypeVar
 from weakref import WeakValueDictionary
 
@@ -18,7 +19,6 @@ from modhost.content.fields import (
     Values,
     is_definition_class,
 )
-from modhost.content.limits import ContentLimits
 from modhost.content.patches import Entry, Patch, Revision
 from modhost.content.subscribers import Subscribers
 from modhost.core.dispatch.callbacks import Callback, load_order
@@ -38,6 +38,20 @@ T = TypeVar("T")
 
 _serials: Final = itertools.count()
 _all: Final[WeakValueDictionary[int, Registry[Any]]] = WeakValueDictionary()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class ContentLimits(LimitSet):
+    """What mods may add to one `Registry`."""
+
+    names: int = 65_000
+    """Its definitions, and its aliases."""
+    name_length: int = 200
+    """Characters in a name."""
+    definition_length: int = 1_000_000
+    """Bytes of data in one definition."""
+    patches: int = 100
+    """One mod's patches of one definition."""
 
 
 class Registry(Generic[T]):

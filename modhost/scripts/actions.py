@@ -7,12 +7,15 @@ from typing import Any, Final, Literal, TypeAlias
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
+from modhost.core.limits import FixedLimit
 from modhost.core.scheduling.clock import checked_seconds
 from modhost.scripts.handlers import ActionHandlers
-from modhost.scripts.limits import MENU_CHOICES, TEXT_LENGTH
 from modhost.scripts.memory_quota import charge
 
 __all__ = ["all", "any", "fork", "jump", "label", "menu", "say", "wait", "when"]
+
+TEXT_LENGTH: Final = FixedLimit(10_000, "characters in a script's text", "Split it.")
+MENU_CHOICES: Final = FixedLimit(1_000, "choices in a menu", "Split it.")
 
 
 class Action:

@@ -9,11 +9,15 @@ from itertools import islice
 from typing import Final
 
 from modhost.core.errors import ModError
+from modhost.core.limits import FixedLimit
 from modhost.core.text import did_you_mean
-from modhost.scripts import actions, limits
+from modhost.scripts import actions
 from modhost.scripts.actions import Action, Actions
 from modhost.scripts.memory_quota import charge
 
+SCRIPT_ACTIONS: Final = FixedLimit(100_000, "actions in a script", "Split it.")
+SCRIPT_PARTS: Final = FixedLimit(400_000, "lists and actions in a script", "Split it.")
+SCRIPT_DEPTH: Final = FixedLimit(64, "levels of nesting in a script", "Use labels and jumps.")
 _INSTRUCTION_BYTES: Final = 250
 FARTHEST_LANDMARK: Final = 16
 
@@ -93,9 +97,9 @@ class ScriptCode:
         return start
 
     def _add(self, script: Actions, branch: int, depth: int) -> None:
-        limits.SCRIPT_DEPTH.check(depth)
+        SCRIPT_DEPTH.check(depth)
         self._parts += 1  # Empty lists add no instruction, and can be repeated without limit.
-        limits.SCRIPT_PARTS.check(self._parts)
+        SCRIPT_PARTS.check(self._parts)
         if isinstance(script, actions.TriggerList):
             script = script.triggers
         if isinstance(script, Action):
@@ -130,7 +134,7 @@ class ScriptCode:
 
     def _emit(self, action: Action | None, branch: int) -> Instruction:
         self.instructions.append(Instruction(action, branch))
-        limits.SCRIPT_ACTIONS.check(len(self.instructions))
+        SCRIPT_ACTIONS.check(len(self.instructions))
         return self.instructions[-1]
 
     def _target(self, label: str, branch: int) -> int:

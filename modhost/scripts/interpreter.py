@@ -11,21 +11,28 @@ from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import ForeignFunction
 from modhost.core.faults.fault import logger
+from modhost.core.limits import FixedLimit
 from modhost.core.ownership.owner import current_owner
 from modhost.core.ownership.quota import Quota
 from modhost.core.text import printable, shorten
-from modhost.scripts import actions, limits
+from modhost.scripts import actions
 from modhost.scripts.action_context import SkipControl
 from modhost.scripts.changes import ChangeTracker
 from modhost.scripts.compiler import Instruction, ScriptCode
 from modhost.scripts.memory_quota import charge
-from modhost.scripts.positions import ThreadPosition
+from modhost.scripts.positions import BRANCHES, ThreadPosition
 from modhost.scripts.waits import GateWait, HandlerWait, Line, LineWait, ThreadWait, TimerWait
 
 if TYPE_CHECKING:
     from modhost.scripts.run import ScriptRun
 
 T = TypeVar("T")
+
+LOOP_STEPS: Final = FixedLimit(
+    10_000,
+    "steps in a script's loop that never waits",
+    "Put a say, a menu or a wait into the loop.",
+)
 
 
 @dataclass(eq=False)
@@ -118,9 +125,9 @@ class Interpreter:
         return None
 
     def _execute(self, thread: ScriptThread, instruction: Instruction) -> None:
-        if self._steps.spend() > len(self.code.instructions) + limits.LOOP_STEPS.value:
+        if self._steps.spend() > len(self.code.instructions) + LOOP_STEPS.value:
             near = f" near the label '{self.label}'" if self.label else ""
-            raise limits.LOOP_STEPS.exceeded(f"it loops{near} for too many steps without waiting")
+            raise LOOP_STEPS.exceeded(f"it loops{near} for too many steps without waiting")
         after = instruction.after
         match instruction.action:
             case None if after is None:
@@ -160,7 +167,7 @@ class Interpreter:
             self.begin([ThreadPosition(at=target)])
 
     def _start_branches(self, thread: ScriptThread, instruction: Instruction) -> None:
-        limits.BRANCHES.check(sum(1 for _ in self) + len(instruction.targets))
+        BRANCHES.check(sum(1 for _ in self) + len(instruction.targets))
         parent = thread if instruction.is_join else None
         started = [self._new_thread(ThreadPosition(at=at), parent) for at in instruction.targets]
         if parent is not None and started:
@@ -261,7 +268,7 @@ class Interpreter:
 
     def _text(self, text: str | Callback) -> str:
         shown = str(text) if isinstance(text, str) else self._evaluate(text, str)
-        return printable(shorten(shown, limits.TEXT_LENGTH.value))
+        return printable(shorten(shown, actions.TEXT_LENGTH.value))
 
 
 @dataclass(eq=False)

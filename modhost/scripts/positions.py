@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Final
 
 from pydantic import BaseModel, Field
 
+from modhost.core.limits import FixedLimit
 from modhost.scripts.compiler import FARTHEST_LANDMARK, ScriptCode
-from modhost.scripts.limits import BRANCHES
+
+BRANCHES: Final = FixedLimit(1_000, "branches of a script running at once", "Fork fewer.")
 
 
 class ThreadPosition(BaseModel, extra="forbid", strict=True, defer_build=True):

@@ -9,6 +9,7 @@ from typing import Final
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.limits import FixedLimit
 from modhost.core.ownership.owner import Owner, Registration, current_owner
 from modhost.core.ownership.quota import Quota
 from modhost.core.scheduling.clock import Clock
@@ -20,11 +21,11 @@ from modhost.scripts.compiler import ScriptCode
 from modhost.scripts.fast_forward import FastForwarder
 from modhost.scripts.handlers import ActionHandler
 from modhost.scripts.history import History, HistoryEntry
-from modhost.scripts.limits import PLAYING_SCRIPTS
 from modhost.scripts.positions import ScriptPosition
 from modhost.scripts.run import ScriptRun
 from modhost.scripts.waits import HandlerWait
 
+PLAYING_SCRIPTS: Final = FixedLimit(256, "scripts of one mod playing at once", "Cancel some.")
 _UNDO_LINES_PER_TICK: Final = 128
 """Each takes a snapshot. It exceeds what a fast-forward shows, and the default history."""
 

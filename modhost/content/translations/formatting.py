@@ -7,10 +7,13 @@ from fluent.runtime import FluentBundle
 from fluent.runtime.errors import FluentFormatError
 from fluent.runtime.types import FluentNone, NumberFormatOptions, fluent_number
 
-from modhost.content.translations.limits import REFERENCES
 from modhost.core.errors import ModError
+from modhost.core.limits import FixedLimit
 from modhost.core.text import did_you_mean, it_has, shorten
 
+REFERENCES: Final = FixedLimit(
+    1_000, "messages and terms that one translation uses", "Check whether it refers to itself."
+)
 _MOST_DIGITS: Final = 20
 _STYLES: Final = ("decimal", "percent", "currency")
 _OPTIONS: Final = list(vars(NumberFormatOptions()))

@@ -11,17 +11,17 @@ from modhost.content.translations.bundles import Arguments, Bundle, bundle_of, p
 from modhost.content.translations.files import Misnamed, TranslationFile, find_files
 from modhost.content.translations.gaps import gaps_in
 from modhost.content.translations.languages import ENGLISH, fallbacks, native_name
-from modhost.content.translations.limits import FILE_LENGTH
 from modhost.core.errors import ModError
 from modhost.core.faults.fault import Fault, logger
 from modhost.core.fs.files import Files, Folder
-from modhost.core.limits import Limits
+from modhost.core.limits import FixedLimit, Limits
 from modhost.core.ownership.owner import GAME
 from modhost.core.text import shorten
 
 Sources: TypeAlias = Mapping[Hashable, tuple[str, Callable[[], Files]]]
 """Each mod's id and files, in load order, by what changes when those files do."""
 
+FILE_LENGTH: Final = FixedLimit(500_000, "characters in a translation file", "Shorten it.")
 _KEYS_NOTED: Final = 1000
 _ERRORS_SHOWN: Final = 8
 
