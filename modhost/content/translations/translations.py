@@ -3,35 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, Final, NamedTuple, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from modhost.content.translations.bundles import Arguments, Bundle, bundle_of, parse
-from modhost.content.translations.files import Misnamed, TranslationFile, find_files
-from modhost.content.translations.gaps import gaps_in
+from modhost.content.translations.files import Report, TranslationFile, find_files
 from modhost.content.translations.languages import ENGLISH, fallbacks, native_name
-from modhost.core.errors import ModError
-from modhost.core.faults.fault import Fault, logger
-from modhost.core.fs.files import Files, Folder
-from modhost.core.limits import FixedLimit, Limits
+from modhost.core.faults.fault import logger
+from modhost.core.fs.files import Files, Folder, Resource
+from modhost.core.limits import Limits
 from modhost.core.ownership.owner import GAME
-from modhost.core.text import shorten
+from modhost.core.text import did_you_mean, shorten
 
 Sources: TypeAlias = Mapping[Hashable, tuple[str, Callable[[], Files]]]
 """Each mod's id and files, in load order, by what changes when those files do."""
 
-FILE_LENGTH: Final = FixedLimit(500_000, "characters in a translation file", "Shorten it.")
 _KEYS_NOTED: Final = 1000
-_ERRORS_SHOWN: Final = 8
-
-
-class _Source(NamedTuple):
-    """What has been read of one version of a mod."""
-
-    files: list[TranslationFile]
-    texts: dict[TranslationFile, str]
-    reported: set[Fault]
+_LISTED: Final = 8
+_NOT_MODS: Final = (GAME.id, "modhost")
 
 
 class LazyText(str):
@@ -49,7 +39,7 @@ class Translations:
     def __init__(
         self,
         mods: Callable[[], Sources] = dict,
-        report: Callable[[Fault], None] = lambda fault: logger.error("%s", fault),
+        report: Report = lambda fault: logger.error("%s", fault),
     ) -> None:
         self.language = ENGLISH
         """The player's language, such as "pt-BR". The console's `language` changes it."""
@@ -57,9 +47,9 @@ class Translations:
         """Internal: whether a mod's start-up has taken a message."""
         self._mods, self._report = mods, report
         self._folders: dict[Hashable, tuple[str, Callable[[], Files]]] = {}
-        self._sources: dict[Hashable, _Source] = {}
+        self._files: dict[Hashable, list[TranslationFile]] = {}
         self._is_current = False
-        self._by_domain: dict[str, dict[str, dict[TranslationFile, _Source]]] = {}
+        self._by_domain: dict[str, dict[str, list[TranslationFile]]] = {}
         self._chains: dict[tuple[str, str], list[tuple[str, Bundle]]] = {}
         self._missing: dict[tuple[str, str], None] = {}
 
@@ -113,7 +103,7 @@ class Translations:
     def version(self) -> object:
         """Internal: a value that differs whenever a message may."""
         self._refresh()
-        return self.language, [key for key, source in self._sources.items() if source.files]
+        return self.language, [key for key, files in self._files.items() if files]
 
     def invalidate(self) -> None:
         """Internal: note that mods may have come, gone or changed."""
@@ -127,11 +117,11 @@ class Translations:
         known = {id.casefold() for id, _ in {**self._folders, **self._mods()}.values()}
         for domain, languages in self._by_domain.items():
             keys = {
-                code: {key for each in files.items() for key in parse(self._read(*each)).lines}
+                code: {key for each in files for key in parse(each.read()).lines}
                 for code, files in languages.items()
             }
-            first = next(iter(next(iter(languages.values()))))
-            yield from gaps_in(domain, keys, first.file, known)
+            first = next(iter(languages.values()))[0]
+            yield from _gaps_in(domain, keys, first.file, known)
 
     def _format(self, domain: str, language: str, key: str, arguments: Arguments) -> str | None:
         self._refresh()
@@ -148,58 +138,52 @@ class Translations:
     def _chain(self, domain: str, language: str) -> Iterator[tuple[str, Bundle]]:
         languages = self._by_domain.get(domain.casefold(), {})
         for code in fallbacks(language, languages):
-            texts = tuple(self._read(file, source) for file, source in languages[code].items())
-            yield code, bundle_of(code, texts)
+            yield code, bundle_of(code, tuple(each.read() for each in languages[code]))
 
     def _refresh(self) -> None:
         if self._is_current:
             return
-        self._is_current, before = True, self._sources
+        self._is_current, before = True, self._files
         wanted = {**self._folders, **self._mods()}
         if list(wanted) == list(before):
             return
-        self._sources, self._by_domain, self._chains = {}, {}, {}
+        self._files, self._by_domain, self._chains = {}, {}, {}
         for key, (id, files) in wanted.items():
-            self._sources[key] = before.get(key) or self._list(id, files())
-        found = [(file, source) for source in self._sources.values() for file in source.files]
+            is_known = key in before
+            self._files[key] = before[key] if is_known else [*find_files(id, files(), self._report)]
+        found = [file for files in self._files.values() for file in files]
         # A mod's own file comes first, so that another mod's translation of it wins.
-        for file, source in sorted(
-            found, key=lambda each: each[0].mod.casefold() != each[0].domain
-        ):
-            self._by_domain.setdefault(file.domain, {}).setdefault(file.language, {})[file] = source
-
-    def _list(self, id: str, files: Files) -> _Source:
-        source = _Source([], {}, set())
-        for each in find_files(id, files):
-            if isinstance(each, Misnamed):
-                self._report(Fault(id, each.problem.where or "", each.problem.message))
-            else:
-                source.files.append(each)
-        return source
-
-    def _read(self, file: TranslationFile, source: _Source) -> str:
-        if file not in source.texts:
-            source.texts[file] = ""
-            try:
-                FILE_LENGTH.check(len(text := file.file.read_text()))
-            except ModError as error:
-                self._report(Fault(file.mod, error.where or str(file.file), error.message))
-                return ""
-            source.texts[file] = text
-            for line, cause in parse(text).errors[:_ERRORS_SHOWN]:
-                problem = f"this entry is left out. {cause}"
-                self._report(Fault(file.mod, f"{file.file}:{line}", problem))
-        return source.texts[file]
+        for file in sorted(found, key=lambda each: each.mod.casefold() != each.domain):
+            self._by_domain.setdefault(file.domain, {}).setdefault(file.language, []).append(file)
 
     def _report_message(self, domain: str, language: str, key: str, cause: str) -> None:
         id = key.partition(".")[0]
-        for file, source in reversed(self._by_domain[domain.casefold()][language].items()):
-            if line := parse(source.texts[file]).lines.get(id):
-                where = f"{file.file}:{line}"
-                if not any(each.where == where for each in source.reported):
-                    source.reported.add(fault := Fault(file.mod, where, f"'{key}': {cause}"))
-                    self._report(fault)
+        for file in reversed(self._by_domain[domain.casefold()][language]):
+            if line := parse(file.read()).lines.get(id):
+                file.report_once(line, f"'{key}': {cause}")
                 return
+
+
+def _gaps_in(
+    domain: str, keys: Mapping[str, set[str]], file: Resource, mods: Collection[str]
+) -> Iterator[str]:
+    """Yield what is amiss among one mod's keys, by language. `file` is one of its files."""
+    if domain not in mods and domain not in _NOT_MODS:
+        yield f"{file}: no mod '{domain}' runs, so this has no effect.{did_you_mean(domain, mods)}"
+    elif ENGLISH not in keys and domain not in _NOT_MODS:
+        cure = "To translate another mod, name the file locale/LANGUAGE/MODID.ftl."
+        yield f"{file}: {domain} has no English to fall back to. {cure}"
+    english = keys.get(ENGLISH, set())
+    for language in sorted(keys.keys() - {ENGLISH}):
+        inherited = (keys[each] for each in fallbacks(language, keys) if each != ENGLISH)
+        lacking = sorted(english.difference(*inherited))
+        if lacking:
+            more = len(lacking) - _LISTED
+            listed = ", ".join(lacking[:_LISTED]) + f" and {more} more" * (more > 0)
+            yield f"{domain} has no {language} for: {listed}."
+        for key in sorted(keys[language] - english)[:_LISTED]:
+            if hint := did_you_mean(key, lacking):
+                yield f"{domain} has '{key}' in {language}, but not in English.{hint}"
 
 
 def _arguments(args: Mapping[str, Any]) -> Arguments:
