@@ -21,18 +21,18 @@ class Revision:
 
 
 class Entry(Registration):
-    """A definition before any patches. `changed` is called when it is added or removed."""
+    """A definition before any patches. `remove` is called with it when it is cancelled."""
 
     __noun__ = "definition"
 
-    def __init__(self, version: Revision, changed: Callable[["Entry"], None]) -> None:
+    def __init__(self, version: Revision, remove: Callable[["Entry"], None]) -> None:
         super().__init__()
         self.version = version
-        self._changed = changed
+        self._remove = remove
         self.hold(pin=True)
 
     def release(self) -> None:
-        self._changed(self)
+        self._remove(self)
 
 
 class Patch(Callback):

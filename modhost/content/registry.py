@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -36,7 +35,6 @@ from modhost.core.values.data import deep_copy, size_of
 
 T = TypeVar("T")
 
-_serials: Final = itertools.count()
 _all: Final[WeakValueDictionary[int, Registry[Any]]] = WeakValueDictionary()
 
 
@@ -86,7 +84,7 @@ class Registry(Generic[T]):
         self._stale: Final[dict[str, None]] = {}
         self._is_patching = False
         self.prepare_class()
-        _all[next(_serials)] = self
+        _all[id(self)] = self
 
     def __repr__(self) -> str:
         return f"<registry {self.name}>"
@@ -199,9 +197,9 @@ class Registry(Generic[T]):
 
     def require(self, name: str) -> T:
         """Return the definition with this name, or raise `ModError`."""
-        if (found := self._patched.get(self.full_name(self._checked_name(name)))) is None:
+        if (full_name := self.full_name(self._checked_name(name))) not in self._patched:
             self._entries.require(name, " Define it first.")
-        return self._patched[self.full_name(name)] if found is None else found
+        return self._patched[full_name]
 
     def find(self, full_name: str) -> T | None:
         """Return the definition with exactly this full name, or None."""
@@ -288,18 +286,16 @@ class Registry(Generic[T]):
         count = len(entries) + (name not in entries)
         self.limits.check("names", count, f"there are too many {self.noun}s")
 
-        def changed(entry: Entry) -> None:
-            if entry.active:
-                replaced = entries.get(name)
-                self._entries.add(name, entry)
-                if replaced:
-                    replaced.cancel()
-                self._refresh(name)
-            elif entries.get(name) is entry:
+        def remove(entry: Entry) -> None:
+            if entries.get(name) is entry:
                 self._entries.remove(name)
                 self._refresh(name)
 
-        changed(Entry(version, changed))
+        replaced = entries.get(name)
+        self._entries.add(name, Entry(version, remove))
+        if replaced:
+            replaced.cancel()
+        self._refresh(name)
         return self._patched.get(name, version.definition)
 
     def name_to_define(self, name: str) -> str:
