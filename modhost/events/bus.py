@@ -1,6 +1,5 @@
 """`mod.events` and `host.events`: chains by name, on the game's channel and on the mods' own."""
 
-import re
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import Any, Final, TypeVar, overload
@@ -26,7 +25,6 @@ M = TypeVar("M", bound=BaseModel)
 _WARNINGS_PER_MOD: Final = 20
 _NAMES_KEPT: Final = 1000
 _CLOSE: Final = 0.84
-_NUMBERS: Final = re.compile(r"\d+")
 
 
 class Channel:
@@ -37,7 +35,7 @@ class Channel:
         """The chains that have listeners."""
         self.types: Final = EventTypes()
         self.sent: Final[set[str]] = set()
-        """The names that have been sent on it, up to a limit."""
+        """The names that the game has sent, up to a limit. These are not misspellings."""
         self._game_only = game_only
         self._chains: WeakValueDictionary[str, EventChain] = WeakValueDictionary()
 
@@ -66,21 +64,6 @@ class EventBus:
             for close in get_close_matches(name, known, 1, _CLOSE):
                 problem = f"the game has no event '{name}'. Did you mean '{close}'?"
                 owner.report(ModError(problem), where=owner.faults.calling_line())
-
-    def note_first_send(self, name: str) -> None:
-        """Warn of listeners for names close to this one of the game's, which has no type."""
-        game = self.game
-        if len(game.sent) >= _NAMES_KEPT:
-            return
-        game.sent.add(name)
-        if name in game.in_use or name in (known := game.types.known()):
-            return
-        unsent = [each for each in game.in_use if each not in game.sent and each not in known]
-        for close in get_close_matches(name, unsent, _WARNINGS_PER_MOD, _CLOSE):
-            if _NUMBERS.sub("", close) != _NUMBERS.sub("", name):
-                for each in (each for each in game.in_use[close].listeners if each.owner.is_mod):
-                    problem = f"the game has sent no '{close}'. Did you mean '{name}'?"
-                    logger.warning("%s: %s: %s", each.owner.id, each.where, problem)
 
     def warn_of_wrong_channel(self, name: str) -> None:
         """Warn, once, each mod that listens for the custom event `name` on the game's channel."""
@@ -162,8 +145,8 @@ class Events:
         name = event.event_name
         if self._for_mods and name in self.bus.game.in_use:
             self.bus.warn_of_wrong_channel(name)
-        if not self._for_mods and name not in channel.sent:
-            self.bus.note_first_send(name)
+        if not self._for_mods and len(channel.sent) < _NAMES_KEPT:
+            channel.sent.add(name)
         chain = channel.in_use.get(name)
         return event if chain is None else chain.dispatch(event)
 

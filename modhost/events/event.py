@@ -265,7 +265,7 @@ def as_event(model: BaseModel) -> Event:
 def call_checking_changes(listener: Callback, event: Event) -> None:
     """Call a listener, and take back what it changed in place if the event's type refuses that."""
     if not listener.owner.is_mod or isinstance(listener.function, ForeignFunction):
-        listener.fn(event)  # Lua's changes are checked as they are made.
+        listener.fn(event)  # Changes through the bridge are checked as they are made.
         return
     before = {key: deep_copy(each) for key, each in vars(event).items() if type(each) in _MUTABLE}
     try:

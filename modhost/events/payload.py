@@ -1,9 +1,8 @@
 """Converting the data that events carry, and limiting its size."""
 
-from enum import Enum
 from typing import Annotated, Any, Final, TypeAlias
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator
 
 from modhost.core.ownership.owner import current_owner
 from modhost.core.values.data import Record, deep_copy, size_of
@@ -14,15 +13,6 @@ def check_size(value: object) -> None:
     if (owner := current_owner()).is_mod:
         size = size_of(value, owner.limits.value_bytes)
         owner.limits.check("value_bytes", size, "an event is too large, or contains itself")
-
-
-def to_builtin(value: Any) -> Any:
-    """Replace an instance of the sender's own class with built-in data, for `deep_copy`."""
-    if isinstance(value, Record | BaseModel):
-        return vars(value)
-    if isinstance(value, dict | list | tuple):
-        return dict(value) if isinstance(value, dict) else list(value)
-    return value.value if isinstance(value, Enum) else value
 
 
 def _field_from_lua(value: Any) -> Any:

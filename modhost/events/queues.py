@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Annotated, Any, Final, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -14,10 +15,10 @@ from modhost.core.exposure.expose import Exposed, expose
 from modhost.core.limits import Limits
 from modhost.core.ownership.owner import GAME, current_owner
 from modhost.core.ownership.quota import Quota
-from modhost.core.values.data import deep_copy, size_of
-from modhost.events.event import Event, EventBase, PlainEvent, as_event, event_type
+from modhost.core.values.data import Record, deep_copy, size_of
+from modhost.events.event import EventBase, PlainEvent, as_event, event_type
 from modhost.events.event_types import EventTypes, NameOrType
-from modhost.events.payload import FROM_LUA, to_builtin
+from modhost.events.payload import FROM_LUA
 
 T = TypeVar("T")
 
@@ -50,8 +51,7 @@ class QueueRegistry:
 
     def open(self, kind: NameOrType, *, for_mods: bool = True) -> EventQueue[Any]:
         buffers = self.buffers(kind)
-        typed = event_type(kind) if isinstance(kind, type) else None
-        return EventQueue(EventWriter(self, buffers, for_mods), EventReader(typed, buffers))
+        return EventQueue(EventWriter(self, buffers, for_mods), EventReader(kind, buffers))
 
     def buffers(self, kind: NameOrType) -> QueueBuffers:
         name = self.types.register(kind)
@@ -84,7 +84,7 @@ class QueueRegistry:
                 continue  # These belong to a scheduled listener.
             for event in buffers.readable + buffers.sent if self.is_unread else buffers.sent:
                 item = {"fields" if isinstance(event, EventBase) else "value": event}
-                stored.setdefault(buffers.name, []).append(deep_copy(item, to_builtin))
+                stored.setdefault(buffers.name, []).append(deep_copy(item, _to_builtin))
         return stored
 
     def refill(self, stored: Mapping[str, list[dict[str, Any]]]) -> None:
@@ -137,9 +137,9 @@ class EventWriter(Generic[T]):
 class EventReader(Generic[T]):
     """The reading end of a queue. Reading returns copies and removes nothing."""
 
-    def __init__(self, kind: type[Event] | None, *buffers: QueueBuffers) -> None:
+    def __init__(self, kind: NameOrType, *buffers: QueueBuffers) -> None:
         self._buffers = buffers
-        self._kind = kind
+        self._kind = event_type(kind) if isinstance(kind, type) else None
 
     @expose
     def __iter__(self) -> Iterator[T]:
@@ -163,7 +163,7 @@ class EventReader(Generic[T]):
         if self._kind is None or type(event) is self._kind:
             return cast(T, deep_copy(event))
         # Another mod's class of the same name, or this mod's own from before its reload.
-        fields, wanted = deep_copy(event, to_builtin), self._kind.model_fields
+        fields, wanted = deep_copy(event, _to_builtin), self._kind.model_fields
         return cast(T, self._kind.build({key: fields[key] for key in wanted if key in fields}))
 
 
@@ -180,3 +180,12 @@ class EventQueue(Generic[T]):
     def __init__(self, writer: EventWriter[Any], reader: EventReader[Any]) -> None:
         self.writer = writer
         self.reader = reader
+
+
+def _to_builtin(value: Any) -> Any:
+    """Replace an instance of the sender's own class with built-in data, for `deep_copy`."""
+    if isinstance(value, Record | BaseModel):
+        return vars(value)
+    if isinstance(value, dict | list | tuple):
+        return dict(value) if isinstance(value, dict) else list(value)
+    return value.value if isinstance(value, Enum) else value

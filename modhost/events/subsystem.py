@@ -11,7 +11,7 @@ from modhost.core.exposure.functions import defined_at
 from modhost.core.exposure.introspection import hints_of, signature_of
 from modhost.core.ownership.owner import Registration
 from modhost.events.bus import Events
-from modhost.events.event import event_type, is_model
+from modhost.events.event import is_model
 from modhost.events.event_types import NameOrType, name_of
 from modhost.events.queues import EventReader, QueueBuffers, QueueRegistry
 from modhost.events.systems import queue_arguments
@@ -105,13 +105,12 @@ class SubsystemRegistration(Registration):
     ) -> None:
         kind, queues = mark.kind or "", events.bus.queues
         emitted = QueueBuffers(name_of(kind))
-        typed = event_type(kind) if isinstance(kind, type) else None
         listeners, queued = events.chain(kind, custom=mark.custom).listeners, queues.buffers(kind)
         self._queues.append(queued)
         if listeners.game_only:
             queued.from_game = queued.from_game or QueueBuffers(queued.name)
             queued = queued.from_game
-        reader: EventReader[Any] = EventReader(typed, emitted, queued)
+        reader: EventReader[Any] = EventReader(kind, emitted, queued)
         readers = [reader] if signature_of(method).parameters else []
         others = queue_arguments(method, queues, skip=1)
 

@@ -271,9 +271,11 @@ def test_a_listener_for_a_misspelt_typed_event_gets_a_hint(mods, start):
     )
 
 
-def test_a_listener_for_a_misspelt_untyped_event_gets_a_hint_when_that_is_sent(mods, start, log):
-    mods.write("a.lua", "mod.events:on('wave_strted', print)\nmod.events:on('wave_2', print)")
-    host = start()
-    for name in ("wave_started", "wave_started", "wave_1"):
-        host.events.emit(name, {})
-    assert ["Did you mean 'wave_started'?" in line for line in log()] == [True]
+def test_a_name_that_the_game_has_sent_is_no_misspelling(mods, start):
+    from modhost.tower import Tower
+
+    host = start(Tower())
+    host.events.emit("entity_ded", {})
+    mods.write("a.lua", "mod.events:on('entity_ded', print)")
+    host.rescan()
+    assert (host.mods["a"].state, host.faults) == ("loaded", [])
