@@ -1,9 +1,9 @@
-"""Passing a spec's arguments to a hook: by name in Python, as in pluggy; by position in Lua."""
+"""Passing arguments to a hook: by name, as in pluggy, or to a foreign one by position."""
 
 import functools
 import inspect
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 from typing import Any, Final, TypeAlias
 
@@ -57,13 +57,17 @@ def _sharing(spec: Spec, function: ForeignFunction) -> Adapter:
         else name
         for name in spec.parameters
     )
+    return _passing(spec, arguments, _type=type, _PLAIN=_PLAIN, **names)
+
+
+def _passing(spec: Spec, arguments: Iterable[str], **names: object) -> Adapter:
+    """Return a wrapper that takes the spec's arguments, and passes these expressions on."""
     call = f"lambda {', '.join(spec.parameters)}: _fn({', '.join(arguments)})"
-    source = f"def adapt(_fn): return {call}"
-    return define(spec.name, source, _type=type, _PLAIN=_PLAIN, **names)
+    return define(spec.name, f"def adapt(_fn): return {call}", **names)
 
 
 def _check_positions(spec: Spec, names: tuple[str, ...]) -> None:
-    cure = f"Lua takes arguments by position: write {spec}."
+    cure = f"Its arguments arrive by position: write {spec}."
     if len(names) > len(spec.parameters):
         raise HookError(f"{spec.name} has no argument for '{names[-1]}'. {cure}")
     for name, expected in zip(names, spec.parameters, strict=False):
@@ -87,10 +91,7 @@ def _adapter(
         arguments += rest
     elif any(kind is kinds.VAR_KEYWORD for _, kind, _ in shape):
         arguments += [f"{name}={name}" for name in rest]
-    if tuple(arguments) == spec.parameters:
-        return None
-    call = f"lambda {', '.join(spec.parameters)}: _fn({', '.join(arguments)})"
-    return define(spec.name, f"def adapt(_fn): return {call}")
+    return None if tuple(arguments) == spec.parameters else _passing(spec, arguments)
 
 
 def _validate(spec: Spec, required: list[str], manager: SpecManager) -> None:

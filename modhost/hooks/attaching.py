@@ -61,9 +61,8 @@ def attach(
         error.mod = owner.id if owner.is_mod else None
         error.where = error.where or owner.faults.calling_line()
         raise
-    controller: HookController[Any] = getattr(type(target), "make_controller", HookController)(
-        target
-    )
+    make_controller = getattr(type(target), "make_controller", HookController)
+    controller: HookController[Any] = make_controller(target)
     controller.attach(hook, plugin, bound, priority_of(order))
     return controller
 

@@ -12,6 +12,7 @@ from modhost.hooks.arguments import Function
 from modhost.hooks.binding import Binding
 from modhost.hooks.object_relays import own_relay
 from modhost.hooks.relay import HookRelay
+from modhost.hooks.specs import Spec
 
 T = TypeVar("T")
 
@@ -27,12 +28,11 @@ class HookController(Registration, Generic[T]):
     def __init__(self, target: T) -> None:
         super().__init__()
         self.added_at = (self.call and self.call.where) or self.owner.faults.calling_line()
-        self.callbacks: list[Callback] = []
+        self.callbacks: dict[Callback, Spec] = {}
         self._target: Callable[[], T | None] = weakly(target)
         self._relay: HookRelay | None = None
         self._hook: object = None
         self._destroy: Callback | None = None
-        self._functions: list[tuple[Binding, Function]] = []
 
     @property
     @expose
@@ -63,7 +63,7 @@ class HookController(Registration, Generic[T]):
         relay = own_relay(self.target)
         awake, destroy = lifecycle_callbacks(plugin, "the hook's")
         self.hold()
-        self._relay, self._hook, self._functions = relay, hook, functions
+        self._relay, self._hook = relay, hook
         relay._controllers[id(hook)] = self
         self._destroy = destroy
         try:
@@ -76,15 +76,15 @@ class HookController(Registration, Generic[T]):
         if self.active:
             for binding, function in functions:
                 callback = binding.callback(function, priority)
-                self.callbacks.append(callback)
+                self.callbacks[callback] = binding.spec
                 binding.spec.uses[0] += 1
                 relay._insert(binding.spec, callback)
 
     def release(self) -> None:
-        functions, self._functions = self._functions, []
-        for callback, (binding, _) in zip(self.callbacks, functions, strict=False):
+        for callback, spec in self.callbacks.items():
             callback.cancel()
-            binding.spec.uses[0] -= 1
+            spec.uses[0] -= 1
+        self.callbacks.clear()
         if self._relay is not None:
             del self._relay._controllers[id(self._hook)]
             if not self._relay._controllers:

@@ -1,11 +1,11 @@
 """Exposing a class from outside, for those that the game cannot or would rather not edit."""
 
-import functools
 import inspect
 import sys
 import typing
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Final, TypeAlias
 from weakref import WeakKeyDictionary
@@ -18,7 +18,7 @@ from modhost.core.faults.fault import MOD_MARK
 from modhost.core.ownership.owner import current_owner
 from modhost.core.state.referents import is_from_mod
 from modhost.core.text import did_you_mean
-from modhost.core.values.converters import Converter, register, unregister
+from modhost.core.values.converters import register, unregister
 from modhost.hooks.constructors import constructing
 from modhost.hooks.methods import check_hookable, make_hookable
 
@@ -67,28 +67,18 @@ def expose_type(
     for name in (hooked := _by_name("hooks", hooks)):
         check_hookable(cls, name)
 
-    undo_hooks = [make_hookable(cls, name) for name in hooked]
-    converter = constructing(cls, declared) if construct else None
+    undo = ExitStack()
+    undo.callback(remove_members, cls, members)
     # Not by who is running: a game's module may first be imported by a mod, and only once.
     if MOD_MARK in caller or is_from_mod(cls):
-        current_owner().defer(functools.partial(_undo, cls, members, converter, undo_hooks))
-    if converter is not None:
-        register(converter)
+        current_owner().defer(undo.close)
+    for name in hooked:
+        undo.callback(make_hookable(cls, name))
+    if construct:
+        register(converter := constructing(cls, declared))
+        undo.callback(unregister, converter)
     add_members(cls, members)
     declared_in[cls] = caller.get("__file__") or ""
-
-
-def _undo(
-    cls: type,
-    members: dict[str, Member],
-    converter: Converter | None,
-    undo_hooks: list[Callable[[], None]],
-) -> None:
-    for undo in reversed(undo_hooks):
-        undo()
-    if converter is not None:
-        unregister(converter)
-    remove_members(cls, members)
 
 
 def _by_name(argument: str, given: Any) -> dict[str, Any]:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import functools
-import itertools
 from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any, Final
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.exposure.expose import noun_of
@@ -23,8 +22,7 @@ SPEC_CLASS: Final = "__spec_class__"
 METHOD_SPECS: Final = "__modhost_method_specs__"
 """The attribute in which a hookable method has its `MethodSpecs`."""
 
-_serials: Final = itertools.count()
-_all: Final[WeakValueDictionary[int, HookSet]] = WeakValueDictionary()
+_all: Final[WeakKeyDictionary[HookSet, None]] = WeakKeyDictionary()
 
 
 class SpecTable:
@@ -68,14 +66,13 @@ class HookSet:
         self.shared: Final = self.relay_class()
         """The relay of the instances that have no hooks of their own."""
         self._class_hooks: dict[str, ClassHooks] = {}
-        self._serial = next(_serials)
-        _all[self._serial] = self
+        _all[self] = None
         type.__setattr__(cls, HOOK_SET, self)
         self._link()
 
     def __set_name__(self, copy: type, name: str) -> None:
         """Move to a class that is made from this one's namespace, as for a dataclass's slots."""
-        _all.pop(self._serial, None)
+        _all.pop(self, None)
         HookSet(copy)
 
     @property
@@ -126,7 +123,7 @@ class HookSet:
         self.methods = {name: each for name, each in members if method_specs_of(each)}
         methods = tuple(getattr(each, METHOD_SPECS) for each in self.methods.values())
         key = spec_class, _ = getattr(self.cls, SPEC_CLASS, None), methods
-        for each in _all.values():
+        for each in _all:
             if each.table.key == key:
                 return each.table
         return SpecTable(self.cls.__name__, spec_class, methods)
@@ -149,7 +146,7 @@ def hook_set_of(cls: type) -> HookSet:
 
 def remove_hook_set(cls: type) -> None:
     if hook_set := vars(cls).get(HOOK_SET):
-        _all.pop(hook_set._serial, None)
+        _all.pop(hook_set, None)
         type.__delattr__(cls, HOOK_SET)
 
 
@@ -163,11 +160,11 @@ def family_of(cls: type) -> Iterator[type]:
 
 def hookable_classes() -> list[type]:
     """Return the classes that have hooks, oldest first."""
-    return [each.cls for each in list(_all.values())]
+    return [each.cls for each in list(_all)]
 
 
 def objects_with_hook(name: str) -> str | None:
     """Return the kinds of object that have the hook `name`, such as "a layer or a map"."""
-    having = [each.cls for each in list(_all.values()) if name in each.specs]
+    having = [each.cls for each in list(_all) if name in each.specs]
     roots = (cls for cls in having if not any(base in having for base in cls.__mro__[1:]))
     return " or ".join(dict.fromkeys(with_article(noun_of(cls)) for cls in roots)) or None

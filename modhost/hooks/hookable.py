@@ -3,19 +3,49 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import inspect
 import typing
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Final, Generic, Self, TypeVar
 
 from modhost.core.exposure.expose import expose
 from modhost.hooks.attaching import HookMethods
 from modhost.hooks.controller import HookController
-from modhost.hooks.copying import leave_hooks_out_of_copies, with_hooks_hidden
 from modhost.hooks.hook_set import SPEC_CLASS, hook_set_of
 from modhost.hooks.methods import adopt_subclass
 from modhost.hooks.object_relays import own_relay
 from modhost.hooks.relay import HookRelay
 
 SpecT = TypeVar("SpecT")
+
+_COPIERS: Final = ("__getstate__", "__copy__", "__deepcopy__")
+_MARK: Final = "__modhost_hides_hooks__"
+
+
+def _leave_hooks_out_of_copies(cls: type) -> None:
+    """Leave hooks out of copies and pickles, since they belong to one instance."""
+    for name in _COPIERS:
+        method = getattr(cls, name, None)
+        if inspect.isfunction(method) and not hasattr(method, _MARK):
+            setattr(cls, name, _with_hooks_hidden(method))
+
+
+def _with_hooks_hidden(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def copier(self: Any, *args: Any, **keywords: Any) -> Any:
+        fields = dict(vars(self))
+        if (relay := fields.pop("hooks", None)) is None:
+            return method(self, *args, **keywords)
+        # Two new dicts, as the result may hold the same one that the method saw.
+        object.__setattr__(self, "__dict__", fields)
+        try:
+            return method(self, *args, **keywords)
+        finally:
+            object.__setattr__(self, "__dict__", {**vars(self), "hooks": relay})
+
+    setattr(copier, _MARK, True)
+    return copier
 
 
 class Hookable(HookMethods, Generic[SpecT]):
@@ -32,7 +62,7 @@ class Hookable(HookMethods, Generic[SpecT]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        leave_hooks_out_of_copies(cls)
+        _leave_hooks_out_of_copies(cls)
         for base in vars(cls).get("__orig_bases__", ()):
             origin, arguments = typing.get_origin(base), typing.get_args(base)
             is_hookable = isinstance(origin, type) and issubclass(origin, Hookable)
@@ -40,7 +70,7 @@ class Hookable(HookMethods, Generic[SpecT]):
                 setattr(cls, SPEC_CLASS, arguments[0])
         adopt_subclass(cls)
 
-    @with_hooks_hidden
+    @_with_hooks_hidden
     def __getstate__(self) -> object:
         return super().__getstate__()
 
