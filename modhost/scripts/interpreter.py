@@ -21,7 +21,7 @@ from modhost.scripts.changes import ChangeTracker
 from modhost.scripts.compiler import Instruction, ScriptCode
 from modhost.scripts.memory_quota import charge
 from modhost.scripts.positions import BRANCHES, ThreadPosition
-from modhost.scripts.waits import GateWait, HandlerWait, Line, LineWait, ThreadWait, TimerWait
+from modhost.scripts.waits import HandlerWait, Line, LineWait, ThreadWait, TimerWait
 
 if TYPE_CHECKING:
     from modhost.scripts.run import ScriptRun
@@ -182,7 +182,7 @@ class Interpreter:
         if thread.is_admitted or (gate := clock.actions.gate()) is None:
             thread.is_admitted = False
             return True
-        thread.waiting, thread.is_admitted = GateWait(gate), True
+        thread.waiting, thread.is_admitted = ThreadWait(gate), True
         gate.then(lambda: clock.soon(lambda: self._without_caller(self.resume, thread, thread.at)))
         return False
 

@@ -40,7 +40,7 @@ class _Change(Future[None]):
 
     def waits_for(self) -> Iterable[Future[Any]]:
         waits = run.main_waits() if (run := self._run()) else []
-        return [future for wait in waits if wait for future in wait.waits_for()]
+        return [wait.future for wait in waits if wait and wait.future is not None]
 
 
 class ScriptRun(Registration):

@@ -1,12 +1,11 @@
 """What a script's thread can wait for."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Final
 
 from modhost.core.exposure.expose import expose
-from modhost.core.scheduling.actions import Gate
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.future import Future, PlayerInput, current_task
 from modhost.core.scheduling.sleep import Sleep
@@ -17,27 +16,17 @@ from modhost.scripts.handlers import ActionHandler
 
 
 class ThreadWait:
-    """What a thread waits for. The base class is used while it waits for its turn."""
+    """What a thread waits for. The base class serves for its turn, and for the end of a save."""
+
+    def __init__(self, future: Future[Any] | None = None) -> None:
+        self.future = future
+        """What it depends on, if that is known."""
 
     def skip(self, *, forced: bool) -> None:
         """Handle a request to skip."""
 
     def abort(self) -> None:
         """Stop waiting, because the thread was cancelled."""
-
-    def waits_for(self) -> Iterable[Future[Any]]:
-        """Return the futures that it depends on."""
-        return ()
-
-
-@dataclass(eq=False)
-class GateWait(ThreadWait):
-    """Waits to start a handler until a save has finished what is under way."""
-
-    gate: Gate
-
-    def waits_for(self) -> Iterable[Future[Any]]:
-        return (self.gate,)
 
 
 @expose
@@ -53,19 +42,17 @@ class Line:
     """A menu's choices, in the order that `choose` counts them from 1."""
 
 
-@dataclass(eq=False)
 class LineWait(ThreadWait):
     """Waits for the player to advance past a line, or to choose from a menu."""
 
-    line: Line
-    resume: Callable[[], None]
+    def __init__(self, line: Line, resume: Callable[[], None]) -> None:
+        super().__init__(PlayerInput())
+        self.line: Final = line
+        self._resume = resume
 
     def skip(self, *, forced: bool) -> None:
         if not self.line.choices:
-            self.resume()
-
-    def waits_for(self) -> Iterable[Future[Any]]:
-        return (PlayerInput(),)
+            self._resume()
 
 
 class TimerWait(ThreadWait):
@@ -73,15 +60,13 @@ class TimerWait(ThreadWait):
 
     def __init__(self, clock: Clock, seconds: float, resume: Callable[[], None]) -> None:
         self._sleep = Sleep(clock, seconds, wake=resume)
+        super().__init__(self._sleep)
 
     def skip(self, *, forced: bool) -> None:
         self._sleep.alarm.fire_early()
 
     def abort(self) -> None:
         self._sleep.alarm.cancel()
-
-    def waits_for(self) -> Iterable[Future[Any]]:
-        return (self._sleep,)
 
 
 class _HandlerTask(Task[Any]):
@@ -126,25 +111,19 @@ class HandlerWait(ThreadWait):
         on_end: Callable[[BaseException | None], None],
         on_unload: Callable[[], None],
     ) -> None:
+        super().__init__()
         self.context: Final = ActionContext(skip, self._finish)
         self._handler = handler
         self._changes = changes
         self._on_end: Callable[[BaseException | None], None] | None = on_end
         self._on_unload = on_unload
-        self._task: _HandlerTask | None = None
-
-    @property
-    def task(self) -> Task[Any] | None:
+        self.task: _HandlerTask | None = None
         """The task in which the handler waits, or None before its first wait."""
-        return self._task
 
     @property
     def is_half_done(self) -> bool:
         """Whether it has changed something and has not ended, so that it cannot start again."""
         return self._on_end is not None and self._changes.has_changed()
-
-    def waits_for(self) -> Iterable[Future[Any]]:
-        return () if self._task is None else (self._task,)
 
     def start(self, args: tuple[Any, ...], clock: Clock) -> None:
         self._changes.start()
@@ -154,22 +133,22 @@ class HandlerWait(ThreadWait):
             arguments, keywords = self._handler.bind(args)
             result = self._handler.invoke((self.context, *arguments), keywords)
             if inspect.isawaitable(result):
-                self._task = _HandlerTask(result, self._handler, clock)
+                self.future = self.task = _HandlerTask(result, self._handler, clock)
         except (Exception, SystemExit) as error:
             self._end(error)
             return
-        if self._task is None:
+        if self.task is None:
             self._end(None)
             return
-        self._task.on_cancel, self._task.changes = self._cancelled, self._changes
-        self._task.then(self._task_ended)  # This claims errors, even those after an abort.
+        self.task.on_cancel, self.task.changes = self._cancelled, self._changes
+        self.task.then(self._task_ended)  # This claims errors, even those after an abort.
         if self._on_end is None:  # It finished, or was aborted, before it began to wait.
             self._stop_task()
         else:
             self._changes.stop()
 
     def skip(self, *, forced: bool) -> None:
-        task = self._task
+        task = self.task
         if task is None or task is current_task() or task.delegates:  # It is tracking already.
             self.context.skip.request(forced=forced)
             return
@@ -190,9 +169,9 @@ class HandlerWait(ThreadWait):
         self._end(None)
 
     def _stop_task(self) -> None:
-        if self._task is not None:
-            self._task.on_cancel = None
-            self._task.cancel()
+        if self.task is not None:
+            self.task.on_cancel = None
+            self.task.cancel()
 
     def _cancelled(self) -> None:
         self._on_unload()
@@ -202,7 +181,7 @@ class HandlerWait(ThreadWait):
             on_end(None)
 
     def _task_ended(self) -> None:
-        self._end(self._task.error if self._task else None)
+        self._end(self.task.error if self.task else None)
 
     def _end(self, error: BaseException | None) -> None:
         on_end, self._on_end = self._on_end, None
