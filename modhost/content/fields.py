@@ -18,7 +18,6 @@ from modhost.core.fs.files import Resource
 from modhost.core.ownership.owner import current_owner
 from modhost.core.ownership.resources import resource
 from modhost.core.scheduling.future import Future
-from modhost.core.text import did_you_mean, it_has
 from modhost.core.values.signatures import Parameter
 from modhost.core.values.validation import parts_of
 
@@ -119,9 +118,6 @@ class ClassFields:
 
     def check(self, key: str, value: Any) -> Any:
         """Return a value as it is stored. A file is found in the running mod."""
-        if key not in self.required:
-            hint = did_you_mean(key, self.required) or it_has(self.required)
-            raise ModError(f"{self._noun} has no field '{key}'.{hint}")
         if key not in self._parameters:
             self._parameters[key] = Parameter(key, self.hint(key))
         parameter = self._parameters[key]

@@ -10,7 +10,7 @@ from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.exposure.functions import is_function
 from modhost.core.ownership.owner import current_owner
-from modhost.core.text import did_you_mean, it_has, with_article
+from modhost.core.text import with_article
 from modhost.core.values.data import deep_copy
 from modhost.core.values.validation import describe_value
 
@@ -43,9 +43,6 @@ class DefaultFields:
         self._noun: Final = noun
 
     def check(self, key: str, value: Any) -> Any:
-        if key not in self.defaults:
-            hint = did_you_mean(key, self.defaults) or it_has(self.defaults)
-            raise ModError(f"{self._noun} has no field '{key}'.{hint}")
         default = self.defaults[key]
         is_optional_function = default is False and is_function(value)
         if default is not None and _kind(value) != _kind(default) and not is_optional_function:

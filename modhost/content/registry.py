@@ -30,7 +30,7 @@ from modhost.core.ownership.names import NameTable, bare_name, own_name, resolve
 from modhost.core.ownership.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.ownership.resources import resource
 from modhost.core.ownership.restorable import repeatable
-from modhost.core.text import checked_name, with_article
+from modhost.core.text import checked_name, did_you_mean, it_has, with_article
 from modhost.core.values.data import deep_copy, size_of
 
 T = TypeVar("T")
@@ -252,7 +252,12 @@ class Registry(Generic[T]):
 
     def check_fields(self, name: str, fields: Fields) -> Fields:
         """Return fields as they are stored, with each function as a `Callback`."""
-        checked = {key: self._fields.check(key, value) for key, value in fields.items()}
+        checked, known = {}, self._fields.required
+        for key, value in fields.items():
+            if key not in known:
+                hint = did_you_mean(key, known) or it_has(known)
+                raise ModError(f"{with_article(self.noun)} has no field '{key}'.{hint}")
+            checked[key] = self._fields.check(key, value)
         most = self.limits.definition_length
         self.limits.check(
             "definition_length", size_of(checked, most), f"'{name}' has too much data"
