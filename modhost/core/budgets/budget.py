@@ -19,8 +19,6 @@ from modhost.core.scheduling.watchdog import INTERVAL
 SLOW_CURE: Final = "Look for an endless loop, or spread the work over ticks with mod.wait."
 _LONG_STRETCH: Final = 1 / 20
 """The share of a call's time that one blocking call, such as into the game, can use up."""
-_FLOOD_CALLS: Final = 200
-"""From this many calls on, the mod that keeps triggering a hook answers for them."""
 
 
 class BudgetHost(Protocol):
@@ -61,7 +59,6 @@ class Budget:
         self.asked_at = 0.0
         self.on_stop: Callable[[Exception], None] | None = on_stop
         self._supervisor = supervisor
-        self._verdict: LimitError | None = None
         supervisor.budgets[owner.id] = self
         supervisor.answered.append(self)
 
@@ -98,7 +95,7 @@ class Budget:
         """Count the time since the last check, and return the error for a limit that it exceeds."""
         self.answer()
         self._count(call)
-        error, self._verdict = self._verdict or self._exceeded(call), None
+        error = self._exceeded(call)
         return None if error is None or is_debugger_attached() else error
 
     def _count(self, call: MeteredCall) -> None:
@@ -127,12 +124,7 @@ class Budget:
         elif call.seconds > limits.call_seconds * leniency:
             return self._error("call_seconds", "one call ran too long")
         elif in_period > limits.tick_seconds * leniency:
-            outer = self._supervisor.budgets.get(meter.outer_payer() or "")
-            if outer is None or usage.calls < _FLOOD_CALLS:
-                return self._error("tick_seconds", "its calls in one tick ran too long")
-            if in_period > 2 * limits.tick_seconds * leniency:
-                outer._verdict = self._error("tick_seconds", f"it called {id} without end")
-                del meter.period[id]
+            return self._error("tick_seconds", "its calls in one tick ran too long")
         return None
 
     def _error(self, setting: str, problem: str) -> LimitError:

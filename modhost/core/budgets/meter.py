@@ -4,7 +4,7 @@ While the meter is on, it reads the clock at each change of caller. That costs m
 than an empty hook, so it is switched on only while a tick, a dispatch or a call is slow.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Final, NamedTuple
@@ -18,6 +18,8 @@ NOBODY: Final = ""
 """Pays for the time that counts against no mod, not even the one that caused it."""
 
 _LONGEST_HANDOVER: Final = 100e-6
+_FLOOD_CALLS: Final = 100
+"""A mod that triggers another's hooks more often than this in one tick pays for the rest."""
 
 
 @dataclass(slots=True)
@@ -25,15 +27,14 @@ class Usage:
     """The time that one mod has used in some period."""
 
     seconds: float = 0.0
-    calls: int = 0
     checked: float = 0.0
     """The value of `seconds` at the mod's last check."""
     longest: float = 0.0
     """The most that it has used between two checks."""
     places: dict[tuple[str, str], float] = field(default_factory=dict)
     """The seconds by the place and the name of the callback."""
-    triggers: dict[str, float] = field(default_factory=dict)
-    """The seconds by the other mod in whose call they were used."""
+    triggers: Counter[str | None] = field(default_factory=Counter)
+    """How many of its calls each other mod has triggered."""
 
     def add(self, seconds: float, place: tuple[str, str]) -> None:
         self.seconds += seconds
@@ -55,6 +56,7 @@ class _Dispatch(NamedTuple):
 
     frame_id: int
     payer: str | None
+    place: tuple[str, str]
 
 
 class Meter:
@@ -106,22 +108,16 @@ class Meter:
                 seconds = min(seconds, _LONGEST_HANDOVER)
             self.total += seconds
             self.by_payer[payer] += seconds
+            place, outer = self.place, self._outer()
+            if outer and outer.payer and self.frame[payer].triggers[outer.payer] > _FLOOD_CALLS:
+                payer, place = outer.payer, outer.place
             self.period[payer].seconds += seconds
-            (usage := self.frame[payer]).add(seconds, self.place)
-            if self._dispatches and (trigger := self.outer_payer()):
-                usage.triggers[trigger] = usage.triggers.get(trigger, 0.0) + seconds
+            self.frame[payer].add(seconds, place)
         return now
 
     def excuse(self) -> None:
         """Forget this tick's usage, and charge nobody until the caller changes."""
         self.payer, self.period, self.frame = NOBODY, defaultdict(Usage), defaultdict(Usage)
-
-    def outer_payer(self) -> str | None:
-        """Return the nearest other mod in whose call the running one was triggered."""
-        for _, payer in reversed(self._dispatches):
-            if payer and payer != self.payer:
-                return payer
-        return None
 
     def entered(self, caller: Caller | None, frame: FrameType) -> None:
         if self._is_games_own(caller):
@@ -129,12 +125,12 @@ class Meter:
         self.charge()
         dispatches = self._dispatches
         if not dispatches or dispatches[-1].frame_id != id(frame):
-            dispatches.append(_Dispatch(id(frame), None if self._is_handover else self.payer))
+            payer = None if self._is_handover else self.payer
+            dispatches.append(_Dispatch(id(frame), payer, self.place))
         self._is_handover = False
         self._set_payer(caller, dispatches[-1].payer)
-        if self.payer:
-            self.period[self.payer].calls += 1
-            self.frame[self.payer].calls += 1
+        if self.payer and (outer := self._outer()):
+            self.frame[self.payer].triggers[outer.payer] += 1
 
     def returned(self, caller: Caller | None, frame: FrameType) -> None:
         if self._is_games_own(caller or GAME):
@@ -149,6 +145,13 @@ class Meter:
         self._is_handover = caller is None and self._clock.busy
         if not self._is_handover:
             self._set_payer(caller, outer)
+
+    def _outer(self) -> _Dispatch | None:
+        """Return the nearest dispatch by which another mod has triggered the running one."""
+        for each in reversed(self._dispatches):
+            if each.payer and each.payer != self.payer:
+                return each
+        return None
 
     def _is_games_own(self, caller: Caller | None) -> bool:
         """Return whether the game goes on working for itself, which needs no accounts."""

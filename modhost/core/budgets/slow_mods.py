@@ -10,7 +10,6 @@ from modhost.core.budgets.meter import Usage
 from modhost.core.scheduling.watchdog import uptime
 
 _CURE: Final = "Do less in each tick, or spread the work over ticks with mod.wait."
-_QUICK_HOOK_SECONDS: Final = 0.001
 _NAMED_AFTER: Final = 1 / 10
 """The share of `slow_seconds` after which a streak is named."""
 _STUTTERS: Final = 8
@@ -43,7 +42,6 @@ class SlowMods:
 
     def judge(self, usages: Mapping[Budget, Usage], seconds: float) -> None:
         """Take what each mod used in a tick that lasted `seconds`."""
-        _blame_floods(usages)
         for budget in {**self.streaks, **usages}:
             usage = usages.get(budget, Usage())
             excess = usage.seconds - budget.limits.slow_tick_seconds
@@ -71,14 +69,3 @@ class SlowMods:
             error = limits.exceeded("slow_tick_seconds", f"stopped: {cost}", _CURE)
             error.where = where
             budget.stop(error)
-
-
-def _blame_floods(usages: Mapping[Budget, Usage]) -> None:
-    """Where quick hooks add up to a slow tick, move their time to the mods that triggered them."""
-    by_id = {budget.owner.id: usage for budget, usage in usages.items()}
-    for budget, usage in usages.items():
-        if budget.limits.slow_tick_seconds < usage.seconds < usage.calls * _QUICK_HOOK_SECONDS:
-            for id in sorted(usage.triggers.keys() & by_id.keys()):
-                trigger, seconds = by_id[id], usage.triggers[id]
-                trigger.add(seconds, max(trigger.places, key=trigger.places.__getitem__))
-                usage.seconds -= seconds
