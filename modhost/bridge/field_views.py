@@ -124,7 +124,7 @@ class FieldView(View):
         return self.root.is_replaced()
 
     def _items_or_last(self) -> Any:
-        """Return the contents as Lua sees them, even if the object is gone."""
+        """Return the contents as the guest sees them, even if the object is gone."""
         return self._container
 
     def _plain(self, value: Any, depth: int) -> Any:
@@ -152,7 +152,7 @@ class FieldView(View):
         return item if type(item) in SCALARS or type(item) is str else _wrap(item, self._inner)
 
     def _accept(self, value: Any) -> Any:
-        """Return a value from Lua as an item. A row that only moves within the field is kept."""
+        """Return a guest's value as an item. A row that only moves within the field is kept."""
         item = self._checks.item
         if type(value) in item.exact:
             return value
@@ -303,7 +303,7 @@ class SetView(ListView):
                 self.splice(self._items().index(self._accept(key)) + 1, 1)
 
     def get(self, key: Any) -> Any:
-        if isinstance(key, str):  # Lua's own sets are tables of true.
+        if isinstance(key, str):  # A guest's own sets are tables of true.
             self.root.target()
             with contextlib.suppress(ModError):
                 return self._accept(key) in self._container or None

@@ -1,4 +1,4 @@
-"""The numbers by which one Lua mod holds Python objects."""
+"""The numbers by which one guest holds Python objects."""
 
 import itertools
 import weakref
@@ -21,7 +21,7 @@ class _NumberedRef(weakref.ref[Any]):
 class Handle:
     """A Python object's number, which it keeps for life, so that objects sort alike in every run.
 
-    Lua's proxy keeps the object alive, unless the mod has hooked it: a hook's closure usually
+    The guest's proxy keeps the object alive, unless the mod has hooked it: a hook's closure usually
     holds that proxy, and neither collector can see through a cycle that spans both languages.
     """
 
@@ -44,11 +44,11 @@ class Handles:
         self.by_number: Final[dict[int, Handle]] = {}
         self.by_identity: Final[dict[int, int]] = {}
         self.classes: Final[dict[type, int]] = {}
-        """The number of each class that Lua has made a proxy for."""
+        """The number of each class that the guest has made a proxy for."""
         self.records: Final[dict[type, tuple[int, RecordType]]] = {}
         """The number and the fields of each record class that has crossed."""
         self.weight = 0
-        """Bytes of data in the objects that Lua holds, according to their `__weight__`."""
+        """Bytes of data in the objects that the guest holds, according to their `__weight__`."""
         self.unweighed = 0
         """Bytes that the mod has sent since what its views keep alive was weighed."""
         self._on_freed: Callable[[Any], None] = lambda ref: self._forget(ref.number)
@@ -86,7 +86,7 @@ class Handles:
         return target
 
     def weigh(self, number: int) -> None:
-        # A method's own object is released during the call if Lua has no other use for it.
+        # A method's own object is released during the call if the guest has no other use for it.
         handle = self.by_number.get(number)
         if handle is not None and hasattr(handle.cls, "__weight__"):
             weight = 0 if handle.held is None else handle.held.__weight__()
@@ -107,7 +107,7 @@ class Handles:
         return list(self.records)[number - 1]
 
     def release(self, number: int) -> None:
-        """Stop keeping an object alive, since Lua has collected its proxy."""
+        """Stop keeping an object alive, since the guest has collected its proxy."""
         if (handle := self.by_number.get(number)) is not None:
             self.weight, handle.weight = self.weight - handle.weight, 0
             if handle.ref is None:

@@ -1,4 +1,4 @@
-"""What Lua can do with an object of some class, derived from `@expose` and annotations."""
+"""What a guest can do with an object of some class, derived from `@expose` and annotations."""
 
 import functools
 import inspect
@@ -26,14 +26,14 @@ from modhost.core.values.data import Record
 from modhost.core.values.signatures import Signature
 
 Action: TypeAlias = Callable[[Any, Sequence[Any]], Any]
-"""An operation on an object, with Lua's arguments."""
+"""An operation on an object, with a guest's arguments."""
 
 _ALWAYS_READABLE: Final = ("disposed", "alive")
 """The fields by which a mod asks whether it can still use an object."""
 
 
 class Member(NamedTuple):
-    """An operation that Lua calls by number, on an instance of `cls`."""
+    """An operation that the guest calls by number, on an instance of `cls`."""
 
     name: str
     action: Action
@@ -67,8 +67,6 @@ class MemberTable:
         self.noun: Final = noun_of(cls)
         self.subject: Final = with_article(self.noun)
         self.members: Final[list[Member]] = []
-        self.packed: bytes | None = None
-        """The description, once some runtime has encoded it."""
         self._names = [name for name in exposed if not name.startswith("__")]
         self._item_slots: dict[str, Slot] = {}
         self._methods = {
@@ -77,7 +75,7 @@ class MemberTable:
             if not isinstance(each, Field)
         }
         self._operators = {
-            lua: self._methods[n] for n, lua in OPERATORS.items() if n in self._methods
+            short: self._methods[n] for n, short in OPERATORS.items() if n in self._methods
         }
 
         def add(group: str, name: str, action: Action, allow_disposed: bool = False) -> int:
@@ -89,7 +87,7 @@ class MemberTable:
             name: add("special", name, getattr(self, name), name == "tostring")
             for name in ("index", "newindex", "items", "len", "tostring")
         }
-        self.description: Final[dict[str, Any]] = {  # For proxies.lua.
+        self.description: Final[dict[str, Any]] = {  # What a guest makes proxies from.
             "noun": self.noun,
             "subject": self.subject,
             "variable": self.noun.rpartition(" ")[2],
@@ -148,7 +146,7 @@ class MemberTable:
         return str(target) if "__str__" in self._methods else self.noun
 
     def _item_slot(self, record: Record, key: str) -> Slot:
-        """Return the slot for a field of an event, which Lua reads as an item."""
+        """Return the slot for a field of an event, which a guest reads as an item."""
         if (slot := self._item_slots.get(key)) is None:
             field, validate = record.__describe_field__(key)
             slot = Slot(key, field, operator.itemgetter(key), validate)
@@ -210,7 +208,7 @@ class _Refusal(NamedTuple):
 
 
 class Method:
-    """An exposed method. Calling it checks Lua's arguments against its annotations."""
+    """An exposed method. Calling it checks a guest's arguments against its annotations."""
 
     def __init__(self, cls: type, name: str, declared: Callable[..., Any]) -> None:
         self._declared = declared
@@ -251,8 +249,8 @@ class Method:
 def call_function(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     if not inspect.isfunction(function):
         return function(*args)
-    if (signature := vars(function).get("__lua_signature__")) is None:
-        signature = vars(function)["__lua_signature__"] = Signature(function, function.__name__)
+    if (signature := vars(function).get("__modhost_signature__")) is None:
+        signature = vars(function)["__modhost_signature__"] = Signature(function, function.__name__)
     arguments, keywords = signature.bind(args)
     return function(*arguments, **keywords)
 

@@ -13,12 +13,12 @@ from modhost.core.values.converters import to_bytes
 from modhost.core.values.data import SCALARS
 
 _MOST_FIELDS: Final = 150
-"""A Lua function cannot have many more parameters."""
+"""They cross as a call's arguments, of which a guest may not take many more."""
 MOST_TEXT: Final = 1024
 """The most characters in all the fields of a record that crosses with the call."""
 
 Flatten: TypeAlias = Callable[[Any], tuple[Any, ...] | None]
-"""Returns a record's fields as lupa can push them, if all are scalars or short strings."""
+"""Returns a record's fields as they can cross, if all are scalars or short strings."""
 
 _FLATTEN: Final = """\
 def flatten(record):

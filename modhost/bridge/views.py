@@ -1,4 +1,4 @@
-"""The values that stand for a container in Lua. views.lua is the other end."""
+"""The values that stand for a container in a guest."""
 
 from typing import Any, ClassVar, NamedTuple
 
@@ -6,7 +6,7 @@ from modhost.core.exposure.expose import expose
 
 
 class ReadOnly(NamedTuple):
-    """A copy of a container that Lua cannot write to, at any depth."""
+    """A copy of a container that the guest cannot write to, at any depth."""
 
     value: Any
     names: tuple[str, ...] = ()
@@ -16,12 +16,12 @@ class ReadOnly(NamedTuple):
 
 
 class View:
-    """A container that Lua reads and changes in place. Its indexes start at 1."""
+    """A container that the guest reads and changes in place. Its indexes start at 1."""
 
     __noun__ = "table"
 
     kind: ClassVar[str] = "list"
-    """How views.lua treats it: as a "list", a "table" with any keys, or another mod's "shared"."""
+    """How a guest treats it: as a "list", a "table" with any keys, or another mod's "shared"."""
 
     @property
     def identity(self) -> int:

@@ -12,11 +12,14 @@ from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import ForeignFunction
 from modhost.core.exposure.introspection import signature_of
 from modhost.core.fs.atomic import checked_path
+from modhost.core.limits import FixedLimit
 from modhost.core.ownership.owner import Owner
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable, shorten
-from modhost.host.limits import COMMAND_NAME_LENGTH, LINE_LENGTH
+
+LINE_LENGTH: Final = FixedLimit(100_000, "characters in a console line", "Shorten it.")
+COMMAND_NAME_LENGTH: Final = FixedLimit(64, "characters in a command's name", "Shorten it.")
 
 # Not shlex: a backslash belongs to a Windows path, and an apostrophe to a word.
 _WORD: Final = re.compile(r"""(["'])((?:(?!\1).)*)\1(?!\S)|(\S+)""")

@@ -25,8 +25,7 @@ from modhost.hooks.attaching import attach, find_class
 from modhost.hooks.controller import HookController
 from modhost.host.exports.api import Api
 from modhost.host.exports.callers import CallingMod, caller_of
-from modhost.host.limits import KEY_LENGTH
-from modhost.host.once import Once
+from modhost.host.once import KEY_LENGTH, Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.startup.words import ModWords
 from modhost.host.state import HostState

@@ -1,14 +1,19 @@
 """`mod.once`: what a mod does one time in each game."""
 
 from collections.abc import Callable
+from typing import Final
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
+from modhost.core.limits import FixedLimit
 from modhost.core.ownership.calls import Scope
 from modhost.core.ownership.owner import Owner
 from modhost.host.context import GameContext
-from modhost.host.limits import KEY_LENGTH
 from modhost.host.persistence.mod_state import ModState
+
+KEY_LENGTH: Final = FixedLimit(
+    1_000, "characters in an export's name or a mod.once key", "Shorten it."
+)
 
 
 class Once:

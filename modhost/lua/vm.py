@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from lupa.lua54 import LuaError, LuaMemoryError
 
+from modhost.bridge.calls import MemberCalls
 from modhost.bridge.runtime import Code
+from modhost.bridge.suspended import SuspendedCall
 from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import Results
 from modhost.core.values.converters import to_bytes, to_text
@@ -15,7 +17,6 @@ from modhost.lua.bridge.flags import CallFlags, Status
 from modhost.lua.bridge.marshalling import Marshaller
 from modhost.lua.bridge.python_calls import PythonCalls
 from modhost.lua.bridge.references import LuaFunction, References
-from modhost.lua.bridge.suspended import SuspendedCall
 from modhost.lua.budget import LuaBudget
 from modhost.lua.definitions import LuaCode
 from modhost.lua.heap import Heap
@@ -78,7 +79,7 @@ class LuaVM:
                 return self._enter(function, self.lua_call, function.number, flags, packed)
         return self._report_stop(function)
 
-    def resume(self, function: LuaFunction, number: int | None, reply: Any) -> Any:
+    def resume(self, function: LuaFunction, number: int, reply: Any) -> Any:
         if self.budget.error is not None:
             return self._report_stop(function)
         reply = reply if isinstance(reply, tuple) else (reply,)
@@ -129,12 +130,15 @@ class LuaVM:
         if status == Status.SEVERAL:
             return Results(self.marshaller.unpack(value))
         if status == Status.WAITING:
-            return SuspendedCall(self.marshaller, function, int(value))
+            pending, self.marshaller.pending = self.marshaller.pending, None
+            assert pending is not None
+            return SuspendedCall(self.owner, _Coroutine(self, function, int(value)), pending)
         raise self._source_map.error(value, trace, function.where)
 
     def _host_module(self, modules: ModuleFinder) -> dict[str, Any]:
         """Return what the host's scripts get from `require "host"`."""
-        limits, calls = self.owner.limits, PythonCalls(self.marshaller)
+        limits, members = self.owner.limits, MemberCalls(self.marshaller.handles)
+        calls = PythonCalls(self.marshaller, members)
         too_large = limits.exceeded("value_bytes", "this is too large for the game")
         too_deep = limits.exceeded("value_depth", "this table nests too deeply")
         return {
@@ -144,7 +148,7 @@ class LuaVM:
             "save_bytes": limits.save_bytes,
             "too_large": to_bytes(str(too_large)),
             "too_deep": to_bytes(str(too_deep)),
-            "register_proxy": calls.register_proxy,
+            "register_proxy": members.class_of,
             "describe_class": calls.describe_class,
             "describe_record": calls.describe_record,
             "fast_method": calls.fast_method,
@@ -178,3 +182,28 @@ class LuaVM:
             return  # The mod's outer call is stopped next, and has a line number.
         if self.budget.on_stop is not None:
             self.budget.stop(self._source_map.error(to_bytes(str(error)), trace, function.where))
+
+
+class _Coroutine(NamedTuple):
+    """The `GuestCoroutine` of a Lua call, by its number in calls.lua."""
+
+    vm: LuaVM
+    function: LuaFunction
+    number: int
+
+    @property
+    def where(self) -> str:
+        return self.vm.waiting_line(self.number)
+
+    def resume(self, value: Any = None, error: Exception | None = None) -> Any:
+        marshaller = self.vm.marshaller
+        try:
+            reply = (
+                marshaller.encode_result(value) if error is None else marshaller.encode_error(error)
+            )
+        except Exception as refusal:
+            reply = marshaller.encode_error(refusal)
+        return self.vm.resume(self.function, self.number, reply)
+
+    def close(self) -> None:
+        self.vm.cancel(self.function, self.number)

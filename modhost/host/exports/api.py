@@ -124,9 +124,9 @@ def _callback(fn: Callable[..., Any], name: str, owner: Owner) -> Callback:
 
 
 def _result(value: Any, callback: Callback) -> Any:
-    """Lua's results are fresh copies of limited size, so they are searched to the bottom."""
-    owner, is_lua = callback.owner, isinstance(callback.function, ForeignFunction)
-    return _owned(value, owner, owner.limits.value_depth + 1 if is_lua else _SEARCHED_DEPTH)
+    """A guest's results are fresh copies of limited size, so they are searched to the bottom."""
+    owner, is_copy = callback.owner, isinstance(callback.function, ForeignFunction)
+    return _owned(value, owner, owner.limits.value_depth + 1 if is_copy else _SEARCHED_DEPTH)
 
 
 def _owned(value: Any, owner: Owner, depth: int = _SEARCHED_DEPTH) -> Any:

@@ -289,7 +289,7 @@ class ModInstance:
             return functools.partial(binding.adapt(fn) if binding.adapt else fn, self.mod)
 
         name = binding.spec.name
-        # An entry point may wait only for real I/O, and Lua has none.
+        # An entry point may wait only for real I/O, and a guest has none.
         waits = binding.spec.waits and not isinstance(function, ForeignFunction)
         callback = Callback(
             function, name, waits=waits, returns=False, priority=binding.priority, adapt=with_mod
