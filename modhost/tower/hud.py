@@ -16,6 +16,7 @@ from pydantic import ConfigDict, InstanceOf
 from modhost import (
     Event,
     Events,
+    FixedLimit,
     ModError,
     Owner,
     Registration,
@@ -26,9 +27,9 @@ from modhost import (
     expose,
     resource,
 )
-from modhost.tower.limits import SHAPES
 
 ARROWS: Final = ("up", "down", "left", "right")
+SHAPES: Final = FixedLimit(2_000, "shapes drawn in one frame", "Draw only near the hero.")
 
 _SHOWN_LENGTH: Final = 200
 _MAX_DISTANCE: Final = 1e6

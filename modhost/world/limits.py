@@ -1,15 +1,9 @@
 """The limits on what a world may hold."""
 
 from dataclasses import dataclass
-from typing import Final
 
-from modhost import FixedLimit, LimitSet, ModError, printable
+from modhost import LimitSet, ModError, printable
 from modhost.world.checks import as_int
-
-PROPERTY_DEPTH: Final = FixedLimit(32, "levels of nesting in a Tiled property", "Flatten it.")
-TILE_PIXELS: Final = FixedLimit(
-    4_096, "pixels in a Tiled tile's size or offset", "Use less in Tiled."
-)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

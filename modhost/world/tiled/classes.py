@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Final
 
 from modhost import ModError, Resource
-from modhost.world.limits import PROPERTY_DEPTH
 from modhost.world.tiled import document
-from modhost.world.tiled.document import Raw
+from modhost.world.tiled.document import PROPERTY_DEPTH, Raw
 
 _SUFFIX: Final = ".tiled-project"
 _FOLDERS_SEARCHED: Final = 4

@@ -9,11 +9,11 @@ from typing import Any, Final, TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from modhost import ModError, Resource
-from modhost.world.limits import PROPERTY_DEPTH
+from modhost import FixedLimit, ModError, Resource
 
 Raw: TypeAlias = dict[str, Any]
 
+PROPERTY_DEPTH: Final = FixedLimit(32, "levels of nesting in a Tiled property", "Flatten it.")
 SHAPES: Final = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
 """The keys that make an object something other than a rectangle."""
 

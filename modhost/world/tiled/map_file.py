@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from modhost import ModError, Resource
 from modhost.world.checks import as_int, as_number
-from modhost.world.limits import TILE_PIXELS, WorldLimits
+from modhost.world.limits import WorldLimits
 from modhost.world.maps.baseline import GID_BITS
 from modhost.world.maps.geometry import Cell
 from modhost.world.maps.map_object import MapObject
@@ -20,7 +20,7 @@ from modhost.world.tiled.document import Raw, flag, integer
 from modhost.world.tiled.grids import Point, grid_of
 from modhost.world.tiled.images import Decoration, ImageFinder, TileImage, transparent_color
 from modhost.world.tiled.shapes import ObjectShape, attributes
-from modhost.world.tiled.tileset import Tileset
+from modhost.world.tiled.tileset import TILE_PIXELS, Tileset
 
 MALFORMED: Final = (
     ArithmeticError,

@@ -3,14 +3,17 @@
 from dataclasses import dataclass, field, replace
 from typing import Final, TypeAlias
 
-from modhost import Resource
-from modhost.world.limits import TILE_PIXELS
+from modhost import FixedLimit, Resource
 from modhost.world.tiled.classes import Classes
 from modhost.world.tiled.document import Raw, integer, properties
 from modhost.world.tiled.grids import Point
 from modhost.world.tiled.images import ImageFinder, TileImage, transparent_color
 
 Size: TypeAlias = tuple[int, int]
+
+TILE_PIXELS: Final = FixedLimit(
+    4_096, "pixels in a Tiled tile's size or offset", "Use less in Tiled."
+)
 
 _ANCHORS: Final[dict[str, Point]] = {
     "topleft": (0, 0),
