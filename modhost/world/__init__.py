@@ -4,7 +4,7 @@ from modhost.world.combat.combat import Combat
 from modhost.world.combat.enemy_kinds import EnemyKinds
 from modhost.world.combat.fight import Blows, Fight, Figures
 from modhost.world.combat.specials import Special, Specials
-from modhost.world.content.definition import EnemyKind, Item
+from modhost.world.content import EnemyKind, Item
 from modhost.world.dialogue import Dialogue
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.hero import FloorChange, Hero
@@ -41,9 +41,8 @@ from modhost.world.hooks import (
     MoverHooks,
 )
 from modhost.world.limits import WorldLimits
-from modhost.world.maps.baseline import Tile
+from modhost.world.maps.baseline import MapObject, Tile
 from modhost.world.maps.blocks import EMPTY, BlockInfo, Blocks
-from modhost.world.maps.map_object import MapObject
 from modhost.world.movement.body import Body
 from modhost.world.movement.mover import Mover
 from modhost.world.movement.steps import DIRECTIONS, Direction, Step

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final, Literal, Self, TypeAlias
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
 from modhost import Event
-from modhost.world.content.definition import Item
+from modhost.world.content import Item
 from modhost.world.schema import Count
 
 if TYPE_CHECKING:

@@ -6,8 +6,7 @@ from typing import Any
 from modhost import expose, repeatable
 from modhost.world.checks import as_int
 from modhost.world.combat.specials import Specials
-from modhost.world.content.definition import EnemyKind
-from modhost.world.content.registry import WorldRegistry
+from modhost.world.content import EnemyKind, WorldRegistry
 from modhost.world.limits import WorldLimits
 
 

@@ -8,8 +8,7 @@ from typing import Any, Final
 from modhost import Callback, ModError, did_you_mean, expose, optional_argument, repeatable
 from modhost.world.checks import Fields, as_bool, as_dict, as_int, as_number
 from modhost.world.combat.fight import Blows
-from modhost.world.content.definition import Definition
-from modhost.world.content.registry import WorldRegistry
+from modhost.world.content import Definition, WorldRegistry
 from modhost.world.limits import WorldLimits
 
 AFTER_THE_CLASSICS: Final = 1000

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Final, Self
 
 from modhost import Exposed, Hookable, HookController, expose
 from modhost.world.checks import as_int
-from modhost.world.content.definition import EnemyKind
+from modhost.world.content import EnemyKind
 from modhost.world.entities.living import Living
 from modhost.world.entities.placed import PlacedBody
 from modhost.world.hooks import CombatHooks

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol
 from modhost import Exposed, Hookable, Registration, Registry, expose, restorable
 from modhost.world.base import WorldBase
 from modhost.world.checks import as_int
-from modhost.world.content.definition import Item
+from modhost.world.content import Item
 from modhost.world.entities.attributes import Attributes, Modifier, checked_modifiers
 from modhost.world.entities.inventory import Inventory
 from modhost.world.entities.living import Living

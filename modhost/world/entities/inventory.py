@@ -5,7 +5,7 @@ from typing import Any
 
 from modhost import Registry, expose
 from modhost.world.checks import as_int
-from modhost.world.content.definition import Item
+from modhost.world.content import Item
 from modhost.world.entities.attributes import Attributes
 from modhost.world.events import ItemUsed
 from modhost.world.movement.body import Body

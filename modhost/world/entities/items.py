@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from modhost import Callback, expose, optional_argument, repeatable
-from modhost.world.content.definition import Item
-from modhost.world.content.registry import WorldRegistry
+from modhost.world.content import Item, WorldRegistry
 from modhost.world.entities.attributes import checked_modifiers
 from modhost.world.entities.hero import Hero
 from modhost.world.limits import WorldLimits

@@ -1,8 +1,9 @@
 """The contents of a map's Tiled file when it was last loaded."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Final, Self
+from typing import Annotated, Any, Final, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +44,35 @@ class Tile:
             flipped_diagonally=bool(cell & 1 << 29),
             rotated_120=bool(cell & 1 << 28),
         )
+
+
+@expose
+@dataclass(frozen=True, kw_only=True)
+class MapObject:
+    """An object of a Tiled map. Its place and size are those of the cells that it lies on."""
+
+    __noun__ = "map object"
+
+    id: int
+    """Tiled's number for it."""
+    name: str
+    """Its name in Tiled, which may be empty."""
+    class_: str
+    """Its class in Tiled, formerly called its type."""
+    x: int
+    """The column, from 0 at the left."""
+    y: int
+    """The row, from 0 at the top."""
+    width: int
+    """The width in cells."""
+    height: int
+    """The height in cells."""
+    properties: Mapping[str, Any]
+    """Its custom properties, with its template's."""
+    points: tuple[tuple[int, int], ...] = ()
+    """The cell under each point of a polygon or polyline, in order."""
+    closed: bool = False
+    """Whether it is a polygon, whose last point joins its first."""
 
 
 class FileLayer(FrozenStateModel):

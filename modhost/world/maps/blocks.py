@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from modhost import ModError, expose, repeatable
 from modhost.world.checks import as_bool, as_int
-from modhost.world.content.definition import Definition, Item
-from modhost.world.content.registry import WorldRegistry
+from modhost.world.content import Definition, Item, WorldRegistry
 from modhost.world.limits import WorldLimits
 
 Cells: TypeAlias = NDArray[np.int32]

@@ -1,15 +1,48 @@
-"""The static part of a map."""
+"""The static part of a map and of its layers."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any, Final, Generic, TypeVar
 
+import numpy as np
+
 from modhost import GAME, Exposed, ModError, deep_copy, expose
 from modhost.world.base import WorldBase
-from modhost.world.maps.baseline import TiledBaseline
-from modhost.world.maps.block_grid import BlockGrid
-from modhost.world.maps.blocks import EMPTY, Blocks
+from modhost.world.maps.baseline import MapObject, TiledBaseline
+from modhost.world.maps.blocks import EMPTY, Blocks, Cells
 from modhost.world.maps.geometry import Cell, checked_cell
-from modhost.world.maps.map_object import MapObject
+from modhost.world.maps.packed_grid import PackedGrid
+
+
+class BlockGrid:
+    """A rectangle of block numbers."""
+
+    def __init__(self, blocks: Blocks, cells: Cells) -> None:
+        self.blocks: Final = blocks
+        self.cells = cells
+        """The blocks as `cells[y, x]`. Only read it, since writing here fires no hook."""
+        self._packed: tuple[object, tuple[str, ...], PackedGrid] | None = None
+
+    def contains(self, x: int, y: int) -> bool:
+        height, width = self.cells.shape
+        return bool(0 <= x < width and 0 <= y < height)
+
+    def packed(self) -> tuple[tuple[str, ...], PackedGrid]:
+        """Return a palette of block names, and the cells as indices into it.
+
+        The result is cached, so that the snapshots of an unchanged layer share their text.
+        """
+        cells = self.cells
+        key = cells.shape, hashlib.sha256(np.ascontiguousarray(cells).data).digest()
+        if self._packed is None or self._packed[0] != key:
+            numbers = np.unique(cells)
+            names = [*map(self.blocks.name_of, numbers.tolist())]
+            # Sorted by name, so that equal worlds have equal data whatever their block numbers.
+            index = {name: place for place, name in enumerate(sorted(set(names)))}
+            places = np.array([index[name] for name in names])[np.searchsorted(numbers, cells)]
+            self._packed = key, tuple(index), PackedGrid.of(places)
+        return self._packed[1:]
+
 
 L = TypeVar("L", bound=BlockGrid)
 

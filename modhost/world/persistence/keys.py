@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any, Final, TypeAlias
 
 from modhost import Registry, current_owner
-from modhost.world.content.definition import Definition
+from modhost.world.content import Definition
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.tile import DynamicTile
-from modhost.world.maps.map_object import MapObject
+from modhost.world.maps.baseline import MapObject
 from modhost.world.movement.body import Body
 from modhost.world.movement.mover import Mover
 from modhost.world.navigation.marks import Mark

@@ -11,8 +11,7 @@ from pydantic import ValidationError
 from modhost import ModError, deep_copy
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.tile import DynamicTile
-from modhost.world.maps.baseline import TiledBaseline
-from modhost.world.maps.map_object import MapObject
+from modhost.world.maps.baseline import MapObject, TiledBaseline
 from modhost.world.movement.body import Body
 from modhost.world.persistence import additions, renames
 from modhost.world.persistence.state import BodyState, LayerState, MapState, WorldState

@@ -6,8 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from modhost.world.checks import MAX_EXTRA_COST
 from modhost.world.entities.attributes import STARTING_ATTRIBUTES
-from modhost.world.maps.baseline import TiledBaseline
-from modhost.world.maps.map_object import MapObject
+from modhost.world.maps.baseline import MapObject, TiledBaseline
 from modhost.world.maps.packed_grid import PackedGrid
 from modhost.world.movement.steps import DIRECTIONS, LONGEST_STEP
 from modhost.world.schema import Count, Number, Positive, StateModel

@@ -7,7 +7,7 @@ from typing import Any, Final
 import numpy as np
 
 from modhost import Exposed, Hookable, ModError, expose
-from modhost.world.content.definition import EnemyKind
+from modhost.world.content import EnemyKind
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.placed import likeliest
 from modhost.world.hooks import MapHooks

@@ -13,9 +13,9 @@ from modhost.world.entities.tile import DynamicTile
 from modhost.world.events import AfterDoor, BeforeDoor
 from modhost.world.hooks import LayerHooks
 from modhost.world.maps.baseline import FileLayer, FileTile, Tile
-from modhost.world.maps.block_grid import BlockGrid
 from modhost.world.maps.blocks import EMPTY, Cells
 from modhost.world.maps.geometry import checked_cell
+from modhost.world.maps.tile_map import BlockGrid
 
 if TYPE_CHECKING:
     from modhost.world.scene.game_map import GameMap

@@ -10,8 +10,7 @@ from modhost import (
     did_you_mean,
     resolve_name,
 )
-from modhost.world.content.definition import EnemyKind, Item
-from modhost.world.content.registry import WorldRegistry
+from modhost.world.content import EnemyKind, Item, WorldRegistry
 from modhost.world.entities.enemy import Enemy
 from modhost.world.entities.hero import Hero
 from modhost.world.entities.placed import PlacedBody

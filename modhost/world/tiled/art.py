@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Final
 
 from modhost import ModError, Owner, Resource, acting_as, current_owner
-from modhost.world.content.registry import WorldRegistry
+from modhost.world.content import WorldRegistry
 from modhost.world.entities.enemy import Enemy
 from modhost.world.maps.blocks import ITEM_PREFIX, SOLID_TILE_PREFIX, TILE_PREFIX
 from modhost.world.scene.game_map import GameMap

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from modhost import ModError, Resource
 from modhost.world.checks import as_int, as_number
 from modhost.world.limits import WorldLimits
-from modhost.world.maps.baseline import GID_BITS
+from modhost.world.maps.baseline import GID_BITS, MapObject
 from modhost.world.maps.geometry import Cell
-from modhost.world.maps.map_object import MapObject
 from modhost.world.tiled import cells, document
 from modhost.world.tiled.classes import Classes
 from modhost.world.tiled.document import Raw, flag, integer

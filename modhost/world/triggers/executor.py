@@ -18,7 +18,7 @@ from modhost import (
     repeatable,
 )
 from modhost.world.checks import as_int
-from modhost.world.content.definition import Item
+from modhost.world.content import Item
 from modhost.world.events import TRIGGERS, Trigger, TriggerEvent
 from modhost.world.hooks import ExecutorHooks
 from modhost.world.scene.game_map import GameMap

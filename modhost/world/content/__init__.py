@@ -1,1 +1,0 @@
-"""The world's definitions, and what its registries add to `Registry`."""
