@@ -36,8 +36,6 @@ class WorldBase:
         """The removed enemies and tiles that something still holds, by serial."""
         self.restores = 0
         """Counts calls of `deserialize`. Work begun before the latest must change nothing more."""
-        self.keeps_moving = False
-        """True while the state is changed in a way that ends no move."""
         self.is_calculating = False
         self._host_context: GameContext | None = None
         self._events: Events | None = None

@@ -121,14 +121,6 @@ def apply_aliases(scene: Scene[GameMap]) -> None:
 
 def restore(scene: Scene[GameMap], data: Any, *, keep_moving: bool) -> None:
     """Set the whole state, and only then notify watchers and hooks."""
-    scene.world.keeps_moving = keep_moving
-    try:
-        _restore(scene, data, keep_moving=keep_moving)
-    finally:
-        scene.world.keeps_moving = False
-
-
-def _restore(scene: Scene[GameMap], data: Any, *, keep_moving: bool) -> None:
     state = checked(scene, data)
     if renames.has_aliases(scene):
         state = checked(scene, renames.renamed(scene, data))
@@ -266,8 +258,6 @@ def _departed(map: GameMap, serial: int, **fields: object) -> Any:
 
 
 def _set_body(body: Body, map: GameMap | None, state: BodyState) -> None:
-    if not body.world.keeps_moving:
-        body.mover.stop()
     body.mover.step_time = state.step_time
     body.facing = state.facing
     body.put(map, state.x, state.y)

@@ -69,6 +69,8 @@ def _apply(scene: Scene[GameMap], state: MapState, merge: MapMerge) -> GameMap:
     sizes = {layer: (layer.width, layer.height) for layer in (old.layers if old else ())}
     scene.world.last_serial = merge.last_serial
     map, hero = snapshot.build_map(scene, state), scene.hero
+    for body in (*map.population, *(tile for layer in map.stack for tile in layer.dynamic)):
+        body.mover.stop()
     was_at = hero.place
     map.costs.index.marks.shift(*merge.shift)
     if hero.map is map:
