@@ -15,7 +15,6 @@ class Items(WorldRegistry[Item]):
 
     __noun__ = "item registry"
     keyed_fields = ("modifiers",)
-    functions = ("on_pickup", "on_use")
 
     def __init__(self, limits: WorldLimits) -> None:
         super().__init__("item", Item, limits=limits)
@@ -41,6 +40,6 @@ class Items(WorldRegistry[Item]):
         return self.add_definition(name, own | properties)
 
     def _field(self, key: str, value: Any) -> Any:
-        if key in self.functions:
+        if key in ("on_pickup", "on_use"):
             return Callback(value, key, waits=True, adapt=optional_argument) if value else None
         return checked_modifiers(value) if key == "modifiers" else super()._field(key, value)
