@@ -21,7 +21,7 @@ class CostMap:
     """
 
     def __init__(self, index: OccupancyIndex) -> None:
-        self.map: Final = index.map
+        self.map: Final = index.marks.map
         self.index: Final = index
         self.sources: Final = Sources()
         self._bodies, self._marks = index.occupants.cells, index.marks.placed.cells

@@ -14,13 +14,13 @@ from modhost.world.maps.tile_map import TileMap
 class MapMarks:
     """All marks of one map."""
 
-    def __init__(self, map: TileMap[Any]) -> None:
+    def __init__(self, map: TileMap[Any], on_remove: Callable[["Mark"], None]) -> None:
         self.map: Final = map
         self.all: Final[dict[Mark, int]] = {}
         """Each mark, with its number among its owner's."""
         self.placed: Final[ByCell[CellMark]] = ByCell()
         self.soft_areas: Final[dict[Mark, Rect]] = {}
-        self.on_remove: Callable[[Mark], None] = lambda mark: None
+        self.on_remove: Final = on_remove
         self._counts: Final = WeakKeyDictionary[Owner, list[int]]()
 
     def add(self, mark: "Mark", number: int | None) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import Any, Final, NamedTuple, Protocol
 
 from modhost.world.maps.geometry import ByCell, Cell, Rect
-from modhost.world.maps.tile_map import TileMap
 from modhost.world.navigation.marks import Effect, MapMarks, Stall
 
 SOFT_COST: Final = 1.4
@@ -49,10 +48,9 @@ class OccupancyIndex:
     """The contents of each cell in view. A query rebuilds only the cells that have changed."""
 
     def __init__(
-        self, map: TileMap[Any], occupants: ByCell[Any], view_centre: Callable[[], Cell | None]
+        self, marks: MapMarks, occupants: ByCell[Any], view_centre: Callable[[], Cell | None]
     ) -> None:
-        self.map: Final = map
-        self.marks: Final = MapMarks(map)
+        self.marks: Final = marks
         self.occupants, self._view_centre = occupants, view_centre
         self.enabled = True
         self.view_range: int | None = None

@@ -69,7 +69,7 @@ def restore(scene: Scene[GameMap], state: ModsState) -> None:
 
 
 def _build_mark(map: GameMap, mod: str, saved: AdditionState, mark: Mark | None) -> Mark:
-    marks, settings = map.costs.index.marks, dict(saved.stall or saved.zone or {})
+    marks, settings = map.marks, dict(saved.stall or saved.zone or {})
     kind = Stall if saved.stall else Zone
     with acting_as(GAME):
         if isinstance(mark, kind) and mark.active and mark.marks is marks:

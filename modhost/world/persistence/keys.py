@@ -107,9 +107,9 @@ def _find_in(map: GameMap, key: list[Any]) -> object | None:
         case ["layer", str(alias), int(index)]:
             return dict(enumerate(_layers(map, alias))).get(index)
         case [str(noun), str(owner), int(number)]:
-            return map.costs.index.marks.find(noun, owner, number)
+            return map.marks.find(noun, owner, number)
         case [str(noun), str(owner), int(number), *_, str(settings)] if number < 0:
-            found = map.costs.index.marks.find(noun, owner, number)
+            found = map.marks.find(noun, owner, number)
             if found is None and (mod := current_owner()).id == owner and mod.is_starting:
                 return map.obstacles.add_again(noun, number, settings)
             return found

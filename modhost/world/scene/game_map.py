@@ -16,6 +16,7 @@ from modhost.world.maps.tile_map import TileMap
 from modhost.world.movement.body import Body
 from modhost.world.movement.mover import Mover
 from modhost.world.navigation.costs import CostMap
+from modhost.world.navigation.marks import MapMarks
 from modhost.world.navigation.occupancy import OccupancyIndex
 from modhost.world.navigation.paths import Path, PathSearch, checked_window
 from modhost.world.scene.layer import MapLayer
@@ -36,7 +37,8 @@ class GameMap(TileMap[MapLayer], Hookable[MapHooks]):
         self.scene: Final = scene
         self.population: Final[dict[Enemy, None]] = {}
         self.occupancy: Final[ByCell[Body]] = ByCell()
-        self.costs: Final = CostMap(OccupancyIndex(self, self.occupancy, self._hero_cell))
+        self.marks: Final = MapMarks(self, scene.startup.note_removal)
+        self.costs: Final = CostMap(OccupancyIndex(self.marks, self.occupancy, self._hero_cell))
         self.obstacles = Obstacles(self.costs, scene.startup)
 
     @property
@@ -97,7 +99,7 @@ class GameMap(TileMap[MapLayer], Hookable[MapHooks]):
         width, height = self.world.limits.checked_size(width, height)
         self.world.check_room(sum(width * height - layer.cells.size for layer in self.stack))
         self.size = width, height
-        self.costs.index.marks.shift(0, 0)
+        self.marks.shift(0, 0)
         if (hero := self.scene.hero).map is self:
             hero.set_pos(min(hero.x, width - 1), min(hero.y, height - 1))
         for enemy in list(self.population):

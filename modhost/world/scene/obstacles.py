@@ -35,7 +35,6 @@ class Obstacles:
     def __init__(self, costs: CostMap, startup: StartupAdditions) -> None:
         self._startup = startup
         self._stored_number: int | None = None
-        costs.index.marks.on_remove = startup.note_removal
         self._costs, self.map, self._index = costs, costs.map, costs.index
 
     @expose

@@ -33,8 +33,7 @@ class StartupAdditions:
 
     def __init__(self) -> None:
         self.entries: dict[str, list[StartupEntry]] = {}
-        self.running: Final[set[str]] = set()
-        self._owners: Final[set[Owner]] = set()
+        self._running: Final[dict[str, Owner]] = {}
         self._context: GameContext | None = None
         self._ledgers: Final[dict[Owner, StartupLedger]] = {}
         self._added: Final[dict[Owner, list[tuple[object, ...]]]] = {}
@@ -54,11 +53,11 @@ class StartupAdditions:
 
     @property
     def is_starting(self) -> bool:
-        return any(not owner.calls.has_started for owner in self._owners)
+        return any(not owner.calls.has_started for owner in self._running.values())
 
     def is_absent(self, mod: str) -> bool:
         """Return whether a mod is neither running nor about to start."""
-        if mod in self.running or self._context is None:
+        if mod in self._running or self._context is None:
             return False
         return not self._context.is_mod_available(mod)
 
@@ -119,14 +118,14 @@ class StartupAdditions:
     def restore(self, entries: dict[str, list[StartupEntry]]) -> None:
         """Replace the record, and take the things of the mods that are not running out of play."""
         self.entries, self._is_restored = entries, True
-        self._started_since_restore = self.running | entries.keys()
+        self._started_since_restore = self._running.keys() | entries.keys()
         for owner, ledger in self._ledgers.items():  # A start that has failed is being undone.
             self._added[owner] = [(each.call, each.site) for each in ledger.added]
         self._ledgers.clear()
         self._taken = self._of_game.copy()
         for mod, own in entries.items():
             self._taken.update(each.thing for each in own if each.thing is not None)
-            self._set_in_play(mod, mod in self.running)
+            self._set_in_play(mod, mod in self._running)
 
     def _ledger(self, owner: Owner) -> StartupLedger | None:
         if owner not in self._ledgers and self._context is not None:
@@ -135,8 +134,7 @@ class StartupAdditions:
         return self._ledgers.get(owner)
 
     def _begin(self, owner: Owner) -> None:
-        self.running.add(owner.id)
-        self._owners.add(owner)
+        self._running[owner.id] = owner
         owner.defer(partial(self._end, owner))
         self._set_in_play(owner.id, True)
 
@@ -147,8 +145,7 @@ class StartupAdditions:
             _withdraw(ledger.finish())
 
     def _end(self, owner: Owner) -> None:
-        self.running.discard(owner.id)
-        self._owners.discard(owner)
+        self._running.pop(owner.id, None)
         self._stand_ins.pop(owner, None)
         entries, failed = self.entries.get(owner.id, []), self._ledgers.pop(owner, None)
         added = failed.added if failed else _last_of(entries, self._added.pop(owner, []))

@@ -23,7 +23,8 @@ class Classes:
 
     def properties_of(self, raw: Raw, class_: object = "") -> Raw:
         """Return the properties that something sets, over the defaults of `class_`."""
-        own = self._completed(document.properties_of(raw), raw.get("properties"), 0)
+        listed = raw.get("properties")
+        own = self._completed(document.properties(listed, raw.get("propertytypes")), listed, 0)
         return self.defaults(class_) | own
 
     def defaults(self, class_: object, depth: int = 0) -> Raw:

@@ -129,10 +129,6 @@ def properties(found: Any, types: Raw | None = None, depth: int = 0) -> Raw:
     return {each["name"]: _value(each, depth) for each in found or ()}
 
 
-def properties_of(raw: Raw) -> Raw:
-    return properties(raw.get("properties"), raw.get("propertytypes"))
-
-
 def _value(raw: Raw, depth: int) -> Any:
     PROPERTY_DEPTH.check(depth, "properties are nested too deeply")
     value = raw.get("value", "")

@@ -72,7 +72,7 @@ def _apply(scene: Scene[GameMap], state: MapState, merge: MapMerge) -> GameMap:
     for body in (*map.population, *(tile for layer in map.stack for tile in layer.dynamic)):
         body.mover.stop()
     was_at = hero.place
-    map.costs.index.marks.shift(*merge.shift)
+    map.marks.shift(*merge.shift)
     if hero.map is map:
         x, y = hero.x + merge.shift[0], hero.y + merge.shift[1]
         hero.put(map, max(0, min(x, map.width - 1)), max(0, min(y, map.height - 1)))
