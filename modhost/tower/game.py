@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from modhost import CallbackList, Exposed, Future, GameContext, ModError, checked_key, did_you_mean
-from modhost.tower import content, patrol, rules, shop, story, text_view, walking
-from modhost.tower import custom_map as custom_map
+from modhost.tower import content, custom_map, patrol, rules, shop, story, text_view, walking
 from modhost.tower.hud import ARROWS, CellClicked, Hud, KeyPressed
 from modhost.tower.window import require_pygame
 from modhost.tower.words import Words

@@ -6,7 +6,7 @@ from string import Template
 from typing import Any
 
 from modhost import Translations, printable
-from modhost.world import Enemy, GameMap, World
+from modhost.world import BlockInfo, Enemy, GameMap, World
 
 
 class Words:
@@ -33,13 +33,11 @@ class Words:
     def enemy(self, enemy: Enemy) -> str:
         return self._translations.title_of("enemy_kind", enemy.name)
 
-    def block(self, block: Any) -> str:
+    def block(self, block: BlockInfo) -> str:
         """Return the name of a block, or of the item that it is."""
-        return (
-            self.item(block.item)
-            if block.item
-            else self._translations.title_of("block", block.name)
-        )
+        if block.item:
+            return self.item(block.item)
+        return self._translations.title_of("block", block.name)
 
     def note(self, registry: str, name: str, properties: Mapping[str, Any]) -> str:
         """Return a definition's translated note, unless a mod has patched the note itself."""
@@ -47,10 +45,9 @@ class Words:
         is_own = ":" in name or stated == self.lazy(f"{registry}-{name}.note")
         return (self._translations.about(registry, name, "note") if is_own else None) or stated
 
-    def block_note(self, block: Any) -> str:
-        return self.note(
-            "item" if block.item else "block", block.item or block.name, block.properties
-        )
+    def block_note(self, block: BlockInfo) -> str:
+        registry = "item" if block.item else "block"
+        return self.note(registry, block.item or block.name, block.properties)
 
     def floor_title(self, floor: GameMap) -> str:
         return self._about_floor(floor, "") or str(floor.tiled_properties.get("title", floor.id))
@@ -61,9 +58,8 @@ class Words:
     def specials(self, world: World, enemy: Enemy) -> Iterator[str]:
         for name, settings in (enemy.kind.specials if enemy.kind else {}).items():
             if special := world.specials.get(name):
-                note = self.note("special", special.name, special.properties) or self(
-                    "unknown-special"
-                )
+                note = self.note("special", special.name, special.properties)
+                note = note or self("unknown-special")
                 yield self(
                     "enemy-special",
                     enemy=self.enemy(enemy),
