@@ -203,3 +203,14 @@ def test_an_edit_reaches_obstacles_and_moves_their_marks(load):
     assert [map.is_blocked(x, 0) for x in range(3)] == [False, False, True]
     load(layer("0,1,0,0", x=-1))
     assert [map.is_blocked(x, 0) for x in range(4)] == [False, True, False, True]
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("kind", ["enemy", "tile"])
+async def test_an_edit_ends_a_move_after_its_step(load, kind):
+    cave = load(layer("2,0,0,0,0,0"))
+    body = cave.enemies[0] if kind == "enemy" else cave.layers[0].create_dynamic("door", 1, 0)
+    start = body.x
+    body.mover.add_hook(on_step_end=lambda: load(layer("2,0,0,0,0,1")))
+    assert await body.mover.move(["right", "right"]) is False
+    assert body.x == start + 1
