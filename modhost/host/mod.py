@@ -15,7 +15,6 @@ from modhost.core.exposure.functions import is_function
 from modhost.core.ownership.calls import Scope
 from modhost.core.ownership.owner import Owner, Registration, acting_as, current_owner
 from modhost.core.ownership.restorable import repeatable
-from modhost.core.scheduling.timers import Timer
 from modhost.core.state.values import ModValues
 from modhost.events.bus import Events
 from modhost.events.signals import Signal
@@ -29,7 +28,7 @@ from modhost.host.once import KEY_LENGTH, Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.startup.words import ModWords
 from modhost.host.state import HostState
-from modhost.host.timers import AFTER, EVERY, SPAWN, Keep, Timers
+from modhost.host.timers import AFTER, EVERY, SPAWN, Keep, Timer, Timers
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.settings.values import Settings
 from modhost.scripts import actions

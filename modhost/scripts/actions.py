@@ -1,7 +1,7 @@
 """The actions that scripts are made of, and the functions that create them."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Final, Literal, TypeAlias
 
@@ -113,7 +113,9 @@ def say(text: Text, speaker: str = "") -> Action:
 def menu(prompt: Text, *choices: Any) -> Action:
     """Let the player choose. Each choice is a pair of its text and its actions."""
     pairs: Any = choices
-    if len(choices) == 1 and _is_list(choices[0]) and _is_list(next(iter(choices[0]), ())):
+    if len(choices) == 1 and isinstance(choices[0], Mapping):
+        pairs = list(choices[0].items())
+    elif len(choices) == 1 and _is_list(choices[0]) and _is_list(next(iter(choices[0]), ())):
         pairs = choices[0]
     if not pairs or [pair for pair in pairs if not (_is_list(pair) and pair)]:
         raise ModError(

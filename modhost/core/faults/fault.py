@@ -1,6 +1,8 @@
 """A mod's failure, reduced to text so that it keeps none of the mod alive."""
 
+import inspect
 import logging
+import re
 import sys
 import traceback
 from dataclasses import dataclass, field, fields
@@ -9,8 +11,8 @@ from typing import Final
 
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import exposed_members
-from modhost.core.faults.hints import hint_for
-from modhost.core.text import format_messages, printable, shorten
+from modhost.core.exposure.introspection import signature_of
+from modhost.core.text import did_you_mean, format_messages, it_has, printable, shorten
 
 
 def _sanitize(record: logging.LogRecord) -> bool:
@@ -25,6 +27,7 @@ MOD_MARK: Final = "__modhost_mod__"
 """The global that holds the mod's id in each module of a Python mod."""
 
 _FRAMES_SHOWN: Final = 20
+_BAD_CALL: Final = re.compile(r"(\w+)\.(\w+)\(\) (?:missing|takes|got) ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +109,26 @@ def summarize(error: BaseException) -> str:
     """Return the last line of Python's own traceback for `error`, with any hint."""
     lines = traceback.format_exception_only(error)
     text = lines[-1 if isinstance(error, SyntaxError) else 0].strip()
-    return text.removeprefix(f"{type(error).__module__}.") + hint_for(error, text)
+    return text.removeprefix(f"{type(error).__module__}.") + _hint_for(error, text)
+
+
+def _hint_for(error: BaseException, text: str) -> str:
+    """Return sentences to append to `text`, which is Python's message for `error`, or ""."""
+    if type(error) is AttributeError and isinstance(error.name, str):
+        is_ours = str(type(error.obj).__module__).startswith("modhost.")
+        if not (is_ours and text.endswith(f"has no attribute '{error.name}'")):
+            return ""
+        names = [name for name in dir(error.obj) if not name.startswith("_")]
+        hint = did_you_mean(error.name, names) or it_has(names)
+        return f".{hint}" if hint else ""
+    if type(error) is TypeError and (call := _BAD_CALL.search(text)):
+        method = getattr(getattr(sys.modules["modhost"], call[1], None), call[2], None)
+        if inspect.isfunction(method) and not call[2].startswith("_"):
+            signature = signature_of(method)
+            parameters = list(signature.parameters.values())[1:]
+            bare = (str(each.replace(annotation=each.empty)) for each in parameters)
+            return f". Call it as {call[2]}({', '.join(bare)})."
+    return ""
 
 
 def still_held(what: str) -> str:

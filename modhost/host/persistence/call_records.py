@@ -11,12 +11,11 @@ from modhost.core.exposure.functions import code_of, defined_at
 from modhost.core.ownership.calls import Call, Scope, is_gone, is_literal
 from modhost.core.ownership.owner import Owner
 from modhost.core.scheduling.task import Task
-from modhost.core.scheduling.timers import Timer
 from modhost.core.state.referents import GameObjects
 from modhost.host.persistence.matching import function_key
 from modhost.host.persistence.places import Places
 from modhost.host.persistence.saved_calls import TASK, SavedCall
-from modhost.host.timers import EVERY, SPAWN, TIMERS, Keep, Timers
+from modhost.host.timers import EVERY, SPAWN, TIMERS, Keep, Timer, Timers
 from modhost.scripts.handlers import ActionHandler
 
 

@@ -11,7 +11,6 @@ from modhost.core.faults.fault import summarize
 from modhost.core.ownership.calls import Call, Scope, is_gone, next_serial
 from modhost.core.ownership.owner import Owner, Registration, acting_as
 from modhost.core.ownership.restorable import MARK, Restorable
-from modhost.core.scheduling.timers import Timer
 from modhost.core.state.dump import TAG, Dump
 from modhost.core.state.referents import Referents
 from modhost.core.values.signatures import Signature
@@ -26,7 +25,7 @@ from modhost.host.persistence.saved_calls import (
     SavedCall,
     SavedCalls,
 )
-from modhost.host.timers import AFTER, EVERY, KEEP, TIMERS, Keep, Timers
+from modhost.host.timers import AFTER, EVERY, KEEP, TIMERS, Keep, Timer, Timers
 
 Delay: TypeAlias = tuple[int, Timer, float]
 """A timer's turn among others, the timer, and the seconds that it has left."""

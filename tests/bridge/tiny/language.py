@@ -1,0 +1,3 @@
+from modhost.bridge.languages import Language
+
+LANGUAGE = Language("tiny", "Tiny", "modhost.tiny.runtime:TinyRuntime", ".tiny")
