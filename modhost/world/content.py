@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from modhost import Callback, ModError, Registry, Resource, expose
 from modhost.world.checks import Fields, refuse_misspelt
@@ -55,6 +55,9 @@ D = TypeVar("D", bound=Definition)
 class WorldRegistry(Registry[D]):
     """A registry of the world's. Fields that its class lacks are kept as `properties`."""
 
+    functions: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold a function."""
+
     def sprite_file(self, full_name: str) -> Resource | None:
         """Return the file of a definition's `sprite`, from the mod that set that field."""
         return self.file(full_name if ":" in full_name else f"game:{full_name}", "sprite")
@@ -64,6 +67,12 @@ class WorldRegistry(Registry[D]):
         self._own_fields = {each.name for each in declared} - {"name", "properties"}
 
     def check_fields(self, name: str, fields: Fields) -> Fields:
+        for key in fields:
+            if key in self._own_fields and key not in self.functions and callable(fields[key]):
+                raise ModError(
+                    f"'{key}' takes a value, not a function. To build on the old value, pass "
+                    "patch one function, from the old values to a table of new ones."
+                )
         checked = {key: self._field(key, value) for key, value in fields.items()}
         return {**checked, **self._plain_data(name, checked)}
 

@@ -36,8 +36,8 @@ def test_remove_layer_with_an_alias_points_to_get_layer(floor, ground):
     assert floor.layers == [ground]
 
 
-def test_patch_with_a_function_for_one_field_is_refused(world, bat):
-    with pytest.raises(ModError, match="hp must be a whole number"):
+def test_patch_with_a_function_for_one_field_says_where_it_goes(world, bat):
+    with pytest.raises(ModError, match="pass patch one function"):
         world.enemy_kinds.patch("bat", hp=lambda old: old * 2)
     assert bat.hp == 35
 

@@ -29,6 +29,7 @@ class Specials(WorldRegistry[Special]):
     """`world.specials`, the registry of specials."""
 
     __noun__ = "special registry"
+    functions = ("calculate",)
     keyed_fields = ("settings",)
 
     def __init__(self, limits: WorldLimits) -> None:

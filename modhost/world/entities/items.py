@@ -15,6 +15,7 @@ class Items(WorldRegistry[Item]):
 
     __noun__ = "item registry"
     keyed_fields = ("modifiers",)
+    functions = ("on_pickup", "on_use")
 
     def __init__(self, limits: WorldLimits) -> None:
         super().__init__("item", Item, limits=limits)
@@ -40,6 +41,6 @@ class Items(WorldRegistry[Item]):
         return self.add_definition(name, own | properties)
 
     def _field(self, key: str, value: Any) -> Any:
-        if key in ("on_pickup", "on_use"):
+        if key in self.functions:
             return Callback(value, key, waits=True, adapt=optional_argument) if value else None
         return checked_modifiers(value) if key == "modifiers" else super()._field(key, value)
