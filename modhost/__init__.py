@@ -53,6 +53,7 @@ from modhost.host.requests.runner import STEP
 from modhost.host.requests.store import Store
 from modhost.host.saves.saves import RestoreResult
 from modhost.host.saves.snapshot import Snapshot
+from modhost.host.startup.additions import StartupAdditions
 from modhost.host.sync_host import SyncHost
 from modhost.scripts import actions
 from modhost.scripts.action_context import ActionContext
@@ -149,6 +150,7 @@ __all__ = [
     "Signal",
     "Snapshot",
     "Sounds",
+    "StartupAdditions",
     "StartupEntry",
     "StartupLedger",
     "Store",

@@ -9,6 +9,7 @@ from modhost import (
     ByReference,
     ModError,
     Registration,
+    StartupAdditions,
     acting_as,
     current_owner,
     expose,
@@ -20,7 +21,6 @@ from modhost.world.movement.mover import Mover
 from modhost.world.navigation.costs import CostMap
 from modhost.world.navigation.marks import Effect, Mark, Stall, Zone
 from modhost.world.navigation.sources import Source
-from modhost.world.scene.startup import StartupAdditions
 
 M = TypeVar("M", bound=Mark)
 

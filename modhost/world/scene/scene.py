@@ -5,6 +5,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from modhost import (
     LiveCollection,
     ModError,
+    StartupAdditions,
     ambiguity_error,
     current_owner,
     did_you_mean,
@@ -19,7 +20,6 @@ from modhost.world.events import TriggerEvent
 from modhost.world.maps.blocks import Blocks
 from modhost.world.maps.tile_map import TileMap
 from modhost.world.scene.layer import MapLayer
-from modhost.world.scene.startup import StartupAdditions
 
 M = TypeVar("M", bound=TileMap[Any])
 

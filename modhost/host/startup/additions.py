@@ -1,4 +1,4 @@
-"""What the start-up of mods adds to the world. It exists once, however often they restart."""
+"""What the start-up of mods adds to a game. It exists once, however often they restart."""
 
 from __future__ import annotations
 
@@ -8,15 +8,17 @@ from functools import partial
 from typing import Any, Final, Protocol, TypeVar
 from weakref import WeakSet
 
-from modhost import GameContext, Owner, StartupEntry, StartupLedger, current_owner
+from modhost.core.ownership.owner import Owner, current_owner
+from modhost.host.context import GameContext
+from modhost.host.persistence.ledger import StartupEntry, StartupLedger
 
 
 class Addition(Protocol):
-    """An enemy, tile, stall, zone, layer or map."""
+    """Something of the game's that a start-up can make, such as an enemy."""
 
     @property
     def exists(self) -> bool:
-        """Whether it is part of the world's state, in play or not."""
+        """Whether it is part of the game's state, in play or not."""
 
     def set_in_play(self, in_play: bool) -> None:
         """React to its mod starting or stopping."""
@@ -29,10 +31,16 @@ A = TypeVar("A", bound=Addition)
 
 
 class StartupAdditions:
-    """The record of what each mod's start-up has made."""
+    """The record of what each mod's start-up has made, so that a restart makes nothing twice.
+
+    A game calls `attach` from its own, and `make` wherever mods create something. That must have
+    `exists`, `set_in_play(in_play)` and `withdraw()`.
+    The game saves `entries`, and passes them to `restore`.
+    """
 
     def __init__(self) -> None:
         self.entries: dict[str, list[StartupEntry]] = {}
+        """Each mod's calls, and what they made."""
         self._running: Final[dict[str, Owner]] = {}
         self._context: GameContext | None = None
         self._ledgers: Final[dict[Owner, StartupLedger]] = {}
@@ -46,6 +54,7 @@ class StartupAdditions:
         self._stand_ins: Final[dict[Owner, list[object]]] = {}
 
     def attach(self, context: GameContext, of_game: Iterable[object]) -> None:
+        """Follow the mods as they start and stop. `of_game` are the things that no mod made."""
         self._context = context
         self._of_game.update(of_game)
         context.on_starting.add(self._begin)
@@ -53,6 +62,7 @@ class StartupAdditions:
 
     @property
     def is_starting(self) -> bool:
+        """Whether any mod's start-up is running."""
         return any(not owner.calls.has_started for owner in self._running.values())
 
     def is_absent(self, mod: str) -> bool:
@@ -83,7 +93,7 @@ class StartupAdditions:
             return thing
         if entry is not None and stand_in is not None and entry in self.entries[owner.id]:
             thing = stand_in()
-            self._stand_ins.setdefault(owner, []).append(thing)  # Lua holds it only weakly.
+            self._stand_ins.setdefault(owner, []).append(thing)  # A guest may hold it weakly.
             return thing
         may_adopt = self._is_restored and owner.id not in self._started_since_restore
         found = (each for each in (lookalikes() if may_adopt else ()) if each not in self._taken)
@@ -96,6 +106,7 @@ class StartupAdditions:
         return thing
 
     def is_of_game(self, thing: object) -> bool:
+        """Return whether a thing was given to `attach`."""
         return thing in self._of_game
 
     def made_by_caller(self, thing: object) -> StartupEntry | None:
