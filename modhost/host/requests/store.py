@@ -125,9 +125,7 @@ class Store:
                 Planner(folder, limits, default=self._default, entry_points=self._entry_points)
             )
 
-        if isinstance(result := await _in_thread(answer, abandon=True), ModError):
-            raise result
-        return result
+        return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True)
 
     def _require_folder(self) -> Path:
         if self._folder is None:
@@ -177,10 +175,10 @@ def write_lock(planner: "Planner", file: Path) -> list[str]:
     return [f"Locked {len(pins)} mod{'s' * (len(pins) != 1)} in {file}.", *[note] * bool(unpacked)]
 
 
-async def _in_thread(work: Callable[[], T], *, abandon: bool = False) -> T | ModError:
+async def _in_thread(work: Callable[[], T]) -> T | ModError:
     """Return the result or the refusal, which a task group would wrap if it were raised."""
     try:
-        return await anyio.to_thread.run_sync(work, abandon_on_cancel=abandon)
+        return await anyio.to_thread.run_sync(work)
     except ModError as error:
         return error
 

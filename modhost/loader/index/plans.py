@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -13,11 +13,9 @@ from modhost.core.limits import Limits
 from modhost.core.text import did_you_mean, printable, shorten
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.index.pins import Pin
-from modhost.loader.index.publish import sha256_of
 from modhost.loader.index.releases import NO_INDEX, Indexes, Release
 from modhost.loader.index.resolver import Choices, Need, resolve
 from modhost.loader.manifests.requirements import Requirement
-from modhost.loader.manifests.version_ranges import Range
 from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import delete_unfinished_installs, read_for_install
@@ -117,38 +115,22 @@ class Planner:
             raise repository.settings_problem
         self._limits = limits
         self._indexes = Indexes(addresses or repository.indexes or default, limits)
-        self._unreadable = {id: repository.copies(id) for id in ids}
-        self._local = {
-            id: [Release.of(each) for each in repository.copies(id) if isinstance(each, ModSource)]
-            for id in ids
-        }
-        self._local = {id: copies for id, copies in self._local.items() if copies}
-        self._is_disabled = repository.is_disabled
+        self._repository = repository
+        self._local: dict[str, list[Release]] = {}
+        for id in ids:
+            for copy in repository.copies(id):
+                if isinstance(copy, ModSource):
+                    self._local.setdefault(id, []).append(Release.of(copy))
         self._enabled = {
-            id: each[0] for id, each in self._local.items() if not self._is_disabled(id)
+            id: each[0] for id, each in self._local.items() if not repository.is_disabled(id)
         }
 
     def search(self, words: list[str]) -> tuple[list[Listing], int]:
         """Return the first matches, and how many there are."""
-        ids, found = self._indexes.matching(words), []
-        for id in sorted(ids, key=lambda each: each not in words)[:_LISTED]:
-            for newest in self._indexes.releases(id)[:1]:
-                assert newest.entry is not None
-                about = newest.entry.manifest.description or newest.entry.manifest.name
-                own = self._local[id][0].version if id in self._local else None
-                text = printable(" ".join(shorten(about, 200).split()))
-                is_older = own is not None and own < newest.version
-                found.append(
-                    Listing(
-                        printable(id),
-                        str(newest.version),
-                        text,
-                        newest.language,
-                        None if own is None else str(own),
-                        is_older,
-                    )
-                )
-        return found, len(ids)
+        self._indexes.require_any()
+        ids = sorted(self._indexes.matching(words), key=lambda each: each not in words)
+        newest = (each for id in ids[:_LISTED] for each in self._indexes.releases(id)[:1])
+        return list(map(self._listing, newest)), len(ids)
 
     def install(self, specs: Sequence[str]) -> Plan:
         """Plan to add mods, each a path or an id with an optional range, and all that they need."""
@@ -157,15 +139,14 @@ class Planner:
             if is_path(spec):
                 release = Release.of(read_for_install(Path(spec), self._limits))
                 given[release.id] = release
-                needs.append(Requirement(release.id, Range()))
+                needs.append(Requirement(release.id))
             else:
                 needs.append(_requirement(spec))
         return self._resolved(needs, updating=(), given=given)
 
     def fetch(self, versions: Mapping[str, str]) -> Plan:
         """Plan to add these versions of mods, and note each that no index has."""
-        if not self._indexes.are_set:
-            raise ModError(NO_INDEX)
+        self._indexes.require_any()
         absent = [
             id
             for id, version in versions.items()
@@ -177,14 +158,13 @@ class Planner:
 
     def update(self, ids: Sequence[str]) -> Plan:
         """Plan to move these mods, or all, to the newest versions that fit together."""
-        if not self._indexes.are_set:
-            raise ModError(NO_INDEX)
+        self._indexes.require_any()
         for id in ids:
             self._require(id)
         wanted = list(ids or self._enabled)
-        off = [Requirement(id, Range()) for id in wanted if id not in self._enabled]
-        plan = self._resolved(off, updating=wanted, given={})
-        plan.enable = [id for id in plan.enable if id not in {each.id for each in off}]
+        off = [id for id in wanted if id not in self._enabled]
+        plan = self._resolved(list(map(Requirement, off)), updating=wanted, given={})
+        plan.enable = [id for id in plan.enable if id not in off]
         chosen = {id: self._local[id][0] for id in wanted} | {each.id: each for each in plan.add}
         for id in wanted:
             for newest in self._indexes.releases(id)[:1]:
@@ -229,10 +209,20 @@ class Planner:
 
     def pins(self) -> dict[str, Pin]:
         """Return the enabled mods, for a lock file."""
-        return {
-            id: Pin(each.version, sha256_of(each.path) if each.path and each.is_zip else None)
-            for id, each in self._enabled.items()
-        }
+        return {id: Pin(each.version, each.sha256) for id, each in self._enabled.items()}
+
+    def _listing(self, newest: Release) -> Listing:
+        assert newest.entry is not None
+        about = newest.entry.manifest.description or newest.entry.manifest.name
+        own = self._local[newest.id][0].version if newest.id in self._local else None
+        return Listing(
+            printable(newest.id),
+            str(newest.version),
+            printable(" ".join(shorten(about, 200).split())),
+            newest.language,
+            installed=None if own is None else str(own),
+            is_outdated=own is not None and own < newest.version,
+        )
 
     def _pinned(self, id: str, pin: Pin) -> Release:
         local = self._local.get(id, [])
@@ -243,24 +233,15 @@ class Planner:
                 )
             return own
         for each in local:
-            if (
-                each.version == pin.version
-                and each.path
-                and pin.sha256 in (None, sha256_of(each.path))
-            ):
+            if each.version == pin.version and pin.sha256 in (None, each.sha256):
                 return each
-        published = [each for each in self._indexes.releases(id) if each.version == pin.version]
-        for each in published:
-            if each.entry and pin.sha256 in (None, each.entry.sha256):
-                return each
-        cause = (
-            "the index has a different file under that version."
-            if published
-            else "no index has it."
-        )
-        raise _UnavailableError(
-            f"{id} {pin.version}: {cause if self._indexes.are_set else NO_INDEX}"
-        )
+        cause = "no index has it." if self._indexes.are_set else NO_INDEX
+        for each in self._indexes.releases(id):
+            if each.version == pin.version:
+                if pin.sha256 in (None, each.sha256):
+                    return each
+                cause = "the index has a different file under that version."
+        raise _UnavailableError(f"{id} {pin.version}: {cause}")
 
     def _resolved(
         self, wanted: list[Requirement], *, updating: Sequence[str], given: dict[str, Release]
@@ -278,11 +259,7 @@ class Planner:
             for r in self._enabled.values()
             for need in self._unmet(r, is_asked=r.id in asked)
         }
-        kept = (
-            Need(Requirement(id, Range()), is_installed=True)
-            for id in self._enabled
-            if id not in asked
-        )
+        kept = (Need(Requirement(id), is_installed=True) for id in self._enabled if id not in asked)
         choices = Choices(local, own | given.keys(), set(updating), unmet, self._indexes)
         chosen = resolve([*map(Need, wanted), *kept], choices)
         changed = [id for id, each in chosen.items() if each is not self._local.get(id, [None])[0]]
@@ -296,11 +273,9 @@ class Planner:
         yield from (each for each in release.depends if not (is_asked or is_there(each)))
         yield from filter(is_there, release.conflicts)
 
-    def _plan(
-        self, chosen: Mapping[str, Release], *, tidied: Sequence[str] | Mapping[str, Pin]
-    ) -> Plan:
+    def _plan(self, chosen: Mapping[str, Release], *, tidied: Collection[str]) -> Plan:
         """Return the plan that leads to `chosen`, and leaves one zip of each mod in `tidied`."""
-        plan = Plan(enable=[id for id in sorted(chosen) if self._is_disabled(id)])
+        plan = Plan(enable=[id for id in sorted(chosen) if self._repository.is_disabled(id)])
         for id, release in sorted(chosen.items()):
             local = self._local.get(id, [])
             plan.add += [release] * (release not in local)
@@ -309,13 +284,14 @@ class Planner:
             ]
         for each in plan.retire:
             if each.path and chosen[each.id].entry:
-                hashes = {r.entry.sha256 for r in self._indexes.releases(each.id) if r.entry}
-                plan.published.update([each.path] * (sha256_of(each.path) in hashes))
+                hashes = {release.sha256 for release in self._indexes.releases(each.id)}
+                if each.sha256 in hashes:
+                    plan.published.add(each.path)
         return plan
 
     def _require(self, id: str) -> list[Release]:
         if id not in self._local:
-            for copy in self._unreadable.get(id, ()):
+            for copy in self._repository.copies(id):
                 raise ModError(f"{copy.path} cannot be read. Delete it yourself.", mod=id)
             raise ModError(
                 f"no mod '{shorten(id, 100)}' is installed.{did_you_mean(id, self._local)}"

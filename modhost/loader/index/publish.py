@@ -1,6 +1,5 @@
 """Writing a folder's `index.json` from the zips in it."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import InvalidMod
 from modhost.loader.discovery.mod_reader import read_mod
 from modhost.loader.index.format import FILE_NAME, FORMAT, Index, checked_file_name
+from modhost.loader.index.releases import sha256_of
 from modhost.loader.manifests.versions import Version
 
 
@@ -53,8 +53,3 @@ def write_index(folder: Path, limits: Limits) -> dict[str, list[Any]]:
     )
     write_atomically(file, f"{text}\n".encode())
     return mods
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

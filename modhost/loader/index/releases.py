@@ -1,6 +1,7 @@
 """The versions of each mod that can be had: the installed ones, and those in the indexes."""
 
 import functools
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +53,13 @@ class Release:
     def is_zip(self) -> bool:
         return self.path is None or self.path.suffix.lower() == ".zip"
 
+    @property
+    def sha256(self) -> str | None:
+        """The hash of its zip, if it is one."""
+        if self.entry:
+            return self.entry.sha256
+        return sha256_of(self.path) if self.path and self.is_zip else None
+
 
 class Indexes:
     """The player's indexes, each fetched when first needed. The first to have a mod has it."""
@@ -80,10 +88,17 @@ class Indexes:
             self._releases[id] = found
         return self._releases[id]
 
-    def matching(self, words: list[str]) -> list[str]:
+    def require_any(self) -> None:
         if not self.are_set:
             raise ModError(NO_INDEX)
+
+    def matching(self, words: list[str]) -> list[str]:
         return sorted({id for _, index in self for id in index.matching(words)})
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _fetch(location: Location) -> Index:

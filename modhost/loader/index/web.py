@@ -5,10 +5,13 @@ event loop of its own, where one cancel scope can end any wait.
 """
 
 import asyncio
+import email.utils
 import functools
 import logging
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+import time
+import zlib
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from contextvars import ContextVar
 from http.cookiejar import CookieJar
@@ -24,13 +27,17 @@ from modhost.core.limits import FixedLimit, Limits
 from modhost.core.text import printable
 from modhost.loader.index import addresses
 from modhost.loader.index.format import FILE_NAME
-from modhost.loader.index.responses import Decoder, retry_pause
 
 REDIRECTS: Final = FixedLimit(10, "redirects of one download", "Check the index's address.")
+RETRIES: Final = FixedLimit(2, "retries of one download", "Try again later.")
+RETRY_SECONDS: Final = FixedLimit(5, "seconds to wait before a retry")
 
 _SLOWEST: Final = 2_000
 """Bytes a second. A server that drips more slowly than this is given up."""
 _POLL_SECONDS: Final = 0.05
+_CHUNK: Final = 64 * 1024
+_FIRST_PAUSE: Final = 0.25
+_GZIP: Final = 16 + zlib.MAX_WBITS
 
 # These log addresses, headers and a proxy's password. The game's own requests are still logged.
 _may_log: Final = ContextVar("may_log", default=True)
@@ -89,7 +96,7 @@ class WebLocation:
         while True:
             async with self._response(url, cookies) as response:
                 if response.status_code == httpx.codes.OK:
-                    decoder = Decoder(response)
+                    decoder = _Decoder(response)
                     async for data in response.aiter_raw():
                         for chunk in decoder.decode(data):
                             yield chunk
@@ -99,7 +106,7 @@ class WebLocation:
                 REDIRECTS.check(redirects := redirects + 1, "the server redirects in a loop")
                 url = addresses.redirect_url(self._index, url, response.next_request.url)
             else:
-                pause, retries = retry_pause(response, retries), retries + 1
+                pause, retries = _retry_pause(response, retries), retries + 1
                 scope.deadline += pause
                 await anyio.sleep(pause)
 
@@ -142,6 +149,62 @@ class WebLocation:
                 f"https cannot be set up: {error}. Correct or unset SSL_CERT_FILE, SSL_CERT_DIR"
                 " and SSLKEYLOGFILE."
             ) from None
+
+
+class _Decoder:
+    """Expands a gzipped body in small pieces. httpx's decoder has no bound on a piece."""
+
+    def __init__(self, response: httpx.Response) -> None:
+        encoding = response.headers.get("Content-Encoding", "").lower()
+        if encoding in ("br", "deflate", "zstd"):
+            raise ModError(
+                f"the server compresses it with {encoding}. Ask the index's keeper for gzip."
+            )
+        self._gzip = zlib.decompressobj(_GZIP) if "gzip" in encoding else None
+
+    def decode(self, data: bytes) -> Iterator[bytes]:
+        if self._gzip is None:
+            yield data
+            return
+        while data:
+            if self._gzip.eof:
+                self._gzip = zlib.decompressobj(_GZIP)
+            try:
+                yield self._gzip.decompress(data, _CHUNK)
+            except zlib.error:
+                raise ModError("its gzip data is damaged. Tell the index's keeper.") from None
+            data = self._gzip.unused_data or self._gzip.unconsumed_tail
+
+    def finish(self) -> None:
+        if self._gzip and not self._gzip.eof:
+            raise ModError("its gzip data is cut short. Try again.")
+
+
+def _retry_pause(response: httpx.Response, retries: int) -> float:
+    """Return the seconds to wait after a refusal, or raise `ModError` if it is final."""
+    code, cure = response.status_code, "Check the index's address, or try again later."
+    if code == httpx.codes.TOO_MANY_REQUESTS or response.is_server_error:
+        pause = max(_retry_after(response), _FIRST_PAUSE * 2**retries)
+        if pause > RETRY_SECONDS.value:
+            cure = f"Try again in {pause:,.0f} seconds."
+        elif retries < RETRIES.value:
+            return pause
+        else:
+            cure = RETRIES.cure
+    elif code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+        cure = "Check the index's address, and any password or token in it."
+    answer = f"{code} {httpx.codes.get_reason_phrase(code)}".strip()
+    raise ModError(f"the server answered {answer}. {cure}")
+
+
+def _retry_after(response: httpx.Response) -> float:
+    text = response.headers.get("Retry-After", "0")
+    try:
+        if text.isdecimal():
+            return float(int(text))
+        return email.utils.parsedate_to_datetime(text).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0
 
 
 def _explain(error: Exception, via: str) -> str:

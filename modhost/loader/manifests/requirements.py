@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Final, Self
 
 from modhost.core.fs.filenames import compose
@@ -34,7 +34,7 @@ class Requirement:
     """A mod's id, and which of its versions are meant."""
 
     id: str
-    versions: Range
+    versions: Range = field(default_factory=Range)
 
     def __str__(self) -> str:
         return f"{self.id} {self.versions.text}".strip()
