@@ -17,7 +17,7 @@ from modhost.core.errors import ModError
 from modhost.core.faults.fault import Fault, summarize
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
-from modhost.core.text import did_you_mean, printable, shorten
+from modhost.core.text import did_you_mean, it_has, printable, shorten
 from modhost.hooks.hookable import Hookable
 from modhost.hooks.specs import hookspec
 from modhost.host.base import runner_of, state_of
@@ -29,7 +29,7 @@ from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import read_for_install
 from modhost.loader.repositories.trust import is_trusted
-from modhost.replay import older
+from modhost.replay.comparison import RecordedState, other_release
 from modhost.replay.recording import Recording
 from modhost.replay.repositories import CurrentRepository, RecordedRepository
 from modhost.replay.stops import RecordedStops
@@ -158,9 +158,7 @@ class Replay(Hookable[ReplayHooks]):
         self._dts: Iterator[float] = iter(())
         """The lengths of the next ticks, after which the last one holds."""
         self._state_reader = state_parts.StateReader(state_of(self.host))
-        self._recorded_state = state_parts.RecordedState(
-            copy.id for copy in recording.copies.values()
-        )
+        self._recorded_state = RecordedState(recording)
         self._known_to_fault = {
             fault.mod for fault in recording.faults if as_recorded and not replace
         }
@@ -176,7 +174,7 @@ class Replay(Hookable[ReplayHooks]):
         await self.hooks.on_step(self, self.current)
         await self.host.__aenter__()
         with self._catching_game_errors():
-            self._compare(start, self.current, self._state_reader.parts())
+            self._compare_now(start)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -192,7 +190,7 @@ class Replay(Hookable[ReplayHooks]):
     def notes(self) -> list[str]:
         """Return what may explain the result, such as changed mods. `missing` has the absent."""
         cut = ["the recording is cut short, as by a crash."] if self.recording.is_cut_short else []
-        if self.mismatch and (release := older.other_release(self.recording.heading)):
+        if self.mismatch and (release := other_release(self.recording.heading)):
             cause = "A fault that has been mended since can make it differ."
             cut.append(f"modhost {printable(shorten(release, 40))} recorded it. {cause}")
         return [*cut, *self._repository.notes(), *self._faults_that_did_not_recur()]
@@ -292,9 +290,9 @@ class Replay(Hookable[ReplayHooks]):
                 self._dts = entry.lengths()
             case entries.InputChanged():
                 state_of(host).inputs.load(entry.name, entry.dump())
-            case entries.Check():
-                await self._begin("check")
-                self._compare(entry, self.current, self._state_reader.parts())
+            case entries.Check() | entries.End():
+                await self._begin(entry.kind)
+                self._compare_now(entry)
             case entries.CommandStarted():
                 await self._begin(shorten(entry.line, 80))
                 self._running[entry.number] = self.current, host.start(self._command, entry)
@@ -311,9 +309,6 @@ class Replay(Hookable[ReplayHooks]):
                 self._stops.play(entry)
             case entries.Correction() if self._stops:
                 await self._stops.correct(entry)
-            case entries.End():
-                await self._begin("end")
-                self._compare(entry, self.current, self._state_reader.parts())
         await host.clock.run_pending()
         await host.clock.settle()
 
@@ -331,13 +326,12 @@ class Replay(Hookable[ReplayHooks]):
         self._repository.expect(entry)
         if entry.operation == Start.name:
             return
-
-        def compare() -> None:
-            self._compare(entry, self.current, self._state_reader.parts())
-
         with contextlib.suppress(ModError):  # If it succeeded when recorded, the state differs.
             operation = OPERATIONS[entry.operation].from_entry(entry.id, entry.save)
-            await runner_of(self.host).do(operation, compare)
+            await runner_of(self.host).do(operation, lambda: self._compare_now(entry))
+
+    def _compare_now(self, check: entries.Checked) -> None:
+        self._compare(check, self.current, self._state_reader.parts())
 
     def _compare(
         self, check: entries.Checked, step: ReplayStep, now: state_parts.Parts | None
@@ -348,15 +342,15 @@ class Replay(Hookable[ReplayHooks]):
         if now is None:
             differences = [f"it was over at {check.time:.2f} s, and now it takes longer"]
         else:
-            state, is_command = self._recorded_state, isinstance(check, entries.CommandFinished)
-            both = older.comparable(self.recording.heading, state.parts, now, is_command=is_command)
-            differences = state.differences(*both)
-        if differences and self._may_differ:
-            self.first_difference = self.first_difference or Mismatch(
-                step, None, tuple(differences)
-            )
-        elif differences and self.mismatch is None:
-            self.mismatch = Mismatch(step, differences=tuple(differences))
+            is_command = isinstance(check, entries.CommandFinished)
+            differences = self._recorded_state.differences(now, is_command=is_command)
+        if not differences:
+            return
+        mismatch = Mismatch(step, differences=tuple(differences))
+        if self._may_differ:
+            self.first_difference = self.first_difference or mismatch
+        else:
+            self.mismatch = self.mismatch or mismatch
 
     def _faults_that_did_not_recur(self) -> list[str]:
         played = (e for e in self.recording.faults if self.done or e.tick < self.host.clock.ticks)
@@ -378,7 +372,7 @@ class Replay(Hookable[ReplayHooks]):
 def _replacement(path: Path, recording: Recording, limits: Limits, trust: bool) -> ModSource:
     source = read_for_install(path, limits)
     if source.id not in (ids := {each.id for each in recording.copies.values()}):
-        hint = did_you_mean(source.id, ids) or f" It has: {', '.join(sorted(ids))}."
+        hint = did_you_mean(source.id, ids) or it_has(ids)
         raise ModError(f"the recording has no mod '{source.id}' to replace.{hint}", where=str(path))
     if source.trust_hash and not (trust or is_trusted(source.trust_hash)):
         problem = "this is Python in a zip, which would run with your full rights."

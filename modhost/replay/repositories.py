@@ -37,7 +37,7 @@ class RecordedRepository(ModRepository):
         self._candidates: dict[int, Candidate] = {}
         self._copies: dict[str, list[Candidate]] = {}
         self._changed: set[str] = set()
-        self._operation: OperationDone | None = None
+        self._operation = recording.operations[0]
         self._disabled: set[str] = set()
 
     def expect(self, operation: OperationDone) -> None:
@@ -46,7 +46,7 @@ class RecordedRepository(ModRepository):
         self._changed |= self._disabled ^ set(operation.disabled)
         self._disabled = set(operation.disabled)
         for id, numbers in operation.copies.items():
-            if (copies := self._copies_for(id, numbers, operation)) is not None:
+            if (copies := self._copies_for(id, numbers)) is not None:
                 self._copies[id] = copies
                 self._changed.add(id)
 
@@ -75,8 +75,7 @@ class RecordedRepository(ModRepository):
     def is_trusted(self, source: ModSource) -> bool:
         """Return whether the user trusts a recorded copy, and the player did by then."""
         copy = self._recording.copies[int(source.trust_hash or "")]
-        trusted = self._operation.trusted if self._operation else []
-        return self._trust and (not copy.needs_trust or copy.number in trusted)
+        return self._trust and (not copy.needs_trust or copy.number in self._operation.trusted)
 
     def set_disabled(self, id: str, *, disabled: bool) -> None:
         pass
@@ -91,17 +90,15 @@ class RecordedRepository(ModRepository):
         pass
 
     def install(self, path: Path) -> str:
-        if self._operation is None or not self._operation.id:
+        if not self._operation.id:
             raise ModError("nothing was installed.")
         return self._operation.id
 
-    def _copies_for(
-        self, id: str, numbers: list[int], operation: OperationDone
-    ) -> list[Candidate] | None:
+    def _copies_for(self, id: str, numbers: list[int]) -> list[Candidate] | None:
         if self._only is not None and id not in self._only:
             return []
         if numbers and id in self._replacements:
-            if self._copies.get(id) and id not in operation.started:
+            if self._copies.get(id) and id not in self._operation.started:
                 return None
             settings = self._recording.copies[numbers[0]].settings
             return [_with_settings(self._replacements[id], settings)]
@@ -134,7 +131,7 @@ class CurrentRepository(RecordedRepository):
             id
             for id in self._present
             if repository.is_disabled(id)
-            and (id not in switched or _has_python(repository.copies(id)))
+            and (id not in switched or _has_full_rights(repository.copies(id)))
         }
         for id in self._present - self._skipped - {copy.id for copy in recording.copies.values()}:
             self._copies[id] = repository.copies(id)
@@ -159,7 +156,7 @@ class CurrentRepository(RecordedRepository):
 
     def is_trusted(self, source: ModSource) -> bool:
         """Check trust. A mod that was trusted partway through the recording waits until then."""
-        copies, trusted = self._recording.copies, self._operation.trusted if self._operation else []
+        copies, trusted = self._recording.copies, self._operation.trusted
         waiting = self._needed_trust - {copies[n].id for n in trusted if n in copies}
         return source.id not in waiting and self._repository.is_trusted(source)
 
@@ -168,10 +165,8 @@ class CurrentRepository(RecordedRepository):
             return source.trust_hash is not None and not self._repository.is_trusted(source)
         return True
 
-    def _copies_for(
-        self, id: str, numbers: list[int], operation: OperationDone
-    ) -> list[Candidate] | None:
-        if numbers and self._copies.get(id) and id not in operation.started:
+    def _copies_for(self, id: str, numbers: list[int]) -> list[Candidate] | None:
+        if numbers and self._copies.get(id) and id not in self._operation.started:
             return None  # An edit that did not run.
         copies = [self._recording.copies[number] for number in numbers]
         if id in self._skipped or not any(copy.problem is None for copy in copies):
@@ -180,7 +175,7 @@ class CurrentRepository(RecordedRepository):
         return [_with_settings(copy, recorded) for copy in self._repository.copies(id)]
 
 
-def _has_python(copies: list[Candidate]) -> bool:
+def _has_full_rights(copies: list[Candidate]) -> bool:
     return any(isinstance(copy, ModSource) and copy.language.has_full_rights for copy in copies)
 
 

@@ -6,7 +6,6 @@ import functools
 import hashlib
 import json
 import marshal
-from collections.abc import Iterable, Mapping
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from modhost.core.state.dump import EMPTY, Dump, to_json
@@ -22,7 +21,6 @@ Parts: TypeAlias = dict[str, str]
 _MAX_DEPTH, _MAX_MEMBERS, _MAX_TEXT = 7, 100, 60
 _CACHED_FROM_DEPTH: Final = 2
 """Above this depth something changes in nearly every step, so a fingerprint would be wasted."""
-_DIFFERENCES_SHOWN: Final = 10
 _BYTES_PER_STEP: Final = 3000
 """How much of one mod's data is compared for each command, on average."""
 
@@ -114,41 +112,6 @@ def changes_between(before: Parts, after: Parts) -> dict[str, str | None]:
     return {
         name: after.get(name) for name in {**before, **after} if before.get(name) != after.get(name)
     }
-
-
-class RecordedState:
-    """The recorded state, rebuilt from the changes in each check."""
-
-    def __init__(self, mod_ids: Iterable[str]) -> None:
-        self.parts: Parts = {}
-        self._owners = {None, *mod_ids}
-
-    def update(self, changes: Mapping[str, str | None]) -> None:
-        for name, value in changes.items():
-            if value is None:
-                self.parts.pop(name, None)
-            else:
-                self.parts[name] = value
-
-    def differences(self, recorded: Parts, now: Parts) -> list[str]:
-        """Describe the parts that differ, ignoring the data of mods that were not recorded."""
-        if now == recorded:
-            return []
-        lines = [
-            f"{name}: recorded {_describe(recorded.get(name))}, now {_describe(now.get(name))}"
-            for name in {**recorded, **now}
-            if recorded.get(name) != now.get(name) and mod_of(name) in self._owners
-        ]
-        more = len(lines) - _DIFFERENCES_SHOWN
-        return [*lines[:_DIFFERENCES_SHOWN], f"and {more} more"] if more > 0 else lines
-
-
-def mod_of(part: str) -> str | None:
-    return part.removeprefix("mod ").partition(":")[0] if part.startswith("mod ") else None
-
-
-def _describe(value: str | None) -> str:
-    return "nothing" if value is None else value[:_MAX_TEXT]
 
 
 class _Node(NamedTuple):
