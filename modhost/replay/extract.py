@@ -7,7 +7,7 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.faults.fault import summarize
 from modhost.host.recording import entries
-from modhost.loader.discovery.mod_reader import MANIFEST
+from modhost.loader.discovery.mod_reader import ENTRIES, MANIFEST
 from modhost.loader.packing import build_zip, holds_python
 from modhost.loader.settings.player_settings import FILE_NAME
 from modhost.replay.recording import Recording
@@ -71,9 +71,7 @@ def _folder_contents(
 def _files(recording: Recording, copy: entries.Copy) -> dict[str, bytes]:
     files = recording.files_of(copy.number)
     files = {k: v for k, v in files.items() if not k.endswith("/") and k.lower() != MANIFEST}
-    if Path(copy.path).name == copy.entry or not re.fullmatch(
-        r"(main|init|__init__)\.\w+|mod\.toml", copy.entry.lower()
-    ):
+    if Path(copy.path).name == copy.entry or copy.entry.lower() not in (*ENTRIES, MANIFEST):
         files[f"main{Path(copy.entry).suffix.lower()}"] = files.pop(copy.entry, b"")
     return files
 

@@ -16,7 +16,7 @@ from modhost.core.fs.files import Folder
 from modhost.core.limits import Limits
 from modhost.loader.discovery.candidates import Candidate, InvalidMod
 from modhost.loader.discovery.id_from_filename import ModName
-from modhost.loader.discovery.mod_reader import find_entry, list_files, read_source
+from modhost.loader.discovery.mod_reader import MAINS, find_entry, list_files, read_source
 
 GROUP: Final = "modhost.mods"
 
@@ -51,7 +51,7 @@ class InstalledMod:
                 names, files = [path.name], Folder(path.parent, limits, only=path.name)
             entry = self._entry or find_entry(names)
             if entry is None or not entry.endswith(tuple(suffixes())):
-                raise ModError("its package has no entry file. Add a main.py or main.lua.")
+                raise ModError(f"its package has no entry file. Add a {' or '.join(MAINS)}.")
             return read_source(path, self._name, files, entry, names, package=self._package)
         except ModError as error:
             return InvalidMod(self._name.id, path, error.message, error.where or str(path))

@@ -8,10 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from modhost.bridge.languages import suffixes
 from modhost.core.fs.filenames import compose
 from modhost.loader.manifests.versions import Version
 
-_ENDINGS: Final = re.compile(r"(?:\.(?:lua|py|zip|tar|toml))*\.\w+$", re.IGNORECASE)
+_INNER_ENDINGS: Final = "|".join(map(re.escape, (*suffixes(), ".zip", ".tar", ".toml")))
+_ENDINGS: Final = re.compile(rf"(?:{_INNER_ENDINGS})*\.\w+$", re.IGNORECASE)
 _COPY: Final = re.compile(r"(?: ?\(\d+\)| - Copy| copy(?: \d+)?| - 副本)*$", re.ASCII)
 _PRE_RELEASE: Final = r"(?:[-_. ]?(?:alpha|beta|rc|pre|dev)(?:[-_. ]?\d+)?)?"
 _GENERIC: Final = re.compile(r"download|archive|main|master|latest|release|v?\d[\d.]*", re.I)

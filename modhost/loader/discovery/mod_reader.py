@@ -21,11 +21,11 @@ from modhost.loader.manifests.manifest import read_manifest
 
 MANIFEST: Final = "mod.toml"
 
-LANGUAGES: Final = suffixes()
-_MAINS: Final = tuple(f"main{suffix}" for suffix in LANGUAGES)
-_ENTRIES: Final = (*_MAINS, *filter(None, (each.package_entry for each in LANGUAGES.values())))
+_LANGUAGES: Final = suffixes()
+MAINS: Final = tuple(f"main{suffix}" for suffix in _LANGUAGES)
+ENTRIES: Final = (*MAINS, *filter(None, (each.package_entry for each in _LANGUAGES.values())))
 _TEST: Final = re.compile(
-    rf"test_.*({'|'.join(map(re.escape, LANGUAGES))})|conftest\.py", re.IGNORECASE | re.DOTALL
+    rf"test_.*({'|'.join(map(re.escape, _LANGUAGES))})|conftest\.py", re.IGNORECASE | re.DOTALL
 )
 _OTHER_ARCHIVES: Final = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2")
 _MAX_ENTRY_DEPTH: Final = 2  # "Extract all" puts one more folder around a zip's own.
@@ -80,7 +80,7 @@ def read_source(
         source = ModSource(manifest, path, NO_CODE, Code(entry, {entry: b""}, files))
     else:
         sources = {each: files.read(each) for each in _scripts(names, suffix)}
-        source = ModSource(manifest, path, LANGUAGES[suffix], Code(entry, sources, files, package))
+        source = ModSource(manifest, path, _LANGUAGES[suffix], Code(entry, sources, files, package))
     if not isinstance(files, ZipFiles):
         return source
     trust_hash = files.sha256 if source.language.has_full_rights else None
@@ -89,10 +89,10 @@ def read_source(
 
 def find_entry(names: list[str]) -> str | None:
     top_level = {name.lower(): name for name in names if "/" not in name}
-    if len(mains := [each for each in _MAINS if each in top_level]) > 1:
+    if len(mains := [each for each in MAINS if each in top_level]) > 1:
         both = " and a ".join(mains[:2])
         raise ModError(f"it has both a {both}. Keep one, or make two mods of it.")
-    return next((top_level[entry] for entry in _ENTRIES if entry in top_level), None)
+    return next((top_level[entry] for entry in ENTRIES if entry in top_level), None)
 
 
 def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
@@ -107,14 +107,11 @@ def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
     if lower.endswith(".zip"):
         archive = ZipFiles(path, limits)
         return _read_one_file_zip(path, archive) or _read_tree(path, archive.names, archive.below)
-    if path.suffix.lower() in LANGUAGES:
+    if path.suffix.lower() in _LANGUAGES:
         files = Folder(path.parent, limits, only=path.name)
         return read_source(path, name, files, path.name, [path.name])
-    if lower.endswith((*(f"{suffix}.txt" for suffix in LANGUAGES), "settings.toml.txt")):
+    if lower.endswith((*(f"{suffix}.txt" for suffix in _LANGUAGES), "settings.toml.txt")):
         raise ModError(hidden_ending_problem(path.name))
-    if lower.endswith((".luac", ".pyw")):
-        endings = " or ".join(LANGUAGES)
-        raise ModError(f"a mod is source code in a file that ends in {endings}. Rename it.")
     if lower.endswith(_OTHER_ARCHIVES):
         raise ModError(f"only zip archives are read. {UNPACK}")
     if lower == MANIFEST:
@@ -127,11 +124,11 @@ def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
 
 def _read_one_file_zip(path: Path, archive: ZipFiles) -> ModSource | None:
     """Read a zip whose only script has the name of the zip."""
-    scripts = _scripts(archive.names, *LANGUAGES)
+    scripts = _scripts(archive.names, *_LANGUAGES)
     top, file = posixpath.split(scripts[0] if len(scripts) == 1 else "")
     stem = posixpath.splitext(file)[0]
     name = parse_nested([stem], path)
-    if file.lower() in _ENTRIES or name.id != parse_stem(stem).id:
+    if file.lower() in ENTRIES or name.id != parse_stem(stem).id:
         return None
     return read_source(path, name, archive.below(top), file, _inside(top, archive.names))
 
@@ -149,10 +146,10 @@ def _read_tree(path: Path, names: list[str], below: Callable[[str], Files]) -> M
     for each in names:
         if posixpath.basename(each).lower() == f"{MANIFEST}.txt":
             raise ModError(hidden_ending_problem(each), where=below("").show(each))
-    candidates = [each for each in names if posixpath.basename(each).lower() in _ENTRIES]
+    candidates = [each for each in names if posixpath.basename(each).lower() in ENTRIES]
     depth = min((each.count("/") for each in candidates), default=_MAX_ENTRY_DEPTH + 1)
     tops = sorted({posixpath.dirname(each) for each in candidates if each.count("/") == depth})
-    if not _scripts(names, *LANGUAGES) and (data_mod := _read_data_mod(path, names, below)):
+    if not _scripts(names, *_LANGUAGES) and (data_mod := _read_data_mod(path, names, below)):
         return data_mod
     if depth > _MAX_ENTRY_DEPTH or (depth and MANIFEST in map(str.lower, names)):
         raise _no_entry(names)
@@ -180,13 +177,13 @@ def _read_data_mod(path: Path, names: list[str], below: Callable[[str], Files]) 
 def _no_entry(names: list[str]) -> ModError:
     for name in names:
         stem, suffix = posixpath.splitext(posixpath.basename(name).lower())
-        if stem in _ENTRIES and suffix == ".txt":
+        if stem in ENTRIES and suffix == ".txt":
             return ModError(hidden_ending_problem(name))
-        if stem + suffix in _ENTRIES:
+        if stem + suffix in ENTRIES:
             folder = posixpath.dirname(name)
             cure = f"Put {folder} in the mod folder. {UNPACKED_PYTHON}"
             return _NoEntryError(f"its entry file is too deep. {cure}")
-    scripts = [name for name in names if name.lower().endswith((*LANGUAGES, ".zip"))]
+    scripts = [name for name in names if name.lower().endswith((*_LANGUAGES, ".zip"))]
     if len(scripts) == 1 and scripts[0].lower().endswith(".zip"):
         return _NoEntryError(f"it only holds a zip. Put {scripts[0]} itself in the mod folder.")
     cure = (
@@ -194,4 +191,4 @@ def _no_entry(names: list[str]) -> ModError:
         if scripts
         else "Add one, or files in content, overrides or locale, or take this away."
     )
-    return _NoEntryError(f"it has no entry file, {' or '.join(_MAINS)}. {cure}")
+    return _NoEntryError(f"it has no entry file, {' or '.join(MAINS)}. {cure}")

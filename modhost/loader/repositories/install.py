@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 from typing import Final
 
+from modhost.bridge.languages import suffixes
 from modhost.core.errors import ModError
 from modhost.core.fs.atomic import checked_path, delete_stale_drafts, drafting, rename
 from modhost.core.fs.filenames import is_junk
@@ -30,9 +31,8 @@ def read_for_install(source: Path, limits: Limits) -> ModSource:
         cause = "this is not a mod" if exists else "there is no such file"
         if exists and is_test(source.name):
             cause = "a file whose name begins with test_ is a mod's test"
-        raise ModError(
-            f"{cause}. Choose a .zip, .lua or .py file, or a mod's folder.", where=str(source)
-        )
+        cure = f"Choose a .zip, {' or '.join(suffixes())} file, or a mod's folder."
+        raise ModError(f"{cause}. {cure}", where=str(source))
     if isinstance(found, InvalidMod):
         raise ModError(found.message, where=found.where, mod=found.id)
     return found
