@@ -43,16 +43,11 @@ def load_order(graph: Mapping[str, Predecessors]) -> tuple[list[str], dict[str, 
 
 def _dependents(id: str, before: Mapping[str, list[str]]) -> set[str]:
     """Return `id` and the mods that load after it, directly or indirectly."""
-    after: dict[str, list[str]] = {}
+    after: dict[str, list[str]] = {each: [] for each in before}
     for each, needs in before.items():
         for needed in needs:
-            after.setdefault(needed, []).append(each)
-    found, frontier = {id}, [id]
-    while frontier:
-        new = [each for each in after.get(frontier.pop(), ()) if each not in found]
-        found.update(new)
-        frontier += new
-    return found
+            after[needed].append(each)
+    return with_dependencies([id], after)
 
 
 def _find_cycle(before: Mapping[str, list[str]]) -> list[str]:

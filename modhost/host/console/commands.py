@@ -71,7 +71,7 @@ class HostCommands:
     async def enable(self, id: str) -> str:
         """switch a mod on"""
         await self._runner.do(operations.Enable(id))
-        return self._status(id)
+        return status_of(self._host.mods[id])
 
     async def disable(self, id: str) -> str:
         """switch a mod off, in later runs too"""
@@ -81,7 +81,7 @@ class HostCommands:
     async def trust(self, id: str) -> str:
         """let the Python in a mod's zip run, with your full rights"""
         await self._runner.do(operations.Trust(id))
-        return self._status(id)
+        return status_of(self._host.mods[id])
 
     async def save(self, file: str) -> str:
         """save the game"""
@@ -149,11 +149,10 @@ class HostCommands:
         """leave the game"""
         self._host.quit_requested = True
 
-    def _status(self, id: str) -> str:
-        record = self._host.mods[id]
-        return format_messages(
-            f"{id} {record.state}" + f": {record.problem}" * bool(record.problem)
-        )
+
+def status_of(record: ModRecord) -> str:
+    problem = f": {record.problem}" if record.problem else ""
+    return format_messages(f"{record.id} {record.state}{problem}")
 
 
 def _listing(record: ModRecord, width: int) -> str:

@@ -11,6 +11,7 @@ from modhost.core.errors import ModError
 from modhost.core.fs.atomic import checked_path
 from modhost.core.text import format_messages
 from modhost.host import operations
+from modhost.host.console.commands import status_of
 from modhost.host.requests.runner import Runner
 from modhost.host.requests.store import Store, format_matches
 from modhost.host.state import HostState
@@ -47,7 +48,7 @@ class StoreCommands:
             return await self._offer(self._store.plan_install(spec), is_sure=is_sure)
         record = self._host.mods[await self._runner.do(operations.Install(Path(spec)))]
         can_fetch = self._store.has_index and "is missing" in record.problem
-        return self._state(record.id) + f" Or type: install {record.id}" * can_fetch
+        return status_of(record) + f" Or type: install {record.id}" * can_fetch
 
     async def update(self, id: str = "") -> str:
         """move a mod, or all, to the newest versions that fit together"""
@@ -94,10 +95,6 @@ class StoreCommands:
             await self.yes() if is_sure or not self._store.asks else "Type yes to go ahead, or no."
         )
         return format_messages(*plan.lines(), ending)
-
-    def _state(self, id: str) -> str:
-        record = self._host.mods.record(id)
-        return f"{id} {record.state}" + (f": {record.problem}" if record.problem else "")
 
 
 def _split(text: str) -> tuple[str, bool]:

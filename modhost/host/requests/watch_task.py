@@ -31,14 +31,13 @@ class WatchTask:
         await self._ended.wait()
 
     async def _watch(self) -> None:
-        bursts = watch_folder(self._folder, self._ready, self._stop)
+        self._ready.set()  # The watcher subscribes before it first suspends, so it misses nothing.
         try:
-            async with contextlib.aclosing(bursts):
+            async with contextlib.aclosing(watch_folder(self._folder, self._stop)) as bursts:
                 async for has_changed in bursts:
                     if has_changed or self._runner.lifecycle.repository.needs_polling:
                         await self._runner.do(Rescan(debounce=True))
         except Exception as error:
             self._clock.crash(error)
         finally:
-            self._ready.set()
             self._ended.set()

@@ -18,8 +18,12 @@ from modhost.loader.repositories.install import install
 from modhost.loader.repositories.transaction import Change, commit
 from modhost.loader.repositories.trust import is_trusted, record_trust
 from modhost.loader.settings.file import SettingsFile, write_disabled, write_setting
-from modhost.loader.settings.player_settings import DEFAULT_VOLUME, FILE_NAME, PlayerSettings
-from modhost.loader.settings.typed_values import read_value
+from modhost.loader.settings.player_settings import (
+    DEFAULT_VOLUME,
+    FILE_NAME,
+    PlayerSettings,
+    read_value,
+)
 from modhost.loader.watching.scanner import Scanner
 
 

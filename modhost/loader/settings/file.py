@@ -14,7 +14,7 @@ from modhost.core.fs.atomic import rewriting
 from modhost.core.fs.files import decode, read_limited
 from modhost.core.limits import Limits
 from modhost.loader.settings.player_settings import DISABLED, PlayerSettings
-from modhost.loader.watching.partial_writes import PendingWrite
+from modhost.loader.watching.scanner import PendingWrite
 
 _LONGEST_LIST: Final = 100_000
 """Short enough to be a valid file even once each id is quoted."""

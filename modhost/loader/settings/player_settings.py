@@ -1,11 +1,13 @@
-"""Validates the player's `settings.toml`, and applies it to each mod's declared settings."""
+"""Validates the settings that a player has written or typed, against those that mods declare."""
 
+import contextlib
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 from modhost.content.translations.languages import checked_language
 from modhost.core.errors import ModError
-from modhost.core.text import did_you_mean
+from modhost.core.text import SWITCH_WORDS, did_you_mean, it_has
 from modhost.loader import toml
 from modhost.loader.manifests.manifest import Manifest
 
@@ -89,6 +91,25 @@ class PlayerSettings:
 
     def _error(self, problem: str, *keys: str) -> ModError:
         return ModError(problem, where=toml.locate(self.text, self._shown, keys))
+
+
+def read_value(manifest: Manifest, name: str, text: str) -> Any:
+    """Return the value that `text` means for a setting, or raise `ModError`."""
+    if (setting := manifest.settings.get(name)) is None:
+        hint = did_you_mean(name, manifest.settings) or it_has(manifest.settings)
+        raise ModError(f"it has no setting '{name}'.{hint}", mod=manifest.id)
+    value: Any = text
+    if isinstance(setting.default, bool) and text.lower() in SWITCH_WORDS:
+        value = SWITCH_WORDS[text.lower()]
+    elif not isinstance(setting.default, str):
+        with contextlib.suppress(ModError):
+            value = toml.parse(f"value = {text}", "")["value"]
+    try:
+        if isinstance(value, float) and not math.isfinite(value):
+            raise ValueError("must be a finite number")
+        return setting.check(value)
+    except ValueError as problem:
+        raise ModError(f"'{name}' {problem}.", mod=manifest.id) from None
 
 
 def _checked_indexes(value: Any) -> list[str]:

@@ -6,18 +6,34 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Final
+from typing import Any, Final, TypeAlias
 
+from modhost.bridge.languages import NO_CODE, suffixes
 from modhost.core.errors import ModError
 from modhost.core.fs.files import Folder
 from modhost.core.limits import Limits
 from modhost.loader.discovery import mod_reader
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.discovery.entry_points import Reader, installed_mods
-from modhost.loader.watching.partial_writes import PendingWrite, Stamp, looks_partial, must_settle
 
 _TIMESTAMP_RESOLUTION_NS: Final = 3 * 10**9
 """A file changed this recently can change again and keep its times, so its content decides."""
+_DEBOUNCE_SECONDS: Final = 1.0
+
+Stamp: TypeAlias = dict[str, tuple[Any, ...]]
+"""The times, size and inode of each of a mod's files."""
+
+
+@dataclasses.dataclass(frozen=True)
+class PendingWrite:
+    """A change that looks half written. It is accepted once it has stayed the same for a while."""
+
+    stamp: Stamp = dataclasses.field(default_factory=dict)
+    since: float = dataclasses.field(default_factory=time.monotonic)
+
+    @property
+    def is_recent(self) -> bool:
+        return time.monotonic() - self.since < _DEBOUNCE_SECONDS
 
 
 @dataclasses.dataclass
@@ -87,7 +103,7 @@ class Scanner:
         if stamp == entry.stamp and entry.is_old:
             entry.pending = None
             return False
-        pending, settling = entry.pending, must_settle(entry.found, stamp)
+        pending, settling = entry.pending, _must_settle(entry.found, stamp)
         unchanged = pending if pending and pending.stamp == settling else None
         if debounce and unchanged and unchanged.is_recent:
             self.needs_polling = True
@@ -100,7 +116,7 @@ class Scanner:
         # A folder arrives, or is replaced, one file at a time.
         is_new = not isinstance(entry.found, ModSource)
         arriving = is_new or pending is not None or stamp.keys() != entry.stamp.keys()
-        if has_changed and debounce and not unchanged and looks_partial(found, arriving):
+        if has_changed and debounce and not unchanged and _looks_partial(found, arriving):
             entry.pending, self.needs_polling = PendingWrite(settling), True
             return False
         entry.stamp, entry.pending = stamp, None
@@ -111,6 +127,23 @@ class Scanner:
                 entry.found.code.files.seen.is_superseded = True
             entry.found = found
         return has_changed
+
+
+def _must_settle(current: Candidate | None, stamp: Stamp) -> Stamp:
+    """Return the files that must stop changing. A running mod may keep writing to its others."""
+    if not isinstance(current, ModSource):
+        return stamp
+    endings = (*suffixes(), mod_reader.MANIFEST)
+    return {k: v for k, v in stamp.items() if not k or k.lower().endswith(endings)}
+
+
+def _looks_partial(found: Candidate | None, files_are_arriving: bool) -> bool:
+    """Return whether `found` may be the start of a copy, a download or a save by rename."""
+    if not isinstance(found, ModSource):
+        return True
+    if found.language is not NO_CODE and not found.code.sources[found.code.entry]:
+        return True
+    return files_are_arriving and os.path.isdir(found.path)  # noqa: PTH112 - Path.is_dir can raise.
 
 
 def _is_link(path: Path) -> bool:

@@ -1,7 +1,5 @@
 """Watches the mod folder for file system events, and polls it where that fails."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import os
@@ -24,15 +22,12 @@ _RECHECK_SECONDS: Final = 1.1
 """Where watchfiles polls, as on WSL, it misses a second save within the same second."""
 
 
-async def watch_folder(
-    folder: Path, ready: anyio.Event, stop: anyio.Event
-) -> AsyncGenerator[bool, None]:
+async def watch_folder(folder: Path, stop: anyio.Event) -> AsyncGenerator[bool, None]:
     """Yield True after each burst of changes, and False a few times a second in between.
 
     While the system cannot report changes, every yield is True. Only a comparison of content can
     show what changed: a save by rename looks like a deletion.
     """
-    ready.set()  # awatch subscribes before it first suspends, so no change is missed.
     while not stop.is_set():
         try:
             async with contextlib.aclosing(_until_replaced(folder, stop)) as bursts:
