@@ -11,7 +11,7 @@ import pytest
 
 from modhost import Replay, SyncHost
 from modhost.pygame import Overlay
-from modhost.pygame.fonts import Typeface
+from modhost.pygame.drawing.fonts import Typeface
 from tests.support import Arcade
 from tests.ui.test_panels import FORM
 

@@ -87,7 +87,7 @@ def _decode_overrides(assets: Assets) -> None:
     """Report the images that a window would refuse, if pygame is there to read them."""
     images = [path for path in assets.paths() if path.lower().endswith(_IMAGES)]
     if images and importlib.util.find_spec("pygame"):
-        from modhost.pygame.images import decode_image
+        from modhost.pygame.media.images import decode_image
 
         for path in images:
             assets.load(path, decode_image)

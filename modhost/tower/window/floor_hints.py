@@ -6,7 +6,7 @@ from typing import Final
 import pygame
 from pygame import Rect
 
-from modhost.pygame.painter import Painter, to_colour
+from modhost.pygame.drawing.painter import Painter, to_colour
 from modhost.tower.window.camera import Camera
 from modhost.tower.window.floor_view import FloorView
 from modhost.tower.words import Words, capitalized, drop_of

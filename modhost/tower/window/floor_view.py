@@ -6,7 +6,7 @@ from typing import Final
 import pygame
 from pygame import Rect, Surface
 
-from modhost.pygame.painter import Painter, to_colour
+from modhost.pygame.drawing.painter import Painter, to_colour
 from modhost.tower.hud import Hud
 from modhost.tower.window.animation import Animator, Tween
 from modhost.tower.window.camera import Camera

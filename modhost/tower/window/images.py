@@ -8,7 +8,7 @@ import pygame
 from pygame import Surface
 
 from modhost import Assets, Fault, ModError, Resource
-from modhost.pygame.images import IMAGE_PIXELS, decode_image
+from modhost.pygame.media.images import IMAGE_PIXELS, decode_image
 from modhost.world import TileImage
 
 _PIXELS_KEPT: Final = 4 * IMAGE_PIXELS.value

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Final, Literal
 
 import pygame
-from pygame import Event
+from pygame import Event, Rect
 
 from modhost import STEP, Host, is_free_key
 from modhost.pygame import Overlay
-from modhost.pygame.overlay import key_name
-from modhost.pygame.painter import Button
-from modhost.pygame.popups import draw_modal
+from modhost.pygame.drawing.painter import Button, Painter
+from modhost.pygame.overlay.overlay import key_name
 from modhost.tower import rules
 from modhost.tower.hud import ARROWS
 from modhost.tower.window.screen import Screen
@@ -136,17 +135,10 @@ class PlayScene:
                 ("Q", words("quit-unsaved"), self._quit),
                 ("Esc", words("stay"), self._dismiss),
             ]
-        heading, text = (
-            words(f"modal-{self.modal}"),
-            words(f"modal-{self.modal}.text", hp=self._host.game.hero.hp),
-        )
-        draw_modal(
-            screen.painter,
-            heading,
-            text,
-            *buttons,
-            colour="red" if self.modal == "lost" else "yellow",
-        )
+        heading = words(f"modal-{self.modal}")
+        text = words(f"modal-{self.modal}.text", hp=self._host.game.hero.hp)
+        colour = "red" if self.modal == "lost" else "yellow"
+        _draw_modal(screen.painter, heading, text, buttons, colour)
         screen.messages.toasts.draw(screen.painter, screen.stage, 0)
 
     def _dismiss(self) -> None:
@@ -185,3 +177,20 @@ class PlayScene:
         result = await self._host.restore(self._save_file)
         self._screen.panel.tips.clear()
         return " ".join([self._words("restored"), *result.lines()])
+
+
+def _draw_modal(
+    painter: Painter, heading: str, text: str, buttons: list[Button], colour: str
+) -> None:
+    """Draw a modal dialog, which blocks clicks on everything under it."""
+    screen = painter.surface.get_rect()
+    painter.tint(screen, "night", 170)
+    painter.on_click(screen)
+    width = min(screen.width - 32, 540)
+    rows = painter.wrap(text, width - 48, most=10)
+    box = Rect(0, 0, width, 150 + 23 * len(rows))
+    box.center = screen.center
+    painter.box(box, edge=colour)
+    painter.text(heading, (box.centerx, box.y + 46), colour, "huge", anchor="center")
+    painter.rows(rows, (box.centerx, box.y + 94), 23, anchor="center")
+    painter.buttons(box.centerx, box.bottom - 34, *buttons, align=0.5)

@@ -6,7 +6,7 @@ import pygame
 
 from modhost import STEP, Replay
 from modhost.pygame import Overlay
-from modhost.pygame.painter import Button
+from modhost.pygame.drawing.painter import Button
 from modhost.tower.window.screen import Screen
 
 _SLOWEST, _FASTEST = 0.25, 32.0

@@ -8,7 +8,7 @@ from pygame import Rect
 
 from modhost import Fault
 from modhost.pygame import Messages, Overlay
-from modhost.pygame.painter import Button, Painter, to_colour
+from modhost.pygame.drawing.painter import Button, Painter, to_colour
 from modhost.tower.hud import Hud
 from modhost.tower.window.floor_hints import FloorHints
 from modhost.tower.window.floor_view import FloorView

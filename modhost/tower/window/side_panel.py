@@ -10,7 +10,7 @@ import pygame
 from pygame import Rect
 
 from modhost import GAME, resource
-from modhost.pygame.painter import Painter, to_colour
+from modhost.pygame.drawing.painter import Painter, to_colour
 from modhost.tower.hud import Hud
 from modhost.tower.window.images import fitted
 from modhost.tower.window.sprites import OffsetImage, SpriteCache

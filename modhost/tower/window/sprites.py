@@ -7,7 +7,7 @@ import pygame
 from pygame import Surface
 
 from modhost import GAME, Fault, ModError, Resource
-from modhost.pygame.images import IMAGE_PIXELS, placeholder
+from modhost.pygame.media.images import IMAGE_PIXELS, placeholder
 from modhost.tower.window.images import ImageCache, fitted, scaled
 from modhost.world import Decoration, Enemy, GameMap, MapLayer, TileImage, World
 

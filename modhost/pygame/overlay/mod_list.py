@@ -8,9 +8,9 @@ import pygame
 from pygame import Rect
 
 from modhost import ModRecord
-from modhost.pygame.dialogue_box import ADVANCE_KEYS
-from modhost.pygame.hosts import AnyHost, mod_title, words_of
-from modhost.pygame.painter import Painter
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.overlay.words import AnyHost, mod_title, words_of
+from modhost.pygame.panels.view import ADVANCE_KEYS
 
 _MAX_WIDTH: Final = 720
 _STATES: Final = {"loaded": "green", "unloaded": "grey", "waiting": "yellow", "failed": "red"}

@@ -5,9 +5,9 @@ from typing import Final
 from pygame import Rect
 
 from modhost import Fault, ModError
-from modhost.pygame.hosts import AnyHost
-from modhost.pygame.painter import Painter
-from modhost.pygame.pictures import Pictures
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.media.images import Pictures
+from modhost.pygame.overlay.words import AnyHost
 
 _ROW: Final = 20
 _MOST: Final = 12

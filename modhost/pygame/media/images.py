@@ -1,15 +1,17 @@
-"""Decoding an image that may come from a stranger."""
+"""Decoding and drawing images that may come from a stranger."""
 
 import io
 import struct
+from collections.abc import Callable
 from typing import Final
 
 import pygame
 
-from modhost import FixedLimit, ModError
+from modhost import FixedLimit, ModError, Resource
 
 IMAGE_PIXELS: Final = FixedLimit(4096 * 4096, "pixels in an image", "Shrink it to 4096 x 4096.")
 IMAGE_SIDE: Final = FixedLimit(32_768, "pixels along one side of an image", "Split it up.")
+_PIXELS_KEPT: Final = 2 * IMAGE_PIXELS.value
 _JPEG_FRAMES: Final = (0xC0, 0xC1, 0xC2)
 
 
@@ -57,3 +59,34 @@ def placeholder(size: tuple[int, int]) -> pygame.Surface:
     checks.set_at((0, 0), "#d040c0")
     checks.set_at((1, 1), "#d040c0")
     return pygame.transform.scale(checks, size)
+
+
+class Pictures:
+    """Images by file. One that cannot be used is reported, and drawn as a checkerboard."""
+
+    def __init__(self, report: Callable[[ModError], object]) -> None:
+        self._report = report
+        self._decoded: dict[str, pygame.Surface] = {}
+        self._pixels = 0
+
+    def get(self, file: Resource | None) -> pygame.Surface:
+        if (name := str(file)) not in self._decoded:
+            image = placeholder((16, 16))
+            try:
+                if file is not None and self._pixels > _PIXELS_KEPT:
+                    raise ModError("the panel's images have too many pixels. Use smaller ones.")
+                image = decode_image(file.read_bytes()) if file else image
+            except ModError as error:
+                self._report(ModError(f"{name} is not drawn: {error.message}"))
+            self._decoded[name] = image
+            self._pixels += image.width * image.height
+        return self._decoded[name]
+
+    def draw(self, target: pygame.Surface, file: Resource | None, area: pygame.Rect) -> None:
+        """Draw an image as large as fits in `area`. Small ones keep their sharp pixels."""
+        image = self.get(file)
+        place = image.get_rect().fit(area)
+        if place.colliderect(target.get_clip()):
+            is_reduced = place.width < image.width and image.get_bitsize() >= 24
+            scale = pygame.transform.smoothscale if is_reduced else pygame.transform.scale
+            target.blit(scale(image, place.size), place)

@@ -1,5 +1,7 @@
-"""Playing what `host.sound` says should be heard."""
+"""Decoding sounds, and playing what `host.sound` says should be heard."""
 
+import io
+import re
 from contextlib import suppress
 from typing import Final
 from weakref import WeakKeyDictionary
@@ -8,9 +10,11 @@ import pygame
 from pygame import mixer
 
 from modhost import ModError, Owner, Playback, Sounds
-from modhost.pygame.media import DAMAGED_SOUND, decode_sound, sound_stream
 
 _CHANNELS: Final = 32
+_DAMAGED: Final = "this sound is damaged. Save it again as WAV, OGG or MP3."
+_WAV_RATE: Final = re.compile(rb"RIFF.{0,4096}?fmt .{8}(....)", re.DOTALL)
+_LOWEST_RATE: Final = 1000
 
 
 class Speaker:
@@ -74,7 +78,25 @@ class Speaker:
         mixer.music.unload()
         if music is not None:
             try:
-                mixer.music.load(sound_stream(music.file.read_bytes()))
+                mixer.music.load(_stream(music.file.read_bytes()))
                 mixer.music.play(-1)
             except (pygame.error, ModError) as error:
-                music.report(error if isinstance(error, ModError) else ModError(DAMAGED_SOUND))
+                music.report(error if isinstance(error, ModError) else ModError(_DAMAGED))
+
+
+def decode_sound(data: bytes) -> mixer.Sound:
+    """Return the sound in a WAV, OGG or MP3 file, or raise `ModError`."""
+    try:
+        sound = mixer.Sound(file=_stream(data))
+    except pygame.error:
+        raise ModError(_DAMAGED) from None
+    if not sound.get_length():  # Playing it would crash pygame.
+        raise ModError("this sound is empty, or cut short. Save it again.")
+    return sound
+
+
+def _stream(data: bytes) -> io.BytesIO:
+    """Return a file for the mixer, which would take gigabytes to resample a few hertz."""
+    if (rate := _WAV_RATE.match(data)) and int.from_bytes(rate[1], "little") < _LOWEST_RATE:
+        raise ModError("this sound's sample rate is too low. Save it again at 44,100 Hz.")
+    return io.BytesIO(data)

@@ -10,24 +10,24 @@ import pygame
 from pygame import Event, Rect, Surface
 
 from modhost import Line, forward_messages
-from modhost.pygame.console import DropDownConsole
-from modhost.pygame.dialogue_box import DialogueBox
-from modhost.pygame.hosts import DOMAIN, AnyHost, words_of
-from modhost.pygame.messages import Messages
-from modhost.pygame.mod_list import ModList
-from modhost.pygame.painter import Painter
-from modhost.pygame.panel_view import PanelView
-from modhost.pygame.panels import Panels
-from modhost.pygame.popups import draw_tooltip
-from modhost.pygame.requests import Requests
-from modhost.pygame.settings_page import SettingsPage
-from modhost.pygame.speaker import Speaker
-from modhost.pygame.status_lines import StatusLines
-from modhost.pygame.store_page import StorePage
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.media.sounds import Speaker
+from modhost.pygame.overlay.console import DropDownConsole
+from modhost.pygame.overlay.dialogue_box import DialogueBox
+from modhost.pygame.overlay.messages import Messages
+from modhost.pygame.overlay.mod_list import ModList
+from modhost.pygame.overlay.requests import Requests
+from modhost.pygame.overlay.settings_page import SettingsPage
+from modhost.pygame.overlay.status_lines import StatusLines
+from modhost.pygame.overlay.store_page import StorePage
+from modhost.pygame.overlay.words import DOMAIN, AnyHost, words_of
+from modhost.pygame.panels.placement import Panels
+from modhost.pygame.panels.view import PanelView
 
 _SKIP_KEYS: Final = (pygame.K_LCTRL, pygame.K_RCTRL)
 _TICKS_PER_SKIP: Final = 6
 _LONGEST_FRAME: Final = 0.25
+_TOOLTIP_WIDTH, _TOOLTIP_ROW = 280, 19
 _NAVIGATION: Final = (
     "up",
     "down",
@@ -180,7 +180,7 @@ class Overlay:
             self._dialogue.draw(painter, area, line, at_top=self.dialogue_at_top)
         self._draw_page(area)
         if view := self._view_at(painter.mouse):
-            draw_tooltip(painter, view.tooltip_at(painter.mouse))
+            _draw_tooltip(painter, view.tooltip_at(painter.mouse))
         self.console.draw(painter, screen.get_rect(), dt)
         # Toasts go below the console, which shows the same lines, and below panels in their corner.
         top = max(self.console.height, self.panels.bottom_of("top_right") - area.top)
@@ -320,3 +320,15 @@ def _messages_of(host: AnyHost) -> Messages:
     stack.enter_context(forward_messages(host, messages.show))
     host.on_close.add(stack.close)
     return messages
+
+
+def _draw_tooltip(painter: Painter, text: str) -> None:
+    """Draw text beside the mouse."""
+    if text:
+        rows = painter.wrap(text, _TOOLTIP_WIDTH, "small", most=12)
+        width = max(painter.width(row, "small") for row in rows) + 20
+        box = Rect(
+            painter.mouse[0] + 14, painter.mouse[1] + 18, width, len(rows) * _TOOLTIP_ROW + 10
+        )
+        painter.box(box := box.clamp(painter.surface.get_rect()), "night")
+        painter.rows(rows, (box.x + 10, box.y + 14), _TOOLTIP_ROW, style="small")

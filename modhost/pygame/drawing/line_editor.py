@@ -7,8 +7,8 @@ import pygame
 from pygame import Rect
 
 from modhost import printable
-from modhost.pygame.fonts import Style
-from modhost.pygame.painter import Painter
+from modhost.pygame.drawing.fonts import Style
+from modhost.pygame.drawing.painter import Painter
 
 _LENGTH: Final = 2000
 

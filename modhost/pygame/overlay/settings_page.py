@@ -7,10 +7,10 @@ from typing import Any, Final
 
 from modhost import ModRecord
 from modhost import widgets as w
-from modhost.pygame.hosts import AnyHost, mod_title, words_of
-from modhost.pygame.painter import Painter
-from modhost.pygame.panel_view import PanelView
-from modhost.pygame.panels import as_word
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.overlay.words import AnyHost, mod_title, words_of
+from modhost.pygame.panels.placement import as_word
+from modhost.pygame.panels.view import PanelView
 
 _WIDTH, _CONTROL_WIDTH = 520, 220
 _TEXT_LENGTH, _CHOICES_SHOWN, _LANGUAGES_SHOWN = 1000, 100, 1000

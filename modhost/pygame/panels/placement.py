@@ -10,8 +10,8 @@ from pygame import Event, Rect
 
 from modhost import Panel, Ui
 from modhost import widgets as w
-from modhost.pygame.painter import Painter
-from modhost.pygame.panel_view import PanelView
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.panels.view import PanelView
 
 _GAP: Final = 8
 _CASCADE: Final = 24

@@ -6,8 +6,8 @@ from typing import Final
 from pygame import Rect
 
 from modhost import widgets as w
-from modhost.pygame.painter import Painter
-from modhost.pygame.pictures import Pictures
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.media.images import Pictures
 
 ROW_HEIGHTS: Final = {"small": 17, "body": 21, "bold": 21, "title": 26}
 SCROLLBAR: Final = 10

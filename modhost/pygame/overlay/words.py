@@ -1,4 +1,4 @@
-"""What the parts of the overlay share about their host."""
+"""The overlay's own words and the mods' titles, in the player's language."""
 
 from collections.abc import Callable
 from typing import Any, Final, TypeAlias

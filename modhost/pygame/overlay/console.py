@@ -8,10 +8,10 @@ from typing import Final
 import pygame
 from pygame import Rect
 
-from modhost.pygame.hosts import AnyHost, words_of
-from modhost.pygame.line_editor import LineEditor
-from modhost.pygame.messages import Messages
-from modhost.pygame.painter import Painter
+from modhost.pygame.drawing.line_editor import LineEditor
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.overlay.messages import Messages
+from modhost.pygame.overlay.words import AnyHost, words_of
 
 _HISTORY: Final = 1000
 _ROW: Final = 19

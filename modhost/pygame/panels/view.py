@@ -8,12 +8,13 @@ from pygame import Rect, Surface
 
 from modhost import ModError
 from modhost import widgets as w
-from modhost.pygame.dialogue_box import ADVANCE_KEYS
-from modhost.pygame.layout import SCROLLBAR, Layout
-from modhost.pygame.line_editor import LineEditor
-from modhost.pygame.painter import Painter, to_colour
-from modhost.pygame.pictures import Pictures
-from modhost.pygame.widget_painter import InputState, Placed, WidgetPainter, slider_track
+from modhost.pygame.drawing.line_editor import LineEditor
+from modhost.pygame.drawing.painter import Painter, to_colour
+from modhost.pygame.media.images import Pictures
+from modhost.pygame.panels.layout import SCROLLBAR, Layout
+from modhost.pygame.panels.widget_painter import InputState, Placed, WidgetPainter, slider_track
+
+ADVANCE_KEYS: Final = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
 
 _TRANSPARENT: Final = (255, 0, 254)
 _WINDOW_WIDTHS, _ANCHORED_WIDTHS = (280, 560), (0, 240)

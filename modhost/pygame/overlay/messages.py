@@ -1,4 +1,4 @@
-"""Toasts in a corner, a tooltip, and a modal dialog in the middle."""
+"""What the host has said: the console's lines, and toasts for the important ones."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -7,12 +7,37 @@ from typing import Final
 
 from pygame import Rect
 
-from modhost.pygame.painter import Button, Painter
+from modhost.pygame.drawing.painter import Painter
 
+_LINES_KEPT: Final = 1000
+_LINE_LENGTH: Final = 2000
 _TOASTS_SHOWN: Final = 4
-_TOAST_WIDTH, _TOOLTIP_WIDTH = 440, 280
+_TOAST_WIDTH: Final = 440
 _NEWS_SECONDS, _PROBLEM_SECONDS = 3.0, 10.0
 _ROW: Final = 19
+
+
+class Messages:
+    """The lines of the overlay's console, each with its colour, and its toasts."""
+
+    def __init__(self) -> None:
+        self.lines: Final[deque[tuple[str, str]]] = deque(maxlen=_LINES_KEPT)
+        """Each line's text and colour, oldest first."""
+        self.toasts: Final = Toasts()
+        """Has `add(text, colour)`, which shows a toast."""
+        self.shows_news = False
+        """Whether green lines are toasts too. It is off until there is an overlay."""
+
+    def add(self, text: str, colour: str = "") -> None:
+        """Add text to the console alone."""
+        lines = text.split("\n")[-_LINES_KEPT:]
+        self.lines.extend((line[:_LINE_LENGTH], colour) for line in lines)
+
+    def show(self, text: str, colour: str = "") -> None:
+        """Add text to the console. Red is a problem and green is news, and those are toasts too."""
+        self.add(text, colour)
+        if colour == "red" or (colour == "green" and self.shows_news):
+            self.toasts.add(text, colour)
 
 
 @dataclass(eq=False)
@@ -53,30 +78,3 @@ class Toasts:
             painter.rows(rows, (box.x + 20, box.y + 17), _ROW, style="small")
             painter.on_click(box, partial(setattr, toast, "seconds", 0))
             y = box.bottom + 6
-
-
-def draw_tooltip(painter: Painter, text: str) -> None:
-    """Draw text beside the mouse."""
-    if text:
-        rows = painter.wrap(text, _TOOLTIP_WIDTH, "small", most=12)
-        width = max(painter.width(row, "small") for row in rows) + 20
-        box = Rect(painter.mouse[0] + 14, painter.mouse[1] + 18, width, len(rows) * _ROW + 10)
-        painter.box(box := box.clamp(painter.surface.get_rect()), "night")
-        painter.rows(rows, (box.x + 10, box.y + 14), _ROW, style="small")
-
-
-def draw_modal(
-    painter: Painter, heading: str, text: str, *buttons: Button, colour: str = "yellow"
-) -> None:
-    """Draw a modal dialog, which blocks clicks on everything under it."""
-    screen = painter.surface.get_rect()
-    painter.tint(screen, "night", 170)
-    painter.on_click(screen)
-    width = min(screen.width - 32, 540)
-    rows = painter.wrap(text, width - 48, most=10)
-    box = Rect(0, 0, width, 150 + 23 * len(rows))
-    box.center = screen.center
-    painter.box(box, edge=colour)
-    painter.text(heading, (box.centerx, box.y + 46), colour, "huge", anchor="center")
-    painter.rows(rows, (box.centerx, box.y + 94), 23, anchor="center")
-    painter.buttons(box.centerx, box.bottom - 34, *buttons, align=0.5)

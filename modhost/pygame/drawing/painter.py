@@ -10,7 +10,7 @@ import pygame
 from pygame import Rect, Surface
 
 from modhost import COLOURS, ModError, checked_colour, printable
-from modhost.pygame.fonts import Style, Typeface
+from modhost.pygame.drawing.fonts import Style, Typeface
 
 Action: TypeAlias = Callable[[], object]
 Point: TypeAlias = tuple[float, float]

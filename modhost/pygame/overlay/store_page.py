@@ -6,10 +6,10 @@ from typing import Any, Final, cast
 
 from modhost import Host, ModError
 from modhost import widgets as w
-from modhost.pygame.hosts import AnyHost, words_of
-from modhost.pygame.painter import Painter
-from modhost.pygame.panel_view import PanelView
-from modhost.pygame.requests import Requests
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.overlay.requests import Requests
+from modhost.pygame.overlay.words import AnyHost, words_of
+from modhost.pygame.panels.view import PanelView
 
 _WIDTH, _LIST_HEIGHT = 560, 380
 _TEXT_LENGTH: Final = 2000

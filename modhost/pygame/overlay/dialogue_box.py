@@ -8,10 +8,9 @@ import pygame
 from pygame import Rect
 
 from modhost import Line
-from modhost.pygame.hosts import Words
-from modhost.pygame.painter import Painter
-
-ADVANCE_KEYS: Final = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
+from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.overlay.words import Words
+from modhost.pygame.panels.view import ADVANCE_KEYS
 
 _MAX_WIDTH: Final = 680
 _ROW: Final = 23

@@ -7,10 +7,10 @@ import pygame
 from pygame import Rect
 
 from modhost import widgets as w
-from modhost.pygame.layout import ROW_HEIGHTS, SCROLLBAR, Layout, padding_of
-from modhost.pygame.line_editor import LineEditor
-from modhost.pygame.painter import Painter, to_colour
-from modhost.pygame.pictures import Pictures
+from modhost.pygame.drawing.line_editor import LineEditor
+from modhost.pygame.drawing.painter import Painter, to_colour
+from modhost.pygame.media.images import Pictures
+from modhost.pygame.panels.layout import ROW_HEIGHTS, SCROLLBAR, Layout, padding_of
 
 _SLIDER_LABEL: Final = 46
 

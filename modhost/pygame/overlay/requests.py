@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from modhost import Host, ModError, Task
-from modhost.pygame.hosts import AnyHost, words_of
-from modhost.pygame.messages import Messages
+from modhost.pygame.overlay.messages import Messages
+from modhost.pygame.overlay.words import AnyHost, words_of
 
 Job: TypeAlias = Callable[[], Awaitable[Any]]
 

@@ -1,18 +1,13 @@
 """A game's images and sounds, loaded through the mods' overrides."""
 
-import io
 import os
-import re
 from pathlib import Path
 
 import pygame
 
-from modhost import Assets, ModError
-from modhost.pygame.images import decode_image, for_display
-
-DAMAGED_SOUND = "this sound is damaged. Save it again as WAV, OGG or MP3."
-_WAV_RATE = re.compile(rb"RIFF.{0,4096}?fmt .{8}(....)", re.DOTALL)
-_LOWEST_RATE = 1000
+from modhost import Assets
+from modhost.pygame.media.images import decode_image, for_display
+from modhost.pygame.media.sounds import decode_sound
 
 
 class Media:
@@ -53,21 +48,3 @@ class Media:
     def _forget(self, path: str) -> None:
         self._images.pop(path, None)
         self._sounds.pop(path, None)
-
-
-def decode_sound(data: bytes) -> pygame.mixer.Sound:
-    """Return the sound in a WAV, OGG or MP3 file, or raise `ModError`."""
-    try:
-        sound = pygame.mixer.Sound(file=sound_stream(data))
-    except pygame.error:
-        raise ModError(DAMAGED_SOUND) from None
-    if not sound.get_length():  # Playing it would crash pygame.
-        raise ModError("this sound is empty, or cut short. Save it again.")
-    return sound
-
-
-def sound_stream(data: bytes) -> io.BytesIO:
-    """Return a file for the mixer, which would take gigabytes to resample a few hertz."""
-    if (rate := _WAV_RATE.match(data)) and int.from_bytes(rate[1], "little") < _LOWEST_RATE:
-        raise ModError("this sound's sample rate is too low. Save it again at 44,100 Hz.")
-    return io.BytesIO(data)

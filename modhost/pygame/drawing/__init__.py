@@ -1,0 +1,1 @@
+"""Drawing text, boxes and buttons, and editing a line of text."""

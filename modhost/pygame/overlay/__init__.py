@@ -1,0 +1,1 @@
+"""The overlay and its parts: the console, the dialogue box, toasts and the three pages."""

@@ -1,0 +1,1 @@
+"""Trees of widgets on the screen: their layout, their picture and the player's input."""
