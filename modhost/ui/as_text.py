@@ -1,6 +1,6 @@
 """A tree of widgets as lines of text, for the console and for tests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from modhost.ui import widgets as w
@@ -14,18 +14,18 @@ def lines_of(widget: w.Widget) -> Iterator[str]:
         case w.Column() | w.Scroll():
             yield from (line for child in widget.children for line in lines_of(child))
         case w.Row():
-            yield from _side_by_side(list(widget.children))
+            yield _side_by_side(widget.children)
         case w.Grid():
             for start in range(0, len(widget.children), widget.columns):
-                yield from _side_by_side(list(widget.children[start : start + widget.columns]))
+                yield _side_by_side(widget.children[start : start + widget.columns])
         case w.Control():
             yield f"{_leaf(widget)} <{widget.name}{'' if widget.enabled else ', disabled'}>"
         case _:
             yield from _leaf(widget).split("\n")
 
 
-def _side_by_side(children: list[w.Widget]) -> Iterator[str]:
-    yield "  ".join(" / ".join(lines_of(child)) for child in children)
+def _side_by_side(children: Sequence[w.Widget]) -> str:
+    return "  ".join(" / ".join(lines_of(child)) for child in children)
 
 
 def _leaf(widget: w.Widget) -> str:

@@ -7,8 +7,7 @@ from typing import Any
 
 from modhost.core.errors import ModError
 from modhost.core.text import SWITCH_WORDS, shorten
-from modhost.ui.limits import WIDGET_TEXT
-from modhost.ui.widgets import Checkbox, Choice, Control, Slider
+from modhost.ui.widgets import WIDGET_TEXT, Checkbox, Choice, Control, Slider
 
 
 def unquoted(text: str) -> str:

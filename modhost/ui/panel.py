@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, Final, Literal, NamedTuple, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 from modhost.core.dispatch.callbacks import MAX_FAILURES, Callback, optional_argument
 from modhost.core.errors import ModError
@@ -14,7 +14,7 @@ from modhost.core.fs.files import Resource
 from modhost.core.ownership.owner import Registration, acting_as
 from modhost.core.text import did_you_mean, it_has, shorten
 from modhost.ui.input_values import value_for
-from modhost.ui.keys import KeyBinding
+from modhost.ui.keys import SHOWN_LENGTH, KeyBinding
 from modhost.ui.trees import name_controls, to_tree
 from modhost.ui.widgets import Button, Image, SpriteShape, Widget
 
@@ -22,18 +22,7 @@ Anchor: TypeAlias = Literal[
     "left", "right", "top", "bottom", "top_left", "top_right", "bottom_left", "bottom_right"
 ]
 
-
 _PERIOD, _IDLE_PERIOD, _ACTIVE_SECONDS = 0.099, 0.249, 1.1
-
-
-class PanelHost(NamedTuple):
-    """What a panel needs of the `Ui` that holds it."""
-
-    find_image: Callable[[str, str], Resource | None]
-    open_windows: dict[str, None]
-    """Their full names, the front one last. A window stays open while its mod restarts."""
-    add: Callable[[Panel], None]
-    remove: Callable[[Panel], None]
 
 
 class Panel(Registration):
@@ -44,15 +33,17 @@ class Panel(Registration):
 
     def __init__(
         self,
-        host: PanelHost,
         name: str,
         fn: Callable[[], object],
         title: str,
         anchor: Anchor | None,
+        find_image: Callable[[str, str], Resource | None],
+        open_windows: dict[str, None],
+        on_release: Callable[[Panel], None],
     ) -> None:
         super().__init__()
         self.name = name
-        self.title: Final = title
+        self.title: Final = str(title)[:SHOWN_LENGTH]
         """The heading to draw, or ""."""
         self.anchor: Final = anchor
         """Where it is always shown, or None for a window."""
@@ -62,7 +53,8 @@ class Panel(Registration):
         """Whether its function failed when it was last asked."""
         self.key: KeyBinding | None = None
         """Internal: the binding that opens it."""
-        self._host = host
+        self._find_image, self._open_windows = find_image, open_windows
+        self._on_release = on_release
         self._build = self._poll = Callback(fn, f"the panel '{name}'")
         if isinstance(fn, ForeignFunction):
             self._poll = Callback(fn.changes_only(), self._build.name)
@@ -75,20 +67,20 @@ class Panel(Registration):
     @expose
     def is_open(self) -> bool:
         """Whether it is shown."""
-        return self.active and (self.anchor is not None or self.name in self._host.open_windows)
+        return self.active and (self.anchor is not None or self.name in self._open_windows)
 
     @expose
     def open(self) -> None:
         """Show the window, in front of the others."""
         if self.active and self.anchor is None:
             self.close()
-            self._host.open_windows[self.name] = None
+            self._open_windows[self.name] = None
 
     @expose
     def close(self) -> None:
         """Hide the window."""
         if self.active:
-            self._host.open_windows.pop(self.name, None)
+            self._open_windows.pop(self.name, None)
 
     @expose
     def toggle(self) -> None:
@@ -146,7 +138,7 @@ class Panel(Registration):
         self._poll.cancel()
         if self.key is not None:
             self.key.cancel()
-        self._host.remove(self)
+        self._on_release(self)
 
     def _prepared(self, tree: Widget | None) -> Widget | None:
         if tree is not None:
@@ -162,7 +154,7 @@ class Panel(Registration):
         if registry or path not in self._images:
             try:
                 with acting_as(self.owner):
-                    file = self._host.find_image(path, registry)
+                    file = self._find_image(path, registry)
                 if registry or file is None:
                     return file
                 file.read_bytes()

@@ -4,29 +4,32 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from dataclasses import dataclass
 from typing import Final
 from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import expose
 from modhost.core.fs.files import Resource
+from modhost.core.limits import MEGABYTE, FixedLimit
 from modhost.core.ownership.owner import Owner, Registration, current_owner
 from modhost.core.ownership.resources import ResourcePath, resource
 from modhost.core.ownership.restorable import repeatable
-from modhost.ui.limits import SOUND_BYTES
+
+SOUND_BYTES = FixedLimit(8 * MEGABYTE, "bytes in a sound", "Play it with mod.sound.music.")
 
 _FORMATS: Final = re.compile(rb"RIFF....WAVE|OggS|ID3|\xff[\xe0-\xff]", re.DOTALL)
 _WAITING: Final = 32
 """Older sounds that nothing has played are dropped."""
 
 
+@dataclass
 class SoundFile:
     """One file of one mod, which is checked and reported once."""
 
-    def __init__(self, file: Resource, where: str) -> None:
-        self.file: Final = file
-        self.where: Final = where
-        self.is_damaged = False
+    file: Resource
+    where: str
+    is_damaged: bool = False
 
 
 class Playback(Registration):

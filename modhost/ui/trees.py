@@ -9,8 +9,7 @@ from modhost.core.errors import LimitError, ModError
 from modhost.core.text import shorten
 from modhost.core.values.signatures import Signature
 from modhost.core.values.validation import describe_value
-from modhost.ui.limits import WIDGETS
-from modhost.ui.widgets import KINDS, Control, Node, Widget
+from modhost.ui.widgets import KINDS, WIDGETS, Control, Node, Widget
 
 _ID: Final = re.compile(r"""[^\s"'-][^\s"']{0,199}""")
 

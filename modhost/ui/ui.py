@@ -6,24 +6,39 @@ without a window.
 
 import re
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Any, Final, get_args
 
-from modhost.core.dispatch.callbacks import CallbackList
+from modhost.core.dispatch.callbacks import Callback, CallbackList
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import expose
 from modhost.core.fs.files import Resource
+from modhost.core.limits import FixedLimit
 from modhost.core.ownership.names import NameTable, own_name
 from modhost.core.ownership.owner import GAME, Registration, acting_as, current_owner
+from modhost.core.ownership.resources import resource
 from modhost.core.ownership.restorable import repeatable
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.intervals import Interval
 from modhost.ui import widgets
+from modhost.ui.colours import checked_colour
 from modhost.ui.keys import SHOWN_LENGTH, KeyBinding, checked_key
-from modhost.ui.limits import PANELS
-from modhost.ui.lines import StatusLine
-from modhost.ui.panel import Anchor, Panel, PanelHost
+from modhost.ui.panel import Anchor, Panel
+
+PANELS = FixedLimit(50, "panels of one mod", "Cancel those that are no longer needed.")
 
 _LINE_SECONDS: Final = 0.05
+
+
+class StatusLine(Callback):
+    """A mod's function for one line, with its latest text."""
+
+    __slots__ = ("colour", "icon", "text")
+
+    def __init__(self, fn: Callable[[], object], icon: str | None, colour: str) -> None:
+        super().__init__(fn, "a panel line", adapt=_as_text)
+        self.icon: Final = None if icon is None else resource(icon)
+        self.colour: Final = checked_colour(colour)
+        self.text = ""
 
 
 class Ui:
@@ -36,9 +51,10 @@ class Ui:
     rect, line, sprite = widgets.RectShape, widgets.LineShape, widgets.SpriteShape
 
     def __init__(self, clock: Clock, find_image: Callable[[str, str], Resource | None]) -> None:
-        self._clock = clock
+        self._clock, self._find_image = clock, find_image
         self._panels = NameTable[Panel]("panel")
-        self._host = PanelHost(find_image, {}, self._add, self._remove)
+        self._open_windows: dict[str, None] = {}
+        """Their full names, the front one last. A window stays open while its mod restarts."""
         self._lines = CallbackList("a panel line")
         self._lines.on_add = self._keep_refreshing
         self._bindings = CallbackList("a key binding")
@@ -60,8 +76,8 @@ class Ui:
         """Add a panel, whose `fn` returns its widgets. With no `anchor`, it is a window."""
         if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]{0,63}", name):
             raise ModError(f"{name!r:.70} cannot be typed as a panel's name. Use one short word.")
-        if anchor is not None and anchor not in Anchor.__args__:  # type: ignore[attr-defined]
-            raise ModError(f"'anchor' must be one of {', '.join(Anchor.__args__)}.")  # type: ignore[attr-defined]
+        if anchor is not None and anchor not in get_args(Anchor):
+            raise ModError(f"'anchor' must be one of {', '.join(get_args(Anchor))}.")
         if anchor and key:
             raise ModError("a panel with an anchor is always shown, so it takes no key.")
         key = key and checked_key(key)
@@ -70,9 +86,14 @@ class Ui:
             if key and is_rival and other.key and other.key.key == key:
                 raise ModError(f"the key '{key}' already opens '{other.name}'. Choose another.")
         PANELS.check(1 + sum(each.owner is current_owner() for each in self._panels))
-        panel = Panel(self._host, own_name(name), fn, str(title)[:SHOWN_LENGTH], anchor)
+        panel = Panel(
+            own_name(name), fn, title, anchor, self._find_image, self._open_windows, self._remove
+        )
         panel.hold()
-        self._add(panel)
+        if replaced := self._panels.by_name.get(panel.name):
+            replaced.cancel()
+        self._panels.add(panel.name, panel)
+        self._keep_refreshing()
         if key:
             panel.key = self._bind(KeyBinding(key, panel.toggle, panel.title or name))
         return panel
@@ -107,7 +128,7 @@ class Ui:
     @property
     def windows(self) -> list[Panel]:
         """The open windows, the front one last."""
-        found = (self._panels.by_name.get(name) for name in self._host.open_windows)
+        found = (self._panels.by_name.get(name) for name in self._open_windows)
         return [each for each in found if each and each.anchor is None]
 
     @property
@@ -163,9 +184,8 @@ class Ui:
             if isinstance(line, StatusLine):
                 line.text = line() or ""
         self._on_refresh.fire()
-        if self._host.open_windows:
-            for name in self._host.open_windows.keys() - self._panels.by_name.keys():
-                del self._host.open_windows[name]
+        for name in [each for each in self._open_windows if each not in self._panels.by_name]:
+            del self._open_windows[name]
         if self._panels.by_name:
             self.refresh_panels(if_due=not self._is_stale)
         elif not (self._lines or self._on_refresh) and self._interval:
@@ -177,12 +197,6 @@ class Ui:
             with acting_as(GAME):
                 self._interval = Interval(self._clock, _LINE_SECONDS, self._refresh)
 
-    def _add(self, panel: Panel) -> None:
-        if replaced := self._panels.by_name.get(panel.name):
-            replaced.cancel()
-        self._panels.add(panel.name, panel)
-        self._keep_refreshing()
-
     def _remove(self, panel: Panel) -> None:
         if self._panels.by_name.get(panel.name) is panel:
             self._panels.remove(panel.name)
@@ -190,3 +204,8 @@ class Ui:
 
 def _load_order(panel: Panel) -> tuple[int, int]:
     return panel.owner.rank, panel.order
+
+
+def _as_text(fn: Callable[..., Any]) -> Callable[[], str]:
+    """Convert the result inside the callback, so that a failure to do so is the mod's fault."""
+    return lambda: "" if (text := fn()) is None or text is False else str(text)[:SHOWN_LENGTH]

@@ -9,14 +9,19 @@ from typing import Any, ClassVar, Final, Literal, TypeAlias
 from modhost.core.errors import ModError
 from modhost.core.exposure.introspection import hints_of
 from modhost.core.fs.files import Resource
+from modhost.core.limits import FixedLimit
 from modhost.core.values.signatures import Parameter
 from modhost.core.values.validation import describe_value
 from modhost.ui.colours import checked_colour
-from modhost.ui.limits import WIDGET_DEPTH, WIDGET_PIXELS, WIDGET_TEXT, WIDGETS
 
 Colour: TypeAlias = str | Sequence[int]
 Label: TypeAlias = str | int | float
 Handler: TypeAlias = Callable[..., object] | None
+
+WIDGETS = FixedLimit(5_000, "widgets and shapes in a panel", "Show them a page at a time.")
+WIDGET_DEPTH = FixedLimit(12, "levels of widgets", "Flatten the panel.")
+WIDGET_TEXT = FixedLimit(5_000, "characters in a widget's text", "Shorten it.")
+WIDGET_PIXELS = FixedLimit(4_096, "pixels in a widget's size or position", "Make it smaller.")
 
 _MOST_COLUMNS: Final = 100
 _LARGEST: Final = 1e300
@@ -320,23 +325,12 @@ class SpriteShape(Shape):
     """The file, or None if it was not found."""
 
 
-KINDS: Final[dict[str, type[Node]]] = {
-    cls.kind: cls
-    for cls in (
-        *(Column, Row, Grid, Scroll, Text, Image, Bar),
-        *(
-            Button,
-            Checkbox,
-            Slider,
-            Choice,
-            InputWidget,
-            CanvasWidget,
-            RectShape,
-            LineShape,
-            SpriteShape,
-        ),
-    )
-}
+def _kinds_of(cls: type[Node]) -> list[type[Node]]:
+    """Return the classes below `cls` that have no subclass, in the order of this file."""
+    return [kind for each in cls.__subclasses__() for kind in _kinds_of(each)] or [cls]
+
+
+KINDS: Final = {cls.kind: cls for cls in _kinds_of(Node)}
 
 
 @functools.cache
