@@ -7,7 +7,7 @@ from typing import Final
 from modhost.cli.sdkgen.docstrings import NOTICE
 from modhost.cli.sdkgen.luals import definitions, plugin
 from modhost.cli.sdkgen.model import GameApi
-from modhost.cli.sdkgen.schema import manifest_schema
+from modhost.cli.sdkgen.schemas import manifest_schema
 
 _FOLDER: Final = ".modhost"
 _DEFINITIONS: Final = "modhost.lua"

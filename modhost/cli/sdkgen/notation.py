@@ -76,9 +76,6 @@ class TypeFormatter:
     is_input: bool = False
     """Whether Lua gives the value, and so may use any form that its converter accepts."""
 
-    def input(self, annotation: Any) -> str:
-        return replace(self, is_input=True)(annotation)
-
     def __call__(self, annotation: Any) -> str:
         return union(self._choices(annotation))
 
@@ -164,7 +161,8 @@ def _or_nil(type_: str) -> str:
 
 def table_forms(fields: Sequence[TableField], notation: TypeFormatter) -> list[str]:
     """Return the types of the tables that give these fields, by position and by name."""
-    types = {each.name: parenthesize(notation.input(each.annotation)) for each in fields}
+    given = replace(notation, is_input=True)
+    types = {each.name: parenthesize(given(each.annotation)) for each in fields}
     items = [
         types[each.name] if each.required else _or_nil(types[each.name])
         for each in fields

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from modhost import Event, Hookable, Mod, Ui
-from modhost.cli.sdkgen.content import content_schema, registries_of
 from modhost.cli.sdkgen.docstrings import class_doc, member_doc
 from modhost.cli.sdkgen.functions import describe
 from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Operator, Value
 from modhost.cli.sdkgen.notation import TypeFormatter, is_named_tuple, table_forms
+from modhost.cli.sdkgen.schemas import content_schema, registries_of
 from modhost.core.exposure.expose import (
     Field,
     declared_field,
@@ -49,7 +49,7 @@ class _ApiCollector:
         self._pending: deque[type] = deque()
         self._classes: dict[type, Class] = {}
         self._families: dict[type, HookTable] = {}
-        self._unresolved: list[str] = []
+        self._formatter = TypeFormatter(self._name_arity, {}, self._alias, unresolved=[])
 
     def api(self) -> GameApi:
         mod, game = self._name(Mod), self._name(self._game)
@@ -82,7 +82,7 @@ class _ApiCollector:
             classes=sorted([*self._own_members(), library, widgets], key=lambda each: each.name),
             families=sorted(self._families.values(), key=lambda each: each.name),
             events=events,
-            unresolved=sorted(set(self._unresolved)),
+            unresolved=sorted(set(self._formatter.unresolved)),
             python_only=[
                 Value(name, "", member_doc(Mod, name))
                 for name in vars(Mod)
@@ -128,7 +128,7 @@ class _ApiCollector:
         variables: dict[Any, str] = {Self: itself, **own}
         if cls is Mod:
             variables.update(dict.fromkeys(vars(Mod)["__parameters__"], self._name(self._game)))
-        notation = TypeFormatter(self._name_arity, variables, self._alias, self._unresolved)
+        notation = replace(self._formatter, variables=variables)
         for each in cls.__mro__:
             for base in vars(each).get("__orig_bases__", ()):
                 origin = typing.get_origin(base)
@@ -165,10 +165,8 @@ class _ApiCollector:
                 described.fields.append(Value(item.name, type_, doc))
                 described.items.append(type_)
         if alias := self._alias(cls):
-            described.alias, described.table_forms = (
-                alias,
-                table_forms(_table_fields(cls), notation),
-            )
+            described.alias = alias
+            described.table_forms = table_forms(_table_fields(cls), notation)
         if issubclass(cls, Event):
             described.fields += _event_fields(cls, notation)
         return described
@@ -208,26 +206,18 @@ class _ApiCollector:
         return replace(method, parameters=(hook,), returns=controller, other_keywords="")
 
     def _hook(self, spec: Spec, spec_class: type) -> Function:
-        hook = describe(
-            spec.function,
-            TypeFormatter(self._name_arity, {}, self._alias, self._unresolved),
-            spec_class,
-            spec.name,
-            is_hook=True,
-        )
+        hook = describe(spec.function, self._formatter, spec_class, spec.name, is_hook=True)
         return replace(hook, first_result=spec.first_result)
 
     def _actions(self) -> Class:
-        notation = TypeFormatter(self._name_arity, {}, self._alias, self._unresolved)
-        functions = [describe(getattr(actions, name), notation) for name in actions.__all__]
+        functions = [describe(getattr(actions, name), self._formatter) for name in actions.__all__]
         name = self._unique_name(actions, "Actions")
         return Class(name, actions.__doc__ or "", methods=functions, separator=".")
 
     def _widgets(self) -> Class:
-        notation = TypeFormatter(self._name_arity, {}, self._alias, self._unresolved)
         functions = []
         for kind, cls in KINDS.items():
-            made = describe(cls.__init__, notation, cls, kind)
+            made = describe(cls.__init__, self._formatter, cls, kind)
             functions.append(replace(made, doc=inspect.getdoc(cls) or "", returns="table"))
         name = self._unique_name(Node, "Widgets")
         return Class(name, "What a panel is made of.", methods=functions, separator=".")

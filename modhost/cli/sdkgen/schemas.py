@@ -1,4 +1,4 @@
-"""Finding a game's registries from its class alone, and the JSON Schema of their TOML files."""
+"""The JSON Schemas of `mod.toml` and of the content files of a game's registries."""
 
 import contextlib
 import inspect
@@ -9,15 +9,27 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from pydantic import PydanticUserError, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core.core_schema import NullableSchema
 
 from modhost import Registry, Resource
 from modhost.cli.sdkgen.docstrings import NOTICE, member_doc
-from modhost.cli.sdkgen.schema import TomlSchemaGenerator
 from modhost.content.fields import ClassFields, is_definition_class
 from modhost.content.registry import all_registries
 from modhost.core.exposure.expose import noun_of
 from modhost.core.exposure.introspection import annotations_of, field_hint, hints_of, signature_of
 from modhost.core.values.validation import parts_of
+from modhost.loader.manifests.manifest import Manifest
+
+
+class _TomlSchemaGenerator(GenerateJsonSchema):
+    """A schema generator that writes no titles and no nulls."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: NullableSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])  # TOML has no null.
 
 
 class RegistryType(NamedTuple):
@@ -54,6 +66,27 @@ def _name_in_source(game: type, cls: type) -> str | None:
     return None
 
 
+def manifest_schema() -> str:
+    schema = Manifest.model_json_schema(
+        ref_template="#/definitions/{model}", schema_generator=_TomlSchemaGenerator
+    )
+    models, keys = schema.pop("$defs"), schema["properties"]
+    for key in models["Setting"]["properties"].values():
+        if key.get("default", ...) is None:
+            del key["default"]
+
+    # The loader fills in missing keys and expands short forms before the model sees them.
+    del schema["required"]
+    keys["version"]["type"] = ["string", "integer"]
+    for key in keys.values():
+        if key.get("type") == "array":
+            key["type"] = ["array", "string"]
+    bare_default = models["Setting"]["properties"]["default"]["anyOf"]
+    setting = keys["settings"]["additionalProperties"]
+    keys["settings"]["additionalProperties"] = {"anyOf": [setting, *bare_default]}
+    return _as_file(schema | {"definitions": models})
+
+
 def content_schema(registry: RegistryType) -> str:
     fields = list(_fields(registry))
     keys = {name: schema for name, schema, _ in fields}
@@ -62,8 +95,6 @@ def content_schema(registry: RegistryType) -> str:
     define = patch | {"required": [name for name, _, is_required in fields if is_required]}
     sections = {"define": define, "patch": patch, "alias": {"type": "string"}}
     schema = {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "$comment": NOTICE,
         "type": "object",
         "additionalProperties": False,
         "properties": {
@@ -71,7 +102,13 @@ def content_schema(registry: RegistryType) -> str:
             for name, each in sections.items()
         },
     }
-    return json.dumps(schema, indent=2, sort_keys=True) + "\n"
+    return _as_file(schema)
+
+
+def _as_file(schema: dict[str, Any]) -> str:
+    # Draft 7 is the newest that the TOML editors read.
+    head = {"$schema": "http://json-schema.org/draft-07/schema#", "$comment": NOTICE}
+    return json.dumps(head | schema, indent=2, sort_keys=True) + "\n"
 
 
 def _fields(registry: RegistryType) -> Iterator[tuple[str, dict[str, Any], bool]]:
@@ -94,7 +131,7 @@ def _schema_of(hint: Any) -> dict[str, Any]:
     if Resource in parts_of(hint):
         return {"type": ["string", "array", "object"]}
     try:
-        schema = TypeAdapter(hint).json_schema(schema_generator=TomlSchemaGenerator)
+        schema = TypeAdapter(hint).json_schema(schema_generator=_TomlSchemaGenerator)
     except PydanticUserError:
         return {}
     return dict(_inlined(schema, schema.pop("$defs", {})))
