@@ -1,26 +1,15 @@
 """The `modhost` command: its subcommands, the text consoles and the SDK generator."""
 
+import re
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
-from modhost.cli.commands import (
-    bisect,
-    check,
-    init,
-    list,
-    new,
-    pack,
-    replay,
-    run,
-    sdk,
-    store,
-    test,
-    trust,
-)
-from modhost.cli.help import Subcommand
+from modhost.cli.commands import check, create, pack, replay, run, sdk, store, test
+from modhost.cli.commands.list import list_mods
 from modhost.cli.output import discard, report_errors, say, warn
 
 app = typer.Typer(
@@ -29,6 +18,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+class _Subcommand(TyperCommand):
+    """A command whose help shows each `metavar` as it is written, and no Python type."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (each for each in self.params if isinstance(each, TyperArgument))
+        return ["[OPTIONS]", *(str(each.metavar) for each in arguments)]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for each in self.get_params(ctx):
+            name, text = each.get_help_record(ctx) or ("", "")
+            if isinstance(each, TyperArgument):
+                sections.setdefault("Arguments", []).append((str(each.metavar), text))
+            else:
+                text = re.sub(r"\bx(?=[<>])", str(each.metavar), text)  # In a range, such as x>=1.
+                sections.setdefault("Options", []).append((name, text))
+        for title, rows in sorted(sections.items()):
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 def _show_version(is_asked: bool) -> None:
@@ -50,23 +60,23 @@ def _options(
 
 def _add(name: str, command: Callable[..., None], status: int = 1, **settings: bool) -> None:
     summary = (command.__doc__ or "").partition("\n")[0]  # typer's own would be cut short.
-    add = app.command(name, cls=Subcommand, short_help=summary, context_settings=settings)
+    add = app.command(name, cls=_Subcommand, short_help=summary, context_settings=settings)
     add(report_errors(command, status))
 
 
-_add("run", run.main)
-_add("init", init.main)
-_add("new", new.main)
-_add("list", list.main)
-_add("check", check.main)
-_add("test", test.main, ignore_unknown_options=True)
-_add("pack", pack.main)
-_add("trust", trust.main)
+_add("run", run.run)
+_add("init", create.init)
+_add("new", create.new)
+_add("list", list_mods)
+_add("check", check.check)
+_add("test", test.run_tests, ignore_unknown_options=True)
+_add("pack", pack.pack)
+_add("trust", store.trust)
 for name in ("search", "install", "update", "remove", "lock", "sync", "index"):
     _add(name, getattr(store, name))
-_add("sdk", sdk.main)
-_add("replay", replay.main, status=2)
-_add("bisect", bisect.main, status=2)
+_add("sdk", sdk.sdk)
+_add("replay", replay.replay, status=2)
+_add("bisect", replay.bisect, status=2)
 
 
 def main() -> None:

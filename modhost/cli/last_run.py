@@ -10,8 +10,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Final
 
-from modhost import Replay, user_folder
-from modhost.cli.output import say, warn
+from modhost import user_folder
+from modhost.cli.output import warn
 from modhost.core.faults.fault import logger
 from modhost.core.fs.atomic import FileInUseError, locked
 from modhost.core.text import format_messages
@@ -29,12 +29,6 @@ def last_recording() -> Path:
     if last != first:
         warn(f"the last run is {last}.")
     return last
-
-
-def name_missing_mods(replay: Replay) -> None:
-    if replay.missing:
-        cure = "Add --as-recorded to play the recorded ones."
-        say(f"These recorded mods are missing here: {', '.join(replay.missing)}. {cure}")
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from modhost import ModError, ModRecord, Survey, did_you_mean, survey
+from modhost import Limits, ModError, ModRecord, Survey, did_you_mean, survey
 from modhost.cli.options import DEFAULT_MODS
 from modhost.host.game import host_options
 
@@ -12,6 +12,10 @@ def existing_folder(mods: Path | None) -> Path:
     if mods is None and not DEFAULT_MODS.is_dir():
         raise ModError("there is no mods folder here. Run modhost init, or pass --mods DIR.")
     return mods or DEFAULT_MODS
+
+
+def limits_of(game: object) -> Limits:
+    return host_options(game).get("limits") or Limits()
 
 
 def survey_mods(folder: Path, game: object, **options: Any) -> Survey:

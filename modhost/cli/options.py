@@ -24,13 +24,4 @@ NewMods = Annotated[
 Game = Annotated[
     str, typer.Option(metavar="MODULE:FACTORY", help="The callable that creates the game.")
 ]
-RecordingFile = Annotated[
-    Path | None, typer.Argument(metavar="[FILE]", help="A recording. The default is the last run.")
-]
-AsRecorded = Annotated[
-    bool, typer.Option("--as-recorded", help="Run the recorded sources, not current ones.")
-]
-Trust = Annotated[
-    bool, typer.Option("--trust", help="Let recorded Python run, with your full rights.")
-]
 NoPython = Annotated[bool, typer.Option("--no-python", help="Do not run any Python mod.")]

@@ -1,1 +1,1 @@
-"""The subcommands. Each module's `main` runs one, and imports what is heavy only when called."""
+"""The subcommands, a function for each. One imports what is heavy only when it is called."""

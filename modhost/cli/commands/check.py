@@ -31,7 +31,7 @@ from modhost.host.game import (
 _IMAGES: Final = (".png", ".jpg", ".jpeg", ".gif", ".bmp")
 
 
-def main(
+def check(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,

@@ -15,7 +15,7 @@ from modhost.core.text import mark_lines
 from modhost.host.game import DEFAULT_GAME, make_game
 
 
-def main(
+def list_mods(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,

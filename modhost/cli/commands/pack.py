@@ -10,11 +10,11 @@ from typing import Annotated, Final
 import typer
 
 from modhost import Limits, ModError
-from modhost.cli.mod_folder import existing_folder, find_mod, survey_mods
+from modhost.cli.mod_folder import existing_folder, find_mod, limits_of, survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, Mods
 from modhost.cli.output import say
 from modhost.core.fs.atomic import write_atomically
-from modhost.host.game import DEFAULT_GAME, host_options, make_game
+from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.host.lifecycle.syntax import syntax_fault
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.discovery.mod_reader import read_mod
@@ -23,7 +23,7 @@ from modhost.loader.packing import build_zip, files_to_pack, is_packed
 _KNOWN_HIDDEN: Final = re.compile(r"\.(git|hg|svn|venv|vscode|idea|DS_Store|luarc|_|\w+_cache)")
 
 
-def main(
+def pack(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The mod's id, or its path.")],
     out: Annotated[
         Path | None,
@@ -39,7 +39,7 @@ def main(
     path, root = Path(name), make_game(game)
     is_path = len(path.parts) > 1 and path.exists()
     folder = (mods or DEFAULT_MODS) if is_path else existing_folder(mods)
-    limits = host_options(root).get("limits") or Limits()
+    limits = limits_of(root)
     found = survey_mods(folder, root)
     is_elsewhere = is_path and path.parent.resolve() != folder.resolve()
     source = _source(

@@ -1,4 +1,4 @@
-"""`modhost replay`."""
+"""`modhost replay` and `bisect`."""
 
 import asyncio
 from contextlib import ExitStack, closing
@@ -7,19 +7,31 @@ from typing import Annotated
 
 import typer
 
-from modhost import Fault, Limits, Replay
+from modhost import Fault, Replay, Trial, Verdict
+from modhost import bisect as find_guilty_mods
 from modhost.cli.console.console import Console
 from modhost.cli.console.front_ends import open_front_end
-from modhost.cli.last_run import last_recording, name_missing_mods
-from modhost.cli.options import DEFAULT_MODS, AsRecorded, Game, Mods, NoPython, RecordingFile, Trust
-from modhost.cli.output import say
-from modhost.host.game import DEFAULT_GAME, host_options, make_game, open_window
+from modhost.cli.last_run import last_recording
+from modhost.cli.mod_folder import limits_of
+from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
+from modhost.cli.output import pluralize, say
+from modhost.host.game import DEFAULT_GAME, make_game, open_window
 from modhost.host.messages import forward_messages
 from modhost.replay.extract import extract as extract_mods
 from modhost.replay.recording import Recording
 
+RecordingFile = Annotated[
+    Path | None, typer.Argument(metavar="[FILE]", help="A recording. The default is the last run.")
+]
+AsRecorded = Annotated[
+    bool, typer.Option("--as-recorded", help="Run the recorded sources, not current ones.")
+]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Let recorded Python run, with your full rights.")
+]
 
-def main(
+
+def replay(
     file: RecordingFile = None,
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
@@ -45,7 +57,7 @@ def main(
 ) -> None:
     """Play a recording again. Exits 1 at the first step that differs or faults."""
     root = make_game(game)
-    limits = host_options(root).get("limits") or Limits()
+    limits = limits_of(root)
     recording = Recording(file or last_recording(), root, limits)
     if extract is not None:
         say(*extract_mods(recording, extract, trust=trust))
@@ -61,7 +73,7 @@ def main(
         replace=replace or (),
     )
     replay.speed = speed
-    name_missing_mods(replay)
+    _name_missing_mods(replay)
     if as_recorded or replace:
         _show_faults(replay)
     if until is not None:
@@ -79,6 +91,40 @@ def main(
     outcome = f"All {number} steps {ending}." if replay.done else f"Stopped at step {number}."
     say(str(replay.mismatch or outcome))
     raise typer.Exit(1 if replay.mismatch else 0)
+
+
+def bisect(
+    file: RecordingFile = None,
+    mods: Mods = None,
+    game: Game = DEFAULT_GAME,
+    no_python: NoPython = False,
+    as_recorded: AsRecorded = False,
+    trust: Trust = False,
+) -> None:
+    """Find the fewest mods that cause a recording's first fault. Exits 1 if it has none."""
+    file, root = file or last_recording(), make_game(game)
+    limits = limits_of(root)
+    if not as_recorded:
+        _name_missing_mods(Replay(file, root, mods or DEFAULT_MODS, limits=limits))
+    search = find_guilty_mods(
+        file,
+        lambda: make_game(game),
+        mods or DEFAULT_MODS,
+        python=not no_python,
+        as_recorded=as_recorded,
+        trust=trust,
+        limits=limits,
+        on_trial=_show_progress,
+    )
+    verdict = asyncio.run(search)
+    say(*_format_verdict(verdict))
+    raise typer.Exit(0 if verdict.fault else 1)
+
+
+def _name_missing_mods(replay: Replay) -> None:
+    if replay.missing:
+        cure = "Add --as-recorded to play the recorded ones."
+        say(f"These recorded mods are missing here: {', '.join(replay.missing)}. {cure}")
 
 
 def _show_faults(replay: Replay) -> None:
@@ -111,3 +157,20 @@ async def _hand_over(replay: Replay, step: int, console: Console) -> None:
         console.show(f"Stopped after {replay.current}. The game is yours.")
         with forward_messages(replay.host, console.show):
             await console.play(replay.host)
+
+
+def _show_progress(trial: Trial) -> None:
+    mods = pluralize(trial.mods, "mod")
+    typer.echo(f"replay {trial.number}, with {mods}: {'the' if trial.faults else 'no'} fault")
+
+
+def _format_verdict(verdict: Verdict) -> list[str]:
+    if verdict.fault is None:
+        return [
+            "The recording plays to its end without a fault, so there is nothing to search for."
+        ]
+    lines = [f"The first fault: {verdict.fault}"]
+    if verdict.needed:
+        lines.append(f"Loaded too, as dependencies: {', '.join(verdict.needed)}")
+    guilty = f"Smallest set that causes it: {', '.join(verdict.guilty)}"
+    return [*lines, guilty if verdict.guilty else "It also occurs without any mods."]

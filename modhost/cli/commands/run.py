@@ -24,7 +24,7 @@ from modhost.host.game import (
 from modhost.host.messages import forward_messages
 
 
-def main(
+def run(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,

@@ -15,7 +15,7 @@ from modhost.core.fs.atomic import write_atomically
 from modhost.host.game import DEFAULT_GAME, game_class
 
 
-def main(
+def sdk(
     game: Game = DEFAULT_GAME,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("sdk"),
     reference: Annotated[

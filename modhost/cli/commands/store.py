@@ -1,19 +1,16 @@
-"""`modhost index`, `search`, `install`, `update`, `remove`, `lock` and `sync`."""
+"""`modhost index`, `search`, `install`, `update`, `remove`, `lock`, `sync` and `trust`."""
 
 from __future__ import annotations
 
-import contextlib
 import sys
-import threading
-from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Final
 
 import typer
 
-from modhost import Limits
-from modhost.cli.mod_folder import survey_mods
-from modhost.cli.options import DEFAULT_MODS, Game, NewMods
+from modhost.cli.mod_folder import limits_of, survey_mods
+from modhost.cli.options import DEFAULT_MODS, Game, Mods, NewMods
 from modhost.cli.output import pluralize, say
 from modhost.host.game import DEFAULT_GAME, default_indexes, host_options, make_game
 from modhost.host.requests.store import format_matches, read_pins, write_lock
@@ -31,7 +28,7 @@ Indexes = Annotated[
     ),
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
-_REDRAW_SECONDS: Final = 0.1
+ModId = Annotated[str, typer.Argument(metavar="ID", help="The mod, as modhost list names it.")]
 
 
 class _Session:
@@ -41,14 +38,13 @@ class _Session:
         from modhost.loader.index.plans import Planner
 
         self._folder, self._game = mods, make_game(game)
-        options = host_options(self._game)
-        self.limits: Final = options.get("limits") or Limits()
+        self.limits: Final = limits_of(self._game)
         self.planner: Final = Planner(
             mods,
             self.limits,
             addresses=index or (),
             default=default_indexes(self._game),
-            entry_points=options.get("entry_points", False),
+            entry_points=host_options(self._game).get("entry_points", False),
         )
 
     def carry_out(self, plan: Plan, *, yes: bool) -> None:
@@ -61,10 +57,8 @@ class _Session:
             return
         if not yes and sys.stdin is not None and sys.stdin.isatty():
             typer.confirm("Go ahead?", default=True, abort=True)
-        download, repository = (
-            Download(plan, self._folder, self.limits),
-            FolderRepository(self._folder, self.limits),
-        )
+        download = Download(plan, self._folder, self.limits)
+        repository = FolderRepository(self._folder, self.limits)
         with _progress_bar(download), download.staged() as change:
             repository.scan()
             repository.apply(change)
@@ -86,7 +80,7 @@ def index(
     """Write DIR/index.json from the zips in DIR, for any static host to serve."""
     from modhost.loader.index.publish import write_index
 
-    mods = write_index(folder, host_options(make_game(game)).get("limits") or Limits())
+    mods = write_index(folder, limits_of(make_game(game)))
     versions = pluralize(sum(map(len, mods.values())), "version")
     say(f"Wrote {folder / 'index.json'}: {pluralize(len(mods), 'mod')}, {versions}.")
 
@@ -133,7 +127,7 @@ def update(
 
 
 def remove(
-    id: Annotated[str, typer.Argument(metavar="ID", help="The mod, as modhost list names it.")],
+    id: ModId,
     yes: Yes = False,
     mods: NewMods = DEFAULT_MODS,
     game: Game = DEFAULT_GAME,
@@ -166,25 +160,25 @@ def sync(
     session.carry_out(session.planner.sync(read_pins(file, session.limits)), yes=yes)
 
 
-@contextlib.contextmanager
-def _progress_bar(download: Download) -> Iterator[None]:
+def trust(id: ModId, mods: Mods = None, game: Game = DEFAULT_GAME) -> None:
+    """Let the Python in a mod's zip run, with your full rights, until that file changes."""
+    survey_mods(mods or DEFAULT_MODS, make_game(game), trust=id)
+    say(f"{id} is trusted with your full rights, until its zip changes.")
+
+
+def _progress_bar(download: Download) -> AbstractContextManager[object]:
     if not (download.size and sys.stderr.isatty()):
-        yield
-        return
+        return nullcontext()
     from rich.console import Console
+    from rich.live import Live
     from rich.progress import BarColumn, DownloadColumn, Progress
 
-    with Progress(
-        BarColumn(), DownloadColumn(), console=Console(stderr=True), transient=True
-    ) as bar:
-        task, is_over = bar.add_task("", total=download.size), threading.Event()
+    bar = Progress(BarColumn(), DownloadColumn())
+    task = bar.add_task("", total=download.size)
 
-        def redraw() -> None:
-            while not is_over.wait(_REDRAW_SECONDS):
-                bar.update(task, completed=download.received)
+    def updated() -> Progress:
+        bar.update(task, completed=download.received)
+        return bar
 
-        threading.Thread(target=redraw, daemon=True).start()
-        try:
-            yield
-        finally:
-            is_over.set()
+    console = Console(stderr=True)
+    return Live(console=console, transient=True, refresh_per_second=10, get_renderable=updated)

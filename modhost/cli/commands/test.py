@@ -22,7 +22,7 @@ from modhost.loader.discovery.mod_reader import is_test
 _NO_TESTS: Final = 5
 
 
-def main(
+def run_tests(
     arguments: Annotated[
         list[str] | None,
         typer.Argument(metavar="[ID]... [PYTEST ARGUMENTS]...", help="Only these mods' tests."),
