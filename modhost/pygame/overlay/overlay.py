@@ -73,9 +73,7 @@ class Overlay:
         """Internal: plays the sounds."""
         self.console: Final = DropDownConsole(host, self.messages, requests.type)
         """Internal: the console."""
-        self.panels: Final = Panels(
-            host.ui, painter, self._use_panel, lambda: words("panel-broken")
-        )
+        self.panels: Final = Panels(host.ui, painter, self._send_own, words)
         """Internal: the mods' panels."""
         self.settings: Final = SettingsPage(host, painter, self._change_setting, self.toggle_mods)
         """Internal: the settings page."""
@@ -290,9 +288,6 @@ class Overlay:
             return False
         return True
 
-    def _use_panel(self, arguments: str) -> None:
-        self._send_own(f"ui {arguments}")
-
     def _change_setting(self, line: str) -> None:
         def show(reply: str) -> None:
             if ": " in reply.partition(" = ")[0]:  # A refusal, which names the mod or the file.
@@ -327,8 +322,6 @@ def _draw_tooltip(painter: Painter, text: str) -> None:
     if text:
         rows = painter.wrap(text, _TOOLTIP_WIDTH, "small", most=12)
         width = max(painter.width(row, "small") for row in rows) + 20
-        box = Rect(
-            painter.mouse[0] + 14, painter.mouse[1] + 18, width, len(rows) * _TOOLTIP_ROW + 10
-        )
+        box = Rect(14, 18, width, len(rows) * _TOOLTIP_ROW + 10).move(painter.mouse)
         painter.box(box := box.clamp(painter.surface.get_rect()), "night")
         painter.rows(rows, (box.x + 10, box.y + 14), _TOOLTIP_ROW, style="small")

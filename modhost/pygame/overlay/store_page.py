@@ -22,12 +22,8 @@ class StorePage:
         self, host: AnyHost, painter: Painter, requests: Requests, close: Callable[[], object]
     ) -> None:
         self.view: Final = PanelView(painter, self._use, close, lambda error: None)
-        self._host, self._store, self._requests, self._t = (
-            host,
-            host.store,
-            requests,
-            words_of(host),
-        )
+        self._host, self._store, self._requests = host, host.store, requests
+        self._t = words_of(host)
         self._words = self._problem = ""
         self._found: list[Any] = []
         self._question: tuple[list[str], Callable[[], Awaitable[object]]] | None = None
@@ -67,17 +63,11 @@ class StorePage:
             text = w.Text(
                 t("store-missing", ids=", ".join(missing)[:300]), colour="yellow", style="small"
             )
-            yield w.Row(
-                [
-                    text,
-                    w.Button(t("store-fetch"), partial(self._plan, store.plan_missing), id="fetch"),
-                ]
-            )
+            fetch = partial(self._plan, store.plan_missing)
+            yield w.Row([text, w.Button(t("store-fetch"), fetch, id="fetch")])
         if self._found:
-            yield w.Scroll(
-                [self._row(each) for each in self._found],
-                height=max(60, min(_LIST_HEIGHT, height - 200)),
-            )
+            room = max(60, min(_LIST_HEIGHT, height - 200))
+            yield w.Scroll([self._row(each) for each in self._found], height=room)
         elif not (self._is_busy or self._problem):
             yield w.Text(t("store-none"), colour="grey")
 
@@ -94,12 +84,9 @@ class StorePage:
                 actions["update"] = partial(self._plan, store.plan_update, id)
             actions["remove"] = partial(self._plan, store.plan_remove, id)
         rights = f"  ·  {t('kind-python')}" * (listing.language == "python")
-        about = [
-            w.Text(f"{id} {listing.version[:40]}{rights}", style="bold"),
-            w.Text(listing.description, style="small", colour="grey")
-            if listing.description
-            else None,
-        ]
+        about = [w.Text(f"{id} {listing.version[:40]}{rights}", style="bold")]
+        if listing.description:
+            about.append(w.Text(listing.description, style="small", colour="grey"))
         buttons = [
             w.Button(t(f"store-{name}"), do, id=f"{name} {id}", width=84)
             for name, do in actions.items()

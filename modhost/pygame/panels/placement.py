@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Final
 
 import pygame
@@ -18,15 +18,14 @@ _CASCADE: Final = 24
 
 
 class Panels:
-    """A view for each panel that is shown. `send` is given the arguments of the command `ui`."""
+    """A view for each panel that is shown. `send` is given a console line for each choice."""
 
     def __init__(
-        self, ui: Ui, painter: Painter, send: Callable[[str], object], broken: Callable[[], str]
+        self, ui: Ui, painter: Painter, send: Callable[[str], object], words: Callable[[str], str]
     ) -> None:
         self.views: dict[Panel, PanelView] = {}
         """From the back to the front."""
-        self._ui, self._painter, self._send, self._broken_text = ui, painter, send, broken
-        self._broken = w.Text("")
+        self._ui, self._painter, self._send, self._t = ui, painter, send, words
         self._places: object = None
 
     @property
@@ -41,7 +40,7 @@ class Panels:
 
     def close_front_window(self) -> None:
         for panel in self._ui.windows[-1:]:
-            self._send(f"{panel.name} --close")
+            self._send(f"ui {panel.name} --close")
 
     def uncovered(self, area: Rect) -> Rect:
         """Return the part of `area` between the panels on its left and on its right."""
@@ -59,7 +58,8 @@ class Panels:
         stacks: dict[str | None, list[PanelView]] = {}
         area = area.inflate(-2 * _GAP, -2 * _GAP)
         for panel in shown:
-            if (tree := self._broken_tree() if panel.is_broken else panel.tree) is not None:
+            tree = _notice(self._t("panel-broken")) if panel.is_broken else panel.tree
+            if tree is not None:
                 view = self.views[panel] = before.get(panel) or self._new_view(panel)
                 view.show(tree, panel.title, area.size)
                 stacks.setdefault(panel.anchor, []).append(view)
@@ -83,20 +83,21 @@ class Panels:
     def _click(self, view: PanelView) -> None:
         behind = [each for each in self._ui.windows[:-1] if self.views.get(each) is view]
         for panel in behind:
-            self._send(f"{panel.name} --open")
+            self._send(f"ui {panel.name} --open")
         view.click(self._painter.mouse)
 
     def _new_view(self, panel: Panel) -> PanelView:
         def use(control: w.Control, value: Any) -> None:
-            self._send(f"{panel.name} {control.name} {as_word(value)}".strip())
+            self._send(f"ui {panel.name} {control.name} {as_word(value)}".strip())
 
-        close = None if panel.anchor else partial(self._send, f"{panel.name} --close")
+        close = None if panel.anchor else partial(self._send, f"ui {panel.name} --close")
         return PanelView(self._painter, use, close, panel.report)
 
-    def _broken_tree(self) -> w.Widget:
-        if self._broken.text != (text := self._broken_text()):
-            self._broken = w.Text(text, colour="red", style="small")
-        return self._broken
+
+@lru_cache(1)
+def _notice(text: str) -> w.Widget:
+    """Return what a broken panel shows, as the same object while it looks the same."""
+    return w.Text(text, colour="red", style="small")
 
 
 def as_word(value: Any) -> str:
@@ -117,10 +118,8 @@ def _arrange(stacks: dict[str | None, list[PanelView]], area: Rect) -> None:
             spare = free.height - sum(view.area.height + _GAP for view in views) + _GAP
             _stack(views, free, area, side, end, 0 if end else max(0, spare // 2))
     sides = [view.area for anchor, views in stacks.items() if "_" in str(anchor) for view in views]
-    for end, way in (
-        ("top", 1),
-        ("bottom", -1),
-    ):  # In a narrow window, these give way to the corners.
+    # In a narrow window, these give way to the corners.
+    for end, way in ("top", 1), ("bottom", -1):
         while any(view.area.collidelist(sides) >= 0 for view in stacks.get(end, [])):
             for view in stacks[end]:
                 view.area.y += way * _GAP
