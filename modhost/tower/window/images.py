@@ -21,7 +21,8 @@ class ImageCache:
     def __init__(self, report: Callable[[Fault], None]) -> None:
         self.assets = Assets()
         """The host's, once there is one."""
-        self._report = report
+        self.report = report
+        """Called for each image that cannot be used."""
         self._overrides: dict[str, tuple[bytes, Surface]] = {}
         self._decoded: dict[str, tuple[object, Surface | None]] = {}
         self._checked: set[str] = set()
@@ -37,7 +38,7 @@ class ImageCache:
     def report_once(self, fault: Fault) -> None:
         if fault not in self._reported:
             self._reported.add(fault)
-            self._report(fault)
+            self.report(fault)
 
     def cut(self, tile: TileImage, mod: str) -> Surface | None:
         """Return the tile, scaled and flipped, or None if a placeholder is needed."""
@@ -75,7 +76,7 @@ class ImageCache:
             except ModError as error:
                 if name not in self._decoded or self._decoded[name][0] != version:
                     self._decoded[name] = version, None
-                    self._report(Fault(mod, name, f"drawn as a placeholder: {error.message}"))
+                    self.report(Fault(mod, name, f"drawn as a placeholder: {error.message}"))
         return self._decoded[name][1]
 
     def _override(self, name: str) -> Surface | None:

@@ -29,7 +29,7 @@ class PlayScene:
         self._host, self._screen, self._words, self._save_file = host, screen, screen.words, save
         self._walker = WalkController(host, screen, self._show_reply)
         self._outcome: Literal["won", "lost"] | None = None
-        self.overlay.show_reply, screen.report = self._show_reply, host.report
+        self.overlay.show_reply, screen.sprites.images.report = self._show_reply, host.report
         screen.panel.use = lambda item: self.overlay.send(f"host:use {item}")
 
     async def frame(self, ticks: int = 1) -> None:
@@ -44,7 +44,7 @@ class PlayScene:
         host, overlay = self._host, self.overlay
         if overlay.has_keyboard:
             self._walker.release_all()
-            self._walker.queue.waiting.clear()
+            self._walker.waiting.clear()
         overlay.update()
         await host.clock.run_pending()
         await self._walker.advance()

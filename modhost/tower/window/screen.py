@@ -1,12 +1,10 @@
 """The layout that the play and replay scenes share."""
 
-from collections.abc import Callable
 from typing import Final
 
 import pygame
 from pygame import Rect
 
-from modhost import Fault
 from modhost.pygame import Messages, Overlay
 from modhost.pygame.drawing.painter import Button, Painter, to_colour
 from modhost.tower.hud import Hud
@@ -31,10 +29,10 @@ class Screen:
     def __init__(self, world: World, hud: Hud, words: Words, surface: pygame.Surface) -> None:
         self.messages: Final = Messages()
         self.words: Final = words
-        self.report: Callable[[Fault], None] = lambda fault: self.messages.show(str(fault), "red")
-        """Called for each image that cannot be used."""
         self.painter: Final = Painter(surface)
-        self.sprites: Final = SpriteCache(world, lambda fault: self.report(fault))
+        self.sprites: Final = SpriteCache(
+            world, lambda fault: self.messages.show(str(fault), "red")
+        )
         self.floor: Final = FloorView(world, hud, self.sprites)
         self.hints: Final = FloorHints(world, words, self.floor)
         self.panel: Final = SidePanel(world, hud, words, self.sprites)

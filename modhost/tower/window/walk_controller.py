@@ -1,12 +1,12 @@
 """Turning arrow keys and clicks into walking commands."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Final
 
-from modhost import Host, ModError
+from modhost import Host, ModError, Task
 from modhost.tower import walking
-from modhost.tower.window.command_queue import CommandQueue
 from modhost.tower.window.screen import Screen
 from modhost.world import World
 
@@ -18,11 +18,13 @@ class WalkController:
     """The hero's input. A held key repeats until the hero meets a wall, door, fight or stairs."""
 
     def __init__(self, host: Host[World], screen: Screen, show: Callable[[str], None]) -> None:
-        self.queue: Final = CommandQueue(host)
+        self.waiting: Final[deque[Callable[[], Awaitable[None]]]] = deque()
+        """The commands to run, one after the other."""
+        self._task: Task[None] | None = None
         self._host, self._hud, self._hints, self._show = host, screen.hud, screen.hints, show
         self._held: list[str] = []
         self._held_for = 0
-        self._is_travelling = False
+        self._is_travelling = self._is_stopping = False
 
     def press(self, direction: str) -> None:
         if self._is_travelling:
@@ -30,8 +32,8 @@ class WalkController:
         self.release(direction)
         self._held.append(direction)
         self._held_for = 0
-        if len(self.queue.waiting) < _STEPS_AHEAD:
-            self.queue.add(partial(self._step, direction))
+        if len(self.waiting) < _STEPS_AHEAD:
+            self.waiting.append(partial(self._step, direction))
 
     def release(self, direction: str) -> None:
         if direction in self._held:
@@ -41,25 +43,37 @@ class WalkController:
         self._held.clear()
 
     def stop(self) -> None:
+        """Drop the waiting commands, and cancel the running one."""
         self.release_all()
-        self.queue.stop()
+        self.waiting.clear()
+        self._is_stopping = True
 
     def click(self, cell: tuple[int, int]) -> None:
         self.stop()
-        self.queue.add(partial(self._travel, *cell))
+        self.waiting.append(partial(self._travel, *cell))
 
     async def advance(self) -> None:
+        """Start or cancel commands. Each settles before the next tick, as it does in a replay."""
         self._held_for += 1
-        if self._held and self._held_for > _TICKS_BEFORE_REPEAT and not self.queue.busy:
-            self.queue.add(partial(self._step, self._held[-1]))
-        await self.queue.advance()
+        is_repeating = self._held and self._held_for > _TICKS_BEFORE_REPEAT
+        if is_repeating and not (self.waiting or self._is_running):
+            self.waiting.append(partial(self._step, self._held[-1]))
+        if self._is_stopping and self._task is not None:
+            self._task.cancel()
+            await self._host.clock.run_pending()
+        self._is_stopping = False
+        while self.waiting and not self._is_running:
+            self._task = self._host.start(self.waiting.popleft())
+            await self._host.clock.run_pending()
+
+    @property
+    def _is_running(self) -> bool:
+        return self._task is not None and not self._task.done
 
     async def _step(self, direction: str) -> None:
         hud, hero = self._hud, self._host.game.hero
-        is_bound, before = (
-            hud.has_listener("key") or direction in self._host.ui.bindings,
-            hero.place,
-        )
+        is_bound = hud.has_listener("key") or direction in self._host.ui.bindings
+        before = hero.place
         self._show(await self._host.command(f"press {direction}" if is_bound else direction))
         if hero.place == before or hero.map is not before[0]:
             self.release(direction)
