@@ -16,7 +16,7 @@ from modhost.core.state.dump import TAG, Dump, Node
 from modhost.core.state.dumper import CONTAINERS, Dumper
 from modhost.core.state.loader import LOST, Loader
 from modhost.core.state.referents import Referents, is_from_mod, lost
-from modhost.python.top_level import TopLevel, cell_contents, innermost
+from modhost.python.top_level import TopLevel, cell_contents, cells_of
 
 _CODE: Final = (FunctionType, MethodType, functools.partial, CellType)
 _DEFAULTS: Final = ("__defaults__", "__kwdefaults__")
@@ -69,7 +69,7 @@ class ClosureDumper(Dumper):
             definition = self._top.definition_of(value)
             assert definition is not None
             node.update({TAG: "function", "file": definition.file, "index": definition.index})
-            captures = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
+            captures = cells_of(value)
             defaults = {name: getattr(value, name) for name in _DEFAULTS if getattr(value, name)}
             is_top_level = self._top.functions.get(value.__code__) is value
             members["captures"] = captures if is_top_level else captures | defaults
@@ -110,7 +110,7 @@ class ClosureLoader(Loader):
 
     def function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
         function = self.load(self.roots.get("functions", {}).get(str(id)), old)
-        if not isinstance(innermost(function), FunctionType):
+        if not isinstance(_innermost(function), FunctionType):
             raise ValueError("it is not one of the mod's own functions")
         return function  # type: ignore[no-any-return]
 
@@ -166,9 +166,7 @@ class ClosureLoader(Loader):
             captures, definition = node["captures"], self._definition(node)
             if self._is_top_level(node, definition):
                 return
-            for name, cell in zip(
-                target.__code__.co_freevars, target.__closure__ or (), strict=True
-            ):
+            for name, cell in cells_of(target).items():
                 self.build(captures[name], self._named(cell, name), depth + 1)
             for name in _DEFAULTS:
                 setattr(target, name, self.build(captures.get(name), None, depth + 1))
@@ -232,6 +230,12 @@ class ClosureLoader(Loader):
             saved = self._top.by_name.get(saved["name"], saved)
         is_data = isinstance(first, CONTAINERS) and not self.is_edited
         return cell if node.get("changed") or is_data or _is_same(first, saved) else CellType()
+
+
+def _innermost(function: Any) -> Any:
+    while isinstance(function, functools.partial | MethodType):
+        function = function.func if isinstance(function, functools.partial) else function.__func__
+    return function
 
 
 def _is_same(first: Any, second: Any) -> bool:

@@ -55,7 +55,7 @@ class PythonDefinitions(Definitions):
             node = self.nodes[each]
             first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
             by_start[getattr(node, "name", "<lambda>"), first].append(each)
-        for code in _inner_code(module):
+        for code in inner_code(module):
             if candidates := by_start[code.co_name, code.co_firstlineno]:
                 definition = self._by_code[file, code] = self._innermost(code, candidates)
                 definition.body, definition.line = code, code.co_firstlineno
@@ -139,8 +139,8 @@ def _hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def _inner_code(code: CodeType) -> Iterator[CodeType]:
+def inner_code(code: CodeType) -> Iterator[CodeType]:
     for each in code.co_consts:
         if isinstance(each, CodeType):
             yield each
-            yield from _inner_code(each)
+            yield from inner_code(each)

@@ -46,9 +46,6 @@ class ModPath(Traversable):
         path = posixpath.join(self._path, *descendants)
         return ModPath(self._files, self._files.find(path).name)
 
-    def __truediv__(self, child: str | os.PathLike[str]) -> ModPath:
-        return self.joinpath(child)
-
     def iterdir(self) -> Iterator[ModPath]:
         with self._as_os_error():
             names = self._files.list_folder(self._path)

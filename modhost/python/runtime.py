@@ -23,10 +23,8 @@ from modhost.python.closures import ClosureDumper, ClosureLoader
 from modhost.python.definitions import PythonDefinitions
 from modhost.python.import_views import ImportViews
 from modhost.python.package import Package, compile_file
-from modhost.python.reads import top_level_reads
 from modhost.python.revision import revision_of
 from modhost.python.top_level import TopLevel
-from modhost.python.usage import NameUsage
 
 
 class PythonRuntime(Runtime):
@@ -50,7 +48,7 @@ class PythonRuntime(Runtime):
         self._owner = owner
         self._has_timers = any(map(TIMER_WORDS.search, code.sources.values()))
         self.definitions: PythonDefinitions = PythonDefinitions(code, values.functions)
-        self._top = TopLevel(self.definitions, NameUsage(code), self._package)
+        self._top = TopLevel(code, self.definitions, self._package)
         self._loader: ClosureLoader | None = None
         self._held: Callable[[], Package | None] = lambda: None
 
@@ -106,7 +104,7 @@ class PythonRuntime(Runtime):
             raise ModError(f"{error}.") from None
 
     def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
-        return top_level_reads(function, self._top, self._values.storage)
+        return self._top.reads(function, self._values.storage)
 
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         return ValueCodec(function, game_objects, self._values.classes)

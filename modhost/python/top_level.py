@@ -1,27 +1,33 @@
 """What a Python mod's start-up defines. A save names these, and the next run has its own."""
 
 import contextlib
+import dis
 import functools
 import inspect
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Final
 
+from modhost.bridge.runtime import Code
 from modhost.core.faults.fault import MOD_MARK
 from modhost.core.ownership.owner import Registration
 from modhost.core.state.definitions import SourceFunction
-from modhost.core.state.dumper import CONTAINERS
+from modhost.core.state.dumper import CONTAINERS, fields
 from modhost.core.state.referents import is_from_mod
-from modhost.python.definitions import PythonDefinitions
+from modhost.python.checks import DEFAULTS
+from modhost.python.definitions import PythonDefinitions, inner_code
 from modhost.python.package import Package
 from modhost.python.usage import NameUsage
+
+_MOST_ENTRIES: Final = 200
+"""Of one container in an outline. A larger one counts as that many."""
 
 
 class TopLevel:
     """A mod's functions, and the objects that its modules held when it had started."""
 
-    def __init__(self, definitions: PythonDefinitions, usage: NameUsage, package: Package) -> None:
+    def __init__(self, code: Code, definitions: PythonDefinitions, package: Package) -> None:
         self.definitions: Final = definitions
         self.package: Final = package
         self.by_name: Final[dict[str, Any]] = {"cancel": Registration.cancel}
@@ -32,7 +38,11 @@ class TopLevel:
         self.homes: Final[dict[str, tuple[CellType, Any]]] = {}
         """The variables that start-up's callbacks have, such as awake's, and their first values."""
         self.home_names: Final[dict[int, str]] = {}
-        self._usage = usage
+        self._code = code
+
+    @functools.cached_property
+    def _usage(self) -> NameUsage:
+        return NameUsage(self._code)
 
     def clear(self) -> None:
         for each in (self.by_name, self.functions, self.homes):
@@ -66,30 +76,24 @@ class TopLevel:
             for holder in (each, getattr(each, "service", None), *getattr(each, "callbacks", ()))
         )
         pending = [getattr(holder, "function", holder) for holder in holders]
-        cells, objects = (
-            defaultdict[str, dict[int, Any]](dict),
-            defaultdict[str, dict[int, Any]](dict),
-        )
+        cells = defaultdict[str, dict[int, CellType]](dict)
+        objects = defaultdict[str, dict[int, Any]](dict)
         while pending:
             value = pending.pop()
             if isinstance(value, MethodType):
                 pending += value.__func__, value.__self__
             elif isinstance(value, FunctionType) and MOD_MARK in value.__globals__:
                 file = self.definitions.file_of(value.__code__)
-                for name, cell in zip(
-                    value.__code__.co_freevars, value.__closure__ or (), strict=True
-                ):
+                for name, cell in cells_of(value).items():
                     if id(cell) not in (alike := cells[f"{file}:{name}"]):
                         alike[id(cell)] = cell
                         pending.append(cell_contents(cell))
             elif is_from_mod(type(value)) and not isinstance(value, (*CONTAINERS, *storable)):
                 objects[f"the {type(value).__name__}"][id(value)] = value
-        for name, [cell, *others] in ((name, each.values()) for name, each in cells.items()):
-            if not others:
-                self.homes[name], self.home_names[id(cell)] = (cell, cell_contents(cell)), name
-        for name, [value, *others] in ((name, each.values()) for name, each in objects.items()):
-            if not others:
-                self._name(value, name)
+        for name, cell in _unambiguous(cells):
+            self.homes[name], self.home_names[id(cell)] = (cell, cell_contents(cell)), name
+        for name, value in _unambiguous(objects):
+            self._name(value, name)
 
     def note(self, file: str, module: ModuleType, storage: dict[Any, Any]) -> None:
         stored = {id(storage), *map(id, storage.values())}
@@ -107,6 +111,23 @@ class TopLevel:
                 if is_function and "<locals>" not in each.__code__.co_qualname:
                     self.functions[each.__code__] = each
 
+    def reads(self, function: Callable[..., Any], storage: dict[Any, Any]) -> dict[str, str]:
+        """Outline, by name, what a function shares with the top level, which no save holds."""
+        reads, seen = {}, {id(storage)}
+        pending: list[tuple[str, Any, bool]] = [("", function, False)]
+        for name, value, is_global in pending:
+            is_code = isinstance(value, FunctionType | MethodType | functools.partial)
+            if id(value) in seen and (is_code or not _is_scalar(value)):
+                continue
+            seen.add(id(value))
+            if is_code:
+                pending += _used_by(value)
+            elif (is_global or id(value) in self.names) and not isinstance(
+                value, type | ModuleType
+            ):
+                reads[name] = _outline(value)
+        return reads
+
     def _name(self, value: Any, name: str) -> None:
         known = self.names.get(id(value), "")
         self.by_name.pop(known, None)
@@ -114,13 +135,55 @@ class TopLevel:
         self.by_name[joined] = value
 
 
-def innermost(function: Any) -> Any:
-    while isinstance(function, functools.partial | MethodType):
-        function = function.func if isinstance(function, functools.partial) else function.__func__
-    return function
+def cells_of(function: FunctionType) -> dict[str, CellType]:
+    """Return the variables that a function has captured, by name."""
+    return dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
 
 
 def cell_contents(cell: CellType) -> Any:
     with contextlib.suppress(ValueError):  # Its variable has yet to be assigned.
         return cell.cell_contents
     return None
+
+
+def _unambiguous(groups: dict[str, dict[int, Any]]) -> Iterator[tuple[str, Any]]:
+    """Yield each name that has only one value, with that value."""
+    for name, alike in groups.items():
+        if len(alike) == 1:
+            yield name, next(iter(alike.values()))
+
+
+def _used_by(function: Any) -> Iterator[tuple[str, Any, bool]]:
+    if isinstance(function, MethodType):
+        yield from (("", function.__func__, False), ("self", function.__self__, False))
+    elif isinstance(function, functools.partial):
+        parts = function.func, *function.args, *function.keywords.values()
+        yield from (("an argument", each, False) for each in parts)
+    elif MOD_MARK in (scope := function.__globals__):
+        for name, cell in cells_of(function).items():
+            yield name, cell_contents(cell), False
+        used = (name for name in _global_names(function.__code__) if name not in DEFAULTS)
+        yield from ((name, scope[name], True) for name in used if name in scope)
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    for part in (code, *inner_code(code)):
+        yield from (each.argval for each in dis.get_instructions(part) if "GLOBAL" in each.opname)
+
+
+def _is_scalar(value: object) -> bool:
+    return value is None or type(value) in (bool, int, float, str)
+
+
+def _brief(value: object) -> str:
+    is_huge = type(value) is int and value.bit_length() > 64
+    return ascii(value) if _is_scalar(value) and not is_huge else type(value).__name__
+
+
+def _outline(value: Any) -> str:
+    if not isinstance(value, CONTAINERS):
+        return _outline(fields(value)) if is_from_mod(type(value)) else _brief(value)
+    if len(value) > _MOST_ENTRIES:
+        return "large"
+    pairs = value.items() if isinstance(value, dict) else ((each, None) for each in value)
+    return ",".join(sorted(f"{_brief(key)}={_brief(item)}" for key, item in pairs))

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Final
 
 from modhost.bridge.runtime import Code
@@ -15,34 +14,29 @@ class NameUsage:
     """What the files of one version of a mod do with names."""
 
     def __init__(self, code: Code) -> None:
-        self._code = code
+        self._values: set[str] = set()
+        self._assigned: set[str] = set()
+        for file in code.sources:
+            try:
+                nodes = list(ast.walk(ast.parse(code.text(file))))
+            except (ModError, SyntaxError, ValueError, RecursionError):  # It is never imported.
+                continue
+            self._values.update(_used_as_values(nodes))
+            self._assigned.update(f"{file}:{name}" for name in _assigned(nodes))
 
     def is_value(self, name: str) -> bool:
         """Return whether the source does more with a function or a class than call it."""
-        return name == "<lambda>" or name in self._names[0]
+        return name == "<lambda>" or name in self._values
 
     def is_assigned(self, place: str) -> bool:
         """Return whether a variable, as "file:name", is given a new value, not another's."""
-        return place in self._names[1]
-
-    @cached_property
-    def _names(self) -> tuple[set[str], set[str]]:
-        values, assigned = set[str](), set[str]()
-        for file in self._code.sources:
-            try:
-                nodes = list(ast.walk(ast.parse(self._code.text(file))))
-            except (ModError, SyntaxError, ValueError, RecursionError):  # It is never imported.
-                continue
-            values.update(_used_as_values(nodes))
-            assigned.update(f"{file}:{name}" for name in _assigned(nodes))
-        return values, assigned
+        return place in self._assigned
 
 
 def _assigned(nodes: list[ast.AST]) -> Iterator[str]:
-    for node in nodes:
-        is_assignment = isinstance(node, ast.Assign | ast.AnnAssign)
-        if is_assignment and not isinstance(node.value, ast.Name | ast.Attribute | ast.Subscript):  # type: ignore[attr-defined]
-            for target in getattr(node, "targets", None) or [node.target]:  # type: ignore[attr-defined]
+    for node in (each for each in nodes if isinstance(each, ast.Assign | ast.AnnAssign)):
+        if not isinstance(node.value, ast.Name | ast.Attribute | ast.Subscript):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 yield from (each.id for each in ast.walk(target) if isinstance(each, ast.Name))
 
 
