@@ -68,6 +68,16 @@ function meter.create(body)
   return thread
 end
 
+--- Sets a metatable so that its `__gc` never runs, since hooks are off in a finalizer.
+--- Lua gives a table one only if `__gc` is there at this moment.
+function meter.set_metatable(t, metatable)
+  local finalizer = rawget(metatable, "__gc")
+  rawset(metatable, "__gc", nil)
+  debug.setmetatable(t, metatable)
+  rawset(metatable, "__gc", finalizer)
+  return t
+end
+
 --- Returns whether `err` ends the mod: it was stopped, or its heap is full.
 function meter.is_fatal(err)
   if err == "not enough memory" then host.out_of_memory() end

@@ -180,7 +180,7 @@ end
 
 --- Returns an outline of each top-level variable that a timer's function uses.
 function program.top_level_reads(reference)
-  return require("state.reads")(registry.values[reference], env, rawget(mod, "storage"))
+  return top_level.reads(registry.values[reference], env, rawget(mod, "storage"))
 end
 
 function program.finish_load(put_back)

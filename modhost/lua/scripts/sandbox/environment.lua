@@ -14,7 +14,7 @@ local strings = require "stdlib.strings"
 local tables = require "stdlib.tables"
 
 local type, rawget, rawset = type, rawget, rawset
-local setmetatable, raw_getmetatable = setmetatable, debug.getmetatable
+local raw_getmetatable, raw_setmetatable = debug.getmetatable, debug.setmetatable
 
 local function copy(library, replacements)
   local result = {}
@@ -65,7 +65,6 @@ env.require, env.package = loading.new_require(env, {
 env.package.loaded.io = io
 getmetatable("").__index = env.string
 
--- Hooks are off in a finalizer, and Lua gives a table one only if __gc is there at this moment.
 function env.setmetatable(...)
   local t, metatable = ...
   if type(t) ~= "table" then checks.bad_type("setmetatable", 1, "table", ...) end
@@ -76,13 +75,8 @@ function env.setmetatable(...)
   if old and rawget(old, "__metatable") ~= nil and not shapes.hidden[old] then
     checks.fail("cannot change a protected metatable")
   end
-  if old then debug.setmetatable(t, nil) end
-  local finalizer = metatable and rawget(metatable, "__gc")
-  if finalizer == nil then return setmetatable(t, metatable) end
-  rawset(metatable, "__gc", nil)
-  setmetatable(t, metatable)
-  rawset(metatable, "__gc", finalizer)
-  return t
+  if metatable and rawget(metatable, "__gc") ~= nil then return meter.set_metatable(t, metatable) end
+  return raw_setmetatable(t, metatable)
 end
 
 -- A view is an empty table, and libraries use the raw functions on whatever they are given.

@@ -9,7 +9,7 @@ local top_level = require "state.top_level"
 local values = require "state.values"
 
 local type, next, rawget, math_type = type, next, rawget, math.type
-local find, format, gsub, sub, concat = string.find, string.format, string.gsub, string.sub, table.concat
+local find, format, gsub, concat = string.find, string.format, string.gsub, table.concat
 local getinfo, getupvalue, upvalueid = debug.getinfo, debug.getupvalue, debug.upvalueid
 local raw_getmetatable, handles = debug.getmetatable, registry.handles
 local live, read_only, place_of = shapes.live, shapes.read_only, top_level.place_of

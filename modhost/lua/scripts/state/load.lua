@@ -3,6 +3,7 @@
 -- It reuses the tables that are there, since the mod may hold them in variables.
 
 local host = require "host"
+local meter = require "meter"
 local registry = require "bridge.registry"
 local shapes = require "bridge.shapes"
 local top_level = require "state.top_level"
@@ -71,10 +72,10 @@ return function(roots, referents, storage)
     shapes.transfer(contents, target)
     values.pending[target] = not values.metatables[class] and class or nil
     if values.metatables[class] then
-      values.set_class(target, values.metatables[class])
+      meter.set_metatable(target, values.metatables[class])
     elseif metatable and not values.class_names[metatable] then
       local is_shape = shapes.hidden[metatable] and not rawequal(target, storage)
-      if not is_shape then values.set_class(target, metatable) end
+      if not is_shape then meter.set_metatable(target, metatable) end
     end
   end
 

@@ -8,7 +8,7 @@ local registry = require "bridge.registry"
 local shapes = require "bridge.shapes"
 
 local find, gmatch, sub, concat = string.find, string.gmatch, string.sub, table.concat
-local getupvalue, upvalueid = debug.getupvalue, debug.upvalueid
+local getinfo, getupvalue, upvalueid = debug.getinfo, debug.getupvalue, debug.upvalueid
 
 local top_level = {
   is_wanted = false, -- Without timers, only the entry file's locals are noted, for the console.
@@ -22,10 +22,23 @@ local top_level = {
 }
 
 local COLLECTOR, MOST_NAMES = "\0", 8
+local MOST_ENTRIES = 200 -- Of one table in an outline. A larger one counts as that many.
 local KEYWORDS = {}
 for word in gmatch([[and break do else elseif end false for function goto if in local nil not or
   repeat return then true until while _ENV]], "[A-Z_a-z]+") do
   KEYWORDS[word] = true
+end
+
+-- Returns the name of the mod's file that a function is from, if it is from one.
+local function file_of(fn)
+  local source = type(fn) == "function" and getinfo(fn, "S").source or ""
+  return sub(source, 1, 1) == "@" and sub(source, 2)
+end
+
+local function note_variable(file, closure, index)
+  local name = file .. ":" .. getupvalue(closure, index)
+  top_level.variables[name] = { closure, index }
+  top_level.variable_names[upvalueid(closure, index)] = name
 end
 
 local function declared_names(text)
@@ -61,11 +74,7 @@ function top_level.instrumented(file, text, env, compile, is_entry)
   local chunk = compile(sub(text, 1, place - 1) .. statement .. sub(text, place))
 
   local function collect(closure)
-    for index = 1, debug.getinfo(closure, "u").nups do
-      local name = file .. ":" .. getupvalue(closure, index)
-      top_level.variables[name] = { closure, index }
-      top_level.variable_names[upvalueid(closure, index)] = name
-    end
+    for index = 1, getinfo(closure, "u").nups do note_variable(file, closure, index) end
   end
 
   return chunk and function(...)
@@ -78,15 +87,13 @@ end
 
 --- Notes the variable in which a file's functions have the globals.
 function top_level.note_globals(file, chunk)
-  if not top_level.is_wanted then return end
-  top_level.variables[file .. ":_ENV"] = { chunk, 1 }
-  top_level.variable_names[upvalueid(chunk, 1)] = file .. ":_ENV"
+  if top_level.is_wanted then note_variable(file, chunk, 1) end
 end
 
 --- Returns the file and the bytecode of a function, if it is from one of the mod's files.
 function top_level.code_of(fn)
-  local source = type(fn) == "function" and debug.getinfo(fn, "S").source or ""
-  if sub(source, 1, 1) == "@" then return sub(source, 2), string.dump(fn) end
+  local file = file_of(fn)
+  if file then return file, string.dump(fn) end
 end
 
 local places, places_by_code = setmetatable({}, { __mode = "k" }), {}
@@ -157,17 +164,15 @@ function top_level.note_callbacks()
       local name = "the object with " .. concat(methods, ", ")
       objects[name] = objects[name] == nil and methods[1] and value or false
     elseif type(value) == "function" and not seen[value] then
-      local info = debug.getinfo(value, "Su")
+      local file = file_of(value)
       seen[value] = true
-      for index = 1, info.nups do
+      for index = 1, getinfo(value, "u").nups do
         local id, name, held = upvalueid(value, index), getupvalue(value, index)
-        local is_own = sub(info.source, 1, 1) == "@" and not top_level.variable_names[id]
-        if is_own and not seen[id] then
-          name, seen[id] = sub(info.source, 2) .. ":" .. name, true
+        if file and not top_level.variable_names[id] and not seen[id] then
+          name, seen[id] = file .. ":" .. name, true
           homes[name] = homes[name] == nil and { value, index, first = held }
         end
-        local is_mods = type(held) == "function" and sub(debug.getinfo(held, "S").source, 1, 1) == "@"
-        if is_mods then pending[#pending + 1] = held end
+        if file_of(held) then pending[#pending + 1] = held end
       end
     end
   end
@@ -177,6 +182,60 @@ function top_level.note_callbacks()
   for name, object in next, objects do
     if object then top_level.values[name], top_level.value_names[object] = object, name end
   end
+end
+
+local function brief(value)
+  local kind = type(value)
+  if kind == "string" then return string.format("%q", sub(value, 1, 64)) end
+  return (kind == "number" or kind == "boolean") and tostring(value) or kind
+end
+
+local function outline(value)
+  if type(value) ~= "table" or registry.handles[value] or shapes.live[value] then
+    return brief(value)
+  end
+  local entries = {}
+  for key, item in next, value do
+    entries[#entries + 1] = brief(key) .. "=" .. brief(item)
+    if #entries > MOST_ENTRIES then return "large" end
+  end
+  table.sort(entries)
+  return concat(entries, ",")
+end
+
+-- Whether compiled code has this string among its constants.
+local function mentions(code, name)
+  return #name < 40 and find(code, "\4" .. string.char(0x81 + #name) .. name, 1, true)
+end
+
+--- Outlines the variables that a function shares with the top level, which no save holds.
+--- Returns each name and its outline, each ending in a zero byte.
+function top_level.reads(fn, env, storage)
+  local reads, seen, pending = {}, { [fn] = true }, { fn }
+
+  local function note(name, value, is_shared)
+    if type(value) == "function" then
+      if not seen[value] then seen[value], pending[#pending + 1] = true, value end
+    elseif is_shared and not rawequal(value, storage) then
+      reads[#reads + 1] = name .. "\0" .. outline(value) .. "\0"
+    end
+  end
+
+  for _, each in ipairs(pending) do
+    for index = 1, file_of(each) and getinfo(each, "u").nups or 0 do
+      local name, value = getupvalue(each, index)
+      if rawequal(value, env) then
+        local code = string.dump(each, true)
+        for key, item in next, env do
+          if type(key) == "string" and mentions(code, key) then note(key, item, true) end
+        end
+      else
+        local is_variable = top_level.variable_names[upvalueid(each, index)]
+        note(name, value, is_variable or top_level.value_names[value])
+      end
+    end
+  end
+  return concat(reads)
 end
 
 return top_level

@@ -2,6 +2,7 @@
 
 local frames = require "frames"
 local host = require "host"
+local meter = require "meter"
 local registry = require "bridge.registry"
 
 local values = {
@@ -41,14 +42,6 @@ function values.data_of(object)
   return values.set_data(object, {})
 end
 
---- Sets a metatable without a finalizer, as the sandbox's `setmetatable` does.
-function values.set_class(t, metatable)
-  local finalizer = rawget(metatable, "__gc")
-  rawset(metatable, "__gc", nil)
-  debug.setmetatable(t, metatable)
-  rawset(metatable, "__gc", finalizer)
-end
-
 function values.add_class(name, metatable)
   if type(name) ~= "string" or type(metatable) ~= "table" or registry.handles[metatable] then
     frames.raise('mod:storable needs a name and a metatable, as in mod:storable("Pet", Pet).')
@@ -59,7 +52,7 @@ function values.add_class(name, metatable)
   values.metatables[name], values.class_names[metatable] = metatable, name
   for t, wanted in next, values.pending do
     if wanted == name then
-      values.set_class(t, metatable)
+      meter.set_metatable(t, metatable)
       values.pending[t] = nil
     end
   end
