@@ -39,7 +39,7 @@ for name, fn in next, host do
 end
 
 require "bridge.proxies"
-local calls, program = require "bridge.calls", require "program"
+local calls, program, saving = require "bridge.calls", require "program", require "state.saving"
 local meter, random, registry = require "meter", require "stdlib.random", require "bridge.registry"
 
 return {
@@ -54,18 +54,18 @@ return {
   waiting_line = calls.waiting_line,
   get_random = random.get_state,
   set_random = random.set_state,
-  dump = program.dump,
-  load = program.load,
-  dump_held = program.dump_held,
-  load_held = program.load_held,
-  holding = registry.reference(program.holding),
+  dump = saving.dump,
+  load = saving.load,
+  dump_held = saving.dump_held,
+  load_held = saving.load_held,
+  holding = registry.reference(saving.holding),
   changes_only = registry.reference((require "ui").changes_only),
-  relink = program.relink,
-  code_of = program.code_of,
-  top_level_names = program.top_level_names,
-  finish_load = program.finish_load,
-  top_level_reads = program.top_level_reads,
-  note_started = program.note_started,
+  relink = saving.relink,
+  code_of = saving.code_of,
+  top_level_names = saving.top_level_names,
+  finish_load = saving.finish_load,
+  top_level_reads = saving.top_level_reads,
+  note_started = saving.note_started,
   prepare = registry.reference(program.prepare),
   run = registry.reference(program.run),
   evaluate = registry.reference((require "console")),
@@ -73,6 +73,6 @@ return {
   inside = registry.reference(program.inside),
   follow = registry.reference(program.follow),
   methods = registry.reference(program.methods),
-  take_referents = registry.reference(program.take_referents),
-  load_function = registry.reference(program.load_function),
+  take_referents = registry.reference(saving.take_referents),
+  load_function = registry.reference(saving.load_function),
 }

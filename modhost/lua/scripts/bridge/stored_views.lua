@@ -124,10 +124,23 @@ local STORAGE = shapes.hide {
   end,
 }
 
---- Gives `mod` an empty storage.
+--- Returns `mod.storage`, unless the mod has replaced it with what is not a table.
+function stored_views.storage()
+  local storage = rawget(holder, "storage")
+  if type(storage) == "table" and not handles[storage] then return storage end
+end
+
+--- Gives the mod an empty storage, and returns it.
+function stored_views.new_storage()
+  local storage = setmetatable({}, STORAGE)
+  rawset(holder, "storage", storage)
+  return storage
+end
+
+--- Begins to watch `mod`, which gets an empty storage.
 function stored_views.attach(mod)
   holder = mod
-  rawset(mod, "storage", setmetatable({}, STORAGE))
+  stored_views.new_storage()
 end
 
 return stored_views
