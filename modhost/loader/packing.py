@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Final
 
+from modhost.bridge.languages import suffixes
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import is_junk
 from modhost.core.fs.files import Folder, decode
@@ -29,7 +30,9 @@ _PYTHON: Final = re.compile(
 
 def holds_python(names: Iterable[str]) -> bool:
     """Return whether the game or a modder's tools could run code from any of these files."""
-    return any(_PYTHON.fullmatch(part) for name in names for part in name.split("/"))
+    endings = tuple(suffix for suffix, each in suffixes().items() if each.has_full_rights)
+    parts = (part for name in names for part in name.split("/"))
+    return any(_PYTHON.fullmatch(part) or part.lower().endswith(endings) for part in parts)
 
 
 def is_packed(name: str) -> bool:

@@ -112,6 +112,9 @@ def _read(path: Path, name: ModName, limits: Limits) -> ModSource | None:
         return read_source(path, name, files, path.name, [path.name])
     if lower.endswith((*(f"{suffix}.txt" for suffix in _LANGUAGES), "settings.toml.txt")):
         raise ModError(hidden_ending_problem(path.name))
+    if lower.endswith((".luac", ".pyw")):
+        endings = " or ".join(_LANGUAGES)
+        raise ModError(f"a mod is source code in a file that ends in {endings}. Rename it.")
     if lower.endswith(_OTHER_ARCHIVES):
         raise ModError(f"only zip archives are read. {UNPACK}")
     if lower == MANIFEST:
