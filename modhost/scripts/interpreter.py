@@ -280,6 +280,5 @@ class _CallbackError(Exception):
 
 
 def _truth_for(condition: Callback) -> Callable[[object], bool]:
-    if isinstance(condition.function, ForeignFunction):
-        return lambda answer: answer is not None and answer is not False  # 0 and "" are true.
-    return bool
+    function = condition.function
+    return function.is_true if isinstance(function, ForeignFunction) else bool

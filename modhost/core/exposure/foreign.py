@@ -53,6 +53,10 @@ class ForeignFunction(ABC):
     def code(self) -> Hashable:
         """Return what tells its definition, as a Python function's code object does."""
 
+    def is_true(self, result: object) -> bool:
+        """Return whether its language counts one of its results as true."""
+        return bool(result)
+
     @abstractmethod
     def changes_only(self) -> ForeignFunction:
         """Return a function that calls this one, and returns True for a result like the last."""

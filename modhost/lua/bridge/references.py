@@ -80,6 +80,9 @@ class LuaFunction(LuaReference, ForeignFunction):
     def code(self) -> Hashable:
         return self.vm.code_of((self.unbound or self).number)
 
+    def is_true(self, result: object) -> bool:
+        return result is not None and result is not False  # 0 and "" are true.
+
     def changes_only(self) -> LuaFunction:
         function: LuaFunction = self.vm.call_helper("changes_only", self) or self
         function.where = self.where
