@@ -34,7 +34,7 @@ class LimitSet:
 
 
 class FixedLimit(NamedTuple):
-    """A limit that a game cannot change. docs/limits.md lists them."""
+    """A limit that a game cannot change. docs/reference/limits.md lists them."""
 
     value: int
     """The most that is allowed."""

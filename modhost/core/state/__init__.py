@@ -1,1 +1,1 @@
-"""Dumping a mod's values, and loading them again. docs/save-format.md describes the data."""
+"""Dumping a mod's values, and loading them again. docs/reference/save-format.md describes the data."""

@@ -1,4 +1,4 @@
-"""A mod's calls as a save has them. docs/save-format.md describes each field."""
+"""A mod's calls as a save has them. docs/reference/save-format.md describes each field."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The lines of a recording. docs/recording-format.md describes them."""
+"""The lines of a recording. docs/reference/recording-format.md describes them."""
 
 import base64
 import functools

@@ -1,4 +1,4 @@
-"""A snapshot as a file. docs/save-format.md describes it."""
+"""A snapshot as a file. docs/reference/save-format.md describes it."""
 
 import contextlib
 import hashlib
