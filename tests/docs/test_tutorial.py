@@ -17,7 +17,7 @@ def test_a_reader_ends_with_two_tested_mods_and_a_zip(tmp_path):
             assert (tmp_path / named[1]).is_file(), "the page replaces only what `new` wrote"
             (tmp_path / named[1]).write_text(body, "utf-8")
         for words in re.findall(r"^modhost (.+)", body, re.M) if kind == "sh" else ():
-            command = [sys.executable, "-c", "from modhost.cli import app; app()", *words.split()]
+            command = [sys.executable, "-m", "modhost.cli", *words.split()]
             done = subprocess.run(
                 command, cwd=tmp_path, input="", capture_output=True, encoding="utf-8", timeout=120
             )
