@@ -49,8 +49,6 @@ def broken_links(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_every_link_of_a_page_resolves(page):
-    if page.name == "architecture.md":
-        pytest.skip("its link to performance.md has yet to follow that page")
     assert broken_links(page) == []
 
 
