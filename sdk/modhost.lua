@@ -422,6 +422,8 @@ local class = {}
 ---@field trylast? boolean # Default: `false`.
 
 --- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
+---
+--- A hook is not saved. To make one from play last, add it inside `mod.keep`.
 ---@param hook CombatHooks
 ---@param options? Combat.add_hook
 ---@return HookController<Combat>
@@ -530,6 +532,8 @@ local class = {}
 ---@field trylast? boolean # Default: `false`.
 
 --- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
+---
+--- A hook is not saved. To make one from play last, add it inside `mod.keep`.
 ---@param hook CombatHooks
 ---@param options? Enemy.add_hook
 ---@return HookController<Enemy>
@@ -924,6 +928,8 @@ local class = {}
 ---@field trylast? boolean # Default: `false`.
 
 --- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
+---
+--- A hook is not saved. To make one from play last, add it inside `mod.keep`.
 ---@param hook ExecutorHooks
 ---@param options? Executor.add_hook
 ---@return HookController<Executor>
@@ -1003,6 +1009,8 @@ local class = {}
 ---@field trylast? boolean # Default: `false`.
 
 --- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
+---
+--- A hook is not saved. To make one from play last, add it inside `mod.keep`.
 ---@param hook MapHooks
 ---@param options? GameMap.add_hook
 ---@return HookController<GameMap>
@@ -1119,6 +1127,8 @@ local class = {}
 ---@field trylast? boolean # Default: `false`.
 
 --- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
+---
+--- A hook is not saved. To make one from play last, add it inside `mod.keep`.
 ---@param hook HeroHooks
 ---@param options? Hero.add_hook
 ---@return HookController<Hero>
@@ -1332,7 +1342,9 @@ function class:why(name) end
 function class:conflicts() end
 end
 
---- A piece of start-up that began in play. `cancel()` ends all that it has registered.
+--- A piece of start-up that began in play. It is saved, and runs again after each restart.
+---
+--- `cancel()` ends all that it has registered.
 ---@class Keep: Timer
 
 do
@@ -1420,6 +1432,8 @@ local class = {}
 ---@field trylast? boolean # Default: `false`.
 
 --- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
+---
+--- A hook is not saved. To make one from play last, add it inside `mod.keep`.
 ---@param hook LayerHooks
 ---@param options? MapLayer.add_hook
 ---@return LayerController
@@ -1759,6 +1773,8 @@ local class = {}
 ---@field trylast? boolean # Default: `false`.
 
 --- Add an object with `on_…` methods, a Lua table of functions, or functions by name.
+---
+--- A hook is not saved. To make one from play last, add it inside `mod.keep`.
 ---@param hook MoverHooks
 ---@param options? Mover.add_hook
 ---@return HookController<Mover>

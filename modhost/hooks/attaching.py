@@ -31,7 +31,10 @@ class HookMethods:
         trylast: bool = False,
         **functions: Callable[..., Any],
     ) -> HookController[Self]:
-        """Add an object with `on_…` methods, a Lua table of functions, or functions by name."""
+        """Add an object with `on_…` methods, a Lua table of functions, or functions by name.
+
+        A hook is not saved. To make one from play last, add it inside `mod.keep`.
+        """
         return attach(self, hook, functions, tryfirst=tryfirst, trylast=trylast)
 
     @expose

@@ -106,7 +106,10 @@ class Timer(Restorable):
 
 
 class Keep(Timer):
-    """A piece of start-up that began in play. `cancel()` ends all that it has registered."""
+    """A piece of start-up that began in play. It is saved, and runs again after each restart.
+
+    `cancel()` ends all that it has registered.
+    """
 
     __noun__ = "keep"
 

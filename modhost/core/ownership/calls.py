@@ -1,6 +1,7 @@
 """The record of the call that made a registration, and of the scope in which it was made.
 
-That one record names a loss, brings a registration back on undo, and is what a save holds.
+That one record names a loss, and brings a registration back on undo. A call with an id, such as a
+timer's or a keep's, is also made again from a save.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Marking the methods that register something, so that undo and restarts can call them again."""
+"""Marking the methods that register something, so that the host can call them again.
+
+A `repeatable` method is called again on undo. A `restorable` one is after a restart too.
+"""
 
 import functools
 from collections.abc import Callable

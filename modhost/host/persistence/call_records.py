@@ -65,7 +65,7 @@ class CallRecords:
         return {call: self.record(call) for call in calls if not call.is_quiet}
 
     def of_unsaved(self, tasks: Iterable[Task[Any]]) -> dict[Any, SavedCall]:
-        """Describe what began in play and no save holds, and its likes that are made again."""
+        """Describe the calls from play that are saved only to be named if lost, and their likes."""
         calls = [each for each in self._owner.calls.all_live() if not (each.id or each.is_quiet)]
         calls = [each for each in calls if not is_gone(each.target())]
         from_play = (e for e in calls if e.scope.root.kind == "play" and e.name != SPAWN)

@@ -17,7 +17,7 @@ OWN: Final = "mod"
 TASK: Final = "a waiting task"
 KEYLESS: Final = "the game's key_of has no key for {}. Use its name or id instead."
 WAIT_CURE: Final = (
-    "a wait cannot be saved. Put what follows it in a mod.after or a hook, "
+    "a wait cannot be saved. Put what follows it in a mod.after, "
     "or start it inside mod.transient if losing it is fine."
 )
 

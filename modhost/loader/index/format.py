@@ -1,4 +1,4 @@
-"""`index.json`, which is a stranger's data. docs/sharing.md describes it."""
+"""`index.json`, which is a stranger's data. docs/reference/mod-format.md describes it."""
 
 import json
 import re

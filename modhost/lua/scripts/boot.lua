@@ -1,4 +1,5 @@
 -- Loads the host's scripts into a new interpreter, and returns the functions that Python calls.
+-- The module "host" has the functions that they call in Python, from lua/vm.py.
 
 local scripts, host = ...
 local loaded = { host = host }

@@ -93,6 +93,7 @@ def patched(data, offset, layout, value):
 ZIP = zipped({"main.lua": LUA})
 BOMB = zipped({"main.lua": b" " * 3_000_000})
 BROKEN = {
+    "compiled Lua": ({"bad.luac": b"\x1bLua"}, "source code", "Rename it"),
     "empty zip": ({"bad.zip": b""}, "is empty", "Download it again"),
     "truncated zip": ({"bad.zip": ZIP[:-30]}, "cut short", "Download it again"),
     "web page": ({"bad.zip": "<html>404</html>"}, "not a zip", "Download it again"),

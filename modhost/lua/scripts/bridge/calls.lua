@@ -1,4 +1,5 @@
--- Runs the mod's functions for the host, each in a metered coroutine.
+-- Calls in both directions: `call` runs a mod's function for the host, in a metered coroutine, and
+-- `invoke` calls a member of a game object for the mod.
 --
 -- A coroutine that fails keeps its stack, which has the line number even when the heap is full and
 -- Lua calls no message handler. One that finishes is reused for the next call.

@@ -1,6 +1,6 @@
 -- Game objects as Lua sees them: empty tables whose metatable is made from the exposed members.
 
-local host = require "host"
+local host = require "host" -- Made in lua/vm.py.
 local calls = require "bridge.calls"
 local frames = require "frames"
 local registry = require "bridge.registry"
