@@ -1,1 +1,1 @@
-"""Dumping a mod's values, and loading them again. docs/reference/save-format.md describes the data."""
+"""Dumping and loading a mod's values. docs/reference/save-format.md describes the data."""
