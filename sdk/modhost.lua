@@ -2257,6 +2257,7 @@ end
 
 --- A callback that runs now, later or repeatedly. `cancel()` also ends a run that is waiting.
 ---@class Timer: Restorable
+---@field seconds_left number|nil # Read-only. The game time until it next runs or, for a keep, ends. None if no such time is set.
 
 do
 --- The hero walked into something solid. Preventing it cancels a fight.

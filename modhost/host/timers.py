@@ -6,6 +6,7 @@ from typing import Any, Final
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
+from modhost.core.exposure.expose import expose
 from modhost.core.ownership.calls import Call, Scope, is_gone, weakly
 from modhost.core.ownership.owner import Owner, Registration
 from modhost.core.ownership.restorable import Restorable
@@ -52,6 +53,16 @@ class Timer(Restorable):
         self.callback, self.task, self.alarm = callback, None, None
         self._clock, self._period = clock, period
         self.hold(pin=True)
+
+    @property
+    @expose
+    def seconds_left(self) -> float | None:
+        """The game time until it next runs or, for a keep, ends. None if no such time is set."""
+        if not self.active and isinstance(self.successor, Timer):
+            return self.successor.seconds_left
+        if self.alarm is None or self.alarm.is_over:
+            return None
+        return max(0.0, round(self.alarm.due - self._clock.now, 6))
 
     @property
     def has_fired(self) -> bool:

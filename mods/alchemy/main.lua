@@ -23,7 +23,6 @@ local function boost(item, stat, amount)
     effects[item].timer:cancel()
   end
   effects[item] = {
-    ends = mod.time + seconds,
     seconds = seconds,
     modifier = hero:add_modifier(stat, { flat = amount }),
     timer = mod:after(seconds, function()
@@ -40,7 +39,7 @@ mod:export("boost", boost)
 ui:panel("effects", function()
   local bars = {}
   for item, effect in pairs(mod.storage.effects or {}) do
-    local left = math.ceil(effect.ends - mod.time)
+    local left = math.ceil(effect.timer.seconds_left or 0)
     bars[#bars + 1] = ui.row {
       ui.image(item, { registry = "item", width = 20, tooltip = title(item) }),
       ui.bar(left, effect.seconds, { text = mod:t("seconds", { count = left }), colour = "purple" }),

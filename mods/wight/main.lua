@@ -17,12 +17,12 @@ world.enemy_kinds:define("wight", {
 
 -- The curse outlives the wight, so its keep has a time of its own. A second one starts it afresh.
 local function curse()
-  local ends = mod.time + CURSE_SECONDS
   if mod.storage.curse then mod.storage.curse:cancel() end
   mod.storage.curse = mod:keep(function()
     hero:add_modifier("atk", { percent = CURSE_PERCENT })
-    ui:add_line(function() return "Cursed: " .. math.ceil(ends - mod.time) .. " s" end,
-      { colour = "purple" })
+    ui:add_line(function()
+      return "Cursed: " .. math.ceil(mod.storage.curse.seconds_left) .. " s"
+    end, { colour = "purple" })
   end, { seconds = CURSE_SECONDS })
 end
 

@@ -26,7 +26,7 @@ from modhost.host.persistence.mod_state import ModState
 from modhost.host.persistence.places import Places
 from modhost.host.persistence.saved_calls import NO_CALLS, SavedCall, SavedCalls
 from modhost.host.persistence.settling import Settlement, replace, set_delays
-from modhost.host.timers import AFTER, TIMERS, Timers
+from modhost.host.timers import AFTER, TIMERS, Timer, Timers
 
 ROOT_NAMES: Final = {"storage": "mod.storage", "data": "mod.data"}
 _MEMBERS: Final = (
@@ -364,7 +364,9 @@ class RunningState:
         def find_handle(id: int | None) -> Registration:
             if (call := self.owner.calls.by_id.get(id or 0)) and call.handle:
                 return call.handle
-            (over := Restorable(self.owner)).cancel()
+            over = object.__new__(Timer)  # Of the stored handles, a timer has the most members.
+            Registration.__init__(over, self.owner)
+            over.cancel()
             return over
 
         named = {"mod": self._mod} | {f"mod.{name}": getattr(self._mod, name) for name in _MEMBERS}

@@ -355,3 +355,18 @@ def test_what_had_fired_in_an_inner_keep_stays_fired_when_undo_brings_that_back(
     host.command("wait 2")
     host.scripts.play("m:t")
     assert earned(host, "next", "wait 4", "back", "wait 2") == 0
+
+
+@pytest.mark.parametrize("call", ["mod:after(30, nothing)", "mod:keep(nothing, { seconds = 30 })"])
+def test_seconds_left_follows_undo_unload_and_restart_and_is_none_once_over(tower, restart, call):
+    once = f'mod:once("k", function() s.t = {call} end)'
+    host = tower(f"{HEAD}{TALK}local function nothing() end {once}")
+    host.command("wait 5")
+    host.scripts.play("m:t")
+    for line in ("next", "wait 20", "back", "unload m", "wait 100", "load m"):
+        host.command(line)
+    restart(host)
+    assert lua(host, "s.t.seconds_left") == "25.0"
+    host.command("wait 25")
+    restart(host)
+    assert (lua(host, "s.t.seconds_left == nil"), host.faults) == ("true", [])
