@@ -130,15 +130,25 @@ class Trust(_OnOneMod):
 
 @dataclass
 class Set(Operation):
-    """Changes a mod's setting from its text or, with no `id`, one of the player's own."""
+    """Changes a mod's setting from its text or, with the `id` "" or "game", the player's own."""
 
     id: str = ""
     key: str = ""
     value: Any = None
 
     async def run(self, mods: Lifecycle, saves: Saves) -> None:
-        mods.repository.change_setting(self.id, self.key, self.value)
-        mods.scan(self.id or None)
+        record = mods.mods.get(self.id)
+        was_running = bool(record and record.instance and [record.source] == record.copies[:1])
+        change_back = mods.repository.change_setting(self.id, self.key, self.value)
+        await self._apply(mods)
+        if record and was_running and (fault := record.rejected.get(record.copies[0])):
+            change_back()
+            await self._apply(mods)
+            problem = f"it does not start with that '{self.key}', so the old value stays"
+            raise ModError(f"{problem}: {fault.message}", where=fault.where, mod=self.id)
+
+    async def _apply(self, mods: Lifecycle) -> None:
+        mods.scan(self.id if self.id in mods.mods else None)
         await mods.reconciler.reconcile()
 
     def to_entry(self) -> dict[str, str]:

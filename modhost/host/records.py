@@ -64,6 +64,8 @@ class ModRecord:
         """Why it is not loaded, or not from its newest files, in words for a player."""
         self.disabled = False
         """Whether the player's settings switch it off."""
+        self.held = False
+        """Whether the player keeps it at its version."""
         self.unloaded_by_user = False
         """Whether it was unloaded on request, and so is only loaded again on request."""
         self.mod_state = mod_state

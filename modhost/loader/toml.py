@@ -1,5 +1,6 @@
 """Reads the TOML that people write, and finds the line of each error."""
 
+import contextlib
 import re
 import tomllib
 from collections.abc import Sequence
@@ -20,6 +21,9 @@ _DEEP_KEY: Final = re.compile(
     rf"(?:^|[{{,])[ \t\[]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{TOML_DEPTH.value}}}", re.MULTILINE
 )
 _BARE_VALUE: Final = re.compile(r"""=[ \t\[]*+(?:[^\W\d]|["'\u2018-\u201e])""")
+_STATEMENT_START: Final = re.compile(
+    r"^(?=[ \t]*+(?:\[|[^\s#\"',\]]|[\"'][^\n=]*+=))", re.MULTILINE
+)
 _QUOTES: Final = (
     'Text needs straight quotes, as in name = "text", and true and false are in lower case.'
 )
@@ -35,6 +39,26 @@ def parse(text: str, shown: str) -> dict[str, Any]:
     data = _loads(text, shown)
     _check_limits(data, (), text, shown)
     return data
+
+
+def salvage(text: str) -> dict[str, Any]:
+    """Return what the valid statements of an invalid file say. Of equal keys, the first counts."""
+    data: dict[str, Any] = {}
+    header = ""
+    for statement in _STATEMENT_START.split(text[: TOML_LENGTH.value]):
+        if is_header := statement.lstrip().startswith("["):
+            header = statement.partition("\n")[0] + "\n"
+        with contextlib.suppress(ModError):
+            _merge(data, parse(header if is_header else header + statement, ""))
+    return data
+
+
+def _merge(data: dict[str, Any], more: dict[str, Any]) -> None:
+    for key, value in more.items():
+        if isinstance(value, dict) and isinstance(data.get(key), dict):
+            _merge(data[key], value)
+        else:
+            data.setdefault(key, value)
 
 
 def _check_limits(value: object, keys: tuple[object, ...], text: str, shown: str) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from modhost.core.errors import ModError
@@ -43,6 +43,8 @@ class RecordedRepository(ModRepository):
     def expect(self, operation: OperationDone) -> None:
         self._operation = operation
         self.language = operation.language or self.language
+        self.order = self.order if operation.order is None else operation.order
+        self.keys = self.keys if operation.bindings is None else operation.bindings
         self._changed |= self._disabled ^ set(operation.disabled)
         self._disabled = set(operation.disabled)
         for id, numbers in operation.copies.items():
@@ -80,8 +82,8 @@ class RecordedRepository(ModRepository):
     def set_disabled(self, id: str, *, disabled: bool) -> None:
         pass
 
-    def change_setting(self, id: str, key: str, value: object) -> None:
-        pass
+    def change_setting(self, id: str, key: str, value: object) -> Callable[[], object]:
+        return lambda: None
 
     def trust(self, source: ModSource) -> None:
         pass

@@ -1,5 +1,6 @@
 """Handling requests to scan, load and unload. Each public coroutine is a job for `JobQueue`."""
 
+from collections.abc import Sequence
 from typing import Final
 
 from modhost.core.errors import ModError
@@ -33,7 +34,8 @@ class Lifecycle:
         self._dependencies = Dependencies(self.mods, repository, python=python)
         self.reconciler: Final = Reconciler(host, self._dependencies, self.jobs, new_instance)
         self.games: Final = Games(host, self.reconciler)
-        self._settings_problem: ModError | None = None
+        self._problems: list[Fault] = []
+        self._held: Sequence[str] = ()
         host.request_unload = self._request_unload
 
     async def start(self) -> None:
@@ -92,9 +94,14 @@ class Lifecycle:
         """Read the repository, and mark the mods that changed as due."""
         repository, report = self.repository, self.host.fault_log.record
         changed = list(map(self.mods.record, sorted(repository.scan(id, debounce=debounce))))
-        if repository.problem is not None and repository.problem is not self._settings_problem:
-            report(Fault("", repository.problem.where or "", repository.problem.message))
-        self._settings_problem = repository.problem
+        problems = [Fault("", each.where or "", each.message) for each in repository.problems]
+        for fault in (each for each in problems if each not in self._problems):
+            report(fault)
+        self._problems = problems
+        self.host.ui.moved_keys = repository.keys
+        for record in self.mods.known.values() if self._held != repository.held else changed:
+            record.held = record.id in repository.held
+        self._held = repository.held
         self.host.translations.language = repository.language
         self.host.sound.volume = repository.volume / 100
         for record in changed:

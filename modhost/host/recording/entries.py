@@ -144,6 +144,9 @@ class OperationDone(_Checked):
     started: list[str] = []
     language: Annotated[str, AfterValidator(checked_language)] | None = None
     """The language from here on, if it changed. It begins as English."""
+    order: list[str] | None = None
+    bindings: dict[str, str] | None = None
+    """The player's load order and keys from here on, if they changed."""
 
 
 class CommandStarted(_Timed):

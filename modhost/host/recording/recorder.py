@@ -27,6 +27,7 @@ from modhost.loader.repositories.base import ModRepository
 
 _FAULTS_RECORDED: Final = 10_000
 _TICKS_BETWEEN_CHECKS: Final = 300
+_NO_CHOICES: Final[dict[str, Any]] = {"language": ENGLISH, "order": [], "bindings": {}}
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class _Folder:
     copies: dict[str, list[int]] = field(default_factory=dict)
     disabled: list[str] = field(default_factory=list)
     trusted: list[int] = field(default_factory=list)
-    language: str = ENGLISH
+    choices: dict[str, Any] = field(default_factory=lambda: _NO_CHOICES)
+    """The player's language, order and keys."""
 
     def copies_since(self, before: _Folder) -> dict[str, list[int]]:
         return {
@@ -117,7 +119,6 @@ class Recorder:
         finally:
             started = [id for id in mods if mods[id].instance not in (None, instances.get(id))]
             before, self._folder = self._folder, self._read_folder()
-            language = self._folder.language
             if not isinstance(operation, Rescan) or started or self._folder != before:
                 self._write_checked(
                     entries.OperationDone,
@@ -127,7 +128,7 @@ class Recorder:
                     disabled=self._folder.disabled,
                     trusted=self._folder.trusted,
                     started=started,
-                    **({"language": language} if language != before.language else {}),
+                    **{k: v for k, v in self._folder.choices.items() if v != before.choices[k]},
                 )
             self._cut_short = None
             for number in cut_short:
@@ -156,7 +157,9 @@ class Recorder:
             self._write_checked(entries.CommandFinished, number=number)
 
     def _read_folder(self) -> _Folder:
-        folder, number = _Folder(language=self._repository.language), self._archive.number
+        mods, number = self._repository, self._archive.number
+        choices = {"language": mods.language, "order": [*mods.order], "bindings": {**mods.keys}}
+        folder = _Folder(choices=choices)
         for record in self._host.mods.values():
             if record.copies:
                 folder.copies[record.id] = [number(copy) for copy in record.copies]

@@ -20,7 +20,7 @@ from modhost.loader import toml
 from modhost.loader.manifests.requirements import Requirement, checked_id
 from modhost.loader.manifests.versions import Version
 
-API: Final = 1
+API: Final = 2
 """The newest `api` that this host supports."""
 
 
@@ -30,10 +30,14 @@ def _version(value: object) -> Version:
     return Version.parse(str(value))
 
 
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 _TEXT: Final = WithJsonSchema({"type": "string"})
 _Requirements = Annotated[
     list[Annotated[Requirement, PlainValidator(Requirement.parse), _TEXT]],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    BeforeValidator(_as_list),
 ]
 _KINDS: Final = {
     bool: "true or false",
@@ -52,6 +56,7 @@ class Setting(BaseModel):
     default: bool | int | float | str | list[bool | int | float | str]
     min: int | float | None = None
     max: int | float | None = None
+    step: int | float | None = Field(None, gt=0)
     choices: list[bool | int | float | str] | None = None
     description: str = ""
 
@@ -97,7 +102,7 @@ class Manifest(BaseModel):
     version: Annotated[Version, PlainValidator(_version), _TEXT] = Field(
         description='Such as "1.2.0".'
     )
-    api: int = Field(API, ge=1, description="The version of the host's API that it was made for.")
+    api: int = Field(1, ge=1, description="The version of the host's API that it was made for.")
     former_ids: list[str] = Field([], description="Earlier ids, whose saved data it takes over.")
     name: str = Field("", description="A title for players.")
     description: str = ""
@@ -111,6 +116,9 @@ class Manifest(BaseModel):
         [], description="Mods that load first if they are there."
     )
     conflicts: _Requirements = Field([], description="Mods that it cannot run beside.")
+    load_before: Annotated[
+        list[Annotated[str, PlainValidator(checked_id), _TEXT]], BeforeValidator(_as_list)
+    ] = Field([], description="Mods that load later, unless the player says otherwise.")
     settings: dict[
         str,
         Annotated[Setting, BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})],
@@ -120,6 +128,11 @@ class Manifest(BaseModel):
     def requirements(self) -> list[Requirement]:
         """Every mention of another mod."""
         return [*self.depends, *self.optional_depends, *self.conflicts]
+
+    @property
+    def least_api(self) -> int:
+        """The oldest `api` that has every key that it uses."""
+        return 2 if self.load_before or any(each.step for each in self.settings.values()) else 1
 
     def to_data(self) -> dict[str, Any]:
         """Return it as JSON data, without its id and without what is not stated."""
@@ -159,7 +172,7 @@ def _explain(kind: str, keys: list[str], message: str) -> str:
         return f"there is no key '{keys[-1]}'.{hint}"
     if kind == "missing":
         return f"'{'.'.join(keys[:-1])}' needs a '{keys[-1]}'."
-    if kind.endswith("_type") and keys[-1] in ("min", "max", "api"):
+    if kind.endswith("_type") and keys[-1] in ("min", "max", "step", "api"):
         return f"'{'.'.join(keys)}' must be a number, without quotes."
     if kind.endswith("_type") and keys[2:] == ["default"]:
         return f"'{'.'.join(keys)}' must be true or false, a number, text in quotes, or a list."

@@ -1,7 +1,7 @@
 """Where a host gets its mods from: the player's folder, or a recording."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,19 @@ from modhost.loader.settings.player_settings import DEFAULT_VOLUME
 class ModRepository(ABC):
     """The mods that a host can load, by id, and whether each is enabled and trusted."""
 
-    problem: ModError | None = None
-    """What is wrong with the player's settings. It is a new error only if they changed."""
+    problems: Sequence[ModError] = ()
+    """What is wrong with the folder and the player's settings."""
     language = ENGLISH
     volume = DEFAULT_VOLUME
     """In percent."""
     indexes: Sequence[str] = ()
     """The addresses of the player's indexes."""
+    order: Sequence[str] = ()
+    """The player's load order."""
+    held: Sequence[str] = ()
+    """The mods that stay at their versions."""
+    keys: Mapping[str, str] = {}
+    """The key of each binding that the player has moved, by `MOD:ID`."""
     needs_polling = False
     """Whether something may change, or become due, without a file system event."""
 
@@ -44,8 +50,11 @@ class ModRepository(ABC):
     def set_disabled(self, id: str, *, disabled: bool) -> None: ...
 
     @abstractmethod
-    def change_setting(self, id: str, key: str, value: Any) -> None:
-        """Change a mod's setting from its text or, with no `id`, one of the player's own."""
+    def change_setting(self, id: str, key: str, value: Any) -> Callable[[], object]:
+        """Change a setting, and return what changes it back.
+
+        A mod's is given as text. The player's own have the `id` "" or "game", as in the file.
+        """
 
     @abstractmethod
     def is_trusted(self, source: ModSource) -> bool: ...

@@ -2,13 +2,15 @@
 
 import dataclasses
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Final
 
 from modhost.content.translations.languages import ENGLISH, system_language
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
+from modhost.core.ownership.owner import GAME
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.discovery.former_ids import current_ids
 from modhost.loader.discovery.id_from_filename import loose_key, normalize_id, parse_path
@@ -17,14 +19,17 @@ from modhost.loader.repositories.duplicates import CopyRanking
 from modhost.loader.repositories.install import install
 from modhost.loader.repositories.transaction import Change, commit
 from modhost.loader.repositories.trust import is_trusted, record_trust
-from modhost.loader.settings.file import SettingsFile, write_disabled, write_setting
+from modhost.loader.settings.file import SettingsFile, editing, set_disabled, set_value
 from modhost.loader.settings.player_settings import (
     DEFAULT_VOLUME,
+    DISABLED,
     FILE_NAME,
     PlayerSettings,
     read_value,
 )
 from modhost.loader.watching.scanner import Scanner
+
+_PROBLEMS_SHOWN: Final = 20
 
 
 class FolderRepository(ModRepository):
@@ -75,23 +80,38 @@ class FolderRepository(ModRepository):
         return any(map(self._settings.disables, self._ids_of(id)))
 
     def set_disabled(self, id: str, *, disabled: bool) -> None:
-        file = self._require_folder() / FILE_NAME
-        for each in [id] if disabled else self._ids_of(id):
-            write_disabled(file, each, self._limits, disabled=disabled)
+        with self._editing() as document:
+            self._set_disabled(document, id, disabled=disabled)
 
-    def change_setting(self, id: str, key: str, value: Any) -> None:
-        if id:
+    def change_setting(self, id: str, key: str, value: Any) -> Callable[[], object]:
+        if id in ("", GAME.id):
+            old = getattr(self, key)
+        else:
             source = next((c for c in self.copies(id) if isinstance(c, ModSource)), None)
             if source is None:
                 raise ModError("it cannot be read, so it has no settings.", mod=id)
             value = read_value(source.manifest, key, value)
+            old = self._overrides.get(id, {}).get(key, self._settings.by_mod.get(id, {}).get(key))
+        self._store(id, key, value)
+        return lambda: self._store(id, key, old)
+
+    def _store(self, id: str, key: str, value: Any) -> None:
         if self._file is not None:
-            write_setting(self._require_folder() / FILE_NAME, id, key, value, self._limits)
-        if not id:
+            with self._editing() as document:
+                set_value(document, id, key, value)
+        if id in ("", GAME.id):
             setattr(self, key, value)
         elif self._file is None or key in self._overrides.get(id, ()):
-            self._overrides.setdefault(id, {})[key] = value
+            values = self._overrides.get(id, {}) | {key: value}
+            self._overrides[id] = {k: v for k, v in values.items() if v is not None}
             self._is_override_changed = True
+
+    def _editing(self) -> AbstractContextManager[Any]:
+        return editing(self._require_folder() / FILE_NAME, self._limits)
+
+    def _set_disabled(self, document: Any, id: str, *, disabled: bool) -> None:
+        for each in [id] if disabled else self._ids_of(id):
+            set_disabled(document, each, disabled=disabled)
 
     def is_trusted(self, source: ModSource) -> bool:
         return source.trust_hash is None or is_trusted(source.trust_hash)
@@ -102,8 +122,9 @@ class FolderRepository(ModRepository):
 
     @property
     def settings_problem(self) -> ModError | None:
-        """Why the player's file cannot be read, if it cannot."""
-        return self._file.problem if self._file else None
+        """Why it is not known which mods and indexes the player wants, if it is not."""
+        wrong = map(self._settings.problems.get, (DISABLED, "held", "indexes"))
+        return (self._file and self._file.problem) or next(filter(None, wrong), None)
 
     def apply(self, change: Change) -> None:
         def edit_settings() -> None:
@@ -135,17 +156,19 @@ class FolderRepository(ModRepository):
         if paths and id not in self._copies:
             changed |= self.scan()  # It may only have moved.
         self.needs_polling = scanner.needs_polling or bool(file and file.needs_polling)
-        problem = scanner.problem or (file and file.problem) or self._misspelled
-        if str(problem) != str(self.problem):
-            self.problem = problem
+        wrong_lines = list(settings.problems.values())[:_PROBLEMS_SHOWN]
+        problems = scanner.problem, file and file.problem, *wrong_lines, self._misspelled
+        self.problems = [each for each in problems if each]
         return changed
 
     def _update(self) -> set[str]:
         """Index what the scanner has found, and return the ids for which something changed."""
         found = _group_by_id(self._scanner)
-        former_ids, self._former_ids = current_ids(self._settings.ids, found), {}
+        former_ids, self._former_ids = current_ids(self._settings.all_ids, found), {}
         for former, id in former_ids.items():
             self._former_ids.setdefault(id, []).append(former)
+        if self._file is not None:
+            self._read_choices(former_ids)
         by_loose_id = {loose_key(id): id for id in found}
         self._misspelled = self._settings.find_misspelled(
             lambda id: None if id in found or id in former_ids else by_loose_id.get(loose_key(id))
@@ -162,6 +185,14 @@ class FolderRepository(ModRepository):
         self._disabled = set(filter(self.is_disabled, {*self._settings.disabled, *before, *seen}))
         changed = {id for id in {*before, *seen} if before.get(id) != self._copies.get(id)}
         return changed | (was_disabled ^ self._disabled)
+
+    def _read_choices(self, current: Mapping[str, str]) -> None:
+        """Take what `[game]` says, with each mod under its current id."""
+        chosen = self._settings
+        self.order = [current.get(id, id) for id in chosen.order]
+        self.held = [current.get(id, id) for id in chosen.held]
+        bindings = ((*name.partition(":"), key) for name, key in chosen.keys.items())
+        self.keys = {current.get(mod, mod) + colon + id: key for mod, colon, id, key in bindings}
 
     def _configure(
         self, found: Candidate, id: str, before: Mapping[tuple[Candidate, str, str], Candidate]

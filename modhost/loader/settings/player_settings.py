@@ -2,11 +2,13 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 from modhost.content.translations.languages import checked_language
 from modhost.core.errors import ModError
+from modhost.core.ownership.owner import GAME
 from modhost.core.text import SWITCH_WORDS, did_you_mean, it_has
 from modhost.loader import toml
 from modhost.loader.manifests.manifest import Manifest
@@ -15,36 +17,59 @@ FILE_NAME: Final = "settings.toml"
 DISABLED: Final = "disabled"
 DEFAULT_VOLUME: Final = 70
 _OWN_KEYS: Final = (DISABLED, "language", "volume", "indexes")
+_GAME_KEYS: Final = ("order", "held", "keys")
 _PROBLEMS_SHOWN: Final = 20
 
 
 class PlayerSettings:
-    """The contents of a valid `settings.toml`."""
+    """The contents of `settings.toml`. A wrong value is left out, and listed in `problems`.
 
-    def __init__(self, text: str = "", shown: str = FILE_NAME) -> None:
+    Text that is not valid TOML raises `ModError`, unless `is_damaged` asks for its valid lines.
+    """
+
+    def __init__(self, text: str = "", shown: str = FILE_NAME, *, is_damaged: bool = False) -> None:
         self.text: Final = text
         self._shown = shown
-        self.by_mod: Final = toml.parse(text, shown)
-        disabled = self.by_mod.pop(DISABLED, [])
-        disabled = [disabled] if isinstance(disabled, str) else disabled
-        if not isinstance(disabled, list) or not all(isinstance(id, str) for id in disabled):
-            raise self._error('it must be a list of ids, as in disabled = ["lava"].', DISABLED)
-        self.disabled: Final = frozenset(disabled)
-        self.language: Final[str | None] = self._take("language", checked_language)
-        self.volume: Final[int | None] = self._take("volume", _checked_volume)
-        self.indexes: Final[list[str]] = self._take("indexes", _checked_indexes) or []
-        for key, values in self.by_mod.items():
+        self.problems: Final[dict[str, ModError]] = {}
+        """By the wrong key."""
+        self.by_mod: Final = toml.salvage(text) if is_damaged else toml.parse(text, shown)
+        top = self.by_mod
+        disabled = self._take(top, DISABLED, _checked_ids)
+        self.language: Final[str | None] = self._take(top, "language", checked_language)
+        self.volume: Final[int | None] = self._take(top, "volume", _checked_volume)
+        self.indexes: Final[list[str]] = self._take(top, "indexes", _checked_indexes) or []
+        game = top.pop(GAME.id) if isinstance(top.get(GAME.id), dict) else {}
+        self.order: Final[list[str]] = self._take(game, "order", _checked_ids, GAME.id) or []
+        self.held: Final[list[str]] = self._take(game, "held", _checked_ids, GAME.id) or []
+        self.keys: Final = self._take_keys(game)
+        for key in game:
+            hint = did_you_mean(key, _GAME_KEYS) or f" It has {', '.join(_GAME_KEYS)}."
+            hint = " Move it to the top of the file." if key in _OWN_KEYS else hint
+            self.problems[key] = self._error(f"[game] has no '{key}'.{hint}", GAME.id, key)
+        for key, values in list(top.items()):
             if not isinstance(values, dict):
                 hint = did_you_mean(key, _OWN_KEYS) or " Put a line like [lava] above it."
-                raise self._error(f"'{key}' belongs to no mod.{hint}", key)
-            if isinstance(values.get(DISABLED), list):
+                self.problems[key] = self._error(f"'{key}' belongs to no mod.{hint}", key)
+                del top[key]
+            elif isinstance(values.get(DISABLED), list):
                 problem = f"'{DISABLED}' is under [{key}] here. Move it to the top of the file."
-                raise self._error(problem, key, DISABLED)
+                self.problems[DISABLED] = self._error(problem, key, DISABLED)
+                del values[DISABLED]
+        is_unread = DISABLED in self.problems or (is_damaged and disabled is None)
+        self.disabled: Final = frozenset(
+            [*(disabled or ()), *(_named_in(text) if is_unread else ())]
+        )
 
     @property
     def ids(self) -> list[str]:
-        """Every id that the file mentions."""
+        """The ids that are disabled or have settings."""
         return [*sorted(self.disabled - self.by_mod.keys()), *self.by_mod]
+
+    @property
+    def all_ids(self) -> list[str]:
+        """Those, and the ids under `[game]`."""
+        bound = (name.partition(":")[0] for name in self.keys)
+        return list(dict.fromkeys([*self.ids, *self.order, *self.held, *bound]))
 
     def disables(self, id: str) -> bool:
         """Return whether `id` is disabled. An undecodable entry matches every non-ASCII id."""
@@ -80,14 +105,27 @@ class PlayerSettings:
                 return self._error(problem, DISABLED if id in self.disabled else id)
         return None
 
-    def _take(self, key: str, check: Callable[[Any], Any]) -> Any:
-        """Remove one of the player's own settings. A table of that name is a mod's."""
-        if isinstance(self.by_mod.get(key, {}), dict):
+    def _take(
+        self, table: dict[str, Any], key: str, check: Callable[[Any], Any], *above: str
+    ) -> Any:
+        """Remove one of the player's own settings. At the top, a table of that name is a mod's."""
+        if key not in table or (not above and isinstance(table[key], dict)):
             return None
         try:
-            return check(self.by_mod.pop(key))
+            return check(table.pop(key))
         except ModError as error:
-            raise self._error(error.message, key) from None
+            self.problems[key] = self._error(error.message, *above, key)
+            return None
+
+    def _take_keys(self, game: dict[str, Any]) -> dict[str, str]:
+        keys = game.pop("keys", {})
+        for id, key in keys.items() if isinstance(keys, dict) else [("keys", None)]:
+            if not isinstance(key, str):
+                problem = 'a key is text under [game.keys], as in "lava:dig" = "ctrl+d".'
+                self.problems[id] = self._error(problem, GAME.id, id)
+        return (
+            {k: v for k, v in keys.items() if isinstance(v, str)} if isinstance(keys, dict) else {}
+        )
 
     def _error(self, problem: str, *keys: str) -> ModError:
         return ModError(problem, where=toml.locate(self.text, self._shown, keys))
@@ -110,6 +148,26 @@ def read_value(manifest: Manifest, name: str, text: str) -> Any:
         return setting.check(value)
     except ValueError as problem:
         raise ModError(f"'{name}' {problem}.", mod=manifest.id) from None
+
+
+def _checked_ids(value: Any) -> list[str]:
+    ids = [value] if isinstance(value, str) else value
+    if not isinstance(ids, list) or not all(isinstance(id, str) for id in ids):
+        raise ModError('it must be a list of ids, as in ["lava"].')
+    return ids
+
+
+def _named_in(text: str) -> list[str]:
+    """Return what a damaged `disabled` names, so that a typo does not let those mods run."""
+    ids = []
+    for statement in re.finditer(rf"^[ \t]*{DISABLED} *= *(\[[^\]]*\]?|.*)", text, re.MULTILINE):
+        listed = statement[1].partition("\n[")[0]
+        try:
+            ids += _checked_ids(toml.parse(f"ids = {listed}", "")["ids"])
+        except ModError:  # A missing quote, comma or bracket, or curly quotes.
+            pieces = re.split("[][,\n\"'\u201c\u201d\u2018\u2019]", re.sub("#.*", "", listed))
+            ids += filter(None, map(str.strip, pieces))
+    return ids
 
 
 def _checked_indexes(value: Any) -> list[str]:

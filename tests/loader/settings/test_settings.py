@@ -77,9 +77,7 @@ def test_disable_and_enable_keep_comments_values_and_newlines(top, newline, mods
     assert tomllib.loads(after) == {"disabled": ["x"] if top else [], "lava": {"damage": 7}}
 
 
-@pytest.mark.parametrize(
-    "content", [b"[lava", b"damage = 1", b"disabled = 3", b"[lava]\ndisabled = []", b"# \xe9"]
-)
+@pytest.mark.parametrize("content", [b"[lava", b"damage = ", b"# \xe9"])
 def test_a_broken_settings_file_is_reported_once_and_never_overwritten(content, mods, start):
     file = mods.write("settings.toml", content)
     host = start()
