@@ -118,10 +118,12 @@ class Hud:
         return self.ui.add_line(fn, icon=icon, colour=colour)
 
     @expose
-    def bind_key(self, key: str, fn: Callable[[], object], help: str = "") -> Registration:
+    def bind_key(
+        self, key: str, fn: Callable[[], object], help: str = "", *, id: str | None = None
+    ) -> Registration:
         """Run `fn` when a key is pressed, as `mod.ui.bind_key` does."""
         assert self.ui is not None
-        return self.ui.bind_key(key, fn, help)
+        return self.ui.bind_key(key, fn, help, id=id)
 
     @property
     def shapes(self) -> list[CanvasShape]:

@@ -1,13 +1,15 @@
-"""The keys that mods may bind, and their bindings."""
+"""The names of the keys that mods may bind."""
 
-from collections.abc import Callable
+import re
+import unicodedata
 from typing import Final
 
-from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 
 SHOWN_LENGTH: Final = 200
 
+_MODIFIERS: Final = ("ctrl+", "alt+", "shift+")
+_MODIFIER: Final = re.compile(r"(?:ctrl|alt|shift)\+")
 _NAMED_KEYS: Final = (
     *("up", "down", "left", "right"),
     *("space", "return", "home", "end", "insert", "delete", "page_up", "page_down"),
@@ -17,24 +19,30 @@ _NAMED_KEYS: Final = (
 
 def is_free_key(key: str) -> bool:
     """Return whether mods may use this key. The overlay and the game keep the others."""
-    return key in _NAMED_KEYS or (len(key) == 1 and key.isprintable() and key not in "` ")
+    try:
+        checked_key(key)
+    except ModError:
+        return False
+    return True
 
 
 def checked_key(key: str) -> str:
-    """Return a key's name in lower case, or raise `ModError` if mods may not use it."""
-    name = str(key)[:20].lower()
-    if not is_free_key(name):
-        named = ", ".join(_NAMED_KEYS)
-        raise ModError(f"{name!r} is not a valid key for a mod. Use one character, or: {named}.")
-    return name
-
-
-class KeyBinding(Callback):
-    """A mod's function for one key."""
-
-    __slots__ = ("help", "key")
-
-    def __init__(self, key: str, fn: Callable[[], object], help: str) -> None:
-        self.key: Final = checked_key(key)
-        self.help: Final = str(help)[:SHOWN_LENGTH]
-        super().__init__(fn, f"the key {self.key}", waits=True)
+    """Return a key's usual name, such as "ctrl+shift+g". Raise `ModError` if it is not for mods."""
+    given = str(key)[:40]
+    # Python's lower case of the Turkish İ is two characters.
+    name = unicodedata.normalize("NFC", given).replace("İ", "i").lower()
+    held = set()
+    while modifier := _MODIFIER.match(name):
+        held.add(modifier[0])
+        name = name[modifier.end() :]
+    if not (name in _NAMED_KEYS or (len(name) == 1 and name.isprintable() and name not in "` ")):
+        raise ModError(
+            f"{given!r} is not a valid key for a mod. Use one character other than `, or: "
+            f"{', '.join(_NAMED_KEYS)}. Before it may stand {', '.join(_MODIFIERS)}."
+        )
+    if "shift+" in held and len(name) == 1 and not name.isalpha():
+        raise ModError(
+            f"{given!r} is not a valid key for a mod: shift+ goes with letters and named keys. "
+            "Write the character that it types, such as ? for shift+/."
+        )
+    return "".join(each for each in _MODIFIERS if each in held) + name

@@ -14,7 +14,8 @@ from modhost.core.fs.files import Resource
 from modhost.core.ownership.owner import Registration, acting_as
 from modhost.core.text import did_you_mean, it_has, shorten
 from modhost.ui.input_values import value_for
-from modhost.ui.keys import SHOWN_LENGTH, KeyBinding
+from modhost.ui.keymap import KeyBinding
+from modhost.ui.keys import SHOWN_LENGTH
 from modhost.ui.trees import name_controls, to_tree
 from modhost.ui.widgets import Button, Image, SpriteShape, Widget
 

@@ -5,7 +5,7 @@ without a window.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Final, get_args
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList
@@ -21,12 +21,14 @@ from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.intervals import Interval
 from modhost.ui import widgets
 from modhost.ui.colours import checked_colour
-from modhost.ui.keys import SHOWN_LENGTH, KeyBinding, checked_key
+from modhost.ui.keymap import KeyBinding, Keymap
+from modhost.ui.keys import SHOWN_LENGTH, checked_key
 from modhost.ui.panel import Anchor, Panel
 
 PANELS = FixedLimit(50, "panels of one mod", "Cancel those that are no longer needed.")
 
 _LINE_SECONDS: Final = 0.05
+_WORD: Final = re.compile(r"\w[\w.-]{0,63}")
 
 
 class StatusLine(Callback):
@@ -57,7 +59,7 @@ class Ui:
         """Their full names, the front one last. A window stays open while its mod restarts."""
         self._lines = CallbackList("a panel line")
         self._lines.on_add = self._keep_refreshing
-        self._bindings = CallbackList("a key binding")
+        self._keymap = Keymap()
         self._on_refresh = CallbackList("on_refresh")
         self._interval: Interval | None = None
         self._is_stale = False
@@ -74,7 +76,7 @@ class Ui:
         anchor: Anchor | None = None,
     ) -> Panel:
         """Add a panel, whose `fn` returns its widgets. With no `anchor`, it is a window."""
-        if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        if not isinstance(name, str) or not _WORD.fullmatch(name):
             raise ModError(f"{name!r:.70} cannot be typed as a panel's name. Use one short word.")
         if anchor is not None and anchor not in get_args(Anchor):
             raise ModError(f"'anchor' must be one of {', '.join(get_args(Anchor))}.")
@@ -83,7 +85,7 @@ class Ui:
         key = key and checked_key(key)
         for other in self._panels:
             is_rival = other.owner is current_owner() and other.name != own_name(name)
-            if key and is_rival and other.key and other.key.key == key:
+            if key and is_rival and other.key and other.key.default_key == key:
                 raise ModError(f"the key '{key}' already opens '{other.name}'. Choose another.")
         PANELS.check(1 + sum(each.owner is current_owner() for each in self._panels))
         panel = Panel(
@@ -95,7 +97,8 @@ class Ui:
         self._panels.add(panel.name, panel)
         self._keep_refreshing()
         if key:
-            panel.key = self._bind(KeyBinding(key, panel.toggle, panel.title or name))
+            binding = KeyBinding(self._keymap, name, key, panel.toggle, panel.title or name)
+            panel.key = self._keymap.add(binding)
         return panel
 
     @expose
@@ -111,9 +114,18 @@ class Ui:
 
     @expose
     @repeatable
-    def bind_key(self, key: str, fn: Callable[[], object], help: str = "") -> Registration:
-        """Run `fn` when a key is pressed. It may wait, and what it returns is shown."""
-        return self._bind(KeyBinding(key, fn, help))
+    def bind_key(
+        self, key: str, fn: Callable[[], object], help: str = "", *, id: str | None = None
+    ) -> Registration:
+        """Run `fn` when a key is pressed. It may wait, and what it returns is shown.
+
+        The player moves the binding to another key by its `id`, which defaults to `key`.
+        """
+        key = checked_key(key)
+        if id not in (None, key) and not (isinstance(id, str) and _WORD.fullmatch(id)):
+            raise ModError(f"{id!r:.70} cannot be typed as a key's id. Use one short word.")
+        binding = KeyBinding(self._keymap, id or key, key, fn, help)
+        return self._keymap.add(binding, is_id_given=id is not None)
 
     @property
     def panels(self) -> list[Panel]:
@@ -139,7 +151,26 @@ class Ui:
     @property
     def bindings(self) -> dict[str, KeyBinding]:
         """The binding of each key, with its `help`. Of two mods, the one loaded later wins."""
-        return {each.key: each for each in self._bindings if isinstance(each, KeyBinding)}
+        return {each.key: each for each in self._keymap.bindings}
+
+    @property
+    def all_bindings(self) -> list[KeyBinding]:
+        """Every binding, in load order. Each has an `id`, a `key`, a `default_key` and `help`."""
+        return self._keymap.bindings
+
+    @property
+    def key_conflicts(self) -> dict[str, list[KeyBinding]]:
+        """Each key that has several bindings, and those. The last one gets the key."""
+        return self._keymap.conflicts
+
+    @property
+    def moved_keys(self) -> Mapping[str, str]:
+        """Internal: the keys that the player has chosen, by `MOD:ID`."""
+        return self._keymap.moved
+
+    @moved_keys.setter
+    def moved_keys(self, keys: Mapping[str, str]) -> None:
+        self._keymap.move(keys)
 
     def on_refresh(self, fn: Callable[[], object]) -> Registration:
         """Call `fn` 20 times a second of game time, after the status lines' functions."""
@@ -173,11 +204,6 @@ class Ui:
         self._is_stale = False
         for panel in (*self.anchored, *self.windows):
             panel.refresh(self._clock.now, if_due=if_due)
-
-    def _bind(self, binding: KeyBinding) -> KeyBinding:
-        binding.hold()
-        self._bindings.insert(binding)
-        return binding
 
     def _refresh(self) -> None:
         for line in self._lines:

@@ -27,6 +27,7 @@ from modhost.host.game import (
     make_game,
     starts_at_title,
 )
+from modhost.ui.keymap import describe_conflict
 
 _IMAGES: Final = (".png", ".jpg", ".jpeg", ".gif", ".bmp")
 
@@ -97,6 +98,7 @@ def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:
     records, problems = host.mods.values(), find_member(host.game, SupportsProblems) or list
     state = state_of(host)
     conflicts = [*problems(), *(line for each in state.registries for line in each.conflicts())]
+    conflicts += map(describe_conflict, host.ui.key_conflicts.values())
     asset_paths = find_member(host.game, SupportsAssetPaths)
     unmatched = host.assets.unmatched(asset_paths()) if asset_paths else []
     return [
