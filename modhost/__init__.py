@@ -49,6 +49,7 @@ from modhost.host.messages import forward_messages
 from modhost.host.mod import Mod
 from modhost.host.persistence.ledger import CallSite, StartupEntry, StartupLedger
 from modhost.host.records import ModRecord
+from modhost.host.requests.presets import Presets
 from modhost.host.requests.runner import STEP
 from modhost.host.requests.store import Store
 from modhost.host.saves.saves import RestoreResult
@@ -134,6 +135,7 @@ __all__ = [
     "PlainEvent",
     "Playback",
     "PlayerInput",
+    "Presets",
     "Quota",
     "Registration",
     "Registry",

@@ -1,6 +1,8 @@
 """A small game with its own hooks, and a mod folder to write into."""
 
 import os
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -105,3 +107,11 @@ def corpus(name):
     if not (root := os.environ.get("MODHOST_CORPUS")):
         pytest.skip("MODHOST_CORPUS is not set")
     return Path(root) / name
+
+
+def modhost(mods, *words, input=""):
+    """Run the command beside a mod folder."""
+    command = [sys.executable, "-m", "modhost.cli", *words]
+    return subprocess.run(
+        command, cwd=mods.path.parent, input=input, capture_output=True, text=True
+    )

@@ -48,6 +48,7 @@ HOST_ONLY: Final = {
     "Assets": "__init__",
     "Input": "__init__",
     "Panel": "__init__",
+    "Presets": "__init__",
     "Playback": "__init__",
     "Sounds": "__init__",
     "Store": "__init__",

@@ -26,7 +26,13 @@ from modhost.core.errors import ModError
 from modhost.core.exposure.expose import Exposed, expose
 from modhost.core.fs.files import Resource
 from modhost.core.limits import LimitSet
-from modhost.core.ownership.names import NameTable, bare_name, own_name, resolve_name
+from modhost.core.ownership.names import (
+    NameTable,
+    bare_name,
+    own_name,
+    resolve_name,
+    with_current_id,
+)
 from modhost.core.ownership.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.ownership.resources import resource
 from modhost.core.ownership.restorable import repeatable
@@ -209,6 +215,7 @@ class Registry(Generic[T]):
         """Return the full name that `name` means to the caller, whether or not it is defined."""
         if not isinstance(name, str):
             raise ModError(f"the {self.noun}'s name must be a string, not {name!r:.60}.")
+        name = name if name in self._aliases.by_name else with_current_id(name)
         namesakes = self._entries.namesakes(name) | self._aliases.namesakes(name)
         return self.current_name(resolve_name(name, namesakes) or name.removeprefix(f"{GAME.id}:"))
 

@@ -14,6 +14,7 @@ from modhost.core.faults.fault import Fault
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
 from modhost.host.console.commands import HostCommands
+from modhost.host.console.list_commands import ListCommands
 from modhost.host.console.profile import ProfileCommand
 from modhost.host.console.store_commands import StoreCommands
 from modhost.host.console.ui_commands import UiCommands
@@ -29,6 +30,7 @@ from modhost.host.game import (
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.operations import NewGame, Save, Start
 from modhost.host.records import ModRecord
+from modhost.host.requests.presets import Presets
 from modhost.host.requests.runner import Runner
 from modhost.host.requests.store import Store
 from modhost.host.requests.watch_task import WatchTask
@@ -118,6 +120,8 @@ class BaseHost(Generic[GameT]):
         self._runner: Final = Runner(state, Lifecycle(state, mods, python=python))
         self.store: Final = Store(state, self._runner, self.folder, entry_points=entry_points)
         """Searches the indexes, and installs from them."""
+        self.presets: Final = Presets(self._runner.lifecycle, self.folder, self._runner.do)
+        """The player's saved sets of mods."""
         state.request_new_game = lambda seed: self._runner.do(NewGame(None, seed))
         state.request_save = lambda path: self._runner.do(Save(path))
         self._new_recorder = record and _recorder_factory(Path(record), state, mods, python=python)
@@ -176,6 +180,7 @@ class BaseHost(Generic[GameT]):
         HostCommands(state, runner)
         UiCommands(state, runner)
         StoreCommands(state, runner, self.store)
+        ListCommands(runner.lifecycle, self.presets, runner.do).add_to(state.commands)
         self._profile_command = ProfileCommand(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None
         runner.is_open = True

@@ -308,7 +308,7 @@ class Mod(Generic[GameT]):
     @expose
     def api(self, id: str) -> Api | None:
         """Return another mod's exports, or none unless it is loaded in an accepted version."""
-        other = self._host.mods.get(id)
+        other = self._host.mods.get(id := self._host.mods.renames.get(id, id))
         version = other.manifest.version if other and other.manifest else None
         if version and any(each.id == id and not each.allows(version) for each in self._optional):
             return None

@@ -16,6 +16,7 @@ from modhost.host.saves.unfinished import finish_actions
 from modhost.loader.discovery.candidates import InvalidMod, ModSource
 from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.transaction import Change
+from modhost.loader.settings.presets import Preset
 
 OPERATIONS: Final[dict[str, type["Operation"]]] = {}
 """Each operation by its name in recordings, which is that of its class in lower case."""
@@ -99,9 +100,11 @@ class Reload(_OnOneMod):
 
 
 class Enable(_OnOneMod):
-    """Takes a mod off the player's list of disabled mods."""
+    """Takes a mod, and all that it needs, off the player's list of disabled mods."""
 
     async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        mods.scan(self.id)
+        _enable_needs(mods, self.id)
         await _set_disabled(mods, self.id, disabled=False)
 
 
@@ -166,6 +169,7 @@ class Install(Operation):
         self.id = mods.repository.install(self.path)
         mods.mods.record(self.id).unloaded_by_user = False
         await mods.rescan()
+        _enable_needs(mods, self.id)
         await mods.retry(self.id)  # The same file may have been there, unloaded.
         return self.id
 
@@ -193,6 +197,18 @@ class ChangeMods(Operation):
     @classmethod
     def from_entry(cls, id: str, save: str) -> Self:
         return cls(None, list(filter(None, id.split("/"))))
+
+
+@dataclass
+class UsePreset(ChangeMods):
+    """Enables exactly a preset's mods, which are `added`, with its order and settings."""
+
+    preset: Preset | None = None
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        if self.preset is not None:
+            mods.repository.use_preset(self.preset)
+        await super().run(mods, saves)
 
 
 @dataclass
@@ -297,3 +313,18 @@ async def _set_disabled(mods: Lifecycle, id: str, *, disabled: bool) -> None:
     record.unloaded_by_user = False
     mods.scan(id)
     await mods.retry(id)
+
+
+def _enable_needs(mods: Lifecycle, id: str) -> None:
+    """Switch on whatever a mod needs, however indirectly, and say so."""
+    needs = mods.dependencies.needed_by(mods.find(id).id)
+    needed = [each for each in needs if each.disabled or each.unloaded_by_user]
+    for record in needed:
+        if record.disabled:
+            mods.repository.set_disabled(record.id, disabled=False)
+        record.unloaded_by_user = False
+    if needed:
+        mods.scan(id)
+        mods.reconciler.mark(*needed)
+        names = ", ".join(each.id for each in needed)
+        mods.host.fault_log.notify(id, f"it needs {names}, which the game has switched on too.")

@@ -151,6 +151,8 @@ class ModRecords(dict[str, ModRecord]):
         super().__init__()
         self.game_objects: Final = game_objects
         self.known: Final[dict[str, ModRecord]] = {}
+        self.renames: Final[dict[str, str]] = {}
+        """The current id for each former one that the installed mods answer to."""
         self.seed = seed
         self.game_state: Final = self.fresh_state("")
         """The game's own random state and services."""

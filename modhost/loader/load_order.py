@@ -1,7 +1,7 @@
-"""The load order: dependencies first, ties by id, the same on every machine."""
+"""The load order: dependencies first, then the player's order, then by id."""
 
 import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,9 +12,13 @@ class Predecessors(NamedTuple):
 
     hard: frozenset[str] = frozenset()
     soft: frozenset[str] = frozenset()
+    load_before: frozenset[str] = frozenset()
+    """The mods that load after it, unless the player has placed both."""
 
 
-def load_order(graph: Mapping[str, Predecessors]) -> tuple[list[str], dict[str, list[str]]]:
+def load_order(
+    graph: Mapping[str, Predecessors], chosen: Sequence[str] = ()
+) -> tuple[list[str], dict[str, list[str]]]:
     """Return the order and, for each mod in a cycle of hard dependencies, that cycle."""
     cycles: dict[str, list[str]] = {}
     hard = {id: sorted(graph[id].hard & graph.keys()) for id in sorted(graph)}
@@ -28,17 +32,36 @@ def load_order(graph: Mapping[str, Predecessors]) -> tuple[list[str], dict[str, 
         # Drop all its optional edges that lead back to it, or a dense graph would take minutes.
         dependents = _dependents(id, before)
         before[id] = [each for each in before[id] if each in hard[id] or each not in dependents]
+    places = {id: place for place, id in reversed(list(enumerate(chosen))) if id in graph}
+    for id in hard:
+        for other in sorted(graph[id].load_before & graph.keys()):
+            is_overruled = id in places and other in places
+            if not is_overruled and other not in with_dependencies([id], before):
+                before[other].append(id)
 
     sorter = TopologicalSorter(before)
     sorter.prepare()
     order: list[str] = []
-    ready: list[str] = []
+    ready: list[tuple[int, str]] = []
+    urgency = _urgency(places, before)
     while sorter.is_active():
         for id in sorter.get_ready():
-            heapq.heappush(ready, id)
-        order.append(heapq.heappop(ready))
+            heapq.heappush(ready, (urgency.get(id, len(chosen)), id))
+        order.append(heapq.heappop(ready)[1])
         sorter.done(order[-1])
     return order, cycles
+
+
+def _urgency(places: Mapping[str, int], before: Mapping[str, list[str]]) -> dict[str, int]:
+    """Return the player's places, with each mod as early as the first that must follow it."""
+    urgency: dict[str, int] = {}
+    for id in sorted(places, key=places.__getitem__):
+        pending = [id]
+        while pending:
+            if (each := pending.pop()) not in urgency:
+                urgency[each] = places[id]
+                pending += before[each]
+    return urgency
 
 
 def _dependents(id: str, before: Mapping[str, list[str]]) -> set[str]:

@@ -63,7 +63,12 @@ def files_to_pack(
     # The manifest states id and version, so that the zip may have any name.
     name = next((each for each in files if each.lower() == MANIFEST), MANIFEST)
     text = decode(files.get(name, b""), name)
-    stated, known = tomlkit.parse(text), {"id": source.id, "version": source.version}
+    known: dict[str, str | int] = {"id": source.id, "version": source.version}
+    stated = tomlkit.parse(text)
+    if source.manifest.api < (api := source.manifest.least_api):  # So that an older host says so.
+        known["api"] = api
+        stated.pop("api", None)
+        text = tomlkit.dumps(stated)
     if missing := {key: value for key, value in known.items() if key not in stated}:
         files[name] = (tomlkit.dumps(missing) + text).encode()
     return files

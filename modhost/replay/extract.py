@@ -51,6 +51,10 @@ def _folder_contents(
     languages = [each.language for each in recording.operations if each.language]
     settings: dict[str, Any] = {"language": languages[-1]} if languages else {}
     settings["disabled"] = sorted(set(recording.operations[-1].disabled))
+    for done in recording.operations:
+        for key, value in (("order", done.order), ("keys", done.bindings)):
+            if value is not None:
+                settings.setdefault("game", {})[key] = value
     files: dict[Path, bytes] = {}
     packed = []
     for number, copy in enumerate(copies.values()):

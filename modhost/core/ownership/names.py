@@ -1,13 +1,23 @@
 """Names by mod: `modid:name` is the mod's, and a bare name is the game's."""
 
-from collections.abc import Collection, Iterator
-from typing import Generic, TypeVar
+from collections.abc import Collection, Iterator, Mapping
+from typing import Final, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 from modhost.core.errors import ModError
-from modhost.core.ownership.owner import GAME, current_owner
+from modhost.core.ownership.owner import GAME, Owner, current_owner
 from modhost.core.text import did_you_mean, shorten, with_article
 
 T = TypeVar("T")
+
+renames_for: Final = WeakKeyDictionary[Owner, Mapping[str, str]]()
+"""For each running mod, the current ids of the mods that have been renamed."""
+
+
+def with_current_id(name: str) -> str:
+    """Return a full name with its mod's current id, which the running mod may not know."""
+    id, colon, bare = name.partition(":")
+    return f"{renames_for.get(current_owner(), {}).get(id, id)}:{bare}" if colon else name
 
 
 def own_name(name: str) -> str:
@@ -57,8 +67,10 @@ class NameTable(Generic[T]):
 
     def resolve(self, name: str) -> str | None:
         """Return the full name that `name` means to the caller, if there is such a thing."""
-        if ":" in name and (full := name.removeprefix(f"{GAME.id}:")) in self.by_name:
-            return full
+        if ":" in name:
+            for full in (name.removeprefix(f"{GAME.id}:"), with_current_id(name)):
+                if full in self.by_name:
+                    return full
         return resolve_name(name, self.namesakes(name))
 
     def require(self, name: str, otherwise: str = "") -> T:

@@ -70,8 +70,9 @@ class HostCommands:
 
     async def enable(self, id: str) -> str:
         """switch a mod on"""
-        await self._runner.do(operations.Enable(id))
-        return status_of(self._host.mods[id])
+        with self._host.fault_log.collecting() as notes:
+            await self._runner.do(operations.Enable(id))
+        return "\n".join([status_of(self._host.mods[id]), *notes])
 
     async def disable(self, id: str) -> str:
         """switch a mod off, in later runs too"""

@@ -32,6 +32,7 @@ class _DryRun:
     """A stand-in for `ModInstance` that runs no code."""
 
     stop_fault = None
+    has_stale_words = False
 
     def __init__(self, host: HostState, source: ModSource, *_: Any) -> None:
         self.source = source
@@ -57,13 +58,18 @@ def survey(
     trust: str | None = None,
 ) -> Survey:
     """Read and compile every mod without running it. With `trust`, trust that mod's zip first."""
-    delete_unfinished_installs(Path(mods))
-    host = HostState(None, 0, limits or Limits(), EntrySpecs())
-    repository = FolderRepository(Path(mods), host.limits, entry_points=entry_points)
-    lifecycle = Lifecycle(
-        host, repository, python=python, new_instance=cast(InstanceFactory, _DryRun)
-    )
+    lifecycle = dry_lifecycle(Path(mods), python=python, entry_points=entry_points, limits=limits)
     if trust is not None:
         asyncio.run(Trust(trust).run(lifecycle, None))
     asyncio.run(lifecycle.start())
-    return Survey(list(lifecycle.mods.values()), host.fault_log.faults)
+    return Survey(list(lifecycle.mods.values()), lifecycle.host.fault_log.faults)
+
+
+def dry_lifecycle(
+    folder: Path, *, python: bool = True, entry_points: bool = False, limits: Limits | None = None
+) -> Lifecycle:
+    """Return a `Lifecycle` that reads and orders the mods as a game would, and runs none."""
+    delete_unfinished_installs(folder)
+    host = HostState(None, 0, limits or Limits(), EntrySpecs())
+    repository = FolderRepository(folder, host.limits, entry_points=entry_points)
+    return Lifecycle(host, repository, python=python, new_instance=cast(InstanceFactory, _DryRun))

@@ -1,6 +1,6 @@
 """How the mods relate: their order, who depends on whom, and what keeps one waiting."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Final, TypeVar
 
 from modhost.core.errors import ModError
@@ -32,12 +32,13 @@ class Dependencies:
         self._mods: Final = mods
         self._repository: Final = repository
         self._python: Final = python
+        self._chosen: Sequence[str] = ()
         self._graph: dict[str, Predecessors] = {}
         self._mentioned_by: dict[str, list[str]] = {}
 
     def update(self, records: Iterable[ModRecord]) -> set[str]:
         """Reorder the mods after these changed. Return the ids of those whose cycle changed."""
-        changed = False
+        changed, self._chosen = self._chosen != self._repository.order, self._repository.order
         for record in records:
             needs = _needs(record) if record.copies or record.instance else None
             if needs != self._graph.get(record.id):
@@ -60,6 +61,34 @@ class Dependencies:
     def dependencies(self, record: ModRecord) -> set[ModRecord]:
         """Return this mod and the running mods that it depends on, even indirectly."""
         return reachable([record], self._direct_dependencies)
+
+    def needed_by(self, id: str) -> list[ModRecord]:
+        """Return the installed mods that one cannot run without, even indirectly, in load order."""
+        found = reachable([id], lambda each: self._graph.get(each, Predecessors()).hard) - {id}
+        return [record for record in self._mods.values() if record.id in found]
+
+    def moved(self, id: str, other: str, *, is_before: bool) -> tuple[list[str], list[str]]:
+        """Return the order with a mod on one side of another, and what must move with it."""
+        order = list(self._mods) if is_before else list(reversed(self._mods))
+        place = {each: n for n, each in enumerate(order)}
+
+        def bound_to(each: str) -> list[str]:
+            needs = self._graph[each]
+            ids = needs.hard | needs.soft if is_before else self._mentioned_by.get(each, ())
+            return [e for e in ids if place[other] <= place.get(e, -1) < place[each]]
+
+        block = sorted(reachable([id], bound_to), key=place.__getitem__)
+        if other in block:
+            first, last = (other, id) if is_before else (id, other)
+            raise ModError(f"{last} needs {first} to load first, so nothing is moved.")
+        if place[id] > place[other]:
+            order = [each for each in order if each not in block]
+            order[place[other] : place[other]] = block
+        order = order if is_before else order[::-1]
+        for n, absent in enumerate(self._chosen):  # It keeps its place, in case it comes back.
+            if absent not in order:
+                order.insert(order.index(self._chosen[n - 1]) + 1 if n else 0, absent)
+        return order, [each for each in block if each != id]
 
     def obstacle(self, record: ModRecord, source: ModSource) -> str | None:
         """Return why `source` cannot start now, with the cure, or None if it can."""
@@ -135,7 +164,7 @@ class Dependencies:
         return None
 
     def _reorder(self) -> set[str]:
-        order, cycles = load_order(self._graph)
+        order, cycles = load_order(self._graph, self._chosen)
         changed = {id for id in {*cycles, *self.cycles} if cycles.get(id) != self.cycles.get(id)}
         self.cycles, self._mentioned_by = cycles, {}
         self._mods.clear()
@@ -160,7 +189,8 @@ def _needs(record: ModRecord) -> Predecessors:
         for each in manifest.requirements
         for id in (each.id, each.shorter_id or each.id)
     }
-    return Predecessors(frozenset(hard), frozenset(mentioned - hard - {record.id}))
+    later = frozenset(id for manifest in manifests[:1] for id in manifest.load_before)
+    return Predecessors(frozenset(hard), frozenset(mentioned - hard - {record.id}), later)
 
 
 def _depends_on(record: ModRecord, needed: ModRecord) -> bool:

@@ -12,6 +12,7 @@ from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import ForeignFunction
 from modhost.core.faults.fault import Fault, still_held
 from modhost.core.ownership.calls import Call, next_serial
+from modhost.core.ownership.names import renames_for
 from modhost.core.ownership.owner import Owner, acting_as
 from modhost.core.scheduling.task import Task, end_tasks, wait_for_tasks
 from modhost.core.state.dump import Dump
@@ -58,6 +59,7 @@ class ModInstance:
             rank=rank,
         )
         host.clock.adopt(self.owner)
+        renames_for[self.owner] = host.mods.renames
         values, timers = ModValues(), Timers(host.clock, self.owner, mod_state.game_objects)
         self._once = Once(host, self.owner, mod_state, self._prepare_rollback)
         self._words = ModWords(host.translations, host.registries, self.owner)

@@ -13,6 +13,7 @@ from modhost.host.lifecycle.job_queue import JobQueue
 from modhost.host.lifecycle.reconciler import InstanceFactory, Reconciler
 from modhost.host.records import ModRecord
 from modhost.host.state import HostState
+from modhost.loader.discovery.former_ids import declared_renames
 from modhost.loader.repositories.base import ModRepository
 
 
@@ -31,8 +32,8 @@ class Lifecycle:
         self.jobs: Final = JobQueue(host.clock)
         self.repository: Final = repository
         self.host: Final = host
-        self._dependencies = Dependencies(self.mods, repository, python=python)
-        self.reconciler: Final = Reconciler(host, self._dependencies, self.jobs, new_instance)
+        self.dependencies: Final = Dependencies(self.mods, repository, python=python)
+        self.reconciler: Final = Reconciler(host, self.dependencies, self.jobs, new_instance)
         self.games: Final = Games(host, self.reconciler)
         self._problems: list[Fault] = []
         self._held: Sequence[str] = ()
@@ -62,7 +63,7 @@ class Lifecycle:
     async def reload(self, id: str) -> None:
         self.scan(id)
         record = self.find(id)
-        if self._dependencies.has_missing(record):
+        if self.dependencies.has_missing(record):
             self.scan()  # What an edit newly needs may have come with it.
         if record.disabled or not record.copies:
             await self.reconciler.reconcile()
@@ -113,8 +114,11 @@ class Lifecycle:
             if has_new_paths and (problem := repository.duplicates(record.id)):
                 report(Fault(record.id, "", problem))
         self.reconciler.reorder(changed)
+        if changed:
+            self.mods.renames.clear()
+            self.mods.renames.update(declared_renames({k: v.copies for k, v in self.mods.items()}))
         for record in changed:
-            self.reconciler.mark(record, *self._dependencies.related(record.id))
+            self.reconciler.mark(record, *self.dependencies.related(record.id))
 
     def _request_unload(self, id: str) -> None:
         """Queue an unload of this instance only, so that `destroy` cannot unload the next."""

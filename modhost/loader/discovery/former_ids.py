@@ -41,6 +41,18 @@ def current_ids(ids: Iterable[str], installed: Mapping[str, Sequence[Candidate]]
     return found
 
 
+def declared_renames(installed: Mapping[str, Sequence[Candidate]]) -> dict[str, str]:
+    """Return the current id for each id in `former_ids` that one mod claims and none still has."""
+    claims: dict[str, set[str]] = {}
+    for id, copies in installed.items():
+        for copy in copies:
+            for former in copy.manifest.former_ids if isinstance(copy, ModSource) else ():
+                claims.setdefault(former, set()).add(id)
+    return {
+        old: min(ids) for old, ids in claims.items() if len(ids) == 1 and not installed.get(old)
+    }
+
+
 def stored_version(former: str, stored: str) -> Version:
     """Return the true version of data that was stored under a former id, which may hold it."""
     version = Version.parse(stored)

@@ -20,15 +20,17 @@ class Pin(NamedTuple):
     sha256: str | None = None
 
 
-def lock_text(pins: Mapping[str, Pin]) -> str:
+def lock_text(
+    pins: Mapping[str, Pin], name: str = LOCK_NAME, more: Mapping[str, Any] | None = None
+) -> str:
     import tomlkit
 
     mods = {
         id: {"version": str(pin.version), **({"sha256": pin.sha256} if pin.sha256 else {})}
         for id, pin in sorted(pins.items())
     }
-    text: str = tomlkit.dumps({"format": _FORMAT, "mods": mods})
-    return f"# Install exactly these mods with: modhost sync {LOCK_NAME}\n{text}"
+    text: str = tomlkit.dumps({"format": _FORMAT, "mods": mods, **(more or {})})
+    return f"# Install exactly these mods with: modhost sync {name}\n{text}"
 
 
 def read_lock(text: str, shown: str) -> dict[str, Pin]:

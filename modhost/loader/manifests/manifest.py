@@ -1,6 +1,8 @@
 """Reads and validates a mod's `mod.toml`."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Final, Self
 
 from pydantic import (
@@ -39,6 +41,7 @@ _Requirements = Annotated[
     list[Annotated[Requirement, PlainValidator(Requirement.parse), _TEXT]],
     BeforeValidator(_as_list),
 ]
+_NEEDS: Final = ("depends", "optional_depends", "conflicts")
 _KINDS: Final = {
     bool: "true or false",
     int: "a whole number",
@@ -130,17 +133,29 @@ class Manifest(BaseModel):
         return [*self.depends, *self.optional_depends, *self.conflicts]
 
     @property
+    def mentioned(self) -> list[str]:
+        """The id of every other mod that it names."""
+        return [*(each.id for each in self.requirements), *self.load_before]
+
+    def with_renames(self, renames: Mapping[str, str]) -> Self:
+        """Return it with other mods under their new ids. A mod may conflict with its own old id."""
+        new = {old: id for old, id in renames.items() if id != self.id}
+        changes: dict[str, Any] = {"load_before": [new.get(id, id) for id in self.load_before]}
+        for key in _NEEDS:
+            changes[key] = [replace(e, id=new.get(e.id, e.id)) for e in getattr(self, key)]
+        return self.model_copy(update=changes)
+
+    @property
     def least_api(self) -> int:
         """The oldest `api` that has every key that it uses."""
         return 2 if self.load_before or any(each.step for each in self.settings.values()) else 1
 
     def to_data(self) -> dict[str, Any]:
         """Return it as JSON data, without its id and without what is not stated."""
-        needs = ("depends", "optional_depends", "conflicts")
         return {
             "version": str(self.version),
-            **self.model_dump(exclude={"id", "version", *needs}, exclude_defaults=True),
-            **{key: list(map(str, getattr(self, key))) for key in needs if getattr(self, key)},
+            **self.model_dump(exclude={"id", "version", *_NEEDS}, exclude_defaults=True),
+            **{key: list(map(str, getattr(self, key))) for key in _NEEDS if getattr(self, key)},
         }
 
 

@@ -10,6 +10,7 @@ from modhost.core.errors import ModError
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.repositories.transaction import Change
 from modhost.loader.settings.player_settings import DEFAULT_VOLUME
+from modhost.loader.settings.presets import Preset
 
 
 class ModRepository(ABC):
@@ -55,6 +56,10 @@ class ModRepository(ABC):
 
         A mod's is given as text. The player's own have the `id` "" or "game", as in the file.
         """
+
+    def use_preset(self, preset: Preset) -> None:
+        """Enable exactly its mods, with its order and settings."""
+        raise ModError("this host has no mod folder.")
 
     @abstractmethod
     def is_trusted(self, source: ModSource) -> bool: ...

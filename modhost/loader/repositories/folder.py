@@ -12,7 +12,7 @@ from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.ownership.owner import GAME
 from modhost.loader.discovery.candidates import Candidate, ModSource
-from modhost.loader.discovery.former_ids import current_ids
+from modhost.loader.discovery.former_ids import current_ids, declared_renames
 from modhost.loader.discovery.id_from_filename import loose_key, normalize_id, parse_path
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.duplicates import CopyRanking
@@ -27,6 +27,7 @@ from modhost.loader.settings.player_settings import (
     PlayerSettings,
     read_value,
 )
+from modhost.loader.settings.presets import Preset
 from modhost.loader.watching.scanner import Scanner
 
 _PROBLEMS_SHOWN: Final = 20
@@ -62,6 +63,7 @@ class FolderRepository(ModRepository):
         self._configured: dict[tuple[Candidate, str, str], Candidate] = {}
         self._former_ids: dict[str, list[str]] = {}
         """The other ids by which the player's settings know each mod."""
+        self._renames: dict[str, str] = {}
         self._disabled: set[str] = set()
         self._misspelled: ModError | None = None
 
@@ -94,6 +96,18 @@ class FolderRepository(ModRepository):
             old = self._overrides.get(id, {}).get(key, self._settings.by_mod.get(id, {}).get(key))
         self._store(id, key, value)
         return lambda: self._store(id, key, old)
+
+    def use_preset(self, preset: Preset) -> None:
+        with self._editing() as document:
+            for id, copies in self._copies.items():
+                self._set_disabled(document, id, disabled=id not in preset.pins)
+                source = next((each for each in copies if isinstance(each, ModSource)), None)
+                for name in source.manifest.settings if source and id in preset.pins else ():
+                    for former in self._former_ids.get(id, ()):
+                        set_value(document, former, name, None)
+                    set_value(document, id, name, preset.settings.get(id, {}).get(name))
+            others = (id for id in self.order if id not in preset.order)
+            set_value(document, GAME.id, "order", [*preset.order, *others])
 
     def _store(self, id: str, key: str, value: Any) -> None:
         if self._file is not None:
@@ -173,6 +187,7 @@ class FolderRepository(ModRepository):
         self._misspelled = self._settings.find_misspelled(
             lambda id: None if id in found or id in former_ids else by_loose_id.get(loose_key(id))
         )
+        self._renames = declared_renames(found)
         configured, self._configured = self._configured, {}
         seen = {
             id: [self._configure(each, id, configured) for each in copies]
@@ -199,9 +214,13 @@ class FolderRepository(ModRepository):
     ) -> Candidate:
         """Return a copy with its id and settings. It stays the same object until those change."""
         chosen = [self._settings.by_mod.get(each) for each in self._ids_of(id)]
-        key = found, id, repr((chosen, self._overrides.get(id)))
+        named = found.manifest.mentioned if isinstance(found, ModSource) else ()
+        renames = {each: self._renames[each] for each in named if each in self._renames}
+        key = found, id, repr((chosen, self._overrides.get(id), renames))
         if (copy := before.get(key)) is None:
             copy = found.with_id(id)
+            if isinstance(copy, ModSource) and renames:
+                copy = dataclasses.replace(copy, manifest=copy.manifest.with_renames(renames))
             copy = self._with_settings(copy) if isinstance(copy, ModSource) else copy
         self._configured[key] = copy
         return copy

@@ -1,11 +1,9 @@
 """No loss is silent, and what is no loss is not named."""
 
-import subprocess
-import sys
-
 import pytest
 
 from modhost.tower import Tower
+from tests.support import modhost
 
 HEAD = "local hero, s = mod.game.hero, mod.storage\n"
 STEP = "hero.mover:add_hook { on_step_end = function() hero.gold = hero.gold + 1 end }"
@@ -61,11 +59,6 @@ def test_the_reply_to_save_names_a_waiting_task(tower, tmp_path):
     host = tower('mod:command("go", function()\n  mod:spawn(function() mod:wait(9) end)\nend)')
     host.command("go")
     assert "m.lua:2: a waiting task is left out" in host.command(f"save {tmp_path / 'a.json'}")
-
-
-def modhost(mods, *words):
-    command = [sys.executable, "-m", "modhost.cli", *words]
-    return subprocess.run(command, cwd=mods.path.parent, capture_output=True, text=True)
 
 
 def test_check_fails_on_a_loss(mods):
