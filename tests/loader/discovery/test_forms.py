@@ -123,7 +123,7 @@ BROKEN = {
     "gbk": ({"bad.py": "\n# 熔岩".encode("gbk")}, "bad.py:2: this file is not UTF-8", "Save"),
     "ansi manifest": (manifest(b'author = "Ren\xe9"'), "not UTF-8", "Save it again"),
     "misspelt key": (manifest("api = 1\ndepend = []"), "mod.toml:2", "Did you mean 'depends'"),
-    "new api": (manifest("shiny = 1\napi = 2"), "requires api 2", "Update the game"),
+    "new api": (manifest("shiny = 1\napi = 3"), "requires api 3", "Update the game"),
     "curly quotes": (manifest("id = \u201cx\u201d"), "not valid TOML", "straight quotes"),
     "hard space": (manifest("api =\xa01"), "'api =\\xa01' is not valid TOML", "ordinary spaces"),
     "quoted number": (manifest('api = "1"'), "must be a number", "without quotes"),
