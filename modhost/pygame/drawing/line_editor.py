@@ -7,10 +7,13 @@ import pygame
 from pygame import Rect
 
 from modhost import printable
+from modhost.pygame.drawing.direction import is_right_to_left
 from modhost.pygame.drawing.fonts import Style
 from modhost.pygame.drawing.painter import Painter
 
 _LENGTH: Final = 2000
+_MOST_SHOWN: Final = 300
+_MIRRORED: Final = {pygame.K_LEFT: pygame.K_RIGHT, pygame.K_RIGHT: pygame.K_LEFT}
 
 
 class LineEditor:
@@ -18,17 +21,28 @@ class LineEditor:
 
     def __init__(self, text: str = "") -> None:
         self.before, self.after = text, ""
+        self.composition = ""
+        """What an input method is putting together at the caret. It is not yet in the text."""
+        self._composed_caret = 0
+        self._caret = Rect()
+        self._announced: Rect | None = None
 
     @property
     def text(self) -> str:
         return self.before + self.after
 
+    def compose(self, text: str, caret: int | None = None) -> None:
+        """Show an input method's unfinished text, which has a caret of its own."""
+        self.composition, self._announced = printable(text[:_MOST_SHOWN]), None
+        self._composed_caret = len(text) if caret is None or caret < 0 else caret
+
     def write(self, text: str) -> None:
+        self.compose("")
         self.before += printable(" ".join(text.splitlines()))[: max(0, _LENGTH - len(self.text))]
 
     def press(self, key: int, modifiers: int) -> None:
         before, after = self.before, self.after
-        match key:
+        match _MIRRORED.get(key, key) if is_right_to_left(self.text) else key:
             case pygame.K_BACKSPACE:
                 self.before = before[:-1]
             case pygame.K_DELETE:
@@ -46,13 +60,25 @@ class LineEditor:
                     self.write(pygame.scrap.get_text())
 
     def draw(self, painter: Painter, area: Rect, style: Style, hint: str) -> None:
-        before = self.before[-300:]
-        while before and painter.width(before, style) > area.width - 8:
-            before = before[2:]
-        text = before + self.after
-        painter.text(
-            text or hint, area.midleft, "white" if text else "grey", style, width=area.width
+        composed = self.composition[: self._composed_caret]
+        shown = (self.before + composed)[-_MOST_SHOWN:]
+        while shown and painter.width(shown, style) > area.width - 8:
+            shown = shown[2:]
+        text = shown + self.composition[len(composed) :] + self.after
+        painter.row(text or hint, area, "white" if text else "grey", style)
+        text = painter.shortened(text, area.width, style)
+        left = area.right - painter.width(text, style) if is_right_to_left(text or hint) else area.x
+        start = len(shown) - len(composed)
+        first, last, caret = (
+            left + painter.caret(text, max(0, index), style)
+            for index in (start, start + len(self.composition), len(shown))
         )
-        painter.rect(
-            Rect(area.x + painter.width(before, style) - 1, area.centery - 9, 2, 18), "yellow"
-        )
+        painter.rect(Rect(min(first, last), area.centery + 9, abs(last - first), 1), "white")
+        self._caret = Rect(caret - 1, area.centery - 9, 2, 18)
+        painter.rect(self._caret, "yellow")
+
+    def announce(self, origin: tuple[int, int] = (0, 0)) -> None:
+        """Tell the input method where the caret was drawn, on a surface that is at `origin`."""
+        if (place := self._caret.move(origin)) != self._announced and pygame.display.get_init():
+            self._announced = place
+            pygame.key.set_text_input_rect(place)

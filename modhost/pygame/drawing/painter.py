@@ -10,6 +10,7 @@ import pygame
 from pygame import Rect, Surface
 
 from modhost import COLOURS, ModError, checked_colour, printable
+from modhost.pygame.drawing.direction import is_right_to_left, marked_rows
 from modhost.pygame.drawing.fonts import Style, Typeface
 
 Action: TypeAlias = Callable[[], object]
@@ -38,6 +39,10 @@ class Painter:
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
         self.mouse = (-1, -1)
+        self.top_panels: list[Rect] = []
+        """The panels at the top in this frame, which a dialogue leaves in view."""
+        self.dialogue = Rect()
+        """The dialogue in this frame, which toasts leave in view."""
         self._hotspots: list[tuple[Rect, Action]] = []
         # Not on the class: a font is valid only until pygame quits.
         self._font = functools.cache(Typeface)
@@ -46,6 +51,7 @@ class Painter:
 
     def begin(self, surface: Surface) -> None:
         self.surface = surface
+        self.top_panels, self.dialogue = [], Rect()
         self._hotspots.clear()
 
     @contextmanager
@@ -73,6 +79,16 @@ class Painter:
 
     def width(self, text: str, style: Style = "body") -> int:
         return self._font(style).width(_one_row(text))
+
+    def shortened(self, row: str, width: int, style: Style) -> str:
+        """Return a row, cut short with an ellipsis if it is too wide."""
+        if self.width(row, style) <= width:
+            return row
+        return row[: self._fitting(row, width - self.width("…", style), style)] + "…"
+
+    def caret(self, text: str, index: int, style: Style) -> int:
+        """Return how far from a row's left edge the caret is, after `index` characters."""
+        return self._font(style).caret(_one_row(text), index)
 
     def text(
         self,
@@ -105,9 +121,23 @@ class Painter:
         """Draw outlined text, which is readable on any background."""
         self.text(text, at, colour, style, anchor=anchor, outline=True)
 
-    def rows(self, rows: list[str], at: Point, spacing: int, **options: Any) -> None:
+    def row(self, text: str, area: Rect, colour: str = "white", style: Style = "body") -> Rect:
+        """Draw one row at the side of `area` from which it is read."""
+        anchor = "midright" if is_right_to_left(text) else "midleft"
+        at = getattr(area, anchor)
+        return self.text(text, at, colour, style, anchor=anchor, width=area.width)
+
+    def rows(
+        self, rows: list[str], at: Point, spacing: int, across: int = 0, **options: Any
+    ) -> None:
+        """Draw rows. Those read from the right end `across` from `at`, or where the widest does."""
         for n, row in enumerate(rows):
-            self.text(row, (at[0], at[1] + n * spacing), **options)
+            x, y = at[0], at[1] + n * spacing
+            if "anchor" in options or not is_right_to_left(row):
+                self.text(row, (x, y), **options)
+                continue
+            across = across or max(self.width(each, options.get("style", "body")) for each in rows)
+            self.text(row, (x + across, y), anchor="midright", **options)
 
     def rect(self, area: Rect, colour: str, *, width: int = 0, radius: int = 0) -> None:
         if area.width <= 0 or area.height <= 0:
@@ -156,20 +186,21 @@ class Painter:
 
     def _wrap(self, text: str, width: int, style: Style) -> tuple[str, ...]:
         rows = []
-        for rest in printable(text).expandtabs(4).split("\n"):
+        for paragraph in printable(text).expandtabs(4).split("\n"):
+            rest, spans = paragraph, []
             while (count := self._fitting(rest, width, style)) < len(rest):
                 # Chinese and Japanese break anywhere, but not before their punctuation.
                 count -= count > 1 and rest[count] in _CLOSING
                 is_cjk = rest[count] >= _FIRST_CJK
                 space = -1 if is_cjk else rest.rfind(" ", count // 3 + 1, count + 1)
-                rows.append(rest[: space if space > 0 else count])
+                start = len(paragraph) - len(rest)
+                spans.append((start, start + (space if space > 0 else count)))
                 rest = rest[space + 1 if space > 0 else count :]
-            rows.append(rest)
+            rows += marked_rows(paragraph, [*spans, (len(paragraph) - len(rest), len(paragraph))])
         return tuple(rows)
 
     def _render(self, row: str, colour: str, style: Style, width: int, outline: bool) -> Surface:
-        if self.width(row, style) > width:
-            row = row[: self._fitting(row, width - self.width("…", style), style)] + "…"
+        row = self.shortened(row, width, style)
         if not self.width(row, style):
             return Surface((0, 0))
         font = self._font(style)

@@ -15,6 +15,7 @@ _CHANNELS: Final = 32
 _DAMAGED: Final = "this sound is damaged. Save it again as WAV, OGG or MP3."
 _WAV_RATE: Final = re.compile(rb"RIFF.{0,4096}?fmt .{8}(....)", re.DOTALL)
 _LOWEST_RATE: Final = 1000
+_SILENCE: Final = bytes(960)
 
 
 class Speaker:
@@ -50,6 +51,8 @@ class Speaker:
             elif not playback.active:
                 channel.stop()
                 del self._playing[playback]
+            if not channel.get_busy():
+                channel.set_volume(1)  # The game may use it next.
         for playback in due:
             self._start(playback)
         for playback, (channel, _) in self._playing.items():
@@ -67,7 +70,8 @@ class Speaker:
         except ModError as error:
             playback.report(error)
             return
-        if channel := mixer.find_channel():
+        # Unlike `find_channel`, playing a sound passes over the channels that the game reserved.
+        if channel := mixer.Sound(buffer=_SILENCE).play():
             channel.set_volume(playback.volume * self._sounds.volume)
             channel.play(decoded[name], -1 if playback.loop else 0)
             self._playing[playback] = channel, decoded[name]

@@ -36,6 +36,8 @@ class DropDownConsole:
         self._scrolled = max(0, min(self._scrolled - rows, len(self._log.lines) - 1))
 
     def press(self, key: int, modifiers: int) -> None:
+        if self.editor.composition:  # The key is the input method's.
+            return
         match key:
             case pygame.K_RETURN | pygame.K_KP_ENTER:
                 self._submit()
@@ -62,7 +64,7 @@ class DropDownConsole:
         y = prompt.top - 14
         for line, colour in list(self._log.lines)[-1 - self._scrolled :: -1]:
             for row in reversed(painter.wrap(line, area.width - 24, "mono")):
-                painter.text(row, (12, y), colour, "mono")
+                painter.row(row, Rect(12, y, area.width - 24, 0), colour, "mono")
                 y -= _ROW
             if y < -_ROW:
                 break
@@ -71,6 +73,8 @@ class DropDownConsole:
         left = painter.text(">", (12, area.centery), "yellow", "mono").right + 8
         line = Rect(left, area.y, area.width - left - 16, area.height)
         self.editor.draw(painter, line, "mono", self._t("console-hint"))
+        if self.is_open:
+            self.editor.announce()
 
     def _submit(self) -> None:
         if line := self.editor.text.strip():

@@ -66,13 +66,17 @@ class Toasts:
     def draw(self, painter: Painter, area: Rect, dt: float) -> None:
         y = area.top + 12
         for toast in list(self.showing):
-            toast.seconds -= dt
-            if toast.seconds <= 0:
+            if toast.seconds <= dt:
                 self.showing.remove(toast)
                 continue
             rows = painter.wrap(toast.text, min(_TOAST_WIDTH, area.width - 60), "small", most=6)
             width = max(painter.width(row, "small") for row in rows) + 32
             box = Rect(area.right - 12 - width, y, width, len(rows) * _ROW + 16)
+            if box.colliderect(painter.dialogue):
+                box.top = painter.dialogue.bottom + 6
+            if painter.dialogue and box.bottom > min(area.bottom, painter.surface.height):
+                return  # The rest wait for room, and keep their time.
+            toast.seconds -= dt
             painter.box(box, edge=toast.colour)
             painter.rect(Rect(box.x + 8, box.y + 8, 3, box.height - 16), toast.colour)
             painter.rows(rows, (box.x + 20, box.y + 17), _ROW, style="small")

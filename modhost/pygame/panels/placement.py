@@ -66,6 +66,7 @@ class Panels:
         if (places := (area, [(id(v), *v.area) for v in self.views.values()])) != self._places:
             _arrange(stacks, area)
             self._places = places
+        self._painter.top_panels = [v.area for p, v in self.views.items() if "top" in str(p.anchor)]
         for view in self.views.values():
             view.draw(self._painter.surface)
             self._painter.on_click(view.area, partial(self._click, view))

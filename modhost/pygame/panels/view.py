@@ -12,6 +12,7 @@ from modhost.pygame.drawing.line_editor import LineEditor
 from modhost.pygame.drawing.painter import Painter, to_colour
 from modhost.pygame.media.images import Pictures
 from modhost.pygame.panels.layout import SCROLLBAR, Layout
+from modhost.pygame.panels.same_field import same_field
 from modhost.pygame.panels.widget_painter import InputState, Placed, WidgetPainter, slider_track
 
 ADVANCE_KEYS: Final = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
@@ -51,11 +52,15 @@ class PanelView:
     def show(self, tree: w.Widget, title: str, room: tuple[int, int]) -> None:
         """Set the contents, and make `area` their size."""
         if tree is not self._tree or (title, room) != self._drawn_for:
+            if self._tree and tree is not self._tree and isinstance(self._focused, w.InputWidget):
+                self.state.focused = same_field(self._focused.name, self._tree, tree)
             self._tree, self._drawn_for = tree, (title, room)
             self._render(tree, title, room)
 
     def draw(self, screen: Surface) -> None:
         screen.blit(self._image, self.area)
+        if self.state.editor:
+            self.state.editor.announce(self.area.topleft)
 
     def tooltip_at(self, point: tuple[int, int]) -> str:
         return next((str(e.widget.tooltip) for e in self._under(point) if e.widget.tooltip), "")
@@ -115,6 +120,8 @@ class PanelView:
 
     def press(self, key: int, modifiers: int) -> None:
         control, editor = self._focused, self.state.editor
+        if editor and editor.composition:  # The key is the input method's.
+            return
         if key in (pygame.K_UP, pygame.K_DOWN):
             self._move_focus(1 if key == pygame.K_DOWN else -1)
         elif key in (pygame.K_PAGEUP, pygame.K_PAGEDOWN):
@@ -134,6 +141,11 @@ class PanelView:
     def write(self, text: str) -> None:
         if self.state.editor:
             self.state.editor.write(text)
+            self._drawn_for = None
+
+    def compose(self, text: str, caret: int | None = None) -> None:
+        if self.state.editor:
+            self.state.editor.compose(text, caret)
             self._drawn_for = None
 
     def blur(self, *, keep_text: bool = True) -> None:
@@ -247,9 +259,9 @@ class PanelView:
         painter, box = self._painter, self._image.get_rect()
         painter.box(box)
         if self._close is None:
-            painter.text(title, (margin, margin + 8), "grey", "label", width=box.width - 2 * margin)
+            painter.row(title, Rect(margin, margin, box.width - 2 * margin, 16), "grey", "label")
             return
-        painter.text(title, (margin, margin + 11), "yellow", "title", width=box.width - 72)
+        painter.row(title, Rect(margin, margin, box.width - 72, 22), "yellow", "title")
         self._close_button = Rect(box.right - 42, 12, 30, 30)
         cross = self._close_button.inflate(-20, -20)
         for ends in (cross.topleft, cross.bottomright), (cross.topright, cross.bottomleft):

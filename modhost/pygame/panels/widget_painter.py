@@ -91,7 +91,7 @@ class WidgetPainter:
                 step = ROW_HEIGHTS[widget.style]
                 rows = painter.wrap(str(widget.text), area.width, widget.style)
                 at = area.x, area.y + step // 2
-                painter.rows(rows, at, step, colour=colour, style=widget.style)
+                painter.rows(rows, at, step, area.width, colour=colour, style=widget.style)
             case w.Image():
                 self._pictures.draw(painter.surface, widget.file, area)
             case w.Bar():
@@ -159,7 +159,7 @@ class WidgetPainter:
                 state.editor.draw(painter, area.inflate(-16, 0), "body", str(control.hint))
             case w.InputWidget():
                 text, shade = (control.value, colour) if control.value else (control.hint, "grey")
-                painter.text(str(text), (area.x + 8, area.centery), shade, width=area.width - 16)
+                painter.row(str(text), area.inflate(-16, 0), shade)
 
     def _draw_slider(self, slider: w.Slider, area: Rect, held: float | None, colour: str) -> None:
         painter, track = self._painter, slider_track(area)

@@ -90,7 +90,8 @@ class FloorHints:
                 card.right = place.left - 6
             painter.box(card := card.clamp(area))
             for n, (row, colour) in enumerate(rows):
-                painter.text(row, (card.x + 10, card.y + 15 + n * _CARD_ROW), colour, "small")
+                line = Rect(card.x + 10, card.y + 15 + n * _CARD_ROW, width - 20, 0)
+                painter.row(row, line, colour, "small")
 
     def _fight(self, enemy: Enemy) -> Fight:
         if enemy not in self._fights:

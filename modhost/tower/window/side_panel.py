@@ -61,10 +61,10 @@ class SidePanel:
 
     def _draw_heading(self, painter: Painter, free: Rect, floor: GameMap) -> None:
         for row in painter.wrap(self._words.floor_title(floor), free.width, "title", most=2):
-            painter.text(row, _take(free, 26).midleft, "yellow", "title")
+            painter.row(row, _take(free, 26), "yellow", "title")
         if hint := self._words.floor_hint(floor):
             for row in painter.wrap(hint, free.width, "small", most=3):
-                painter.text(row, _take(free, _ROW).midleft, "grey", "small")
+                painter.row(row, _take(free, _ROW), "grey", "small")
         _take(free, 10)
 
     def _draw_stats(self, painter: Painter, free: Rect, floor: GameMap) -> None:
@@ -141,7 +141,7 @@ class SidePanel:
             if (room := free.height // _ROW) < 1:
                 break
             for row in painter.wrap(tip, free.width, "small", most=min(room, 3 if n else 8)):
-                painter.text(row, _take(free, _ROW).midleft, "grey" if n else "white", "small")
+                painter.row(row, _take(free, _ROW), "grey" if n else "white", "small")
             _take(free, 4)
 
 
@@ -153,9 +153,10 @@ def _take(free: Rect, height: int) -> Rect:
 
 def _section(painter: Painter, row: Rect, heading: str) -> None:
     y = row.centery + 2
-    end = painter.text(heading, (row.x, y), "grey", "label", width=row.width).right + 8
-    if end < row.right:
-        pygame.draw.line(painter.surface, to_colour("edge"), (end, y), (row.right, y))
+    text = painter.row(heading, row.move(0, 2), "grey", "label")
+    for start, end in (row.left, text.left - 8), (text.right + 8, row.right):
+        if start < end:
+            pygame.draw.line(painter.surface, to_colour("edge"), (start, y), (end, y))
 
 
 def _icon(painter: Painter, sprite: OffsetImage, area: Rect) -> None:
