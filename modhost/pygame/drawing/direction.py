@@ -13,7 +13,6 @@ from unicodedata import bidirectional
 _RIGHT_TO_LEFT: Final = re.compile("[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc]")
 _MARKS: Final = {"L": "\u200e", "R": "\u200f", "AL": "\u061c"}
 """An invisible character for each class of letter."""
-_NO_MARKS: Final = dict.fromkeys(map(ord, _MARKS.values()))
 _CODES: Final = {"L": "L", "R": "R", "AL": "A", "EN": "1", "AN": "2"}
 """A character for each class, so that a rule is a regular expression. A neutral is a space."""
 _CODES.update(ES="+", ET="%", CS=",", NSM="'", BN="'")
@@ -39,7 +38,7 @@ def is_right_to_left(text: str) -> bool:
 
 
 def without_marks(text: str) -> str:
-    return text.translate(_NO_MARKS)
+    return text.replace(_MARKS["L"], "").replace(_MARKS["R"], "").replace(_MARKS["AL"], "")
 
 
 def marked_rows(paragraph: str, spans: list[tuple[int, int]]) -> list[str]:

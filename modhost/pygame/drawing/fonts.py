@@ -80,15 +80,18 @@ class Typeface:
         if text.isascii():
             return [(self._main, text)]
         if not has_right_to_left(text):
-            return self._parts(Run(0, text, is_reversed=False))
+            return self._by_font(text)
         return [part for run in runs_of(text) for part in self._parts(run)]
 
     def _run_width(self, run: Run) -> int:
         return sum(font.size(part)[0] for font, part in self._parts(run))
 
+    def _by_font(self, text: str) -> list[tuple[pygame.Font, str]]:
+        groups = itertools.groupby(without_marks(text), self._font_for)
+        return [(font, "".join(part)) for font, part in groups]
+
     def _parts(self, run: Run) -> list[tuple[pygame.Font, str]]:
-        by_font = itertools.groupby(without_marks(run.text), self._font_for)
-        parts = [(font, "".join(part)) for font, part in by_font]
+        parts = self._by_font(run.text)
         if not run.is_reversed:
             return parts
         script = "Arab" if "AL" in map(bidirectional, run.text) else "Hebr"
