@@ -45,6 +45,8 @@ class Playback(Registration):
         """From 0 to 1."""
         self.loop: Final = loop
         """Whether it repeats until it is cancelled."""
+        self.since = self.born
+        """Internal: when it first began, which undo and restarts keep."""
         self._sounds, self._source = sounds, source
 
     def report(self, error: ModError) -> None:
@@ -68,6 +70,8 @@ class Sounds:
         self._started: deque[Playback] = deque(maxlen=_WAITING)
         self._loops: list[Playback] = []
         self._music: list[Playback] = []
+        self._kept_since: dict[str, int] = {}
+        """The `since` of the music that each mod last began in a keep."""
         self._files: WeakKeyDictionary[Owner, dict[str, SoundFile]] = WeakKeyDictionary()
 
     @expose
@@ -87,13 +91,22 @@ class Sounds:
         if playback.active:
             for earlier in [each for each in self._music if each.owner is playback.owner]:
                 earlier.cancel()
+            self._keep_age(playback)
             self._music.append(playback)
         return playback
 
     @property
     def current_music(self) -> Playback | None:
-        """The music that should be playing."""
-        return self._music[-1] if self._music else None
+        """The music that should be playing.
+
+        Of the mods' it is the newest from play, or else that of the last start-up in load order.
+        The game's own replaces that if it is newer.
+        """
+        if len(self._music) < 2:
+            return next(iter(self._music), None)
+        of_mods = max((each for each in self._music if each.owner.is_mod), key=_precedence)
+        of_game = (each for each in self._music if not each.owner.is_mod)
+        return max((of_mods, *of_game), key=lambda each: each.since)
 
     @property
     def loops(self) -> list[Playback]:
@@ -111,6 +124,14 @@ class Sounds:
         for playing in (self._started, self._loops, self._music):
             if playback in playing:
                 playing.remove(playback)
+
+    def _keep_age(self, music: Playback) -> None:
+        """Stop a keep's music from counting as new when a restart runs that keep again."""
+        if music.call and (scope := music.call.scope.root).kind == "keep":
+            id, calls = scope.owner.id, scope.owner.calls
+            if not calls.has_started or music.born < calls.started:
+                music.since = self._kept_since.get(id, music.since)
+            self._kept_since[id] = music.since
 
     def _begin(self, path: ResourcePath, volume: float, *, loop: bool, is_music: bool) -> Playback:
         if not (isinstance(volume, int | float) and 0 <= volume <= 1):
@@ -131,3 +152,9 @@ class Sounds:
             except ModError as error:
                 playback.report(error)
         return playback
+
+
+def _precedence(music: Playback) -> tuple[bool, int]:
+    if music.call and (scope := music.call.scope.root).kind == "start-up":
+        return False, scope.owner.rank
+    return True, music.since
