@@ -19,7 +19,7 @@ def lines_of(widget: w.Widget) -> Iterator[str]:
             for start in range(0, len(widget.children), widget.columns):
                 yield _side_by_side(widget.children[start : start + widget.columns])
         case w.Control():
-            yield f"{_leaf(widget)} <{widget.name}{'' if widget.enabled else ', disabled'}>"
+            yield f"{_leaf(widget)} <{widget.listed_name}{'' if widget.enabled else ', disabled'}>"
         case _:
             yield from _leaf(widget).split("\n")
 

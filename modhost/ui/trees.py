@@ -39,16 +39,26 @@ def name_controls(tree: Widget) -> dict[str, Control]:
         if not _ID.fullmatch(id):
             raise ModError(f"{shorten(id, 60)!r} cannot be typed as an id. Use one short word.")
     counts = Counter[str]()
-    for control in controls:
-        control.name = control.id
-        if not control.id:
-            words = re.findall(r"\w+", getattr(control, "text", "")[:60].lower())
-            stem = control.name = "_".join(words) or control.kind
-            while control.name in by_name:
-                counts[stem] += 1
-                control.name = f"{stem}-{counts[stem] + 1}"
-            by_name[control.name] = control
+
+    def give(control: Control, stem: str) -> str:
+        name = stem
+        while name in by_name:
+            counts[stem] += 1
+            name = f"{stem}-{counts[stem] + 1}"
+        by_name[name] = control
+        return name
+
+    for each in controls:
+        name = each.id or give(each, _as_word(getattr(each, "text", "")) or each.kind)
+        each.name = each.listed_name = name
+    for each in controls:  # A numbered name passes to another input when one appears above.
+        if not each.id and (hint := _as_word(getattr(each, "hint", ""))):
+            each.name = give(each, f"{each.kind}:{hint}")
     return by_name
+
+
+def _as_word(label: str) -> str:
+    return "_".join(re.findall(r"\w+", label[:60].lower()))
 
 
 def _from_lua(table: Any, path: str) -> Any:

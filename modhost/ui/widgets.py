@@ -201,7 +201,9 @@ class Control(Widget):
     id: str = ""
     enabled: bool = True
     name: str = field(default="", init=False, compare=False)
-    """What `ui PANEL NAME` calls it."""
+    """What `ui PANEL NAME` calls it. An input's is made from its `hint`, wherever it stands."""
+    listed_name: str = field(default="", init=False, compare=False)
+    """Internal: the name that `ui PANEL` prints, which finds it too."""
 
 
 @dataclass

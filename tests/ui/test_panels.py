@@ -212,3 +212,21 @@ def test_a_mod_may_have_a_command_of_the_same_name_and_cannot_take_the_overlays_
     host = start()
     assert (host.command("ui"), host.command("host:ui")) == ("mine", "no mod has a panel")
     assert ["not a valid key" in fault.message for fault in host.faults] == [True]
+
+
+def test_an_input_with_a_hint_keeps_its_name_and_answers_to_its_number_too(mods, start):
+    source = """
+        local ui, s = mod.ui, mod.storage
+        local function field(h) return ui.input("", function(v) s[h] = v end, { hint = h }) end
+        ui:panel("p", function() return ui.column { s.Motto and field "Title", field "Motto" } end)
+    """
+    mods.write("m.lua", source)
+    host = start()
+    host.command("ui p --open")
+    name = host.ui.find("p").tree.children[-1].name
+    host.command("ui p input first")
+    assert host.command("ui p") == '"" <input>\n"" <input-2>'
+    assert host.ui.find("p").tree.children[-1].name == name
+    host.command(f"ui p {name} second")
+    host.command("ui p input Sir")
+    assert host.mods["m"].storage == {"Motto": "second", "Title": "Sir"}
