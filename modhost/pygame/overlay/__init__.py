@@ -1,1 +1,1 @@
-"""The overlay and its parts: the console, the dialogue box, toasts and the three pages."""
+"""The overlay and its parts: the console, the dialogue box, toasts and the pages."""

@@ -1,5 +1,6 @@
 """Everything that mods need of a game's window, drawn over the game."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
@@ -10,12 +11,16 @@ import pygame
 from pygame import Event, Rect, Surface
 
 from modhost import Line, forward_messages
-from modhost.pygame.drawing.painter import Painter
+from modhost.pygame.drawing.painter import Button, Painter
+from modhost.pygame.drawing.line_editor import LineEditor
 from modhost.pygame.media.sounds import Speaker
 from modhost.pygame.overlay.console import DropDownConsole
 from modhost.pygame.overlay.dialogue_box import DialogueBox
+from modhost.pygame.overlay.gamepad import EVENTS, LAYOUT, Gamepad, Layout, is_push
+from modhost.pygame.overlay.keyboard import TypingMode, bindable_names, key_name, typed_by
 from modhost.pygame.overlay.messages import Messages
-from modhost.pygame.overlay.mod_list import ModList
+from modhost.pygame.overlay.mod_list import LIST_LAYOUT, ModList
+from modhost.pygame.overlay.presets_page import PresetsPage
 from modhost.pygame.overlay.requests import Requests
 from modhost.pygame.overlay.settings_page import SettingsPage
 from modhost.pygame.overlay.status_lines import StatusLines
@@ -26,19 +31,11 @@ from modhost.pygame.panels.view import PanelView
 
 _SKIP_KEYS: Final = (pygame.K_LCTRL, pygame.K_RCTRL)
 _TICKS_PER_SKIP: Final = 6
+_TICKS_BEFORE_REPEAT, _TICKS_PER_REPEAT = 21, 5
 _LONGEST_FRAME: Final = 0.25
 _TOOLTIP_WIDTH, _TOOLTIP_ROW = 280, 19
-_NAVIGATION: Final = (
-    "up",
-    "down",
-    "left",
-    "right",
-    "return",
-    "enter",
-    "space",
-    "page_up",
-    "page_down",
-)
+_ARROW_KEYS: Final = (pygame.K_UP, pygame.K_DOWN, pygame.K_LEFT, pygame.K_RIGHT)
+_NAVIGATION: Final = ("up", "down", "left", "right", "return", "space", "page_up", "page_down")
 
 
 class Overlay:
@@ -54,7 +51,7 @@ class Overlay:
     ) -> None:
         self.messages: Final = messages or _messages_of(host)
         """The console's lines and the toasts."""
-        self.page: Literal["mods", "settings", "store"] | None = None
+        self.page: Literal["mods", "settings", "presets", "store"] | None = None
         """The page that is open."""
         self.show_reply: Callable[[str], object] = lambda text: self.messages.toasts.add(
             text, "blue"
@@ -67,7 +64,10 @@ class Overlay:
         host.translations.add_folder(Path(__file__).parent, DOMAIN)
         self.messages.shows_news = True
         self._host, self._takes_input, words = host, takes_input, words_of(host)
-        self._painter = painter = Painter(Surface((0, 0)))
+        self._t = words
+        self._painter = painter = _HintingPainter(self._key_label)
+        self.gamepad: Final = Gamepad(words)
+        """Internal: the game controllers."""
         self._requests = requests = Requests(host, self.messages)
         self.speaker: Final = Speaker(host.sound)
         """Internal: plays the sounds."""
@@ -75,21 +75,46 @@ class Overlay:
         """Internal: the console."""
         self.panels: Final = Panels(host.ui, painter, self._send_own, words)
         """Internal: the mods' panels."""
-        self.settings: Final = SettingsPage(host, painter, self._change_setting, self.toggle_mods)
+        self.settings: Final = SettingsPage(
+            host, painter, self._change_setting, self.toggle_mods, self._use_key, self._key_label
+        )
         """Internal: the settings page."""
         self.store: Final = StorePage(host, painter, requests, self.toggle_mods)
         """Internal: the page for getting mods."""
-        self._mod_list = ModList(host, requests.switch, self.open_settings, self.open_store)
+        self._presets = PresetsPage(host, painter, self._change_mods, self.toggle_mods)
+        self._pages: dict[str | None, SettingsPage | PresetsPage | StorePage] = {
+            "settings": self.settings,
+            "presets": self._presets,
+            "store": self.store,
+        }
+        openers = {
+            "settings": self.open_settings,
+            "presets": self.open_presets,
+            "store": self.open_store,
+        }
+        self._mod_list = ModList(host, requests.switch, self._change_mods, openers)
         self._dialogue = DialogueBox(self._send_own if takes_input else None, words)
         self._lines = StatusLines(host)
         self._skipped_at: int | None = None
-        self._is_editing = self._is_typing = False
+        self._repeat: tuple[Event, int] | None = None
+        """A direction that a controller holds, and the tick at which it is pressed again."""
+        self._is_typing = self._took_button = False
+        self._typing_mode = TypingMode()
         self._drawn_at = time.monotonic()
+        host.on_close.add(self._typing_mode.end)
+        host.on_close.add(self.gamepad.close)
+        if takes_input:
+            self.gamepad.open()
 
     @property
     def has_keyboard(self) -> bool:
         """Whether keys are the overlay's now. A game that polls the keyboard then ignores it."""
         return bool(self.console.is_open or self.page or self._line or self.panels.with_keyboard)
+
+    @property
+    def layout(self) -> Layout:
+        """Internal: the keys that a controller's buttons stand for now."""
+        return LIST_LAYOUT if self.page == "mods" and not self.console.is_open else LAYOUT
 
     def covers(self, point: tuple[int, int]) -> bool:
         """Return whether a click there is the overlay's."""
@@ -110,6 +135,7 @@ class Overlay:
     def toggle_mods(self) -> None:
         """Open or close the mod list, as Tab does."""
         self.settings.view.blur()
+        self._presets.view.blur()
         self.page = None if self.page == "mods" else "mods"
 
     def toggle_console(self) -> None:
@@ -119,6 +145,11 @@ class Overlay:
     def open_settings(self) -> None:
         """Open the settings page."""
         self.page = "settings"
+
+    def open_presets(self) -> None:
+        """Open the page that switches, saves and deletes presets."""
+        self.page = "presets"
+        self._presets.refresh()
 
     def open_store(self) -> None:
         """Open the page that searches the indexes and installs from them."""
@@ -132,17 +163,30 @@ class Overlay:
             self._painter.mouse = getattr(event, "pos", (-1, -1))
         if not self._takes_input:
             return False
+        if event.type in EVENTS:
+            return self._handle_gamepad(event)
+        if event.type == pygame.MOUSEBUTTONDOWN or (
+            event.type == pygame.KEYDOWN and not hasattr(event, "button")
+        ):
+            self.gamepad.is_in_use = False
         match event.type:
             case pygame.KEYDOWN:
                 # The character of a key that began the editing is not for the editor.
-                self._is_typing = self._is_editing_now()
+                self._is_typing = self._editor is not None
+                is_repeated = hasattr(event, "button") and event.key in _ARROW_KEYS
+                due = self._host.clock.ticks + _TICKS_BEFORE_REPEAT
+                self._repeat = (event, due) if is_repeated and self.has_keyboard else None
                 return self._press(event)
             case pygame.KEYUP if event.key in _SKIP_KEYS:
                 self._skipped_at = None
+            case pygame.KEYUP if self._repeat and self._repeat[0].key == event.key:
+                self._repeat = None
             case pygame.WINDOWFOCUSLOST:
-                self._skipped_at = None
+                self._skipped_at = self._repeat = None
             case pygame.TEXTINPUT:
                 return self._write(event.text)
+            case pygame.TEXTEDITING:
+                return self._compose(event.text, getattr(event, "start", 0))
             case pygame.MOUSEMOTION | pygame.MOUSEBUTTONUP | pygame.MOUSEBUTTONDOWN:
                 return self._point(event)
             case pygame.MOUSEWHEEL:
@@ -159,6 +203,11 @@ class Overlay:
         if is_skip_due and run and not run.done and run.state != "menu":
             self._skipped_at = ticks
             self._send_own("hurry")
+        if not self.has_keyboard:
+            self._repeat = None
+        elif self._repeat and ticks >= self._repeat[1]:
+            self._repeat = self._repeat[0], ticks + _TICKS_PER_REPEAT
+            self._press(self._repeat[0])
         self._requests.advance()
 
     def draw(self, screen: Surface, area: Rect | None = None, dt: float | None = None) -> None:
@@ -167,9 +216,7 @@ class Overlay:
         dt, self._drawn_at = min(now - self._drawn_at, _LONGEST_FRAME) if dt is None else dt, now
         self.update()
         self.speaker.update()
-        if self._is_editing != self._is_editing_now():
-            self._is_editing = not self._is_editing
-            pygame.key.set_repeat(*((350, 35) if self._is_editing else (0,)))
+        (self._typing_mode.begin if self._editor else self._typing_mode.end)()
         painter.begin(screen)
         if self.shows_lines:
             self._lines.draw(painter, area)
@@ -192,7 +239,7 @@ class Overlay:
     def _view(self) -> PanelView | None:
         """The panel or the page of widgets, if one of those has the keyboard."""
         if self.page:
-            return {"settings": self.settings.view, "store": self.store.view}.get(self.page)
+            return page.view if (page := self._pages.get(self.page)) else None
         return None if self._line else self.panels.with_keyboard
 
     def _view_at(self, point: tuple[int, int]) -> PanelView | None:
@@ -200,28 +247,55 @@ class Overlay:
             return self._view
         return self.panels.at(point)
 
-    def _is_editing_now(self) -> bool:
-        return self.console.is_open or bool((view := self._view) and view.state.editor)
+    @property
+    def _editor(self) -> LineEditor | None:
+        if self.console.is_open:
+            return self.console.editor
+        return view.state.editor if (view := self._view) else None
 
     def _draw_page(self, area: Rect) -> None:
         if self.page is None:
             return
-        painter, page = self._painter, self.settings if self.page == "settings" else self.store
-        view = page.view
+        painter = self._painter
         painter.tint(area, "night", 170)
         painter.on_click(area, lambda: setattr(self, "page", None))
-        if self.page == "mods":
+        if (page := self._pages.get(self.page)) is None:
             self._mod_list.draw(painter, area)
             return
+        view = page.view
         page.show(area.inflate(-32, -32).size)
         view.area.center = area.center
         view.draw(painter.surface)
         painter.on_click(view.area, lambda: view.click(painter.mouse))
 
+    def _key_label(self, key: str) -> str:
+        if key == self._t("hold-ctrl") and self.gamepad.is_in_use:
+            return self._t("hold-button", button=self.gamepad.label("Ctrl", LAYOUT))
+        return self.gamepad.label(key, self.layout)
+
+    def _handle_gamepad(self, event: Event) -> bool:
+        """Take a controller's event. The game also gets every release, so that nothing sticks."""
+        is_open = self.has_keyboard
+        if self.gamepad.is_echo(event):
+            return is_push(event) and (is_open or self._took_button)
+        for key in self.gamepad.keys(event, self.layout):
+            if is_open or key.type == pygame.KEYUP or key.key == pygame.K_TAB:
+                self.handle(key)
+        self._took_button = is_push(event) and (is_open or self.has_keyboard)
+        return self._took_button
+
     def _press(self, event: Event) -> bool:
-        key, name, view = event.key, key_name(event.key), self._view
-        is_text = name == "`" and view and view.state.editor and not self.console.is_open
-        if (name in ("`", "f1") and not is_text) or (name == "escape" and self.console.is_open):
+        key, name, view, editor = event.key, key_name(event.key), self._view, self._editor
+        typed, bindings = typed_by(event), self._host.ui.bindings
+        bound = next((each for each in bindable_names(event) if each in bindings), None)
+        # The key of the backtick also types `~` or `ё`, which a field or a mod may want.
+        is_backtick = typed == "`" or (name == "`" and not (typed and (editor or bound)))
+        is_console_key = name == "f1" or (is_backtick and (self.console.is_open or not editor))
+        if editor and editor.composition:
+            pass  # The input method's.
+        elif self.page == "settings" and self.settings.waits_for_key and not editor:
+            self.settings.take_key(event)
+        elif is_console_key or (name == "escape" and self.console.is_open):
             self.toggle_console()
         elif self.console.is_open:
             if name == "c" and event.mod & pygame.KMOD_CTRL:
@@ -233,15 +307,17 @@ class Overlay:
             self._escape(view)
         elif self.page == "mods":
             self._mod_list.press(key)
-        elif view and (self.page or view.state.editor or name in _NAVIGATION):
+        elif self.page:
+            self._pages[self.page].press(key, event.mod)
+        elif view and (editor or name in _NAVIGATION):
             view.press(key, event.mod)
         elif key in _SKIP_KEYS:
             self._skipped_at = -_TICKS_PER_SKIP
             return self._line is not None
         elif line := self._line:
             self._dialogue.press(key, line)
-        elif name in self._host.ui.bindings:
-            self._send_own(f"press {name}")
+        elif bound:
+            self._send_own(f"press {bound}")
         else:
             return False
         return True
@@ -259,6 +335,15 @@ class Overlay:
             self.console.editor.write(text.replace("`", ""))
         elif (view := self._view) and view.state.editor:
             view.write("" if text == " " and not self._is_typing else text)
+        else:
+            return False
+        return True
+
+    def _compose(self, text: str, start: int) -> bool:
+        if self.console.is_open:
+            self.console.editor.compose(text, start)
+        elif (view := self._view) and view.state.editor:
+            view.compose(text, start)
         else:
             return False
         return True
@@ -290,10 +375,23 @@ class Overlay:
 
     def _change_setting(self, line: str) -> None:
         def show(reply: str) -> None:
-            if ": " in reply.partition(" = ")[0]:  # A refusal, which names the mod or the file.
+            # A refusal names the mod or the file. A change begins with what was changed.
+            if ": " in re.split(" = |  ", reply)[0]:
                 self.messages.toasts.add(reply, "red")
 
         self._requests.send(f"host:{line}", show)
+
+    def _change_mods(self, line: str) -> None:
+        def show(reply: str) -> None:
+            self.messages.toasts.add(reply, "blue")
+            if self.page == "presets":
+                self._presets.refresh()
+
+        self._requests.send(f"host:{line}", show)
+
+    def _use_key(self, key: str) -> None:
+        self.page = None
+        self._send_own(f"press {key}")
 
     def _send_own(self, line: str) -> None:
         """Send a line to the game's command or the host's, though a mod has one of that name."""
@@ -303,9 +401,16 @@ class Overlay:
         self.send(line)
 
 
-def key_name(key: int) -> str:
-    """Return a key's name as mods bind it."""
-    return pygame.key.name(key).replace(" ", "_")
+class _HintingPainter(Painter):
+    """A painter whose buttons call each key what `label` does."""
+
+    def __init__(self, label: Callable[[str], str]) -> None:
+        super().__init__(Surface((0, 0)))
+        self._label = label
+
+    def buttons(self, x: int, y: int, *buttons: Button, align: float = 0) -> int:
+        named = [(self._label(key), text, action) for key, text, action in buttons]
+        return super().buttons(x, y, *named, align=align)
 
 
 def _messages_of(host: AnyHost) -> Messages:

@@ -54,6 +54,9 @@ class StorePage:
                     control.name, control.enabled = control.id, not self._is_busy
         self.view.show(self._tree, self._t("store-title"), room)
 
+    def press(self, key: int, modifiers: int) -> None:
+        self.view.press(key, modifiers)
+
     def _list_rows(self, height: int) -> Iterator[w.Widget]:
         store, t = self._store, self._t
         update_all = partial(self._plan, store.plan_update)

@@ -56,6 +56,7 @@ mods = Mods
 latest = Latest
 no-way = No way
 how-to-walk = Arrow keys or a click to walk
+how-to-steer = The stick or the D-pad walks.
 open-mods = mods
 open-console = console
 save = save

@@ -7,10 +7,11 @@ from typing import Final, Literal
 import pygame
 from pygame import Event, Rect
 
-from modhost import STEP, Host, is_free_key
+from modhost import STEP, Host
 from modhost.pygame import Overlay
 from modhost.pygame.drawing.painter import Button, Painter
-from modhost.pygame.overlay.overlay import key_name
+from modhost.pygame.overlay.gamepad import EVENTS, LAYOUT, Layout
+from modhost.pygame.overlay.keyboard import bindable_names, key_name
 from modhost.tower import rules
 from modhost.tower.hud import ARROWS
 from modhost.tower.window.screen import Screen
@@ -18,9 +19,13 @@ from modhost.tower.window.walk_controller import WalkController
 from modhost.tower.words import capitalized
 from modhost.world import World
 
+_WALKING_LAYOUT: Final = {**LAYOUT, "start": "F5"}
+_ENDING_LAYOUT: Final = {**LAYOUT, "x": "Q", "y": "F9"}
+_QUITTING_LAYOUT: Final = {**LAYOUT, "x": "Q", "y": "S"}
+
 
 class PlayScene:
-    """The player's keys and clicks, and the dialogs that they open."""
+    """The player's keys, buttons and clicks, and the dialogs that they open."""
 
     def __init__(self, host: Host[World], screen: Screen, save: Path) -> None:
         self.is_over = False
@@ -60,7 +65,11 @@ class PlayScene:
 
     def _handle(self, event: Event) -> None:
         painter = self._screen.painter
-        if event.type == pygame.KEYDOWN:
+        if event.type in EVENTS:
+            for key in self.overlay.gamepad.keys(event, self._layout):
+                self._handle(key)
+        elif event.type == pygame.KEYDOWN:
+            self.overlay.gamepad.is_in_use = hasattr(event, "button")
             self._press(event, key_name(event.key))
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._click(event)
@@ -86,7 +95,8 @@ class PlayScene:
             self._walker.click(cell)
 
     def _press(self, event: Event, name: str) -> None:
-        overlay = self.overlay
+        overlay, names = self.overlay, bindable_names(event)
+        bound = next((each for each in names if each in self._host.ui.bindings), name)
         if self.modal == "quit":
             answers = {"s": self._save_and_quit, "q": self._quit, "escape": self._dismiss}
             answers.get(name, lambda: None)()
@@ -94,7 +104,7 @@ class PlayScene:
             overlay.perform(self._save if name == "f5" else self._restore)
         elif self._is_modal_shown and name not in ("tab", "f1", "`"):
             {"q": self._ask_to_quit, "escape": self._dismiss}.get(name, lambda: None)()
-        elif name in ARROWS and not overlay.has_keyboard:
+        elif name in ARROWS and bound == name and not overlay.has_keyboard:
             self._walker.press(name)
         elif overlay.handle(event):
             return
@@ -102,8 +112,19 @@ class PlayScene:
             self._walker.stop()
         elif name == "backspace":
             overlay.send("back")
-        elif is_free_key(name) and self._screen.hud.has_listener("key"):
-            overlay.send(f"press {name}")
+        elif names and self._screen.hud.has_listener("key"):
+            # A listener for `g` also hears it with Shift held.
+            overlay.send(f"press {names[0].replace('shift+', '')}")
+
+    @property
+    def _layout(self) -> Layout:
+        if self._is_modal_shown:
+            return _QUITTING_LAYOUT if self.modal == "quit" else _ENDING_LAYOUT
+        return self.overlay.layout if self.overlay.has_keyboard else _WALKING_LAYOUT
+
+    def _hinted(self, buttons: list[Button]) -> list[Button]:
+        label, layout = self.overlay.gamepad.label, self._layout
+        return [(label(key, layout), text, action) for key, text, action in buttons]
 
     @property
     def _is_modal_shown(self) -> bool:
@@ -120,7 +141,8 @@ class PlayScene:
             ("F5", words("save"), partial(overlay.perform, self._save)),
             restore,
         ]
-        screen.draw_bar(buttons, words("how-to-walk"), "grey")
+        how = words("how-to-steer" if overlay.gamepad.is_in_use else "how-to-walk")
+        screen.draw_bar(self._hinted(buttons), how, "grey")
         screen.draw_overlay(overlay, dt)
         if not self._is_modal_shown:
             return
@@ -138,7 +160,7 @@ class PlayScene:
         heading = words(f"modal-{self.modal}")
         text = words(f"modal-{self.modal}.text", hp=self._host.game.hero.hp)
         colour = "red" if self.modal == "lost" else "yellow"
-        _draw_modal(screen.painter, heading, text, buttons, colour)
+        _draw_modal(screen.painter, heading, text, self._hinted(buttons), colour)
         screen.messages.toasts.draw(screen.painter, screen.stage, 0)
 
     def _dismiss(self) -> None:

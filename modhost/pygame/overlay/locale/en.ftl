@@ -3,7 +3,13 @@
 mods = Mods
 mods-count = { $first } to { $last } of { $count }
 mods-none = none yet
-mods-hint = Enter switches a mod. Drop a file here to install it.
+mods-drop = Drop a file here to install it.
+mods-switch = switch
+mods-move-up = move up
+mods-move-down = move down
+mods-hold = hold version
+mods-release = release
+mods-held = held
 kind-lua = Lua, sandboxed
 kind-python = Python, full rights
 kind-data = no code
@@ -20,6 +26,35 @@ settings-title = Settings
 settings-none = No mod has settings.
 settings-language = Language
 settings-volume = Volume
+settings-keys = Keys
+keys-press = Press a key…
+keys-hint = { $reset } goes back to { $default }. { $cancel } cancels.
+keys-shared = { $id } shares its key with { $others }
+keys-use = Use
+
+presets = presets
+presets-title = Presets
+presets-hint = A preset keeps which mods are on, their order and their settings.
+presets-current = in use
+presets-use = Use
+presets-save = Save
+presets-delete = Delete
+presets-sure = Really?
+
+# A game controller's buttons.
+button-a = A
+button-b = B
+button-x = X
+button-y = Y
+button-lb = LB
+button-rb = RB
+button-back = Back
+button-start = Start
+button-up = Up
+button-down = Down
+button-left = Left
+button-right = Right
+hold-button = hold { $button }
 
 console-hint = help lists the commands. Tab completes, and Up recalls.
 panel-broken = This panel has a fault. F1 shows it.
