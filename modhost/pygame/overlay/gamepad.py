@@ -14,9 +14,17 @@ Layout: TypeAlias = Mapping[str, str]
 """The key of each button, spelled as the hints on screen spell it."""
 
 LAYOUT: Final[Layout] = {
-    **{"up": "Up", "down": "Down", "left": "Left", "right": "Right"},
-    **{"a": "Enter", "b": "Esc", "x": "Backspace", "y": "Ctrl"},
-    **{"lb": "PgUp", "rb": "PgDn", "back": "Tab"},
+    "up": "Up",
+    "down": "Down",
+    "left": "Left",
+    "right": "Right",
+    "a": "Enter",
+    "b": "Esc",
+    "x": "Backspace",
+    "y": "Ctrl",
+    "lb": "PgUp",
+    "rb": "PgDn",
+    "back": "Tab",
 }
 _PYGAME_NAMES: Final = {
     "Enter": "return",

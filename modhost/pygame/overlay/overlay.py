@@ -11,8 +11,8 @@ import pygame
 from pygame import Event, Rect, Surface
 
 from modhost import Line, forward_messages
-from modhost.pygame.drawing.painter import Button, Painter
 from modhost.pygame.drawing.line_editor import LineEditor
+from modhost.pygame.drawing.painter import Button, Painter
 from modhost.pygame.media.sounds import Speaker
 from modhost.pygame.overlay.console import DropDownConsole
 from modhost.pygame.overlay.dialogue_box import DialogueBox
