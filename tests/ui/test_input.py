@@ -17,11 +17,11 @@ BUTTONS = {
     "rb": "rightshoulder",
 }
 TALK = """
+from modhost.scripts import statements as do
+
 def setup(mod):
-    async def ask(s):
-        await s.say("Hello.")
-        mod.storage["answer"] = await s.menu("Tea?", ["yes", "no"])
-    mod.scripts.add("ask", ask)
+    choices = [(each, do.say(f"You chose {each}.")) for each in ("tea", "milk")]
+    mod.scripts.add("ask", [do.say("Hello."), do.menu("A drink?", *choices)])
 """
 needs_sdl = pytest.mark.skipif(sys.platform == "win32", reason="finds SDL through pygame")
 
@@ -124,7 +124,7 @@ def test_a_controller_alone_works_presets_order_settings_and_dialogue(mods, play
     host.start(host.scripts.play, "talk:ask")
     loop.frames()
     push(loop, "a", "down", "a")
-    assert (host.mods["talk"].storage, host.faults) == ({"answer": 1}, [])
+    assert (host.scripts.current.line.text, host.faults) == ("You chose milk.", [])
     assert {event.type for event in loop.left} == {pygame.CONTROLLERBUTTONUP}
 
 
@@ -137,13 +137,37 @@ def test_the_mod_list_holds_and_releases(mods, play):
     assert not loop.host.mods["m"].held
 
 
-def test_the_mod_list_says_why_a_mod_does_not_move(mods, play):
+def test_the_mod_list_never_puts_a_mod_before_one_that_it_needs_and_says_so(mods, play):
     mods.write("a.lua", "")
     mods.write("b/mod.toml", 'depends = ["a"]')
     loop = play()
     loop.press("tab", "page up", "page down")
     assert list(loop.host.mods) == ["a", "b"]
     assert "needs" in loop.overlay.messages.toasts.showing[-1].text
+
+
+def test_a_click_chooses_a_mod_and_only_its_switch_switches_it(mods, play):
+    mods.write("a.lua", "")
+    mods.write("b.lua", "")
+    loop = play()
+    loop.press("tab")
+    loop.click((400, 300))
+    loop.press("page up")
+    assert [(each.id, each.state) for each in loop.host.mods.values()] == [("b", "loaded"), ("a", "loaded")]
+    loop.click((80, 300))
+    assert loop.host.mods["a"].state == "unloaded"
+
+
+@pytest.mark.parametrize("character", "\"'\\#:")
+def test_punctuation_can_be_moved_from_and_to(character, mods, play):
+    mods.write("m.lua", binding(character))
+    loop = play()
+    loop.press("tab", "s", "down", "down", "down")
+    for key in "g", character:
+        loop.press("return")
+        loop.post(pygame.KEYDOWN, key=ord(key), unicode=key, mod=0)
+        assert list(loop.host.ui.bindings) == [key]
+    assert "red" not in [each.colour for each in loop.overlay.messages.toasts.showing]
 
 
 def test_a_preset_is_saved_by_a_typed_name_and_deleted_by_two_presses(play):
