@@ -17,11 +17,11 @@ BUTTONS = {
     "rb": "rightshoulder",
 }
 TALK = """
-from modhost.scripts import statements as do
-
-def setup(mod):
-    choices = [(each, do.say(f"You chose {each}.")) for each in ("tea", "milk")]
-    mod.scripts.add("ask", [do.say("Hello."), do.menu("A drink?", *choices)])
+local A = mod.actions
+mod:script("ask", {
+  A.say("Hello."),
+  A.menu("A drink?", { "Tea", A.say("You chose tea.") }, { "Milk", A.say("You chose milk.") }),
+})
 """
 needs_sdl = pytest.mark.skipif(sys.platform == "win32", reason="finds SDL through pygame")
 
@@ -104,7 +104,7 @@ def test_a_controller_alone_works_presets_order_settings_and_dialogue(mods, play
     mods.write("a/mod.toml", "[settings]\nsize = { default = 1, min = 0, max = 9 }")
     mods.write("a/main.lua", "")
     mods.write("b.lua", "")
-    mods.write("talk.py", TALK)
+    mods.write("talk.lua", TALK)
     loop = play()
     host = loop.host
     push(loop, "back", "left", "up", "a", "b")  # Saves preset1.
@@ -121,7 +121,7 @@ def test_a_controller_alone_works_presets_order_settings_and_dialogue(mods, play
     push(loop, "y", "down", "down", "down", "right", "b")
     assert host.mods["a"].settings == {"size": 2}
 
-    host.start(host.scripts.play, "talk:ask")
+    host.scripts.play("talk:ask")
     loop.frames()
     push(loop, "a", "down", "a")
     assert (host.scripts.current.line.text, host.faults) == ("You chose milk.", [])
@@ -130,6 +130,7 @@ def test_a_controller_alone_works_presets_order_settings_and_dialogue(mods, play
 
 def test_the_mod_list_holds_and_releases(mods, play):
     mods.write("m/mod.toml", 'version = "1.0"')
+    mods.write("m/main.lua", "")
     loop = play()
     push(loop, "back", "x")
     assert loop.host.mods["m"].held
@@ -140,6 +141,7 @@ def test_the_mod_list_holds_and_releases(mods, play):
 def test_the_mod_list_never_puts_a_mod_before_one_that_it_needs_and_says_so(mods, play):
     mods.write("a.lua", "")
     mods.write("b/mod.toml", 'depends = ["a"]')
+    mods.write("b/main.lua", "")
     loop = play()
     loop.press("tab", "page up", "page down")
     assert list(loop.host.mods) == ["a", "b"]
@@ -153,7 +155,10 @@ def test_a_click_chooses_a_mod_and_only_its_switch_switches_it(mods, play):
     loop.press("tab")
     loop.click((400, 300))
     loop.press("page up")
-    assert [(each.id, each.state) for each in loop.host.mods.values()] == [("b", "loaded"), ("a", "loaded")]
+    assert [(each.id, each.state) for each in loop.host.mods.values()] == [
+        ("b", "loaded"),
+        ("a", "loaded"),
+    ]
     loop.click((80, 300))
     assert loop.host.mods["a"].state == "unloaded"
 
@@ -220,6 +225,7 @@ def test_a_controller_opens_a_mods_window_and_works_it(mods, play):
 )
 def test_a_sliders_step_fits_its_range_or_is_the_settings_own(setting, expected, mods, play):
     mods.write("m/mod.toml", f"[settings]\nn = {{ {setting} }}")
+    mods.write("m/main.lua", "")
     loop = play()
     loop.press("tab", "s", "down", "down", "down", "right")
     assert loop.host.mods["m"].settings == {"n": expected}

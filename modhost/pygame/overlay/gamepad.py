@@ -82,6 +82,7 @@ class Gamepad:
         self._devices: dict[int, object] = {}
         """By instance id. A device sends events only while an object holds it open."""
         self._mapped: set[int] = set()
+        """The devices that have sent controller events, whose joystick events are echoes."""
         self._held: dict[tuple[int, str], tuple[str, int]] = {}
         """The button and key that each part of each device holds down."""
 
@@ -90,6 +91,8 @@ class Gamepad:
         with suppress(pygame.error):  # The system has no support for them.
             pygame.joystick.init()
             controller.init()
+            # pygame may forget to, and then sends no such events after its next start.
+            pygame.register_quit(controller.quit)
             for index in range(pygame.joystick.get_count()):
                 self._open(index)
 
@@ -131,7 +134,6 @@ class Gamepad:
             device = joystick.get_instance_id()
             if controller.get_init() and controller.is_controller(index):
                 self._devices[device] = joystick, controller.Controller(index)
-                self._mapped.add(device)
             else:
                 self._devices[device] = joystick
 

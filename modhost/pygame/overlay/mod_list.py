@@ -128,7 +128,9 @@ class ModList:
             self._t(f"state-{record.state}"), at, _STATES[record.state], "small", anchor="midright"
         )
         colour = "red" if record.problem and is_on else "grey"
-        painter.rows(note, (row.x + 64, y + 20), _ROW, colour=colour, style="small")
+        painter.rows(
+            note, (row.x + 64, y + 20), _ROW, colour=colour, style="small", across=row.width - 90
+        )
 
     def _note(self, record: ModRecord) -> str:
         translated = self._host.translations.find("mod-description", domain=record.id)

@@ -41,11 +41,11 @@ def test_a_joysticks_hat_walks_for_as_long_as_it_is_held(desk):
 def test_a_bound_character_or_arrow_with_ctrl_is_the_mods(desk, mods):
     mods.write("m.lua", binding("ф", "ctrl+up"))
     player = desk.play(mods)
-    start, storage = player.cell, player.host.mods["m"].storage
+    start, mod = player.cell, player.host.mods["m"]
     for key, typed, held, name in (
         (ord("ф"), "ф", 0, "ф"),
         (pygame.K_UP, "", pygame.KMOD_LCTRL, "ctrl+up"),
     ):
         player.post(pygame.KEYDOWN, key=key, unicode=typed, mod=held)
         player.wait(0.5)
-        assert (storage, player.cell) == ({"key": name}, start)
+        assert (mod.storage, player.cell) == ({"key": name}, start)
