@@ -1,5 +1,7 @@
 """Keys of any keyboard and game controllers, and the controls that players work with them."""
 
+# ruff: noqa: F811
+
 import ctypes
 import sys
 

@@ -120,20 +120,21 @@ class SettingsPage:
             yield _heading(t("settings-keys"))
         for each in bindings:
             rivals = [other.id for other in conflicts.get(each.key, ()) if other is not each]
-            text, colour, note = each.key, "white", _small(each.id) if each.help else None
+            text, colour, label = each.key, "white", w.Text(each.help or each.id)
+            about = [label, _small(each.id)] if each.help else [label]
             if each.id == self._rebinding:
                 reset, cancel = map(self._key_label, ("Backspace", "Esc"))
                 hint = t("keys-hint", reset=reset, default=each.default_key, cancel=cancel)
-                text, colour, note = t("keys-press"), "yellow", _small(hint, "yellow")
+                text, colour, about = t("keys-press"), "yellow", [_small(hint, "yellow")]
             elif rivals:
                 shared = t("keys-shared", id=each.id, others=", ".join(rivals[:5]))
-                colour, note = "red", _small(shared, "red")
+                colour, about = "red", [label, _small(shared, "red")]
             key = w.Button(text, colour=colour, width=_CONTROL_WIDTH - _TRY_WIDTH - 6)
             # Of two on one key, a press would run the other.
             is_live = not rivals or conflicts[each.key][-1] is each
             use = w.Button(t("keys-use"), width=_TRY_WIDTH, enabled=is_live)
             key.name, use.name = f"bind {each.id}", f"press {each.id} {each.key}"
-            yield w.Row([w.Column([w.Text(each.help or each.id), note], gap=0), key, use], gap=6)
+            yield w.Row([w.Column(about, gap=0), key, use], gap=6)
 
     def _row(self, label: str, note: str, control: w.Control, command: str) -> w.Widget:
         control.name, control.width = command, _CONTROL_WIDTH
