@@ -44,7 +44,7 @@ class Download:
                 retired = {
                     each.path: each.path not in plan.published for each in plan.retire if each.path
                 }
-                yield Change(files, retired, plan.enable, plan.disable)
+                yield Change(files, retired, plan.enable, plan.disable, plan.check)
         except OSError as error:
             problem = f"the mods cannot be written there: {error.strerror or error}."
             raise ModError(problem, where=str(self._folder)) from None
@@ -104,7 +104,7 @@ class Download:
                 f"it is no mod: {source.message.rstrip('.') if source else 'it is empty'}", shown
             )
         found = Release.of(source)
-        for what in ("id", "version", "language", "depends", "conflicts"):
+        for what in ("id", "version", "language", "depends", "conflicts", "former_ids"):
             if getattr(found, what) != getattr(release, what):
                 raise _refusal(f"it differs in its {what} from what the index says", shown)
 

@@ -1,5 +1,6 @@
 """`index.json`, which is a stranger's data. docs/reference/mod-format.md describes it."""
 
+import functools
 import json
 import re
 from collections.abc import Iterator
@@ -43,6 +44,7 @@ class Summary(BaseModel):
     author: str = ""
     depends: list[str] = []
     conflicts: list[str] = []
+    former_ids: list[str] = []
 
 
 class IndexEntry(BaseModel):
@@ -89,17 +91,23 @@ class Index:
             place = ".".join(map(str, (id, *first["loc"])))
             raise self.malformed(f"{place}: {first['msg'].removeprefix('Value error, ')}") from None
 
+    @functools.cached_property
+    def claims(self) -> dict[str, set[str]]:
+        """The mods that list each id among their `former_ids`, in any version."""
+        claims: dict[str, set[str]] = {}
+        for id, listed in self.mods.items():
+            for manifest in _manifests(listed):
+                if isinstance(former_ids := manifest.get("former_ids"), list):
+                    for former in former_ids:
+                        claims.setdefault(str(former), set()).add(id)
+        return claims
+
     def matching(self, words: list[str]) -> Iterator[str]:
         """Yield the ids of the mods whose newest entry has every word."""
         wanted = [word.casefold() for word in words]
         for id, listed in self.mods.items():
-            newest = listed[-1] if isinstance(listed, list) and listed else None
-            manifest = newest.get("manifest") if isinstance(newest, dict) else None
-            about = (
-                [manifest.get(key, "") for key in ("name", "description", "author")]
-                if isinstance(manifest, dict)
-                else []
-            )
+            newest = next(_manifests(listed), {})
+            about = [newest.get(key, "") for key in ("name", "description", "author", "former_ids")]
             text = " ".join(map(str, [id, *about])).casefold()
             if all(word in text for word in wanted):
                 yield id
@@ -109,3 +117,10 @@ class Index:
         return ModError(
             f"this index is malformed: {shorten(problem, 300)}. {cure}", where=self.shown
         )
+
+
+def _manifests(listed: object) -> Iterator[dict[str, Any]]:
+    """Yield the manifests of a mod's unchecked entries, the newest first."""
+    for entry in reversed(listed) if isinstance(listed, list) else ():
+        if isinstance(entry, dict) and isinstance(manifest := entry.get("manifest"), dict):
+            yield manifest

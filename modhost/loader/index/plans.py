@@ -1,24 +1,30 @@
 """Working out what a request would change in the mod folder. Nothing is changed here."""
 
+import contextlib
+import copy
+import functools
+import itertools
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Concatenate, Final, NamedTuple, ParamSpec
 
 from modhost.bridge.languages import languages, suffixes
 from modhost.core.errors import ModError
 from modhost.core.limits import Limits
-from modhost.core.text import did_you_mean, printable, shorten
-from modhost.loader.discovery.candidates import ModSource
+from modhost.core.text import printable, shorten
+from modhost.loader.index.choices import Choices
+from modhost.loader.index.installed import Installed
 from modhost.loader.index.pins import Pin
 from modhost.loader.index.releases import NO_INDEX, Indexes, Release
-from modhost.loader.index.resolver import Choices, Need, resolve
+from modhost.loader.index.resolver import resolve
 from modhost.loader.manifests.requirements import Requirement
 from modhost.loader.manifests.versions import Version
-from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import delete_unfinished_installs, read_for_install
+
+P = ParamSpec("P")
 
 _LISTED: Final = 200
 
@@ -39,6 +45,10 @@ class Plan:
     """What it leaves undone, and why."""
     published: set[Path] = field(default_factory=set)
     """Internal: the retired zips that an index still has, which need not be kept."""
+    names_indexes: bool = False
+    """Internal: whether there are several indexes, so that each line says which."""
+    check: Callable[[], None] = field(default=lambda: None, repr=False, compare=False)
+    """Internal: raises `ModError` if the plan has gone stale."""
 
     def __bool__(self) -> bool:
         return bool(self.add or self.retire or self.enable or self.disable)
@@ -56,6 +66,7 @@ class Plan:
         old = {each.id: each for each in reversed(self.retire)}
         for each in self.add:
             size = f", {max(1, round(each.entry.size / 1000)):,} kB" if each.entry else ""
+            size = f" from {each.index}" * (self.names_indexes and bool(each.entry)) + size
             rights = ", Python with full rights" * languages()[each.language].has_full_rights
             if (before := old.pop(each.id, None)) is None:
                 yield f"install {each}{size}{rights}"
@@ -96,6 +107,35 @@ class Listing(NamedTuple):
         return f"{self.id} {self.version}{rights}{state}  {self.description}".rstrip()
 
 
+def _checked(
+    make: "Callable[Concatenate[Planner, P], Plan]",
+) -> "Callable[Concatenate[Planner, P], Plan]":
+    """Give a method's plans their `check`: the same request must still lead to the same steps."""
+
+    def steps(plan: Plan) -> object:
+        files = ((e.id, e.version, e.path, e.sha256) for e in (*plan.add, *plan.retire))
+        return list(files), plan.enable, plan.disable
+
+    @functools.wraps(make)
+    def method(planner: "Planner", /, *args: P.args, **kwargs: P.kwargs) -> Plan:
+        plan = make(planner, *args, **kwargs)
+        shown = steps(plan)
+
+        def check() -> None:
+            with contextlib.suppress(ModError):
+                if steps(make(planner.rescanned(), *args, **kwargs)) == shown:
+                    return
+            raise ModError(
+                "this plan is stale: the mods have changed since it was made, so nothing was done."
+                " Give the command again, for a new plan."
+            )
+
+        plan.check = check
+        return plan
+
+    return method
+
+
 class Planner:
     """The mod folder as it is now, and the indexes. `addresses` win over those of the player."""
 
@@ -109,80 +149,86 @@ class Planner:
         entry_points: bool = False,
     ) -> None:
         delete_unfinished_installs(folder)
-        repository = FolderRepository(folder, limits, entry_points=entry_points)
-        ids = sorted(repository.scan())
-        if repository.settings_problem is not None:
-            raise repository.settings_problem
         self._limits = limits
-        self._indexes = Indexes(addresses or repository.indexes or default, limits)
-        self._repository = repository
-        self._local: dict[str, list[Release]] = {}
-        for id in ids:
-            for copy in repository.copies(id):
-                if isinstance(copy, ModSource):
-                    self._local.setdefault(id, []).append(Release.of(copy))
-        self._enabled = {
-            id: each[0] for id, each in self._local.items() if not repository.is_disabled(id)
-        }
+        self._scan = functools.partial(Installed, folder, limits, entry_points=entry_points)
+        self._installed = self._scan()
+        self._indexes = Indexes(addresses or self._installed.repository.indexes or default, limits)
+
+    def rescanned(self) -> "Planner":
+        """Return a planner that has read the folder again, and fetches nothing."""
+        other = copy.copy(self)
+        other._installed, other._indexes = self._scan(), self._indexes.offline()
+        return other
 
     def search(self, words: list[str]) -> tuple[list[Listing], int]:
         """Return the first matches, and how many there are."""
         self._indexes.require_any()
         ids = sorted(self._indexes.matching(words), key=lambda each: each not in words)
-        newest = (each for id in ids[:_LISTED] for each in self._indexes.releases(id)[:1])
+        choices = Choices(self._installed, self._indexes, named=ids[:_LISTED])
+        newest = (each for id in choices.named for each in choices.published(id)[:1])
         return list(map(self._listing, newest)), len(ids)
 
+    @_checked
     def install(self, specs: Sequence[str]) -> Plan:
         """Plan to add mods, each a path or an id with an optional range, and all that they need."""
         needs, given = [], {}
         for spec in specs:
             if is_path(spec):
                 release = Release.of(read_for_install(Path(spec), self._limits))
+                if why := self._installed.why_fixed(release.id):
+                    raise ModError(why)
                 given[release.id] = release
                 needs.append(Requirement(release.id))
             else:
                 needs.append(_requirement(spec))
-        return self._resolved(needs, updating=(), given=given)
+        named = {each.id for each in needs}
+        return self._resolved(needs, Choices(self._installed, self._indexes, named, given=given))
 
+    @_checked
     def fetch(self, versions: Mapping[str, str]) -> Plan:
         """Plan to add these versions of mods, and note each that no index has."""
         self._indexes.require_any()
         absent = [
             id
             for id, version in versions.items()
-            if all(each.version != Version.parse(version) for each in self._indexes.releases(id))
+            if Version.parse(version) not in {each.version for each in self._offered(id)}
         ]
-        plan = self.install([f"{id} =={v}" for id, v in versions.items() if id not in absent])
+        needs = [_requirement(f"{id} =={v}") for id, v in versions.items() if id not in absent]
+        plan = self._resolved(needs, Choices(self._installed, self._indexes))
         plan.notes += [f"no index has {id} {versions[id]}. Ask its author for it." for id in absent]
         return plan
 
+    @_checked
     def update(self, ids: Sequence[str]) -> Plan:
         """Plan to move these mods, or all, to the newest versions that fit together."""
         self._indexes.require_any()
-        for id in ids:
-            self._require(id)
-        wanted = list(ids or self._enabled)
-        off = [id for id in wanted if id not in self._enabled]
-        plan = self._resolved(list(map(Requirement, off)), updating=wanted, given={})
+        installed = self._installed
+        choices = Choices(installed, self._indexes)
+        named = [installed.current_id(id) for id in ids]
+        renamed = {}
+        for id in named:
+            installed.require(id)
+            if not installed.why_fixed(id) and (new := choices.successor(id)):
+                renamed[id] = new
+        wanted = [id for id in named or installed.enabled if id not in renamed]
+        updating = [*wanted, *renamed.values()]
+        choices = Choices(installed, self._indexes, named, updating, renamed=renamed)
+        off = [id for id in named if id not in installed.enabled]
+        plan = self._resolved(list(map(Requirement, [*renamed, *off])), choices)
         plan.enable = [id for id in plan.enable if id not in off]
-        chosen = {id: self._local[id][0] for id in wanted} | {each.id: each for each in plan.add}
+        added = {each.id: each for each in plan.add}
         for id in wanted:
-            for newest in self._indexes.releases(id)[:1]:
-                if newest.version > chosen[id].version:
-                    why = (
-                        "it does not fit the others, or the game"
-                        if chosen[id].is_zip
-                        else "your copy is not a zip"
-                    )
-                    plan.notes.append(f"{newest} is not installed, since {why}.")
+            plan.notes += self._left_behind(added.get(id, installed.copies[id][0]), choices)
         return plan
 
+    @_checked
     def remove(self, id: str) -> Plan:
-        copies = self._require(id)
+        installed = self._installed
+        copies = installed.require(id)
         users = [
             each.id
-            for each in self._enabled.values()
-            if each.id != id and any(r.id == id for r in each.depends)
+            for each in installed.enabled.values()
+            if each.id != id and any(installed.current_id(r.id) == id for r in each.depends)
         ]
         if users:
             raise ModError(
@@ -191,8 +237,11 @@ class Planner:
         if own := next((each for each in copies if not each.is_zip), None):
             problem = f"{own.path} is not a zip, so it may be your own work"
             raise ModError(f"{problem}. Delete it yourself, or disable it.", mod=id)
+        if why := installed.why_fixed(id):
+            raise ModError(why)
         return Plan(retire=list(copies))
 
+    @_checked
     def sync(self, pins: Mapping[str, Pin]) -> Plan:
         """Plan to have exactly these versions enabled."""
         chosen, problems = {}, []
@@ -200,21 +249,21 @@ class Planner:
             try:
                 chosen[id] = self._pinned(id, pin)
             except _UnavailableError as error:
-                problems.append(error.message)
+                problems.append(f"{id} {pin.version}: {error.message}")
         if problems:
             raise ModError("\n  ".join(["not every mod can be had:", *problems[:20]]))
         plan = self._plan(chosen, tidied=pins)
-        plan.disable = [id for id in self._enabled if id not in pins]
+        plan.disable = [id for id in self._installed.enabled if id not in pins]
         return plan
 
     def pins(self) -> dict[str, Pin]:
         """Return the enabled mods, for a lock file."""
-        return {id: Pin(each.version, each.sha256) for id, each in self._enabled.items()}
+        return {id: Pin(each.version, each.sha256) for id, each in self._installed.enabled.items()}
 
     def _listing(self, newest: Release) -> Listing:
         assert newest.entry is not None
         about = newest.entry.manifest.description or newest.entry.manifest.name
-        own = self._local[newest.id][0].version if newest.id in self._local else None
+        own = next((each.version for each in self._installed.copies.get(newest.id, ())), None)
         return Listing(
             printable(newest.id),
             str(newest.version),
@@ -224,79 +273,104 @@ class Planner:
             is_outdated=own is not None and own < newest.version,
         )
 
+    def _offered(self, id: str) -> list[Release]:
+        """Return the versions of a mod that the player could have by naming it."""
+        return Choices(self._installed, self._indexes, named=[id]).published(id)
+
+    def _left_behind(self, chosen: Release, choices: Choices) -> Iterator[str]:
+        """Yield why an update goes no further than `chosen`."""
+        id = chosen.id
+        if id in self._installed.held:
+            return
+        if not chosen.is_zip:
+            newest, why = self._indexes.releases(id)[:1], "your copy is not a zip"
+        else:
+            newest, why = choices.published(id)[:1], "it does not fit the others, or the game"
+        for each in newest:
+            if each.version > chosen.version:
+                yield f"{each} is not installed, since {why}."
+        if chosen.is_zip and id not in choices.named:
+            for each in choices.elsewhere(id)[:1]:
+                if each.version > chosen.version:
+                    why = f"{each.index} does not list your copy, so it may be another mod"
+                    yield f"{each} is not installed, since {why}. To take it: update {id}"
+            if choices.successor(id) and (obstacle := choices.obstacle(id)):
+                yield obstacle
+
     def _pinned(self, id: str, pin: Pin) -> Release:
-        local = self._local.get(id, [])
+        def fits(release: Release) -> bool:
+            return release.version == pin.version and pin.sha256 in (None, release.sha256)
+
+        local = self._installed.copies.get(id, [])
         if own := next((each for each in local if not each.is_zip), None):
             if own.version != pin.version:
-                raise _UnavailableError(
-                    f"{id} {pin.version}: {own.path} is your own {own.version}. Move it away."
-                )
+                raise _UnavailableError(f"{own.path} is your own {own.version}. Move it away.")
             return own
-        for each in local:
-            if each.version == pin.version and pin.sha256 in (None, each.sha256):
-                return each
-        cause = "no index has it." if self._indexes.are_set else NO_INDEX
-        for each in self._indexes.releases(id):
+        if (why := self._installed.why_fixed(id)) and not fits(local[0]):
+            raise _UnavailableError(why)
+        if found := next(filter(fits, local), None):
+            return found
+        # A hash names one file, whichever index has it.
+        offers = (
+            self._indexes.offers(id)
+            if pin.sha256
+            else [Choices(self._installed, self._indexes).published(id)]
+        )
+        if found := next(filter(fits, itertools.chain.from_iterable(offers)), None):
+            return found
+        for each in self._offered(id):
+            if fits(each):
+                problem = f"{each.index} has it, but does not list your copy"
+                raise _UnavailableError(f'{problem}. To take it: install "{id} == {pin.version}"')
             if each.version == pin.version:
-                if pin.sha256 in (None, each.sha256):
-                    return each
-                cause = "the index has a different file under that version."
-        raise _UnavailableError(f"{id} {pin.version}: {cause}")
+                raise _UnavailableError("the index has a different file under that version.")
+        raise _UnavailableError("no index has it." if self._indexes.are_set else NO_INDEX)
 
-    def _resolved(
-        self, wanted: list[Requirement], *, updating: Sequence[str], given: dict[str, Release]
+    def _resolved(self, asked: list[Requirement], choices: Choices) -> Plan:
+        installed = self._installed
+        kept = [id for id in installed.enabled if id not in choices.renamed]
+        chosen = resolve(asked, sorted(kept, key=lambda id: id not in choices.updating), choices)
+        changed = [id for id, e in chosen.items() if e is not installed.copies.get(id, [None])[0]]
+        plan = self._plan(chosen, tidied=[*changed, *choices.updating], renamed=choices.renamed)
+        for id in dict.fromkeys(each.id for each in asked):
+            if (new := choices.meant_by(id)) != id:
+                plan.notes.append(f"{id} has been renamed {new}.")
+        for each in plan.add:
+            plan.notes += [
+                f"{each.id} says that it is {id}, renamed. Both stay until you remove or update {id}."
+                for id in each.former_ids
+                if id in kept and id != each.id
+            ]
+        return plan
+
+    def _plan(
+        self,
+        chosen: Mapping[str, Release],
+        *,
+        tidied: Collection[str],
+        renamed: Collection[str] = (),
     ) -> Plan:
-        local = {**self._local, **{id: [each] for id, each in given.items()}}
-        own = {id for id, copies in self._local.items() if not copies[0].is_zip}
-        for id in own & given.keys():
-            raise ModError(
-                f"{self._local[id][0].path} is that mod too, and not a zip. Move it away.",
-                mod=id,
-            )
-        asked = {each.id for each in wanted}
-        unmet = {
-            (r, need)
-            for r in self._enabled.values()
-            for need in self._unmet(r, is_asked=r.id in asked)
-        }
-        kept = (Need(Requirement(id), is_installed=True) for id in self._enabled if id not in asked)
-        choices = Choices(local, own | given.keys(), set(updating), unmet, self._indexes)
-        chosen = resolve([*map(Need, wanted), *kept], choices)
-        changed = [id for id, each in chosen.items() if each is not self._local.get(id, [None])[0]]
-        return self._plan(chosen, tidied=[*changed, *updating])
-
-    def _unmet(self, release: Release, *, is_asked: bool) -> Iterator[Requirement]:
-        def is_there(requirement: Requirement) -> bool:
-            other = self._enabled.get(requirement.id)
-            return other is not None and requirement.allows(other.version)
-
-        yield from (each for each in release.depends if not (is_asked or is_there(each)))
-        yield from filter(is_there, release.conflicts)
-
-    def _plan(self, chosen: Mapping[str, Release], *, tidied: Collection[str]) -> Plan:
         """Return the plan that leads to `chosen`, and leaves one zip of each mod in `tidied`."""
-        plan = Plan(enable=[id for id in sorted(chosen) if self._repository.is_disabled(id)])
+        installed = self._installed
+        plan = Plan(names_indexes=self._indexes.are_several)
         for id, release in sorted(chosen.items()):
-            local = self._local.get(id, [])
+            local = installed.copies.get(id, [])
             plan.add += [release] * (release not in local)
             plan.retire += [
                 each for each in local if id in tidied and each is not release and each.is_zip
             ]
+            # A new mod would take over the `disabled` of an id that it once had.
+            ids = [id] if local else [e for e in release.ids if e not in installed.copies]
+            plan.enable += filter(installed.repository.is_disabled, ids)
+            if id in installed.held:
+                plan.notes += filter(None, [installed.why_fixed(id)])
+            if local and release.entry and release not in self._indexes.beside(local[0]):
+                plan.notes.append(f"{id} now comes from {release.index}, as your copy did not.")
         for each in plan.retire:
-            if each.path and chosen[each.id].entry:
-                hashes = {release.sha256 for release in self._indexes.releases(each.id)}
-                if each.sha256 in hashes:
-                    plan.published.add(each.path)
+            if each.path and chosen[each.id].entry and self._indexes.beside(each):
+                plan.published.add(each.path)
+        plan.retire += [each for id in renamed for each in installed.copies[id] if each.is_zip]
         return plan
-
-    def _require(self, id: str) -> list[Release]:
-        if id not in self._local:
-            for copy in self._repository.copies(id):
-                raise ModError(f"{copy.path} cannot be read. Delete it yourself.", mod=id)
-            raise ModError(
-                f"no mod '{shorten(id, 100)}' is installed.{did_you_mean(id, self._local)}"
-            )
-        return self._local[id]
 
 
 class _UnavailableError(ModError):

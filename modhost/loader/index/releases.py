@@ -1,5 +1,6 @@
 """The versions of each mod that can be had: the installed ones, and those in the indexes."""
 
+import copy
 import functools
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -35,6 +36,7 @@ class Release:
     language: str
     depends: tuple[Requirement, ...]
     conflicts: tuple[Requirement, ...]
+    former_ids: tuple[str, ...]
     api: int = API
     path: Path | None = None
     entry: IndexEntry | None = None
@@ -46,8 +48,18 @@ class Release:
     @classmethod
     def of(cls, source: ModSource) -> Self:
         manifest = source.manifest
-        needs = tuple(manifest.depends), tuple(manifest.conflicts)
+        needs = tuple(manifest.depends), tuple(manifest.conflicts), tuple(manifest.former_ids)
         return cls(source.id, manifest.version, source.language.name, *needs, path=source.path)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Its id, and those that it claims to have had."""
+        return self.id, *self.former_ids
+
+    @property
+    def index(self) -> str:
+        """The address of its index, for a message."""
+        return self.location.show("").rstrip("/") if self.location else ""
 
     @property
     def is_zip(self) -> bool:
@@ -58,7 +70,15 @@ class Release:
         """The hash of its zip, if it is one."""
         if self.entry:
             return self.entry.sha256
-        return sha256_of(self.path) if self.path and self.is_zip else None
+        if self.path is None or not self.is_zip:
+            return None
+        try:
+            stat = self.path.stat()
+            return _cached_sha256(
+                self.path, stat.st_ino, stat.st_size, stat.st_ctime_ns, stat.st_mtime_ns
+            )
+        except OSError as error:
+            raise ModError(f"it cannot be read: {error.strerror}.", where=str(self.path)) from None
 
 
 class Indexes:
@@ -66,27 +86,49 @@ class Indexes:
 
     def __init__(self, addresses: Sequence[str], limits: Limits) -> None:
         self.are_set: Final = bool(addresses)
+        self.are_several: Final = len(set(addresses)) > 1
+        self._may_fetch = True
         self._addresses, self._limits = addresses, limits
         self._fetched: dict[str, tuple[Location, Index]] = {}
-        self._releases: dict[str, list[Release]] = {}
+        self._releases: dict[tuple[Index, str], list[Release]] = {}
 
     def __iter__(self) -> Iterator[tuple[Location, Index]]:
         for address in self._addresses:
             if address not in self._fetched:
+                if not self._may_fetch:
+                    raise ModError("an index has not been read.")
                 location = locate(address, self._limits)
                 self._fetched[address] = location, _fetch(location)
             yield self._fetched[address]
 
+    def offline(self) -> Self:
+        """Return these indexes as they were read. Asking for any other raises `ModError`."""
+        other = copy.copy(self)
+        other._may_fetch = False
+        return other
+
+    def offers(self, id: str) -> Iterator[list[Release]]:
+        """Yield a mod's versions in each index that has it: newest first, pre-releases last."""
+        for location, index in self:
+            if id in index.mods:
+                if (index, id) not in self._releases:
+                    self._releases[index, id] = sorted(
+                        _releases(id, location, index),
+                        key=lambda each: (each.version.precedence.is_final, each.version),
+                        reverse=True,
+                    )
+                yield self._releases[index, id]
+
     def releases(self, id: str) -> list[Release]:
-        """Return a mod's versions: the newest first, and pre-releases last."""
-        if id not in self._releases:
-            home = next((each for each in self if id in each[1].mods), None)
-            found = _releases(id, *home) if home else []
-            found.sort(
-                key=lambda each: (each.version.precedence.is_final, each.version), reverse=True
-            )
-            self._releases[id] = found
-        return self._releases[id]
+        """Return a mod's versions in the first index that has it."""
+        return next(self.offers(id), [])
+
+    def beside(self, installed: Release) -> list[Release]:
+        """Return a mod's versions in the first index that lists this very zip."""
+        for releases in self.offers(installed.id):
+            if installed.sha256 in {each.sha256 for each in releases}:
+                return releases
+        return []
 
     def require_any(self) -> None:
         if not self.are_set:
@@ -99,6 +141,12 @@ class Indexes:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@functools.lru_cache(maxsize=4096)
+def _cached_sha256(path: Path, *stat: int) -> str:
+    """Spares the game's thread, which checks a plan again, from reading every zip."""
+    return sha256_of(path)
 
 
 def _fetch(location: Location) -> Index:
@@ -122,6 +170,7 @@ def _releases(id: str, location: Location, index: Index) -> list[Release]:
                 entry.language,
                 tuple(map(_requirement, entry.manifest.depends)),
                 tuple(map(_requirement, entry.manifest.conflicts)),
+                tuple(entry.manifest.former_ids),
                 entry.manifest.api,
                 entry=entry,
                 location=location,

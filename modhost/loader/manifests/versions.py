@@ -16,6 +16,8 @@ _SEMVER: Final = re.compile(
     r"(?:\+(?P<build>[\w.-]++))?",
     re.IGNORECASE | re.ASCII,
 )
+_LOWEST_PRE_RELEASE: Final = re.compile(r"v?\d+\.\d+\.\d+-0(?:\+.*)?", re.IGNORECASE)
+"""Semver's bound before a release, as in `< 2.0.0-0`. PEP 440 would read a post-release."""
 _STAGES: Final = {
     **dict.fromkeys(("dev", "snapshot", "nightly", "canary", "test", "wip"), "DEV"),
     **dict.fromkeys(("a", "alpha"), "alpha"),
@@ -58,8 +60,9 @@ class Version:
         text = text.strip()
         if len(text) > VERSION_LENGTH.value:
             raise ValueError(VERSION_LENGTH.exceeded().message)
-        with contextlib.suppress(packaging.version.InvalidVersion):
-            return cls._from_pep_440(packaging.version.Version(text))
+        if not _LOWEST_PRE_RELEASE.fullmatch(text):
+            with contextlib.suppress(packaging.version.InvalidVersion):
+                return cls._from_pep_440(packaging.version.Version(text))
         if parts := _SEMVER.fullmatch(text):
             return cls._from_semver(parts)
         raise ValueError(f'{text[:100]!r} is not a valid version. Write one like "1.2.0"')

@@ -31,6 +31,8 @@ class Change(NamedTuple):
     """Zips to take out, and whether each must be kept."""
     enable: Sequence[str]
     disable: Sequence[str]
+    check: Callable[[], object]
+    """Raises `ModError` if the change no longer suits the folder. It is called under the lock."""
 
 
 def commit(change: Change, folder: Path, edit_settings: Callable[[], object]) -> None:
@@ -39,6 +41,7 @@ def commit(change: Change, folder: Path, edit_settings: Callable[[], object]) ->
     try:
         with locked(folder / _WORK[1:]):
             _roll_back(folder)
+            change.check()
             try:
                 work.mkdir()
                 moves = _moves(change, folder)
