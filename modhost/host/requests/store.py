@@ -72,7 +72,10 @@ class Store:
         return await self._ask(lambda planner: planner.install(specs))
 
     async def plan_update(self, *ids: str) -> "Plan":
-        """Plan to move these mods, or all, to the newest versions that fit together."""
+        """Plan to move these mods, or all, to the newest versions that fit together.
+
+        Only a mod that is named may come from another index than its copy did, or change its id.
+        """
         return await self._ask(lambda planner: planner.update(ids))
 
     async def plan_remove(self, id: str) -> "Plan":
@@ -96,7 +99,10 @@ class Store:
         return await self._ask(lambda planner: write_lock(planner, Path(file)))
 
     async def apply(self, plan: "Plan") -> None:
-        """Download what a plan needs, make the change, and load the new mods."""
+        """Download what a plan needs, make the change, and load the new mods.
+
+        A plan that has gone stale is refused.
+        """
         from modhost.loader.index.download import Download
 
         if self._download is not None:

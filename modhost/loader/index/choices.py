@@ -82,7 +82,8 @@ class Choices:
             return why
         for other in self.elsewhere(id)[:1]:
             problem = f"{other.index} has {other}, but does not list your copy"
-            return f'{problem}, so it may be another mod. To take it: install "{id} == {other.version}"'
+            cure = f'To take it: install "{id} == {other.version}"'
+            return f"{problem}, so it may be another mod. {cure}"
         if new := self.successor(id):
             return f"{new} says that it is {id}, renamed. To change to it: update {id}"
         return None

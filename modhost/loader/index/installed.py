@@ -7,7 +7,7 @@ from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.text import did_you_mean, shorten
 from modhost.loader.discovery.candidates import ModSource
-from modhost.loader.discovery.former_ids import current_ids
+from modhost.loader.discovery.former_ids import declared_renames
 from modhost.loader.index.releases import Release
 from modhost.loader.manifests.requirements import Requirement
 from modhost.loader.repositories.folder import FolderRepository
@@ -31,10 +31,11 @@ class Installed:
             id: each[0] for id, each in self.copies.items() if not self.repository.is_disabled(id)
         }
         self.held: Final = self.copies.keys() & set(self.repository.held)
+        self._renames = declared_renames(self._found)
 
     def current_id(self, id: str) -> str:
         """Return the id of the installed mod that was renamed from `id`, or else `id`."""
-        return current_ids([id], self._found).get(id, id)
+        return self._renames.get(id, id)
 
     def meets(self, requirement: Requirement) -> bool:
         """Return whether an enabled mod is one that a requirement means."""

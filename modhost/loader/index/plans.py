@@ -336,11 +336,11 @@ class Planner:
             if (new := choices.meant_by(id)) != id:
                 plan.notes.append(f"{id} has been renamed {new}.")
         for each in plan.add:
-            plan.notes += [
-                f"{each.id} says that it is {id}, renamed. Both stay until you remove or update {id}."
-                for id in each.former_ids
-                if id in kept and id != each.id
-            ]
+            for id in each.former_ids:
+                if id in kept and id != each.id:
+                    plan.notes.append(f"{each.id} says that it is {id}, renamed. Both stay.")
+                elif (other := installed.current_id(id)) not in (id, each.id):
+                    plan.notes.append(f"{each.id} and {other} both claim {id}, so neither counts.")
         return plan
 
     def _plan(

@@ -56,6 +56,7 @@ def test_what_the_player_wrote_or_edited_is_never_deleted(stocked, cli, mods, zi
         file.write(b"edited")
     mods.write("lava/main.lua", "")
     assert "your copy is not a zip" in cli("update")
+    cli("update", "lib")
     assert (mods / ".retired/lib-1.0.zip").read_bytes().endswith(b"edited")
     assert "may be your own work" in cli("remove", "lava")
     assert "is not a zip to replace" in cli("install", "lava >= 1")
