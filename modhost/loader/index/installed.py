@@ -8,6 +8,7 @@ from modhost.core.limits import Limits
 from modhost.core.text import did_you_mean, shorten
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.discovery.former_ids import declared_renames
+from modhost.loader.discovery.mod_reader import read_mod
 from modhost.loader.index.releases import Release
 from modhost.loader.manifests.requirements import Requirement
 from modhost.loader.repositories.folder import FolderRepository
@@ -21,17 +22,17 @@ class Installed:
         self._found = {id: self.repository.copies(id) for id in sorted(self.repository.scan())}
         if self.repository.settings_problem is not None:
             raise self.repository.settings_problem
+        self._limits, self._renames = limits, declared_renames(self._found)
         self.copies: Final = {
             id: readable
             for id, found in self._found.items()
-            if (readable := [Release.of(each) for each in found if isinstance(each, ModSource)])
+            if (readable := [self._release(each) for each in found if isinstance(each, ModSource)])
         }
         """Each mod's readable copies, best first."""
         self.enabled: Final = {
             id: each[0] for id, each in self.copies.items() if not self.repository.is_disabled(id)
         }
         self.held: Final = self.copies.keys() & set(self.repository.held)
-        self._renames = declared_renames(self._found)
 
     def current_id(self, id: str) -> str:
         """Return the id of the installed mod that was renamed from `id`, or else `id`."""
@@ -61,3 +62,11 @@ class Installed:
                 f"{own} is at {own.path}, which is not a zip to replace. Edit it or move it away."
             )
         return None
+
+    def _release(self, source: ModSource) -> Release:
+        # The repository gives needs under today's ids, and a plan may change who claims an old one.
+        if any(each.id in self._renames.values() for each in source.manifest.requirements):
+            written = read_mod(source.path, self._limits)
+            if isinstance(written, ModSource):
+                source = written.with_id(source.id)
+        return Release.of(source)

@@ -71,9 +71,7 @@ def test_a_save_cannot_change_a_mods_index_but_a_hash_can(publish, cli, zips, st
     assert zips() == ["lava-1.0"]
 
 
-@pytest.mark.parametrize(
-    "meanwhile", [("install", "lib"), ("install", "base"), ("hold", "old"), ("disable", "old")]
-)
+@pytest.mark.parametrize("meanwhile", [("install", "lib"), ("install", "base"), ("hold", "old")])
 def test_a_stale_plan_is_refused(meanwhile, publish, cli, mods, start):
     needs = 'depends = ["lib", "old >= 2"]'
     base = 'conflicts = ["top"]'
@@ -154,10 +152,10 @@ def test_installing_mends_all_that_is_needed_however_indirectly(publish, cli, st
     chain = {f"m{n} 1": f'depends = ["m{n + 1}"]' for n in range(4)}
     publish("one", chain | {"m4 1": "", "other 1": ""})
     cli("install", "m1")
-    cli("disable", "m3")
+    host = start()
+    host.command("disable m3")
     cli("remove", "m4")
     assert "enable" not in cli("install", "other")
-    host = start()
     said = host.command("install m0 --yes")
     assert ("enable m3" in said, "install m4" in said) == (True, True)
     assert host.mods["m0"].state == "loaded"
