@@ -1193,15 +1193,19 @@ local class = {}
 function class:add_line(fn, options) end
 
 ---@class Hud.bind_key
+---@field fn? fun(): any
 ---@field help? string # Default: `""`.
+---@field id? string
 
 --- Run `fn` when a key is pressed, as `mod.ui.bind_key` does.
 ---@param key string
 ---@param fn fun(): any
 ---@param help? string # Default: `""`.
+---@param options? Hud.bind_key
 ---@return Registration
+---@overload fun(self: Hud, key: string, options: Hud.bind_key): Registration
 ---@overload fun(self: Hud, key: string, fn: (fun(): any), options: Hud.bind_key): Registration
-function class:bind_key(key, fn, help) end
+function class:bind_key(key, fn, help, options) end
 end
 
 do
@@ -2320,15 +2324,21 @@ function class:panel(name, fn, options) end
 function class:add_line(fn, options) end
 
 ---@class Ui.bind_key
+---@field fn? fun(): any
 ---@field help? string # Default: `""`.
+---@field id? string
 
 --- Run `fn` when a key is pressed. It may wait, and what it returns is shown.
+---
+--- The player moves the binding to another key by its `id`, which defaults to `key`.
 ---@param key string
 ---@param fn fun(): any
 ---@param help? string # Default: `""`.
+---@param options? Ui.bind_key
 ---@return Registration
+---@overload fun(self: Ui, key: string, options: Ui.bind_key): Registration
 ---@overload fun(self: Ui, key: string, fn: (fun(): any), options: Ui.bind_key): Registration
-function class:bind_key(key, fn, help) end
+function class:bind_key(key, fn, help, options) end
 end
 
 do

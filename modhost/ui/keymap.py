@@ -11,7 +11,7 @@ from modhost.core.errors import ModError
 from modhost.core.faults.fault import logger
 from modhost.core.limits import FixedLimit
 from modhost.core.text import shorten
-from modhost.ui.keys import SHOWN_LENGTH, checked_key
+from modhost.ui.keys import SHOWN_LENGTH
 
 BINDINGS = FixedLimit(500, "key bindings of one mod", "Cancel those that are no longer needed.")
 
@@ -51,7 +51,6 @@ class Keymap:
         """The key of each binding that the player has moved, by its id."""
         self._by_id: dict[str, dict[KeyBinding, None]] = {}
         self._logged_rivals = defaultdict[str, set[str]](set)
-        self._logged_mistakes: set[tuple[str, str]] = set()
 
     @property
     def bindings(self) -> list[KeyBinding]:
@@ -87,16 +86,8 @@ class Keymap:
             del self._by_id[binding.id]
 
     def move(self, keys: Mapping[str, str]) -> None:
-        """Take the player's keys. A wrong one is logged once, and its binding keeps its default."""
-        self.moved = {}
-        for id, key in keys.items():
-            try:
-                self.moved[id] = checked_key(key)
-            except ModError as error:
-                if (mistake := (id, error.message)) not in self._logged_mistakes:
-                    self._logged_mistakes.add(mistake)
-                    entry = repr(shorten(id, 100))
-                    logger.warning("settings.toml: the key of %s is ignored: %s", entry, mistake[1])
+        """Take the player's keys."""
+        self.moved = dict(keys)
         self._log_conflicts()
 
     def _first(self, id: str) -> KeyBinding | None:

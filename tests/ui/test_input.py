@@ -223,6 +223,7 @@ def test_a_controller_opens_a_mods_window_and_works_it(mods, play):
         ("default = 0.5, min = 0, max = 1", 0.52),
         ("default = 0.5, min = 0, max = 1, step = 0.25", 0.75),
         ("default = 0, min = 0, max = 10000, step = 500", 500),
+        ("default = 0, min = 0, max = 1000, step = 5", 5),
     ],
 )
 def test_a_sliders_step_fits_its_range_or_is_the_settings_own(setting, expected, mods, play):

@@ -1,7 +1,6 @@
 """`modhost check`."""
 
 import functools
-import importlib.util
 import os
 import sys
 import traceback
@@ -85,13 +84,16 @@ def check(
 
 
 def _decode_overrides(assets: Assets) -> None:
-    """Report the images that a window would refuse, if pygame is there to read them."""
+    """Report the images that a window would refuse, if pygame-ce is there to read them."""
     images = [path for path in assets.paths() if path.lower().endswith(_IMAGES)]
-    if images and importlib.util.find_spec("pygame"):
+    if not images:
+        return
+    try:
         from modhost.pygame.media.images import decode_image
-
-        for path in images:
-            assets.load(path, decode_image)
+    except ImportError:
+        return
+    for path in images:
+        assets.load(path, decode_image)
 
 
 def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:

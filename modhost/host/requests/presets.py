@@ -9,7 +9,7 @@ from modhost.core.errors import ModError
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.operations import Operation, UsePreset
 from modhost.loader.discovery.candidates import ModSource
-from modhost.loader.index.pins import Pin
+from modhost.loader.pins import Pin
 from modhost.loader.settings.presets import Preset, PresetFolder
 
 PREVIOUS: Final = "previous"

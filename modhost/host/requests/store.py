@@ -20,8 +20,8 @@ from modhost.loader.manifests.versions import Version
 
 if TYPE_CHECKING:
     from modhost.loader.index.download import Download
-    from modhost.loader.index.pins import Pin
     from modhost.loader.index.plans import Listing, Plan, Planner
+    from modhost.loader.pins import Pin
 
 T = TypeVar("T")
 
@@ -147,7 +147,7 @@ def format_matches(found: "list[Listing]", count: int) -> str:
 
 def read_pins(file: Path, limits: Limits) -> "dict[str, Pin]":
     """Return the mods of a lock file, or those that ran when a save was made."""
-    from modhost.loader.index.pins import Pin, read_lock
+    from modhost.loader.pins import Pin, read_lock
 
     text = decode(read_limited(file, str(file), limits, "save_bytes"), str(file))
     if not text.lstrip().startswith("{"):
@@ -162,7 +162,7 @@ def read_pins(file: Path, limits: Limits) -> "dict[str, Pin]":
 
 
 def write_lock(planner: "Planner", file: Path) -> list[str]:
-    from modhost.loader.index.pins import lock_text
+    from modhost.loader.pins import lock_text
 
     try:
         is_other = not file.read_bytes().lstrip(b"\xef\xbb\xbf").startswith(_LOCK_STARTS)

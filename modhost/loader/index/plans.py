@@ -17,11 +17,11 @@ from modhost.core.limits import Limits
 from modhost.core.text import printable, shorten
 from modhost.loader.index.choices import Choices
 from modhost.loader.index.installed import Installed
-from modhost.loader.index.pins import Pin
 from modhost.loader.index.releases import NO_INDEX, Indexes, Release
 from modhost.loader.index.resolver import resolve
 from modhost.loader.manifests.requirements import Requirement
 from modhost.loader.manifests.versions import Version
+from modhost.loader.pins import Pin
 from modhost.loader.repositories.install import delete_unfinished_installs, read_for_install
 
 P = ParamSpec("P")

@@ -12,6 +12,7 @@ from modhost.core.ownership.owner import GAME
 from modhost.core.text import SWITCH_WORDS, did_you_mean, it_has
 from modhost.loader import toml
 from modhost.loader.manifests.manifest import Manifest
+from modhost.ui.keys import checked_key
 
 FILE_NAME: Final = "settings.toml"
 DISABLED: Final = "disabled"
@@ -118,14 +119,9 @@ class PlayerSettings:
             return None
 
     def _take_keys(self, game: dict[str, Any]) -> dict[str, str]:
-        keys = game.pop("keys", {})
-        for id, key in keys.items() if isinstance(keys, dict) else [("keys", None)]:
-            if not isinstance(key, str):
-                problem = 'a key is text under [game.keys], as in "lava:dig" = "ctrl+d".'
-                self.problems[id] = self._error(problem, GAME.id, id)
-        return (
-            {k: v for k, v in keys.items() if isinstance(v, str)} if isinstance(keys, dict) else {}
-        )
+        table = self._take(game, "keys", _checked_table, GAME.id) or {}
+        keys = {id: self._take(table, id, _checked_key, GAME.id) for id in list(table)}
+        return {id: key for id, key in keys.items() if key}
 
     def _error(self, problem: str, *keys: str) -> ModError:
         return ModError(problem, where=toml.locate(self.text, self._shown, keys))
@@ -155,6 +151,18 @@ def _checked_ids(value: Any) -> list[str]:
     if not isinstance(ids, list) or not all(isinstance(id, str) for id in ids):
         raise ModError('it must be a list of ids, as in ["lava"].')
     return ids
+
+
+def _checked_table(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ModError("keys go under a line [game.keys].")
+    return value
+
+
+def _checked_key(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ModError('a key is text, as in "lava:dig" = "ctrl+d".')
+    return checked_key(value)
 
 
 def _named_in(text: str) -> list[str]:

@@ -13,7 +13,7 @@ from modhost.core.fs.files import decode, read_limited
 from modhost.core.limits import Limits
 from modhost.core.text import did_you_mean, it_has
 from modhost.loader import toml
-from modhost.loader.index.pins import Pin, lock_text, read_lock
+from modhost.loader.pins import Pin, lock_text, read_lock
 
 FOLDER: Final = ".presets"
 _ENDING: Final = ".lock"

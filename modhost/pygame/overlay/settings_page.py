@@ -15,7 +15,7 @@ from modhost.pygame.drawing.painter import Painter
 from modhost.pygame.overlay.keyboard import bindable_names
 from modhost.pygame.overlay.words import AnyHost, mod_title, words_of
 from modhost.pygame.panels.placement import as_word
-from modhost.pygame.panels.view import PanelView
+from modhost.pygame.panels.view import ExactSlider, PanelView
 
 _WIDTH, _CONTROL_WIDTH = 520, 220
 _TEXT_LENGTH, _CHOICES_SHOWN, _LANGUAGES_SHOWN = 1000, 100, 1000
@@ -180,7 +180,8 @@ def _control_for(setting: Any, value: Any) -> w.Control:
             [str(each)[:_TEXT_LENGTH] for each in setting.choices], str(value)[:_TEXT_LENGTH]
         )
     if isinstance(value, int | float) and (step := _slider_step(setting)):
-        return w.Slider(value, min=setting.min, max=setting.max, step=step)
+        slider = ExactSlider if setting.step else w.Slider
+        return slider(value, min=setting.min, max=setting.max, step=step)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return w.InputWidget(text[:_TEXT_LENGTH], enabled=len(text) <= _TEXT_LENGTH)
 

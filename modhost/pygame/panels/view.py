@@ -23,6 +23,10 @@ _WHEEL: Final = 42
 _SLIDER_PRESSES: Final = 50
 
 
+class ExactSlider(w.Slider):
+    """A slider that a key moves by one step, however many it has."""
+
+
 class PanelView:
     """Draws a tree in a frame. `use(control, value)` is called for each choice of the player's.
 
@@ -202,7 +206,8 @@ class PanelView:
 
     def _step(self, control: w.Control | None, way: int) -> None:
         if isinstance(control, w.Slider):
-            step = max(control.step, (control.max - control.min) / _SLIDER_PRESSES)
+            coarse = (control.max - control.min) / _SLIDER_PRESSES
+            step = control.step if isinstance(control, ExactSlider) else max(control.step, coarse)
             self._use(control, control.nearest(control.value + way * step))
         elif isinstance(control, w.Choice) and (options := list(control.options)):
             at = options.index(control.value) + way if control.value in options else 0
