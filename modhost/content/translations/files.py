@@ -34,6 +34,11 @@ class TranslationFile:
         self._text: str | None = None
         self._reported_lines: set[int] = set()
 
+    @property
+    def is_own(self) -> bool:
+        """Whether it belongs to the mod that it translates."""
+        return self.mod.casefold() == self.domain
+
     def read(self) -> str:
         """Return its text, or "" if it is unreadable. The first call reports what is broken."""
         if self._text is None:
@@ -76,10 +81,10 @@ def find_files(mod: str, files: Files, report: Report) -> Iterator[TranslationFi
 
 
 def _candidates(mod: str, files: Files) -> Iterator[tuple[str, str, str]]:
-    """Yield the name, domain and language of each `LANGUAGE.ftl` and `LANGUAGE/MODID.ftl`."""
+    """Yield the name, domain and language of `LANGUAGE[.PART].ftl` and `LANGUAGE/MODID.ftl`."""
     for name in files.list_folder(_FOLDER):
         if name.endswith("/"):
             for inner in files.list_folder(f"{_FOLDER}/{name[:-1]}"):
                 yield name + inner, inner[: -len(_ENDING)], name[:-1]
         else:
-            yield name, mod, name[: -len(_ENDING)]
+            yield name, mod, name.partition(".")[0]

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+import math
+import numbers
 import os
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Final, TypeAlias
 
 from modhost.content.translations.bundles import Arguments, Bundle, bundle_of, parse
 from modhost.content.translations.files import Report, TranslationFile, find_files
-from modhost.content.translations.languages import ENGLISH, fallbacks, native_name
+from modhost.content.translations.gaps import gaps_in
+from modhost.content.translations.languages import ENGLISH, is_plain_english, matches, native_name
 from modhost.core.faults.fault import logger
-from modhost.core.fs.files import Files, Folder, Resource
+from modhost.core.fs.files import Files, Folder
 from modhost.core.limits import Limits
 from modhost.core.ownership.owner import GAME
-from modhost.core.text import did_you_mean, shorten
+from modhost.core.text import shorten
 
 Sources: TypeAlias = Mapping[Hashable, tuple[str, Callable[[], Files]]]
 """Each mod's id and files, in load order, by what changes when those files do."""
 
 _KEYS_NOTED: Final = 1000
-_LISTED: Final = 8
-_NOT_MODS: Final = (GAME.id, "modhost")
+_IN_MANIFEST: Final = ("mod-name", "mod-description")
+"""The manifest has these in the mod's own words, so they need no language as a last resort."""
 
 
 class LazyText(str):
@@ -50,7 +54,7 @@ class Translations:
         self._files: dict[Hashable, list[TranslationFile]] = {}
         self._is_current = False
         self._by_domain: dict[str, dict[str, list[TranslationFile]]] = {}
-        self._chains: dict[tuple[str, str], list[tuple[str, Bundle]]] = {}
+        self._chains: dict[tuple[str, str, bool], list[tuple[str, Bundle]]] = {}
         self._missing: dict[tuple[str, str], None] = {}
 
     def add_folder(self, folder: str | os.PathLike[str], domain: str = GAME.id) -> None:
@@ -90,13 +94,14 @@ class Translations:
     ) -> str | None:
         """Return a definition's message, or one attribute of it, from the mod that defined it."""
         mod, _, name = full_name.rpartition(":")
-        key = f"{registry.rpartition(':')[2]}-{name}" + (f".{part}" if part else "")
-        return self.find(key, args, domain=mod or GAME.id)
+        key = f"{registry.rpartition(':')[2]}-{name}".replace(".", "-")
+        return self.find(f"{key}.{part}" if part else key, args, domain=mod or GAME.id)
 
     def languages(self) -> dict[str, str]:
         """Return the code and own name of each language for which there is a file."""
         self._refresh()
-        codes = {ENGLISH, *(code for each in self._by_domain.values() for code in each)}
+        found = {code for each in self._by_domain.values() for code in each}
+        codes = {ENGLISH, *(code for code in found if not is_plain_english(code))}
         return {code: native_name(code) for code in sorted(codes)}
 
     @property
@@ -116,17 +121,13 @@ class Translations:
             yield f"{domain} asks for the message '{key}', which no file of its has."
         known = {id.casefold() for id, _ in {**self._folders, **self._mods()}.values()}
         for domain, languages in self._by_domain.items():
-            keys = {
-                code: {key for each in files for key in parse(each.read()).lines}
-                for code, files in languages.items()
-            }
-            first = next(iter(languages.values()))[0]
-            yield from _gaps_in(domain, keys, first.file, known)
+            yield from gaps_in(domain, languages, known)
 
     def _format(self, domain: str, language: str, key: str, arguments: Arguments) -> str | None:
         self._refresh()
-        if (chain := self._chains.get((domain, language))) is None:
-            chain = self._chains[domain, language] = list(self._chain(domain, language))
+        wanted = domain, language, key not in _IN_MANIFEST
+        if (chain := self._chains.get(wanted)) is None:
+            chain = self._chains[wanted] = list(self._chain(*wanted))
         for code, bundle in chain:
             text, problem = bundle.format(key, arguments)
             if problem:
@@ -135,9 +136,14 @@ class Translations:
                 return text
         return None
 
-    def _chain(self, domain: str, language: str) -> Iterator[tuple[str, Bundle]]:
+    def _chain(self, domain: str, language: str, or_any: bool) -> Iterator[tuple[str, Bundle]]:
+        """Yield a language's forms, English, and with `or_any` what a mod has instead of that."""
         languages = self._by_domain.get(domain.casefold(), {})
-        for code in fallbacks(language, languages):
+        codes = [*matches(language, languages), *matches(ENGLISH, languages)]
+        own = [code for code, files in languages.items() if any(each.is_own for each in files)]
+        if or_any and not matches(ENGLISH, own):
+            codes += sorted(own)
+        for code in dict.fromkeys(codes):
             yield code, bundle_of(code, tuple(each.read() for each in languages[code]))
 
     def _refresh(self) -> None:
@@ -153,7 +159,7 @@ class Translations:
             self._files[key] = before[key] if is_known else [*find_files(id, files(), self._report)]
         found = [file for files in self._files.values() for file in files]
         # A mod's own file comes first, so that another mod's translation of it wins.
-        for file in sorted(found, key=lambda each: each.mod.casefold() != each.domain):
+        for file in sorted(found, key=lambda each: not each.is_own):
             self._by_domain.setdefault(file.domain, {}).setdefault(file.language, []).append(file)
 
     def _report_message(self, domain: str, language: str, key: str, cause: str) -> None:
@@ -164,28 +170,6 @@ class Translations:
                 return
 
 
-def _gaps_in(
-    domain: str, keys: Mapping[str, set[str]], file: Resource, mods: Collection[str]
-) -> Iterator[str]:
-    """Yield what is amiss among one mod's keys, by language. `file` is one of its files."""
-    if domain not in mods and domain not in _NOT_MODS:
-        yield f"{file}: no mod '{domain}' runs, so this has no effect.{did_you_mean(domain, mods)}"
-    elif ENGLISH not in keys and domain not in _NOT_MODS:
-        cure = "To translate another mod, name the file locale/LANGUAGE/MODID.ftl."
-        yield f"{file}: {domain} has no English to fall back to. {cure}"
-    english = keys.get(ENGLISH, set())
-    for language in sorted(keys.keys() - {ENGLISH}):
-        inherited = (keys[each] for each in fallbacks(language, keys) if each != ENGLISH)
-        lacking = sorted(english.difference(*inherited))
-        if lacking:
-            more = len(lacking) - _LISTED
-            listed = ", ".join(lacking[:_LISTED]) + f" and {more} more" * (more > 0)
-            yield f"{domain} has no {language} for: {listed}."
-        for key in sorted(keys[language] - english)[:_LISTED]:
-            if hint := did_you_mean(key, lacking):
-                yield f"{domain} has '{key}' in {language}, but not in English.{hint}"
-
-
 def _arguments(args: Mapping[str, Any]) -> Arguments:
     return tuple((name, _argument(value)) for name, value in args.items())
 
@@ -193,4 +177,11 @@ def _arguments(args: Mapping[str, Any]) -> Arguments:
 def _argument(value: Any) -> str | int | float:
     if isinstance(value, bool):
         return str(value).lower()
-    return value if type(value) in (int, float) else str(value)
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, int | numbers.Integral):
+        return int(value)
+    # Fluent selects no plural for a Decimal.
+    if isinstance(value, Decimal) and value.is_finite() and math.isfinite(value):
+        return int(value) if value == int(value) else float(value)
+    return float(value) if isinstance(value, numbers.Real) else str(value)
