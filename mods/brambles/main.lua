@@ -8,7 +8,7 @@ local PATCHES = { { 2, 5 }, { 5, 5 }, { 6, 5 }, { 10, 5 } }
 function awake(mod)
   local world, hero = mod.game, mod.game.hero
   local brambles = world.blocks:define("brambles", {
-    sprite = "brambles.png", glyph = "xx", colour = "green", note = "-" .. SCRATCH .. " hp",
+    sprite = "brambles.png", glyph = "xx", colour = "green", note = mod:t("cost", { hp = SCRATCH }),
   })
   local function can_cut() return hero.inventory:count("runeblade") > 0 end
 
@@ -27,9 +27,9 @@ function awake(mod)
   world.executor:bind(brambles, "enter", function(event)
     if can_cut() then
       event.layer:set_block(0, event.x, event.y)
-      world:tip("You cut the brambles down.")
+      world:tip(mod:t("cut"))
     elseif hero.hp > SCRATCH then
-      world:tip("The brambles scratch: -" .. hero:hurt(SCRATCH, "brambles") .. " hp.")
+      world:tip(mod:t("scratch", { hp = hero:hurt(SCRATCH, "brambles") }))
     end
   end)
 

@@ -2,9 +2,7 @@
 
 function awake(mod)
   local world, hero, storage = mod.game, mod.game.hero, mod.storage
-  local block = world.blocks:define("cat", {
-    sprite = "cat.png", glyph = "c", colour = "yellow", note = "try `pet`",
-  })
+  local block = world.blocks:define("cat", { sprite = "cat.png", glyph = "c", colour = "yellow" })
 
   local function appear(x, y)
     storage.cat = hero.map.layers[1]:create_dynamic(block, x, y)
@@ -26,9 +24,9 @@ function awake(mod)
 
   local function pet()
     mod:wait(0.5)
-    local moods = { "purrs", "rolls over", "bites you, gently", "pretends not to know you" }
-    return "The cat " .. moods[math.random(#moods)] .. "."
+    local moods = { "purrs", "rolls", "bites", "pretends" }
+    return mod:t(moods[math.random(#moods)])
   end
-  mod:command("pet", pet, "pet the cat")
-  world.hud:bind_key("p", pet, "pet the cat")
+  mod:command("pet", pet, mod:t("help"))
+  world.hud:bind_key("p", pet, mod:t("help"))
 end

@@ -10,19 +10,18 @@ function awake(mod)
     if hit <= 0 then return end
     local turns = math.ceil(blows.enemy_figures.hp / hit)
     blows.opening = blows.opening + settings.heat * turns * (turns - 1) // 2
-  end, { settings = { heat = mod.settings.heat }, note = "burns $heat hotter with each turn" })
+  end, { settings = { heat = mod.settings.heat } })
 
   world.enemy_kinds:define("salamander", {
     hp = 90, atk = 45, defence = 18, gold = 15, specials = { "kindle" },
     sprite = "salamander.png", glyph = "S", colour = "red",
   })
   world.items:define("hammer", {
-    modifiers = { atk = { percent = 10 } }, note = "+10% atk",
+    modifiers = { atk = { percent = 10 } },
     sprite = "hammer.png", glyph = "-#", colour = "cyan",
   })
   local trapdoor = world.blocks:define("trapdoor", {
-    leads = "forge", note = "warm to the touch",
-    sprite = "trapdoor.png", glyph = "[]", colour = "red",
+    leads = "forge", sprite = "trapdoor.png", glyph = "[]", colour = "red",
   })
 
   -- The map's tiles name the content above, so it comes last. Loading it again applies its edits.

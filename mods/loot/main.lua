@@ -3,10 +3,10 @@
 function awake(mod)
   local world = mod.game
   world.items:define("snack", {
-    sprite = "snack.png", glyph = "%", colour = "green", note = "+25 hp",
+    sprite = "snack.png", glyph = "%", colour = "green",
     on_pickup = function(hero)
       hero:heal(25)
-      world:tip("You eat the snack: +25 hp.")
+      world:tip(mod:t("eaten"))
     end,
   })
 
@@ -19,7 +19,7 @@ function awake(mod)
       if mod.storage.wins % 2 == 1 and things and things:get_block(enemy.x, enemy.y) == 0 then
         mod:wait(0.3)
         things:set_block(world.blocks:of_item("snack"), enemy.x, enemy.y)
-        world:tip("It drops a snack.")
+        world:tip(mod:t("dropped"))
       end
     end,
   }

@@ -18,21 +18,21 @@ def awake(mod: Mod[Tower]) -> None:
             hero.map.set_background(night if steps // STEPS % 2 else day)
 
     def announce(block: int) -> None:
-        world.tip("Night falls. Enemies doze." if block == night else "The sun rises.")
+        world.tip(mod.t("nightfall" if block == night else "sunrise"))
 
     async def ambush(fight: Fight) -> None:
         if hero.map is not None and hero.map.background == night and fight.damage:
             fight.damage //= 2
-            world.tip("You catch it napping: half damage.")
+            world.tip(mod.t("ambush"))
 
     def forecast() -> str:
         turns, steps = divmod(mod.storage.get("steps", 0), STEPS)
-        return f"{'Dawn' if turns % 2 else 'Dusk'} in {STEPS - steps} steps"
+        return mod.t("dawn" if turns % 2 else "dusk", steps=STEPS - steps)
 
     def snore(event: Draw) -> None:
         if hero.map is not None and hero.map.background == night:
             for enemy in hero.map.enemies[:100]:
-                event.canvas.text("z Z", enemy.x + 0.35, enemy.y - 0.4, "cyan")
+                event.canvas.text(mod.t("snore"), enemy.x + 0.35, enemy.y - 0.4, "cyan")
 
     world.hud.add_line(forecast, colour="blue")
     mod.client_events.on(Draw, snore)

@@ -7,14 +7,16 @@ from modhost import ActionContext, Mod, Service
 from modhost import actions as do
 from modhost.world import AfterFight, World
 
-GRUDGE = "An old grudge"
+# The log is saved with these names, whatever the language, and translates them as it shows them.
+GRUDGE, ASKED, AVENGED = "An old grudge", "beat a bat, and tell the ghost.", "the ghost is avenged."
+KEYS = {GRUDGE: "grudge", ASKED: "grudge.asked", AVENGED: "grudge.avenged"}
 
 
 class QuestLog(Service):
     """The quest log. Its methods build script actions, and chain: `log.note(...).finish(...)`."""
 
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, mod: Mod[World]) -> None:
+        self.mod, self.world = mod, mod.game
         self.quests: dict[str, dict[str, Any]] = {}
         self.on("note", self._note).on("finish", self._finish).on("pay", self._pay)
 
@@ -32,10 +34,10 @@ class QuestLog(Service):
 
     def read(self) -> str:
         entries = (
-            f"[{'x' if quest['done'] else ' '}] {name}: {quest['note']}"
+            f"[{'x' if quest['done'] else ' '}] {self._entry(name, quest['note'])}"
             for name, quest in self.quests.items()
         )
-        return "\n".join(entries) or "no quests yet"
+        return "\n".join(entries) or self.mod.t("no-quests")
 
     def serialize(self) -> Any:
         return self.quests
@@ -43,45 +45,48 @@ class QuestLog(Service):
     def deserialize(self, data: Any) -> None:
         self.quests = data
 
+    def _entry(self, quest: str, note: str) -> str:
+        """Return a quest and its note in words. Another mod's are shown as it wrote them."""
+        quest, note = (self.mod.t(KEYS[each]) if each in KEYS else each for each in (quest, note))
+        return self.mod.t("entry", quest=quest, note=note)
+
     def _note(self, ctx: ActionContext, quest: str, text: str) -> None:
         self.quests.setdefault(quest, {"done": False})["note"] = text
-        self.world.tip(f"{quest}: {text}")
+        self.world.tip(self._entry(quest, text))
 
     def _finish(self, ctx: ActionContext, quest: str) -> None:
         self.quests.setdefault(quest, {"note": ""})["done"] = True
 
     def _pay(self, ctx: ActionContext, gold: int) -> None:
         self.world.hero.gold += gold
-        self.world.tip(f"+{gold} gold.")
+        self.world.tip(self.mod.t("paid", gold=gold))
 
 
 def awake(mod: Mod[World]) -> None:
-    world, say = mod.game, partial(do.say, speaker="Ghost")
-    log: QuestLog = mod.services.register("quests", QuestLog(world))
-    mod.command("quests", log.read, "read your quest log")
+    world, say = mod.game, partial(do.say, speaker=mod.t("ghost"))
+    log: QuestLog = mod.services.register("quests", QuestLog(mod))
+    mod.command("quests", log.read, mod.t("help"))
 
     def take_revenge(event: AfterFight) -> None:
         if event.enemy and event.enemy.name == "bat":
             mod.storage["avenged"] = True
 
     plea = [
-        say("Forty battles without a scratch. Then a bat startled me on the stairs."),
+        say(mod.t("plea")),
         do.menu(
-            "Avenge him?",
-            ("Gladly", log.note(GRUDGE, "beat a bat, and tell the ghost.")),
-            ("Not now", say("No hurry. I have nothing else on.")),
+            mod.t("question"),
+            (mod.t("accept"), log.note(GRUDGE, ASKED)),
+            (mod.t("decline"), say(mod.t("no-hurry"))),
         ),
     ]
     thanks = [
-        say("A bat, slain! Take my purse. It keeps falling through me anyway."),
-        log.note(GRUDGE, "the ghost is avenged.").finish(GRUDGE).pay(20),
+        say(mod.t("thanks")),
+        log.note(GRUDGE, AVENGED).finish(GRUDGE).pay(20),
     ]
     errand = do.when(lambda: mod.storage.get("avenged"), thanks, plea)
-    talk = mod.script("ghost", do.when(lambda: log.is_done(GRUDGE), say("Boo. Fondly."), errand))
+    talk = mod.script("ghost", do.when(lambda: log.is_done(GRUDGE), say(mod.t("boo")), errand))
 
-    ghost = world.blocks.define(
-        "ghost", solid=True, talks=True, sprite="ghost.png", glyph="G", note="wants a word"
-    )
+    ghost = world.blocks.define("ghost", solid=True, talks=True, sprite="ghost.png", glyph="G")
     world.executor.bind(ghost, "touch", talk)
     mod.events.on(AfterFight, take_revenge)
     if gatehouse := world.get_map("floor-1"):

@@ -2,9 +2,9 @@
 -- inside `mod:keep`, and so lasts through saves, reloads and undos with no flag to rebuild it from.
 
 local PHASES = {
-  { title = "The wight", hp = 30, atk = 16, colour = "cyan" },
-  { title = "The wight, unbound", hp = 40, atk = 18, colour = "purple" },
-  { title = "The wight, enraged", hp = 50, atk = 22, colour = "red" },
+  { hp = 30, atk = 16, colour = "cyan" },
+  { hp = 40, atk = 18, colour = "purple" },
+  { hp = 50, atk = 22, colour = "red" },
 }
 local CURSE_SECONDS, CURSE_PERCENT = 20, -20
 
@@ -21,7 +21,7 @@ local function curse()
   mod.storage.curse = mod:keep(function()
     hero:add_modifier("atk", { percent = CURSE_PERCENT })
     ui:add_line(function()
-      return "Cursed: " .. math.ceil(mod.storage.curse.seconds_left) .. " s"
+      return mod:t("cursed", { seconds = math.ceil(mod.storage.curse.seconds_left) })
     end, { colour = "purple" })
   end, { seconds = CURSE_SECONDS })
 end
@@ -35,7 +35,7 @@ local function haunt(wight)
     mod:data(wight).phase = mod:data(wight).phase + 1
     wight.hp, wight.atk = phase().hp, phase().atk
     curse()
-    world:tip("The wight rises again, and curses you.")
+    world:tip(mod:t("rises-again"))
   end)
 
   -- It feeds while you hesitate, up to twice what it rose with.
@@ -45,8 +45,8 @@ local function haunt(wight)
     local now = phase()
     return wight.map == hero.map and ui.column {
       width = 240,
-      ui.text(now.title, { style = "bold" }),
-      ui.bar(wight.hp, 2 * now.hp, { text = wight.hp .. " hp", colour = now.colour }),
+      ui.text(mod:t("phase-" .. mod:data(wight).phase), { style = "bold" }),
+      ui.bar(wight.hp, 2 * now.hp, { text = mod:t("hp", { hp = wight.hp }), colour = now.colour }),
     }
   end, { anchor = "top" })
 end
@@ -61,11 +61,11 @@ local function free_cell_beside_hero()
 end
 
 mod:command("summon", function()
-  if mod.storage.wight and mod.storage.wight.alive then return "One wight is enough." end
+  if mod.storage.wight and mod.storage.wight.alive then return mod:t("enough") end
   local x, y = free_cell_beside_hero()
-  if not x then return "There is no room for a wight here." end
+  if not x then return mod:t("no-room") end
   local wight = hero.map:spawn_enemy("wight", x, y)
   mod.storage.wight, mod:data(wight).phase = wight, 1
   mod:keep(function() haunt(wight) end, { tied_to = wight })
-  return "A wight rises beside you."
-end, "call up a wight")
+  return mod:t("rises")
+end, mod:t("help"))

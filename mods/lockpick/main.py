@@ -16,13 +16,13 @@ class Lockpick:
         if door is None or "key" not in door.properties:
             return
         storage["doors"] = storage.get("doors", 0) + 1
-        world.tip("You jiggle the key...")
+        world.tip(self.mod.t("jiggle"))
         await self.mod.wait(0.5)
         if storage["doors"] % 2:
             world.hero.inventory.add(door.properties["key"])
-            world.tip("...and it comes out whole!")
+            world.tip(self.mod.t("whole"))
         else:
-            world.tip("...and it snaps.")
+            world.tip(self.mod.t("snaps"))
 
 
 def awake(mod: Mod[World]) -> None:

@@ -2,15 +2,20 @@
 -- Any mod can report a deed: mod.events:queue("deed").writer:send { kind = "kills", amount = 1 }
 
 local GOALS = {
-  { title = "Pest Control", kind = "kills", needs = 5, how = "beat 5 enemies" },
-  { title = "Magpie", kind = "finds", needs = 10, how = "pick up 10 things" },
-  { title = "Only a Scratch", kind = "wounds", needs = 300, how = "lose 300 hp" },
-  { title = "Upwardly Mobile", kind = "climbs", needs = 1, how = "take the stairs" },
+  { kind = "kills", needs = 5 },
+  { kind = "finds", needs = 10 },
+  { kind = "wounds", needs = 300 },
+  { kind = "climbs", needs = 1 },
 }
 
 function awake(mod)
   local world, deeds = mod.game, mod.events:queue("deed")
   local totals = {}
+
+  local function describe(key, goal, done)
+    local title, how = mod:t(goal.kind), mod:t(goal.kind .. ".how", { needs = goal.needs })
+    return mod:t(key, { title = title, how = how, done = done, needs = goal.needs })
+  end
 
   -- A service's data is saved with the game, and is rolled back when the player steps back.
   mod.services:register("achievements", {
@@ -40,7 +45,7 @@ function awake(mod)
       totals[deed.kind] = before + deed.amount
       for _, goal in ipairs(GOALS) do
         if goal.kind == deed.kind and before < goal.needs and goal.needs <= totals[deed.kind] then
-          world:tip("Achievement: " .. goal.title .. "!")
+          world:tip(describe("earned", goal, goal.needs))
         end
       end
     end
@@ -49,7 +54,7 @@ function awake(mod)
   world.hud:add_line(function()
     for _, goal in ipairs(GOALS) do
       local done = totals[goal.kind] or 0
-      if done < goal.needs then return ("Next: %s (%d/%d)"):format(goal.how, done, goal.needs) end
+      if done < goal.needs then return describe("next", goal, done) end
     end
   end)
 
@@ -59,9 +64,8 @@ function awake(mod)
     local lines = {}
     for i, goal in ipairs(GOALS) do
       local done = math.min(totals[goal.kind] or 0, goal.needs)
-      local mark = done == goal.needs and "x" or " "
-      lines[i] = ("[%s] %s: %s (%d/%d)"):format(mark, goal.title, goal.how, done, goal.needs)
+      lines[i] = (done == goal.needs and "[x] " or "[ ] ") .. describe("progress", goal, done)
     end
     return table.concat(lines, "\n")
-  end, "list your achievements")
+  end, mod:t("help"))
 end

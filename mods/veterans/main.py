@@ -24,4 +24,4 @@ def awake(mod: Mod[World]) -> None:
     # If the forge is not loaded, this applies once it is.
     world.enemy_kinds.patch("forge:salamander", season)
     world.enemy_kinds.patch("duelist", atk=40, specials={"multi_hit": {"hits": 3}})
-    world.items.patch("shield", modifiers={"defence": 12}, note="+12 defence")
+    world.items.patch("shield", modifiers={"defence": 12}, note=mod.t("shield-note"))

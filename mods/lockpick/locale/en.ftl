@@ -1,0 +1,3 @@
+jiggle = You jiggle the key...
+whole = ...and it comes out whole!
+snaps = ...and it snaps.

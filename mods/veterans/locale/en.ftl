@@ -1,0 +1,1 @@
+shield-note = +12 defence

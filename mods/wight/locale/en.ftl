@@ -1,0 +1,11 @@
+enemy_kind-wight = wight
+help = call up a wight
+rises = A wight rises beside you.
+rises-again = The wight rises again, and curses you.
+enough = One wight is enough.
+no-room = There is no room for a wight here.
+phase-1 = The wight
+phase-2 = The wight, unbound
+phase-3 = The wight, enraged
+hp = { $hp } hp
+cursed = Cursed: { $seconds } s
