@@ -103,8 +103,9 @@ def test_no_phrase_is_written_in_a_samples_code(file):
     assert phrases == (SAVED_NAMES if file.parent.name == "quests" else [])
 
 
-def test_every_sample_is_whole_in_chinese(samples):
+def test_the_tower_the_overlay_and_every_sample_are_whole_in_chinese(samples):
     with SyncHost(Tower(), samples) as host:
+        host.translations.add_folder(ROOT / "modhost/pygame/overlay", "modhost")
         host.command("language zh")
         assert shown_by(host, "quests")[0] == "还没有任务"
         assert (list(host.translations.check()), host.faults) == ([], [])

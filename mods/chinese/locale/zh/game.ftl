@@ -56,6 +56,7 @@ mods = 模组
 latest = 最新消息
 no-way = 走不到
 how-to-walk = 用方向键或点击行走
+how-to-steer = 用摇杆或十字键行走
 open-mods = 模组
 open-console = 控制台
 save = 存档
