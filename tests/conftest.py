@@ -32,6 +32,7 @@ def user_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("MODHOST_HOME", str(folder))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")  # So that the system's language is English.
+    monkeypatch.delenv("LANGUAGE", raising=False)
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     return folder
 

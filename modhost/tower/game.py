@@ -33,7 +33,7 @@ class Tower(World):
         super().__init__()
         self.hud = Hud()
         self._quick_save_name = "quicksave"
-        self.words: Final = Words()
+        self.words: Final = Words(self)
         self.on_sound: Final = CallbackList("on_sound")
         content.define(self, self.words)
         self._rules = rules.Rules(self, self.words, self.on_sound)

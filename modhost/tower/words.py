@@ -12,7 +12,8 @@ from modhost.world import BlockInfo, Enemy, GameMap, World
 class Words:
     """Messages from `locale/`, and the names of definitions. Call it with a key and arguments."""
 
-    def __init__(self) -> None:
+    def __init__(self, world: World) -> None:
+        self._world = world
         self.use(Translations())
 
     def __call__(self, key: str, **args: Any) -> str:
@@ -42,7 +43,10 @@ class Words:
     def note(self, registry: str, name: str, properties: Mapping[str, Any]) -> str:
         """Return a definition's translated note, unless a mod has patched the note itself."""
         stated = str(properties.get("note") or "")
-        is_own = ":" in name or stated == self.lazy(f"{registry}-{name}.note")
+        if ":" in name:
+            is_own = not self._has_patched_note(registry, name)
+        else:
+            is_own = stated == self.lazy(f"{registry}-{name}.note")
         return (self._translations.about(registry, name, "note") if is_own else None) or stated
 
     def block_note(self, block: BlockInfo) -> str:
@@ -66,6 +70,11 @@ class Words:
                     note=Template(note).safe_substitute({**special.settings, **settings}),
                     special=self._translations.title_of("special", special.name),
                 )
+
+    def _has_patched_note(self, registry: str, name: str) -> bool:
+        patches = getattr(self._world, f"{registry}s").patches_of(name)
+        changes = (each.result.changes or {} for each in patches if each.result)
+        return any("note" in each or "note" in each.get("properties", ()) for each in changes)
 
     def _about_floor(self, floor: GameMap, part: str) -> str | None:
         name = f"{floor.mod}:{floor.id.rpartition(':')[2]}" if floor.mod else floor.id

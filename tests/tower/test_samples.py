@@ -88,3 +88,10 @@ def test_every_block_item_and_enemy_has_a_sprite_of_16_by_16(host):
         for name in registry.names():
             png = registry.sprite_file(name).read_bytes()
             assert struct.unpack(">4s12xII", png[:24]) == (b"\x89PNG", 16, 16), name
+
+
+@pytest.mark.parametrize("name", ["potion", "loot:snack"])
+@pytest.mark.parametrize("change", ['{ note = "stale" }', '{ properties = { note = "stale" } }'])
+def test_a_patched_note_wins_over_the_translated_one(host, name, change):
+    host.command(f'lua cat mod.game.items:patch("{name}", {change})')
+    assert host.game.words.note("item", name, host.game.items.get(name).properties) == "stale"
