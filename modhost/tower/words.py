@@ -73,8 +73,7 @@ class Words:
 
     def _has_patched_note(self, registry: str, name: str) -> bool:
         patches = getattr(self._world, f"{registry}s").patches_of(name)
-        changes = (each.result.changes or {} for each in patches if each.result)
-        return any("note" in each or "note" in each.get("properties", ()) for each in changes)
+        return any("note" in (each.result.changes or ()) for each in patches if each.result)
 
     def _about_floor(self, floor: GameMap, part: str) -> str | None:
         name = f"{floor.mod}:{floor.id.rpartition(':')[2]}" if floor.mod else floor.id

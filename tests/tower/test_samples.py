@@ -91,7 +91,6 @@ def test_every_block_item_and_enemy_has_a_sprite_of_16_by_16(host):
 
 
 @pytest.mark.parametrize("name", ["potion", "loot:snack"])
-@pytest.mark.parametrize("change", ['{ note = "stale" }', '{ properties = { note = "stale" } }'])
-def test_a_patched_note_wins_over_the_translated_one(host, name, change):
-    host.command(f'lua cat mod.game.items:patch("{name}", {change})')
+def test_a_patched_note_wins_over_the_translated_one(host, name):
+    host.command(f'lua cat mod.game.items:patch("{name}", {{ note = "stale" }})')
     assert host.game.words.note("item", name, host.game.items.get(name).properties) == "stale"

@@ -10,7 +10,7 @@ from modhost.host.command_table import Commands
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.operations import Operation, Set
 from modhost.host.records import ModRecord
-from modhost.host.requests.presets import Presets
+from modhost.host.requests.presets import PREVIOUS, Presets
 
 
 class ListCommands:
@@ -62,7 +62,9 @@ class ListCommands:
                 "usage: preset, or preset save NAME, preset use NAME, preset delete NAME"
             )
         if verb == "use":
-            return format_messages(f"the preset {name} is in use", *await presets.use(name))
+            notes, is_back = await presets.use(name), name.casefold() == PREVIOUS
+            done = "your previous mods are back" if is_back else f"the preset {name} is in use"
+            return format_messages(done, *notes)
         presets.save(name) if verb == "save" else presets.delete(name)
         return f"the preset {name} is {verb}d"
 

@@ -31,12 +31,11 @@ class Presets:
 
     @property
     def current(self) -> str | None:
-        """The preset that the mods are as now, if any."""
+        """The preset that the installed mods are as now, if any."""
         now = self._present()
         for name in sorted(self.names, key=lambda name: name == PREVIOUS):
             with contextlib.suppress(ModError):
-                preset = self._files.read(name)
-                if preset.pins.keys() == now.pins.keys() and self._has_same_choices(preset, now):
+                if self._is_like(self._read(name), now):
                     return name
         return None
 
@@ -50,9 +49,12 @@ class Presets:
 
     async def use(self, name: str) -> list[str]:
         """Enable exactly a preset's mods, at the versions that are installed. Return any notes."""
-        preset, notes = self._files.read(name), []
-        if self.current is None:
-            self.save(PREVIOUS)
+        preset, notes, had = self._read(name), [], self._present(with_disabled=True)
+        waking = (id for id in had.settings if id in preset.pins and id not in had.pins)
+        if self.current is None or any(
+            had.settings[id] != preset.settings.get(id) for id in waking
+        ):
+            self._files.write(PREVIOUS, had)
             notes.append(f"What you had is kept as the preset {PREVIOUS}.")
         await self._do(
             UsePreset(added=[id for id in preset.pins if id in self._mods], preset=preset)
@@ -71,20 +73,32 @@ class Presets:
             raise ModError("this host has no mod folder.")
         return self._folder
 
-    def _present(self) -> Preset:
-        enabled = (each.source for each in self._mods.values() if not each.disabled)
-        sources = {each.id: each for each in enabled if each is not None}
+    def _read(self, name: str) -> Preset:
+        """Return a preset, with each mod under its current id."""
+        preset, new = self._files.read(name), self._mods.renames
+        return Preset(
+            {new.get(id, id): pin for id, pin in preset.pins.items()},
+            [new.get(id, id) for id in preset.order],
+            {new.get(id, id): values for id, values in preset.settings.items()},
+        )
+
+    def _present(self, *, with_disabled: bool = False) -> Preset:
+        """Return the enabled mods, with their settings or, `with_disabled`, those of all."""
+        sources = {id: each.source for id, each in self._mods.items() if each.source}
         pins = {
             id: Pin(each.manifest.version, getattr(each.code.files, "sha256", None))
             for id, each in sources.items()
+            if not self._mods[id].disabled
         }
-        settings = {id: values for id, each in sources.items() if (values := _chosen(each))}
-        return Preset(pins, list(sources), settings)
+        chosen = {id: _chosen(sources[id]) for id in (sources if with_disabled else pins)}
+        return Preset(pins, list(pins), {id: values for id, values in chosen.items() if values})
 
-    def _has_same_choices(self, preset: Preset, now: Preset) -> bool:
+    def _is_like(self, preset: Preset, now: Preset) -> bool:
+        installed = {id for id in preset.pins if id in self._mods and self._mods[id].source}
         order = [id for id in preset.order if id in now.pins]
-        chosen = {id: values for id, values in preset.settings.items() if values}
-        return order == [id for id in now.order if id in order] and chosen == now.settings
+        chosen = {id: each for id, each in preset.settings.items() if each and id in now.pins}
+        is_in_order = order == [id for id in now.order if id in order]
+        return installed == now.pins.keys() and is_in_order and chosen == now.settings
 
 
 def _chosen(source: ModSource) -> dict[str, Any]:

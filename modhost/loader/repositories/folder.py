@@ -16,7 +16,7 @@ from modhost.loader.discovery.former_ids import current_ids, declared_renames
 from modhost.loader.discovery.id_from_filename import loose_key, normalize_id, parse_path
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.duplicates import CopyRanking
-from modhost.loader.repositories.install import install
+from modhost.loader.repositories.install import install, read_for_install
 from modhost.loader.repositories.transaction import Change, commit
 from modhost.loader.repositories.trust import is_trusted, record_trust
 from modhost.loader.settings.file import SettingsFile, editing, set_disabled, set_value
@@ -24,6 +24,7 @@ from modhost.loader.settings.player_settings import (
     DEFAULT_VOLUME,
     DISABLED,
     FILE_NAME,
+    OWN_KEYS,
     PlayerSettings,
     read_value,
 )
@@ -99,15 +100,23 @@ class FolderRepository(ModRepository):
 
     def use_preset(self, preset: Preset) -> None:
         with self._editing() as document:
-            for id, copies in self._copies.items():
+            for id in self._copies:
                 self._set_disabled(document, id, disabled=id not in preset.pins)
-                source = next((each for each in copies if isinstance(each, ModSource)), None)
-                for name in source.manifest.settings if source and id in preset.pins else ():
-                    for former in self._former_ids.get(id, ()):
-                        set_value(document, former, name, None)
-                    set_value(document, id, name, preset.settings.get(id, {}).get(name))
+            # Those of a mod that is not installed too, so that it is ready when `sync` brings it.
+            for id in dict.fromkeys(
+                [*preset.pins, *(preset.settings.keys() & self._copies.keys())]
+            ):
+                if id in self._copies or id not in OWN_KEYS:
+                    self._replace_settings(document, id, preset.settings.get(id, {}))
             others = (id for id in self.order if id not in preset.order)
             set_value(document, GAME.id, "order", [*preset.order, *others])
+
+    def _replace_settings(self, document: Any, id: str, values: Mapping[str, Any]) -> None:
+        source = next((each for each in self.copies(id) if isinstance(each, ModSource)), None)
+        for name in source.manifest.settings if source else values:
+            for former in self._former_ids.get(id, ()):
+                set_value(document, former, name, None)
+            set_value(document, id, name, values.get(name))
 
     def _store(self, id: str, key: str, value: Any) -> None:
         if self._file is not None:
@@ -148,9 +157,14 @@ class FolderRepository(ModRepository):
         commit(change, self._require_folder(), edit_settings)
 
     def install(self, path: Path) -> str:
-        found = install(path, self._require_folder(), self._limits)
+        found = read_for_install(path, self._limits)
         groups = _group_by_id([*self._scanner, found])
-        return next(id for id, copies in groups.items() if found in copies)
+        id = next(id for id, copies in groups.items() if found in copies)
+        best = next((each for each in self.copies(id) if isinstance(each, ModSource)), found)
+        if id in self.held and best.version != found.version:
+            raise ModError(f"it is held at {best.version}. First type: release {id}", mod=id)
+        install(found, self._require_folder(), self._limits)
+        return id
 
     def scan(self, id: str | None = None, *, debounce: bool = False) -> set[str]:
         file, scanner = self._file, self._scanner

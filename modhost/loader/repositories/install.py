@@ -38,9 +38,9 @@ def read_for_install(source: Path, limits: Limits) -> ModSource:
     return found
 
 
-def install(source: Path, folder: Path, limits: Limits) -> ModSource:
-    """Return the mod as it was read. An invalid one is refused before anything is written."""
-    source = (found := read_for_install(source, limits)).path
+def install(found: ModSource, folder: Path, limits: Limits) -> None:
+    """Copy a mod that `read_for_install` has returned."""
+    source = found.path
     if folder.resolve().is_relative_to(source.resolve()):
         raise ModError("this holds the mod folder itself. Choose one mod.", where=str(source))
     try:
@@ -56,7 +56,6 @@ def install(source: Path, folder: Path, limits: Limits) -> ModSource:
         is_list = isinstance(error, shutil.Error) and isinstance(error.args[0], list)
         reason = error.args[0][0][2] if is_list else error.strerror or error
         raise ModError(f"it cannot be copied to {folder}: {reason}.", where=str(source)) from None
-    return found
 
 
 def delete_unfinished_installs(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from modhost.loader.settings.player_settings import DISABLED, FILE_NAME, PlayerS
 from modhost.loader.watching.scanner import PendingWrite
 
 _LONGEST_SALVAGED: Final = 200_000
+_STRING_OR_COMMENT: Final = re.compile(r"""#.*|"(?:[^"\\]|\\.)*"|'[^']*'""")
 
 
 class SettingsFile:
@@ -103,8 +105,30 @@ def set_value(document: Any, id: str, key: str, value: Any) -> None:
     if isinstance(value, dict) and isinstance(table.get(key), dict):
         for name in {*table[key], *value}:  # One by one, so that the others' comments stay.
             set_value(table, key, name, value.get(name))
+    elif isinstance(value, list) and isinstance(table.get(key), list):
+        table[key] = _with_comments(value, table[key].as_string())
     elif key not in table or table[key] != value or isinstance(value, bool):
         table[key] = value
+
+
+def _with_comments(items: list[Any], old: str) -> Any:
+    """Return a list in which each item has the comments that it had in the text of another."""
+    import tomlkit
+
+    comments: dict[str, list[str]] = {}
+    above: list[str] = []
+    for line in old.splitlines():
+        tokens = _STRING_OR_COMMENT.findall(line)
+        above += (each for each in tokens if each.startswith("#"))
+        if strings := [each for each in tokens if not each.startswith("#")]:
+            comments[tomlkit.value(strings[-1]).unwrap()], above = above, []
+    if not any((*comments.values(), above)):
+        return items
+    lines = [
+        "  ".join([f"  {tomlkit.item(each).as_string()},", *comments.get(each, ())])
+        for each in items
+    ]
+    return tomlkit.value("\n".join(["[", *lines, *above, "]"]))
 
 
 @contextmanager

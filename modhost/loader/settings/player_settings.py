@@ -17,7 +17,7 @@ from modhost.ui.keys import checked_key
 FILE_NAME: Final = "settings.toml"
 DISABLED: Final = "disabled"
 DEFAULT_VOLUME: Final = 70
-_OWN_KEYS: Final = (DISABLED, "language", "volume", "indexes")
+OWN_KEYS: Final = (DISABLED, "language", "volume", "indexes")
 _GAME_KEYS: Final = ("order", "held", "keys")
 _PROBLEMS_SHOWN: Final = 20
 
@@ -45,11 +45,11 @@ class PlayerSettings:
         self.keys: Final = self._take_keys(game)
         for key in game:
             hint = did_you_mean(key, _GAME_KEYS) or f" It has {', '.join(_GAME_KEYS)}."
-            hint = " Move it to the top of the file." if key in _OWN_KEYS else hint
+            hint = " Move it to the top of the file." if key in OWN_KEYS else hint
             self.problems[key] = self._error(f"[game] has no '{key}'.{hint}", GAME.id, key)
         for key, values in list(top.items()):
             if not isinstance(values, dict):
-                hint = did_you_mean(key, _OWN_KEYS) or " Put a line like [lava] above it."
+                hint = did_you_mean(key, OWN_KEYS) or " Put a line like [lava] above it."
                 self.problems[key] = self._error(f"'{key}' belongs to no mod.{hint}", key)
                 del top[key]
             elif isinstance(values.get(DISABLED), list):
@@ -192,7 +192,7 @@ def _checked_volume(value: Any) -> int:
 
 
 def _explain(name: str, error: Exception, defaults: Mapping[str, Any]) -> str:
-    if name not in defaults and name in _OWN_KEYS:
+    if name not in defaults and name in OWN_KEYS:
         return f"the mod has no setting '{name}'. Move that line to the top of the file."
     if name not in defaults:
         hint = did_you_mean(name, defaults) or " Remove the line."

@@ -163,3 +163,13 @@ def test_pack_states_the_api_that_a_new_key_needs(mods, tmp_path, manifest, api)
     modhost(mods, "pack", "a", "--out", tmp_path / "a.zip")
     with zipfile.ZipFile(tmp_path / "a.zip") as packed:
         assert tomllib.loads(packed.read("mod.toml").decode()).get("api") == api
+
+
+def test_a_comment_inside_the_order_moves_with_its_mod(mods, start):
+    for id in "abc":
+        add(mods, id)
+    file = mods.write("settings.toml", '[game]\norder = [\n"a", # first\n# why\n"b",\n"c"]  # mine')
+    start().command("move a after c")
+    assert (
+        file.read_text() == '[game]\norder = [\n  "b",  # why\n  "c",\n  "a",  # first\n]  # mine\n'
+    )

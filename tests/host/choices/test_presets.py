@@ -5,6 +5,7 @@ import tomllib
 import pytest
 
 from tests.loader.packing import zipped
+from tests.support import modhost
 
 
 @pytest.fixture
@@ -94,3 +95,42 @@ def test_delete_leaves_the_mods_alone(host):
     host.command("preset save plain")
     assert host.command("preset delete plain") == "the preset plain is deleted"
     assert (host.presets.names, seen(host)[0]) == ([], ["a", "b", "c"])
+
+
+def test_previous_keeps_the_settings_of_a_mod_that_was_off(host):
+    for line in ("preset save plain", "set a heat 7", "disable a", "preset save off"):
+        host.command(line)
+    for line in ("preset use plain", "preset use previous", "enable a"):
+        host.command(line)
+    assert host.command("heat") == "7"
+
+
+def test_a_friends_preset_is_whole_after_sync_and_your_own_list_is_still_previous(host, mods):
+    mods.write("settings.toml", 'indexes = ["../site"]')
+    mods.write("../site/d-1.zip", zipped({"main.lua": "", "mod.toml": "[settings]\nsize = 1"}))
+    modhost(mods, "index", "site")
+    text = 'format = 1\norder = ["d", "b"]\n[mods]\nb.version = "0"\nd.version = "1"'
+    file = mods.write(".presets/friend.lock", f"{text}\n[settings.d]\nsize = 4")
+    host.rescan()
+    for line in ("preset use friend", f"sync {file} --yes", "preset use friend"):
+        host.command(line)
+    assert (seen(host)[0], host.mods["d"].settings) == (["d", "b"], {"size": 4})
+    host.command("preset use previous")
+    assert seen(host)[0] == ["a", "b", "c"]
+
+
+def test_a_preset_follows_a_renamed_mod(host, mods):
+    host.command("preset save plain")
+    (mods / "b.lua").unlink()
+    mods.write("bee/main.lua", "")
+    mods.write("bee/mod.toml", 'former_ids = ["b"]')
+    host.rescan()
+    assert host.command("preset use plain") == "the preset plain is in use"
+    assert seen(host)[0] == ["a", "bee", "c"]
+
+
+def test_installing_a_file_does_not_move_a_held_mod(host, mods):
+    newer = mods.write("../c-1.1.zip", zipped({"main.lua": ""}))
+    host.command("hold c")
+    assert "it is held at 1.0. First type: release c" in host.command(f"install {newer}")
+    assert not (mods / "c-1.1.zip").exists()
