@@ -59,7 +59,7 @@ NATIVE = {
     "sort": "table.sort(setmetatable({}, {__len = function() return 1 << 30 end,"
     " __index = rawlen, __newindex = rawequal}))",
     "unpack": "while true do table.unpack({}, 1, 200000) end",
-    "long strings": "local s = ('a'):rep(2e7) while true do utf8.len(s) end",
+    "long strings": "local s = ('a'):rep(7e6) while true do utf8.len(s) end",
     "os.date": "local s = ('%n'):rep(4e5) while true do os.date(s) end",
     "the compiler": "load('local x = ' .. ('x or '):rep(1e6) .. 'x')",
     "the collector": "local t = {} for i = 1, 1e4 do t[i] = {} end"
