@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from modhost import Limits, ModError, ModRecord, Survey, did_you_mean, survey
+from modhost import Limits, ModError, ModRecord, Survey, SyncHost, did_you_mean, survey
 from modhost.cli.options import DEFAULT_MODS
-from modhost.host.game import host_options
+from modhost.host.base import state_of
+from modhost.host.game import host_options, make_game, starts_at_title
 
 
 def existing_folder(mods: Path | None) -> Path:
@@ -20,6 +21,20 @@ def limits_of(game: object) -> Limits:
 
 def survey_mods(folder: Path, game: object, **options: Any) -> Survey:
     return survey(folder, **host_options(game), **options)
+
+
+def trial_host(mods: Path | None, game: str, *, python: bool) -> SyncHost[Any]:
+    """Return a host that tries the folder's mods on a new game. It has not started yet."""
+    root = make_game(game)
+    host = SyncHost(
+        root,
+        existing_folder(mods),
+        python=python,
+        in_game=not starts_at_title(root),
+        **host_options(root),
+    )
+    state_of(host).is_trial = True
+    return host
 
 
 def find_mod(found: Survey, name: str) -> ModRecord:

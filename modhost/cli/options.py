@@ -7,6 +7,7 @@ import typer
 
 DEFAULT_MODS: Final = Path("mods")
 
+ModId = Annotated[str, typer.Argument(metavar="ID", help="The mod, as modhost list names it.")]
 Mods = Annotated[
     Path | None,
     typer.Option(

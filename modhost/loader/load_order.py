@@ -1,10 +1,12 @@
 """The load order: dependencies first, then the player's order, then by id."""
 
 import heapq
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class Predecessors(NamedTuple):
@@ -56,11 +58,8 @@ def _urgency(places: Mapping[str, int], before: Mapping[str, list[str]]) -> dict
     """Return the player's places, with each mod as early as the first that must follow it."""
     urgency: dict[str, int] = {}
     for id in sorted(places, key=places.__getitem__):
-        pending = [id]
-        while pending:
-            if (each := pending.pop()) not in urgency:
-                urgency[each] = places[id]
-                pending += before[each]
+        for each in reachable([id], lambda other: () if other in urgency else before[other]):
+            urgency.setdefault(each, places[id])
     return urgency
 
 
@@ -84,9 +83,14 @@ def _find_cycle(before: Mapping[str, list[str]]) -> list[str]:
 
 def with_dependencies(ids: Iterable[str], depends: Mapping[str, Iterable[str]]) -> set[str]:
     """Return these mods and all that they depend on, except those missing from `depends`."""
-    found, pending = set(), list(ids)
+    return {id for id in reachable(ids, lambda id: depends.get(id, ())) if id in depends}
+
+
+def reachable(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]:
+    """Return `starts` and all that can be reached from them in a graph."""
+    found, pending = set(), list(starts)
     while pending:
-        if (id := pending.pop()) in depends and id not in found:
-            found.add(id)
-            pending += depends[id]
+        if (each := pending.pop()) not in found:
+            found.add(each)
+            pending += neighbours(each)
     return found

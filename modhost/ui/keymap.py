@@ -87,8 +87,9 @@ class Keymap:
 
     def move(self, keys: Mapping[str, str]) -> None:
         """Take the player's keys."""
-        self.moved = dict(keys)
-        self._log_conflicts()
+        if keys != self.moved:
+            self.moved = dict(keys)
+            self._log_conflicts()
 
     def _first(self, id: str) -> KeyBinding | None:
         return next(iter(self._by_id.get(id, ())), None)

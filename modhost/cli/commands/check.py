@@ -9,7 +9,7 @@ from typing import Annotated, Any, Final
 import typer
 
 from modhost import STEP, Assets, Fault, ModError, SyncHost
-from modhost.cli.mod_folder import existing_folder
+from modhost.cli.mod_folder import trial_host
 from modhost.cli.options import Game, Mods, NoPython
 from modhost.cli.output import pluralize, say
 from modhost.cli.wav_files import report_truncated_wavs
@@ -22,9 +22,6 @@ from modhost.host.game import (
     SupportsAssetPaths,
     SupportsProblems,
     find_member,
-    host_options,
-    make_game,
-    starts_at_title,
 )
 from modhost.ui.keymap import describe_conflict
 
@@ -40,15 +37,7 @@ def check(
     ] = 10,
 ) -> None:
     """Load, tick, restart and unload each mod on a new game. Exits 1 on a fault or a leftover."""
-    root = make_game(game)
-    host = SyncHost(
-        root,
-        existing_folder(mods),
-        python=not no_python,
-        in_game=not starts_at_title(root),
-        **host_options(root),
-    )
-    state_of(host).is_trial = True
+    host = trial_host(mods, game, python=not no_python)
     faults: dict[Fault, None] = {}
     host.on_fault.add(faults.setdefault)
     state_of(host).fault_log.on_loss.add(faults.setdefault)

@@ -8,15 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from modhost.cli.mod_folder import existing_folder
-from modhost.cli.options import Game, Mods
+from modhost.cli.options import Game, ModId, Mods
 from modhost.cli.output import say
 from modhost.host.console.list_commands import ListCommands
 from modhost.host.diagnostics.survey import dry_lifecycle
 from modhost.host.game import DEFAULT_GAME, host_options, make_game
 from modhost.host.operations import Operation
 from modhost.host.requests.presets import Presets
-
-ModId = Annotated[str, typer.Argument(metavar="ID", help="The mod, as modhost list names it.")]
 
 
 def move(

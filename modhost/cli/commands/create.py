@@ -16,12 +16,11 @@ from modhost.cli.mod_folder import survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, NewMods
 from modhost.cli.output import say
 from modhost.core.fs.atomic import drafting, rename
-from modhost.core.fs.filenames import is_junk
+from modhost.core.fs.filenames import is_device, is_junk
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.loader.discovery.id_from_filename import loose_key, parse_path
 
 _NAME: Final = re.compile(r"\w(?:[\w .'()+&-]{0,62}[\w)'])?")
-_DEVICES: Final = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _TEMPLATE_GAME: Final = "from modhost.tower import Tower as Game"
 
 
@@ -80,8 +79,7 @@ def _copy_samples(mods: Path) -> list[str]:
 
 
 def _check_name(name: str) -> None:
-    is_device = _DEVICES.fullmatch(name.partition(".")[0].strip())
-    if not _NAME.fullmatch(name) or is_device or is_junk(name) or name == "settings.toml":
+    if not _NAME.fullmatch(name) or is_device(name) or is_junk(name) or name == "settings.toml":
         raise ModError(
             f"{name!r} is not a valid folder name on every system. "
             "Use up to 64 letters, digits, spaces, - and _, such as lava_floors."

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 import typer
 
 from modhost.cli.mod_folder import limits_of, survey_mods
-from modhost.cli.options import DEFAULT_MODS, Game, Mods, NewMods
+from modhost.cli.options import DEFAULT_MODS, Game, ModId, Mods, NewMods
 from modhost.cli.output import pluralize, say
 from modhost.host.game import DEFAULT_GAME, default_indexes, host_options, make_game
 from modhost.host.requests.store import format_matches, read_pins, write_lock
@@ -28,7 +28,6 @@ Indexes = Annotated[
     ),
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
-ModId = Annotated[str, typer.Argument(metavar="ID", help="The mod, as modhost list names it.")]
 
 
 class _Session:

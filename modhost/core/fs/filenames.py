@@ -12,11 +12,17 @@ _JUNK: Final = re.compile(
     r"|.*\.(tmp|temp|bak|orig|sw[a-p]|pyc|part|partial|crdownload|download)|.*___jb_[a-z]{3}___",
     re.IGNORECASE | re.DOTALL,
 )
+_DEVICES: Final = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
 def is_junk(name: str) -> bool:
     """Return whether a file or folder of this name should be ignored in a mod."""
     return _JUNK.fullmatch(name) is not None
+
+
+def is_device(name: str) -> bool:
+    """Return whether Windows keeps this name for a device, as it does whatever the ending."""
+    return _DEVICES.fullmatch(name.partition(".")[0].strip()) is not None
 
 
 def hidden_ending_problem(name: str) -> str:

@@ -1,27 +1,15 @@
 """How the mods relate: their order, who depends on whom, and what keeps one waiting."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Final, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Final
 
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.host.records import ModRecord, ModRecords
 from modhost.loader.discovery.candidates import ModSource
-from modhost.loader.load_order import Predecessors, load_order
+from modhost.loader.load_order import Predecessors, load_order, reachable
 from modhost.loader.manifests.requirements import Requirement, invalid_range
 from modhost.loader.repositories.base import ModRepository
-
-T = TypeVar("T")
-
-
-def reachable(starts: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]:
-    """Return `starts` and all that can be reached from them in a graph."""
-    found, pending = set(), list(starts)
-    while pending:
-        if (each := pending.pop()) not in found:
-            found.add(each)
-            pending += neighbours(each)
-    return found
 
 
 class Dependencies:

@@ -25,13 +25,12 @@ from modhost.loader.settings.player_settings import (
     DISABLED,
     FILE_NAME,
     OWN_KEYS,
+    PROBLEMS_SHOWN,
     PlayerSettings,
     read_value,
 )
 from modhost.loader.settings.presets import Preset
 from modhost.loader.watching.scanner import Scanner
-
-_PROBLEMS_SHOWN: Final = 20
 
 
 class FolderRepository(ModRepository):
@@ -90,7 +89,7 @@ class FolderRepository(ModRepository):
         if id in ("", GAME.id):
             old = getattr(self, key)
         else:
-            source = next((c for c in self.copies(id) if isinstance(c, ModSource)), None)
+            source = self._best_readable(id)
             if source is None:
                 raise ModError("it cannot be read, so it has no settings.", mod=id)
             value = read_value(source.manifest, key, value)
@@ -112,7 +111,7 @@ class FolderRepository(ModRepository):
             set_value(document, GAME.id, "order", [*preset.order, *others])
 
     def _replace_settings(self, document: Any, id: str, values: Mapping[str, Any]) -> None:
-        source = next((each for each in self.copies(id) if isinstance(each, ModSource)), None)
+        source = self._best_readable(id)
         for name in source.manifest.settings if source else values:
             for former in self._former_ids.get(id, ()):
                 set_value(document, former, name, None)
@@ -160,7 +159,7 @@ class FolderRepository(ModRepository):
         found = read_for_install(path, self._limits)
         groups = _group_by_id([*self._scanner, found])
         id = next(id for id, copies in groups.items() if found in copies)
-        best = next((each for each in self.copies(id) if isinstance(each, ModSource)), found)
+        best = self._best_readable(id) or found
         if id in self.held and best.version != found.version:
             raise ModError(f"it is held at {best.version}. First type: release {id}", mod=id)
         install(found, self._require_folder(), self._limits)
@@ -184,7 +183,7 @@ class FolderRepository(ModRepository):
         if paths and id not in self._copies:
             changed |= self.scan()  # It may only have moved.
         self.needs_polling = scanner.needs_polling or bool(file and file.needs_polling)
-        wrong_lines = list(settings.problems.values())[:_PROBLEMS_SHOWN]
+        wrong_lines = list(settings.problems.values())[:PROBLEMS_SHOWN]
         problems = scanner.problem, file and file.problem, *wrong_lines, self._misspelled
         self.problems = [each for each in problems if each]
         return changed
@@ -247,6 +246,9 @@ class FolderRepository(ModRepository):
     def _address(self, index: str) -> str:
         """Return an index's address. A folder is relative to the file that names it."""
         return index if "://" in index else str(self._require_folder() / os.path.expanduser(index))  # noqa: PTH111
+
+    def _best_readable(self, id: str) -> ModSource | None:
+        return next((each for each in self.copies(id) if isinstance(each, ModSource)), None)
 
     def _ids_of(self, id: str) -> list[str]:
         return [*self._former_ids.get(id, ()), id]

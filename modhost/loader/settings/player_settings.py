@@ -19,7 +19,7 @@ DISABLED: Final = "disabled"
 DEFAULT_VOLUME: Final = 70
 OWN_KEYS: Final = (DISABLED, "language", "volume", "indexes")
 _GAME_KEYS: Final = ("order", "held", "keys")
-_PROBLEMS_SHOWN: Final = 20
+PROBLEMS_SHOWN: Final = 20
 
 
 class PlayerSettings:
@@ -93,7 +93,7 @@ class PlayerSettings:
             try:
                 values[name] = manifest.settings[name].check(value)
             except (KeyError, ValueError) as error:
-                if len(problems) < _PROBLEMS_SHOWN:
+                if len(problems) < PROBLEMS_SHOWN:
                     keys = table_of.get(name, manifest.id), name
                     problems.append(self._error(_explain(name, error, values), *keys))
         return values, problems

@@ -9,6 +9,7 @@ from typing import Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.fs.atomic import write_atomically
+from modhost.core.fs.filenames import is_device
 from modhost.core.fs.files import decode, read_limited
 from modhost.core.limits import Limits
 from modhost.core.text import did_you_mean, it_has
@@ -18,7 +19,6 @@ from modhost.loader.pins import Pin, lock_text, read_lock
 FOLDER: Final = ".presets"
 _ENDING: Final = ".lock"
 _NAME: Final = re.compile(r"\w[\w-]{0,39}")
-_DEVICES: Final = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class PresetFolder:
 
     def file(self, name: str) -> Path:
         """Return a preset's file, which need not exist."""
-        if not _NAME.fullmatch(name) or _DEVICES.fullmatch(name):
+        if not _NAME.fullmatch(name) or is_device(name):
             raise ModError(f"{name!r:.50} cannot be a preset's name. Use one plain word.")
         known = next((each for each in self.names() if each.casefold() == name.casefold()), name)
         return self._path / f"{known}{_ENDING}"
