@@ -61,8 +61,9 @@ from modhost.scripts.action_context import ActionContext
 from modhost.scripts.actions import all as all  # Not in __all__, where it would hide the builtin.
 from modhost.scripts.actions import any as any
 from modhost.scripts.actions import fork, jump, label, menu, say, wait, when
-from modhost.scripts.registry import Script, Scripts
+from modhost.scripts.registry import Scripts
 from modhost.scripts.run import ScriptRun
+from modhost.scripts.script import Script
 from modhost.scripts.waits import Line
 from modhost.services.service import Service
 from modhost.ui import widgets

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Final
 
+from modhost.bridge.changes import ModFunction
 from modhost.bridge.handles import Handles
 from modhost.bridge.members import Member, MemberTable, call_function, member_table
 from modhost.core.errors import ModError
@@ -12,6 +13,8 @@ from modhost.hooks.hookable import Hookable
 
 FUNCTION_CLASS: Final = -1
 """The class number of a Python function, which member 1 calls."""
+MOD_FUNCTION_CLASS: Final = -2
+"""That of another mod's function, whose arguments and results cross as an export's."""
 
 
 class MemberCalls:
@@ -30,7 +33,7 @@ class MemberCalls:
         # A hooked object is not held, so it is gone if the game dropped it as it returned it.
         cls = Hookable if target is None else type(target)
         if cls not in classes and is_function(target):
-            return FUNCTION_CLASS
+            return MOD_FUNCTION_CLASS if isinstance(target, ModFunction) else FUNCTION_CLASS
         return classes.setdefault(cls, len(classes))
 
     def number_members(

@@ -155,7 +155,7 @@ class FieldView(View):
         """Return a guest's value as an item. A row that only moves within the field is kept."""
         item = self._checks.item
         if type(value) in item.exact:
-            return value
+            return item.check(value, self.root.title)
         if isinstance(value, FieldView) and value._place.rules() == self._inner.rules():
             note_repeat(self.root.value)
             return value._container

@@ -10,6 +10,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 
 from modhost.bridge.field_views import read_field
 from modhost.bridge.slots import Slot
+from modhost.bridge.views import View
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import (
     Field,
@@ -109,6 +110,7 @@ class MemberTable:
             "operators": {
                 name: add("operator", name, self._operator(name)) for name in self._operators
             },
+            "shares_objects": getattr(cls, "kind", None) == "shared" and issubclass(cls, View),
             "has_items": "__getitem__" in methods or "__setitem__" in methods,
             "special": {**special, "call": methods.get("__call__")},
         }

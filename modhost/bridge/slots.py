@@ -48,7 +48,7 @@ class Slot:
     def write(self, target: object, value: Any, subject: str) -> None:
         """Assign a checked value. A container that is assigned back stays the same object."""
         if self._annotation is not HELD_TYPE and type(value) in self.parameter(None).exact:
-            setattr(target, self.name, value)
+            setattr(target, self.name, self.parameter(None).check(value, subject))
             return
         held = self.get(target) if hasattr(target, self.name) else None
         kind = view_kind(held)

@@ -1,8 +1,12 @@
-"""Mods' files that stand in for the game's: `overrides/PATH` replaces `PATH`."""
+"""Mods' files that stand in for others: `overrides/PATH` replaces the game's `PATH`.
 
+A picture or sound of another mod has the path `mods/ID/PATH`.
+"""
+
+import functools
 import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Final, TypeVar
 
@@ -10,12 +14,15 @@ from modhost.content.subscribers import Subscribers
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import fold
 from modhost.core.fs.files import Files, MissingFileError, Resource
+from modhost.core.ownership.names import renames_for
 from modhost.core.ownership.owner import Owner
 from modhost.core.text import did_you_mean, format_messages, printable
 
 T = TypeVar("T")
 
 FOLDER: Final = "overrides"
+_MODS: Final = "mods"
+_MEDIA: Final = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".wav", ".ogg", ".mp3")
 
 
 @dataclass(eq=False)
@@ -60,12 +67,17 @@ class Assets:
                 )
         return None
 
+    def version(self, path: str) -> tuple[str, bytes] | None:
+        """Internal: return what differs whenever the override that serves does."""
+        return next(((each.owner.id, each.digest) for each in self._usable(_key(path))), None)
+
     def why(self, path: str) -> str | None:
         """Return who overrides `path`, or None if nobody does."""
         if not (overrides := self._in_order(_key(path))):
             return None
         winner = next(self._usable(_key(path)), None)
-        lines = [f"{overrides[0].path} comes from {winner.owner.id if winner else 'the game'}"]
+        source = _split(overrides[0].path)[0] or "the game"
+        lines = [f"{overrides[0].path} comes from {winner.owner.id if winner else source}"]
         for each in overrides:
             state = (
                 "is damaged" if each.is_damaged else "wins" if each is winner else "loads earlier"
@@ -96,7 +108,22 @@ class Assets:
             )
             for key in sorted(self._overrides.keys() - known.keys())
             for each in self._in_order(key)
+            if not _split(each.path)[0]
         ]
+
+    def unmatched_in_mods(self, files: Mapping[str, Files]) -> list[str]:
+        """Internal: return a line for each override that fits no file of the mod that it names."""
+        by_id, lines = {fold(id): each for id, each in files.items()}, []
+        for each in (each for key in sorted(self._overrides) for each in self._in_order(key)):
+            id, name = _split(each.path)
+            if id and not mod_path(id, name):
+                problem = "only another mod's pictures and sounds can be overridden. Remove it."
+            elif fold(id) in by_id and not _has(by_id[fold(id)], name):
+                problem = f"{id} has no file '{name}' to override. Rename it."
+            else:
+                continue
+            lines.append(printable(f"{each.owner.id}: {each.file}: {problem}"))
+        return lines
 
     def add_mod(self, owner: Owner) -> None:
         """Internal: add a starting mod's overrides, until it unloads."""
@@ -121,9 +148,9 @@ class Assets:
         disputed = {k: each[0].path for k, each in self._overrides.items() if len(each) > 1}
         touched, self._touched = self._touched | disputed, {}
         for key, path in sorted(touched.items()):
-            before, winner = self._announced.pop(key, None), next(self._usable(key), None)
-            if winner is not None:
-                self._announced[key] = winner.owner.id, winner.digest
+            before = self._announced.pop(key, None)
+            if version := self.version(key):
+                self._announced[key] = version
             if before != self._announced.get(key):
                 self.on_change.fire(self._spellings.get(key, path))
 
@@ -138,6 +165,26 @@ class Assets:
         return (each for each in self._in_order(key) if not each.is_damaged)
 
 
+def mod_path(id: str, name: str) -> str | None:
+    """Return the path under which a mod's file is overridden, if it is a picture or a sound."""
+    is_media = name.lower().endswith(_MEDIA) and not fold(name).startswith(f"{FOLDER}/")
+    return f"{_MODS}/{id}/{name}" if is_media else None
+
+
+def _split(path: str) -> tuple[str, str]:
+    """Return the id of the mod whose file a path is, or "" for the game, and the path in that."""
+    folder, id, name = (*path.split("/", 2), "", "")[:3]
+    return (id, name) if name and fold(folder) == _MODS else ("", path)
+
+
+def _has(files: Files, name: str) -> bool:
+    try:
+        return bool(files.digest(name))
+    except ModError:
+        return False
+
+
+@functools.lru_cache(4096)
 def _key(path: str) -> str:
     return fold(posixpath.normpath(path.replace("\\", "/")))
 
@@ -151,7 +198,10 @@ def _read_overrides(owner: Owner, files: Files) -> Iterator[_Override]:
             if name.endswith("/"):
                 pending += (name + each for each in reversed(files.list_folder(name[:-1])))
             else:
-                yield _Override(owner, name.partition("/")[2], files.find(name), files.digest(name))
+                id, path = _split(name.partition("/")[2])
+                if id:
+                    path = f"{_MODS}/{renames_for.get(owner, {}).get(id, id)}/{path}"
+                yield _Override(owner, path, files.find(name), files.digest(name))
         except ModError as error:
             if count > 1 or not isinstance(error, MissingFileError):
                 owner.report(error, where=files.show(name))

@@ -21,7 +21,8 @@ from modhost.core.ownership.owner import current_owner
 from modhost.core.text import did_you_mean, shorten
 from modhost.core.values.containers import are_equal, merged
 from modhost.core.values.data import SCALARS, Record, deep_copy, size_of
-from modhost.core.values.schemas import confined, for_mods
+from modhost.core.values.schemas import NOT_A_NUMBER, confined, for_mods
+from modhost.core.values.validation import parts_of
 from modhost.events.payload import FROM_LUA, FieldValue, check_size
 
 Fields: TypeAlias = Annotated[Mapping[str, Any], FROM_LUA]
@@ -180,7 +181,7 @@ class Event(EventBase, BaseModel):
             if key in fields and (is_frozen or fields[key].frozen):
                 raise ModError(f"'{key}' of the event {self.event_name} cannot be changed.")
         # Validate a new event, since pydantic runs a model's validators only after it assigns.
-        old, new = vars(self), vars(self.build({**vars(self), **values}))
+        old, new = vars(self), vars(self.build(values, kept=vars(self)))
         _set(self, "__dict__", {key: _kept(old.get(key), item) for key, item in new.items()})
         self.model_fields_set.update(values)
 
@@ -195,7 +196,7 @@ class Event(EventBase, BaseModel):
 
     def _revalidate(self) -> None:
         """Check the fields again after a change in place, and convert their items."""
-        old, new = vars(self), vars(self.build(vars(self)))
+        old, new = vars(self), vars(self.build({}, kept=vars(self)))
         old.update({key: merged(old.get(key), item) for key, item in new.items()})
 
     def clone(self) -> Self:
@@ -204,9 +205,11 @@ class Event(EventBase, BaseModel):
         return copy
 
     @classmethod
-    def build(cls, fields: Mapping[str, Any]) -> Self:
+    def build(cls, fields: Mapping[str, Any], *, kept: Mapping[str, Any] | None = None) -> Self:
+        if is_mod := current_owner().is_mod:
+            cls._refuse_nan(fields)
+        fields = {**kept, **fields} if kept else fields
         try:
-            is_mod = current_owner().is_mod
             return cls._validate_for_mod(fields) if is_mod else cls.model_validate(fields)
         except ValidationError as errors:
             error = min(errors.errors(), key=lambda each: each["type"] != "extra_forbidden")
@@ -219,6 +222,17 @@ class Event(EventBase, BaseModel):
             value = f"{shorten(repr(error['input']), 60)} as '{key}'" if key else "these values"
             problem = f"cannot have {value}: {error['msg'].removeprefix('Value error, ')}."
         raise ModError(f"the event {cls.event_name} {problem}")
+
+    @classmethod
+    def _refuse_nan(cls, fields: Mapping[str, Any]) -> None:
+        for key, value in fields.items():
+            items = (
+                value.values() if type(value) is dict else value if type(value) is list else [value]
+            )
+            if any(type(each) is float and each != each for each in items):
+                declared = cls.model_fields.get(key)
+                if declared and float in parts_of(declared.annotation):
+                    raise ModError(f"'{key}' of the event {cls.event_name} {NOT_A_NUMBER}")
 
     @classmethod
     def _validate_for_mod(cls, fields: Mapping[str, Any]) -> Self:

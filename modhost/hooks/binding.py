@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from modhost.core.dispatch.callbacks import Callback, Priority
 from modhost.core.errors import HookError
-from modhost.core.exposure.foreign import ForeignObject
+from modhost.core.exposure.foreign import ForeignObject, TableReference
 from modhost.core.exposure.functions import defined_at
 from modhost.core.ownership.owner import current_owner
 from modhost.core.text import did_you_mean
@@ -43,6 +43,7 @@ class Binding:
 
 def as_plugin(hook: object) -> object:
     """Return `hook` as an object with attributes, if it is a Lua table or a mapping."""
+    hook = hook.__methods__() if isinstance(hook, TableReference) else hook
     functions = hook.methods() if isinstance(hook, ForeignObject) else hook
     return SimpleNamespace(**functions) if isinstance(functions, Mapping) else hook
 

@@ -25,7 +25,9 @@ _METHOD_HOOK_NAME: Final = re.compile(r"(before|after)(_|[A-Z])")
 _CHECKED: Final = """\
 def checked({parameters}):
     _result = _hook({parameters})
-    return _result if _result is None or type(_result) in _exact else _check(_result, {parameters})
+    if _result is None or type(_result) in _exact and _result == _result:
+        return _result
+    return _check(_result, {parameters})
 """
 _marker: Final = pluggy.HookspecMarker(PROJECT)
 

@@ -1,5 +1,7 @@
 """The table of console commands, which the terminal, the window and replays share."""
 
+from __future__ import annotations
+
 import inspect
 import re
 from collections.abc import Callable, Iterable
@@ -15,8 +17,10 @@ from modhost.core.fs.atomic import checked_path
 from modhost.core.limits import FixedLimit
 from modhost.core.ownership.owner import Owner
 from modhost.core.scheduling.clock import Clock
+from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.task import Task
 from modhost.core.text import did_you_mean, printable, shorten
+from modhost.scripts.conversations import Answer
 
 LINE_LENGTH: Final = FixedLimit(100_000, "characters in a console line", "Shorten it.")
 COMMAND_NAME_LENGTH: Final = FixedLimit(64, "characters in a command's name", "Shorten it.")
@@ -35,7 +39,7 @@ class Command(Callback):
     def __init__(
         self, name: str, fn: Callable[..., Any], help: str, owner: Owner | None, *, rest: bool
     ) -> None:
-        super().__init__(fn, name, waits=True, owner=owner)
+        super().__init__(fn, name, waits=True, returns="shown", owner=owner)
         self.rest: Final = rest
         self.is_fallback = False
         """Whether another command of its name comes first. `host:name` always finds it."""
@@ -82,8 +86,14 @@ def _placeholder(parameter: inspect.Parameter) -> str:
 class Commands:
     """The console's commands. If mods share a name, the last loaded has it; `modid:name` picks."""
 
-    def __init__(self, clock: Clock, after_gameplay: Callable[[], object] = lambda: None) -> None:
-        self._clock, self._after_gameplay = clock, after_gameplay
+    def __init__(
+        self,
+        clock: Clock,
+        after_gameplay: Callable[[], object] = lambda: None,
+        log: Callable[[str, str], object] = lambda id, text: None,
+    ) -> None:
+        self._clock, self._after_gameplay, self._log = clock, after_gameplay, log
+        self._running: dict[_RunningLine, None] = {}
         self._by_name: KeyedCallbacks[str, Command] = KeyedCallbacks(reverse_load_order)
         self.folder: Path | None = None
         """Internal: the only folder whose files a line may name, if the lines are a mod's."""
@@ -171,7 +181,7 @@ class Commands:
             if inspect.isawaitable(reply):
                 task = Task(reply, command, self._clock)
                 task.holds_game = True
-                reply = await task.join()
+                reply = await self._until_end_or_question(command, task)
             return None if reply is None else str(reply)
         except (Exception, SystemExit) as error:
             # Never switched off: it may be the player who keeps mistyping.
@@ -179,3 +189,47 @@ class Commands:
         finally:
             if command.is_gameplay:
                 self._after_gameplay()
+
+    def let_player_answer(self) -> None:
+        """Internal: end each line whose command waits for the player, who has to type the next."""
+        for line in list(self._running):
+            if any(isinstance(each, Answer) for each in Future.dependencies([line])):
+                line.finish(None)
+
+    async def _until_end_or_question(self, command: Command, task: Task[Any]) -> object:
+        def log_outcome() -> None:
+            try:
+                if (reply := task.result()) is not None:
+                    self._log(command.owner.id, str(reply))
+            except (Exception, SystemExit) as error:
+                if command.owner.is_mod:
+                    command.owner.report(error, where=command.where, hook=command.name)
+                elif isinstance(error, ModError):
+                    self._log(command.owner.id, str(error))
+                else:
+                    self._clock.crash(error)
+
+        self._running[line := _RunningLine(task)] = None
+        try:
+            await line
+        except BaseException:
+            task.cancel()
+            raise
+        finally:
+            del self._running[line]
+        if task.done:
+            return task.result()
+        task.then(log_outcome)
+        return None
+
+
+class _RunningLine(Future[None]):
+    """A console line, which ends with its command's task or before."""
+
+    def __init__(self, task: Task[Any]) -> None:
+        super().__init__(task.clock)
+        self._task = task
+        task.then(lambda: self.finish(None))
+
+    def waits_for(self) -> Iterable[Future[Any]]:
+        return (self._task,)

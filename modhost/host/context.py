@@ -97,6 +97,7 @@ class GameContext(ABC):
     def save(self, path: str | os.PathLike[str]) -> Task[list[str]]:
         """Start `host.save` from the game's own code. It begins when the tick has ended.
 
+        During a conversation it is put off until that is over.
         What it lacks, or why it failed, is logged. A replay, a test and `check` write no file.
         """
 

@@ -1,7 +1,7 @@
 """The `mod` object. Each feature lives elsewhere, and adds its registrations to the owner."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any, Final, Generic, TypeVar, cast
 
@@ -12,18 +12,20 @@ from modhost.core.errors import ModError
 from modhost.core.exposure.expose import Exposed, expose
 from modhost.core.exposure.foreign import ByReference
 from modhost.core.exposure.functions import is_function
+from modhost.core.fs.files import Resource
 from modhost.core.ownership.calls import Scope
 from modhost.core.ownership.owner import Owner, Registration, acting_as, current_owner
+from modhost.core.ownership.resources import ResourcePath
 from modhost.core.ownership.restorable import repeatable
 from modhost.core.state.values import ModValues
 from modhost.events.bus import Events
 from modhost.events.signals import Signal
 from modhost.events.subsystem import Subsystem, SubsystemRegistration
 from modhost.events.systems import add_system
+from modhost.exports.api import Api
+from modhost.exports.callers import CallingMod, caller_of
 from modhost.hooks.attaching import attach, find_class
 from modhost.hooks.controller import HookController
-from modhost.host.exports.api import Api
-from modhost.host.exports.callers import CallingMod, caller_of
 from modhost.host.once import KEY_LENGTH, Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.startup.words import ModWords
@@ -32,8 +34,8 @@ from modhost.host.timers import AFTER, EVERY, SPAWN, Keep, Timer, Timers
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.settings.values import Settings
 from modhost.scripts import actions
-from modhost.scripts.registry import Script
 from modhost.scripts.run import ScriptRun
+from modhost.scripts.script import Script
 from modhost.services.registry import Services
 from modhost.ui.sound import Sounds
 from modhost.ui.ui import Ui
@@ -229,7 +231,7 @@ class Mod(Generic[GameT]):
     @expose
     def caller(self) -> CallingMod | None:
         """Inside an export, the mod that called it. Otherwise none."""
-        return caller_of(self._owner)
+        return caller_of(self._owner, self._host.files_by_id)
 
     @property
     @expose
@@ -348,16 +350,32 @@ class Mod(Generic[GameT]):
         return self._host.scripts.play(name)
 
     @expose
-    def read(self, path: str) -> str:
-        """Return the text of one of the mod's own files."""
-        return self._files.find(str(path)).read_text()
+    async def say(self, text: str, speaker: str = "") -> None:
+        """Show a line, and wait until the player has gone past it."""
+        await self._host.scripts.conversations.show(actions.say(text, speaker), self._owner)
 
     @expose
-    def read_bytes(self, path: str) -> bytes:
+    async def ask(self, prompt: str, choices: Sequence[str]) -> int:
+        """Show a menu, and return the number of the player's choice, counted from 1."""
+        if isinstance(choices, str) or not choices:
+            raise ModError("mod.ask needs a list of choices, with at least one in it.")
+        menu = actions.menu(prompt, [(each,) for each in choices])
+        return await self._host.scripts.conversations.show(menu, self._owner)
+
+    @expose
+    def read(self, path: ResourcePath) -> str:
+        """Return the text of one of the mod's own files."""
+        return self._file(path).read_text()
+
+    @expose
+    def read_bytes(self, path: ResourcePath) -> bytes:
         """Return the bytes of one of the mod's own files."""
-        return self._files.find(str(path)).read_bytes()
+        return self._file(path).read_bytes()
 
     @expose
     def unload(self) -> None:
         """Unload this mod, once the running code is done."""
         self._host.request_unload(self.id)
+
+    def _file(self, path: ResourcePath) -> Resource:
+        return path if isinstance(path, Resource) else self._files.find(str(path))

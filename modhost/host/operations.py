@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Final, Self
 
 from modhost.core.errors import ModError
 from modhost.core.faults.fault import logger
+from modhost.host.context import GameContext
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.saves.saves import RestoreResult, Saves
 from modhost.host.saves.snapshot import Snapshot
@@ -32,6 +33,10 @@ class Operation(ABC):
         if not cls.__name__.startswith("_"):
             cls.name = cls.__name__.lower()
             OPERATIONS[cls.name] = cls
+
+    def check(self, host: GameContext) -> None:
+        """Refuse it for a cause that a replay could not see. It is then not recorded."""
+        return
 
     @abstractmethod
     async def run(self, mods: Lifecycle, saves: Saves) -> Any: ...
@@ -258,6 +263,9 @@ class Save(Operation):
     """Writes a save, and returns what it lacks. With no path, it writes no file."""
 
     path: Path | None = None
+
+    def check(self, host: GameContext) -> None:
+        host.scripts.conversations.refuse_save()
 
     async def run(self, mods: Lifecycle, saves: Saves) -> Any:
         if not mods.host.in_game:

@@ -8,11 +8,13 @@ from typing import Any, Final, TypeVar
 
 from modhost.content.assets import Assets
 from modhost.content.catalog import Catalog
+from modhost.content.mod_files import FilesById, with_mod_files
 from modhost.content.registry import Registry
 from modhost.content.stored_functions import with_field_functions
 from modhost.content.translations.translations import Sources, Translations
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.dispatch.callbacks import CallbackList
+from modhost.core.errors import ModError
 from modhost.core.faults.fault import logger
 from modhost.core.fs.files import Files, Resource
 from modhost.core.limits import Limits
@@ -26,10 +28,10 @@ from modhost.core.state.dump import Dump
 from modhost.core.state.value_codec import ValueCodec
 from modhost.events.bus import EventBus, Events
 from modhost.events.signals import Signal
+from modhost.exports.api import Exports
 from modhost.hooks.specs import SpecManager
 from modhost.host.command_table import Commands
 from modhost.host.context import GameContext
-from modhost.host.exports.api import Exports
 from modhost.host.fault_log import FaultLog
 from modhost.host.game import game_objects
 from modhost.host.held_actions import HeldActions
@@ -40,6 +42,7 @@ from modhost.host.records import ModRecords
 from modhost.host.saves.manager import SnapshotManager
 from modhost.host.startup.content_files import ContentParser
 from modhost.loader.discovery.candidates import ModSource
+from modhost.scripts.conversations import ConversationError
 from modhost.scripts.history import History
 from modhost.scripts.registry import Scripts
 from modhost.services.registry import Services
@@ -62,14 +65,14 @@ class HostState(GameContext):
         self.clock = Clock()
         self.registries: Final = Catalog()
         objects = with_field_functions(game_objects(game), self.registries)
-        self.mods: Final = ModRecords(seed, objects)
+        self.mods: Final = ModRecords(seed, with_mod_files(objects, self._owner_of))
         self.random = self.mods.game_state.random
         self.fault_log: Final = FaultLog(limits)
         self.supervisor: Final = Supervisor(self.clock, limits, self.fault_log.notify)
         self.on_stop: Final = CallbackList("on_stop")
         """Fired with the fault of each mod that exceeds a budget, before that is recorded."""
         self.ui = Ui(self.clock, self._find_image)
-        self.commands = Commands(self.clock, self.ui.mark_stale)
+        self.commands = Commands(self.clock, self.ui.mark_stale, self.fault_log.log)
         self.exports: Final = Exports()
         self.hooks: Final = HostHooks(entry_specs)
         self.events = Events(EventBus(limits), for_mods=False)
@@ -80,6 +83,7 @@ class HostState(GameContext):
         self.inputs: Final = Inputs()
         self.content_parser: Final = ContentParser(self.registries)
         self.assets = Assets()
+        self.assets.on_change.add(lambda _: self.ui.redraw())
         self.sound = Sounds()
         self.translations = Translations(self._translators, self.fault_log.record)
         self.in_game = True
@@ -97,6 +101,7 @@ class HostState(GameContext):
             History(self.snapshots, limits),
             self.snapshots.fingerprint,
         )
+        self.scripts.conversations.on_wait.add(self.commands.let_player_answer)
         self.held_actions: Final = HeldActions(self.clock, self.scripts, limits)
         self.files_for: Callable[[ModSource], Files] = lambda source: source.code.files
         """Returns the files for a mod's instance. A recorder replaces it, to see what is read."""
@@ -105,6 +110,7 @@ class HostState(GameContext):
         self.is_trial = False
         """Whether a tool is running the game, which then must not replace the player's saves."""
         self.quit_requested = self.is_closing = False
+        self._put_off_saves: dict[Path, Task[list[str]]] = {}
         self._is_ticking = False
         self._tick_end: Future[None] | None = None
         """Made only when something waits for it."""
@@ -130,14 +136,27 @@ class HostState(GameContext):
 
     def save(self, path: str | os.PathLike[str]) -> Task[list[str]]:
         async def request() -> list[str]:
-            if self.inputs.are_replayed:
-                return []
-            return await self.request_save(None if self.is_trial else Path(path))
+            while not self.inputs.are_replayed:
+                try:
+                    return await self.request_save(None if self.is_trial else Path(path))
+                except ConversationError:
+                    await put_off()
+            return []
+
+        async def put_off() -> None:
+            self._put_off_saves[Path(path)] = task
+            try:
+                if not await self.scripts.conversations.ended():
+                    raise ModError("that game ended during a conversation.")
+            finally:
+                self._put_off_saves.pop(Path(path), None)
 
         def report() -> None:
             for line in [f"not saved: {task.error}"] if task.error else task.result() or ():
                 logger.warning("%s", line)
 
+        if (waiting := self._put_off_saves.get(Path(path))) is not None:
+            return waiting
         task = self.clock.start(request())
         task.then(report)
         return task
@@ -154,8 +173,11 @@ class HostState(GameContext):
         return any(copy not in record.rejected for copy in record.copies)
 
     def mod_file(self, id: str, path: str) -> Resource | None:
-        instance = self.mods[id].instance if id in self.mods else None
-        return (instance.owner.files or instance.source.code.files).find(path) if instance else None
+        owner = self._owner_of(id)
+        return owner.files.find(path) if owner and owner.files else None
+
+    def files_by_id(self, id: str) -> Files:
+        return FilesById(id, self._owner_of)
 
     async def between_ticks(self) -> None:
         """Wait for the current tick to end. Input begins there, so that a replay can repeat it."""
@@ -199,8 +221,12 @@ class HostState(GameContext):
         self.events.bus.queues.is_unread = True
         self.client_events.bus.queues.swap()
 
-    def _find_image(self, path: str, registry: str) -> Resource | None:
-        if not registry:
+    def _owner_of(self, id: str) -> Owner | None:
+        instance = self.mods[id].instance if id in self.mods else None
+        return instance.owner if instance else None
+
+    def _find_image(self, path: str | Resource, registry: str) -> Resource | None:
+        if not registry or isinstance(path, Resource):
             return resource(path)
         (found := self.registries.require(registry)).require(path)
         return found.file(path, "sprite")

@@ -15,11 +15,13 @@ _NIL_CALL: Final = re.compile(r"attempt to call a nil value \((?:global|method) 
 _HINTS: Final = {
     **{
         name: f"For the script's action, write mod.actions.{name}."
-        for name in ("say", "menu", "when", "label", "jump", "all", "any", "fork")
+        for name in ("menu", "when", "label", "jump", "all", "any", "fork")
     },
     **dict.fromkeys(
         ("on", "trigger"), "For a service, call it on what mod.services:register returns."
     ),
+    "say": "Write mod:say(text), or for the script's action, mod.actions.say.",
+    "ask": "Write mod:ask(prompt, choices).",
     "wait": "Write mod:wait(seconds), or for the script's action, mod.actions.wait.",
     "Signal": "Write mod.events:new_signal().",
     "Delegate": "Write mod.events:new_delegate().",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from lupa.lua54 import LuaError, LuaMemoryError
 
@@ -10,8 +10,9 @@ from modhost.bridge.calls import MemberCalls
 from modhost.bridge.runtime import Code
 from modhost.bridge.suspended import SuspendedCall
 from modhost.core.errors import ModError
-from modhost.core.exposure.foreign import Results
+from modhost.core.faults.fault import blame
 from modhost.core.values.converters import to_bytes, to_text
+from modhost.lua.bridge.changes import from_lua
 from modhost.lua.bridge.entry import make_entry
 from modhost.lua.bridge.flags import CallFlags, Status
 from modhost.lua.bridge.marshalling import Marshaller
@@ -23,6 +24,9 @@ from modhost.lua.heap import Heap
 from modhost.lua.interpreter import boot, new_interpreter
 from modhost.lua.modules import ModuleFinder
 from modhost.lua.tracebacks import SourceMap
+
+Tables: TypeAlias = list[Any] | None
+"""The containers that have crossed in a call, if it is an export's."""
 
 
 class LuaVM:
@@ -69,25 +73,26 @@ class LuaVM:
 
     def call(self, function: LuaFunction, flags: int, args: Sequence[Any]) -> Any:
         if self.budget.error is None:
+            tables: Tables = [] if flags & CallFlags.EXPORTS else None
             try:
-                packed = self.marshaller.pack(args)
+                packed = self.marshaller.pack(args, tables)
             except ModError:
                 if self.budget.error is None:
                     raise
             else:
                 flags |= CallFlags.PACKED
-                return self._enter(function, self.lua_call, function.number, flags, packed)
+                return self._enter(function, tables, self.lua_call, function.number, flags, packed)
         return self._report_stop(function)
 
-    def resume(self, function: LuaFunction, number: int, reply: Any) -> Any:
+    def resume(self, function: LuaFunction, tables: Tables, number: int, reply: Any) -> Any:
         if self.budget.error is not None:
             return self._report_stop(function)
         reply = reply if isinstance(reply, tuple) else (reply,)
-        return self._enter(function, self.exports["resume"], number, *reply)
+        return self._enter(function, tables, self.exports["resume"], number, *reply)
 
     def cancel(self, function: LuaFunction, number: int) -> None:
         if self.budget.error is None:
-            self._enter(function, self.exports["cancel"], number)
+            self._enter(function, None, self.exports["cancel"], number)
 
     def calling_line(self) -> str:
         """Return the mod's line that last called a member of a game object."""
@@ -117,7 +122,7 @@ class LuaVM:
                 trace = self.exports["last_trace"]()
         return to_bytes(str(error).partition("\n")[0]), Status.FAILED, trace
 
-    def convert_result(self, function: LuaFunction, result: Any) -> Any:
+    def convert_result(self, function: LuaFunction, result: Any, tables: Tables = None) -> Any:
         """Return the value, or raise the error, that a result of calls.lua stands for."""
         value, status, trace = (*result, b"")[:3] if type(result) is tuple else (result, 0, b"")
         if self.budget.error is not None:
@@ -127,13 +132,25 @@ class LuaVM:
             return self.marshaller.text(value) if type(value) is bytes else value
         if status == Status.PACKED:
             return self.marshaller.unpack(value)[0]
-        if status == Status.SEVERAL:
-            return Results(self.marshaller.unpack(value))
+        if status == Status.CHANGED:
+            tables = tables or []
+            return from_lua(self.marshaller.unpack(value, tables), tables)
         if status == Status.WAITING:
             pending, self.marshaller.pending = self.marshaller.pending, None
             assert pending is not None
-            return SuspendedCall(self.owner, _Coroutine(self, function, int(value)), pending)
-        raise self._source_map.error(value, trace, function.where)
+            return SuspendedCall(
+                self.owner, _Coroutine(self, function, tables, int(value)), pending
+            )
+        raise self._error(value, trace, function.where)
+
+    def _error(self, message: bytes, trace: bytes, where: str) -> ModError:
+        """Return a call's error. One that Lua has only handed on is still its first mod's."""
+        handed_on, self.marshaller.handed_on = self.marshaller.handed_on, None
+        if handed_on is not None and message.endswith(handed_on[0]):
+            text, fault = handed_on
+            if not self._source_map.error(message.removesuffix(text), b"", "").message:
+                return blame(fault.to_error(), fault)
+        return self._source_map.error(message, trace, where)
 
     def _host_module(self, modules: ModuleFinder) -> dict[str, Any]:
         """Return what the host's scripts get from `require "host"`."""
@@ -153,6 +170,7 @@ class LuaVM:
             "describe_record": calls.describe_record,
             "fast_method": calls.fast_method,
             "invoke_packed": calls.invoke_packed,
+            "call_mod": calls.call_mod,
             "cancel_wait": self.marshaller.cancel_wait,
             "module_key": partial(calls.look_up, modules.key),
             "module_source": partial(calls.look_up, modules.source),
@@ -162,13 +180,15 @@ class LuaVM:
             "open_reserve": self.heap.open_reserve,
         }
 
-    def _enter(self, function: LuaFunction, export: Callable[..., Any], *args: Any) -> Any:
+    def _enter(
+        self, function: LuaFunction, tables: Tables, export: Callable[..., Any], *args: Any
+    ) -> Any:
         with self.budget.running():
             try:
                 result = export(*args)
             except LuaError as error:
                 result = self.error_result(error)
-        return self.convert_result(function, result)
+        return self.convert_result(function, result, tables)
 
     def _report_stop(self, function: LuaFunction, trace: bytes = b"") -> None:
         error = self.budget.error
@@ -189,6 +209,7 @@ class _Coroutine(NamedTuple):
 
     vm: LuaVM
     function: LuaFunction
+    tables: Tables
     number: int
 
     @property
@@ -203,7 +224,7 @@ class _Coroutine(NamedTuple):
             )
         except Exception as refusal:
             reply = marshaller.encode_error(refusal)
-        return self.vm.resume(self.function, self.number, reply)
+        return self.vm.resume(self.function, self.tables, self.number, reply)
 
     def close(self) -> None:
         self.vm.cancel(self.function, self.number)

@@ -2,9 +2,13 @@
 
 import weakref
 from collections.abc import Callable
+from typing import Final
 
 from modhost.core.errors import ModError
+from modhost.scripts.conversations import Prompt
 from modhost.scripts.run import ScriptRun
+
+_MOST_LINES_SKIPPED: Final = 1_000
 
 
 class ScriptCommands:
@@ -26,7 +30,7 @@ class ScriptCommands:
 
     def leave_conversation(self) -> None:
         run = self._latest()
-        if run is not None and (run.line or (not run.done and run is self._speaker())):
+        if run is not None and (run.line or (not run.done and run is self.speaker())):
             raise ModError(f"you are in a conversation. {_hint(run)}")
         self._spoke_last = None
 
@@ -47,8 +51,15 @@ class ScriptCommands:
         run = self._playing()
         if run.state == "menu":
             raise ModError(f"a menu cannot be skipped. {_hint(run)}")
+        result = await run.fast_forward()
+        for _ in range(_MOST_LINES_SKIPPED):  # Each line of a conversation is a run of its own.
+            if not isinstance(run, Prompt) or not isinstance(after := self._current(), Prompt):
+                break
+            if not after.answer.follows_another or after.state != "line":
+                break
+            result = await after.fast_forward()
         # A refusal is already logged, with its message.
-        return "this part cannot be hurried." if await run.fast_forward() == "stalled" else None
+        return "this part cannot be hurried." if result == "stalled" else None
 
     def _hurry(self) -> None:
         self._playing().skip()
@@ -57,12 +68,12 @@ class ScriptCommands:
         if (run := self._latest()) is None or not run.undo():
             raise ModError("there is nothing to step back to.")
 
-    def _speaker(self) -> ScriptRun | None:
+    def speaker(self) -> ScriptRun | None:
         return self._spoke_last() if self._spoke_last else None
 
     def _latest(self) -> ScriptRun | None:
         current = self._current()
-        return current if current and current.line else self._speaker() or current
+        return current if current and current.line else self.speaker() or current
 
     def _playing(self) -> ScriptRun:
         run = self._latest()

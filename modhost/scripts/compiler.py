@@ -9,16 +9,19 @@ from itertools import islice
 from typing import Final
 
 from modhost.core.errors import ModError
+from modhost.core.exposure.functions import is_function
 from modhost.core.limits import FixedLimit
 from modhost.core.text import did_you_mean
 from modhost.scripts import actions
 from modhost.scripts.actions import Action, Actions
+from modhost.scripts.handlers import handlers_for
 from modhost.scripts.memory_quota import charge
 
 SCRIPT_ACTIONS: Final = FixedLimit(100_000, "actions in a script", "Split it.")
 SCRIPT_PARTS: Final = FixedLimit(400_000, "lists and actions in a script", "Split it.")
 SCRIPT_DEPTH: Final = FixedLimit(64, "levels of nesting in a script", "Use labels and jumps.")
 _INSTRUCTION_BYTES: Final = 250
+_FUNCTION: Final = "a script's function"
 FARTHEST_LANDMARK: Final = 16
 
 
@@ -102,6 +105,8 @@ class ScriptCode:
         SCRIPT_PARTS.check(self._parts)
         if isinstance(script, actions.TriggerList):
             script = script.triggers
+        elif is_function(script):
+            script = actions.Trigger(handlers_for(script, _FUNCTION), _FUNCTION, ())
         if isinstance(script, Action):
             self._add_action(script, branch, depth + 1)
         elif isinstance(script, Sequence) and not isinstance(script, str | bytes):
@@ -109,9 +114,9 @@ class ScriptCode:
                 self._add(each, branch, depth + 1)
         elif script != {}:
             raise ModError(
-                f"a script cannot hold a {type(script).__name__}. It holds actions: a service's "
-                "triggers, say, menu, wait, when, label, jump, all, any and fork. Import them "
-                "from modhost, or in Lua take them from mod.actions."
+                f"a script cannot hold a {type(script).__name__}. It holds functions, a "
+                "service's triggers, and say, menu, wait, when, label, jump, all, any and fork. "
+                "Import those from modhost, or in Lua take them from mod.actions."
             )
 
     def _add_action(self, action: Action, branch: int, depth: int) -> None:

@@ -9,7 +9,7 @@ from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import ForeignFunction
 from modhost.core.ownership.owner import Registration
 from modhost.core.text import checked_name
-from modhost.core.values.signatures import Signature
+from modhost.core.values.signatures import Signature, parameters_of
 
 
 class ActionHandler(Callback):
@@ -17,10 +17,11 @@ class ActionHandler(Callback):
 
     __slots__ = ("_signature",)
 
-    def __init__(self, name: str, fn: Callable[..., object]) -> None:
-        super().__init__(fn, name, waits=True, returns=False, adapt=taking_keywords)
-        is_foreign = isinstance(fn, ForeignFunction)
-        self._signature = None if is_foreign else Signature(fn, name, skip=1)
+    def __init__(self, name: str, fn: Callable[..., object], *, takes_context: bool = True) -> None:
+        adapt = taking_keywords if takes_context else _without_context
+        super().__init__(fn, name, waits=True, returns=False, adapt=adapt)
+        is_checked = takes_context and not isinstance(fn, ForeignFunction)
+        self._signature = Signature(fn, name, skip=1) if is_checked else None
 
     def bind(self, args: tuple[Any, ...]) -> tuple[list[Any], dict[str, Any]]:
         """Return the arguments after `ctx`, checked against the handler's annotations."""
@@ -58,3 +59,16 @@ class ActionHandlers:
 
     def find(self, name: str) -> ActionHandler | None:
         return self.by_name.first(name)
+
+
+def handlers_for(fn: Callable[..., object], name: str) -> ActionHandlers:
+    """Return the handlers of a function that is an action by itself. It may take `ctx`."""
+    names = getattr(fn, "parameters", None)
+    first = tuple(each.name for each in parameters_of(fn, 0)) if names is None else names
+    handlers = ActionHandlers()
+    handlers.by_name.add(name, ActionHandler(name, fn, takes_context=first[:1] == ("ctx",)))
+    return handlers
+
+
+def _without_context(fn: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda args, keywords: fn()

@@ -2,56 +2,34 @@
 
 from __future__ import annotations
 
+import functools
+import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Final
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.exposure.expose import Exposed, expose
 from modhost.core.limits import FixedLimit
-from modhost.core.ownership.owner import Owner, Registration, current_owner
+from modhost.core.ownership.owner import Owner, current_owner
 from modhost.core.ownership.quota import Quota
 from modhost.core.scheduling.clock import Clock
-from modhost.core.text import checked_name, did_you_mean, shorten
+from modhost.core.text import did_you_mean, shorten
 from modhost.scripts.actions import Actions, Trigger
 from modhost.scripts.changes import FingerprintReader
 from modhost.scripts.commands import ScriptCommands
-from modhost.scripts.compiler import ScriptCode
+from modhost.scripts.conversations import Conversations
 from modhost.scripts.fast_forward import FastForwarder
 from modhost.scripts.handlers import ActionHandler
 from modhost.scripts.history import History, HistoryEntry
 from modhost.scripts.positions import ScriptPosition
 from modhost.scripts.run import ScriptRun
-from modhost.scripts.waits import HandlerWait
+from modhost.scripts.script import Script
+from modhost.scripts.waits import HandlerWait, TimerWait
 
 PLAYING_SCRIPTS: Final = FixedLimit(256, "scripts of one mod playing at once", "Cancel some.")
 _UNDO_LINES_PER_TICK: Final = 128
 """Each takes a snapshot. It exceeds what a fast-forward shows, and the default history."""
-
-
-class Script(Registration):
-    """A script, named `modid:name`. A bare name means the mod's own, or else the game's."""
-
-    name: Final[Exposed[str]]
-    """Its full name, which `mod.play` takes from any mod."""
-
-    def __init__(self, scripts: Scripts, name: str, actions: Actions) -> None:
-        super().__init__()
-        if ":" in checked_name(name, "a script"):
-            raise ModError("a script's name cannot have a ':'. The host adds the mod's id itself.")
-        self.name = f"{self.owner.id}:{name}" if self.owner.is_mod else name
-        self.where: Final = self.owner.faults.calling_line()
-        self.code: Final = ScriptCode(actions)
-        self._scripts = scripts
-
-    @expose
-    def play(self) -> ScriptRun:
-        """Run it up to its first wait, and return the run. If it is playing, return that run."""
-        return self._scripts.play(self.name)
-
-    def release(self) -> None:
-        self._scripts.forget(self)
 
 
 class Scripts:
@@ -73,7 +51,11 @@ class Scripts:
         """The runs that are playing, by script name."""
         self.on_line: Final = CallbackList("on_line")
         """Fired with each run that shows a new line or menu, for a view to draw it."""
-        self._commands = ScriptCommands(lambda: self.current)
+        self.conversations: Final = Conversations(self)
+        """Internal: the lines of `mod.say` and `mod.ask`."""
+        self._commands = ScriptCommands(self._current)
+        self._has_own_commands = False
+        self._looked_at = -math.inf
         self._by_name: dict[str, Script] = {}
         self._absent: dict[str, ScriptPosition] = {}
         self._expected: dict[str, ScriptPosition] = {}
@@ -84,12 +66,35 @@ class Scripts:
     @property
     def current(self) -> ScriptRun | None:
         """The run that the player controls: the newest with a line, or else the newest."""
+        self._looked_at = self.clock.now
+        return self._current()
+
+    def _current(self) -> ScriptRun | None:
         runs = [run for run in reversed(self.running.values()) if run.line or not run.done]
-        return next((run for run in runs if run.line), runs[0] if runs else None)
+        shown = next((run for run in runs if run.line), self.conversations.shown)
+        return shown or next(iter(runs), None)
+
+    @property
+    def is_talking(self) -> bool:
+        """Internal: whether a script shows a line, or pauses between two of its lines."""
+        speaker = self._commands.speaker()
+        waits = speaker.main_waits() if speaker else []
+        is_pausing = bool(waits) and all(isinstance(each, TimerWait) for each in waits)
+        return is_pausing or any(run.line for run in self.running.values())
+
+    def is_watched(self, seconds: float) -> bool:
+        """Internal: return whether the game has a dialogue, or has looked for a line lately."""
+        has_looked = 0 <= self.clock.now - self._looked_at < seconds
+        return self._has_own_commands or has_looked or bool(self.on_line)
 
     def add_commands(self, add: Callable[..., object]) -> None:
         """Add `next`, `choose`, `skip`, `hurry` and `back`. `add` is `context.commands.add`."""
+        self._has_own_commands = True
         self._commands.register(add)
+
+    def add_fallback_commands(self, add: Callable[..., object]) -> None:
+        """Internal: add them for a game that has not, since any mod may show a line."""
+        self._commands.register(functools.partial(add, fallback=True))
 
     def leave_conversation(self) -> None:
         """Stop `back` from returning to the last conversation. Raise `ModError` during one."""
@@ -156,6 +161,7 @@ class Scripts:
         return [wait for run in list(self.running.values()) for wait in run.half_done()]
 
     def stop_all(self) -> None:
+        self.conversations.cancel_all()
         for run in list(self.running.values()):
             run.cancel()
         self.history.entries.clear()
@@ -186,9 +192,9 @@ class Scripts:
             self._absent[position.script] = position
 
     def record(self, run: ScriptRun) -> bool:
-        """Add a history entry unless a handler is half done, and return whether it did."""
+        """Add a history entry unless something is half done, and return whether it did."""
         is_flood = run.owner.is_mod and self._lines.spend(1, run.owner.id) > _UNDO_LINES_PER_TICK
-        if is_flood or self.half_done():
+        if is_flood or self.conversations.is_unfinished or self.half_done():
             return False
         self.history.record(run, list({**self.running, run.name: run}.values()))
         return True
@@ -226,9 +232,13 @@ class Scripts:
             self.running[run.name] = run
         elif self.running.get(run.name) is run:
             del self.running[run.name]
+        self.conversations.look_again()
         if shows_new:
-            self._commands.line_shown(run)
-            self.on_line.fire(run)
+            self.announce(run)
+
+    def announce(self, run: ScriptRun) -> None:
+        self._commands.line_shown(run)
+        self.on_line.fire(run)
 
     def forget(self, script: Script) -> None:
         if self._by_name.get(script.name) is script:

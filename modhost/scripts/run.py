@@ -17,7 +17,8 @@ from modhost.scripts.positions import ScriptPosition, ThreadPosition
 from modhost.scripts.waits import HandlerWait, Line, LineWait, ThreadWait
 
 if TYPE_CHECKING:
-    from modhost.scripts.registry import Script, Scripts
+    from modhost.scripts.registry import Scripts
+    from modhost.scripts.script import Script
 
 
 class FastForwardResult(str):

@@ -8,7 +8,7 @@ from typing import Any, Final, TypeAlias
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import expose
-from modhost.core.exposure.foreign import ByReference, ForeignObject
+from modhost.core.exposure.foreign import ByReference, ForeignObject, TableReference
 from modhost.core.ownership.names import NameTable, own_name
 from modhost.core.ownership.owner import Owner, Registration, current_owner
 from modhost.core.ownership.restorable import repeatable
@@ -40,6 +40,8 @@ class Services:
     @repeatable
     def register(self, name: str, service: ByReference) -> Any:
         """Register the service under `name`, load any data stored for it, and return it."""
+        if isinstance(service, TableReference):
+            raise ModError("this table is another mod's, which must register the service itself.")
         if isinstance(service, ForeignObject):
             service = TableService(service)
         if not isinstance(service, Service):

@@ -6,12 +6,14 @@ import functools
 from collections.abc import Callable
 from typing import Any, Final, Self
 
+from modhost.bridge.changes import Deliver, ModFunction
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import expose, exposed_members
 from modhost.core.exposure.foreign import ForeignObject
 from modhost.core.ownership.owner import current_owner
 from modhost.core.ownership.restorable import repeatable
 from modhost.core.text import checked_name, did_you_mean
+from modhost.exports.calls import share
 from modhost.scripts.actions import Trigger, TriggerList
 from modhost.scripts.handlers import ActionHandlers
 
@@ -99,12 +101,24 @@ class TableService(Service):
             raise ModError(
                 "only the host may call a service's deserialize. Use one of its actions."
             )
-        return _lua_method(self, function)
+        return _Method(self, share(function, function.owner))
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_") or not (name in self.functions or self.action_handlers.find(name)):
             raise AttributeError(f"this service has no action or method '{name}'")
         return self[name]
+
+
+class _Method(ModFunction):
+    """A function of a service's table, which Lua can call with either a colon or a dot."""
+
+    def __init__(self, service: TableService, function: ModFunction) -> None:
+        self._service, self._function = service, function
+        self.where = function.where
+
+    def call(self, args: tuple[Any, ...], keywords: dict[str, Any], deliver: Deliver) -> Any:
+        args = args[1:] if args and args[0] is self._service else args
+        return self._function.call(args, keywords, deliver)
 
 
 def _lua_method(of: object, fn: Callable[..., Any]) -> Callable[..., Any]:

@@ -11,8 +11,8 @@ from modhost import Callback, ModError, Owner, Task, acting_as
 from modhost.core.exposure.foreign import ForeignFunction
 from modhost.core.state.randomness import Xoshiro256, seeded_state
 from modhost.core.state.values import ModValues
+from modhost.exports.calls import share
 from modhost.host.base import state_of
-from modhost.host.exports.api import share
 from modhost.lua.modules import source_of
 from modhost.lua.runtime import LuaRuntime
 from modhost.testing.harness import ModTest
@@ -53,7 +53,7 @@ class Follower:
         if run.owner is not self._followed:
             self._followed, vm = run.owner, run.runtime.vm
             with acting_as(run.owner):
-                inside = share(vm.references.table(vm.call_helper("inside")))
+                inside = share(vm.references.table(vm.call_helper("inside")), run.owner)
             with acting_as(self.owner):
                 self.runtime.prepare(run.mod)
                 self.runtime.vm.call_helper("follow", inside)

@@ -7,12 +7,11 @@ from typing import Any, Final
 
 from modhost import GAME, ModError, acting_as, expose
 from modhost.core.text import shorten
+from modhost.core.values.data import without_references
 from modhost.host.base import runner_of
-from modhost.host.exports.shared_tables import SharedList, SharedTable
 from modhost.host.operations import Reload, Restore, Save
 from modhost.testing.harness import ModTest
 
-_DEEPEST: Final = 20
 _SHOWN_LENGTH: Final = 2000
 
 
@@ -46,7 +45,9 @@ class LuaTest:
     @expose
     async def command(self, line: str) -> str:
         """Run a console line to its end, and return its reply."""
-        return await runner_of(self._test).command(line)
+        reply = await runner_of(self._test).command(line)
+        await self._test.clock.wait_idle()  # As the console does before it takes the next line.
+        return reply
 
     @expose
     async def wait(self, seconds: float) -> None:
@@ -113,13 +114,15 @@ class LuaTest:
     @expose
     def equal(self, actual: Any = None, expected: Any = None) -> None:
         """Fail unless the two are equal. Tables are compared by their contents."""
-        if not _same(actual := _plain(actual), expected := _plain(expected)):
+        if not _same(
+            actual := without_references(actual), expected := without_references(expected)
+        ):
             raise ModError(f"expected {_show(expected)}, and got {_show(actual)}")
 
     @expose
     def contains(self, whole: Any, part: Any) -> None:
         """Fail unless a string contains this text, or a list contains this item."""
-        if not isinstance(whole := _plain(whole) or whole, str | list) and whole != {}:
+        if not isinstance(whole := without_references(whole) or whole, str | list) and whole != {}:
             raise ModError(f"t:contains needs a string or a list, not {_show(whole)}")
         found = str(part) in whole if isinstance(whole, str) else any(_same(x, part) for x in whole)
         if not found:
@@ -143,18 +146,6 @@ class LuaTest:
         if self._follow is None:
             self.wants_follower = True
             raise ModError("the test begins again, in a sandbox that outlives the mod's.")
-
-
-def _plain(value: Any, depth: int = 0) -> Any:
-    """Return a copy of a table that another sandbox holds."""
-    if not isinstance(value, SharedTable | SharedList) or depth > _DEEPEST:
-        return value
-    if isinstance(value, SharedList):
-        return [_plain(each, depth + 1) for each in value]
-    items = {key: _plain(value[key], depth + 1) for key in value}
-    return (
-        list(items.values()) if items and list(items) == list(range(1, len(items) + 1)) else items
-    )
 
 
 def _same(a: object, b: object) -> bool:

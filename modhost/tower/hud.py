@@ -21,6 +21,7 @@ from modhost import (
     Owner,
     Registration,
     Resource,
+    ResourcePath,
     Ui,
     checked_colour,
     current_owner,
@@ -55,7 +56,7 @@ class Canvas:
         self.shapes: list[CanvasShape] = []
 
     @expose
-    def sprite(self, path: str, x: float, y: float) -> None:
+    def sprite(self, path: ResourcePath, x: float, y: float) -> None:
         """Draw one of the mod's images, one cell in size."""
         self._add("sprite", x, y, file=resource(path))
 
@@ -111,7 +112,7 @@ class Hud:
 
     @expose
     def add_line(
-        self, fn: Callable[[], object], *, icon: str | None = None, colour: str = "white"
+        self, fn: Callable[[], object], *, icon: ResourcePath | None = None, colour: str = "white"
     ) -> Registration:
         """Add a line to the side panel, as `mod.ui.add_line` does."""
         assert self.ui is not None

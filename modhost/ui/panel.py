@@ -38,7 +38,7 @@ class Panel(Registration):
         fn: Callable[[], object],
         title: str,
         anchor: Anchor | None,
-        find_image: Callable[[str, str], Resource | None],
+        find_image: Callable[[str | Resource, str], Resource | None],
         open_windows: dict[str, None],
         on_release: Callable[[Panel], None],
     ) -> None:
@@ -62,7 +62,7 @@ class Panel(Registration):
         self._failures = 0
         self._asked_at = self._changed_at = -math.inf
         self._reported: set[str] = set()
-        self._images: dict[str, Resource | None] = {}
+        self._images: dict[str | Resource, Resource | None] = {}
 
     @property
     @expose
@@ -151,7 +151,7 @@ class Panel(Registration):
             name_controls(tree)
         return tree
 
-    def _image(self, path: str, registry: str) -> Resource | None:
+    def _image(self, path: str | Resource, registry: str) -> Resource | None:
         if registry or path not in self._images:
             try:
                 with acting_as(self.owner):

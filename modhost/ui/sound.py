@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections import deque
 from dataclasses import dataclass
@@ -72,7 +73,7 @@ class Sounds:
         self._music: list[Playback] = []
         self._kept_since: dict[str, int] = {}
         """The `since` of the music that each mod last began in a keep."""
-        self._files: WeakKeyDictionary[Owner, dict[str, SoundFile]] = WeakKeyDictionary()
+        self._files: WeakKeyDictionary[Owner, dict[object, SoundFile]] = WeakKeyDictionary()
 
     @expose
     @repeatable
@@ -137,7 +138,7 @@ class Sounds:
         if not (isinstance(volume, int | float) and 0 <= volume <= 1):
             raise ModError(f"a sound's volume is from 0 to 1, not {volume!r:.40}.")
         file, owner = resource(path), current_owner()
-        known, key = self._files.setdefault(owner, {}), f"{is_music} {file}"
+        known, key = self._files.setdefault(owner, {}), (is_music, file.cache_key)
         if is_new := key not in known:
             known[key] = SoundFile(file, owner.faults.calling_line())
         playback = Playback(self, known[key], volume, loop=loop)
@@ -146,12 +147,17 @@ class Sounds:
             playback.cancel()
         elif is_new:
             try:
-                if not _FORMATS.match(data := file.read_bytes()):
-                    raise ModError("it is not WAV, OGG or MP3. Save it again as one of those.")
-                SOUND_BYTES.check(0 if is_music else len(data), "it is too large")
+                file.load(functools.partial(_checked, is_music=is_music))
             except ModError as error:
                 playback.report(error)
         return playback
+
+
+def _checked(data: bytes, *, is_music: bool) -> bytes:
+    if not _FORMATS.match(data):
+        raise ModError("it is not WAV, OGG or MP3. Save it again as one of those.")
+    SOUND_BYTES.check(0 if is_music else len(data), "it is too large")
+    return data
 
 
 def _precedence(music: Playback) -> tuple[bool, int]:

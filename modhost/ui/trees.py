@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any, Final
 
 from modhost.core.errors import LimitError, ModError
+from modhost.core.exposure.foreign import TableReference
 from modhost.core.text import shorten
 from modhost.core.values.signatures import Signature
 from modhost.core.values.validation import describe_value
@@ -20,7 +21,7 @@ def to_tree(result: Any) -> Widget | None:
         return None
     if result == {"widget": "too many"}:
         raise WIDGETS.exceeded()
-    tree = _from_lua(result, "") if isinstance(result, dict) else result
+    tree = _from_lua(result, "")
     if not isinstance(tree, Widget):
         raise ModError(
             "a panel's function must return one widget, such as a ui.column, "
@@ -63,11 +64,12 @@ def _as_word(label: str) -> str:
 
 def _from_lua(table: Any, path: str) -> Any:
     """Make a widget from the table of its kind and arguments that a function of ui.lua returns."""
+    table = _own(table)
     if not isinstance(table, dict) or (cls := KINDS.get(str(table.get("widget")))) is None:
         return table
     numbered = [key for key in table if isinstance(key, int)]
     WIDGETS.check(count := max(numbered, default=0))
-    values = [table.get(n) for n in range(1, count + 1)]
+    values = [_own(table.get(n)) for n in range(1, count + 1)]
     keywords: dict[str, Any] | None = None
     if values and "children" in cls.__dataclass_fields__:
         children, keywords = _split(values[0])
@@ -82,6 +84,11 @@ def _from_lua(table: Any, path: str) -> Any:
         raise
     except ModError as error:
         raise ModError(f"{error.message} It is {path}." if path else error.message) from None
+
+
+def _own(value: Any) -> Any:
+    """Return a copy of a table that has come from another mod by reference."""
+    return value.__copy__() if isinstance(value, TableReference) else value
 
 
 def _split(table: Any) -> tuple[list[tuple[int, Any]], dict[str, Any]]:

@@ -4,6 +4,7 @@ Their functions run on game time or inside a recorded command, so a game plays t
 without a window.
 """
 
+import copy
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, Final, get_args
@@ -15,7 +16,7 @@ from modhost.core.fs.files import Resource
 from modhost.core.limits import FixedLimit
 from modhost.core.ownership.names import NameTable, own_name
 from modhost.core.ownership.owner import GAME, Registration, acting_as, current_owner
-from modhost.core.ownership.resources import resource
+from modhost.core.ownership.resources import ResourcePath, resource
 from modhost.core.ownership.restorable import repeatable
 from modhost.core.scheduling.clock import Clock
 from modhost.core.scheduling.intervals import Interval
@@ -36,7 +37,7 @@ class StatusLine(Callback):
 
     __slots__ = ("colour", "icon", "text")
 
-    def __init__(self, fn: Callable[[], object], icon: str | None, colour: str) -> None:
+    def __init__(self, fn: Callable[[], object], icon: ResourcePath | None, colour: str) -> None:
         super().__init__(fn, "a panel line", adapt=_as_text)
         self.icon: Final = None if icon is None else resource(icon)
         self.colour: Final = checked_colour(colour)
@@ -52,7 +53,9 @@ class Ui:
     choice, input = widgets.Choice, widgets.InputWidget
     rect, line, sprite = widgets.RectShape, widgets.LineShape, widgets.SpriteShape
 
-    def __init__(self, clock: Clock, find_image: Callable[[str, str], Resource | None]) -> None:
+    def __init__(
+        self, clock: Clock, find_image: Callable[[str | Resource, str], Resource | None]
+    ) -> None:
         self._clock, self._find_image = clock, find_image
         self._panels = NameTable[Panel]("panel")
         self._open_windows: dict[str, None] = {}
@@ -104,7 +107,7 @@ class Ui:
     @expose
     @repeatable
     def add_line(
-        self, fn: Callable[[], object], *, icon: str | None = None, colour: str = "white"
+        self, fn: Callable[[], object], *, icon: ResourcePath | None = None, colour: str = "white"
     ) -> Registration:
         """Add a line of status. `fn` returns its text, or nothing to hide it."""
         line = StatusLine(fn, icon, colour)
@@ -198,6 +201,11 @@ class Ui:
     def mark_stale(self) -> None:
         """Internal: note that the player has done something, so that every panel is due."""
         self._is_stale = True
+
+    def redraw(self) -> None:
+        """Internal: have every panel drawn again, since a picture may have been overridden."""
+        for panel in self._panels:
+            panel.tree = copy.copy(panel.tree)
 
     def refresh_panels(self, *, if_due: bool = False) -> None:
         """Internal: ask each panel that is shown for its tree."""

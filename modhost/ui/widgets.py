@@ -172,7 +172,7 @@ class Text(Widget):
 class Image(Widget):
     """One of the mod's images. With `registry`, `path` names a definition and its sprite shows."""
 
-    path: str
+    path: str | Resource
     _: KW_ONLY
     registry: str = ""
     file: Resource | None = field(default=None, init=False, compare=False)
@@ -316,7 +316,7 @@ class LineShape(Shape):
 class SpriteShape(Shape):
     """An image on a canvas, found as `image` finds it."""
 
-    path: str
+    path: str | Resource
     x: float
     y: float
     width: float = 0

@@ -1,5 +1,7 @@
 -- A trapdoor in the market leads down to a forge. Open forge.tmx in Tiled and save it to see
--- the floor change, or set `heat` in mods/settings.toml.
+-- the floor change, or set `heat` in mods/settings.toml. Down there, type `smith`.
+
+local PRICE = 30
 
 function awake(mod)
   local world = mod.game
@@ -26,6 +28,17 @@ function awake(mod)
 
   -- The map's tiles name the content above, so it comes last. Loading it again applies its edits.
   local forge = world:load_map("forge.tmx")
+  -- A conversation in plain code: `say` and `ask` wait for the player.
+  mod:command("smith", function()
+    local hero = world.hero
+    if hero.map ~= forge then return mod:t("smith-away") end
+    mod:say(mod:t("smith-greeting"), mod:t("smith"))
+    local offer = mod:t("smith-offer", { gold = PRICE })
+    if mod:ask(offer, { mod:t("yes"), mod:t("no") }) ~= 1 then return end
+    if hero.gold < PRICE then return mod:say(mod:t("smith-poor"), mod:t("smith")) end
+    hero.gold, hero.atk = hero.gold - PRICE, hero.atk + 1
+  end, mod:t("smith-help"))
+
   mod:once("dug", function()
     forge:set_background("floor")
     world:get_map("floor-3"):get_layer("ground"):set_block(trapdoor, 11, 4)

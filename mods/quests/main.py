@@ -9,6 +9,7 @@ from modhost.world import AfterFight, World
 
 # The log is saved with these names, whatever the language, and translates them as it shows them.
 GRUDGE, ASKED, AVENGED = "An old grudge", "beat a bat, and tell the ghost.", "the ghost is avenged."
+REWARD = 20
 KEYS = {GRUDGE: "grudge", ASKED: "grudge.asked", AVENGED: "grudge.avenged"}
 
 
@@ -18,16 +19,13 @@ class QuestLog(Service):
     def __init__(self, mod: Mod[World]) -> None:
         self.mod, self.world = mod, mod.game
         self.quests: dict[str, dict[str, Any]] = {}
-        self.on("note", self._note).on("finish", self._finish).on("pay", self._pay)
+        self.on("note", self._note).on("finish", self._finish)
 
     def note(self, quest: str, text: str) -> Any:
         return self.trigger("note", quest, text)
 
     def finish(self, quest: str) -> Any:
         return self.trigger("finish", quest)
-
-    def pay(self, gold: int) -> Any:
-        return self.trigger("pay", gold)
 
     def is_done(self, quest: str) -> bool:
         return quest in self.quests and self.quests[quest]["done"]
@@ -57,10 +55,6 @@ class QuestLog(Service):
     def _finish(self, ctx: ActionContext, quest: str) -> None:
         self.quests.setdefault(quest, {"note": ""})["done"] = True
 
-    def _pay(self, ctx: ActionContext, gold: int) -> None:
-        self.world.hero.gold += gold
-        self.world.tip(self.mod.t("paid", gold=gold))
-
 
 def awake(mod: Mod[World]) -> None:
     world, say = mod.game, partial(do.say, speaker=mod.t("ghost"))
@@ -70,6 +64,10 @@ def awake(mod: Mod[World]) -> None:
     def take_revenge(event: AfterFight) -> None:
         if event.enemy and event.enemy.name == "bat":
             mod.storage["avenged"] = True
+
+    def pay() -> None:
+        world.hero.gold += REWARD
+        world.tip(mod.t("paid", gold=REWARD))
 
     plea = [
         say(mod.t("plea")),
@@ -81,7 +79,8 @@ def awake(mod: Mod[World]) -> None:
     ]
     thanks = [
         say(mod.t("thanks")),
-        log.note(GRUDGE, AVENGED).finish(GRUDGE).pay(20),
+        log.note(GRUDGE, AVENGED).finish(GRUDGE),
+        pay,  # A plain function is an action too.
     ]
     errand = do.when(lambda: mod.storage.get("avenged"), thanks, plea)
     talk = mod.script("ghost", do.when(lambda: log.is_done(GRUDGE), say(mod.t("boo")), errand))

@@ -35,6 +35,29 @@ FILES = {
         function test_ok_lua_sandbox(t) t:equal(io, nil); t:equal(mod:api("base").two(), 2) end
         function test_ok_lua_time(t) t:wait(101); t:contains(t.log, "[lava] ring") end
         """,
+    "fuse/main.lua": """
+        require "fuse"
+        mod:command("go", function() mod:spawn(function() mod.storage.begun = true end) end)
+        mod:command("door", function() return { open = true } end)
+        mod:command("hail", function() mod.storage.choice = mod:ask("Well?", { "a", "b" }) end)
+        """,
+    "fuse/fuse.lua": """
+        local fuse = {}
+        function fuse:light(n) mod:after(n, function() mod.storage.bang = n end) end
+        return fuse
+        """,
+    "fuse/test_fuse.lua": """
+        local fuse = require "fuse"
+        function test_ok_lua_command(t) t:command("go"); t:equal(mod.storage.begun, true) end
+        function test_ok_lua_table(t) t:equal(t:command("door"), "{ open = true }") end
+        function test_ok_lua_ask(t)
+          t:command("hail"); t:command("choose 2"); t:equal(mod.storage.choice, 2)
+          t:command("hail")
+        end
+        function test_ok_lua_module(t)
+          for n = 1, 2 do fuse:light(n); t:restart(); t:wait(3); t:equal(mod.storage.bang, n) end
+        end
+        """,
     "lava/test_empty.lua": "local function test_hidden() end",
     "lava/test_syntax.lua": "--\nfunction (",
     "lava/test_lava.py": """

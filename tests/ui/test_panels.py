@@ -158,7 +158,7 @@ def test_a_saved_timer_may_capture_the_ui_and_the_sound(mods, start):
         ),
         ('ui.text("a", { color = "red" })', "Did you mean 'colour'"),
         ('ui.text("a", { colour = "rde" })', "no colour 'rde'"),
-        ("ui.bar(0 / 0)", "finite"),
+        ("ui.bar(0 / 0)", "NaN"),
         ("ui.canvas { ui.text(1) }", "holds rect, line and sprite"),
         (
             'ui.row { ui.button("a", nil, { id = "x" }), ui.button("b", nil, { id = "x" }) }',

@@ -92,6 +92,8 @@ def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:
     conflicts += map(describe_conflict, host.ui.key_conflicts.values())
     asset_paths = find_member(host.game, SupportsAssetPaths)
     unmatched = host.assets.unmatched(asset_paths()) if asset_paths else []
+    running = (each.instance.source for each in records if each.instance)
+    unmatched += host.assets.unmatched_in_mods({each.id: each.code.files for each in running})
     return [
         *(("unused", line) for line in unmatched),
         *(("untranslated", line) for line in host.translations.check()),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Annotated, Any, Final, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Final, Literal, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from modhost.core.ownership.owner import Owner
@@ -18,8 +18,14 @@ A Lua table then arrives as a `ForeignObject` that keeps its identity, instead o
 """
 
 
-Returns: TypeAlias = bool | Literal["all"]
-"""Whether a function's result is read. With "all" it is called as an export."""
+Returns: TypeAlias = bool | Literal["all", "shown"]
+"""Whether a function's result is read.
+
+With "all" it is called as an export. With "shown" a table is given as the console would show it.
+"""
+
+REMOVED: Final = object()
+"""In a `Change`, the value of a key that is no longer there."""
 
 
 class Results(tuple[Any, ...]):
@@ -28,11 +34,35 @@ class Results(tuple[Any, ...]):
     __slots__ = ()
 
 
-class ForeignFunction(ABC):
+class Change(NamedTuple):
+    """The keys that a call has assigned in one dict, list or set. Indexes start at 1."""
+
+    container: Any
+    items: dict[Any, Any]
+
+
+class Changed(NamedTuple):
+    """The result of an export that has also changed the plain data that it was given."""
+
+    result: Any
+    changes: list[Change]
+
+
+class OwnedFunction(ABC):
+    """A function that is no Python function, and runs as the mod that made it."""
+
+    where = ""
+    """`file:line` of its definition."""
+
+    @abstractmethod
+    def __call__(self, *args: Any) -> Any:
+        """Run it as its mod."""
+
+
+class ForeignFunction(OwnedFunction):
     """A function of another language, which takes its arguments by position."""
 
     owner: Owner
-    where: str
     parameters: tuple[str, ...]
 
     @abstractmethod
@@ -69,10 +99,37 @@ class ForeignFunction(ABC):
 class ForeignObject(ABC):
     """A reference to an object of another language. Each object has only one."""
 
+    @property
+    def identity(self) -> int:
+        """Internal: a number that no other object has while this one is held."""
+        return id(self)
+
     @abstractmethod
-    def operator(self) -> ForeignFunction:
+    def operator(self) -> Callable[..., Any]:
         """Internal: return a function of an object, an operation's name and its arguments."""
+
+    @abstractmethod
+    def contents(self) -> Any:
+        """Internal: return it as plain data, with its functions."""
+
+    def weakly(self) -> Callable[[], ForeignObject | None]:
+        """Internal: return a function that finds it, and keeps it alive only if it has to."""
+        return lambda: self
 
     @abstractmethod
     def methods(self) -> dict[str, ForeignFunction]:
         """Return its own and inherited functions by name, with `self` bound where they take it."""
+
+
+class TableReference(ABC):
+    """Another mod's table with methods. Where the game expects data, it is given a copy."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def __copy__(self) -> Any:
+        """Return it as plain data, at every depth."""
+
+    @abstractmethod
+    def __methods__(self) -> dict[str, Any]:
+        """Return its functions as `ForeignObject.methods` does. Each runs as its own mod."""

@@ -5,14 +5,16 @@ import logging
 import re
 import sys
 import traceback
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from types import FrameType
-from typing import Final
+from typing import Final, TypeVar
 
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import exposed_members
 from modhost.core.exposure.introspection import signature_of
 from modhost.core.text import did_you_mean, format_messages, it_has, printable, shorten
+
+E = TypeVar("E", bound=BaseException)
 
 
 def _sanitize(record: logging.LogRecord) -> bool:
@@ -26,6 +28,7 @@ logger.addFilter(_sanitize)
 MOD_MARK: Final = "__modhost_mod__"
 """The global that holds the mod's id in each module of a Python mod."""
 
+_BLAME: Final = "__modhost_fault__"
 _FRAMES_SHOWN: Final = 20
 _BAD_CALL: Final = re.compile(r"(\w+)\.(\w+)\(\) (?:missing|takes|got) ")
 
@@ -58,8 +61,20 @@ class Fault:
         return ModError(self.message, where=self.where, mod=self.mod, trace=self.trace)
 
 
+def blame(error: E, fault: Fault) -> E:
+    """Mark an error as this fault, in whichever mod's code it is finally not caught."""
+    vars(error)[_BLAME] = fault
+    return error
+
+
+def blamed(error: BaseException) -> Fault | None:
+    return vars(error).get(_BLAME)
+
+
 def describe(error: BaseException, *, mod: str, where: str, hook: str, length: int) -> Fault:
     """Return the fault for `error`, at the mod's innermost line in its traceback or at `where`."""
+    if (fault := blamed(error)) is not None:
+        return replace(fault, hook=hook)
     frames = [
         (frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)

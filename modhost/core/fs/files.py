@@ -7,14 +7,16 @@ import hashlib
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PureWindowsPath
-from typing import Final
+from typing import Final, TypeVar
 
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import NameIndex, closest, compose, fold, is_junk
 from modhost.core.limits import Limits
+
+T = TypeVar("T")
 
 UNPACKED_PYTHON: Final = "Any Python in it would then run at once, with your full rights."
 """The warning that follows each advice to take a mod out of its archive."""
@@ -48,6 +50,12 @@ class Files(ABC):
     def digest(self, name: str) -> bytes:
         """Return what tells one version of a file from another. It is watched, but not recorded."""
         return hashlib.sha256(self.read(name)).digest()
+
+    def load(self, name: str, decode: Callable[[bytes], T]) -> T:
+        return decode(self.read(name))
+
+    def cache_key(self, name: str) -> Hashable:
+        return self.show(name)
 
     def on_disk(self, name: str) -> Path:
         problem = f"the game needs {self.show(name)} as a file of its own."
@@ -211,6 +219,8 @@ def read_limited(path: Path, shown: str, limits: Limits, setting: str = "file_by
 class Resource:
     """One file of a mod or of the game. Files that it refers to are found in the same tree."""
 
+    __noun__ = "file"
+
     files: Files
     """Internal: the tree that holds it."""
     name: str
@@ -222,6 +232,15 @@ class Resource:
     def read_bytes(self) -> bytes:
         """Return its contents."""
         return self.files.read(self.name)
+
+    def load(self, decode: Callable[[bytes], T]) -> T:
+        """Return `decode` of its contents. An override that cannot be decoded is passed over."""
+        return self.files.load(self.name, decode)
+
+    @property
+    def cache_key(self) -> Hashable:
+        """What to keep its decoded form under. It changes whenever its override does."""
+        return self.files.cache_key(self.name)
 
     def on_disk(self) -> Path:
         """Return a real path, for a library that must open it. Raise `ModError` inside a zip."""

@@ -14,7 +14,7 @@ from modhost.core.text import with_article
 
 _KERNEL: Final = tuple(
     f"modhost.{each}."
-    for each in ("bridge", "core", "events", "hooks", "host", "lua", "scripts", "services", "ui")
+    for each in "bridge core events exports hooks host lua scripts services ui".split()  # noqa: SIM905
 )
 _LIBRARIES: Final = sys.stdlib_module_names | {"numpy"}
 

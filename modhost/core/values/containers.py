@@ -7,6 +7,7 @@ from modhost.core.errors import ModError
 from modhost.core.exposure.expose import has_members
 from modhost.core.text import shorten
 from modhost.core.values.converters import converter_for, key_order
+from modhost.core.values.schemas import NOT_A_NUMBER
 
 
 def is_container(value: Any) -> bool:
@@ -75,6 +76,8 @@ def as_cells(values: Any, like: Any, title: str) -> Any:
         if given.shape == like.shape and types.issuperset(map(type, given.flat)):
             with numpy.errstate(all="ignore", over="raise"):
                 cells = given.astype(float if kind == "f" else like.dtype).astype(like.dtype)
+            if kind == "f" and (numpy.isnan(cells) & ~numpy.isnan(like)).any():
+                raise ModError(f"{title} {NOT_A_NUMBER}")
             if kind == "f" or cells.tolist() == given.tolist():
                 return cells
     except (ValueError, TypeError, ArithmeticError):

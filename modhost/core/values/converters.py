@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
+from modhost.core.fs.files import Resource
 from modhost.core.ownership.resources import resource
 
 Kind: TypeAlias = Literal["value", "string", "number", "list", "mapping", "object"]
@@ -107,7 +108,7 @@ def _sorted(items: Any) -> list[Any]:
     return sorted(items, key=key_order)
 
 
-def _to_list(cls: Any, value: Any) -> Any:
+def to_list(cls: Any, value: Any) -> Any:
     """Accept what Lua cannot tell from a list: an empty table, or one with nils in it."""
     if isinstance(value, dict) and all(type(key) is int and key > 0 for key in value):
         length = max(value, default=0)
@@ -125,7 +126,7 @@ def _to_mapping(cls: Any, value: Any) -> Any:
 
 
 def _to_tuple(cls: Any, value: Any) -> Any:
-    value = _to_list(cls, value)
+    value = to_list(cls, value)
     if cls is tuple or hasattr(cls, "_fields") or type(value) not in (list, tuple):
         return value  # pydantic checks and builds these.
     # Without the class's own constructor, whose parameters need not be the items.
@@ -142,7 +143,7 @@ def _new_tuple(cls: Any, items: Any) -> Any:
 def _to_array(cls: Any, value: Any) -> Any:
     import numpy
 
-    if isinstance(value := _to_list(list, value) if type(value) is dict else value, list):
+    if isinstance(value := to_list(list, value) if type(value) is dict else value, list):
         array = numpy.array(value)
         return array if array.dtype.kind in "biuf" else value
     return value
@@ -163,7 +164,7 @@ def _to_bytes(cls: Any, value: Any) -> Any:
 
 def _to_path(cls: Any, value: Any) -> Any:
     """Resolve a string inside the mod. Only Python, which has the whole disk, passes a `Path`."""
-    return resource(value).on_disk() if isinstance(value, str) else value
+    return resource(value).on_disk() if isinstance(value, str | Resource) else value
 
 
 _converters: Final = [  # The first that matches is used.
@@ -178,12 +179,12 @@ _converters: Final = [  # The first that matches is used.
     Converter(numbers.Real, "number", float),
     Converter(dict, "mapping", from_plain=_to_mapping, view="dict"),
     Converter(Mapping, "mapping", from_plain=_to_mapping),
-    Converter(list, "list", from_plain=_to_list, view="list"),
+    Converter(list, "list", from_plain=to_list, view="list"),
     Converter(tuple, "list", from_plain=_to_tuple),
-    Converter(set, "list", _sorted, _to_list, view="set"),
-    Converter(Set, "list", _sorted, _to_list),
-    Converter(Sequence, "list", from_plain=_to_list),
-    Converter(Iterator, "list", from_plain=_to_list),
+    Converter(set, "list", _sorted, to_list, view="set"),
+    Converter(Set, "list", _sorted, to_list),
+    Converter(Sequence, "list", from_plain=to_list),
+    Converter(Iterator, "list", from_plain=to_list),
     Converter(type({}.values()), "list"),
 ]
 _by_class: Final[WeakKeyDictionary[type, Converter | None]] = WeakKeyDictionary()

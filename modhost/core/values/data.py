@@ -6,6 +6,7 @@ from typing import Any, Final
 from pydantic import BaseModel
 
 from modhost.core.exposure.expose import Field
+from modhost.core.exposure.foreign import TableReference
 
 SCALARS: Final = frozenset({int, float, bool, type(None)})
 _ITEM_BYTES: Final = 16
@@ -67,3 +68,20 @@ def deep_copy(value: Any, convert: Callable[[Any], Any] | None = None) -> Any:
     if isinstance(value, BaseModel):
         return value.model_copy(update=deep_copy(vars(value)))
     return value
+
+
+def without_references(value: Any) -> Any:
+    """Return data with a copy in place of each table that another mod holds, or else as it is."""
+    found = []
+
+    def copy(item: Any) -> Any:
+        if not isinstance(item, TableReference):
+            return item
+        found.append(item)
+        return item.__copy__()
+
+    try:
+        copied = deep_copy(value, copy)
+    except RecursionError:  # It contains itself, so it is no plain data either way.
+        return value
+    return copied if found else value

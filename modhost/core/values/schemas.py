@@ -1,6 +1,7 @@
 """The rules that are added to a pydantic schema, at every depth, to validate what a mod passes."""
 
 import functools
+import math
 import operator
 import os
 import typing
@@ -9,12 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Final, TypeAlias
 
-from pydantic_core import core_schema
+from pydantic_core import PydanticCustomError, core_schema
 
 from modhost.core.values.converters import converter_for
 
 Schema: TypeAlias = Any
 _Rule: TypeAlias = Callable[[Schema], Schema]
+
+NOT_A_NUMBER: Final = "cannot be NaN, which 0/0 gives. Check the number that you divide by."
 
 _GROUPS: Final = ("fields", "choices", "steps", "definitions")
 _CLASSES: Final = {
@@ -119,6 +122,8 @@ def _accept_plain(node: Schema) -> Schema:
     kind, before = node["type"], core_schema.no_info_before_validator_function
     if kind == "int":
         return before(_whole, node)
+    if kind == "float":
+        return core_schema.no_info_after_validator_function(_not_nan, node)
     if kind == "union":
         return _keep_kinds(node)
     if kind == "generator":  # It would be validated later, when the mod is no longer running.
@@ -160,3 +165,9 @@ def _whole(value: Any) -> Any:
         return int(value)
     is_foreign_integer = hasattr(value, "__index__") and not isinstance(value, int)
     return operator.index(value) if is_foreign_integer and not hasattr(value, "__len__") else value
+
+
+def _not_nan(value: float) -> float:
+    if math.isnan(value):
+        raise PydanticCustomError("explained", NOT_A_NUMBER)
+    return value

@@ -1,5 +1,6 @@
 """Binding positional arguments, from Lua or a script, to a Python function's parameters."""
 
+import copy
 import inspect
 import typing
 from collections.abc import Callable, Mapping, Sequence
@@ -7,12 +8,12 @@ from typing import Any, Final, Self
 
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import generation
-from modhost.core.exposure.foreign import BY_REFERENCE
+from modhost.core.exposure.foreign import BY_REFERENCE, TableReference
 from modhost.core.exposure.introspection import hints_of, signature_of
 from modhost.core.text import did_you_mean
 from modhost.core.values import validation
 from modhost.core.values.converters import key_order
-from modhost.core.values.data import SCALARS
+from modhost.core.values.data import SCALARS, without_references
 
 
 class Parameter:
@@ -45,7 +46,7 @@ class Parameter:
         return Parameter(self.name, type(old)).check(value, title)
 
     def check(self, value: Any, title: str) -> Any:
-        if type(value) in self.exact:
+        if type(value) in self.exact and value == value:  # NaN is not equal to itself.
             return value
         if self._checker is None:
             self._checker, self._generation = validation.checker(self.annotation), generation()
@@ -55,6 +56,8 @@ class Parameter:
             if self._generation != generation():  # A class may have gained `construct` since.
                 self._checker = None
                 return self.check(value, title)
+            if (plain := without_references(value)) is not value:
+                return self.check(plain, title)
             subject = "its result" if self.name == "return" else f"'{self.name}'"
             raise ModError(f"{title}: {subject} {mismatch}") from None
 
@@ -74,7 +77,7 @@ def _is_like(copy: Any, original: Any) -> bool:
 
 def _needs_placing(value: object) -> bool:
     """Return whether an argument may stand for a default, or for keywords."""
-    return value is None or isinstance(value, dict)
+    return value is None or isinstance(value, dict | TableReference)
 
 
 def _by_reference(annotation: Any) -> bool:
@@ -136,6 +139,9 @@ class Signature:
             return [filled[n].check(value, self.title) for n, value in enumerate(values)], {}
         values = list(values)
         if keywords is None:
+            last = self._at(len(values) - 1) if values else None
+            if values and not (last and validation.accepts_anything(last.annotation)):
+                values[-1] = copy.copy(v) if isinstance(v := values[-1], TableReference) else v
             keywords = values.pop() if values and self._is_keywords(values) else {}
         while values and values[-1] is None and not self._needs(len(values) - 1):
             values.pop()

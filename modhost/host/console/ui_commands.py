@@ -1,6 +1,5 @@
 """The console's commands for panels, keys, dialogue and the player's settings."""
 
-from functools import partial
 from typing import Final
 
 from modhost.content.translations.languages import checked_language
@@ -29,7 +28,7 @@ class UiCommands:
             command = host.commands.add(name, getattr(self, name), rest=True, fallback=True)
             command.is_gameplay = name in ("ui", "press")
         if host.commands.find("next") is None:  # Any mod may play a script, in any game.
-            host.scripts.add_commands(partial(host.commands.add, fallback=True))
+            host.scripts.add_fallback_commands(host.commands.add)
 
     async def ui(self, panel: str = "", widget: str = "", value: str = _NOT_GIVEN) -> object:
         """list the panels, print one, or use its widget, --open or --close"""

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Final
 from weakref import WeakSet
 
+from modhost.content.mod_files import OverriddenFiles
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import ForeignFunction
@@ -54,7 +55,7 @@ class ModInstance:
             source.id,
             on_fault=host.fault_log.record,
             limits=host.limits,
-            files=host.files_for(source),
+            files=OverriddenFiles(host.files_for(source), source.id, host.assets),
             entry=code.files.show(code.entry),
             rank=rank,
         )

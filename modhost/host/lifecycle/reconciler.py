@@ -75,7 +75,9 @@ class Reconciler:
         translations = self._host.translations
         if not translations.is_used or self._words == (words := translations.version):
             return
-        if any(run.line or not run.done for run in self._host.scripts.running.values()):
+        scripts = self._host.scripts
+        is_playing = any(run.line or not run.done for run in scripts.running.values())
+        if is_playing or scripts.conversations.is_going:
             if self._retry is None or self._retry.done:
                 self._retry = self._host.clock.start(self._retry_soon())
             return

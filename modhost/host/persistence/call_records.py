@@ -133,7 +133,10 @@ class CallRecords:
     def _of_libraries(self) -> Iterator[tuple[Call, SavedCall]]:
         """Describe the calls from play by which other mods have registered this one's functions."""
         for call in self._owner.calls.play.members.values():
-            is_lent = getattr(call.function, "owned_by", "") == self._owner.id
+            is_lent = (
+                call.owner is not self._owner
+                and getattr(call.function, "owner", None) is self._owner
+            )
             if is_lent and call.is_live and call.scope.root.kind == "play" and not call.is_quiet:
                 where = self.places.relative(getattr(call.function, "where", ""))
                 yield call, SavedCall(title=f"{call.owner.id}'s {call.name}", where=where)

@@ -87,7 +87,10 @@ class Runner:
                 then()
 
         job: Job = run
-        if recorder := await self._recorder_between_ticks():
+        recorder = await self._recorder_between_ticks()
+        if not self._host.inputs.are_replayed:
+            operation.check(self._host)
+        if recorder:
             job = functools.partial(recorder.operation, operation, job)
         return await self.lifecycle.jobs.run(job)
 

@@ -7,6 +7,7 @@ from modhost.core.errors import ModError
 from modhost.core.scheduling.actions import FINISH_SECONDS
 from modhost.core.scheduling.task import Task
 from modhost.host.context import GameContext
+from modhost.scripts.conversations import ConversationError
 
 _SPLIT_HANDLER: Final = "Make the change and the wait two actions."
 
@@ -25,7 +26,11 @@ async def finish_actions(host: GameContext) -> None:
                 raise _refusal(wait.task, f"{problem}. {_SPLIT_HANDLER}")
         return [wait.task for wait in waits if wait.task is not None]
 
-    if (unfinished := await host.clock.actions.finish(handlers)) is None:
+    await host.scripts.conversations.give_way()
+    unfinished = await host.clock.actions.finish(handlers)
+    if host.scripts.conversations.is_going:  # An action that was being finished has begun one.
+        raise ConversationError
+    if unfinished is None:
         return
     waits = "waits for something other than game time"
     if unfinished.is_too_long:

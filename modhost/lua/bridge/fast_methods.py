@@ -49,7 +49,7 @@ def make_fast_method(
         names |= {"as_read": as_read, "slot": action.slot}
     elif isinstance(action, Setter):
         statement, names["types"] = "setattr(target, member, a0)", action.slot.plain_types
-        checks.append(" and type(a0) in types")
+        checks.append(" and type(a0) in types and a0 == a0")
     elif (parameters := action.signature.filled_by(count)) is not None:
         converted = []
         for n, parameter in enumerate(parameters):
@@ -58,6 +58,7 @@ def make_fast_method(
             is_text = str in parameter.exact and not numeric
             names[f"types{n}"] = {bytes} if is_text else numeric
             checks.append(f" and type(a{n}) in types{n}")
+            checks += [f" and a{n} == a{n}"] * (float in numeric)  # NaN is refused.
             converted.append(f"marshaller.text(a{n}, strict=True)" if is_text else f"a{n}")
         statement = f"getattr(target, member)({', '.join(converted)})"
     else:

@@ -13,6 +13,9 @@ class Status:
     STOPPED: Final = 5
     FAILED_WITH_LINE: Final = 6
     SEVERAL: Final = 7
+    CHANGED: Final = 8
+    """An export's count of results, the results, and a table's number, a key and a value for each
+    of its changes."""
 
 
 class CallFlags:
@@ -24,5 +27,7 @@ class CallFlags:
     """All its arguments are in one string."""
     EXPORTS: Final = 8
     """All its results count, and a table with methods among them stays in Lua."""
-    FIRST_HANDLE: Final = 16
+    SHOWN: Final = 16
+    """A table is returned as the text that the console shows for it."""
+    FIRST_HANDLE: Final = 32
     """Its first argument is a game object's number. Each higher bit means the same for the next."""

@@ -8,11 +8,12 @@ from typing import Any, Final
 from modhost.bridge.handles import Handles
 from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import Results
-from modhost.core.faults.fault import ends_the_game, summarize
+from modhost.core.faults.fault import Fault, blamed, ends_the_game, summarize
 from modhost.core.scheduling.future import Future
 from modhost.core.text import shorten
 from modhost.core.values.converters import to_bytes, to_text
 from modhost.core.values.validation import NOT_TEXT
+from modhost.lua.bridge.changes import Reply
 from modhost.lua.bridge.flags import Status
 from modhost.lua.bridge.references import References
 from modhost.lua.bridge.serialization import LuaDecoder, LuaEncoder, crosses_as_handle
@@ -36,17 +37,19 @@ class Marshaller:
         self.heap: Final = heap
         self.pending: Awaitable[Any] | None = None
         """What the call that is about to yield waits for."""
+        self.handed_on: tuple[bytes, Fault] | None = None
+        """The last error of a passed function that has entered Lua, and its text there."""
         self._exports = exports
         self._sweep_at = _SWEEP_AFTER
 
-    def pack(self, values: Sequence[Any]) -> bytes:
+    def pack(self, values: Sequence[Any], tables: list[Any] | None = None) -> bytes:
         self.sweep_handles()
-        data = LuaEncoder(self.handles, self.references, self.budget.limits).pack(values)
+        data = LuaEncoder(self.handles, self.references, self.budget.limits, tables).pack(values)
         self.heap.make_room(len(data))
         return data
 
-    def unpack(self, data: bytes) -> Any:
-        values = LuaDecoder(self.handles, self.references, data).take()
+    def unpack(self, data: bytes, tables: list[Any] | None = None) -> Any:
+        values = LuaDecoder(self.handles, self.references, data, tables).take()
         self.sweep_handles()
         return values
 
@@ -98,6 +101,8 @@ class Marshaller:
             return value
         if (text := self.short_text(value)) is not None:
             return text
+        if kind is Reply:
+            return self.pack(value.values, value.tables), Status.CHANGED
         if kind is Results:
             return self.pack(value), Status.SEVERAL
         if crosses_as_handle(value) and not self.references.owns(value):
@@ -110,12 +115,18 @@ class Marshaller:
             self.budget.interrupt(error)
         self.budget.spend(0)
         status, text = Status.FAILED, summarize(error)
-        if isinstance(error, ModError):
+        if (fault := blamed(error)) is not None:
+            is_own = fault.mod == self.references.owner.id
+            status, text = Status.FAILED_WITH_LINE, str(fault.to_error())
+            text = text.removeprefix(f"{fault.mod}: ") if is_own else text
+        elif isinstance(error, ModError):
             is_own = error.mod in (None, self.references.owner.id)
             text = error.message if is_own else str(error)
             if is_own and error.where:
                 status, text = Status.FAILED_WITH_LINE, f"{error.where}: {text}"
         data = to_bytes(shorten(text, self.budget.limits.log_line_length))
+        if fault is not None:
+            self.handed_on = data, fault
         if self.budget.error is None and self.heap.has_room(len(data)):
             return data, status
         return b"", Status.STOPPED

@@ -9,6 +9,7 @@ from modhost.bridge.calls import MemberCalls
 from modhost.bridge.members import Getter, MemberTable, Method, Setter
 from modhost.bridge.records import record_type
 from modhost.core.text import with_article
+from modhost.lua.bridge.changes import to_lua
 from modhost.lua.bridge.fast_methods import make_fast_method
 from modhost.lua.bridge.flags import Status
 from modhost.lua.bridge.marshalling import SMALL_VALUE, Marshaller
@@ -61,6 +62,18 @@ class PythonCalls:
 
     def invoke_packed(self, member: int, handle: int, packed: bytes) -> Any:
         return self._invoke(member, handle, self._marshaller.unpack, packed)
+
+    def call_mod(self, handle: int, packed: bytes) -> Any:
+        """Call another mod's function."""
+        if self._budget.error is not None:
+            return b"", Status.STOPPED
+        try:
+            function, tables = self._handles.usable(handle), list[Any]()
+            args = tuple(self._marshaller.unpack(packed, tables))
+            result = function.call(args, {}, functools.partial(to_lua, tables))
+            return self._marshaller.finish_call("", result)
+        except BaseException as error:
+            return self._marshaller.encode_error(error)
 
     def look_up(self, query: Callable[[str], object], name: bytes) -> Any:
         try:

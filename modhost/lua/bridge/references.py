@@ -16,6 +16,8 @@ from modhost.core.values.converters import to_text
 from modhost.lua.bridge.flags import CallFlags
 from modhost.lua.tracebacks import SourceMap
 
+_RESULT_FLAGS: Final[dict[Returns, int]] = {"all": CallFlags.EXPORTS, "shown": CallFlags.SHOWN}
+
 
 class LuaCaller(Protocol):
     """The part of `LuaVM` through which the bridge calls into Lua."""
@@ -71,7 +73,7 @@ class LuaFunction(LuaReference, ForeignFunction):
 
     def entry(self, *, waits: bool, returns: Returns, given: int | None = None) -> Any:
         flags = (CallFlags.WAITS if waits else 0) | (CallFlags.RETURNS if returns else 0)
-        flags |= CallFlags.EXPORTS if returns == "all" else 0
+        flags |= _RESULT_FLAGS.get(returns, 0)
         return self.vm.make_entry(self, flags, given)
 
     def sharing(self, name: str, annotation: Callable[[], Any]) -> Callable[[Any], Any]:
@@ -97,6 +99,13 @@ class LuaTable(LuaReference, ForeignObject):
 
     def operator(self) -> ForeignFunction:
         return self.vm.helper("operate")
+
+    def contents(self) -> Any:
+        return self.vm.call_helper("contents", self)
+
+    def weakly(self) -> Callable[[], LuaTable | None]:
+        vm, number = self.vm, self.vm.call_helper("remember", self)
+        return lambda: vm.call_helper("recall", number)
 
     def methods(self) -> dict[str, ForeignFunction]:
         found = self.vm.call_helper("methods", self) or {}

@@ -2,6 +2,7 @@
 
 import functools
 import struct
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final
 
@@ -23,6 +24,9 @@ _FLOAT: Final = struct.Struct("<cd")
 _SIZED: Final = struct.Struct("<cI")
 _SIZE: Final = struct.Struct("<I")
 _BUILT_IN: Final = frozenset({type(None), bool, int, float, str, bytes, list, dict, ReadOnly})
+_CHANGEABLE: Final = frozenset({dict, list, set, defaultdict, OrderedDict, Counter})
+_SHAPES: Final[dict[str, Any]] = {"u": tuple, "e": set, "E": frozenset}
+"""The tags of the lists that Lua hands back as what they were, unless it has changed them."""
 
 
 def crosses_as_handle(value: object) -> bool:
@@ -37,9 +41,21 @@ def crosses_as_handle(value: object) -> bool:
 
 
 class LuaEncoder:
-    """Encodes one list of values for Lua."""
+    """Encodes one list of values for Lua.
 
-    def __init__(self, handles: Handles, references: References, limits: Limits) -> None:
+    Between mods, `tables` lists the containers that have crossed in the call so far, in either
+    direction. One that crosses again is only its place in that list.
+    """
+
+    def __init__(
+        self,
+        handles: Handles,
+        references: References,
+        limits: Limits,
+        tables: list[Any] | None = None,
+    ) -> None:
+        self._tables = tables
+        self._numbers = {id(each): number for number, each in enumerate(tables or (), 1)}
         self._handles = handles
         self._references = references
         self._limits = limits
@@ -74,18 +90,36 @@ class LuaEncoder:
             out += data
         elif cls is float:
             out += _FLOAT.pack(b"d", value)
-        elif isinstance(value, LuaReference) or crosses_as_handle(value):
+        elif cls not in _CHANGEABLE and (
+            isinstance(value, LuaReference) or crosses_as_handle(value)
+        ):
             self._put_object(value)
         elif depth > self._limits.value_depth:
             raise self._limits.exceeded("value_depth", "a value for Lua nests too deeply")
-        else:
+        elif self._tables is None or read_only:
             self._put_converted(value, depth, read_only)
+        else:
+            self._put_between_mods(value, depth, self._tables)
         if len(out) > self._limits.value_bytes:
             raise self._limits.exceeded("value_bytes", "a value for Lua is too large")
 
     def _put_object(self, value: object) -> None:
         self._objects.append((len(self._out), value))
         self._out += bytes(_INTEGER.size)
+
+    def _put_between_mods(self, value: Any, depth: int, tables: list[Any]) -> None:
+        if number := self._numbers.get(id(value)):
+            self._out += _INTEGER.pack(b"B", number)
+            return
+        if (cls := type(value)) in _CHANGEABLE:
+            tables.append(value)
+            self._out += b"T"
+            number = len(tables)
+        if cls is not dict and cls is not list:
+            self._out += "".join(t for t, each in _SHAPES.items() if issubclass(cls, each)).encode()
+        self._put_converted(value, depth, False)
+        if number:  # Only now, so that one which contains itself is refused.
+            self._numbers[id(value)] = number
 
     def _put_converted(self, value: Any, depth: int, read_only: bool) -> None:
         cls = type(value)
@@ -147,9 +181,12 @@ class LuaEncoder:
 
 
 class LuaDecoder:
-    """Decodes one list of values from Lua."""
+    """Decodes one list of values from Lua. `tables` is as for `LuaEncoder`."""
 
-    def __init__(self, handles: Handles, references: References, data: bytes) -> None:
+    def __init__(
+        self, handles: Handles, references: References, data: bytes, tables: list[Any] | None = None
+    ) -> None:
+        self._tables = [] if tables is None else tables
         self._handles = handles
         self._references = references
         self._data = data
@@ -169,10 +206,15 @@ class LuaDecoder:
             size = _SIZED.unpack_from(data, at)[1]
             self._at += _SIZED.size
             return [self.take() for _ in range(size)] if tag == "l" else self._take_mapping(size)
+        if tag in "TueE":
+            self._at += 1
+            return self._take_numbered() if tag == "T" else self._take_shaped(_SHAPES[tag])
         number = (_FLOAT if tag == "d" else _INTEGER).unpack_from(data, at)[1]
         self._at += _INTEGER.size
         if tag in "id":
             return number
+        if tag == "B":
+            return self._tables[number - 1]
         if tag == "h":
             return self._handles.usable(number)
         if tag == "v":
@@ -182,6 +224,19 @@ class LuaDecoder:
         if tag == "F":
             return self._references.function(number, self._take_bytes())
         return self._references.table(number)
+
+    def _take_numbered(self) -> Any:
+        at = len(self._tables)
+        self._tables.append(None)
+        self._tables[at] = container = self.take()
+        return container
+
+    def _take_shaped(self, cls: Any) -> Any:
+        items = self.take()
+        try:
+            return cls(items)
+        except TypeError:  # A tuple in the set has been changed.
+            return items
 
     def _take_bytes(self) -> bytes:
         start = self._at + _SIZE.size

@@ -42,6 +42,7 @@ end
 require "bridge.proxies"
 local calls, program, saving = require "bridge.calls", require "program", require "state.saving"
 local meter, random, registry = require "meter", require "stdlib.random", require "bridge.registry"
+local shared_tables = require "bridge.shared_tables"
 
 return {
   call = calls.call,
@@ -70,7 +71,10 @@ return {
   prepare = registry.reference(program.prepare),
   run = registry.reference(program.run),
   evaluate = registry.reference((require "console")),
-  operate = registry.reference((require "bridge.shared_tables")),
+  operate = registry.reference(shared_tables.operate),
+  contents = registry.reference(shared_tables.contents),
+  remember = registry.reference(shared_tables.remember),
+  recall = registry.reference(shared_tables.recall),
   inside = registry.reference(program.inside),
   follow = registry.reference(program.follow),
   methods = registry.reference(program.methods),

@@ -58,11 +58,12 @@ end
 --- Returns the reference of a table through which another sandbox can use this run.
 function program.inside()
   local data = setmetatable({}, { __index = function(_, object) return values.data_of(object) end })
-  return registry.reference { storage = mod.storage, data = data, globals = env }
+  return registry.reference { storage = mod.storage, data = data, globals = env, modules = env.package.loaded }
 end
 
---- Makes this sandbox use the storage, data and globals in another's `inside`.
+--- Makes this sandbox use the storage, data, globals and modules in another's `inside`.
 function program.follow(inside)
+  require("follower").follow(inside)
   rawset(mod, "storage", inside.storage)
   rawset(mod, "data", function(_, object) return inside.data[object] end)
   setmetatable(env, { __index = function(_, name) return inside.globals[name] end })

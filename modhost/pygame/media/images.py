@@ -66,21 +66,21 @@ class Pictures:
 
     def __init__(self, report: Callable[[ModError], object]) -> None:
         self._report = report
-        self._decoded: dict[str, pygame.Surface] = {}
+        self._decoded: dict[object, pygame.Surface] = {}
         self._pixels = 0
 
     def get(self, file: Resource | None) -> pygame.Surface:
-        if (name := str(file)) not in self._decoded:
+        if (key := file and file.cache_key) not in self._decoded:
             image = placeholder((16, 16))
             try:
                 if file is not None and self._pixels > _PIXELS_KEPT:
                     raise ModError("the panel's images have too many pixels. Use smaller ones.")
-                image = decode_image(file.read_bytes()) if file else image
+                image = file.load(decode_image) if file else image
             except ModError as error:
-                self._report(ModError(f"{name} is not drawn: {error.message}"))
-            self._decoded[name] = image
+                self._report(ModError(f"{file} is not drawn: {error.message}"))
+            self._decoded[key] = image
             self._pixels += image.width * image.height
-        return self._decoded[name]
+        return self._decoded[key]
 
     def draw(self, target: pygame.Surface, file: Resource | None, area: pygame.Rect) -> None:
         """Draw an image as large as fits in `area`. Small ones keep their sharp pixels."""

@@ -24,9 +24,10 @@ class Speaker:
     def __init__(self, sounds: Sounds) -> None:
         self._sounds = sounds
         self._has_device: bool | None = None
-        self._decoded: WeakKeyDictionary[Owner, dict[str, mixer.Sound]] = WeakKeyDictionary()
+        self._decoded: WeakKeyDictionary[Owner, dict[object, mixer.Sound]] = WeakKeyDictionary()
         self._playing: dict[Playback, tuple[mixer.Channel, mixer.Sound]] = {}
         self._music: Playback | None = None
+        self._music_key: object = None
 
     def is_available(self) -> bool:
         """Start the mixer if that has not been tried, and return whether it runs."""
@@ -57,16 +58,17 @@ class Speaker:
             self._start(playback)
         for playback, (channel, _) in self._playing.items():
             channel.set_volume(playback.volume * sounds.volume)
-        if sounds.current_music is not self._music:
-            self._change_music(sounds.current_music)
+        music = sounds.current_music
+        if music is not self._music or (music and music.file.cache_key != self._music_key):
+            self._change_music(music)
         if self._music is not None:
             mixer.music.set_volume(self._music.volume * sounds.volume)
 
     def _start(self, playback: Playback) -> None:
-        decoded, name = self._decoded.setdefault(playback.owner, {}), str(playback.file)
+        decoded, name = self._decoded.setdefault(playback.owner, {}), playback.file.cache_key
         try:
             if name not in decoded:
-                decoded[name] = decode_sound(playback.file.read_bytes())
+                decoded[name] = playback.file.load(decode_sound)
         except ModError as error:
             playback.report(error)
             return
@@ -82,10 +84,19 @@ class Speaker:
         mixer.music.unload()
         if music is not None:
             try:
-                mixer.music.load(_stream(music.file.read_bytes()))
-                mixer.music.play(-1)
-            except (pygame.error, ModError) as error:
-                music.report(error if isinstance(error, ModError) else ModError(_DAMAGED))
+                music.file.load(_play_music)
+            except ModError as error:
+                music.report(error)
+            self._music_key = music.file.cache_key
+
+
+def _play_music(data: bytes) -> bool:
+    try:
+        mixer.music.load(_stream(data))
+        mixer.music.play(-1)
+    except pygame.error:
+        raise ModError(_DAMAGED) from None
+    return True
 
 
 def decode_sound(data: bytes) -> mixer.Sound:

@@ -72,7 +72,7 @@ class ImageCache:
                 data = file.read_bytes()
                 version = hash(data)
                 if name not in self._decoded or self._decoded[name][0] != version:
-                    self._decoded[name] = version, decode_image(data)
+                    self._decoded[name] = version, file.load(decode_image)
             except ModError as error:
                 if name not in self._decoded or self._decoded[name][0] != version:
                     self._decoded[name] = version, None

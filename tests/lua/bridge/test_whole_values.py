@@ -4,9 +4,10 @@ import enum
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy
 import pytest
 
-from modhost import Exposed, Limits, expose
+from modhost import Event, Exposed, Limits, expose, hookable
 from tests.support import Arcade
 
 
@@ -260,3 +261,47 @@ def test_a_python_mods_own_exit_is_its_fault(mods, start, way):
     write_python(mods, way, "sys.exit(4)")
     [fault] = run_everything(start).faults
     assert (fault.mod, "SystemExit" in fault.message) == ("a", True)
+
+
+class Reading(Event):
+    value: float = 0
+
+
+class Gauge:
+    level: Exposed[float] = 1.0
+    spare: Exposed[float | None] = None
+    history: Exposed[list[float]]
+    grid: Exposed[numpy.ndarray]
+
+    def __init__(self):
+        self.history, self.grid = [1.0], numpy.zeros(2)
+
+    @expose
+    @hookable
+    def scale(self, by: float) -> float:
+        self.level *= by
+        return self.level
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "game.level = nan",
+        "game.spare = nan",
+        "game.history[1] = nan",
+        "game.history = { 1, nan }",
+        "game.grid[1] = nan",
+        "game:scale(nan)",
+        "game:scale { by = nan }",
+        "game:add_hook { after_scale = function() return nan end } game.level = game:scale(1)",
+        "mod.events:on('Reading', function(event) event.value = nan end)",
+    ],
+)
+def test_nan_never_reaches_a_float_of_the_games(line, mods, start):
+    mods.write("m.lua", f"local game, nan = mod.game, 0 / 0 game.spare = math.huge {line}")
+    host = start(gauge := Gauge())
+    host.events.emit(reading := Reading())
+    [fault] = host.faults
+    assert "NaN" in fault.message
+    values = (gauge.level, gauge.spare, gauge.history, gauge.grid.tolist(), reading.value)
+    assert values == (1, float("inf"), [1], [0, 0], 0)

@@ -5,6 +5,7 @@
 -- Lua calls no message handler. One that finishes is reused for the next call.
 
 local host = require "host"
+local changes = require "bridge.changes"
 local frames = require "frames"
 local meter = require "meter"
 local registry = require "bridge.registry"
@@ -17,17 +18,20 @@ local isyieldable, running = coroutine.isyieldable, coroutine.running
 local type, error, select, pcall, pack = type, error, select, pcall, table.pack
 local proxies, values = registry.proxies, registry.values
 local decode, encode = serialization.decode, serialization.encode
+local decode_list, SHARE_OBJECTS = serialization.decode_list, serialization.SHARE_OBJECTS
 
 -- `Status` in flags.py. A result with no status is a scalar.
 local PACKED, HANDLE, FAILED, WAITING, STOPPED, FAILED_WITH_LINE, SEVERAL = 1, 2, 3, 4, 5, 6, 7
+local CHANGED <const> = 8
 -- `CallFlags` in flags.py.
 local WAITS <const> = 1
 local RETURNS <const> = 2
 local ALL_PACKED <const> = 4
 local EXPORTS <const> = 8
-local FIRST_HANDLE <const> = 16
-local SECOND_HANDLE <const> = 32
-local THIRD_HANDLE <const> = 64
+local SHOWN <const> = 16
+local FIRST_HANDLE <const> = 32
+local SECOND_HANDLE <const> = 64
+local THIRD_HANDLE <const> = 128
 
 local USE_SPAWN = "Move it into mod:spawn(function() ... end)."
 
@@ -49,18 +53,30 @@ local function one_result(value)
   return value
 end
 
-local function all_results(...)
-  if stored_views.search_at_end then stored_views.finish() end
-  local count = select("#", ...)
-  if count == 0 then return nil end
-  return encode(pack(...), count, serialization.SHARE_OBJECTS), count == 1 and PACKED or SEVERAL
+local function shown_result(value)
+  return one_result(type(value) == "table" and require("inspect").show(value) or value)
 end
 
-local function work(fn, returns, ...)
-  if returns then
-    if returns == all_results then return work(yield(DONE, all_results(fn(...)))) end
-    return work(yield(DONE, one_result((fn(...)))))
+local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
+calls.SCALAR = SCALAR
+
+-- Returns the function that encodes an export's results, and what it has changed in `tables`.
+local function export_results(tables)
+  local snapshot = changes.snapshot(tables)
+  return function(...)
+    if stored_views.search_at_end then stored_views.finish() end
+    local count = select("#", ...)
+    local reply = { count, ... }
+    local n = changes.collect(reply, count + 1, tables, snapshot)
+    if n <= 2 and SCALAR[type(reply[2])] then return reply[2] end
+    return encode(reply, n, SHARE_OBJECTS, tables), CHANGED
   end
+end
+
+local RESULTS = { [RETURNS] = one_result, [RETURNS | SHOWN] = shown_result }
+
+local function work(fn, results, ...)
+  if results then return work(yield(DONE, results(fn(...)))) end
   fn(...)
   if stored_views.search_at_end then stored_views.finish() end
   return work(yield(DONE))
@@ -98,7 +114,7 @@ local function failure(worker, err)
   if not fatal and type(err) ~= "string" and type(err) ~= "number" then
     local outer_may_wait = may_wait
     may_wait = false
-    local ok, signal, text = resume(new_worker(), error_text, true, err)
+    local ok, signal, text = resume(new_worker(), error_text, one_result, err)
     may_wait, fatal = outer_may_wait, not ok and meter.is_fatal(signal)
     err = ok and text or "(error object whose __tostring fails)"
   end
@@ -136,8 +152,12 @@ end
 
 local function call(reference, flags, first, second, ...)
   local worker, outer_may_wait = idle or new_worker(), may_wait
-  local fn, returns = values[reference], flags & RETURNS ~= 0
-  if returns and flags & EXPORTS ~= 0 then returns = all_results end
+  local fn, returns, tables = values[reference], RESULTS[flags & (RETURNS | SHOWN)], nil
+  if returns and flags & EXPORTS ~= 0 then
+    tables = {}
+    if flags & ALL_PACKED ~= 0 then first, second = decode_list(first, tables) end
+    returns = export_results(tables)
+  end
   idle, may_wait = nil, flags & WAITS ~= 0
   local ok, signal, value, status
   if flags & FIRST_HANDLE ~= 0 then first = proxies[first] or registry.new_proxy(first) end
@@ -147,6 +167,8 @@ local function call(reference, flags, first, second, ...)
     ok, signal, value, status = resume(worker, fn, returns, first, second, with_proxies(mask, ...))
   elseif flags & ALL_PACKED == 0 then
     ok, signal, value, status = resume(worker, fn, returns, first, second, ...)
+  elseif tables then
+    ok, signal, value, status = resume(worker, fn, returns, table.unpack(first, 1, second))
   else
     ok, signal, value, status = resume(worker, fn, returns, decode(first))
   end
@@ -193,7 +215,7 @@ function calls.cancel(number)
 end
 
 --- Turns what a host function returned into its Lua result, after waiting if it has to.
-function calls.receive(value, status)
+function calls.receive(value, status, tables)
   while status == WAITING do
     if not (may_wait and isyieldable()) then
       host.cancel_wait()
@@ -206,6 +228,10 @@ function calls.receive(value, status)
   if status == HANDLE then return proxies[value] or registry.new_proxy(value) end
   if status == PACKED then return (decode(value)) end
   if status == SEVERAL then return decode(value) end
+  if status == CHANGED then
+    local reply, n = decode_list(value, tables)
+    return changes.apply(reply, n, tables)
+  end
   if status == FAILED then frames.raise(value) end
   if status == FAILED_WITH_LINE then error(value, 0) end
   if status == STOPPED then meter.stop() end
@@ -234,9 +260,6 @@ function calls.calling_line() return line_in(calling_thread) end
 
 --- Returns the mod's line at which a call is waiting.
 function calls.waiting_line(number) return line_in(suspended[number]) end
-
-local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
-calls.SCALAR = SCALAR
 
 --- Reads a field. It is `invoke` with no arguments to look at.
 function calls.get(member, handle)
@@ -272,6 +295,17 @@ function calls.invoke(member, handle, by_reference, ...)
     value, status = invoke_packed(member, handle, encode(pack(...), count, by_reference))
   end
   if status then return receive(value, status) end
+  return value
+end
+
+--- Calls another mod's function.
+function calls.call_mod(handle, ...)
+  calling_thread = running()
+  if stored_views.are_possible then stored_views.copy() end
+  local tables = {}
+  local packed = encode({ ... }, select("#", ...), SHARE_OBJECTS, tables)
+  local value, status = host.call_mod(handle, packed)
+  if status then return receive(value, status, tables) end
   return value
 end
 

@@ -80,7 +80,8 @@ local function fill_metatable(metatable, number, offset, description)
   end
   local methods, getters, setters, special = {}, class.getters, class.setters, class.special
   for name, member in next, class.methods do
-    methods[name] = method(class, name, member, class.by_reference[name])
+    local by_reference = class.shares_objects and serialization.SHARE_OBJECTS
+    methods[name] = method(class, name, member, by_reference or class.by_reference[name])
   end
   class.number, classes[metatable] = number, class
   metatable.__name, metatable.__metatable = class.noun, class.noun
@@ -142,18 +143,23 @@ function registry.fields_of(proxy)
   return names
 end
 
-local function new_function(handle, member)
+local MOD_FUNCTION_CLASS <const> = -2 -- As in calls.py, where a Python function's is -1.
+
+local function new_function(handle, class)
   -- A function has no __gc, so it holds a table that has one.
   local sentinel = setmetatable({}, { __gc = registry.on_collect })
   handles[sentinel] = handle
-  return function(...) return invoke(member, handles[sentinel], nil, ...) end
+  if class == MOD_FUNCTION_CLASS then
+    return function(...) return calls.call_mod(handles[sentinel], ...) end
+  end
+  return function(...) return invoke(1, handles[sentinel], nil, ...) end
 end
 
 function registry.new_proxy(handle)
   local class = host.register_proxy(handle)
   local proxy
   if class < 0 then
-    proxy = new_function(handle, -class)
+    proxy = new_function(handle, class)
   else
     if not metatables[class] then refresh(class) end
     proxy = setmetatable({}, metatables[class])

@@ -55,10 +55,15 @@ local function pack_function(fn)
 end
 
 --- Encodes the first `n` items of `list`. Tables at the positions in `by_reference` stay in Lua.
-function serialization.encode(list, n, by_reference)
+--- Between mods, `tables` lists those that have crossed in the call so far, in either direction.
+function serialization.encode(list, n, by_reference, tables)
   local out, count, open = { pack("<c1I4", "l", n) }, 1, {}
   local share = by_reference == serialization.SHARE_OBJECTS
-  local room = host.value_bytes
+  local room, numbers, sizes = host.value_bytes, NONE, NONE
+  if tables then
+    numbers, sizes = {}, {}
+    for number = 1, #tables do numbers[tables[number]] = number end
+  end
 
   local function put(value, depth, is_copy)
     local kind, piece = type(value), nil
@@ -92,15 +97,19 @@ function serialization.encode(list, n, by_reference)
       piece = pack("<c1i8", "O", registry.reference(t))
     elseif share and not is_copy and has_methods(value) then
       piece = pack("<c1i8", "O", registry.reference(value))
+    elseif numbers[value] then
+      piece, room = pack("<c1i8", "B", numbers[value]), room - (sizes[value] or 0)
     elseif open[value] then
       frames.raise("a table that contains itself cannot be passed to the game. Break the cycle.")
     elseif depth > host.value_depth then
       frames.raise(host.too_deep)
     else
+      local number, room_before = tables and not is_copy and #tables + 1, room
+      if number then count, out[count + 1], tables[number] = count + 1, "T", value end
       count, open[value] = count + 1, true
       local header, size = count, list_length(value)
       if size then
-        out[header] = pack("<c1I4", "l", size)
+        out[header] = (share and shapes.tag_of(value, size) or "") .. pack("<c1I4", "l", size)
         for i = 1, size do put(rawget(value, i), depth + 1) end
       else
         out[header], size = false, 0
@@ -119,6 +128,7 @@ function serialization.encode(list, n, by_reference)
         out[header] = pack("<c1I4", "m", size)
       end
       open[value], room = nil, room - 16
+      if number then numbers[value], sizes[value] = number, room_before - room end
     end
     if piece then count, out[count + 1], room = count + 1, piece, room - #piece end
     if room < 0 then frames.raise(host.too_large) end
@@ -139,14 +149,16 @@ end
 local NIL, TRUE, FALSE, INTEGER, FLOAT, STRING, LIST, MAPPING, HANDLE = byte("ntfidslmh", 1, -1)
 local READ_ONLY, COMPUTED, NAMED, VIEW, RECORD = byte("zcNVR", 1, -1)
 
+local NUMBERED, AGAIN, TUPLE, SET, FROZEN_SET = byte("TBueE", 1, -1)
+
 local take
 
-local function take_table(bytes, at, is_list)
+local function take_table(bytes, at, tables, is_list)
   local t, size, key, value = {}, nil, nil, nil
   size, at = unpack("<I4", bytes, at)
   for i = 1, size do
-    if is_list then key = i else key, at = take(bytes, at) end
-    value, at = take(bytes, at)
+    if is_list then key = i else key, at = take(bytes, at, tables) end
+    value, at = take(bytes, at, tables)
     if value ~= nil then
       t[key] = value
     elseif is_list then
@@ -158,10 +170,10 @@ local function take_table(bytes, at, is_list)
   end
   if is_list and size == 0 then python_kind[t] = "list" end
   if not is_list and t[1] ~= nil then python_kind[t] = "mapping" end
-  return t, at
+  return t, at, size
 end
 
-function take(bytes, at)
+function take(bytes, at, tables)
   local tag, value = byte(bytes, at), nil
   at = at + 1
   if tag == INTEGER then return unpack("<i8", bytes, at) end
@@ -169,23 +181,33 @@ function take(bytes, at)
   if tag == FLOAT then return unpack("<d", bytes, at) end
   if tag == NIL then return nil, at end
   if tag == TRUE or tag == FALSE then return tag == TRUE, at end
-  if tag == LIST or tag == MAPPING then return take_table(bytes, at, tag == LIST) end
-  if tag == READ_ONLY or tag == COMPUTED then
-    value, at = take(bytes, at)
+  if tag == LIST or tag == MAPPING then return take_table(bytes, at, tables, tag == LIST) end
+  if tag == NUMBERED then
+    local number = #tables + 1
+    tables[number] = NONE
+    tables[number], at = take(bytes, at, tables)
+    return tables[number], at
+  elseif tag == TUPLE or tag == SET or tag == FROZEN_SET then
+    local size
+    value, at, size = take(bytes, at, tables)
+    return size and shapes.with_tag(value, size, string.char(tag)) or value, at
+  elseif tag == READ_ONLY or tag == COMPUTED then
+    value, at = take(bytes, at, tables)
     value = views.new_read_only(value)
     if tag == COMPUTED then views.computed[value] = true end
     return value, at
   elseif tag == NAMED then
-    local names
+    local names, size
     names, at = take(bytes, at)
-    value, at = take(bytes, at)
-    return shapes.with_names(value, names), at
+    value, at, size = take(bytes, at, tables)
+    return shapes.with_names(value, names), at, size
   end
   local number
   number, at = unpack("<i8", bytes, at)
   if tag == HANDLE then return proxies[number] or registry.new_proxy(number), at end
+  if tag == AGAIN then return tables[number], at end
   if tag == RECORD then
-    value, at = take(bytes, at)
+    value, at = take(bytes, at, tables)
     return views.new_record(number, value), at
   elseif tag == VIEW then
     local kind, owner
@@ -197,9 +219,16 @@ function take(bytes, at)
   return values[number], at
 end
 
+--- Returns an encoded list, and its length.
+function serialization.decode_list(bytes, tables)
+  local list, _, n = take(bytes, 1, tables)
+  return list, n
+end
+
 --- Returns the items of an encoded list.
 function serialization.decode(bytes)
-  return table.unpack((take(bytes, 1)), 1, (unpack("<I4", bytes, 2)))
+  local list, _, n = take(bytes, 1)
+  return table.unpack(list, 1, n)
 end
 
 return serialization

@@ -6,6 +6,7 @@ local shapes = {
   kind = setmetatable({}, { __mode = "k" }), -- A table -> "list" or "mapping", if ambiguous.
   length = setmetatable({}, { __mode = "k" }), -- A list that held None -> its length.
   nil_keys = setmetatable({}, { __mode = "k" }), -- A mapping -> its keys that held None.
+  sent_as = setmetatable({}, { __mode = "k" }), -- A tuple or a set -> its tag and first items.
   records = {}, -- The metatables of records' contents.
   hidden = setmetatable({}, { __mode = "k" }), -- The metatables of the tables that count as plain.
 }
@@ -53,6 +54,24 @@ function shapes.with_names(t, names)
   return raw_setmetatable(t, metatable)
 end
 
+--- Notes that a list of `n` items stands for a tuple or a set, for as long as it is unchanged.
+function shapes.with_tag(t, n, tag)
+  local items = { n = n, tag = tag }
+  for i = 1, n do items[i] = rawget(t, i) end
+  shapes.sent_as[t] = items
+  return t
+end
+
+--- Returns the tag of a list of `n` items, if it has one.
+function shapes.tag_of(t, n)
+  local items = shapes.sent_as[t]
+  if not items or items.n ~= n then return nil end
+  for i = 1, n do
+    if not rawequal(items[i], rawget(t, i)) then return nil end
+  end
+  return items.tag
+end
+
 --- Returns the record type of a read-only table, if it has one.
 function shapes.record_of(t)
   local metatable = raw_getmetatable(read_only[t])
@@ -66,6 +85,7 @@ function shapes.transfer(from, to)
   raw_setmetatable(to, shapes.hidden[metatable] and metatable or nil)
   shapes.kind[to], length[to], shapes.nil_keys[to] =
     shapes.kind[from], length[from], shapes.nil_keys[from]
+  shapes.sent_as[to] = shapes.sent_as[from]
 end
 
 return shapes

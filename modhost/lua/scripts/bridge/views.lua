@@ -15,6 +15,7 @@ local views = {}
 local LIVE = { __name = "table", __metatable = false }
 local READ_ONLY = { __name = "table", __metatable = false }
 
+local shared = setmetatable({}, { __mode = "kv" }) -- Another mod's table is one table here too.
 local adopted = setmetatable({}, { __mode = "k" }) -- The views that were the mod's own tables.
 
 --- Returns the state of a live view. One that the mod has just stored becomes a plain table
@@ -80,9 +81,15 @@ function LIVE.__tostring(view)
   return state.kind == "shared" and state.proxy:operate("tostring") or "table: view"
 end
 
+function LIVE.__call(view, ...)
+  local state = live[view]
+  if state.kind ~= "shared" then frames.raise("attempt to use 'call' on a table") end
+  return state.proxy:operate("as_function")(...)
+end
+
 -- Another mod's table keeps the operators of its own metatable.
 for name, symbol in next, {
-  call = "call", add = "+", sub = "-", mul = "*", div = "/", mod = "%", pow = "^", idiv = "//",
+  add = "+", sub = "-", mul = "*", div = "/", mod = "%", pow = "^", idiv = "//",
   unm = "-", concat = "..", lt = "<", le = "<=",
 } do
   LIVE["__" .. name] = function(a, ...)
@@ -121,7 +128,8 @@ end
 
 --- Returns a live view. `owner` is the game object whose field it is in, if any.
 function views.new(identity, kind, proxy, owner)
-  local view = raw_setmetatable({}, LIVE)
+  local view = shared[proxy] or raw_setmetatable({}, LIVE)
+  if kind == "shared" then shared[proxy] = view end
   live[view] = { identity = identity, kind = kind, proxy = proxy, owner = owner }
   stored_views.note_view()
   return view
@@ -211,6 +219,12 @@ end
 function views.is_list(t)
   local state = live[t] and state_of(t)
   return state and state.kind == "list"
+end
+
+--- Returns the proxy of another mod's table, if `t` is one. Its own mod moves its items.
+function views.shared_proxy(t)
+  local state = live[t]
+  return state and state.kind == "shared" and state.proxy
 end
 
 --- Replaces `count` items from `first` on with the first `n` of `values`.

@@ -81,6 +81,7 @@ function tables.insert(...)
     checks.fail("wrong number of arguments to 'insert'")
   end
   if views.is_list(t) then return views.splice(t, position, 0, { value }, 1) end
+  if views.shared_proxy(t) then return views.shared_proxy(t):insert(position, value) end
   if position < after then shift(t, position, after - 1, position + 1, t, true) end
   set(t, position, value)
   if shapes.length[t] then shapes.length[t] = after end
@@ -100,6 +101,9 @@ function tables.remove(...)
   if position >= 1 and position <= size then
     if is_view then
       views.splice(t, position, 1, {}, 0)
+      return value
+    elseif views.shared_proxy(t) then
+      views.shared_proxy(t):operate("remove", position)
       return value
     end
     if shapes.length[t] then shapes.length[t] = size - 1 end

@@ -1,13 +1,13 @@
-"""A Lua table that its mod has given to others by reference, because it has methods."""
+"""A table that its mod has given to others by reference, as Lua and as Python see it."""
 
 import functools
 import operator
-from collections.abc import Callable, Iterator, Mapping, MutableSequence
+from collections.abc import Iterator, Mapping, MutableSequence
 from typing import Any, Final
 
 from modhost.bridge.views import View
 from modhost.core.exposure.expose import expose
-from modhost.core.exposure.foreign import ForeignObject
+from modhost.core.exposure.foreign import TableReference
 from modhost.core.values.containers import keys_after
 from modhost.core.values.converters import Converter, register
 
@@ -16,48 +16,72 @@ _LIST_METHODS: Final = ("append", "extend", "insert")
 
 
 class SharedView(View):
-    """A shared table as Lua sees it. Each use of it runs in the mod that owns it."""
+    """A shared table as Lua sees it. A subclass says how each use reaches the table."""
 
     kind = "shared"
 
-    def __init__(self, origin: ForeignObject, operate: Callable[..., Any]) -> None:
-        self.origin: Final = origin
-        self._operate: Final = operate
+    def run(self, name: str, *args: Any) -> Any:
+        """Do one of the operations of shared_tables.lua."""
+        raise NotImplementedError
 
-    @property
-    def identity(self) -> int:
-        return id(self.origin)
+    def put(self, key: Any, value: Any, *, inserts: bool) -> None:
+        raise NotImplementedError
+
+    def methods(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def copy(self) -> Any:
+        raise NotImplementedError
 
     @expose
     def operate(self, name: str, *args: Any) -> Any:
-        return self._operate(name, *args)
+        return self.run(name, *args)
+
+    @expose
+    def insert(self, index: int, value: Any) -> None:
+        self.put(index, _value_of(value), inserts=True)
 
     def get(self, key: Any) -> Any:
-        return self.operate("index", key)
+        return self.run("index", key)
 
     def set(self, key: Any, value: Any) -> None:
-        self.operate("newindex", key, value.as_value() if isinstance(value, View) else value)
+        self.put(key, _value_of(value), inserts=False)
 
     def length(self) -> int:
-        return int(self.operate("len"))
+        return int(self.run("len") or 0)  # A mod that has been stopped answers nothing.
 
     def keys(self, after: Any = None) -> list[Any]:
-        keys = list(self.operate("keys"))
+        keys = list(self.run("keys") or ())
         return keys if after is None else keys_after(keys, after)
 
     def as_value(self) -> "SharedTable":
         return SharedTable(self)
 
 
-class SharedTable:
-    """A shared table as Python sees it. It has no public names that could hide a field."""
+class _Shared(TableReference):
+    """The base of Python's two forms of a shared table."""
 
     __slots__ = ("__view__",)
-    __noun__ = "table with methods"
     __view__: SharedView
 
     def __init__(self, view: SharedView) -> None:
         object.__setattr__(self, "__view__", view)
+
+    def __copy__(self) -> Any:
+        return self.__view__.copy()
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.__view__.copy()
+
+    def __methods__(self) -> dict[str, Any]:
+        return self.__view__.methods()
+
+
+class SharedTable(_Shared):
+    """A shared table as Python sees it. It has no public names that could hide a field."""
+
+    __slots__ = ()
+    __noun__ = "table with methods"
 
     def __getitem__(self, key: Any) -> Any:
         if (value := self.__view__.get(key)) is None:
@@ -67,6 +91,9 @@ class SharedTable:
     def __setitem__(self, key: Any, value: Any) -> None:
         self.__view__.set(key, value)
 
+    def __delitem__(self, key: Any) -> None:
+        self.__view__.set(key, None)
+
     __setattr__ = __setitem__
 
     def __getattr__(self, name: str) -> Any:
@@ -75,6 +102,8 @@ class SharedTable:
             return functools.partial(value, self) if takes_self else _item(value)
         if name in _DICT_METHODS:
             return functools.partial(getattr(Mapping, name), self)
+        if name == "copy":
+            return self.__copy__
         if name in _LIST_METHODS and not self:
             return getattr(SharedList(self.__view__), name)
         raise AttributeError(f"this table has no field '{name}'")
@@ -89,23 +118,20 @@ class SharedTable:
         return len(self.__view__.keys())
 
     def __bool__(self) -> bool:
-        return bool(self.__view__.operate("shape") != "empty")
+        return bool(self.__view__.run("shape") != "empty")
 
     def __repr__(self) -> str:
-        return f"<shared {self.__view__.operate('tostring')}>"
+        return f"<shared {self.__view__.run('tostring')}>"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, SharedTable) and other.__view__.origin is self.__view__.origin
+        return isinstance(other, SharedTable) and hash(other) == hash(self)
 
     def __hash__(self) -> int:
         return self.__view__.identity
 
 
-class SharedList(MutableSequence[Any]):
+class SharedList(_Shared, MutableSequence[Any]):
     """A list inside a shared table, as Python sees it. Its indexes start at 0."""
-
-    def __init__(self, view: SharedView) -> None:
-        self.__view__: Final = view
 
     def __len__(self) -> int:
         return self.__view__.length()
@@ -119,10 +145,10 @@ class SharedList(MutableSequence[Any]):
         self.__view__.set(self._key(index), value)
 
     def __delitem__(self, index: Any) -> None:
-        self.__view__.operate("remove", self._key(index))
+        self.__view__.run("remove", self._key(index))
 
     def insert(self, index: int, value: Any) -> None:
-        self.__view__.operate("insert", len(range(len(self))[:index]) + 1, value)
+        self.__view__.insert(len(range(len(self))[:index]) + 1, value)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, list | SharedList) and list(self) == list(other)
@@ -134,8 +160,12 @@ class SharedList(MutableSequence[Any]):
         return range(1, len(self) + 1)[operator.index(index)]
 
 
+def _value_of(value: Any) -> Any:
+    return value.as_value() if isinstance(value, View) else value
+
+
 def _item(value: Any) -> Any:
-    is_list = isinstance(value, SharedTable) and value.__view__.operate("shape") == "list"
+    is_list = isinstance(value, SharedTable) and value.__view__.run("shape") == "list"
     return SharedList(value.__view__) if is_list else value
 
 

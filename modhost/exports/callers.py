@@ -1,17 +1,19 @@
 """`mod.caller`: which mod has called the export that is running."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Callable
 from typing import Any, Final
 from weakref import WeakKeyDictionary
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.exposure.expose import Exposed, expose
+from modhost.core.fs.files import Files, Resource
 from modhost.core.ownership.owner import Deferred, Owner, Registration
+from modhost.core.ownership.resources import ResourcePath
 from modhost.core.ownership.running import this_thread
 from modhost.core.scheduling.task import Task
 
-_inline: Final[WeakKeyDictionary[Owner, Owner]] = WeakKeyDictionary()
+_inline: Final[dict[Owner, Owner]] = {}
 """The caller of each mod's innermost export that has not had to wait."""
 _waiting: Final[WeakKeyDictionary[Any, Owner]] = WeakKeyDictionary()
 """The caller of the export that each task finishes."""
@@ -25,9 +27,14 @@ class CallingMod:
     id: Final[Exposed[str]]
     """Its id."""
 
-    def __init__(self, caller: Owner, exporter: Owner) -> None:
+    def __init__(self, caller: Owner, exporter: Owner, files: Files) -> None:
         self.id = caller.id
-        self._caller, self._exporter = caller, exporter
+        self._caller, self._exporter, self._files = caller, exporter, files
+
+    @expose
+    def file(self, path: ResourcePath) -> Resource:
+        """Return one of that mod's files, to pass wherever a path is taken. It can be stored."""
+        return path if isinstance(path, Resource) else self._files.find(os.fspath(path))
 
     @expose
     def defer(self, fn: Callable[[], object]) -> Registration:
@@ -54,24 +61,25 @@ class _CallerCleanup(Deferred):
     __noun__ = "work of the export"
 
 
-def caller_of(exporter: Owner) -> CallingMod | None:
+def caller_of(exporter: Owner, files_of: Callable[[str], Files]) -> CallingMod | None:
     task = this_thread.running.task
     caller = _inline.get(exporter)
     if caller is None and task is not None and task.owner is exporter:
         caller = _waiting.get(task)
-    return CallingMod(caller, exporter) if caller else None
+    return CallingMod(caller, exporter, files_of(caller.id)) if caller else None
 
 
-@contextmanager
-def called_by(caller: Owner, exporter: Owner) -> Iterator[None]:
-    outer, _inline[exporter] = _inline.get(exporter), caller
-    scope = exporter.calls.scope
-    if caller.is_mod and not exporter.starter:
-        exporter.calls.scope = caller.calls.current_scope
+def call_as_export(export: Callback, caller: Owner, *args: Any) -> Any:
+    """Run a function in its caller's scope, so that what it registers ends with that."""
+    exporter = export.owner
+    calls, outer = exporter.calls, _inline.get(exporter)
+    scope, _inline[exporter] = calls.scope, caller
+    if caller.is_mod and caller.id != exporter.id and not calls.starter:
+        calls.scope = caller.calls.current_scope
     try:
-        yield
+        return export.invoke(*args)
     finally:
-        exporter.calls.scope = scope
+        calls.scope = scope
         if outer is None:
             del _inline[exporter]
         else:

@@ -1,0 +1,86 @@
+"""What other mods do to a Python mod's dict of functions. shared_tables.lua is its Lua twin."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.core.errors import ModError
+from modhost.core.exposure.foreign import ForeignObject
+
+
+class PythonTable(ForeignObject):
+    """A dict with a function in it, or a dict or a list inside one. Its indexes start at 1."""
+
+    def __init__(self, value: Any) -> None:
+        self.value: Final = value
+
+    @property
+    def identity(self) -> int:
+        return id(self.value)
+
+    def operator(self) -> Callable[..., Any]:
+        return _operate
+
+    def contents(self) -> Any:
+        return self.value
+
+    def methods(self) -> dict[str, Any]:
+        return {name: each for name, each in self.value.items() if callable(each)}
+
+
+def _operate(table: Any, name: str, *args: Any) -> Any:
+    if name not in _OPERATIONS:
+        raise ModError("this table is a Python dict, which has no operators and cannot be called.")
+    return _OPERATIONS[name](table, *args)
+
+
+def _get(table: Any, key: Any) -> Any:
+    if isinstance(table, dict):
+        return table.get(key)
+    return table[key - 1] if type(key) is int and 1 <= key <= len(table) else None
+
+
+def _index(table: Any, key: Any) -> Any:
+    value = _get(table, key)
+    return PythonTable(value) if type(value) in (dict, list) else value
+
+
+def _set(table: Any, key: Any, value: Any) -> None:
+    if isinstance(table, dict):
+        table.pop(key, None) if value is None else table.update({key: value})
+    elif type(key) is not int or not 1 <= key <= len(table) + 1:
+        raise ModError(f"this list has {len(table)} items, so it has no place {key!r}.")
+    else:
+        table[key - 1 : key] = [] if value is None and key >= len(table) else [value]
+
+
+def _length(table: Any) -> int:
+    if isinstance(table, list):
+        return len(table)
+    return next(count for count in range(len(table) + 1) if count + 1 not in table)
+
+
+def _list(table: Any) -> list[Any]:
+    if not isinstance(table, list):
+        raise ModError("this table is a Python dict, and not a list. Assign to its keys.")
+    return table
+
+
+def _take_back(table: Any, key: Any, value: Any, replaced: Any, hidden: Any) -> None:
+    if isinstance(table, list) and hidden is None:
+        table[:] = [each for each in table if each != value]
+    elif _get(table, key) == value:
+        _set(table, key, replaced)
+
+
+_OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
+    "index": _index,
+    "rawget": _index,
+    "newindex": _set,
+    "len": _length,
+    "keys": lambda table: list(table if isinstance(table, dict) else range(1, len(table) + 1)),
+    "shape": lambda table: "list" if isinstance(table, list) else "table" if table else "empty",
+    "tostring": lambda table: "table",
+    "insert": lambda table, index, value: _list(table).insert(index - 1, value),
+    "remove": lambda table, index: _list(table).__delitem__(index - 1),
+    "take_back": _take_back,
+}
