@@ -128,6 +128,18 @@ class Mod(Generic[GameT]):
             raise ModError(f"mod.storage must stay a dict, not {type(contents).__name__}.")
         self._values.storage = contents
 
+    @property
+    @expose
+    def persistent(self) -> dict[Any, Any]:
+        """The mod's plain data for all games. A new game, a restore and an undo leave it alone."""
+        return self._values.persistent
+
+    @persistent.setter
+    def persistent(self, contents: dict[Any, Any]) -> None:
+        if not isinstance(contents, dict):
+            raise ModError(f"mod.persistent must stay a dict, not {type(contents).__name__}.")
+        self._values.persistent = contents
+
     @expose
     def data(self, obj: object) -> dict[Any, Any]:
         """Return the mod's own table for one game object. It is saved, and goes with the object."""

@@ -17,10 +17,11 @@ _FIRST_SWEEP: Final = 64
 
 
 class ModValues:
-    """What `mod.storage`, `mod.data` and `mod.storable` act on."""
+    """What `mod.storage`, `mod.persistent`, `mod.data` and `mod.storable` act on."""
 
     def __init__(self) -> None:
         self.storage: dict[Any, Any] = {}
+        self.persistent: dict[Any, Any] = {}
         self.classes: Final[dict[str, type]] = {}
         self.functions: Final[dict[str, Any]] = {}
         """The code of each function that has been given a name."""
@@ -89,7 +90,7 @@ class ModValues:
         self.pending_classes = loader.pending_classes
 
     def clear(self) -> None:
-        self.storage, self._data, self.loader = {}, {}, None
+        self.storage, self.persistent, self._data, self.loader = {}, {}, {}, None
         self.classes.clear()
 
     def _set_data(self, target: object, table: dict[Any, Any]) -> None:
