@@ -2,10 +2,12 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import platform
 import signal
 import sys
+import tempfile
 
 from rich import box
 from rich.console import Console
@@ -28,9 +30,11 @@ def main() -> int:
     # SyncHost's Ctrl-C handling would add to both sides of a ratio, and make it look better.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     rows = []
-    for name in chosen:
-        print(f"measuring {name}", file=sys.stderr)
-        rows += importlib.import_module(f"benchmarks.{name}").rows()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["MODHOST_HOME"] = home  # The samples would earn the user's achievements.
+        for name in chosen:
+            print(f"measuring {name}", file=sys.stderr)
+            rows += importlib.import_module(f"benchmarks.{name}").rows()
 
     table = Table("work", "ours", "peer", "theirs", "ratio", "target", "holds", box=box.MARKDOWN)
     for row in rows:

@@ -2,6 +2,7 @@ import compileall
 import contextlib
 import logging
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,11 @@ if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
 
 def pytest_configure(config):
     """Compile once what hundreds of child processes import, even where none may write bytecode."""
+    # For what runs outside any one test, such as a fixture that a module shares.
+    home, environment = tempfile.TemporaryDirectory(), pytest.MonkeyPatch()
+    environment.setenv("MODHOST_HOME", home.name)
+    config.add_cleanup(home.cleanup)
+    config.add_cleanup(environment.undo)
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(Path(modhost.__file__).parent, quiet=1)
 

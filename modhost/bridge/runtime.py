@@ -125,6 +125,19 @@ class Runtime(Protocol):
         """Return the codec for a service's `serialize` or `deserialize`."""
         return ValueCodec(function, game_objects, {})
 
+    # Its persistent data, which is the root "storage" of a dump of its own
+
+    def load_persistent(self, dump: Dump) -> None:
+        """Make plain data its `mod.persistent`, before `run`."""
+        return
+
+    def dump_persistent(self) -> dict[str, Node] | None:
+        """Return the roots, or None if they are as at the last call, without running its code.
+
+        What is not plain data is a "lost" node. Raise `ModError` past a limit.
+        """
+        return None
+
     # Saving the functions of its timers and keeps
 
     def note_started(self) -> None:

@@ -183,6 +183,8 @@ class BaseHost(Generic[GameT]):
         ListCommands(runner.lifecycle, self.presets, runner.do).add_to(state.commands)
         self._profile_command = ProfileCommand(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None
+        if not state.is_trial:
+            state.persistent.open(self.game, self.folder)
         runner.is_open = True
         state.supervisor.open()
         try:
@@ -204,6 +206,7 @@ class BaseHost(Generic[GameT]):
                 await self._runner.close()
             finally:
                 self._state.supervisor.close()
+                await self._state.persistent.close()
                 self.on_close.fire()
 
 

@@ -36,6 +36,8 @@ class Host(BaseHost[GameT]):
     async def tick(self, dt: float = STEP) -> None:
         """Advance game time by `dt` seconds and run what is due."""
         await self._runner.tick(dt)
+        if self._state.persistent.watched:
+            self._state.persistent.collect_due()
 
     @overload
     async def run(self, fn: Callable[..., Awaitable[T]], *args: Any) -> T: ...

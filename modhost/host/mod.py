@@ -132,12 +132,14 @@ class Mod(Generic[GameT]):
     @expose
     def persistent(self) -> dict[Any, Any]:
         """The mod's plain data for all games. A new game, a restore and an undo leave it alone."""
+        self._host.persistent.watch(self.id)
         return self._values.persistent
 
     @persistent.setter
     def persistent(self, contents: dict[Any, Any]) -> None:
         if not isinstance(contents, dict):
             raise ModError(f"mod.persistent must stay a dict, not {type(contents).__name__}.")
+        self._host.persistent.watch(self.id)
         self._values.persistent = contents
 
     @expose

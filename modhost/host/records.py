@@ -5,10 +5,12 @@ from typing import Any, Final, Literal, Protocol, TypeAlias
 from modhost.bridge.runtime import Runtime
 from modhost.core.faults.fault import Fault
 from modhost.core.ownership.owner import Owner
+from modhost.core.state.plain import dump_entries, plain_dict
 from modhost.core.state.randomness import Xoshiro256, seeded_state
 from modhost.core.state.referents import GameObjects
 from modhost.core.values.data import deep_copy
 from modhost.host.persistence.mod_state import ModState, plain_storage
+from modhost.host.persistence.persistent_data import PersistentData
 from modhost.host.persistence.running_state import RunningState
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.manifests.manifest import Manifest
@@ -70,6 +72,8 @@ class ModRecord:
         """Whether it was unloaded on request, and so is only loaded again on request."""
         self.mod_state = mod_state
         """Internal: the data that it keeps across reloads."""
+        self.persistent_data: Final = PersistentData()
+        """Internal: the data that it keeps across games."""
         self.rank = 0
         """Its position in the load order."""
         self.copies: list[Candidate] = []
@@ -132,6 +136,12 @@ class ModRecord:
         if self.instance is not None:
             return self.instance.state.storage()
         return plain_storage(self.mod_state.values, self.mod_state.game_objects)
+
+    @property
+    def persistent(self) -> dict[Any, Any]:
+        """A copy of the mod's persistent data. It is empty until the mod has started."""
+        self.persistent_data.collect()
+        return plain_dict(dump_entries(self.persistent_data.entries))
 
     def candidates(self) -> list[Candidate]:
         """Internal: return what to try, best first. The last working version follows its edit."""

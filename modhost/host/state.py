@@ -36,6 +36,7 @@ from modhost.host.held_actions import HeldActions
 from modhost.host.host_hooks import HostHooks
 from modhost.host.inputs import Input, Inputs
 from modhost.host.persistence.ledger import StartupEntry, StartupLedger
+from modhost.host.persistent.store import PersistentStore
 from modhost.host.records import ModRecords
 from modhost.host.saves.manager import SnapshotManager
 from modhost.host.startup.content_files import ContentParser
@@ -66,6 +67,7 @@ class HostState(GameContext):
         self.random = self.mods.game_state.random
         self.fault_log: Final = FaultLog(limits)
         self.supervisor: Final = Supervisor(self.clock, limits, self.fault_log.notify)
+        self.persistent: Final = PersistentStore(self.mods, self.clock, limits, self.fault_log)
         self.on_stop: Final = CallbackList("on_stop")
         """Fired with the fault of each mod that exceeds a budget, before that is recorded."""
         self.ui = Ui(self.clock, self._find_image)

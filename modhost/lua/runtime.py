@@ -57,6 +57,7 @@ class LuaRuntime(Runtime):
         self._code = code
         self._random = random
         self._revision = 0
+        self._persistent_revision: Hashable = None
         owner.faults.calling_line = self.vm.calling_line
 
     @staticmethod
@@ -113,6 +114,13 @@ class LuaRuntime(Runtime):
     def load(self, dump: Dump, referents: Referents) -> None:
         self._call_unmetered("set_random", _RANDOM_STATE.pack(*self._random.getstate()))
         self._state.load(dump, referents)
+
+    def load_persistent(self, dump: Dump) -> None:
+        self._state.send("load_persistent", dump.roots())
+
+    def dump_persistent(self) -> dict[str, Node] | None:
+        before, self._persistent_revision = self._persistent_revision, self.revision({})
+        return None if self._persistent_revision == before else self._state.dump_persistent()
 
     def top_level_names(self) -> dict[str, str]:
         parts = iter(to_text(self._call_unmetered("top_level_names") or b"").split("\0"))

@@ -37,6 +37,7 @@ class LuaState:
         self._definitions = definitions
         self._referents: Referents | None = None
         self._error: Exception | None = None
+        self._persistent_text = b""
 
     def host_functions(self) -> dict[str, Any]:
         return {
@@ -65,9 +66,16 @@ class LuaState:
         if error is not None:
             raise error
         if text is None:
-            raise _failure(detail, vm.owner.limits)
-        roots = json.loads(text.decode(errors="surrogateescape"))
-        return Dumped(roots, {"a table with a metatable"} if detail else set())
+            raise _failure("mod.storage", detail, vm.owner.limits)
+        return Dumped(_roots(text), {"a table with a metatable"} if detail else set())
+
+    def dump_persistent(self) -> dict[str, Node] | None:
+        with self.vm.heap.unlimited():
+            text, detail = self.vm.exports["dump_persistent"]()
+        if text is None:
+            raise _failure("mod.persistent", detail, self.vm.owner.limits)
+        before, self._persistent_text = self._persistent_text, text
+        return None if text == before else _roots(text)
 
     def load(self, dump: Dump, referents: Referents, export: str = "load") -> None:
         referents.objects[:] = map(referents.game_objects.resolve, dump.references)
@@ -147,11 +155,16 @@ class LuaValueCodec(ValueCodec):
         return True
 
 
-def _failure(cause: bytes, limits: Limits) -> ModError:
+def _roots(text: bytes) -> dict[str, Node]:
+    roots: dict[str, Node] = json.loads(text.decode(errors="surrogateescape"))
+    return roots
+
+
+def _failure(name: str, cause: bytes, limits: Limits) -> ModError:
     if cause == b"type":
-        return ModError("mod.storage must stay a table.")
+        return ModError(f"{name} must stay a table.")
     if cause == b"late":
-        return limits.exceeded("lifecycle_seconds", "mod.storage takes too long to read")
+        return limits.exceeded("lifecycle_seconds", f"{name} takes too long to read")
     if cause == b"large":
-        return limits.exceeded("save_bytes", "mod.storage is too large to save")
-    return ModError(f"mod.storage cannot be read: {to_text(cause)}.")
+        return limits.exceeded("save_bytes", f"{name} is too large to save")
+    return ModError(f"{name} cannot be read: {to_text(cause)}.")

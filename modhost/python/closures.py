@@ -16,6 +16,7 @@ from modhost.core.state.dump import TAG, Dump, Node
 from modhost.core.state.dumper import CONTAINERS, Dumper
 from modhost.core.state.loader import LOST, Loader
 from modhost.core.state.referents import Referents, is_from_mod, lost
+from modhost.python.persistent import MUTABLE, PersistentPaths
 from modhost.python.top_level import TopLevel, cell_contents, cells_of
 
 _CODE: Final = (FunctionType, MethodType, functools.partial, CellType)
@@ -28,13 +29,16 @@ class ClosureDumper(Dumper):
 
     _top: TopLevel | None = None
 
-    def add_functions(self, functions: Functions, top: TopLevel) -> None:
-        self._top, self.referents.is_for_captures = top, True
+    def add_functions(self, functions: Functions, top: TopLevel, paths: PersistentPaths) -> None:
+        self._top, self._persistent, self.referents.is_for_captures = top, paths, True
         self.add("functions", {str(id): function for id, function in functions.items()})
 
     def put(self, holder: Any, key: Any, value: Any, depth: int) -> None:
         top = self._top
-        if top is None or self.has_seen(value):
+        if top is not None and self._is_persistent(value):
+            path = self.items(self._persistent.path_of(value), depth)
+            holder[key] = {TAG: "persistent", "path": path}
+        elif top is None or self.has_seen(value):
             super().put(holder, key, value, depth)
         elif id(value) in top.home_names:
             self.put_shared(holder, key, value)  # So that it can begin anew by itself.
@@ -54,6 +58,11 @@ class ClosureDumper(Dumper):
         if is_from_mod(type(value)) and super().is_plain(value):
             return lost(f"an instance of {type(value).__name__} (see mod.storable)")
         return super().leaf(value)
+
+    def _is_persistent(self, value: Any) -> bool:
+        """Return whether it is in `mod.persistent`. What storage has too counts as storage's."""
+        paths = self._persistent
+        return id(value) in paths.containers and (value is paths.root or not self.has_seen(value))
 
     def _has_key(self, value: Any) -> bool:
         is_partial = isinstance(value, functools.partial)
@@ -108,6 +117,11 @@ class ClosureLoader(Loader):
         self._variables: dict[int, tuple[str, CellType]] = {}
         """The name of each variable that has been loaded, by its cell's id."""
 
+    def use_persistent(self, paths: PersistentPaths) -> None:
+        """Find captures among these containers, and load nothing into them."""
+        self._persistent = paths
+        self.leave_alone(paths.containers)
+
     def function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
         function = self.load(self.roots.get("functions", {}).get(str(id)), old)
         if not isinstance(_innermost(function), FunctionType):
@@ -117,6 +131,8 @@ class ClosureLoader(Loader):
     def build(self, node: Node, old: Any, depth: int, variable: str = "") -> Any:
         if type(node) is dict and node.get(TAG) == "global":
             value = self._global(node["name"], old)
+        elif type(node) is dict and node.get(TAG) == "persistent":
+            value = self._in_persistent(self.build(node["path"], None, depth + 1), old)
         else:
             value = Loader.build(self, node, old, depth)
         if callable(value) and value is not old and (name := self._top.only_called(value)):
@@ -194,6 +210,12 @@ class ClosureLoader(Loader):
         if (value := self._top.by_name[name]) is not old and not self._top.is_own(value):
             raise ValueError(f"it captured {name}, which is not the mod's own")
         return value
+
+    def _in_persistent(self, path: list[Any], old: Any) -> Any:
+        """Return a live container or, if its key is gone, the one that the variable has."""
+        if (found := self._persistent.at(path)) is None and not isinstance(old, MUTABLE):
+            raise ValueError("it captured a part of mod.persistent that is no longer there")
+        return old if found is None else found
 
     def _callable(self, node: Node, depth: int) -> Any:
         """Return what a save calls with arguments of its own, which no class or object may be."""

@@ -12,6 +12,7 @@ from modhost.core.errors import ModError
 from modhost.core.limits import Limits
 from modhost.core.ownership.owner import Owner
 from modhost.core.state.dump import Dump, Node
+from modhost.core.state.plain import PlainDumper, plain_dict
 from modhost.core.state.randomness import Xoshiro256
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.core.state.value_codec import ValueCodec
@@ -23,6 +24,7 @@ from modhost.python.closures import ClosureDumper, ClosureLoader
 from modhost.python.definitions import PythonDefinitions
 from modhost.python.import_views import ImportViews
 from modhost.python.package import Package, compile_file
+from modhost.python.persistent import PersistentPaths
 from modhost.python.revision import revision_of
 from modhost.python.top_level import TopLevel
 
@@ -50,6 +52,7 @@ class PythonRuntime(Runtime):
         self.definitions: PythonDefinitions = PythonDefinitions(code, values.functions)
         self._top = TopLevel(code, self.definitions, self._package)
         self._loader: ClosureLoader | None = None
+        self._persistent_revision = revision_of({})
         self._held: Callable[[], Package | None] = lambda: None
 
     @staticmethod
@@ -70,20 +73,35 @@ class PythonRuntime(Runtime):
     def revision(self, functions: Functions) -> Hashable:
         values = self._values
         rest = [[*values.data_pairs()], [*values.classes], [*functions.values()]]
-        return revision_of(values.storage), revision_of(rest)
+        persistent = revision_of(values.persistent) if functions else None  # For captures' paths.
+        return revision_of(values.storage), revision_of(rest), persistent
 
     def dump(self, referents: Referents, functions: Functions) -> Dumped:
         dumper = ClosureDumper(referents, self._values.classes)
         self._values.dump(dumper)
-        dumper.add_functions(functions, self._top)
+        if functions:
+            dumper.add_functions(functions, self._top, PersistentPaths(self._values))
         return Dumped(dumper.roots(), dumper.unregistered)
 
     def load(self, dump: Dump, referents: Referents) -> None:
         self._loader = ClosureLoader(dump, referents, self._values.classes, self._top)
+        self._loader.use_persistent(PersistentPaths(self._values))
         try:
             self._values.load(self._loader)
         except ValueError as error:
             raise ModError(f"its stored data does not fit its classes: {error}.") from None
+
+    def load_persistent(self, dump: Dump) -> None:
+        self._values.persistent = plain_dict(dump)
+
+    def dump_persistent(self) -> dict[str, Node] | None:
+        values, before = self._values, self._persistent_revision
+        self._persistent_revision = revision_of(values.persistent)
+        if self._persistent_revision == before:
+            return None
+        dumper = PlainDumper(values.storage)
+        dumper.add("storage", values.persistent)
+        return dumper.roots()
 
     def top_level_names(self) -> dict[str, str]:
         return dict.fromkeys(self._top.by_name, "value") | dict.fromkeys(self._top.homes, "home")
@@ -93,6 +111,7 @@ class PythonRuntime(Runtime):
     ) -> None:
         assert self._loader is not None
         self._loader.is_edited = is_edited
+        self._loader.use_persistent(PersistentPaths(self._values))  # Start-up may have added some.
         if roots is not None:
             self._loader.relink(roots)
 
@@ -104,7 +123,8 @@ class PythonRuntime(Runtime):
             raise ModError(f"{error}.") from None
 
     def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
-        return self._top.reads(function, self._values.storage)
+        kept = id(self._values.storage), *PersistentPaths(self._values).containers
+        return self._top.reads(function, kept)
 
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         return ValueCodec(function, game_objects, self._values.classes)

@@ -111,9 +111,9 @@ class TopLevel:
                 if is_function and "<locals>" not in each.__code__.co_qualname:
                     self.functions[each.__code__] = each
 
-    def reads(self, function: Callable[..., Any], storage: dict[Any, Any]) -> dict[str, str]:
-        """Outline, by name, what a function shares with the top level, which no save holds."""
-        reads, seen = {}, {id(storage)}
+    def reads(self, function: Callable[..., Any], kept: Iterable[int]) -> dict[str, str]:
+        """Outline, by name, what a function shares with the top level, but for the ids `kept`."""
+        reads, seen = {}, set(kept)
         pending: list[tuple[str, Any, bool]] = [("", function, False)]
         for name, value, is_global in pending:
             is_code = isinstance(value, FunctionType | MethodType | functools.partial)

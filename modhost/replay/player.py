@@ -136,6 +136,7 @@ class Replay(Hookable[ReplayHooks]):
         )
         """The host that it plays on."""
         state_of(self.host).inputs.are_replayed = True
+        state_of(self.host).persistent.recorded.update(recording.persistent)
         self.speed: float | None = None
         """Game seconds for each real one in `play`. None is as fast as it goes."""
         self.paused = False

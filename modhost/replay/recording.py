@@ -12,6 +12,7 @@ from modhost.bridge.runtime import Code
 from modhost.core.errors import ModError
 from modhost.core.fs.files import Files, MissingFileError, read_limited
 from modhost.core.limits import MEGABYTE, FixedLimit, Limits
+from modhost.core.state.plain import Entries
 from modhost.core.values import codec
 from modhost.host.game import game_name
 from modhost.host.recording import entries
@@ -52,6 +53,8 @@ class Recording:
         self.path: Final = path
         self.timeline: Final[list[entries.Timed]] = []
         self.copies: Final[dict[int, entries.Copy]] = {}
+        self.persistent: Final[dict[str, Entries]] = {}
+        """What each mod began with, by id."""
         self.last_tick = 0
         self._blobs: dict[str, bytes] = {}
         self._saves: dict[str, str] = {}
@@ -152,6 +155,8 @@ class Recording:
             by_copy = self._sources if entry.are_source else self._data
             files = by_copy.setdefault(copy.number, {})
             files.update({name: self._blobs[sha256] for name, sha256 in entry.sha256.items()})
+        elif isinstance(entry, entries.PersistentRead):
+            self.persistent[entry.mod] = entry.entries()
         else:
             if entry.tick < self.last_tick:
                 raise ValueError("its time runs backwards")

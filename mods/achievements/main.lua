@@ -10,19 +10,30 @@ local GOALS = {
 
 function awake(mod)
   local world, deeds = mod.game, mod.events:queue("deed")
-  local totals = {}
+
+  -- The counts are part of a save, and go back when the player does. A title is theirs for good:
+  -- it has a key of its own in mod.persistent, so that two games at once lose none.
+  local function total(kind) return mod.storage[kind] or 0 end
+
+  local function unlock(goal)
+    local is_new = not mod.persistent[goal.kind] and total(goal.kind) >= goal.needs
+    if is_new then mod.persistent[goal.kind] = true end
+    return is_new
+  end
 
   local function describe(key, goal, done)
     local title, how = mod:t(goal.kind), mod:t(goal.kind .. ".how", { needs = goal.needs })
     return mod:t(key, { title = title, how = how, done = done, needs = goal.needs })
   end
 
-  -- A service's data is saved with the game, and is rolled back when the player steps back.
   mod.services:register("achievements", {
-    total = function(self, kind) return totals[kind] or 0 end,
-    serialize = function(self) return totals end,
-    deserialize = function(self, data) totals = data end,
+    total = function(self, kind) return total(kind) end,
+    -- Older saves have the counts as this service's data.
+    deserialize = function(self, counts)
+      for kind, amount in pairs(counts) do mod.storage[kind] = amount end
+    end,
   })
+  for _, goal in ipairs(GOALS) do unlock(goal) end -- What a restored game has earned.
 
   -- Listeners only queue deeds, since they run in the middle of the hero's step...
   local function count(name, kind, amount_of)
@@ -41,20 +52,16 @@ function awake(mod)
   mod:system(function()
     if news:is_empty() then return end
     for _, deed in ipairs(news) do
-      local before = totals[deed.kind] or 0
-      totals[deed.kind] = before + deed.amount
+      mod.storage[deed.kind] = total(deed.kind) + deed.amount
       for _, goal in ipairs(GOALS) do
-        if goal.kind == deed.kind and before < goal.needs and goal.needs <= totals[deed.kind] then
-          world:tip(describe("earned", goal, goal.needs))
-        end
+        if unlock(goal) then world:tip(describe("earned", goal, goal.needs)) end
       end
     end
   end)
 
   world.hud:add_line(function()
     for _, goal in ipairs(GOALS) do
-      local done = totals[goal.kind] or 0
-      if done < goal.needs then return describe("next", goal, done) end
+      if not mod.persistent[goal.kind] then return describe("next", goal, total(goal.kind)) end
     end
   end)
 
@@ -63,7 +70,7 @@ function awake(mod)
     mod:wait(0)
     local lines = {}
     for i, goal in ipairs(GOALS) do
-      local done = math.min(totals[goal.kind] or 0, goal.needs)
+      local done = mod.persistent[goal.kind] and goal.needs or total(goal.kind)
       lines[i] = (done == goal.needs and "[x] " or "[ ] ") .. describe("progress", goal, done)
     end
     return table.concat(lines, "\n")

@@ -8,3 +8,13 @@ function test_any_mod_can_report_a_deed(t)
   mod.events:queue("deed").writer:send { kind = "finds", amount = 10 }
   t:contains(t:command("achievements"), "[x] Magpie")
 end
+
+function test_a_restore_takes_back_the_counts_and_not_the_titles(t)
+  t:save()
+  t:command("up 5")
+  mod.events:queue("deed").writer:send { kind = "finds", amount = 10 }
+  t:contains(t:command("achievements"), "(1/5)")
+  t:restore()
+  t:contains(t:command("achievements"), "(0/5)")
+  t:contains(t:command("achievements"), "[x] Magpie")
+end

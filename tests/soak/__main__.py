@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import sys
 import tempfile
 import time
@@ -15,6 +16,7 @@ PAUSE = 0.08
 
 async def main(minutes, seed=1):
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["MODHOST_HOME"] = str(Path(folder, "user"))
         soak = Soak(Path(folder), int(seed), watch=True)
         began, memory = time.monotonic(), []
         async with soak.host:

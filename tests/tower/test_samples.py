@@ -94,3 +94,18 @@ def test_every_block_item_and_enemy_has_a_sprite_of_16_by_16(host):
 def test_a_patched_note_wins_over_the_translated_one(host, name):
     host.command(f'lua cat mod.game.items:patch("{name}", {{ note = "stale" }})')
     assert host.game.words.note("item", name, host.game.items.get(name).properties) == "stale"
+
+
+def test_achievements_takes_over_a_save_that_has_its_counts_as_service_data(mods, start):
+    old = 'mod.services:register("achievements", { serialize = function(self) return %s end })'
+    mods.write("achievements.lua", old % "{ kills = 7, finds = 3 }")
+    save = start(Tower()).snapshot()
+    with SyncHost(Tower(), SAMPLES, only=["achievements"]) as host:
+        host.restore(save)
+        play(host, "up 5, wait 1")
+        host.reload("achievements")
+        record = host.mods["achievements"]
+        assert (record.storage["kills"], record.storage["finds"]) == (8, 3)
+        host.new_game()
+        assert host.command("achievements").startswith("[x] Pest Control")
+        assert (record.storage, host.faults) == ({}, [])

@@ -32,7 +32,7 @@ class FileInUseError(ModError):
 
 
 def user_folder() -> Path:
-    """Return the folder for trust and the last run. The variable MODHOST_HOME overrides it."""
+    """Return the folder for trust, the last run and persistent data. MODHOST_HOME overrides it."""
     import platformdirs
 
     return checked_path(os.getenv("MODHOST_HOME") or platformdirs.user_data_dir("modhost", False))

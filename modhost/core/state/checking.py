@@ -14,6 +14,7 @@ _CODE: Final[dict[str, dict[str, type]]] = {
     "partial": {"function": object, "args": list, "keywords": dict},
     "variable": {"name": str},
     "global": {"name": str},
+    "persistent": {"path": list},
 }
 """The nodes that only a timer's function has, and their fields."""
 _PROBLEMS_SHOWN: Final = 20

@@ -70,6 +70,10 @@ class Loader:
             self._unfilled.clear()
         return None if value is LOST else value
 
+    def leave_alone(self, containers: Mapping[int, Any]) -> None:
+        """Reuse none of these, which are given by id."""
+        self._reused.update(containers)
+
     def relink(self, roots: dict[str, Node]) -> None:
         """Take the same dump's nodes again, after its functions' have been changed."""
         self.roots, self._shared = roots, roots.get("shared", [])

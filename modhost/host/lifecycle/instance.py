@@ -202,6 +202,7 @@ class ModInstance:
         self.owner.close()
         await self._end_tasks()
         try:
+            self._host.persistent.detach(self.source.id)
             if pending:  # Last, since what was released may have written to storage.
                 self._mod_state.values, self._mod_state.calls = self.state.dump_at_end(pending)
         finally:
@@ -266,6 +267,7 @@ class ModInstance:
                 host.exports.open(owner)
                 self.runtime.prepare(self.mod)
                 self.state.load()
+                host.persistent.attach(self.source, self.runtime)
                 plugin = as_plugin(self.runtime.run())
                 bound = _BINDER.bind(plugin, "a mod")
                 if not bound and len(owner.registrations) == registered + 1:  # That of `open`.

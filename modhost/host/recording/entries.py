@@ -14,6 +14,7 @@ from modhost.bridge.languages import LanguageName
 from modhost.content.translations.languages import checked_language
 from modhost.core.limits import FixedLimit
 from modhost.core.state.dump import Dump
+from modhost.core.state.plain import Entries, entries_from_node
 from modhost.host.operations import OPERATIONS
 from modhost.host.persistence.mod_state import value_from_data
 
@@ -110,6 +111,19 @@ class CopyFiles(_Line):
     number: int
     are_source: bool
     sha256: dict[str, str]
+
+
+class PersistentRead(_Line):
+    """The persistent data that a mod began the run with."""
+
+    kind: Literal["persistent"] = "persistent"
+    mod: str
+    data: str
+    """The JSON of its node, as in its own file."""
+
+    def entries(self) -> Entries:
+        """Raise `ValueError` unless it is plain data."""
+        return entries_from_node(json.loads(self.data))
 
 
 class _Timed(_Line):
@@ -238,4 +252,6 @@ Checked: TypeAlias = OperationDone | CommandFinished | Check | End
 Timed: TypeAlias = (
     Checked | CommandStarted | CommandCancelled | Pace | Paces | InputChanged | Faulted | Correction
 )
-Entry: TypeAlias = Annotated[Timed | Blob | Copy | CopyFiles, Field(discriminator="kind")]
+Entry: TypeAlias = Annotated[
+    Timed | Blob | Copy | CopyFiles | PersistentRead, Field(discriminator="kind")
+]

@@ -14,6 +14,7 @@ from modhost.content.translations.languages import ENGLISH
 from modhost.core.errors import ModError
 from modhost.core.faults.fault import Fault
 from modhost.core.state.dump import Dump, to_json
+from modhost.core.state.plain import Entries, entries_to_json
 from modhost.host.game import game_name
 from modhost.host.operations import Operation, Rescan
 from modhost.host.persistence.mod_state import value_to_data
@@ -74,6 +75,7 @@ class Recorder:
             heading.in_game = False
         self._writer.write(heading)
         host.inputs.on_change = self._input_changed
+        host.persistent.on_read = self._persistent_read
         host.fault_log.on_fault.add(self._faulted)
         host.on_stop.add(self._stopped)
         host.files_for = self._archive.observe
@@ -188,6 +190,9 @@ class Recorder:
     def _input_changed(self, name: str, value: Dump) -> None:
         # As JSON already, so that the writer does not tag its "$" keys again.
         self._write(entries.InputChanged, name=name, value=to_json(value_to_data(value)).decode())
+
+    def _persistent_read(self, id: str, data: Entries) -> None:
+        self._writer.write(entries.PersistentRead(mod=id, data=entries_to_json(data).decode()))
 
     def _stopped(self, fault: Fault) -> None:
         self._stops.append(fault)

@@ -68,6 +68,7 @@ class Runner:
                     await self.tick(STEP)
         finally:
             task.cancel()
+        self._host.persistent.collect_all()
         return task.result()
 
     async def command(self, line: str) -> str:
@@ -85,6 +86,7 @@ class Runner:
                 return await operation.run(self.lifecycle, self.saves)
             finally:
                 then()
+                self._host.persistent.collect_all()
 
         job: Job = run
         if recorder := await self._recorder_between_ticks():

@@ -1,5 +1,6 @@
 """Moving what is stored under a mod's former id to its current id."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -53,16 +54,7 @@ def rename_mods(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
         version = stored_version(former, mods[former].version or "0")
         mods[former] = replace(mods[former], version=str(version))
 
-    def rename(value: Any, key: object = None) -> Any:
-        if isinstance(value, dict):
-            return {rename(key): rename(item, key) for key, item in value.items()}
-        if isinstance(value, list):
-            return [rename(item) for item in value]
-        if isinstance(value, str):
-            id, colon, name = value.partition(":")
-            if id in new_ids and (name[:1].strip() or (key == "mod" and not colon)):
-                return new_ids[id] + colon + name
-        return value
+    rename = functools.partial(rename_names, new_ids=new_ids)
 
     def in_dump(dump: Dump) -> Dump:
         references = (Reference(rename(each.key), each.target) for each in dump.references)
@@ -82,3 +74,16 @@ def rename_mods(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
         queues=in_dump(snapshot.queues),
         scripts=[ScriptPosition(**rename(each.model_dump())) for each in snapshot.scripts],
     )
+
+
+def rename_names(value: Any, new_ids: Mapping[str, str], key: object = None) -> Any:
+    """Return JSON data with the new ids in its full names, and under its keys "mod"."""
+    if isinstance(value, dict):
+        return {rename_names(k, new_ids): rename_names(v, new_ids, k) for k, v in value.items()}
+    if isinstance(value, list):
+        return [rename_names(item, new_ids) for item in value]
+    if isinstance(value, str):
+        id, colon, name = value.partition(":")
+        if id in new_ids and (name[:1].strip() or (key == "mod" and not colon)):
+            return new_ids[id] + colon + name
+    return value

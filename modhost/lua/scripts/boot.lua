@@ -57,6 +57,8 @@ return {
   set_random = random.set_state,
   dump = saving.dump,
   load = saving.load,
+  dump_persistent = saving.dump_persistent,
+  load_persistent = saving.load_persistent,
   dump_held = saving.dump_held,
   load_held = saving.load_held,
   holding = registry.reference(saving.holding),

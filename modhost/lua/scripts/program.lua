@@ -3,6 +3,7 @@
 local env = require "sandbox.environment"
 local host = require "host"
 local loading = require "sandbox.loading"
+local persistent = require "state.persistent"
 local random = require "stdlib.random"
 local registry = require "bridge.registry"
 local stored_views = require "bridge.stored_views"
@@ -26,6 +27,7 @@ function program.prepare(proxy, has_timers, widget_kinds)
     return named
   end)
   stored_views.attach(mod)
+  persistent.attach(mod)
   rawset(mod, "ui", mod.ui)
   ui.attach(mod.ui, widget_kinds)
   rawset(mod, "random", function(first, ...)
@@ -58,12 +60,13 @@ end
 --- Returns the reference of a table through which another sandbox can use this run.
 function program.inside()
   local data = setmetatable({}, { __index = function(_, object) return values.data_of(object) end })
-  return registry.reference { storage = mod.storage, data = data, globals = env }
+  return registry.reference { storage = mod.storage, persistent = mod.persistent, data = data, globals = env }
 end
 
 --- Makes this sandbox use the storage, data and globals in another's `inside`.
 function program.follow(inside)
   rawset(mod, "storage", inside.storage)
+  persistent.set_root(inside.persistent)
   rawset(mod, "data", function(_, object) return inside.data[object] end)
   setmetatable(env, { __index = function(_, name) return inside.globals[name] end })
 end

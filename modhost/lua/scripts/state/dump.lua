@@ -2,9 +2,11 @@
 
 local host = require "host"
 local iteration = require "stdlib.iteration"
+local persistent = require "state.persistent"
 local registry = require "bridge.registry"
 local serialization = require "bridge.serialization"
 local shapes = require "bridge.shapes"
+local stored_views = require "bridge.stored_views"
 local top_level = require "state.top_level"
 local values = require "state.values"
 
@@ -32,9 +34,19 @@ local function number_text(n)
   return find(text, "[.e]") and text or text .. ".0"
 end
 
+local function what_is_not_plain(value)
+  if type(value) ~= "table" then return handles[value] and "a function" end
+  if handles[value] then return "a game object" end
+  if live[value] then return "a live view of a table, and not a copy" end
+  if rawequal(value, stored_views.storage()) then return "mod.storage itself" end
+  local metatable = raw_getmetatable(read_only[value] or value)
+  local is_mods = metatable and not shapes.hidden[metatable] and not shapes.records[metatable]
+  return (is_mods or values.pending[value]) and "a table with a metatable"
+end
+
 --- Returns how often each table, long string, function and variable is referred to, and the
 --- tables that are data, which only a timer's own tables are not.
-local function count_uses(roots, functions)
+local function count_uses(roots, functions, places)
   local uses, is_data, pending, in_functions = {}, {}, {}, false
 
   local function visit(value)
@@ -68,7 +80,7 @@ local function count_uses(roots, functions)
   local function drain()
     while pending[1] ~= nil do
       local value = table.remove(pending)
-      local is_named = in_functions and type(value) == "table" and top_level.value_names[value]
+      local is_named = in_functions and type(value) == "table" and (top_level.value_names[value] or places[value])
       if not is_named then visit_members(value) end
     end
   end
@@ -82,11 +94,13 @@ local function count_uses(roots, functions)
 end
 
 --- Returns the JSON, and whether some table had a metatable that is not storable.
-local function dump(storage, data, functions)
+--- With `is_plain`, `storage` is another table, and what is not plain data in it is lost.
+local function dump(storage, data, functions, is_plain)
   local owners, roots = {}, { storage }
   for handle, t in next, data do owners[#owners + 1], roots[#roots + 1] = handle, t end
   table.sort(owners)
-  local uses, is_data = count_uses(roots, functions)
+  local places = functions[1] and persistent.places() or {}
+  local uses, is_data = count_uses(roots, functions, places)
   local out, count, room, pieces = {}, 0, host.save_bytes, {}
   local references, queue, objects = { [storage] = '{"$":"storage"}' }, {}, {}
   local in_functions, has_unregistered = false, false
@@ -203,6 +217,13 @@ local function dump(storage, data, functions)
     write("}}")
   end
 
+  local function put_place(depth, place)
+    local path = persistent.path_of(place)
+    write('{"$":"persistent","path":')
+    put_list(depth, path, #path)
+    write("}")
+  end
+
   function put(value, depth)
     local kind = type(value)
     if kind == "number" then return write(number_text(value)) end
@@ -212,6 +233,11 @@ local function dump(storage, data, functions)
     end
     if kind == "boolean" then return write(value and "true" or "false") end
     if value == nil then return write("null") end
+    local what = is_plain and what_is_not_plain(value)
+    if what then return write(lost(what)) end
+    -- A table that storage has too counts as storage's.
+    local place = in_functions and places[value]
+    if place and not (place.parent and is_data[value]) then return put_place(depth, place) end
     if handles[value] then return put_object(handles[value]) end
     if live[value] then return put_object(handles[live[value].proxy]) end
     local name = in_functions and kind == "table" and not is_data[value] and top_level.value_names[value]

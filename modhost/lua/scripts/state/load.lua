@@ -4,6 +4,7 @@
 
 local host = require "host"
 local meter = require "meter"
+local persistent = require "state.persistent"
 local registry = require "bridge.registry"
 local shapes = require "bridge.shapes"
 local top_level = require "state.top_level"
@@ -153,6 +154,10 @@ return function(roots, referents, storage)
       -- What is not the mod's own stays only where start-up has put it.
       return (rawequal(value, old) or top_level.is_own(value)) and value
         or error("it captured " .. node.name .. ", which is not the mod's own", 0)
+    elseif tag == "persistent" then
+      -- If its key is gone, the variable keeps the table that it has.
+      return persistent.at(build(node.path)) or type(old) == "table" and old
+        or error("it captured a part of mod.persistent that is no longer there", 0)
     elseif tag == "method" or tag == "partial" then
       error(MISFIT, 0)
     end
@@ -192,6 +197,11 @@ return function(roots, referents, storage)
       job[1](job[2], job[3])
     end
     return value
+  end
+
+  --- Loads nothing into the tables that are the keys of `tables`.
+  function loader.leave_alone(tables)
+    for t in next, tables do reused[t] = true end
   end
 
   function loader.load_values()

@@ -4,6 +4,7 @@ local dump = require "state.dump"
 local env = require "sandbox.environment"
 local host = require "host"
 local new_loader = require "state.load"
+local persistent = require "state.persistent"
 local registry = require "bridge.registry"
 local serialization = require "bridge.serialization"
 local stored_views = require "bridge.stored_views"
@@ -35,6 +36,17 @@ function saving.dump(timers)
   return dump_in_time(storage, values.data, functions)
 end
 
+function saving.dump_persistent()
+  local root = persistent.root()
+  if not root then return nil, "type" end
+  return dump_in_time(root, {}, {}, true)
+end
+
+function saving.load_persistent(packed)
+  local roots = serialization.decode(packed)
+  persistent.set_root(new_loader(roots, {}, {}).load(roots.storage))
+end
+
 local loader, referents
 
 --- Takes the objects that a dump refers to. Making their proxies needs the heap's limit.
@@ -42,11 +54,13 @@ function saving.take_referents(given, is_new, is_edited)
   if is_new then referents = given return end
   for name, each in next, given do loader.referents[name] = each end
   loader.is_edited = is_edited
+  loader.leave_alone(persistent.places()) -- Start-up may have added some.
 end
 
 function saving.load(packed)
   local storage = stored_views.storage() or stored_views.new_storage()
   loader = new_loader(serialization.decode(packed), referents, storage)
+  loader.leave_alone(persistent.places())
   loader.load_values()
 end
 
@@ -95,7 +109,9 @@ end
 
 --- Returns an outline of each top-level variable that a timer's function uses.
 function saving.top_level_reads(reference)
-  return top_level.reads(registry.values[reference], env, stored_views.storage())
+  local kept = persistent.places()
+  kept[stored_views.storage() or kept] = true
+  return top_level.reads(registry.values[reference], env, kept)
 end
 
 function saving.finish_load(put_back)

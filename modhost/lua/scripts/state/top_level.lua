@@ -208,15 +208,15 @@ local function mentions(code, name)
   return #name < 40 and find(code, "\4" .. string.char(0x81 + #name) .. name, 1, true)
 end
 
---- Outlines the variables that a function shares with the top level, which no save holds.
+--- Outlines the variables that a function shares with the top level, but for the set `kept`.
 --- Returns each name and its outline, each ending in a zero byte.
-function top_level.reads(fn, env, storage)
+function top_level.reads(fn, env, kept)
   local reads, seen, pending = {}, { [fn] = true }, { fn }
 
   local function note(name, value, is_shared)
     if type(value) == "function" then
       if not seen[value] then seen[value], pending[#pending + 1] = true, value end
-    elseif is_shared and not rawequal(value, storage) then
+    elseif is_shared and not kept[value] then
       reads[#reads + 1] = name .. "\0" .. outline(value) .. "\0"
     end
   end

@@ -1,0 +1,1 @@
+"""`mod.persistent`: the data that outlives a save, and its files."""
