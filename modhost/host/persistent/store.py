@@ -29,6 +29,8 @@ from modhost.loader.discovery.former_ids import current_ids, is_former_id
 _POLL_SECONDS: Final = 1.0
 _QUICK_SECONDS: Final = 0.0005
 """A table that is read in less is read after every tick, since any may be the last for long."""
+_CREDIT_SECONDS: Final = 1.0
+"""Pauses are waived up to this much, so that one slow read skips no tick."""
 
 
 class PersistentStore:
@@ -110,7 +112,7 @@ class PersistentStore:
             if (began := perf_counter()) >= due:
                 self._collect(id)
                 now = perf_counter()
-                self.watched[id] = now + _pause_after(now - began)
+                self.watched[id] = max(due, now - _CREDIT_SECONDS) + _pause_after(now - began)
 
     def _collect(self, id: str) -> None:
         with acting_as(WorkFor(id)):
