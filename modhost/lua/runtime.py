@@ -124,7 +124,8 @@ class LuaRuntime(Runtime):
 
     def top_level_names(self) -> dict[str, str]:
         parts = iter(to_text(self._call_unmetered("top_level_names") or b"").split("\0"))
-        return dict(zip(parts, parts, strict=False))
+        not_required_yet = {f"{file}:_ENV": "variable" for file in self._code.sources}
+        return not_required_yet | dict(zip(parts, parts, strict=False))
 
     def prepare_functions(
         self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool

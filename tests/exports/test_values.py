@@ -2,7 +2,7 @@ import collections
 
 import pytest
 
-from modhost import Exposed
+from modhost import Exposed, Snapshot
 
 
 def test_an_exports_changes_land_at_every_depth_and_keep_the_callers_tables(lib, user, start, game):
@@ -262,3 +262,16 @@ def test_a_services_method_is_called_as_an_export(write, user, start, game):
     purse, till = {"gold": 3}, host.services.get("till")
     assert (till.pay(purse), purse, till.jam()) == ((None, "empty"), {"gold": 3}, None)
     assert [(each.mod, each.message) for each in host.faults] == [("lib", "jammed")]
+
+
+def test_a_tuple_or_set_in_a_lua_librarys_storage_is_one_after_a_restore(write, start, game):
+    write(
+        "lib",
+        "lua",
+        'mod:export("swap", function(v) v, mod.storage.v = mod.storage.v, v return v end)',
+    )
+    write("user", "py", py="            game.lib = lib")
+    host = start()
+    game.lib.swap(value := [(1, 2), {"a"}, ()])
+    host.restore(Snapshot.from_json(host.snapshot().to_json()))
+    assert game.lib.swap(None) == value

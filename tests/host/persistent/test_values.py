@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from modhost import Limits, ModError, SyncHost
+from modhost import Exposed, Limits, ModError, SyncHost
 from modhost.tower import Tower
 
 UNDO = """
@@ -241,3 +241,14 @@ def test_an_undo_does_not_reach_it_through_a_table_of_storage(write, mods, start
     undoing(host := start(Tower()), "win")
     record = host.mods["m"]
     assert (record.storage, record.persistent) == ({"run": {"score": 1}}, {"best": {"score": 9}})
+
+
+def test_a_view_of_the_games_list_is_copied_as_in_storage(mods, start, game):
+    class Game(type(game)):
+        loot: Exposed[list[str]]
+
+    game = Game()
+    game.loot = ["key"]
+    mods.write("m.lua", "mod.persistent.loot = mod.game.loot  table.insert(mod.game.loot, 'gem')")
+    host = start(game)
+    assert (host.mods["m"].persistent, host.faults) == ({"loot": ["key"]}, [])

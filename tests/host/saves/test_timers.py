@@ -338,3 +338,13 @@ def test_a_timer_goes_on_sharing_awakes_variables_and_objects(tower, restart, la
     host.command("off")
     assert (attack_after(host, 0), attack_after(host, 31)) == (10, 10)
     assert (host.command("ask"), host.faults) == ("111", [])
+
+
+def test_a_timer_from_a_module_that_is_required_in_play_is_kept(mods, start, game):
+    mods.write("m/main.lua", 'mod:command("light", function() require("fuse")(3) end)')
+    mods.write("m/fuse.lua", "return function(n) mod:after(n, function() mod.game:note(n) end) end")
+    host = start(game)
+    host.command("light")
+    host.restore(host.snapshot())
+    host.tick(4)
+    assert game.notes == [3]

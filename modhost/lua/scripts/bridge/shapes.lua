@@ -7,6 +7,7 @@ local shapes = {
   length = setmetatable({}, { __mode = "k" }), -- A list that held None -> its length.
   nil_keys = setmetatable({}, { __mode = "k" }), -- A mapping -> its keys that held None.
   sent_as = setmetatable({}, { __mode = "k" }), -- A tuple or a set -> its tag and first items.
+  TAG_NAMES = { u = "tuple", e = "set", E = "frozenset" },
   records = {}, -- The metatables of records' contents.
   hidden = setmetatable({}, { __mode = "k" }), -- The metatables of the tables that count as plain.
 }

@@ -72,6 +72,10 @@ local function search_storage(in_use)
     rawset(holder, "storage", storage)
   end
   if type(storage) == "table" then search(storage, in_use) end
+  local persistent = rawget(holder, "persistent")
+  if type(persistent) == "table" and not (live[persistent] or seen[persistent]) then
+    search(persistent, in_use)
+  end
   for i = 1, RECENT_TABLES do
     if recent[i] and not seen[recent[i]] then search(recent[i], in_use) end
   end

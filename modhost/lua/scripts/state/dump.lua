@@ -185,6 +185,12 @@ local function dump(storage, data, functions, is_plain)
       put_list(depth, t, metatable.__len())
       return write("}")
     end
+    local tag = length and shapes.tag_of(t, length)
+    if tag then
+      write('{"$":"' .. shapes.TAG_NAMES[tag] .. '","items":')
+      put_list(depth, t, length)
+      return write("}")
+    end
     if length then return put_list(depth, t, length) end
     return put_mapping(depth, t)
   end

@@ -16,6 +16,8 @@ local raw_getmetatable = debug.getmetatable
 local NUMBERS = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
 local SEQUENCES = { tuple = true, set = true, frozenset = true, deque = true }
 local MAPPINGS = { mapping = true, counter = true, defaultdict = true }
+local TAGS = {}
+for tag, name in next, shapes.TAG_NAMES do TAGS[name] = tag end
 local MISFIT = "what was saved does not fit its function"
 
 -- A variable is a closure that has it, and its index there.
@@ -61,6 +63,10 @@ return function(roots, referents, storage)
         end
       end
       if tag and type(node.names) == "string" then shapes.with_names(contents, node.names) end
+      if TAGS[tag] then
+        shapes.with_tag(contents, length, TAGS[tag])
+        if length == 0 then shapes.kind[contents] = "list" end
+      end
     end
     if rawequal(target, contents) then return end
     for key, item in next, target do
@@ -139,7 +145,7 @@ return function(roots, referents, storage)
       reused[target] = true
       return target, fill_table
     elseif tag == "cell" or tag == "variable" then
-      local variable = top_level.variables[node.name] or top_level.homes[node.name]
+      local variable = top_level.variable(node.name) or top_level.homes[node.name]
       if tag == "cell" then variable = old or home_of(node) or new_variable(captured_as) end
       return variable or error(MISFIT, 0), tag == "cell" and fill_variable
     elseif tag == "function" then

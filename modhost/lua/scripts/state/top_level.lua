@@ -35,9 +35,17 @@ local function file_of(fn)
   return sub(source, 1, 1) == "@" and sub(source, 2)
 end
 
+local any_globals
+
+--- Returns a variable by its name. A module that this run has not required yet has the globals too.
+function top_level.variable(name)
+  return top_level.variables[name] or type(name) == "string" and find(name, ":_ENV$") and any_globals
+end
+
 local function note_variable(file, closure, index)
   local name = file .. ":" .. getupvalue(closure, index)
   top_level.variables[name] = { closure, index }
+  if name == file .. ":_ENV" then any_globals = any_globals or top_level.variables[name] end
   top_level.variable_names[upvalueid(closure, index)] = name
 end
 
