@@ -4,6 +4,7 @@ import typing
 
 from modhost.content.assets import Assets
 from modhost.content.fields import Values
+from modhost.content.numbering import Numbering
 from modhost.content.provenance import why
 from modhost.content.registry import ContentLimits, Registry
 from modhost.content.translations.translations import Translations
@@ -130,6 +131,7 @@ __all__ = [
     "Mod",
     "ModError",
     "ModRecord",
+    "Numbering",
     "Owner",
     "Panel",
     "PlainEvent",

@@ -6,6 +6,7 @@ from weakref import WeakValueDictionary
 
 from modhost.content.fields import is_definition_class
 from modhost.content.mod_registry import ModRegistry
+from modhost.content.numbering import Numbering
 from modhost.content.registry import Registry
 from modhost.core.errors import ModError
 from modhost.core.ownership.names import NameTable, own_name
@@ -41,6 +42,10 @@ class Catalog:
         registry.declare(defaults)
         self.add(registry)
         return registry
+
+    def numberings(self) -> dict[str, Numbering]:
+        """Return the numbering of each registry that has one, by the registry's name."""
+        return {name: r.numbering for name, r in self.table.by_name.items() if r.numbering}
 
     def require(self, name: str) -> Registry[Any]:
         cure = f" If it is a mod's, list that under 'depends'.{it_has(self.table.by_name)}"

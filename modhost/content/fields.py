@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import typing
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from typing import Any, Final, Protocol, Self, TypeAlias
+from typing import Any, Final, Self, TypeAlias
 
 from pydantic import BaseModel, ValidationError
 
@@ -18,6 +18,7 @@ from modhost.core.fs.files import Resource
 from modhost.core.ownership.owner import current_owner
 from modhost.core.ownership.resources import resource
 from modhost.core.scheduling.future import Future
+from modhost.core.text import did_you_mean, it_has, shorten
 from modhost.core.values.signatures import Parameter
 from modhost.core.values.validation import parts_of
 
@@ -77,23 +78,68 @@ def is_definition_class(cls: object) -> bool:
     return isinstance(cls, type) and (dataclasses.is_dataclass(cls) or issubclass(cls, BaseModel))
 
 
-class FieldSet(Protocol):
-    """The fields that a registry's definitions have."""
+def as_fields(value: Any, what: str) -> Fields:
+    if value is None or value == []:  # An empty Lua table may arrive as a list.
+        return {}
+    if not (isinstance(value, Mapping) and all(isinstance(key, str) for key in value)):
+        raise ModError(f"{what} must be a table of values by name, not {value!r:.60}.")
+    return dict(value)
 
-    @property
-    def required(self) -> Mapping[str, bool]: ...
-    def check(self, key: str, value: Any) -> Any: ...
-    def build(self, name: str, fields: Fields) -> Any: ...
+
+class FieldSet:
+    """The fields that a registry's definitions have. This base class allows any."""
+
+    def __init__(self, noun: str, required: Mapping[str, bool] | None = None) -> None:
+        self.required: Final = required or {}
+        """Whether each field that can be given must be."""
+        self._noun: Final = noun
+        self._is_open: Final = required is None
+        self._parts: Final[dict[tuple[str, type], Parameter]] = {}
+
+    def check_key(self, key: str) -> None:
+        if not (self._is_open or key in self.required):
+            hint = did_you_mean(key, self.required) or it_has(self.required)
+            raise ModError(f"{self._noun} has no field '{shorten(key, 100)}'.{hint}")
+
+    def check(self, key: str, value: Any) -> Any:
+        """Return a value as it is stored."""
+        return value
+
+    def default(self, key: str) -> Any:
+        """Return the value of a field that is not given, or None."""
+        return None
+
+    def build(self, name: str, fields: Fields) -> Any:
+        return Values(fields)
+
+    def build_part(self, key: str, cls: type, table: Fields) -> Any:
+        """Return an object for the field `key`, or for a place inside it, from its fields."""
+        if (key, cls) not in self._parts:
+            self._parts[key, cls] = Parameter(key, cls)
+        with self._validating(f"this '{key}'"):
+            return self._parts[key, cls].check(_by_alias(cls, table), self._noun)
+
+    @contextlib.contextmanager
+    def _validating(self, what: str) -> Iterator[None]:
+        """Run the class's own checks. pydantic lets through most of what they may raise."""
+        try:
+            yield
+        except ModError:
+            raise
+        except ValidationError as error:
+            first = error.errors()[0]
+            subject = f"'{first['loc'][0]}'" if first["loc"] else "it"
+            raise ModError(f"{self._noun}: {subject} is not valid: {first['msg']}.") from None
+        except Exception as error:
+            raise ModError(f"{self._noun} cannot have {what}: {summarize(error)}") from None
 
 
-class ClassFields:
+class ClassFields(FieldSet):
     """Checks fields against a dataclass or a pydantic model, and builds instances of it."""
 
     def __init__(self, cls: Any, noun: str) -> None:
+        super().__init__(noun, dict(_declared(cls)))
         self._cls: Final = cls
-        self._noun: Final = noun
-        self.required: Final = dict(_declared(cls))
-        """Whether each field that can be given must be."""
         self._parameters: Final[dict[str, Parameter]] = {}
 
     def hint(self, key: str) -> Any:
@@ -130,29 +176,29 @@ class ClassFields:
         is_function = signature is not None and callable(value)
         return _callback(value, key, signature) if is_function else value
 
+    def default(self, key: str) -> Any:
+        if self.required.get(key, True):
+            return None
+        with self._validating(f"the default '{key}'"):
+            if issubclass(self._cls, BaseModel):
+                return self._cls.model_fields[key].get_default(call_default_factory=True)
+            field = self._cls.__dataclass_fields__[key]
+            is_made = field.default is dataclasses.MISSING
+            return field.default_factory() if is_made else field.default
+
     def build(self, name: str, fields: Fields) -> Any:
         given = {"name": name, **fields} if self.required.get("name") else dict(fields)
         if missing := [key for key, needed in self.required.items() if needed and key not in given]:
             raise ModError(f"{self._noun} requires the field '{missing[0]}'.")
-        for key, field in getattr(self._cls, "model_fields", {}).items():
-            if isinstance(field.validation_alias, str) and key in given:
-                given[field.validation_alias] = given.pop(key)
         with self._validating("these fields"):
-            return self._cls(**given)
+            return self._cls(**_by_alias(self._cls, given))
 
-    @contextlib.contextmanager
-    def _validating(self, what: str) -> Iterator[None]:
-        """Run the class's own checks. pydantic lets through most of what they may raise."""
-        try:
-            yield
-        except ModError:
-            raise
-        except ValidationError as error:
-            first = error.errors()[0]
-            subject = f"'{first['loc'][0]}'" if first["loc"] else "it"
-            raise ModError(f"{self._noun}: {subject} is not valid: {first['msg']}.") from None
-        except Exception as error:
-            raise ModError(f"{self._noun} cannot have {what}: {summarize(error)}") from None
+
+def _by_alias(cls: Any, fields: Fields) -> Fields:
+    """Return fields under the names that a pydantic model takes them by."""
+    declared = getattr(cls, "model_fields", {}).items()
+    aliases = {k: f.validation_alias for k, f in declared if isinstance(f.validation_alias, str)}
+    return {aliases.get(key, key): value for key, value in fields.items()}
 
 
 def _declared(cls: Any) -> Iterator[tuple[str, bool]]:

@@ -1,10 +1,9 @@
 """A registry that a mod makes. Other mods' definitions in it outlast that mod's restarts."""
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any, Final, NoReturn
 
-from modhost.content.fields import ClassFields, Fields, Values
+from modhost.content.fields import ClassFields, Fields, FieldSet, Values
 from modhost.content.registry import Registry
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
@@ -34,13 +33,12 @@ class FrozenValues(Values):
         return type(self), (dict(self),)
 
 
-class DefaultFields:
+class DefaultFields(FieldSet):
     """Fields that take their default's kind. One whose default is false takes a function too."""
 
     def __init__(self, defaults: Mapping[str, Any], noun: str) -> None:
+        super().__init__(noun, dict.fromkeys(defaults, False))
         self.defaults: Final = {key: _stored(key, deep_copy(v)) for key, v in defaults.items()}
-        self.required: Final = dict.fromkeys(defaults, False)
-        self._noun: Final = noun
 
     def check(self, key: str, value: Any) -> Any:
         default = self.defaults[key]
@@ -49,6 +47,9 @@ class DefaultFields:
             problem = f"must be {_kind(default)}, not {describe_value(value)}"
             raise ModError(f"{self._noun}: '{key}' {problem}.")
         return _stored(key, value)
+
+    def default(self, key: str) -> Any:
+        return self.defaults.get(key)
 
     def build(self, name: str, fields: Fields) -> FrozenValues:
         return FrozenValues({"name": name} | fields)
@@ -66,23 +67,15 @@ class ModRegistry(Registry[Any]):
         """Set the fields, from defaults or a class, and build the definitions again."""
         self._defaults: Fields = {}
         if isinstance(fields, type):
-            self._fields = by_class = ClassFields(fields, with_article(self.noun))
+            self.field_set = by_class = ClassFields(fields, with_article(self.noun))
             by_class.expose()
             # The class must leave with its mod, so until the next one they are plain values.
-            names = dict.fromkeys(self._fields.required)
+            names = dict.fromkeys(self.field_set.required)
             current_owner().defer(lambda: self.declare(names))
         else:
-            self._fields = by_default = DefaultFields(fields, with_article(self.noun))
+            self.field_set = by_default = DefaultFields(fields, with_article(self.noun))
             self._defaults = by_default.defaults
-        for name, entry in list(self.entries().items()):
-            try:
-                definition = self.build(name, entry.version.fields)
-            except ModError as error:
-                entry.owner.report(ModError(f"'{name}' is removed, since now {error.message}"))
-                entry.cancel()
-            else:
-                entry.version = dataclasses.replace(entry.version, definition=definition)
-                self._refresh(name)
+        self.store.rebuild_all()
 
     def prepare_class(self) -> None:
         self.declare({})

@@ -1,12 +1,13 @@
-"""What mods and the game register with a registry: definitions, patches and aliases."""
+"""What mods and the game register with a registry: definitions and patches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Final
 
+from modhost.content.edits import Edit
 from modhost.content.fields import Fields
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.ownership.owner import Registration
+from modhost.core.ownership.owner import Owner, Registration
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -15,9 +16,19 @@ class Revision:
 
     fields: Fields
     definition: Any
-    below: "Revision | None" = None
+    owner: Owner
+    below: "Revision | None"
+    """What it changes. Below a definition's first revision is the last of its base."""
+    edits: Sequence[Edit] = ()
     changes: Fields | None = None
-    """What the patch changed. None if it failed."""
+    """The new value of each field that it edits. None for a patch that failed."""
+
+    def __iter__(self) -> Iterator["Revision"]:
+        """Yield itself and all below it."""
+        revision: Revision | None = self
+        while revision is not None:
+            yield revision
+            revision = revision.below
 
 
 class Entry(Registration):
@@ -25,13 +36,23 @@ class Entry(Registration):
 
     __noun__ = "definition"
 
-    def __init__(self, version: Revision, remove: Callable[["Entry"], None]) -> None:
+    def __init__(
+        self, name: str, base: str | None, edits: list[Edit], remove: Callable[["Entry"], None]
+    ) -> None:
         super().__init__()
-        self.version = version
+        self.name: Final = name
+        self.base: Final = base
+        """The full name that it is based on."""
+        self.edits: Final = edits
+        self.result: Revision | None = None
+        """None while its base is absent, or it has a `problem`."""
+        self.problem = ""
+        """Why it could not be built the last time."""
+        self.added_at: Final = self.owner.faults.line_for_later() if base else str
         self._remove = remove
-        self.hold(pin=True)
 
     def release(self) -> None:
+        self.result = None
         self._remove(self)
 
 
@@ -45,10 +66,10 @@ class Patch(Callback):
     ) -> None:
         super().__init__(function, f"the patch of '{name}'")
         self.fixed: Final = fixed
-        """Whether it sets values regardless of the old ones."""
+        """Whether its function returns edits that were checked beforehand, and takes no values."""
         self.result: Revision | None = None
-        """Cached until the version below changes, so that the function does not run needlessly."""
-        self.added_at: Final = self.owner.faults.calling_line() if fixed else self.where
+        """Cached until the revision below changes, so that the function does not run needlessly."""
+        self.added_at: Final = self.owner.faults.line_for_later() if fixed else str
         self._changed = changed
 
     def release(self) -> None:

@@ -1,14 +1,11 @@
-"""Who defined and patched each field of a definition, and where mods disagree."""
+"""The reports of `why` and `conflicts`: who defined and patched what, and where mods disagree."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, Protocol
+from collections.abc import Iterable, Iterator
+from typing import Protocol
 
-from modhost.content.fields import Fields
-from modhost.content.patches import Entry, Patch
-from modhost.core.dispatch.callbacks import Callback
+from modhost.content.history import conflicts_in, history_of
+from modhost.content.patches import Entry
+from modhost.content.store import Store
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean, format_messages, printable, shorten
 
@@ -19,30 +16,17 @@ class PatchedRegistry(Protocol):
     @property
     def keyed_fields(self) -> tuple[str, ...]: ...
     @property
-    def noun(self) -> str: ...
-    def entries(self) -> Mapping[str, Entry]: ...
-    def aliases(self) -> Mapping[str, str]: ...
-    def patched_names(self) -> list[str]: ...
-    def patches_of(self, full_name: str) -> list[Patch]: ...
-
-
-@dataclass(frozen=True, slots=True)
-class _FieldChange:
-    """One mod's definition or patch of one field."""
-
-    mod: str
-    value: str
-    how: str
-    """One of defines, sets and computes."""
-
-    def __str__(self) -> str:
-        return f"{self.mod} {self.how} {self.value}"
+    def store(self) -> Store: ...
 
 
 def why(registries: Iterable[PatchedRegistry], name: str) -> str:
     """Describe the history of every definition that has this full or bare name."""
     registries = list(registries)
-    known = [(r, each) for r in registries for each in sorted({*r.entries(), *r.patched_names()})]
+    known = [
+        (registry, each)
+        for registry in registries
+        for each in sorted({*registry.store.entries.by_name, *registry.store.patched_names()})
+    ]
     wanted = name.casefold()
     reports = [
         format_messages(*_report(registry, each))
@@ -51,7 +35,7 @@ def why(registries: Iterable[PatchedRegistry], name: str) -> str:
         in (each.casefold(), each.casefold().rpartition(":")[2], f"game:{each}".casefold())
     ]
     if not reports:
-        *nouns, last = dict.fromkeys(each.noun for each in registries) or ["definition"]
+        *nouns, last = dict.fromkeys(each.store.noun for each in registries) or ["definition"]
         kinds = f"{', '.join(nouns)} or {last}" if nouns else last
         hint = did_you_mean(name, [each for _, each in known])
         raise ModError(f"no {kinds} is named '{shorten(name, 100)}'.{hint}")
@@ -59,92 +43,62 @@ def why(registries: Iterable[PatchedRegistry], name: str) -> str:
 
 
 def conflicts(registry: PatchedRegistry) -> list[str]:
-    lines, entries = [], registry.entries()
+    store = registry.store
+    lines, entries, noun = [], store.entries.by_name, store.noun
     definers = {entry.owner.id for entry in entries.values()}
-    for name in registry.patched_names():
-        subject = f"the {registry.noun} '{name}'"
-        if name in entries:
-            found = _conflicts(_history(registry, name))
-            lines += [f"mods disagree on {subject}, {conflict}" for conflict in found]
-        elif (definer := name.partition(":")[0]) in definers:
-            hint = did_you_mean(name, entries)
-            lines += [
-                f"{mod} patches {subject}, which {definer} does not define.{hint}"
-                for mod in _patchers(registry, name)
-            ]
+
+    def never_defined(name: str) -> str:
+        """Say so if a name's mod is here without it. An absent mod's name is only waited for."""
+        if name in entries or (definer := name.partition(":")[0]) not in definers:
+            return ""
+        return f"the {noun} '{name}', which {definer} does not define.{did_you_mean(name, entries)}"
+
+    for name in store.patched_names():
+        if name in store.latest:
+            found = conflicts_in(history_of(store, name, registry.keyed_fields))
+            lines += [f"mods disagree on the {noun} '{name}', {conflict}" for conflict in found]
+        elif target := never_defined(name):
+            lines += [f"{mod} patches {target}" for mod in _patchers(store, name)]
+    for name, entry in sorted(entries.items()):
+        if entry.base and (target := never_defined(store.current_name(entry.base))):
+            lines.append(f"'{name}' is based on {target}")
     lines += [
-        f"the {registry.noun} '{old}' is renamed to '{new}', which is not defined."
+        f"the {noun} '{old}' is renamed to '{new}', which is not defined."
         + did_you_mean(new, entries)
-        for old, new in registry.aliases().items()
-        if new not in entries
+        for old in store.aliases.by_name
+        if (new := store.current_name(store.aliases.by_name[old])) not in entries
     ]
     return [printable(line) for line in lines]
 
 
+def absence(entry: Entry) -> str:
+    """Say why a name that someone has defined has no definition now."""
+    if entry.problem:
+        return f"'{entry.name}' is left out: {entry.problem}"
+    return f"'{entry.name}' is based on '{entry.base}', and waits until that is defined."
+
+
 def _report(registry: PatchedRegistry, name: str) -> Iterator[str]:
-    if name not in registry.entries():
-        waiting = ", ".join(_patchers(registry, name))
-        yield f"{registry.noun} {name} is not defined now. Patches wait for it from {waiting}."
+    store = registry.store
+    if (entry := store.entries.by_name.get(name)) is None:
+        waiting = ", ".join(_patchers(store, name))
+        yield f"{store.noun} {name} is not defined now. Patches wait for it from {waiting}."
         return
-    yield f"{registry.noun} {name}, defined by {registry.entries()[name].owner.id}"
-    history = _history(registry, name)
-    for field, changes in history.items():
-        steps = f": {', '.join(map(str, changes))}" if changes[-1].how != "defines" else ""
-        yield f"  {field} = {changes[-1].value}{steps}"
-    for patch in registry.patches_of(name):
+    if name not in store.latest:
+        yield f"{store.noun} {absence(entry)}"
+        return
+    base = f", based on {store.current_name(entry.base)}" if entry.base else ""
+    yield f"{store.noun} {name}, defined by {entry.owner.id}{base}"
+    history = history_of(store, name, registry.keyed_fields)
+    for key, steps in history.items():
+        is_as_defined = len(steps) == 1 and steps[0].how == "defines"
+        told = "" if is_as_defined else f": {', '.join(map(str, steps))}"
+        yield f"  {key} = {steps[-1].result}{told}"
+    for patch in store.patches_of(name):
         if patch.result and patch.result.changes is None:
             yield f"  a patch from {patch.owner.id} failed, and is left out"
-    yield from (f"  conflict on {conflict}" for conflict in _conflicts(history))
+    yield from (f"  conflict on {conflict}" for conflict in conflicts_in(history))
 
 
-def _patchers(registry: PatchedRegistry, name: str) -> list[str]:
-    return list(dict.fromkeys(patch.owner.id for patch in registry.patches_of(name)))
-
-
-def _history(registry: PatchedRegistry, name: str) -> dict[str, list[_FieldChange]]:
-    entry = registry.entries()[name]
-    history = {
-        field: [_FieldChange(entry.owner.id, value, "defines")]
-        for field, value in _shown(registry, entry.version.fields).items()
-        if value != "none"
-    }
-    for patch in registry.patches_of(name):
-        if (result := patch.result) is None or result.below is None or result.changes is None:
-            continue
-        old, new = _shown(registry, result.below.fields), _shown(registry, result.fields)
-        changed = [field for field in {**old, **new} if old.get(field) != new.get(field)]
-        for field in _shown(registry, result.changes) if patch.fixed else changed:
-            how = "sets" if patch.fixed else "computes"
-            change = _FieldChange(patch.owner.id, new.get(field, "none"), how)
-            history.setdefault(field, []).append(change)
-    return history
-
-
-def _conflicts(history: dict[str, list[_FieldChange]]) -> Iterator[str]:
-    """Yield the patches that overwrite another mod's. A computed value builds on it instead."""
-    for field, changes in history.items():
-        for lost, won in pairwise(each for each in changes if each.how != "defines"):
-            if won.how == "sets" and won.mod != lost.mod and won.value != lost.value:
-                yield f"{field}: {lost}, but {won} and loads later."
-
-
-def _shown(registry: PatchedRegistry, fields: Fields) -> dict[str, str]:
-    """Return the fields as text, with an entry for each key of a table that is patched by key."""
-    flat: Fields = {}
-    for key, value in fields.items():
-        if key in registry.keyed_fields and isinstance(value, dict):
-            flat |= {f"{key}.{part}": each for part, each in value.items()}
-        else:
-            flat[key] = value
-    return {key: _text(value) for key, value in flat.items()}
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, Callback):
-        return f"a function of {value.owner.id}"
-    if value is None:
-        return "none"
-    try:
-        return json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)
-    except Exception:  # From a mod's own __str__, or a number with too many digits.
-        return f"<{type(value).__name__}>"
+def _patchers(store: Store, name: str) -> list[str]:
+    return list(dict.fromkeys(patch.owner.id for patch in store.patches_of(name)))

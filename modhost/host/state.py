@@ -90,7 +90,7 @@ class HostState(GameContext):
         self.on_starting = CallbackList("on_starting")
         self.on_started = CallbackList("on_started")
         self.services = Services(self._service_data, self._value_codec)
-        self.snapshots: Final = SnapshotManager(game, self, self.mods)
+        self.snapshots: Final = SnapshotManager(game, self, self.mods, self.registries)
         self.scripts = Scripts(
             self.clock,
             self.services.handler_for,

@@ -1,9 +1,10 @@
 """Reads the TOML that people write, and finds the line of each error."""
 
 import contextlib
+import os
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from modhost.core.errors import ModError
@@ -24,6 +25,12 @@ _BARE_VALUE: Final = re.compile(r"""=[ \t\[]*+(?:[^\W\d]|["'\u2018-\u201e])""")
 _STATEMENT_START: Final = re.compile(
     r"^(?=[ \t]*+(?:\[|[^\s#\"',\]]|[\"'][^\n=]*+=))", re.MULTILINE
 )
+_BRACE_OR_TEXT: Final = re.compile(
+    r"""\{(?=(\s*+\})?)|#.*+|"{3}(?:[^"\\]++|\\[\s\S]|"{1,2}(?!"))*+"{3,5}"""
+    r"""|'{3}(?:[^']++|'{1,2}(?!'))*+'{3,5}|"(?:[^"\\]++|\\.)*+"|'[^']*+'"""
+)
+_INLINE: Final = os.urandom(16).hex()
+"""A key that no file has."""
 _QUOTES: Final = (
     'Text needs straight quotes, as in name = "text", and true and false are in lower case.'
 )
@@ -39,6 +46,32 @@ def parse(text: str, shown: str) -> dict[str, Any]:
     data = _loads(text, shown)
     _check_limits(data, (), text, shown)
     return data
+
+
+def parse_with_sections(text: str, shown: str, section: Callable[[Any], Any]) -> dict[str, Any]:
+    """Parse, and call `section` on each table that a header or a dotted key makes.
+
+    tomllib cannot tell those from inline tables, and tomlkit is many times slower. So a copy of the
+    text is parsed too, with one more key in each inline table.
+    """
+    data = parse(text, shown)
+    marked = _BRACE_OR_TEXT.sub(_mark_inline, text) if "{" in text else text
+    return _with_sections(data, data if marked == text else tomllib.loads(marked), section)
+
+
+def _mark_inline(found: re.Match[str]) -> str:
+    if found[0] != "{":
+        return found[0]
+    return f"{{{_INLINE} = 0{'' if found[1] else ','}"
+
+
+def _with_sections(
+    table: dict[str, Any], marked: dict[str, Any], section: Callable[[Any], Any]
+) -> dict[str, Any]:
+    for key, value in table.items():
+        if isinstance(value, dict) and _INLINE not in marked[key]:
+            table[key] = section(_with_sections(value, marked[key], section))
+    return table
 
 
 def salvage(text: str) -> dict[str, Any]:

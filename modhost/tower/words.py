@@ -72,7 +72,7 @@ class Words:
                 )
 
     def _has_patched_note(self, registry: str, name: str) -> bool:
-        patches = getattr(self._world, f"{registry}s").patches_of(name)
+        patches = getattr(self._world, f"{registry}s").store.patches_of(name)
         return any("note" in (each.result.changes or ()) for each in patches if each.result)
 
     def _about_floor(self, floor: GameMap, part: str) -> str | None:

@@ -1,5 +1,6 @@
 """Checks on the values that mods pass to the world."""
 
+import json
 import operator
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
@@ -22,6 +23,16 @@ def as_dict(value: Any, what: str) -> Fields:
     if not (isinstance(value, Mapping) and all(isinstance(key, str) for key in value)):
         raise ModError(f"{what} must be a table of values by name, not {value!r:.60}.")
     return dict(value)
+
+
+def as_json(data: Fields, whose: str) -> str:
+    try:
+        return json.dumps(data, ensure_ascii=False, sort_keys=True)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ModError(
+            f"{whose} takes only numbers, strings, booleans, lists and tables with string keys "
+            f"as data: {error}."
+        ) from None
 
 
 def as_number(value: Any, what: str) -> float:

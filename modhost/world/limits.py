@@ -1,9 +1,11 @@
 """The limits on what a world may hold."""
 
+import json
 from dataclasses import dataclass
+from typing import Any
 
 from modhost import LimitSet, ModError, printable
-from modhost.world.checks import as_int
+from modhost.world.checks import Fields, as_dict, as_int, as_json
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -23,7 +25,7 @@ class WorldLimits(LimitSet):
     objects: int = 50_000
     """Tiled objects of all maps together."""
     map_properties: int = 4_000_000
-    """Bytes of the properties of one Tiled map, its layers and its objects, as JSON."""
+    """Bytes of the properties of one map, its layers and its objects, as JSON."""
     map_points: int = 500_000
     """Points of the polygons and polylines of one Tiled map."""
     names: int = 65_000
@@ -65,6 +67,12 @@ class WorldLimits(LimitSet):
         if printable(name) != name or "\n" in name:
             raise ModError(f"{what} {name!r} has a control character. Use plain text.")
         return name
+
+    def checked_properties(self, properties: Any) -> Fields:
+        """Return a copy of a map's properties, which shares nothing with any mod."""
+        text = as_json(as_dict(properties, "a map's properties"), "a map")
+        self.check("map_properties", len(text), "the map has too many properties")
+        return dict(json.loads(text))
 
     def checked_size(self, width: int, height: int) -> tuple[int, int]:
         width, height = as_int(width, "a width", least=1), as_int(height, "a height", least=1)

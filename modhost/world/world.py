@@ -1,7 +1,8 @@
 """The root object: what mods see as `mod.game`."""
 
 from collections import deque
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cached_property, partial
 from typing import Any, Final
 
 from modhost import (
@@ -28,7 +29,7 @@ from modhost.world.entities.items import Items
 from modhost.world.entities.tile import DynamicTile
 from modhost.world.limits import WorldLimits
 from modhost.world.maps.blocks import Blocks
-from modhost.world.persistence import snapshot
+from modhost.world.persistence import renames, snapshot
 from modhost.world.persistence.keys import Key, Keys
 from modhost.world.scene.game_map import GameMap
 from modhost.world.scene.layer import MapLayer
@@ -91,6 +92,7 @@ class World(WorldBase):
         self.combat = Combat(self.hero, self.specials, self.executor)
         self.hero.rules = HeroActions(scene, self.executor, self.combat.fight)
         self.art: Final = Art(scene)
+        self.blocks.numbering.on_renumber.add(partial(renames.renumber, scene))
 
     def attach(self, context: GameContext) -> None:
         """Connect to a host, which calls this. From then on the world runs on its game time."""
@@ -100,6 +102,9 @@ class World(WorldBase):
         self._scene.startup.attach(context, [*self.maps, *self.layers, *self.tiles, *self.enemies])
         self.art.mod_file = context.mod_file
         context.scripts.add_commands(context.commands.add)
+        for name in self.blocks.numbering.numbers:
+            if ":" not in name:  # The game may have kept these numbers since it was made.
+                self.blocks.numbering.pin(name)
         for registry in self._registries:
             context.add_registry(registry)
             registry.on_change.add(self._definition_changed)
@@ -120,8 +125,11 @@ class World(WorldBase):
             snapshot.apply_aliases(self._scene)
 
     @expose
-    def add_map(self, id: str, width: int, height: int) -> GameMap:
-        """Add a map with no layers."""
+    def add_map(
+        self, id: str, width: int, height: int, properties: Mapping[str, Any] | None = None
+    ) -> GameMap:
+        """Add a map with no layers. `properties` are plain data, as those of a Tiled map are."""
+        checked = self.limits.checked_properties(properties)
         scene, size = self._scene, self.limits.checked_size(width, height)
         id = scene.id_for_new_map(self.limits.checked_name(id, "a map's id"))
         existing = scene.maps_by_id.get(id)
@@ -129,6 +137,7 @@ class World(WorldBase):
         def create() -> GameMap:
             scene.check_new_map(id)
             map = scene.maps_by_id[id] = GameMap(scene, id, *size)
+            map.tiled_properties = checked
             self.maps.add(map)
             return map
 
@@ -139,6 +148,7 @@ class World(WorldBase):
         is_alike = existing and not existing.origin and existing.added_by in ("", owner.id)
         found = [existing] if existing and is_alike else []
         map = scene.startup.make(call, create, lookalikes=lambda: found)
+        map.tiled_properties = checked
         map.added_by = owner.id if owner.is_mod else ""
         return map
 

@@ -159,7 +159,7 @@ def test_the_sdk_needs_only_the_class_and_writes_a_schema_for_each_registry(tmp_
     subprocess.run(command, cwd=tmp_path, check=True, env=os.environ, capture_output=True)
     schema = json.loads((tmp_path / "sdk/content.beast.schema.json").read_text())
     define = schema["properties"]["define"]["additionalProperties"]
-    assert (define["required"], define["properties"]["hp"]) == (["hp"], {"type": "integer"})
+    assert (define["else"]["required"], define["properties"]["hp"]) == (["hp"], {"type": "integer"})
     assert (
         "before_hurt? fun(fighter: Fighter, amount: integer)"
         in (tmp_path / "sdk/modhost.lua").read_text()

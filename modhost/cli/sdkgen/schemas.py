@@ -1,12 +1,13 @@
 """The JSON Schemas of `mod.toml` and of the content files of a game's registries."""
 
 import contextlib
+import functools
 import inspect
 import json
 import re
 import typing
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from pydantic import PydanticUserError, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -16,10 +17,13 @@ from modhost import Registry, Resource
 from modhost.cli.sdkgen.docstrings import NOTICE, member_doc
 from modhost.content.fields import ClassFields, is_definition_class
 from modhost.content.registry import all_registries
+from modhost.content.reviser import BASED_ON
 from modhost.core.exposure.expose import noun_of
 from modhost.core.exposure.introspection import annotations_of, field_hint, hints_of, signature_of
 from modhost.core.values.validation import parts_of
 from modhost.loader.manifests.manifest import Manifest
+
+_BASE: Final = {"type": "string", "description": "The definition whose values it begins with."}
 
 
 class _TomlSchemaGenerator(GenerateJsonSchema):
@@ -89,20 +93,73 @@ def manifest_schema() -> str:
 
 def content_schema(registry: RegistryType) -> str:
     fields = list(_fields(registry))
-    keys = {name: schema for name, schema, _ in fields}
+    keys = {name: _with_optional_keys(schema) for name, schema, _ in fields}
     is_open = registry.registry_class.define is not Registry.define
-    patch = {"type": "object", "properties": keys, "additionalProperties": is_open}
-    define = patch | {"required": [name for name, _, is_required in fields if is_required]}
-    sections = {"define": define, "patch": patch, "alias": {"type": "string"}}
+    patch = define = {"type": "object", "properties": keys, "additionalProperties": is_open}
+    required = {"required": [name for name, _, is_required in fields if is_required]}
+    if BASED_ON in keys:
+        define = patch | required
+    else:
+        define = patch | {"properties": keys | {BASED_ON: _BASE}}
+        define |= {"if": {"required": [BASED_ON]}, "else": required}
+    tables = {
+        "define": define,
+        "patch": patch,
+        "append": _lists_in(patch, with_keys=False),
+        "remove": _lists_in(patch, with_keys=True),
+        "alias": {"type": "string"},
+    }
     schema = {
         "type": "object",
         "additionalProperties": False,
         "properties": {
-            name: {"type": "object", "additionalProperties": each}
-            for name, each in sections.items()
+            name: {"type": "object", "additionalProperties": each} for name, each in tables.items()
         },
     }
     return _as_file(schema)
+
+
+def _with_optional_keys(schema: Any) -> Any:
+    """Return a schema whose tables need no key, since the others may come from below."""
+    if not isinstance(schema, dict):
+        return schema
+    result = {key: each for key, each in schema.items() if key != "required"}
+    if "properties" in schema:
+        result["properties"] = {k: _with_optional_keys(v) for k, v in schema["properties"].items()}
+        result.setdefault("additionalProperties", False)
+    if "additionalProperties" in schema:
+        result["additionalProperties"] = _with_optional_keys(schema["additionalProperties"])
+    if "anyOf" in schema:
+        result["anyOf"] = [*map(_with_optional_keys, schema["anyOf"])]
+    return result
+
+
+def _lists_in(schema: Any, *, with_keys: bool) -> Any:
+    """Return the schema of what `append` or `remove` takes in one place, or False for nothing.
+
+    `with_keys` allows a list of a table's keys, as `remove` does.
+    """
+    if not isinstance(schema, dict):
+        return schema
+    inner = functools.partial(_lists_in, with_keys=with_keys)
+    kinds = schema.get("type", ["array", "object"])
+    choices = [*map(inner, schema.get("anyOf", ()))]
+    if not choices and "array" in kinds:
+        items = schema.get("items", {})
+        choices.append(
+            {"type": "array", "items": _with_optional_keys(items) if with_keys else items}
+        )
+    if "anyOf" not in schema and "object" in kinds:
+        keys = {k: each for k, v in schema.get("properties", {}).items() if (each := inner(v))}
+        others = inner(schema.get("additionalProperties", True))
+        if keys or others:
+            choices.append({"type": "object", "properties": keys, "additionalProperties": others})
+        if with_keys and "properties" not in schema:
+            choices.append({"type": "array"})
+    if not (choices := [each for each in choices if each]):
+        return False
+    described = {key: schema[key] for key in schema.keys() & {"description"}}
+    return described | (choices[0] if len(choices) == 1 else {"anyOf": choices})
 
 
 def _as_file(schema: dict[str, Any]) -> str:
@@ -112,15 +169,23 @@ def _as_file(schema: dict[str, Any]) -> str:
 
 
 def _fields(registry: RegistryType) -> Iterator[tuple[str, dict[str, Any], bool]]:
+    fields = ClassFields(registry.cls, registry.name)
     if (define := registry.registry_class.define) is Registry.define:
-        fields = ClassFields(registry.cls, registry.name)
         declared = {
             k: (fields.hint(k), need and k != "name") for k, need in fields.required.items()
         }
     else:
         hints, parameters = hints_of(define), list(signature_of(define).parameters.values())[2:]
         named = (each for each in parameters if each.kind is not inspect.Parameter.VAR_KEYWORD)
-        declared = {p.name: (hints.get(p.name, Any), p.default is p.empty) for p in named}
+        # A default of None may only leave the field to the base, so the class is asked too.
+        declared = {}
+        for each in named:
+            is_left = each.default is None and fields.required.get(each.name, False)
+            if each.name != BASED_ON or BASED_ON in fields.required:
+                declared[each.name] = (
+                    hints.get(each.name, Any),
+                    is_left or each.default is each.empty,
+                )
     for name, (hint, is_required) in declared.items():
         if not any((typing.get_origin(each) or each) is Callable for each in parts_of(hint)):
             doc = member_doc(registry.cls, name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Final
 
 from modhost.core.errors import StoppedError
@@ -19,15 +20,21 @@ class FaultReporter:
         self.calling_line: Callable[[], str] = calling_line
         """Returns the `file:line` of the mod's code that is running now."""
         self._id, self._on_fault, self._length = id, on_fault, length
+        self._locate: Callable[[], str] | None = None
 
     @contextmanager
     def at_line(self, locate: Callable[[], str]) -> Iterator[None]:
         """Make `calling_line` return a line of one of the mod's data files."""
-        outer, self.calling_line = self.calling_line, locate
+        outer = self.calling_line, self._locate
+        self.calling_line = self._locate = locate
         try:
             yield
         finally:
-            self.calling_line = outer
+            self.calling_line, self._locate = outer
+
+    def line_for_later(self) -> Callable[[], str]:
+        """Return a function that gives this `calling_line`. A data file is searched only then."""
+        return self._locate or partial(str, self.calling_line())
 
     def is_stop(self, error: BaseException) -> bool:
         """Return whether an error only unwinds the mod's code after it was stopped."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Final
 from weakref import WeakSet
 
+from modhost.content.catalog import Catalog
 from modhost.core.budgets.meter import WorkFor
 from modhost.core.ownership.calls import Checkpoint
 from modhost.core.ownership.owner import GAME, acting_as
@@ -39,10 +40,13 @@ class UndoPoint:
 class SnapshotManager:
     """Dumps and loads the parts of one host's state, for saves, undo, rollback and replay."""
 
-    def __init__(self, game: object, host: GameContext, mods: ModRecords) -> None:
+    def __init__(
+        self, game: object, host: GameContext, mods: ModRecords, registries: Catalog
+    ) -> None:
         self.game: Final = game
         self.host: Final = host
         self.mods: Final = mods
+        self._registries: Final = registries
         self._first_services: dict[str, Dump] = {}
 
     def note_beginning(self) -> None:
@@ -108,7 +112,18 @@ class SnapshotManager:
             {each.id: self.dump_mod(each, with_tasks=with_tasks) for each in self.records()},
             self._dump_queues(),
             self.host.scripts.positions(),
+            {name: each.dump() for name, each in self._registries.numberings().items()},
         )
+
+    def check_numbers(self, snapshot: Snapshot) -> None:
+        for name, numbering in self._registries.numberings().items():
+            numbering.check((snapshot.numbers or {}).get(name, ()))
+
+    def load_numbers(self, snapshot: Snapshot) -> None:
+        """Take a snapshot's numbers. It is no part of `apply`, since running mods hold theirs."""
+        for name, numbering in self._registries.numberings().items():
+            with acting_as(GAME):
+                numbering.load((snapshot.numbers or {}).get(name, ()))
 
     def apply(self, snapshot: Snapshot) -> None:
         """Load a snapshot, starting with the game. What hooks do meanwhile is overwritten."""

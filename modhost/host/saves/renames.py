@@ -21,7 +21,9 @@ def move_renamed_data(snapshots: SnapshotManager, changed: list[ModRecord]) -> N
     states = {id: each.mod_state for id, each in known.items() if id in new or not each.copies}
     if renames := find_renames({id: state.version for id, state in states.items()}, new):
         created_by = {id: states[former].created_by for former, id in renames.items()}
-        snapshots.apply(rename_mods(snapshots.snapshot(), renames))
+        renamed = rename_mods(snapshots.snapshot(), renames)
+        snapshots.load_numbers(renamed)
+        snapshots.apply(renamed)
         for id, entry in created_by.items():
             states[id].created_by = entry
 
@@ -81,4 +83,8 @@ def rename_mods(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
         mods={new_ids.get(id, id): in_mod(saved) for id, saved in mods.items()},
         queues=in_dump(snapshot.queues),
         scripts=[ScriptPosition(**rename(each.model_dump())) for each in snapshot.scripts],
+        numbers={
+            registry: tuple((number, rename(name)) for number, name in numbers)
+            for registry, numbers in (snapshot.numbers or {}).items()
+        },
     )

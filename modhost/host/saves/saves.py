@@ -124,6 +124,7 @@ class Saves:
             if isinstance(save, str):
                 save = Snapshot.from_data(*file_format.read(save, name))
             file_format.check_game(save.game_name, name, "snapshot")
+            self._snapshots.check_numbers(save)
         except ModError as error:
             raise ModError(error.message, where=shown) from None
         versions = {id: data.version for id, data in save.mods.items()}
@@ -145,6 +146,7 @@ class Saves:
 
     def _apply(self, snapshot: Snapshot) -> None:
         self._host.clock.set_time(snapshot.time)
+        self._snapshots.load_numbers(snapshot)
         self._snapshots.apply(snapshot)
 
     def _compare_mods(self, snapshot: Snapshot) -> RestoreResult:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, Strict, ValidationError
 
+from modhost.content.numbering import Numbers
 from modhost.core.errors import ModError
 from modhost.core.faults.fault import logger, summarize
 from modhost.core.state.checking import losses
@@ -56,6 +57,7 @@ def _queues(node: Any) -> Dump:
 
 
 _Mod = Annotated[ModData, AfterValidator(SavedMod.from_data)]
+_Numbers = Annotated[list[Annotated[tuple[int, Text], Strict(False)]], AfterValidator(tuple)]
 
 
 class _SnapshotData(BaseModel, extra="forbid", strict=True, defer_build=True):
@@ -68,6 +70,7 @@ class _SnapshotData(BaseModel, extra="forbid", strict=True, defer_build=True):
     mods: dict[Text, _Mod]
     queues: Annotated[Any, AfterValidator(_queues)]
     scripts: list[ScriptPosition]
+    numbers: dict[str, _Numbers] | None = None
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,8 @@ class Snapshot:
     """Internal: the events that have yet to be read."""
     scripts: list[ScriptPosition]
     """Internal: the scripts that were playing."""
+    numbers: Mapping[str, Numbers] | None = field(default=None, compare=False)
+    """Internal: each registry's numbering. Equal states may be numbered differently."""
 
     def to_json(self) -> str:
         """Return the text of a save. Game objects are written as the game's `key_of` gave them.
@@ -128,6 +133,7 @@ class Snapshot:
 
     def to_data(self) -> dict[str, Any]:
         """Internal: return the `state` of a save."""
+        numbers = {name: [*map(list, each)] for name, each in (self.numbers or {}).items() if each}
         return {
             "seed": self.seed,
             "time": self.time,
@@ -136,6 +142,7 @@ class Snapshot:
             "mods": {id: each.to_data() for id, each in self.mods.items()},
             "queues": value_to_data(self.queues),
             "scripts": [position.model_dump() for position in self.scripts],
+            **({"numbers": numbers} if numbers else {}),
         }
 
     @classmethod

@@ -5,18 +5,22 @@ from functools import partial
 from typing import Any, Final, NamedTuple
 
 from modhost.content.catalog import Catalog
+from modhost.content.keys import Section, join_key
 from modhost.content.registry import Registry
+from modhost.content.reviser import BASED_ON
 from modhost.core.errors import ModError
 from modhost.core.fs.filenames import hidden_ending_problem
 from modhost.core.fs.files import Files, MissingFileError, Resource
+from modhost.core.ownership.names import own_name
 from modhost.core.ownership.owner import Owner, acting_as
 from modhost.core.text import did_you_mean, shorten
 from modhost.core.values.signatures import Signature
 from modhost.loader import toml
 
 FOLDER: Final = "content"
-_SECTIONS: Final = ("define", "alias", "patch")
+_SECTIONS: Final = ("define", "alias", "patch", "remove", "append")
 """In the order in which they are applied."""
+_TABLES: Final = " Write [define.NAME], [patch.NAME], [append.NAME], [remove.NAME] or [alias]."
 
 
 class _File(NamedTuple):
@@ -44,14 +48,14 @@ class ContentParser:
                 is_toml = name.lower().endswith(".toml")
                 if is_toml and self._catalog.table.resolve(_registry_name(file)):
                     text = file.read_text()
-                    self._checked[text] = toml.parse(text, str(file))
+                    self._checked[text] = toml.parse_with_sections(text, str(file), Section)
         except ModError as error:
             return None if isinstance(error, MissingFileError) else error
         return None
 
     def parse(self, text: str, shown: str) -> dict[str, Any]:
         """Return a file's tables, which the caller may change."""
-        return self._checked.pop(text, None) or toml.parse(text, shown)
+        return self._checked.pop(text, None) or toml.parse_with_sections(text, shown, Section)
 
 
 class ContentFiles:
@@ -98,9 +102,10 @@ class ContentFiles:
     def _is_meant_as_content(self, file: Resource) -> bool:
         """Return False for a file of the mod's own, which it may read itself."""
         try:
-            return not toml.parse(file.read_text(), str(file)).keys().isdisjoint(_SECTIONS)
+            data = toml.parse(file.read_text(), str(file))
         except ModError:
             return False
+        return any(isinstance(data.get(section), dict) for section in _SECTIONS)
 
     def _read(self, file: Resource) -> list[_File]:
         try:
@@ -114,7 +119,7 @@ class ContentFiles:
             if key not in _SECTIONS or not isinstance(data[key], dict):
                 del data[key]
                 hint = key not in _SECTIONS and did_you_mean(key, _SECTIONS)
-                cure = hint or " Write [define.NAME], [patch.NAME] or [alias]."
+                cure = hint or _TABLES
                 problem = ModError(f"'{shorten(key, 100)}' is not a table of a content file.{cure}")
                 self._owner.report(problem, where=toml.locate(text, str(file), [key]))
         return [_File(file, text, data, registry)]
@@ -128,18 +133,32 @@ class ContentFiles:
                 raise ModError(
                     f"'{shorten(name, 100)}' is not valid under {section}. Write {form}."
                 )
-            arguments, keywords = Signature(method, section).bind([name, value])
+            given = value if section == "alias" else self._as_in_code(file, name, value)
+            arguments, keywords = Signature(method, section).bind([name, given])
             with self._owner.faults.at_line(partial(locate, [section, name])):
                 method(*arguments, **keywords)
         except ModError as error:
             keys = [section, name, *_named_in(error.message, value)]
             self._owner.report(type(error)(error.message, where=locate(keys)))
 
+    def _as_in_code(self, file: _File, name: str, table: dict[str, Any]) -> dict[str, Any]:
+        """Return a table with its dots quoted, and with the full name for a base in this file."""
+        fields = {join_key((key,)): value for key, value in table.items()}
+        base = fields.get(BASED_ON) if file.registry.takes_base else None
+        if isinstance(base, str) and base != name and base in file.data.get("define", ()):
+            fields[BASED_ON] = own_name(base)  # It may come later, and only a full name waits.
+        return fields
+
 
 def _named_in(message: str, table: object) -> list[str]:
-    """Return the key of a table that a message is about, if it names one."""
-    words = [message.partition(" ")[0], *message.split("'")[1::2]]
-    return [word for word in words if isinstance(table, dict) and word in table][:1]
+    """Return the keys that lead to what a message is about, as far as it names them."""
+    quoted = [message.partition(" ")[0], *message.split("'")[1::2]]
+    words = [part for word in quoted for part in (word, *word.split("."))]
+    keys = []
+    while isinstance(table, dict) and (key := next((w for w in words if w in table), None)):
+        keys.append(key)
+        table = table[key]
+    return keys
 
 
 def _registry_name(file: Resource) -> str:

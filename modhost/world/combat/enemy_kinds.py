@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from modhost import expose, repeatable
-from modhost.world.checks import as_int
+from modhost.world.checks import Fields, as_int
 from modhost.world.combat.specials import Specials
-from modhost.world.content import EnemyKind, WorldRegistry
+from modhost.world.content import EnemyKind, WorldRegistry, takes_table
 from modhost.world.limits import WorldLimits
 
 
@@ -22,23 +22,31 @@ class EnemyKinds(WorldRegistry[EnemyKind]):
 
     @expose
     @repeatable
+    @takes_table
     def define(  # type: ignore[override]
         self,
         name: str,
         *,
-        hp: int,
-        atk: int,
-        defence: int,
-        gold: int = 0,
+        based_on: str | None = None,
+        hp: int | None = None,
+        atk: int | None = None,
+        defence: int | None = None,
+        gold: int | None = None,
         sprite: str | None = None,
         specials: Mapping[str, Any] | Sequence[str] | None = None,
         **properties: Any,
-    ) -> EnemyKind:
-        """Define a kind of enemy. Existing enemies of that kind take the new figures."""
+    ) -> EnemyKind | None:
+        """Define a kind of enemy. Existing enemies of that kind take the new figures.
+
+        It needs `hp`, `atk` and `defence`, unless it is `based_on` another kind.
+        """
         figures = {"hp": hp, "atk": atk, "defence": defence, "gold": gold}
-        return self.add_definition(
-            name, figures | {"sprite": sprite, "specials": specials} | properties
+        return self._define(
+            name, properties, based_on=based_on, **figures, sprite=sprite, specials=specials
         )
+
+    def keyed_table(self, field: str, value: Any) -> Fields:
+        return self._specials.by_full_name(value)
 
     def _field(self, key: str, value: Any) -> Any:
         match key:

@@ -1,14 +1,14 @@
 """The registry of specials, the abilities that change how an enemy fights."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Final
 
 from modhost import Callback, ModError, did_you_mean, expose, optional_argument, repeatable
 from modhost.world.checks import Fields, as_bool, as_dict, as_int, as_number
 from modhost.world.combat.fight import Blows
-from modhost.world.content import Definition, WorldRegistry
+from modhost.world.content import Definition, WorldRegistry, takes_table
 from modhost.world.limits import WorldLimits
 
 AFTER_THE_CLASSICS: Final = 1000
@@ -18,9 +18,9 @@ AFTER_THE_CLASSICS: Final = 1000
 class Special(Definition):
     """A rule that changes the blows of a fight."""
 
-    order: float
+    order: float = AFTER_THE_CLASSICS
     """Lower takes effect first."""
-    settings: Mapping[str, Any]
+    settings: Mapping[str, Any] = field(default_factory=dict)
     """What an enemy kind may set, with the defaults."""
     calculate: Callback
 
@@ -37,32 +37,42 @@ class Specials(WorldRegistry[Special]):
 
     @expose
     @repeatable
+    @takes_table
     def define(  # type: ignore[override]
         self,
         name: str,
-        calculate: Callable[[Blows, Any], object] | Callable[[Blows], object],
+        calculate: Callable[[Blows, Any], object] | Callable[[Blows], object] | None = None,
         *,
-        order: float = AFTER_THE_CLASSICS,
+        based_on: str | None = None,
+        order: float | None = None,
         settings: Mapping[str, Any] | None = None,
         sprite: str | None = None,
         **properties: Any,
-    ) -> Special:
+    ) -> Special | None:
         """Define a special. `calculate(blows, settings)` changes `blows` and nothing else.
 
-        The classic nine have the orders 100 to 900. A kind's settings must be of the types of
-        the defaults in `settings`, if there are any.
+        The classic nine have the orders 100 to 900, and the default is 1000. A kind's settings
+        must be of the types of the defaults in `settings`, if there are any.
         """
         own = {"calculate": calculate, "order": order, "settings": settings, "sprite": sprite}
-        return self.add_definition(name, own | properties)
+        return self._define(name, properties, based_on=based_on, **own)
 
-    def checked_choice(self, chosen: Any) -> Fields:
-        """Return an enemy kind's specials by full name. Another mod's may be absent."""
+    def by_full_name(self, chosen: Any) -> Fields:
+        """Return an enemy kind's list or table of specials as a table. A mod's may be absent."""
         if isinstance(chosen, list | tuple):
             chosen = dict.fromkeys(map(str, chosen), True)
-        checked: Fields = {}
+        table = {}
         for spelt, given in as_dict(chosen, "specials").items():
-            name = self.full_name(spelt)
-            special = self.find(name) if ":" in name else self.require(spelt)
+            if ":" not in (name := self.full_name(spelt)):
+                self.require(spelt)
+            table[name] = given
+        return table
+
+    def checked_choice(self, chosen: Fields) -> Fields:
+        """Return an enemy kind's specials, which are by full name, with their checked settings."""
+        checked: Fields = {}
+        for name, given in chosen.items():
+            special = self.find(name)
             settings = as_dict(
                 {} if isinstance(given, bool) else given, f"the settings of '{name}'"
             )
@@ -86,12 +96,13 @@ class Specials(WorldRegistry[Special]):
                 return as_dict(value, key)
         return super()._field(key, value)
 
-    def merge(self, name: str, below: Fields, changes: Fields, *, by_key: bool) -> Fields:
-        fields = super().merge(name, below, changes, by_key=by_key)
+    def merge(self, name: str, below: Fields, changes: Fields) -> Fields:
+        fields = super().merge(name, below, changes)
         if "settings" in changes:
-            # Its function relies on every setting, so a patch can only change the defaults.
+            # Its function relies on every setting, so only a new function may add one.
             defaults = below.get("settings", {})
-            fields["settings"] = defaults | _checked_settings(name, changes["settings"], defaults)
+            known = {} if "calculate" in changes else defaults
+            fields["settings"] = defaults | _checked_settings(name, changes["settings"], known)
         return fields
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from modhost import Callback, expose, optional_argument, repeatable
-from modhost.world.content import Item, WorldRegistry
+from modhost.world.content import Item, WorldRegistry, takes_table
 from modhost.world.entities.attributes import checked_modifiers
 from modhost.world.entities.hero import Hero
 from modhost.world.limits import WorldLimits
@@ -22,23 +22,25 @@ class Items(WorldRegistry[Item]):
 
     @expose
     @repeatable
+    @takes_table
     def define(  # type: ignore[override]
         self,
         name: str,
         *,
+        based_on: str | None = None,
         sprite: str | None = None,
         modifiers: Mapping[str, Any] | None = None,
         on_pickup: Callable[[Hero], object] | Callable[[], object] | None = None,
         on_use: Callable[[Hero], object] | Callable[[], object] | None = None,
         **properties: Any,
-    ) -> Item:
+    ) -> Item | None:
         """Define an item. With `on_pickup(hero)` it is used up at once instead of carried.
 
         `inventory.use` calls `on_use(hero)`. Both may wait. `modifiers`, such as
         `{"atk": 5, "defence": {"percent": 10}}`, apply for each one that is carried.
         """
         own = {"sprite": sprite, "modifiers": modifiers, "on_pickup": on_pickup, "on_use": on_use}
-        return self.add_definition(name, own | properties)
+        return self._define(name, properties, based_on=based_on, **own)
 
     def _field(self, key: str, value: Any) -> Any:
         if key in self.functions:

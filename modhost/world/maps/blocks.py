@@ -1,15 +1,14 @@
 """Blocks: numbers on a layer that stand for names."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from modhost import ModError, expose, repeatable
+from modhost import ModError, Numbering, current_owner, expose, repeatable
 from modhost.world.checks import as_bool, as_int
-from modhost.world.content import Definition, Item, WorldRegistry
+from modhost.world.content import Definition, Item, WorldRegistry, takes_table
 from modhost.world.limits import WorldLimits
 
 Cells: TypeAlias = NDArray[np.int32]
@@ -38,33 +37,42 @@ class BlockInfo(Definition):
 
 
 class Blocks(WorldRegistry[BlockInfo]):
-    """`world.blocks`, the registry of blocks. A name keeps its number even after an unload."""
+    """`world.blocks`, the registry of blocks. A name keeps its number for a whole playthrough."""
 
     __noun__ = "block registry"
+    numbering: Numbering
 
     def __init__(self, limits: WorldLimits, items: WorldRegistry[Item]) -> None:
         super().__init__("block", BlockInfo, limits=limits)
         self._items = items
         self._own_fields.remove("item")  # Only `of_item` makes an item's block.
-        self._numbers = {"": EMPTY}
-        self._names = {EMPTY: ""}
-        self._first_free = 1
+        self.numbering = Numbering(self.noun, limits, _LARGEST_BLOCK)
 
     @expose
     @repeatable
+    @takes_table
     def define(  # type: ignore[override]
-        self, name: str, *, solid: bool = False, sprite: str | None = None, **properties: Any
+        self,
+        name: str,
+        *,
+        based_on: str | None = None,
+        solid: bool | None = None,
+        sprite: str | None = None,
+        **properties: Any,
     ) -> int:
         """Define a block and return its number."""
-        number = self.number_for(self.name_to_define(name))
-        self.add_definition(name, {"solid": bool(solid), "sprite": sprite} | properties)
+        number = self.number_for(full_name := self.name_to_define(name))
+        solid = None if solid is None else bool(solid)
+        self._define(name, properties, based_on=based_on, solid=solid, sprite=sprite)
+        if not current_owner().is_mod:
+            self.numbering.pin(full_name)
         return number
 
     @expose
     def get(self, name: str) -> int | None:  # type: ignore[override]
         """Return the number of the block with this name, or none if it is not defined."""
         name = self.full_name(name)
-        return self._numbers[name] if self.find(name) else None
+        return self.number_for(name) if self.find(name) else None
 
     @expose
     def of_item(self, item: str) -> int:
@@ -74,7 +82,7 @@ class Blocks(WorldRegistry[BlockInfo]):
     @expose
     def name_of(self, block: int) -> str:
         """Return the block's full name, even while its mod is absent. The empty block's is ""."""
-        return self._names.get(block, f"{_NUMBER_PREFIX}{block}")
+        return self.numbering.names.get(block, f"{_NUMBER_PREFIX}{block}")
 
     @expose
     def info(self, block: int | str) -> BlockInfo | None:
@@ -91,7 +99,8 @@ class Blocks(WorldRegistry[BlockInfo]):
     @expose
     def is_solid(self, block: int | str) -> bool:
         """Return whether the block stops movers. An absent mod's block does not."""
-        name = self.full_name(block) if isinstance(block, str) else self._names.get(block, "")
+        names = self.numbering.names
+        name = self.full_name(block) if isinstance(block, str) else names.get(block, "")
         return info.solid if (info := self.find(name)) else name.startswith(SOLID_TILE_PREFIX)
 
     @expose
@@ -107,14 +116,15 @@ class Blocks(WorldRegistry[BlockInfo]):
     def checked(self, block: int | str) -> int:
         """Return the number of a block that is given by number or by name."""
         if isinstance(block, str):
-            return self._numbers[self.require(block).name]
+            return self.number_for(self.require(block).name)
         number = as_int(block, "a block", least=0)
         if number > _LARGEST_BLOCK:
             raise ModError(f"{number} is not a valid block. Use a number from world.blocks.")
-        if number not in self._names:
+        if (name := self.numbering.names.get(number)) is None:
             # Reserved, so that no later definition changes what already stands on the map.
-            self._assign(self.name_of(number), number)
-        return number
+            self.numbering.assign(self.name_of(number), number)
+            return number
+        return self.number_for(self.current_name(name)) if self._has_old_numbers else number
 
     def checked_rows(self, rows: Any) -> Cells:
         """Return rows of blocks as an array."""
@@ -126,30 +136,27 @@ class Blocks(WorldRegistry[BlockInfo]):
             raise ModError("an area is a list of rows of blocks, all of one length and not empty.")
         if cells.dtype.kind not in "iu":
             return np.array([[*map(self.checked, row)] for row in cells.tolist()], np.int32)
-        for number in np.unique(cells[(cells < 0) | (cells >= self._first_free)]).tolist():
+        if self._has_old_numbers:
+            numbers, places = np.unique(cells, return_inverse=True)
+            current = np.array([*map(self.checked, numbers.tolist())], np.int32)
+            return current[places].reshape(cells.shape)
+        first_free = self.numbering.first_free
+        for number in np.unique(cells[(cells < 0) | (cells >= first_free)]).tolist():
             self.checked(number)
         return cells.astype(np.int32, copy=False)
 
     def number_for(self, full_name: str) -> int:
         """Return the number for this name, whether or not it is defined."""
-        if full_name not in self._numbers:
-            self._assign(full_name, self._first_free)
-        return self._numbers[full_name]
+        return self.numbering.number_for(full_name)
 
-    def check_room(self, full_names: Iterable[str]) -> None:
-        """Raise unless `number_for` can number all of these names."""
-        if new := set(full_names) - self._numbers.keys():
-            self.limits.check("names", len(self._names) + len(new) - 1, "there are too many blocks")
+    @property
+    def _has_old_numbers(self) -> bool:
+        """Whether a stored number may stand for a block that has another now."""
+        has_spares = len(self.numbering.names) > len(self.numbering.numbers)
+        return has_spares or self.has_aliases or self._items.has_aliases
 
     def _field(self, key: str, value: Any) -> Any:
         return as_bool(value, key) if key == "solid" else super()._field(key, value)
-
-    def _assign(self, name: str, number: int) -> None:
-        self.limits.check("names", len(self._names), "there are too many blocks")
-        self._names[number] = name
-        self._numbers.setdefault(name, number)
-        while self._first_free in self._names:
-            self._first_free += 1
 
 
 def _has_names(rows: Any) -> bool:

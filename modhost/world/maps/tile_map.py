@@ -33,7 +33,8 @@ class BlockGrid:
         The result is cached, so that the snapshots of an unchanged layer share their text.
         """
         cells = self.cells
-        key = cells.shape, hashlib.sha256(np.ascontiguousarray(cells).data).digest()
+        digest = hashlib.sha256(np.ascontiguousarray(cells).data).digest()
+        key = cells.shape, digest, self.blocks.numbering.renumberings
         if self._packed is None or self._packed[0] != key:
             numbers = np.unique(cells)
             names = [*map(self.blocks.name_of, numbers.tolist())]
@@ -104,7 +105,7 @@ class TileMap(Generic[L]):
     @property
     @expose
     def properties(self) -> Mapping[str, Any]:
-        """The map properties of its Tiled file."""
+        """The map properties of its Tiled file, or those that `add_map` was given."""
         return dict(deep_copy(self.tiled_properties))
 
     @expose

@@ -1,6 +1,8 @@
-"""Giving what the world holds the new names that registries' aliases say."""
+"""Giving what the world holds its new names after an alias, and its new numbers after a restore."""
 
 from typing import Any, Final
+
+import numpy as np
 
 from modhost.world.scene.game_map import GameMap
 from modhost.world.scene.scene import Scene
@@ -31,6 +33,20 @@ def rename_bodies(scene: Scene[GameMap]) -> None:
         else:
             name = blocks.current_name(blocks.name_of(fields["block"]))
             fields["block"] = blocks.number_for(name)
+
+
+def renumber(scene: Scene[GameMap], new: dict[int, int]) -> None:
+    """Replace block numbers. Each cell keeps its block, so no hook is called."""
+    for map in scene.maps_by_id.values():
+        map.background_block = new.get(map.background_block, map.background_block)
+        for layer in map.stack:
+            numbers = np.unique(layer.cells)
+            if not new.keys().isdisjoint(present := numbers.tolist()):
+                replacements = np.array([new.get(each, each) for each in present], np.int32)
+                layer.replace_cells(replacements[np.searchsorted(numbers, layer.cells)])
+    for body in {*scene.bodies.values(), *scene.world.departed.values()}:
+        if (block := vars(body).get("block")) in new:
+            vars(body)["block"] = new[block]
 
 
 def _renamed(scene: Scene[GameMap], part: dict[str, Any]) -> dict[str, Any]:

@@ -179,7 +179,7 @@ def check_fits(scene: Scene[GameMap], maps: list[MapState], *, beside: list[Game
     }
     for setting, total in totals.items():
         limits.check(setting, total, f"there would be too many {setting.removeprefix('total_')}")
-    scene.blocks.check_room(_block_names(maps))
+    scene.blocks.numbering.check_room(_block_names(maps))
 
 
 def _block_names(maps: list[MapState]) -> Iterator[str]:

@@ -33,7 +33,7 @@ class _Key(NamedTuple):
     trigger: str
     map: GameMap | None = None
     spot: Hashable = None
-    """A cell or a block."""
+    """A cell, or the name of a block, whose number a restore may change."""
 
 
 class _Binding(Callback):
@@ -130,7 +130,7 @@ class Executor(Hookable[ExecutorHooks]):
                 yield binding, top
         # The top one comes last, so that it wins where two layers have the same block.
         for layer, block in reversed(blocks):
-            if bindings := self._bound.get(_Key(trigger, None, block)):
+            if bindings := self._bound.get(_Key(trigger, None, self._scene.blocks.name_of(block))):
                 event = _at_block(top, layer, block)
                 for binding in bindings:
                     yield binding, event
@@ -140,13 +140,13 @@ class Executor(Hookable[ExecutorHooks]):
         if target is None or target in scene.maps:
             return target, None
         if isinstance(target, Item):
-            return None, blocks.of_item(target.name)
+            return None, blocks.name_of(blocks.of_item(target.name))
         if (
             isinstance(target, str)
             and not blocks.get(target)
             and items.find(items.full_name(target))
         ):
-            return None, blocks.of_item(target)
+            return None, blocks.name_of(blocks.of_item(target))
         match target:
             case [where, x, y] | {"map": where, "x": x, "y": y}:
                 map = scene.require_map(where.map if where in scene.layers else where)
@@ -154,7 +154,7 @@ class Executor(Hookable[ExecutorHooks]):
             case [x, y] | {"x": x, "y": y}:
                 return None, (as_int(x, "x", least=0), as_int(y, "y", least=0))
             case str() | int() if target:
-                return None, blocks.checked(target)
+                return None, blocks.name_of(blocks.checked(target))
         raise ModError(
             f"nothing can be bound to {target!r}. Pass a block, an item, (map, x, y) or a map."
         )
