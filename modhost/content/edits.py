@@ -66,7 +66,8 @@ def as_table(value: Any) -> dict[Any, Any] | None:
         return dict(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type | Resource):
         return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
-    return value._asdict() if isinstance(value, tuple) and hasattr(value, "_fields") else None
+    names = getattr(value, "_fields", None) if isinstance(value, tuple) else None
+    return None if names is None else dict(zip(names, value, strict=True))
 
 
 def as_written(value: Any) -> Any:

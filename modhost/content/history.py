@@ -65,7 +65,8 @@ def history_of(store: Store, name: str, keyed_fields: Collection[str]) -> Histor
     assert entry.result is not None
     layers = [_Layer.of(entry.result, entry.owner.id, "defines")]
     if entry.base and (base := entry.result.below):
-        given = {(k,): Edit((k,), "set", v) for k, v in base.fields.items() if k != "name"}
+        inherited = (Edit((k,), "set", v) for k, v in base.fields.items() if k != "name")
+        given = {edit.path: edit for edit in inherited}
         layers.insert(0, _Layer(base, store.current_name(entry.base), "gives", given))
     for patch in store.patches_of(name):
         if patch.result and patch.result.changes is not None:

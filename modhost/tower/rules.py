@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from typing import Any, Literal
 
 from modhost import CallbackList
-from modhost.tower.words import Words, drop_of
+from modhost.tower.words import Words, drops_of
 from modhost.world import EntityDead, Fight, GameMap, ItemPickedUp, MapLayer, TriggerEvent, World
 
 
@@ -101,7 +101,7 @@ class Rules:
             name = self._words.enemy(fight.enemy)
             self._play("fight")
             self._tip("fight-won", enemy=name, damage=fight.damage, gold=f"{fight.gold:+}")
-            if (drop := drop_of(fight.enemy)) and (item := self._world.items.get(drop)):
+            for item in filter(None, map(self._world.items.get, drops_of(fight.enemy))):
                 self._world.hero.inventory.add(item)
                 self._tip("take-drop", item=self._words.item(item.name))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, Final, NamedTuple
 
-from modhost.tower.words import Words, drop_of, one_line
+from modhost.tower.words import Words, drops_of, one_line
 from modhost.world import DynamicTile, Enemy, GameMap, World
 
 _COLUMNS, _ROWS = 19, 15
@@ -101,7 +101,7 @@ def _enemy(world: World, words: Words, enemy: Enemy) -> _Symbol:
     fight = world.combat.preview(enemy)
     key = "harmless" if fight.damage is None else "cost" if fight.can_win else "too-costly"
     cost = words(f"legend-{key}", damage=fight.damage or 0)
-    if drop := drop_of(enemy):
+    for drop in drops_of(enemy):
         cost = words("legend-drop", cost=cost, item=words.item(world.items.full_name(drop)))
     return _symbol(words.enemy(enemy), enemy.kind.properties if enemy.kind else {}, cost)
 

@@ -80,9 +80,10 @@ class Words:
         return self._translations.about("map", name, part)
 
 
-def drop_of(enemy: Enemy) -> str:
-    """Return the name of the item that an enemy drops, or ""."""
-    return str((enemy.kind and enemy.kind.properties.get("drops")) or "")
+def drops_of(enemy: Enemy) -> list[str]:
+    """Return the names of the items that an enemy drops."""
+    drops = (enemy.kind and enemy.kind.properties.get("drops")) or []
+    return [*map(str, drops)] if isinstance(drops, list) else [str(drops)]
 
 
 def one_line(text: str) -> str:

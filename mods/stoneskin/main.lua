@@ -1,4 +1,5 @@
--- An add-on for alchemy. content/recipe.toml puts this salve in the cauldron.
+-- An add-on for alchemy. content/recipe.toml puts this salve in the cauldron, and
+-- content/enemy_kind.toml makes golems drop it.
 
 mod.game.items:define("salve", {
   sprite = "salve.png", glyph = "!",

@@ -133,7 +133,7 @@ class ContentFiles:
                 raise ModError(
                     f"'{shorten(name, 100)}' is not valid under {section}. Write {form}."
                 )
-            given = value if section == "alias" else self._as_in_code(file, name, value)
+            given = self._as_in_code(file, name, value) if isinstance(value, dict) else value
             arguments, keywords = Signature(method, section).bind([name, given])
             with self._owner.faults.at_line(partial(locate, [section, name])):
                 method(*arguments, **keywords)

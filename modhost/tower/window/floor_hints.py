@@ -9,7 +9,7 @@ from pygame import Rect
 from modhost.pygame.drawing.painter import Painter, to_colour
 from modhost.tower.window.camera import Camera
 from modhost.tower.window.floor_view import FloorView
-from modhost.tower.words import Words, capitalized, drop_of
+from modhost.tower.words import Words, capitalized, drops_of
 from modhost.world import Enemy, Fight, GameMap, World
 
 _SIGN_SECONDS: Final = 0.9
@@ -106,7 +106,7 @@ class FloorHints:
             yield "   ".join(f"{words(f'stat-{e}')} {getattr(enemy, e)}" for e in stats), "white"
             key = "harmless" if fight.damage is None else "cost" if fight.can_win else "too-costly"
             yield words(f"card-{key}", damage=fight.damage or 0), self.cost(enemy)[1]
-            if drop := drop_of(enemy):
+            for drop in drops_of(enemy):
                 yield words("card-drop", item=words.item(self._world.items.full_name(drop))), "cyan"
             yield from ((note, "grey") for note in words.specials(self._world, enemy))
             return
