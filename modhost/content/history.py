@@ -8,14 +8,14 @@ from typing import Any, Final, NamedTuple, Self, TypeAlias
 from modhost.content.edits import Edit, as_table, as_written
 from modhost.content.keys import KeyPath, join_key
 from modhost.content.patches import Revision
-from modhost.content.store import Store
+from modhost.content.store import DefinitionStore
 from modhost.core.dispatch.callbacks import Callback
 
 _NONE: Final = "none"
 _ON_ITEMS: Final = ("appends", "removes")
 
 
-class Step(NamedTuple):
+class HistoryStep(NamedTuple):
     """What one mod, or a base, did to one value."""
 
     who: str
@@ -29,7 +29,7 @@ class Step(NamedTuple):
         return f"{self.who} {self.how} {self.value}"
 
 
-History: TypeAlias = dict[str, list[Step]]
+History: TypeAlias = dict[str, list[HistoryStep]]
 """The steps for each dotted key."""
 
 
@@ -49,17 +49,17 @@ class _Layer(NamedTuple):
         fields, definition = self.revision.fields, self.revision.definition
         return fields[field] if field in fields else getattr(definition, field, None)
 
-    def step(self, path: KeyPath, old: str, new: str) -> Step | None:
+    def step(self, path: KeyPath, old: str, new: str) -> HistoryStep | None:
         """Return what it did to one value, if anything."""
         if (edit := self.edits.get(path)) and edit.action != "set":
-            return Step(self.who, f"{edit.action}s", _text(edit.value), new)
+            return HistoryStep(self.who, f"{edit.action}s", _text(edit.value), new)
         is_edited = any(path[:end] in self.edits for end in range(1, len(path) + 1))
         if (is_edited and old != new) or (edit and self.how == "sets"):
-            return Step(self.who, self.how, new, new)
+            return HistoryStep(self.who, self.how, new, new)
         return None
 
 
-def history_of(store: Store, name: str, keyed_fields: Collection[str]) -> History:
+def history_of(store: DefinitionStore, name: str, keyed_fields: Collection[str]) -> History:
     """Return a definition's history. A table is split into its keys if any of those was edited."""
     entry = store.entries.by_name[name]
     assert entry.result is not None
@@ -85,7 +85,7 @@ def history_of(store: Store, name: str, keyed_fields: Collection[str]) -> Histor
 def conflicts_in(history: History) -> Iterator[str]:
     """Yield the patches that overwrite another mod's. The other kinds of step build on it."""
     for key, steps in history.items():
-        exposed: list[Step] = []
+        exposed: list[HistoryStep] = []
         for step in steps:
             if step.how == "sets" and exposed and exposed[-1].result != step.result:
                 losers = (each for each in exposed if each.who != step.who)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from modhost.content.history import conflicts_in, history_of
 from modhost.content.patches import Entry
-from modhost.content.store import Store
+from modhost.content.store import DefinitionStore
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean, format_messages, printable, shorten
 
@@ -16,7 +16,7 @@ class PatchedRegistry(Protocol):
     @property
     def keyed_fields(self) -> tuple[str, ...]: ...
     @property
-    def store(self) -> Store: ...
+    def store(self) -> DefinitionStore: ...
 
 
 def why(registries: Iterable[PatchedRegistry], name: str) -> str:
@@ -100,5 +100,5 @@ def _report(registry: PatchedRegistry, name: str) -> Iterator[str]:
     yield from (f"  conflict on {conflict}" for conflict in conflicts_in(history))
 
 
-def _patchers(store: Store, name: str) -> list[str]:
+def _patchers(store: DefinitionStore, name: str) -> list[str]:
     return list(dict.fromkeys(patch.owner.id for patch in store.patches_of(name)))

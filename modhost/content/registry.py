@@ -20,7 +20,7 @@ from modhost.content.fields import (
 )
 from modhost.content.numbering import Numbering
 from modhost.content.reviser import BASED_ON, Reviser
-from modhost.content.store import Store
+from modhost.content.store import DefinitionStore
 from modhost.content.subscribers import Subscribers
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
@@ -81,7 +81,7 @@ class Registry(Generic[T]):
         self.field_set = FieldSet(with_article(self.noun))
         """Internal: the fields that its definitions have."""
         self._reviser: Final = Reviser(self)
-        self.store: Final = Store(self.noun, self._reviser, self.on_change.fire)
+        self.store: Final = DefinitionStore(self.noun, self._reviser, self.on_change.fire)
         """Internal: its definitions, patches and aliases."""
         self._unambiguous: Final[dict[str, T]] = self.store.unambiguous
         self.prepare_class()

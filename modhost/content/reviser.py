@@ -16,7 +16,7 @@ from modhost.core.values.data import deep_copy
 BASED_ON: Final = "based_on"
 
 
-class Rules(Protocol):
+class RegistryRules(Protocol):
     """What a registry decides about its definitions. `Registry` describes each member."""
 
     @property
@@ -35,7 +35,7 @@ class Rules(Protocol):
 class Reviser:
     """Makes the revisions of one registry's definitions, as the running mod or game."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: RegistryRules) -> None:
         self._rules: Final = rules
 
     def edits(self, name: str, action: Action, table: Fields, *, by_key: bool) -> list[Edit]:

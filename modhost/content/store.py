@@ -19,7 +19,7 @@ BASES: Final = FixedLimit(
 )
 
 
-class Store:
+class DefinitionStore:
     """What has been registered, by full name. `changed` is called with each name that changes."""
 
     def __init__(self, noun: str, reviser: Reviser, changed: Callable[[str], object]) -> None:

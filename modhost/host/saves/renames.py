@@ -61,9 +61,10 @@ def rename_mods(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
         if isinstance(value, list):
             return [rename(item) for item in value]
         if isinstance(value, str):
-            id, colon, name = value.partition(":")
+            head, colon, name = value.partition(":")
+            id = head.rpartition("/")[2] if colon else head  # As in "item/lava:gem".
             if id in new_ids and (name[:1].strip() or (key == "mod" and not colon)):
-                return new_ids[id] + colon + name
+                return head.removesuffix(id) + new_ids[id] + colon + name
         return value
 
     def in_dump(dump: Dump) -> Dump:

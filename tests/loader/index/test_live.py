@@ -89,6 +89,7 @@ def test_an_add_on_is_installed_in_the_window_updated_and_sent_on(
         overlay = Overlay(host)
         press("tab", "g", "up", "return", "return", "escape")
         host.game.hero.inventory.add("moonleaf", 2)
+        host.game.hero.inventory.add("redcap")
         assert host.command("ui cauldron stoneskin") == "You brew a stoneskin salve."
 
         newer = shutil.copytree(SAMPLES / "stoneskin", tmp_path / "next" / "stoneskin")

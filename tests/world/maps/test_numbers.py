@@ -201,3 +201,13 @@ def test_a_map_made_in_code_has_properties_that_follow_edits(world, mods, start)
     with pytest.raises(ModError, match="only numbers, strings"):
         world.add_map("pit", 1, 1, {"on_enter": print})
     assert world.get_map("pit") is None
+
+
+@pytest.mark.parametrize("how", ["restore", "rescan"])
+def test_stored_rows_follow_a_renamed_mod(how, save, mods, start):
+    host = start(Yard()) if how == "rescan" else None
+    (mods / "garden.lua").unlink()
+    mods.write("park/main.lua", GARDEN)
+    mods.write("park/mod.toml", 'former_ids = ["garden"]')
+    host.rescan() if host else (host := start(Yard())).restore(save)
+    assert host.command("names") == NAMES.replace("garden", "park")
