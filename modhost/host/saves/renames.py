@@ -22,7 +22,9 @@ def move_renamed_data(snapshots: SnapshotManager, changed: list[ModRecord]) -> N
     states = {id: each.mod_state for id, each in known.items() if id in new or not each.copies}
     if renames := find_renames({id: state.version for id, state in states.items()}, new):
         created_by = {id: states[former].created_by for former, id in renames.items()}
-        snapshots.apply(rename_mods(snapshots.snapshot(), renames))
+        renamed = rename_mods(snapshots.snapshot(), renames)
+        snapshots.load_numbers(renamed)
+        snapshots.apply(renamed)
         for id, entry in created_by.items():
             states[id].created_by = entry
 
@@ -73,6 +75,10 @@ def rename_mods(snapshot: Snapshot, renames: Mapping[str, str]) -> Snapshot:
         mods={new_ids.get(id, id): in_mod(saved) for id, saved in mods.items()},
         queues=in_dump(snapshot.queues),
         scripts=[ScriptPosition(**rename(each.model_dump())) for each in snapshot.scripts],
+        numbers={
+            registry: tuple((number, rename(name)) for number, name in numbers)
+            for registry, numbers in (snapshot.numbers or {}).items()
+        },
     )
 
 
@@ -83,7 +89,8 @@ def rename_names(value: Any, new_ids: Mapping[str, str], key: object = None) -> 
     if isinstance(value, list):
         return [rename_names(item, new_ids) for item in value]
     if isinstance(value, str):
-        id, colon, name = value.partition(":")
+        head, colon, name = value.partition(":")
+        id = head.rpartition("/")[2] if colon else head  # As in "item/lava:gem".
         if id in new_ids and (name[:1].strip() or (key == "mod" and not colon)):
-            return new_ids[id] + colon + name
+            return head.removesuffix(id) + new_ids[id] + colon + name
     return value
