@@ -240,15 +240,16 @@ function class:clone() end
 end
 
 do
---- `world.blocks`, the registry of blocks. A name keeps its number even after an unload.
+--- `world.blocks`, the registry of blocks. A name keeps its number for a whole playthrough.
 ---@class Blocks
 ---@field name string # Read-only. What `mod.registry` and a mod's `content/NAME.toml` call it.
 ---@field on_change Subscribers # Read-only. Its functions get the full name of whatever was defined, patched, aliased or removed.
 local class = {}
 
 ---@class Blocks.define
----@field solid? boolean # Default: `false`.
----@field sprite? string
+---@field based_on? string
+---@field solid? boolean
+---@field sprite? Resource|string
 ---@field [string] any
 
 --- Define a block and return its number.
@@ -272,23 +273,42 @@ function class:names() end
 
 --- Change a definition, with new values or a function from the old values to new ones.
 ---
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+--- A key such as "resist.fire" changes one value inside a field. Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param id string
 ---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? Blocks.patch
 ---@return Registration
 function class:patch(id, changes, options) end
 
+---@class Blocks.append
+---@field items? table<string, any>
+---@field [string] any
+
+--- Add items to the end of a definition's lists, given by field. This is a patch.
+---@param id string
+---@param items? table<string, any>
+---@param options? Blocks.append
+---@return Registration
+function class:append(id, items, options) end
+
+---@class Blocks.remove
+---@field fields? table<string, any>
+---@field [string] any
+
+--- Take items out of a definition's lists, or keys out of its tables. This is a patch.
+---
+--- With only a name, remove the caller's own definition, and return whether it was there.
+---@param name string
+---@param fields? table<string, any>
+---@param options? Blocks.remove
+---@return Registration|boolean
+function class:remove(name, fields, options) end
+
 --- Rename one of the caller's names. Whatever holds the old name gets the new definition.
 ---@param old string
 ---@param new string
 ---@return Registration
 function class:alias(old, new) end
-
---- Remove one of the caller's own definitions, and return whether it was there.
----@param name string
----@return boolean
-function class:remove(name) end
 
 --- Return who defined and patched each field of the definitions with this name.
 ---@param name string
@@ -359,6 +379,11 @@ do
 ---@field id string # Read-only. Its id.
 local class = {}
 
+--- Return one of that mod's files, to pass wherever a path is taken. It can be stored.
+---@param path Resource|string
+---@return Resource
+function class:file(path) end
+
 --- Run `fn` when that mod unloads, or when the result is cancelled.
 ---
 --- It does not run if this mod has unloaded first.
@@ -373,7 +398,7 @@ do
 local class = {}
 
 --- Draw one of the mod's images, one cell in size.
----@param path string
+---@param path Resource|string
 ---@param x number
 ---@param y number
 function class:sprite(path, x, y) end
@@ -463,7 +488,7 @@ end
 --- The fields that every kind of content has.
 ---@class Definition
 ---@field name string # Read-only. The full name: `modid:name`, or the bare name for the game's own.
----@field sprite string|nil # Read-only. Its picture, among the files of the mod that set it.
+---@field sprite Resource|string|nil # Read-only. Its picture, among the files of the mod that set it.
 ---@field properties table<string, any> # Read-only. The other arguments of `define`. The world keeps them for the game and for other mods.
 
 do
@@ -564,18 +589,21 @@ do
 local class = {}
 
 ---@class EnemyKinds.define
----@field hp integer
----@field atk integer
----@field defence integer
----@field gold? integer # Default: `0`.
----@field sprite? string
+---@field based_on? string
+---@field hp? integer
+---@field atk? integer
+---@field defence? integer
+---@field gold? integer
+---@field sprite? Resource|string
 ---@field specials? string[]|table<string, any>
 ---@field [string] any
 
 --- Define a kind of enemy. Existing enemies of that kind take the new figures.
+---
+--- It needs `hp`, `atk` and `defence`, unless it is `based_on` another kind.
 ---@param name string
----@param options EnemyKinds.define
----@return EnemyKind
+---@param options? EnemyKinds.define
+---@return EnemyKind|nil
 function class:define(name, options) end
 
 --- Return the definition with this name, or none.
@@ -595,23 +623,42 @@ function class:names() end
 
 --- Change a definition, with new values or a function from the old values to new ones.
 ---
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+--- A key such as "resist.fire" changes one value inside a field. Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param id string
 ---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? EnemyKinds.patch
 ---@return Registration
 function class:patch(id, changes, options) end
 
+---@class EnemyKinds.append
+---@field items? table<string, any>
+---@field [string] any
+
+--- Add items to the end of a definition's lists, given by field. This is a patch.
+---@param id string
+---@param items? table<string, any>
+---@param options? EnemyKinds.append
+---@return Registration
+function class:append(id, items, options) end
+
+---@class EnemyKinds.remove
+---@field fields? table<string, any>
+---@field [string] any
+
+--- Take items out of a definition's lists, or keys out of its tables. This is a patch.
+---
+--- With only a name, remove the caller's own definition, and return whether it was there.
+---@param name string
+---@param fields? table<string, any>
+---@param options? EnemyKinds.remove
+---@return Registration|boolean
+function class:remove(name, fields, options) end
+
 --- Rename one of the caller's names. Whatever holds the old name gets the new definition.
 ---@param old string
 ---@param new string
 ---@return Registration
 function class:alias(old, new) end
-
---- Remove one of the caller's own definitions, and return whether it was there.
----@param name string
----@return boolean
-function class:remove(name) end
 
 --- Return who defined and patched each field of the definitions with this name.
 ---@param name string
@@ -999,7 +1046,7 @@ do
 ---@field background integer # Read-only. The block that is drawn under all layers.
 ---@field layers MapLayer[] # Read-only. Its layers, from the bottom up.
 ---@field objects MapObject[] # Read-only. The objects of its Tiled file.
----@field properties table<string, any> # Read-only. The map properties of its Tiled file.
+---@field properties table<string, any> # Read-only. The map properties of its Tiled file, or those that `add_map` was given.
 ---@field obstacles Obstacles # Read-only. What blocks or slows a mover here.
 ---@field enemies Enemy[] # Read-only. Its enemies, oldest first.
 local class = {}
@@ -1183,7 +1230,7 @@ do
 local class = {}
 
 ---@class Hud.add_line
----@field icon? string
+---@field icon? Resource|string
 ---@field colour? string # Default: `"white"`.
 
 --- Add a line to the side panel, as `mod.ui.add_line` does.
@@ -1287,7 +1334,8 @@ do
 local class = {}
 
 ---@class Items.define
----@field sprite? string
+---@field based_on? string
+---@field sprite? Resource|string
 ---@field modifiers? table<string, any>
 ---@field on_pickup? (fun(): any)|(fun(arg1: Hero): any)
 ---@field on_use? (fun(): any)|(fun(arg1: Hero): any)
@@ -1298,7 +1346,7 @@ local class = {}
 --- `inventory.use` calls `on_use(hero)`. Both may wait. `modifiers`, such as `{"atk": 5, "defence": {"percent": 10}}`, apply for each one that is carried.
 ---@param name string
 ---@param options? Items.define
----@return Item
+---@return Item|nil
 function class:define(name, options) end
 
 --- Return the definition with this name, or none.
@@ -1318,23 +1366,42 @@ function class:names() end
 
 --- Change a definition, with new values or a function from the old values to new ones.
 ---
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+--- A key such as "resist.fire" changes one value inside a field. Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param id string
 ---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? Items.patch
 ---@return Registration
 function class:patch(id, changes, options) end
 
+---@class Items.append
+---@field items? table<string, any>
+---@field [string] any
+
+--- Add items to the end of a definition's lists, given by field. This is a patch.
+---@param id string
+---@param items? table<string, any>
+---@param options? Items.append
+---@return Registration
+function class:append(id, items, options) end
+
+---@class Items.remove
+---@field fields? table<string, any>
+---@field [string] any
+
+--- Take items out of a definition's lists, or keys out of its tables. This is a patch.
+---
+--- With only a name, remove the caller's own definition, and return whether it was there.
+---@param name string
+---@param fields? table<string, any>
+---@param options? Items.remove
+---@return Registration|boolean
+function class:remove(name, fields, options) end
+
 --- Rename one of the caller's names. Whatever holds the old name gets the new definition.
 ---@param old string
 ---@param new string
 ---@return Registration
 function class:alias(old, new) end
-
---- Remove one of the caller's own definitions, and return whether it was there.
----@param name string
----@return boolean
-function class:remove(name) end
 
 --- Return who defined and patched each field of the definitions with this name.
 ---@param name string
@@ -1564,6 +1631,7 @@ do
 ---@field initialized Signal # Read-only. Emitted when the host's start-up is done.
 ---@field game Tower # Read-only. The object that the game passed to its host.
 ---@field storage table<any, any> # The mod's own table. It survives reload and unload, and is saved with the game.
+---@field persistent table<any, any> # The mod's plain data for all games. A new game, a restore and an undo leave it alone.
 ---@field time number # Read-only. The game time in seconds.
 ---@field language string # Read-only. The player's language, such as "pt-BR".
 ---@field caller CallingMod|nil # Read-only. Inside an export, the mod that called it. Otherwise none.
@@ -1748,13 +1816,34 @@ function class:script(name, actions) end
 ---@return ScriptRun
 function class:play(name) end
 
+---@class Mod.say
+---@field speaker? string # Default: `""`.
+
+--- Show a line, and wait until the player has gone past it.
+---
+--- It waits until it is done.
+---@async
+---@param text string
+---@param speaker? string # Default: `""`.
+---@overload async fun(self: Mod, text: string, options: Mod.say)
+function class:say(text, speaker) end
+
+--- Show a menu, and return the number of the player's choice, counted from 1.
+---
+--- It waits until it is done.
+---@async
+---@param prompt string
+---@param choices string[]
+---@return integer
+function class:ask(prompt, choices) end
+
 --- Return the text of one of the mod's own files.
----@param path string
+---@param path Resource|string
 ---@return string
 function class:read(path) end
 
 --- Return the bytes of one of the mod's own files.
----@param path string
+---@param path Resource|string
 ---@return string
 function class:read_bytes(path) end
 
@@ -1966,10 +2055,12 @@ local class = {}
 ---@field [string] any
 
 --- Define something under a name, which gets the mod's id as its prefix, and return it.
+---
+--- With `based_on`, it has that definition's values under its own, and is none while that one is absent.
 ---@param id string
 ---@param fields? table<string, any>
 ---@param options? Registry.define
----@return T
+---@return T|nil
 function class:define(id, fields, options) end
 
 --- Return the definition with this name, or none.
@@ -1989,23 +2080,42 @@ function class:names() end
 
 --- Change a definition, with new values or a function from the old values to new ones.
 ---
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+--- A key such as "resist.fire" changes one value inside a field. Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param id string
 ---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? Registry.patch
 ---@return Registration
 function class:patch(id, changes, options) end
 
+---@class Registry.append
+---@field items? table<string, any>
+---@field [string] any
+
+--- Add items to the end of a definition's lists, given by field. This is a patch.
+---@param id string
+---@param items? table<string, any>
+---@param options? Registry.append
+---@return Registration
+function class:append(id, items, options) end
+
+---@class Registry.remove
+---@field fields? table<string, any>
+---@field [string] any
+
+--- Take items out of a definition's lists, or keys out of its tables. This is a patch.
+---
+--- With only a name, remove the caller's own definition, and return whether it was there.
+---@param name string
+---@param fields? table<string, any>
+---@param options? Registry.remove
+---@return Registration|boolean
+function class:remove(name, fields, options) end
+
 --- Rename one of the caller's names. Whatever holds the old name gets the new definition.
 ---@param old string
 ---@param new string
 ---@return Registration
 function class:alias(old, new) end
-
---- Remove one of the caller's own definitions, and return whether it was there.
----@param name string
----@return boolean
-function class:remove(name) end
 
 --- Return who defined and patched each field of the definitions with this name.
 ---@param name string
@@ -2174,19 +2284,20 @@ local class = {}
 
 ---@class Specials.define
 ---@field calculate? (fun(arg1: Blows): any)|(fun(arg1: Blows, arg2: any): any)
----@field order? number # Default: `1000`.
+---@field based_on? string
+---@field order? number
 ---@field settings? table<string, any>
----@field sprite? string
+---@field sprite? Resource|string
 ---@field [string] any
 
 --- Define a special. `calculate(blows, settings)` changes `blows` and nothing else.
 ---
---- The classic nine have the orders 100 to 900. A kind's settings must be of the types of the defaults in `settings`, if there are any.
+--- The classic nine have the orders 100 to 900, and the default is 1000. A kind's settings must be of the types of the defaults in `settings`, if there are any.
 ---@param name string
----@param calculate (fun(arg1: Blows): any)|(fun(arg1: Blows, arg2: any): any)
+---@param calculate? (fun(arg1: Blows): any)|(fun(arg1: Blows, arg2: any): any)
 ---@param options? Specials.define
----@return Special
----@overload fun(self: Specials, name: string, options: Specials.define): Special
+---@return Special|nil
+---@overload fun(self: Specials, name: string, options: Specials.define): Special|nil
 function class:define(name, calculate, options) end
 
 --- Return the definition with this name, or none.
@@ -2206,23 +2317,42 @@ function class:names() end
 
 --- Change a definition, with new values or a function from the old values to new ones.
 ---
---- Patches apply in load order. One for `modid:name` waits while that mod is absent.
+--- A key such as "resist.fire" changes one value inside a field. Patches apply in load order. One for `modid:name` waits while that mod is absent.
 ---@param id string
 ---@param changes? (fun(arg1: any): table<string, any>)|table<string, any>
 ---@param options? Specials.patch
 ---@return Registration
 function class:patch(id, changes, options) end
 
+---@class Specials.append
+---@field items? table<string, any>
+---@field [string] any
+
+--- Add items to the end of a definition's lists, given by field. This is a patch.
+---@param id string
+---@param items? table<string, any>
+---@param options? Specials.append
+---@return Registration
+function class:append(id, items, options) end
+
+---@class Specials.remove
+---@field fields? table<string, any>
+---@field [string] any
+
+--- Take items out of a definition's lists, or keys out of its tables. This is a patch.
+---
+--- With only a name, remove the caller's own definition, and return whether it was there.
+---@param name string
+---@param fields? table<string, any>
+---@param options? Specials.remove
+---@return Registration|boolean
+function class:remove(name, fields, options) end
+
 --- Rename one of the caller's names. Whatever holds the old name gets the new definition.
 ---@param old string
 ---@param new string
 ---@return Registration
 function class:alias(old, new) end
-
---- Remove one of the caller's own definitions, and return whether it was there.
----@param name string
----@return boolean
-function class:remove(name) end
 
 --- Return who defined and patched each field of the definitions with this name.
 ---@param name string
@@ -2314,7 +2444,7 @@ local class = {}
 function class:panel(name, fn, options) end
 
 ---@class Ui.add_line
----@field icon? string
+---@field icon? Resource|string
 ---@field colour? string # Default: `"white"`.
 
 --- Add a line of status. `fn` returns its text, or nothing to hide it.
@@ -2426,7 +2556,7 @@ function class.text(text, options) end
 ---@field registry? string # Default: `""`.
 
 --- One of the mod's images. With `registry`, `path` names a definition and its sprite shows.
----@param path string
+---@param path Resource|string
 ---@param options? Widgets.image
 ---@return table
 function class.image(path, options) end
@@ -2597,17 +2727,17 @@ function class.line(x, y, x2, y2, colour) end
 ---@field registry? string # Default: `""`.
 
 --- An image on a canvas, found as `image` finds it.
----@param path string
+---@param path Resource|string
 ---@param x number
 ---@param y number
 ---@param width? number # Default: `0`.
 ---@param height? number # Default: `0`.
 ---@param options? Widgets.sprite
 ---@return table
----@overload fun(path: string, options: Widgets.sprite): table
----@overload fun(path: string, x: number, options: Widgets.sprite): table
----@overload fun(path: string, x: number, y: number, options: Widgets.sprite): table
----@overload fun(path: string, x: number, y: number, width?: number, options: Widgets.sprite): table
+---@overload fun(path: Resource|string, options: Widgets.sprite): table
+---@overload fun(path: Resource|string, x: number, options: Widgets.sprite): table
+---@overload fun(path: Resource|string, x: number, y: number, options: Widgets.sprite): table
+---@overload fun(path: Resource|string, x: number, y: number, width?: number, options: Widgets.sprite): table
 function class.sprite(path, x, y, width, height, options) end
 end
 
@@ -2627,12 +2757,16 @@ do
 ---@field executor Executor # Read-only. Runs what is bound to a cell or a block.
 local class = {}
 
---- Add a map with no layers.
+---@class World.add_map
+---@field properties? table<string, any>
+
+--- Add a map with no layers. `properties` are plain data, as those of a Tiled map are.
 ---@param id string
 ---@param width integer
 ---@param height integer
+---@param properties? table<string, any>
 ---@return GameMap
-function class:add_map(id, width, height) end
+function class:add_map(id, width, height, properties) end
 
 ---@class World.load_map
 ---@field id? string

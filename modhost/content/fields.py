@@ -19,6 +19,7 @@ from modhost.core.ownership.owner import current_owner
 from modhost.core.ownership.resources import resource
 from modhost.core.scheduling.future import Future
 from modhost.core.text import did_you_mean, it_has, shorten
+from modhost.core.values.data import without_references
 from modhost.core.values.signatures import Parameter
 from modhost.core.values.validation import parts_of
 
@@ -79,6 +80,7 @@ def is_definition_class(cls: object) -> bool:
 
 
 def as_fields(value: Any, what: str) -> Fields:
+    value = without_references(value)
     if value is None or value == []:  # An empty Lua table may arrive as a list.
         return {}
     if not (isinstance(value, Mapping) and all(isinstance(key, str) for key in value)):

@@ -8,6 +8,7 @@ from modhost.content.registry import Registry
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.exposure.functions import is_function
+from modhost.core.fs.files import Resource
 from modhost.core.ownership.owner import current_owner
 from modhost.core.text import with_article
 from modhost.core.values.data import deep_copy
@@ -16,7 +17,7 @@ from modhost.core.values.validation import describe_value
 _KINDS: Final[list[tuple[Any, str]]] = [
     (bool, "true or false"),
     (int | float, "a number"),
-    (str, "a string"),
+    (str | Resource, "a string"),
     (list | tuple | dict, "a table"),
 ]
 

@@ -1,5 +1,6 @@
 """The world's definitions, and what its registries add to `Registry`."""
 
+import copy
 import dataclasses
 import functools
 import json
@@ -18,7 +19,7 @@ class Definition:
 
     name: str
     """The full name: `modid:name`, or the bare name for the game's own."""
-    sprite: str | None = None
+    sprite: str | Resource | None = None
     """Its picture, among the files of the mod that set it."""
     properties: Mapping[str, Any]
     """The other arguments of `define`. The world keeps them for the game and for other mods."""
@@ -59,8 +60,8 @@ def takes_table(define: F) -> F:
 
     @functools.wraps(define)
     def with_table(self: Any, /, *args: Any, **keywords: Any) -> Any:
-        if len(args) > 1 and isinstance(args[-1], Mapping):
-            args, keywords = args[:-1], as_dict(args[-1], "a definition") | keywords
+        if len(args) > 1 and hasattr(args[-1], "keys"):  # Another mod's table too.
+            args, keywords = args[:-1], as_dict(copy.copy(args[-1]), "a definition") | keywords
         if args and "name" in keywords:
             raise ModError("define was given 'name' twice. Give the name only before the fields.")
         return define(self, *args, **keywords)
@@ -118,13 +119,13 @@ class WorldRegistry(Registry[D]):
 
     def _field(self, key: str, value: Any) -> Any:
         """Return a field's value as it is stored. A subclass checks its own fields."""
-        if key == "sprite" and not isinstance(value, str | None):
+        if key == "sprite" and not isinstance(value, str | Resource | None):
             raise ModError(f"a sprite is the name of a file, not {value!r:.60}.")
         return value
 
     def _plain_data(self, name: str, fields: Fields) -> Fields:
-        """Return a copy of all fields except functions, which shares nothing with any mod."""
-        data = {key: value for key, value in fields.items() if not isinstance(value, Callback)}
+        """Return a copy of all fields but functions and files. It shares nothing with a mod."""
+        data = {k: v for k, v in fields.items() if not isinstance(v, Callback | Resource)}
         text = as_json(data, f"the {self.noun} '{name}'")
         self.limits.check("definition_length", len(text), f"'{name}' has too much data")
         return dict(json.loads(text))

@@ -4,6 +4,7 @@ import wave
 import pytest
 
 from modhost import Snapshot
+from modhost.world import World
 from tests.support import modhost
 
 pygame = pytest.importorskip("pygame")
@@ -120,3 +121,42 @@ def test_only_pictures_and_sounds_are_overridden_and_check_names_the_rest(pets, 
         (True, False),
         (False, True),
     ]
+
+
+def test_a_library_can_define_its_callers_table_with_its_callers_sprite(lib, user, mods, start):
+    lib(
+        """local pets = mod:new_registry("pet", { icon = "", tags = {}, on_pat = false })
+        mod:export("add", function(item, pet)
+          item.sprite = mod.caller:file(item.sprite)
+          game.items:define("bone", item)
+          pets:define("dog", pet)
+          pets:patch("dog", { icon = item.sprite })
+        end)""",
+        """
+            pets = mod.new_registry("pet", {"icon": "", "tags": [], "on_pat": False})
+            def add(item, pet):
+                item["sprite"] = mod.caller.file(item["sprite"])
+                game.items.define("bone", item)
+                pets.define("dog", pet)
+                pets.patch("dog", icon=item["sprite"])
+            mod.export("add", add)
+        """,
+    )
+    user(
+        """lib.add({ sprite = "a.png", tags = { "x" }, on_use = function() end },
+          { tags = { "good" }, on_pat = function() return "wag" end })""",
+        """
+            item = {"sprite": "a.png", "tags": ["x"], "on_use": lambda hero: None}
+            lib.add(item, {"tags": ["good"], "on_pat": lambda: "wag"})
+        """,
+    )
+    mods.write("user/a.png", picture(3))
+    host = start(world := World())
+    host.restore(host.snapshot())
+    assert host.faults == []
+    assert world.items.sprite_file("lib:bone").read_bytes() == picture(3)
+    assert world.items.get("bone").properties == {"tags": ["x"]}
+    line = "mod:registry('pet'):get('dog').on_pat() .. mod:registry('pet'):get('dog').tags[1]"
+    mods.write("z.lua", f"mod:command('pat', function() return {line} end)")
+    host.rescan()
+    assert host.command("pat") == "waggood"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from modhost import expose, repeatable
+from modhost import Resource, expose, repeatable
 from modhost.world.checks import Fields, as_int
 from modhost.world.combat.specials import Specials
 from modhost.world.content import EnemyKind, WorldRegistry, takes_table
@@ -32,7 +32,7 @@ class EnemyKinds(WorldRegistry[EnemyKind]):
         atk: int | None = None,
         defence: int | None = None,
         gold: int | None = None,
-        sprite: str | None = None,
+        sprite: str | Resource | None = None,
         specials: Mapping[str, Any] | Sequence[str] | None = None,
         **properties: Any,
     ) -> EnemyKind | None:

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Final
 
-from modhost import Callback, ModError, did_you_mean, expose, optional_argument, repeatable
+from modhost import (
+    Callback,
+    ModError,
+    Resource,
+    did_you_mean,
+    expose,
+    optional_argument,
+    repeatable,
+)
 from modhost.world.checks import Fields, as_bool, as_dict, as_int, as_number
 from modhost.world.combat.fight import Blows
 from modhost.world.content import Definition, WorldRegistry, takes_table
@@ -46,7 +54,7 @@ class Specials(WorldRegistry[Special]):
         based_on: str | None = None,
         order: float | None = None,
         settings: Mapping[str, Any] | None = None,
-        sprite: str | None = None,
+        sprite: str | Resource | None = None,
         **properties: Any,
     ) -> Special | None:
         """Define a special. `calculate(blows, settings)` changes `blows` and nothing else.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from modhost import Callback, expose, optional_argument, repeatable
+from modhost import Callback, Resource, expose, optional_argument, repeatable
 from modhost.world.content import Item, WorldRegistry, takes_table
 from modhost.world.entities.attributes import checked_modifiers
 from modhost.world.entities.hero import Hero
@@ -28,7 +28,7 @@ class Items(WorldRegistry[Item]):
         name: str,
         *,
         based_on: str | None = None,
-        sprite: str | None = None,
+        sprite: str | Resource | None = None,
         modifiers: Mapping[str, Any] | None = None,
         on_pickup: Callable[[Hero], object] | Callable[[], object] | None = None,
         on_use: Callable[[Hero], object] | Callable[[], object] | None = None,

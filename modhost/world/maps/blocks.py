@@ -6,7 +6,7 @@ from typing import Any, Final, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from modhost import ModError, Numbering, current_owner, expose, repeatable
+from modhost import ModError, Numbering, Resource, current_owner, expose, repeatable
 from modhost.world.checks import as_bool, as_int
 from modhost.world.content import Definition, Item, WorldRegistry, takes_table
 from modhost.world.limits import WorldLimits
@@ -57,7 +57,7 @@ class Blocks(WorldRegistry[BlockInfo]):
         *,
         based_on: str | None = None,
         solid: bool | None = None,
-        sprite: str | None = None,
+        sprite: str | Resource | None = None,
         **properties: Any,
     ) -> int:
         """Define a block and return its number."""
