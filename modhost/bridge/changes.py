@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Final, TypeAlias
 
 from modhost.core.errors import ModError
-from modhost.core.exposure.foreign import REMOVED, Change, OwnedFunction
+from modhost.core.exposure.foreign import REMOVED, OwnedFunction, TableChange
 from modhost.core.values.converters import as_key, key_order, to_list
 
 _TEXT_KEY: Final = (
@@ -14,7 +14,7 @@ _TEXT_KEY: Final = (
 )
 
 
-Deliver: TypeAlias = Callable[[Any, list[Change]], Any]
+Deliver: TypeAlias = Callable[[Any, list[TableChange]], Any]
 """Takes a call's result and its changes to the caller's data, and returns what the caller gets."""
 
 
@@ -29,7 +29,7 @@ class ModFunction(OwnedFunction):
         return self.call(args, keywords, to_python)
 
 
-def to_python(result: Any, changes: list[Change]) -> Any:
+def to_python(result: Any, changes: list[TableChange]) -> Any:
     apply(changes)
     return result
 
@@ -42,7 +42,7 @@ def entries(container: Any) -> dict[Any, Any]:
     return dict(enumerate(sorted(container, key=key_order) if is_set else container, 1))
 
 
-def changes_in(container: Any, before: Any) -> list[Change]:
+def changes_in(container: Any, before: Any) -> list[TableChange]:
     """Return how a container differs from a shallow copy that was made of it."""
     if len(container) == len(before) and all(map(operator.is_, container, before)):
         if not isinstance(before, dict):
@@ -51,10 +51,10 @@ def changes_in(container: Any, before: Any) -> list[Change]:
             return []
     now, old = entries(container), entries(before)
     changed = {key: item for key, item in now.items() if old.get(key, REMOVED) is not item}
-    return [Change(container, changed | {key: REMOVED for key in old if key not in now})]
+    return [TableChange(container, changed | {key: REMOVED for key in old if key not in now})]
 
 
-def apply(changes: Iterable[Change]) -> None:
+def apply(changes: Iterable[TableChange]) -> None:
     """Make changes to the dicts, lists and sets that they name."""
     for container, items in changes:
         table = container if isinstance(container, dict) else entries(container)

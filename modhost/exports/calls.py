@@ -18,11 +18,11 @@ from modhost.core.dispatch.callbacks import Callback, taking_keywords
 from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import (
     REMOVED,
-    Change,
     Changed,
     ForeignFunction,
     ForeignObject,
     Results,
+    TableChange,
 )
 from modhost.core.exposure.functions import is_function
 from modhost.core.faults.fault import blame, blamed
@@ -33,7 +33,7 @@ from modhost.core.scheduling.task import Task
 from modhost.core.values.data import deep_copy
 from modhost.exports.callers import call_as_export, note_caller
 from modhost.exports.python_tables import PythonTable
-from modhost.exports.replacements import Place, Replacement
+from modhost.exports.replacements import EditedTable, Replacement
 from modhost.exports.shared_tables import SharedList, SharedTable, SharedView
 
 _ATOMS: Final = frozenset({type(None), bool, int, float, str, bytes})
@@ -122,6 +122,8 @@ class ExportCall:
 class _FunctionCall(ExportCall):
     """A call of a function that has crossed as a value. Who sees its error depends on when."""
 
+    has_failed = False
+
     @property
     def is_isolated(self) -> bool:
         passed_to = self._passed_to
@@ -131,6 +133,7 @@ class _FunctionCall(ExportCall):
         if not self.is_isolated:
             return super().fail(error)
         self._state.is_running, self._state.error = False, None
+        self.has_failed = True
         self.callback.failed(error)
         return None
 
@@ -192,19 +195,47 @@ class SharedFunction(ModFunction):
         self.passed_to: CallState | None = None
         self.replacement: Replacement | None = None
         """What has put it into another mod's table, if anything has."""
+        self._listener: Callable[..., Any] | None = None
+        """Sees its results while a function that has replaced it is running."""
 
     @property
     def origin(self) -> Any:
         return self._callback.function
 
     def call(self, args: tuple[Any, ...], keywords: dict[str, Any], deliver: Deliver) -> Any:
+        if self._listener is not None:
+            deliver = functools.partial(self._listener, deliver)
+        below = self.replacement and self.replacement.hidden
+        if isinstance(below, SharedFunction):
+            return self._call_in_place_of(below, args, keywords, deliver)
         if self._callback.active:
             return _FunctionCall(self._callback, deliver, self.passed_to).run(args, keywords)
         if args and isinstance(args[0], SharedTable) and self.replacement is None:
             bool(args[0])  # A method of a table that is gone raises as the table does.
-        # A later mod may have wrapped it, and must now reach what this one had wrapped.
-        below = self.replacement and self.replacement.hidden
-        return below.call(args, keywords, deliver) if isinstance(below, ModFunction) else None
+        return None
+
+    def _call_in_place_of(
+        self, below: SharedFunction, args: tuple[Any, ...], keywords: dict[str, Any], to: Deliver
+    ) -> Any:
+        """Run a replacement. If it fails or is gone, the result is that of what it replaced."""
+        if not self._callback.working or self.owner.stopped:
+            return below.call(args, keywords, to)
+        results = []
+
+        def note(deliver: Deliver, result: Any, changes: list[TableChange]) -> Any:
+            results.append(result)
+            return deliver(result, changes)
+
+        call = _FunctionCall(self._callback, to, self.passed_to)
+        outer, below._listener = below._listener, note
+        try:
+            result = call.run(args, keywords)
+        finally:
+            below._listener = outer
+        if not call.has_failed:
+            return result
+        # It may have called that already, and what that does must not happen twice.
+        return to(results[-1], []) if results else below.call(args, keywords, to)
 
     def release(self) -> None:
         self._callback.cancel()
@@ -235,7 +266,7 @@ class TableView(SharedView):
         is_guest = writer.is_mod and writer.id != self.owner.id
         if is_guest and not isinstance(value, ModFunction) and _stays_with_its_mod(value):
             find = functools.partial(_view_of, self.table().weakly(), self.owner)
-            Place(find, _new_stand_in).put(key, value, inserts)
+            EditedTable(find, _new_stand_in).put(key, value, inserts)
         else:
             self.run("insert" if inserts else "newindex", key, value)
 
@@ -295,13 +326,13 @@ class _Copier:
                     copy[key] = self.copy(item, depth)
         return copy
 
-    def change(self, change: Change) -> Change:
+    def change(self, change: TableChange) -> TableChange:
         container, items = change
         if isinstance(container, set):  # Objects in a set have no order that two copies share.
             whole = entries(container)
             items = dict.fromkeys(entries(self.copy(container)), REMOVED) | whole | items
         copied = {key: item if item is REMOVED else self.copy(item) for key, item in items.items()}
-        return Change(self.copies.get(id(container), container), copied)
+        return TableChange(self.copies.get(id(container), container), copied)
 
     def _reference(self, value: Any) -> Any:
         if isinstance(value, SharedTable | SharedList):

@@ -4,13 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any, Final
+from weakref import WeakSet
 
-from modhost.core.ownership.owner import GAME, Registration, acting_as
+from modhost.core.ownership.owner import GAME, Owner, Registration, acting_as
 from modhost.core.ownership.restorable import repeatable
 from modhost.exports.shared_tables import SharedTable, SharedView
 
+_stacked: Final[WeakSet[Replacement]] = WeakSet()
+"""Those from start-up that another from start-up has been put on top of."""
 
-class Place:
+
+def is_out_of_order(owner: Owner) -> bool:
+    """Return whether a mod has replaced a function before a mod that loads earlier did."""
+    return any(
+        each.owner is owner and each._above and each._above.owner.rank < owner.rank
+        for each in _stacked
+    )
+
+
+def _is_from_startup(replacement: Replacement) -> bool:
+    return replacement.call is not None and replacement.call.scope.root.kind == "start-up"
+
+
+class EditedTable:
     """A shared table, which it does not keep alive. `find` returns None once that is gone."""
 
     __noun__ = "table of another mod"
@@ -37,7 +53,7 @@ class Replacement(Registration):
     __noun__ = "function in another mod's table"
 
     def __init__(
-        self, place: Place, table: SharedView, key: Any, shared: Any, inserts: bool
+        self, place: EditedTable, table: SharedView, key: Any, shared: Any, inserts: bool
     ) -> None:
         super().__init__()
         self._place, self._key, self._shared = place, key, shared
@@ -60,6 +76,8 @@ class Replacement(Registration):
         shared.replacement = self
         if (below := self._below) is not None:
             below._above = self
+            if _is_from_startup(self) and _is_from_startup(below):
+                _stacked.add(below)
             if below.call and self.call and below.call.scope.root is self.call.scope.root:
                 below.cancel()  # Or a mod that assigns in every tick would pile them up.
 
@@ -72,6 +90,7 @@ class Replacement(Registration):
         elif table is not None:
             table.run("take_back", self._key, self._value(), self._replaced, self.hidden)
         self._above = self._below = None
+        _stacked.discard(self)
         self._shared.release()
 
     def _value(self) -> Any:

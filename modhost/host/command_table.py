@@ -193,25 +193,26 @@ class Commands:
     def let_player_answer(self) -> None:
         """Internal: end each line whose command waits for the player, who has to type the next."""
         for line in list(self._running):
-            if any(isinstance(each, Answer) for each in Future.dependencies([line])):
-                line.finish(None)
+            for each in Future.dependencies([line]):
+                if isinstance(each, Answer):
+                    line.finish(each.script.owner.id)
 
     async def _until_end_or_question(self, command: Command, task: Task[Any]) -> object:
         def log_outcome() -> None:
             try:
                 if (reply := task.result()) is not None:
-                    self._log(command.owner.id, str(reply))
+                    self._log(asker, str(reply))
             except (Exception, SystemExit) as error:
                 if command.owner.is_mod:
                     command.owner.report(error, where=command.where, hook=command.name)
                 elif isinstance(error, ModError):
-                    self._log(command.owner.id, str(error))
+                    self._log(asker, str(error))
                 else:
                     self._clock.crash(error)
 
         self._running[line := _RunningLine(task)] = None
         try:
-            await line
+            asker = await line
         except BaseException:
             task.cancel()
             raise
@@ -223,13 +224,13 @@ class Commands:
         return None
 
 
-class _RunningLine(Future[None]):
-    """A console line, which ends with its command's task or before."""
+class _RunningLine(Future[str]):
+    """A console line, which ends with its command's task, or with the id of a mod that asks."""
 
     def __init__(self, task: Task[Any]) -> None:
         super().__init__(task.clock)
         self._task = task
-        task.then(lambda: self.finish(None))
+        task.then(lambda: self.finish(""))
 
     def waits_for(self) -> Iterable[Future[Any]]:
         return (self._task,)

@@ -237,6 +237,7 @@ class Scripts:
             self.announce(run)
 
     def announce(self, run: ScriptRun) -> None:
+        """Internal: tell the views of a new line."""
         self._commands.line_shown(run)
         self.on_line.fire(run)
 

@@ -148,10 +148,13 @@ class ScriptRun(Registration):
     @expose
     def undo(self) -> bool:
         """Step back to the previous line or menu and restore the game. Return whether it could."""
-        is_on_newest = any(wait in self._shown for _, wait in self._line_waits())
-        own = [entry for entry in self._scripts.history.entries if entry.run is self]
-        entries = own[:-1] if is_on_newest and self._is_shown_recorded else own
+        entries = self._earlier_entries()
         return self.active and bool(entries) and self._scripts.rewind(self, entries[-1])
+
+    @property
+    def has_earlier_line(self) -> bool:
+        """Whether there is a line or menu that `undo` could step back to."""
+        return bool(self._earlier_entries())
 
     @expose
     async def finished(self) -> None:
@@ -233,6 +236,11 @@ class ScriptRun(Registration):
         self.halt()
         self._scripts.history.forget(self)
         self.after_step()
+
+    def _earlier_entries(self) -> list[Any]:
+        is_on_newest = any(wait in self._shown for _, wait in self._line_waits())
+        own = [entry for entry in self._scripts.history.entries if entry.run is self]
+        return own[:-1] if is_on_newest and self._is_shown_recorded else own
 
     def _line_waits(self) -> list[tuple[ScriptThread, LineWait]]:
         return [

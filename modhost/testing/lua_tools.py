@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, Final
 
-from modhost import GAME, ModError, acting_as, expose
+from modhost import GAME, Line, ModError, acting_as, expose
 from modhost.core.text import shorten
 from modhost.core.values.data import without_references
 from modhost.host.base import runner_of
@@ -105,6 +105,12 @@ class LuaTest:
     def log(self) -> list[str]:
         """The mods' log lines so far."""
         return list(self._test.log)
+
+    @property
+    @expose
+    def line(self) -> Line | None:
+        """The line or menu that the dialogue shows, or none."""
+        return run.line if (run := self._test.scripts.current) else None
 
     @expose
     def expect_fault(self, text: str) -> None:

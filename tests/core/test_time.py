@@ -1,3 +1,5 @@
+import re
+
 import anyio
 import pytest
 from trio.testing import MockClock
@@ -223,7 +225,7 @@ def test_waiting_for_game_time_in_awake_points_to_spawn(mods, start, name, sourc
 @pytest.mark.parametrize("seconds", ["-1", "0/0", "math.huge"])
 def test_a_wait_that_is_no_length_of_time_is_refused(mods, start, seconds):
     mods.write("a.lua", f"mod:after({seconds}, print)")
-    assert "not a valid duration" in start().faults[0].message
+    assert re.search("not a valid duration|cannot be NaN", start().faults[0].message)
 
 
 def test_tasks_that_keep_spawning_each_other_end_in_a_fault(mods, start):

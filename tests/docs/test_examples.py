@@ -30,6 +30,7 @@ from pathlib import Path
 import pytest
 
 from modhost import SyncHost
+from modhost.host.messages import format_line
 from modhost.tower import Tower
 
 ROOT = Path(__file__).parents[2]
@@ -101,8 +102,13 @@ class Reader:
         for line, expected in EXCHANGE.findall(transcript):
             host = self.tower()
             self.caplog.clear()
+            said = []
+            listener = host.scripts.on_line.add(
+                lambda run, to=said: to.append(format_line(run.line))
+            )
             reply = host.command(line)
-            assert_reads_as("\n".join([*self.caplog.messages, reply, ""]), expected)
+            listener.cancel()
+            assert_reads_as("\n".join([*self.caplog.messages, *said, reply, ""]), expected)
 
     def finish(self):
         host = self.tower()

@@ -57,8 +57,12 @@ def test_reloads_and_restores_wrap_once(rules, write, start, log):
     wrap(write, "a", "lua")
     wrap(write, "b", "py")
     host = start()
-    for id in ("a", "b", "lib", "b"):
+    for id in ("a", "b", "lib", "a"):
         host.reload(id)
+        assert host.command("toll") == "libab"
+    host.command("move b before a")
+    assert host.command("toll") == "libba"
+    host.command("move b after a")
     host.restore(host.snapshot())
     assert (host.command("toll"), host.command("bells"), host.faults) == ("libab", "ba", [])
     assert not [line for line in log() if "lost" in line]
@@ -150,3 +154,22 @@ def test_assigning_in_every_tick_piles_nothing_up(write, start):
         gc.collect()
         counts.append(len(host.mods["user"].instance.owner.registrations))
     assert (host.faults, counts[-1] < 1200) == ([], True)
+
+
+@pytest.mark.parametrize("body", ["error('no')", "old() error('no')"])
+def test_a_wrapper_that_fails_gives_way_to_what_it_replaced(body, write, start):
+    write(
+        "lib",
+        "lua",
+        """local count, rules = 0, {}
+        function rules.toll() count = count + 1 return count end
+        mod:export("rules", function() return rules end)
+        mod:command("toll", function() return rules.toll() end)""",
+    )
+    write("a", "lua", f"local old = lib.rules().toll lib.rules().toll = function() {body} end")
+    write(
+        "b", "lua", "local r = lib.rules() local old = r.toll r.toll = function() return -old() end"
+    )
+    host = start()
+    assert [host.command("toll") for _ in range(8)] == [str(-n) for n in range(1, 9)]
+    assert [each.mod for each in host.faults] == ["a"] * 5

@@ -136,6 +136,10 @@ class Game:
         assert await self.command("witness:ping") == "1"
         assert "hp " in await self.command("look")
         await self.view.frame()
+        while self.host.scripts.conversations.is_going:
+            run = self.host.scripts.current
+            await self.command("choose 1" if run and run.state == "menu" else "next")
+            await self.host.tick()
         await self.host.save(self.save)
         blamed = [str(fault) for fault in self.host.faults if fault.mod != "careless"]
         assert not blamed, blamed[0]

@@ -294,11 +294,11 @@ def saves():
                 bad.write_bytes(mutations.of_bytes(random, whole))
             else:
                 bad.write_bytes(json.dumps(mutations.of_data(random, save)).encode())
+            before = host.snapshot().to_json()
             try:
                 host.restore(bad)
             except ModError:
-                host.save(after)
-                is_same = after.read_bytes() == whole
+                is_same = host.snapshot().to_json() == before
                 assert is_same, "a refused save changed the game"
                 return False
             try:

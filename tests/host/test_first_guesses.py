@@ -17,7 +17,7 @@ from tests.support import Arcade
         ("a.lua", "return { awake = function(mod) end }", "function awake(mod)"),
         ("a.lua", "for e in mod.events:queue('q').reader do end", "in ipairs("),
         ("a.lua", "mod:script('s', { say 'hi' })", "mod.actions.say"),
-        ("a.lua", "mod:script('s', { mod:say 'hi' })", "It has: actions,"),
+        ("a.lua", "mod:script('s', { mod:menu 'hi' })", "It has: actions,"),
         ("a.lua", "mod:script('s', { { say = 'hi' } })", "from mod.actions"),
         ("a.lua", "local s = {} s:on('add', print)", "what mod.services:register returns"),
         ("a.lua", "Signal()", "mod.events:new_signal()"),

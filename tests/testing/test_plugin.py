@@ -51,7 +51,8 @@ FILES = {
         function test_ok_lua_command(t) t:command("go"); t:equal(mod.storage.begun, true) end
         function test_ok_lua_table(t) t:equal(t:command("door"), "{ open = true }") end
         function test_ok_lua_ask(t)
-          t:command("hail"); t:command("choose 2"); t:equal(mod.storage.choice, 2)
+          t:command("hail"); t:equal(t.line.choices, { "a", "b" })
+          t:command("choose 2"); t:equal(mod.storage.choice, 2)
           t:command("hail")
         end
         function test_ok_lua_module(t)

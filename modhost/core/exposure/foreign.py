@@ -25,7 +25,7 @@ With "all" it is called as an export. With "shown" a table is given as the conso
 """
 
 REMOVED: Final = object()
-"""In a `Change`, the value of a key that is no longer there."""
+"""In a `TableChange`, the value of a key that is no longer there."""
 
 
 class Results(tuple[Any, ...]):
@@ -34,7 +34,7 @@ class Results(tuple[Any, ...]):
     __slots__ = ()
 
 
-class Change(NamedTuple):
+class TableChange(NamedTuple):
     """The keys that a call has assigned in one dict, list or set. Indexes start at 1."""
 
     container: Any
@@ -45,7 +45,7 @@ class Changed(NamedTuple):
     """The result of an export that has also changed the plain data that it was given."""
 
     result: Any
-    changes: list[Change]
+    changes: list[TableChange]
 
 
 class OwnedFunction(ABC):

@@ -30,6 +30,7 @@ MOD_MARK: Final = "__modhost_mod__"
 
 _BLAME: Final = "__modhost_fault__"
 _FRAMES_SHOWN: Final = 20
+_NOT_AWAITABLE: Final = re.compile("can't be (used in 'await' expression|awaited)$")
 _BAD_CALL: Final = re.compile(r"(\w+)\.(\w+)\(\) (?:missing|takes|got) ")
 
 
@@ -136,6 +137,8 @@ def _hint_for(error: BaseException, text: str) -> str:
         names = [name for name in dir(error.obj) if not name.startswith("_")]
         hint = did_you_mean(error.name, names) or it_has(names)
         return f".{hint}" if hint else ""
+    if type(error) is TypeError and _NOT_AWAITABLE.search(text):
+        return ". That call has not had to wait. Await it only if inspect.isawaitable says so."
     if type(error) is TypeError and (call := _BAD_CALL.search(text)):
         method = getattr(getattr(sys.modules["modhost"], call[1], None), call[2], None)
         if inspect.isfunction(method) and not call[2].startswith("_"):

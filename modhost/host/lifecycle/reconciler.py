@@ -6,6 +6,7 @@ from typing import Final
 
 from modhost.core.faults.fault import Fault, logger
 from modhost.core.scheduling.task import Task
+from modhost.exports.replacements import is_out_of_order
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.job_queue import JobQueue
 from modhost.host.lifecycle.syntax import syntax_fault
@@ -67,6 +68,10 @@ class Reconciler:
         await self._reconcile_due(restart)
         self._host.translations.invalidate()
         await self._restart_for_new_words()
+        for record in list(self._mods.values()):  # So that mods wrap a function in load order.
+            if record.instance is not None and is_out_of_order(record.instance.owner):
+                self.mark(record)
+                await self._reconcile_due(record)
         for window in self._host.ui.windows:  # So that a restart does not blank one for a moment.
             window.refresh(self._host.clock.now, if_due=window.tree is not None)
 

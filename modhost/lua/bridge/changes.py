@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from modhost.bridge.changes import apply
 from modhost.core.errors import ModError
-from modhost.core.exposure.foreign import REMOVED, Change, Changed, Results
+from modhost.core.exposure.foreign import REMOVED, Changed, Results, TableChange
 from modhost.core.values.converters import as_key, key_order
 
 
@@ -15,7 +15,7 @@ class Reply(NamedTuple):
     tables: list[Any]
 
 
-def to_lua(tables: list[Any], result: Any, changes: list[Change]) -> Any:
+def to_lua(tables: list[Any], result: Any, changes: list[TableChange]) -> Any:
     """Return an export's outcome for the Lua mod whose arguments had these containers."""
     if not changes and (result is None or type(result) in (bool, int, float, str)):
         return result
@@ -41,4 +41,4 @@ def from_lua(values: list[Any], tables: list[Any]) -> Changed:
             raise ModError("it has used a table as a key in its caller's table. Use a string.")
         by_table.setdefault(number, {})[as_key(key)] = REMOVED if item is None else item
     result = Results(rest[:count]) if count > 1 else rest[0] if count else None
-    return Changed(result, [Change(tables[n - 1], items) for n, items in by_table.items()])
+    return Changed(result, [TableChange(tables[n - 1], items) for n, items in by_table.items()])

@@ -45,7 +45,9 @@ class DialogueBox:
         elif 0 <= key - pygame.K_1 < min(9, len(line.choices)):
             self._do(f"choose {key - pygame.K_0}")
 
-    def draw(self, painter: Painter, area: Rect, line: Line, *, at_top: bool) -> None:
+    def draw(
+        self, painter: Painter, area: Rect, line: Line, *, at_top: bool, has_back: bool
+    ) -> None:
         self._show(line)
         shown = min(_CHOICES_SHOWN, len(line.choices))
         frame = 28 + 28 * bool(line.speaker) + shown * _CHOICE + 8 * bool(shown)
@@ -83,7 +85,8 @@ class DialogueBox:
         y += room * _ROW
         self._draw_choices(painter, Rect(x - 8, y + 8, width - 24, _CHOICE - 2), line, shown)
         if self._send:
-            buttons = [("Backspace", self._t("dialogue-back"), partial(self._do, "back"))]
+            back = "Backspace", self._t("dialogue-back"), partial(self._do, "back")
+            buttons = [back] if has_back else []
             if not line.choices:
                 buttons += [
                     (self._t("hold-ctrl"), self._t("dialogue-skip"), partial(self._do, "skip"))

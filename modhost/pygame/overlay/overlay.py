@@ -221,8 +221,9 @@ class Overlay:
         if self.shows_lines:
             self._lines.draw(painter, area)
         self.panels.draw(area)
-        if line := self._line:
-            self._dialogue.draw(painter, area, line, at_top=self.dialogue_at_top)
+        if (run := self._host.scripts.current) and run.line:
+            at_top, has_back = self.dialogue_at_top, run.has_earlier_line
+            self._dialogue.draw(painter, area, run.line, at_top=at_top, has_back=has_back)
         self._draw_page(area)
         if view := self._view_at(painter.mouse):
             _draw_tooltip(painter, view.tooltip_at(painter.mouse))

@@ -95,6 +95,7 @@ def _open_display() -> pygame.Surface:
     # Also deliver the click that focuses the window.
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     os.environ.setdefault("SDL_IME_SHOW_UI", "1")  # Or Windows shows no candidates.
+    os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # Or SIGTERM only asks whether to leave.
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
         raise pygame.error("DISPLAY is not set")  # Asking SDL would make Wayland print an error.
     pygame.display.init()

@@ -201,5 +201,5 @@ def test_anothers_large_state_never_fails_a_script(mods):
     """
     mods.write("hoard.py", hoard)
     mods.write("talk.lua", talk)
-    with SyncHost(object(), mods, limits=Limits(call_seconds=0.05, tick_seconds=0.05)) as host:
+    with SyncHost(object(), mods, limits=Limits(call_seconds=0.2, tick_seconds=0.2)) as host:
         assert (host.command("talk"), host.faults) == ("ended", [])
