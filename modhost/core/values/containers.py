@@ -74,6 +74,10 @@ def as_cells(values: Any, like: Any, title: str) -> Any:
     types: set[type] = {bool} if kind == "b" else {str} if kind == "U" else {int, float}
     try:
         if given.shape == like.shape and types.issuperset(map(type, given.flat)):
+            if kind in "iu":  # numpy 1 would wrap an integer around, with a warning.
+                held = numpy.iinfo(like.dtype)
+                if given.min(initial=0) < held.min or given.max(initial=0) > held.max:
+                    raise OverflowError
             with numpy.errstate(all="ignore", over="raise"):
                 cells = given.astype(float if kind == "f" else like.dtype).astype(like.dtype)
             if kind == "f" and (numpy.isnan(cells) & ~numpy.isnan(like)).any():
