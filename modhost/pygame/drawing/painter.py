@@ -110,9 +110,9 @@ class Painter:
 
     def tint(self, area: Rect, colour: str, alpha: int) -> None:
         area = area.clip(self.surface.get_clip())
-        sheet = Surface(area.size)
-        sheet.fill(to_colour(colour))
-        sheet.set_alpha(alpha)
+        # With `set_alpha` instead, a transparent surface would become opaque.
+        sheet = Surface(area.size, pygame.SRCALPHA)
+        sheet.fill((*pygame.Color(to_colour(colour))[:3], alpha))
         self.surface.blit(sheet, area)
 
     def caption(

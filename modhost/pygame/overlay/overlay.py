@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Final, Literal
+from typing import ClassVar, Final, Literal
 
 import pygame
 from pygame import Event, Rect, Surface
@@ -45,6 +45,8 @@ class Overlay:
     The host must keep ticking, since that runs what the player asks for. Pass `messages` if the
     host's are already sent to it. Without `takes_input`, as for a replay, it only shows.
     """
+
+    _opens_controllers: ClassVar = True
 
     def __init__(
         self, host: AnyHost, messages: Messages | None = None, *, takes_input: bool = True
@@ -103,7 +105,7 @@ class Overlay:
         self._drawn_at = time.monotonic()
         host.on_close.add(self._typing_mode.end)
         host.on_close.add(self.gamepad.close)
-        if takes_input:
+        if takes_input and self._opens_controllers:
             self.gamepad.open()
 
     @property
