@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 import modhost
+import modhost.pyglet
 from modhost.cli.sdkgen.docstrings import class_doc, globals_of, member_doc, members_of, paragraphs
 from modhost.cli.sdkgen.reference import list_item
 from modhost.host import game
@@ -20,7 +21,8 @@ _INTRODUCTION: Final = """\
 
 <!-- Written by `make sdk`, which overwrites any edit. -->
 
-Every name that `modhost` and `modhost.pygame` export, and the protocols of `modhost.host.game`.
+Every name that `modhost`, `modhost.pygame` and `modhost.pyglet` export, and the protocols of
+`modhost.host.game`.
 [Embedding](../games/embedding.md) shows them in use. Modders have [their own reference](api.md)."""
 
 _SECTIONS: Final = {
@@ -31,6 +33,7 @@ _SECTIONS: Final = {
     "Content and assets": r"content\.(?!translations)|core\.ownership\.names",
     "Panels, sound and translations": r"ui|content\.translations",
     "For pygame": r"pygame",
+    "For pyglet and arcade": r"pyglet",
     "Events and signals": r"events",
     "Services and scripts": r"services|scripts",
     "Time and tasks": r"core\.scheduling",
@@ -146,6 +149,14 @@ def topics() -> Iterator[DocTopic]:
         else:
             node, doc = globals_of(sys.modules[module])[name]
             yield DocTopic(module, DocEntry(name, _code(name, node), doc), [])
+    yield _pyglet_overlay()
+
+
+def _pyglet_overlay() -> DocTopic:
+    """Return its constructor alone, since its other members are listed for pygame's."""
+    cls, name = modhost.pyglet.Overlay, "pyglet.Overlay"
+    constructor = DocEntry("__init__", _code("Overlay", members_of(cls)["__init__"][0]), "")
+    return DocTopic(cls.__module__, DocEntry(name, name, class_doc(cls)), [constructor])
 
 
 def _members(cls: type) -> Iterator[DocEntry]:

@@ -5,7 +5,7 @@ import pytest
 
 from modhost.cli.bundled import bundled
 
-HEAVY = {"numpy", "tcod", "pygame"}
+HEAVY = {"numpy", "tcod", "pygame", "pyglet"}
 
 
 @pytest.mark.parametrize(
