@@ -15,8 +15,24 @@ from pathlib import Path
 
 import pytest
 
+from tests.pyglet.xvfb import virtual_screen
+
 ROOT = Path(__file__).parents[2]
 PLACES = {"modhost": "modhost", "mods": "modhost/bundled/mods", "sdk": "modhost/bundled/sdk"}
+
+PYGLET_GAME = """
+import pyglet
+
+from modhost import SyncHost
+from modhost.pyglet import Overlay
+
+window = pyglet.window.Window()
+with SyncHost(object(), "mods") as host:
+    overlay = Overlay(host, window)
+    window.dispatch_event("on_key_press", pyglet.window.key.TAB, 0)
+    window.draw(0)
+    print(overlay.page, host.translations.text("mods-none", domain="modhost"))
+"""
 
 
 def run(*command, status=0, cwd=None, input=""):
@@ -123,3 +139,20 @@ def test_the_frozen_arcade_loads_both_languages_from_a_folder_beside_it(env, whe
     assert "[dynamite] boom" in log
     assert "[multiball] multiball!" in log
     assert "No module named 'wave'" in log
+
+
+def test_a_frozen_pyglet_game_draws_the_overlay(env, wheel, monkeypatch):
+    with virtual_screen() as environment:
+        monkeypatch.setenv("DISPLAY", environment["DISPLAY"])
+        env.install(f"modhost[pyglet] @ {wheel.as_uri()}", "pyinstaller")
+        (env.work / "game.py").write_text(PYGLET_GAME)
+        env("pyinstaller", "game.py")
+        assert run(env.work / "dist" / "game" / "game", cwd=env.work) == "mods none yet\n"
+
+
+def test_the_wheel_installs_and_plays_beside_numpy_1_26(env, wheel):
+    if sys.version_info >= (3, 13):
+        pytest.skip("numpy 1.26 does not run on this Python")
+    env.install(wheel.as_uri(), "numpy==1.26.*")
+    env("modhost", "init")
+    assert "loaded" in env("modhost", "run", input="up\nmods\n")
