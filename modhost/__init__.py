@@ -38,6 +38,7 @@ from modhost.events.signals import Delegate, EventTarget, Signal
 from modhost.events.subsystem import Subsystem, custom_event, listener, scheduled
 from modhost.hooks.batch import Batch
 from modhost.hooks.controller import HookController
+from modhost.hooks.expose_module import expose_module
 from modhost.hooks.expose_type import expose_type
 from modhost.hooks.hookable import Hookable
 from modhost.hooks.methods import hookable
@@ -179,6 +180,7 @@ __all__ = [
     "deep_copy",
     "did_you_mean",
     "expose",
+    "expose_module",
     "expose_type",
     "fork",
     "forward_messages",

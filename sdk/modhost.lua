@@ -1000,6 +1000,9 @@ function class:remove_hook(hook) end
 function class:bind(cell_or_block, trigger, fn_or_script) end
 end
 
+--- The functions of one of the game's modules that mods may call.
+---@class ExposedModule: { [string]: function }
+
 --- What a fight costs. Scripts and before-hooks may change its figures, `damage` and `gold`.
 ---@class Fight: Sides
 ---@field gold integer # The reward for winning.
@@ -1687,12 +1690,17 @@ function class:each(collection, fn) end
 ---@field trylast? boolean # Default: `false`.
 ---@field [string] function
 
---- Add a hook to every instance of a class, present and future. Lua passes its name.
----@param cls string
+--- Add a hook to every instance of a class, or to a module. Lua passes its name.
+---@param cls module|string
 ---@param hook? any
 ---@param options? Mod.hook_all
 ---@return HookController<any>
 function class:hook_all(cls, hook, options) end
+
+--- Return the functions that the game offers from one of its modules.
+---@param name string
+---@return ExposedModule
+function class:module(name) end
 
 --- Run `fn` only once in a saved game, and return whether it ran now.
 ---
@@ -2045,20 +2053,22 @@ do
 --- Definitions of one kind, by name: `Registry("monster", Monster)`.
 ---
 --- The class is any dataclass or pydantic model, and validates the fields. Defining a name again replaces it, as a reload does.
+---
+--- With `mirror`, the entries of the game's own dict are its definitions, and that dict follows what mods define and patch. `key` names the field that holds a definition's name.
 ---@class Registry<T>
 ---@field name string # Read-only. What `mod.registry` and a mod's `content/NAME.toml` call it.
 ---@field on_change Subscribers # Read-only. Its functions get the full name of whatever was defined, patched, aliased or removed.
 local class = {}
 
 ---@class Registry.define
----@field fields? table<string, any>
+---@field fields? T|table<string, any>
 ---@field [string] any
 
 --- Define something under a name, which gets the mod's id as its prefix, and return it.
 ---
---- With `based_on`, it has that definition's values under its own, and is none while that one is absent.
+--- With `based_on`, it has that definition's values under its own, and is none while that one is absent. Python may pass an instance of the class in place of the fields.
 ---@param id string
----@param fields? table<string, any>
+---@param fields? T|table<string, any>
 ---@param options? Registry.define
 ---@return T|nil
 function class:define(id, fields, options) end
@@ -2807,3 +2817,8 @@ local class = {}
 ---@param height integer
 function class:resize(width, height) end
 end
+
+--- Create a module object.
+---
+--- The name must be a string; the optional doc argument can have any type.
+---@class module

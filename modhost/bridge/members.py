@@ -14,6 +14,7 @@ from modhost.bridge.views import View
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import (
     Field,
+    aliases_of,
     class_cache,
     exposed_members,
     has_members,
@@ -110,6 +111,7 @@ class MemberTable:
             "operators": {
                 name: add("operator", name, self._operator(name)) for name in self._operators
             },
+            "aliases": aliases_of(cls),
             "shares_objects": getattr(cls, "kind", None) == "shared" and issubclass(cls, View),
             "has_items": "__getitem__" in methods or "__setitem__" in methods,
             "special": {**special, "call": methods.get("__call__")},

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Final, Literal, TypeAlias, cast
 
 from modhost.core.dispatch.codegen import define
-from modhost.core.exposure.expose import Field, class_cache, exposed_members, noun_of
+from modhost.core.exposure.expose import Field, aliases_of, class_cache, exposed_members, noun_of
 from modhost.core.values.converters import to_bytes
 from modhost.core.values.data import SCALARS
 
@@ -72,7 +72,7 @@ def _record_type(cls: Any) -> RecordType | None:
     if not (options and options.frozen and options.eq) or hasattr(cls, "__hook_set__"):
         return None
     members, names = exposed_members(cls), tuple(each.name for each in dataclasses.fields(cls))
-    if not 0 < len(names) <= _MOST_FIELDS or members.keys() != set(names):
+    if not 0 < len(names) <= _MOST_FIELDS or members.keys() != set(names) or aliases_of(cls):
         return None
     if not all(isinstance(m, Field) and _is_scalar(m.annotation()) for m in members.values()):
         return None

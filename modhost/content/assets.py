@@ -3,15 +3,21 @@
 A picture or sound of another mod has the path `mods/ID/PATH`.
 """
 
+import contextlib
 import functools
+import hashlib
 import os
 import posixpath
+import re
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Final, TypeVar
 
 from modhost.content.subscribers import Subscribers
 from modhost.core.errors import ModError
+from modhost.core.fs.atomic import write_atomically
 from modhost.core.fs.filenames import fold
 from modhost.core.fs.files import Files, MissingFileError, Resource
 from modhost.core.ownership.names import renames_for
@@ -46,6 +52,7 @@ class Assets:
         self._announced: dict[str, tuple[str, bytes]] = {}
         self._touched: dict[str, str] = {}
         self._spellings: dict[str, str] = {}
+        self._unpacked: tempfile.TemporaryDirectory[str] | None = None
 
     def find(self, path: str | os.PathLike[str]) -> Resource | None:
         """Return the file of the last mod in load order that overrides `path`, or None."""
@@ -66,6 +73,34 @@ class Assets:
                     ModError(f"this override is not used, as {cause}"), where=str(each.file)
                 )
         return None
+
+    def path(self, path: str | os.PathLike[str] | Resource) -> Path | None:
+        """Return a real file: the override, else `path` itself if that is a file, else None.
+
+        It also takes a definition's file. One from a zip is unpacked until the host is left.
+        """
+        file = path if isinstance(path, Resource) else self.find(path)
+        if file is None:
+            return Path(path) if Path(path).is_file() else None  # type: ignore[arg-type]
+        data = file.read_bytes()  # Also where it is on disk, so that a recording has it.
+        with contextlib.suppress(ModError):
+            if (real := file.on_disk()).is_file() and real.read_bytes() == data:
+                return real
+        self._unpacked = self._unpacked or tempfile.TemporaryDirectory(prefix="modhost-")
+        ending = re.search(r"(\.[A-Za-z0-9]{1,10}){0,2}$", file.name)
+        real = Path(
+            self._unpacked.name,
+            hashlib.sha256(data).hexdigest()[:32] + (ending[0] if ending else ""),
+        )
+        if not real.exists():
+            write_atomically(real, data)
+        return real
+
+    def close(self) -> None:
+        """Internal: delete the files that `path` has unpacked."""
+        if self._unpacked is not None:
+            with contextlib.suppress(OSError):  # Windows keeps a file that is still open.
+                self._unpacked.cleanup()
 
     def version(self, path: str) -> tuple[str, bytes] | None:
         """Internal: return what differs whenever the override that serves does."""

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from modhost.content.keys import KEY_DEPTH, KeyPath, Section, join_key
 from modhost.core.errors import ModError
+from modhost.core.exposure.introspection import field_aliases
 from modhost.core.fs.files import Resource
 from modhost.core.text import did_you_mean, it_has, shorten
 from modhost.core.values.validation import describe_value
@@ -122,6 +123,8 @@ def _key_in(table: _Draft, path: KeyPath) -> Any:
     """Return the key that the last part of a path means, which may be a number or an enum's."""
     if (name := path[-1]) in table:
         return name
+    if name in (aliases := field_aliases(table.cls)):
+        return aliases[name]
     if table.cls and getattr(table.cls, "model_config", {}).get("extra") != "allow":
         hint = did_you_mean(name, table) or it_has(table)
         raise ModError(f"'{_shown(path[:-1])}' has no field '{shorten(name, 100)}'.{hint}")

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import add_members, declared_field, has_members, remove_members
-from modhost.core.exposure.introspection import field_hint
+from modhost.core.exposure.introspection import field_aliases, field_hint
 from modhost.core.faults.fault import summarize
 from modhost.core.fs.files import Resource
 from modhost.core.ownership.owner import current_owner
@@ -94,6 +94,12 @@ class FieldSet:
     def __init__(self, noun: str, required: Mapping[str, bool] | None = None) -> None:
         self.required: Final = required or {}
         """Whether each field that can be given must be."""
+        self.key = "name"
+        """The field that holds a definition's name, if there is such a field."""
+        self.aliases: Mapping[str, str] = {}
+        """The field that each of pydantic's aliases stands for."""
+        self.originals: Final[dict[str, Any]] = {}
+        """The game's own objects by name. A patched one keeps its class and its other fields."""
         self._noun: Final = noun
         self._is_open: Final = required is None
         self._parts: Final[dict[tuple[str, type], Parameter]] = {}
@@ -119,7 +125,7 @@ class FieldSet:
         if (key, cls) not in self._parts:
             self._parts[key, cls] = Parameter(key, cls)
         with self._validating(f"this '{key}'"):
-            return self._parts[key, cls].check(_by_alias(cls, table), self._noun)
+            return self._parts[key, cls].check(table, self._noun)
 
     @contextlib.contextmanager
     def _validating(self, what: str) -> Iterator[None]:
@@ -139,10 +145,20 @@ class FieldSet:
 class ClassFields(FieldSet):
     """Checks fields against a dataclass or a pydantic model, and builds instances of it."""
 
-    def __init__(self, cls: Any, noun: str) -> None:
+    def __init__(self, cls: Any, noun: str, key: str | None = None) -> None:
         super().__init__(noun, dict(_declared(cls)))
+        if key is not None:
+            super().check_key(key)
+        self.key, self.aliases, self._is_keyed = key or "name", field_aliases(cls), key is not None
         self._cls: Final = cls
         self._parameters: Final[dict[str, Parameter]] = {}
+
+    def check_key(self, key: str) -> None:
+        if self._is_keyed and key == self.key:
+            raise ModError(
+                f"'{key}' of {self._noun} is its name, so it is not given. Leave it out."
+            )
+        super().check_key(key)
 
     def hint(self, key: str) -> Any:
         return field_hint(self._cls, key)
@@ -189,18 +205,38 @@ class ClassFields(FieldSet):
             return field.default_factory() if is_made else field.default
 
     def build(self, name: str, fields: Fields) -> Any:
-        given = {"name": name, **fields} if self.required.get("name") else dict(fields)
+        is_named = self._is_keyed or self.required.get(self.key)
+        original = self.originals.get(name)
+        given = {self.key: name, **fields} if is_named else dict(fields)
+        cls = self._cls if original is None else type(original)
+        if original is not None:
+            given = (
+                {key: getattr(original, key) for key, _ in _declared(cls)}
+                | _extras(original)
+                | given
+            )
         if missing := [key for key, needed in self.required.items() if needed and key not in given]:
             raise ModError(f"{self._noun} requires the field '{missing[0]}'.")
         with self._validating("these fields"):
-            return self._cls(**_by_alias(self._cls, given))
+            return cls(**_by_alias(cls, given))
 
 
 def _by_alias(cls: Any, fields: Fields) -> Fields:
     """Return fields under the names that a pydantic model takes them by."""
-    declared = getattr(cls, "model_fields", {}).items()
-    aliases = {k: f.validation_alias for k, f in declared if isinstance(f.validation_alias, str)}
-    return {aliases.get(key, key): value for key, value in fields.items()}
+    config = getattr(cls, "model_config", None) or getattr(cls, "__pydantic_config__", {})
+    declared, given = getattr(cls, "__pydantic_fields__", {}), Fields()
+    for key, value in fields.items():
+        alias = declared[key].validation_alias if key in declared else None
+        alias = getattr(alias, "choices", [alias])[0]
+        if alias is None or config.get("validate_by_alias") is False:
+            alias = key
+        *outer, last = getattr(alias, "path", [alias])
+        functools.reduce(lambda table, part: table.setdefault(part, {}), outer, given)[last] = value
+    return given
+
+
+def _extras(instance: Any) -> Fields:
+    return getattr(instance, "__pydantic_extra__", None) or {}
 
 
 def _declared(cls: Any) -> Iterator[tuple[str, bool]]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Final, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from modhost.content import provenance
-from modhost.content.edits import Action
+from modhost.content.edits import Action, Edit, as_table
 from modhost.content.fields import (
     ClassFields,
     FieldFunction,
@@ -18,7 +18,9 @@ from modhost.content.fields import (
     as_fields,
     is_definition_class,
 )
+from modhost.content.mirror import Mirror
 from modhost.content.numbering import Numbering
+from modhost.content.patches import Revision
 from modhost.content.reviser import BASED_ON, Reviser
 from modhost.content.store import DefinitionStore
 from modhost.content.subscribers import Subscribers
@@ -27,6 +29,7 @@ from modhost.core.errors import ModError
 from modhost.core.exposure.expose import Exposed, expose
 from modhost.core.fs.files import Resource
 from modhost.core.limits import LimitSet
+from modhost.core.ownership.hosts import HostScope, current_host, lock
 from modhost.core.ownership.names import bare_name, own_name, resolve_name, with_current_id
 from modhost.core.ownership.owner import GAME, Owner, Registration, acting_as, current_owner
 from modhost.core.ownership.resources import resource
@@ -58,6 +61,9 @@ class Registry(Generic[T]):
 
     The class is any dataclass or pydantic model, and validates the fields. Defining a name again
     replaces it, as a reload does.
+
+    With `mirror`, the entries of the game's own dict are its definitions, and that dict follows
+    what mods define and patch. `key` names the field that holds a definition's name.
     """
 
     name: Final[Exposed[str]]
@@ -69,7 +75,15 @@ class Registry(Generic[T]):
     numbering: Numbering | None = None
     """The numbers that stand for its names, if the game has any. A save holds them."""
 
-    def __init__(self, name: str, cls: type[T], *, limits: LimitSet | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        cls: type[T],
+        *,
+        limits: LimitSet | None = None,
+        mirror: MutableMapping[str, T] | None = None,
+        key: str | None = None,
+    ) -> None:
         self.name = checked_name(name, "a registry")
         self.on_change = Subscribers("on_change")
         self.cls: Final = cls
@@ -78,13 +92,18 @@ class Registry(Generic[T]):
         """What messages call one of its definitions."""
         self.limits: Final[Any] = limits or ContentLimits()
         """A `ContentLimits`, or other limits with the same fields."""
+        self.key: Final = key
+        """The field that holds a definition's name, if it was given."""
         self.field_set = FieldSet(with_article(self.noun))
         """Internal: the fields that its definitions have."""
         self._reviser: Final = Reviser(self)
-        self.store: Final = DefinitionStore(self.noun, self._reviser, self.on_change.fire)
+        self.store: Final = DefinitionStore(self.noun, self._reviser, self._changed)
         """Internal: its definitions, patches and aliases."""
         self._unambiguous: Final[dict[str, T]] = self.store.unambiguous
+        self._host: HostScope | None = None
+        self._mirror = None if mirror is None else Mirror(mirror, cls, self._adopt)
         self.prepare_class()
+        self._read_mirror()
         _all[id(self)] = self
 
     def __repr__(self) -> str:
@@ -93,14 +112,21 @@ class Registry(Generic[T]):
     @expose
     @repeatable
     def define(
-        self, id: str, fields: Mapping[str, Any] | None = None, /, **values: Any
+        self, id: str, fields: Mapping[str, Any] | T | None = None, /, **values: Any
     ) -> T | None:
         """Define something under a name, which gets the mod's id as its prefix, and return it.
 
         With `based_on`, it has that definition's values under its own, and is none while that
-        one is absent.
+        one is absent. Python may pass an instance of the class in place of the fields.
         """
-        return self.add_definition(id, {**(fields or {}), **values})
+        if not isinstance(fields, self.cls) or isinstance(fields, Mapping):
+            return self.add_definition(id, as_fields(fields, "a definition") | values)
+        if values or current_owner().is_mod:
+            given = {k: v for k, v in (as_table(fields) or {}).items() if k != self.key}
+            return self.add_definition(id, given | values)
+        self._check_not_patching()
+        self._adopt(name := self.name_to_define(id), fields)
+        return self.find(name)
 
     @expose
     def get(self, name: str) -> T | None:
@@ -237,7 +263,7 @@ class Registry(Generic[T]):
         """Check the class of the definitions, and let Lua read its fields."""
         if not is_definition_class(self.cls):
             raise ModError(f"a Registry needs a dataclass or a pydantic model, not {self.cls!r}.")
-        fields = ClassFields(self.cls, with_article(self.noun))
+        fields = ClassFields(self.cls, with_article(self.noun), self.key)
         fields.expose()
         self.field_set = fields
 
@@ -280,6 +306,7 @@ class Registry(Generic[T]):
         entries = self.store.entries.by_name
         count = len(entries) + (name not in entries)
         self.limits.check("names", count, f"there are too many {self.noun}s")
+        self.field_set.originals.pop(name, None)
         self.store.add_entry(name, base, edits)
         return self.find(name)
 
@@ -292,6 +319,17 @@ class Registry(Generic[T]):
                 "Use a bare name, which is prefixed with the mod's id."
             )
         return self._checked_name(own_name(bare))
+
+    def serve(self, host: HostScope) -> None:
+        """Internal: begin to serve a host, unless it serves another that is open."""
+        with lock:
+            if self._host not in (None, host) and self._host.host is not None:
+                raise ModError(
+                    f"the registry '{self.name}' serves another host, which is still open. Make "
+                    "a Registry for each host, as in the game's __init__, or leave that host first."
+                )
+            self._host = host
+        self._read_mirror()
 
     def with_functions(self, name: str, fields: Fields) -> Fields:
         """Internal: return a copy of the fields, with a plain function for each `Callback`."""
@@ -312,6 +350,26 @@ class Registry(Generic[T]):
     def takes_base(self) -> bool:
         """Internal: whether `based_on` names a base, as opposed to being a field of the class."""
         return BASED_ON not in self.field_set.required
+
+    def _changed(self, name: str) -> None:
+        if self._mirror is not None:
+            self._mirror.write(name, self.find(name))
+        self.on_change.fire(name)
+
+    def _read_mirror(self) -> None:
+        with acting_as(GAME):
+            for name in self._mirror.read() if self._mirror else ():
+                self.store.entries.by_name[name].cancel()
+
+    def _adopt(self, name: str, definition: T) -> None:
+        """Make one of the game's objects a definition. It is that object until it is patched."""
+        given = as_table(definition) or {}
+        fields = {key: each for key, each in given.items() if key in self.field_set.required}
+        edits = [Edit((key,), "set", each) for key, each in fields.items()]
+        self.field_set.originals[name] = definition
+        self.store.add_entry(
+            name, None, edits, Revision(fields, definition, GAME, None, edits, fields)
+        )
 
     def _base_of(self, name: str, given: Any) -> str | None:
         """Return the full name that `based_on` means. Only a mod's full name may be absent."""
@@ -364,6 +422,7 @@ def all_registries() -> list[Registry[Any]]:
 
 def _call_field(registry: str, name: str, field: str, *args: Any) -> Any:
     """Stand in a pickle for a definition's function, which may be gone with its mod."""
-    found = (each.get(name) for each in reversed(all_registries()) if each.name == registry)
+    named = [each for each in reversed(all_registries()) if each.name == registry]
+    found = (each.get(name) for each in sorted(named, key=lambda e: e._host is not current_host()))
     function = getattr(next(filter(None, found), None), field, None)
     return function(*args) if function else None

@@ -61,7 +61,8 @@ class Reviser:
 
     def define(self, name: str, base: Revision | None, edits: Sequence[Edit]) -> Revision:
         """Return a definition's first revision. It has the fields of its base, except the name."""
-        inherited = {k: v for k, v in base.fields.items() if k != "name"} if base else {}
+        key = self._rules.field_set.key
+        inherited = {k: v for k, v in base.fields.items() if k != key} if base else {}
         return self._revise(name, base, inherited, edits)
 
     def change(self, name: str, below: Revision, edits: Sequence[Edit]) -> Revision:
@@ -97,9 +98,13 @@ class Reviser:
 
     def _path_of(self, key: str) -> KeyPath:
         fields = self._rules.field_set
-        if key in fields.required:
+        if (key := fields.aliases.get(key, key)) in fields.required:
+            fields.check_key(key)
             return (key,)
-        if (path := split_key(key))[0] == BASED_ON and BASED_ON not in fields.required:
+        first, *rest = split_key(key)
+        if (path := (fields.aliases.get(first, first), *rest))[
+            0
+        ] == BASED_ON and BASED_ON not in fields.required:
             raise ModError(f"'{BASED_ON}' is one name, given only where a definition is made.")
         fields.check_key(path[0])
         return path

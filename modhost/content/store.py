@@ -37,9 +37,12 @@ class DefinitionStore:
         """For each name in a `based_on`, the definitions that give it."""
         self._stale: Final[dict[str, None]] = {}
 
-    def add_entry(self, name: str, base: str | None, edits: list[Edit]) -> Entry:
+    def add_entry(
+        self, name: str, base: str | None, edits: list[Edit], built: Revision | None = None
+    ) -> Entry:
         """Define a name, or raise and change nothing."""
         entry = Entry(name, base, edits, self._remove_entry)
+        entry.result = built
         entry.result = self._first_revision(entry)
         entry.hold(pin=True)
         if replaced := self.entries.by_name.get(name):

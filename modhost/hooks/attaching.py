@@ -9,6 +9,7 @@ from modhost.core.errors import HookError
 from modhost.core.exposure.expose import expose, noun_of
 from modhost.core.exposure.foreign import ByReference
 from modhost.core.exposure.functions import defined_at
+from modhost.core.faults.fault import logger
 from modhost.core.ownership.owner import current_owner
 from modhost.core.ownership.restorable import repeatable
 from modhost.core.text import it_has, shorten, with_article
@@ -80,20 +81,25 @@ def find_class(name: str, game: object) -> type:
         known = {each.__name__.lower(): each.__name__ for each in classes}
         close = difflib.get_close_matches(name[:100].lower(), known, 1)
         hint = f" Did you mean '{known[close[0]]}'?" if close else it_has(known.values())
-        raise HookError(f"the game has no class '{shorten(name, 100)}' with hooks.{hint}")
+        raise HookError(
+            f"the game has no class '{shorten(name, 100)}' with hooks, and no such module.{hint}"
+        )
     modules = {each.__module__ for each in type(game).__mro__}
     packages = {each.partition(".")[0] for each in modules}
-    return max(
-        reversed(named),
-        key=lambda each: (
-            each.__module__ in modules,
-            each.__module__.partition(".")[0] in packages,
-        ),
-    )
+
+    def nearness(cls: type) -> tuple[bool, bool]:
+        return cls.__module__ in modules, cls.__module__.partition(".")[0] in packages
+
+    best = max(reversed(named), key=nearness)
+    rivals = {_full_name(each) for each in named if nearness(each) == nearness(best)}
+    if len(rivals) > 1:
+        text = "%s: '%s' could be any of %s. It is taken as %s: write the one that is meant."
+        logger.warning(text, current_owner().id, name, ", ".join(sorted(rivals)), _full_name(best))
+    return best
 
 
 def _full_name(cls: type) -> str:
-    return f"{cls.__module__}.{cls.__name__}"
+    return f"{cls.__module__}.{cls.__name__}".removeprefix(".")
 
 
 def _check(target: Any, hook: object, plugin: object, verb: str) -> list[Any]:
@@ -115,6 +121,10 @@ def _check(target: Any, hook: object, plugin: object, verb: str) -> list[Any]:
             f"{first.added_at}. Add it once, or remove it first."
         )
     bound = table.binder.bind(plugin, subject)
+    for binding, _ in bound:
+        if binding.spec.on_use and target is not cls:
+            cure = f'Add it with mod.hook_all("{cls.__name__}", ...).'
+            raise HookError(f"{binding.spec.name} is called on no object. {cure}")
     if isinstance(hook, dict):
         known = {"awake", "destroy", *(binding.attribute for binding, _ in bound)}
         if unknown := hook.keys() - known:

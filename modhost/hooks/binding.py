@@ -83,6 +83,7 @@ class Binder:
                 continue
             function = getattr(plugin, attribute)
             name = options.get("specname") or attribute
+            name = self.manager.renamed.get(name, name)
             try:
                 if spec := self.manager.specs.get(name):
                     priority = priority_of(options)
@@ -95,7 +96,7 @@ class Binder:
                 raise
 
     def unknown_hook_message(self, name: str, subject: str) -> str:
-        if name in self.manager.specs:
+        if name in self.manager.specs or name in self.manager.renamed:
             return f"{name} needs a function. Pass the function itself, without calling it."
         problem = f"{subject} has no hook '{name}'."
         if holder := self._objects_with_hook(name):

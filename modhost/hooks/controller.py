@@ -77,13 +77,13 @@ class HookController(Registration, Generic[T]):
             for binding, function in functions:
                 callback = binding.callback(function, priority)
                 self.callbacks[callback] = binding.spec
-                binding.spec.uses[0] += 1
                 relay._insert(binding.spec, callback)
+                binding.spec.count_use(1)
 
     def release(self) -> None:
         for callback, spec in self.callbacks.items():
             callback.cancel()
-            spec.uses[0] -= 1
+            spec.count_use(-1)
         self.callbacks.clear()
         if self._relay is not None:
             del self._relay._controllers[id(self._hook)]

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import FunctionType
 from typing import Any, Final
 from weakref import WeakKeyDictionary
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.exposure.expose import noun_of
+from modhost.core.ownership import hosts
+from modhost.core.ownership.owner import current_owner
+from modhost.core.state.referents import is_from_mod
 from modhost.core.text import with_article
 from modhost.hooks.binding import Binder
 from modhost.hooks.method_specs import MethodSpecs
@@ -21,6 +24,10 @@ SPEC_CLASS: Final = "__spec_class__"
 """The attribute in which a `Hookable` class has its spec class."""
 METHOD_SPECS: Final = "__modhost_method_specs__"
 """The attribute in which a hookable method has its `MethodSpecs`."""
+FUNCTION_SPECS: Final = "__modhost_function_specs__"
+"""The attribute in which a class has those of its own static and class methods, by name."""
+MODULE: Final = "__modhost_module__"
+"""The attribute in which a class that holds a module's hooks has that module."""
 
 _all: Final[WeakKeyDictionary[HookSet, None]] = WeakKeyDictionary()
 
@@ -49,8 +56,9 @@ class _ClassRelay(HookRelay):
         self._hook_set = hook_set
 
     def _insert(self, spec: Spec, callback: Callback) -> None:
-        self._hook_set.class_hooks(spec.name).insert(callback)
-        self._hook_set.route(spec.name)
+        with hosts.lock:
+            self._hook_set.class_hooks(spec.name).insert(callback)
+            self._hook_set.route(spec.name)
 
 
 class HookSet:
@@ -58,6 +66,8 @@ class HookSet:
 
     def __init__(self, cls: type) -> None:
         self.cls: Final = cls
+        self.host: Final = current_owner().host if is_from_mod(cls) else None
+        """The host whose mod has defined the class. No other host's mods find it by name."""
         self.class_relay: Final = _ClassRelay(self)
         self.methods: dict[str, Callable[..., Any]] = {}
         """Each hookable method's outermost override, which is the one that fires its hooks."""
@@ -93,9 +103,14 @@ class HookSet:
 
     def route(self, name: str) -> None:
         """Make the relays of this class and its subclasses fire the class's hooks, if any."""
-        for each in family_of(self.cls):
-            if (hook_set := vars(each).get(HOOK_SET)) and name in hook_set.specs:
-                hook_set._route(hook_set.specs[name])
+        with hosts.lock:
+            for each in family_of(self.cls):
+                if (hook_set := vars(each).get(HOOK_SET)) and name in hook_set.specs:
+                    hook_set._route(hook_set.specs[name])
+
+    def invalidate(self) -> None:
+        for each in self._class_hooks.values():
+            each.invalidate()
 
     def _link(self) -> None:
         self.has_attribute = hasattr(self.cls, SPEC_CLASS)
@@ -119,9 +134,9 @@ class HookSet:
             delattr(relay_class, spec.name)
 
     def _find_table(self) -> SpecTable:
-        members = (item for base in reversed(self.cls.__mro__) for item in vars(base).items())
-        self.methods = {name: each for name, each in members if method_specs_of(each)}
+        self.methods = dict(hookable_methods(reversed(self.cls.__mro__)))
         methods = tuple(getattr(each, METHOD_SPECS) for each in self.methods.values())
+        methods += tuple(_function_specs(self.cls).values())
         key = spec_class, _ = getattr(self.cls, SPEC_CLASS, None), methods
         for each in _all:
             if each.table.key == key:
@@ -133,10 +148,39 @@ def method_specs_of(member: object) -> MethodSpecs | None:
     return getattr(member, METHOD_SPECS, None) if type(member) is FunctionType else None
 
 
+def accessors(name: str, member: object) -> dict[str, Any]:
+    """Return the functions of a class's member by the names of their hooks: a property has two."""
+    if not isinstance(member, property):
+        return {name: member}
+    return {key: each for key, each in ((name, member.fget), (f"set_{name}", member.fset)) if each}
+
+
+def hookable_methods(classes: Iterable[type]) -> Iterator[tuple[str, Any]]:
+    """Yield each function of these classes that fires an object's hooks, with their name."""
+    for base in classes:
+        for name, member in vars(base).items():
+            if type(member) is FunctionType or isinstance(member, property):
+                yield from (e for e in accessors(name, member).items() if method_specs_of(e[1]))
+
+
+def _function_specs(cls: type) -> dict[str, MethodSpecs]:
+    """Return a class's own and, since a class method knows its class, those that it inherits."""
+    inherited = (
+        item
+        for base in reversed(cls.__mro__)
+        for item in vars(base).get(FUNCTION_SPECS, {}).items()
+    )
+    return {name: each for name, each in inherited if each.skip or each.cls is cls}
+
+
 def has_hooks(cls: type) -> bool:
     """Return whether a class has a spec class or a hookable method."""
-    members = (each for base in cls.__mro__ for each in vars(base).values())
-    return hasattr(cls, SPEC_CLASS) or any(map(method_specs_of, members))
+    return has_object_hooks(cls) or bool(_function_specs(cls))
+
+
+def has_object_hooks(cls: type) -> bool:
+    """Return whether its instances have hooks of their own."""
+    return hasattr(cls, SPEC_CLASS) or any(hookable_methods(cls.__mro__))
 
 
 def hook_set_of(cls: type) -> HookSet:
@@ -160,7 +204,8 @@ def family_of(cls: type) -> Iterator[type]:
 
 def hookable_classes() -> list[type]:
     """Return the classes that have hooks, oldest first."""
-    return [each.cls for each in list(_all)]
+    host = hosts.current_host()
+    return [each.cls for each in list(_all) if each.host in (None, host)]
 
 
 def objects_with_hook(name: str) -> str | None:
@@ -168,3 +213,11 @@ def objects_with_hook(name: str) -> str | None:
     having = [each.cls for each in list(_all) if name in each.specs]
     roots = (cls for cls in having if not any(base in having for base in cls.__mro__[1:]))
     return " or ".join(dict.fromkeys(with_article(noun_of(cls)) for cls in roots)) or None
+
+
+def _sort_again() -> None:
+    for each in list(_all):
+        each.invalidate()
+
+
+hosts.on_count_change.append(_sort_again)

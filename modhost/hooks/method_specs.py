@@ -28,44 +28,60 @@ if (_result := _fn({{arguments}})) is not None:
                     {assignments}"""
 
 
-def named_parameters(method: Callable[..., Any]) -> list[str]:
+def named_parameters(method: Callable[..., Any], skip: int = 1) -> list[str]:
     """Return the parameters that hooks see: all after `self` but `*args` and `**keywords`."""
-    parameters = list(signature_of(method).parameters.values())[1:]
+    parameters = list(signature_of(method).parameters.values())[skip:]
     return [p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
 
 
 class MethodSpecs:
-    """The spec functions of one hookable method, which its overrides share."""
+    """The spec functions of one hookable method, which its overrides share.
 
-    def __init__(self, cls: type, name: str, method: Callable[..., Any]) -> None:
+    With `on_use` it is called on no object. `skip` says whether it has a `self` or a `cls`.
+    """
+
+    def __init__(
+        self,
+        cls: type,
+        name: str,
+        method: Callable[..., Any],
+        *,
+        skip: bool = True,
+        on_use: Callable[[int], None] | None = None,
+        old_names: tuple[str, ...] = (),
+    ) -> None:
+        self.cls: Final = cls if on_use else None
         self.name: Final = name
         self.method: Final = method
-        self.parameters: Final = named_parameters(method)
+        self.skip: Final = skip
+        self.parameters: Final = named_parameters(method, skip)
         self.uses: Final = [0]
-        if "result" in self.parameters:
+        self._old_names = old_names
+        if taken := {"result", "self"} & {*self.parameters}:
             raise ModError(
                 f"{cls.__name__}.{name} cannot be hookable, since after_{name} calls its own "
-                "argument 'result'. Rename that parameter."
+                f"argument '{min(taken)}'. Rename that parameter."
             )
         subject = re.sub(r"\W", "_", noun_of(cls))
         while subject in ("self", "result", *self.parameters) or keyword.iskeyword(subject):
             subject += "_"
         hints = {**written_annotations(inspect.unwrap(method)), subject: cls}
         result = {key: hints.pop("return") for key in ("result",) if "return" in hints}
+        first = [] if on_use else [subject]
         summary = (inspect.getdoc(method) or "").partition("\n")[0]
         before = self._function(
             f"before_{name}",
-            [subject, *self.parameters],
+            [*first, *self.parameters],
             hints | {"return": _BEFORE_RESULT},
             f"Before `{name}`. Return arguments to replace, or false to cancel it. {summary}",
-            functools.partial(BeforeSpec, method=method, uses=self.uses),
+            functools.partial(BeforeSpec, method=method, uses=self.uses, on_use=on_use),
         )
         after = self._function(
             f"after_{name}",
-            [subject, "result", *self.parameters],
+            [*first, "result", *self.parameters],
             hints | result | ({"return": result["result"]} if result else {}),
             f"After `{name}`. Return a new result, or none to keep it. {summary}",
-            functools.partial(AfterSpec, folded="result", uses=self.uses),
+            functools.partial(AfterSpec, folded="result", uses=self.uses, on_use=on_use),
         )
         self.functions: Final = {each.__name__: each for each in (before, after)}
 
@@ -80,7 +96,8 @@ class MethodSpecs:
         }
         function.__doc__, function.__qualname__ = doc.strip(), self.method.__qualname__
         setattr(function, SPEC_MARK, make_spec)
-        return hookspec(function)
+        when = name.removesuffix(self.name)
+        return hookspec(renamed_from=[when + old for old in self._old_names])(function)
 
 
 class AfterSpec(FoldSpec):
@@ -88,7 +105,7 @@ class AfterSpec(FoldSpec):
 
     @property
     def editable(self) -> tuple[str, ...]:
-        return self.parameters[1:]
+        return self.arguments
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +120,11 @@ class BeforeSpec(Spec):
 
     @property
     def editable(self) -> tuple[str, ...]:
-        return self.parameters[1:]
+        return self.arguments
 
     @property
     def statements(self) -> tuple[str, str]:
-        names = self.parameters[1:]
+        names = self.arguments
         assignments = "; ".join(f"{name} = _result.get({name!r}, {name})" for name in names)
         return _APPLY.format(assignments=assignments), f"({''.join(f'{n}, ' for n in names)})"
 
@@ -117,7 +134,8 @@ class BeforeSpec(Spec):
 
     def _check(self, result: Any, *arguments: Any) -> Any:
         if result is False:
-            called = inspect.getattr_static(type(arguments[0]), self.name.partition("_")[2], None)
+            cls = object if self.on_use else type(arguments[0])
+            called = inspect.getattr_static(cls, self.name.partition("_")[2], None)
             if not _may_return_none(called or self.method, self.method):
                 after = self.name.replace("before", "after", 1)
                 raise ModError(
@@ -128,7 +146,7 @@ class BeforeSpec(Spec):
         if result == []:  # An empty Lua table.
             return None
         if not isinstance(result, Mapping):
-            example = f", such as {{ {self.parameters[1]} = ... }}" if self._arguments else ""
+            example = f", such as {{ {self.arguments[0]} = ... }}" if self._arguments else ""
             raise ModError(
                 f"{self.name} must return nothing, false, or a table of the arguments to replace"
                 f"{example}, not {'a list' if type(result) is list else describe_value(result)}."
@@ -145,7 +163,7 @@ class BeforeSpec(Spec):
     @cached_property
     def _arguments(self) -> dict[str, Parameter]:
         hints = hints_of(self.function)
-        return {name: Parameter.of(name, hints, name) for name in self.parameters[1:]}
+        return {name: Parameter.of(name, hints, name) for name in self.arguments}
 
 
 def _may_return_none(method: Callable[..., Any], overridden: Callable[..., Any]) -> bool:

@@ -1,28 +1,39 @@
-"""`@hookable`: hooks before and after a method, for a class with no base class or spec class."""
+"""`@hookable`: hooks before and after a method or a property, with no base class or spec class."""
 
-import functools
 import inspect
+import sys
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any, Final, TypeVar, cast
+from typing import Any, Final, TypeVar, overload
 
-from modhost.core.dispatch.codegen import define
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import forget_members
 from modhost.core.exposure.introspection import signature_of
+from modhost.core.exposure.old_names import (
+    RENAMED_FROM,
+    OldNames,
+    checked_old_names,
+    keep_old_names,
+)
 from modhost.core.text import did_you_mean
 from modhost.hooks.attaching import HookMethods
+from modhost.hooks.functions import hook_function
 from modhost.hooks.hook_set import (
     HOOK_SET,
     METHOD_SPECS,
+    accessors,
     family_of,
     has_hooks,
+    has_object_hooks,
     hook_set_of,
+    hookable_methods,
     method_specs_of,
     remove_hook_set,
 )
+from modhost.hooks.interception import python_function
 from modhost.hooks.method_specs import MethodSpecs, named_parameters
 from modhost.hooks.object_relays import relay_of
+from modhost.hooks.wrappers import generate
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -40,10 +51,27 @@ _ADDED: Final = ("add_hook", "remove_hook")
 _TRACKS_SUBCLASSES: Final = "__modhost_tracks_subclasses__"
 
 
-def hookable(method: F) -> F:
-    """Let mods hook a method as `before_NAME` and `after_NAME`, and give instances `add_hook`."""
-    _check_method(method, getattr(method, "__qualname__", repr(method)))
-    return cast(F, _Pending(method))
+@overload
+def hookable(method: F, /) -> F: ...
+@overload
+def hookable(*, renamed_from: OldNames) -> Callable[[F], F]: ...
+def hookable(method: Any = None, /, *, renamed_from: OldNames = ()) -> Any:
+    """Let mods hook a method as `before_NAME` and `after_NAME`, and give instances `add_hook`.
+
+    `renamed_from` is an earlier name of the method, or several, whose hooks go on working.
+    """
+    old_names = checked_old_names(renamed_from)
+
+    def declare(method: Any) -> Any:
+        shown = getattr(method, "__qualname__", repr(method))
+        if isinstance(method, property | staticmethod | classmethod):
+            cure = 'Name it in expose_type(cls, hooks=["name"]) instead.'
+            raise ModError(f"a {type(method).__name__} cannot be @hookable. {cure}")
+        _check_method(method, shown)
+        keep_old_names(method, old_names, sys._getframe(1).f_locals if old_names else {})
+        return _Pending(method)
+
+    return declare if method is None else declare(method)
 
 
 class _Pending(staticmethod):  # type: ignore[type-arg]
@@ -65,45 +93,92 @@ def check_hookable(cls: type, name: str) -> None:
     if (method := inspect.getattr_static(cls, name, None)) is None:
         hint = did_you_mean(name, dir(cls))
         raise ModError(f"{cls.__name__} has no method '{name}' to hook.{hint}")
-    _check_method(method, f"{cls.__name__}.{name}")
+    shown = f"{cls.__name__}.{name}"
+    if isinstance(method, staticmethod | classmethod):
+        python_function(method, shown, "hooked")
+        return
+    for hook_name, function in accessors(name, method).items():
+        _check_method(function, shown)
+        if hook_name != name and method_specs_of(inspect.getattr_static(cls, hook_name, None)):
+            raise ModError(f"{shown}'s hooks would have the names of {hook_name}'s. Hook only one.")
 
 
-def make_hookable(cls: type, name: str) -> Callable[[], None]:
-    """Make a method and its overrides fire hooks. Return a function that undoes that."""
-    method, was_inherited = inspect.getattr_static(cls, name), name not in vars(cls)
-    if method_specs_of(method) or _inherited_specs(cls, name, method):
-        _refresh(cls)
-        return lambda: None
-    specs = MethodSpecs(cls, name, method)
-    type.__setattr__(cls, name, _wrap(method, specs))
-    for each in _ADDED:
-        if not hasattr(cls, each):
-            type.__setattr__(cls, each, vars(HookMethods)[each])
-    _track_subclasses(cls)
-    _refresh(cls)
+def make_hookable(cls: type, name: str, old_names: tuple[str, ...] = ()) -> Callable[[], None]:
+    """Make a member and its overrides fire hooks. Return a function that undoes that."""
+    member, was_inherited = inspect.getattr_static(cls, name), name not in vars(cls)
+    if isinstance(member, staticmethod | classmethod):
+        return _make_function_hookable(cls, name, member, old_names)
+    wrapped, added = accessors(name, member), []
+    for key, function in wrapped.items():
+        if not (method_specs_of(function) or _inherited_specs(cls, key, function)):
+            olds = (*getattr(function, RENAMED_FROM, ()), *old_names)
+            olds = tuple(key.removesuffix(name) + old for old in olds)
+            added.append(specs := MethodSpecs(cls, key, function, old_names=olds))
+            wrapped[key] = _wrap(function, specs)
+    if added:
+        _set_accessors(cls, name, member, wrapped)
+        for each in _ADDED:
+            if not hasattr(cls, each):
+                type.__setattr__(cls, each, vars(HookMethods)[each])
+        _track_subclasses(cls)
+    refresh_family(cls)
 
     def undo() -> None:
         for each in family_of(cls):
-            if method_specs_of(wrapper := vars(each).get(name)) is specs:
-                type.__setattr__(each, name, wrapper.__wrapped__)  # type: ignore[union-attr]
+            now = accessors(name, own := vars(each).get(name))
+            bare = {k: f.__wrapped__ for k, f in now.items() if method_specs_of(f) in added}
+            if bare:
+                _set_accessors(each, name, own, now | bare)
         if was_inherited:
             type.__delattr__(cls, name)
-        for added in () if has_hooks(cls) else _ADDED:
-            if vars(cls).get(added) is vars(HookMethods)[added]:
-                type.__delattr__(cls, added)
-        _refresh(cls)
+        for method in () if has_object_hooks(cls) else _ADDED:
+            if vars(cls).get(method) is vars(HookMethods)[method]:
+                type.__delattr__(cls, method)
+        refresh_family(cls)
+
+    return undo if added else lambda: None
+
+
+def _make_function_hookable(
+    cls: type, name: str, member: Any, old_names: tuple[str, ...]
+) -> Callable[[], None]:
+    holder = next(base for base in cls.__mro__ if name in vars(base))
+    takes_class = isinstance(member, classmethod)
+    holder = holder if takes_class else cls  # Each class that inherits it is passed to it.
+    remove = hook_function(
+        holder, name, member.__func__, takes_class=takes_class, old_names=old_names
+    )
+    _track_subclasses(holder)
+    refresh_family(holder)
+
+    def undo() -> None:
+        remove()
+        refresh_family(holder)
 
     return undo
 
 
+def _set_accessors(cls: type, name: str, member: Any, functions: dict[str, Any]) -> None:
+    if isinstance(member, property):
+        member = member.getter(functions[name]) if name in functions else member
+        member = member.setter(functions[f"set_{name}"]) if member.fset else member
+    type.__setattr__(cls, name, member if isinstance(member, property) else functions[name])
+
+
 def adopt_subclass(cls: type) -> None:
     """Give a class its own `HookSet`, and make its overrides of hookable methods fire hooks."""
-    inherited = (item for base in cls.__mro__[1:] for item in vars(base).items())
-    for name in [name for name, member in inherited if method_specs_of(member)]:
-        member = inspect.getattr_static(cls, name)  # Its own, or a mixin's.
-        is_plain = type(member) is FunctionType and not method_specs_of(member)
-        if is_plain and (specs := _inherited_specs(cls, name, member)):
-            type.__setattr__(cls, name, _wrap(member, specs))
+    inherited = {name for name, _ in hookable_methods(cls.__mro__[1:])}
+    for name in inherited:
+        member = inspect.getattr_static(cls, name, None)  # Its own, or a mixin's.
+        functions = accessors(name, member)
+        wrapped = {
+            key: _wrap(function, specs)
+            for key, function in functions.items()
+            if type(function) is FunctionType and not method_specs_of(function)
+            if (specs := _inherited_specs(cls, key, function))
+        }
+        if wrapped:
+            _set_accessors(cls, name, member, functions | wrapped)
     if not has_hooks(cls):
         remove_hook_set(cls)
     elif HOOK_SET in vars(cls):
@@ -112,7 +187,8 @@ def adopt_subclass(cls: type) -> None:
         hook_set_of(cls)
 
 
-def _refresh(cls: type) -> None:
+def refresh_family(cls: type) -> None:
+    """Find the hooks of a class and of its subclasses again."""
     for each in family_of(cls):
         adopt_subclass(each)
     forget_members(cls)
@@ -120,8 +196,8 @@ def _refresh(cls: type) -> None:
 
 def _inherited_specs(cls: type, name: str, override: Any) -> MethodSpecs | None:
     """Return the specs of the method that this overrides, if it can take that one's arguments."""
-    found = (method_specs_of(vars(base).get(name)) for base in cls.__mro__[1:])
-    specs = next(filter(None, found), None)
+    found = (method for key, method in hookable_methods(cls.__mro__[1:]) if key == name)
+    specs = method_specs_of(next(found, None))
     if specs is None or len(named_parameters(override)) >= len(specs.parameters):
         return specs
     kinds = (each.kind for each in signature_of(override).parameters.values())
@@ -129,49 +205,18 @@ def _inherited_specs(cls: type, name: str, override: Any) -> MethodSpecs | None:
 
 
 def _check_method(method: object, shown: str) -> None:
+    python_function(method, shown, "hooked")
     if type(method) is not FunctionType or not signature_of(method).parameters:
-        raise ModError(f"{shown} cannot be hookable, since it is not a plain Python method.")
-    if inspect.isgeneratorfunction(method) or inspect.isasyncgenfunction(method):
-        raise ModError(f"{shown} cannot be hookable, since it has a 'yield'.")
+        raise ModError(f"{shown} cannot be hooked, since it is not a plain Python method.")
 
 
 def _wrap(method: Callable[..., Any], specs: MethodSpecs) -> Callable[..., Any]:
-    count = len(specs.parameters)
-    named = method if len(named_parameters(method)) >= count else _with_rest(specs.method)
-    parameters = list(signature_of(named).parameters.values())
-    bare = [each.replace(annotation=each.empty, default=each.empty) for each in parameters]
-    waits, itself = inspect.iscoroutinefunction(method), []  # type: ignore[var-annotated]
-    source = _WRAPPER.format(
-        signature=inspect.Signature(bare),
-        call=", ".join(f"{p}={p}" if p.kind is p.KEYWORD_ONLY else str(p) for p in bare),
-        self=bare[0].name,
-        name=specs.name,
-        names=", ".join(named_parameters(named)[:count]),
-        async_="async " * waits,
-        await_="await " * waits,
-    )
+    itself: list[Callable[..., Any]] = []
     names = {"_method": method, "_uses": specs.uses, "_wrapper": itself}
-    wrapper = define(specs.name, source, **names, _relay_of=relay_of, _type=type)
-    defaults = [each for each in parameters if each.default is not each.empty]
-    wrapper.__defaults__ = tuple(p.default for p in defaults if p.kind is not p.KEYWORD_ONLY)
-    wrapper.__kwdefaults__ = {p.name: p.default for p in defaults if p.kind is p.KEYWORD_ONLY}
-    itself.append(functools.update_wrapper(wrapper, method))
+    wrapper = generate(_WRAPPER, method, specs, {}, **names, _relay_of=relay_of, _type=type)
+    itself.append(wrapper)
     setattr(wrapper, METHOD_SPECS, specs)
     return wrapper
-
-
-def _with_rest(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Return a function with a method's parameters, and then any others."""
-    parameters = {each.name: each for each in signature_of(method).parameters.values()}
-    kinds = {each.kind for each in parameters.values()}
-    rest = {"_rest": inspect.Parameter.VAR_POSITIONAL, "_keywords": inspect.Parameter.VAR_KEYWORD}
-    added = [inspect.Parameter(name, kind) for name, kind in rest.items() if kind not in kinds]
-
-    def stub() -> None: ...
-
-    in_order = sorted([*parameters.values(), *added], key=lambda each: each.kind)
-    stub.__signature__ = inspect.Signature(in_order)  # type: ignore[attr-defined]
-    return stub
 
 
 def _track_subclasses(cls: type) -> None:

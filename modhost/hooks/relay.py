@@ -7,7 +7,6 @@ is in use is shadowed by a loop made for its signature.
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Sequence
 from types import MethodType
 from typing import Any, Final
@@ -15,6 +14,7 @@ from weakref import WeakSet
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList, load_order, reverse_load_order
 from modhost.core.dispatch.codegen import define, make_loop
+from modhost.core.ownership import hosts
 from modhost.hooks.batch import FINISHED, Batch, Interruption, inline_loop
 from modhost.hooks.specs import Spec
 
@@ -31,36 +31,51 @@ class ClassHooks(CallbackList):
     """One spec's hooks on all instances of a class. It is fired only through `MergedHooks`."""
 
     def __init__(self, name: str) -> None:
+        super().__init__(name)
         self.readers: Final = WeakSet[MergedHooks]()
         """The lists that have sorted these hooks in among their own."""
-        super().__init__(name)
 
-    @property
-    def cached(self) -> tuple[Callback, ...] | None:
-        return None
-
-    @cached.setter
-    def cached(self, _: object) -> None:
-        for each in self.readers:
-            each.cached = None
-        self.readers.clear()
+    def invalidate(self) -> None:
+        with hosts.lock:
+            for each in self.readers:
+                each.invalidate()
+            self.readers.clear()
 
 
 class MergedHooks(CallbackList):
-    """One spec's hooks on one object, in one order with those on its classes."""
+    """One spec's hooks on one object, in one order with those on its classes.
 
-    __slots__ = ("_inherited",)
+    While several hosts are open, each has its own order, and a dispatch asks `sort` for that.
+    """
+
+    __slots__ = ("_by_host", "_inherited")
 
     def __init__(self, spec: Spec, inherited: Sequence[ClassHooks]) -> None:
         super().__init__(spec.name, reverse_load_order if spec.first_result else load_order)
-        self._inherited, self.cached = inherited, None
+        self._inherited = inherited
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        self.cached = None
+        self._by_host: dict[hosts.HostScope | None, tuple[Callback, ...]] | None = None
 
     def sort(self) -> tuple[Callback, ...]:
-        for each in self._inherited:
-            each.readers.add(self)
-        callbacks = itertools.chain(self._callbacks, *(e._callbacks for e in self._inherited))
-        self.cached = tuple(sorted(callbacks, key=self._order))
-        return self.cached
+        host = hosts.current_host()
+        if (by_host := self._by_host) and (known := by_host.get(host)) is not None:
+            return known
+        with hosts.lock:
+            for each in self._inherited:
+                each.readers.add(self)
+            shared = [callback for each in self._inherited for callback in [*each._callbacks]]
+            is_alone = len(hosts.open_hosts) < 2 or not shared
+            own = shared if is_alone else [each for each in shared if each.owner.host is host]
+            callbacks = tuple(sorted([*self._callbacks, *own], key=self._order))
+            if is_alone:
+                self.cached = callbacks
+            else:
+                self._by_host = self._by_host or {}
+                self._by_host[host] = callbacks
+        return callbacks
 
 
 class HookRelay:

@@ -12,6 +12,8 @@ import pluggy
 
 from modhost.core.dispatch.codegen import define
 from modhost.core.exposure.introspection import hints_of, signature_of
+from modhost.core.exposure.old_names import RENAMED_FROM, OldNames, checked_old_names
+from modhost.core.ownership.hosts import lock
 from modhost.core.values.signatures import Parameter
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -38,16 +40,22 @@ hookimpl: Final = pluggy.HookimplMarker(PROJECT)
 @overload
 def hookspec(function: F, /) -> F: ...
 @overload
-def hookspec(*, fold: str | None = None, **options: Any) -> Callable[[F], F]: ...
-def hookspec(function: Any = None, /, *, fold: str | None = None, **options: Any) -> Any:
+def hookspec(
+    *, fold: str | None = None, renamed_from: OldNames = (), **options: Any
+) -> Callable[[F], F]: ...
+def hookspec(
+    function: Any = None, /, *, fold: str | None = None, renamed_from: OldNames = (), **options: Any
+) -> Any:
     """Declare a hook in a spec class. It takes pluggy's options, such as `firstresult`.
 
     With `fold`, a hook's result becomes that argument of the next, and firing returns the last.
+    `renamed_from` is an earlier name of the hook, or several, which go on working.
     """
 
     def declare(function: F) -> F:
         if fold is not None:
             setattr(function, SPEC_MARK, functools.partial(FoldSpec, folded=fold))
+        setattr(function, RENAMED_FROM, checked_old_names(renamed_from))
         return _marker(function, **options)
 
     return declare if function is None else declare(function)
@@ -64,6 +72,19 @@ class Spec:
     function: Callable[..., Any]
     uses: list[int] = field(default_factory=lambda: [0], kw_only=True)
     """Holds the number of its hooks, so that a hookable method with none can skip dispatch."""
+    on_use: Callable[[int], None] | None = field(default=None, kw_only=True)
+    """Called with that number when it changes. Only a spec with no object to fire it has one."""
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """Its parameters after the object that fires it."""
+        return self.parameters if self.on_use else self.parameters[1:]
+
+    def count_use(self, change: int) -> None:
+        with lock:
+            self.uses[0] += change
+            if self.on_use is not None:
+                self.on_use(self.uses[0])
 
     @property
     def returns(self) -> bool:
@@ -112,7 +133,7 @@ class FoldSpec(Spec):
         problem = None
         if self.waits or self.first_result:
             problem = "cannot fold, since it is async or firstresult."
-        elif self.folded not in self.parameters[1:]:
+        elif self.folded not in self.arguments:
             problem = f"has no parameter '{self.folded}' to fold."
         if problem:
             raise TypeError(f"the hook spec {self.function.__qualname__} {problem}")
@@ -154,13 +175,20 @@ class SpecManager(pluggy.PluginManager):
         self.specs: Final = {
             name: _spec(caller.spec) for name, caller in vars(self.hook).items() if caller.spec
         }
+        self.renamed: Final = {
+            old: name
+            for name, spec in self.specs.items()
+            for old in getattr(spec.function, RENAMED_FROM, ())
+            if old not in self.specs
+        }
+        """The new name for each old name of a hook."""
         self._has_method_hooks = any(hasattr(each, "method") for each in self.specs.values())
 
     def is_hook_name(self, name: str) -> bool:
         is_near = _HOOK_NAME.match(name) or (
             self._has_method_hooks and _METHOD_HOOK_NAME.match(name)
         )
-        return name in self.specs or bool(is_near)
+        return name in self.specs or name in self.renamed or bool(is_near)
 
     def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
         # Static lookup first: a hook's properties must not run just because it is added.
@@ -181,7 +209,9 @@ def _spec(declared: Any) -> Spec:
         problem = "cannot be historic. Use a LiveCollection for what mods that load later must see."
     elif waits and first_result:
         problem = "cannot be both async and firstresult, since async hooks run concurrently."
-    elif not parameters or any(p.kind is not p.POSITIONAL_OR_KEYWORD for p in parameters):
+    elif not (parameters or hasattr(function, SPEC_MARK)) or any(
+        p.kind is not p.POSITIONAL_OR_KEYWORD for p in parameters
+    ):
         problem = "must take self, then the object that fires it, then plain parameters."
     if problem:
         raise TypeError(f"the hook spec {function.__qualname__} {problem}")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Final, Generic, TypeVar, overload
 
@@ -13,6 +14,7 @@ from modhost.core.errors import ModError
 from modhost.core.faults.fault import Fault
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
+from modhost.hooks.interception import intercept, python_function, replacing
 from modhost.host.console.commands import HostCommands
 from modhost.host.console.list_commands import ListCommands
 from modhost.host.console.profile import ProfileCommand
@@ -41,6 +43,7 @@ from modhost.loader.repositories.install import delete_unfinished_installs
 
 GameT = TypeVar("GameT")
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class BaseHost(Generic[GameT]):
@@ -127,6 +130,7 @@ class BaseHost(Generic[GameT]):
         self._new_recorder = record and _recorder_factory(Path(record), state, mods, python=python)
         self._watch_folder = self.folder if watch else None
         self._watch_task: WatchTask | None = None
+        self._on_release: Final = ExitStack()
 
     @property
     def plugin_manager(self) -> pluggy.PluginManager:
@@ -166,10 +170,42 @@ class BaseHost(Generic[GameT]):
         """Start `fn(*args)` without waiting. Its error is raised from a later `tick`."""
         return self._runner.start(fn, *args)
 
+    def intercept(self, function: Callable[..., Any]) -> Callable[[F], F]:
+        """Return a decorator that runs your function in place of another, until the host is left.
+
+        It is for a Python function or method that you cannot edit. Inside yours, calling that one
+        reaches the original. Mods and other hosts see nothing of it.
+        """
+        found = python_function(function, getattr(function, "__name__", "this"), "intercepted")
+
+        def decorate(replacement: F) -> F:
+            self._on_release.callback(intercept(found, replacing(replacement, self.clock.host)))
+            return replacement
+
+        return decorate
+
     async def _open(self) -> None:
-        state, runner = self._state, self._runner
+        runner = self._runner
         if runner.is_open or self.clock.passes:
             raise ModError("a host is entered once. Make a new one.")
+        self.clock.host.open(self)
+        self.clock.host.enter()
+        try:
+            self._attach()
+        except BaseException:
+            self._release()
+            raise
+        try:
+            if self._watch_folder is not None:
+                self._watch_task = WatchTask(self.clock, runner, self._watch_folder)
+                await self._watch_task.start()
+            await runner.do(Start())
+        except BaseException:
+            await self._close()
+            raise
+
+    def _attach(self) -> None:
+        state, runner = self._state, self._runner
         if self.folder is not None:
             delete_unfinished_installs(self.folder)
         for protocol in (SupportsSerialize, SupportsDeserialize):
@@ -187,14 +223,12 @@ class BaseHost(Generic[GameT]):
             state.persistent.open(self.game, self.folder)
         runner.is_open = True
         state.supervisor.open()
-        try:
-            if self._watch_folder is not None:
-                self._watch_task = WatchTask(self.clock, runner, self._watch_folder)
-                await self._watch_task.start()
-            await runner.do(Start())
-        except BaseException:
-            await self._close()
-            raise
+
+    def _release(self) -> None:
+        """Let go of what the host shares with the rest of the process."""
+        self._on_release.close()
+        self.assets.close()
+        self.clock.host.close()
 
     async def _close(self) -> None:
         self.clock.check_loop()
@@ -207,7 +241,10 @@ class BaseHost(Generic[GameT]):
             finally:
                 self._state.supervisor.close()
                 await self._state.persistent.close()
-                self.on_close.fire()
+                try:
+                    self.on_close.fire()
+                finally:
+                    self._release()
 
 
 def state_of(host: BaseHost[Any]) -> HostState:

@@ -10,6 +10,7 @@ from typing import Final
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.faults.fault import Fault, logger
 from modhost.core.limits import Limits
+from modhost.core.ownership.hosts import HostScope
 from modhost.core.ownership.quota import Quota
 from modhost.core.text import format_messages, mark_lines, printable, shorten
 
@@ -21,7 +22,8 @@ FAULTS_KEPT: Final = 200
 class FaultLog:
     """Keeps the recent faults, and logs them and mods' lines at a limited rate."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, scope: HostScope) -> None:
+        self._scope = scope
         self.faults: Final[list[Fault]] = []
         self.on_fault: Final = CallbackList("on_fault")
         self.on_loss: Final = CallbackList("on_loss")
@@ -34,7 +36,7 @@ class FaultLog:
         self.faults.append(fault)
         del self.faults[:-FAULTS_KEPT]
         if self._admit(fault.mod, 1):
-            logger.error("%s", fault, extra={"fault": fault})
+            logger.error("%s", fault, extra={"fault": fault, "host": self._scope.host})
         self.on_fault.fire(fault)
 
     def lose(self, mod_id: str, where: str, text: str) -> None:
@@ -46,7 +48,7 @@ class FaultLog:
         """Warn of something that is no fault, in the log and in the reply that is being made."""
         line = format_messages(shorten(f"{mod_id}: {text}", self._limits.log_line_length))
         if self._admit(mod_id, 1):
-            logger.warning("%s", line)
+            logger.warning("%s", line, extra={"host": self._scope.host})
             for lines in self._collecting:
                 lines.append(line)
 
@@ -62,7 +64,7 @@ class FaultLog:
     def log(self, mod_id: str, text: str) -> None:
         lines = mark_lines(f"[{printable(mod_id)}] ", shorten(text, self._limits.log_line_length))
         if self._admit(mod_id, lines.count("\n") + 1):
-            mod_logger.info("%s", lines)
+            mod_logger.info("%s", lines, extra={"host": self._scope.host})
 
     def _admit(self, mod_id: str, lines: int) -> bool:
         total, limit = self._lines.spend(lines, mod_id), self._limits.log_lines

@@ -26,7 +26,7 @@ def forward_messages(host: BaseHost[Any], show: Callable[[str, str], None]) -> I
         colour = "cyan" if record.name == "modhost.mods" else "green"
         show(record.getMessage(), "red" if record.levelno > logging.INFO else colour)
 
-    with capture_log("modhost", log, logging.INFO), ExitStack() as stack:
+    with capture_log("modhost", log, logging.INFO, host=host), ExitStack() as stack:
         lines = host.scripts.on_line.add(lambda run: show(format_line(run.line), ""))
         stack.callback(lines.cancel)
         if (tips := find_member(host.game, HasTips)) is not None:

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
+from types import ModuleType
 from typing import Any, Final, Generic, TypeVar, cast
 
 from modhost.content.registry import Registry
@@ -26,6 +27,7 @@ from modhost.exports.api import Api
 from modhost.exports.callers import CallingMod, caller_of
 from modhost.hooks.attaching import attach, find_class
 from modhost.hooks.controller import HookController
+from modhost.hooks.expose_module import ExposedModule, find_module
 from modhost.host.once import KEY_LENGTH, Once
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.startup.words import ModWords
@@ -207,18 +209,24 @@ class Mod(Generic[GameT]):
     @repeatable
     def hook_all(
         self,
-        cls: str | type,
+        cls: str | type | ModuleType,
         hook: ByReference = None,
         *,
         tryfirst: bool = False,
         trylast: bool = False,
         **functions: Callable[..., Any],
     ) -> HookController[Any]:
-        """Add a hook to every instance of a class, present and future. Lua passes its name."""
+        """Add a hook to every instance of a class, or to a module. Lua passes its name."""
+        cls = cls.__name__ if isinstance(cls, ModuleType) else cls
         target = find_class(cls, self._host.game) if isinstance(cls, str) else cls
         if not isinstance(target, type):
             raise ModError("mod.hook_all needs a class or its name. For one object, use add_hook.")
         return attach(target, hook, functions, tryfirst=tryfirst, trylast=trylast)
+
+    @expose
+    def module(self, name: str) -> ExposedModule:
+        """Return the functions that the game offers from one of its modules."""
+        return find_module(name)
 
     @expose
     def once(self, key: str, fn: Callable[[], object]) -> bool:

@@ -68,7 +68,7 @@ class HostState(GameContext):
         objects = with_field_functions(game_objects(game), self.registries)
         self.mods: Final = ModRecords(seed, with_mod_files(objects, self._owner_of))
         self.random = self.mods.game_state.random
-        self.fault_log: Final = FaultLog(limits)
+        self.fault_log: Final = FaultLog(limits, self.clock.host)
         self.supervisor: Final = Supervisor(self.clock, limits, self.fault_log.notify)
         self.persistent: Final = PersistentStore(self.mods, self.clock, limits, self.fault_log)
         self.on_stop: Final = CallbackList("on_stop")
@@ -118,6 +118,7 @@ class HostState(GameContext):
         """Made only when something waits for it."""
 
     def add_registry(self, registry: Registry[Any]) -> None:
+        registry.serve(self.clock.host)
         self.registries.add(registry)
 
     def input(self, name: str, read: Callable[[], T]) -> Input[T]:

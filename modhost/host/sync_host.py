@@ -72,6 +72,7 @@ class SyncHost(BaseHost[GameT]):
         except BaseException:
             self.__exit__()
             raise
+        self.clock.host.enter()  # It was opened in a task, which has a context of its own.
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -132,6 +133,7 @@ class SyncHost(BaseHost[GameT]):
 
     async def _run_and_drain(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """Finish the clock's pass too, before the thread goes back to the game."""
+        self.clock.host.enter()
         try:
             return await work()
         finally:

@@ -55,7 +55,9 @@ class ModTest(SyncHost[GameT]):
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
-            stack.enter_context(capture_log("modhost.mods", self._add_to_log, logging.INFO))
+            stack.enter_context(
+                capture_log("modhost.mods", self._add_to_log, logging.INFO, host=self)
+            )
             stack.enter_context(self.leak_detector)
             super().__enter__()
             stack.callback(super().__exit__)

@@ -16,6 +16,7 @@ from modhost.cli.wav_files import report_truncated_wavs
 from modhost.core.faults.fault import summarize
 from modhost.host.base import state_of
 from modhost.host.diagnostics.leaks import LeakDetector
+from modhost.host.diagnostics.old_names import old_names_in
 from modhost.host.diagnostics.restarts import restart_each
 from modhost.host.game import (
     DEFAULT_GAME,
@@ -92,10 +93,15 @@ def _notes(host: SyncHost[Any]) -> list[tuple[str, str]]:
     conflicts += map(describe_conflict, host.ui.key_conflicts.values())
     asset_paths = find_member(host.game, SupportsAssetPaths)
     unmatched = host.assets.unmatched(asset_paths()) if asset_paths else []
-    running = (each.instance.source for each in records if each.instance)
+    running = [each.instance.source for each in records if each.instance]
     unmatched += host.assets.unmatched_in_mods({each.id: each.code.files for each in running})
     return [
         *(("unused", line) for line in unmatched),
+        *(
+            ("renamed", f"{each.id}: {line}")
+            for each in running
+            for line in old_names_in(each.code)
+        ),
         *(("untranslated", line) for line in host.translations.check()),
         *(("disabled", each.id) for each in records if each.disabled),
         *(("waiting", f"{each.id}: {each.problem}") for each in records if each.state == "waiting"),

@@ -41,7 +41,7 @@ async def run_command(host: Host[object], line: str) -> str:
             problems.append(record.getMessage())
 
     is_gameplay = host.commands.is_gameplay(line)
-    with capture_log("modhost", note, logging.INFO):
+    with capture_log("modhost", note, logging.INFO, host=host):
         first, *rest = (await host.command(line)).split("\n")
     reply = "\n".join([first, *(each for each in rest if each not in shown)])
     subject, _, cause = format_messages(reply).partition(": ")

@@ -95,3 +95,8 @@ def _declared_in(body: list[ast.stmt], prefix: str = "") -> dict[str, Declaratio
                 if text.startswith(prefix) and (name := text.removeprefix(prefix)).isidentifier():
                     add(name, Declaration(node, doc or ""))
     return found
+
+
+def renamed_to(new_name: str) -> str:
+    """Return what is said of an old name, or "" if there is no new one."""
+    return new_name and f"Deprecated: it is now `{new_name}`."

@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib import resources
 from typing import Final
 
-from modhost.cli.sdkgen.docstrings import NOTICE, inline_markdown, paragraphs
+from modhost.cli.sdkgen.docstrings import NOTICE, inline_markdown, paragraphs, renamed_to
 from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Operator, Value
 from modhost.cli.sdkgen.notation import is_name, literal, parenthesize, table_key, union
 
@@ -22,7 +22,7 @@ def definitions(api: GameApi) -> str:
     for hook in api.entry:
         blocks.append([*_comment(hook.doc), f"---@type {_entry_type(hook)}", f"{hook.name} = nil"])
     blocks += map(_family, api.families)
-    blocks += (_class(each, api.events) for each in api.classes)
+    blocks += (_class(each, api) for each in api.classes)
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
@@ -52,13 +52,15 @@ def _variable(name: str) -> str:
 
 def _remark(value: Value) -> str:
     default = f"Default: `{value.default}`." if value.default else ""
-    parts = ["Read-only." if value.read_only else "", inline_markdown(value.doc), default]
+    doc = renamed_to(value.deprecated) or inline_markdown(value.doc)
+    parts = ["Read-only." if value.read_only else "", doc, default]
     return f" # {' '.join(filter(None, parts))}" if any(parts) else ""
 
 
 def _field(value: Value) -> str:
     key = table_key(value.name)
-    return f"---@field {key}{'?' * value.optional} {value.type}{_remark(value)}"
+    mark = "---@deprecated\n" * bool(value.deprecated)
+    return f"{mark}---@field {key}{'?' * value.optional} {value.type}{_remark(value)}"
 
 
 def _function_type(function: Function) -> str:
@@ -73,14 +75,17 @@ def _function_type(function: Function) -> str:
 def _family(family: HookTable) -> Iterator[str]:
     yield from _comment(family.doc)
     yield f"---@class {family.name}"
+    controller = union(family.controllers) if family.controllers else "any"
     for name in ("awake", "destroy"):
-        yield f"---@field {name}? fun(controller: {union(family.controllers)})"
+        yield f"---@field {name}? fun(controller: {controller})"
     for hook in family.hooks:
         doc = hook.doc + " It may wait." * hook.waits
-        yield _field(Value(hook.name, _function_type(hook), doc, optional=True))
+        yield _field(
+            Value(hook.name, _function_type(hook), doc, optional=True, deprecated=hook.deprecated)
+        )
 
 
-def _class(cls: Class, events: dict[str, str]) -> Iterator[str]:
+def _class(cls: Class, api: GameApi) -> Iterator[str]:
     if cls.alias:
         yield f"---@alias {cls.alias} {'|'.join([cls.name, *cls.table_forms])}"
         yield ""
@@ -99,7 +104,7 @@ def _class(cls: Class, events: dict[str, str]) -> Iterator[str]:
         yield "local class = {}"
         for method in cls.methods:
             yield ""
-            yield from _method(cls, method, events)
+            yield from _method(cls, method, api)
         yield "end"
 
 
@@ -109,16 +114,22 @@ def _operator(operator: Operator) -> str:
     return f"---@operator {operator.name.removeprefix('r')}{operand}: {operator.returns}"
 
 
-def _method(cls: Class, method: Function, events: dict[str, str]) -> Iterator[str]:
+def _method(cls: Class, method: Function, api: GameApi) -> Iterator[str]:
     options = f"{cls.name}.{method.name}"
     yield from _options(options, method)
     main, *others = _overloads(method, options)
     if method.listens:
         name, listener, *rest = main.parameters
-        for event, kind in events.items():
+        for event, kind in api.events.items():
             typed = replace(name, type=literal(event))
             typed_listener = replace(listener, type=f"fun(event: {kind}): any")
             others.append(replace(main, parameters=(typed, typed_listener, *rest)))
+    if (cls.name, method.name) == (api.mod, "module"):
+        for module, kind in api.modules.items():
+            named = replace(main.parameters[0], type=literal(module))
+            others.append(replace(main, parameters=(named,), returns=kind))
+    if method.deprecated:
+        yield f"---@deprecated {renamed_to(method.deprecated)}"
     yield from _comment(method.doc + "\n\nIt waits until it is done." * method.waits)
     if method.waits:
         yield "---@async"

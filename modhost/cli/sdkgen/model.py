@@ -13,6 +13,8 @@ class Value:
     optional: bool = False
     read_only: bool = False
     default: str = ""
+    deprecated: str = ""
+    """Its new name, if this is an old one."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Function:
     first_result: bool = False
     inherited: bool = False
     """Whether a parent has it too, with a wider result."""
+    deprecated: str = ""
+    """Its new name, if this is an old one."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,8 @@ class HookTable:
     hooks: list[Function]
     holders: list[str] = field(default_factory=list)
     controllers: list[str] = field(default_factory=list)
+    whole: list[str] = field(default_factory=list)
+    """The modules, and the classes with no `add_hook`, that only `hook_all` takes it for."""
 
 
 @dataclass
@@ -97,3 +103,5 @@ class GameApi:
     python_only: list[Value]
     content_schemas: dict[str, str]
     """The JSON Schema of each registry's content file, by the registry's name."""
+    modules: dict[str, str] = field(default_factory=dict)
+    """The class that describes each module's functions, by the module's name."""

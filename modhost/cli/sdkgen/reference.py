@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from modhost.cli.sdkgen.docstrings import NOTICE, inline_markdown, paragraphs
+from modhost.cli.sdkgen.docstrings import NOTICE, inline_markdown, paragraphs, renamed_to
 from modhost.cli.sdkgen.model import Class, Function, GameApi, HookTable, Operator, Value
 from modhost.cli.sdkgen.notation import parenthesize
 
@@ -51,6 +51,9 @@ def _blocks(api: GameApi) -> Iterator[str]:
     if api.events:
         yield "## Events\n\nThe names that `on` takes, and what the listener receives."
         yield "\n".join(f"- `{name}`: {_link(kind)}" for name, kind in api.events.items())
+    if api.modules:
+        yield "## Modules\n\nThe names that `mod.module` takes."
+        yield "\n".join(f"- `{name}`: {_link(kind)}" for name, kind in api.modules.items())
     yield "## Objects"
     yield _links(cls.name for cls in api.classes)
     for cls in api.classes:
@@ -63,11 +66,13 @@ def _blocks(api: GameApi) -> Iterator[str]:
 def _family(family: HookTable) -> Iterator[str]:
     yield f"### {family.name}"
     yield from paragraphs(family.doc)
-    yield f"For `add_hook` of {_links(sorted(family.holders))}."
+    if family.holders:
+        yield f"For `add_hook` of {_links(sorted(family.holders))}."
+    yield from (f'For `mod.hook_all("{name}", ...)`.' for name in family.whole)
     yield "\n".join(
         list_item(
             _signature(hook),
-            hook.doc,
+            _doc(hook),
             "may wait" if hook.waits else "the first result is used" * hook.first_result,
         )
         for hook in family.hooks
@@ -92,14 +97,18 @@ def _class(cls: Class) -> Iterator[str]:
     yield "\n".join(
         [
             *(
-                list_item(_value(each), each.doc, "read-only" * each.read_only)
+                list_item(_value(each), _doc(each), "read-only" * each.read_only)
                 for each in cls.fields
             ),
             *(list_item(f"[{key}]: {value}", "") for key, value in cls.index),
-            *(list_item(code, each.doc, "waits" * each.waits) for code, each in methods),
+            *(list_item(code, _doc(each), "waits" * each.waits) for code, each in methods),
             *(list_item(_operator(cls, each), each.doc) for each in cls.operators),
         ]
     )
+
+
+def _doc(member: Value | Function) -> str:
+    return renamed_to(member.deprecated) or member.doc
 
 
 def _operator(cls: Class, operator: Operator) -> str:

@@ -42,12 +42,13 @@ class RegistryType(NamedTuple):
     name: str
     registry_class: type[Registry[Any]]
     cls: type
+    key: str | None = None
 
 
 def registries_of(game: type, is_games: Callable[[type], bool]) -> list[RegistryType]:
     """Return those that the game's modules make when imported, and those that it annotates."""
     made = [each for each in all_registries() if type(each) is Registry and is_games(each.cls)]
-    found = {each.cls: RegistryType(each.name, Registry, each.cls) for each in made}
+    found = {each.cls: RegistryType(each.name, Registry, each.cls, each.key) for each in made}
     names = (name for base in game.__mro__ for name in annotations_of(base))
     for hint in (part for name in names for part in parts_of(field_hint(game, name))):
         origin = typing.get_origin(hint) or hint
@@ -171,9 +172,13 @@ def _as_file(schema: dict[str, Any]) -> str:
 def _fields(registry: RegistryType) -> Iterator[tuple[str, dict[str, Any], bool]]:
     fields = ClassFields(registry.cls, registry.name)
     if (define := registry.registry_class.define) is Registry.define:
+        aliased = set(fields.aliases.values())  # Either spelling serves, so neither is required.
         declared = {
-            k: (fields.hint(k), need and k != "name") for k, need in fields.required.items()
+            k: (fields.hint(k), need and k != (registry.key or "name") and k not in aliased)
+            for k, need in fields.required.items()
+            if k != registry.key
         }
+        declared |= {alias: declared[k] for alias, k in fields.aliases.items() if k in declared}
     else:
         hints, parameters = hints_of(define), list(signature_of(define).parameters.values())[2:]
         named = (each for each in parameters if each.kind is not inspect.Parameter.VAR_KEYWORD)

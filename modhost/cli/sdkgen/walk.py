@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from modhost import Event, Hookable, Mod, Ui
 from modhost.cli.sdkgen.docstrings import class_doc, member_doc
@@ -18,22 +18,27 @@ from modhost.cli.sdkgen.notation import TypeFormatter, is_named_tuple, table_for
 from modhost.cli.sdkgen.schemas import content_schema, registries_of
 from modhost.core.exposure.expose import (
     Field,
+    aliases_of,
     declared_field,
     exposed_members,
     has_members,
     signature_for,
 )
 from modhost.core.exposure.introspection import hints_of
+from modhost.core.exposure.old_names import old_names_of
 from modhost.core.exposure.operators import OPERATORS
 from modhost.core.values.converters import TableField, converter_for
 from modhost.events.event import EventBase
 from modhost.hooks.attaching import HookMethods
+from modhost.hooks.expose_module import exposed_modules
 from modhost.hooks.expose_type import declared_in
-from modhost.hooks.hook_set import has_hooks, hook_set_of, hookable_classes
+from modhost.hooks.hook_set import has_hooks, has_object_hooks, hook_set_of, hookable_classes
 from modhost.hooks.specs import Spec
 from modhost.host.entry_points import EntryPoints, EntrySpecs
 from modhost.scripts import actions
 from modhost.ui.widgets import KINDS, Node
+
+M = TypeVar("M", Value, Function)
 
 
 def api_of(game: type) -> GameApi:
@@ -60,6 +65,10 @@ class _ApiCollector:
         offered = [*filter(self._is_games, hookable_classes()), *(each.cls for each in registries)]
         for cls in sorted(filter(has_members, offered), key=lambda each: each.__name__):
             self._name(cls)
+        for cls in sorted(filter(self._is_games, hookable_classes()), key=lambda e: e.__name__):
+            if not has_object_hooks(cls):
+                self._family(cls).whole.append(cls.__name__)
+        modules = self._modules()
         self._describe_pending()
         kinds = sorted(set(self._events()), key=lambda kind: (kind.event_name, kind.__module__))
         bases = {base for kind in kinds for base in kind.__bases__}
@@ -79,7 +88,10 @@ class _ApiCollector:
             game,
             mod,
             entry,
-            classes=sorted([*self._own_members(), library, widgets], key=lambda each: each.name),
+            classes=sorted(
+                [*self._own_members(), library, widgets, *modules.values()],
+                key=lambda each: each.name,
+            ),
             families=sorted(self._families.values(), key=lambda each: each.name),
             events=events,
             unresolved=sorted(set(self._formatter.unresolved)),
@@ -89,6 +101,7 @@ class _ApiCollector:
                 if not name.startswith("_") and name not in exposed_members(Mod)
             ],
             content_schemas={each.name: content_schema(each) for each in registries},
+            modules={name: each.name for name, each in modules.items()},
         )
 
     def _is_games(self, cls: type) -> bool:
@@ -159,6 +172,10 @@ class _ApiCollector:
                 method = describe(signature_for(cls, member), notation, cls, name)
                 doc = method.doc if callable(member) else doc
                 self._add_method(cls, described, replace(method, doc=doc))
+        for other, name in aliases_of(cls).items():
+            new = name if other in old_names_of(cls) else ""
+            described.fields += _renamed(described.fields, name, other, new)
+            described.methods += _renamed(described.methods, name, other, new)
         if is_named_tuple(cls) and not has_members(cls):
             for item in _table_fields(cls):
                 type_, doc = notation(item.annotation), member_doc(cls, item.name)
@@ -190,14 +207,32 @@ class _ApiCollector:
         elif not method.name.startswith("__"):
             described.methods.append(method)
 
-    def _add_hook(self, cls: type, method: Function) -> Function:
+    def _family(self, cls: type) -> HookTable:
         table = hook_set_of(cls).table
-        spec_class = table.binder.manager.spec_class
-        if spec_class not in self._families:
+        manager = table.binder.manager
+        if (spec_class := manager.spec_class) not in self._families:
             hooks = [self._hook(spec, spec_class) for spec in table.specs.values()]
+            for old, new in manager.renamed.items():
+                hooks += _renamed(hooks, new, old, new)
             name = self._unique_name(table, spec_class.__name__)
             self._families[spec_class] = HookTable(name, class_doc(spec_class), hooks)
-        family = self._families[spec_class]
+        return self._families[spec_class]
+
+    def _modules(self) -> dict[str, Class]:
+        found = {}
+        for module in sorted(exposed_modules.values(), key=lambda e: e.__module_class__.__name__):
+            cls, offered = module.__module_class__, module.__functions__.items()
+            if offered and self._is_games(cls):
+                functions = [describe(each, self._formatter, name=name) for name, each in offered]
+                for old, new in module.__renamed__.items():
+                    functions += _renamed(functions, new, old, new)
+                name = self._unique_name(module, f"{cls.__name__}Module")
+                doc = inspect.cleandoc(cls.__doc__ or "")
+                found[cls.__name__] = Class(name, doc, methods=functions, separator=".")
+        return found
+
+    def _add_hook(self, cls: type, method: Function) -> Function:
+        family = self._family(cls)
         make_controller = getattr(cls, "make_controller", HookMethods.add_hook)
         controller = self._notation(cls)(hints_of(make_controller, cls).get("return", Any))
         family.holders.append(self._names[cls])
@@ -250,6 +285,11 @@ class _ApiCollector:
                     if each not in inherited
                 ],
             )
+
+
+def _renamed(members: list[M], name: str, other: str, deprecated: str) -> list[M]:
+    """Return the member called `name`, if there is one, under another name."""
+    return [replace(e, name=other, deprecated=deprecated) for e in members if e.name == name]
 
 
 def _parameters(cls: type) -> tuple[Any, ...]:

@@ -155,21 +155,30 @@ class Meter:
 
     def _is_games_own(self, caller: Caller | None) -> bool:
         """Return whether the game goes on working for itself, which needs no accounts."""
-        if caller is not GAME or self.payer is not None or self._dispatches:
+        if caller is None or self.payer is not None or self._dispatches:
             return False
+        if caller is not GAME:
+            return self._is_other_hosts(caller.owner)
         task = self._running.task
-        return task is None or task.cause is None or not task.cause.owner.is_mod
+        return task is None or task.cause is None or not self._is_ours(task.cause.owner)
+
+    def _is_ours(self, owner: Owner) -> bool:
+        return owner.is_mod and not self._is_other_hosts(owner)
+
+    def _is_other_hosts(self, owner: Owner) -> bool:
+        """Return whether a mod belongs to another host on this thread, which may share its id."""
+        return owner.host is not None and owner.host is not self._clock.host
 
     def _set_payer(self, caller: Caller | None, outer: str | None) -> None:
         task, self.payer_since = self._running.task, self._since
         cause = None if caller is None else caller.cause
-        if caller is None:
+        if caller is None or self._is_other_hosts(caller.owner):
             self.payer = None
         elif isinstance(caller, WorkFor):
             self.payer = outer if outer == caller.mod_id else NOBODY
         elif caller.owner.is_mod:
             self._pay_as(caller.owner, cause)
-        elif outer is None and task is not None and task.cause and task.cause.owner.is_mod:
+        elif outer is None and task is not None and task.cause and self._is_ours(task.cause.owner):
             self._pay_as(task.cause.owner, task.cause)
         else:
             self.payer = outer

@@ -157,4 +157,5 @@ class Supervisor:
                 if now - since > patience and blocked != self._named_as_blocked:
                     self._named_as_blocked = blocked
                     problem = "it is holding the game up in a call that cannot be stopped"
-                    logger.warning("%s: %s: %s.%s", blocked[0], where, problem, budget.blocked_cure)
+                    parts = blocked[0], where, problem, budget.blocked_cure
+                    logger.warning("%s: %s: %s.%s", *parts, extra={"host": self._clock.host.host})

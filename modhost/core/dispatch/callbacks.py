@@ -248,7 +248,7 @@ class Callback(Registration):
 
     def reordered(self) -> None:
         if self._list is not None:
-            self._list.cached = None
+            self._list.invalidate()
 
     def _call_after_failure(self, *args: Any) -> Any:
         # Only a callback that has failed pays for noticing a success.
@@ -317,9 +317,13 @@ class CallbackList:
         """Add a callback whose lifetime the caller manages."""
         callback._list = self
         self._callbacks[callback] = None
-        self.cached = None
+        self.invalidate()
         if self.on_add is not None:
             self.on_add()
+
+    def invalidate(self) -> None:
+        """Internal: have the callbacks sorted again."""
+        self.cached = None
 
     def sort(self) -> tuple[Callback, ...]:
         """Internal: fill `cached` and return it."""
@@ -336,6 +340,6 @@ class CallbackList:
 
     def _remove(self, callback: Callback) -> None:
         del self._callbacks[callback]
-        self.cached = None
+        self.invalidate()
         if not self._callbacks and self.on_empty is not None:
             self.on_empty()

@@ -3,15 +3,22 @@
 import dataclasses
 import functools
 import inspect
+import sys
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Annotated, Any, Final, Protocol, TypeAlias, TypeVar
+from typing import Annotated, Any, Final, Protocol, TypeAlias, TypeVar, overload
 from weakref import WeakKeyDictionary, WeakSet
 
 from modhost.core.errors import ModError
-from modhost.core.exposure.introspection import annotations_of, field_hint, hints_of
+from modhost.core.exposure.introspection import annotations_of, field_aliases, field_hint, hints_of
+from modhost.core.exposure.old_names import (
+    OldNames,
+    checked_old_names,
+    keep_old_names,
+    old_names_of,
+)
 from modhost.core.text import snake_case
 
 _T = TypeVar("_T")
@@ -45,16 +52,30 @@ class MemberUser(Protocol):
 member_users: Final[WeakSet[MemberUser]] = WeakSet()
 
 
-def expose(member: _T) -> _T:
+@overload
+def expose(member: _T, /) -> _T: ...
+@overload
+def expose(*, renamed_from: OldNames) -> Callable[[_T], _T]: ...
+def expose(member: Any = None, /, *, renamed_from: OldNames = ()) -> Any:
     """Let Lua use a method, a property or, on a class, all its public annotated fields.
 
     Exposing `__iter__` enables `pairs`, `ipairs` and `#`; `__getitem__` and `__setitem__` handle
     names that are not members; `__call__` makes the object callable.
+    `renamed_from` is an earlier name of a method or property, or several, which go on working.
     """
-    if inspect.iscoroutinefunction(member):
-        WAITING_METHODS.add(member.__name__)
-    setattr(member.fget if isinstance(member, property) else member, _MARK, True)
-    return member
+    old_names = checked_old_names(renamed_from)
+
+    def declare(member: Any) -> Any:
+        if inspect.iscoroutinefunction(member):
+            WAITING_METHODS.update((member.__name__, *old_names))
+        if old_names and isinstance(member, type):
+            raise ModError('to rename a field, use expose_type(cls, renamed={"old": "new"}).')
+        function = member.fget if isinstance(member, property) else member
+        setattr(function, _MARK, True)
+        keep_old_names(function, old_names, sys._getframe(1).f_locals if old_names else {})
+        return member
+
+    return declare if member is None else declare(member)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +121,14 @@ def exposed_members(cls: type) -> dict[str, Member]:
             members.update(added)
             outside.update(added)
     return members
+
+
+def aliases_of(cls: type) -> dict[str, str]:
+    """Return the member that each other name stands for: an old name, or pydantic's alias."""
+    members, names = exposed_members(cls), old_names_of(cls) | field_aliases(cls)
+    return {
+        other: name for other, name in names.items() if name in members and other not in members
+    }
 
 
 def signature_for(cls: type, member: str | Callable[..., Any]) -> Callable[..., Any]:

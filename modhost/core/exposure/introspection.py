@@ -181,3 +181,17 @@ class _Resolver:
             return self._value_of(alias)
         finally:
             del module[name]
+
+
+def field_aliases(cls: Any) -> dict[str, str]:
+    """Return the field that each alias of a pydantic model or dataclass stands for."""
+    fields = getattr(cls, "__pydantic_fields__", None) or {}
+    return {
+        alias: name
+        for name, field in fields.items()
+        for alias in (
+            *getattr(field.validation_alias, "choices", [field.validation_alias]),
+            field.alias,
+        )
+        if isinstance(alias, str) and alias not in fields
+    }

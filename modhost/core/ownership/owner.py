@@ -14,6 +14,7 @@ from modhost.core.faults.reporter import FaultReporter
 from modhost.core.fs.files import Files
 from modhost.core.limits import Limits
 from modhost.core.ownership.calls import CallPart, Calls
+from modhost.core.ownership.hosts import HostScope
 from modhost.core.ownership.running import Caller, task_owner, this_thread
 
 
@@ -47,6 +48,8 @@ class Owner:
         """The mod's own files. None for the game."""
         self.rank = rank
         """Its position in the load order."""
+        self.host: HostScope | None = None
+        """Internal: the host that runs it. None for the game."""
         self.alive = True
         """False once the mod has unloaded."""
         self.is_stopping = False

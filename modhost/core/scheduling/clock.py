@@ -12,6 +12,7 @@ import anyio
 import anyio.lowlevel
 
 from modhost.core.errors import ModError
+from modhost.core.ownership.hosts import HostScope, entered, open_hosts
 from modhost.core.ownership.owner import GAME, Owner, current_owner
 from modhost.core.ownership.running import Caller, this_thread
 from modhost.core.scheduling.actions import ActionBlock, ActionScheduler, GatedAction
@@ -48,6 +49,8 @@ class Clock:
         """The number of ticks that have begun."""
         self.passes = 0
         """The number of passes over the steps: one for each tick, and each between ticks."""
+        self.host: Final = HostScope()
+        """Internal: the host that it belongs to, which is the current one in its passes."""
         self.busy = False
         """Whether a pass is in progress."""
         self.tasks: dict[Task[Any], None] = {}
@@ -171,7 +174,7 @@ class Clock:
 
     def adopt(self, owner: Owner) -> None:
         """Internal: run that owner's waiting callbacks on this clock, whoever calls them."""
-        _clocks[owner] = self
+        _clocks[owner], owner.host = self, self.host
 
     def tasks_of(self, owner: Owner) -> Collection[Task[Any]]:
         """Internal: return an owner's unfinished tasks."""
@@ -237,6 +240,7 @@ class Clock:
         async with self._lock:
             self.busy, self.loop_task = True, self.backend.current_task()
             self.passes += 1
+            outer_hosts = self.host.begin_call()
             try:
                 # Drained first, or the order would depend on whether the background task had run.
                 if self._ready or self._triggered:
@@ -246,6 +250,8 @@ class Clock:
                     await self._drain()
             finally:
                 self.busy, self.loop_task = False, None
+                if outer_hosts is not None:
+                    entered.set(outer_hosts)
                 if self._ready or self._triggered:
                     self._schedule()
 
@@ -256,7 +262,7 @@ class Clock:
         """
         if self.idle and not self.unparked:
             return
-        deadline = thread_time() + _SETTLING_SECONDS
+        deadline = thread_time() + _SETTLING_SECONDS * (len(open_hosts) or 1)  # They take turns.
         for _ in range(_SETTLING_TURNS):
             if (self.idle and not self.unparked) or thread_time() > deadline:
                 break

@@ -120,6 +120,8 @@ def _use_own_fields(node: Schema) -> Schema:
 
 def _accept_plain(node: Schema) -> Schema:
     kind, before = node["type"], core_schema.no_info_before_validator_function
+    if kind in ("model-fields", "dataclass-args"):
+        return _by_name_too(node)
     if kind == "int":
         return before(_whole, node)
     if kind == "float":
@@ -133,6 +135,22 @@ def _accept_plain(node: Schema) -> Schema:
     if isinstance(cls, type) and not issubclass(cls, os.PathLike) and converter_for(cls):
         return before(functools.partial(_converted, cls), node)
     return node
+
+
+def _by_name_too(node: Schema) -> Schema:
+    """Accept a field that has an alias under its own name as well."""
+
+    def widened(name: str, field: Schema) -> Schema:
+        if (alias := field.get("validation_alias")) is None:
+            return field
+        paths = (
+            [[alias]] if isinstance(alias, str) else alias if type(alias[0]) is list else [alias]
+        )
+        return {**field, "validation_alias": [*paths, [name]]}
+
+    if isinstance(fields := node["fields"], dict):
+        return {**node, "fields": {name: widened(name, each) for name, each in fields.items()}}
+    return {**node, "fields": [widened(each["name"], each) for each in fields]}
 
 
 def _keep_kinds(node: Schema) -> Schema:

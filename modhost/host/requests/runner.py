@@ -9,6 +9,7 @@ import anyio
 import anyio.lowlevel
 
 from modhost.core.errors import ModError
+from modhost.core.ownership.hosts import entered
 from modhost.core.ownership.owner import current_owner
 from modhost.core.scheduling.clock import checked_seconds
 from modhost.core.scheduling.future import current_task
@@ -43,9 +44,14 @@ class Runner:
     async def tick(self, dt: float) -> None:
         self.require_open()
         await anyio.lowlevel.checkpoint()
-        if self.recorder is not None:
-            self.recorder.before_tick(checked_seconds(dt))
-        await self._host.tick(dt)
+        outer_hosts = self._host.clock.host.begin_call()
+        try:
+            if self.recorder is not None:
+                self.recorder.before_tick(checked_seconds(dt))
+            await self._host.tick(dt)
+        finally:
+            if outer_hosts is not None:
+                entered.set(outer_hosts)
 
     def start(self, fn: Callable[..., Any], *args: Any) -> Task[Any]:
         self.require_open()

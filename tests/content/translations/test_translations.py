@@ -63,7 +63,7 @@ def test_the_language_is_the_systems_until_the_player_chooses(speaker, mods, sta
     monkeypatch.setenv("LC_ALL", "pt_BR.UTF-8")
     assert start().command("say bye") == "Tchau"
     mods.write("settings.toml", 'language = "en"')
-    assert start().command("say bye") == "Bye"
+    assert start(Arcade()).command("say bye") == "Bye"
 
 
 def test_a_broken_line_and_a_missing_argument_are_one_fault_each(speaker, mods, start):
@@ -116,7 +116,7 @@ def test_set_changes_a_setting_and_keeps_the_files_comments(mods, start):
     assert (host.command("size"), host.sound.volume, host.faults) == ("4", 0.05, [])
     assert "# Mine." in file.read_text()
     assert "size = 4  # Small." in file.read_text()
-    assert start().mods["m"].settings == {"name": "two words", "loud": True, "size": 4}
+    assert start(Arcade()).mods["m"].settings == {"name": "two words", "loud": True, "size": 4}
 
 
 @pytest.mark.parametrize("as_recorded", [False, True])

@@ -83,6 +83,9 @@ local function fill_metatable(metatable, number, offset, description)
     local by_reference = class.shares_objects and serialization.SHARE_OBJECTS
     methods[name] = method(class, name, member, by_reference or class.by_reference[name])
   end
+  for alias, name in next, class.aliases do
+    methods[alias], getters[alias], setters[alias] = methods[name], getters[name], setters[name]
+  end
   class.number, classes[metatable] = number, class
   metatable.__name, metatable.__metatable = class.noun, class.noun
   local may_be_item = class.has_items
@@ -135,9 +138,9 @@ end
 
 --- Returns the names of a game object's fields, sorted.
 function registry.fields_of(proxy)
-  local names = {}
-  for name in next, classes[getmetatable(proxy)].getters do
-    if name ~= "disposed" then names[#names + 1] = name end
+  local names, class = {}, classes[getmetatable(proxy)]
+  for name in next, class.getters do
+    if name ~= "disposed" and not class.aliases[name] then names[#names + 1] = name end
   end
   table.sort(names)
   return names
