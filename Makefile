@@ -12,6 +12,8 @@ test: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy examples/arcade examples/auction
+	@# Apart, since examples/arcade/arcade.py would stand in for the arcade library.
+	$(BIN)/mypy --allow-untyped-calls examples/asteroids
 	$(BIN)/mypy --explicit-package-bases --exclude 'mods/.*test_' mods sdk/templates
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto $(ARGS)

@@ -1,4 +1,4 @@
-"""Two games that were not written for modhost, through their adapters."""
+"""Games that were not written for modhost, through their adapters."""
 
 import importlib
 import json
@@ -13,6 +13,7 @@ import anyio
 import pytest
 
 from modhost import Replay, SyncHost, bisect
+from tests.pyglet.xvfb import run_on_screen
 from tests.support import corpus
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -116,3 +117,7 @@ def test_aliens_mods_are_checked_and_tested_on_the_game_itself():
     game, folder = ["--game", "moddable_aliens:Aliens"], EXAMPLES / "aliens"
     assert "2 of 2 mods loaded: 0 faults" in run(folder, "-m", "modhost.cli", "check", *game)
     assert "1 passed" in run(folder, "-m", "modhost.cli", "test", *game)
+
+
+def test_arcades_asteroids_are_modded_in_a_real_window():
+    run_on_screen(Path(__file__).with_name("in_asteroids.py"))
