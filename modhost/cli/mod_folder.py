@@ -6,7 +6,7 @@ from typing import Any
 from modhost import Limits, ModError, ModRecord, Survey, SyncHost, did_you_mean, survey
 from modhost.cli.options import DEFAULT_MODS
 from modhost.host.base import state_of
-from modhost.host.game import host_options, make_game, starts_at_title
+from modhost.host.game import game_version, host_options, make_game, starts_at_title
 
 
 def existing_folder(mods: Path | None) -> Path:
@@ -20,7 +20,7 @@ def limits_of(game: object) -> Limits:
 
 
 def survey_mods(folder: Path, game: object, **options: Any) -> Survey:
-    return survey(folder, **host_options(game), **options)
+    return survey(folder, api_version=str(game_version(game)), **host_options(game), **options)
 
 
 def trial_host(mods: Path | None, game: str, *, python: bool) -> SyncHost[Any]:

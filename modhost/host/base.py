@@ -26,6 +26,7 @@ from modhost.host.game import (
     SupportsSerialize,
     as_addresses,
     find_member,
+    game_version,
 )
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.operations import NewGame, Save, Start
@@ -114,7 +115,12 @@ class BaseHost(Generic[GameT]):
         """Functions to call with each fault."""
         if not isinstance(mods, ModRepository):
             mods = FolderRepository(
-                self.folder, state.limits, entry_points=entry_points, overrides=settings, only=only
+                self.folder,
+                state.limits,
+                game_version=game_version(game),
+                entry_points=entry_points,
+                overrides=settings,
+                only=only,
             )
         self._state: Final = state
         self._runner: Final = Runner(state, Lifecycle(state, mods, python=python))

@@ -1,5 +1,6 @@
 """All that the host and its tools ask of a game. Every part is optional."""
 
+import contextlib
 import functools
 import os
 import pkgutil
@@ -12,7 +13,10 @@ from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
 from modhost.core.exposure.introspection import annotations_of, hints_of, signature_of
 from modhost.core.state.referents import GameObjects
+from modhost.core.text import shorten
 from modhost.host.context import GameContext
+from modhost.loader.manifests.game_requirement import UNVERSIONED
+from modhost.loader.manifests.versions import Version
 
 DEFAULT_GAME: Final = "modhost.tower:Tower"
 
@@ -64,6 +68,13 @@ class HasSaveName(Protocol):
 
     save_name: str
     """The name that identifies the game in those files."""
+
+
+class HasApiVersion(Protocol):
+    """A game whose mods can say which of its versions they run on."""
+
+    api_version: str
+    """The version of what it offers to mods, such as "1.4". Without one it is 0."""
 
 
 class HasHostOptions(Protocol):
@@ -161,6 +172,21 @@ def _shape(protocol: type) -> tuple[str, list[str] | None]:
 def game_name(game: object) -> str:
     """Return the name that identifies a game's saves and recordings."""
     return find_member(game, HasSaveName) or type(game).__name__
+
+
+def game_version(game: object) -> Version:
+    """Return the `api_version` of a game or of its class, or raise `ModError`."""
+    if (stated := find_member(game, HasApiVersion)) is None:
+        return UNVERSIONED
+    if isinstance(stated, str):
+        with contextlib.suppress(ValueError):
+            return Version.parse(stated)
+    name = (game if isinstance(game, type) else type(game)).__name__
+    why = ": as a number, 1.10 would be 1.1" * isinstance(stated, float)
+    raise ModError(
+        f"{name}.api_version is {shorten(repr(stated), 60)}, and must be a version in quotes, "
+        f'such as "1.4"{why}. If it is meant for something else, rename it.'
+    )
 
 
 def game_objects(game: object) -> GameObjects:

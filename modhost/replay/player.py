@@ -21,6 +21,7 @@ from modhost.core.text import did_you_mean, it_has, printable, shorten
 from modhost.hooks.hookable import Hookable
 from modhost.hooks.specs import hookspec
 from modhost.host.base import runner_of, state_of
+from modhost.host.game import game_version
 from modhost.host.host import Host
 from modhost.host.operations import OPERATIONS, Start
 from modhost.host.recording import entries, state_parts
@@ -119,11 +120,15 @@ class Replay(Hookable[ReplayHooks]):
             )
         self.recording: Final = recording
         """Internal: the parsed recording."""
+        self._game_version = version = game_version(game)
+        if as_recorded and not replace:  # The same mods must run, and the same ones wait.
+            version = recording.game_version or version
+        folder = None if mods is None else Path(mods)
         self._repository = (
-            RecordedRepository(recording, only, replacements, trust=trust)
+            RecordedRepository(recording, version, only, replacements, trust=trust)
             if as_recorded
             else CurrentRepository(
-                recording, FolderRepository(None if mods is None else Path(mods), limits, only=only)
+                recording, FolderRepository(folder, limits, game_version=version, only=only)
             )
         )
         self.host: Final = Host(
@@ -194,6 +199,8 @@ class Replay(Hookable[ReplayHooks]):
         if self.mismatch and (release := other_release(self.recording.heading)):
             cause = "A fault that has been mended since can make it differ."
             cut.append(f"modhost {printable(shorten(release, 40))} recorded it. {cause}")
+        if (then := self.recording.game_version) and then != self._game_version:
+            cut.append(f"the game's API was version {then}, and is {self._game_version} now.")
         return [*cut, *self._repository.notes(), *self._faults_that_did_not_recur()]
 
     @property

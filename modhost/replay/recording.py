@@ -19,6 +19,7 @@ from modhost.host.recording import entries
 from modhost.host.saves.file_format import check_heading, first_problem
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.manifests.manifest import Manifest
+from modhost.loader.manifests.versions import Version
 
 EXPANSION: Final = FixedLimit(
     50, "times a recording's size that its mods take, beyond 32 MB", "Get another recording."
@@ -87,6 +88,11 @@ class Recording:
         except (ValueError, KeyError, RecursionError) as error:
             problem = f"this recording is damaged ({_cause(error)}). Get another copy of it."
             raise ModError(problem, where=f"{path}:{number}") from None
+
+    @property
+    def game_version(self) -> Version | None:
+        """The API version of the game that recorded it, if it says."""
+        return Version.parse(self.heading.api_version) if self.heading.api_version else None
 
     @property
     def is_cut_short(self) -> bool:

@@ -9,6 +9,7 @@ from modhost.core.errors import ModError
 from modhost.core.faults.fault import Fault
 from modhost.host.recording.entries import OperationDone
 from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.transaction import Change
@@ -25,11 +26,13 @@ class RecordedRepository(ModRepository):
     def __init__(
         self,
         recording: Recording,
+        game_version: Version,
         only: Collection[str] | None = None,
         replacements: Iterable[ModSource] = (),
         *,
         trust: bool = False,
     ) -> None:
+        self.game_version = game_version
         self._recording, self._only, self._trust = recording, only, trust
         self._replacements = {
             each.id: dataclasses.replace(each, trust_hash=None) for each in replacements
@@ -117,7 +120,7 @@ class CurrentRepository(RecordedRepository):
     """
 
     def __init__(self, recording: Recording, repository: FolderRepository) -> None:
-        super().__init__(recording)
+        super().__init__(recording, repository.game_version)
         self._repository = repository
         best = (each[0] for done in recording.operations for each in done.copies.values() if each)
         self._versions = {
@@ -147,9 +150,12 @@ class CurrentRepository(RecordedRepository):
         notes = [f"{id} was in the recording, and is disabled now." for id in ran & self._skipped]
         for id in self._present - self._skipped:
             best = next(iter(self._repository.copies(id)), None)
-            if id in ran and isinstance(best, ModSource) and self._lacks_trust(best):
-                cure = f"If you trust its author, run: modhost trust {id}"
-                notes.append(f"{id} was in the recording, and its Python is not trusted. {cure}")
+            if id in ran and isinstance(best, ModSource):
+                if mismatch := best.manifest.game.mismatch(self.game_version):
+                    notes.append(f"{id} was in the recording, and {mismatch}")
+                elif self._lacks_trust(best):
+                    problem = f"{id} was in the recording, and its Python is not trusted."
+                    notes.append(f"{problem} If you trust its author, run: modhost trust {id}")
             if id not in self._versions:
                 notes.append(f"{id} was not in the recording.")
             elif isinstance(best, ModSource) and best.version != self._versions[id]:

@@ -10,7 +10,7 @@ from modhost import GAME, Fault, ModError, ModRecord, Snapshot, SyncHost, acting
 from modhost.core.faults.log_capture import capture_log
 from modhost.host.diagnostics.leaks import LeakDetector
 from modhost.host.diagnostics.restarts import restart_each
-from modhost.host.game import host_options, starts_at_title
+from modhost.host.game import game_version, host_options, starts_at_title
 from modhost.testing.repository import ModTestRepository
 
 GameT = TypeVar("GameT")
@@ -36,7 +36,13 @@ class ModTest(SyncHost[GameT]):
     ) -> None:
         options = host_options(game)
         self.repository: Final = ModTestRepository(
-            folder, file, id=mod, others=_as_list(mods), settings=settings, **options
+            folder,
+            file,
+            game_version=game_version(game),
+            id=mod,
+            others=_as_list(mods),
+            settings=settings,
+            **options,
         )
         super().__init__(
             game,

@@ -11,6 +11,7 @@ from modhost.core.fs.files import Folder, read_limited
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.discovery.id_from_filename import loose_key
 from modhost.loader.load_order import with_dependencies
+from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.folder import FolderRepository
 
 
@@ -27,6 +28,7 @@ class ModTestRepository(FolderRepository):
         folder: Path,
         file: Path,
         *,
+        game_version: Version,
         id: str | None = None,
         others: Collection[str] = (),
         settings: Mapping[str, Any] | None = None,
@@ -34,7 +36,11 @@ class ModTestRepository(FolderRepository):
         entry_points: bool = False,
     ) -> None:
         limits = limits or Limits()
-        options: dict[str, Any] = {"entry_points": entry_points, "use_settings": False}
+        options: dict[str, Any] = {
+            "game_version": game_version,
+            "entry_points": entry_points,
+            "use_settings": False,
+        }
         everything = FolderRepository(folder, limits, **options)
         mods = {each: everything.copies(each) for each in sorted(everything.scan())}
         for name in [*others, *filter(None, [id])]:

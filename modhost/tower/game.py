@@ -26,6 +26,8 @@ _MAX_STEPS: Final = 99
 class Tower(World):
     """The sample game. All of its state is in the world and its services."""
 
+    api_version = "1.0"
+
     hud: Final[Exposed[Hud]]
     """The side panel and the key bindings."""
 

@@ -12,7 +12,7 @@ from modhost.cli.options import Game, ModId, Mods
 from modhost.cli.output import say
 from modhost.host.console.list_commands import ListCommands
 from modhost.host.diagnostics.survey import dry_lifecycle
-from modhost.host.game import DEFAULT_GAME, host_options, make_game
+from modhost.host.game import DEFAULT_GAME, game_version, host_options, make_game
 from modhost.host.operations import Operation
 from modhost.host.requests.presets import Presets
 
@@ -51,8 +51,8 @@ def preset(
 def _run(
     mods: Path | None, game: str, command: Callable[[ListCommands], Coroutine[Any, Any, str]]
 ) -> None:
-    folder = existing_folder(mods)
-    lifecycle = dry_lifecycle(folder, **host_options(make_game(game)))
+    folder, root = existing_folder(mods), make_game(game)
+    lifecycle = dry_lifecycle(folder, game_version(root), **host_options(root))
 
     async def do(operation: Operation) -> Any:
         return await operation.run(lifecycle, None)  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ import typer
 from modhost.cli.mod_folder import limits_of, survey_mods
 from modhost.cli.options import DEFAULT_MODS, Game, ModId, Mods, NewMods
 from modhost.cli.output import pluralize, say
-from modhost.host.game import DEFAULT_GAME, default_indexes, host_options, make_game
+from modhost.host.game import DEFAULT_GAME, default_indexes, game_version, host_options, make_game
 from modhost.host.requests.store import format_matches, read_pins, write_lock
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.transaction import RETIRED
@@ -41,6 +41,7 @@ class _Session:
         self.planner: Final = Planner(
             mods,
             self.limits,
+            game_version=game_version(self._game),
             addresses=index or (),
             default=default_indexes(self._game),
             entry_points=host_options(self._game).get("entry_points", False),

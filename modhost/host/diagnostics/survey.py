@@ -15,6 +15,7 @@ from modhost.host.operations import Trust
 from modhost.host.records import ModRecord
 from modhost.host.state import HostState
 from modhost.loader.discovery.candidates import ModSource
+from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import delete_unfinished_installs
 
@@ -52,13 +53,23 @@ class _DryRun:
 def survey(
     mods: str | os.PathLike[str],
     *,
+    api_version: str = "0",
     python: bool = True,
     entry_points: bool = False,
     limits: Limits | None = None,
     trust: str | None = None,
 ) -> Survey:
-    """Read and compile every mod without running it. With `trust`, trust that mod's zip first."""
-    lifecycle = dry_lifecycle(Path(mods), python=python, entry_points=entry_points, limits=limits)
+    """Read and compile every mod without running it. With `trust`, trust that mod's zip first.
+
+    `api_version` is the game's.
+    """
+    lifecycle = dry_lifecycle(
+        Path(mods),
+        Version.parse(api_version),
+        python=python,
+        entry_points=entry_points,
+        limits=limits,
+    )
     if trust is not None:
         asyncio.run(Trust(trust).run(lifecycle, None))
     asyncio.run(lifecycle.start())
@@ -66,10 +77,17 @@ def survey(
 
 
 def dry_lifecycle(
-    folder: Path, *, python: bool = True, entry_points: bool = False, limits: Limits | None = None
+    folder: Path,
+    game_version: Version,
+    *,
+    python: bool = True,
+    entry_points: bool = False,
+    limits: Limits | None = None,
 ) -> Lifecycle:
     """Return a `Lifecycle` that reads and orders the mods as a game would, and runs none."""
     delete_unfinished_installs(folder)
     host = HostState(None, 0, limits or Limits(), EntrySpecs())
-    repository = FolderRepository(folder, host.limits, entry_points=entry_points)
+    repository = FolderRepository(
+        folder, host.limits, game_version=game_version, entry_points=entry_points
+    )
     return Lifecycle(host, repository, python=python, new_instance=cast(InstanceFactory, _DryRun))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from modhost.core.errors import ModError
+from modhost.core.ownership.owner import GAME
 from modhost.core.text import did_you_mean
 from modhost.host.records import ModRecord, ModRecords
 from modhost.loader.discovery.candidates import ModSource
@@ -82,6 +83,8 @@ class Dependencies:
         """Return why `source` cannot start now, with the cure, or None if it can."""
         if source.language.has_full_rights and not self._python:
             return "it is a Python mod, and Python mods are switched off."
+        if mismatch := self._mismatch(source):
+            return f"it {mismatch}"
         if source.trust_hash and (problem := _trust_problem(source, self._repository)):
             return problem
         if source is not record.last_working and self._is_in_cycle(record, source):
@@ -111,8 +114,14 @@ class Dependencies:
 
     def _mistyped(self, id: str, requirements: Iterable[Requirement]) -> Requirement | None:
         """Find an entry such as "tiles 2", where `tiles` is installed and `tiles 2` is not."""
-        missing = (each for each in requirements if each.id not in self._mods)
-        return next((e for e in missing if e.shorter_id in self._mods and e.shorter_id != id), None)
+        for each in requirements:
+            meant = None if each.id in self._mods else each.shorter_id
+            if meant == GAME.id or (meant in self._mods and meant != id):
+                return each
+        return None
+
+    def _mismatch(self, source: ModSource) -> str | None:
+        return source.manifest.game.mismatch(self._repository.game_version)
 
     def _is_in_cycle(self, record: ModRecord, source: ModSource) -> bool:
         cycle = self.cycles.get(record.id)
@@ -126,7 +135,9 @@ class Dependencies:
         if other.source is not None and not needed.allows(other.source.manifest.version):
             problem = f"it requires {needed}, but {other.version} is"
             sources = (each for each in other.copies if isinstance(each, ModSource))
-            if any(needed.allows(each.manifest.version) for each in sources):
+            if best := next((e for e in sources if needed.allows(e.manifest.version)), None):
+                if mismatch := self._mismatch(best):
+                    return f"it requires {needed}, and {other.id} {best.version} {mismatch}"
                 return (
                     f"{problem} running, because other mods require it or no other version "
                     "starts. Update or disable the mods that require it."

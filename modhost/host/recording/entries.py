@@ -17,6 +17,7 @@ from modhost.core.state.dump import Dump
 from modhost.core.state.plain import Entries, entries_from_node
 from modhost.host.operations import OPERATIONS
 from modhost.host.persistence.mod_state import value_from_data
+from modhost.loader.manifests.versions import checked_version
 
 FORMAT: Final = 3
 RECORDED_TICKS: Final = FixedLimit(21_600_000, "ticks in a recording", "Start a new one.")
@@ -74,6 +75,8 @@ class Heading(_Line):
     in_game: bool = True
     release: str = ""
     """The version of modhost that wrote it."""
+    api_version: Annotated[str, AfterValidator(checked_version)] | None = None
+    """The game's, unless an older host wrote it."""
 
 
 class Blob(_Line):

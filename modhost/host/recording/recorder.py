@@ -71,6 +71,7 @@ class Recorder:
         self._faults = itertools.count(1)
         heading = entries.Heading(game=game_name(host.game), seed=host.mods.seed, python=python)
         heading.release = entries.this_release()
+        heading.api_version = host.snapshots.api_version
         if not host.in_game:
             heading.in_game = False
         self._writer.write(heading)

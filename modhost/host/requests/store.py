@@ -128,7 +128,13 @@ class Store:
             from modhost.loader.index.plans import Planner
 
             return question(
-                Planner(folder, limits, default=self._default, entry_points=self._entry_points)
+                Planner(
+                    folder,
+                    limits,
+                    game_version=self._runner.lifecycle.repository.game_version,
+                    default=self._default,
+                    entry_points=self._entry_points,
+                )
             )
 
         return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True)

@@ -16,7 +16,13 @@ from modhost.core.state.loader import load_value
 from modhost.core.state.referents import Referents
 from modhost.core.values import codec
 from modhost.host.context import GameContext
-from modhost.host.game import SupportsDeserialize, SupportsSerialize, find_member, game_name
+from modhost.host.game import (
+    SupportsDeserialize,
+    SupportsSerialize,
+    find_member,
+    game_name,
+    game_version,
+)
 from modhost.host.persistence.mod_state import SavedMod
 from modhost.host.persistence.undo import Undo
 from modhost.host.records import ModRecord, ModRecords
@@ -44,6 +50,7 @@ class SnapshotManager:
         self, game: object, host: GameContext, mods: ModRecords, registries: Catalog
     ) -> None:
         self.game: Final = game
+        self.api_version: Final = str(game_version(game))
         self.host: Final = host
         self.mods: Final = mods
         self._registries: Final = registries
@@ -113,6 +120,7 @@ class SnapshotManager:
             self._dump_queues(),
             self.host.scripts.positions(),
             {name: each.dump() for name, each in self._registries.numberings().items()},
+            self.api_version,
         )
 
     def check_numbers(self, snapshot: Snapshot) -> None:

@@ -35,7 +35,7 @@ class Restartable(Protocol):
 
 @dataclass(frozen=True)
 class RestoreResult:
-    """How the mods differ from those of the save. `host.restore` returns it."""
+    """How the game and the mods differ from those of the save. `host.restore` returns it."""
 
     missing: list[str]
     """The ids of the mods that ran when it was saved, and do not run now. Their data is kept."""
@@ -43,6 +43,8 @@ class RestoreResult:
     """The saved version and the running one, by id, where those differ."""
     problems: dict[str, str] = field(default_factory=dict)
     """Why each of the `missing` that is installed does not run."""
+    api_versions: tuple[str, str] | None = None
+    """The game's `api_version` in the save and now, if those differ."""
 
     def lines(self) -> list[str]:
         """Return the same in words for a player."""
@@ -52,9 +54,10 @@ class RestoreResult:
             else f"{id} is missing. Its data is kept for when it returns."
             for id in self.missing
         ]
-        for id, (saved, running) in self.changed.items():
+        game = [("the game's API", self.api_versions)] if self.api_versions else []
+        for name, (saved, running) in (*game, *self.changed.items()):
             age = "newer" if Version.parse(running) > Version.parse(saved) else "older"
-            lines.append(f"{id} {running} is {age} than the save's {saved}.")
+            lines.append(f"{name} {running} is {age} than the save's {saved}.")
         return list(map(printable, lines))
 
 
@@ -116,7 +119,7 @@ class Saves:
             await mods.reconcile()
             self._host.scripts.resume(positions)
         self.mark_saved()
-        return self._compare_mods(wanted)
+        return self._compare(wanted)
 
     def _checked(self, save: str | Snapshot, shown: str) -> Snapshot:
         name = game_name(self._snapshots.game)
@@ -149,8 +152,10 @@ class Saves:
         self._snapshots.load_numbers(snapshot)
         self._snapshots.apply(snapshot)
 
-    def _compare_mods(self, snapshot: Snapshot) -> RestoreResult:
-        result, self.saved_versions = RestoreResult([], {}), {}
+    def _compare(self, snapshot: Snapshot) -> RestoreResult:
+        then, now = snapshot.api_version, self._snapshots.api_version
+        versions = (then, now) if then and Version.parse(then) != Version.parse(now) else None
+        result, self.saved_versions = RestoreResult([], {}, api_versions=versions), {}
         for id, saved in snapshot.mods.items():
             instance = (record := self._snapshots.mods.record(id)).instance
             if saved.absent or saved.version is None:

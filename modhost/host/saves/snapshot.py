@@ -27,6 +27,7 @@ from modhost.host.persistence.mod_state import (
 )
 from modhost.host.persistence.running_state import ROOT_NAMES
 from modhost.host.saves import file_format
+from modhost.loader.manifests.versions import checked_version
 from modhost.scripts.positions import ScriptPosition
 
 
@@ -71,6 +72,7 @@ class _SnapshotData(BaseModel, extra="forbid", strict=True, defer_build=True):
     queues: Annotated[Any, AfterValidator(_queues)]
     scripts: list[ScriptPosition]
     numbers: dict[str, _Numbers] | None = None
+    api_version: Annotated[str, AfterValidator(checked_version)] | None = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ class Snapshot:
     """Internal: the scripts that were playing."""
     numbers: Mapping[str, Numbers] | None = field(default=None, compare=False)
     """Internal: each registry's numbering. Equal states may be numbered differently."""
+    api_version: str | None = field(default=None, compare=False)
+    """The game's `api_version`, or None if an older save does not say."""
 
     def to_json(self) -> str:
         """Return the text of a save. Game objects are written as the game's `key_of` gave them.
@@ -143,6 +147,7 @@ class Snapshot:
             "queues": value_to_data(self.queues),
             "scripts": [position.model_dump() for position in self.scripts],
             **({"numbers": numbers} if numbers else {}),
+            **({"api_version": self.api_version} if self.api_version else {}),
         }
 
     @classmethod

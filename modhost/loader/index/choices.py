@@ -8,6 +8,7 @@ from modhost.core.text import did_you_mean
 from modhost.loader.index.installed import Installed
 from modhost.loader.index.releases import NO_INDEX, Indexes, Release
 from modhost.loader.manifests.manifest import API
+from modhost.loader.manifests.requirements import Requirement
 
 _VERSIONS_SHOWN: Final = 6
 
@@ -29,8 +30,9 @@ class Choices:
     _meant: dict[str, str] = field(default_factory=dict, init=False)
 
     def of(self, id: str) -> Iterator[Release]:
-        """Yield a mod's versions, best first."""
-        local = self.installed.copies.get(id, [])
+        """Yield a mod's versions, best first. Of those in an index, only what fits the game."""
+        copies = self.installed.copies.get(id, [])
+        local = [*copies[:1], *filter(self.fits, copies[1:])]
         if id in self.given:
             yield self.given[id]
         elif self.installed.why_fixed(id):
@@ -42,13 +44,27 @@ class Choices:
                 newer = [
                     each
                     for each in self._usable(id)
-                    if each.version > local[0].version
+                    if (each.version > local[0].version or not self.fits(local[0]))
                     and (is_trying or each.version.precedence.is_final)
                 ]
             yield from newer
             yield from local
             seen = {each.version for each in (*newer, *local)}
             yield from (each for each in self._usable(id) if each.version not in seen)
+
+    def fits(self, release: Release) -> bool:
+        return release.fits(self.installed.game_version)
+
+    def mismatch(self, id: str, requirement: Requirement) -> str | None:
+        """Return why the best version that a requirement allows does not fit the game, if so."""
+        if id in self.given:
+            releases = [self.given[id]]
+        else:
+            published = [] if self.installed.why_fixed(id) else self.published(id)
+            releases = [*published, *self.installed.copies.get(id, ())]
+        best = next((each for each in releases if requirement.allows(each.version)), None)
+        mismatch = best.mismatch(self.installed.game_version) if best else None
+        return mismatch and f"{best} {mismatch}"
 
     def published(self, id: str) -> list[Release]:
         """Return the versions in the indexes that a mod may come from."""
@@ -101,10 +117,7 @@ class Choices:
             ids = [each for _, index in self.indexes for each in index.mods]
             several = " Install one mod at a time." * (" " in id)
             return f"no index has {id}.{several or did_you_mean(id, ids)}"
-        shown = [
-            f"{each.version}" + " (for a newer game)" * (each.api > API)
-            for each in published[:_VERSIONS_SHOWN]
-        ]
+        shown = list(map(self._shown, published[:_VERSIONS_SHOWN]))
         older = " and older" * (len(published) > len(shown))
         return f"the index has {id} {', '.join(shown)}{older}"
 
@@ -124,4 +137,8 @@ class Choices:
         return sorted(claims.union(*(index.claims.get(id, ()) for _, index in self.indexes)) - {id})
 
     def _usable(self, id: str) -> Iterator[Release]:
-        return (each for each in self.published(id) if each.api <= API)
+        return filter(self.fits, self.published(id))
+
+    def _shown(self, release: Release) -> str:
+        made_for = "a newer game" if release.api > API else release.game
+        return f"{release.version}" + f" (for {made_for})" * (not self.fits(release))

@@ -104,7 +104,7 @@ class Download:
                 f"it is no mod: {source.message.rstrip('.') if source else 'it is empty'}", shown
             )
         found = Release.of(source)
-        for what in ("id", "version", "language", "depends", "conflicts", "former_ids"):
+        for what in ("id", "version", "language", "game", "depends", "conflicts", "former_ids"):
             if getattr(found, what) != getattr(release, what):
                 raise _refusal(f"it differs in its {what} from what the index says", shown)
 

@@ -57,6 +57,8 @@ class IndexEntry(BaseModel):
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
     language: LanguageName
     manifest: Summary
+    game_depends: list[str] = []
+    """The entries of `depends` that name the game. There, a host of api 1 would refuse them."""
 
 
 _ENTRIES: Final = TypeAdapter(list[IndexEntry], config={"defer_build": True})

@@ -11,14 +11,20 @@ from modhost.loader.discovery.former_ids import declared_renames
 from modhost.loader.discovery.mod_reader import read_mod
 from modhost.loader.index.releases import Release
 from modhost.loader.manifests.requirements import Requirement
+from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.folder import FolderRepository
 
 
 class Installed:
     """The installed mods, and which of them are enabled and held."""
 
-    def __init__(self, folder: Path, limits: Limits, *, entry_points: bool) -> None:
-        self.repository: Final = FolderRepository(folder, limits, entry_points=entry_points)
+    def __init__(
+        self, folder: Path, limits: Limits, game_version: Version, *, entry_points: bool
+    ) -> None:
+        self.game_version: Final = game_version
+        self.repository: Final = FolderRepository(
+            folder, limits, game_version=game_version, entry_points=entry_points
+        )
         self._found = {id: self.repository.copies(id) for id in sorted(self.repository.scan())}
         if self.repository.settings_problem is not None:
             raise self.repository.settings_problem

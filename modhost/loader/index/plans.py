@@ -19,6 +19,7 @@ from modhost.loader.index.choices import Choices
 from modhost.loader.index.installed import Installed
 from modhost.loader.index.releases import NO_INDEX, Indexes, Release
 from modhost.loader.index.resolver import resolve
+from modhost.loader.manifests.game_requirement import UNVERSIONED
 from modhost.loader.manifests.requirements import Requirement
 from modhost.loader.manifests.versions import Version
 from modhost.loader.pins import Pin
@@ -90,7 +91,7 @@ class Listing(NamedTuple):
     id: str
     """The mod's id."""
     version: str
-    """Its newest version."""
+    """Its newest version that fits the game or, if none does, its newest."""
     description: str
     """One line about it, as plain text."""
     language: str
@@ -98,13 +99,16 @@ class Listing(NamedTuple):
     installed: str | None
     """The version that is installed, if any."""
     is_outdated: bool
-    """Whether that is older."""
+    """Whether `version` fits the game, and the installed one is older or does not."""
+    problem: str = ""
+    """Why no version fits the game, with the cure."""
 
     def __str__(self) -> str:
         rights = "  Python" * languages()[self.language].has_full_rights
         state = "" if self.installed is None else f"  [{self.installed} is installed]"
         state = state.replace(f"[{self.version} is ", "[")
-        return f"{self.id} {self.version}{rights}{state}  {self.description}".rstrip()
+        problem = f"  [{self.problem}]" * bool(self.problem)
+        return f"{self.id} {self.version}{rights}{state}{problem}  {self.description}".rstrip()
 
 
 def _checked(
@@ -144,13 +148,16 @@ class Planner:
         folder: Path,
         limits: Limits,
         *,
+        game_version: Version = UNVERSIONED,
         addresses: Sequence[str] = (),
         default: Sequence[str] = (),
         entry_points: bool = False,
     ) -> None:
         delete_unfinished_installs(folder)
-        self._limits = limits
-        self._scan = functools.partial(Installed, folder, limits, entry_points=entry_points)
+        self._limits, self._game_version = limits, game_version
+        self._scan = functools.partial(
+            Installed, folder, limits, game_version, entry_points=entry_points
+        )
         self._installed = self._scan()
         self._indexes = Indexes(addresses or self._installed.repository.indexes or default, limits)
 
@@ -165,7 +172,8 @@ class Planner:
         self._indexes.require_any()
         ids = sorted(self._indexes.matching(words), key=lambda each: each not in words)
         choices = Choices(self._installed, self._indexes, named=ids[:_LISTED])
-        newest = (each for id in choices.named for each in choices.published(id)[:1])
+        published = filter(None, map(choices.published, choices.named))
+        newest = (next(filter(choices.fits, each), each[0]) for each in published)
         return list(map(self._listing, newest)), len(ids)
 
     @_checked
@@ -182,20 +190,28 @@ class Planner:
             else:
                 needs.append(_requirement(spec))
         named = {each.id for each in needs}
-        return self._resolved(needs, Choices(self._installed, self._indexes, named, given=given))
+        choices = Choices(self._installed, self._indexes, named, given=given)
+        plan = self._resolved(needs, choices)
+        added = {each.id for each in plan.add}
+        passed_over = (choices.mismatch(each.id, each) for each in needs if each.id in added)
+        plan.notes += filter(None, passed_over)
+        return plan
 
     @_checked
     def fetch(self, versions: Mapping[str, str]) -> Plan:
-        """Plan to add these versions of mods, and note each that no index has."""
+        """Plan to add these versions of mods, and note each that cannot be had or does not fit."""
         self._indexes.require_any()
-        absent = [
-            id
-            for id, version in versions.items()
-            if Version.parse(version) not in {each.version for each in self._offered(id)}
-        ]
-        needs = [_requirement(f"{id} =={v}") for id, v in versions.items() if id not in absent]
+        needs, notes = [], []
+        for id, version in versions.items():
+            wanted = Version.parse(version)
+            if not (found := next((e for e in self._offered(id) if e.version == wanted), None)):
+                notes.append(f"no index has {id} {version}. Ask its author for it.")
+            elif mismatch := found.mismatch(self._game_version):
+                notes.append(f"{found} {mismatch}")
+            else:
+                needs.append(_requirement(f"{id} =={version}"))
         plan = self._resolved(needs, Choices(self._installed, self._indexes))
-        plan.notes += [f"no index has {id} {versions[id]}. Ask its author for it." for id in absent]
+        plan.notes += notes
         return plan
 
     @_checked
@@ -244,16 +260,23 @@ class Planner:
     @_checked
     def sync(self, pins: Mapping[str, Pin]) -> Plan:
         """Plan to have exactly these versions enabled."""
-        chosen, problems = {}, []
+        chosen, problems, notes = {}, [], []
         for id, pin in pins.items():
             try:
                 chosen[id] = self._pinned(id, pin)
             except _UnavailableError as error:
                 problems.append(f"{id} {pin.version}: {error.message}")
+                continue
+            mismatch = chosen[id].mismatch(self._game_version)
+            if mismatch and chosen[id].path:  # It is installed already, and may go on waiting.
+                notes.append(f"{chosen[id]} {mismatch}")
+            elif mismatch:
+                problems.append(f"{chosen[id]} {mismatch}")
         if problems:
             raise ModError("\n  ".join(["not every mod can be had:", *problems[:20]]))
         plan = self._plan(chosen, tidied=pins)
         plan.disable = [id for id in self._installed.enabled if id not in pins]
+        plan.notes += notes
         return plan
 
     def pins(self) -> dict[str, Pin]:
@@ -263,14 +286,17 @@ class Planner:
     def _listing(self, newest: Release) -> Listing:
         assert newest.entry is not None
         about = newest.entry.manifest.description or newest.entry.manifest.name
-        own = next((each.version for each in self._installed.copies.get(newest.id, ())), None)
+        own = next(iter(self._installed.copies.get(newest.id, ())), None)
+        mismatch = newest.mismatch(self._game_version)
+        is_worse = own and (own.version < newest.version or not own.fits(self._game_version))
         return Listing(
             printable(newest.id),
             str(newest.version),
             printable(" ".join(shorten(about, 200).split())),
             newest.language,
-            installed=None if own is None else str(own),
-            is_outdated=own is not None and own < newest.version,
+            installed=None if own is None else str(own.version),
+            is_outdated=bool(is_worse) and not mismatch,
+            problem=printable(shorten(f"It {mismatch}", 300)) if mismatch else "",
         )
 
     def _offered(self, id: str) -> list[Release]:
@@ -280,15 +306,19 @@ class Planner:
     def _left_behind(self, chosen: Release, choices: Choices) -> Iterator[str]:
         """Yield why an update goes no further than `chosen`."""
         id = chosen.id
+        if mismatch := chosen.mismatch(self._game_version):
+            yield f"{chosen} {mismatch}"
         if id in self._installed.held:
             return
         if not chosen.is_zip:
             newest, why = self._indexes.releases(id)[:1], "your copy is not a zip"
         else:
-            newest, why = choices.published(id)[:1], "it does not fit the others, or the game"
+            newest, why = choices.published(id)[:1], "it does not fit the others"
         for each in newest:
             if each.version > chosen.version:
-                yield f"{each} is not installed, since {why}."
+                mismatch = each.mismatch(self._game_version)
+                cause = f"it {mismatch}" if mismatch else f"{why}."
+                yield f"{each} is not installed, since {cause}"
         if chosen.is_zip and id not in choices.named:
             for each in choices.elsewhere(id)[:1]:
                 if each.version > chosen.version:
@@ -389,6 +419,8 @@ def _requirement(spec: str) -> Requirement:
         raise ModError("an address is not a mod. Download the zip first, or name its index.")
     try:
         requirement = Requirement.parse(spec)
+        if requirement.is_game:
+            raise ValueError("'game' is the game itself, which no index has. Name a mod")
         if re.fullmatch(r"(.* )?v?\d+\.[\d.]+", requirement.id):
             raise ValueError(f'{spec!r:.100} is not one mod. For a version, write "lava == 2.0"')
         return requirement

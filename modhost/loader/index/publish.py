@@ -11,6 +11,7 @@ from modhost.loader.discovery.candidates import InvalidMod
 from modhost.loader.discovery.mod_reader import read_mod
 from modhost.loader.index.format import FILE_NAME, FORMAT, Index, checked_file_name
 from modhost.loader.index.releases import sha256_of
+from modhost.loader.manifests.manifest import Manifest
 from modhost.loader.manifests.versions import Version
 
 
@@ -42,14 +43,21 @@ def write_index(folder: Path, limits: Limits) -> dict[str, list[Any]]:
                 raise ModError(
                     f"{problem}, which players may have locked. Raise its version.", where=str(path)
                 )
-        versions[version] = {
-            **entry,
-            "language": source.language.name,
-            "manifest": source.manifest.to_data(),
-        }
+        versions[version] = {**entry, "language": source.language.name, **_listed(source.manifest)}
     mods = {id: [found[id][each] for each in sorted(found[id])] for id in sorted(found)}
     text = json.dumps(
         {"modhost": "index", "format": FORMAT, "mods": mods}, ensure_ascii=False, indent=1
     )
     write_atomically(file, f"{text}\n".encode())
     return mods
+
+
+def _listed(manifest: Manifest) -> dict[str, Any]:
+    """Return a manifest's part of an entry, which an older host can read and pass over."""
+    data = manifest.to_data()
+    if manifest.api < manifest.least_api:  # The zip was not made by `pack`.
+        data["api"] = manifest.least_api
+    if not manifest.game.entries:
+        return {"manifest": data}
+    data["depends"] = list(map(str, manifest.depends))
+    return {"manifest": data, "game_depends": list(map(str, manifest.game.entries))}

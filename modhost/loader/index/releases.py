@@ -14,6 +14,7 @@ from modhost.core.limits import MEGABYTE, FixedLimit, Limits
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.index.fetch import Location, locate
 from modhost.loader.index.format import FILE_NAME, Index, IndexEntry
+from modhost.loader.manifests.game_requirement import GameRequirement, split_depends
 from modhost.loader.manifests.manifest import API
 from modhost.loader.manifests.requirements import Requirement, checked_id
 from modhost.loader.manifests.versions import Version
@@ -37,6 +38,7 @@ class Release:
     depends: tuple[Requirement, ...]
     conflicts: tuple[Requirement, ...]
     former_ids: tuple[str, ...]
+    game: GameRequirement
     api: int = API
     path: Path | None = None
     entry: IndexEntry | None = None
@@ -49,7 +51,23 @@ class Release:
     def of(cls, source: ModSource) -> Self:
         manifest = source.manifest
         needs = tuple(manifest.depends), tuple(manifest.conflicts), tuple(manifest.former_ids)
-        return cls(source.id, manifest.version, source.language.name, *needs, path=source.path)
+        return cls(
+            source.id,
+            manifest.version,
+            source.language.name,
+            *needs,
+            manifest.game,
+            path=source.path,
+        )
+
+    def fits(self, game_version: Version) -> bool:
+        return self.api <= API and self.game.allows(game_version)
+
+    def mismatch(self, game_version: Version) -> str | None:
+        """Return why it does not fit the game, with the cure, in words that follow its name."""
+        if self.api > API:
+            return f"requires api {self.api}, and this game has api {API}. Update the game."
+        return self.game.mismatch(game_version)
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -163,19 +181,22 @@ def _fetch(location: Location) -> Index:
 
 def _releases(id: str, location: Location, index: Index) -> list[Release]:
     try:
-        return [
-            Release(
-                checked_id(id),
-                _version(entry.manifest.version),
-                entry.language,
-                tuple(map(_requirement, entry.manifest.depends)),
-                tuple(map(_requirement, entry.manifest.conflicts)),
-                tuple(entry.manifest.former_ids),
-                entry.manifest.api,
-                entry=entry,
-                location=location,
-            )
-            for entry in index.entries(id)
-        ]
+        return [_release(id, location, entry) for entry in index.entries(id)]
     except ValueError as problem:
         raise index.malformed(f"{id}: {problem}") from None
+
+
+def _release(id: str, location: Location, entry: IndexEntry) -> Release:
+    depends, game = split_depends(map(_requirement, (*entry.manifest.depends, *entry.game_depends)))
+    return Release(
+        checked_id(id),
+        _version(entry.manifest.version),
+        entry.language,
+        tuple(depends),
+        tuple(map(_requirement, entry.manifest.conflicts)),
+        tuple(entry.manifest.former_ids),
+        game,
+        entry.manifest.api,
+        entry=entry,
+        location=location,
+    )

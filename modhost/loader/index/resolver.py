@@ -26,7 +26,7 @@ _LINES_SHOWN: Final = 8
 
 class _Kind(Enum):
     RUNS = auto()
-    """The mod is there, with all that it needs."""
+    """The mod is there, with all that it needs, and fits the game."""
     STAYS = auto()
     """The mod is there, and may go on lacking what it lacks now."""
     CONFLICT = auto()
@@ -247,7 +247,10 @@ class _Search:
                     release.id == id or release.id == self._choices.meant_by(id)
                 )
             else:
-                verdict = release.id == need.id and not is_meant
+                may_wait = need.kind is _Kind.STAYS
+                verdict = release.id == need.id and not (
+                    is_meant and (may_wait or self._choices.fits(release))
+                )
             self._verdicts[need, release] = verdict
         return verdict
 
@@ -270,15 +273,17 @@ def _explain(dead_end: _DeadEnd, roots: list[_Need], choices: Choices) -> list[s
         for release, needs, _ in each.causes:
             for need in needs:
                 versions.setdefault((release.id, need), {})[release] = None
-    lines: dict[str, str] = {}
+    lines: dict[str, _Need] = {}
     for (_, need), (first, *others) in versions.items():
         verb = "conflicts with" if need.kind is _Kind.CONFLICT else "needs"
         more = f", like {len(others)} more of its versions" * bool(others)
-        lines[f"{first} {verb} {need.requirement}{more}"] = need.id
+        lines[f"{first} {verb} {need.requirement}{more}"] = need
     for need in filter(dead_end.facts.__contains__, roots):
         who = "you have" if need.kind is _Kind.STAYS else "you asked for"
-        lines[f"{who} {need.requirement}"] = need.id
-    obstacles = {id: choices.obstacle(id) for id in dict.fromkeys(lines.values())}
+        lines[f"{who} {need.requirement}"] = need
+    obstacles = {id: choices.obstacle(id) for id in dict.fromkeys(e.id for e in lines.values())}
     ids = sorted(obstacles, key=lambda id: obstacles[id] is None)[:_LINES_SHOWN]
     supplies = dict.fromkeys(obstacles[id] or choices.supply(id) for id in ids)
-    return [*list(lines)[:_LINES_SHOWN], *supplies]
+    running = (each for each in lines.values() if each.kind is _Kind.RUNS and each.id in ids)
+    mismatches = dict.fromkeys(choices.mismatch(each.id, each.requirement) for each in running)
+    return [*list(lines)[:_LINES_SHOWN], *supplies, *[*filter(None, mismatches)][:_LINES_SHOWN]]

@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    PrivateAttr,
     ValidationError,
     WithJsonSchema,
     model_validator,
@@ -19,6 +20,7 @@ from pydantic import (
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.loader import toml
+from modhost.loader.manifests.game_requirement import GameRequirement, split_depends
 from modhost.loader.manifests.requirements import Requirement, checked_id
 from modhost.loader.manifests.versions import Version
 
@@ -36,10 +38,22 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _other_mod(value: object) -> Requirement:
+    if (requirement := Requirement.parse(value)).is_game:
+        raise ValueError(
+            "the game is always there, so only 'depends' may name it. "
+            'Say which versions work, as in depends = ["game >= 1.2, != 1.3"]'
+        )
+    return requirement
+
+
 _TEXT: Final = WithJsonSchema({"type": "string"})
 _Requirements = Annotated[
     list[Annotated[Requirement, PlainValidator(Requirement.parse), _TEXT]],
     BeforeValidator(_as_list),
+]
+_OtherMods = Annotated[
+    list[Annotated[Requirement, PlainValidator(_other_mod), _TEXT]], BeforeValidator(_as_list)
 ]
 _NEEDS: Final = ("depends", "optional_depends", "conflicts")
 _KINDS: Final = {
@@ -113,12 +127,11 @@ class Manifest(BaseModel):
     license: str = ""
     url: str = ""
     depends: _Requirements = Field(
-        [], description='Mods that must load first: "tiles >= 1.0, < 2".'
+        [],
+        description='Mods that must load first: "tiles >= 1.0, < 2". "game >= 1.2" means the game.',
     )
-    optional_depends: _Requirements = Field(
-        [], description="Mods that load first if they are there."
-    )
-    conflicts: _Requirements = Field([], description="Mods that it cannot run beside.")
+    optional_depends: _OtherMods = Field([], description="Mods that load first if they are there.")
+    conflicts: _OtherMods = Field([], description="Mods that it cannot run beside.")
     load_before: Annotated[
         list[Annotated[str, PlainValidator(checked_id), _TEXT]], BeforeValidator(_as_list)
     ] = Field([], description="Mods that load later, unless the player says otherwise.")
@@ -126,6 +139,16 @@ class Manifest(BaseModel):
         str,
         Annotated[Setting, BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})],
     ] = Field({}, description="What players may set in settings.toml.")
+    _game: GameRequirement = PrivateAttr()
+
+    def model_post_init(self, context: Any, /) -> None:
+        # From here on `depends` has only mods, so nothing can take the game for one.
+        self.depends[:], self._game = split_depends(self.depends)
+
+    @property
+    def game(self) -> GameRequirement:
+        """The API versions of the game that it runs on."""
+        return self._game
 
     @property
     def requirements(self) -> list[Requirement]:
@@ -147,15 +170,18 @@ class Manifest(BaseModel):
 
     @property
     def least_api(self) -> int:
-        """The oldest `api` that has every key that it uses."""
-        return 2 if self.load_before or any(each.step for each in self.settings.values()) else 1
+        """The oldest `api` that has all that it uses."""
+        has_step = any(each.step for each in self.settings.values())
+        return 2 if self.load_before or has_step or self.game.entries else 1
 
     def to_data(self) -> dict[str, Any]:
         """Return it as JSON data, without its id and without what is not stated."""
+        needs = {key: getattr(self, key) for key in _NEEDS}
+        needs["depends"] = [*self.game.entries, *self.depends]
         return {
             "version": str(self.version),
             **self.model_dump(exclude={"id", "version", *_NEEDS}, exclude_defaults=True),
-            **{key: list(map(str, getattr(self, key))) for key in _NEEDS if getattr(self, key)},
+            **{key: list(map(str, entries)) for key, entries in needs.items() if entries},
         }
 
 

@@ -31,7 +31,7 @@ def checked_id(value: object) -> str:
 
 @dataclass(frozen=True)
 class Requirement:
-    """A mod's id, and which of its versions are meant."""
+    """A mod's id, or "game", and which of its versions are meant."""
 
     id: str
     versions: Range = field(default_factory=Range)
@@ -41,6 +41,10 @@ class Requirement:
 
     def allows(self, version: Version) -> bool:
         return version in self.versions
+
+    @property
+    def is_game(self) -> bool:
+        return self.id == GAME.id
 
     @property
     def shorter_id(self) -> str | None:
@@ -65,7 +69,7 @@ class Requirement:
             raise ValueError(invalid_range(value))
         if "," in id:
             raise ValueError(f"{value!r} is not one mod. {_EXAMPLE}")
-        return cls(checked_id(id), versions)
+        return cls(GAME.id if id.casefold() == GAME.id else checked_id(id), versions)
 
 
 def invalid_range(requirement: str) -> str:

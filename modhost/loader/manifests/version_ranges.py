@@ -1,7 +1,7 @@
 """Parses version ranges, in the notations of pip, npm, Cargo and RubyGems."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Final, Self, TypeAlias
 
@@ -25,6 +25,15 @@ class Range:
 
     def __contains__(self, version: Version) -> bool:
         return any(all(test(version) for test in tests) for tests in self._alternatives)
+
+    def possible_starts(self) -> Iterator[Version]:
+        """Yield each version that it names and the next ones: all where a part of it may begin."""
+        for clause in _CLAUSE.finditer(self.text):
+            wildcard = _WILDCARD.fullmatch(clause["version"])
+            if text := wildcard["numbers"] if wildcard else clause["version"]:
+                yield (bound := Version.parse(text))
+                for numbers in (bound.numbers, (*bound.numbers, 0, 0, 0, 0)):
+                    yield Version.parse(_next(numbers))
 
     @classmethod
     def parse(cls, text: str) -> Self:

@@ -97,6 +97,11 @@ class Version:
         return cls(precedence, label, numbers, parts[0].lstrip("vV"))
 
 
+def checked_version(text: str) -> str:
+    """Return the text of a version as the host writes it, or raise `ValueError`."""
+    return str(Version.parse(text))
+
+
 def lowest_precedence(numbers: tuple[int, ...]) -> Precedence:
     """Return the precedence just before a release and all of its pre-releases."""
     while numbers and numbers[-1] == 0:

@@ -8,6 +8,7 @@ from typing import Any
 from modhost.content.translations.languages import ENGLISH
 from modhost.core.errors import ModError
 from modhost.loader.discovery.candidates import Candidate, ModSource
+from modhost.loader.manifests.game_requirement import UNVERSIONED
 from modhost.loader.repositories.transaction import Change
 from modhost.loader.settings.player_settings import DEFAULT_VOLUME
 from modhost.loader.settings.presets import Preset
@@ -18,6 +19,8 @@ class ModRepository(ABC):
 
     problems: Sequence[ModError] = ()
     """What is wrong with the folder and the player's settings."""
+    game_version = UNVERSIONED
+    """The API version that its mods must fit."""
     language = ENGLISH
     volume = DEFAULT_VOLUME
     """In percent."""

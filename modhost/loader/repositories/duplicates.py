@@ -11,12 +11,16 @@ from modhost.loader.manifests.versions import Version
 
 
 class CopyRanking:
-    """Orders copies by how many of the other mods accept them, and then by version."""
+    """Orders copies by whether they fit the game, by how many mods accept them, and by version."""
 
     def __init__(
-        self, copies: Mapping[str, list[Candidate]], is_disabled: Callable[[str], bool]
+        self,
+        copies: Mapping[str, list[Candidate]],
+        is_disabled: Callable[[str], bool],
+        game_version: Version,
     ) -> None:
         self._copies: Final = copies
+        self._game_version: Final = game_version
         self._ranked: dict[str, list[Candidate]] = {}
         self._usable: dict[str, list[Candidate]] = {}
         """Each mod's copies that are accepted as widely as its best one."""
@@ -33,14 +37,17 @@ class CopyRanking:
             # Set before its dependents are ranked, so that a cycle of them ends here.
             self._ranked[id] = newest_first = sorted(copies, key=_recency, reverse=True)
             users = [self._manifests_of(user) for user in sorted(self._users.get(id, ()))]
-            votes = {each: _votes(id, _version(each), users) for each in copies}
+            votes = {e: (self._fits(e), *_votes(id, _version(e), users)) for e in copies}
             self._ranked[id] = ranked = sorted(newest_first, key=votes.__getitem__, reverse=True)
-            self._usable[id] = [each for each in ranked if votes[each][0] == votes[ranked[0]][0]]
+            self._usable[id] = [each for each in ranked if votes[each][:2] == votes[ranked[0]][:2]]
         return self._ranked.get(id, copies)
 
     def _manifests_of(self, id: str) -> list[Manifest]:
         ranked = self.best_first(id)
-        return _manifests(self._usable.get(id, ranked))
+        return _manifests(list(filter(self._fits, self._usable.get(id, ranked))))
+
+    def _fits(self, copy: Candidate) -> bool:
+        return not isinstance(copy, ModSource) or copy.manifest.game.allows(self._game_version)
 
 
 def _votes(id: str, version: Version, users: list[list[Manifest]]) -> tuple[int, ...]:

@@ -14,6 +14,8 @@ from modhost.core.ownership.owner import GAME
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.discovery.former_ids import current_ids, declared_renames
 from modhost.loader.discovery.id_from_filename import loose_key, normalize_id, parse_path
+from modhost.loader.manifests.game_requirement import UNVERSIONED
+from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.duplicates import CopyRanking
 from modhost.loader.repositories.install import install, read_for_install
@@ -45,12 +47,14 @@ class FolderRepository(ModRepository):
         folder: Path | None,
         limits: Limits,
         *,
+        game_version: Version = UNVERSIONED,
         entry_points: bool = False,
         overrides: Mapping[str, Mapping[str, Any]] | None = None,
         only: Collection[str] | None = None,
         use_settings: bool = True,
     ) -> None:
         self.folder: Final = folder
+        self.game_version = game_version
         self._limits = limits
         self._overrides = {id: dict(values) for id, values in (overrides or {}).items()}
         self._is_override_changed = False
@@ -207,7 +211,7 @@ class FolderRepository(ModRepository):
             for id, copies in found.items()
             if self._only is None or id in self._only
         }
-        ranking = CopyRanking(seen, self.is_disabled)
+        ranking = CopyRanking(seen, self.is_disabled, self.game_version)
         before, self._copies = self._copies, {id: ranking.best_first(id) for id in seen}
         was_disabled = self._disabled
         self._disabled = set(filter(self.is_disabled, {*self._settings.disabled, *before, *seen}))

@@ -79,7 +79,8 @@ class StorePage:
         record = self._host.mods.get(id)
         actions: dict[str, Callable[[], object]] = {}
         if listing.installed is None:
-            actions["install"] = partial(self._plan, store.plan_install, id)
+            if not listing.problem:
+                actions["install"] = partial(self._plan, store.plan_install, id)
         else:
             if record and record.state == "waiting" and record.language == "python":
                 actions["trust"] = partial(self._ask_for_trust, id)
@@ -90,6 +91,8 @@ class StorePage:
         about = [w.Text(f"{id} {listing.version[:40]}{rights}", style="bold")]
         if listing.description:
             about.append(w.Text(listing.description, style="small", colour="grey"))
+        if listing.problem:
+            about.append(w.Text(listing.problem, style="small", colour="yellow"))
         buttons = [
             w.Button(t(f"store-{name}"), do, id=f"{name} {id}", width=84)
             for name, do in actions.items()
