@@ -232,6 +232,14 @@ def game_class(factory: str = DEFAULT_GAME) -> type:
     return cls if isinstance(cls, type) else type(make_game(factory))
 
 
+def class_version(cls: type, factory: str) -> Version:
+    """Return a game's `api_version`. The factory is called only if instances set their own."""
+    constructors = (getattr(vars(each).get("__init__"), "__code__", None) for each in cls.__mro__)
+    is_assigned = any("api_version" in each.co_names for each in constructors if each)
+    is_computed = hasattr(getattr(cls, "api_version", None), "__get__")
+    return game_version(make_game(factory) if is_assigned or is_computed else cls)
+
+
 def _import(factory: str, option: str) -> Any:
     if factory != DEFAULT_GAME and "" not in sys.path:
         sys.path.append("")

@@ -13,6 +13,7 @@ class Value:
     optional: bool = False
     read_only: bool = False
     default: str = ""
+    deprecated: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Function:
     first_result: bool = False
     inherited: bool = False
     """Whether a parent has it too, with a wider result."""
+    deprecated: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What a manifest's `depends` asks of the game's API version."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final
@@ -9,6 +10,8 @@ from modhost.loader.manifests.versions import Version
 
 UNVERSIONED: Final = Version.parse("0")
 """The API version of a game that states none."""
+_STARTS_TRIED: Final = 100
+"""Each is tested against every clause, and a stranger's manifest may have thousands."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,8 @@ class GameRequirement:
         if self.allows(version):
             return None
         starts = (start for each in self.entries for start in each.versions.possible_starts())
-        is_too_old = any(start > version and self.allows(start) for start in starts)
+        tried = itertools.islice(starts, _STARTS_TRIED)
+        is_too_old = any(start > version and self.allows(start) for start in tried)
         cure = "Update the game." if is_too_old else "Update the mod, or ask its author to."
         return f"requires {self}, but the game's API is version {version}. {cure}"
 

@@ -1,5 +1,6 @@
 """Parses version ranges, in the notations of pip, npm, Cargo and RubyGems."""
 
+import contextlib
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -31,9 +32,10 @@ class Range:
         for clause in _CLAUSE.finditer(self.text):
             wildcard = _WILDCARD.fullmatch(clause["version"])
             if text := wildcard["numbers"] if wildcard else clause["version"]:
-                yield (bound := Version.parse(text))
-                for numbers in (bound.numbers, (*bound.numbers, 0, 0, 0, 0)):
-                    yield Version.parse(_next(numbers))
+                with contextlib.suppress(ValueError):  # The next one may be too long.
+                    yield (bound := Version.parse(text))
+                    for numbers in (bound.numbers, (*bound.numbers, 0, 0, 0, 0)):
+                        yield Version.parse(_next(numbers))
 
     @classmethod
     def parse(cls, text: str) -> Self:

@@ -89,8 +89,9 @@ def test_the_checked_in_sdk_and_reference_are_fresh(tmp_path):
     assert sdk("--out", tmp_path).exit_code == 0
     written = sorted(path.name for path in tmp_path.iterdir())
     schemas = [f"content.{name}.schema.json" for name in ("block", "enemy_kind", "item", "special")]
-    assert written == [*schemas, "mod.schema.json", "modhost.lua", "plugin.lua", "reference.md"]
-    for name in written:
+    kept_files = [*schemas, "mod.schema.json", "modhost.lua", "plugin.lua", "reference.md"]
+    assert written == ["api.json", *kept_files]
+    for name in kept_files:
         kept = ROOT / ("docs/reference/api.md" if name == "reference.md" else f"sdk/{name}")
         is_fresh = kept.read_text("utf-8") == (tmp_path / name).read_text("utf-8")
         assert is_fresh, f"{kept} is stale. Run `make sdk`."

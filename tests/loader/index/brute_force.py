@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from modhost import Limits, ModError
 from modhost.loader.index.plans import Planner
+from modhost.loader.manifests.versions import Version
 
 OPERATORS = {
     "": lambda version, bound: True,
@@ -27,6 +28,7 @@ OPERATORS = {
 }
 OLD = "old"
 """An id that no mod has, and that some may claim."""
+GAME_VERSION = 2
 
 
 class Need(NamedTuple):
@@ -44,10 +46,15 @@ class Mod(NamedTuple):
     depends: tuple[Need, ...]
     conflicts: tuple[Need, ...]
     former_ids: tuple[str, ...]
+    game: tuple[Need, ...]
 
     def manifest(self):
-        lists = ("depends", "conflicts", "former_ids")
-        return {"version": str(self.version)} | {k: list(map(str, getattr(self, k))) for k in lists}
+        lists = {k: list(map(str, getattr(self, k))) for k in ("conflicts", "former_ids")}
+        depends = list(map(str, self.depends + self.game))
+        return {"version": str(self.version), "depends": depends, **lists}
+
+    def fits_game(self):
+        return all(OPERATORS[need.operator](GAME_VERSION, need.bound) for need in self.game)
 
 
 class Case:
@@ -57,6 +64,7 @@ class Case:
         self.random = rng = random.Random(seed)
         self.ids = list("abcdef"[: rng.randint(3, 6)])
         has_renames, is_empty = rng.random() < 0.3, rng.random() < 0.4
+        has_game_ranges = rng.random() < 0.5
         self.names = self.ids + [OLD] * has_renames
         self.index = {
             id: [
@@ -66,6 +74,7 @@ class Case:
                     self.needs(rng.choice([0, 1, 1, 2]), but=id),
                     self.needs(rng.choice([0, 0, 1]), but=id),
                     (OLD,) * (has_renames and rng.random() < 0.15),
+                    (self.need("game"),) * (has_game_ranges and rng.random() < 0.6),
                 )
                 for version in sorted(rng.sample([1, 2, 3], rng.choice([1, 2, 3, 3])))
             ]
@@ -79,9 +88,11 @@ class Case:
         self.asked = () if self.is_update else self.needs(rng.randint(1, 2))
 
     def needs(self, count, but=None):
-        rng = self.random
-        ids = rng.sample([each for each in self.names if each != but], count)
-        return tuple(Need(id, rng.choice(["", "", *OPERATORS]), rng.randint(1, 3)) for id in ids)
+        ids = self.random.sample([each for each in self.names if each != but], count)
+        return tuple(map(self.need, ids))
+
+    def need(self, id):
+        return Need(id, self.random.choice(["", "", *OPERATORS]), self.random.randint(1, 3))
 
     def meant(self, id):
         if id == OLD:
@@ -112,6 +123,8 @@ class Case:
         changed = [id for id in mods if mods[id] != self.enabled.get(id)]
         must_run = self.reached(mods, [*changed, *(need.id for need in self.asked)])
         for id, mod in mods.items():
+            if id in must_run and not mod.fits_game():
+                return False
             for need in mod.depends:
                 is_due = id in must_run or self.meets(self.enabled, need)
                 if is_due and not self.meets(mods, need):
@@ -132,8 +145,9 @@ class Case:
         ranks = []
         for id in [*(self.meant(need.id) for need in self.asked), *self.enabled]:
             version, own = mods[id].version, self.installed.get(id)
-            is_newer = self.is_update and version > own.version
-            ranks.append((is_newer, mods[id] == own, version))
+            is_better = self.is_update and mods[id] != own
+            is_better = is_better and (version > own.version or not own.fits_game())
+            ranks.append((is_better, mods[id] == own, version))
         return ranks
 
     def planned(self, folder):
@@ -158,7 +172,8 @@ class Case:
         (folder / "index.json").write_text(
             json.dumps({"modhost": "index", "format": 1, "mods": listed})
         )
-        planner = Planner(mods, Limits(), addresses=[str(folder)])
+        version = Version.parse(str(GAME_VERSION))
+        planner = Planner(mods, Limits(), game_version=version, addresses=[str(folder)])
         try:
             specs = list(map(str, self.asked))
             plan = planner.update([]) if self.is_update else planner.install(specs)

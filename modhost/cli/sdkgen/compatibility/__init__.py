@@ -1,0 +1,1 @@
+"""Comparing two versions of a game's API, for `modhost sdk --compare`."""
