@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 from benchmarks.harness import Row, hosted, race
-from modhost import Registry, hookable
+from modhost import Registry, expose_module, hookable
 
 HOOKS = """
 def hook(amount): pass
@@ -36,7 +37,19 @@ def new_class() -> Any:
     return Fighter
 
 
+def unhooked_function() -> Row:
+    formula = ModuleType("formula")
+    exec("def offered(attack): return attack\ndef plain(attack): return attack", vars(formula))
+    expose_module(formula, hooks=["offered"])
+    calls = {name: f"{name}(1)" for name in ("offered", "plain")}
+    with hosted(object(), {}):
+        best = race(calls, offered=formula.offered, plain=formula.plain)
+    work = "a module's function that nobody hooks"
+    return Row(work, best["offered"], "plain", best["plain"], at_most=3)
+
+
 def rows() -> Iterator[Row]:
+    yield unhooked_function()
     calls = {name: f"{name}.take_damage(1)" for name in ("idle", "plain", "own", "one")}
     few, many, hooked, own = new_class(), new_class(), new_class(), new_class()()
     crowd = [[few() for _ in range(10)], [cls() for cls in (many, hooked) for _ in range(100_000)]]

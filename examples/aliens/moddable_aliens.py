@@ -1,6 +1,5 @@
 """Makes pygame's own example, aliens, moddable. Its sprites are used as they are installed."""
 
-import logging
 import sys
 from pathlib import Path
 
@@ -9,18 +8,11 @@ from pygame.examples import aliens as game
 from pygame.sprite import Group, groupcollide, spritecollide
 
 from modhost import Exposed, GameContext, SyncHost, expose_type
-from modhost.pygame import Media, Overlay
+from modhost.pygame import Media, play
 
 expose_type(game.Alien, fields={"facing": int}, readonly={"frame": int}, hooks=["update"])
 expose_type(game.Player, hooks=["move"])
 expose_type(game.Bomb, hooks=["update"])
-PICTURES = {
-    game.Player: ["player1"] * 2,
-    game.Explosion: ["explosion1"] * 2,
-    game.Bomb: ["bomb"],
-    game.Shot: ["shot"],
-    game.Alien: ["alien1", "alien2", "alien3"],
-}
 
 
 def read_keys() -> tuple[int, bool]:
@@ -38,51 +30,47 @@ class Aliens:
 
     def attach(self, context: GameContext) -> None:
         self.sprites, self.aliens, self.shots, self.bombs = Group(), Group(), Group(), Group()
-        for cls in PICTURES:
-            own = {game.Alien: [self.aliens], game.Shot: [self.shots], game.Bomb: [self.bombs]}
-            cls.containers = self.sprites, *own.get(cls, ())
+        own = {game.Alien: self.aliens, game.Shot: self.shots, game.Bomb: self.bombs}
+        for cls in (*own, game.Player, game.Explosion):
+            cls.containers = self.sprites, own.get(cls, self.sprites)
         self.random = game.random = context.random
-        self.media = Media(context.assets, Path(game.main_dir, "data"))
-        self.sound = context.sound
+        self.media, self.sound = Media(context.assets, Path(game.main_dir, "data")), context.sound
         self.keys = context.input("keys", read_keys)
         self.load_pictures()
         self.player = game.Player()
         context.assets.on_change.add(lambda _: self.load_pictures())
-        context.on_tick(self.update)
+        context.on_tick(lambda dt: self.update() if dt else None)
 
     def load_pictures(self) -> None:
-        for cls, names in PICTURES.items():
-            cls.images = [self.media.image(f"{name}.gif") for name in names]
-        game.Player.images[1] = pygame.transform.flip(game.Player.images[0], True, False)
+        image = self.media.image
+        for cls, first in (game.Player, "player1.gif"), (game.Explosion, "explosion1.gif"):
+            cls.images = [image(first), pygame.transform.flip(image(first), True, False)]
+        game.Bomb.images, game.Shot.images = [image("bomb.gif")], [image("shot.gif")]
+        game.Alien.images = [image(f"alien{n}.gif") for n in (1, 2, 3)]
 
-    def update(self, dt: float) -> None:
+    def update(self) -> None:
         self.sprites.update()
-        steer, is_firing = self.keys()
-        self.player.move(steer)
-        if (
-            is_firing
-            and not self.player.reloading
-            and self.player.alive()
-            and len(self.shots) < game.MAX_SHOTS
-        ):
-            game.Shot(self.player.gunpos())
+        (steer, is_firing), player = self.keys(), self.player
+        player.move(steer)
+        can_fire = player.alive() and not player.reloading and len(self.shots) < game.MAX_SHOTS
+        if is_firing and can_fire:
+            game.Shot(player.gunpos())
             self.media.play("car_door.wav", self.sound.volume)
-        self.player.reloading = is_firing
+        player.reloading = is_firing
         if self.random.randrange(game.ALIEN_ODDS + game.ALIEN_RELOAD) == 0:
             game.Alien()
         if self.aliens and self.random.randrange(game.BOMB_ODDS) == 0:
             game.Bomb(self.aliens.sprites()[-1])
         destroyed = list(groupcollide(self.aliens, self.shots, True, True))
         self.score += len(destroyed)
-        if self.player.alive() and spritecollide(self.player, Group(self.aliens, self.bombs), True):
-            self.player.kill()
-            destroyed.append(self.player)
+        if player.alive() and spritecollide(player, Group(self.aliens, self.bombs), True):
+            player.kill()
+            destroyed.append(player)
         for sprite in destroyed:
             game.Explosion(sprite)
             self.media.play("boom.wav", self.sound.volume)
 
     def serialize(self) -> object:
-        """Return what a replay is compared by."""
         return self.score, [[type(each).__name__, *each.rect] for each in self.sprites]
 
     def draw(self, screen: pygame.Surface) -> None:
@@ -92,19 +80,7 @@ class Aliens:
         screen.blit(pygame.Font(None, 22).render(f"{self.score} points", True, "white"), (10, 455))
 
 
-def play(record: str | None = None) -> None:
-    pygame.init()
-    screen, clock = pygame.display.set_mode(game.SCREENRECT.size), pygame.Clock()
-    with SyncHost(Aliens(), Path(__file__).with_name("mods"), watch=True, record=record) as host:
-        overlay = Overlay(host)
-        while not any(not overlay.handle(e) and e.type == pygame.QUIT for e in pygame.event.get()):
-            host.tick(1 / 40)
-            host.game.draw(screen)
-            overlay.draw(screen)
-            pygame.display.flip()
-            clock.tick(40)
-
-
 if __name__ == "__main__":
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    play(*sys.argv[1:])
+    mods, record = Path(__file__).with_name("mods"), next(iter(sys.argv[1:]), None)
+    with SyncHost(Aliens(), mods, watch=True, record=record) as host:
+        play(host, host.game.draw, game.SCREENRECT.size, fps=40)

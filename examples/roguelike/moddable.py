@@ -1,15 +1,18 @@
 """Makes the Python roguelike tutorial's game moddable. Run it from the game's folder."""
 
+import copy
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import entity_factories
 import main
 import procgen
 import setup_game
-from components import ai, consumable, equipment, fighter, inventory, level
+from components import consumable
+from components.fighter import Fighter
 from engine import Engine
 from entity import Actor, Entity, Item
 from message_log import MessageLog
@@ -41,17 +44,12 @@ class Potion(Thing):
 
 monsters, items = Registry("monster", Monster), Registry("item", Potion)
 expose_type(Entity, fields=["x", "y", "name", "char"], hooks=["move"])
-expose_type(Actor, readonly={"fighter": fighter.Fighter, "is_alive": bool})
-expose_type(
-    fighter.Fighter,
-    readonly=["hp", "parent"],
-    methods=["heal", "take_damage"],
-    hooks=["take_damage"],
-)
+expose_type(Actor, readonly={"fighter": Fighter, "is_alive": bool})
+expose_type(Fighter, readonly=["hp", "parent"], methods=["heal", "take_damage"])
+expose_type(Fighter, hooks=["take_damage"])
 expose_type(MessageLog, methods=["add_message"])
-expose_type(
-    Engine, readonly={"player": Actor, "message_log": MessageLog}, hooks=["handle_enemy_turns"]
-)
+expose_type(Engine, readonly={"player": Actor, "message_log": MessageLog})
+expose_type(Engine, hooks=["handle_enemy_turns"])
 
 
 class ModEffect(consumable.Consumable):
@@ -75,51 +73,42 @@ class Roguelike:
     def attach(self, context: GameContext) -> None:
         context.add_registry(monsters)
         context.add_registry(items)
-        context.on_setup.add(lambda: setattr(self, "engine", new_game()))
+        context.intercept(procgen.get_entities_at_random, with_mods)
+        context.on_setup.add(lambda: setattr(self, "engine", setup_game.new_game()))
 
 
 def with_mods(table: Any, count: int, floor: int) -> Any:
     """Add the mods' monsters or items to one of the dungeon's tables of chances."""
     registry: Registry[Any] = monsters if table is procgen.enemy_chances else items
-    added = [
-        (build(name, thing), thing.chance)
-        for name in registry.names()
-        if (thing := registry.require(name)).floor <= floor
-    ]
-    return choose({-1: added, **table}, count, floor)
+    things = {name: registry.require(name) for name in registry.names()}
+    added = [(build(name, it), it.chance) for name, it in things.items() if it.floor <= floor]
+    return procgen.get_entities_at_random({-1: added, **table}, count, floor)
 
 
 def build(name: str, thing: Monster | Potion) -> Entity:
-    looks = {"name": thing.title, "char": thing.char, "color": thing.color}
     if isinstance(thing, Potion):
-        return Item(**looks, consumable=ModEffect(name))
-    parts = {
-        "equipment": equipment.Equipment(),
-        "inventory": inventory.Inventory(0),
-        "level": level.Level(xp_given=thing.xp),
-    }
-    return Actor(
-        **looks,
-        **parts,
-        ai_cls=ai.HostileEnemy,
-        fighter=fighter.Fighter(thing.hp, thing.defense, thing.power),
-    )
+        made = Item(consumable=ModEffect(name))
+    else:
+        made = copy.deepcopy(entity_factories.orc)
+        made.fighter = Fighter(thing.hp, thing.defense, thing.power)
+        made.fighter.parent, made.level.xp_given = made, thing.xp
+    made.name, made.char, made.color = thing.title, thing.char, thing.color
+    return made
 
 
 def connect(host: SyncHost[Roguelike]) -> None:
     """Tell the host when a game begins, is saved or is loaded, and when a turn has passed."""
-    save, load, update = Engine.save_as, setup_game.load_game, Engine.update_fov
 
     def begin() -> Engine | None:
         host.new_game()
         return host.game.engine
 
-    def save_with_mods(engine: Engine, file: str) -> None:
+    def save(engine: Engine, file: str) -> None:
         engine.mods = host.snapshot()
-        save(engine, file)
+        engine.save_as(file)
 
-    def load_with_mods(file: str) -> Engine:
-        engine = host.game.engine = load(file)
+    def load(file: str) -> Engine:
+        engine = host.game.engine = setup_game.load_game(file)
         if saved := vars(engine).pop("mods", None):
             host.restore(saved)
         else:  # It was saved before the game had mods.
@@ -130,14 +119,13 @@ def connect(host: SyncHost[Roguelike]) -> None:
         if host.in_game:
             host.rescan()
             host.tick(1)
-        update(engine)
+        engine.update_fov()
 
-    setup_game.new_game, setup_game.load_game = begin, load_with_mods
-    Engine.save_as, Engine.update_fov = save_with_mods, end_turn
+    host.context.intercept(setup_game.new_game, begin)
+    host.context.intercept(setup_game.load_game, load)
+    host.context.intercept(Engine.save_as, save)
+    host.context.intercept(Engine.update_fov, end_turn)
 
-
-new_game, choose = setup_game.new_game, procgen.get_entities_at_random
-procgen.get_entities_at_random = with_mods
 
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO, format="%(message)s")

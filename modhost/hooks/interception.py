@@ -6,7 +6,8 @@ itself is given other code, and gets its own back when the last layer is removed
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from types import FunctionType
 from typing import Any, Final, TypeAlias
 
@@ -94,17 +95,27 @@ def replacing(replacement: Callable[..., Any], host: HostScope) -> Layer:
 
     def layer(below: Callable[..., Any]) -> Callable[..., Any]:
         def call(*args: Any, **keywords: Any) -> Any:
-            if is_running or current_host() is not host:
+            if is_running or is_awaited.get() or current_host() is not host:
                 return below(*args, **keywords)
             is_running.append(True)
             try:
-                return replacement(*args, **keywords)
+                result = replacement(*args, **keywords)
             finally:
                 is_running.clear()
+            return finish(result) if inspect.iscoroutinefunction(replacement) else result
 
         return call
 
+    async def finish(coroutine: Awaitable[Any]) -> Any:
+        token = is_awaited.set(True)
+        try:
+            return await coroutine
+        finally:
+            is_awaited.reset(token)
+
+    # A plain call may run the host's own tasks, so its mark is not one task's.
     is_running: list[bool] = []
+    is_awaited = ContextVar("modhost_intercepted", default=False)
     return layer
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Final, Generic, TypeVar, overload
 
@@ -14,7 +13,6 @@ from modhost.core.errors import ModError
 from modhost.core.faults.fault import Fault
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
-from modhost.hooks.interception import intercept, python_function, replacing
 from modhost.host.console.commands import HostCommands
 from modhost.host.console.list_commands import ListCommands
 from modhost.host.console.profile import ProfileCommand
@@ -44,7 +42,6 @@ from modhost.loader.repositories.install import delete_unfinished_installs
 
 GameT = TypeVar("GameT")
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class BaseHost(Generic[GameT]):
@@ -136,7 +133,6 @@ class BaseHost(Generic[GameT]):
         self._new_recorder = record and _recorder_factory(Path(record), state, mods, python=python)
         self._watch_folder = self.folder if watch else None
         self._watch_task: WatchTask | None = None
-        self._on_release: Final = ExitStack()
 
     @property
     def plugin_manager(self) -> pluggy.PluginManager:
@@ -175,20 +171,6 @@ class BaseHost(Generic[GameT]):
     def start(self, fn: Callable[..., Awaitable[T] | T], *args: Any) -> Task[T]:
         """Start `fn(*args)` without waiting. Its error is raised from a later `tick`."""
         return self._runner.start(fn, *args)
-
-    def intercept(self, function: Callable[..., Any]) -> Callable[[F], F]:
-        """Return a decorator that runs your function in place of another, until the host is left.
-
-        It is for a Python function or method that you cannot edit. Inside yours, calling that one
-        reaches the original. Mods and other hosts see nothing of it.
-        """
-        found = python_function(function, getattr(function, "__name__", "this"), "intercepted")
-
-        def decorate(replacement: F) -> F:
-            self._on_release.callback(intercept(found, replacing(replacement, self.clock.host)))
-            return replacement
-
-        return decorate
 
     async def _open(self) -> None:
         runner = self._runner
@@ -232,7 +214,7 @@ class BaseHost(Generic[GameT]):
 
     def _release(self) -> None:
         """Let go of what the host shares with the rest of the process."""
-        self._on_release.close()
+        self._state.interceptions.close()
         self.assets.close()
         self.clock.host.close()
 

@@ -82,6 +82,13 @@ class GameContext(ABC):
         """
 
     @abstractmethod
+    def intercept(self, function: Callable[..., Any], replacement: Callable[..., Any]) -> None:
+        """Run `replacement` in place of a Python function or method, until the host is left.
+
+        While it runs, calling `function` reaches the original. Other hosts see nothing of it.
+        """
+
+    @abstractmethod
     def on_tick(self, update: Callable[[float], object]) -> Registration:
         """Call `update(dt)` in every tick, after timers and before the mods' systems."""
 

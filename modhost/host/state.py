@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, Final, TypeVar
@@ -29,6 +30,7 @@ from modhost.core.state.value_codec import ValueCodec
 from modhost.events.bus import EventBus, Events
 from modhost.events.signals import Signal
 from modhost.exports.api import Exports
+from modhost.hooks.interception import intercept, python_function, replacing
 from modhost.hooks.specs import SpecManager
 from modhost.host.command_table import Commands
 from modhost.host.context import GameContext
@@ -83,6 +85,7 @@ class HostState(GameContext):
         self.systems: Final = CallbackList("a system")
         self.updates: Final = CallbackList("the game's on_tick")
         self.inputs: Final = Inputs()
+        self.interceptions: Final = ExitStack()
         self.content_parser: Final = ContentParser(self.registries)
         self.assets = Assets()
         self.assets.on_change.add(lambda _: self.ui.redraw())
@@ -123,6 +126,10 @@ class HostState(GameContext):
 
     def input(self, name: str, read: Callable[[], T]) -> Input[T]:
         return self.inputs.add(name, read)
+
+    def intercept(self, function: Callable[..., Any], replacement: Callable[..., Any]) -> None:
+        found = python_function(function, getattr(function, "__name__", "this"), "intercepted")
+        self.interceptions.callback(intercept(found, replacing(replacement, self.clock.host)))
 
     def on_tick(self, update: Callable[[float], object]) -> Registration:
         return self.updates.add(update)

@@ -8,11 +8,12 @@ if not getattr(pygame, "IS_CE", False):
         "pip uninstall pygame, and then pip install --force-reinstall pygame-ce."
     )
 
+from modhost.pygame.loop import play
 from modhost.pygame.media.overrides import Media
 from modhost.pygame.overlay.messages import Messages
 from modhost.pygame.overlay.overlay import Overlay
 from modhost.pygame.types import expose_pygame_types
 
-__all__ = ["Media", "Messages", "Overlay"]
+__all__ = ["Media", "Messages", "Overlay", "play"]
 
 expose_pygame_types()

@@ -184,9 +184,21 @@ def test_the_game_can_intercept_a_function_that_mods_hook_too(formula, mods, sta
     expose_module(formula, hooks=["damage"])
     mods.write("a.lua", 'mod:hook_all("formula", { after_damage = function(n) return n * 2 end })')
     host = start()
-    host.intercept(damage)(lambda attack: damage(attack) + 100)
+    host.context.intercept(damage, lambda attack: damage(attack) + 100)
     assert damage(3) == 104
     host.unload("a")
     assert damage(3) == 102
     host.__exit__()
     assert damage(3) == 2
+
+
+def test_calls_of_an_async_function_that_overlap_are_each_intercepted(formula, start):
+    async def slowly(n):
+        await host.clock.wait(1)
+        return await formula.later(n) + 100
+
+    host = start()
+    host.context.intercept(formula.later, slowly)
+    tasks = [host.start(formula.later, n) for n in (1, 2)]
+    host.run(host.clock.wait, 2)
+    assert [task.result() for task in tasks] == [101, 102]
