@@ -40,6 +40,11 @@ class Asteroids(game.GameView):
         super().__init__()
 
     def attach(self, context: GameContext) -> None:
+        def load(cache: arcade.TextureCacheManager, path: str, **options: Any) -> arcade.Texture:
+            override = context.assets.load(str(path).removeprefix(":resources:"), decode)
+            return override or cache.load_or_get_texture(path, **options)
+
+        context.intercept(arcade.TextureCacheManager.load_or_get_texture, load)
         context.add_registry(self.showers)
 
     def start_new_game(self) -> None:
@@ -61,16 +66,11 @@ def play(mods: Path) -> None:
     with SyncHost(view := Asteroids(), mods, watch=True) as host:
         overlay = Overlay(host, view.window)
 
-        @host.intercept(arcade.TextureCacheManager.load_or_get_texture)
-        def load(cache: arcade.TextureCacheManager, path: str, **options: Any) -> arcade.Texture:
-            override = host.assets.load(str(path).removeprefix(":resources:"), decode)
-            return override or cache.load_or_get_texture(path, **options)
-
         def on_update(dt: float) -> bool:
             host.tick(0 if overlay.has_keyboard else dt)
             if host.quit_requested:
                 arcade.exit()
-            return overlay.has_keyboard  # True keeps the event from the game, and so pauses it.
+            return overlay.has_keyboard  # True pauses the game, which then gets no event.
 
         view.start_new_game()
         view.window.show_view(view)
