@@ -1691,7 +1691,7 @@ function class:each(collection, fn) end
 ---@field [string] function
 
 --- Add a hook to every instance of a class, or to a module. Lua passes its name.
----@param cls module|string
+---@param cls string
 ---@param hook? any
 ---@param options? Mod.hook_all
 ---@return HookController<any>
@@ -2817,8 +2817,3 @@ local class = {}
 ---@param height integer
 function class:resize(width, height) end
 end
-
---- Create a module object.
----
---- The name must be a string; the optional doc argument can have any type.
----@class module

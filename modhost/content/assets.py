@@ -74,14 +74,29 @@ class Assets:
                 )
         return None
 
-    def path(self, path: str | os.PathLike[str] | Resource) -> Path | None:
-        """Return a real file: the override, else `path` itself if that is a file, else None.
+    def path(
+        self, path: str | os.PathLike[str] | Resource, folder: str | os.PathLike[str] = "."
+    ) -> Path | None:
+        """Return a real file: the override, else the game's own if it has one, else None.
 
-        It also takes a definition's file. One from a zip is unpacked until the host is left.
+        `path` is in `folder`, which mods' overrides stand in for, or is a definition's file. One
+        from a zip is unpacked until the host is left.
         """
-        file = path if isinstance(path, Resource) else self.find(path)
-        if file is None:
-            return Path(path) if Path(path).is_file() else None  # type: ignore[arg-type]
+        if isinstance(path, Resource):
+            return self._on_disk(path)
+        name = Path(path)
+        if name.is_absolute():
+            if not name.is_relative_to(root := Path(folder).absolute()):
+                raise ModError(
+                    f"no mod can override {name}, since it is outside {root}. "
+                    "Pass the folder of the game's files too, as in assets.path(path, folder)."
+                )
+            name = name.relative_to(root)
+        if file := self.find(name):
+            return self._on_disk(file)
+        return own if (own := Path(folder, path)).is_file() else None
+
+    def _on_disk(self, file: Resource) -> Path:
         data = file.read_bytes()  # Also where it is on disk, so that a recording has it.
         with contextlib.suppress(ModError):
             if (real := file.on_disk()).is_file() and real.read_bytes() == data:

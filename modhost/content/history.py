@@ -59,13 +59,15 @@ class _Layer(NamedTuple):
         return None
 
 
-def history_of(store: DefinitionStore, name: str, keyed_fields: Collection[str]) -> History:
+def history_of(
+    store: DefinitionStore, name: str, keyed_fields: Collection[str], key: str | None
+) -> History:
     """Return a definition's history. A table is split into its keys if any of those was edited."""
     entry = store.entries.by_name[name]
     assert entry.result is not None
     layers = [_Layer.of(entry.result, entry.owner.id, "defines")]
     if entry.base and (base := entry.result.below):
-        inherited = (Edit((k,), "set", v) for k, v in base.fields.items() if k != "name")
+        inherited = (Edit((k,), "set", v) for k, v in base.fields.items() if k != (key or "name"))
         given = {edit.path: edit for edit in inherited}
         layers.insert(0, _Layer(base, store.current_name(entry.base), "gives", given))
     for patch in store.patches_of(name):

@@ -14,13 +14,13 @@ class Mirror:
     ) -> None:
         if not isinstance(entries, MutableMapping):
             raise ModError(f"a registry's mirror is a dict, not {type(entries).__name__}.")
-        self._entries: Final = entries
+        self.entries: Final = entries
         self._cls, self._adopt = cls, adopt
         self._written: Final[dict[str, Any]] = {}
 
     def read(self) -> list[str]:
         """Adopt what the game has put in since it was last read. Return the names it took out."""
-        new = {k: v for k, v in self._entries.items() if self._written.get(k) is not v}
+        new = {k: v for k, v in self.entries.items() if self._written.get(k) is not v}
         for name, entry in new.items():
             if not (isinstance(name, str) and isinstance(entry, self._cls)):
                 raise ModError(
@@ -29,11 +29,11 @@ class Mirror:
                 )
         for name, entry in new.items():
             self._adopt(name, entry)
-        return [name for name in self._written if name not in self._entries]
+        return [name for name in self._written if name not in self.entries]
 
     def write(self, name: str, definition: Any) -> None:
         """Set an entry or, given None, remove it."""
         if definition is not None:
-            self._entries[name] = self._written[name] = definition
+            self.entries[name] = self._written[name] = definition
         elif self._written.pop(name, None) is not None:
-            self._entries.pop(name, None)
+            self.entries.pop(name, None)

@@ -16,6 +16,8 @@ class PatchedRegistry(Protocol):
     @property
     def keyed_fields(self) -> tuple[str, ...]: ...
     @property
+    def key(self) -> str | None: ...
+    @property
     def store(self) -> DefinitionStore: ...
 
 
@@ -55,7 +57,7 @@ def conflicts(registry: PatchedRegistry) -> list[str]:
 
     for name in store.patched_names():
         if name in store.latest:
-            found = conflicts_in(history_of(store, name, registry.keyed_fields))
+            found = conflicts_in(history_of(store, name, registry.keyed_fields, registry.key))
             lines += [f"mods disagree on the {noun} '{name}', {conflict}" for conflict in found]
         elif target := never_defined(name):
             lines += [f"{mod} patches {target}" for mod in _patchers(store, name)]
@@ -89,7 +91,7 @@ def _report(registry: PatchedRegistry, name: str) -> Iterator[str]:
         return
     base = f", based on {store.current_name(entry.base)}" if entry.base else ""
     yield f"{store.noun} {name}, defined by {entry.owner.id}{base}"
-    history = history_of(store, name, registry.keyed_fields)
+    history = history_of(store, name, registry.keyed_fields, registry.key)
     for key, steps in history.items():
         is_as_defined = len(steps) == 1 and steps[0].how == "defines"
         told = "" if is_as_defined else f": {', '.join(map(str, steps))}"

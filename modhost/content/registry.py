@@ -328,8 +328,18 @@ class Registry(Generic[T]):
                     f"the registry '{self.name}' serves another host, which is still open. Make "
                     "a Registry for each host, as in the game's __init__, or leave that host first."
                 )
+            if self._mirror is not None and any(map(self._shares_mirror, all_registries())):
+                raise ModError(
+                    f"the dict that the registry '{self.name}' mirrors holds the content of "
+                    "another host's mods. Give each host its own copy of the game's dict."
+                )
             self._host = host
         self._read_mirror()
+
+    def _shares_mirror(self, other: Registry[Any]) -> bool:
+        if other is self or not (self._mirror and other._mirror and other._host):
+            return False
+        return other._host.host is not None and other._mirror.entries is self._mirror.entries
 
     def with_functions(self, name: str, fields: Fields) -> Fields:
         """Internal: return a copy of the fields, with a plain function for each `Callback`."""

@@ -89,6 +89,7 @@ class Reviser:
         rules = self._rules
         defaults = deep_copy(rules.defaults_of(below.definition))
         old = defaults | rules.with_functions(name, below.fields)
+        old |= {alias: old[k] for alias, k in rules.field_set.aliases.items() if k in old}
         if (changes := patch.invoke(Values(deep_copy(old)))) is None:
             raise ModError("a patch's function must return the new values, or {} for none.")
         given = as_fields(changes, "what a patch's function returns")
@@ -102,9 +103,8 @@ class Reviser:
             fields.check_key(key)
             return (key,)
         first, *rest = split_key(key)
-        if (path := (fields.aliases.get(first, first), *rest))[
-            0
-        ] == BASED_ON and BASED_ON not in fields.required:
+        path = fields.aliases.get(first, first), *rest
+        if path[0] == BASED_ON and BASED_ON not in fields.required:
             raise ModError(f"'{BASED_ON}' is one name, given only where a definition is made.")
         fields.check_key(path[0])
         return path

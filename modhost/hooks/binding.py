@@ -100,6 +100,6 @@ class Binder:
             return f"{name} needs a function. Pass the function itself, without calling it."
         problem = f"{subject} has no hook '{name}'."
         if holder := self._objects_with_hook(name):
-            return f"{problem} That is a hook of {holder}: add it there with add_hook."
+            return f"{problem} That is a hook of {holder}: add it there."
         specs = self.manager.specs
         return problem + (did_you_mean(name, specs) or f" It has {', '.join(specs)}.")

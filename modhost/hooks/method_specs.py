@@ -73,7 +73,8 @@ class MethodSpecs:
             f"before_{name}",
             [*first, *self.parameters],
             hints | {"return": _BEFORE_RESULT},
-            f"Before `{name}`. Return arguments to replace, or false to cancel it. {summary}",
+            f"Before `{name}`. Return arguments to replace or, if it has no result, false to "
+            f"cancel it. {summary}",
             functools.partial(BeforeSpec, method=method, uses=self.uses, on_use=on_use),
         )
         after = self._function(

@@ -1,10 +1,13 @@
 import dataclasses
+import json
 import zipfile
 
 import pytest
 from pydantic import AliasChoices, BaseModel, Field
+from typer.testing import CliRunner
 
 from modhost import ModError, Registry, SyncHost, expose
+from modhost.cli import app
 
 
 @dataclasses.dataclass
@@ -111,9 +114,58 @@ def test_path_gives_a_real_file_from_a_folder_or_a_zip(mods, tmp_path):
     with SyncHost(object(), mods) as host:
         unpacked = host.assets.path("art/b.png")
         assert (unpacked.read_bytes(), unpacked.suffix) == (b"zip", ".PNG")
-        assert [host.assets.path(p) for p in ("art/a.png", own, "art/c.png")] == [
-            in_folder,
-            own,
-            None,
-        ]
+        asked = "art/a.png", tmp_path / "art/a.png", own, "own.png", "art/c.png"
+        found = [host.assets.path(each, tmp_path) for each in asked]
+        assert found == [in_folder, in_folder, own, own, None]
+        with pytest.raises(ModError, match="Pass the folder"):
+            host.assets.path(own, mods)
     assert not unpacked.exists()
+
+
+def test_a_dict_serves_one_host_at_a_time(mods):
+    table = {"bat": (bat := Beast("bat", "Bat", 4))}
+    mods.write("m/content/beast.toml", '[define.imp]\nbased_on = "bat"\n[patch.bat]\nhp = 9')
+    with SyncHost(Studio(Registry("beast", Beast, mirror=table, key="slug")), mods) as host:
+        assert "slug" not in host.command("why imp")
+        second = Registry("beast", Beast, mirror=table, key="slug")
+        with pytest.raises(ModError, match="its own copy"), SyncHost(Studio(second), None):
+            pass
+    with SyncHost(Studio(second), None):
+        assert (second.names(), second.get("bat")) == (["bat"], bat)
+
+
+def test_a_patchs_function_reads_aliases_and_a_models_keys_are_checked(mods, start):
+    spells = Registry("spell", Spell)
+    spells.define("mend", Spell(healAmount=4, cost=Cost(mana=7)))
+    mods.write(
+        "a.lua",
+        """mod:registry("spell"):patch("mend", function(old)
+          old.healAmount = old.healAmount + old.heal_amount
+          return old
+        end)""",
+    )
+    mods.write("b/content/spell.toml", "[patch.mend]\ncost = { mama = 3 }")
+    [fault] = start(Studio(spells)).faults
+    assert (fault.mod, "mama" in fault.message) == ("b", True)
+    assert spells.get("mend") == Spell(healAmount=8, cost=Cost(mana=7))
+
+
+def test_the_schema_knows_the_key_and_the_aliases(tmp_path, monkeypatch):
+    (tmp_path / "keyed_game.py").write_text(
+        "from pydantic import BaseModel, Field\n"
+        "from modhost import Registry\n"
+        "class Bat(BaseModel):\n"
+        "    slug: str\n"
+        "    max_hp: int = Field(alias='maxHp')\n"
+        "class Game:\n"
+        "    bats: Registry[Bat]\n"
+        "    def __init__(self):\n"
+        "        self.bats = Registry('bat', Bat, mirror=dict(), key='slug')\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    CliRunner().invoke(app, ["sdk", "--game", "keyed_game:Game", "--out", str(tmp_path)])
+    schema = json.loads((tmp_path / "content.bat.schema.json").read_text())
+    define = schema["properties"]["define"]["additionalProperties"]
+    either = {"anyOf": [{"required": ["max_hp"]}, {"required": ["maxHp"]}]}
+    assert sorted(define["properties"]) == ["based_on", "maxHp", "max_hp"]
+    assert define["else"] == {"required": [], "allOf": [either]}

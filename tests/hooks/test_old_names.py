@@ -112,3 +112,13 @@ def test_a_wrong_rename_is_refused(renamed, cause):
 
     with pytest.raises(ModError, match=cause):
         expose_type(Thing, fields=["c"], renamed=renamed)
+
+
+def test_an_old_name_works_on_the_class_too():
+    class Smith:
+        @staticmethod
+        def cost(ore):
+            return ore
+
+    expose_type(Smith, hooks=["cost"], renamed={"price": "cost"})
+    assert (Smith.price(2), Smith().price(3)) == (2, 3)

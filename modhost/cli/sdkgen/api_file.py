@@ -47,6 +47,7 @@ def api_json(api: GameApi, version: str) -> str:
 
 def read_api(path: Path) -> VersionedApi:
     """Read a file, or raise `ModError`. Unknown keys are ignored."""
+    path = path / FILE_NAME if path.is_dir() else path
     text = decode(read_limited(path, str(path), Limits(), "save_bytes"), str(path))
     try:
         return _parse(json.loads(text))

@@ -101,7 +101,7 @@ class TypeFormatter:
         if origin is Literal:
             return [literal(each) or "nil" for each in arguments]
         cls = type(None) if annotation is None else origin or annotation
-        if cls is type:
+        if cls in (type, types.ModuleType):
             return []  # Lua has no classes to pass.
         if isinstance(cls, enum.EnumMeta):
             members: Iterable[enum.Enum] = cls.__members__.values()

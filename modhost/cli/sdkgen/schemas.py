@@ -19,7 +19,13 @@ from modhost.content.fields import ClassFields, is_definition_class
 from modhost.content.registry import all_registries
 from modhost.content.reviser import BASED_ON
 from modhost.core.exposure.expose import noun_of
-from modhost.core.exposure.introspection import annotations_of, field_hint, hints_of, signature_of
+from modhost.core.exposure.introspection import (
+    annotations_of,
+    field_aliases,
+    field_hint,
+    hints_of,
+    signature_of,
+)
 from modhost.core.values.validation import parts_of
 from modhost.loader.manifests.manifest import Manifest
 
@@ -56,18 +62,21 @@ def registries_of(game: type, is_games: Callable[[type], bool]) -> list[Registry
             generics = (hint, *getattr(origin, "__orig_bases__", ()))
             arguments = (each for generic in generics for each in typing.get_args(generic))
             if cls := next(filter(is_definition_class, arguments), None):
-                name = _name_in_source(game, cls) or noun_of(cls).replace(" ", "_")
-                found.setdefault(cls, RegistryType(name, origin, cls))
+                name, key = _call_in_source(game, cls) or (noun_of(cls).replace(" ", "_"), None)
+                found.setdefault(cls, RegistryType(name, origin, cls, key))
     return sorted(found.values(), key=lambda each: each.name)
 
 
-def _name_in_source(game: type, cls: type) -> str | None:
-    """Return the name in a call such as `Registry("fruit", cls)` in one of the game's modules."""
-    call = re.compile(rf"""Registry(?:\[\w+\])?\(\s*["'](\w+)["'],\s*(?:cls=)?{cls.__name__}\b""")
+def _call_in_source(game: type, cls: type) -> tuple[str, str | None] | None:
+    """Return the name and the key of a call of `Registry` for `cls` in the game's modules."""
+    call = re.compile(
+        rf"""Registry(?:\[\w+\])?\(\s*["'](\w+)["'],\s*(?:cls=)?{cls.__name__}\b"""
+        r"""(?:(?:[^()]|\([^()]*\))*?\bkey=["'](\w+))?"""
+    )
     for module in filter(None, map(inspect.getmodule, (*game.__mro__[:-1], cls))):
         with contextlib.suppress(OSError, TypeError):  # It has no source.
             if found := call.search(inspect.getsource(module)):
-                return found[1]
+                return found[1], found[2]
     return None
 
 
@@ -97,7 +106,7 @@ def content_schema(registry: RegistryType) -> str:
     keys = {name: _with_optional_keys(schema) for name, schema, _ in fields}
     is_open = registry.registry_class.define is not Registry.define
     patch = define = {"type": "object", "properties": keys, "additionalProperties": is_open}
-    required = {"required": [name for name, _, is_required in fields if is_required]}
+    required = _required([name for name, _, is_required in fields if is_required], registry)
     if BASED_ON in keys:
         define = patch | required
     else:
@@ -118,6 +127,18 @@ def content_schema(registry: RegistryType) -> str:
         },
     }
     return _as_file(schema)
+
+
+def _required(names: list[str], registry: RegistryType) -> dict[str, Any]:
+    """Return the schema that requires fields. One that has aliases may have any of its names."""
+    aliases = field_aliases(registry.cls)
+    choices = [
+        {"anyOf": [{"required": [e]} for e in (name, *(a for a in aliases if aliases[a] == name))]}
+        for name in names
+        if name in aliases.values()
+    ]
+    plain = [name for name in names if name not in (*aliases, *aliases.values())]
+    return {"required": plain} | ({"allOf": choices} if choices else {})
 
 
 def _with_optional_keys(schema: Any) -> Any:
@@ -172,9 +193,8 @@ def _as_file(schema: dict[str, Any]) -> str:
 def _fields(registry: RegistryType) -> Iterator[tuple[str, dict[str, Any], bool]]:
     fields = ClassFields(registry.cls, registry.name)
     if (define := registry.registry_class.define) is Registry.define:
-        aliased = set(fields.aliases.values())  # Either spelling serves, so neither is required.
         declared = {
-            k: (fields.hint(k), need and k != (registry.key or "name") and k not in aliased)
+            k: (fields.hint(k), need and k != (registry.key or "name"))
             for k, need in fields.required.items()
             if k != registry.key
         }

@@ -25,6 +25,11 @@ class OldName(property):
         super().__init__(lambda target: getattr(target, new), write)
         self.new: Final = new
 
+    def __get__(self, target: Any, cls: type | None = None) -> Any:
+        if target is None and callable(method := getattr(cls, self.new, None)):
+            return method
+        return super().__get__(target, cls)
+
     def __set_name__(self, cls: type, name: str) -> None:
         renamed_members.setdefault(cls, {})[name] = self.new
 

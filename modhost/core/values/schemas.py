@@ -122,6 +122,9 @@ def _accept_plain(node: Schema) -> Schema:
     kind, before = node["type"], core_schema.no_info_before_validator_function
     if kind in ("model-fields", "dataclass-args"):
         return _by_name_too(node)
+    if kind == "model" and "extra_fields_behavior" not in (config := node.get("config", {})):
+        # Or a misspelled key would be dropped, and its field be given the default.
+        node = {**node, "config": {**config, "extra_fields_behavior": "forbid"}}
     if kind == "int":
         return before(_whole, node)
     if kind == "float":

@@ -29,4 +29,5 @@ def _advice() -> Iterator[tuple[str, str]]:
     members += [(f"the module {m.__name__}", e.__renamed__) for m, e in exposed_modules.items()]
     for holder, renames in members:
         for old, new in renames.items():
-            yield rf"(?<!\.)[.:]{re.escape(old)}\b", f"'{old}' of {holder} is now called '{new}'."
+            use = rf"(?:(?<!\.)[.:]|\bimport\b[^\n#]*\b){re.escape(old)}\b"
+            yield use, f"'{old}' of {holder} is now called '{new}'."
