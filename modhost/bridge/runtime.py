@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, Final, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol, TypeAlias
 
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.errors import ModError
@@ -16,6 +16,9 @@ from modhost.core.state.randomness import Xoshiro256
 from modhost.core.state.referents import GameObjects, Referents
 from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
+
+if TYPE_CHECKING:
+    from modhost.bridge.debugging import Debuggee, Listener
 
 TIMER_WORDS: Final = re.compile(rb"after|every|keep|storable")
 """A mod whose source has none of these saves no function, and is spared preparing for one."""
@@ -88,6 +91,10 @@ class Runtime(Protocol):
 
     def evaluate(self, line: str) -> Awaitable[str] | None:
         """Run a console line as the mod, if the language has a console, and return its text."""
+        return None
+
+    def debug(self, listener: "Listener") -> "Debuggee | None":
+        """Begin to report to a debugger, if the language can be debugged from inside the host."""
         return None
 
     def memory_used(self) -> int | None:

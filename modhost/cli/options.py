@@ -26,3 +26,9 @@ Game = Annotated[
     str, typer.Option(metavar="MODULE:FACTORY", help="The callable that creates the game.")
 ]
 NoPython = Annotated[bool, typer.Option("--no-python", help="Do not run any Python mod.")]
+Debug = Annotated[
+    int | None,
+    typer.Option(
+        metavar="PORT", min=0, max=65535, help="Let an editor attach here, to debug Lua mods."
+    ),
+]

@@ -3,21 +3,23 @@
 import os
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Final, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, overload
 
 import anyio
 import pluggy
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.faults.fault import Fault
+from modhost.core.faults.fault import Fault, logger
 from modhost.core.limits import Limits
 from modhost.core.scheduling.task import Task
 from modhost.host.console.commands import HostCommands
+from modhost.host.console.inspection import add_inspect_command
 from modhost.host.console.list_commands import ListCommands
 from modhost.host.console.profile import ProfileCommand
 from modhost.host.console.store_commands import StoreCommands
 from modhost.host.console.ui_commands import UiCommands
+from modhost.host.console.watch import WatchCommands
 from modhost.host.context import GameContext
 from modhost.host.entry_points import EntrySpecs
 from modhost.host.game import (
@@ -40,6 +42,9 @@ from modhost.loader.repositories.base import ModRepository
 from modhost.loader.repositories.folder import FolderRepository
 from modhost.loader.repositories.install import delete_unfinished_installs
 
+if TYPE_CHECKING:
+    from modhost.debug.debugger import Debugger
+
 GameT = TypeVar("GameT")
 T = TypeVar("T")
 
@@ -52,6 +57,7 @@ class BaseHost(Generic[GameT]):
     overrides the player's, by mod, and `only` names the mods to use. `record` names a file
     that `Replay` can play. With `in_game=False`, no game is going until `new_game` or `restore`.
     `index` is the address of the game's index of mods, which serves unless the player names any.
+    `debug` is a port of this machine, to which an editor can attach to debug the Lua mods.
     """
 
     def __init__(
@@ -69,6 +75,7 @@ class BaseHost(Generic[GameT]):
         record: str | os.PathLike[str] | None = None,
         in_game: bool = True,
         index: str | os.PathLike[str] | Sequence[str] = (),
+        debug: "int | Debugger | None" = None,
     ) -> None:
         if not isinstance(mods, str | os.PathLike | ModRepository | None):
             raise ModError("'mods' is the path of one folder. To pick mods in it, pass only=[ids].")
@@ -133,6 +140,7 @@ class BaseHost(Generic[GameT]):
         self._new_recorder = record and _recorder_factory(Path(record), state, mods, python=python)
         self._watch_folder = self.folder if watch else None
         self._watch_task: WatchTask | None = None
+        self._debug = debug
 
     @property
     def plugin_manager(self) -> pluggy.PluginManager:
@@ -194,6 +202,8 @@ class BaseHost(Generic[GameT]):
 
     def _attach(self) -> None:
         state, runner = self._state, self._runner
+        if self._debug is not None:
+            _start_debugging(state, self._debug)
         if self.folder is not None:
             delete_unfinished_installs(self.folder)
         for protocol in (SupportsSerialize, SupportsDeserialize):
@@ -206,6 +216,8 @@ class BaseHost(Generic[GameT]):
         StoreCommands(state, runner, self.store)
         ListCommands(runner.lifecycle, self.presets, runner.do).add_to(state.commands)
         self._profile_command = ProfileCommand(state)
+        add_inspect_command(state)
+        WatchCommands(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None
         if not state.is_trial:
             state.persistent.open(self.game, self.folder)
@@ -214,7 +226,7 @@ class BaseHost(Generic[GameT]):
 
     def _release(self) -> None:
         """Let go of what the host shares with the rest of the process."""
-        self._state.interceptions.close()
+        self._state.on_release.close()
         self.assets.close()
         self.clock.host.close()
 
@@ -243,6 +255,17 @@ def state_of(host: BaseHost[Any]) -> HostState:
 def runner_of(host: BaseHost[Any]) -> Runner:
     """Return what runs a host's operations, for the tools that are built on it."""
     return host._runner
+
+
+def _start_debugging(state: HostState, debug: "int | Debugger") -> None:
+    from modhost.debug.debugger import Debugger
+
+    if not isinstance(debug, Debugger):
+        debug = Debugger(debug)
+        state.on_release.callback(debug.close)
+        if debug.port is not None:
+            logger.info("An editor can attach to port %d.", debug.port)
+    state.debugger, state.fault_log.echo = debug, debug.show
 
 
 def _recorder_factory(

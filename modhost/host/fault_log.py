@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from time import monotonic
 from typing import Final
 
@@ -27,6 +27,8 @@ class FaultLog:
         self.faults: Final[list[Fault]] = []
         self.on_fault: Final = CallbackList("on_fault")
         self.on_loss: Final = CallbackList("on_loss")
+        self.echo: Callable[[str, bool], None] | None = None
+        """A debugger's. It gets each fault and mod's line, and whether that is a problem."""
         self._limits = limits
         self._collecting: list[list[str]] = []
         self._second_began = -math.inf
@@ -37,6 +39,8 @@ class FaultLog:
         del self.faults[:-FAULTS_KEPT]
         if self._admit(fault.mod, 1):
             logger.error("%s", fault, extra={"fault": fault, "host": self._scope.host})
+            if self.echo:
+                self.echo(str(fault), True)
         self.on_fault.fire(fault)
 
     def lose(self, mod_id: str, where: str, text: str) -> None:
@@ -65,6 +69,8 @@ class FaultLog:
         lines = mark_lines(f"[{printable(mod_id)}] ", shorten(text, self._limits.log_line_length))
         if self._admit(mod_id, lines.count("\n") + 1):
             mod_logger.info("%s", lines, extra={"host": self._scope.host})
+            if self.echo:
+                self.echo(lines, False)
 
     def _admit(self, mod_id: str, lines: int) -> bool:
         total, limit = self._lines.spend(lines, mod_id), self._limits.log_lines

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, Final, TypeVar
+from typing import TYPE_CHECKING, Any, Final, TypeVar
 
+from modhost.bridge.runtime import Code, Runtime
 from modhost.content.assets import Assets
 from modhost.content.catalog import Catalog
 from modhost.content.mod_files import FilesById, with_mod_files
@@ -52,6 +53,9 @@ from modhost.services.registry import Services
 from modhost.ui.sound import Sounds
 from modhost.ui.ui import Ui
 
+if TYPE_CHECKING:
+    from modhost.debug.debugger import Debugger
+
 T = TypeVar("T")
 
 
@@ -85,7 +89,11 @@ class HostState(GameContext):
         self.systems: Final = CallbackList("a system")
         self.updates: Final = CallbackList("the game's on_tick")
         self.inputs: Final = Inputs()
-        self.interceptions: Final = ExitStack()
+        self.on_release: Final = ExitStack()
+        """What ends last of all, when the host is left."""
+        self.debugger: Debugger | None = None
+        self.on_debugged: Final = CallbackList("on_debugged")
+        """Fired with the id of a mod in which a debugger is about to run code."""
         self.content_parser: Final = ContentParser(self.registries)
         self.assets = Assets()
         self.assets.on_change.add(lambda _: self.ui.redraw())
@@ -120,6 +128,11 @@ class HostState(GameContext):
         self._tick_end: Future[None] | None = None
         """Made only when something waits for it."""
 
+    def debug(self, id: str, code: Code, runtime: Runtime) -> None:
+        """Show the debugger, if there is one, a mod that is about to run."""
+        if self.debugger is not None:
+            self.debugger.controller.add(id, code, runtime, self.on_debugged.fire)
+
     def add_registry(self, registry: Registry[Any]) -> None:
         registry.serve(self.clock.host)
         self.registries.add(registry)
@@ -129,7 +142,7 @@ class HostState(GameContext):
 
     def intercept(self, function: Callable[..., Any], replacement: Callable[..., Any]) -> None:
         found = python_function(function, getattr(function, "__name__", "this"), "intercepted")
-        self.interceptions.callback(intercept(found, replacing(replacement, self.clock.host)))
+        self.on_release.callback(intercept(found, replacing(replacement, self.clock.host)))
 
     def on_tick(self, update: Callable[[float], object]) -> Registration:
         return self.updates.add(update)

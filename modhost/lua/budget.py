@@ -26,6 +26,8 @@ class LuaBudget(Budget):
         self.call: MeteredCall | None = None
         """The outermost call that is running."""
         self.instructions = 0
+        self.poll: Callable[[], None] | None = None
+        """A debugger's function, which gets a turn at each count."""
         super().__init__(owner, supervisor, on_stop)
 
     @contextmanager
@@ -44,7 +46,11 @@ class LuaBudget(Budget):
         """Count instructions, and return whether the mod must stop."""
         self.instructions += instructions
         if self.call is not None and self.error is None:
-            if self.instructions > self.limits.call_instructions:
+            if self.poll is not None:
+                self.poll()
+            if self.is_exempt:
+                self.answer()
+            elif self.instructions > self.limits.call_instructions:
                 self._stop("call_instructions", "one call ran too many instructions", SLOW_CURE)
             elif self.is_due:
                 if self.call is UNCHECKED:

@@ -46,7 +46,7 @@ class LuaDefinitions(Definitions):
 
     def read(self, file: str) -> list[SourceFunction]:
         source = source_of(self._code, file)
-        if not (dumped := new_interpreter().eval(_DUMP)(source, b"@" + to_bytes(file))):
+        if not (dumped := _compiled(source, file)):
             return []
         reader = _Reader(dumped, file)
         main, *definitions = reader.definitions  # The first would run the whole file.
@@ -62,6 +62,33 @@ class LuaDefinitions(Definitions):
             each.parent = None if parent is main else parent
             self._by_line.setdefault((file, each.line, each.code), each)
         return definitions
+
+
+def lines_with_code(code: Code, file: str) -> list[int]:
+    """Return the lines of a file that Lua can be at, in order."""
+    dumped = _compiled(source_of(code, file), file)
+    lines = set()
+    for line, deltas, anchors, first in _Reader(dumped, file).line_tables if dumped else ():
+        for at, delta in enumerate(memoryview(deltas).cast("b")):
+            line = anchors.get(at, line + delta)
+            if at >= first:
+                lines.add(line)
+    return sorted(lines)
+
+
+def _compiled(source: bytes, file: str) -> bytes | None:
+    return new_interpreter().eval(_DUMP)(source, b"@" + to_bytes(file))  # type: ignore[no-any-return]
+
+
+class _LineTable(NamedTuple):
+    """The lines of one function's instructions."""
+
+    start: int
+    deltas: bytes
+    anchors: dict[int, int]
+    """The line of each instruction that has no delta."""
+    first: int
+    """The first instruction that Lua reports. One before it only collects `...`."""
 
 
 class _Bracket(NamedTuple):
@@ -101,6 +128,7 @@ class _Reader:
         self.definitions: Final[list[SourceFunction]] = []
         self.is_local: Final[dict[SourceFunction, bytes]] = {}
         """For each upvalue, whether it is a local of the parent's, and not its upvalue."""
+        self.line_tables: Final[list[_LineTable]] = []
         self._data, self._file = data, file
         self._source = _size(len(name := b"@" + to_bytes(file)) + 1) + name
         self._at = _HEADER + 1
@@ -114,7 +142,8 @@ class _Reader:
         start = self._at
         found.line, _ = self._number(), self._number()
         body = self._at
-        self._take(3), self._take(4 * self._number())
+        _, is_vararg, _ = self._take(3)
+        self._take(4 * self._number())
         for _ in range(self._number()):
             if (tag := self._take(1)[0]) in _NUMBERS:
                 self._take(8)
@@ -126,9 +155,9 @@ class _Reader:
             child, its_upvalues = self._function(found)
             code.update(child.code.encode() + its_upvalues)
             shape.update(child.shape.encode() + its_upvalues)
-        self._take(self._number())
-        for _ in range(2 * self._number()):
-            self._number()
+        deltas = self._take(self._number())
+        anchors = {self._number(): self._number() for _ in range(self._number())}
+        self.line_tables.append(_LineTable(found.line, deltas, anchors, is_vararg))
         for _ in range(self._number()):
             self._string(), self._number(), self._number()
         names = [self._string() for _ in range(self._number())]

@@ -28,6 +28,9 @@ class Heap:
     def used(self) -> int:
         return 0 if self._interpreter is None else int(self._interpreter.get_memory_used())
 
+    def new_table(self, contents: dict[bytes, Any]) -> Any:
+        return self._interpreter.table_from(contents)
+
     def has_room(self, size: int) -> bool:
         """Return whether `size` more bytes fit, and stop the mod if they do not."""
         interpreter = self._interpreter

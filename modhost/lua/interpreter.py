@@ -29,12 +29,12 @@ def new_interpreter() -> Any:
 
 
 @functools.cache
-def host_scripts() -> dict[bytes, bytes]:
-    """Return the bytecode of scripts/ by module name. Stripping marks its frames as the host's."""
+def host_scripts(folder: str = "scripts") -> dict[bytes, bytes]:
+    """Return a folder's bytecode by module name. Stripping marks its frames as the host's."""
     dump = new_interpreter().eval(
         b"function(text, name) return string.dump(assert(load(text, name)), true) end"
     )
-    sources = _sources(resources.files(__package__) / "scripts")
+    sources = _sources(resources.files(__package__) / folder)
     return {name.encode(): dump(text, name.encode()) for name, text in sources}
 
 

@@ -4,7 +4,7 @@ import inspect
 import re
 import struct
 from collections.abc import Callable, Hashable
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from modhost.bridge.runtime import TIMER_WORDS, Code, Dumped, Functions, Runtime
 from modhost.core.budgets.supervisor import Supervisor
@@ -30,6 +30,9 @@ from modhost.lua.state import LuaState, LuaValueCodec, objects_of
 from modhost.lua.tracebacks import SourceMap
 from modhost.lua.vm import LuaVM
 from modhost.ui.widgets import KINDS
+
+if TYPE_CHECKING:
+    from modhost.bridge.debugging import Debuggee, Listener
 
 _RANDOM_STATE: Final = struct.Struct("<4Q")
 _NOT_ENTERED: Final = -1
@@ -90,6 +93,11 @@ class LuaRuntime(Runtime):
         if inspect.isawaitable(result):
             result = await Task(result, callback, ambient_clock()).join()
         return result or ""
+
+    def debug(self, listener: "Listener") -> "Debuggee":
+        from modhost.lua.debuggee import LuaDebuggee
+
+        return LuaDebuggee(self.vm, self._code, self.definitions, listener)
 
     def memory_used(self) -> int:
         return self.vm.heap.used

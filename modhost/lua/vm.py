@@ -47,12 +47,13 @@ class LuaVM:
         self.exports.update(boot(interpreter, self._host_module(ModuleFinder(code)) | more))
         self.lua_call: Any = self.exports["call"]
         self.lua_call_with_record: Any = self.exports["call_with_record"]
+        self.lua_resume: Any = self.exports["resume"]
         self.heap.enforce_limit()
 
     def close(self) -> None:
         """Free the Lua state now, even if something still holds one of its functions."""
         self.budget.error = self.budget.error or ModError("the mod is unloaded")
-        self.lua_call = self.lua_call_with_record = None
+        self.lua_call = self.lua_call_with_record = self.lua_resume = None
         self.budget.close()
         self.exports.clear()
         self.heap.close()
@@ -88,7 +89,7 @@ class LuaVM:
         if self.budget.error is not None:
             return self._report_stop(function)
         reply = reply if isinstance(reply, tuple) else (reply,)
-        return self._enter(function, tables, self.exports["resume"], number, *reply)
+        return self._enter(function, tables, self.lua_resume, number, *reply)
 
     def cancel(self, function: LuaFunction, number: int) -> None:
         if self.budget.error is None:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Awaitable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Final, Self
+from typing import TYPE_CHECKING, Any, Final, Self
 
 import anyio
 
@@ -34,6 +34,9 @@ from modhost.replay.comparison import RecordedState, other_release
 from modhost.replay.recording import Recording
 from modhost.replay.repositories import CurrentRepository, RecordedRepository
 from modhost.replay.stops import RecordedStops
+
+if TYPE_CHECKING:
+    from modhost.debug.debugger import Debugger
 
 GAME_ID: Final = "the game"
 
@@ -90,6 +93,7 @@ class Replay(Hookable[ReplayHooks]):
     With `as_recorded` it runs the recorded sources, and Python among them only with `trust`.
     A fault that was also recorded is then not a mismatch. `replace` names mods, by path, to run in
     place of the recorded ones. The state may then differ, and any fault is a mismatch.
+    `debug` is the host's.
     """
 
     def __init__(
@@ -104,6 +108,7 @@ class Replay(Hookable[ReplayHooks]):
         only: Collection[str] | None = None,
         limits: Limits | None = None,
         replace: Collection[str | os.PathLike[str]] = (),
+        debug: int | Debugger | None = None,
     ) -> None:
         limits = limits or Limits()
         if not isinstance(recording, Recording):
@@ -138,6 +143,7 @@ class Replay(Hookable[ReplayHooks]):
             limits=limits,
             python=python and recording.heading.python,
             in_game=recording.heading.in_game,
+            debug=debug,
         )
         """The host that it plays on."""
         state_of(self.host).inputs.are_replayed = True
@@ -171,6 +177,11 @@ class Replay(Hookable[ReplayHooks]):
         self._seen: set[tuple[str, str]] = set()
         self._running: dict[int, tuple[ReplayStep, Task[None]]] = {}
         self._states: dict[int, state_parts.Parts] = {}
+        self.debugged: Final = {
+            each.mod: None for each in recording.timeline if isinstance(each, entries.Debugged)
+        }
+        """The mods in which a debugger has run code, then or now. It may have changed the run."""
+        state_of(self.host).on_debugged.add(self.debugged.setdefault)
         self._listening = self.host.on_fault.add(self._faulted)
 
     async def __aenter__(self) -> Self:
@@ -191,6 +202,9 @@ class Replay(Hookable[ReplayHooks]):
     @property
     def done(self) -> bool:
         """Whether everything has been played."""
+        debugger = state_of(self.host).debugger
+        if debugger is not None and debugger.controller.rewind.wants_restart:
+            return True
         return not (self._timeline or self._has_ticks_left)
 
     def notes(self) -> list[str]:
@@ -201,6 +215,8 @@ class Replay(Hookable[ReplayHooks]):
             cut.append(f"modhost {printable(shorten(release, 40))} recorded it. {cause}")
         if (then := self.recording.game_version) and then != self._game_version:
             cut.append(f"the game's API was version {then}, and is {self._game_version} now.")
+        if self.debugged:
+            cut.append(f"a debugger ran code in {printable(', '.join(self.debugged))}.")
         return [*cut, *self._repository.notes(), *self._faults_that_did_not_recur()]
 
     @property

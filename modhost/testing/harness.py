@@ -33,6 +33,7 @@ class ModTest(SyncHost[GameT]):
         mods: Collection[str] = (),
         seed: int = 0,
         faults: Collection[str] = (),
+        debug: Any = None,
     ) -> None:
         options = host_options(game)
         self.repository: Final = ModTestRepository(
@@ -50,6 +51,7 @@ class ModTest(SyncHost[GameT]):
             seed=seed,
             limits=options.get("limits"),
             in_game=not starts_at_title(game),
+            debug=debug,
         )
         self.log: Final[list[str]] = []
         """The mods' log lines so far, each as `[id] text`."""

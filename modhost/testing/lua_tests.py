@@ -43,6 +43,7 @@ class Follower:
         self.runtime: Final = LuaRuntime(
             run.source.code, self.owner, ModValues(), random, host.supervisor, self._stop
         )
+        host.debug(run.owner.id, run.source.code, self.runtime)
         self._followed: object = None
 
     def follow(self) -> None:

@@ -12,6 +12,7 @@ from typing import Any, Final
 import pytest
 
 from modhost import ModError
+from modhost.core.faults.log_capture import capture_log
 from modhost.core.text import format_messages
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.testing import lua_tests
@@ -19,6 +20,7 @@ from modhost.testing.harness import ModTest
 
 _MOD_TEST: Final = pytest.StashKey[ModTest[Any]]()
 _STRAY_THREADS: Final = pytest.StashKey[list[threading.Thread]]()
+_DEBUGGER: Final = pytest.StashKey[Any]()
 _OPTIONS: Final = {
     "modhost_mods": "the mod folder. Default: the nearest folder called mods around a test",
     "modhost_game": "the callable that creates the game, as package.module:factory",
@@ -31,11 +33,25 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for name, help in _OPTIONS.items():
         group.addoption(f"--{name.replace('_', '-')}", help=help)
         parser.addini(name, help)
+    group.addoption("--modhost-debug", type=int, metavar="PORT", help="wait for an editor here")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     usage = f"modhost({', '.join(_MARKER_KEYS)}): options for the fixture modhost."
     config.addinivalue_line("markers", usage)
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    """Wait for the editor. Collecting has run each Lua file once, which is not worth a stop."""
+    config = session.config
+    if (port := config.getoption("modhost_debug")) is not None and session.items:
+        from modhost.debug.debugger import Debugger
+
+        say = partial(print, flush=True)
+        with capture_log("modhost", lambda record: say(record.getMessage())):
+            debugger = config.stash[_DEBUGGER] = Debugger(port)
+        config.add_cleanup(debugger.close)
+        debugger.wait_for_editor(say)
 
 
 @pytest.fixture
@@ -149,7 +165,8 @@ def _mod_folder(config: pytest.Config, file: Path) -> Path | None:
 def _new_mod_test(node: pytest.Item | pytest.File, **options: Any) -> Iterator[ModTest[Any]]:
     config = node.config
     folder = _mod_folder(config, node.path) or config.rootpath / "mods"
-    test = ModTest(_new_game(config), folder, node.path, **options)
+    debugger = config.stash.get(_DEBUGGER, None)
+    test = ModTest(_new_game(config), folder, node.path, debug=debugger, **options)
     try:
         with test:
             yield test

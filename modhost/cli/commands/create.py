@@ -31,7 +31,7 @@ def init(mods: NewMods = DEFAULT_MODS, game: Game = DEFAULT_GAME) -> None:
     samples = _copy_samples(mods) if game == DEFAULT_GAME else []
     if samples:
         say(f"Added sample mods to {mods}: {', '.join(samples)}")
-    for path in write_editor_setup(mods, type(root)):
+    for path in write_editor_setup(mods, type(root), game):
         say(f"Wrote {path}")
     say(f"{mods} is ready. Next: modhost new NAME, and modhost run")
 
@@ -56,7 +56,7 @@ def new(
         rename(draft, folder)
     for file in files:
         say(f"Wrote {folder / file}")
-    write_editor_setup(mods, type(root))
+    write_editor_setup(mods, type(root), game)
     say("Next: modhost run, and type hello. Edits take effect as you save them.")
     say("Then: modhost test, modhost check and modhost pack NAME")
 

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,12 +13,16 @@ from modhost.cli.console.console import Console
 from modhost.cli.console.front_ends import open_front_end
 from modhost.cli.last_run import last_recording
 from modhost.cli.mod_folder import limits_of
-from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
-from modhost.cli.output import pluralize, say
+from modhost.cli.options import DEFAULT_MODS, Debug, Game, Mods, NoPython
+from modhost.cli.output import pluralize, say, warn
+from modhost.core.faults.log_capture import capture_log
 from modhost.host.game import DEFAULT_GAME, make_game, open_window
 from modhost.host.messages import forward_messages
 from modhost.replay.extract import extract as extract_mods
 from modhost.replay.recording import Recording
+
+if TYPE_CHECKING:
+    from modhost.debug.debugger import Debugger
 
 RecordingFile = Annotated[
     Path | None, typer.Argument(metavar="[FILE]", help="A recording. The default is the last run.")
@@ -54,6 +58,7 @@ def replay(
     window: Annotated[
         bool, typer.Option("--window", help="Watch it, with pause, step and speed.")
     ] = False,
+    debug: Debug = None,
 ) -> None:
     """Play a recording again. Exits 1 at the first step that differs or faults."""
     root = make_game(game)
@@ -62,32 +67,45 @@ def replay(
     if extract is not None:
         say(*extract_mods(recording, extract, trust=trust))
         return
-    replay = Replay(
-        recording,
-        root,
-        mods or DEFAULT_MODS,
-        as_recorded=as_recorded,
-        trust=trust,
-        python=not no_python,
-        limits=limits,
-        replace=replace or (),
-    )
-    replay.speed = speed
-    _name_missing_mods(replay)
-    if as_recorded or replace:
-        _show_faults(replay)
-    if until is not None:
-        with ExitStack() as stack:
+
+    def new_replay(root: object) -> Replay:
+        made = Replay(
+            recording,
+            root,
+            mods or DEFAULT_MODS,
+            as_recorded=as_recorded,
+            trust=trust,
+            python=not no_python,
+            limits=limits,
+            replace=replace or (),
+            debug=debugger,
+        )
+        made.speed = speed
+        if as_recorded or replace:
+            _show_faults(made, shown)
+        return made
+
+    shown: set[tuple[str, str]] = set()
+    with ExitStack() as stack:
+        debugger = _open_debugger(debug, stack, can_rewind=until is None and not window)
+        replay = new_replay(root)
+        _name_missing_mods(replay)
+        if debugger is not None:
+            debugger.wait_for_editor(say)
+        if until is not None:
             console = open_front_end(root, stack, window=window, headless=not window)
             asyncio.run(_hand_over(replay, until, console))
-        return
-    asyncio.run(_watch(replay, root) if window else _play(replay))
+            return
+        asyncio.run(_watch(replay, root) if window else _play(replay))
+        while debugger is not None and debugger.controller.restart():
+            asyncio.run(_play(replay := new_replay(make_game(game))))
     for note in replay.notes():
         say(f"note: {note}")
     if replay.first_difference:
         say(f"note: {replay.first_difference}")
     number = replay.current.number
     ending = "play with no fault" if replace else "match"
+    ending += ", but a debugger may have changed the run" * bool(replay.debugged)
     outcome = f"All {number} steps {ending}." if replay.done else f"Stopped at step {number}."
     say(str(replay.mismatch or outcome))
     raise typer.Exit(1 if replay.mismatch else 0)
@@ -127,9 +145,16 @@ def _name_missing_mods(replay: Replay) -> None:
         say(f"These recorded mods are missing here: {', '.join(replay.missing)}. {cure}")
 
 
-def _show_faults(replay: Replay) -> None:
-    shown: set[tuple[str, str]] = set()
+def _open_debugger(port: int | None, stack: ExitStack, *, can_rewind: bool) -> "Debugger | None":
+    if port is None:
+        return None
+    from modhost.debug.debugger import Debugger
 
+    with capture_log("modhost", lambda record: warn(record.getMessage())):
+        return stack.enter_context(closing(Debugger(port, can_rewind=can_rewind)))
+
+
+def _show_faults(replay: Replay, shown: set[tuple[str, str]]) -> None:
     def show(fault: Fault) -> None:
         if (fault.where, fault.message) not in shown:
             shown.add((fault.where, fault.message))

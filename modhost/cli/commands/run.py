@@ -11,7 +11,7 @@ from modhost import Host, ModError
 from modhost.cli.console.console import Console
 from modhost.cli.console.front_ends import open_front_end
 from modhost.cli.last_run import keep_last_run
-from modhost.cli.options import DEFAULT_MODS, Game, Mods, NoPython
+from modhost.cli.options import DEFAULT_MODS, Debug, Game, Mods, NoPython
 from modhost.host.game import (
     DEFAULT_GAME,
     SupportsStartOn,
@@ -45,6 +45,7 @@ def run(
             metavar="FILE", help="Record to this file. Only the log is then in the per-user folder."
         ),
     ] = None,
+    debug: Debug = None,
 ) -> None:
     """Play the game. Mods that you add, edit or delete take effect at once."""
     if window and headless:
@@ -68,6 +69,7 @@ def run(
             record=record or last_run,
             in_game=not starts_at_title(root),
             index=default_indexes(root),
+            debug=debug,
             **host_options(root),
         )
         asyncio.run(_play(host, console))

@@ -71,16 +71,16 @@ def _show_differences(file: Path, api: GameApi, version: str) -> int:
     return counts["breaks"]
 
 
-def write_editor_setup(folder: Path, game: type) -> list[Path]:
-    """Set up completion for the mods in `folder`, and return the files written.
+def write_editor_setup(folder: Path, game: type, factory: str = DEFAULT_GAME) -> list[Path]:
+    """Set up completion and debugging for the mods in `folder`, and return the files written.
 
     Generated files are replaced, and any other file is kept.
     """
-    files = editor_files(folder, api_of(game))
+    files = editor_files(folder, api_of(game), factory)
     return _write({path: text for path, text in files.items() if not is_user_file(path)})
 
 
-def _write(files: dict[Path, str]) -> list[Path]:
+def _write(files: dict[Path, str | bytes]) -> list[Path]:
     for path, text in files.items():
-        write_atomically(path, text.encode())
+        write_atomically(path, text.encode() if isinstance(text, str) else text)
     return list(files)

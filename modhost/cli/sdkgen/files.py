@@ -1,9 +1,11 @@
 """The files that make up an SDK and an editor's set-up."""
 
 import json
+import os
 from pathlib import Path
 from typing import Final
 
+from modhost.cli.sdkgen.debugging import EXTENSION, extension, launch_configurations
 from modhost.cli.sdkgen.docstrings import NOTICE
 from modhost.cli.sdkgen.luals import definitions, plugin
 from modhost.cli.sdkgen.model import GameApi
@@ -23,17 +25,18 @@ path = "./{_FOLDER}/{{schema}}"
 """
 
 
-def sdk_files(folder: Path, api: GameApi) -> dict[Path, str]:
+def sdk_files(folder: Path, api: GameApi) -> dict[Path, str | bytes]:
     return {
         folder / _DEFINITIONS: definitions(api),
         folder / _PLUGIN: plugin(api),
         folder / _SCHEMA: manifest_schema(),
+        folder / EXTENSION: extension(),
         **{folder / _content_schema(name): text for name, text in api.content_schemas.items()},
     }
 
 
-def editor_files(folder: Path, api: GameApi) -> dict[Path, str]:
-    """Return the set-up. The two configuration files have no notice, so they are written once."""
+def editor_files(folder: Path, api: GameApi, game: str) -> dict[Path, str | bytes]:
+    """Return the set-up. The configuration files have no notice, so they are written once."""
     luarc = {
         "runtime.version": "Lua 5.4",
         "runtime.builtin": {"io": "disable"},
@@ -51,7 +54,13 @@ def editor_files(folder: Path, api: GameApi) -> dict[Path, str]:
         **sdk_files(folder / _FOLDER, api),
         folder / ".luarc.json": json.dumps(luarc, indent=2) + "\n",
         folder / ".taplo.toml": "\n".join(rules),
+        folder / ".vscode/launch.json": launch_configurations(game, _way_here(folder)),
     }
+
+
+def _way_here(folder: Path) -> str:
+    is_same_drive = folder.absolute().anchor == Path.cwd().anchor
+    return Path(os.path.relpath(Path.cwd(), folder)).as_posix() if is_same_drive else "."
 
 
 def _content_schema(registry: str) -> str:

@@ -57,6 +57,8 @@ class Budget:
         self.is_due = False
         """Whether the watchdog has asked for a check."""
         self.asked_at = 0.0
+        self.is_exempt = False
+        """Whether it may take any time, as while it is being debugged."""
         self.on_stop: Callable[[Exception], None] | None = on_stop
         self._supervisor = supervisor
         supervisor.budgets[owner.id] = self
@@ -65,6 +67,13 @@ class Budget:
     def ask(self, now: float) -> None:
         """Ask for a check. The watchdog's thread calls this."""
         self.asked_at, self.is_due = now, True
+
+    def exempt(self, *, is_exempt: bool) -> None:
+        """Begin or end an exemption. None of the time before that counts."""
+        if is_exempt != self.is_exempt:
+            self.is_exempt = is_exempt
+            self._supervisor.meter.charge()
+            self._forget_usage()
 
     def blocked_at(self, frames: list[FrameType]) -> str | None:
         """Return the mod's place if the thread with these frames is in its code, or else None."""
@@ -81,8 +90,7 @@ class Budget:
         supervisor, id = self._supervisor, self.owner.id
         if supervisor.budgets.get(id) is self:
             del supervisor.budgets[id]
-            supervisor.meter.period.pop(id, None)
-            supervisor.meter.frame.pop(id, None)
+            self._forget_usage()
         if self in supervisor.answered:
             supervisor.answered.remove(self)
 
@@ -97,6 +105,10 @@ class Budget:
         self._count(call)
         error = self._exceeded(call)
         return None if error is None or is_debugger_attached() else error
+
+    def _forget_usage(self) -> None:
+        self._supervisor.meter.period.pop(self.owner.id, None)
+        self._supervisor.meter.frame.pop(self.owner.id, None)
 
     def _count(self, call: MeteredCall) -> None:
         meter = self._supervisor.meter

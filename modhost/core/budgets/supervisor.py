@@ -90,7 +90,8 @@ class Supervisor:
             frame, meter.frame = meter.frame, defaultdict(Usage)
             busy = sum(each.seconds for each in frame.values())
             used = [id for id, usage in frame.items() if usage.places and id in self.budgets]
-            judged = () if is_debugger_attached() else used
+            judged = [] if is_debugger_attached() else used
+            judged = [id for id in judged if not self.budgets[id].is_exempt]
             usages = {
                 self.budgets[id]: frame[id] for id in sorted(judged) if self.leniency(id) == 1
             }
@@ -148,7 +149,8 @@ class Supervisor:
             self._dispatches, self._dispatched_at = self._running.dispatches, now
         suspects = [self.budgets.get(meter.payer or "")] if is_paid else [*self.budgets.values()]
         for budget in suspects:
-            if budget and budget.is_due and (where := budget.blocked_at(frames)):
+            is_due = budget and budget.is_due and not budget.is_exempt
+            if budget and is_due and (where := budget.blocked_at(frames)):
                 since = max(budget.asked_at, meter.payer_since if is_paid else self._dispatched_at)
                 blocked = budget.owner.id, since
                 patience = self._limits.call_seconds * (

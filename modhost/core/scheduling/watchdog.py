@@ -6,7 +6,8 @@ no processor time was used. `uptime` leaves such gaps out.
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import perf_counter, process_time, sleep
 from typing import Final
 from weakref import WeakMethod
@@ -24,13 +25,29 @@ class _Watchdog:
         self._samplers: tuple[WeakMethod[Callable[[], None]], ...] = ()
         self._last = perf_counter(), process_time(), 0.0
         """The real time and processor time of the last wake, and the total of the gaps."""
+        self._pauses: list[float] = []
+        """The `uptime` at which it stands, once for each thread that is at a breakpoint."""
         self._reset()
 
     def uptime(self) -> float:
         """Return real seconds, without the time in which the process was not running."""
+        if pauses := self._pauses:
+            return pauses[0]
         woke, _, lost = self._last
         now = perf_counter()
         return now - lost if now - woke <= _LONGEST_GAP else self._note_wake()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Make `uptime` stand still during a block, as if the process were suspended."""
+        with self._lock:
+            self._pauses = [*self._pauses, stood_at := self.uptime()]
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._last = (now := perf_counter()), process_time(), now - stood_at
+                self._pauses = self._pauses[1:]
 
     def watch(self, sample: Callable[[], None]) -> None:
         """Call a method from the thread at each wake, until `unwatch` or until its object goes."""
@@ -84,6 +101,7 @@ class _Watchdog:
 
 _watchdog: Final = _Watchdog()
 uptime: Final = _watchdog.uptime
+uptime_paused: Final = _watchdog.paused
 watch: Final = _watchdog.watch
 unwatch: Final = _watchdog.unwatch
 

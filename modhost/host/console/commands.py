@@ -5,11 +5,11 @@ from typing import Final
 
 from modhost.content.provenance import why
 from modhost.core.errors import ModError
-from modhost.core.exposure.expose import noun_of
 from modhost.core.limits import FixedLimit
 from modhost.core.text import format_messages
 from modhost.hooks.controller import HookController
 from modhost.host import operations
+from modhost.host.console.inspection import describe_target
 from modhost.host.records import ModRecord
 from modhost.host.requests.runner import Runner
 from modhost.host.saves.file_format import refuse_to_overwrite
@@ -110,7 +110,9 @@ class HostCommands:
             for each in record.instance.owner.registrations if record.instance else ():
                 if isinstance(each, HookController) and each.attached:
                     names = (c.name + ("" if c.working else " (off)") for c in each.callbacks)
-                    targets.setdefault(", ".join(names), Counter())[_title(each.target)] += 1
+                    targets.setdefault(", ".join(names), Counter())[
+                        describe_target(each.target)
+                    ] += 1
             lines += [f"{record.id}: {names} on {_summary(on)}" for names, on in targets.items()]
         return "\n".join(lines) or "no mod has a hook"
 
@@ -165,13 +167,6 @@ def _listing(record: ModRecord, width: int) -> str:
     details = filter(None, (language, version, problem))
     line = f"{record.id:{width}}  {record.state:8}  {'  '.join(details)}"
     return line.rstrip().replace("\n", " ")
-
-
-def _title(target: object) -> str:
-    if isinstance(target, type):
-        return f"every {noun_of(target)}"
-    cls = type(target)
-    return noun_of(cls) if cls.__str__ is object.__str__ else str(target)
 
 
 def _summary(titles: Counter[str]) -> str:

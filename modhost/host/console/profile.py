@@ -1,6 +1,7 @@
-"""The console's `profile`: the time that mods' hooks take, measured at no cost while it is off."""
+"""The console's `profile`: the time that mods' functions take. It costs nothing while off."""
 
 from collections import Counter
+from pathlib import PurePath
 from time import perf_counter
 from types import FrameType
 from typing import Final, TypeAlias
@@ -10,14 +11,14 @@ from modhost.core.errors import ModError
 from modhost.core.ownership.running import Caller, this_thread
 from modhost.core.scheduling.clock import Clock, clock_of
 from modhost.core.scheduling.task import Task
-from modhost.core.text import format_messages
+from modhost.core.text import format_messages, shorten
 from modhost.host.state import HostState
 
 Key: TypeAlias = tuple[str, str]
-"""A mod's id, and the name of its hook."""
+"""A mod's id, and the name and the line of one of its functions."""
 
 _RESUMERS: Final = (Clock.__module__, Task.__module__)
-_HOOKS_SHOWN: Final = 8
+_NAME_WIDTH: Final = 48
 
 
 class Profiler:
@@ -47,7 +48,7 @@ class Profiler:
 
     def _key(self, caller: Caller | None) -> Key | None:
         if isinstance(caller, Callback) and clock_of(caller.owner) is self._clock:
-            return caller.owner.id, caller.name
+            return caller.owner.id, f"{caller.name} {PurePath(caller.where).name}"
         return None
 
 
@@ -60,7 +61,7 @@ class ProfileCommand:
         host.commands.add("profile", self.command).is_gameplay = False
 
     def command(self, switch: str = "") -> str:
-        """time, calls and Lua memory by mod and hook; on, off"""
+        """time, calls and Lua memory by mod and function; on, off"""
         if switch not in ("", "on", "off"):
             raise ModError("usage: profile [on|off]")
         if self._profiler is None and switch == "off":
@@ -86,10 +87,10 @@ class ProfileCommand:
         for key, seconds in sorted(profiler.seconds.items(), key=lambda item: -item[1]):
             by_mod.setdefault(key[0], []).append((f"  {key[1]}", seconds, profiler.calls[key]))
         ticks = self._host.clock.ticks - profiler.first_tick
-        lines = [f"{f'over {ticks} ticks':32}{'ms':>10}{'calls':>10}{'Lua kB':>10}"]
+        lines = [f"{f'over {ticks} ticks':{_NAME_WIDTH}}{'ms':>10}{'calls':>10}{'Lua kB':>10}"]
         for id, hooks in sorted(by_mod.items(), key=lambda item: -sum(row[1] for row in item[1])):
             total = _row(id, sum(row[1] for row in hooks), sum(row[2] for row in hooks))
-            lines += [total + self._memory(id), *(_row(*row) for row in hooks[:_HOOKS_SHOWN])]
+            lines += [total + self._memory(id), *(_row(*row) for row in hooks)]
         return format_messages(*lines)
 
     def _memory(self, id: str) -> str:
@@ -99,4 +100,4 @@ class ProfileCommand:
 
 
 def _row(name: str, seconds: float, calls: int) -> str:
-    return f"{name[:31]:32}{seconds * 1000:>10,.2f}{calls:>10,}"
+    return f"{shorten(name, _NAME_WIDTH - 1):{_NAME_WIDTH}}{seconds * 1000:>10,.2f}{calls:>10,}"

@@ -70,6 +70,7 @@ class ModInstance:
         self.runtime: Final = source.language.runtime_class()(
             code, self.owner, values, mod_state.random, host.supervisor, self.stop
         )
+        host.debug(source.id, code, self.runtime)
         places, log = Places(source), host.fault_log
         self.state: Final = RunningState(
             self.mod, self.owner, mod_state, self.runtime, values, timers, places, log

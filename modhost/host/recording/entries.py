@@ -245,6 +245,13 @@ class Correction(_Timed):
     save: str = Field("", exclude=True)
 
 
+class Debugged(_Timed):
+    """The first time that a debugger ran code in a mod, which no replay repeats."""
+
+    kind: Literal["debugged"] = "debugged"
+    mod: str
+
+
 class End(_Checked):
     """The last line, with the final state."""
 
@@ -253,7 +260,15 @@ class End(_Checked):
 
 Checked: TypeAlias = OperationDone | CommandFinished | Check | End
 Timed: TypeAlias = (
-    Checked | CommandStarted | CommandCancelled | Pace | Paces | InputChanged | Faulted | Correction
+    Checked
+    | CommandStarted
+    | CommandCancelled
+    | Pace
+    | Paces
+    | InputChanged
+    | Faulted
+    | Correction
+    | Debugged
 )
 Entry: TypeAlias = Annotated[
     Timed | Blob | Copy | CopyFiles | PersistentRead, Field(discriminator="kind")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -79,6 +80,7 @@ class Recorder:
         host.persistent.on_read = self._persistent_read
         host.fault_log.on_fault.add(self._faulted)
         host.on_stop.add(self._stopped)
+        host.on_debugged.add(functools.cache(lambda id: self._write(entries.Debugged, mod=id)))
         host.files_for = self._archive.observe
 
     def before_tick(self, dt: float) -> None:

@@ -6,7 +6,7 @@ already running. Everything else goes through `LuaVM.call`.
 
 import functools
 from collections.abc import Callable
-from types import MethodType
+from types import FrameType, MethodType
 from typing import Any, Final
 from weakref import ref
 
@@ -126,6 +126,15 @@ def make_entry(
     if function.arity > _MAX_FAST_ARGUMENTS:
         return target.call_slowly
     return MethodType(_entry(function.arity, given), target)
+
+
+def vm_entered_by(frame: FrameType, inner: FrameType) -> Any:
+    """Return the `LuaVM` that a frame has called into, if any. `inner` is the frame above it."""
+    if frame.f_code.co_qualname == "LuaVM._enter":
+        return frame.f_locals["self"]
+    is_fast = frame.f_code.co_name == "entry" and inner.f_code is not _Target.call_slowly.__code__
+    target = frame.f_locals.get("self") if is_fast else None
+    return target.vm if isinstance(target, _Target) else None
 
 
 @functools.cache

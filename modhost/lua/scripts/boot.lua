@@ -35,8 +35,18 @@ local function results(ok, ...)
   host.rethrow((...))
 end
 
-for name, fn in next, host do
-  if type(fn) == "userdata" then host[name] = function(...) return results(pcall(fn, ...)) end end
+local function add_to_host(members)
+  for name, fn in next, members do
+    if type(fn) == "userdata" then host[name] = function(...) return results(pcall(fn, ...)) end end
+  end
+end
+add_to_host(host)
+
+-- Adds scripts that few mods need, with their functions in Python, and returns one of them.
+local function extend(more_scripts, functions, name)
+  for each, code in next, more_scripts do scripts[each] = code end
+  add_to_host(functions)
+  return require(name)
 end
 
 require "bridge.proxies"
@@ -45,6 +55,7 @@ local meter, random, registry = require "meter", require "stdlib.random", requir
 local shared_tables = require "bridge.shared_tables"
 
 return {
+  extend = extend,
   call = calls.call,
   call_with_record = calls.call_with_record,
   resume = calls.resume,

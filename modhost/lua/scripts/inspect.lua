@@ -24,6 +24,8 @@ local function quoted(text, most)
   return #text > most and shown .. "..." or shown
 end
 
+inspect.quoted = quoted
+
 local function is_name(key)
   return type(key) == "string" and #key < 60 and find(key, "^[%a_][%w_]*$") and not KEYWORDS[key]
 end

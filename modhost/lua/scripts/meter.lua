@@ -15,6 +15,7 @@ local meter = { stopped = false, trace = "" }
 
 local STOP = {}
 local threads = setmetatable({}, { __mode = "k" })
+local hook, events = nil, "" -- The hook of every thread, and its events besides counts.
 
 -- One instruction takes as long as its strings are, so a larger heap is checked more often.
 local MAX_STRIDE = 4096
@@ -40,7 +41,9 @@ meter.stop = stop
 --- Undoes a stop whose only purpose was to unwind Lua for Ctrl-C.
 function meter.clear_stop() meter.stopped, meter.trace = false, "" end
 
-local count
+local function hook_all()
+  for thread in next, threads do sethook(thread, hook, events, stride) end
+end
 
 local function check(instructions)
   if spend(instructions) then stop() end
@@ -48,11 +51,19 @@ local function check(instructions)
   -- It only shrinks: a heap that was large once can be so again within one long stride.
   if fitting < stride then
     stride = fitting
-    for thread in next, threads do sethook(thread, count, "", stride) end
+    hook_all()
   end
 end
 
-function count() check(stride) end
+local function count() check(stride) end
+hook, meter.count = count, count
+
+--- Gives every thread a debugger's hook, which passes counts on, or with none the usual one again.
+function meter.set_hook(new_hook, new_events)
+  if meter.stopped or events == new_events then return end
+  hook, events = new_hook or count, new_events
+  hook_all()
+end
 
 --- Charges for work that the count hook does not see.
 function meter.charge(instructions)
@@ -63,7 +74,7 @@ end
 function meter.create(body)
   local thread = create(body)
   threads[thread] = true
-  sethook(thread, count, "", stride)
+  sethook(thread, hook, events, stride)
   spend(100)
   return thread
 end
@@ -96,13 +107,13 @@ end
 
 -- Allocating much in few instructions ends a collection cycle, so check then too.
 local function check_now()
-  sethook(count, "", stride)
+  sethook(hook, events, stride)
   check(stride // 2)
 end
 
 local watcher = {}
 function watcher.__gc()
-  if threads[running()] and not meter.stopped then sethook(check_now, "", 1) end
+  if hook == count and threads[running()] and not meter.stopped then sethook(check_now, "", 1) end
   setmetatable({}, watcher)
 end
 setmetatable({}, watcher)

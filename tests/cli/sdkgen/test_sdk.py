@@ -1,6 +1,7 @@
 import enum
 import json
 import re
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,7 +91,7 @@ def test_the_checked_in_sdk_and_reference_are_fresh(tmp_path):
     written = sorted(path.name for path in tmp_path.iterdir())
     schemas = [f"content.{name}.schema.json" for name in ("block", "enemy_kind", "item", "special")]
     kept_files = [*schemas, "mod.schema.json", "modhost.lua", "plugin.lua", "reference.md"]
-    assert written == ["api.json", *kept_files]
+    assert written == sorted(["api.json", "modhost-debug.vsix", *kept_files])
     for name in kept_files:
         kept = ROOT / ("docs/reference/api.md" if name == "reference.md" else f"sdk/{name}")
         is_fresh = kept.read_text("utf-8") == (tmp_path / name).read_text("utf-8")
@@ -180,7 +181,7 @@ def test_editor_setup_renews_its_own_files_and_keeps_the_users(tmp_path):
     for name in (".luarc.json", ".taplo.toml", ".modhost/plugin.lua"):
         (tmp_path / name).write_text("mine")
     written = write_editor_setup(tmp_path, Pong)
-    assert [path.name for path in written] == ["modhost.lua", "mod.schema.json"]
+    assert [path.name for path in written] == ["modhost.lua", "mod.schema.json", "modhost-debug.vsix"]
     assert "Paddle" in written[0].read_text("utf-8")
     assert (tmp_path / ".luarc.json").read_text() == "mine"
 
@@ -215,3 +216,14 @@ class Orchard:
 def test_a_schema_has_the_name_of_its_registry_and_not_of_the_class(tmp_path):
     sdk("--game", f"{__name__}:Orchard", "--out", tmp_path)
     assert [each.name for each in tmp_path.glob("content.*")] == ["content.fruit.schema.json"]
+
+
+def test_init_sets_up_debugging(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(app, ["init"]).exit_code == 0
+    lua, python = json.loads(Path("mods/.vscode/launch.json").read_text())["configurations"]
+    with zipfile.ZipFile("mods/.modhost/modhost-debug.vsix") as extension:
+        package = json.loads(extension.read("extension/package.json"))
+    assert [each["type"] for each in package["contributes"]["debuggers"]] == [lua["type"]]
+    assert (python["type"], python["cwd"]) == ("debugpy", "${workspaceFolder}/..")
+    assert "modhost-debug.vsix" in CliRunner().invoke(app, ["init"]).output

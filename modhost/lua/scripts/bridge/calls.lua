@@ -37,7 +37,8 @@ local USE_SPAWN = "Move it into mod:spawn(function() ... end)."
 
 local calls = {
   WAIT = {}, -- Yielded up to the host, through any of the mod's own coroutines.
-  workers = setmetatable({}, { __mode = "k" }),
+  workers = setmetatable({}, { __mode = "k" }), -- "export" while one runs for a caller, or true.
+  on_failure = nil, -- A debugger's, for a coroutine that has failed and still has its stack.
 }
 
 local WAIT, DONE, workers = calls.WAIT, {}, calls.workers
@@ -61,9 +62,11 @@ local SCALAR = { number = true, string = true, boolean = true, ["nil"] = true }
 calls.SCALAR = SCALAR
 
 -- Returns the function that encodes an export's results, and what it has changed in `tables`.
-local function export_results(tables)
+local function export_results(worker, tables)
   local snapshot = changes.snapshot(tables)
+  workers[worker] = "export"
   return function(...)
+    workers[worker] = true
     if stored_views.search_at_end then stored_views.finish() end
     local count = select("#", ...)
     local reply = { count, ... }
@@ -103,7 +106,9 @@ local function failure(worker, err)
   local fatal = meter.is_fatal(err)
   if fatal then host.open_reserve() end
   local trace = frames.traceback(worker, 0, "")
-  if not fatal then -- With too little room for the locals, the plain trace serves.
+  if not fatal then
+    if calls.on_failure then calls.on_failure(worker, err) end
+    -- With too little room for the locals, the plain trace serves.
     local ok, fuller = pcall(trace_with_locals, worker)
     trace = ok and fuller or trace
   end
@@ -112,9 +117,9 @@ local function failure(worker, err)
     fatal = meter.is_fatal(closing_error)
   end
   if not fatal and type(err) ~= "string" and type(err) ~= "number" then
-    local outer_may_wait = may_wait
+    local outer_may_wait, describer = may_wait, new_worker()
     may_wait = false
-    local ok, signal, text = resume(new_worker(), error_text, one_result, err)
+    local ok, signal, text = resume(describer, error_text, one_result, err)
     may_wait, fatal = outer_may_wait, not ok and meter.is_fatal(signal)
     err = ok and text or "(error object whose __tostring fails)"
   end
@@ -156,7 +161,7 @@ local function call(reference, flags, first, second, ...)
   if returns and flags & EXPORTS ~= 0 then
     tables = {}
     if flags & ALL_PACKED ~= 0 then first, second = decode_list(first, tables) end
-    returns = export_results(tables)
+    returns = export_results(worker, tables)
   end
   idle, may_wait = nil, flags & WAITS ~= 0
   local ok, signal, value, status

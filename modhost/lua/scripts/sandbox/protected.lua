@@ -114,13 +114,24 @@ end
 local function unwrap(thread, was_alive, ok, ...)
   if ok then return ... end
   local err = ...
-  if was_alive and status(thread) == "dead" then err = select(2, close_own(thread)) end
+  if was_alive and status(thread) == "dead" then
+    if calls.on_failure then calls.on_failure(thread, err) end
+    err = select(2, close_own(thread))
+  end
   if type(err) == "string" then checks.fail(err) end
   error(err, 0)
 end
 
+local wrapped = setmetatable({}, { __mode = "k" })
+
+--- Returns whether the mod would catch an error that is raised in `thread` now.
+function protected.catches(thread)
+  return (depths[thread] or 0) > 0 or not (workers[thread] or wrapped[thread])
+end
+
 function library.wrap(...)
   local thread = create("coroutine.wrap", ...)
+  wrapped[thread] = true
   return function(...) return unwrap(thread, status(thread) ~= "dead", resume_own(thread, ...)) end
 end
 
@@ -142,7 +153,7 @@ end
 
 function library.running()
   local thread = running()
-  return thread, workers[thread] or false
+  return thread, workers[thread] ~= nil
 end
 
 function library.isyieldable(...)

@@ -1,0 +1,1 @@
+"""A server for the Debug Adapter Protocol. It is imported only when a host is given `debug`."""
