@@ -181,7 +181,11 @@ def test_editor_setup_renews_its_own_files_and_keeps_the_users(tmp_path):
     for name in (".luarc.json", ".taplo.toml", ".modhost/plugin.lua"):
         (tmp_path / name).write_text("mine")
     written = write_editor_setup(tmp_path, Pong)
-    assert [path.name for path in written] == ["modhost.lua", "mod.schema.json", "modhost-debug.vsix"]
+    assert [path.name for path in written] == [
+        "modhost.lua",
+        "mod.schema.json",
+        "modhost-debug.vsix",
+    ]
     assert "Paddle" in written[0].read_text("utf-8")
     assert (tmp_path / ".luarc.json").read_text() == "mine"
 
