@@ -101,11 +101,11 @@ class Debuggee(Protocol):
     def mark(self, frame: int) -> int:
         """Report the next lines of this call and of its coroutine's outer ones, with the result."""
 
-    def unmark(self, frame: int) -> None:
-        """Remove the mark of a frame's coroutine."""
-
     def state_of(self, mark: int) -> str:
-        """Return whether a mark's calls are "running", "waiting" or "over"."""
+        """Return whether a mark's calls are "running", "waiting" or "over".
 
-    def forget(self, *, marks: bool) -> None:
-        """Let go of the frames and variables, and perhaps of the marks."""
+        Once `stack` has found that they wait for the running code, they count as running.
+        """
+
+    def forget(self, *, frames: bool, marks: bool) -> None:
+        """Let go of the frames with their variables, or of the marks."""

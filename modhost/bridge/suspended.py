@@ -1,10 +1,12 @@
 """The rest of a guest's call that has to wait."""
 
-from collections.abc import Awaitable, Generator
+from collections.abc import Awaitable, Generator, Iterator
 from typing import Any, Protocol
 
 from modhost.core.errors import ModError
 from modhost.core.ownership.owner import Owner
+from modhost.core.ownership.running import this_thread
+from modhost.core.scheduling.future import Future
 
 
 class GuestCoroutine(Protocol):
@@ -51,6 +53,10 @@ class SuspendedCall:
             coroutine.close()
 
     async def _finish(self) -> Any:
+        task: Any = this_thread.running.task
+        outer = task.guest_calls if task else ()
+        if task:
+            task.guest_calls = (self, *outer)
         try:
             while True:
                 value, failure = None, None
@@ -65,4 +71,15 @@ class SuspendedCall:
                     return result
                 self._coroutine, self._pending = result._coroutine, result._pending
         finally:
+            if task:
+                task.guest_calls = outer
             self._cancel()
+
+
+def waiting_callers() -> Iterator[GuestCoroutine]:
+    """Yield the calls that wait for the running code, innermost first."""
+    task: Any = this_thread.running.task
+    if task is not None:
+        below = {each: list(Future.dependencies([each])) for each in task.clock.tasks}
+        for each in sorted((e for e in below if task in below[e]), key=lambda e: len(below[e])):
+            yield from filter(None, (call._coroutine for call in each.guest_calls))

@@ -28,7 +28,7 @@ class Editor:
         self.tell: Final = tell
         """Sends an event."""
         self.breakpoints: Final = Breakpoints()
-        self.stops_on_faults = self.wants_pause = False
+        self.stops_on_faults, self.wants_pause = True, False
         self.step: PendingStep | None = None
 
 
@@ -45,6 +45,8 @@ class Controller:
         self._held: Stop | None = None
         self._holding: Final = ExitStack()
         self.is_stopped = False
+        self.expects_error = False
+        """Whether the next error is the host's own way to unwind a call, and so no fault."""
         self._jobs: Final = queue.SimpleQueue[Job]()
         self._passed_on: list[tuple[str, str, int]] = []
         """The frames to which the last fault's error is on its way."""
@@ -102,9 +104,7 @@ class Controller:
     def resume(self, direction: Direction | None = None) -> None:
         """Let the game go on, from a job."""
         if self.editor is not None and self._held is not None:
-            self.editor.step = direction and PendingStep(
-                direction, self._held.stack, self.editor.step
-            )
+            self.editor.step = direction and PendingStep(direction, self._held.stack)
         with self._lock:
             self.is_stopped = False
 
@@ -156,13 +156,11 @@ class Controller:
     def _at_line(self, editor: Editor, stop: Stop, event: LineReport) -> Reason | None:
         here = editor.breakpoints.placed.get(stop.mod.files[event.file], {}).get(event.line, ())
         if hit := tuple(each.id for each in here if self._is_hit(editor, stop, each)):
-            editor.step = None
             return Reason("breakpoint", breakpoints=hit)
         if editor.wants_pause:
-            editor.step = None
             self.rewind.cancel()
             return Reason("pause")
-        is_step = editor.step is not None and editor.step.ends_at(stop.mod.debuggee, event)
+        is_step = editor.step is not None and editor.step.ends_at(stop, event)
         return Reason("step") if is_step else None
 
     def _is_hit(self, editor: Editor, stop: Stop, point: Breakpoint) -> bool:
@@ -178,6 +176,9 @@ class Controller:
 
     def _at_fault(self, editor: Editor, stop: Stop, event: LineReport) -> Reason | None:
         """Stop where an error is raised that no mod will catch, and not again on its way out."""
+        if self.expects_error:
+            self.expects_error = False
+            return None
         places = [(mod.id, frame.file, frame.line) for mod, frame in stop.frames]
         is_old, self._passed_on = places == self._passed_on, []
         failed = stop.stack[0]
@@ -187,7 +188,6 @@ class Controller:
         last = next((each for each in stop.stack if each.catches or not each.has_caller), None)
         if is_old or (last and last.catches) or not editor.stops_on_faults:
             return None
-        editor.step = None
         return Reason("exception", event.error or "")
 
     def show(self, text: str, category: str) -> None:
@@ -206,7 +206,7 @@ class Controller:
     def _release(self) -> None:
         self._held = None
         for debuggee in self._mods:
-            debuggee.forget(marks=not (self.editor and self.editor.step))
+            debuggee.forget(frames=True, marks=not (self.editor and self.editor.step))
         self._apply()
 
     def _apply(self) -> None:
@@ -216,7 +216,9 @@ class Controller:
 
     def _stay(self, editor: Editor, stop: Stop, reason: Reason) -> None:
         self._hold(stop)
-        stop.reason, editor.wants_pause = reason, False
+        stop.reason, editor.wants_pause, editor.step = reason, False, None
+        for debuggee in self._mods:
+            debuggee.forget(frames=False, marks=True)
         with self._lock:
             self.is_stopped = self.editor is editor
         details: dict[str, Any] = {"text": reason.text, "hitBreakpointIds": reason.breakpoints}

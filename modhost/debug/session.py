@@ -208,7 +208,7 @@ class Session:
         return {"result": result.pop("value"), **result}
 
     def _exception_info(self, stop: Stop, _: _Arguments) -> Body:
-        name = f"a fault in {stop.mod.id}"
+        name = f"an error in {stop.mod.id}"
         return {"exceptionId": name, "description": stop.reason.text, "breakMode": "unhandled"}
 
     def _go_back(self, stop: Stop, *, by_line: bool) -> None:

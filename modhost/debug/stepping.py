@@ -1,8 +1,11 @@
 """Steps, which follow one call through its waits and the mods that it calls."""
 
 from typing import Literal, TypeAlias
+from weakref import WeakSet
 
 from modhost.bridge.debugging import Coroutine, Debuggee, LineReport
+from modhost.core.ownership.running import this_thread
+from modhost.debug.stop import Stop
 
 Direction: TypeAlias = Literal["in", "over", "out"]
 
@@ -10,38 +13,31 @@ Direction: TypeAlias = Literal["in", "over", "out"]
 class PendingStep:
     """A step that is under way. It has a mark on each coroutine of the stack, innermost first."""
 
-    def __init__(
-        self, direction: Direction, stack: list[Coroutine], earlier: "PendingStep | None"
-    ) -> None:
+    def __init__(self, direction: Direction, stack: list[Coroutine]) -> None:
         self.goes_in = direction == "in"
         self._marks: list[tuple[Debuggee, int]] = []
+        self._seen: WeakSet[object] = WeakSet()
         skipped = direction == "out"
         for part in (each for each in stack if each.frames):
-            if skipped:
-                part.debuggee.unmark(part.frames[0].number)
             for frame in part.frames[skipped:][:1]:
                 self._marks.append((part.debuggee, part.debuggee.mark(frame.number)))
             skipped = False
-        # A caller that waits for this call is on no stack, but the step that led here knows it.
-        self._marks += filter(_is_unfinished, earlier._marks if earlier else ())
 
     @property
     def is_over(self) -> bool:
         """Whether its calls have all ended, so that the game simply goes on."""
-        while self._marks and not _is_unfinished(self._marks[0]):
+        while self._marks and self._marks[0][0].state_of(self._marks[0][1]) == "over":
             del self._marks[0]
         return not self._marks
 
-    def ends_at(self, debuggee: Debuggee, event: LineReport) -> bool:
+    def ends_at(self, stop: Stop, report: LineReport) -> bool:
         if self.is_over:
             return False
         marked, mark = self._marks[0]
-        return (
-            marked.state_of(mark) == "running"
-            if self.goes_in
-            else (marked is debuggee and mark == event.mark)
-        )
-
-
-def _is_unfinished(mark: tuple[Debuggee, int]) -> bool:
-    return mark[0].state_of(mark[1]) != "over"
+        if not self.goes_in:
+            return marked is stop.mod.debuggee and mark == report.mark
+        task = this_thread.running.task
+        if marked.state_of(mark) == "waiting" and task is not None and task not in self._seen:
+            self._seen.add(task)  # Reading the stack at each line of other tasks would be slow.
+            return bool(stop.stack) and marked.state_of(mark) == "running"
+        return marked.state_of(mark) == "running"

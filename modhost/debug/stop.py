@@ -74,7 +74,7 @@ class Stop:
         return self._describe(mod, mod.debuggee.assign(contents, name, code))
 
     def is_true(self, condition: str) -> bool:
-        return self.evaluate(condition)["value"] not in ("nil", "false")
+        return self.evaluate(condition)["value"].partition(",")[0] not in ("nil", "false")
 
     def format(self, message: str) -> str:
         """Return a log message with the value of each `{expression}`."""

@@ -20,6 +20,7 @@ from modhost.bridge.debugging import (
     Variable,
 )
 from modhost.bridge.runtime import Code
+from modhost.bridge.suspended import waiting_callers
 from modhost.core.budgets.stacks import frames_from
 from modhost.core.errors import ModError
 from modhost.core.ownership.owner import acting_as
@@ -89,6 +90,9 @@ class LuaDebuggee(Debuggee):
                 if debuggee not in entries:
                     entries[debuggee] = iter(debuggee._entries())
                 found += next(entries[debuggee], ())
+        for waiting in waiting_callers():
+            if debuggee := _by_vm.get(id(getattr(waiting, "vm", None))):
+                found += debuggee._entries(waiting.number)[0]  # type: ignore[attr-defined]
         return found
 
     def scopes(self, frame: int) -> list[Variable]:
@@ -106,14 +110,11 @@ class LuaDebuggee(Debuggee):
     def mark(self, frame: int) -> int:
         return int(self._call("mark", frame))
 
-    def unmark(self, frame: int) -> None:
-        self._call("unmark", frame)
-
     def state_of(self, mark: int) -> str:
         return to_text(self._call("state_of", mark) or b"over")
 
-    def forget(self, *, marks: bool) -> None:
-        self._call("forget", marks)
+    def forget(self, *, frames: bool, marks: bool) -> None:
+        self._call("forget", frames, marks)
 
     def _open_entrances(self) -> None:
         for name in _ENTRANCES:
@@ -126,16 +127,17 @@ class LuaDebuggee(Debuggee):
 
     def _reached(self, source: bytes, line: int, lines_run: int, mark: int) -> None:
         file = to_text(source[1:])
-        if source.startswith(b"@") and line <= self._last_lines.get(file, 0):
+        is_in_file = source.startswith(b"@") and line <= self._last_lines.get(file, 0)
+        if is_in_file and self._vm.budget.error is None:
             self._listener(self, LineReport(file, line, lines_run, mark))
 
     def _failed(self, error: bytes, lines_run: int) -> None:
         text = _POSITION.sub("", error.decode(errors="replace"))
         self._listener(self, LineReport("", 0, lines_run, error=text))
 
-    def _entries(self) -> list[list[Coroutine]]:
+    def _entries(self, *waiting: int) -> list[list[Coroutine]]:
         with self._vm.heap.unlimited():
-            entries = self._vm.exports["debug_stack"]().values()
+            entries = self._vm.exports["debug_stack"](*waiting).values()
             return [[*map(self._coroutine, each.values())] for each in entries]
 
     def _coroutine(self, table: Any) -> Coroutine:

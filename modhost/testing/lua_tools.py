@@ -3,12 +3,12 @@
 import tempfile
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, NoReturn
 
 from modhost import GAME, Line, ModError, acting_as, expose
 from modhost.core.text import shorten
 from modhost.core.values.data import without_references
-from modhost.host.base import runner_of
+from modhost.host.base import runner_of, state_of
 from modhost.host.operations import Reload, Restore, Save
 from modhost.testing.harness import ModTest
 
@@ -39,6 +39,7 @@ class LuaTest:
         options = {"settings": settings, "mods": mods or (), "seed": seed}
         if self._options is None:
             self.wanted_options = options
+            self._begin_again()
         if options != self._options:
             raise ModError("a test can call t:given only once. Put all options in its first line.")
 
@@ -151,7 +152,12 @@ class LuaTest:
     def _require_follower(self) -> None:
         if self._follow is None:
             self.wants_follower = True
-            raise ModError("the test begins again, in a sandbox that outlives the mod's.")
+            self._begin_again()
+
+    def _begin_again(self) -> NoReturn:
+        if debugger := state_of(self._test).debugger:
+            debugger.controller.expects_error = debugger.controller.editor is not None
+        raise ModError("the test begins again, on another game.")
 
 
 def _same(a: object, b: object) -> bool:

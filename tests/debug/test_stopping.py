@@ -67,11 +67,67 @@ def test_steps_follow_one_call_through_waits_and_other_mods(main, attach):
     assert [editor.go(each).removeprefix("step ") for each in steps] == [
         *("m:3 m:8", "m:4 m:8", "m:9", "m:10"),
         *("lib:3 m:10", "lib:4 m:10", "m:11"),
-        *("lib:7 m:11", "lib:8", "m:12"),
+        *("lib:7 m:11", "lib:8 m:11", "m:12"),
     ]
     editor.ask("next")
     game.type("wait 1", "faults")
     assert "got 23\nno faults" in game.finish()
+
+
+def test_a_caller_that_waits_is_on_the_stack_and_may_catch(main, mods, attach):
+    library = mods.write("lib.lua", LIBRARY.replace("return n + 1", "return 1 + n"))
+    mods.write(
+        "m/main.lua",
+        """\
+        local lib = mod:api("lib")
+        mod:command("go", coroutine.wrap(function(own)
+          pcall(lib.slowly)
+          own = lib.slowly(1)
+          lib.slowly()
+        end))
+        mod:command("last", function() error("last") end)""",
+    )
+    game, editor = attach()
+    editor.break_at(library, {"line": 8, "condition": "n"})
+    game.type("go mine", "last")
+    assert (editor.stop(), editor.value("own", frame=2)) == ("breakpoint lib:8 m:4", '"mine"')
+    assert [editor.go(each) for each in ("stepOut", "continue", "continue")] == [
+        *("step m:5", "exception lib:8 m:5", "exception m:7")
+    ]
+
+
+def test_a_step_over_a_yield_goes_to_the_resumer(mods, attach):
+    file = mods.write(
+        "m.lua",
+        """\
+        local count = coroutine.wrap(function()
+          coroutine.yield(1)
+          return 2
+        end)
+        mod:command("go", function()
+          local n = count()
+          return n
+        end)""",
+    )
+    game, editor = attach()
+    editor.break_at(file, 2)
+    game.type("go", "go")
+    assert [editor.stop(), editor.go("next")] == ["breakpoint m:2 m:6", "step m:7"]
+    assert editor.value("pcall(error, 'why', 0)") == 'false, "why"'
+    editor.ask("next")
+    assert game.finish().endswith("1\n2\n")
+
+
+def test_a_step_goes_from_a_test_into_its_command(mods, attach):
+    mods.write("m/main.lua", "mod:command('go', function()\n  return 1\nend)")
+    test = "function test_it(t)\n  t:given { seed = 1 }\n  t:restart()\n  t:command('go')\nend"
+    file = mods.write("m/test_m.lua", test)
+    game, editor = attach("test")
+    editor.break_at(file, 4)
+    editor.ask("configurationDone")
+    assert [editor.stop(), editor.go("stepIn")] == ["breakpoint m:4", "step m:2 m:4"]
+    editor.ask("continue")
+    assert "1 passed" in game.finish()
 
 
 def test_variables_can_be_read_and_set(main, attach):

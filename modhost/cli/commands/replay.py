@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,18 +11,15 @@ from modhost import Fault, Replay, Trial, Verdict
 from modhost import bisect as find_guilty_mods
 from modhost.cli.console.console import Console
 from modhost.cli.console.front_ends import open_front_end
+from modhost.cli.debugging import open_debugger
 from modhost.cli.last_run import last_recording
 from modhost.cli.mod_folder import limits_of
 from modhost.cli.options import DEFAULT_MODS, Debug, Game, Mods, NoPython
-from modhost.cli.output import pluralize, say, warn
-from modhost.core.faults.log_capture import capture_log
+from modhost.cli.output import pluralize, say
 from modhost.host.game import DEFAULT_GAME, make_game, open_window
 from modhost.host.messages import forward_messages
 from modhost.replay.extract import extract as extract_mods
 from modhost.replay.recording import Recording
-
-if TYPE_CHECKING:
-    from modhost.debug.debugger import Debugger
 
 RecordingFile = Annotated[
     Path | None, typer.Argument(metavar="[FILE]", help="A recording. The default is the last run.")
@@ -87,7 +84,7 @@ def replay(
 
     shown: set[tuple[str, str]] = set()
     with ExitStack() as stack:
-        debugger = _open_debugger(debug, stack, can_rewind=until is None and not window)
+        debugger = open_debugger(debug, stack, can_rewind=until is None and not window)
         replay = new_replay(root)
         _name_missing_mods(replay)
         if debugger is not None:
@@ -143,15 +140,6 @@ def _name_missing_mods(replay: Replay) -> None:
     if replay.missing:
         cure = "Add --as-recorded to play the recorded ones."
         say(f"These recorded mods are missing here: {', '.join(replay.missing)}. {cure}")
-
-
-def _open_debugger(port: int | None, stack: ExitStack, *, can_rewind: bool) -> "Debugger | None":
-    if port is None:
-        return None
-    from modhost.debug.debugger import Debugger
-
-    with capture_log("modhost", lambda record: warn(record.getMessage())):
-        return stack.enter_context(closing(Debugger(port, can_rewind=can_rewind)))
 
 
 def _show_faults(replay: Replay, shown: set[tuple[str, str]]) -> None:

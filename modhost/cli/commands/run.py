@@ -10,8 +10,10 @@ import typer
 from modhost import Host, ModError
 from modhost.cli.console.console import Console
 from modhost.cli.console.front_ends import open_front_end
+from modhost.cli.debugging import open_debugger
 from modhost.cli.last_run import keep_last_run
 from modhost.cli.options import DEFAULT_MODS, Debug, Game, Mods, NoPython
+from modhost.cli.output import say
 from modhost.host.game import (
     DEFAULT_GAME,
     SupportsStartOn,
@@ -58,6 +60,8 @@ def run(
             raise ModError("this game cannot start on a map. Leave out --map.")
         start_on(map)
     with ExitStack() as stack:
+        if (debugger := open_debugger(debug, stack)) and debugger.port:
+            say(f"An editor can attach to port {debugger.port}.")
         console = open_front_end(root, stack, window=window, headless=headless)
         last_run = stack.enter_context(keep_last_run(is_recorded=not (record or map)))
         host = Host(
@@ -69,7 +73,7 @@ def run(
             record=record or last_run,
             in_game=not starts_at_title(root),
             index=default_indexes(root),
-            debug=debug,
+            debug=debugger,
             **host_options(root),
         )
         asyncio.run(_play(host, console))

@@ -62,6 +62,8 @@ class Task(Future[T | None]):
         """Internal: the number of actions that it is in the middle of."""
         self.holds_game = False
         """Internal: whether it is a hook whose end the game awaits."""
+        self.guest_calls: tuple[Any, ...] = ()
+        """Internal: the calls of sandboxed code that are waiting in it, innermost first."""
         self.started_at: Final = clock.now
         """Internal: the game time at which it was made."""
         self._work: Awaitable[T] | None = work

@@ -12,6 +12,7 @@ from modhost.core.ownership.running import Caller, this_thread
 from modhost.core.text import did_you_mean, it_has, shorten, with_article
 from modhost.host.state import HostState
 
+_IN_FUNCTION: Final = "in the function at"
 _SCALARS: Final = (int, float, bool, str, type(None))
 _watches: Final[dict[type, list["Watch"]]] = {}
 _own_setattr: Final[dict[type, Any]] = {}
@@ -38,8 +39,11 @@ class Watch:
         self._running.remove_listener(self)
         _stop_observing(type(self.target), self)
 
-    def look(self, assigned: str = "", *, is_at_line: bool = True) -> None:
-        """Log the field that has been assigned, and those that differ from the last look."""
+    def look(self, when: str, assigned: str = "") -> None:
+        """Log the field that has been assigned, and those that differ from the last look.
+
+        They changed "at" or "at or before" the running line, or "in the function at" its own.
+        """
         if self._is_looking:  # Reading a property, or logging, runs other code.
             return
         self._is_looking = True
@@ -47,16 +51,16 @@ class Watch:
             old, self._values = self._values, self._read()
             for name, new in self._values.items():
                 if name == assigned or new != old[name]:
-                    who = _culprit(self._running.caller, is_at_line=is_at_line)
+                    who = _culprit(self._running.caller, when)
                     self._log(f"{self._names[name]}: {old[name]} -> {new}, by {who}")
         finally:
             self._is_looking = False
 
     def entered(self, caller: Caller | None, frame: FrameType) -> None:
-        self.look()
+        self.look("at or before")
 
     def returned(self, caller: Caller | None, frame: FrameType) -> None:
-        self.look(is_at_line=False)
+        self.look(_IN_FUNCTION)
 
     def _read(self) -> dict[str, str]:
         return {name: _shown(self.target, name) for name in self._names}
@@ -129,7 +133,7 @@ def _shown(target: object, name: str) -> str:
     return shorten(repr(value) if is_plain else with_article(noun_of(type(value))), 200)
 
 
-def _culprit(caller: Caller | None, *, is_at_line: bool) -> str:
+def _culprit(caller: Caller | None, when: str) -> str:
     owner = current_owner()
     if not owner.is_mod:
         cause = this_thread.running.cause
@@ -139,8 +143,8 @@ def _culprit(caller: Caller | None, *, is_at_line: bool) -> str:
             else "the game"
         )
     cause = caller.cause if caller else None
-    where = owner.faults.calling_line() if is_at_line else ""
-    return f"{owner.id} at {where or (cause.where if cause else owner.faults.entry)}"
+    where = owner.faults.calling_line() if when != _IN_FUNCTION else ""
+    return f"{owner.id} {when} {where or (cause.where if cause else owner.faults.entry)}"
 
 
 def _observe(cls: type, watch: Watch) -> None:
@@ -151,7 +155,7 @@ def _observe(cls: type, watch: Watch) -> None:
             inherited(target, name, value)  # type: ignore[call-arg]
             for each in _watches.get(cls, ()):
                 if each.target is target:
-                    each.look(name)
+                    each.look("at", name)
 
         _own_setattr[cls], _watches[cls] = vars(cls).get("__setattr__"), []
         with contextlib.suppress(TypeError):  # It is written in C.

@@ -26,7 +26,7 @@ from modhost.host.persistence.mod_state import ModState
 from modhost.host.persistence.places import Places
 from modhost.host.persistence.saved_calls import NO_CALLS, SavedCall, SavedCalls
 from modhost.host.persistence.settling import Settlement, replace, set_delays
-from modhost.host.timers import AFTER, TIMERS, Timer, Timers
+from modhost.host.timers import AFTER, KEEP, TIMERS, Timer, Timers
 
 ROOT_NAMES: Final = {"storage": "mod.storage", "data": "mod.data"}
 _MEMBERS: Final = (
@@ -243,6 +243,14 @@ class RunningState:
 
     def stored_handles(self) -> frozenset[int]:
         return self._dump_values(self.records.functions(self.records.saved()), None).handles
+
+    def doomed_ids(self) -> set[int]:
+        """Return the saved calls from play that a restart with no edit would lose all the same."""
+        calls = [each for each in self.records.saved() if not each.is_early]
+        dumped = self._dump_values(self.records.functions(self.records.saved()), None)
+        problems = Captures(dumped.dump(self._state.game_objects).roots()).problems()
+        unheld = (e.id for e in calls if e.name not in (AFTER, KEEP) and e.id not in dumped.handles)
+        return {*unheld, *(each.id for each in calls if each.id in problems)}
 
     def entries(self, calls: list[Call]) -> list[ComparedCall]:
         calls = [each for each in calls if not each.is_quiet]

@@ -5,7 +5,7 @@ local frames = require "frames"
 local protected = require "sandbox.protected"
 
 local getinfo, getlocal, running = debug.getinfo, debug.getlocal, coroutine.running
-local RUNS_ANOTHER = { [coroutine.resume] = true, [coroutine.close] = true }
+local HANDS_OVER = { [coroutine.resume] = true, [coroutine.close] = true, [coroutine.yield] = true }
 local MOST_LEVELS = 1000
 
 local stack = {
@@ -32,14 +32,20 @@ function stack.least_depth(thread)
   end
 end
 
--- Returns the coroutine that a frame is running, if it is doing that. It is found among the
--- caller's locals, since lupa clears a C function's arguments when Python calls into Lua again.
+local function is_under_way(thread)
+  local state = coroutine.status(thread)
+  return state == "normal" or state == "suspended" and protected.belongs_to_host(thread)
+end
+
+-- Returns the coroutine that a frame of the host's is running, or waiting for. It is found among
+-- the caller's locals, since lupa clears a C function's arguments when Python calls Lua again.
 local function run_by(thread, level)
-  local info = getinfo(thread, level, "f")
-  for index = 1, info and RUNS_ANOTHER[info.func] and math.maxinteger or 0 do
+  local info, caller = getinfo(thread, level, "f"), getinfo(thread, level + 1, "S")
+  if not (info and HANDS_OVER[info.func] and caller and not frames.is_mod_code(caller)) then return end
+  for index = 1, math.maxinteger do
     local name, value = getlocal(thread, level + 1, index)
     if not name then return nil end
-    if type(value) == "thread" and coroutine.status(value) == "normal" then return value end
+    if type(value) == "thread" and value ~= thread and is_under_way(value) then return value end
   end
 end
 
@@ -58,17 +64,24 @@ local function describe(thread)
   return found
 end
 
---- Returns the coroutines of each of the host's calls into the mod. All lists begin innermost.
-function stack.read()
+local function chain_from(thread)
+  local chain = {}
+  while thread do
+    table.insert(chain, 1, describe(thread))
+    thread = run_by(thread, 0)
+  end
+  return chain
+end
+
+--- Returns the coroutines of each of the host's running calls into the mod, or of the one that is
+--- waiting under this number. All lists begin innermost.
+function stack.read(waiting)
+  if waiting then return { chain_from(calls.waiting_worker(waiting)) } end
   local entries, main = {}, running()
   if calls.workers[stack.failed] then entries[1] = {} end
   for level = 1, stack.depth(main, 0) do
     local thread = run_by(main, level)
-    if thread then table.insert(entries, {}) end
-    while thread do
-      table.insert(entries[#entries], 1, describe(thread))
-      thread = run_by(thread, 0)
-    end
+    if thread then table.insert(entries, chain_from(thread)) end
   end
   if stack.failed then table.insert(entries[1], 1, describe(stack.failed)) end
   return entries

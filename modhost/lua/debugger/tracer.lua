@@ -3,6 +3,7 @@
 local calls = require "bridge.calls"
 local host = require "host"
 local meter = require "meter"
+local protected = require "sandbox.protected"
 local registry = require "bridge.registry"
 local stack = require "stack"
 local variables = require "variables"
@@ -80,19 +81,26 @@ function tracer.mark(number)
   return last_mark
 end
 
-function tracer.unmark(number) marks[stack.frames[number].thread] = nil end
-
-local STATES = { running = "running", normal = "running", suspended = "waiting", dead = "over" }
+local function state_of(thread)
+  local state = status(thread)
+  if state == "running" or state == "normal" then return "running" end
+  -- A coroutine that yields by itself hands over to the one that resumed it, as if it had returned.
+  if state == "dead" or not protected.belongs_to_host(thread) then return "over" end
+  for _, frame in ipairs(stack.frames) do
+    if frame.thread == thread then return "running" end
+  end
+  return "waiting"
+end
 
 function tracer.state_of(number)
   for thread, mark in next, marks do
-    if mark.number == number then return STATES[status(thread)] end
+    if mark.number == number then return state_of(thread) end
   end
   return "over"
 end
 
-function tracer.forget(with_marks)
-  stack.frames, variables.containers = {}, {}
+function tracer.forget(with_frames, with_marks)
+  if with_frames then stack.frames, variables.containers = {}, {} end
   if with_marks then marks = {} end
 end
 

@@ -131,7 +131,7 @@ local function run(frame, code)
   if not chunk then chunk, problem = loading.compile(code, "=debugger", "t", scope) end
   if not chunk then error(problem, 0) end
   local varargs = varargs_of(frame)
-  return (chunk(table.unpack(varargs, 1, varargs.n)))
+  return chunk(table.unpack(varargs, 1, varargs.n))
 end
 
 -- What Python gets: the parts of each `Variable`, with a zero byte after each.
@@ -140,11 +140,14 @@ local function row(name, text, kind, contents)
   return name .. "\0" .. text .. "\0" .. kind .. "\0" .. contents .. "\0"
 end
 
+local function text_of(value)
+  return type(value) == "string" and inspect.quoted(value, LONGEST_TEXT) or inspect.brief(value, 1)
+end
+
 local function describe(frame, name, value)
   local kind = type(value)
-  if kind == "string" then return row(name, inspect.quoted(value, LONGEST_TEXT), kind, 0) end
   local contents = kind == "table" and add_container(frame, function() return items_of(value) end)
-  return row(name, inspect.brief(value, 1), registry.handles[value] and "object" or kind, contents or 0)
+  return row(name, text_of(value), registry.handles[value] and "object" or kind, contents or 0)
 end
 
 local function slots_of(container)
@@ -183,7 +186,10 @@ end
 
 function variables.evaluate(number, code)
   local frame = stack.frames[number]
-  return describe(frame, "", run(frame, code))
+  local values, texts = table.pack(run(frame, code)), {}
+  if values.n < 2 then return describe(frame, "", values[1]) end
+  for index = 1, values.n do texts[index] = text_of(values[index]) end
+  return row("", table.concat(texts, ", "), "values", 0)
 end
 
 function variables.assign(number, name, code)

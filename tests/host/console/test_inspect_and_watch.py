@@ -47,6 +47,27 @@ def test_inspect_gives_each_registration_with_its_line_its_time_and_its_fate(mod
     assert "no loaded mod is called 'x'" in host.command("inspect x")
 
 
+def test_inspect_foretells_what_a_restart_loses(mods, start):
+    mods.write(
+        "m.lua",
+        """
+        mod:command("go", function()
+          local co = coroutine.create(print)
+          mod:every(1, function() end)
+          mod.storage.held = mod:every(1, function() end)
+          mod:after(1, function() print(co) end)
+          mod.game.hero:add_modifier("atk", { flat = 1 })
+          mod.storage.bonus = mod.game.hero:add_modifier("atk", { flat = 1 })
+          mod:keep(function() print(co) end)
+          mod:keep(function() mod:every(1, function() end) end)
+        end)""",
+    )
+    host = start(Tower())
+    host.command("go")
+    foretold = re.findall(r"m.lua:(\d+) +NOT SAVED", host.command("inspect m"))
+    assert foretold == re.findall(r"m.lua:(\d+): .* is lost", host.command("reload m")) == [*"3568"]
+
+
 def test_watch_names_who_writes_a_field_however_it_is_written(mods, start, log):
     mods.write(
         "a.lua",
@@ -77,7 +98,7 @@ def test_watch_names_who_writes_a_field_however_it_is_written(mods, start, log):
     assert [line.removeprefix("[watch] hero.hp: ") for line in seen] == [
         "400 -> 399, by a at a.lua:2",
         "399 -> 399, by a at a.lua:3",
-        "399 -> 409, by a at a.lua:1",
+        "399 -> 409, by a in the function at a.lua:1",
         "409 -> 500, by b at b.py:3",
         "500 -> 7, by the game",
     ]

@@ -263,6 +263,8 @@ end
 --- Returns the mod's line that last called a member of a game object.
 function calls.calling_line() return line_in(calling_thread) end
 
+function calls.waiting_worker(number) return suspended[number] end
+
 --- Returns the mod's line at which a call is waiting.
 function calls.waiting_line(number) return line_in(suspended[number]) end
 

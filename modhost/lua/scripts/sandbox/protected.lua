@@ -63,6 +63,8 @@ local function belongs_to_host(thread)
   return workers[thread] or waiting[thread]
 end
 
+protected.belongs_to_host = belongs_to_host
+
 local function resumed(thread, ok, ...)
   if ok and ... == WAIT then
     waiting[thread] = true
