@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Final
+from weakref import WeakKeyDictionary
 
 from modhost.core.limits import Limits
 from modhost.core.scheduling.clock import Clock
@@ -31,13 +32,14 @@ class HeldActions:
 
     def __init__(self, clock: Clock, scripts: Scripts, limits: Limits) -> None:
         self._clock, self._scripts, self._limits = clock, scripts, limits
-        self._holds: dict[Task[Any], _Hold] = {}
+        self._holds: Final = WeakKeyDictionary[Task[Any], _Hold]()
+        """Weak, since a task that has failed holds its mod's code through its error."""
         self._cancelled: list[Task[Any]] = []
         self._elapsed = 0.0
 
     def waits_for_io(self, task: Task[Any]) -> bool:
         """Return whether a task is held up by a hook that is waiting for real I/O."""
-        unparked = {each for each in self._holds if not each.parked}
+        unparked = {each for each in self._holds if not (each.parked or each.done)}
         return bool(unparked) and not unparked.isdisjoint(Future.dependencies([task]))
 
     def tick(self, dt: float) -> None:
@@ -49,9 +51,8 @@ class HeldActions:
             task = self._cancelled.pop()
             task.give_up()  # If it has ignored its cancellation.
             task.finish(None)
-        hooks = (each for each in self._clock.tasks if each.holds_game and each.owner.is_mod)
-        self._holds = {each: self._holds.get(each) or _Hold(each.started_at) for each in hooks}
-        for task, hold in self._holds.items():
+        for task in [each for each in self._clock.tasks if each.holds_game and each.owner.is_mod]:
+            hold = self._holds.setdefault(task, _Hold(task.started_at))
             needed = list(Future.dependencies([task]))
             if self._waits_for_player(task, needed):
                 hold.since = min(hold.since + elapsed, self._clock.now)
