@@ -1,21 +1,25 @@
 """Async batches to real mods, beside the same hooks called without the host."""
 
 import asyncio
+import tempfile
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, Final, TypeAlias
 
 from lupa import lua54
 from pyee.asyncio import AsyncIOEventEmitter
 
 from benchmarks.harness import Row, hosted
-from modhost import Hookable, hookspec
+from modhost import Hookable, Host, hookspec
 
 Work: TypeAlias = Callable[[], Awaitable[None]]
 
 AWAKE: Final = "\ndef awake(mod): mod.game.add_hook(on_open=on_open)"
 PLAIN: Final = "def on_open(door, x, y): pass" + AWAKE
 ASYNC: Final = "async " + PLAIN
+BRANCHING: Final = "async def on_open(door, x, y):\n if x < 0: await door.mod.wait(1)" + AWAKE
+WAITING: Final = "async def on_open(door, x, y): await wait(0)"
 LUA_FUNCTION: Final = "function(door, x, y) end"
 LUA: Final = f"mod.game:add_hook {{ on_open = {LUA_FUNCTION} }}"
 SLEEPER: Final = "import anyio\nasync def on_open(): await anyio.sleep(0.05)" + AWAKE
@@ -32,7 +36,9 @@ class Door(Hookable[DoorHooks]):
 
 
 def rows() -> Iterator[Row]:
-    yield async_hooks()
+    yield async_hooks("a batch of ten async def hooks with no await", ASYNC, faster=5)
+    yield async_hooks("the same, each with an await that is not reached", BRANCHING, faster=1)
+    yield waiting_hooks()
     yield from inline_hooks("plain Python hooks", python=10, lua=0)
     yield from inline_hooks("Lua hooks that never wait", python=0, lua=10)
     yield from inline_hooks("such hooks, five of each", python=5, lua=5)
@@ -40,15 +46,39 @@ def rows() -> Iterator[Row]:
     yield Row("a batch of ten hooks that each wait 50 ms", ten, "one", one, at_most=1.2)
 
 
-def async_hooks() -> Row:
-    door, hooks = Door(), [_python_hook(ASYNC) for _ in range(10)]
+def async_hooks(work: str, source: str, *, faster: float) -> Row:
+    door, hooks = Door(), [_python_hook(source) for _ in range(10)]
 
     async def gather() -> None:
         await asyncio.gather(*[hook(door, 1, 2) for hook in hooks])
 
-    best = _race_batch(door, _mods("py", ASYNC, 10), {"gather": gather}, runs=5)
-    work = "a batch of ten async def hooks that never wait"
-    return Row(work, best["ours"], "asyncio.gather", best["gather"], faster=5)
+    best = _race_batch(door, _mods("py", source, 10), {"gather": gather}, runs=20)
+    return Row(work, best["ours"], "asyncio.gather", best["gather"], faster=faster)
+
+
+def waiting_hooks() -> Row:
+    """Our side includes the tick that the hooks wait for, as the peer does its turn of the loop."""
+    door, hooks = Door(), [_python_hook(WAITING, wait=asyncio.sleep) for _ in range(10)]
+
+    async def gather() -> None:
+        await asyncio.gather(*[hook(door, 1, 2) for hook in hooks])
+
+    async def race() -> tuple[float, float]:
+        async def ours() -> None:
+            batch = door.hooks.on_open(door, 1, 2)
+            await host.tick()
+            assert batch.done
+
+        async with Host(door, folder) as host:
+            rounds = [(await _each(ours, 10), await _each(gather, 10)) for _ in range(40)]
+        return min(each[0] for each in rounds), min(each[1] for each in rounds)
+
+    source = WAITING + AWAKE + "; globals()['wait'] = mod.wait"
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in _mods("py", source, 10).items():
+            Path(folder, name).write_text(text, "utf-8")
+        ours, theirs = asyncio.run(race())
+    return Row("ten that each wait one tick", ours, "gather of ten sleep(0)", theirs, at_most=2)
 
 
 def inline_hooks(words: str, *, python: int, lua: int) -> Iterator[Row]:
@@ -74,8 +104,7 @@ def inline_hooks(words: str, *, python: int, lua: int) -> Iterator[Row]:
     yield Row(work, best["ours"], "a bare loop", best["loop"])
 
 
-def _python_hook(source: str) -> Any:
-    module: dict[str, Any] = {}
+def _python_hook(source: str, **module: Any) -> Any:
     exec(source, module)
     return module["on_open"]
 

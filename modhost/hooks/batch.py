@@ -3,10 +3,14 @@
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterable, Iterator
+from contextvars import copy_context
 from typing import Any, Final, TypeAlias, cast
 
 from modhost.core.dispatch.callbacks import Callback
-from modhost.core.dispatch.codegen import make_loop
+from modhost.core.dispatch.codegen import define, make_loop
+from modhost.core.ownership.owner import current_owner
+from modhost.core.ownership.running import task_owner
+from modhost.core.scheduling.backends import is_loop_running
 from modhost.core.scheduling.clock import ambient_clock, clock_of
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.task import Task
@@ -14,12 +18,22 @@ from modhost.core.scheduling.task import Task
 Interruption: TypeAlias = tuple[Callback, Awaitable[Any] | BaseException, Iterator[Callback]]
 """The hook at which inline dispatch stopped, its awaitable or error, and the hooks after it."""
 
+_AT_ONCE: Final = """\
+def hook({parameters}):
+    _coroutine = _function({parameters})
+    if _triggered or not _is_loop_running():
+        return _coroutine
+    _copy_context().run(_finish, _coroutine)
+    return _finished if _triggered else None
+"""
+
 
 class Batch(Future[None], Coroutine[Any, Any, None]):
     """One running dispatch of an async hook, which is done when all of its hooks are.
 
     The call starts it, so awaiting it is optional. Cancelling the waiter cancels the batch.
     Hooks run inline until one has to wait. That one gets a task, and the rest start after it.
+    If it ends without having waited after all, the next `async def` takes its task over.
     It is a `Coroutine`, as the spec's `async def` promises, so it can be passed to a task group.
     """
 
@@ -103,13 +117,22 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
             if task and not callback.active:
                 task.cancel()
 
-        if inspect.iscoroutinefunction(callback.function):
+        if callback.is_async:
             # Its body has not begun, and must not if it is removed before its task starts.
             self.clock.soon(cancel_if_removed)
         if task := callback.resume(rest, self.clock):
             self._tasks[task], task.holds_game = None, self._awaited
+            task.find_more = self._next_coroutine if callback.is_async else None
             task.then(lambda: self._task_ended(task))
         self.clock.soon(self._start_more)
+
+    def _next_coroutine(self, task: Task[Any]) -> tuple[Callback, Awaitable[Any]] | None:
+        """Begin the next hook for a task that has ended, if that is an `async def` of its host."""
+        while self.cached and (callback := self.cached[0]).is_async and task.has_room(callback):
+            self.cached = self.cached[1:]
+            if (rest := callback(*self._arguments)) is not None:
+                return callback, rest
+        return None
 
     async def _wait_with_no_loop(self, callback: Callback, rest: Awaitable[Any]) -> None:
         """Run the batch now, since with no host and no event loop nothing could run it later."""
@@ -148,6 +171,32 @@ class _Finished(Batch):
 
 FINISHED: Final = _Finished(lambda: None, ())
 FINISHED.finish(None)
+
+
+def finishing_at_once(function: Callable[..., Any], parameters: str) -> Callable[..., Any]:
+    """Return a hook that runs a mod's `async def`, which cannot suspend, without a task.
+
+    It has a context of its own, as in a task. It keeps a task's place in the order too: while
+    steps are queued before it or by it, it leaves the rest of its batch to the clock.
+    """
+    if (clock := clock_of(owner := current_owner())) is None:
+        return function
+
+    def finish(coroutine: Coroutine[Any, Any, Any]) -> None:
+        task_owner.set(owner)
+        for _ in coroutine.__await__():
+            pass
+
+    return define(
+        "hook",
+        _AT_ONCE.format(parameters=parameters),
+        _function=function,
+        _triggered=clock.triggered,
+        _is_loop_running=is_loop_running,
+        _copy_context=copy_context,
+        _finish=finish,
+        _finished=FINISHED,
+    )
 
 
 def inline_loop(name: str, parameters: str) -> Callable[..., Interruption | None]:

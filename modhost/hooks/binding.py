@@ -1,5 +1,6 @@
 """Validating a hook's functions against their specs, and making callbacks of them."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -9,10 +10,11 @@ from weakref import WeakKeyDictionary
 from modhost.core.dispatch.callbacks import Callback, Priority
 from modhost.core.errors import HookError
 from modhost.core.exposure.foreign import ForeignObject, TableReference
-from modhost.core.exposure.functions import defined_at
+from modhost.core.exposure.functions import defined_at, never_suspends
 from modhost.core.ownership.owner import current_owner
 from modhost.core.text import did_you_mean
 from modhost.hooks.arguments import Adapter, Function, adapter_for
+from modhost.hooks.batch import finishing_at_once
 from modhost.hooks.specs import Spec, SpecManager
 
 
@@ -27,6 +29,9 @@ class Binding:
 
     def callback(self, function: Function, priority: Priority = Priority.NORMAL) -> Callback:
         is_checked = self.spec.returns and (current_owner().is_mod or not self.spec.first_result)
+        adapt = self._adapt_and_check if is_checked else self.adapt
+        if self.spec.waits and never_suspends(function):
+            adapt = functools.partial(_finishing, self.spec, adapt)
         return Callback(
             function,
             self.spec.name,
@@ -34,11 +39,15 @@ class Binding:
             returns=self.spec.returns,
             priority=self.priority or priority,
             given=len(self.spec.parameters),
-            adapt=self._adapt_and_check if is_checked else self.adapt,
+            adapt=adapt,
         )
 
     def _adapt_and_check(self, function: Function) -> Function:
         return self.spec.with_checked_result(self.adapt(function) if self.adapt else function)
+
+
+def _finishing(spec: Spec, adapt: Adapter | None, function: Function) -> Function:
+    return finishing_at_once(adapt(function) if adapt else function, ", ".join(spec.parameters))
 
 
 def as_plugin(hook: object) -> object:

@@ -78,6 +78,7 @@ class Callback(Registration):
         "_target",
         "fn",
         "function",
+        "is_async",
         "name",
         "priority",
         "waits",
@@ -118,7 +119,9 @@ class Callback(Registration):
                 f"{name} needs a function, not {type(function).__name__}. "
                 "Pass the function itself, without calling it."
             )
-        if not waits and inspect.iscoroutinefunction(function):
+        self.is_async: Final = inspect.iscoroutinefunction(function)
+        """Internal: whether calling it runs none of its body yet."""
+        if not waits and self.is_async:
             raise ModError(
                 f"{name} cannot wait, so it cannot be an 'async def'. "
                 "Make it a plain function, and start what waits with mod.spawn.",

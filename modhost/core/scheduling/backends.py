@@ -35,6 +35,9 @@ class Backend(Protocol):
 
     def latch(self) -> Latch: ...
 
+    async def wait_at_most(self, latch: Latch, seconds: float) -> None:
+        """Wait for a latch, which is of no more use afterwards, or until real time is up."""
+
     def start(self, main: Main) -> None:
         """Schedule a task, which must not raise. It never runs before this returns."""
 
@@ -71,6 +74,13 @@ class _Asyncio:
     def latch(self) -> Latch:
         return _AsyncioLatch(self.loop)
 
+    async def wait_at_most(self, latch: Latch, seconds: float) -> None:
+        timer = self.loop.call_later(seconds, latch.set)
+        try:
+            await latch.wait()
+        finally:
+            timer.cancel()
+
     def start(self, main: Main) -> None:
         # Not create_task, which runs the first step at once under an eager task factory.
         task = asyncio.Task(_as_game(main), loop=self.loop, context=copy_context())
@@ -87,8 +97,12 @@ class _Trio:
     def __init__(self, trio: Any) -> None:
         self.loop = trio.lowlevel.current_trio_token()
         self.current_task = trio.lowlevel.current_task
-        self.latch = trio.Event
+        self.latch, self._move_on_after = trio.Event, trio.move_on_after
         self._spawn = trio.lowlevel.spawn_system_task
+
+    async def wait_at_most(self, latch: Latch, seconds: float) -> None:
+        with self._move_on_after(seconds):
+            await latch.wait()
 
     def start(self, main: Main) -> None:
         self._spawn(_as_game, main, context=copy_context())
@@ -112,6 +126,10 @@ def current_loop() -> object | None:
         return asyncio.get_running_loop()
     except RuntimeError:
         return None
+
+
+def is_loop_running() -> bool:
+    return asyncio._get_running_loop() is not None or current_loop() is not None
 
 
 def current_backend() -> Backend | None:

@@ -67,7 +67,8 @@ class Clock:
         """Internal: the event loop's task that is making the pass."""
         self._tasks_by_owner: dict[Owner, dict[Task[Any], None]] = {}
         self._ready: deque[tuple[Step, Caller, int] | Alarm] = deque()
-        self._triggered: list[tuple[Step, Caller, int]] = []
+        self.triggered: Final[list[tuple[Step, Caller, int]]] = []
+        """Internal: the steps that the running code has queued, which come before all others."""
         self._lock = anyio.Lock(fast_acquire=True)
         self._backend: Backend | None = None
         self._thread: threading.Thread | None = None
@@ -109,12 +110,12 @@ class Clock:
     @property
     def idle(self) -> bool:
         """Whether no step is running or ready to run."""
-        return not (self.busy or self._ready or self._triggered)
+        return not (self.busy or self._ready or self.triggered)
 
     @property
     def has_queued_steps(self) -> bool:
         """Internal: whether any step is ready to run."""
-        return bool(self._ready or self._triggered)
+        return bool(self._ready or self.triggered)
 
     @property
     def sleepers(self) -> int:
@@ -194,7 +195,7 @@ class Clock:
     def soon(self, step: Step) -> None:
         """Run `step` when the running code has suspended, as if that code had called it."""
         running = this_thread.running
-        self._triggered.append((step, running.caller or GAME, running.depth))
+        self.triggered.append((step, running.caller or GAME, running.depth))
         self._schedule()
 
     def when_idle(self, step: Step) -> None:
@@ -243,7 +244,7 @@ class Clock:
             outer_hosts = self.host.begin_call()
             try:
                 # Drained first, or the order would depend on whether the background task had run.
-                if self._ready or self._triggered:
+                if self._ready or self.triggered:
                     await self._drain()
                 if then is not None:
                     self._ready.append((then, GAME, 0))
@@ -252,7 +253,7 @@ class Clock:
                 self.busy, self.loop_task = False, None
                 if outer_hosts is not None:
                     entered.set(outer_hosts)
-                if self._ready or self._triggered:
+                if self._ready or self.triggered:
                     self._schedule()
 
     async def settle(self) -> None:
@@ -283,7 +284,7 @@ class Clock:
             raise error
 
     async def _drain(self) -> None:
-        running, ready, triggered = this_thread.running, self._ready, self._triggered
+        running, ready, triggered = this_thread.running, self._ready, self.triggered
         while triggered or ready:
             while triggered:
                 ready.appendleft(triggered.pop())

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar, cast
 
-import anyio
-
 from modhost.core.faults.fault import logger
 from modhost.core.ownership.running import this_thread
+from modhost.core.scheduling.backends import current_backend
 
 if TYPE_CHECKING:
     from modhost.core.scheduling.alarms import Alarm
@@ -97,31 +96,32 @@ class Future(Generic[T]):
     async def wait_done(self) -> None:
         """Wait until it is done, without raising its error."""
         task = current_task()
-        while not self.done:
-            if task is None:
-                woken = anyio.Event()
-                wake, waiting = woken.set, self._wait_outside(woken)
-            else:
-                wake, waiting = task.wake_soon, task.park(self)
-            self._listeners[wake] = None
+        if task is None:
+            await self._wait_outside()
+        while task is not None and not self.done:
+            self._listeners[wake := task.wake_soon] = None
             try:
-                await waiting
+                await task.park(self)
             finally:
                 self._listeners.pop(wake, None)
 
-    async def _wait_outside(self, woken: anyio.Event) -> None:
-        """Wait in a task that is not the clock's, and warn if nothing is ticking."""
-        if (clock := self.clock) is not None:
-            ticks = clock.ticks
-            with anyio.move_on_after(STALL_SECONDS):
-                await woken.wait()
-                return
-            if clock.ticks == ticks and clock.sleepers:
+    async def _wait_outside(self) -> None:
+        """Wait in a task that is not the clock's, and warn once if nothing is ticking."""
+        backend, clock = current_backend(), self.clock
+        while not self.done:
+            assert backend is not None
+            latch, ticks = backend.latch(), clock and clock.ticks
+            self._listeners[wake := latch.set] = None
+            try:
+                await (backend.wait_at_most(latch, STALL_SECONDS) if clock else latch.wait())
+            finally:
+                self._listeners.pop(wake, None)
+            if clock and not self.done and clock.ticks == ticks and clock.sleepers:
                 logger.warning(
                     "something awaits game time, but nothing calls host.tick. "
                     "Use 'await host.run(fn, *args)', which ticks until fn is done."
                 )
-        await woken.wait()
+            clock = None
 
     def _complete(self, result: T | None, error: BaseException | None) -> None:
         if self.done:

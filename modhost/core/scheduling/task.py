@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import types
 from collections.abc import Awaitable, Callable, Generator, Iterable
+from contextvars import copy_context
 from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
 
 import anyio
@@ -40,6 +41,8 @@ class Task(Future[T | None]):
     """
 
     clock: Clock
+    find_more: Callable[[Task[Any]], tuple[Any, Awaitable[Any]] | None] | None = None
+    """Internal: gives it another callback's work, if its own ends without having suspended."""
 
     def __init__(
         self,
@@ -50,7 +53,7 @@ class Task(Future[T | None]):
         isolate: FaultHandler | None = None,
     ) -> None:
         super().__init__(clock)
-        self.owner: Final = caller.owner
+        self.owner = caller.owner
         """The mod or game that it runs as."""
         self.cause = this_thread.running.cause
         """Internal: the callback that started it."""
@@ -119,6 +122,11 @@ class Task(Future[T | None]):
             self._scope.cancel()
         if self._native is not None:
             self.clock.backend.interrupt(self._native)
+
+    def has_room(self, caller: Caller) -> bool:
+        """Internal: return whether it could go on as a task of `caller`, which is a mod's."""
+        owner, clock = caller.owner, self.clock
+        return owner.host is clock.host and len(clock.tasks_of(owner)) < owner.limits.tasks
 
     def waits_for(self) -> Iterable[Future[Any]]:
         return () if self._awaited is None else (self._awaited,)
@@ -211,8 +219,10 @@ class Task(Future[T | None]):
         result = None
         try:
             with anyio.CancelScope() as self._scope:
-                if not self.cancelled:
+                while not self.cancelled:
                     result = await self._drive()
+                    if not self._take_more():
+                        break
             if self._isolate is not None:
                 self._isolate.succeeded()
         except BaseException as error:
@@ -222,6 +232,22 @@ class Task(Future[T | None]):
             self.finish(result)
             self._pause()
 
+    def _take_more(self) -> bool:
+        """Become the task of the next work, unless something else would have run in between."""
+        clock = self.clock
+        if self.find_more is None or self.cancelled or clock.triggered:
+            return False
+        if (found := self.find_more(self)) is None:
+            return False
+        if self._isolate is not None:
+            self._isolate.succeeded()
+        clock._remove_task(self)
+        (self._caller, self._work), self._isolate = found, found[0]
+        self.owner = self._caller.owner
+        task_owner.set(self.owner)
+        clock._add_task(self)
+        return True
+
     @types.coroutine
     def _drive(self) -> Generator[Any, Any, T | None]:
         """Pass every suspension through to the event loop, and notify the clock of each."""
@@ -229,10 +255,11 @@ class Task(Future[T | None]):
         self._started = True
         steps = self._work.__await__()
         advance: Callable[[Any], Any] = steps.send
-        value = None
+        value, context = None, copy_context()
         try:
             while not self._given_up:
-                request = self._step(advance, value)
+                request = context.run(self._step, advance, value)
+                self.find_more = None
                 self._pause()
                 try:
                     advance, value = steps.send, (yield request)
@@ -242,7 +269,7 @@ class Task(Future[T | None]):
             return stop.value  # type: ignore[no-any-return]
         finally:
             value = None
-        self._step(lambda _: abandon(steps, self._work), None)
+        context.run(self._step, lambda _: abandon(steps, self._work), None)
         return None
 
     def _step(self, advance: Callable[[Any], Any], value: Any) -> Any:
@@ -277,6 +304,7 @@ class Task(Future[T | None]):
         if not self._started and (close := getattr(self._work, "close", None)):
             close()
         self._work = self._isolate = self._caller = self._scope = self._native = self.cause = None
+        self.find_more = None
 
     def _complete(self, result: T | None, error: BaseException | None) -> None:
         self.clock._remove_task(self)
