@@ -51,7 +51,7 @@ def rows() -> Iterator[Row]:
     bare, with_python, whole = _frame({}), _frame(python), _frame(python | lua)
     work = "a frame: 100 mods, 1,000 steps, 5,000 hook calls"
     yield Row(
-        work, whole, "asyncio and raw lupa", asyncio.run(_without_host(has_hooks=True)), at_most=3
+        work, whole, "asyncio and raw lupa", asyncio.run(_without_host(has_hooks=True)), at_most=1.7
     )
     yield Row(work, whole, "1/60 s", STEP)
     idle = asyncio.run(_without_host(has_hooks=False)) / MOVERS

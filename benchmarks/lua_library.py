@@ -45,9 +45,9 @@ def rows() -> Iterator[Row]:
         ours, theirs = both("compute", 10, bare)
         yield Row("plain Lua computation", ours, "a bare runtime", theirs, at_most=2.2)
         work = "200 KB of JSON, there and back, in Lua"
-        ours, theirs = both("json", 1, bare, rounds=3)
+        ours, theirs = both("json", 1, bare, rounds=10)
         yield Row(work, ours, "a call's budget", Limits().call_seconds, at_most=1)
-        yield Row(work, ours, "a bare runtime", theirs)
+        yield Row(work, ours, "a bare runtime", theirs, at_most=2.5)
 
 
 def _stock_jobs(*, metered: bool) -> Any:

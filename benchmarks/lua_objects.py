@@ -45,5 +45,5 @@ def rows() -> Iterator[Row]:
     work = "a Lua hook that reads two fields of a new record"
     yield Row(work, best["record"], "raw lupa", best["raw record"], at_most=2.5)
     yield Row(
-        "a Lua hook doing e.x = e.x + dt", best["field"], "raw lupa", best["raw field"], at_most=4
+        "a Lua hook doing e.x = e.x + dt", best["field"], "raw lupa", best["raw field"], at_most=2.5
     )

@@ -1,7 +1,7 @@
 """The widgets that a panel is made of. Each is plain data, which is checked when it is made."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from types import FunctionType
 from typing import Any, ClassVar, Final, Literal, TypeAlias
@@ -12,7 +12,7 @@ from modhost.core.fs.files import Resource
 from modhost.core.limits import FixedLimit
 from modhost.core.values.signatures import Parameter
 from modhost.core.values.validation import describe_value
-from modhost.ui.colours import checked_colour
+from modhost.ui.colours import COLOURS, checked_colour
 
 Colour: TypeAlias = str | Sequence[int]
 Label: TypeAlias = str | int | float
@@ -45,17 +45,21 @@ class Node:
 
     def __post_init__(self) -> None:
         values = vars(self)
-        for name, default, exact, parameter, normalize in _fields_of(type(self)):  # type: ignore[arg-type]
-            if (value := values[name]) is not default:
-                if type(value) not in exact:
-                    value = parameter.check(value, f"ui.{self.kind}")
-                values[name] = normalize(self, name, value) if normalize else value
+        for name, default, exact, fine, parameter, normalize in _fields_of(type(self)):  # type: ignore[arg-type]
+            if (value := values[name]) is default or (type(value) is fine[0] and value in fine[1]):
+                continue
+            if type(value) not in exact:
+                value = parameter.check(value, f"ui.{self.kind}")
+            values[name] = normalize(self, name, value) if normalize else value
 
     def walk(self) -> Iterator["Node"]:
         """Yield itself, and then everything in it."""
         yield self
         for child in getattr(self, "children", ()):
-            yield from child.walk()
+            if child.size == 1:
+                yield child
+            else:
+                yield from child.walk()
 
     def _label(self, name: str, value: Label) -> str:
         return _text(value)
@@ -103,6 +107,11 @@ _NORMALIZERS: Final[dict[str, Any]] = {
     **dict.fromkeys(("width", "height", "gap"), Node._length),
     "children": Node._adopt,
 }
+_ALWAYS_FINE: Final[dict[Any, tuple[type, Container[Any]]]] = {
+    Node._colour: (str, COLOURS),
+    **dict.fromkeys((Node._position, Node._length), (int, range(WIDGET_PIXELS.value + 1))),
+}
+"""The usual values, which a normalizer would return as they are. A canvas has thousands."""
 
 
 @dataclass(kw_only=True)
@@ -336,13 +345,15 @@ KINDS: Final = {cls.kind: cls for cls in _kinds_of(Node)}
 
 
 @functools.cache
-def _fields_of(cls: type[Node]) -> list[tuple[str, Any, frozenset[type], Parameter, Any]]:
-    """Return each field's name and default, the types that need no check, and what checks it."""
+def _fields_of(cls: type[Node]) -> list[tuple[str, Any, frozenset[type], Any, Parameter, Any]]:
+    """Return each field's name and default, what needs no check, and what checks the rest."""
     hints, found = hints_of(cls.__init__), []
     for name, default in ((each.name, each.default) for each in fields(cls) if each.init):
         parameter = Parameter(name, hints[name])
         exact = parameter.exact | _USUAL_TYPES.get(name, set())
-        found.append((name, default, exact, parameter, _NORMALIZERS.get(name)))
+        normalize = _NORMALIZERS.get(name)
+        fine = _ALWAYS_FINE.get(normalize, (None, ()))
+        found.append((name, default, exact, fine, parameter, normalize))
     return found
 
 

@@ -4,6 +4,7 @@ It applies when every argument is a scalar of exactly the annotated type. Everyt
 through `PythonCalls.invoke`, which also produces the error messages.
 """
 
+import keyword
 from collections.abc import Callable
 from typing import Any, Final
 
@@ -19,7 +20,7 @@ def fast_method(number, {arguments}):
     if not (type(target) is cls and budget.error is None{checks}):
         return otherwise(number, {arguments})
     try:
-        result = {action}
+        {action}
         if budget.error is None and not budget.is_due and (
             result is None
             or type(result) is float
@@ -43,12 +44,17 @@ def make_fast_method(
     names: dict[str, Any] = {
         "member": action.name if isinstance(action, Method) else action.slot.name
     }
-    result = "result"
+    name, result = names["member"], "result"
+    # Python caches an attribute that is written out, and looks up one that is given as text.
+    is_name = name.isidentifier() and name.isascii() and not keyword.iskeyword(name)
+    attribute = f"target.{name}" if is_name else "getattr(target, member)"
     if isinstance(action, Getter):
-        statement, result = "getattr(target, member)", "as_read(slot, target, result)"
+        statement, result = f"result = {attribute}", "as_read(slot, target, result)"
         names |= {"as_read": as_read, "slot": action.slot}
     elif isinstance(action, Setter):
-        statement, names["types"] = "setattr(target, member, a0)", action.slot.plain_types
+        statement = f"{attribute} = a0" if is_name else "setattr(target, member, a0)"
+        statement += "; result = None"
+        names["types"] = action.slot.plain_types
         checks.append(" and type(a0) in types and a0 == a0")
     elif (parameters := action.signature.filled_by(count)) is not None:
         converted = []
@@ -60,7 +66,7 @@ def make_fast_method(
             checks.append(f" and type(a{n}) in types{n}")
             checks += [f" and a{n} == a{n}"] * (float in numeric)  # NaN is refused.
             converted.append(f"marshaller.text(a{n}, strict=True)" if is_text else f"a{n}")
-        statement = f"getattr(target, member)({', '.join(converted)})"
+        statement = f"result = {attribute}({', '.join(converted)})"
     else:
         return otherwise
     arguments = ", ".join(f"a{n}" for n in range(count))

@@ -128,7 +128,8 @@ class TileMap(Generic[L]):
         """Return the blocks on a cell with their layers, from the top down."""
         found = []
         for layer in reversed(self.stack):
-            if layer.contains(x, y) and (block := layer.cells.item(y, x)):
+            height, width = (cells := layer.cells).shape
+            if 0 <= x < width and 0 <= y < height and (block := cells.item(y, x)):
                 found.append((layer, block))
         return found
 

@@ -16,7 +16,7 @@ local views = require "bridge.views"
 local resume, yield, close = coroutine.resume, coroutine.yield, coroutine.close
 local isyieldable, running = coroutine.isyieldable, coroutine.running
 local type, error, select, pcall, pack = type, error, select, pcall, table.pack
-local proxies, values = registry.proxies, registry.values
+local proxies, handles, values = registry.proxies, registry.handles, registry.values
 local decode, encode = serialization.decode, serialization.encode
 local decode_list, SHARE_OBJECTS = serialization.decode_list, serialization.SHARE_OBJECTS
 
@@ -268,23 +268,31 @@ function calls.waiting_worker(number) return suspended[number] end
 --- Returns the mod's line at which a call is waiting.
 function calls.waiting_line(number) return line_in(suspended[number]) end
 
---- Reads a field. It is `invoke` with no arguments to look at.
-function calls.get(member, handle)
-  calling_thread = running()
-  if stored_views.are_possible then stored_views.copy() end
-  local ok, value, status = pcall(fast_methods[member * 8], handle)
-  if not ok then host.rethrow(value) end
-  if status then return receive(value, status) end
-  return value
-end
+--- Returns a class's `__index` and `__newindex`. They are `invoke` for the usual cases, a field
+--- that is read or is given a number, and pass any other on.
+function calls.accessors(methods, getters, setters, other_index, other_newindex)
+  local function index(proxy, key)
+    local member = getters[key]
+    if not member then return methods[key] or other_index(proxy, key) end
+    calling_thread = running()
+    if stored_views.are_possible then stored_views.copy() end
+    local ok, value, status = pcall(fast_methods[member * 8], handles[proxy])
+    if status then return receive(value, status) end
+    if ok then return value end
+    host.rethrow(value)
+  end
 
---- Assigns a number to a field.
-function calls.set_number(member, handle, number)
-  calling_thread = running()
-  if stored_views.are_possible then stored_views.copy() end
-  local ok, value, status = pcall(fast_methods[member * 8 + 1], handle, number)
-  if not ok then host.rethrow(value) end
-  if status then receive(value, status) end
+  local function newindex(proxy, key, number)
+    local member = setters[key]
+    if not member or type(number) ~= "number" then return other_newindex(proxy, key, number) end
+    calling_thread = running()
+    if stored_views.are_possible then stored_views.copy() end
+    local ok, value, status = pcall(fast_methods[member * 8 + 1], handles[proxy], number)
+    if not ok then host.rethrow(value) end
+    if status then receive(value, status) end
+  end
+
+  return index, newindex
 end
 
 --- Calls member `member` of the game object `handle`.

@@ -7,7 +7,6 @@ local registry = require "bridge.registry"
 local serialization = require "bridge.serialization"
 
 local invoke, handles, proxies = calls.invoke, registry.handles, registry.proxies
-local get, set_number = calls.get, calls.set_number
 local type, tostring = type, tostring
 
 local metatables = {} -- Class number -> metatable.
@@ -90,23 +89,19 @@ local function fill_metatable(metatable, number, offset, description)
   metatable.__name, metatable.__metatable = class.noun, class.noun
   local may_be_item = class.has_items
 
-  function metatable.__index(proxy, key)
-    local found = methods[key]
-    if found then return found end
-    local getter = getters[key]
-    if getter then return get(getter, handles[proxy]) end
+  local function index(proxy, key)
     if not may_be_item and type(key) == "string" and refresh(number) then return proxy[key] end
     return invoke(special.index, handles[proxy], nil, key)
   end
 
-  function metatable.__newindex(proxy, key, value)
+  local function newindex(proxy, key, value)
     local setter = setters[key]
-    if setter and type(value) == "number" then return set_number(setter, handles[proxy], value) end
     if setter then return invoke(setter, handles[proxy], nil, value) end
     if not may_be_item and refresh(number) then return metatable.__newindex(proxy, key, value) end
     return invoke(special.newindex, handles[proxy], nil, key, value)
   end
 
+  metatable.__index, metatable.__newindex = calls.accessors(methods, getters, setters, index, newindex)
   function metatable.__tostring(proxy) return invoke(special.tostring, handles[proxy]) end
   function metatable.__len(proxy) return invoke(special.len, handles[proxy]) end
   function metatable.__pairs(proxy) return ipairs(invoke(special.items, handles[proxy])) end

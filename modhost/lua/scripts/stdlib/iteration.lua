@@ -9,7 +9,7 @@ local sorting = require "stdlib.sorting"
 
 local next, type, rawget, getmetatable, ipairs = next, type, rawget, debug.getmetatable, ipairs
 local handles, sort_plain = registry.handles, sorting.sort_plain
-local byte = string.byte
+local byte, native_sort, rawequal = string.byte, table.sort, rawequal
 
 local live, read_only = shapes.live, shapes.read_only
 
@@ -34,7 +34,24 @@ local function sort_strings(strings, count)
   sort_plain(strings, count)
 end
 
+local FEW_NAMES <const>, SHORT_NAME <const> = 64, 64
+
+-- Returns the keys of the usual table, which has a few short names, or else nothing.
+local function ordered_names(t)
+  local names, count = { nil, nil, nil, nil }, 0
+  for key in next, t do
+    if type(key) ~= "string" or #key > SHORT_NAME or count == FEW_NAMES then return end
+    count = count + 1
+    names[count] = key
+  end
+  if "a" < "B" then return end
+  native_sort(names)
+  return names, count
+end
+
 local function ordered_keys(t)
+  local names, found = ordered_names(t)
+  if names then return names, found end
   local numbers, strings, others = {}, {}, nil
   for key in next, t do
     local kind = type(key)

@@ -41,7 +41,8 @@ local function parse(pattern, may_anchor)
     make_room()
     parsed[pattern], templates[pattern] = items, {}
     small[pattern] = patterns.longest_subject(items, SMALL_STEPS)
-    bounded[pattern] = patterns.longest_subject(items, BOUNDED_STEPS)
+    local longest = patterns.longest_subject(items, BOUNDED_STEPS)
+    bounded[pattern] = longest > 0 and longest or nil
   end
   return items
 end
@@ -53,6 +54,14 @@ end
 local function charged(...)
   meter.charge(0)
   return ...
+end
+
+-- The clock is checked once the worst cases of several searches add up to that of a bounded one.
+local unchecked = 0
+
+local function check_searches()
+  unchecked = 0
+  meter.charge(0)
 end
 
 local function search_arguments(name, ...)
@@ -82,9 +91,10 @@ function strings.find(...)
       if type(pattern) == "string" and #subject * #pattern <= SMALL_STEPS then
         return find(subject, pattern, init, true)
       end
-    elseif small[pattern] then
-      if #subject <= small[pattern] then return find(subject, pattern, init) end
-      if #subject <= bounded[pattern] then return charged(find(subject, pattern, init)) end
+    elseif #subject <= (bounded[pattern] or -1) then
+      unchecked = unchecked + #subject / bounded[pattern]
+      if unchecked >= 1 then check_searches() end
+      return find(subject, pattern, init)
     end
   end
   subject, pattern, init = search_arguments("string.find", ...)
@@ -102,10 +112,13 @@ end
 
 function strings.match(...)
   local subject, pattern, init = ...
-  local longest = small[pattern]
+  local longest = bounded[pattern]
   if longest and type(subject) == "string" and (init == nil or math_type(init) == "integer") then
-    if #subject <= longest then return match(subject, pattern, init) end
-    if #subject <= bounded[pattern] then return charged(match(subject, pattern, init)) end
+    if #subject <= longest then
+      unchecked = unchecked + #subject / longest
+      if unchecked >= 1 then check_searches() end
+      return match(subject, pattern, init)
+    end
   end
   subject, pattern, init = search_arguments("string.match", ...)
   if init > #subject + 1 then return nil end
@@ -154,6 +167,15 @@ local function checking(replacement, kind)
     return value
   end
 end
+
+-- A table of replacements is usually a constant, so its wrapper is kept for as long as it is.
+local checking_table = setmetatable({}, {
+  __mode = "k",
+  __index = function(made, replacements)
+    made[replacements] = checking(replacements, "table")
+    return made[replacements]
+  end,
+})
 
 local function is_valid_template(template, captures)
   local at, highest = find(template, "%", 1, true), math.min(math.max(captures, 1), 9)
@@ -217,9 +239,8 @@ function strings.gsub(...)
     return gsub(subject, pattern, replacement)
   end
   local kind = type(replacement)
-  if is_small and (kind == "function" or kind == "table") then
-    return gsub(subject, pattern, checking(replacement, kind))
-  end
+  if is_small and kind == "table" then return gsub(subject, pattern, checking_table[replacement]) end
+  if is_small and kind == "function" then return gsub(subject, pattern, checking(replacement, kind)) end
   local name = "string.gsub"
   subject, pattern = checks.string(name, 1, ...), checks.string(name, 2, ...)
   most = checks.optional(checks.integer, #subject + 1, name, 4, ...)

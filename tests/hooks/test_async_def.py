@@ -1,0 +1,85 @@
+"""`async def` hooks that do not wait get no task of their own, which nothing else may show."""
+
+import contextvars
+
+import pytest
+
+from modhost import Hookable, Host, SyncHost, hookspec
+
+pytestmark = pytest.mark.anyio
+
+NO_AWAIT, NOT_REACHED = "pass", "if not mod: await mod.wait(1)"
+EITHER = pytest.mark.parametrize("ending", [NO_AWAIT, NOT_REACHED])
+
+
+class GateHooks:
+    @hookspec
+    async def on_open(self, gate: "Gate") -> None: ...
+
+
+class Gate(Hookable[GateHooks]):
+    def __init__(self):
+        self.notes, self.variable = [], contextvars.ContextVar("variable", default="unset")
+
+    async def open(self):
+        await self.hooks.on_open(self)
+        self.notes.append("opened")
+
+
+def write(mods, id, *lines):
+    body = "".join(f"        {line}\n" for line in lines)
+    mods.write(
+        f"{id}.py",
+        "import asyncio, anyio, modhost\ndef awake(mod):\n    note = mod.game.notes.append\n"
+        f"    async def on_open(gate):\n{body}    mod.game.add_hook(on_open=on_open)\n",
+    )
+
+
+@EITHER
+async def test_what_a_hook_starts_runs_before_the_next_hook(ending, mods):
+    write(mods, "a", "mod.spawn(lambda: note('a spawned'))", "note('a')", ending)
+    write(mods, "b", "note('b')", ending)
+    mods.write("c.lua", "mod.game:add_hook { on_open = function() mod:log('c') end }")
+    write(mods, "d", "mod.spawn(lambda: note('d spawned'))", ending)
+    async with Host(gate := Gate(), mods) as host:
+        await host.run(gate.open)
+    assert gate.notes == ["a", "a spawned", "b", "d spawned", "opened"]
+
+
+@EITHER
+async def test_each_hook_has_its_own_context_owner_and_fault(ending, mods):
+    write(mods, "a", "gate.variable.set('a')", ending)
+    write(mods, "b", "note((gate.variable.get(), modhost.current_owner().id))", ending)
+    write(mods, "c", ending, "1 / 0")
+    write(mods, "d", "note('d')", ending)
+    async with Host(gate := Gate(), mods) as host:
+        await gate.open()
+    assert (gate.notes, gate.variable.get()) == ([("unset", "b"), "d", "opened"], "unset")
+    assert [each.mod for each in host.faults] == ["c"]
+
+
+async def test_the_hook_that_waits_keeps_its_scope_and_only_its_unload_cancels_it(mods):
+    write(mods, "a", NOT_REACHED)
+    write(mods, "b", "with anyio.CancelScope():", "    await mod.wait(1)", "note('b')")
+    write(mods, "c", NOT_REACHED)
+    write(mods, "d", "await mod.wait(1)", "note('d')")
+    async with Host(gate := Gate(), mods) as host:
+        host.start(gate.open)
+        await host.tick(0.5)
+        for id in "ad":
+            await host.unload(id)
+        await host.tick(1)
+    assert (gate.notes, host.faults) == (["b", "opened"], [])
+
+
+@EITHER
+@pytest.mark.parametrize("is_in_loop", [True, False])
+def test_a_raw_task_belongs_to_its_hooks_mod(ending, is_in_loop, mods):
+    write(mods, "a", ending)
+    raw = "async def raw(): note(modhost.current_owner().id)"
+    write(mods, "b", raw, "asyncio.create_task(raw())", ending)
+    with SyncHost(gate := Gate(), mods) as host:
+        host.run(gate.open) if is_in_loop else gate.hooks.on_open(gate)
+        host.tick()
+        host.tick()
+    assert ("b" in gate.notes, host.faults) == (True, [])
