@@ -24,7 +24,7 @@ def hook({parameters}):
     if _triggered or not _is_loop_running():
         return _coroutine
     _copy_context().run(_finish, _coroutine)
-    return _finished if _triggered else None
+    return _nothing() if _triggered else None
 """
 
 
@@ -179,7 +179,7 @@ def finishing_at_once(function: Callable[..., Any], parameters: str) -> Callable
     It has a context of its own, as in a task. It keeps a task's place in the order too: while
     steps are queued before it or by it, it leaves the rest of its batch to the clock.
     """
-    if (clock := clock_of(owner := current_owner())) is None:
+    if (clock := clock_of(owner := current_owner())) is None or owner.uses_event_loop:
         return function
 
     def finish(coroutine: Coroutine[Any, Any, Any]) -> None:
@@ -195,8 +195,12 @@ def finishing_at_once(function: Callable[..., Any], parameters: str) -> Callable
         _is_loop_running=is_loop_running,
         _copy_context=copy_context,
         _finish=finish,
-        _finished=FINISHED,
+        _nothing=_nothing,
     )
+
+
+async def _nothing() -> None:
+    pass
 
 
 def inline_loop(name: str, parameters: str) -> Callable[..., Interruption | None]:

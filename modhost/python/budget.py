@@ -88,6 +88,13 @@ class PythonBudget(Budget):
         super().ask(now)
         self._set_due(True)
 
+    def repeat_flags(self) -> None:
+        """Set the flags in a new module too. A request that it missed would never come again."""
+        if self.is_due or self.owner.stopped:
+            self._set_due(True)
+        if self.owner.stopped:
+            self._set(IS_STOPPED, _Flag(_reraise_stop))
+
     def blocked_at(self, frames: list[FrameType]) -> str | None:
         return next(map(_place, filter(self._is_own, frames)), None)
 

@@ -13,7 +13,7 @@ import itertools
 import posixpath
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import PurePath
 from types import CodeType, ModuleType
@@ -24,7 +24,7 @@ from modhost.core.faults.fault import MOD_MARK
 from modhost.core.fs.filenames import compose
 from modhost.core.fs.files import Files
 from modhost.core.ownership.owner import current_owner
-from modhost.python.checks import DEFAULTS, IS_DUE, IS_STOPPED, compile_with_checks
+from modhost.python.checks import DEFAULTS, compile_with_checks
 from modhost.python.resources import ModPath, ResourceReader
 
 PACKAGE_PREFIX: Final = "_modhost_"
@@ -49,6 +49,8 @@ class Package(importlib.abc.Loader):
         self._data = files
         self.namespaces: Final[dict[int, dict[str, Any]]] = {}
         """The globals of its modules, by their ids."""
+        self.on_namespace: Callable[[], None] = lambda: None
+        """Called when there is a new one, before its code runs."""
         self.aliases: Final[set[str]] = set()
         """The names in `sys.modules` that an earlier instance had for its modules."""
         self.is_closed = False
@@ -141,9 +143,9 @@ class Package(importlib.abc.Loader):
         return spec
 
     def exec_module(self, module: ModuleType) -> None:
-        namespace = self.namespaces[id(vars(module))] = vars(module)
-        first = next(iter(self.namespaces.values()))  # The budget may have set its flags.
-        namespace |= self._globals | {k: first[k] for k in (IS_DUE, IS_STOPPED) if k in first}
+        (namespace := vars(module)).update(self._globals)
+        self.namespaces[id(namespace)] = namespace
+        self.on_namespace()
         if (file := self._files[module.__name__]) in self._code.sources:
             exec(compile_file(self._code, file), namespace)
 

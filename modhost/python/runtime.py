@@ -1,10 +1,11 @@
 """Runs a Python mod."""
 
 import gc
+import re
 import typing
 import weakref
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, Final
 
 from modhost.bridge.runtime import TIMER_WORDS, Code, Dumped, Functions, Runtime
 from modhost.core.budgets.supervisor import Supervisor
@@ -28,6 +29,8 @@ from modhost.python.persistent import PersistentPaths
 from modhost.python.revision import revision_of
 from modhost.python.top_level import TopLevel
 
+_EVENT_LOOPS: Final = re.compile(rb"\b(asyncio|anyio|trio)\b")
+
 
 class PythonRuntime(Runtime):
     """The `Runtime` of a Python mod. It uses its values directly."""
@@ -44,8 +47,11 @@ class PythonRuntime(Runtime):
         supervisor: Supervisor,
         on_stop: Callable[[Exception], None],
     ) -> None:
+        if any(map(_EVENT_LOOPS.search, code.sources.values())):
+            owner.uses_event_loop = True
         self._package = Package(owner.id, code, owner.files or code.files)
         self._budget = PythonBudget(owner, supervisor, on_stop, self._package.namespaces)
+        self._package.on_namespace = self._budget.repeat_flags
         self._values = values
         self._owner = owner
         self._has_timers = any(map(TIMER_WORDS.search, code.sources.values()))

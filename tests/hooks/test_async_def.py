@@ -1,5 +1,6 @@
 """`async def` hooks that do not wait get no task of their own, which nothing else may show."""
 
+import asyncio
 import contextvars
 
 import pytest
@@ -18,6 +19,8 @@ class GateHooks:
 
 
 class Gate(Hookable[GateHooks]):
+    create_task = staticmethod(asyncio.create_task)
+
     def __init__(self):
         self.notes, self.variable = [], contextvars.ContextVar("variable", default="unset")
 
@@ -28,9 +31,10 @@ class Gate(Hookable[GateHooks]):
 
 def write(mods, id, *lines):
     body = "".join(f"        {line}\n" for line in lines)
+    imports = ", ".join(["modhost", *(each for each in ("asyncio", "anyio") if each in body)])
     mods.write(
         f"{id}.py",
-        "import asyncio, anyio, modhost\ndef awake(mod):\n    note = mod.game.notes.append\n"
+        f"import {imports}\ndef awake(mod):\n    note = mod.game.notes.append\n"
         f"    async def on_open(gate):\n{body}    mod.game.add_hook(on_open=on_open)\n",
     )
 
@@ -43,7 +47,7 @@ async def test_what_a_hook_starts_runs_before_the_next_hook(ending, mods):
     write(mods, "d", "mod.spawn(lambda: note('d spawned'))", ending)
     async with Host(gate := Gate(), mods) as host:
         await host.run(gate.open)
-    assert gate.notes == ["a", "a spawned", "b", "d spawned", "opened"]
+    assert (gate.notes, host.faults) == (["a", "a spawned", "b", "d spawned", "opened"], [])
 
 
 @EITHER
@@ -58,18 +62,30 @@ async def test_each_hook_has_its_own_context_owner_and_fault(ending, mods):
     assert [each.mod for each in host.faults] == ["c"]
 
 
+@EITHER
+async def test_a_scope_that_is_left_open_costs_only_its_own_mod(ending, mods):
+    write(mods, "a", ending)
+    write(mods, "b", "anyio.CancelScope().__enter__().cancel()", ending)
+    write(mods, "c", "await mod.wait(0)", "note('c')")
+    async with Host(gate := Gate(), mods) as host:
+        await host.run(gate.open)
+    assert (gate.notes, {each.mod for each in host.faults} - {"b"}) == (["c", "opened"], set())
+
+
 async def test_the_hook_that_waits_keeps_its_scope_and_only_its_unload_cancels_it(mods):
     write(mods, "a", NOT_REACHED)
     write(mods, "b", "with anyio.CancelScope():", "    await mod.wait(1)", "note('b')")
     write(mods, "c", NOT_REACHED)
     write(mods, "d", "await mod.wait(1)", "note('d')")
+    write(mods, "e", NOT_REACHED)
+    write(mods, "f", "await mod.wait(1)", "note('f')")
     async with Host(gate := Gate(), mods) as host:
         host.start(gate.open)
         await host.tick(0.5)
-        for id in "ad":
+        for id in "ade":
             await host.unload(id)
         await host.tick(1)
-    assert (gate.notes, host.faults) == (["b", "opened"], [])
+    assert (gate.notes, host.faults) == (["b", "f", "opened"], [])
 
 
 @EITHER
@@ -77,7 +93,7 @@ async def test_the_hook_that_waits_keeps_its_scope_and_only_its_unload_cancels_i
 def test_a_raw_task_belongs_to_its_hooks_mod(ending, is_in_loop, mods):
     write(mods, "a", ending)
     raw = "async def raw(): note(modhost.current_owner().id)"
-    write(mods, "b", raw, "asyncio.create_task(raw())", ending)
+    write(mods, "b", raw, "gate.create_task(raw())", ending)
     with SyncHost(gate := Gate(), mods) as host:
         host.run(gate.open) if is_in_loop else gate.hooks.on_open(gate)
         host.tick()

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import textwrap
+import time
 
 import pytest
 
@@ -162,6 +163,18 @@ def test_the_caller_of_an_endless_export_is_not_blamed():
     result = outcome("an export")
     assert [fault[:2] for fault in result.faults] == [["b", "b.py:3"]]
     assert (result.states["a"], result.notes) == ("loaded", [None])
+
+
+def test_a_mod_that_was_asked_for_a_check_before_it_had_any_code_is_stopped(mods, start):
+    class SlowToStart:
+        def attach(self, context):
+            context.on_starting.add(lambda owner: time.sleep(0.3))
+
+    loop = "end = time.monotonic() + 20\n    while time.monotonic() < end: pass"
+    mods.write("m.py", f"import time\ndef on_tick():\n    {loop}")
+    host = start(SlowToStart())
+    host.tick()
+    assert ["ran too long" in each.message for each in host.faults] == [True]
 
 
 def test_a_blocking_call_is_named_once_and_not_stopped():

@@ -50,6 +50,8 @@ class Owner:
         """Its position in the load order."""
         self.host: HostScope | None = None
         """Internal: the host that runs it. None for the game."""
+        self.uses_event_loop = False
+        """Internal: whether its code names asyncio, anyio or trio, and so could spoil a task."""
         self.alive = True
         """False once the mod has unloaded."""
         self.is_stopping = False

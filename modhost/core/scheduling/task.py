@@ -126,7 +126,9 @@ class Task(Future[T | None]):
     def has_room(self, caller: Caller) -> bool:
         """Internal: return whether it could go on as a task of `caller`, which is a mod's."""
         owner, clock = caller.owner, self.clock
-        return owner.host is clock.host and len(clock.tasks_of(owner)) < owner.limits.tasks
+        if owner.host is not clock.host or owner.uses_event_loop or self.owner.uses_event_loop:
+            return False
+        return len(clock.tasks_of(owner)) < owner.limits.tasks
 
     def waits_for(self) -> Iterable[Future[Any]]:
         return () if self._awaited is None else (self._awaited,)
