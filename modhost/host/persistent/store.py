@@ -47,6 +47,8 @@ class PersistentStore:
         self._files: PersistentFiles | None = None
         self._writer: PersistentWriter | None = None
         self._unreadable: set[str] = set()
+        self._with_data: Final[dict[str, None]] = {}
+        """The mods that have had any in this run, which are few among all that start."""
         self._warnings: deque[tuple[str, str]] = deque()
         """Those for the game's thread to log, since the writer's may not."""
         self._is_polling = False
@@ -119,6 +121,7 @@ class PersistentStore:
             self._mods[id].persistent_data.collect()
 
     def _write_soon(self, id: str, changes: Changes) -> None:
+        self._with_data[id] = None
         if self._writer and id not in self._unreadable:
             self._writer.add(id, self._mods[id].persistent_data.entries, changes)
 
@@ -149,7 +152,7 @@ class PersistentStore:
         if former:
             node = json.loads(entries_to_json(entries))
             entries = entries_from_node(rename_names(node, {former: id}))
-        self._mods[id].persistent_data.entries = entries
+        self._mods[id].persistent_data.entries, self._with_data[id] = entries, None
         self.on_read(id, entries)
         if former and entries:
             self._write_soon(id, {})
@@ -160,7 +163,7 @@ class PersistentStore:
         return self._files.read(id) if self._files else self.recorded.get(id)
 
     def _former_id(self, source: ModSource) -> str | None:
-        held = [id for id, each in self._mods.known.items() if each.persistent_data.entries]
+        held = [id for id in self._with_data if self._mods.known[id].persistent_data.entries]
         stored = [*held, *(self._files.ids if self._files else self.recorded)]
         if not (formers := [id for id in stored if is_former_id(id, source)]):
             return None

@@ -13,7 +13,7 @@ from modhost.core.fs.filenames import compose
 _HAS_UTF8_NAME: Final = 0x800
 _FIELD_HEADER: Final = struct.Struct("<HH")
 _UNICODE_PATH_FIELD: Final = 0x7075
-_CHINESE_CHARACTER: Final = re.compile("[\u4e00-\u9fff]")
+_CHINESE_CHARACTERS: Final = range(0x4E00, 0xA000)
 _WINDOWS_ENCODINGS: Final = ("cp850", "cp437", "gbk")
 
 
@@ -66,6 +66,6 @@ def _decode(raw: bytes) -> str:
         chinese = raw.decode("gb2312")
         # Two accented letters in a row, as in "compañía", are often a symbol in GB2312.
         is_words = all(each.isascii() or each.isalpha() for each in western)
-        if _CHINESE_CHARACTER.search(chinese) or not is_words:
+        if any(ord(each) in _CHINESE_CHARACTERS for each in chinese) or not is_words:
             return chinese
     return western
