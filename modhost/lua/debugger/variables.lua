@@ -127,10 +127,7 @@ local function run(frame, code)
     __index = function(_, name) return find_slot(frame, name).value end,
     __newindex = function(_, name, value) find_slot(frame, name).set(value) end,
   })
-  local chunk, problem = loading.compile("return " .. code, "=debugger", "t", scope)
-  if not chunk then chunk, problem = loading.compile(code, "=debugger", "t", scope) end
-  if not chunk then error(problem, 0) end
-  local varargs = varargs_of(frame)
+  local chunk, varargs = loading.compile_typed(code, "=debugger", scope), varargs_of(frame)
   return chunk(table.unpack(varargs, 1, varargs.n))
 end
 

@@ -30,10 +30,8 @@ end
 
 --- Runs an expression or a statement, and returns its values as text.
 return function(code)
-  local scope, show = scope_for(code), require("inspect").show
-  local chunk, problem = loading.compile("return " .. code, "=console", "t", scope)
-  if not chunk then chunk, problem = loading.compile(code, "=console", "t", scope) end
-  if not chunk then error(problem, 0) end
+  local chunk = loading.compile_typed(code, "=console", scope_for(code))
+  local show = require("inspect").show
   local values = table.pack(chunk())
   for i = 1, values.n do values[i] = show(values[i]) end
   return table.concat(values, "\t")

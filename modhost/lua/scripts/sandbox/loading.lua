@@ -21,6 +21,13 @@ function loading.compile(source, name, mode, env)
   return chunk, problem
 end
 
+--- Compiles a line that the user has typed, as an expression or else as a statement.
+function loading.compile_typed(code, name, scope)
+  local chunk, problem = loading.compile("return " .. code, name, "t", scope)
+  if not chunk then chunk, problem = loading.compile(code, name, "t", scope) end
+  return chunk or error(problem, 0)
+end
+
 function loading.new_load(globals)
   return function(...)
     local source, _, _, env = ...
