@@ -99,7 +99,10 @@ class Controller:
         with self._lock:
             self._started += 1
             self._mods = {k: v for k, v in self._mods.items() if not k.is_closed} | {debuggee: mod}
-            self._place(self.editor) if self.editor else self.publish()
+            if self.editor is None:
+                debuggee.follow(self._plan(mod))
+            else:
+                self._place(self.editor)
 
     def resume(self, direction: Direction | None = None) -> None:
         """Let the game go on, from a job."""
