@@ -13,7 +13,6 @@ from modhost.core.text import did_you_mean, it_has, shorten, with_article
 from modhost.host.state import HostState
 
 _IN_FUNCTION: Final = "in the function at"
-_SCALARS: Final = (int, float, bool, str, type(None))
 _watches: Final[dict[type, list["Watch"]]] = {}
 _own_setattr: Final[dict[type, Any]] = {}
 
@@ -52,7 +51,8 @@ class Watch:
             for name, new in self._values.items():
                 if name == assigned or new != old[name]:
                     who = _culprit(self._running.caller, when)
-                    self._log(f"{self._names[name]}: {old[name]} -> {new}, by {who}")
+                    change = f"{shorten(old[name], 200)} -> {shorten(new, 200)}"
+                    self._log(f"{self._names[name]}: {change}, by {who}")
         finally:
             self._is_looking = False
 
@@ -129,8 +129,8 @@ def _shown(target: object, name: str) -> str:
         value = getattr(target, name)
     except Exception:  # As for an object that the game has disposed.
         return "(unreadable)"
-    is_plain = isinstance(value, (*_SCALARS, list, tuple, dict)) or not _fields(value)
-    return shorten(repr(value) if is_plain else with_article(noun_of(type(value))), 200)
+    is_plain = isinstance(value, int | float | str | list | tuple | dict) or not _fields(value)
+    return repr(value) if is_plain else with_article(noun_of(type(value)))
 
 
 def _culprit(caller: Caller | None, when: str) -> str:

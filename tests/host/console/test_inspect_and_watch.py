@@ -149,6 +149,15 @@ def test_watch_refuses_what_is_no_exposed_field(path, message, start):
     assert message in start(Fleet()).command(f"watch {path}")
 
 
+def test_watch_sees_a_change_at_the_end_of_a_long_list(mods, start, log):
+    mods.write("m.lua", "")
+    (fleet := Fleet()).ships[0].speeds = [1] * 500
+    host = start(fleet)
+    host.command("watch ships.1.speeds")
+    host.command("lua m mod.game.ships[1].speeds[500] = 2")
+    assert sum(line.startswith("[watch] ships.1.speeds") for line in log()) == 1
+
+
 def test_a_mods_own_command_comes_first(mods, start):
     mods.write("m.lua", "mod:command('watch', function() return 'noon' end)")
     host = start(Fleet())
