@@ -38,7 +38,7 @@ class _Interception:
         self.call: Callable[..., Any] = self.original
         self.layers: Final[list[Layer]] = []
         self._function = function
-        self._attributes = vars(function).keys() & {"__wrapped__"}
+        self._was_wrapper = "__wrapped__" in vars(function)
 
     def update(self) -> None:
         function, self.call = self._function, self.original
@@ -46,7 +46,7 @@ class _Interception:
             self.call = layer(self.call)
         if not self.layers:
             function.__code__ = self.original.__code__
-            if not self._attributes:
+            if not self._was_wrapper:
                 del function.__wrapped__  # type: ignore[attr-defined]
             del _active[function]
         elif function.__code__ is self.original.__code__:

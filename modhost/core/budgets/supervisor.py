@@ -90,10 +90,11 @@ class Supervisor:
             frame, meter.frame = meter.frame, defaultdict(Usage)
             busy = sum(each.seconds for each in frame.values())
             used = [id for id, usage in frame.items() if usage.places and id in self.budgets]
-            judged = [] if is_debugger_attached() else used
-            judged = [id for id in judged if not self.budgets[id].is_exempt]
+            judged = () if is_debugger_attached() else used
             usages = {
-                self.budgets[id]: frame[id] for id in sorted(judged) if self.leniency(id) == 1
+                self.budgets[id]: frame[id]
+                for id in sorted(judged)
+                if self.leniency(id) == 1 and not self.budgets[id].is_exempt
             }
             self._slow_mods.judge(usages, min(seconds, busy + limit))  # Without the game's idling.
             metered = self._tick_ended - max(began, meter.on_since)

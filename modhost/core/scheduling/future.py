@@ -95,10 +95,10 @@ class Future(Generic[T]):
 
     async def wait_done(self) -> None:
         """Wait until it is done, without raising its error."""
-        task = current_task()
-        if task is None:
+        if (task := current_task()) is None:
             await self._wait_outside()
-        while task is not None and not self.done:
+            return
+        while not self.done:
             self._listeners[wake := task.wake_soon] = None
             try:
                 await task.park(self)
