@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Final, TypeAlias
 
+import anyio
 from lupa import lua54
 from pyee.asyncio import AsyncIOEventEmitter
 
@@ -37,8 +38,10 @@ class Door(Hookable[DoorHooks]):
 
 def rows() -> Iterator[Row]:
     yield async_hooks("a batch of ten async def hooks with no await", ASYNC, faster=5)
-    yield async_hooks("the same, each with an await that is not reached", BRANCHING, faster=1)
-    yield waiting_hooks()
+    yield async_hooks(
+        "ten async def hooks, each with an await that is not reached", BRANCHING, faster=1
+    )
+    yield from waiting_hooks()
     yield from inline_hooks("plain Python hooks", python=10, lua=0)
     yield from inline_hooks("Lua hooks that never wait", python=0, lua=10)
     yield from inline_hooks("such hooks, five of each", python=5, lua=5)
@@ -56,29 +59,49 @@ def async_hooks(work: str, source: str, *, faster: float) -> Row:
     return Row(work, best["ours"], "asyncio.gather", best["gather"], faster=faster)
 
 
-def waiting_hooks() -> Row:
+def waiting_hooks() -> Iterator[Row]:
     """Our side includes the tick that the hooks wait for, as the peer does its turn of the loop."""
     door, hooks = Door(), [_python_hook(WAITING, wait=asyncio.sleep) for _ in range(10)]
 
     async def gather() -> None:
         await asyncio.gather(*[hook(door, 1, 2) for hook in hooks])
 
-    async def race() -> tuple[float, float]:
+    async def scoped(turn: asyncio.Future[None], paused: asyncio.Event) -> None:
+        with anyio.CancelScope():
+            paused.set()
+            await turn
+        paused.set()
+
+    async def in_turn() -> None:
+        """Start and wake bare tasks one at a time, which is all that a fixed order takes."""
+        turns, paused, tasks = [asyncio.Future[None]() for _ in hooks], asyncio.Event(), []
+        for turn in turns:
+            tasks.append(asyncio.create_task(scoped(turn, paused)))
+            await paused.wait()
+            paused.clear()
+        for turn in turns:
+            turn.set_result(None)
+            await paused.wait()
+            paused.clear()
+
+    async def race() -> list[float]:
         async def ours() -> None:
             batch = door.hooks.on_open(door, 1, 2)
             await host.tick()
             assert batch.done
 
         async with Host(door, folder) as host:
-            rounds = [(await _each(ours, 10), await _each(gather, 10)) for _ in range(40)]
-        return min(each[0] for each in rounds), min(each[1] for each in rounds)
+            rounds = [[await _each(w, 10) for w in (ours, gather, in_turn)] for _ in range(40)]
+        return list(map(min, zip(*rounds, strict=True)))
 
     source = WAITING + AWAKE + "; globals()['wait'] = mod.wait"
     with tempfile.TemporaryDirectory() as folder:
         for name, text in _mods("py", source, 10).items():
             Path(folder, name).write_text(text, "utf-8")
-        ours, theirs = asyncio.run(race())
-    return Row("ten that each wait one tick", ours, "gather of ten sleep(0)", theirs, at_most=2)
+        ours, theirs, floor = asyncio.run(race())
+    peer = "gather of ten sleep(0)"
+    yield Row("ten that each wait one tick", ours, peer, theirs, at_most=2)
+    yield Row("their floor: ten bare tasks, woken in turn", floor, peer, theirs)
 
 
 def inline_hooks(words: str, *, python: int, lua: int) -> Iterator[Row]:

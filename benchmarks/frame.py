@@ -50,10 +50,11 @@ def rows() -> Iterator[Row]:
     lua = {f"lua{n}.lua": LUA.format(number=n) for n in range(MODS // 2, MODS)}
     bare, with_python, whole = _frame({}), _frame(python), _frame(python | lua)
     work = "a frame: 100 mods, 1,000 steps, 5,000 hook calls"
-    yield Row(
-        work, whole, "asyncio and raw lupa", asyncio.run(_without_host(has_hooks=True)), at_most=1.7
-    )
+    peer = "asyncio and raw lupa", asyncio.run(_without_host(has_hooks=True))
+    yield Row(work, whole, *peer, at_most=1.7)
     yield Row(work, whole, "1/60 s", STEP)
+    no_step = {name: text.replace("(mover, tile, step)", "()") for name, text in lua.items()}
+    yield Row("its floor: the Lua hooks take no arguments", _frame(python | no_step), *peer)
     idle = asyncio.run(_without_host(has_hooks=False)) / MOVERS
     yield Row("a step with no hooks", bare / MOVERS, "a step in an asyncio task", idle, at_most=6)
     yield Row("the frame's 2,500 Python hook calls", with_python - bare, "1/60 s", STEP)

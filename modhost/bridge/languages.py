@@ -44,11 +44,11 @@ NO_CODE: Final = Language("data", "no code", "modhost.bridge.runtime:DataRuntime
 def languages() -> Mapping[str, Language]:
     """Return every language by name, and `NO_CODE`."""
     found = [
-        importlib.import_module(f"modhost.{package.name}.language").LANGUAGE
+        importlib.import_module(name).LANGUAGE
         for root in importlib.import_module("modhost").__path__
         for package in pkgutil.iter_modules([root])
-        for module in pkgutil.iter_modules([str(Path(root, package.name))])
-        if module.name == "language"
+        if (finder := pkgutil.get_importer(str(Path(root, package.name))))
+        and finder.find_spec(name := f"modhost.{package.name}.language")
     ]
     return {each.name: each for each in (*found, NO_CODE)}
 

@@ -9,9 +9,9 @@ from typing import Any, Final, TypeAlias, cast
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.dispatch.codegen import define, make_loop
 from modhost.core.ownership.owner import current_owner
-from modhost.core.ownership.running import task_owner
 from modhost.core.scheduling.backends import is_loop_running
 from modhost.core.scheduling.clock import ambient_clock, clock_of
+from modhost.core.scheduling.eager import BegunCall, begin
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.task import Task
 
@@ -23,7 +23,8 @@ def hook({parameters}):
     _coroutine = _function({parameters})
     if _triggered or not _is_loop_running():
         return _coroutine
-    _copy_context().run(_finish, _coroutine)
+    if (_context := _copy_context()).run(_begin, _coroutine, _owner):
+        return _BegunCall(_coroutine, _context)
     return _nothing() if _triggered else None
 """
 
@@ -33,7 +34,6 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
 
     The call starts it, so awaiting it is optional. Cancelling the waiter cancels the batch.
     Hooks run inline until one has to wait. That one gets a task, and the rest start after it.
-    If it ends without having waited after all, the next `async def` takes its task over.
     It is a `Coroutine`, as the spec's `async def` promises, so it can be passed to a task group.
     """
 
@@ -117,22 +117,13 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
             if task and not callback.active:
                 task.cancel()
 
-        if callback.is_async:
+        if callback.is_async and inspect.iscoroutine(rest):
             # Its body has not begun, and must not if it is removed before its task starts.
             self.clock.soon(cancel_if_removed)
         if task := callback.resume(rest, self.clock):
             self._tasks[task], task.holds_game = None, self._awaited
-            task.find_more = self._next_coroutine if callback.is_async else None
             task.then(lambda: self._task_ended(task))
         self.clock.soon(self._start_more)
-
-    def _next_coroutine(self, task: Task[Any]) -> tuple[Callback, Awaitable[Any]] | None:
-        """Begin the next hook for a task that has ended, if that is an `async def` of its host."""
-        while self.cached and (callback := self.cached[0]).is_async and task.has_room(callback):
-            self.cached = self.cached[1:]
-            if (rest := callback(*self._arguments)) is not None:
-                return callback, rest
-        return None
 
     async def _wait_with_no_loop(self, callback: Callback, rest: Awaitable[Any]) -> None:
         """Run the batch now, since with no host and no event loop nothing could run it later."""
@@ -173,19 +164,14 @@ FINISHED: Final = _Finished(lambda: None, ())
 FINISHED.finish(None)
 
 
-def finishing_at_once(function: Callable[..., Any], parameters: str) -> Callable[..., Any]:
-    """Return a hook that runs a mod's `async def`, which cannot suspend, without a task.
+def beginning_at_once(function: Callable[..., Any], parameters: str) -> Callable[..., Any]:
+    """Return a hook that runs a mod's `async def` without a task, until it needs one.
 
     It has a context of its own, as in a task. It keeps a task's place in the order too: while
     steps are queued before it or by it, it leaves the rest of its batch to the clock.
     """
     if (clock := clock_of(owner := current_owner())) is None or owner.uses_event_loop:
         return function
-
-    def finish(coroutine: Coroutine[Any, Any, Any]) -> None:
-        task_owner.set(owner)
-        for _ in coroutine.__await__():
-            pass
 
     return define(
         "hook",
@@ -194,7 +180,9 @@ def finishing_at_once(function: Callable[..., Any], parameters: str) -> Callable
         _triggered=clock.triggered,
         _is_loop_running=is_loop_running,
         _copy_context=copy_context,
-        _finish=finish,
+        _begin=begin,
+        _owner=owner,
+        _BegunCall=BegunCall,
         _nothing=_nothing,
     )
 

@@ -10,11 +10,12 @@ from weakref import WeakKeyDictionary
 from modhost.core.dispatch.callbacks import Callback, Priority
 from modhost.core.errors import HookError
 from modhost.core.exposure.foreign import ForeignObject, TableReference
-from modhost.core.exposure.functions import defined_at, never_suspends
+from modhost.core.exposure.functions import defined_at
 from modhost.core.ownership.owner import current_owner
+from modhost.core.scheduling.eager import can_begin_eagerly
 from modhost.core.text import did_you_mean
 from modhost.hooks.arguments import Adapter, Function, adapter_for
-from modhost.hooks.batch import finishing_at_once
+from modhost.hooks.batch import beginning_at_once
 from modhost.hooks.specs import Spec, SpecManager
 
 
@@ -30,8 +31,8 @@ class Binding:
     def callback(self, function: Function, priority: Priority = Priority.NORMAL) -> Callback:
         is_checked = self.spec.returns and (current_owner().is_mod or not self.spec.first_result)
         adapt = self._adapt_and_check if is_checked else self.adapt
-        if self.spec.waits and never_suspends(function):
-            adapt = functools.partial(_finishing, self.spec, adapt)
+        if self.spec.waits and not self.spec.returns and can_begin_eagerly(function):
+            adapt = functools.partial(_beginning, self.spec, adapt)
         return Callback(
             function,
             self.spec.name,
@@ -46,8 +47,8 @@ class Binding:
         return self.spec.with_checked_result(self.adapt(function) if self.adapt else function)
 
 
-def _finishing(spec: Spec, adapt: Adapter | None, function: Function) -> Function:
-    return finishing_at_once(adapt(function) if adapt else function, ", ".join(spec.parameters))
+def _beginning(spec: Spec, adapt: Adapter | None, function: Function) -> Function:
+    return beginning_at_once(adapt(function) if adapt else function, ", ".join(spec.parameters))
 
 
 def as_plugin(hook: object) -> object:

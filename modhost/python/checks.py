@@ -13,13 +13,20 @@ from typing import Final, TypeVar
 
 from modhost.core.exposure.expose import WAITING_METHODS
 from modhost.core.exposure.functions import refuse_unawaited
+from modhost.core.scheduling.eager import NEED_TASK, need_task
 
 IS_DUE: Final = "__modhost_is_due__"
 IS_STOPPED: Final = "__modhost_is_stopped__"
 IMPORTS: Final = "__modhost_importer__"
 _DISCARD: Final = "__modhost_discard__"
 
-DEFAULTS: Final = {IS_DUE: False, IS_STOPPED: False, IMPORTS: (), _DISCARD: refuse_unawaited}
+DEFAULTS: Final = {
+    IS_DUE: False,
+    IS_STOPPED: False,
+    IMPORTS: (),
+    _DISCARD: refuse_unawaited,
+    NEED_TASK: need_task,
+}
 """The added names, with values that make the added code do nothing."""
 # For a function that a library rebuilds from its code, with other globals.
 vars(builtins).update(DEFAULTS)
@@ -62,7 +69,32 @@ def _compile(source: str, filename: str, waiting: frozenset[str]) -> CodeType:
         for block in (getattr(node, name, None) for name in ("body", "orelse", "finalbody")):
             if isinstance(block, list):
                 block[:] = map(_own_import_first, block)
+    for node in nodes:
+        if isinstance(node, ast.AsyncFunctionDef):
+            _ask_for_task(node.body)
     return compile(tree, filename, "exec", dont_inherit=True)
+
+
+def _ask_for_task(block: list[ast.stmt]) -> None:
+    """Put `await need_task()` before what may wait, and outside any `with` or `try` around that."""
+    for index, node in enumerate(block):
+        if not _may_wait(node):
+            continue
+        match node:
+            case ast.If(test=head) | ast.While(test=head) | ast.For(iter=head) if not (
+                _may_wait(head) or _may_wait(getattr(node, "target", head))
+            ):
+                _ask_for_task(node.body)
+                _ask_for_task(node.orelse)
+            case _:
+                request = _at(node, ast.Await(_call(NEED_TASK, node)))
+                block.insert(index, _at(node, ast.Expr(request)))
+                return
+
+
+def _may_wait(tree: ast.AST) -> bool:
+    waiting = ast.Await | ast.AsyncFor | ast.AsyncWith
+    return any(isinstance(e, waiting) or getattr(e, "is_async", False) for e in _walk(tree))
 
 
 def _own_import_first(node: ast.stmt) -> ast.stmt:

@@ -1,8 +1,9 @@
-"""`async def` hooks that do not wait get no task of their own, which nothing else may show."""
+"""An `async def` hook gets a task only when it comes to wait, which nothing else may show."""
 
 import asyncio
 import contextvars
 
+import anyio
 import pytest
 
 from modhost import Hookable, Host, SyncHost, hookspec
@@ -10,7 +11,7 @@ from modhost import Hookable, Host, SyncHost, hookspec
 pytestmark = pytest.mark.anyio
 
 NO_AWAIT, NOT_REACHED = "pass", "if not mod: await mod.wait(1)"
-EITHER = pytest.mark.parametrize("ending", [NO_AWAIT, NOT_REACHED])
+EITHER = pytest.mark.parametrize("ending", [NO_AWAIT, NOT_REACHED, "await gate.nothing()"])
 
 
 class GateHooks:
@@ -23,6 +24,17 @@ class Gate(Hookable[GateHooks]):
 
     def __init__(self):
         self.notes, self.variable = [], contextvars.ContextVar("variable", default="unset")
+
+    async def nothing(self):
+        pass
+
+    async def note_and_wait(self, mod):
+        self.notes.append("awaited")
+        mod.spawn(lambda: self.notes.append("second"))
+        await mod.wait(0)
+
+    def deadline(self):
+        return anyio.CancelScope()
 
     async def open(self):
         await self.hooks.on_open(self)
@@ -99,3 +111,31 @@ def test_a_raw_task_belongs_to_its_hooks_mod(ending, is_in_loop, mods):
         host.tick()
         host.tick()
     assert ("b" in gate.notes, host.faults) == (True, [])
+
+
+async def test_moving_to_a_task_keeps_the_order_and_the_context(mods):
+    first = "mod.spawn(lambda: note('first'))"
+    wait = "await gate.note_and_wait(mod)"
+    write(mods, "a", "gate.variable.set('a')", first, wait, "note(gate.variable.get())")
+    write(mods, "b", "note('b')")
+    async with Host(gate := Gate(), mods) as host:
+        await host.run(gate.open)
+    assert (gate.notes, host.faults) == (["awaited", "first", "second", "b", "a", "opened"], [])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["with gate.deadline() as scope:", " scope.cancel()", " await mod.wait(9)"],
+        ["for n in range(3):", " if n == 1: continue", " await mod.wait(0)"],
+        ["if not mod: await mod.wait(0)", "else: [await mod.wait(0) for _ in 'ab']"],
+        ["while await mod.wait(0): pass"],
+        ["async def each(): yield await mod.wait(0)", "[x async for x in each()]"],
+        ["try: raise ValueError", "except ValueError: await mod.wait(0)"],
+    ],
+)
+async def test_a_hook_can_wait_from_any_statement(lines, mods):
+    write(mods, "a", *lines, "note('a')")
+    async with Host(gate := Gate(), mods) as host:
+        await host.run(gate.open)
+    assert (gate.notes, host.faults) == (["a", "opened"], [])

@@ -1,9 +1,7 @@
 """Inspecting a function of either language."""
 
-import dis
 import functools
 import inspect
-from types import CodeType
 from typing import Any
 
 from modhost.core.errors import ModError
@@ -33,13 +31,6 @@ def code_of(function: object) -> Any:
     if isinstance(function, ForeignFunction):
         return function.code()
     return getattr(function, "__code__", None if callable(function) else function)
-
-
-def never_suspends(function: object) -> bool:
-    """Return whether a function is an `async def` with no `await`, `async with` or `async for`."""
-    code = getattr(function, "__code__", None)
-    is_async = isinstance(code, CodeType) and code.co_flags & inspect.CO_COROUTINE
-    return bool(is_async) and dis.opmap["YIELD_VALUE"] not in code.co_code[::2]  # type: ignore[union-attr]
 
 
 def may_return_unawaited(function: object) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import types
 from collections.abc import Awaitable, Callable, Generator, Iterable
-from contextvars import copy_context
+from contextvars import Context, copy_context
 from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
 
 import anyio
@@ -16,6 +16,7 @@ import anyio
 from modhost.core.errors import ModError
 from modhost.core.ownership.running import Caller, Cause, task_owner, this_thread
 from modhost.core.scheduling.abandon import abandon, lower_shields, suspend_forever
+from modhost.core.scheduling.eager import BegunCall
 from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.watchdog import uptime
 
@@ -41,8 +42,6 @@ class Task(Future[T | None]):
     """
 
     clock: Clock
-    find_more: Callable[[Task[Any]], tuple[Any, Awaitable[Any]] | None] | None = None
-    """Internal: gives it another callback's work, if its own ends without having suspended."""
 
     def __init__(
         self,
@@ -70,6 +69,9 @@ class Task(Future[T | None]):
         self.started_at: Final = clock.now
         """Internal: the game time at which it was made."""
         self._work: Awaitable[T] | None = work
+        self._context: Context | None = None
+        if type(work) is BegunCall:
+            self._work, self._context = work.coroutine, work.context
         self._caller: Caller | None = caller
         self._isolate = isolate
         self._started = False
@@ -87,6 +89,9 @@ class Task(Future[T | None]):
             self._discard()
             raise self.owner.limits.exceeded("tasks", "too many tasks are waiting at once")
         clock._add_task(self)
+        self._held_steps: list[Any] = []
+        if self._context is not None:  # What it has queued so far waits until it really suspends.
+            self._held_steps, clock.triggered[:] = clock.triggered[:], []
         clock.soon(self._begin)
 
     def cancel(self) -> None:
@@ -122,13 +127,6 @@ class Task(Future[T | None]):
             self._scope.cancel()
         if self._native is not None:
             self.clock.backend.interrupt(self._native)
-
-    def has_room(self, caller: Caller) -> bool:
-        """Internal: return whether it could go on as a task of `caller`, which is a mod's."""
-        owner, clock = caller.owner, self.clock
-        if owner.host is not clock.host or owner.uses_event_loop or self.owner.uses_event_loop:
-            return False
-        return len(clock.tasks_of(owner)) < owner.limits.tasks
 
     def waits_for(self) -> Iterable[Future[Any]]:
         return () if self._awaited is None else (self._awaited,)
@@ -185,6 +183,8 @@ class Task(Future[T | None]):
         self.clock.soon(self._wake)
 
     def _begin(self) -> Awaitable[None] | None:
+        self.clock.triggered.extend(self._held_steps)
+        self._held_steps = []
         if self.done:
             return None
         self._is_scheduled = True
@@ -221,10 +221,8 @@ class Task(Future[T | None]):
         result = None
         try:
             with anyio.CancelScope() as self._scope:
-                while not self.cancelled:
+                if not self.cancelled:
                     result = await self._drive()
-                    if not self._take_more():
-                        break
             if self._isolate is not None:
                 self._isolate.succeeded()
         except BaseException as error:
@@ -234,22 +232,6 @@ class Task(Future[T | None]):
             self.finish(result)
             self._pause()
 
-    def _take_more(self) -> bool:
-        """Become the task of the next work, unless something else would have run in between."""
-        clock = self.clock
-        if self.find_more is None or self.cancelled or clock.triggered:
-            return False
-        if (found := self.find_more(self)) is None:
-            return False
-        if self._isolate is not None:
-            self._isolate.succeeded()
-        clock._remove_task(self)
-        (self._caller, self._work), self._isolate = found, found[0]
-        self.owner = self._caller.owner
-        task_owner.set(self.owner)
-        clock._add_task(self)
-        return True
-
     @types.coroutine
     def _drive(self) -> Generator[Any, Any, T | None]:
         """Pass every suspension through to the event loop, and notify the clock of each."""
@@ -257,11 +239,10 @@ class Task(Future[T | None]):
         self._started = True
         steps = self._work.__await__()
         advance: Callable[[Any], Any] = steps.send
-        value, context = None, copy_context()
+        value, context = None, self._context or copy_context()
         try:
             while not self._given_up:
                 request = context.run(self._step, advance, value)
-                self.find_more = None
                 self._pause()
                 try:
                     advance, value = steps.send, (yield request)
@@ -306,7 +287,7 @@ class Task(Future[T | None]):
         if not self._started and (close := getattr(self._work, "close", None)):
             close()
         self._work = self._isolate = self._caller = self._scope = self._native = self.cause = None
-        self.find_more = None
+        self._context = None
 
     def _complete(self, result: T | None, error: BaseException | None) -> None:
         self.clock._remove_task(self)
