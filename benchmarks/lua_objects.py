@@ -12,12 +12,6 @@ from modhost.world import Step
 _MODS: Final = 10
 _READ: Final = "function(entity, step) local _ = step.x + step.y end"
 _MOVE: Final = "function(e, dt) e.x = e.x + dt end"
-_PROXIED: Final = """
-local get, set = ...
-local e = setmetatable({}, {
-  __index = function() return get(1) end, __newindex = function(_, _, x) set(1, x) end })
-return function(handle, dt) e.x = e.x + dt end
-"""
 
 
 class EntityHooks:
@@ -39,19 +33,12 @@ def rows() -> Iterator[Row]:
         name: [each.eval(text) for each in runtimes]
         for name, text in (("read", _READ), ("move", _MOVE))
     }
-    entities = {1: Entity()}
-
-    def write(handle: int, x: float) -> None:
-        entities[handle].x = x
-
-    raw["proxied"] = [e.execute(_PROXIED, lambda n: entities[n].x, write) for e in runtimes]
     new_step = "step = Step('walk', 'up', 1, 2, 1, 1)\n"
     statements = {
         "record": new_step + "e.hooks.on_step(e, step)",
         "raw record": new_step + "for fn in read: fn(e, step)",
         "field": "e.hooks.on_update(e, 0.5)",
         "raw field": "for fn in move: fn(e, 0.5)",
-        "raw proxy": "for fn in proxied: fn(1, 0.5)",
     }
     with hosted(Entity(), {f"mod{n}.lua": source for n in range(_MODS)}) as host:
         best = {k: v / _MODS for k, v in race(statements, e=host.game, Step=Step, **raw).items()}
@@ -60,5 +47,3 @@ def rows() -> Iterator[Row]:
     yield Row(
         "a Lua hook doing e.x = e.x + dt", best["field"], "raw lupa", best["raw field"], at_most=2.5
     )
-    work = "its floor: raw lupa through a proxy, unchecked and unmetered"
-    yield Row(work, best["raw proxy"], "raw lupa", best["raw field"])
