@@ -103,6 +103,9 @@ class Batch(Future[None], Coroutine[Any, Any, None]):
             self._wait_for(callback, outcome)
 
     def _start_more(self) -> None:
+        if (clock := self.clock) and not clock.unparked.isdisjoint(self._tasks):
+            # With a step queued, the next hook gets a task, and the event loop's turn comes first.
+            clock.soon(lambda: None)
         self.resume_from(self._run_inline(self, *self._arguments) if self.cached else None)
 
     def _wait_for(self, callback: Callback, rest: Awaitable[Any]) -> None:

@@ -71,25 +71,38 @@ def _compile(source: str, filename: str, waiting: frozenset[str]) -> CodeType:
                 block[:] = map(_own_import_first, block)
     for node in nodes:
         if isinstance(node, ast.AsyncFunctionDef):
-            _ask_for_task(node.body)
+            _ask_for_task(node)
     return compile(tree, filename, "exec", dont_inherit=True)
 
 
-def _ask_for_task(block: list[ast.stmt]) -> None:
-    """Put `await need_task()` before what may wait, and outside any `with` or `try` around that."""
-    for index, node in enumerate(block):
-        if not _may_wait(node):
-            continue
+def _ask_for_task(function: ast.AsyncFunctionDef) -> None:
+    """Put `await need_task()` before each statement that waits.
+
+    Others may run meanwhile, so it must not come where no `await` follows. Nor may it come inside
+    a `with` or a `try`. A function that waits inside any such statement asks at its start.
+    """
+    if not _may_wait(function):
+        return
+    places = list(_waiting_statements(function.body))
+    if any(hasattr(node, "body") or isinstance(node, ast.Match) for _, node in places):
+        start = int(ast.get_docstring(function, clean=False) is not None)
+        places = [(function.body, function.body[start])]
+    for block, node in places:
+        request = _at(node, ast.Await(_call(NEED_TASK, node)))
+        block.insert(block.index(node), _at(node, ast.Expr(request)))
+
+
+def _waiting_statements(block: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], ast.stmt]]:
+    """Yield each statement that may wait, with its block. Look inside conditions and loops."""
+    for node in filter(_may_wait, block):
         match node:
             case ast.If(test=head) | ast.While(test=head) | ast.For(iter=head) if not (
                 _may_wait(head) or _may_wait(getattr(node, "target", head))
             ):
-                _ask_for_task(node.body)
-                _ask_for_task(node.orelse)
+                yield from _waiting_statements(node.body)
+                yield from _waiting_statements(node.orelse)
             case _:
-                request = _at(node, ast.Await(_call(NEED_TASK, node)))
-                block.insert(index, _at(node, ast.Expr(request)))
-                return
+                yield block, node
 
 
 def _may_wait(tree: ast.AST) -> bool:

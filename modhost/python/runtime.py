@@ -29,7 +29,10 @@ from modhost.python.persistent import PersistentPaths
 from modhost.python.revision import revision_of
 from modhost.python.top_level import TopLevel
 
-_EVENT_LOOPS: Final = re.compile(rb"\b(asyncio|anyio|trio)\b")
+_EVENT_LOOPS: Final = re.compile(
+    rb"^[^#\n]{0,200}\b(asyncio|anyio|trio|__enter__|ExitStack)\b", re.MULTILINE
+)
+"""What a mod needs, outside its comments, to leave a cancel scope open."""
 
 
 class PythonRuntime(Runtime):

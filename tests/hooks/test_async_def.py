@@ -33,6 +33,9 @@ class Gate(Hookable[GateHooks]):
         mod.spawn(lambda: self.notes.append("second"))
         await mod.wait(0)
 
+    async def io(self):
+        await anyio.lowlevel.checkpoint()
+
     def deadline(self):
         return anyio.CancelScope()
 
@@ -139,3 +142,20 @@ async def test_a_hook_can_wait_from_any_statement(lines, mods):
     async with Host(gate := Gate(), mods) as host:
         await host.run(gate.open)
     assert (gate.notes, host.faults) == (["a", "opened"], [])
+
+
+@pytest.mark.parametrize("head", ["with gate.deadline():", "if mod:"])
+async def test_nothing_runs_in_the_middle_of_a_hook_that_does_not_wait(head, mods):
+    write(mods, "a", "note('a1')", "await gate.io()", "note('a2')")
+    write(mods, "z", "note('z1')", head, f" {NOT_REACHED}", "note('z2')")
+    async with Host(gate := Gate(), mods) as host:
+        await host.run(gate.open)
+    assert gate.notes == ["a1", "a2", "z1", "z2", "opened"]
+
+
+async def test_a_scope_of_the_games_that_is_left_open_costs_only_that_mod(mods):
+    write(mods, "a", "gate.deadline().__enter__()")
+    write(mods, "b", "await mod.wait(0)", "note('b')")
+    async with Host(gate := Gate(), mods) as host:
+        await host.run(gate.open)
+    assert (gate.notes, [each.mod for each in host.faults]) == (["b", "opened"], ["a"])

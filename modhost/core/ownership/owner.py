@@ -51,7 +51,7 @@ class Owner:
         self.host: HostScope | None = None
         """Internal: the host that runs it. None for the game."""
         self.uses_event_loop = False
-        """Internal: whether its code names asyncio, anyio or trio, and so could spoil a task."""
+        """Internal: whether its code could spoil a task, as by leaving a cancel scope open."""
         self.alive = True
         """False once the mod has unloaded."""
         self.is_stopping = False
