@@ -85,7 +85,7 @@ def _wrap(value: Any, place: FieldPath) -> Any:
         _wrap(item, place.inside(value, types[n] if types else Any, is_complete=bool(types)))
         for n, item in enumerate(value)
     ]
-    return ReadOnly(items, getattr(value, "_fields", ()))
+    return ReadOnly(tuple(items), getattr(value, "_fields", ()))
 
 
 class FieldView(View):
@@ -122,6 +122,12 @@ class FieldView(View):
     @expose
     def is_stale(self) -> bool:
         return self.root.is_replaced()
+
+    def items(self) -> Any:
+        """Return its items as `get` would, in a list or a dict, even if the object is gone."""
+        if isinstance(contents := self._items_or_last(), dict):
+            return {key: self._read(item) for key, item in contents.items()}
+        return list(map(self._read, contents))
 
     def _items_or_last(self) -> Any:
         """Return the contents as the guest sees them, even if the object is gone."""
@@ -224,6 +230,11 @@ class ListView(FieldView):
                 items = self._items()
                 while start and items[start - 1] is None:
                     start -= 1
+        self.replace(start, stop, values)
+
+    def replace(self, start: int, stop: int, values: list[Any]) -> None:
+        """Replace a slice, whose indexes start at 0."""
+        length, item = self.length(), self._checks.item
         holds_nil = item.is_optional or type(None) in item.exact
         if start < 0 or (start > length and values) or (not holds_nil and _has_nil(values)):
             problem = f"{self.root.title} is a list of {length}, and cannot have a gap."
@@ -322,6 +333,22 @@ class SetView(ListView):
         self._notice_changes()
         return super().as_value()
 
+    def items(self) -> Any:
+        self._notice_changes()
+        return super().items()
+
+    def put(self, member: Any, *, removes: bool) -> None:
+        """Add or remove a member, as a language with sets of its own does."""
+        member = self._accept(member)
+        change = self._container.discard if removes else self._container.add
+        self._change(lambda: change(member), None, None if removes else member)
+
+    def has(self, member: Any) -> bool:
+        self.root.target()
+        with contextlib.suppress(ModError):
+            return self._accept(member) in self._container
+        return False
+
     def _notice_changes(self) -> None:
         if self._listed is None or self._counts.keys() != self._container:
             self._listed = None
@@ -398,6 +425,9 @@ class ArrayView(ListView):
             raise ModError(f"{self.root.title} is an array of {len(array)}, and keeps its size.")
         self._replace_cells(slice(first - 1, first - 1 + count), list(map(_as_value, values)))
 
+    def replace(self, start: int, stop: int, values: list[Any]) -> None:
+        self.splice(start + 1, stop - start, values)
+
     def reorder(self, order: Any) -> None:
         self._replace_cells(slice(None), self._items()[[index - 1 for index in order]])
 
@@ -456,17 +486,27 @@ class DictView(FieldView):
         return [fields[index] for index in indexes] if is_list else fields
 
     def set(self, key: Any, value: Any) -> bool:
+        was_empty, key = not self._container, self._key(key)
+        self.put(key, value, removes=value is None)
+        return was_empty and type(key) is int and accepts_anything(self._place.annotation)
+
+    def has(self, key: Any) -> bool:
+        self.root.target()
+        with contextlib.suppress(ModError):
+            return self._key(key) in self._container
+        return False
+
+    def put(self, key: Any, value: Any, *, removes: bool) -> None:
+        """Assign or remove an item. Unlike `set`, this can store None."""
         container, key = self._container, self._key(key)
         if self._is_settled:
             raise ModError(f"this table in {self.root.title} is a list now. Read it again.")
-        was_empty = not container
-        if value is None:
+        if removes:
             self._change(lambda: container.pop(key, None))
         else:
             old = {key: container[key]} if key in container else {}
             new = {key: self._accept(value)}
             self._change(lambda: container.__setitem__(key, new[key]), old, new)
-        return was_empty and type(key) is int and accepts_anything(self._place.annotation)
 
     @expose
     def settle(self) -> None:

@@ -6,14 +6,42 @@ A package of modhost's becomes one by having a module `language`, with a `LANGUA
 import functools
 import importlib
 import pkgutil
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Final, TypeAlias
+from typing import Annotated, Final, Protocol, TypeAlias
 
 from pydantic import AfterValidator
 
 from modhost.bridge.runtime import Runtime
+
+
+class Preparation:
+    """The work of getting a sandbox ready, which another thread may be doing."""
+
+    def __init__(self) -> None:
+        self.stage = ""
+        """What is being done now, in words for a player."""
+        self.problem = ""
+        """Once it is done, why it has failed, with the cure, or "" if it has not."""
+        self.done: Final = threading.Event()
+
+    def finish(self, problem: str) -> None:
+        self.problem = problem
+        self.done.set()
+
+
+class Sandbox(Protocol):
+    """Runs a language that otherwise has full rights with no more than a Lua mod's."""
+
+    def missing(self) -> str:
+        """Return why it is not installed, with the cure, or "" if it is."""
+
+    def prepare(self) -> Preparation:
+        """Begin to get it ready. That is done at once, except on its first use."""
+
+    def runtime_class(self) -> Callable[..., Runtime]: ...
 
 
 @dataclass(frozen=True)
@@ -23,7 +51,7 @@ class Language:
     name: str
     """As recordings, indexes and `ModRecord.language` have it."""
     label: str
-    """How a list of mods shows it."""
+    """Its name for players."""
     runtime: str
     """Its `Runtime`, as `module:class`. That is imported only if a mod is in this language."""
     suffix: str = ""
@@ -31,6 +59,25 @@ class Language:
     """The file that a folder may start from, in place of `main`."""
     has_full_rights: bool = False
     """Whether its code can do all that the user can, so that a stranger's waits for `trust`."""
+
+    sandbox: str = ""
+    """Its `Sandbox`, as `module:class`. That is imported only if a mod may need it."""
+
+    def confines(self, rights: str | None) -> bool:
+        """Return whether a stranger's mod is sandboxed, given its manifest's `rights`."""
+        if not self.sandbox or rights == "full":
+            return False
+        return rights == "sandbox" or not self.make_sandbox().missing()
+
+    def label_for(self, *, is_sandboxed: bool) -> str:
+        """Return how a list of mods shows it, with the rights that it has."""
+        if not self.has_full_rights:
+            return self.label
+        return f"{self.label}, {'sandboxed' if is_sandboxed else 'full rights'}"
+
+    def make_sandbox(self) -> Sandbox:
+        found: Sandbox = pkgutil.resolve_name(self.sandbox)()
+        return found
 
     def runtime_class(self) -> type[Runtime]:
         found: type[Runtime] = pkgutil.resolve_name(self.runtime)

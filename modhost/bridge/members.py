@@ -117,6 +117,15 @@ class MemberTable:
             "special": {**special, "call": methods.get("__call__")},
         }
 
+    @functools.cached_property
+    def by_name(self) -> dict[tuple[str, str], Member]:
+        """Its members by group and name, under their old names too."""
+        found = {(each.group, each.name): each for each in self.members}
+        aliases = self.description["aliases"].items()
+        return found | {
+            (g, old): m for (g, n), m in found.items() for old, to in aliases if to == n
+        }
+
     def index(self, target: Any, args: Sequence[Any]) -> Any:
         (key,) = args
         if isinstance(key, int) and "__iter__" in self._methods:
@@ -250,12 +259,17 @@ class Method:
         return all(each.annotation in (Any, object) for each in self.signature.positional)
 
 
-def call_function(function: Callable[..., Any], args: Sequence[Any]) -> Any:
+def call_function(
+    function: Callable[..., Any], args: Sequence[Any], named: dict[str, Any] | None = None
+) -> Any:
+    """Call a function that a guest was given. Without `named`, a last table may have keywords."""
+    if named and isinstance(function, functools.partial) and named.keys() & function.keywords:
+        raise ModError(f"this function takes no '{min(named.keys() & function.keywords)}'.")
     if not inspect.isfunction(function):
-        return function(*args)
+        return function(*args, **named or {})
     if (signature := vars(function).get("__modhost_signature__")) is None:
         signature = vars(function)["__modhost_signature__"] = Signature(function, function.__name__)
-    arguments, keywords = signature.bind(args)
+    arguments, keywords = signature.bind(args, named)
     return function(*arguments, **keywords)
 
 

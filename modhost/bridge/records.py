@@ -11,6 +11,7 @@ from modhost.core.dispatch.codegen import define
 from modhost.core.exposure.expose import Field, aliases_of, class_cache, exposed_members, noun_of
 from modhost.core.values.converters import to_bytes
 from modhost.core.values.data import SCALARS
+from modhost.core.values.validation import checker
 
 _MOST_FIELDS: Final = 150
 """They cross as a call's arguments, of which a guest may not take many more."""
@@ -65,6 +66,14 @@ def record_type(cls: type) -> RecordType | None:
         cache[RecordType] = _record_type(cls)
     found: RecordType | None = cache[RecordType]
     return found
+
+
+def record_checker(cls: type) -> Callable[[Any], Any]:
+    """Return what makes a record from a guest's fields."""
+    cache = class_cache(cls)
+    if checker not in cache:
+        cache[checker] = checker(cls)
+    return cast(Callable[[Any], Any], cache[checker])
 
 
 def _record_type(cls: Any) -> RecordType | None:

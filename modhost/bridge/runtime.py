@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Final, NamedTuple, Protocol, TypeAlias
 
-from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.errors import ModError
 from modhost.core.fs.files import Files, decode
 from modhost.core.limits import Limits
@@ -19,6 +18,7 @@ from modhost.core.state.values import ModValues
 
 if TYPE_CHECKING:
     from modhost.bridge.debugging import Debuggee, Listener
+    from modhost.core.budgets.supervisor import Supervisor
 
 TIMER_WORDS: Final = re.compile(rb"after|every|keep|storable")
 """A mod whose source has none of these saves no function, and is spared preparing for one."""
@@ -70,7 +70,7 @@ class Runtime(Protocol):
         owner: Owner,
         values: ModValues,
         random: Xoshiro256,
-        supervisor: Supervisor,
+        supervisor: "Supervisor",
         on_stop: Callable[[Exception], None],
     ) -> None:
         """Prepare to run. If a budget is exceeded, call `on_stop` once and run no more hooks."""
@@ -127,6 +127,10 @@ class Runtime(Protocol):
     def finish_load(self, *, put_back: bool = False) -> None:
         """Let go of the last load. With `put_back`, only restore the keys that it removed."""
         return
+
+    def editable(self, storage: dict[Any, Any]) -> dict[Any, Any]:
+        """Return a copy of its storage, made to pass changes on if the language can."""
+        return storage
 
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         """Return the codec for a service's `serialize` or `deserialize`."""

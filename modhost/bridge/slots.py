@@ -127,6 +127,10 @@ class ViewRoot:
             raise ModError(f"{self.title} cannot be used any more: the object is disposed.")
         return target
 
+    def weighed(self) -> Any:
+        """Return the object that has the field, if what it holds counts as a mod's memory."""
+        return target if hasattr(type(target := self._find()), "__weight__") else None
+
     def current(self) -> Any:
         """Return what the field holds now, or None if the field or its object is gone."""
         try:

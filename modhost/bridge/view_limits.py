@@ -76,6 +76,19 @@ def note_written(handles: Handles, size: int) -> None:
         handles.weigh(handles.by_identity.get(identity, 0))
 
 
+def note_view(handles: Handles, view: Any, limit: int) -> None:
+    """Count what is written through a field's view, which a guest is about to be given."""
+
+    def on_grow(size: int) -> None:
+        handles.add_weight(identity, size)
+        note_written(handles, size)
+
+    root = view.root
+    identity, root.on_grow = root.identity, on_grow
+    if root.is_copy and view.identity == id(root.value):
+        note_written(handles, size_of(root.value, limit))
+
+
 def _rows(pending: list[Any]) -> Iterator[Any]:
     """Yield each list, dict and set, once for each place that it stands in."""
     while pending:

@@ -8,7 +8,19 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperArgument, TyperCommand
 
-from modhost.cli.commands import bind, check, choices, create, pack, replay, run, sdk, store, test
+from modhost.cli.commands import (
+    bind,
+    check,
+    choices,
+    create,
+    pack,
+    replay,
+    run,
+    sandbox,
+    sdk,
+    store,
+    test,
+)
 from modhost.cli.commands.list import list_mods
 from modhost.cli.output import discard, report_errors, say, warn
 
@@ -77,6 +89,7 @@ for name in ("search", "install", "update", "remove", "lock", "sync", "index"):
 for name in ("move", "hold", "release", "preset"):
     _add(name, getattr(choices, name))
 _add("bind", bind.bind)
+_add("sandbox", sandbox.sandbox)
 _add("sdk", sdk.sdk)
 _add("replay", replay.replay, status=2)
 _add("bisect", replay.bisect, status=2)

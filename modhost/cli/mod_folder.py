@@ -5,8 +5,9 @@ from typing import Any
 
 from modhost import Limits, ModError, ModRecord, Survey, SyncHost, did_you_mean, survey
 from modhost.cli.options import DEFAULT_MODS
-from modhost.host.base import state_of
+from modhost.host.base import runner_of, state_of
 from modhost.host.game import game_version, host_options, make_game, starts_at_title
+from modhost.host.lifecycle.rights import PythonRule
 
 
 def existing_folder(mods: Path | None) -> Path:
@@ -23,7 +24,7 @@ def survey_mods(folder: Path, game: object, **options: Any) -> Survey:
     return survey(folder, api_version=str(game_version(game)), **host_options(game), **options)
 
 
-def trial_host(mods: Path | None, game: str, *, python: bool) -> SyncHost[Any]:
+def trial_host(mods: Path | None, game: str, *, python: PythonRule) -> SyncHost[Any]:
     """Return a host that tries the folder's mods on a new game. It has not started yet."""
     root = make_game(game)
     host = SyncHost(
@@ -34,6 +35,7 @@ def trial_host(mods: Path | None, game: str, *, python: bool) -> SyncHost[Any]:
         **host_options(root),
     )
     state_of(host).is_trial = True
+    runner_of(host).lifecycle.rights.preparing = "first"
     return host
 
 

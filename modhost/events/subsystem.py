@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Final, TypeVar
 
 from modhost.core.dispatch.callbacks import Callback, CallbackList, Priority
 from modhost.core.errors import LimitError, ModError
-from modhost.core.exposure.functions import defined_at
+from modhost.core.exposure.functions import defined_at, is_function
 from modhost.core.exposure.introspection import hints_of, signature_of
 from modhost.core.ownership.owner import Registration
 from modhost.events.bus import Events
@@ -148,7 +148,7 @@ def _marked_methods(subsystem: object) -> Iterator[tuple[Callable[..., Any], _Ma
         name: each for cls in reversed(type(subsystem).__mro__) for name, each in vars(cls).items()
     }
     for name, member in members.items():
-        if inspect.isfunction(member):
+        if is_function(member):
             for mark in getattr(member, _MARKS, ()):
                 yield getattr(subsystem, name), mark
 

@@ -7,8 +7,7 @@ from typing import Any, Literal
 
 from modhost.core.dispatch.callbacks import CallbackList
 from modhost.core.errors import ModError
-from modhost.core.exposure.foreign import ForeignFunction
-from modhost.core.exposure.functions import defined_at
+from modhost.core.exposure.functions import defined_at, is_positional
 from modhost.core.exposure.introspection import hints_of, signature_of
 from modhost.core.ownership.owner import Registration
 from modhost.events.event import is_model
@@ -19,7 +18,7 @@ from modhost.events.queues import EventReader, EventWriter, QueueRegistry
 def add_system(
     systems: CallbackList, queues: QueueRegistry, fn: Callable[..., object]
 ) -> Registration:
-    is_python = callable(fn) and not isinstance(fn, ForeignFunction)
+    is_python = callable(fn) and not is_positional(fn)
     arguments = queue_arguments(fn, queues) if is_python else {}
     return systems.add(fn, adapt=lambda target: functools.partial(target, **arguments))
 

@@ -24,7 +24,7 @@ from modhost.core.exposure.foreign import (
     Results,
     TableChange,
 )
-from modhost.core.exposure.functions import is_function
+from modhost.core.exposure.functions import is_function, is_positional
 from modhost.core.faults.fault import blame, blamed
 from modhost.core.ownership.owner import Owner, current_owner
 from modhost.core.scheduling.clock import ambient_clock, clock_of
@@ -79,7 +79,7 @@ class ExportCall:
             args, keywords = deep_copy((args, keywords), lambda value: value)
         args = tuple([copier.copy(each) for each in args])
         keywords = {name: copier.copy(each) for name, each in keywords.items()}
-        if not isinstance(callback.function, ForeignFunction):
+        if not is_positional(callback.function):
             self._before = [(copy, copy.copy()) for _, copy in copier.containers]
         elif keywords:
             args, keywords = (*args, keywords), {}

@@ -24,9 +24,17 @@ _PLAIN: Final = frozenset({*SCALARS, str})
 
 def adapter_for(spec: Spec, function: Function, manager: SpecManager) -> Adapter | None:
     """Return a wrapper that lets `function` take the spec's arguments, or None if it needs none."""
-    if isinstance(function, ForeignFunction):
+    if not isinstance(function, ForeignFunction):
+        return _by_name(spec, function, manager)
+    share = _sharing(spec, function) if spec.editable else None
+    if function.is_positional:
         _check_positions(spec, function.parameters)
-        return _sharing(spec, function) if spec.editable else None
+        return share
+    by_name = _by_name(spec, function, manager)
+    return (lambda fn: share(by_name(fn))) if share and by_name else share or by_name
+
+
+def _by_name(spec: Spec, function: Function, manager: SpecManager) -> Adapter | None:
     if inspect.iscoroutinefunction(function) and not spec.waits:
         raise HookError(
             f"{spec.name} is a sync hook and cannot wait, so it cannot be an 'async def'. "

@@ -61,8 +61,9 @@ class ExposedModule:
             raise ModError(problem + hint)
         return name
 
-    def _call(self, name: str, signature: Signature, *args: Any) -> Any:
-        arguments, keywords = signature.bind(args[1:] if args and args[0] is self else args)
+    def _call(self, name: str, signature: Signature, /, *args: Any, **named: Any) -> Any:
+        args = args[1:] if args and args[0] is self else args
+        arguments, keywords = signature.bind(args, named or None)
         return getattr(self._module, name)(*arguments, **keywords)
 
 

@@ -31,6 +31,7 @@ from modhost.host.game import (
     game_version,
 )
 from modhost.host.lifecycle.manager import Lifecycle
+from modhost.host.lifecycle.rights import PythonRule
 from modhost.host.operations import NewGame, Save, Start
 from modhost.host.records import ModRecord
 from modhost.host.requests.presets import Presets
@@ -53,7 +54,8 @@ class BaseHost(Generic[GameT]):
     """Runs the mods in the folder `mods` against `game`.
 
     Entering it loads the folder, and leaving it unloads every mod. `python=False` runs no Python
-    mod. `entry_points=True` adds the mods of installed packages. For tests and tools, `settings`
+    mod, and `python="sandboxed"` runs each in the sandbox.
+    `entry_points=True` adds the mods of installed packages. For tests and tools, `settings`
     overrides the player's, by mod, and `only` names the mods to use. `record` names a file
     that `Replay` can play. With `in_game=False`, no game is going until `new_game` or `restore`.
     `index` is the address of the game's index of mods, which serves unless the player names any.
@@ -68,7 +70,7 @@ class BaseHost(Generic[GameT]):
         watch: bool = False,
         seed: int = 0,
         limits: Limits | None = None,
-        python: bool = True,
+        python: PythonRule = True,
         entry_points: bool = False,
         settings: Mapping[str, Mapping[str, Any]] | None = None,
         only: Collection[str] | None = None,
@@ -131,13 +133,15 @@ class BaseHost(Generic[GameT]):
             )
         self._state: Final = state
         self._runner: Final = Runner(state, Lifecycle(state, mods, python=python))
+        if state.is_trial:
+            self._runner.lifecycle.rights.preparing = "first"
         self.store: Final = Store(state, self._runner, self.folder, entry_points=entry_points)
         """Searches the indexes, and installs from them."""
         self.presets: Final = Presets(self._runner.lifecycle, self.folder, self._runner.do)
         """The player's saved sets of mods."""
         state.request_new_game = lambda seed: self._runner.do(NewGame(None, seed))
         state.request_save = lambda path: self._runner.do(Save(path))
-        self._new_recorder = record and _recorder_factory(Path(record), state, mods, python=python)
+        self._new_recorder = record and _recorder_factory(Path(record), self._runner.lifecycle)
         self._watch_folder = self.folder if watch else None
         self._watch_task: WatchTask | None = None
         self._debug = debug
@@ -268,9 +272,7 @@ def _start_debugging(state: HostState, debug: "int | Debugger") -> None:
     state.debugger, state.fault_log.echo = debug, debug.show
 
 
-def _recorder_factory(
-    path: Path, state: HostState, mods: ModRepository, *, python: bool
-) -> Callable[[], Any]:
+def _recorder_factory(path: Path, lifecycle: Lifecycle) -> Callable[[], Any]:
     from modhost.host.recording.recorder import Recorder  # A game that never records is spared it.
 
-    return lambda: Recorder(path, state, mods, python=python)
+    return lambda: Recorder(path, lifecycle.host, lifecycle.repository, lifecycle.rights)

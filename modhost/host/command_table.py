@@ -12,6 +12,7 @@ from modhost.core.dispatch.callbacks import Callback, reverse_load_order
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.exposure.functions import is_positional
 from modhost.core.exposure.introspection import signature_of
 from modhost.core.fs.atomic import checked_path
 from modhost.core.limits import FixedLimit
@@ -57,7 +58,7 @@ class Command(Callback):
         # A lone word may be a quoted name or path. After others, it is a line of code.
         if self.rest and len(words) > max(last, 1) and last >= 0:
             words[last:] = [text[matches[last].start() :]]
-        if not isinstance(self.function, ForeignFunction):
+        if not is_positional(self.function):
             try:
                 signature_of(self.function).bind(*words)
             except TypeError:
@@ -70,7 +71,7 @@ def _cleaned(line: str) -> str:
 
 
 def _placeholders(fn: Callable[..., Any]) -> list[str]:
-    if isinstance(fn, ForeignFunction):
+    if isinstance(fn, ForeignFunction) and fn.is_positional:
         return [name.upper() for name in fn.parameters]
     parameters = signature_of(fn).parameters.values()
     return [_placeholder(p) for p in parameters if p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]

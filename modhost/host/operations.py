@@ -69,6 +69,13 @@ class Rescan(Operation):
         await mods.rescan(debounce=self.debounce)
 
 
+class UseSandbox(Operation):
+    """Starts the mods that have waited for a sandbox, whose build has ended."""
+
+    async def run(self, mods: Lifecycle, saves: Saves) -> None:
+        await mods.use_sandbox()
+
+
 @dataclass
 class _OnOneMod(Operation):
     """The base of the operations that name a mod."""
@@ -124,11 +131,17 @@ class Trust(_OnOneMod):
     """Trusts a zip as the host last saw it, which is what the player was asked about."""
 
     async def run(self, mods: Lifecycle, saves: Saves | None) -> None:
+        if mods.rights.python == "sandboxed":
+            raise ModError(
+                "this game runs all Python in the sandbox, and trusts none.", mod=self.id
+            )
         if self.id not in mods.mods:
             mods.scan(self.id)
         copies = mods.find(self.id).copies
         for source in copies:
             if isinstance(source, ModSource) and source.trust_hash:
+                if source.manifest.rights == "sandbox":
+                    raise ModError("it always runs sandboxed, so it needs no trust.", mod=self.id)
                 mods.repository.trust(source)
                 return await mods.retry(self.id)
         if copies and isinstance(copies[0], InvalidMod):

@@ -68,6 +68,8 @@ class ModRecord:
         """Whether the player's settings switch it off."""
         self.held = False
         """Whether the player keeps it at its version."""
+        self.sandboxed = False
+        """Whether it is Python that runs in the sandbox, or would if it ran."""
         self.unloaded_by_user = False
         """Whether it was unloaded on request, and so is only loaded again on request."""
         self.mod_state = mod_state
@@ -132,7 +134,7 @@ class ModRecord:
 
     @property
     def storage(self) -> dict[Any, Any]:
-        """The mod's storage as Python data. It is a copy, unless a Python mod is running."""
+        """The mod's storage as Python data. A change to it reaches only a running Python mod."""
         if self.instance is not None:
             return self.instance.state.storage()
         return plain_storage(self.mod_state.values, self.mod_state.game_objects)

@@ -4,9 +4,10 @@ from modhost.bridge.languages import Language
 
 LANGUAGE = Language(
     "python",
-    "Python, full rights",
+    "Python",
     "modhost.python.runtime:PythonRuntime",
     ".py",
     "__init__.py",
     has_full_rights=True,
+    sandbox="modhost.sandbox.provider:PythonSandbox",
 )

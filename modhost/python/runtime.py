@@ -1,33 +1,22 @@
-"""Runs a Python mod."""
+"""Runs a Python mod in the host's own process, with full rights."""
 
 import gc
 import re
 import typing
 import weakref
-from collections.abc import Callable, Hashable
-from typing import Any, Final
+from collections.abc import Callable
+from typing import Final
 
-from modhost.bridge.runtime import TIMER_WORDS, Code, Dumped, Functions, Runtime
+from modhost.bridge.runtime import Code
 from modhost.core.budgets.supervisor import Supervisor
-from modhost.core.errors import ModError
-from modhost.core.limits import Limits
 from modhost.core.ownership.owner import Owner
-from modhost.core.state.dump import Dump, Node
-from modhost.core.state.plain import PlainDumper, plain_dict
 from modhost.core.state.randomness import Xoshiro256
-from modhost.core.state.referents import GameObjects, Referents
-from modhost.core.state.value_codec import ValueCodec
 from modhost.core.state.values import ModValues
 from modhost.python import leftovers
 from modhost.python.budget import PythonBudget
-from modhost.python.checks import IMPORTS
-from modhost.python.closures import ClosureDumper, ClosureLoader
-from modhost.python.definitions import PythonDefinitions
-from modhost.python.import_views import ImportViews
-from modhost.python.package import Package, compile_file
-from modhost.python.persistent import PersistentPaths
-from modhost.python.revision import revision_of
-from modhost.python.top_level import TopLevel
+from modhost.python.package import Package
+from modhost.python.program import PythonProgram
+from modhost.python.top_level import callbacks_of
 
 _EVENT_LOOPS: Final = re.compile(
     rb"^[^#\n]{0,200}\b(asyncio|anyio|trio|__enter__|ExitStack)\b", re.MULTILINE
@@ -35,10 +24,9 @@ _EVENT_LOOPS: Final = re.compile(
 """What a mod needs, outside its comments, to leave a cancel scope open."""
 
 
-class PythonRuntime(Runtime):
+class PythonRuntime(PythonProgram):
     """The `Runtime` of a Python mod. It uses its values directly."""
 
-    first_index = 0
     has_own_heap = False
 
     def __init__(
@@ -52,103 +40,17 @@ class PythonRuntime(Runtime):
     ) -> None:
         if any(map(_EVENT_LOOPS.search, code.sources.values())):
             owner.uses_event_loop = True
-        self._package = Package(owner.id, code, owner.files or code.files)
+        super().__init__(owner.id, code, owner.files or code.files, values)
         self._budget = PythonBudget(owner, supervisor, on_stop, self._package.namespaces)
         self._package.on_namespace = self._budget.repeat_flags
-        self._values = values
         self._owner = owner
-        self._has_timers = any(map(TIMER_WORDS.search, code.sources.values()))
-        self.definitions: PythonDefinitions = PythonDefinitions(code, values.functions)
-        self._top = TopLevel(code, self.definitions, self._package)
-        self._loader: ClosureLoader | None = None
-        self._persistent_revision = revision_of({})
         self._held: Callable[[], Package | None] = lambda: None
 
-    @staticmethod
-    def check(code: Code, name: str, limits: Limits) -> None:
-        compile_file(code, name)
-
-    def run(self) -> object:
-        imports = ImportViews(self._package)
-        return self._package.import_entry({IMPORTS: imports, "__import__": imports.import_})
-
     def note_started(self) -> None:
-        if not self._has_timers:
-            return
-        self._top.note_callbacks(self._owner.registrations, self._values.classes.values())
-        for file, module in self._package.modules().items():
-            self._top.note(file, module, self._values.storage)
-
-    def revision(self, functions: Functions) -> Hashable:
-        values = self._values
-        rest = [[*values.data_pairs()], [*values.classes], [*functions.values()]]
-        persistent = revision_of(values.persistent) if functions else None  # For captures' paths.
-        return revision_of(values.storage), revision_of(rest), persistent
-
-    def dump(self, referents: Referents, functions: Functions) -> Dumped:
-        dumper = ClosureDumper(referents, self._values.classes)
-        self._values.dump(dumper)
-        if functions:
-            dumper.add_functions(functions, self._top, PersistentPaths(self._values))
-        return Dumped(dumper.roots(), dumper.unregistered)
-
-    def load(self, dump: Dump, referents: Referents) -> None:
-        self._loader = ClosureLoader(dump, referents, self._values.classes, self._top)
-        self._loader.use_persistent(PersistentPaths(self._values))
-        try:
-            self._values.load(self._loader)
-        except ValueError as error:
-            raise ModError(f"its stored data does not fit its classes: {error}.") from None
-
-    def load_persistent(self, dump: Dump) -> None:
-        self._values.persistent = plain_dict(dump)
-
-    def dump_persistent(self) -> dict[str, Node] | None:
-        values, before = self._values, self._persistent_revision
-        self._persistent_revision = revision_of(values.persistent)
-        if self._persistent_revision == before:
-            return None
-        dumper = PlainDumper(values.storage)
-        dumper.add("storage", values.persistent)
-        return dumper.roots()
-
-    def top_level_names(self) -> dict[str, str]:
-        return dict.fromkeys(self._top.by_name, "value") | dict.fromkeys(self._top.homes, "home")
-
-    def prepare_functions(
-        self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool
-    ) -> None:
-        assert self._loader is not None
-        self._loader.is_edited = is_edited
-        self._loader.use_persistent(PersistentPaths(self._values))  # Start-up may have added some.
-        if roots is not None:
-            self._loader.relink(roots)
-
-    def load_function(self, id: int, old: Callable[..., Any] | None) -> Callable[..., Any]:
-        assert self._loader is not None
-        try:
-            return self._loader.function(id, old)
-        except ValueError as error:
-            raise ModError(f"{error}.") from None
-
-    def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
-        kept = id(self._values.storage), *PersistentPaths(self._values).containers
-        return self._top.reads(function, kept)
-
-    def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
-        return ValueCodec(function, game_objects, self._values.classes)
-
-    def finish_load(self, *, put_back: bool = False) -> None:
-        if not put_back:
-            self._loader = self._values.loader = None
-        for table, key, value in self._loader.removed if self._loader else ():
-            table.setdefault(key, value)
+        self.note_top_level(callbacks_of(self._owner))
 
     def close(self) -> None:
-        self._loader = None
-        self._top.clear()
-        self._values.clear()
-        self._package.close()
+        super().close()
         self._budget.close()
         # `Optional[ItsClass]` would keep the whole mod alive in typing's caches.
         for clear in getattr(typing, "_cleanups", ()):

@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from modhost.bridge.runtime import Code
 from modhost.core.faults.fault import MOD_MARK
-from modhost.core.ownership.owner import Registration
+from modhost.core.ownership.owner import Owner, Registration
 from modhost.core.state.definitions import SourceFunction
 from modhost.core.state.dumper import CONTAINERS, fields
 from modhost.core.state.referents import is_from_mod
@@ -68,14 +68,9 @@ class TopLevel:
             name = value.__name__
         return "" if not name or self._usage.is_value(name) else name
 
-    def note_callbacks(self, registrations: list[Registration], storable: Iterable[type]) -> None:
+    def note_callbacks(self, callbacks: Iterable[Any], storable: Iterable[type]) -> None:
         """Name the variables and the objects of start-up's callbacks, where no two are alike."""
-        holders = (
-            holder
-            for each in registrations
-            for holder in (each, getattr(each, "service", None), *getattr(each, "callbacks", ()))
-        )
-        pending = [getattr(holder, "function", holder) for holder in holders]
+        pending = list(callbacks)
         cells = defaultdict[str, dict[int, CellType]](dict)
         objects = defaultdict[str, dict[int, Any]](dict)
         while pending:
@@ -133,6 +128,13 @@ class TopLevel:
         self.by_name.pop(known, None)
         joined = self.names[id(value)] = "|".join([*sorted({name, *known.split("|")} - {""}), ""])
         self.by_name[joined] = value
+
+
+def callbacks_of(owner: Owner) -> Iterator[Any]:
+    """Yield the functions and the services that a mod has registered, among other things."""
+    for each in owner.registrations:
+        for holder in (each, getattr(each, "service", None), *getattr(each, "callbacks", ())):
+            yield getattr(holder, "function", holder)
 
 
 def cells_of(function: FunctionType) -> dict[str, CellType]:

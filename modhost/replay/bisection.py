@@ -10,6 +10,7 @@ from typing import Any
 from modhost.core.faults.fault import Fault
 from modhost.core.limits import Limits
 from modhost.host.base import state_of
+from modhost.host.lifecycle.rights import PythonRule
 from modhost.loader import load_order
 from modhost.replay.player import Replay
 from modhost.replay.recording import Recording
@@ -48,7 +49,7 @@ async def bisect(
     *,
     as_recorded: bool = False,
     trust: bool = False,
-    python: bool = True,
+    python: PythonRule = True,
     limits: Limits | None = None,
     on_trial: Callable[[Trial], object] = lambda trial: None,
 ) -> Verdict:

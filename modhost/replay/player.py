@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 from collections import deque
 from collections.abc import Awaitable, Collection, Iterator
@@ -23,6 +24,7 @@ from modhost.hooks.specs import hookspec
 from modhost.host.base import runner_of, state_of
 from modhost.host.game import game_version
 from modhost.host.host import Host
+from modhost.host.lifecycle.rights import PythonRule
 from modhost.host.operations import OPERATIONS, Start
 from modhost.host.recording import entries, state_parts
 from modhost.host.requests.runner import STEP
@@ -90,7 +92,7 @@ class ReplayHooks:
 class Replay(Hookable[ReplayHooks]):
     """Plays a recording against a new game. Enter it with `async with`, and await `play()`.
 
-    With `as_recorded` it runs the recorded sources, and Python among them only with `trust`.
+    With `as_recorded` it runs the recorded sources, Python sandboxed unless `trust` is given.
     A fault that was also recorded is then not a mismatch. `replace` names mods, by path, to run in
     place of the recorded ones. The state may then differ, and any fault is a mismatch.
     `debug` is the host's.
@@ -104,7 +106,7 @@ class Replay(Hookable[ReplayHooks]):
         *,
         as_recorded: bool = False,
         trust: bool = False,
-        python: bool = True,
+        python: PythonRule = True,
         only: Collection[str] | None = None,
         limits: Limits | None = None,
         replace: Collection[str | os.PathLike[str]] = (),
@@ -115,8 +117,8 @@ class Replay(Hookable[ReplayHooks]):
             recording = Recording(Path(recording), game, limits)
         replacements = [_replacement(Path(each), recording, limits, trust) for each in replace]
         replaced, as_recorded = {each.id for each in replacements}, as_recorded or bool(replace)
-        strangers = [id for id in recording.python_mods if id not in replaced]
-        if as_recorded and python and strangers and not trust:
+        strangers = [id for id in recording.needing_trust if id not in replaced]
+        if as_recorded and python is True and strangers and not trust:
             ids = ", ".join(strangers)
             raise ModError(
                 f"it holds Python that would run with your full rights: {ids}. "
@@ -141,7 +143,8 @@ class Replay(Hookable[ReplayHooks]):
             self._repository,
             seed=recording.heading.seed,
             limits=limits,
-            python=python and recording.heading.python,
+            python=recording.heading.python
+            and (recording.heading.python if python is True else python),
             in_game=recording.heading.in_game,
             debug=debug,
         )
@@ -398,7 +401,9 @@ def _replacement(path: Path, recording: Recording, limits: Limits, trust: bool) 
     if source.id not in (ids := {each.id for each in recording.copies.values()}):
         hint = did_you_mean(source.id, ids) or it_has(ids)
         raise ModError(f"the recording has no mod '{source.id}' to replace.{hint}", where=str(path))
-    if source.trust_hash and not (trust or is_trusted(source.trust_hash)):
+    if not source.trust_hash or trust or is_trusted(source.trust_hash):
+        return dataclasses.replace(source, trust_hash=None)
+    if not source.language.confines(source.manifest.rights):
         problem = "this is Python in a zip, which would run with your full rights."
         raise ModError(f"{problem} If you trust its author, add --trust.", where=str(path))
     return source

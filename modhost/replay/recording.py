@@ -112,10 +112,16 @@ class Recording:
         return {id for each in self.operations for id in each.started}
 
     @property
-    def python_mods(self) -> list[str]:
-        """The Python mods whose source it holds."""
-        ran = (self.copies[number] for number in self._sources)
-        return sorted({copy.id for copy in ran if languages()[copy.language].has_full_rights})
+    def needing_trust(self) -> list[str]:
+        """The mods whose source it holds, and that can run here only with full rights."""
+        ran = ((self.copies[n], languages()[self.copies[n].language]) for n in self._sources)
+        return sorted(
+            {
+                copy.id
+                for copy, language in ran
+                if language.has_full_rights and not language.confines(copy.manifest.get("rights"))
+            }
+        )
 
     def files_of(self, number: int) -> dict[str, bytes]:
         """Return a copy's sources, and the other files that it read, if it ever ran."""

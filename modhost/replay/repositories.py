@@ -7,7 +7,7 @@ from pathlib import Path
 
 from modhost.core.errors import ModError
 from modhost.core.faults.fault import Fault
-from modhost.host.recording.entries import OperationDone
+from modhost.host.recording.entries import Copy, OperationDone
 from modhost.loader.discovery.candidates import Candidate, ModSource
 from modhost.loader.manifests.versions import Version
 from modhost.loader.repositories.base import ModRepository
@@ -20,7 +20,7 @@ class RecordedRepository(ModRepository):
     """The mod folder as it was recorded, at the operation last passed to `expect`.
 
     With `only`, it has no other mods. Each of `replacements` stands in for the mod of its id.
-    Recorded Python waits, unless the user has given `trust`.
+    Recorded Python has full rights only if the user has given `trust`.
     """
 
     def __init__(
@@ -34,11 +34,11 @@ class RecordedRepository(ModRepository):
     ) -> None:
         self.game_version = game_version
         self._recording, self._only, self._trust = recording, only, trust
-        self._replacements = {
-            each.id: dataclasses.replace(each, trust_hash=None) for each in replacements
-        }
+        self._replacements = {each.id: each for each in replacements}
         self._candidates: dict[int, Candidate] = {}
         self._copies: dict[str, list[Candidate]] = {}
+        self._numbers: dict[str, list[int]] = {}
+        """The recorded copies of each mod, at this operation."""
         self._changed: set[str] = set()
         self._operation = recording.operations[0]
         self._disabled: set[str] = set()
@@ -50,6 +50,7 @@ class RecordedRepository(ModRepository):
         self.keys = self.keys if operation.bindings is None else operation.bindings
         self._changed |= self._disabled ^ set(operation.disabled)
         self._disabled = set(operation.disabled)
+        self._numbers |= operation.copies
         for id, numbers in operation.copies.items():
             if (copies := self._copies_for(id, numbers)) is not None:
                 self._copies[id] = copies
@@ -79,8 +80,22 @@ class RecordedRepository(ModRepository):
 
     def is_trusted(self, source: ModSource) -> bool:
         """Return whether the user trusts a recorded copy, and the player did by then."""
+        if source.id in self._replacements:  # `Replay` has taken the hash off a trusted one.
+            return False
         copy = self._recording.copies[int(source.trust_hash or "")]
         return self._trust and (not copy.needs_trust or copy.number in self._operation.trusted)
+
+    def was_waiting(self, source: ModSource) -> bool:
+        operation, is_confined = self._operation, self._recording.heading.python == "sandboxed"
+
+        def could_run(copy: Copy) -> bool:
+            needs_sandbox = is_confined or copy.manifest.get("rights") == "sandbox"
+            is_trusted = not copy.needs_trust or copy.number in operation.trusted
+            return copy.number in operation.sandboxed or (is_trusted and not needs_sandbox)
+
+        own = next((n for n, each in self._candidates.items() if each is source), None)
+        numbers = [own] if own else self._numbers.get(source.id, [])
+        return bool(numbers) and not any(could_run(self._recording.copies[n]) for n in numbers)
 
     def set_disabled(self, id: str, *, disabled: bool) -> None:
         pass
@@ -153,7 +168,7 @@ class CurrentRepository(RecordedRepository):
             if id in ran and isinstance(best, ModSource):
                 if mismatch := best.manifest.game.mismatch(self.game_version):
                     notes.append(f"{id} was in the recording, and {mismatch}")
-                elif self._lacks_trust(best):
+                elif self._lacks_trust(best) and not best.language.confines(best.manifest.rights):
                     problem = f"{id} was in the recording, and its Python is not trusted."
                     notes.append(f"{problem} If you trust its author, run: modhost trust {id}")
             if id not in self._versions:

@@ -6,7 +6,7 @@ from typing import Any, Final
 from modhost.core.dispatch.callbacks import Callback, reverse_load_order, taking_keywords
 from modhost.core.dispatch.keyed import KeyedCallbacks
 from modhost.core.errors import ModError
-from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.exposure.functions import is_positional
 from modhost.core.ownership.owner import Registration
 from modhost.core.text import checked_name
 from modhost.core.values.signatures import Signature, parameters_of
@@ -20,7 +20,7 @@ class ActionHandler(Callback):
     def __init__(self, name: str, fn: Callable[..., object], *, takes_context: bool = True) -> None:
         adapt = taking_keywords if takes_context else _without_context
         super().__init__(fn, name, waits=True, returns=False, adapt=adapt)
-        is_checked = takes_context and not isinstance(fn, ForeignFunction)
+        is_checked = takes_context and not is_positional(fn)
         self._signature = Signature(fn, name, skip=1) if is_checked else None
 
     def bind(self, args: tuple[Any, ...]) -> tuple[list[Any], dict[str, Any]]:

@@ -19,7 +19,7 @@ GameT = TypeVar("GameT")
 class ModTest(SyncHost[GameT]):
     """A `SyncHost` with the mod that `file` tests, and its dependencies, from `folder`.
 
-    The keywords are those of the marker `modhost`.
+    The keywords are those of the marker `modhost`. With `sandbox`, all Python is sandboxed.
     """
 
     def __init__(
@@ -33,6 +33,7 @@ class ModTest(SyncHost[GameT]):
         mods: Collection[str] = (),
         seed: int = 0,
         faults: Collection[str] = (),
+        sandbox: bool = False,
         debug: Any = None,
     ) -> None:
         options = host_options(game)
@@ -51,6 +52,7 @@ class ModTest(SyncHost[GameT]):
             seed=seed,
             limits=options.get("limits"),
             in_game=not starts_at_title(game),
+            python="sandboxed" if sandbox else True,
             debug=debug,
         )
         self.log: Final[list[str]] = []

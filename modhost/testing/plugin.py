@@ -33,6 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for name, help in _OPTIONS.items():
         group.addoption(f"--{name.replace('_', '-')}", help=help)
         parser.addini(name, help)
+    group.addoption("--modhost-sandbox", action="store_true", help="sandbox every Python mod")
     group.addoption("--modhost-debug", type=int, metavar="PORT", help="wait for an editor here")
 
 
@@ -166,7 +167,8 @@ def _new_mod_test(node: pytest.Item | pytest.File, **options: Any) -> Iterator[M
     config = node.config
     folder = _mod_folder(config, node.path) or config.rootpath / "mods"
     debugger = config.stash.get(_DEBUGGER, None)
-    test = ModTest(_new_game(config), folder, node.path, debug=debugger, **options)
+    options |= {"debug": debugger, "sandbox": config.getoption("modhost_sandbox")}
+    test = ModTest(_new_game(config), folder, node.path, **options)
     try:
         with test:
             yield test

@@ -10,6 +10,7 @@ from modhost.core.dispatch.callbacks import MAX_FAILURES, Callback, optional_arg
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import Exposed, expose
 from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.exposure.functions import is_positional
 from modhost.core.fs.files import Resource
 from modhost.core.ownership.owner import Registration, acting_as
 from modhost.core.text import did_you_mean, it_has, shorten
@@ -128,7 +129,7 @@ class Panel(Registration):
         given = [] if isinstance(control, Button) else [value_for(control, text)]
         if (fn := getattr(control, "fn", None)) is None:
             return None
-        adapt = None if isinstance(fn, ForeignFunction) else optional_argument
+        adapt = None if is_positional(fn) else optional_argument
         with acting_as(self.owner):
             callback = Callback(fn, f"the widget '{name}'", waits=True, adapt=adapt)
         return await callback.run(*given)

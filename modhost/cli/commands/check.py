@@ -10,7 +10,7 @@ import typer
 
 from modhost import STEP, Assets, Fault, ModError, SyncHost
 from modhost.cli.mod_folder import trial_host
-from modhost.cli.options import Game, Mods, NoPython
+from modhost.cli.options import Game, Mods, NoPython, Sandboxed, python_rule
 from modhost.cli.output import pluralize, say
 from modhost.cli.wav_files import report_truncated_wavs
 from modhost.core.faults.fault import summarize
@@ -33,12 +33,13 @@ def check(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,
+    sandbox: Sandboxed = False,
     seconds: Annotated[
         int, typer.Option(metavar="N", min=0, max=86_400, help="Seconds of game time to run.")
     ] = 10,
 ) -> None:
     """Load, tick, restart and unload each mod on a new game. Exits 1 on a fault or a leftover."""
-    host = trial_host(mods, game, python=not no_python)
+    host = trial_host(mods, game, python=python_rule(no_python=no_python, sandbox=sandbox))
     faults: dict[Fault, None] = {}
     host.on_fault.add(faults.setdefault)
     state_of(host).fault_log.on_loss.add(faults.setdefault)

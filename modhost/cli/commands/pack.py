@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,15 +10,17 @@ from typing import Annotated, Final
 
 import typer
 
-from modhost import Limits, ModError
-from modhost.cli.mod_folder import existing_folder, find_mod, limits_of, survey_mods
+from modhost import Limits, ModError, Survey
+from modhost.cli.mod_folder import existing_folder, find_mod, limits_of, survey_mods, trial_host
 from modhost.cli.options import DEFAULT_MODS, Game, Mods
 from modhost.cli.output import say
+from modhost.core.faults.log_capture import capture_log
 from modhost.core.fs.atomic import write_atomically
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.host.lifecycle.syntax import syntax_fault
 from modhost.loader.discovery.candidates import Candidate, InvalidMod, ModSource
 from modhost.loader.discovery.mod_reader import read_mod
+from modhost.loader.load_order import with_dependencies
 from modhost.loader.packing import build_zip, files_to_pack, is_packed
 
 _KNOWN_HIDDEN: Final = re.compile(r"\.(git|hg|svn|venv|vscode|idea|DS_Store|luarc|_|\w+_cache)")
@@ -58,7 +61,40 @@ def pack(
     if hidden := _hidden_names(source):
         say(f"Left out, as their names begin with a dot: {', '.join(hidden)}")
     if source.language.has_full_rights:
-        say(f"It contains Python, so each player must allow it: modhost trust {source.id}")
+        say(*_rights_for_players(source, out, folder, game))
+
+
+def _rights_for_players(source: ModSource, packed: Path, folder: Path, game: str) -> list[str]:
+    """Say whether players must trust a mod. It is tried in the sandbox, which is safe."""
+    must_trust = f"each player must allow it: modhost trust {source.id}"
+    if source.manifest.rights == "full":
+        return [f"It asks for full rights, so {must_trust}"]
+    if missing := source.language.make_sandbox().missing():
+        return [f"It contains Python. Without the sandbox, {must_trust}", f"Not tried: {missing}"]
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copy(packed, scratch)
+        for path in _needed_by(source, survey_mods(folder, make_game(game))):
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(scratch, path.name))
+        with (
+            capture_log("modhost", lambda record: None),
+            trial_host(Path(scratch), game, python="sandboxed") as host,
+        ):
+            if not host.in_game:
+                host.new_game()
+            record = host.mods[source.id]
+            state, problem = record.state, record.problem.replace(f"{scratch}{os.sep}", "")
+    if state == "loaded":
+        return ["It starts in the sandbox. To try all of it there, run: modhost test --sandbox"]
+    if state == "waiting":
+        return [f"It could not be tried in the sandbox: {problem}"]
+    return [f"It does not run in the sandbox: {problem}", f"Until it does, {must_trust}"]
+
+
+def _needed_by(source: ModSource, found: Survey) -> list[Path]:
+    sources = {each.id: each.source for each in found.mods if each.source} | {source.id: source}
+    needs = {id: [e.id for e in each.manifest.depends] for id, each in sources.items()}
+    ids = set(with_dependencies([source.id], needs)) - {source.id}
+    return [sources[id].path for id in sorted(ids) if id in sources]
 
 
 def _source(found: Sequence[Candidate | None], limits: Limits) -> ModSource:

@@ -14,7 +14,7 @@ from modhost.cli.console.front_ends import open_front_end
 from modhost.cli.debugging import open_debugger
 from modhost.cli.last_run import last_recording
 from modhost.cli.mod_folder import limits_of
-from modhost.cli.options import DEFAULT_MODS, Debug, Game, Mods, NoPython
+from modhost.cli.options import DEFAULT_MODS, Debug, Game, Mods, NoPython, Sandboxed, python_rule
 from modhost.cli.output import pluralize, say
 from modhost.host.game import DEFAULT_GAME, make_game, open_window
 from modhost.host.messages import forward_messages
@@ -37,6 +37,7 @@ def replay(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,
+    sandbox: Sandboxed = False,
     as_recorded: AsRecorded = False,
     trust: Trust = False,
     replace: Annotated[
@@ -72,7 +73,7 @@ def replay(
             mods or DEFAULT_MODS,
             as_recorded=as_recorded,
             trust=trust,
-            python=not no_python,
+            python=python_rule(no_python=no_python, sandbox=sandbox),
             limits=limits,
             replace=replace or (),
             debug=debugger,
@@ -113,6 +114,7 @@ def bisect(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,
+    sandbox: Sandboxed = False,
     as_recorded: AsRecorded = False,
     trust: Trust = False,
 ) -> None:
@@ -125,7 +127,7 @@ def bisect(
         file,
         lambda: make_game(game),
         mods or DEFAULT_MODS,
-        python=not no_python,
+        python=python_rule(no_python=no_python, sandbox=sandbox),
         as_recorded=as_recorded,
         trust=trust,
         limits=limits,

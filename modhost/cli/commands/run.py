@@ -10,10 +10,12 @@ import typer
 from modhost import Host, ModError
 from modhost.cli.console.console import Console
 from modhost.cli.console.front_ends import open_front_end
+from modhost.cli.console.pipe import PipeConsole
 from modhost.cli.debugging import open_debugger
 from modhost.cli.last_run import keep_last_run
-from modhost.cli.options import DEFAULT_MODS, Debug, Game, Mods, NoPython
+from modhost.cli.options import DEFAULT_MODS, Debug, Game, Mods, NoPython, Sandboxed, python_rule
 from modhost.cli.output import say
+from modhost.host.base import runner_of
 from modhost.host.game import (
     DEFAULT_GAME,
     SupportsStartOn,
@@ -30,6 +32,7 @@ def run(
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
     no_python: NoPython = False,
+    sandbox: Sandboxed = False,
     headless: Annotated[
         bool, typer.Option("--headless", help="Play in the console, with no window.")
     ] = False,
@@ -69,13 +72,15 @@ def run(
             mods or DEFAULT_MODS,
             watch=True,
             seed=seed,
-            python=not no_python,
+            python=python_rule(no_python=no_python, sandbox=sandbox),
             record=record or last_run,
             in_game=not starts_at_title(root),
             index=default_indexes(root),
             debug=debugger,
             **host_options(root),
         )
+        if isinstance(console, PipeConsole):  # Its lines would not wait for the mods.
+            runner_of(host).lifecycle.rights.preparing = "first"
         asyncio.run(_play(host, console))
 
 

@@ -13,7 +13,7 @@ import typer
 
 from modhost import ModError, Survey
 from modhost.cli.mod_folder import existing_folder, find_mod, survey_mods
-from modhost.cli.options import Debug, Game, Mods
+from modhost.cli.options import Debug, Game, Mods, Sandboxed
 from modhost.cli.output import say
 from modhost.host.game import DEFAULT_GAME, make_game
 from modhost.loader.discovery.id_from_filename import loose_key
@@ -29,13 +29,14 @@ def run_tests(
     ] = None,
     mods: Mods = None,
     game: Game = DEFAULT_GAME,
+    sandbox: Sandboxed = False,
     debug: Debug = None,
 ) -> None:
     """Run the mods' tests, Python and Lua, through pytest. Exits as pytest does."""
     if importlib.util.find_spec("pytest") is None:
         raise ModError('tests need pytest. Install it with: pip install "modhost[test]"')
     folder, words = existing_folder(mods).absolute(), arguments or []
-    found = survey_mods(folder, make_game(game))
+    found = survey_mods(folder, make_game(game), python="sandboxed" if sandbox else True)
     names = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
     # In a new process, because pytest must be the first to import its plugins.
     command = [
@@ -44,6 +45,7 @@ def run_tests(
         f"--override-ini=testpaths={shlex.quote(glob.escape(str(folder)))}",
         f"--modhost-mods={folder}",
         f"--modhost-game={game}",
+        *["--modhost-sandbox"] * sandbox,
         *([] if debug is None else [f"--modhost-debug={debug}"]),
         *(path for name in names for path in _tests_of(name, found, folder)),
         *words[len(names) :],

@@ -60,10 +60,12 @@ class OwnedFunction(ABC):
 
 
 class ForeignFunction(OwnedFunction):
-    """A function of another language, which takes its arguments by position."""
+    """A function that lives in a guest: another language, or a sandbox."""
 
     owner: Owner
     parameters: tuple[str, ...]
+    is_positional = True
+    """Whether it takes any arguments, by position. If not, `inspect` gives its signature."""
 
     @abstractmethod
     def entry(

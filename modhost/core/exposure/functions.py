@@ -14,6 +14,11 @@ def is_function(value: object) -> bool:
     return inspect.isroutine(value) or isinstance(value, functools.partial | OwnedFunction)
 
 
+def is_positional(function: object) -> bool:
+    """Return whether a function takes its arguments by position, however many, as Lua's do."""
+    return isinstance(function, ForeignFunction) and function.is_positional
+
+
 def defined_at(function: object) -> str:
     """Return `file:line` of the definition of a function of either language, or ""."""
     while isinstance(function, functools.partial):

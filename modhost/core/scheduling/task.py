@@ -141,6 +141,8 @@ class Task(Future[T | None]):
     @property
     def where(self) -> str:
         """`file:line` at which its code is waiting, or ""."""
+        if self.guest_calls:
+            return str(self.guest_calls[-1].where)
         if (frame := getattr(self._work, "cr_frame", None)) is None:
             return getattr(self._work, "where", "")
         return f"{frame.f_code.co_filename}:{frame.f_lineno}"

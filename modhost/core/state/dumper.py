@@ -136,7 +136,7 @@ class Dumper:
                 self.unregistered.add("a defaultdict of anything but a built-in type")
             node["items"] = [self.items(pair, depth) for pair in list(value.items())]
         else:
-            node[TAG] = container_base(cls).__name__
+            node[TAG] = container_base(value.__class__).__name__
             if isinstance(value, deque):
                 node["maxlen"] = value.maxlen
             is_set = isinstance(value, set | frozenset)
@@ -198,7 +198,7 @@ def fields(value: Any) -> dict[str, Any]:
     """Return an instance's attributes and slots, and any contents that it has as a container."""
     if isinstance(value, enum.Enum):
         return {ITEMS: value.value}
-    base = container_base(type(value))
+    base = container_base(value.__class__)  # A sandbox's view gives the class that it stands for.
     found = dict(getattr(value, "__dict__", {})) | ({ITEMS: base(value)} if base else {})
     if not isinstance(value, Record):
         for cls in type(value).__mro__[:-1]:

@@ -159,7 +159,8 @@ def status_of(record: ModRecord) -> str:
 
 
 def _listing(record: ModRecord, width: int) -> str:
-    language = record.source.language.label if record.source else None
+    source = record.source
+    language = source.language.label_for(is_sandboxed=record.sandboxed) if source else None
     version = record.version if record.version != "0" else None
     problem, newest = record.problem, next(iter(record.copies), None)
     if problem and isinstance(newest, ModSource) and newest.version != record.version:

@@ -11,6 +11,7 @@ from modhost.core.ownership.owner import Owner
 from modhost.host.entry_points import EntrySpecs
 from modhost.host.lifecycle.manager import Lifecycle
 from modhost.host.lifecycle.reconciler import InstanceFactory
+from modhost.host.lifecycle.rights import PythonRule
 from modhost.host.operations import Trust
 from modhost.host.records import ModRecord
 from modhost.host.state import HostState
@@ -54,7 +55,7 @@ def survey(
     mods: str | os.PathLike[str],
     *,
     api_version: str = "0",
-    python: bool = True,
+    python: PythonRule = True,
     entry_points: bool = False,
     limits: Limits | None = None,
     trust: str | None = None,
@@ -80,7 +81,7 @@ def dry_lifecycle(
     folder: Path,
     game_version: Version,
     *,
-    python: bool = True,
+    python: PythonRule = True,
     entry_points: bool = False,
     limits: Limits | None = None,
 ) -> Lifecycle:
@@ -90,4 +91,6 @@ def dry_lifecycle(
     repository = FolderRepository(
         folder, host.limits, game_version=game_version, entry_points=entry_points
     )
-    return Lifecycle(host, repository, python=python, new_instance=cast(InstanceFactory, _DryRun))
+    dry = Lifecycle(host, repository, python=python, new_instance=cast(InstanceFactory, _DryRun))
+    dry.rights.preparing = "never"
+    return dry

@@ -6,6 +6,7 @@ from typing import Final
 from modhost.core.errors import ModError
 from modhost.core.ownership.owner import GAME
 from modhost.core.text import did_you_mean
+from modhost.host.lifecycle.rights import Rights
 from modhost.host.records import ModRecord, ModRecords
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.load_order import Predecessors, load_order, reachable
@@ -16,11 +17,11 @@ from modhost.loader.repositories.base import ModRepository
 class Dependencies:
     """The dependency graph, which orders the mods and says why one cannot start."""
 
-    def __init__(self, mods: ModRecords, repository: ModRepository, *, python: bool) -> None:
+    def __init__(self, mods: ModRecords, repository: ModRepository, rights: Rights) -> None:
         self.cycles: dict[str, list[str]] = {}
         self._mods: Final = mods
         self._repository: Final = repository
-        self._python: Final = python
+        self.rights: Final = rights
         self._chosen: Sequence[str] = ()
         self._graph: dict[str, Predecessors] = {}
         self._mentioned_by: dict[str, list[str]] = {}
@@ -81,11 +82,9 @@ class Dependencies:
 
     def obstacle(self, record: ModRecord, source: ModSource) -> str | None:
         """Return why `source` cannot start now, with the cure, or None if it can."""
-        if source.language.has_full_rights and not self._python:
-            return "it is a Python mod, and Python mods are switched off."
         if mismatch := self._mismatch(source):
             return f"it {mismatch}"
-        if source.trust_hash and (problem := _trust_problem(source, self._repository)):
+        if problem := self.rights.obstacle(source):
             return problem
         if source is not record.last_working and self._is_in_cycle(record, source):
             cycle = " -> ".join(self.cycles[record.id])
@@ -203,15 +202,3 @@ def _depends_on(record: ModRecord, needed: ModRecord) -> bool:
 def _conflicts_with(source: ModSource, other: ModSource) -> bool:
     version = other.manifest.version
     return any(each.id == other.id and each.allows(version) for each in source.manifest.conflicts)
-
-
-def _trust_problem(source: ModSource, repository: ModRepository) -> str | None:
-    try:
-        if repository.is_trusted(source):
-            return None
-    except ModError as error:
-        return str(error)
-    return (
-        f"{source.path.name} holds Python, which would run with your full rights. "
-        f"If you trust its author, say so with the command: trust {source.id}"
-    )

@@ -10,7 +10,7 @@ from weakref import WeakSet
 from modhost.content.mod_files import OverriddenFiles
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
-from modhost.core.exposure.foreign import ForeignFunction
+from modhost.core.exposure.functions import is_positional
 from modhost.core.faults.fault import Fault, still_held
 from modhost.core.ownership.calls import Call, next_serial
 from modhost.core.ownership.names import renames_for
@@ -67,9 +67,10 @@ class ModInstance:
         self.mod: Final[Mod[Any]] = Mod(
             host, source, self.owner, mod_state, values, timers, self._once, self._words
         )
-        self.runtime: Final = source.language.runtime_class()(
-            code, self.owner, values, mod_state.random, host.supervisor, self.stop
-        )
+        language, is_sandboxed = source.language, host.mods[source.id].sandboxed
+        self.runtime: Final = (
+            language.make_sandbox() if is_sandboxed else language
+        ).runtime_class()(code, self.owner, values, mod_state.random, host.supervisor, self.stop)
         host.debug(source.id, code, self.runtime)
         places, log = Places(source), host.fault_log
         self.state: Final = RunningState(
@@ -295,8 +296,8 @@ class ModInstance:
             return functools.partial(binding.adapt(fn) if binding.adapt else fn, self.mod)
 
         name = binding.spec.name
-        # An entry point may wait only for real I/O, and a guest has none.
-        waits = binding.spec.waits and not isinstance(function, ForeignFunction)
+        # An entry point may wait only for real I/O, and Lua has none.
+        waits = binding.spec.waits and not is_positional(function)
         callback = Callback(
             function, name, waits=waits, returns=False, priority=binding.priority, adapt=with_mod
         )

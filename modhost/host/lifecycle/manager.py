@@ -11,6 +11,7 @@ from modhost.host.lifecycle.games import Games
 from modhost.host.lifecycle.instance import ModInstance
 from modhost.host.lifecycle.job_queue import JobQueue
 from modhost.host.lifecycle.reconciler import InstanceFactory, Reconciler
+from modhost.host.lifecycle.rights import PythonRule, Rights
 from modhost.host.records import ModRecord
 from modhost.host.state import HostState
 from modhost.loader.discovery.former_ids import declared_renames
@@ -25,14 +26,15 @@ class Lifecycle:
         host: HostState,
         repository: ModRepository,
         *,
-        python: bool,
+        python: PythonRule,
         new_instance: InstanceFactory = ModInstance,
     ) -> None:
         self.mods: Final = host.mods
         self.jobs: Final = JobQueue(host.clock)
         self.repository: Final = repository
         self.host: Final = host
-        self.dependencies: Final = Dependencies(self.mods, repository, python=python)
+        self.rights: Final = Rights(repository, python)
+        self.dependencies: Final = Dependencies(self.mods, repository, self.rights)
         self.reconciler: Final = Reconciler(host, self.dependencies, self.jobs, new_instance)
         self.games: Final = Games(host, self.reconciler)
         self._problems: list[Fault] = []
@@ -55,6 +57,12 @@ class Lifecycle:
             if (instance and instance.source) is not old:
                 verb = "unloaded" if instance is None else "reloaded" if old else "loaded"
                 logger.info("%s %s", id, verb)
+
+    async def use_sandbox(self) -> None:
+        """Start the mods that have waited for a sandbox to be built."""
+        self.rights.take_finished()
+        self.reconciler.mark(*(each for each in self.mods.values() if each.sandboxed))
+        await self.reconciler.reconcile()
 
     async def load(self, id: str) -> None:
         if id not in self.mods or self.mods[id].state != "loaded":

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable
 from typing import Final
+from weakref import WeakKeyDictionary
 
 from modhost.core.faults.fault import Fault, logger
 from modhost.core.scheduling.task import Task
@@ -40,6 +41,8 @@ class Reconciler:
         self._started: list[ModRecord] = []
         self._interrupted: list[tuple[str, ScriptPosition]] = []
         """Where the scripts of the mods that are starting were when those stopped."""
+        self._sandboxed: WeakKeyDictionary[Candidate, bool] = WeakKeyDictionary()
+        """Where each copy was to run, when it was last looked at."""
         self._words: object = None
         self._retry: Task[None] | None = None
 
@@ -109,6 +112,8 @@ class Reconciler:
             if not self._due or self._due[0] != entry:
                 record = self._mods[id]
                 self._set(record, *await self._run_best(record, restart=record is restart))
+                if record.instance is None:
+                    record.sandboxed = self._is_sandboxed(record.source)
                 if record is restart:
                     restart = None
                 if not record.copies:
@@ -156,6 +161,10 @@ class Reconciler:
         problems: list[str] = []
         for source in record.candidates():
             is_running = record.instance is not None and record.instance.source is source
+            is_sandboxed = self._is_sandboxed(source)
+            if self._sandboxed.setdefault(source, is_sandboxed) != is_sandboxed:  # As by `trust`.
+                self._sandboxed[source], is_running = is_sandboxed, False
+                record.rejected.pop(source, None)
             if is_running and not (restart and source in record.copies):
                 return "loaded", problems[0] if problems else ""
             if obstacle := self._obstacle(record, source):
@@ -168,6 +177,9 @@ class Reconciler:
             problems.append(f"{fault.where}: {fault.message}")
         await self._stop(record)
         return state, problems[0]
+
+    def _is_sandboxed(self, source: Candidate | None) -> bool:
+        return isinstance(source, ModSource) and self._graph.rights.is_sandboxed(source)
 
     async def _try(self, record: ModRecord, source: Candidate) -> Fault | None:
         """Compile a copy and then start it, so that a syntax error changes nothing."""
@@ -197,6 +209,7 @@ class Reconciler:
         await self._stop(record)
         self._host.scripts.expect(positions := self._host.scripts.take_absent(record.id))
         self._interrupted += [(record.id, each) for each in positions]
+        record.sandboxed = self._sandboxed[source]
         instance = self._new_instance(
             self._host, source, record.mod_state, record.rank, self._over_budget
         )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Final, NamedTuple
 
 from modhost.bridge.runtime import Functions, Runtime
-from modhost.core.errors import ModError
+from modhost.core.errors import ModError, StoppedError
 from modhost.core.exposure.expose import noun_of
 from modhost.core.ownership.calls import Call, Scope, is_gone, next_serial, weakly
 from modhost.core.ownership.owner import Owner, Registration
@@ -235,7 +235,8 @@ class RunningState:
         """Return its storage itself or, from a heap of its own, a copy."""
         if self._dumps and not self.runtime.has_own_heap:
             return self._values.storage
-        return Loader(self.dump_data(), self._referents(frozenset(), set())).load_storage({})
+        copy = Loader(self.dump_data(), self._referents(frozenset(), set())).load_storage({})
+        return self.runtime.editable(copy)
 
     def losses(self, values: Dump, *, in_file: bool) -> list[str]:
         found = losses(values, ROOT_NAMES, in_file=in_file, first=self.runtime.first_index)
@@ -345,7 +346,8 @@ class RunningState:
             roots, unregistered = self.runtime.dump(referents, functions)
         except ModError as error:
             self.problem = f"{error.message} Its last stored data is kept."
-            self._report_once(self.problem, is_fault=True)
+            if not isinstance(error, StoppedError):  # The stop's own fault says so.
+                self._report_once(self.problem, is_fault=True)
             return None
         dump, self.problem = Dump.of(roots, referents.references()), ""
         for line in self.losses(dump, in_file=False):

@@ -15,6 +15,7 @@ from modhost.content.translations.languages import checked_language
 from modhost.core.limits import FixedLimit
 from modhost.core.state.dump import Dump
 from modhost.core.state.plain import Entries, entries_from_node
+from modhost.host.lifecycle.rights import PythonRule
 from modhost.host.operations import OPERATIONS
 from modhost.host.persistence.mod_state import value_from_data
 from modhost.loader.manifests.versions import checked_version
@@ -71,7 +72,7 @@ class Heading(_Line):
     format: int = FORMAT
     game: str
     seed: int
-    python: bool
+    python: PythonRule
     in_game: bool = True
     release: str = ""
     """The version of modhost that wrote it."""
@@ -158,6 +159,8 @@ class OperationDone(_Checked):
     """What the folder then held, for each mod for which that changed."""
     disabled: list[str] = []
     trusted: list[int] = []
+    sandboxed: list[int] = []
+    """The copies that were free to run in the sandbox, which by then had been built."""
     started: list[str] = []
     language: Annotated[str, AfterValidator(checked_language)] | None = None
     """The language from here on, if it changed. It begins as English."""

@@ -17,6 +17,7 @@ from modhost.core.faults.fault import Fault
 from modhost.core.state.dump import Dump, to_json
 from modhost.core.state.plain import Entries, entries_to_json
 from modhost.host.game import game_name
+from modhost.host.lifecycle.rights import Rights
 from modhost.host.operations import Operation, Rescan
 from modhost.host.persistence.mod_state import value_to_data
 from modhost.host.recording import entries, state_parts
@@ -39,6 +40,7 @@ class _Folder:
     copies: dict[str, list[int]] = field(default_factory=dict)
     disabled: list[str] = field(default_factory=list)
     trusted: list[int] = field(default_factory=list)
+    sandboxed: list[int] = field(default_factory=list)
     choices: dict[str, Any] = field(default_factory=lambda: _NO_CHOICES)
     """The player's language, order and keys."""
 
@@ -54,10 +56,10 @@ class Recorder:
     """Records each command and operation, its tick, and the state after it."""
 
     def __init__(
-        self, path: Path, host: HostState, repository: ModRepository, *, python: bool
+        self, path: Path, host: HostState, repository: ModRepository, rights: Rights
     ) -> None:
         self._host = host
-        self._repository = repository
+        self._repository, self._rights = repository, rights
         self._writer = RecordingWriter(path, host.limits)
         self._archive = ModArchive(self._writer)
         self._dt: float | None = None
@@ -70,7 +72,9 @@ class Recorder:
         self._commands = itertools.count(1)
         self._command_began, self._next_check = -1, _TICKS_BETWEEN_CHECKS
         self._faults = itertools.count(1)
-        heading = entries.Heading(game=game_name(host.game), seed=host.mods.seed, python=python)
+        heading = entries.Heading(
+            game=game_name(host.game), seed=host.mods.seed, python=rights.python
+        )
         heading.release = entries.this_release()
         heading.api_version = host.snapshots.api_version
         if not host.in_game:
@@ -132,6 +136,7 @@ class Recorder:
                     copies=self._folder.copies_since(before),
                     disabled=self._folder.disabled,
                     trusted=self._folder.trusted,
+                    sandboxed=self._folder.sandboxed,
                     started=started,
                     **{k: v for k, v in self._folder.choices.items() if v != before.choices[k]},
                 )
@@ -175,6 +180,8 @@ class Recorder:
                     self._archive.keep_code(source)
                 if self._is_trusted(source):
                     folder.trusted.append(number(source))
+                if self._rights.is_ready(source):
+                    folder.sandboxed.append(number(source))
         return folder
 
     def _is_trusted(self, source: ModSource) -> bool:

@@ -16,7 +16,7 @@ from modhost.core.scheduling.future import current_task
 from modhost.core.scheduling.task import Task
 from modhost.host.lifecycle.job_queue import Job
 from modhost.host.lifecycle.manager import Lifecycle
-from modhost.host.operations import Operation
+from modhost.host.operations import Operation, UseSandbox
 from modhost.host.saves.saves import Saves
 from modhost.host.state import HostState
 
@@ -44,6 +44,8 @@ class Runner:
     async def tick(self, dt: float) -> None:
         self.require_open()
         await anyio.lowlevel.checkpoint()
+        if self.lifecycle.rights.pending and self.lifecycle.rights.has_finished():
+            await self.do(UseSandbox())
         outer_hosts = self._host.clock.host.begin_call()
         try:
             if self.recorder is not None:

@@ -45,6 +45,7 @@ class Summary(BaseModel):
     depends: list[str] = []
     conflicts: list[str] = []
     former_ids: list[str] = []
+    rights: str | None = None
 
 
 class IndexEntry(BaseModel):

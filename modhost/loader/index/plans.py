@@ -68,7 +68,8 @@ class Plan:
         for each in self.add:
             size = f", {max(1, round(each.entry.size / 1000)):,} kB" if each.entry else ""
             size = f" from {each.index}" * (self.names_indexes and bool(each.entry)) + size
-            rights = ", Python with full rights" * languages()[each.language].has_full_rights
+            rights = ", Python, sandboxed" if each.is_sandboxed else ", Python with full rights"
+            rights *= languages()[each.language].has_full_rights
             if (before := old.pop(each.id, None)) is None:
                 yield f"install {each}{size}{rights}"
             elif each.version == before.version:
@@ -102,6 +103,8 @@ class Listing(NamedTuple):
     """Whether `version` fits the game, and the installed one is older or does not."""
     problem: str = ""
     """Why no version fits the game, with the cure."""
+    is_sandboxed: bool = False
+    """Whether it is Python that would run in the sandbox."""
 
     def __str__(self) -> str:
         rights = "  Python" * languages()[self.language].has_full_rights
@@ -297,6 +300,7 @@ class Planner:
             installed=None if own is None else str(own.version),
             is_outdated=bool(is_worse) and not mismatch,
             problem=printable(shorten(f"It {mismatch}", 300)) if mismatch else "",
+            is_sandboxed=newest.is_sandboxed,
         )
 
     def _offered(self, id: str) -> list[Release]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import Final, Self
 
+from modhost.bridge.languages import languages
 from modhost.core.errors import ModError
 from modhost.core.limits import MEGABYTE, FixedLimit, Limits
 from modhost.loader.discovery.candidates import ModSource
@@ -43,6 +44,8 @@ class Release:
     path: Path | None = None
     entry: IndexEntry | None = None
     location: Location | None = None
+    rights: str | None = None
+    """What the manifest of a mod on this computer says."""
 
     def __str__(self) -> str:
         return f"{self.id} {self.version}"
@@ -58,6 +61,7 @@ class Release:
             *needs,
             manifest.game,
             path=source.path,
+            rights=manifest.rights,
         )
 
     def fits(self, game_version: Version) -> bool:
@@ -78,6 +82,12 @@ class Release:
     def index(self) -> str:
         """The address of its index, for a message."""
         return self.location.show("").rstrip("/") if self.location else ""
+
+    @property
+    def is_sandboxed(self) -> bool:
+        """Whether it would run in a sandbox, until the player trusts it."""
+        rights = self.entry.manifest.rights if self.entry else self.rights
+        return (self.is_zip or rights == "sandbox") and languages()[self.language].confines(rights)
 
     @property
     def is_zip(self) -> bool:

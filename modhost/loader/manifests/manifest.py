@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, Final, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -135,6 +135,9 @@ class Manifest(BaseModel):
     load_before: Annotated[
         list[Annotated[str, PlainValidator(checked_id), _TEXT]], BeforeValidator(_as_list)
     ] = Field([], description="Mods that load later, unless the player says otherwise.")
+    rights: Literal["full", "sandbox"] | None = Field(
+        None, description='For Python: "full" if it needs trust, "sandbox" to always run in that.'
+    )
     settings: dict[
         str,
         Annotated[Setting, BeforeValidator(lambda v: v if isinstance(v, dict) else {"default": v})],
@@ -172,7 +175,7 @@ class Manifest(BaseModel):
     def least_api(self) -> int:
         """The oldest `api` that has all that it uses."""
         has_step = any(each.step for each in self.settings.values())
-        return 2 if self.load_before or has_step or self.game.entries else 1
+        return 2 if self.load_before or self.rights or has_step or self.game.entries else 1
 
     def to_data(self) -> dict[str, Any]:
         """Return it as JSON data, without its id and without what is not stated."""

@@ -67,6 +67,10 @@ class ModRepository(ABC):
     @abstractmethod
     def is_trusted(self, source: ModSource) -> bool: ...
 
+    def was_waiting(self, source: ModSource) -> bool:
+        """Return whether a recording has this mod waiting now, for trust or for its sandbox."""
+        return False
+
     @abstractmethod
     def trust(self, source: ModSource) -> None: ...
 

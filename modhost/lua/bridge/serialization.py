@@ -1,6 +1,5 @@
 """Encodes values as bytes, as serialization.lua does. Objects are encoded as their numbers."""
 
-import functools
 import struct
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,15 +7,13 @@ from typing import Any, Final
 
 from modhost.bridge.field_views import FieldView
 from modhost.bridge.handles import Handles
-from modhost.bridge.records import record_type
-from modhost.bridge.view_limits import note_written
+from modhost.bridge.records import record_checker, record_type
+from modhost.bridge.view_limits import note_view, note_written
 from modhost.bridge.views import ReadOnly, View
 from modhost.core.errors import ModError
-from modhost.core.exposure.expose import class_cache, has_members
+from modhost.core.exposure.expose import has_members
 from modhost.core.limits import Limits
 from modhost.core.values.converters import as_key, converter_for, key_order, to_bytes, to_text
-from modhost.core.values.data import size_of
-from modhost.core.values.validation import checker
 from modhost.lua.bridge.references import LuaReference, References
 
 _INTEGER: Final = struct.Struct("<cq")
@@ -156,12 +153,9 @@ class LuaEncoder:
         self._put_object(view)
         if not isinstance(view, FieldView):
             return self._put(None, 0, False)
-        root = view.root
-        root.on_grow = functools.partial(_note_growth, self._handles, root.identity)
-        if root.is_copy and view.identity == id(root.value):
-            note_written(self._handles, size_of(root.value, self._limits.value_bytes))
+        note_view(self._handles, view, self._limits.value_bytes)
         # Lua keeps the object's proxy with the view, so that the object's weight still counts.
-        return self._put_object(root.target())
+        return self._put_object(view.root.target())
 
     def _put_mapping(self, mapping: Mapping[Any, Any], depth: int, read_only: bool) -> None:
         self._out += _SIZED.pack(b"m", len(mapping))
@@ -220,7 +214,7 @@ class LuaDecoder:
         if tag == "v":
             return self._handles.usable(number).as_value()
         if tag == "R":
-            return _record_checker(self._handles.record_class(number))(self.take())
+            return record_checker(self._handles.record_class(number))(self.take())
         if tag == "F":
             return self._references.function(number, self._take_bytes())
         return self._references.table(number)
@@ -255,15 +249,3 @@ class LuaDecoder:
             problem = "this table has keys that the game cannot tell apart, such as 1 and true."
             raise ModError(f"{problem} Keep only one of them.")
         return mapping
-
-
-def _note_growth(handles: Handles, identity: int, size: int) -> None:
-    handles.add_weight(identity, size)
-    note_written(handles, size)
-
-
-def _record_checker(cls: type) -> Any:
-    cache = class_cache(cls)
-    if checker not in cache:
-        cache[checker] = checker(cls)
-    return cache[checker]

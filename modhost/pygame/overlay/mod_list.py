@@ -121,8 +121,9 @@ class ModList:
         if record.held:
             painter.text(self._t("mods-held"), (name.right + 8, y), "blue", "small", width=60)
         if record.language:
-            shade = "yellow" if record.language == "python" else "grey"
-            painter.text(self._t(f"kind-{record.language}"), (row.right - 230, y), shade, "small")
+            kind = "sandboxed" if record.sandboxed else record.language
+            shade = "yellow" if kind == "python" else "grey"
+            painter.text(self._t(f"kind-{kind}"), (row.right - 230, y), shade, "small")
         at = row.right - 12, y
         painter.text(
             self._t(f"state-{record.state}"), at, _STATES[record.state], "small", anchor="midright"

@@ -79,9 +79,8 @@ class Requests:
             raise ModError(
                 self._t("installed-but", id=record.id, state=state, problem=record.problem)
             )
-        return self._t(
-            "installed-python" if record.language == "python" else "installed", id=record.id
-        )
+        has_full_rights = record.language == "python" and not record.sandboxed
+        return self._t("installed-python" if has_full_rights else "installed", id=record.id)
 
     async def _command(self, line: str, show: Callable[[str], object]) -> None:
         if reply := await Host.command(self._host, line):

@@ -82,12 +82,15 @@ class StorePage:
             if not listing.problem:
                 actions["install"] = partial(self._plan, store.plan_install, id)
         else:
-            if record and record.state == "waiting" and record.language == "python":
+            is_held_back = record and record.state == ("failed" if record.sandboxed else "waiting")
+            if record and is_held_back and record.language == "python":
                 actions["trust"] = partial(self._ask_for_trust, id)
             if listing.is_outdated:
                 actions["update"] = partial(self._plan, store.plan_update, id)
             actions["remove"] = partial(self._plan, store.plan_remove, id)
-        rights = f"  ·  {t('kind-python')}" * (listing.language == "python")
+        is_sandboxed = record.sandboxed if record and listing.installed else listing.is_sandboxed
+        kind = t("kind-sandboxed" if is_sandboxed else "kind-python")
+        rights = f"  ·  {kind}" * (listing.language == "python")
         about = [w.Text(f"{id} {listing.version[:40]}{rights}", style="bold")]
         if listing.description:
             about.append(w.Text(listing.description, style="small", colour="grey"))

@@ -12,6 +12,7 @@ mods-release = release
 mods-held = held
 kind-lua = Lua, sandboxed
 kind-python = Python, full rights
+kind-sandboxed = Python, sandboxed
 kind-data = no code
 state-loaded = loaded
 state-unloaded = unloaded

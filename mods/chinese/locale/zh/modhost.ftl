@@ -12,6 +12,7 @@ mods-release = 解除锁定
 mods-held = 已锁定
 kind-lua = Lua，沙盒内
 kind-python = Python，完全权限
+kind-sandboxed = Python，沙盒
 kind-data = 无代码
 state-loaded = 已加载
 state-unloaded = 未加载

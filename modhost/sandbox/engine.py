@@ -1,0 +1,288 @@
+"""wasmtime: one engine for the process, and an instance of the guest for each mod.
+
+Calls go through its C functions, since its Python classes take ten times as long. The guest is
+given none of WASI but a clock, random bytes, and an empty environment with no folders.
+"""
+
+import ctypes
+import functools
+import platform
+import random
+import sys
+from collections.abc import Callable
+from ctypes import c_char_p, c_double, c_size_t, c_uint8, c_uint64, c_void_p
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, Final, Protocol
+
+import wasmtime
+from wasmtime import _ffi, component
+
+from modhost.core.limits import MEGABYTE
+
+_STACK_BYTES: Final = MEGABYTE
+"""The guest runs on the game's own stack, of which Windows gives a process 2 MB."""
+_NESTED_STACK_BYTES: Final = MEGABYTE // 2
+_MOST_RANDOM_BYTES: Final = 4096
+_SYSTEMS: Final = {"win32": "pc-windows-msvc", "darwin": "apple-darwin"}
+_MACHINES: Final = {"amd64": "x86_64", "arm64": "aarch64"}
+_F64, _STRING = 10, 12
+
+
+class TrapError(Exception):
+    """The guest has crashed or was interrupted, and cannot run again. The message is wasmtime's."""
+
+
+class Imports(Protocol):
+    """What a guest calls. A method that raises ends the guest."""
+
+    def request(self, message: str) -> str: ...
+
+    def read(self, field: int) -> float: ...
+
+    def write(self, field: int, number: float) -> float: ...
+
+    def now(self) -> float: ...
+
+    def may_go_on(self) -> bool:
+        """Return whether the guest may keep running. It is asked after each `interrupt`."""
+
+
+class _Value(ctypes.Structure):
+    """`wasmtime_component_val_t`, with the kinds that are used here."""
+
+    class _Payload(ctypes.Union):
+        """A number, or the size of a string."""
+
+        _fields_ = (("number", c_double), ("integer", c_uint64))
+
+    _anonymous_ = ("payload",)
+    _fields_ = (("kind", c_uint8), ("payload", _Payload), ("data", c_char_p), ("_", c_size_t))
+
+
+_PAYLOAD, _DATA, _VALUE_BYTES = _Value.payload.offset, _Value.data.offset, ctypes.sizeof(_Value)
+_Import: Final = ctypes.CFUNCTYPE(c_size_t, *[c_void_p] * 4, c_size_t, c_void_p, c_size_t)
+_OnEpoch: Final = ctypes.CFUNCTYPE(c_size_t, *[c_void_p] * 4)
+_QUICK: Final = ctypes.PyDLL(str(_ffi.filename))
+"""For the functions that are not worth letting go of the interpreter's lock."""
+
+
+def _function(library: Any, name: str, result: Any, *parameters: Any) -> Any:
+    function = library[name]
+    function.restype, function.argtypes = result, parameters
+    return function
+
+
+_call = _function(_ffi.dll, "wasmtime_component_func_call", c_void_p, *[c_void_p] * 6)
+_delete_value = _function(_QUICK, "wasmtime_component_val_delete", None, c_void_p)
+_new_bytes = _function(_QUICK, "wasm_byte_vec_new", None, c_void_p, c_size_t, c_char_p)
+_new_error = _function(_QUICK, "wasmtime_error_new", c_void_p, c_char_p)
+_on_epoch = _function(_QUICK, "wasmtime_store_epoch_deadline_callback", None, *[c_void_p] * 4)
+_add_import = _function(
+    _QUICK, "wasmtime_component_linker_instance_add_func", c_void_p, *[c_void_p] * 6
+)
+_value_at: Final = _Value.from_address
+_pointer_at: Final = c_void_p.from_address
+
+_instances: Final[dict[int, "Instance"]] = {}
+"""By the address of their store's context, which is all that a callback is told."""
+
+
+@functools.cache
+def engine() -> wasmtime.Engine:
+    config, machine = wasmtime.Config(), platform.machine().lower()
+    config.epoch_interruption, config.max_wasm_stack = True, _STACK_BYTES
+    # pygame and crash reporters replace the signal handlers that traps would depend on.
+    config.signals_based_traps = False
+    # A named target uses no feature of this one processor, so that a game can ship the result.
+    system = _SYSTEMS.get(sys.platform, "unknown-linux-gnu")
+    config.target = f"{_MACHINES.get(machine, machine)}-{system}"
+    return wasmtime.Engine(config)
+
+
+def compile_guest(source: Path) -> bytearray:
+    return component.Component.from_file(engine(), source).serialize()
+
+
+def interrupt() -> None:
+    """Have each running guest ask `may_go_on`. Any thread may call this."""
+    engine().increment_epoch()
+
+
+class Guest:
+    """The compiled guest, which is native code, and so must come from a place that is trusted."""
+
+    def __init__(self, path: Path) -> None:
+        self.component: Final = component.Component.deserialize_file(engine(), str(path))
+        self.linker: Final = component.Linker(engine())
+        self.linker.allow_shadowing = True
+        self.linker.define_unknown_imports_as_traps(self.component)
+        with self.linker.root() as root:
+            for name, callback in ((b"request", _request), (b"read", _read), (b"write", _write)):
+                _add_import(root.ptr(), name, len(name), callback, None, None)
+            for interface in self.component.type.imports(engine()):
+                if functions := _WASI.get(interface.partition("@")[0]):
+                    with root.add_instance(interface) as instance:
+                        for each in functions.items():
+                            instance.add_func(*each)
+
+
+class Instance:
+    """One mod's guest, with memory of its own."""
+
+    def __init__(self, guest: Guest, imports: Imports, memory_bytes: int) -> None:
+        self.imports: Final = imports
+        self.stack_at = 0
+        """The address of the stack at its last request."""
+        self.is_broken = False
+        self.random: Final = random.Random(0)
+        self._stack_base = 0
+        self._store = wasmtime.Store(engine())
+        self._context = _address(self._store._context())
+        self.limit_memory(memory_bytes)
+        self._store.set_epoch_deadline(1)
+        _on_epoch(self._store.ptr(), _epoch_reached, None, None)
+        _instances[self._context] = self
+        try:
+            function = guest.linker.instantiate(self._store, guest.component).get_func(
+                self._store, "run"
+            )
+        except wasmtime.WasmtimeError as error:
+            self.close()
+            raise TrapError(_cause(error)) from None
+        assert function is not None
+        self._argument, self._result, self._function = _Value(_STRING), _Value(), function._func
+        self._addresses = tuple(
+            map(ctypes.addressof, (self._function, self._argument, self._result))
+        )
+
+    def limit_memory(self, size: int) -> None:
+        self._store.set_limits(memory_size=int(min(size, 1 << 32)))
+
+    @property
+    def is_deep(self) -> bool:
+        """Whether its last request came from so deep that another guest's stack might not fit."""
+        return self._stack_base - self.stack_at > _NESTED_STACK_BYTES
+
+    def note_stack_base(self) -> None:
+        """Take the depth of its last request as that of one from no depth at all."""
+        self._stack_base = self.stack_at
+
+    def run(self, message: str) -> str:
+        """Send a message, and return the reply. Raise `TrapError` if there is none."""
+        if self.is_broken:
+            raise TrapError("it has ended")
+        (function, argument, result), value = self._addresses, self._argument
+        value.data, value.integer = message.encode(), len(message)
+        if error := _call(function, self._context, argument, 1, result, 1):
+            self.is_broken = True
+            pointer = ctypes.cast(error, ctypes.POINTER(_ffi.wasmtime_error_t))
+            raise TrapError(_cause(wasmtime.WasmtimeError._from_ptr(pointer)))
+        if not (size := self._result.integer):
+            return ""
+        reply = _text_at(result, size)
+        _delete_value(result)
+        return reply
+
+    def close(self) -> None:
+        self.is_broken = True
+        if _instances.pop(self._context, None):
+            self._store.close()
+
+
+def _address(pointer: Any) -> int:
+    return ctypes.cast(pointer, c_void_p).value or 0
+
+
+def _text_at(value: int, size: int) -> str:
+    return ctypes.string_at(_pointer_at(value + _DATA), size).decode()
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().rpartition("\n")[2].strip()
+
+
+def _trap() -> int:
+    return int(_new_error(b"the host has ended it"))
+
+
+# An exception cannot leave a callback, so each of these turns one into a trap.
+
+
+@_Import
+def _request(_: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
+    try:
+        instance = _instances[context]
+        instance.stack_at = kind  # wasmtime has the function's type in a local variable.
+        message = _text_at(args, _value_at(args).integer)
+        reply = instance.imports.request(message).encode()
+        if instance.is_broken:  # A call back into it has trapped.
+            return _trap()
+        _value_at(results).kind = _STRING
+        _new_bytes(results + _PAYLOAD, len(reply), reply)
+    except BaseException:
+        return _trap()
+    return 0
+
+
+@_Import
+def _read(_: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
+    try:
+        instance = _instances[context]
+        instance.stack_at = kind
+        number = instance.imports.read(_value_at(args).integer)
+        result = _value_at(results)
+        result.kind, result.number = _F64, number
+    except BaseException:
+        return _trap()
+    return _trap() if instance.is_broken else 0
+
+
+@_Import
+def _write(_: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
+    try:
+        instance = _instances[context]
+        instance.stack_at = kind
+        number = instance.imports.write(
+            _value_at(args).integer, _value_at(args + _VALUE_BYTES).number
+        )
+        result = _value_at(results)
+        result.kind, result.number = _F64, number
+    except BaseException:
+        return _trap()
+    return _trap() if instance.is_broken else 0
+
+
+@_OnEpoch
+def _epoch_reached(context: int, _: int, delta: int, kind: int) -> int:
+    try:
+        c_uint64.from_address(delta).value = 1
+        return 0 if _instances[context].imports.may_go_on() else _trap()
+    except BaseException:
+        return _trap()
+
+
+def _instance_of(store: Any) -> Instance:
+    return _instances[_address(store._context())]
+
+
+def _nanoseconds(store: Any) -> int:
+    return int(_instance_of(store).imports.now() * 1e9) % (1 << 64)
+
+
+def _wall_clock(store: Any) -> object:
+    seconds, nanoseconds = divmod(_nanoseconds(store), 10**9)
+    return SimpleNamespace(seconds=seconds, nanoseconds=nanoseconds)
+
+
+def _random_bytes(store: Any, count: int) -> bytes:
+    return _instance_of(store).random.randbytes(min(count, _MOST_RANDOM_BYTES))
+
+
+_WASI: Final[dict[str, dict[str, Callable[..., Any]]]] = {
+    "wasi:cli/environment": {"get-environment": lambda _: [], "get-arguments": lambda _: []},
+    "wasi:filesystem/preopens": {"get-directories": lambda _: []},
+    "wasi:clocks/monotonic-clock": {"now": _nanoseconds},
+    "wasi:clocks/wall-clock": {"now": _wall_clock},
+    "wasi:random/random": {"get-random-bytes": _random_bytes},
+}

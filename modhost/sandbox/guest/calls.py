@@ -1,0 +1,152 @@
+"""The host's calls of a mod's functions, and of the methods of its objects."""
+
+import dataclasses
+import inspect
+import itertools
+from collections.abc import Callable, Coroutine
+from typing import Any, Final, NamedTuple
+
+from modhost.core.errors import ModError
+from modhost.core.exposure.functions import refuse_unawaited
+from modhost.core.faults.fault import MOD_MARK, describe
+from modhost.exports.python_tables import PythonTable
+from modhost.sandbox import wire
+from modhost.sandbox.guest import link
+from modhost.sandbox.guest.link import GuestEncoder, NotInSandboxError, encoder, objects
+from modhost.sandbox.guest.proxies import Handle, HostObject
+from modhost.sandbox.wire import RETURNS, SHOWN, WAITS, Tables
+
+
+class CancelledError(BaseException):
+    """Raised where a call waits, when the host cancels it."""
+
+
+class _WaitingCall(NamedTuple):
+    """A call that the host has yet to resume."""
+
+    coroutine: Coroutine[Any, Any, Any]
+    flags: int
+    tables: Tables | None
+
+
+_waiting: Final[dict[int, _WaitingCall]] = {}
+_next_number: Final = itertools.count(1).__next__
+
+
+def call(tables: Tables | None, number: int, flags: int, args: Any, keywords: Any = None) -> str:
+    result = objects[number](*args, **keywords) if keywords else objects[number](*args)
+    if result is None and tables is None:
+        return ""
+    if not flags & WAITS:
+        refuse_unawaited(result)
+    elif inspect.isawaitable(result):
+        coroutine = result if inspect.iscoroutine(result) else _awaiting(result)
+        return _advance(_WaitingCall(coroutine, flags, tables))
+    return _reply(result, flags, tables)
+
+
+def resume(number: int) -> str:
+    return _advance(_waiting.pop(number))
+
+
+def cancel(number: int) -> str:
+    coroutine = _waiting.pop(number).coroutine
+    try:
+        coroutine.throw(CancelledError())
+    except (CancelledError, StopIteration):
+        return ""
+    coroutine.close()  # It waits again, in its clean-up.
+    return ""
+
+
+async def _awaiting(awaitable: Any) -> Any:
+    return await awaitable
+
+
+def _advance(call: _WaitingCall) -> str:
+    coroutine = call.coroutine
+    try:
+        while not isinstance(awaited := coroutine.send(None), Handle):
+            coroutine.throw(NotInSandboxError("a sandboxed mod can await only the game and mods."))
+    except StopIteration as stop:
+        return _reply(stop.value, call.flags, call.tables)
+    _waiting[number := _next_number()] = call
+    return wire.WAITING + encoder.encode_all([number, awaited.__handle__, _place(coroutine)])
+
+
+def _place(coroutine: Any) -> str:
+    frame = coroutine.cr_frame
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}" if MOD_MARK in frame.f_globals else ""
+
+
+def _reply(result: Any, flags: int, tables: Tables | None) -> str:
+    if tables is not None:
+        return GuestEncoder(encoder.limits, tables).encode_all([result, tuple(tables.changes())])
+    if result is None or not flags & RETURNS:
+        return ""
+    return encoder.encode(str(result) if flags & SHOWN else result)
+
+
+def failure(error: BaseException, mod_id: str) -> str:
+    """Return the reply for an error, which has the mod's own lines."""
+    kind = "error"
+    if getattr(error, link.IS_HANDED_ON, False):
+        kind = "handed on"
+    elif isinstance(error, MemoryError):
+        kind = "memory"
+    elif isinstance(error, NotInSandboxError | ModuleNotFoundError | OSError):
+        kind = "rights"
+    elif isinstance(error, ValueError | AssertionError):
+        kind = "refusal"
+    fault = describe(error, mod=mod_id, where="", hook="", length=encoder.limits.log_line_length)
+    link.last_error[:] = link.last_error[0] + 1, error
+    details = kind, fault.message, fault.where, fault.trace, link.last_error[0]
+    return wire.FAILED + encoder.encode_all(details)
+
+
+def methods(target: Any) -> dict[str, Any]:
+    """Return an object's functions by name, without running its properties."""
+    if isinstance(target, dict):
+        return {name: each for name, each in target.items() if type(name) is str and callable(each)}
+    found = {}
+    for name in (each for each in dir(target) if not each.startswith("__")):
+        static = inspect.getattr_static(target, name, None)
+        is_function = callable(static) or isinstance(static, classmethod)
+        if is_function and not isinstance(static, type | Handle) and not _is_proxys(static):
+            found[name] = getattr(target, name)
+    return {name: each for name, each in found.items() if link.is_function(each)}
+
+
+def _is_proxys(function: Any) -> bool:
+    return getattr(function, "__module__", "") == HostObject.__module__
+
+
+def contents(target: Any) -> Any:
+    """Return an object as plain data, with its functions."""
+    if isinstance(target, dict | list):
+        return target.copy()
+    is_dataclass = dataclasses.is_dataclass(target)
+    names = [e.name for e in dataclasses.fields(target)] if is_dataclass else _names(target)
+    return {name: getattr(target, name) for name in names}
+
+
+def operate(target: Any, name: str, *args: Any) -> Any:
+    """Do what another mod asks of a dict with functions, or of an object as if it were one."""
+    if isinstance(target, dict | list):
+        return _TABLE_OPERATOR(target, name, *args)
+    is_public = bool(args) and type(args[0]) is str and not args[0].startswith("_")
+    if name in ("index", "rawget"):
+        value = getattr(target, args[0], None) if is_public else None
+        return PythonTable(value) if type(value) in (dict, list) else value
+    if name == "newindex" and is_public:
+        return setattr(target, *args)
+    if name in ("keys", "len", "shape", "tostring"):
+        return {"keys": _names(target), "len": 0, "shape": "table"}.get(name, str(target))
+    raise ModError(f"this {type(target).__name__} of a sandboxed mod does not support that.")
+
+
+def _names(target: Any) -> list[str]:
+    return [name for name in getattr(target, "__dict__", ()) if not name.startswith("_")]
+
+
+_TABLE_OPERATOR: Final[Callable[..., Any]] = PythonTable(None).operator()

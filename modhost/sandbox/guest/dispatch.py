@@ -1,0 +1,53 @@
+"""Serves the host's messages."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.sandbox import wire
+from modhost.sandbox.guest import calls, declarations, system, widgets
+from modhost.sandbox.guest.link import decoder, encoder
+from modhost.sandbox.guest.program import GuestProgram
+from modhost.sandbox.wire import Tables
+
+output: Final = system.LogStream()
+
+_OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
+    "hints": declarations.hints,
+    "methods": calls.methods,
+    "contents": calls.contents,
+    "text": str,
+    "operator": lambda: calls.operate,
+    "changes_only": widgets.changes_only,
+    "take_mod": lambda mod: setattr(output, "log", mod.log),
+}
+
+
+class _Started:
+    """The mod, once the host has named it."""
+
+    id = ""
+    program: GuestProgram
+
+
+def serve(message: str) -> str:
+    try:
+        if message.startswith('["call"'):
+            return calls.call(None, *decoder.scan(message, 0)[0][1:])
+        if message[0] == wire.BETWEEN_MODS:
+            return calls.call(tables := Tables(), *decoder.decode(message, 1, tables)[1:])
+        (operation, *args), end = decoder.scan(message, 0)
+        return _do(operation, [*args, message[end:]] if end < len(message) else args)
+    except BaseException as error:
+        return calls.failure(error, _Started.id)
+
+
+def _do(operation: str, args: list[Any]) -> str:
+    if operation in ("resume", "cancel"):
+        return getattr(calls, operation)(*args)  # type: ignore[no-any-return]
+    if operation == "start":
+        _Started.id, _Started.program = args[0], GuestProgram(*args)
+        return ""
+    result = (_OPERATIONS.get(operation) or getattr(_Started.program, operation))(*args)
+    if type(result) is bytes:  # A dump, which is JSON already.
+        return result.decode()
+    return "" if result is None else encoder.encode(result)

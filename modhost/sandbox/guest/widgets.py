@@ -1,0 +1,59 @@
+"""Widgets, which are built in the guest and cross as a whole tree. The host checks them then."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+
+class GuestWidget:
+    """The base of the stand-ins for the host's widgets and shapes."""
+
+    edits: ClassVar[int] = 0
+    """How often a field of any widget has been assigned to after it was made."""
+    __class_number__: ClassVar[int]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        GuestWidget.edits += 1
+        object.__setattr__(self, name, value)
+
+    def __eq__(self, other: object) -> bool:
+        """Return whether two look the same."""
+        if type(other) is not type(self):
+            return False
+        own, others = vars(self), vars(other)
+        return own == others or ("fn" in own and own | {"fn": None} == others | {"fn": None})
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __wire__(self, encoder: Any, depth: int) -> str:
+        fields = map(vars(self).__getitem__, self.__match_args__)  # type: ignore[attr-defined]
+        return encoder.tagged("w", [self.__class_number__, *fields], depth)  # type: ignore[no-any-return]
+
+
+def make_class(name: str, bases: list[type], fields: list[Any], namespace: dict[str, Any]) -> type:
+    """Return a class whose constructor takes what the host's does."""
+    defaults = {field: default[0] for field, _, *default in fields if default}
+    written = {f: f"{f}=defaults[{f!r}]" if f in defaults else f for f, *_ in fields}
+    positional = [written[field] for field, is_keyword, *_ in fields if not is_keyword]
+    keywords = [written[field] for field, is_keyword, *_ in fields if is_keyword]
+    parameters = ", ".join(["self", *positional, *(["*", *keywords] if keywords else ())])
+    values = ", ".join(f"{f}=tuple({f})" if f == "children" else f"{f}={f}" for f in written)
+    scope: dict[str, Any] = {"defaults": defaults}
+    exec(f"def __init__({parameters}): self.__dict__.update({values})", scope)
+    scope["__init__"].__qualname__ = name
+    members = namespace | {"__init__": scope["__init__"], "__match_args__": tuple(written)}
+    return type(name, tuple(bases) or (GuestWidget,), members)
+
+
+def changes_only(function: Callable[[], Any]) -> Callable[[], Any]:
+    """Return a function that gives True in place of a tree that is like the last."""
+    last: list[Any] = [-1, None]
+
+    def poll() -> Any:
+        tree = function()
+        if [GuestWidget.edits, tree] == last:
+            return True
+        last[:] = GuestWidget.edits, tree
+        return str(tree) if tree is True else tree
+
+    poll.__wrapped__ = function  # type: ignore[attr-defined]
+    return poll

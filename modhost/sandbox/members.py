@@ -1,0 +1,166 @@
+"""A sandboxed mod's uses of game objects, functions and views. Each goes by exposed members."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, Final
+
+from modhost.bridge.changes import ModFunction
+from modhost.bridge.field_views import DictView, FieldView, ListView, SetView
+from modhost.bridge.handles import Handles
+from modhost.bridge.members import Member, Method, call_function, member_table
+from modhost.core.errors import ModError
+from modhost.core.exposure.expose import member_users
+from modhost.core.exposure.functions import is_function
+from modhost.core.values.data import Record
+from modhost.exports.calls import share
+from modhost.exports.shared_tables import SharedView
+from modhost.sandbox.classes import NEEDS_FULL_RIGHTS
+from modhost.sandbox.references import GuestService
+from modhost.services.service import TriggerChain
+from modhost.ui.widgets import Node
+
+_WHEN_GONE: Final = {"disposed": True, "alive": False}
+_VIEW_OPERATIONS: Final[dict[str, tuple[Any, Callable[..., Any]]]] = {
+    "length": (ListView | SharedView, lambda view: view.length()),
+    "size": (DictView, lambda view: len(view.keys())),
+    "get": (FieldView | SharedView, lambda view, key: view.get(key)),
+    "items": (FieldView, lambda view: view.items()),
+    "copy": (FieldView, lambda view: view.as_value()),
+    "has": (DictView | SetView, lambda view, key: view.has(key)),
+    "replace": (ListView, lambda view, start, stop, new: view.replace(start, stop, list(new))),
+    "put": (DictView, lambda view, key, value, removes: view.put(key, value, removes=removes)),
+    "add": (SetView, lambda view, member, removes: view.put(member, removes=removes)),
+    "set": (SharedView, lambda view, key, value: view.set(key, value)),
+    "insert": (SharedView, lambda view, index, value: view.insert(int(index), value)),
+    "keys": (SharedView, lambda view: view.keys()),
+    "run": (SharedView, lambda view, name, *args: view.operate(str(name), *args)),
+    "contents": (SharedView, lambda view: view.copy()),
+}
+READS_OF_VIEWS: Final = frozenset({"length", "size", "get", "items", "copy", "has"})
+
+
+class MissingMemberError(ModError, AttributeError):
+    """An object has no such exposed member. It is an `AttributeError`, so that `hasattr` works."""
+
+
+class MemberAccess:
+    """The requests of one guest that name an object by its handle."""
+
+    def __init__(self, handles: Handles) -> None:
+        self._handles: Final = handles
+        self._found: Final[dict[tuple[type, str, str], Member | None]] = {}
+        member_users.add(self)
+
+    def forget_members(self, cls: type) -> None:
+        self._found.clear()
+
+    def member(self, cls: type, group: str, name: str) -> Member | None:
+        key = cls, group, name
+        if (found := self._found.get(key)) is None and (found := member_table(cls).by_name.get(key[1:])):
+            self._found[key] = found
+        return found
+
+    def get(self, handle: int, name: str) -> Any:
+        """Read an attribute: a field, a widget's class, or else an item, as Lua's dot does."""
+        target = self._handles.find(handle)
+        if name in _WHEN_GONE and target is None:
+            return _WHEN_GONE[name]
+        getter = self.member(cls := type(target), "getter", name)
+        if not (getter and getter.allow_disposed):
+            self._handles.usable(handle)
+        if getter is not None:
+            return getter.action(target, ())
+        if self.member(cls, "method", name):  # `expose_type` has added it since.
+            return lambda *args, **keywords: self.call(handle, name, list(args), keywords)
+        if isinstance(found := vars(cls).get(name), type) and issubclass(found, Node):
+            return found
+        is_chain = cls is TriggerChain and type(target._service) is GuestService
+        if is_chain and (method := target._service.functions.get(name)):  # Before an action.
+            return target._chained(share(method, method.owner))
+        if self.member(cls, "method", "__getitem__"):
+            try:
+                return self.get_item(handle, name)
+            except KeyError:
+                pass
+            except ModError as error:
+                raise MissingMemberError(error.message, where=error.where, mod=error.mod) from None
+        raise _no_member(target, name)
+
+    def set(self, handle: int, name: str, value: Any) -> None:
+        target = self._handles.usable(handle)
+        if setter := self.member(cls := type(target), "setter", name):
+            setter.action(target, [value])
+        elif self.member(cls, "getter", name) or self.member(cls, "method", "__setitem__"):
+            member_table(cls).newindex(target, [name, value])
+        else:
+            raise _no_member(target, name, " Keep your own data in mod.data(object).")
+        self._handles.weigh(handle)
+
+    def call(self, handle: int, name: str, args: list[Any], keywords: Any = None) -> Any:
+        target = self._handles.usable(handle)
+        member = self.member(type(target), "method", name)
+        if member is None or not isinstance(method := member.action, Method):
+            raise _no_member(target, name)
+        arguments, named = method.signature.bind(args, keywords or {})
+        result = getattr(target, method.name)(*arguments, **named)
+        if hasattr(member.cls, "__weight__"):
+            self._handles.weigh(handle)
+        return result
+
+    def invoke(self, handle: int, args: list[Any], named: Any) -> Any:
+        """Call a function of the game's, or of another mod's."""
+        keywords = dict(named)
+        if not is_function(function := self._handles.usable(handle)):
+            return self.call(handle, "__call__", args, keywords)
+        if isinstance(function, ModFunction):
+            return function(*args, **keywords)
+        return call_function(function, args, keywords)
+
+    def get_item(self, handle: int, key: Any) -> Any:
+        target = self._handles.usable(handle)
+        if isinstance(target, Record) and isinstance(key, str):
+            target[key]  # type: ignore[index]  # It raises for a missing field, and `index` does not.
+            return member_table(type(target)).index(target, [key])
+        if self.member(type(target), "method", "__getitem__") and not isinstance(key, slice):
+            return self.call(handle, "__getitem__", [key])
+        return self.items(handle)[key]
+
+    def items(self, handle: int) -> list[Any]:
+        target = self._handles.usable(handle)
+        if isinstance(target, Record):
+            return [(key, self.get_item(handle, key)) for key in vars(target)]
+        return member_table(type(target)).items(target, ())
+
+    def contains(self, handle: int, item: Any) -> bool:
+        target = self._handles.usable(handle)
+        has_items = self.member(type(target), "method", "__getitem__")
+        is_asked = has_items and hasattr(type(target), "__contains__") and isinstance(item, str)
+        return item in (target if is_asked else self.items(handle))
+
+    def length(self, handle: int) -> int:
+        target = self._handles.usable(handle)
+        return member_table(type(target)).len(target, ())
+
+    def text(self, handle: int) -> str:
+        target = self._handles.find(handle)
+        return "object" if target is None else member_table(type(target)).tostring(target, ())
+
+    def operate(self, handle: int, name: str, operands: list[Any]) -> Any:
+        target = self._handles.usable(handle)
+        if (operator := self.member(type(target), "operator", name)) is None:
+            raise _no_member(target, name)
+        return operator.action(target, operands)
+
+    def view(self, handle: int, name: str, *args: Any) -> Any:
+        classes, operation = _VIEW_OPERATIONS[name]
+        if not isinstance(view := self._handles.usable(handle), classes):
+            raise ModError(f"this container does not support '{name}'.")
+        return operation(view, *args)
+
+
+def _no_member(target: object, name: str, otherwise: str = "") -> MissingMemberError:
+    table = member_table(type(target))
+    if not name.startswith("_") and inspect.getattr_static(target, name, table) is not table:
+        problem = f"'{name}' of {table.subject} is not exposed, so a sandboxed mod cannot use it."
+        return MissingMemberError(f"{problem} {NEEDS_FULL_RIGHTS}")
+    return MissingMemberError(table.no_member(name, otherwise).message)

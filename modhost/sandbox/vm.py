@@ -1,0 +1,467 @@
+"""One mod's guest: the host's calls into it, and its requests of the host."""
+
+import contextlib
+import functools
+import inspect
+import math
+import re
+import threading
+from collections.abc import Callable
+from time import thread_time
+from typing import Any, Final, NamedTuple
+
+from modhost.bridge.runtime import Code
+from modhost.bridge.suspended import SuspendedCall
+from modhost.core.errors import ModError, StoppedError
+from modhost.core.faults.fault import Fault, blame, blamed, ends_the_game
+from modhost.core.limits import MEGABYTE
+from modhost.core.ownership.owner import acting_as
+from modhost.core.scheduling.clock import clock_of
+from modhost.core.scheduling.future import Future
+from modhost.core.text import shorten
+from modhost.core.values.signatures import Parameter
+from modhost.sandbox import wire
+from modhost.sandbox.budget import UNCHECKED, SandboxBudget
+from modhost.sandbox.classes import NEEDS_FULL_RIGHTS
+from modhost.sandbox.declarations import IS_REFUSAL, Declarations
+from modhost.sandbox.engine import Guest, Instance, TrapError
+from modhost.sandbox.members import READS_OF_VIEWS, MemberAccess
+from modhost.sandbox.references import EXPORTS, GuestFunction, GuestReferences
+from modhost.sandbox.values import Pending, Values
+from modhost.sandbox.wire import FIELD_BITS, Tables, pack_number, unpack_number
+
+_INTERPRETER_BYTES: Final = 32 * MEGABYTE
+"""What the guest has before any mod's code runs. Mods share it until they change it."""
+_WORK_SHARE: Final = 6
+"""How many times `memory_bytes` the guest may have while it dumps or loads the mod's data."""
+_SWEEP_AFTER: Final = 256
+_PLACE: Final = re.compile(rf"^{wire.ROOT}(.+?)(?=:\d+(?::|$))", re.MULTILINE)
+_NAME_MASK: Final = (1 << FIELD_BITS) - 1
+_KEPT: Final = "It keeps what it had at the last save or undo point."
+_READ_ONLY: Final = "nothing can be changed while the mod's data is saved or loaded."
+_GUEST_ERROR: Final = "guest_error"
+
+
+class _Running(threading.local):
+    """The innermost guest that is running on a thread."""
+
+    instance: Instance | None = None
+
+
+_running: Final = _Running()
+
+
+class SandboxVM:
+    """One mod's guest, with its budget and its bridge."""
+
+    def __init__(self, guest: Guest, code: Code, budget: SandboxBudget) -> None:
+        self.owner: Final = budget.owner
+        self.budget: Final = budget
+        self.may_go_on: Final = budget.may_go_on
+        self.references: Final = GuestReferences(self)
+        self.values: Final = Values(budget.limits, self.references)
+        self.declarations: Final = Declarations(self.owner.id, self.values.classes)
+        self._handles: Final = self.values.handles
+        self._access: Final = MemberAccess(self._handles)
+        access = self._access
+        self.reads: Final[dict[str, Callable[..., Any]]] = {
+            "get": access.get,
+            "get_item": access.get_item,
+            "items": access.items,
+            "contains": access.contains,
+            "length": access.length,
+            "text": access.text,
+            "operate": access.operate,
+            "read_view": lambda handle, name, *args: (
+                access.view(handle, name, *args) if name in READS_OF_VIEWS else None
+            ),
+            "class": self.values.classes.describe,
+            "poll": budget.poll,
+            "outcome": self._take_outcome,
+        }
+        """The requests that change nothing, which are all that is served during a dump."""
+        self.actions: Final[dict[str, Callable[..., Any]]] = {
+            "set": access.set,
+            "call": access.call,
+            "invoke": access.invoke,
+            "view": access.view,
+            "construct": self.values.classes.construct,
+            "declare": self.declarations.model,
+        }
+        self._code: Final = code
+        self._shown: Final[dict[str, str]] = {}
+        self._clock: Final = clock_of(self.owner)
+        self._memory_bytes: Final = _INTERPRETER_BYTES + budget.limits.memory_bytes
+        self._names: Final = self.values.classes.names
+        self._outcome = _Outcome()
+        self._problem = "its sandbox has ended."
+        self._handed_on: Fault | None = None
+        """The last error of a passed function that has entered the guest."""
+        self._sweep_at = _SWEEP_AFTER
+        self._parked: set[int] = set()
+        """The objects that the guest refers to only weakly, as `mod.data` does."""
+        self._instance: Instance | None = None
+        try:
+            self._instance = Instance(guest, self, self._memory_bytes)
+        except TrapError as error:
+            self._problem = f"its sandbox cannot be started: {error}."
+
+    @property
+    def is_broken(self) -> bool:
+        return self._instance is None or self._instance.is_broken
+
+    def note_stack_base(self) -> None:
+        if self._instance is not None:
+            self._instance.note_stack_base()
+
+    def close(self) -> None:
+        """Free the guest now, even if something still holds one of its functions."""
+        self.budget.error = self.budget.error or ModError("the mod is unloaded")
+        self.budget.close()
+        if self._instance is not None:
+            self._instance.close()
+        self._instance, self._outcome = None, _Outcome()
+        self.declarations.close()
+        for each in (self._handles, self.reads, self.actions, self.values.proxied):
+            each.clear()
+        self._access.forget_members(object)
+        self.values.classes.numbers.clear()
+        self.values.classes.by_number.clear()
+
+    def locate(self, text: str) -> str:
+        """Return a place or a trace with the real names of the mod's files, or "" if it has none."""
+        if (shown := self._shown.get(text)) is None:
+            lines = (each for each in text[:100_000].splitlines() if self._file_of(each))
+            shown = "\n".join(_PLACE.sub(lambda e: self._code.files.show(e[1]), e) for e in lines)
+            if len(self._shown) < 10_000 and len(text) < 500:
+                self._shown[text] = shown
+        return shown
+
+    def _file_of(self, line: str) -> bool:
+        found = _PLACE.match(line)
+        return found is not None and found[1] in self._code.sources
+
+    # Calls into the guest
+
+    def call(self, function: GuestFunction, flags: int, /, *args: Any, **keywords: Any) -> Any:
+        """Run one of the mod's functions. Return its result, or a `SuspendedCall`."""
+        if self.budget.error is not None:
+            return None
+        if len(self._handles.by_number) >= self._sweep_at or (
+            len(self.references.dropped) >= _SWEEP_AFTER and self.budget.call is None
+        ):
+            self.sweep()
+        tables, mark, encoder = None, "", self.values.encoder
+        if flags & EXPORTS:
+            mark, encoder = wire.BETWEEN_MODS, self.values.encoder_for(tables := Tables())
+        named = f",{encoder.tagged('d', sum(keywords.items(), ()), 0)}" if keywords else ""
+        reply = self._enter(
+            f'{mark}["call",{function.number},{flags},{encoder.encode_all(args)}{named}]'
+        )
+        if not reply and self.budget.error is None:
+            return None
+        return self._result(reply, function.where, tables)
+
+    def run(self, operation: str, *args: Any, where: str = "", tables: Tables | None = None) -> Any:
+        """Do an operation that runs the mod's code, and return what `call` would."""
+        if self.budget.error is not None:
+            return None
+        reply = self._enter(self.values.encoder.encode_all((operation, *args)))
+        return self._result(reply, where, tables)
+
+    def ask(self, expected: Any, operation: str, *args: Any) -> Any:
+        """Do such an operation as the mod, and check its result. Return None if it is stopped."""
+        with acting_as(self.owner):
+            result = self.run(operation, *args)
+        return None if result is None else _checked(expected, result)
+
+    def hints(self, function: GuestFunction) -> dict[str, Any]:
+        written = self.ask(dict[str, list[Any]], "hints", function) or {}
+        try:
+            return {name: self.declarations.annotation(each) for name, each in written.items()}
+        except (ValueError, TypeError, LookupError) as error:
+            raise ModError(
+                f"its annotations are not valid: {error}.", where=function.where
+            ) from None
+
+    def work(self, operation: str, *args: Any, text: str = "", runs_code: bool = False) -> str:
+        """Do the host's own work in the guest, even after a stop, and return its text.
+
+        `text` follows the message, and may be as large as a save. Raise `ModError` if it fails.
+        """
+        budget, instance = self.budget, self._instance
+        if instance is None or instance.is_broken:
+            raise StoppedError(self._problem, mod=self.owner.id)
+        message = self.values.encoder.encode_all((operation, *args)) + text
+        outer = budget.work_deadline
+        if not runs_code:
+            budget.work_deadline = thread_time() + budget.limits.lifecycle_seconds
+        instance.limit_memory(_INTERPRETER_BYTES + _WORK_SHARE * budget.limits.memory_bytes)
+        try:
+            reply = self._enter(message)
+        finally:
+            budget.work_deadline = outer
+            if outer is None:
+                instance.limit_memory(self._memory_bytes)
+        if instance.is_broken or (runs_code and budget.error is not None):
+            self._result(reply, "", None)
+            raise StoppedError(self._problem, mod=self.owner.id)
+        if reply.startswith(wire.FAILED):
+            raise self._error(reply, "")
+        budget.limits.check("save_bytes", len(reply), "its stored data is too large")
+        return reply
+
+    def try_work(self, expected: Any, operation: str, *args: Any, text: str = "") -> Any:
+        """Do work that cannot fail unless the mod has meddled. If it does, stop the mod."""
+        try:
+            reply = self.work(operation, *args, text=text)
+            return _checked(expected, self.values.decode(reply) if reply else None)
+        except ModError as error:
+            if not self.is_broken:
+                self.budget.fail(ModError(f"stopped: {error.message}", where=error.where))
+                self._result("", "", None)
+            return None
+
+    def sweep(self, *, thoroughly: bool = False) -> None:
+        """Release what either side has dropped."""
+        handles, limits, budget = self._handles, self.budget.limits, self.budget
+        count = len(handles.by_number)
+        thoroughly |= count >= limits.handles or handles.weight > limits.memory_bytes
+        # While it runs, it may be writing a message that has one of these numbers again.
+        dropped = self.references.take_dropped() if budget.call is None else []
+        self._sweep_at = 1 << 62  # The work below must not start another.
+        for _ in range(2):  # The second round tells it of what the first has freed.
+            freed = self._parked - handles.by_number.keys()
+            self._parked -= freed
+            result = self.try_work(tuple[list[int], list[int]], "sweep", dropped, freed, thoroughly)
+            released, parked = result or ((), ())
+            self._parked.update(parked)
+            for number in released:
+                handles.release(number)
+            for number in parked:
+                if (handle := handles.by_number.get(number)) and handle.ref is not None:
+                    handles.release(number)
+            if self._parked <= handles.by_number.keys():
+                break
+            dropped = []
+        count = len(handles.by_number)
+        self._sweep_at = min(count + max(_SWEEP_AFTER, count // 2), limits.handles)
+        if handles.weight > limits.memory_bytes:
+            self._out_of_memory()
+        limits.check("handles", count + 1, "it holds too many game objects")
+
+    def _enter(self, message: str) -> str:
+        budget, instance, below = self.budget, self._instance, _running.instance
+        if instance is None:
+            raise ModError(self._problem)
+        if below is not None and below is not instance and below.is_deep:
+            raise RecursionError("a sandboxed mod was called from too deep inside another")
+        outer, _running.instance = budget.call, instance
+        budget.call = outer or UNCHECKED
+        try:
+            return instance.run(message)
+        except TrapError as trap:
+            self._note_trap(str(trap))
+            return ""
+        finally:
+            budget.call, _running.instance = outer, below
+
+    def _note_trap(self, cause: str) -> None:
+        error = self.budget.error
+        if isinstance(error, ModError):
+            problem = error.message
+        elif "stack exhausted" in cause:
+            problem = "stopped: it ran out of stack. Look for data or calls that nest without end."
+        elif "wasi:" in cause:
+            problem = f"stopped: it used the system, and it is sandboxed. {NEEDS_FULL_RIGHTS}"
+        else:
+            problem = f"stopped: its sandbox has crashed ({cause}). It may have run out of memory."
+        if error is None or isinstance(error, Exception):
+            self.budget.error = ModError(problem if _KEPT in problem else f"{problem} {_KEPT}")
+
+    def _result(self, reply: str, where: str, tables: Tables | None) -> Any:
+        """Return the value, or raise the error, that a reply stands for."""
+        error = self._error(reply, where) if reply.startswith(wire.FAILED) else None
+        if self.budget.error is not None:
+            return self._report_stop(error or ModError("", where=where))
+        if error is not None:
+            raise error
+        if reply.startswith(wire.WAITING):
+            number, handle, place = _checked(tuple[int, int, str], self.values.decode(reply, 1))
+            pending = self._pending(handle)
+            waiting = _Waiting(self, number, self.locate(place) or where, tables, pending)
+            return SuspendedCall(self.owner, waiting, pending.awaitable)
+        result = self.values.decode(reply, 0, tables) if reply else None
+        if tables is None:
+            return result
+        try:
+            result, changes = result
+            tables.apply(changes)
+        except (ValueError, TypeError, LookupError):
+            raise ModError("its reply is malformed.", where=where) from None
+        return result
+
+    def resume(self, waiting: "_Waiting", value: Any, error: Exception | None) -> Any:
+        """Go on with a call. The guest asks for the outcome of what it has waited for."""
+        self._outcome = _Outcome(value, error, waiting.pending.tables)
+        return self.run("resume", waiting.number, where=waiting.where, tables=waiting.tables)
+
+    def _pending(self, handle: int) -> Pending:
+        if isinstance(found := self._handles.usable(handle), Pending):
+            return found
+        if not inspect.isawaitable(found):
+            raise ModError("this object cannot be awaited.")
+        return Pending(found)
+
+    def _error(self, reply: str, where: str) -> ModError:
+        """Return a call's error. One that the guest has only handed on is still its first mod's."""
+        kind, message, place, trace, serial = _checked(
+            tuple[str, str, str, str, int], self.values.decode(reply, 1)
+        )
+        fault, self._handed_on = self._handed_on, None
+        if kind == "handed on" and fault is not None:
+            return blame(fault.to_error(), fault)
+        if kind == "memory":
+            self._out_of_memory()
+        message = shorten(message, self.budget.limits.log_line_length)
+        if kind == "rights":
+            message = f"{message.removesuffix('.')}. {NEEDS_FULL_RIGHTS}"
+        error = ModError(message, where=self.locate(place) or where, trace=self.locate(trace))
+        vars(error).update({IS_REFUSAL: kind == "refusal", _GUEST_ERROR: (id(self), serial)})
+        return error
+
+    def _out_of_memory(self) -> None:
+        cure = "Look for a list or a string that only grows."
+        problem = "stopped: it ran out of memory"
+        self.budget.fail(self.budget.limits.exceeded("memory_bytes", problem, cure))
+
+    def _report_stop(self, place: ModError) -> None:
+        error = self.budget.error
+        if not isinstance(error, Exception):
+            if self.budget.call is None and not self.is_broken:  # An exit is no fault.
+                self.budget.error = None
+            raise error  # type: ignore[misc]
+        if isinstance(error, ModError) and not error.where:
+            error.where, error.trace = place.where, place.trace
+        self.budget.stop(error)
+
+    # The guest's requests
+
+    def now(self) -> float:
+        return self._clock.now if self._clock else 0.0
+
+    def request(self, message: str) -> str:
+        budget = self.budget
+        try:
+            if budget.is_due:
+                budget.count()
+            if budget.error is not None and budget.work_deadline is None:
+                return wire.STOP
+            tables = Tables() if message.startswith(wire.BETWEEN_MODS) else None
+            operation, *args = self.values.decode(message, tables is not None, tables)
+            if (serve := self.reads.get(operation)) is None:
+                if budget.work_deadline is not None:
+                    raise ModError(_READ_ONLY)
+                serve = self.actions[operation]
+            if type(result := serve(*args)) is _Outcome:
+                return self._reply(result.value, result.tables)
+            if tables is not None and isinstance(result, Future):
+                result = Pending(result, tables)  # Its changes follow when it has been awaited.
+            return self._reply(result, tables)
+        except BaseException as error:
+            return self.encode_error(error)
+
+    def _reply(self, result: Any, tables: Tables | None) -> str:
+        handles, budget = self._handles, self.budget
+        if budget.work_deadline is None:
+            if len(handles.by_number) >= self._sweep_at or (
+                handles.weight > budget.limits.memory_bytes
+            ):
+                self.sweep()
+            if budget.error is not None:
+                return wire.STOP
+        if tables is None:
+            return "" if result is None else self.values.encoder.encode(result)
+        return self.values.encoder_for(tables).encode_all([result, tables.changes()])
+
+    def read(self, field: int) -> float:
+        """Return a field's number or, if the guest is to ask for the outcome, NaN."""
+        try:
+            if self.budget.error is not None and self.budget.work_deadline is None:
+                return math.nan
+            value = self._access.get(field >> FIELD_BITS, self._names[field & _NAME_MASK])
+            if (number := pack_number(value)) != number:
+                self._outcome = _Outcome(value)
+            return number
+        except BaseException as error:
+            self._outcome = _Outcome(error=error)
+            return math.nan
+
+    def write(self, field: int, number: float) -> float:
+        """Assign a number to a field. Return NaN if the guest is to ask for the outcome."""
+        try:
+            if self.budget.error is not None or self.budget.work_deadline is not None:
+                raise ModError(_READ_ONLY)
+            name = self._names[field & _NAME_MASK]
+            self._access.set(field >> FIELD_BITS, name, unpack_number(number))
+            return 0.0
+        except BaseException as error:
+            self._outcome = _Outcome(error=error)
+            return math.nan
+
+    def _take_outcome(self) -> "_Outcome":
+        outcome, self._outcome = self._outcome, _Outcome()
+        if outcome.error is not None:
+            raise outcome.error
+        return outcome
+
+    def encode_error(self, error: BaseException) -> str:
+        if ends_the_game(error):
+            self.budget.fail(error)
+        if self.budget.error is not None and self.budget.work_deadline is None:
+            return wire.STOP
+        vm, serial = vars(error).get(_GUEST_ERROR, (None, 0))
+        if (fault := blamed(error)) is not None:
+            self._handed_on = fault
+        text = str(error)
+        if isinstance(error, ModError) and error.mod in (None, self.owner.id):
+            text = error.message
+        elif isinstance(error, KeyError) and len(error.args) == 1:
+            text = str(error.args[0])
+        text = shorten(text, self.budget.limits.log_line_length)
+        details = type(error), text, serial if vm == id(self) else 0, fault is not None
+        return wire.FAILED + self.values.encoder.encode_all(details)
+
+
+class _Outcome(NamedTuple):
+    """What the guest has waited for, or what a short cut could not carry."""
+
+    value: Any = None
+    error: BaseException | None = None
+    tables: Tables | None = None
+
+
+class _Waiting(NamedTuple):
+    """The `GuestCoroutine` of a call, by its number in the guest."""
+
+    vm: SandboxVM
+    number: int
+    where: str
+    tables: Tables | None
+    pending: Pending
+
+    def resume(self, value: Any = None, error: Exception | None = None) -> Any:
+        return self.vm.resume(self, value, error)
+
+    def close(self) -> None:
+        with contextlib.suppress(StoppedError), acting_as(self.vm.owner):
+            self.vm.run("cancel", self.number, where=self.where)
+
+
+@functools.cache
+def _parameter(expected: Any) -> Parameter:
+    return Parameter("return", expected)
+
+
+def _checked(expected: Any, value: Any) -> Any:
+    return _parameter(expected).check(value, "the sandbox")
