@@ -69,7 +69,7 @@ class MemberTable:
         self.noun: Final = noun_of(cls)
         self.subject: Final = with_article(self.noun)
         self.members: Final[list[Member]] = []
-        self._names = [name for name in exposed if not name.startswith("__")]
+        self.names = [name for name in exposed if not name.startswith("__")]
         self._item_slots: dict[str, Slot] = {}
         self._methods = {
             name: Method(cls, name, signature_for(cls, each))
@@ -93,7 +93,7 @@ class MemberTable:
             "noun": self.noun,
             "subject": self.subject,
             "variable": self.noun.rpartition(" ")[2],
-            "methods": {name: methods[name] for name in self._names if name in methods},
+            "methods": {name: methods[name] for name in self.names if name in methods},
             "by_reference": {
                 name: flags
                 for name, method in self._methods.items()
@@ -137,10 +137,10 @@ class MemberTable:
                 return self._methods["__getitem__"](target, args)
             except KeyError:
                 return None  # As in a table.
-        raise self.no_member(key, it_has(self._names))
+        raise self.no_member(key, it_has(self.names))
 
     def newindex(self, target: Any, args: Sequence[Any]) -> Any:
-        if args[0] in self._names:
+        if args[0] in self.names:
             raise ModError(f"'{args[0]}' of {self.subject} is read-only.")
         if "__setitem__" in self._methods:
             return self._methods["__setitem__"](target, args)
@@ -148,7 +148,7 @@ class MemberTable:
 
     def items(self, target: Any, args: Sequence[Any]) -> list[Any]:
         if "__iter__" not in self._methods:
-            raise ModError(f"{self.subject} is not a collection.{it_has(self._names)}")
+            raise ModError(f"{self.subject} is not a collection.{it_has(self.names)}")
         return list(target)
 
     def len(self, target: Any, args: Sequence[Any]) -> int:
@@ -187,7 +187,7 @@ class MemberTable:
         return operate
 
     def no_member(self, key: object, otherwise: str = "") -> ModError:
-        hint = did_you_mean(key, self._names) if isinstance(key, str) else ""
+        hint = did_you_mean(key, self.names) if isinstance(key, str) else ""
         return ModError(f"{self.subject} has no member {key!r}.{hint or otherwise}")
 
 

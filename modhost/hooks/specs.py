@@ -11,6 +11,7 @@ from typing import Any, Final, TypeVar, overload
 import pluggy
 
 from modhost.core.dispatch.codegen import define
+from modhost.core.exposure.foreign import ForeignFunction
 from modhost.core.exposure.introspection import hints_of, signature_of
 from modhost.core.exposure.old_names import RENAMED_FROM, OldNames, checked_old_names
 from modhost.core.ownership.hosts import lock
@@ -195,7 +196,10 @@ class SpecManager(pluggy.PluginManager):
         found = None if name.startswith("__") else inspect.getattr_static(plugin, name, None)
         if not (callable(found) or isinstance(found, classmethod)):
             return None
-        if (options := super().parse_hookimpl_opts(plugin, name)) is not None:
+        options = super().parse_hookimpl_opts(plugin, name)
+        if isinstance(found, ForeignFunction):  # pluggy reads the marks of Python's functions only.
+            options = getattr(found, f"{PROJECT}_impl", None)
+        if options is not None:
             return options.copy()
         return {} if self.is_hook_name(name) and not inspect.isclass(found) else None  # type: ignore[return-value]
 

@@ -34,7 +34,9 @@ class _Walker(pickle.Pickler):
             members = list(value)
         elif isinstance(value, (*CONTAINERS, Record)) or is_from_mod(type(value)):
             members = fields(value)
-        elif isinstance(value, str | int | float) or getattr(value, "shape", None) == ():
+        elif isinstance(value, str | int | float) or (
+            type(value).__module__ == "numpy" and getattr(value, "shape", None) == ()
+        ):
             members = repr(value)
         return tuple, ((id(value), id(type(value))),), members
 

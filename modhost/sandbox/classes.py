@@ -74,6 +74,7 @@ class Classes:
         return found | {
             "fields": {name: self._name_number(name) for group, name in names if group == "getter"},
             "methods": [name for group, name in names if group == "method"],
+            "by_reference": member_table(cls).description["by_reference"],
             "is_awaitable": hasattr(cls, "__await__"),
             "event_name": cls.event_name if issubclass(cls, Event) else None,
         }
@@ -158,6 +159,16 @@ def imported(module_name: str, name: str, game: object) -> Any:
         f"a sandboxed mod cannot import '{name}' from {module_name}. It can import only classes, "
         f"and the functions that the game offers. {NEEDS_FULL_RIGHTS}"
     )
+
+
+def importable(module_name: str, game: object) -> list[str]:
+    """Return the names of a module that `import *` gives."""
+    names, found = vars(sys.modules[module_name]) if is_offered(module_name, game) else {}, []
+    for name in list(names.get("__all__", names)):
+        with contextlib.suppress(ModError, AttributeError):
+            imported(module_name, name, game)
+            found.append(name)
+    return found
 
 
 def _is_games(module: ModuleType) -> bool:

@@ -32,7 +32,7 @@ IS_REFUSAL: Final = "is_refusal"
 """The attribute of an error that was a `ValueError` in the guest, as a validator raises."""
 _PLAIN: Final[dict[str, Any]] = {
     "any": Any,
-    **{each.__name__: each for each in (*SCALARS, str, bytes)},
+    **{each.__name__: each for each in (int, float, bool, str, bytes, type(None))},
     "Callable": Callable[..., Any],
 }
 _GENERIC: Final[dict[str, Any]] = {
@@ -83,7 +83,7 @@ class Declarations:
             is_taken = hasattr(base or pydantic.BaseModel, field) or field == "Config"
             if is_taken or field.startswith(("_", "model_")) or not field.isidentifier():
                 raise ModError(f"{name} cannot have a field '{field}'. Choose another name.")
-        keywords = {"frozen": bool(options.get("frozen"))}
+        keywords: dict[str, Any] = {"frozen": bool(options.get("frozen")), "extra": "forbid"}
         definitions: dict[str, Any] = {
             field: (self.annotation(written), pydantic.Field(**_only(more, _FIELD_OPTIONS)))
             for field, (written, more) in fields.items()
@@ -145,7 +145,7 @@ def _validator(function: Callable[..., Any], mode: Any, fields: list[str]) -> An
         return result if callback.owner.alive and (fields or mode == "before") else value
 
     if fields:
-        return pydantic.field_validator(*fields, mode=mode)(validate)
+        return pydantic.field_validator(*fields, mode=mode)(validate)  # type: ignore[no-untyped-call]
     if mode == "before":
-        return pydantic.model_validator(mode="before")(staticmethod(validate))  # type: ignore[arg-type]
+        return pydantic.model_validator(mode="before")(staticmethod(validate))
     return pydantic.model_validator(mode="after")(validate)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from ctypes import c_char_p, c_double, c_size_t, c_uint8, c_uint64, c_void_p
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, Final, Protocol
+from typing import Any, Final, Protocol, TypeAlias
 
 import wasmtime
 from wasmtime import _ffi, component
@@ -61,8 +61,11 @@ class _Value(ctypes.Structure):
 
 
 _PAYLOAD, _DATA, _VALUE_BYTES = _Value.payload.offset, _Value.data.offset, ctypes.sizeof(_Value)
-_Import: Final = ctypes.CFUNCTYPE(c_size_t, *[c_void_p] * 4, c_size_t, c_void_p, c_size_t)
-_OnEpoch: Final = ctypes.CFUNCTYPE(c_size_t, *[c_void_p] * 4)
+_Callback: TypeAlias = Callable[[Callable[..., int]], Any]
+_Import: Final[_Callback] = ctypes.CFUNCTYPE(
+    c_size_t, *[c_void_p] * 4, c_size_t, c_void_p, c_size_t
+)
+_OnEpoch: Final[_Callback] = ctypes.CFUNCTYPE(c_size_t, *[c_void_p] * 4)
 _QUICK: Final = ctypes.PyDLL(str(_ffi.filename))
 """For the functions that are not worth letting go of the interpreter's lock."""
 

@@ -11,6 +11,7 @@ from modhost.bridge.members import Member, Method, call_function, member_table
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import member_users
 from modhost.core.exposure.functions import is_function
+from modhost.core.text import it_has
 from modhost.core.values.data import Record
 from modhost.exports.calls import share
 from modhost.exports.shared_tables import SharedView
@@ -56,7 +57,9 @@ class MemberAccess:
 
     def member(self, cls: type, group: str, name: str) -> Member | None:
         key = cls, group, name
-        if (found := self._found.get(key)) is None and (found := member_table(cls).by_name.get(key[1:])):
+        if (found := self._found.get(key)) is None and (
+            found := member_table(cls).by_name.get(key[1:])
+        ):
             self._found[key] = found
         return found
 
@@ -66,7 +69,7 @@ class MemberAccess:
         if name in _WHEN_GONE and target is None:
             return _WHEN_GONE[name]
         getter = self.member(cls := type(target), "getter", name)
-        if not (getter and getter.allow_disposed):
+        if target is None or (getter and not getter.allow_disposed):
             self._handles.usable(handle)
         if getter is not None:
             return getter.action(target, ())
@@ -84,7 +87,7 @@ class MemberAccess:
                 pass
             except ModError as error:
                 raise MissingMemberError(error.message, where=error.where, mod=error.mod) from None
-        raise _no_member(target, name)
+        raise _no_member(target, name, it_has(member_table(cls).names))
 
     def set(self, handle: int, name: str, value: Any) -> None:
         target = self._handles.usable(handle)
@@ -101,11 +104,17 @@ class MemberAccess:
         member = self.member(type(target), "method", name)
         if member is None or not isinstance(method := member.action, Method):
             raise _no_member(target, name)
-        arguments, named = method.signature.bind(args, keywords or {})
+        arguments, named = method.signature.bind(args, keywords or None)
         result = getattr(target, method.name)(*arguments, **named)
         if hasattr(member.cls, "__weight__"):
             self._handles.weigh(handle)
         return result
+
+    def parameters(self, handle: int, name: str) -> str:
+        """Return the positional parameters of a method, as `_signature` reads them."""
+        member = self.member(type(self._handles.usable(handle)), "method", name)
+        listed = member.action.signature.positional if member else ()  # type: ignore[attr-defined]
+        return " ".join(f"{each.name},1,{not each.required:d}" for each in listed)
 
     def invoke(self, handle: int, args: list[Any], named: Any) -> Any:
         """Call a function of the game's, or of another mod's."""
@@ -114,7 +123,7 @@ class MemberAccess:
             return self.call(handle, "__call__", args, keywords)
         if isinstance(function, ModFunction):
             return function(*args, **keywords)
-        return call_function(function, args, keywords)
+        return call_function(function, args, keywords or None)
 
     def get_item(self, handle: int, key: Any) -> Any:
         target = self._handles.usable(handle)

@@ -123,7 +123,9 @@ class GuestFunction(GuestReference, ForeignFunction):
     ) -> Callable[..., Any]:
         flags = WAITS * waits | RETURNS * bool(returns) | _RESULT_FLAGS.get(returns, 0)
         is_async = self.__code__ is _awaiting.__code__
-        return functools.partial(_awaiting if is_async else self.vm.call, self, flags)
+        entry = functools.partial(_awaiting if is_async else self.vm.call, self, flags)
+        vars(entry)["__signature__"] = self.__signature__
+        return entry
 
     def sharing(self, name: str, annotation: Callable[[], Any]) -> Callable[[Any], Any]:
         return argument_viewer(name, annotation)

@@ -20,7 +20,7 @@ from modhost.core.state.values import ModValues
 from modhost.events.subsystem import Subsystem
 from modhost.python.top_level import callbacks_of
 from modhost.sandbox.budget import SandboxBudget
-from modhost.sandbox.classes import imported, is_offered
+from modhost.sandbox.classes import importable, imported, is_offered
 from modhost.sandbox.engine import Guest
 from modhost.sandbox.references import GuestFunction, GuestObject, GuestService
 from modhost.sandbox.state import GuestState, SandboxCodec, SandboxDefinitions
@@ -62,6 +62,7 @@ class SandboxRuntime(Runtime):
             read_file=self._read_file,
             has_module=lambda name: is_offered(name, mod.game),
             imported=lambda module, name: imported(module, name, mod.game),
+            importable=lambda module: importable(module, mod.game),
             started=vm.note_stack_base,
         )
         vm.actions.update(
@@ -148,7 +149,8 @@ class SandboxRuntime(Runtime):
     def dump_persistent(self) -> dict[str, Node] | None:
         if self._vm.is_broken or not (text := self._vm.work("dump_persistent")):
             return None
-        return self._state.checked_roots(text, Referents(GameObjects()))
+        objects = [None] * text.count('"object"')  # `PlainTable` refuses the keys that have one.
+        return self._state.checked_roots(text, Referents(GameObjects(), objects=objects))
 
     def _listed(self, functions: Functions) -> str:
         """Return each call's id and the number of its function, which is 0 for another mod's."""

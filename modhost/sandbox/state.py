@@ -104,11 +104,13 @@ class SandboxCodec(ValueCodec, OwnedFunction):
         if state.vm.budget.error is not None:
             return None
         with state.using(referents):
-            for each in dump:
-                referents.objects[:] = map(self.game_objects.resolve, each.references)
-                state.vm.work("deserialize", self._method, text=each.text.decode(), runs_code=True)
-            if dump or not (text := state.vm.work("serialize", self._method, runs_code=True)):
+            if dump:
+                referents.objects[:] = map(self.game_objects.resolve, dump[0].references)
+                state.vm.work("load_value", text=dump[0].text.decode())
+                return state.vm.ask(None, "deserialize", self._method)  # type: ignore[no-any-return]
+            if not state.vm.ask(bool, "serialize", self._method):
                 return None
+            text = state.vm.work("dump_value")
         with _refusing_malformed():
             roots = json.loads(text)
             roots = {"value": roots["value"], "shared": roots["shared"]}

@@ -8,7 +8,7 @@ Path: TypeAlias = tuple[Any, ...]
 Send: TypeAlias = Callable[[Path, str, tuple[Any, ...], dict[str, Any]], object]
 """Calls a method of the container at a path."""
 
-_CHANGING: Final = {
+_CHANGING: Final[dict[type, str]] = {
     dict: "__setitem__ __delitem__ __ior__ clear pop popitem setdefault update",
     list: "__setitem__ __delitem__ __iadd__ append clear extend insert pop remove reverse sort",
     set: "__ior__ __isub__ add clear discard remove update",
@@ -26,6 +26,7 @@ def _passing_on(base: type, name: str) -> Callable[..., Any]:
 def _editable_class(base: Any, names: str) -> Any:
     members: dict[str, Any] = {name: _passing_on(base, name) for name in names.split()}
     members["__reduce_ex__"] = lambda self, protocol: (base, (base(self),))  # A copy is plain.
+    members["__repr__"] = lambda self: repr(base(self)) if base is set else base.__repr__(self)
     return type(base.__name__, (base,), members)
 
 

@@ -229,4 +229,4 @@ def _fields_by_value(value: Any) -> dict[str, Any] | None:
     if isinstance(value, BaseModel):
         return dict(value) if hasattr(type(value), "__declared_by_value__") else None
     record = record_type(type(value))
-    return record and {name: getattr(value, name) for name in record.names}
+    return {name: getattr(value, name) for name in record.names} if record else None

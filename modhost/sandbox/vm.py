@@ -71,6 +71,7 @@ class SandboxVM:
             "contains": access.contains,
             "length": access.length,
             "text": access.text,
+            "parameters": access.parameters,
             "operate": access.operate,
             "read_view": lambda handle, name, *args: (
                 access.view(handle, name, *args) if name in READS_OF_VIEWS else None
@@ -97,6 +98,8 @@ class SandboxVM:
         self._problem = "its sandbox has ended."
         self._handed_on: Fault | None = None
         """The last error of a passed function that has entered the guest."""
+        self._last_error = 0
+        """The guest's number for the last error that has left it."""
         self._sweep_at = _SWEEP_AFTER
         self._parked: set[int] = set()
         """The objects that the guest refers to only weakly, as `mod.data` does."""
@@ -184,7 +187,7 @@ class SandboxVM:
                 f"its annotations are not valid: {error}.", where=function.where
             ) from None
 
-    def work(self, operation: str, *args: Any, text: str = "", runs_code: bool = False) -> str:
+    def work(self, operation: str, *args: Any, text: str = "") -> str:
         """Do the host's own work in the guest, even after a stop, and return its text.
 
         `text` follows the message, and may be as large as a save. Raise `ModError` if it fails.
@@ -194,8 +197,7 @@ class SandboxVM:
             raise StoppedError(self._problem, mod=self.owner.id)
         message = self.values.encoder.encode_all((operation, *args)) + text
         outer = budget.work_deadline
-        if not runs_code:
-            budget.work_deadline = thread_time() + budget.limits.lifecycle_seconds
+        budget.work_deadline = thread_time() + budget.limits.lifecycle_seconds
         instance.limit_memory(_INTERPRETER_BYTES + _WORK_SHARE * budget.limits.memory_bytes)
         try:
             reply = self._enter(message)
@@ -203,7 +205,7 @@ class SandboxVM:
             budget.work_deadline = outer
             if outer is None:
                 instance.limit_memory(self._memory_bytes)
-        if instance.is_broken or (runs_code and budget.error is not None):
+        if instance.is_broken:
             self._result(reply, "", None)
             raise StoppedError(self._problem, mod=self.owner.id)
         if reply.startswith(wire.FAILED):
@@ -291,7 +293,7 @@ class SandboxVM:
             pending = self._pending(handle)
             waiting = _Waiting(self, number, self.locate(place) or where, tables, pending)
             return SuspendedCall(self.owner, waiting, pending.awaitable)
-        result = self.values.decode(reply, 0, tables) if reply else None
+        result: Any = self.values.decode(reply, 0, tables) if reply else None
         if tables is None:
             return result
         try:
@@ -321,6 +323,7 @@ class SandboxVM:
         fault, self._handed_on = self._handed_on, None
         if kind == "handed on" and fault is not None:
             return blame(fault.to_error(), fault)
+        self._last_error = serial
         if kind == "memory":
             self._out_of_memory()
         message = shorten(message, self.budget.limits.log_line_length)
@@ -423,6 +426,8 @@ class SandboxVM:
         vm, serial = vars(error).get(_GUEST_ERROR, (None, 0))
         if (fault := blamed(error)) is not None:
             self._handed_on = fault
+            if fault.mod == self.owner.id:  # Its own error, back through another mod.
+                vm, serial = id(self), self._last_error
         text = str(error)
         if isinstance(error, ModError) and error.mod in (None, self.owner.id):
             text = error.message

@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterable
 from json.encoder import encode_basestring_ascii as quote
 from typing import Any, Final
 
-from modhost.bridge.changes import changes_in
+from modhost.bridge.changes import apply, changes_in
 from modhost.core.errors import LimitError
+from modhost.core.exposure.foreign import REMOVED, TableChange
 from modhost.core.limits import Limits
 
 FAILED: Final = "!"
@@ -77,19 +78,23 @@ class Tables:
         return container
 
     def changes(self) -> list[Any]:
-        """Return each container that has changed, with a copy that has its contents."""
+        """Return each container that has changed, its new items, and the keys that it has lost."""
         pairs = zip(self.containers, self._before, strict=True)
-        return [[now, now.copy()] for now, before in pairs if changes_in(now, before)]
+        return [
+            (
+                container,
+                tuple(pair for pair in items.items() if pair[1] is not REMOVED),
+                tuple(key for key, item in items.items() if item is REMOVED),
+            )
+            for now, before in pairs
+            for container, items in changes_in(now, before)
+        ]
 
     def apply(self, changes: Iterable[Any]) -> None:
         """Make the changes that the other side has found."""
-        for container, contents in changes:
-            container = self.containers[self.numbers[id(container)]]
-            if isinstance(container, list):
-                container[:] = contents
-            else:
-                container.clear()
-                (dict if isinstance(container, dict) else set).update(container, contents)
+        for container, items, removed in changes:
+            own = self.containers[self.numbers[id(container)]]
+            apply([TableChange(own, dict(items) | dict.fromkeys(removed, REMOVED))])
 
 
 class Encoder:
@@ -117,7 +122,7 @@ class Encoder:
 
     def encode_all(self, values: Iterable[Any], depth: int = 0) -> str:
         """Return values as a list, which has no number of its own."""
-        if depth > self.limits.value_depth + 2:  # A message has two levels of its own.
+        if depth > self.limits.value_depth + 4:  # A message has a few levels of its own.
             raise self.too_deep()
         parts, room, depth = [], self.limits.value_bytes, depth + 1
         for value in values:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any, Final, Self
+from typing import Any, Self
 
 from modhost.bridge.changes import Deliver, ModFunction
 from modhost.core.errors import ModError
@@ -87,7 +87,7 @@ class TableService(Service):
     """A service made from a Lua table. A function whose first parameter is `ctx` is an action."""
 
     def __init__(self, table: ForeignObject) -> None:
-        self.functions: Final = table.methods()
+        self.functions = table.methods()
         for name, function in self.functions.items():
             if function.parameters[:1] == ("ctx",):
                 self.on(name, function)

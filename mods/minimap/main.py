@@ -52,7 +52,7 @@ def awake(mod: Mod[Tower]) -> None:
     # Drawn again when the hero moves, and otherwise once a second.
     ui.panel(
         "minimap",
-        lambda: drawn(hero.place, int(mod.time)),
+        lambda: drawn((hero.map, hero.x, hero.y), int(mod.time)),
         anchor=mod.settings.corner,
         title=mod.t("title"),
     )

@@ -112,7 +112,7 @@ class Dumper:
         if isinstance(value, bytes | bytearray):
             kind = "bytes" if isinstance(value, bytes) else "bytearray"
             return {TAG: kind, "text": str(to_text(bytes(value)))}
-        is_scalar = getattr(value, "shape", None) == () and cls.__module__ == "numpy"
+        is_scalar = cls.__module__ == "numpy" and getattr(value, "shape", None) == ()
         if is_scalar or isinstance(value, str | float | numbers.Integral):
             converter = converter_for(cls)
             return self._atom(converter.to_plain(value) if converter else value)

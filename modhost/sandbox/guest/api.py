@@ -79,7 +79,7 @@ class GuestSubsystem:
 class ServiceProxy(HostObject):
     """Stands in for `Service`. One that the mod makes gets its half in the host when it needs it."""
 
-    __setattr__ = object.__setattr__
+    __setattr__: Any = object.__setattr__
     __repr__, __str__ = object.__repr__, object.__str__
     __iter__ = None
 

@@ -137,6 +137,8 @@ def operate(target: Any, name: str, *args: Any) -> Any:
     is_public = bool(args) and type(args[0]) is str and not args[0].startswith("_")
     if name in ("index", "rawget"):
         value = getattr(target, args[0], None) if is_public else None
+        if inspect.ismethod(value) and value.__self__ is target:  # Its caller passes `self`.
+            return value.__func__
         return PythonTable(value) if type(value) in (dict, list) else value
     if name == "newindex" and is_public:
         return setattr(target, *args)

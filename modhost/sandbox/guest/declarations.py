@@ -160,12 +160,14 @@ def _convert(value: Any) -> tuple[str, Any] | None:
     if not (isinstance(value, type) and dataclasses.is_dataclass(value)):
         return None
     fields = {}
-    for each in dataclasses.fields(value):
+    for each in (each for each in dataclasses.fields(value) if each.init):
         default = ... if each.default is dataclasses.MISSING else each.default
         factory = None if each.default_factory is dataclasses.MISSING else each.default_factory
         info = FieldInfo(default, default_factory=factory)
         fields[each.name] = _declared(field_hint(value, each.name), info)
-    return "c", _declare(value, None, fields, {"frozen": True})
+    # An instance is made whenever one crosses, so being given one runs its `__post_init__`.
+    validators = [[lambda instance: None, "after", []]] * hasattr(value, "__post_init__")
+    return "c", _declare(value, None, fields, {"frozen": True, "validators": validators})
 
 
 def pydantic_module() -> types.ModuleType:

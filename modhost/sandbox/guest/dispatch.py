@@ -34,7 +34,8 @@ def serve(message: str) -> str:
         if message.startswith('["call"'):
             return calls.call(None, *decoder.scan(message, 0)[0][1:])
         if message[0] == wire.BETWEEN_MODS:
-            return calls.call(tables := Tables(), *decoder.decode(message, 1, tables)[1:])
+            tables = Tables()
+            return calls.call(tables, *decoder.decode(message, 1, tables)[1:])
         (operation, *args), end = decoder.scan(message, 0)
         return _do(operation, [*args, message[end:]] if end < len(message) else args)
     except BaseException as error:

@@ -25,6 +25,8 @@ from modhost.sandbox.wire import Tables
 
 MARKS: Final = "__modhost_marks__"
 """The attribute of a function that lists the host's decorators on it."""
+IS_HOSTS: Final = "__modhost_is_hosts__"
+"""The attribute of a function that only calls a method of the host's."""
 IS_HANDED_ON: Final = "__modhost_handed_on__"
 """The attribute of an error that is another mod's fault."""
 
@@ -135,14 +137,14 @@ def _as_plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Sequence | Iterator | MappingView):
-        return tuple(value) if isinstance(value, tuple) else list(value)
+        return tuple(value) if isinstance(value, tuple) else list(value)  # type: ignore[arg-type]
     return set(value) if isinstance(value, Set) else value
 
 
 def _heading(function: Any) -> str:
     """Return a function's code, name, place, kind and parameters, as text."""
     inner = function.__func__ if type(function) is MethodType else function
-    if type(inner) is not FunctionType or "__wrapped__" in vars(inner):
+    if type(inner) is not FunctionType or vars(inner).keys() & {"__wrapped__", IS_HOSTS}:
         return _new_heading(function)
     defaults = len(inner.__defaults__ or ()), len(inner.__kwdefaults__ or ())
     if (key := (id(inner.__code__), inner is function, defaults)) not in _headings:
@@ -171,6 +173,8 @@ def _new_heading(function: Any) -> str:
 
 
 def _parameters(function: Any) -> str:
+    if type(function) is MethodType and hasattr(function.__func__, IS_HOSTS):
+        return request("parameters", function.__self__.__handle__, function.__name__)  # type: ignore[attr-defined,no-any-return]
     listed = signature_of(function).parameters.values()
     return " ".join(f"{e.name},{e.kind:d},{e.default is not e.empty:d}" for e in listed)
 
@@ -203,10 +207,10 @@ def _error(reply: str) -> BaseException:
     cls, text, number, is_handed_on = decoder.scan(reply, 1)[0]
     if number and number == last_error[0]:
         return last_error[1]  # type: ignore[no-any-return]
-    error: BaseException = cls.__new__(cls)
+    error = cls.__new__(cls)
     (ModError if issubclass(cls, ModError) else BaseException).__init__(error, text)
     setattr(error, IS_HANDED_ON, is_handed_on)
-    return error
+    return error  # type: ignore[no-any-return]
 
 
 def mod_frames() -> Iterator[FrameType]:

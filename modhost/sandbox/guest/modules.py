@@ -27,7 +27,8 @@ class HostModule(ModuleType):
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
-            raise ImportError("a sandboxed mod cannot import * from the game. Name what it needs.")
+            own = api.NAMES if self.__name__ == "modhost" else ()
+            return [*own, *request("importable", self.__name__)]
         if name.startswith("__"):
             raise AttributeError(name)
         if self.__name__ == "modhost" and name in api.NAMES:

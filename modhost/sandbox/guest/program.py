@@ -85,6 +85,8 @@ class GuestProgram:
         self._program: Final = PythonProgram(id, code, code.files, api.values)
         self._revision: tuple[int, Any] = 0, None
         self._unregistered: set[str] = set()
+        self._value: Any = None
+        """A service's data, between the mod's call and the host's work on it."""
 
     def run(self) -> dict[str, Any]:
         return calls.methods(self._program.run(FLAGS))
@@ -95,7 +97,7 @@ class GuestProgram:
 
     def definition(self, code: int) -> tuple[str, int] | None:
         found = self._program.definitions.of(link.codes[code])
-        return found and (found.file, found.index)
+        return (found.file, found.index) if found else None
 
     def sweep(self, dropped: list[int], freed: set[int], thoroughly: bool) -> Any:
         for number in dropped:
@@ -132,14 +134,21 @@ class GuestProgram:
         container = functools.reduce(lambda e, key: contents(e[key]), path, api.values.storage)
         getattr(container, name)(*args, **keywords)
 
-    def serialize(self, method: Callable[[], Any]) -> bytes:
-        if (value := method()) is None:
-            return b""
+    def serialize(self, method: Callable[[], Any]) -> bool:
+        self._value = method()
+        return self._value is not None
+
+    def dump_value(self) -> bytes:
+        value, self._value = self._value, None
         (dumper := Dumper(HostReferents(), api.values.classes)).add("value", value)
         return to_json(dumper.roots())
 
-    def deserialize(self, method: Callable[[Any], object], text: str) -> None:
-        method(load_value(_dump(text), HostReferents(), api.values.classes))
+    def load_value(self, text: str) -> None:
+        self._value = load_value(_dump(text), HostReferents(), api.values.classes)
+
+    def deserialize(self, method: Callable[[Any], object]) -> None:
+        value, self._value = self._value, None
+        method(value)
 
     def load_persistent(self, text: str) -> None:
         self._program.load_persistent(_dump(text))

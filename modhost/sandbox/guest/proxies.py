@@ -5,6 +5,7 @@ import dataclasses
 import enum
 import functools
 import gc
+import itertools
 import sys
 import weakref
 from collections.abc import Callable, Generator, Iterator
@@ -164,6 +165,18 @@ def method(name: str) -> Callable[..., Any]:
         return receive(wit_world.request(start % (self.__handle__, encoder.encode_all(args, 1))))
 
     call.__name__ = call.__qualname__ = name
+    setattr(call, link.IS_HOSTS, True)
+    return call
+
+
+def _passing_references(name: str, flags: list[bool]) -> Callable[..., Any]:
+    """Return a method whose flagged parameters take a dict as itself, as `add_hook` does."""
+
+    def call(self: Any, /, *args: Any, **keywords: Any) -> Any:
+        pairs = itertools.zip_longest(args, flags[: len(args)])
+        given = (link.ByReference(e) if flag and type(e) is dict else e for e, flag in pairs)
+        return method(name)(self, *given, **keywords)
+
     return call
 
 
@@ -207,6 +220,7 @@ def _special_methods(names: list[str]) -> dict[str, Any]:
 def members_of(described: dict[str, Any]) -> dict[str, Any]:
     names = described["methods"]
     members = {name: method(name) for name in names if name != "__ne__"} | _special_methods(names)
+    members |= {name: _passing_references(name, f) for name, f in described["by_reference"].items()}
     members |= {name: _field(name, number) for name, number in described["fields"].items()}
     if described["is_awaitable"]:
         members["__await__"] = _await_object
@@ -259,10 +273,12 @@ def is_record(value: object) -> bool:
 
 
 def _record(payload: list[Any]) -> Any:
-    record = _new(cls := class_for(payload[0]))
-    for field, value in zip(dataclasses.fields(cls), payload[1:], strict=True):
-        _set(record, field.name, value)
-    return record
+    cls = class_for(payload[0])
+    return cls(**dict(zip(_field_names(cls), payload[1:], strict=True)))
+
+
+def _field_names(cls: Any) -> Iterator[str]:
+    return (each.name for each in dataclasses.fields(cls) if each.init)
 
 
 def _object(payload: list[int]) -> Any:
@@ -295,7 +311,7 @@ def _named_tuple(names: str) -> Any:
 
 
 def _fields_of(record: Any) -> Iterator[Any]:
-    return (getattr(record, each.name) for each in dataclasses.fields(record))
+    return (getattr(record, name) for name in _field_names(record))
 
 
 def _convert(value: Any) -> tuple[str, Any] | None:

@@ -53,8 +53,9 @@ def replace(output: LogStream) -> None:
     """Make the changes, at the end of the build."""
     sys.stdout = sys.stderr = sys.__stdout__ = sys.__stderr__ = output  # type: ignore[assignment,misc]
     sys.stdin = io.StringIO()
-    builtins.open = io.open = os.open = _open
-    time.sleep, os._exit = _sleep, _exit
+    for module in (builtins, io, os):
+        vars(module)["open"] = _open
+    vars(time)["sleep"], vars(os)["_exit"] = _sleep, _exit
     os.environ.clear()
     sys.path.clear()
     sys.setrecursionlimit(_RECURSION_LIMIT)
@@ -63,7 +64,7 @@ def replace(output: LogStream) -> None:
     for name in random.__all__:
         if not isinstance(getattr(random, name), type):
             setattr(random, name, getattr(api.random, name))
-    os.urandom = random._urandom = api.random.randbytes  # type: ignore[attr-defined,assignment]
+    os.urandom = random._urandom = api.random.randbytes  # type: ignore[attr-defined]
     seed = random.Random.seed
     random.Random.seed = lambda self, a=None, version=2: seed(  # type: ignore[method-assign]
         self, api.random.getrandbits(64) if a is None else a, version

@@ -1,7 +1,7 @@
 """Live views of the game's lists, dicts and sets, and of other mods' tables."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping, MutableSequence, MutableSet
+from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence, MutableSet
 from typing import Any, ClassVar, Final, NoReturn
 
 from modhost.core.errors import ModError
@@ -40,7 +40,7 @@ class GuestView(Handle):
     def __deepcopy__(self, memo: Any) -> Any:
         return self.__stands_for__(self._read("copy"))
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Any:
         return iter(self._read("items"))
 
     def __eq__(self, other: object) -> bool:
@@ -181,7 +181,7 @@ class GuestSet(GuestView, MutableSet[Any]):
 
     __slots__ = ()
     __stands_for__ = set
-    _from_iterable = staticmethod(set)
+    _from_iterable: ClassVar[Any] = staticmethod(set)
 
     def __len__(self) -> int:
         return self._read("length")  # type: ignore[no-any-return]
@@ -242,7 +242,7 @@ class OthersTable(Handle):
     def __contains__(self, key: Any) -> bool:
         return _on_table(self, "get", key) is not None
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Any:
         return iter(_on_table(self, "keys"))
 
     def __len__(self) -> int:
@@ -318,13 +318,11 @@ def _read_only_class(base: Any, names: str) -> Any:
     return type(base.__name__, (base,), members)
 
 
-_READ_ONLY: Final = {
-    list: _read_only_class(list, "__iadd__ append extend insert remove reverse sort"),
-    dict: _read_only_class(dict, "__ior__ popitem setdefault update"),
-}
+ReadOnlyList: Any = _read_only_class(list, "__iadd__ append extend insert remove reverse sort")
+ReadOnlyDict: Any = _read_only_class(dict, "__ior__ popitem setdefault update")
 
 
-class NamedValues(_READ_ONLY[dict]):  # type: ignore[misc]
+class NamedValues(ReadOnlyDict):  # type: ignore[misc]
     """A read-only mapping whose keys are attributes too, as `mod.settings` is."""
 
     def __getattr__(self, name: str) -> Any:
@@ -340,9 +338,9 @@ _VIEWS: Final = {"list": GuestList, "array": GuestList, "dict": GuestDict, "set"
 
 def _read_only(value: Any) -> Any:
     if type(value) is dict:
-        return _READ_ONLY[dict]({key: _read_only(item) for key, item in value.items()})
+        return ReadOnlyDict({key: _read_only(item) for key, item in value.items()})
     if type(value) is list:
-        return _READ_ONLY[list](map(_read_only, value))
+        return ReadOnlyList(map(_read_only, value))
     return frozenset(value) if type(value) is set else value
 
 

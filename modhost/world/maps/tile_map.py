@@ -124,6 +124,7 @@ class TileMap(Generic[L]):
         mod = self.origin.mod if self.origin else self.added_by
         return "" if mod == GAME.id else mod
 
+    @expose
     def blocks_at(self, x: int, y: int) -> list[tuple[L, int]]:
         """Return the blocks on a cell with their layers, from the top down."""
         found = []
