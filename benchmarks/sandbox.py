@@ -12,7 +12,6 @@ from benchmarks.harness import Row, hosted, race
 from modhost import Exposed, Hookable, SyncHost, hookspec
 from modhost.tower import Tower
 
-_MODS: Final = 10
 _ROOT: Final = Path(__file__).parents[1]
 _LUA: Final = (
     "mod.game:add_hook { on_update = function(e, dt) e.x = e.x + e.speed * e.boost * dt end }"
@@ -48,24 +47,24 @@ class Runner(Hookable[RunnerHooks]):
 
 def rows() -> Iterator[Row]:
     subprocess.run([sys.executable, "-m", "modhost.cli", "sandbox", "build"], check=True, stdout=2)
-    yield _hook()
+    yield _hook("a sandboxed hook that reads three fields and writes one", 1, at_most=5)
+    yield _hook("the same, as ten mods take turns", 10)
     yield _minimap()
     yield from _loading()
     yield _computation()
 
 
-def _hook() -> Row:
-    python = {f"mod{n}.py": _PYTHON for n in range(_MODS)}
-    lua = {f"mod{n}.lua": _LUA for n in range(_MODS)}
+def _hook(work: str, mods: int, at_most: float | None = None) -> Row:
+    python = {f"mod{n}.py": _PYTHON for n in range(mods)}
+    lua = {f"mod{n}.lua": _LUA for n in range(mods)}
     with hosted(a := Runner(), python, **_SANDBOXED), hosted(b := Runner(), lua):
         for each in (a, b):
             each.hooks.on_update(each, 0.5)
-        assert a.x == b.x == _MODS * 1.5
+        assert a.x == b.x == mods * 1.5
         best = race(
             {"ours": "a.hooks.on_update(a, 0.5)", "lua": "b.hooks.on_update(b, 0.5)"}, a=a, b=b
         )
-    work = "a sandboxed hook that reads three fields and writes one"
-    return Row(work, best["ours"] / _MODS, "in Lua", best["lua"] / _MODS, at_most=5)
+    return Row(work, best["ours"] / mods, "in Lua", best["lua"] / mods, at_most=at_most)
 
 
 def _minimap() -> Row:

@@ -10,7 +10,7 @@ import platform
 import random
 import sys
 from collections.abc import Callable
-from ctypes import c_char_p, c_double, c_size_t, c_uint8, c_uint64, c_void_p
+from ctypes import c_char_p, c_double, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Final, Protocol, TypeAlias
@@ -48,19 +48,19 @@ class Imports(Protocol):
         """Return whether the guest may keep running. It is asked after each `interrupt`."""
 
 
-class _Value(ctypes.Structure):
-    """`wasmtime_component_val_t`, with the kinds that are used here."""
-
-    class _Payload(ctypes.Union):
-        """A number, or the size of a string."""
-
-        _fields_ = (("number", c_double), ("integer", c_uint64))
-
-    _anonymous_ = ("payload",)
-    _fields_ = (("kind", c_uint8), ("payload", _Payload), ("data", c_char_p), ("_", c_size_t))
+# A `wasmtime_component_val_t` is four words: its kind, then a number, or a string's size and
+# address. Reading words through these takes a fifth of the time that a ctypes structure does.
+_words: Final = (c_uint64 * (1 << 54)).from_address(0)
+_numbers: Final = (c_double * (1 << 54)).from_address(0)
+_VALUE_WORDS: Final = 4
 
 
-_PAYLOAD, _DATA, _VALUE_BYTES = _Value.payload.offset, _Value.data.offset, ctypes.sizeof(_Value)
+class _StringValue(ctypes.Structure):
+    """A `wasmtime_component_val_t` that is a string."""
+
+    _fields_ = (("kind", c_size_t), ("size", c_size_t), ("data", c_char_p), ("_", c_size_t))
+
+
 _Callback: TypeAlias = Callable[[Callable[..., int]], Any]
 _Import: Final[_Callback] = ctypes.CFUNCTYPE(
     c_size_t, *[c_void_p] * 4, c_size_t, c_void_p, c_size_t
@@ -76,7 +76,8 @@ def _function(library: Any, name: str, result: Any, *parameters: Any) -> Any:
     return function
 
 
-_call = _function(_ffi.dll, "wasmtime_component_func_call", c_void_p, *[c_void_p] * 6)
+_call = _ffi.dll["wasmtime_component_func_call"]
+_call.restype = c_void_p  # With no `argtypes`, arguments that are ctypes values pass as they are.
 _delete_value = _function(_QUICK, "wasmtime_component_val_delete", None, c_void_p)
 _new_bytes = _function(_QUICK, "wasm_byte_vec_new", None, c_void_p, c_size_t, c_char_p)
 _new_error = _function(_QUICK, "wasmtime_error_new", c_void_p, c_char_p)
@@ -84,8 +85,9 @@ _on_epoch = _function(_QUICK, "wasmtime_store_epoch_deadline_callback", None, *[
 _add_import = _function(
     _QUICK, "wasmtime_component_linker_instance_add_func", c_void_p, *[c_void_p] * 6
 )
-_value_at: Final = _Value.from_address
-_pointer_at: Final = c_void_p.from_address
+_text_at: Final = ctypes.PYFUNCTYPE(ctypes.py_object, c_void_p, c_size_t)(
+    ("PyUnicode_FromStringAndSize", ctypes.pythonapi)
+)
 
 _instances: Final[dict[int, "Instance"]] = {}
 """By the address of their store's context, which is all that a callback is told."""
@@ -154,10 +156,13 @@ class Instance:
             self.close()
             raise TrapError(_cause(error)) from None
         assert function is not None
-        self._argument, self._result, self._function = _Value(_STRING), _Value(), function._func
-        self._addresses = tuple(
-            map(ctypes.addressof, (self._function, self._argument, self._result))
+        self._argument, self._result = _StringValue(_STRING), _StringValue()
+        self._function = function._func
+        function_at, argument_at, self._result_at = map(
+            ctypes.addressof, (self._function, self._argument, self._result)
         )
+        arguments = function_at, self._context, argument_at, 1, self._result_at, 1
+        self._call = functools.partial(_call, *map(c_void_p, arguments))
 
     def limit_memory(self, size: int) -> None:
         self._store.set_limits(memory_size=int(min(size, 1 << 32)))
@@ -175,16 +180,16 @@ class Instance:
         """Send a message, and return the reply. Raise `TrapError` if there is none."""
         if self.is_broken:
             raise TrapError("it has ended")
-        (function, argument, result), value = self._addresses, self._argument
-        value.data, value.integer = message.encode(), len(message)
-        if error := _call(function, self._context, argument, 1, result, 1):
+        argument = self._argument
+        argument.data, argument.size = (data := message.encode()), len(data)
+        if error := self._call():
             self.is_broken = True
             pointer = ctypes.cast(error, ctypes.POINTER(_ffi.wasmtime_error_t))
             raise TrapError(_cause(wasmtime.WasmtimeError._from_ptr(pointer)))
-        if not (size := self._result.integer):
+        if not (size := self._result.size):
             return ""
-        reply = _text_at(result, size)
-        _delete_value(result)
+        reply: str = _text_at(_words[(self._result_at >> 3) + 2], size)
+        _delete_value(self._result_at)
         return reply
 
     def close(self) -> None:
@@ -195,10 +200,6 @@ class Instance:
 
 def _address(pointer: Any) -> int:
     return ctypes.cast(pointer, c_void_p).value or 0
-
-
-def _text_at(value: int, size: int) -> str:
-    return ctypes.string_at(_pointer_at(value + _DATA), size).decode()
 
 
 def _cause(error: Exception) -> str:
@@ -217,12 +218,12 @@ def _request(_: int, context: int, kind: int, args: int, n: int, results: int, m
     try:
         instance = _instances[context]
         instance.stack_at = kind  # wasmtime has the function's type in a local variable.
-        message = _text_at(args, _value_at(args).integer)
+        message = _text_at(_words[(args >> 3) + 2], _words[(args >> 3) + 1])
         reply = instance.imports.request(message).encode()
         if instance.is_broken:  # A call back into it has trapped.
             return _trap()
-        _value_at(results).kind = _STRING
-        _new_bytes(results + _PAYLOAD, len(reply), reply)
+        _words[results >> 3] = _STRING
+        _new_bytes(results + 8, len(reply), reply)
     except BaseException:
         return _trap()
     return 0
@@ -231,11 +232,10 @@ def _request(_: int, context: int, kind: int, args: int, n: int, results: int, m
 @_Import
 def _read(_: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
     try:
-        instance = _instances[context]
+        instance, result = _instances[context], results >> 3
         instance.stack_at = kind
-        number = instance.imports.read(_value_at(args).integer)
-        result = _value_at(results)
-        result.kind, result.number = _F64, number
+        _numbers[result + 1] = instance.imports.read(_words[(args >> 3) + 1])
+        _words[result] = _F64
     except BaseException:
         return _trap()
     return _trap() if instance.is_broken else 0
@@ -244,13 +244,10 @@ def _read(_: int, context: int, kind: int, args: int, n: int, results: int, m: i
 @_Import
 def _write(_: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
     try:
-        instance = _instances[context]
+        instance, first, result = _instances[context], (args >> 3) + 1, results >> 3
         instance.stack_at = kind
-        number = instance.imports.write(
-            _value_at(args).integer, _value_at(args + _VALUE_BYTES).number
-        )
-        result = _value_at(results)
-        result.kind, result.number = _F64, number
+        _numbers[result + 1] = instance.imports.write(_words[first], _numbers[first + _VALUE_WORDS])
+        _words[result] = _F64
     except BaseException:
         return _trap()
     return _trap() if instance.is_broken else 0

@@ -2,24 +2,28 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from modhost.bridge.changes import ModFunction
-from modhost.bridge.field_views import DictView, FieldView, ListView, SetView
+from modhost.bridge.field_views import DictView, FieldView, ListView, SetView, as_read
 from modhost.bridge.handles import Handles
 from modhost.bridge.members import Member, Method, call_function, member_table
+from modhost.bridge.slots import Slot
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import member_users
 from modhost.core.exposure.functions import is_function
 from modhost.core.text import it_has
-from modhost.core.values.data import Record
+from modhost.core.values.data import SCALARS, Record
 from modhost.exports.calls import share
 from modhost.exports.shared_tables import SharedView
 from modhost.sandbox.classes import NEEDS_FULL_RIGHTS
-from modhost.sandbox.references import GuestService
+from modhost.sandbox.references import GuestFunction, GuestService
+from modhost.sandbox.wire import FIELD_BITS
 from modhost.services.service import TriggerChain
 from modhost.ui.widgets import Node
 
+_NAME_MASK: Final = (1 << FIELD_BITS) - 1
+_MOST_READ_AHEAD: Final = 8
 _WHEN_GONE: Final = {"disposed": True, "alive": False}
 _VIEW_OPERATIONS: Final[dict[str, tuple[Any, Callable[..., Any]]]] = {
     "length": (ListView | SharedView, lambda view: view.length()),
@@ -44,16 +48,27 @@ class MissingMemberError(ModError, AttributeError):
     """An object has no such exposed member. It is an `AttributeError`, so that `hasattr` works."""
 
 
+class _Field(NamedTuple):
+    """What a short cut needs of one field of one class."""
+
+    slot: Slot | None
+    writable_types: frozenset[type]
+    can_be_disposed: bool
+
+
 class MemberAccess:
     """The requests of one guest that name an object by its handle."""
 
-    def __init__(self, handles: Handles) -> None:
+    def __init__(self, handles: Handles, names: list[str]) -> None:
         self._handles: Final = handles
+        self._names: Final = names
+        self._fields: Final[dict[tuple[type, int], _Field]] = {}
         self._found: Final[dict[tuple[type, str, str], Member | None]] = {}
         member_users.add(self)
 
     def forget_members(self, cls: type) -> None:
         self._found.clear()
+        self._fields.clear()
 
     def member(self, cls: type, group: str, name: str) -> Member | None:
         key = cls, group, name
@@ -61,6 +76,49 @@ class MemberAccess:
             found := member_table(cls).by_name.get(key[1:])
         ):
             self._found[key] = found
+        return found
+
+    def read(self, field: int) -> Any:
+        """Do `get` for a short cut, which has a handle and the number of a name in one."""
+        handle = self._handles.by_number.get(field >> FIELD_BITS)
+        target: Any = handle and (handle.held if handle.ref is None else handle.ref())
+        key = type(target), field & _NAME_MASK
+        slot, _, can_be_disposed = self._fields.get(key) or self._field(*key)
+        if slot is None or (can_be_disposed and target.disposed):
+            return self.get(field >> FIELD_BITS, self._names[key[1]])
+        value = slot.get(target)
+        return value if type(value) in SCALARS else as_read(slot, target, value)
+
+    def write(self, field: int, number: float) -> None:
+        """Do `set` for a short cut."""
+        handle = self._handles.by_number.get(field >> FIELD_BITS)
+        target: Any = handle and (handle.held if handle.ref is None else handle.ref())
+        key = type(target), field & _NAME_MASK
+        slot, types, can_be_disposed = self._fields.get(key) or self._field(*key)
+        is_plain = type(number) in types and number == number
+        if slot is None or not is_plain or (can_be_disposed and target.disposed):
+            self.set(field >> FIELD_BITS, self._names[key[1]], number)
+        else:
+            setattr(target, slot.name, number)
+
+    def note_read(self, field: int, function: GuestFunction, args: tuple[Any, ...]) -> None:
+        """Have a stored number of a function's argument sent along with its later calls."""
+        target, name = self._handles.find(field >> FIELD_BITS), field & _NAME_MASK
+        slot, _, can_be_disposed = self._fields[type(target), name]
+        if slot is None or slot.declared.is_computed or len(function.reads) >= _MOST_READ_AHEAD:
+            return
+
+        def get(each: Any) -> Any:
+            return None if can_be_disposed and each.disposed else getattr(each, slot.name, None)
+
+        for place in (place for place, each in enumerate(args) if each is target):
+            function.reads[place, type(target), name] = get
+
+    def _field(self, cls: type, number: int) -> _Field:
+        getter: Any = self.member(cls, "getter", self._names[number])
+        slot = getter and getter.action.slot
+        types = slot.plain_types if slot and slot.declared.writable else frozenset()
+        found = self._fields[cls, number] = _Field(slot, types, hasattr(cls, "disposed"))
         return found
 
     def get(self, handle: int, name: str) -> Any:

@@ -103,6 +103,8 @@ class GuestFunction(GuestReference, ForeignFunction):
         self.__name__ = self.__qualname__ = str.__str__(name)[:200]
         self.__code__ = _CODE_BY_KIND[kind]
         self.__signature__, self.parameters = _signature(parameters)
+        self.reads: Final[dict[tuple[int, type, int], Callable[[Any], Any]]] = {}
+        """The getter of each stored number that it has read, by argument, class and name."""
         self._code = GuestCode(id(self.vm), int(code))
         for decorator, args, keywords in marks:
             _DECORATORS[decorator](*args, **keywords)(self)

@@ -2,6 +2,7 @@
 
 import enum
 import inspect
+import marshal
 import re
 from collections.abc import Awaitable, Callable
 from typing import Any, Final
@@ -21,10 +22,12 @@ from modhost.core.limits import Limits
 from modhost.core.values.converters import RawText, converter_for
 from modhost.exports.shared_tables import SharedList, SharedTable
 from modhost.sandbox.classes import Classes, ModuleName, is_plain_enum, widget_fields
-from modhost.sandbox.references import GuestReferences
-from modhost.sandbox.wire import Decoder, Encoder, Tables
+from modhost.sandbox.references import GuestFunction, GuestReferences
+from modhost.sandbox.wire import FIELD_BITS, SCALARS, Decoder, Encoder, Tables
 from modhost.ui.widgets import Node
 
+_LONGEST_QUICK_TEXT: Final = 1024
+_MARSHAL_VERSION: Final = 2
 _VIEW_KINDS: Final = {DictView: "dict", SetView: "set", ArrayView: "array"}
 _NEEDS_A_LOOK: Final = re.compile(r"\d{19}|\\ud", re.IGNORECASE)
 """Finds what may be an integer of over 64 bits, or half of a surrogate pair."""
@@ -54,10 +57,13 @@ class HostEncoder(Encoder):
         self._handles, self._classes = values.handles, values.classes
         self._references, self._proxied = values.references, values.proxied
 
+    def encode(self, value: Any, depth: int = 0) -> str:
+        if (number := self._proxied.get(type(value))) is not None:
+            return f'{{"h":[{self._handles.number_of(value)},{number}]}}'
+        return Encoder.encode(self, value, depth)
+
     def encode_other(self, value: Any, depth: int) -> str:
         cls: Any = type(value)
-        if (number := self._proxied.get(cls)) is not None:
-            return f'{{"h":[{self._handles.number_of(value)},{number}]}}'
         if (number := self._references.number_of(value)) is not None:
             return f'{{"r":{number}}}'
         if cls is ReadOnly:
@@ -162,6 +168,22 @@ class Values:
     def encoder_for(self, tables: Tables | None) -> HostEncoder:
         return self.encoder if tables is None else HostEncoder(self, tables)
 
+    def quick_call(self, function: GuestFunction, flags: int, args: tuple[Any, ...]) -> str:
+        """Return the message for a call in its quick form, or "" if it has none."""
+        crossing, places, numbers = list(args), [], {}
+        for place, each in enumerate(args):
+            if (number := self.proxied.get(kind := type(each))) is not None:
+                crossing[place] = self.handles.number_of(each), number
+                places.append(place)
+            elif kind not in SCALARS or (kind is str and len(each) > _LONGEST_QUICK_TEXT):
+                return ""
+        for (place, cls, name), get in function.reads.items():
+            is_there = place in places and type(target := args[place]) is cls
+            if is_there and type(value := get(target)) in (int, float):
+                numbers[crossing[place][0] << FIELD_BITS | name] = value
+        message = function.number, flags, crossing, places, numbers
+        return marshal.dumps(message, _MARSHAL_VERSION).decode("latin-1")
+
     def decode(self, text: str, start: int = 0, tables: Tables | None = None) -> Any:
         """Return the value in a message, which may be anything that a mod has made up."""
         limits, decoder = self.limits, self._decoder
@@ -169,7 +191,7 @@ class Values:
         if is_long:
             limits.check("value_bytes", len(text), "this value is too large to pass")
             limits.check("handles", len(self.references), "too many of its functions are held")
-        note_written(self.handles, len(text))
+            note_written(self.handles, len(text))
         try:
             value = (
                 decoder.scan(text, start)[0]

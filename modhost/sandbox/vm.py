@@ -28,7 +28,7 @@ from modhost.sandbox.engine import Guest, Instance, TrapError
 from modhost.sandbox.members import READS_OF_VIEWS, MemberAccess
 from modhost.sandbox.references import EXPORTS, GuestFunction, GuestReferences
 from modhost.sandbox.values import Pending, Values
-from modhost.sandbox.wire import FIELD_BITS, Tables, pack_number, unpack_number
+from modhost.sandbox.wire import Tables, pack_number, unpack_number
 
 _INTERPRETER_BYTES: Final = 32 * MEGABYTE
 """What the guest has before any mod's code runs. Mods share it until they change it."""
@@ -36,7 +36,6 @@ _WORK_SHARE: Final = 6
 """How many times `memory_bytes` the guest may have while it dumps or loads the mod's data."""
 _SWEEP_AFTER: Final = 256
 _PLACE: Final = re.compile(rf"^{wire.ROOT}(.+?)(?=:\d+(?::|$))", re.MULTILINE)
-_NAME_MASK: Final = (1 << FIELD_BITS) - 1
 _KEPT: Final = "It keeps what it had at the last save or undo point."
 _READ_ONLY: Final = "nothing can be changed while the mod's data is saved or loaded."
 _GUEST_ERROR: Final = "guest_error"
@@ -62,7 +61,7 @@ class SandboxVM:
         self.values: Final = Values(budget.limits, self.references)
         self.declarations: Final = Declarations(self.owner.id, self.values.classes)
         self._handles: Final = self.values.handles
-        self._access: Final = MemberAccess(self._handles)
+        self._access: Final = MemberAccess(self._handles, self.values.classes.names)
         access = self._access
         self.reads: Final[dict[str, Callable[..., Any]]] = {
             "get": access.get,
@@ -93,7 +92,8 @@ class SandboxVM:
         self._shown: Final[dict[str, str]] = {}
         self._clock: Final = clock_of(self.owner)
         self._memory_bytes: Final = _INTERPRETER_BYTES + budget.limits.memory_bytes
-        self._names: Final = self.values.classes.names
+        self._called: tuple[GuestFunction, tuple[Any, ...]] | None = None
+        """The innermost function that is running, with its arguments."""
         self._outcome = _Outcome()
         self._problem = "its sandbox has ended."
         self._handed_on: Fault | None = None
@@ -154,13 +154,16 @@ class SandboxVM:
             len(self.references.dropped) >= _SWEEP_AFTER and self.budget.call is None
         ):
             self.sweep()
-        tables, mark, encoder = None, "", self.values.encoder
-        if flags & EXPORTS:
-            mark, encoder = wire.BETWEEN_MODS, self.values.encoder_for(tables := Tables())
-        named = f",{encoder.tagged('d', sum(keywords.items(), ()), 0)}" if keywords else ""
-        reply = self._enter(
-            f'{mark}["call",{function.number},{flags},{encoder.encode_all(args)}{named}]'
-        )
+        tables = Tables() if flags & EXPORTS else None
+        if keywords or tables or not (message := self.values.quick_call(function, flags, args)):
+            mark, encoder = wire.BETWEEN_MODS if tables else "", self.values.encoder_for(tables)
+            named = f",{encoder.tagged('d', sum(keywords.items(), ()), 0)}" if keywords else ""
+            message = f'{mark}["call",{function.number},{flags},{encoder.encode_all(args)}{named}]'
+        outer, self._called = self._called, (function, args)
+        try:
+            reply = self._enter(message)
+        finally:
+            self._called = outer
         if not reply and self.budget.error is None:
             return None
         return self._result(reply, function.where, tables)
@@ -392,9 +395,11 @@ class SandboxVM:
         try:
             if self.budget.error is not None and self.budget.work_deadline is None:
                 return math.nan
-            value = self._access.get(field >> FIELD_BITS, self._names[field & _NAME_MASK])
+            value = self._access.read(field)
             if (number := pack_number(value)) != number:
                 self._outcome = _Outcome(value)
+            elif self._called is not None and self._called[1]:
+                self._access.note_read(field, *self._called)
             return number
         except BaseException as error:
             self._outcome = _Outcome(error=error)
@@ -405,8 +410,7 @@ class SandboxVM:
         try:
             if self.budget.error is not None or self.budget.work_deadline is not None:
                 raise ModError(_READ_ONLY)
-            name = self._names[field & _NAME_MASK]
-            self._access.set(field >> FIELD_BITS, name, unpack_number(number))
+            self._access.write(field, unpack_number(number))
             return 0.0
         except BaseException as error:
             self._outcome = _Outcome(error=error)

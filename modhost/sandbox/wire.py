@@ -21,6 +21,9 @@ FAILED: Final = "!"
 WAITING: Final = "~"
 BETWEEN_MODS: Final = "&"
 """The call's containers are numbered, and its reply has the changes to them too."""
+QUICK_CALL: Final = "("
+"""A call with only scalars and game objects. It is in marshal's form, which only the host may send,
+and has the numbers that the function is likely to read from those objects."""
 STOP: Final = "."
 """The whole reply to a mod that has been stopped."""
 
@@ -34,12 +37,16 @@ FIELD_BITS: Final = 24
 """A field is a handle, and below that this many bits for the number of a name."""
 _SCALE: Final = 2.0**-1000
 _LARGEST_INTEGER: Final = 1 << 51
-_LEAST_FLOAT: Final = 2 * _LARGEST_INTEGER * _SCALE
+LEAST_FLOAT: Final = 2 * _LARGEST_INTEGER * _SCALE
+"""In a short cut, a number that is further from 0 than this is itself."""
 
+SCALARS: Final = frozenset({int, float, bool, str, type(None)})
+_write_scalars: Final = vars(json.encoder)["c_make_encoder"](
+    None, None, quote, None, ":", ",", False, False, True
+)
 _CONSTANTS: Final = {None: "null", True: "true", False: "false"}
 _TAGS: Final[dict[type, str]] = {
     list: "",
-    tuple: "t",
     set: "s",
     frozenset: "S",
     **dict.fromkeys((dict, defaultdict, OrderedDict, Counter), "d"),
@@ -48,17 +55,20 @@ _TAGS: Final[dict[type, str]] = {
 
 def pack_number(value: Any) -> float:
     """Return a value as a short cut carries it: an integer as a tiny float, and NaN if it cannot."""
-    if (kind := type(value)) is int and -_LARGEST_INTEGER < value < _LARGEST_INTEGER:
-        return (value + 0.5) * _SCALE  # type: ignore[no-any-return]
-    if kind is float and not (value and -_LEAST_FLOAT < value < _LEAST_FLOAT):
-        return value  # type: ignore[no-any-return]
+    if type(value) is float:
+        return math.nan if -LEAST_FLOAT < value < LEAST_FLOAT and value else value
+    if type(value) is int and -_LARGEST_INTEGER < value < _LARGEST_INTEGER:
+        return (value + 0.5) * _SCALE
     return math.nan
 
 
 def unpack_number(number: float) -> float:
-    return (
-        math.floor(number / _SCALE) if -_LEAST_FLOAT < number < _LEAST_FLOAT and number else number
-    )
+    return math.floor(number / _SCALE) if -LEAST_FLOAT < number < LEAST_FLOAT and number else number
+
+
+def encode_scalars(values: Any) -> str:
+    """Return a list or a tuple that has only `SCALARS`, faster than an `Encoder` would."""
+    return "".join(_write_scalars(values, 0))
 
 
 class Tables:
@@ -108,15 +118,19 @@ class Encoder:
         kind = type(value)
         if kind is int:
             return str(value)
+        if kind is tuple:
+            return f'{{"t":{self.encode_all(value, depth)}}}'
+        if kind is list and self.tables is None:
+            return self.encode_all(value, depth)
+        if value is None or kind is bool:
+            return _CONSTANTS[value]
         if kind is str:
             return quote(value)
         if kind is float:
             return repr(value) if math.isfinite(value) else json.dumps(value)
-        if value is None or kind is bool:
-            return _CONSTANTS[value]
         if (tag := _TAGS.get(kind)) is None:
             return self.encode_other(value, depth)
-        if self.tables is not None and tag not in ("t", "S"):
+        if self.tables is not None and kind is not frozenset:
             return self._encode_between_mods(self.tables, tag, value, depth)
         return self._encode_container(tag, value, depth)
 
@@ -126,10 +140,9 @@ class Encoder:
             raise self.too_deep()
         parts, room, depth = [], self.limits.value_bytes, depth + 1
         for value in values:
-            text = str(value) if type(value) is int else self.encode(value, depth)
+            parts.append(text := str(value) if type(value) is int else self.encode(value, depth))
             if (room := room - len(text) - 1) < 0:
                 raise self.limits.exceeded("value_bytes", "this value is too large to pass")
-            parts.append(text)
         return f"[{','.join(parts)}]"
 
     def tagged(self, tag: str, values: Iterable[Any], depth: int) -> str:

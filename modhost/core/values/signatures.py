@@ -15,6 +15,9 @@ from modhost.core.values import validation
 from modhost.core.values.converters import key_order
 from modhost.core.values.data import SCALARS, without_references
 
+_NEVER_PLACED: Final = frozenset({int, float, bool, str})
+_TABLES: Final = (dict, TableReference)
+
 
 class Parameter:
     """A parameter or result, which checks values against its annotation."""
@@ -77,7 +80,7 @@ def _is_like(copy: Any, original: Any) -> bool:
 
 def _needs_placing(value: object) -> bool:
     """Return whether an argument may stand for a default, or for keywords."""
-    return value is None or isinstance(value, dict | TableReference)
+    return type(value) not in _NEVER_PLACED and (value is None or isinstance(value, _TABLES))
 
 
 def _by_reference(annotation: Any) -> bool:
@@ -135,7 +138,7 @@ class Signature:
     ) -> tuple[list[Any], dict[str, Any]]:
         """Return the checked arguments for a call. With no `keywords`, a last table may be them."""
         filled = self._filled[len(values)] if len(values) < len(self._filled) else None
-        if filled and not keywords and not any(map(_needs_placing, values)):
+        if filled is not None and not keywords and not any(map(_needs_placing, values)):
             return [filled[n].check(value, self.title) for n, value in enumerate(values)], {}
         values = list(values)
         if keywords is None:

@@ -1,12 +1,14 @@
 """Serves the host's messages."""
 
+import marshal
 from collections.abc import Callable
 from typing import Any, Final
 
 from modhost.sandbox import wire
 from modhost.sandbox.guest import calls, declarations, system, widgets
-from modhost.sandbox.guest.link import decoder, encoder
+from modhost.sandbox.guest.link import decoder, encoder, read_ahead
 from modhost.sandbox.guest.program import GuestProgram
+from modhost.sandbox.guest.proxies import object_for
 from modhost.sandbox.wire import Tables
 
 output: Final = system.LogStream()
@@ -31,6 +33,13 @@ class _Started:
 
 def serve(message: str) -> str:
     try:
+        read_ahead.clear()
+        if message[0] == wire.QUICK_CALL:
+            number, flags, args, places, numbers = marshal.loads(message.encode("latin-1"))
+            for place in places:
+                args[place] = object_for(args[place])
+            read_ahead.update(numbers)
+            return calls.call(None, number, flags, args)
         if message.startswith('["call"'):
             return calls.call(None, *decoder.scan(message, 0)[0][1:])
         if message[0] == wire.BETWEEN_MODS:

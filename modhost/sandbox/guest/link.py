@@ -36,11 +36,14 @@ codes: Final[list[Any]] = [None]
 """The code of each function that has crossed, by number."""
 last_error: Final[list[Any]] = [0, None]
 """The last error that has left the guest, and its number, in case the host hands it back."""
+read_ahead: Final[dict[int, float]] = {}
+"""The numbers that came with the running call, by field. They hold until the host next runs."""
 decoder: Final = wire.Decoder()
 decoder.tags.update(r=objects.__getitem__, B=lambda name: getattr(builtins, name, object))
 converters: Final[list[Callable[[Any], tuple[str, Any] | None]]] = []
 """Each returns the tag and the payload for a value of its kind, and None for any other."""
 
+_USUAL_REPLIES: Final = {"": None, "true": True, "false": False}
 _numbers: Final[dict[Any, int]] = {}
 _next_number: Final = itertools.count(1).__next__
 _headings: Final[dict[Any, str]] = {}
@@ -192,8 +195,9 @@ def request_between_mods(tables: Tables, *message: Any) -> Any:
 
 def receive(reply: str, tables: Tables | None = None) -> Any:
     """Return the value, or raise the error, that the host's reply stands for."""
-    if not reply:
-        return None
+    read_ahead.clear()
+    if reply in _USUAL_REPLIES:
+        return _USUAL_REPLIES[reply]
     if reply[0] in "!.":
         raise StoppedError("it was stopped") if reply == wire.STOP else _error(reply)
     if tables is None:

@@ -18,8 +18,16 @@ from modhost.core import errors
 from modhost.core.exposure.operators import OPERATORS
 from modhost.core.fs.files import MissingFileError
 from modhost.sandbox.guest import link, widgets
-from modhost.sandbox.guest.link import NotInSandboxError, encoder, receive, request
-from modhost.sandbox.wire import FIELD_BITS, Tables, pack_number, unpack_number
+from modhost.sandbox.guest.link import NotInSandboxError, encoder, read_ahead, receive, request
+from modhost.sandbox.wire import (
+    FIELD_BITS,
+    LEAST_FLOAT,
+    SCALARS,
+    Tables,
+    encode_scalars,
+    pack_number,
+    unpack_number,
+)
 
 CLASS_NUMBER: Final = "__class_number__"
 
@@ -76,6 +84,7 @@ class HostObject(Handle):
 
     def __setattr__(self, name: str, value: Any) -> None:
         field, number = self.__fields__.get(name), pack_number(value)
+        read_ahead.clear()
         if field is None or number != number:
             request("set", self.__handle__, name, value)
         elif wit_world.write(self.__handle__ << FIELD_BITS | field, number):
@@ -157,12 +166,14 @@ def sweep(freed: set[int], *, thoroughly: bool) -> tuple[list[int], list[int]]:
 @functools.cache
 def method(name: str) -> Callable[..., Any]:
     """Return the function that calls a method. All classes share it."""
-    start = f'["call",%d,{encoder.encode(name)},%s]'
+    quoted = encoder.encode(name)
 
     def call(self: Any, /, *args: Any, **keywords: Any) -> Any:
         if keywords:
             return request("call", self.__handle__, name, args, keywords)
-        return receive(wit_world.request(start % (self.__handle__, encoder.encode_all(args, 1))))
+        is_plain = SCALARS.issuperset(map(type, args))
+        text = encode_scalars(args) if is_plain else encoder.encode_all(args, 1)
+        return receive(wit_world.request(f'["call",{self.__handle__},{quoted},{text}]'))
 
     call.__name__ = call.__qualname__ = name
     setattr(call, link.IS_HOSTS, True)
@@ -186,7 +197,12 @@ def _field(name: str, number: int) -> property:
     def get(self: Any) -> Any:
         nonlocal has_number
         if has_number:
-            packed = wit_world.read(self.__handle__ << FIELD_BITS | number)
+            if (field := self.__handle__ << FIELD_BITS | number) in read_ahead:
+                return read_ahead[field]
+            read_ahead.clear()
+            packed = wit_world.read(field)
+            if packed > LEAST_FLOAT:
+                return packed
             if packed == packed:
                 return unpack_number(packed)
         text = '["outcome"]' if has_number else message % self.__handle__
@@ -281,7 +297,8 @@ def _field_names(cls: Any) -> Iterator[str]:
     return (each.name for each in dataclasses.fields(cls) if each.init)
 
 
-def _object(payload: list[int]) -> Any:
+def object_for(payload: Any) -> Any:
+    """Return the proxy for a handle and the number of its class."""
     handle, number = payload
     return _proxies[handle] if handle in _proxies else proxy_for(handle, class_for(number))
 
@@ -324,7 +341,7 @@ def _convert(value: Any) -> tuple[str, Any] | None:
 
 link.converters.append(_convert)
 link.decoder.tags.update(
-    h=_object,
+    h=object_for,
     f=_function,
     a=_awaitable,
     c=class_for,

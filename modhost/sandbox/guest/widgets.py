@@ -1,7 +1,10 @@
 """Widgets, which are built in the guest and cross as a whole tree. The host checks them then."""
 
+import operator
 from collections.abc import Callable
 from typing import Any, ClassVar
+
+from modhost.sandbox.wire import SCALARS, encode_scalars
 
 
 class GuestWidget:
@@ -10,6 +13,7 @@ class GuestWidget:
     edits: ClassVar[int] = 0
     """How often a field of any widget has been assigned to after it was made."""
     __class_number__: ClassVar[int]
+    __values__: ClassVar[Any]
 
     def __setattr__(self, name: str, value: Any) -> None:
         GuestWidget.edits += 1
@@ -25,8 +29,10 @@ class GuestWidget:
     __hash__ = None  # type: ignore[assignment]
 
     def __wire__(self, encoder: Any, depth: int) -> str:
-        fields = map(vars(self).__getitem__, self.__match_args__)  # type: ignore[attr-defined]
-        return encoder.tagged("w", [self.__class_number__, *fields], depth)  # type: ignore[no-any-return]
+        values = [self.__class_number__, *self.__values__(self.__dict__)]
+        if SCALARS.issuperset(map(type, values)):
+            return f'{{"w":{encode_scalars(values)}}}'
+        return encoder.tagged("w", values, depth)  # type: ignore[no-any-return]
 
 
 def make_class(name: str, bases: list[type], fields: list[Any], namespace: dict[str, Any]) -> type:
@@ -40,7 +46,8 @@ def make_class(name: str, bases: list[type], fields: list[Any], namespace: dict[
     scope: dict[str, Any] = {"defaults": defaults}
     exec(f"def __init__({parameters}): self.__dict__.update({values})", scope)
     scope["__init__"].__qualname__ = name
-    members = namespace | {"__init__": scope["__init__"], "__match_args__": tuple(written)}
+    values_of = operator.itemgetter(*written) if len(written) > 1 else None
+    members = namespace | {"__init__": scope["__init__"], "__values__": values_of}
     return type(name, tuple(bases) or (GuestWidget,), members)
 
 
