@@ -16,6 +16,7 @@ test: $(VENV)/.dev
 	$(BIN)/mypy --allow-untyped-calls examples/asteroids
 	$(BIN)/mypy --explicit-package-bases --exclude 'mods/.*test_' mods sdk/templates
 	$(BIN)/lint-imports
+	$(BIN)/modhost sandbox build
 	$(BIN)/pytest -n auto $(ARGS)
 
 # These install into new virtual environments, so they need a package index.

@@ -1082,6 +1082,12 @@ function class:get_layer_properties(name) end
 ---@return boolean
 function class:contains(x, y) end
 
+--- Return the blocks on a cell with their layers, from the top down.
+---@param x integer
+---@param y integer
+---@return [MapLayer, integer][]
+function class:blocks_at(x, y) end
+
 ---@class GameMap.add_layer
 ---@field alias? string # Default: `""`.
 

@@ -1,7 +1,10 @@
 import compileall
 import contextlib
 import logging
+import os
 import signal
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -41,6 +44,27 @@ def user_folder(tmp_path_factory, monkeypatch):
     monkeypatch.delenv("LANGUAGE", raising=False)
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     return folder
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    """Has the guest built, so that no mod waits for it."""
+    subprocess.run([sys.executable, "-m", "modhost.cli", "sandbox", "build"], check=True)
+
+
+@pytest.fixture
+def no_sandbox(tmp_path_factory, monkeypatch):
+    """Hides the extra `sandbox`, from child processes too."""
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "sitecustomize.py").write_text("import sys; sys.modules['wasmtime'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    monkeypatch.setitem(sys.modules, "wasmtime", None)
+
+
+@pytest.fixture(params=[True, "sandboxed"], ids=["full rights", "sandboxed"])
+def python(request, sandbox):
+    """Each value of a host's `python` with which Python mods run."""
+    return request.param
 
 
 @pytest.fixture

@@ -70,7 +70,7 @@ class Host(BaseHost[GameT]):
     async def install(self, path: str | os.PathLike[str]) -> str:
         """Copy a file, folder or zip into the mod folder, overwriting nothing. Return its id.
 
-        A mod that holds any Python is packed into a zip, in which that waits for `trust`.
+        A mod that holds any Python is packed into a zip, so it has no full rights until `trust`.
         """
         return cast(str, await _result_of(self, "install", operations.Install(Path(path))))
 
@@ -83,7 +83,7 @@ class Host(BaseHost[GameT]):
         await self._runner.do(operations.Disable(id))
 
     async def trust(self, id: str) -> None:
-        """Let the Python in a mod's zip run, for as long as that file is unchanged."""
+        """Give the Python in a mod's zip full rights, for as long as that file is unchanged."""
         await self._runner.do(operations.Trust(id))
 
     async def new_game(

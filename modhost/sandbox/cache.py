@@ -11,8 +11,6 @@ from typing import Final
 
 import platformdirs
 
-SHIPPED_NAME: Final = "guest.cwasm"
-"""The name of a frozen game's guest, beside this module."""
 _ROOT: Final = Path(__file__).parent.parent
 _SOURCES: Final = (
     "core/**/*.py",
@@ -36,7 +34,8 @@ def sources() -> dict[str, bytes]:
 def guest_path() -> Path:
     """Return the path of the compiled guest, which may have yet to be built."""
     if getattr(sys, "frozen", False):
-        return Path(__file__).with_name(SHIPPED_NAME)
+        shipped = Path(__file__).parent
+        return next(shipped.glob("guest-*.cwasm"), shipped / "guest.cwasm")
     folder = os.getenv("MODHOST_CACHE") or platformdirs.user_cache_dir("modhost", False)
     return Path(folder).absolute() / f"guest-{_version()}.cwasm"
 

@@ -6,6 +6,8 @@ given none of WASI but a clock, random bytes, and an empty environment with no f
 
 import ctypes
 import functools
+import math
+import opcode
 import platform
 import random
 import sys
@@ -19,6 +21,7 @@ import wasmtime
 from wasmtime import _ffi, component
 
 from modhost.core.limits import MEGABYTE
+from modhost.sandbox import wire
 
 _STACK_BYTES: Final = MEGABYTE
 """The guest runs on the game's own stack, of which Windows gives a process 2 MB."""
@@ -27,6 +30,9 @@ _MOST_RANDOM_BYTES: Final = 4096
 _SYSTEMS: Final = {"win32": "pc-windows-msvc", "darwin": "apple-darwin"}
 _MACHINES: Final = {"amd64": "x86_64", "arm64": "aarch64"}
 _F64, _STRING = 10, 12
+_STOP: Final = wire.STOP.encode()
+_RESUME_UNCHECKED: Final = 2
+"""The argument that RESUME has after a `yield from`, where Python looks for no signals."""
 
 
 class TrapError(Exception):
@@ -43,6 +49,9 @@ class Imports(Protocol):
     def write(self, field: int, number: float) -> float: ...
 
     def now(self) -> float: ...
+
+    def fail(self, error: BaseException) -> None:
+        """Have the guest unwind, and then raise an error that a signal handler has raised."""
 
     def may_go_on(self) -> bool:
         """Return whether the guest may keep running. It is asked after each `interrupt`."""
@@ -126,10 +135,13 @@ class Guest:
             for name, callback in ((b"request", _request), (b"read", _read), (b"write", _write)):
                 _add_import(root.ptr(), name, len(name), callback, None, None)
             for interface in self.component.type.imports(engine()):
-                if functions := _WASI.get(interface.partition("@")[0]):
+                package = interface.partition("@")[0]
+                if functions := [(i, e[1]) for i, e in enumerate(_WASI, 1) if e[0] == package]:
                     with root.add_instance(interface) as instance:
-                        for each in functions.items():
-                            instance.add_func(*each)
+                        for index, each in functions:
+                            _add_import(instance.ptr(), each, len(each), _system, index, None)
+        # They serve the whole process, and wasmtime cannot free them once Python is shutting down.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object((self, engine())))
 
 
 class Instance:
@@ -210,10 +222,28 @@ def _trap() -> int:
     return int(_new_error(b"the host has ended it"))
 
 
-# An exception cannot leave a callback, so each of these turns one into a trap.
+def _entering_unchecked(function: Callable[..., int]) -> Callable[..., int]:
+    """Keep Python from running a signal handler as the function begins, before its `try`.
+
+    An exception that leaves a callback, as Ctrl-C's would, gives wasmtime a wild pointer.
+    """
+    code = bytearray(function.__code__.co_code)
+    assert code[0] == opcode.opmap["RESUME"]
+    code[1] = _RESUME_UNCHECKED
+    function.__code__ = function.__code__.replace(co_code=bytes(code))
+    return function
+
+
+def _passes_on(context: int, error: BaseException) -> bool:
+    """Have Ctrl-C or an exit raised once the guest has unwound. Any other error is to trap."""
+    if isinstance(error, Exception):
+        return False
+    _instances[context].imports.fail(error)
+    return True
 
 
 @_Import
+@_entering_unchecked
 def _request(_: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
     try:
         instance = _instances[context]
@@ -222,67 +252,87 @@ def _request(_: int, context: int, kind: int, args: int, n: int, results: int, m
         reply = instance.imports.request(message).encode()
         if instance.is_broken:  # A call back into it has trapped.
             return _trap()
-        _words[results >> 3] = _STRING
         _new_bytes(results + 8, len(reply), reply)
-    except BaseException:
-        return _trap()
+    except BaseException as error:
+        if not _passes_on(context, error):
+            return _trap()
+        _new_bytes(results + 8, len(_STOP), _STOP)
+    _words[results >> 3] = _STRING
     return 0
 
 
 @_Import
+@_entering_unchecked
 def _read(_: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
+    instance, result = _instances[context], results >> 3
+    instance.stack_at, _words[result], _numbers[result + 1] = kind, _F64, math.nan
     try:
-        instance, result = _instances[context], results >> 3
-        instance.stack_at = kind
         _numbers[result + 1] = instance.imports.read(_words[(args >> 3) + 1])
-        _words[result] = _F64
-    except BaseException:
-        return _trap()
-    return _trap() if instance.is_broken else 0
+        return _trap() if instance.is_broken else 0
+    except BaseException as error:
+        return 0 if _passes_on(context, error) else _trap()
 
 
 @_Import
+@_entering_unchecked
 def _write(_: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
+    instance, first, result = _instances[context], (args >> 3) + 1, results >> 3
+    instance.stack_at, _words[result], _numbers[result + 1] = kind, _F64, math.nan
     try:
-        instance, first, result = _instances[context], (args >> 3) + 1, results >> 3
-        instance.stack_at = kind
         _numbers[result + 1] = instance.imports.write(_words[first], _numbers[first + _VALUE_WORDS])
-        _words[result] = _F64
-    except BaseException:
-        return _trap()
-    return _trap() if instance.is_broken else 0
+        return _trap() if instance.is_broken else 0
+    except BaseException as error:
+        return 0 if _passes_on(context, error) else _trap()
 
 
 @_OnEpoch
+@_entering_unchecked
 def _epoch_reached(context: int, _: int, delta: int, kind: int) -> int:
+    _words[delta >> 3] = 1
     try:
-        c_uint64.from_address(delta).value = 1
         return 0 if _instances[context].imports.may_go_on() else _trap()
-    except BaseException:
-        return _trap()
+    except BaseException as error:
+        return 0 if _passes_on(context, error) else _trap()
 
 
-def _instance_of(store: Any) -> Instance:
-    return _instances[_address(store._context())]
+@_Import
+@_entering_unchecked
+def _system(index: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
+    try:
+        return _serve_system(index, context, kind, args, n, results)
+    except BaseException as error:
+        is_passed_on = _passes_on(context, error)
+        return _serve_system(index, context, kind, args, n, results) if is_passed_on else _trap()
 
 
-def _nanoseconds(store: Any) -> int:
-    return int(_instance_of(store).imports.now() * 1e9) % (1 << 64)
+def _serve_system(index: int, context: int, kind: int, args: int, n: int, results: int) -> int:
+    instance, serve = _instances[context], _WASI[index - 1][2]
+    value = serve(instance, *[_words[(args >> 3) + 1] for _ in range(n)])
+    pointer = ctypes.cast(kind, ctypes.POINTER(_ffi.wasmtime_component_func_type_t))
+    result_type: Any = component.FuncType._from_ptr(pointer, owner=instance).result
+    result = ctypes.cast(results, ctypes.POINTER(_ffi.wasmtime_component_val_t))
+    result_type.convert_to_c(None, value, result)
+    return 0
 
 
-def _wall_clock(store: Any) -> object:
-    seconds, nanoseconds = divmod(_nanoseconds(store), 10**9)
+def _nanoseconds(instance: Instance) -> int:
+    return int(instance.imports.now() * 1e9) % (1 << 64)
+
+
+def _wall_clock(instance: Instance) -> object:
+    seconds, nanoseconds = divmod(_nanoseconds(instance), 10**9)
     return SimpleNamespace(seconds=seconds, nanoseconds=nanoseconds)
 
 
-def _random_bytes(store: Any, count: int) -> bytes:
-    return _instance_of(store).random.randbytes(min(count, _MOST_RANDOM_BYTES))
+def _random_bytes(instance: Instance, count: int) -> bytes:
+    return instance.random.randbytes(min(count, _MOST_RANDOM_BYTES))
 
 
-_WASI: Final[dict[str, dict[str, Callable[..., Any]]]] = {
-    "wasi:cli/environment": {"get-environment": lambda _: [], "get-arguments": lambda _: []},
-    "wasi:filesystem/preopens": {"get-directories": lambda _: []},
-    "wasi:clocks/monotonic-clock": {"now": _nanoseconds},
-    "wasi:clocks/wall-clock": {"now": _wall_clock},
-    "wasi:random/random": {"get-random-bytes": _random_bytes},
-}
+_WASI: Final[list[tuple[str, bytes, Callable[..., Any]]]] = [
+    ("wasi:cli/environment", b"get-environment", lambda _: []),
+    ("wasi:cli/environment", b"get-arguments", lambda _: []),
+    ("wasi:filesystem/preopens", b"get-directories", lambda _: []),
+    ("wasi:clocks/monotonic-clock", b"now", _nanoseconds),
+    ("wasi:clocks/wall-clock", b"now", _wall_clock),
+    ("wasi:random/random", b"get-random-bytes", _random_bytes),
+]

@@ -1,4 +1,4 @@
-"""The host's half of wire.py: what crosses to a sandboxed mod, and the checks on what comes back."""
+"""The host's half of wire.py: what crosses to a guest, and the checks on what comes back."""
 
 import enum
 import inspect

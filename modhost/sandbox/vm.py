@@ -4,7 +4,6 @@ import contextlib
 import functools
 import inspect
 import math
-import re
 import threading
 from collections.abc import Callable
 from time import thread_time
@@ -13,18 +12,17 @@ from typing import Any, Final, NamedTuple
 from modhost.bridge.runtime import Code
 from modhost.bridge.suspended import SuspendedCall
 from modhost.core.errors import ModError, StoppedError
-from modhost.core.faults.fault import Fault, blame, blamed, ends_the_game
+from modhost.core.faults.fault import ends_the_game
 from modhost.core.limits import MEGABYTE
 from modhost.core.ownership.owner import acting_as
 from modhost.core.scheduling.clock import clock_of
 from modhost.core.scheduling.future import Future
-from modhost.core.text import shorten
 from modhost.core.values.signatures import Parameter
 from modhost.sandbox import wire
 from modhost.sandbox.budget import UNCHECKED, SandboxBudget
-from modhost.sandbox.classes import NEEDS_FULL_RIGHTS
-from modhost.sandbox.declarations import IS_REFUSAL, Declarations
+from modhost.sandbox.declarations import Declarations
 from modhost.sandbox.engine import Guest, Instance, TrapError
+from modhost.sandbox.errors import GuestErrors
 from modhost.sandbox.members import READS_OF_VIEWS, MemberAccess
 from modhost.sandbox.references import EXPORTS, GuestFunction, GuestReferences
 from modhost.sandbox.values import Pending, Values
@@ -35,10 +33,7 @@ _INTERPRETER_BYTES: Final = 32 * MEGABYTE
 _WORK_SHARE: Final = 6
 """How many times `memory_bytes` the guest may have while it dumps or loads the mod's data."""
 _SWEEP_AFTER: Final = 256
-_PLACE: Final = re.compile(rf"^{wire.ROOT}(.+?)(?=:\d+(?::|$))", re.MULTILINE)
-_KEPT: Final = "It keeps what it had at the last save or undo point."
 _READ_ONLY: Final = "nothing can be changed while the mod's data is saved or loaded."
-_GUEST_ERROR: Final = "guest_error"
 
 
 class _Running(threading.local):
@@ -57,6 +52,8 @@ class SandboxVM:
         self.owner: Final = budget.owner
         self.budget: Final = budget
         self.may_go_on: Final = budget.may_go_on
+        self.errors: Final = GuestErrors(code, budget)
+        self.fail: Final = budget.fail
         self.references: Final = GuestReferences(self)
         self.values: Final = Values(budget.limits, self.references)
         self.declarations: Final = Declarations(self.owner.id, self.values.classes)
@@ -88,18 +85,12 @@ class SandboxVM:
             "construct": self.values.classes.construct,
             "declare": self.declarations.model,
         }
-        self._code: Final = code
-        self._shown: Final[dict[str, str]] = {}
         self._clock: Final = clock_of(self.owner)
         self._memory_bytes: Final = _INTERPRETER_BYTES + budget.limits.memory_bytes
         self._called: tuple[GuestFunction, tuple[Any, ...]] | None = None
         """The innermost function that is running, with its arguments."""
         self._outcome = _Outcome()
         self._problem = "its sandbox has ended."
-        self._handed_on: Fault | None = None
-        """The last error of a passed function that has entered the guest."""
-        self._last_error = 0
-        """The guest's number for the last error that has left it."""
         self._sweep_at = _SWEEP_AFTER
         self._parked: set[int] = set()
         """The objects that the guest refers to only weakly, as `mod.data` does."""
@@ -112,6 +103,9 @@ class SandboxVM:
     @property
     def is_broken(self) -> bool:
         return self._instance is None or self._instance.is_broken
+
+    def locate(self, place: str) -> str:
+        return self.errors.locate(place)
 
     def note_stack_base(self) -> None:
         if self._instance is not None:
@@ -130,19 +124,6 @@ class SandboxVM:
         self._access.forget_members(object)
         self.values.classes.numbers.clear()
         self.values.classes.by_number.clear()
-
-    def locate(self, text: str) -> str:
-        """Return a place or a trace with the real names of the mod's files, or "" if it has none."""
-        if (shown := self._shown.get(text)) is None:
-            lines = (each for each in text[:100_000].splitlines() if self._file_of(each))
-            shown = "\n".join(_PLACE.sub(lambda e: self._code.files.show(e[1]), e) for e in lines)
-            if len(self._shown) < 10_000 and len(text) < 500:
-                self._shown[text] = shown
-        return shown
-
-    def _file_of(self, line: str) -> bool:
-        found = _PLACE.match(line)
-        return found is not None and found[1] in self._code.sources
 
     # Calls into the guest
 
@@ -208,7 +189,7 @@ class SandboxVM:
             budget.work_deadline = outer
             if outer is None:
                 instance.limit_memory(self._memory_bytes)
-        if instance.is_broken:
+        if instance.is_broken or not isinstance(budget.error, Exception | None):
             self._result(reply, "", None)
             raise StoppedError(self._problem, mod=self.owner.id)
         if reply.startswith(wire.FAILED):
@@ -252,7 +233,7 @@ class SandboxVM:
         count = len(handles.by_number)
         self._sweep_at = min(count + max(_SWEEP_AFTER, count // 2), limits.handles)
         if handles.weight > limits.memory_bytes:
-            self._out_of_memory()
+            self.errors.note_out_of_memory()
         limits.check("handles", count + 1, "it holds too many game objects")
 
     def _enter(self, message: str) -> str:
@@ -266,23 +247,10 @@ class SandboxVM:
         try:
             return instance.run(message)
         except TrapError as trap:
-            self._note_trap(str(trap))
+            self.errors.note_trap(str(trap))
             return ""
         finally:
             budget.call, _running.instance = outer, below
-
-    def _note_trap(self, cause: str) -> None:
-        error = self.budget.error
-        if isinstance(error, ModError):
-            problem = error.message
-        elif "stack exhausted" in cause:
-            problem = "stopped: it ran out of stack. Look for data or calls that nest without end."
-        elif "wasi:" in cause:
-            problem = f"stopped: it used the system, and it is sandboxed. {NEEDS_FULL_RIGHTS}"
-        else:
-            problem = f"stopped: its sandbox has crashed ({cause}). It may have run out of memory."
-        if error is None or isinstance(error, Exception):
-            self.budget.error = ModError(problem if _KEPT in problem else f"{problem} {_KEPT}")
 
     def _result(self, reply: str, where: str, tables: Tables | None) -> Any:
         """Return the value, or raise the error, that a reply stands for."""
@@ -294,7 +262,7 @@ class SandboxVM:
         if reply.startswith(wire.WAITING):
             number, handle, place = _checked(tuple[int, int, str], self.values.decode(reply, 1))
             pending = self._pending(handle)
-            waiting = _Waiting(self, number, self.locate(place) or where, tables, pending)
+            waiting = _Waiting(self, number, self.errors.locate(place) or where, tables, pending)
             return SuspendedCall(self.owner, waiting, pending.awaitable)
         result: Any = self.values.decode(reply, 0, tables) if reply else None
         if tables is None:
@@ -319,27 +287,8 @@ class SandboxVM:
         return Pending(found)
 
     def _error(self, reply: str, where: str) -> ModError:
-        """Return a call's error. One that the guest has only handed on is still its first mod's."""
-        kind, message, place, trace, serial = _checked(
-            tuple[str, str, str, str, int], self.values.decode(reply, 1)
-        )
-        fault, self._handed_on = self._handed_on, None
-        if kind == "handed on" and fault is not None:
-            return blame(fault.to_error(), fault)
-        self._last_error = serial
-        if kind == "memory":
-            self._out_of_memory()
-        message = shorten(message, self.budget.limits.log_line_length)
-        if kind == "rights":
-            message = f"{message.removesuffix('.')}. {NEEDS_FULL_RIGHTS}"
-        error = ModError(message, where=self.locate(place) or where, trace=self.locate(trace))
-        vars(error).update({IS_REFUSAL: kind == "refusal", _GUEST_ERROR: (id(self), serial)})
-        return error
-
-    def _out_of_memory(self) -> None:
-        cure = "Look for a list or a string that only grows."
-        problem = "stopped: it ran out of memory"
-        self.budget.fail(self.budget.limits.exceeded("memory_bytes", problem, cure))
+        details = _checked(tuple[str, str, str, str, int], self.values.decode(reply, 1))
+        return self.errors.from_guest(details, where)
 
     def _report_stop(self, place: ModError) -> None:
         error = self.budget.error
@@ -427,19 +376,7 @@ class SandboxVM:
             self.budget.fail(error)
         if self.budget.error is not None and self.budget.work_deadline is None:
             return wire.STOP
-        vm, serial = vars(error).get(_GUEST_ERROR, (None, 0))
-        if (fault := blamed(error)) is not None:
-            self._handed_on = fault
-            if fault.mod == self.owner.id:  # Its own error, back through another mod.
-                vm, serial = id(self), self._last_error
-        text = str(error)
-        if isinstance(error, ModError) and error.mod in (None, self.owner.id):
-            text = error.message
-        elif isinstance(error, KeyError) and len(error.args) == 1:
-            text = str(error.args[0])
-        text = shorten(text, self.budget.limits.log_line_length)
-        details = type(error), text, serial if vm == id(self) else 0, fault is not None
-        return wire.FAILED + self.values.encoder.encode_all(details)
+        return wire.FAILED + self.values.encoder.encode_all(self.errors.for_guest(error))
 
 
 class _Outcome(NamedTuple):

@@ -54,7 +54,7 @@ _TAGS: Final[dict[type, str]] = {
 
 
 def pack_number(value: Any) -> float:
-    """Return a value as a short cut carries it: an integer as a tiny float, and NaN if it cannot."""
+    """Return a value as a short cut carries it: an integer as a tiny float, or else NaN."""
     if type(value) is float:
         return math.nan if -LEAST_FLOAT < value < LEAST_FLOAT and value else value
     if type(value) is int and -_LARGEST_INTEGER < value < _LARGEST_INTEGER:

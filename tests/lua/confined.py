@@ -42,6 +42,8 @@ def awake(mod):
     arguments = mod, mod.game, mod.game.paddle, mod.game.other
     mod.command("go", lambda: {go} and None)
 """
+SANDBOXED_MOD = PYTHON_MOD.replace("asyncio, ", "").replace("time, anyio", "os, re, sys, time")
+
 WITNESS = 'mod:command("ping", function() return ("pong"):upper() .. tostring(leak) end)'
 
 
@@ -52,6 +54,8 @@ class Case:
     waits: bool = False
     python: bool = False
     """Whether the body is Python. It then starts on line 3."""
+    sandboxed: bool = False
+    """Whether that Python runs in the sandbox."""
     seconds: float = 0
     """The real time for which the game goes on ticking, unless a mod has failed."""
     files: dict = field(default_factory=dict)
@@ -139,7 +143,8 @@ def run(case, folder):
     source = MOD.format(body=case.body, go=go)
     entry = "a/main.py" if case.python else "a/main.lua"
     if case.python:
-        source = PYTHON_MOD.format(
+        mods.write("a/mod.toml", 'rights = "sandbox"' * case.sandboxed)
+        source = (SANDBOXED_MOD if case.sandboxed else PYTHON_MOD).format(
             prefix="async " * case.waits,
             body=textwrap.indent(textwrap.dedent(case.body).strip("\n"), "    "),
             go="mod.spawn(lambda: case(*arguments))" if case.waits else "case(*arguments)",

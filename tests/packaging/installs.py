@@ -5,6 +5,7 @@ These need a package index and some minutes, so pytest collects this file only w
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -125,6 +126,38 @@ def test_the_commands_work_when_installed_from_the_wheel(env, wheel):
 
 def test_the_commands_work_when_installed_from_git(env):
     make_a_first_mod(env, f"git+{ROOT.as_uri()}")
+
+
+def play_a_python_mod_from_an_index(env, source, monkeypatch):
+    monkeypatch.setenv("MODHOST_CACHE", str(env.work.parent / "cache"))
+    env.install(f"modhost[sandbox] @ {source}")
+    env("modhost", "new", "sun", "--python", "--mods", "source")
+    (env.work / "site").mkdir()
+    env("modhost", "pack", "sun", "--mods", "source", "--out", "site/sun-0.1.0.zip")
+    env("modhost", "index", "site")
+    assert "Python, sandboxed" in env("modhost", "install", "sun", "--index", "site")
+    played = env("modhost", "run", input="up\nmods\n")
+    assert re.search(r"^sun .*sandboxed.* loaded", played, re.MULTILINE), played
+
+
+def test_the_sandbox_works_when_installed_from_the_wheel(env, wheel, monkeypatch):
+    play_a_python_mod_from_an_index(env, wheel.as_uri(), monkeypatch)
+
+
+def test_the_sandbox_works_when_installed_from_git(env, monkeypatch):
+    play_a_python_mod_from_an_index(env, f"git+{ROOT.as_uri()}", monkeypatch)
+
+
+def test_a_frozen_game_ships_the_sandbox(env, wheel, monkeypatch):
+    env.install(f"modhost[window,sandbox] @ {wheel.as_uri()}", "pyinstaller")
+    arcade = ROOT / "examples" / "arcade"
+    env("pyinstaller", arcade / "arcade.py")
+    (mods := env.work / "dist" / "arcade" / "mods").mkdir()
+    with zipfile.ZipFile(mods / "multiball.zip", "w") as archive:
+        archive.write(arcade / "mods" / "multiball.py", "main.py")
+    monkeypatch.setenv("MODHOST_CACHE", str(env.work / "unused"))
+    assert "[multiball] multiball!" in run(mods.parent / "arcade", "--demo", "10", cwd=env.work)
+    assert not (env.work / "unused").exists()
 
 
 def test_the_frozen_arcade_loads_both_languages_from_a_folder_beside_it(env, wheel):

@@ -27,6 +27,7 @@ async def main(minutes, seed=1):
                     memory.append(soak.live_objects())
                     print(f"{elapsed:4.0%}  {memory[-1]:,} objects, {resident_mb()} MB", flush=True)
         print(dict(soak.done), f"{soak.host.clock.ticks:,} ticks", flush=True)
+        print(f"{soak.sandboxed_edits} of the edits were sandboxed Python", flush=True)
         assert max(memory[5:]) <= 1.1 * max(memory[1:5]), "memory grew"
         print(f"all {await soak.replay():,} steps replay as recorded")
 

@@ -57,7 +57,7 @@ class Soak:
         options = {"limits": LIMITS, "record": self.recording, "index": make_index(folder / "site")}
         self.host = Host(Tower(), self.mods, seed=seed, watch=watch, **options)
         self.done = Counter()
-        self.progress = 0
+        self.progress = self.sandboxed_edits = 0
         self.saves, self.latest = {}, None
 
     async def act(self):
@@ -118,6 +118,9 @@ class Soak:
         text = text.replace("FLAW", flaw) + FAILED_START[language] * (self.random.random() < 0.1)
         needs = self.random.choice(["depends", "optional_depends"])
         manifest = f'{needs} = ["{self.extra()}"]' * (self.random.random() < 0.3)
+        if language == "py" and self.random.random() < 0.5:
+            manifest += '\nrights = "sandbox"'
+            self.sandboxed_edits += 1
         shutil.rmtree(self.mods / id, ignore_errors=True)
         (self.mods / id).mkdir()
         (self.mods / id / "mod.toml").write_text(manifest, "utf-8")

@@ -31,8 +31,8 @@ def install_mods(folder):
 class Player:
     """Types one command at a time, and ticks until it is done."""
 
-    def __init__(self, folder, seed):
-        self.folder, self.seed = folder, seed
+    def __init__(self, folder, seed, python=True):
+        self.folder, self.seed, self.python = folder, seed, python
         self.hosts = contextlib.AsyncExitStack()
         self.command = None
 
@@ -45,7 +45,7 @@ class Player:
 
     async def open_host(self):
         await self.hosts.aclose()
-        host = Host(Tower(), self.folder / "mods", seed=self.seed)
+        host = Host(Tower(), self.folder / "mods", seed=self.seed, python=self.python)
         self.host, self.command = await self.hosts.enter_async_context(host), None
 
     @property
@@ -101,8 +101,8 @@ class CalmPlayer(Player):
 class InterruptedPlayer(Player):
     """Is interrupted at random ticks, and more often while a mod's hook or handler waits."""
 
-    def __init__(self, folder, seed):
-        super().__init__(folder, seed)
+    def __init__(self, folder, seed, python=True):
+        super().__init__(folder, seed, python)
         self.random, self.turns, self.done = random.Random(seed), Counter(), Counter()
         self.file = folder / "save.json"
         self.gaps = {moment: self.draw_gap(moment) for moment in LONGEST_GAPS}
@@ -115,6 +115,7 @@ class InterruptedPlayer(Player):
             await self.type(line)
 
     async def play_in_new_process(self, lines):
+        """Python has full rights there, so a sandboxed game changes its mode twice."""
         await self.save()
         arguments = [sys.executable, "-m", __name__, self.folder, str(self.seed), json.dumps(lines)]
         subprocess.run(arguments, cwd=HERE.parents[1], check=True, timeout=120)

@@ -46,11 +46,11 @@ def outcome(host):
     }
 
 
-async def play_twice(folder, seed):
+async def play_twice(folder, seed, python):
     async with CalmPlayer(folder, seed) as calm:
         await calm.play()
         expected = outcome(calm.host)
-    async with InterruptedPlayer(folder, seed) as player:
+    async with InterruptedPlayer(folder, seed, python) as player:
         cut = player.random.randrange(len(calm.typed) - 100)
         await player.play(calm.typed[:cut])
         await player.play_in_new_process(calm.typed[cut : cut + 100])
@@ -59,9 +59,9 @@ async def play_twice(folder, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_an_interrupted_game_ends_like_a_calm_one(tmp_path, seed):
+def test_an_interrupted_game_ends_like_a_calm_one(tmp_path, seed, python):
     install_mods(tmp_path)
-    expected, actual, done = asyncio.run(play_twice(tmp_path, seed))
+    expected, actual, done = asyncio.run(play_twice(tmp_path, seed, python))
     assert expected["inventory"]["crown"] == 1
     assert all(expected[f"storage.{id}.bag.ended"] > 30 for id in OWN_MODS)
     assert actual == expected

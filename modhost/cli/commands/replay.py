@@ -27,9 +27,7 @@ RecordingFile = Annotated[
 AsRecorded = Annotated[
     bool, typer.Option("--as-recorded", help="Run the recorded sources, not current ones.")
 ]
-Trust = Annotated[
-    bool, typer.Option("--trust", help="Let recorded Python run, with your full rights.")
-]
+Trust = Annotated[bool, typer.Option("--trust", help="Give recorded Python your full rights.")]
 
 
 def replay(

@@ -161,7 +161,7 @@ def sync(
 
 
 def trust(id: ModId, mods: Mods = None, game: Game = DEFAULT_GAME) -> None:
-    """Let the Python in a mod's zip run, with your full rights, until that file changes."""
+    """Give the Python in a mod's zip your full rights, until that file changes."""
     survey_mods(mods or DEFAULT_MODS, make_game(game), trust=id)
     say(f"{id} is trusted with your full rights, until its zip changes.")
 

@@ -80,7 +80,7 @@ class HostCommands:
         return f"{id} disabled"
 
     async def trust(self, id: str) -> str:
-        """let the Python in a mod's zip run, with your full rights"""
+        """give the Python in a mod's zip your full rights"""
         await self._runner.do(operations.Trust(id))
         return status_of(self._host.mods[id])
 

@@ -68,7 +68,7 @@ class Rights:
         return any(each.done.is_set() for each in self.pending.values())
 
     def take_finished(self) -> None:
-        """Let mods use the sandboxes that have been built. An operation does, so that it replays."""
+        """Let mods use the sandboxes that are built. An operation does, so that it replays."""
         for language, preparation in list(self.pending.items()):
             if preparation.done.is_set():
                 self._problems[language] = self.pending.pop(language).problem

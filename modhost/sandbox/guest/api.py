@@ -77,7 +77,7 @@ class GuestSubsystem:
 
 
 class ServiceProxy(HostObject):
-    """Stands in for `Service`. One that the mod makes gets its half in the host when it needs it."""
+    """Stands in for `Service`. The mod's own gets its half in the host when it needs it."""
 
     __setattr__: Any = object.__setattr__
     __repr__, __str__ = object.__repr__, object.__str__
@@ -102,7 +102,7 @@ class ServiceProxy(HostObject):
 
 
 def _decorator(name: str) -> Callable[..., Any]:
-    """Return a stand-in that notes a decorator, which the host applies when the function crosses."""
+    """Return a stand-in that notes a decorator, for the host to apply as the function crosses."""
 
     def decorator(*args: Any, **keywords: Any) -> Any:
         def mark(function: Any) -> Any:

@@ -18,9 +18,9 @@ vars(_pydantic).update(
 from modhost.sandbox.guest import declarations, dispatch, modules, system  # noqa: E402
 
 _COMMON = """
-    _ast_unparse array base64 bisect calendar cmath colorsys copy csv datetime decimal encodings.ascii
-    encodings.latin_1 encodings.utf_8_sig fractions graphlib heapq logging pprint statistics string
-    textwrap tomllib unicodedata
+    _ast_unparse array base64 bisect calendar cmath colorsys copy csv datetime decimal
+    encodings.ascii encodings.latin_1 encodings.utf_8_sig fractions graphlib heapq logging pprint
+    statistics string textwrap tomllib unicodedata
 """
 """Imported now, so that all mods share their memory and none waits for them."""
 

@@ -92,7 +92,9 @@ def failure(error: BaseException, mod_id: str) -> str:
     kind = "error"
     if getattr(error, link.IS_HANDED_ON, False):
         kind = "handed on"
-    elif isinstance(error, MemoryError):
+    elif isinstance(error, MemoryError) or (
+        isinstance(error, SystemError) and isinstance(error.__cause__, MemoryError)  # From `+=`.
+    ):
         kind = "memory"
     elif isinstance(error, NotInSandboxError | ModuleNotFoundError | OSError):
         kind = "rights"

@@ -14,7 +14,7 @@ from modhost.core.errors import ModError
 from modhost.sandbox.guest import api
 from modhost.sandbox.guest.link import NotInSandboxError
 
-_RECURSION_LIMIT = 500
+_RECURSION_LIMIT = 300
 """Recursion through C, as through `__getattr__`, must reach this before the stack is full."""
 
 

@@ -61,9 +61,10 @@ SAME = """
     """
 
 
-def test_python_storage_comes_back_from_the_file_as_it_was(mods, start, tmp_path):
+def test_python_storage_comes_back_from_the_file_as_it_was(mods, start, tmp_path, python):
     mods.write("keeper.py", "")
-    writer, reader, file = start(object()), start(object()), tmp_path / "save.json"
+    writer, reader = start(object(), python=python), start(object(), python=python)
+    file = tmp_path / "save.json"
 
     @settings(seeded, max_examples=60)
     @given(storages(st.none(), st.integers()))
@@ -109,7 +110,7 @@ def samples(tmp_path):
     return shutil.copytree(ROOT / "mods", tmp_path / "samples")
 
 
-def test_playing_on_from_a_restore_equals_a_fresh_start_from_that_save(samples, tmp_path):
+def test_playing_on_from_a_restore_equals_a_fresh_start_from_that_save(samples, tmp_path, python):
     lines = (ROOT / "tests/tower/win.txt").read_text("utf-8").splitlines()
     route = [line for line in lines if line.strip() and not line.startswith("#")]
     file, end = tmp_path / "save.json", tmp_path / "end.json"
@@ -129,12 +130,12 @@ def test_playing_on_from_a_restore_equals_a_fresh_start_from_that_save(samples, 
     @example(len(route) // 2, 8, 1)
     def check(saved_at, abandoned, seed):
         rest = route[saved_at : saved_at + 8]
-        with SyncHost(Tower(), samples, seed=seed) as host:
+        with SyncHost(Tower(), samples, seed=seed, python=python) as host:
             play(host, route[:saved_at])
             host.save(file)
             play(host, rest[:abandoned])
             restored = play_on(host, rest)
-        with SyncHost(Tower(), samples, seed=seed + 1) as host:
+        with SyncHost(Tower(), samples, seed=seed + 1, python=python) as host:
             assert play_on(host, rest) == restored
 
     check()
