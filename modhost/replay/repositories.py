@@ -94,7 +94,8 @@ class RecordedRepository(ModRepository):
             return copy.number in operation.sandboxed or (is_trusted and not needs_sandbox)
 
         own = next((n for n, each in self._candidates.items() if each is source), None)
-        numbers = [own] if own else self._numbers.get(source.id, [])
+        # A last working copy is no longer listed, and goes on as it was.
+        numbers = [each for each in self._numbers.get(source.id, []) if own in (None, each)]
         return bool(numbers) and not any(could_run(self._recording.copies[n]) for n in numbers)
 
     def set_disabled(self, id: str, *, disabled: bool) -> None:

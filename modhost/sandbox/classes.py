@@ -39,7 +39,7 @@ class ModuleName(NamedTuple):
     name: str
 
 
-class Classes:
+class GuestClasses:
     """Numbers and describes classes and the names of their fields, for one guest."""
 
     def __init__(self) -> None:

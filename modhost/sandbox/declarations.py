@@ -23,7 +23,7 @@ from modhost.core.limits import FixedLimit
 from modhost.core.values.data import SCALARS
 from modhost.events.event import Event
 from modhost.events.queues import EventReader, EventWriter
-from modhost.sandbox.classes import Classes
+from modhost.sandbox.classes import GuestClasses
 
 DECLARED_TYPES: Final = FixedLimit(
     1_000, "event types of one sandboxed mod", "Define each once, at the top level."
@@ -49,7 +49,7 @@ _modules: Final = itertools.count(1)
 class Declarations:
     """Makes the types of one mod. They are in a module of its own, as with full rights."""
 
-    def __init__(self, mod_id: str, classes: Classes) -> None:
+    def __init__(self, mod_id: str, classes: GuestClasses) -> None:
         self._classes = classes
         self._module = ModuleType(f"_modhost_sandbox_{next(_modules)}")
         setattr(self._module, MOD_MARK, mod_id)

@@ -21,7 +21,7 @@ from modhost.core.exposure.functions import is_function
 from modhost.core.limits import Limits
 from modhost.core.values.converters import RawText, converter_for
 from modhost.exports.shared_tables import SharedList, SharedTable
-from modhost.sandbox.classes import Classes, ModuleName, is_plain_enum, widget_fields
+from modhost.sandbox.classes import GuestClasses, ModuleName, is_plain_enum, widget_fields
 from modhost.sandbox.references import GuestFunction, GuestReferences
 from modhost.sandbox.wire import FIELD_BITS, SCALARS, Decoder, Encoder, Tables
 from modhost.ui.widgets import Node
@@ -35,7 +35,7 @@ _SURROGATE: Final = re.compile("[\ud800-\udfff]")
 _MALFORMED: Final = (ValueError, TypeError, LookupError, AttributeError, StopIteration)
 
 
-class Pending:
+class PendingResult:
     """An awaitable that the guest has been given. If that never awaits it, it is closed."""
 
     def __init__(self, awaitable: Awaitable[Any], tables: Tables | None = None) -> None:
@@ -52,7 +52,7 @@ class Pending:
 class HostEncoder(Encoder):
     """Writes the host's values for one guest."""
 
-    def __init__(self, values: "Values", tables: Tables | None = None) -> None:
+    def __init__(self, values: "GuestValues", tables: Tables | None = None) -> None:
         super().__init__(values.limits, tables)
         self._handles, self._classes = values.handles, values.classes
         self._references, self._proxied = values.references, values.proxied
@@ -89,8 +89,9 @@ class HostEncoder(Encoder):
     def _encode_object(self, value: Any, depth: int) -> str:
         cls = type(value)
         if inspect.iscoroutine(value):
-            return self.tagged("a", [self._handles.number_of(Pending(value)), value.__name__], 0)
-        if cls is Pending:
+            pending = self._handles.number_of(PendingResult(value))
+            return self.tagged("a", [pending, value.__name__], 0)
+        if cls is PendingResult:
             return self.tagged("a", [self._handles.number_of(value), ""], 0)
         if is_function(value):
             parameters = getattr(value, "parameters", ()) if isinstance(value, ModFunction) else ()
@@ -111,11 +112,9 @@ class HostEncoder(Encoder):
             return f'{{"M":{text}}}' if hasattr(type(value), "__getattr__") else text
         if converter.kind != "list":
             return self.encode(plain, depth)
-        return (
-            self.tagged("t", plain, depth)
-            if isinstance(value, tuple)
-            else (self.encode_all(plain, depth))
-        )
+        if isinstance(value, tuple):
+            return self.tagged("t", plain, depth)
+        return self.encode_all(plain, depth)
 
     def _encode_copy(self, copy: ReadOnly, depth: int) -> str:
         value, names, is_computed = copy
@@ -138,14 +137,14 @@ class HostEncoder(Encoder):
         return self.tagged("v", [self._handles.number_of(view), kind, view.identity, target], 0)
 
 
-class Values:
+class GuestValues:
     """Converts between one guest's messages and the host's values, within the mod's limits."""
 
     def __init__(self, limits: Limits, references: GuestReferences) -> None:
         self.limits: Final = limits
         self.references: Final = references
         self.handles: Final = Handles()
-        self.classes: Final = Classes()
+        self.classes: Final = GuestClasses()
         self.proxied: Final[dict[type, int]] = {}
         """The number of each class whose instances are known to cross as handles."""
         self.encoder: Final = HostEncoder(self)
@@ -193,11 +192,10 @@ class Values:
             limits.check("handles", len(self.references), "too many of its functions are held")
             note_written(self.handles, len(text))
         try:
-            value = (
-                decoder.scan(text, start)[0]
-                if tables is None
-                else (decoder.decode(text, start, tables))
-            )
+            if tables is None:
+                value = decoder.scan(text, start)[0]
+            else:
+                value = decoder.decode(text, start, tables)
             if (is_long and text.count("[") > limits.value_depth) or _NEEDS_A_LOOK.search(text):
                 return self._checked(value, 0, {})
         except RecursionError:
@@ -241,8 +239,8 @@ class Values:
         cls = self.classes.by_number[payload[0]]
         if not issubclass(cls, Node):
             raise TypeError("it is no widget")
-        if (names := class_cache(cls).get(Values)) is None:
-            names = class_cache(cls)[Values] = [each[0] for each in widget_fields(cls)]
+        if (names := class_cache(cls).get(GuestValues)) is None:
+            names = class_cache(cls)[GuestValues] = [each[0] for each in widget_fields(cls)]
         return cls(**dict(zip(names, payload[1:], strict=True)))
 
 

@@ -25,7 +25,7 @@ from modhost.sandbox.engine import Guest, Instance, TrapError
 from modhost.sandbox.errors import GuestErrors
 from modhost.sandbox.members import READS_OF_VIEWS, MemberAccess
 from modhost.sandbox.references import EXPORTS, GuestFunction, GuestReferences
-from modhost.sandbox.values import Pending, Values
+from modhost.sandbox.values import GuestValues, PendingResult
 from modhost.sandbox.wire import Tables, pack_number, unpack_number
 
 _INTERPRETER_BYTES: Final = 32 * MEGABYTE
@@ -55,7 +55,7 @@ class SandboxVM:
         self.errors: Final = GuestErrors(code, budget)
         self.fail: Final = budget.fail
         self.references: Final = GuestReferences(self)
-        self.values: Final = Values(budget.limits, self.references)
+        self.values: Final = GuestValues(budget.limits, self.references)
         self.declarations: Final = Declarations(self.owner.id, self.values.classes)
         self._handles: Final = self.values.handles
         self._access: Final = MemberAccess(self._handles, self.values.classes.names)
@@ -279,12 +279,12 @@ class SandboxVM:
         self._outcome = _Outcome(value, error, waiting.pending.tables)
         return self.run("resume", waiting.number, where=waiting.where, tables=waiting.tables)
 
-    def _pending(self, handle: int) -> Pending:
-        if isinstance(found := self._handles.usable(handle), Pending):
+    def _pending(self, handle: int) -> PendingResult:
+        if isinstance(found := self._handles.usable(handle), PendingResult):
             return found
         if not inspect.isawaitable(found):
             raise ModError("this object cannot be awaited.")
-        return Pending(found)
+        return PendingResult(found)
 
     def _error(self, reply: str, where: str) -> ModError:
         details = _checked(tuple[str, str, str, str, int], self.values.decode(reply, 1))
@@ -321,7 +321,9 @@ class SandboxVM:
             if type(result := serve(*args)) is _Outcome:
                 return self._reply(result.value, result.tables)
             if tables is not None and isinstance(result, Future):
-                result = Pending(result, tables)  # Its changes follow when it has been awaited.
+                result = PendingResult(
+                    result, tables
+                )  # Its changes follow the await.
             return self._reply(result, tables)
         except BaseException as error:
             return self.encode_error(error)
@@ -394,7 +396,7 @@ class _Waiting(NamedTuple):
     number: int
     where: str
     tables: Tables | None
-    pending: Pending
+    pending: PendingResult
 
     def resume(self, value: Any = None, error: Exception | None = None) -> Any:
         return self.vm.resume(self, value, error)

@@ -49,6 +49,7 @@ def expect_running(session, prefix, text):
     [("mods", ""), ("mods", "1"), pytest.param(NOT_UTF8, "", marks=ONLY_LINUX)],
     ids=["events", "polling", "in a path that is not UTF-8"],
 )
+@pytest.mark.usefixtures("no_sandbox")
 def test_each_form_is_added_edited_broken_renamed_and_deleted(
     folder, polling, start, tmp_path, monkeypatch
 ):

@@ -42,6 +42,7 @@ def test_the_missing_mods_are_named_first(tape):
         assert run(command, tape).startswith("These recorded mods are missing here: idle, midas,")
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_a_missing_mod_is_named_once_and_an_untrusted_one_is_not_called_missing(tape):
     with zipfile.ZipFile("mods/snake.zip", "w") as archive:
         archive.writestr("snake/main.py", "")
@@ -59,6 +60,7 @@ def test_each_fault_is_shown_with_its_locals(tape):
     assert '    gold = 20\n        seen = { "a", limit = 15 }' in output
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_bisect_finds_the_pair_among_the_recorded_mods(tape):
     assert run("bisect", tape, "--as-recorded", "--no-python").endswith("causes it: midas, purse\n")
     assert "--trust" in run("bisect", tape, "--as-recorded")

@@ -31,6 +31,7 @@ def operation(name, **fields):
     return {"kind": "operation", "operation": name, **CHECK, **fields}
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_recorded_python_runs_only_with_trust(record, mods, tape, tmp_path):
     mods.write("snake.py", MARKER)
     record("earn")
@@ -43,6 +44,7 @@ def test_recorded_python_runs_only_with_trust(record, mods, tape, tmp_path):
     assert (tmp_path / "ran").exists()
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_python_passed_off_as_lua_or_as_data_does_not_run(record, mods, tape, tmp_path):
     mods.write("snake.py", MARKER)
     record("earn")
@@ -51,6 +53,20 @@ def test_python_passed_off_as_lua_or_as_data_does_not_run(record, mods, tape, tm
     for key, value in [("language", "lua"), ("are_source", False)]:
         write_lines(tape, [{**line, key: value} if key in line else line for line in lines])
         assert replayed(tape).host.mods["snake"].last_working is None
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_with_the_sandbox_recorded_python_runs_there_whatever_the_file_says(
+    record, mods, tape, tmp_path
+):
+    mods.write("snake.py", MARKER)
+    record("earn")
+    (tmp_path / "ran").unlink()
+    lines = lines_of(tape)
+    for key, value in [("python", True), ("trusted", [1]), ("sandboxed", [])]:
+        write_lines(tape, [{**line, key: value} if key in line else line for line in lines])
+        assert "cannot open files" in replayed(tape).host.mods["snake"].problem
     assert not (tmp_path / "ran").exists()
 
 
@@ -189,6 +205,7 @@ def test_mutated_recording_ends_in_a_clear_error_or_a_result(record, mods, tape,
 
 
 @pytest.mark.parametrize("label", ["python", "lua", "data"])
+@pytest.mark.usefixtures("no_sandbox")
 def test_extracted_python_waits_for_trust_whatever_its_label(
     record, mods, tape, tmp_path, label, start
 ):

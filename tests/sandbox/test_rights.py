@@ -128,6 +128,19 @@ def test_the_game_goes_on_during_the_first_build_and_that_replays(mods, tmp_path
     assert asyncio.run(replay()) == (None, [True])
 
 
+def test_a_last_working_copy_goes_on_in_a_replay_too(mods, tmp_path):
+    async def replay():
+        async with Replay(tmp_path / "tape", Arcade(), as_recorded=True) as played:
+            return await played.play(), played.host.mods["m"].state
+
+    put(mods, "folder", "sandbox")
+    with SyncHost(Arcade(), mods, record=tmp_path / "tape") as host:
+        mods.write("m/mod.toml", 'depends = ["m"]')
+        host.rescan()
+        assert result(host) == SANDBOXED
+    assert asyncio.run(replay()) == (None, "loaded")
+
+
 def test_a_game_that_meets_no_such_mod_imports_none_of_it(mods):
     put(mods, "folder", source="")
     mods.write("other.zip", zipped({"main.lua": ""}))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 from collections import deque
 
 import pytest
@@ -55,12 +56,17 @@ async def play_twice(folder, seed, python):
         await player.play(calm.typed[:cut])
         await player.play_in_new_process(calm.typed[cut : cut + 100])
         await player.play(calm.typed[cut + 100 :])
+        if python == "sandboxed":  # Only with full rights is storage the mod's own objects.
+            player.python = True
+            await player.save_and_restore()
         return expected, outcome(player.host), player.done
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_interrupted_game_ends_like_a_calm_one(tmp_path, seed, python):
     install_mods(tmp_path)
+    if python == "sandboxed":  # It has no state, and its drawing would take most of the time.
+        shutil.rmtree(tmp_path / "mods/minimap")
     expected, actual, done = asyncio.run(play_twice(tmp_path, seed, python))
     assert expected["inventory"]["crown"] == 1
     assert all(expected[f"storage.{id}.bag.ended"] > 30 for id in OWN_MODS)

@@ -13,7 +13,7 @@ from modhost.exports.python_tables import PythonTable
 from modhost.sandbox import wire
 from modhost.sandbox.guest import link
 from modhost.sandbox.guest.link import GuestEncoder, NotInSandboxError, encoder, objects
-from modhost.sandbox.guest.proxies import Handle, HostObject
+from modhost.sandbox.guest.proxies import HostHandle, HostObject
 from modhost.sandbox.wire import RETURNS, SHOWN, WAITS, Tables
 
 
@@ -66,7 +66,7 @@ async def _awaiting(awaitable: Any) -> Any:
 def _advance(call: _WaitingCall) -> str:
     coroutine = call.coroutine
     try:
-        while not isinstance(awaited := coroutine.send(None), Handle):
+        while not isinstance(awaited := coroutine.send(None), HostHandle):
             coroutine.throw(NotInSandboxError("a sandboxed mod can await only the game and mods."))
     except StopIteration as stop:
         return _reply(stop.value, call.flags, call.tables)
@@ -114,7 +114,7 @@ def methods(target: Any) -> dict[str, Any]:
     for name in (each for each in dir(target) if not each.startswith("__")):
         static = inspect.getattr_static(target, name, None)
         is_function = callable(static) or isinstance(static, classmethod)
-        if is_function and not isinstance(static, type | Handle) and not _is_proxys(static):
+        if is_function and not isinstance(static, type | HostHandle) and not _is_proxys(static):
             found[name] = getattr(target, name)
     return {name: each for name, each in found.items() if link.is_function(each)}
 

@@ -61,7 +61,7 @@ class HostReferents(Referents):
 
 
 def _for_host(value: Any) -> Any:
-    if isinstance(value, proxies.Handle):
+    if isinstance(value, proxies.HostHandle):
         return value.__handle__
     return value if proxies.is_record(value) else None
 

@@ -46,7 +46,7 @@ _new: Final = object.__new__
 _set: Final = object.__setattr__
 
 
-class Handle:
+class HostHandle:
     """What stands for anything that the host holds for the guest."""
 
     __slots__ = ("__handle__", "__weakref__")
@@ -62,7 +62,7 @@ class Handle:
         return self
 
 
-class HostObject(Handle):
+class HostObject(HostHandle):
     """A game object."""
 
     __slots__ = ()
@@ -100,7 +100,7 @@ class HostObject(Handle):
         return f"<{self}>"
 
 
-class HostFunction(Handle):
+class HostFunction(HostHandle):
     """A function of the game's, or of another mod's."""
 
     __slots__ = ("_is_mods", "takes_self")
@@ -118,7 +118,7 @@ class HostFunction(Handle):
         return result
 
 
-class HostAwaitable(Handle):
+class HostAwaitable(HostHandle):
     """What the host awaits for the guest. `calls.py` takes it from the coroutine that yields it."""
 
     __slots__ = ("tables",)
@@ -138,7 +138,7 @@ def proxy_for(handle: int, cls: Any) -> Any:
     return proxy
 
 
-def adopt(proxy: Handle, handle: int) -> None:
+def adopt(proxy: HostHandle, handle: int) -> None:
     """Make an object of the mod's own the proxy for a handle."""
     _set(proxy, "__handle__", handle)
     _proxies[handle] = proxy

@@ -8,11 +8,11 @@ from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
 from modhost.sandbox.guest import link
 from modhost.sandbox.guest.link import request
-from modhost.sandbox.guest.proxies import Handle, HostFunction, proxy_for
+from modhost.sandbox.guest.proxies import HostFunction, HostHandle, proxy_for
 from modhost.sandbox.wire import Tables
 
 
-class GuestView(Handle):
+class GuestView(HostHandle):
     """A container of the host's. `isinstance` takes it for the built-in one that it stands for."""
 
     __slots__ = ("__identity__", "__target__")
@@ -206,7 +206,7 @@ class GuestSet(GuestView, MutableSet[Any]):
         return getattr(frozenset(self), name)
 
 
-class OthersTable(Handle):
+class OthersTable(HostHandle):
     """Another mod's table with methods. It has no public names that could hide a field."""
 
     __slots__ = ("__identity__", "__target__")

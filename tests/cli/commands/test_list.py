@@ -50,6 +50,7 @@ def test_list_as_json_with_no_python_tells_what_waits(mods, modhost):
         "version": "0",
         "language": "python",
         "full_rights": True,
+        "sandboxed": False,
         "description": "",
         "path": str(mods / "snake.py"),
         "problems": ["it is a Python mod, and Python mods are switched off."],
@@ -73,6 +74,7 @@ def test_list_of_an_empty_folder_says_so_and_of_none_fails(mods, modhost):
     assert "--mods" in modhost("list", status=2)
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_trust_makes_zipped_python_ready_and_refuses_all_else(mods, modhost):
     fill(mods, {"snake.zip": zipped({"main.py": "1 / 0"}), "plain.lua": "", "cut.zip": ""})
     assert listed(modhost)["snake"]["state"] == "waiting"

@@ -25,7 +25,7 @@ class Strict(Arcade):
 @pytest.fixture(autouse=True)
 def in_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
 
 
 def modhost(*arguments, status=0):
@@ -193,6 +193,7 @@ def test_pack_gives_the_same_bytes_later_and_leaves_litter_out(mods):
         },
     ],
 )
+@pytest.mark.usefixtures("no_sandbox")
 def test_packed_mod_loads_with_its_id_and_version_under_any_name(mods, game, files):
     fill(mods, files)
     modhost("pack", "lava", "--out", "player/other-9.zip", *ARCADE)

@@ -107,6 +107,7 @@ def test_killed_run_leaves_its_log_and_replays_to_a_fault_after_the_last_command
     assert "late.lua:2: boom" in lines[-1]
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_real_time_run_with_live_edits_replays_exactly(start, tmp_path, tmp_path_factory):
     elsewhere = tmp_path_factory.mktemp("elsewhere")
     save = elsewhere / "game.json"

@@ -55,6 +55,7 @@ def test_a_preset_is_a_lock_file_without_indexes(host, mods):
     assert (list(host.mods), host.faults) == (["a", "b", "c"], [])
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_a_friends_preset_changes_no_version_no_index_and_no_trust(host, mods):
     mods.write("snake.zip", zipped({"main.py": "raise SystemExit"}))
     mods.write(

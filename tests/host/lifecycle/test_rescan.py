@@ -22,6 +22,7 @@ def test_it_logs_each_change_and_nothing_else(mods, start, log):
     assert log() == ["edited reloaded", "gone unloaded", "new loaded"]
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_it_notices_trust_that_was_given_elsewhere(mods, start):
     mods.write("a.zip", zipped({"main.py": python()}))
     host = start()

@@ -107,7 +107,9 @@ def test_lua_storage_comes_back_as_it_was_through_the_file_and_a_python_mod(mods
 
 @pytest.fixture
 def samples(tmp_path):
-    return shutil.copytree(ROOT / "mods", tmp_path / "samples")
+    """All but the minimap, which has no state, and whose drawing would take most of the time."""
+    ignored = shutil.ignore_patterns("minimap")
+    return shutil.copytree(ROOT / "mods", tmp_path / "samples", ignore=ignored)
 
 
 def test_playing_on_from_a_restore_equals_a_fresh_start_from_that_save(samples, tmp_path, python):

@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 from modhost import SyncHost
 from modhost.tower import Tower
 from tests.loader.index.conftest import contents, run
@@ -111,6 +113,7 @@ def test_sync_gives_exactly_the_mods_of_a_lock_file_or_a_save(stocked, cli, mods
     assert "a different file under that version" in cli("sync", lock)
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_python_from_an_index_waits_for_trust(site, cli):
     site.add("snake", "1.0", entry="main.py")
     site.publish()

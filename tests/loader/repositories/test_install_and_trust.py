@@ -55,6 +55,7 @@ def test_install_of_what_is_no_mod_writes_nothing(name, cause, mods, downloads, 
     assert list(mods.path.iterdir()) == []
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_zipped_python_waits_for_trust_in_that_very_file(mods, game, start, user_folder):
     file = mods.write("snake.zip", zipped({"main.py": python("1")}))
     host = start()
@@ -74,6 +75,7 @@ def test_zipped_python_waits_for_trust_in_that_very_file(mods, game, start, user
     assert game.notes == [1, 1, 2]
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_trust_does_not_cover_a_zip_swapped_since_the_host_asked(mods, game, start):
     mods.write("snake.zip", zipped({"main.py": python("1")}))
     host = start()
@@ -83,6 +85,7 @@ def test_trust_does_not_cover_a_zip_swapped_since_the_host_asked(mods, game, sta
     assert game.notes == [1]
 
 
+@pytest.mark.usefixtures("no_sandbox")
 def test_a_damaged_trust_file_trusts_nothing_and_is_kept(mods, start, user_folder):
     mods.write("snake.zip", zipped({"main.py": ""}))
     (user_folder / "trusted.json").write_text("{")
@@ -113,6 +116,7 @@ RAN = "open(__import__('os').environ['MODHOST_HOME'] + '/ran', 'w').close()"
     "files", [{"snake.py": RAN}, {"snake/main.py": RAN, "snake/art/a.txt": "a"}], ids=str
 )
 @pytest.mark.parametrize("how", ["console", "command line"])
+@pytest.mark.usefixtures("no_sandbox")
 def test_installed_python_waits_for_trust(files, how, mods, downloads, start, user_folder):
     fill(downloads, files)
     source = downloads / next(iter(files)).partition("/")[0]
