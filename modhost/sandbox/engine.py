@@ -108,6 +108,9 @@ def engine() -> wasmtime.Engine:
     config.epoch_interruption, config.max_wasm_stack = True, _STACK_BYTES
     # pygame and crash reporters replace the signal handlers that traps would depend on.
     config.signals_based_traps = False
+    # The guest needs none of it, and keeping its books slows each crossing.
+    _ffi.wasmtime_config_wasm_component_model_async_set(config.ptr(), False)
+    _ffi.wasmtime_config_concurrency_support_set(config.ptr(), False)
     # A named target uses no feature of this one processor, so that a game can ship the result.
     system = _SYSTEMS.get(sys.platform, "unknown-linux-gnu")
     config.target = f"{_MACHINES.get(machine, machine)}-{system}"

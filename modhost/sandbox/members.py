@@ -108,8 +108,10 @@ class MemberAccess:
         if slot is None or slot.declared.is_computed or len(function.reads) >= _MOST_READ_AHEAD:
             return
 
+        attribute = slot.name
+
         def get(each: Any) -> Any:
-            return None if can_be_disposed and each.disposed else getattr(each, slot.name, None)
+            return None if can_be_disposed and each.disposed else getattr(each, attribute, None)
 
         for place in (place for place, each in enumerate(args) if each is target):
             function.reads[place, type(target), name] = get

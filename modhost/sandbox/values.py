@@ -28,6 +28,7 @@ from modhost.ui.widgets import Node
 
 _LONGEST_QUICK_TEXT: Final = 1024
 _MARSHAL_VERSION: Final = 2
+_NUMBERS: Final = frozenset({int, float})
 _VIEW_KINDS: Final = {DictView: "dict", SetView: "set", ArrayView: "array"}
 _NEEDS_A_LOOK: Final = re.compile(r"\d{19}|\\ud", re.IGNORECASE)
 """Finds what may be an integer of over 64 bits, or half of a surrogate pair."""
@@ -178,7 +179,7 @@ class GuestValues:
                 return ""
         for (place, cls, name), get in function.reads.items():
             is_there = place in places and type(target := args[place]) is cls
-            if is_there and type(value := get(target)) in (int, float):
+            if is_there and type(value := get(target)) in _NUMBERS:
                 numbers[crossing[place][0] << FIELD_BITS | name] = value
         message = function.number, flags, crossing, places, numbers
         return marshal.dumps(message, _MARSHAL_VERSION).decode("latin-1")

@@ -83,7 +83,8 @@ class HostObject(HostHandle):
         return found
 
     def __setattr__(self, name: str, value: Any) -> None:
-        field, number = self.__fields__.get(name), pack_number(value)
+        is_itself = type(value) is float and value > LEAST_FLOAT
+        field, number = self.__fields__.get(name), value if is_itself else pack_number(value)
         read_ahead.clear()
         if field is None or number != number:
             request("set", self.__handle__, name, value)
