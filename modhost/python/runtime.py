@@ -2,13 +2,13 @@
 
 import gc
 import re
-import typing
 import weakref
 from collections.abc import Callable
 from typing import Final
 
 from modhost.bridge.runtime import Code
 from modhost.core.budgets.supervisor import Supervisor
+from modhost.core.exposure.introspection import clear_typing_caches
 from modhost.core.ownership.owner import Owner
 from modhost.core.state.randomness import Xoshiro256
 from modhost.core.state.values import ModValues
@@ -52,9 +52,7 @@ class PythonRuntime(PythonProgram):
     def close(self) -> None:
         super().close()
         self._budget.close()
-        # `Optional[ItsClass]` would keep the whole mod alive in typing's caches.
-        for clear in getattr(typing, "_cleanups", ()):
-            clear()
+        clear_typing_caches()
 
     def free(self) -> None:
         if not leftovers.free(self._package):

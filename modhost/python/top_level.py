@@ -179,12 +179,16 @@ def _is_scalar(value: object) -> bool:
 
 def _brief(value: object) -> str:
     is_huge = type(value) is int and value.bit_length() > 64
-    return ascii(value) if _is_scalar(value) and not is_huge else type(value).__name__
+    return ascii(value) if _is_scalar(value) and not is_huge else value.__class__.__name__
 
 
 def _outline(value: Any) -> str:
     if not isinstance(value, CONTAINERS):
-        return _outline(fields(value)) if is_from_mod(type(value)) else _brief(value)
+        if not is_from_mod(type(value)):
+            return _brief(value)
+        # The host's own parts of an object differ between full rights and the sandbox.
+        own = (e for e in fields(value).items() if not type(e[1]).__module__.startswith("modhost."))
+        return _outline({name: item for name, item in own if name != "__handle__"})
     if len(value) > _MOST_ENTRIES:
         return "large"
     pairs = value.items() if isinstance(value, dict) else ((each, None) for each in value)

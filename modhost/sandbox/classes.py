@@ -26,11 +26,15 @@ from modhost.scripts import actions
 from modhost.ui import widgets
 
 NEEDS_FULL_RIGHTS: Final = (
-    'If the mod needs that, it needs full rights: write rights = "full" in its mod.toml, and have '
-    "the player trust it."
+    "If the mod needs that, it needs full rights. A player gives them with the command: trust ID. "
+    'Its author asks for them with rights = "full" in mod.toml.'
 )
 _EMITTERS: Final = (Signal, Delegate, EventTarget, EventChain)
 """Lua makes these with the methods of `mod.events`."""
+
+
+class InvalidFieldError(ModError, ValueError):
+    """An event's field has a wrong value. It is a `ValueError`, as pydantic's error is."""
 
 
 class ModuleName(NamedTuple):
@@ -92,7 +96,10 @@ class GuestClasses:
         """Make an instance of a class, if Lua could make one too."""
         cls: Any = self.by_number[number]
         if issubclass(cls, Event) and not args:
-            return cls.build(keywords)
+            try:
+                return cls.build(keywords)
+            except ModError as error:
+                raise InvalidFieldError(error.message, where=error.where) from None
         if (record := record_type(cls)) is not None:
             return record_checker(cls)(dict(zip(record.names, args, strict=False)) | keywords)
         if (converter := converter_for(cls)) and converter.kind == "object":

@@ -18,6 +18,7 @@ import pydantic
 
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.errors import ModError
+from modhost.core.exposure.introspection import clear_typing_caches
 from modhost.core.faults.fault import MOD_MARK
 from modhost.core.limits import FixedLimit
 from modhost.core.values.data import SCALARS
@@ -57,6 +58,7 @@ class Declarations:
 
     def close(self) -> None:
         sys.modules.pop(self._module.__name__, None)
+        clear_typing_caches()
 
     def annotation(self, written: Any) -> Any:
         kind, *parts = written

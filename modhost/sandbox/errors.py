@@ -13,7 +13,8 @@ from modhost.sandbox.classes import NEEDS_FULL_RIGHTS
 from modhost.sandbox.declarations import IS_REFUSAL
 
 _PLACE: Final = re.compile(rf"^{wire.ROOT}(.+?)(?=:\d+(?::|$))", re.MULTILINE)
-_KEPT: Final = "It keeps what it had at the last save or undo point."
+_KEPT: Final = "It keeps only what it had at the last save or undo point."
+_IN_LIBRARY: Final = "This function was stuck in a library call, such as a regular expression."
 _GUEST_ERROR: Final = "guest_error"
 
 
@@ -62,9 +63,14 @@ class GuestErrors:
         message = shorten(message, self._budget.limits.log_line_length)
         if kind == "rights":
             message = f"{message.removesuffix('.')}. {NEEDS_FULL_RIGHTS}"
+        message = self._naming_the_mod(message)
         error = ModError(message, where=self.locate(place) or where, trace=self.locate(trace))
         vars(error).update({IS_REFUSAL: kind == "refusal", _GUEST_ERROR: (id(self), serial)})
         return error
+
+    def _naming_the_mod(self, message: str) -> str:
+        named = NEEDS_FULL_RIGHTS.replace("trust ID", f"trust {self._budget.owner.id}")
+        return message.replace(NEEDS_FULL_RIGHTS, named)
 
     def for_guest(self, error: BaseException) -> ErrorDetails:
         own_id = self._budget.owner.id
@@ -89,7 +95,8 @@ class GuestErrors:
     def note_trap(self, cause: str) -> None:
         error = self._budget.error
         if isinstance(error, ModError):
-            problem = error.message
+            is_in_library = "call_seconds" in (problem := error.message) and _KEPT not in problem
+            problem += f" {_IN_LIBRARY}" * is_in_library
         elif "stack exhausted" in cause:
             problem = "stopped: it ran out of stack. Look for data or calls that nest without end."
         elif "wasi:" in cause:
@@ -97,4 +104,5 @@ class GuestErrors:
         else:
             problem = f"stopped: its sandbox has crashed ({cause}). It may have run out of memory."
         if error is None or isinstance(error, Exception):
-            self._budget.error = ModError(problem if _KEPT in problem else f"{problem} {_KEPT}")
+            problem = problem if _KEPT in problem else f"{problem} {_KEPT}"
+            self._budget.error = ModError(self._naming_the_mod(problem))

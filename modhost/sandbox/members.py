@@ -45,7 +45,7 @@ READS_OF_VIEWS: Final = frozenset({"length", "size", "get", "items", "copy", "ha
 
 
 class MissingMemberError(ModError, AttributeError):
-    """An object has no such exposed member. It is an `AttributeError`, so that `hasattr` works."""
+    """A member is not exposed for this use. It is an `AttributeError`, as with full rights."""
 
 
 class _Field(NamedTuple):
@@ -153,7 +153,9 @@ class MemberAccess:
         target = self._handles.usable(handle)
         if setter := self.member(cls := type(target), "setter", name):
             setter.action(target, [value])
-        elif self.member(cls, "getter", name) or self.member(cls, "method", "__setitem__"):
+        elif self.member(cls, "getter", name):
+            raise MissingMemberError(f"'{name}' of {member_table(cls).subject} is read-only.")
+        elif self.member(cls, "method", "__setitem__"):
             member_table(cls).newindex(target, [name, value])
         else:
             raise _no_member(target, name, " Keep your own data in mod.data(object).")

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Final, TypeAlias
 
+from modhost.core.state.dumper import Unregistered
+
 Path: TypeAlias = tuple[Any, ...]
 """The keys that lead from `mod.storage` to a container."""
 Send: TypeAlias = Callable[[Path, str, tuple[Any, ...], dict[str, Any]], object]
@@ -17,7 +19,7 @@ _CHANGING: Final[dict[type, str]] = {
 
 def _passing_on(base: type, name: str) -> Callable[..., Any]:
     def method(self: Any, *args: Any, **keywords: Any) -> Any:
-        self.send(self.path, name, args, keywords)
+        self.__send__(self.__path__, name, args, keywords)
         return getattr(base, name)(self, *args, **keywords)
 
     return method
@@ -33,6 +35,21 @@ def _editable_class(base: Any, names: str) -> Any:
 _EDITABLE: Final = {base: _editable_class(base, names) for base, names in _CHANGING.items()}
 
 
+class StoredInstance(_EDITABLE[dict]):  # type: ignore[misc,valid-type,type-arg]
+    """The fields of an instance, as attributes. Its class stays in the guest."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"this copy of a sandboxed mod's object has no field {name!r}")
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+_EDITABLE[Unregistered] = StoredInstance
+
+
 def editable(storage: dict[Any, Any], send: Send) -> dict[Any, Any]:
     """Return the same data in containers that call `send` before each change."""
     made: dict[int, Any] = {}
@@ -41,13 +58,14 @@ def editable(storage: dict[Any, Any], send: Send) -> dict[Any, Any]:
     def wrap(value: Any, path: Path) -> Any:
         if (cls := _EDITABLE.get(type(value))) is not None and id(value) not in made:
             copy = made[id(value)] = cls(value)
-            copy.path, copy.send = path, send
+            vars(copy).update(__path__=path, __send__=send)
             pending.append((value, copy))
         return made[id(value)] if cls else value
 
     root: dict[Any, Any] = wrap(storage, ())
     for value, copy in pending:
         if not isinstance(value, set):
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                type(value).__setitem__(copy, key, wrap(item, (*copy.path, key)))
+            base: Any = dict if isinstance(value, dict) else list
+            for key, item in value.items() if base is dict else enumerate(value):
+                base.__setitem__(copy, key, wrap(item, (*copy.__path__, key)))
     return root

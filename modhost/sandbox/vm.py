@@ -298,7 +298,8 @@ class SandboxVM:
             raise error  # type: ignore[misc]
         if isinstance(error, ModError) and not error.where:
             error.where, error.trace = place.where, place.trace
-        self.budget.stop(error)
+        if self.budget.call is None:  # Or else the outer call has yet to give its line.
+            self.budget.stop(error)
 
     # The guest's requests
 
@@ -321,9 +322,7 @@ class SandboxVM:
             if type(result := serve(*args)) is _Outcome:
                 return self._reply(result.value, result.tables)
             if tables is not None and isinstance(result, Future):
-                result = PendingResult(
-                    result, tables
-                )  # Its changes follow the await.
+                result = PendingResult(result, tables)  # Its changes follow the await.
             return self._reply(result, tables)
         except BaseException as error:
             return self.encode_error(error)

@@ -12,7 +12,7 @@ TIMED = {"call_seconds": 0.1}
 LONG = {"call_seconds": 4}
 SPIN = "def spin(*_):\n    while True: pass\n"
 RUNAWAY = "re.match('(a+)+b', 'a' * 60)"
-KEPT = "It keeps what it had at the last save or undo point."
+KEPT = "It keeps only what it had at the last save or undo point."
 
 AT_ITS_LINE = {
     "a plain loop": "while True: pass",

@@ -90,7 +90,7 @@ def test_a_mod_that_needs_full_rights_fails_with_the_cure_and_trust_mends_it(mod
     put(mods, "zip", source="import numpy\n" + SOURCE)
     host = start()
     assert result(host) == ("failed", [])
-    assert all(each in host.mods["m"].problem for each in ("numpy", "trust", 'rights = "full"'))
+    assert all(each in host.mods["m"].problem for each in ("numpy", "trust m", 'rights = "full"'))
     host.trust("m")
     assert result(host) == FULL
 

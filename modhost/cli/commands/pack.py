@@ -11,6 +11,7 @@ from typing import Annotated, Final
 import typer
 
 from modhost import Limits, ModError, Survey
+from modhost.cli.commands.sandbox import build_with_progress
 from modhost.cli.mod_folder import existing_folder, find_mod, limits_of, survey_mods, trial_host
 from modhost.cli.options import DEFAULT_MODS, Game, Mods
 from modhost.cli.output import say
@@ -69,7 +70,8 @@ def _rights_for_players(source: ModSource, packed: Path, folder: Path, game: str
     must_trust = f"each player must allow it: modhost trust {source.id}"
     if source.manifest.rights == "full":
         return [f"It asks for full rights, so {must_trust}"]
-    if missing := source.language.make_sandbox().missing():
+    sandbox = source.language.make_sandbox()
+    if missing := sandbox.missing() or build_with_progress(sandbox):
         return [f"It contains Python. Without the sandbox, {must_trust}", f"Not tried: {missing}"]
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(packed, scratch)
@@ -87,7 +89,7 @@ def _rights_for_players(source: ModSource, packed: Path, folder: Path, game: str
         return ["It starts in the sandbox. To try all of it there, run: modhost test --sandbox"]
     if state == "waiting":
         return [f"It could not be tried in the sandbox: {problem}"]
-    return [f"It does not run in the sandbox: {problem}", f"Until it does, {must_trust}"]
+    return [f"It does not run in the sandbox: {problem}"]
 
 
 def _needed_by(source: ModSource, found: Survey) -> list[Path]:

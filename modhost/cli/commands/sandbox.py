@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from modhost import ModError
-from modhost.bridge.languages import languages
+from modhost.bridge.languages import Sandbox, languages
 from modhost.cli.output import say
 
 
@@ -19,12 +19,15 @@ class SandboxAction(enum.Enum):
 def sandbox(action: Annotated[SandboxAction, typer.Argument(metavar="build")]) -> None:
     """Build the sandbox for Python now, so that no game has to on first use."""
     for each in (each.make_sandbox() for each in languages().values() if each.sandbox):
-        if problem := each.missing():
+        if problem := each.missing() or build_with_progress(each):
             raise ModError(problem)
-        preparation, stage = each.prepare(), ""
-        while not preparation.done.wait(0.2):
-            if preparation.stage != stage:
-                say(f"{(stage := preparation.stage)}...")
-        if preparation.problem:
-            raise ModError(preparation.problem)
     say("The sandbox is ready.")
+
+
+def build_with_progress(sandbox: Sandbox) -> str:
+    """Get a sandbox ready, and return why it is not, or ""."""
+    preparation, stage = sandbox.prepare(), ""
+    while not preparation.done.wait(0.2):
+        if preparation.stage != stage:
+            say(f"The sandbox: {(stage := preparation.stage)}...")
+    return preparation.problem

@@ -195,3 +195,9 @@ def field_aliases(cls: Any) -> dict[str, str]:
         )
         if isinstance(alias, str) and alias not in fields
     }
+
+
+def clear_typing_caches() -> None:
+    """Let go of an unloaded mod's classes, which `Optional[ItsClass]` would keep alive."""
+    for clear in getattr(typing, "_cleanups", ()):
+        clear()

@@ -11,7 +11,7 @@ from modhost.loader.repositories.base import ModRepository
 PythonRule: TypeAlias = bool | Literal["sandboxed"]
 """Whether Python mods may run, or that they may only in the sandbox."""
 
-_BUILDING: Final = "its sandbox is being built, which happens once. It starts when that is done."
+_BUILDING: Final = "its sandbox is being built, which happens once. It starts in about 20 seconds."
 _PROGRESS_SECONDS: Final = 0.2
 
 
@@ -64,7 +64,7 @@ class Rights:
         for preparation in self.pending.values():
             if preparation.stage != self._stage and not preparation.done.is_set():
                 self._stage = preparation.stage
-                logger.warning("The sandbox for Python: %s.", self._stage)
+                logger.info("The sandbox for Python: %s.", self._stage)
         return any(each.done.is_set() for each in self.pending.values())
 
     def take_finished(self) -> None:
@@ -72,6 +72,8 @@ class Rights:
         for language, preparation in list(self.pending.items()):
             if preparation.done.is_set():
                 self._problems[language] = self.pending.pop(language).problem
+                if preparation.stage and not preparation.problem:
+                    logger.info("The sandbox for Python is ready.")
 
     def _sandbox_problem(self, language: Language) -> str:
         if language not in self._problems:

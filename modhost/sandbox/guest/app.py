@@ -38,6 +38,7 @@ for _name in list(sys.modules):
     if _name.partition(".")[0] in ("modhost", *modules.LEFT_OUT):
         del sys.modules[_name]
 sys.modules.update(modhost=modules.HostModule("modhost"), pydantic=declarations.pydantic_module())
+sys.modules["typing_extensions"] = sys.modules["typing"]  # This Python has nearly all of it.
 vars(sys.modules["modhost"])["__path__"] = []
 sys.meta_path[sys.meta_path.index(PathFinder)] = _importer
 system.replace(dispatch.output)

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import itertools
+import sys
 from collections.abc import Callable, Coroutine
 from typing import Any, Final, NamedTuple
 
@@ -102,8 +103,19 @@ def failure(error: BaseException, mod_id: str) -> str:
         kind = "refusal"
     fault = describe(error, mod=mod_id, where="", hook="", length=encoder.limits.log_line_length)
     link.last_error[:] = link.last_error[0] + 1, error
-    details = kind, fault.message, fault.where, fault.trace, link.last_error[0]
+    message = fault.message
+    if type(error) is ModuleNotFoundError:
+        message += _cure_for_import((error.name or "").partition(".")[0])
+    details = kind, message, fault.where, fault.trace, link.last_error[0]
     return wire.FAILED + encoder.encode_all(details)
+
+
+def _cure_for_import(name: str) -> str:
+    if name in ("asyncio", "anyio", "trio"):
+        return ". Wait with mod.wait, and start a task with mod.spawn"
+    if name in sys.stdlib_module_names:
+        return ". The sandbox lacks this part of the standard library"
+    return ". Check its spelling. The sandbox has no installed packages"
 
 
 def methods(target: Any) -> dict[str, Any]:

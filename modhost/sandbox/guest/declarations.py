@@ -98,9 +98,13 @@ class GuestEvent(GuestEventBase):
 
 
 def _field(name: str, hint: Any) -> property:
-    """The mod's own enum crosses as its value."""
-    is_enum = isinstance(hint, enum.EnumType)
-    return property(lambda self: hint(self[name]) if is_enum else self[name])
+    """Return the property of a field, which gives back the mod's own class as it was declared."""
+    cls = typing.get_origin(hint) or hint
+    if isinstance(cls, enum.EnumType) or cls is collections.Counter:
+        return property(lambda self: cls(self[name]))
+    if isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        return property(lambda self: cls(*self[name]))
+    return property(lambda self: self[name])
 
 
 def _declare(cls: type, base: type | None, fields: dict[str, Any], options: dict[str, Any]) -> int:
@@ -182,6 +186,7 @@ def pydantic_module() -> types.ModuleType:
     vars(module).update(
         BaseModel=GuestEvent,
         ConfigDict=dict,
+        ValidationError=ValueError,
         Field=FieldInfo,
         field_validator=lambda *fields, mode="after": Validator(mode, fields),
         model_validator=lambda *, mode: Validator(mode, ()),

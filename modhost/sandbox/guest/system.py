@@ -2,9 +2,11 @@
 
 import builtins
 import io
+import json
 import os
 import random
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Callable
@@ -13,6 +15,7 @@ from typing import Any, NoReturn
 from modhost.core.errors import ModError
 from modhost.sandbox.guest import api
 from modhost.sandbox.guest.link import NotInSandboxError
+from modhost.sandbox.guest.views import GuestDict, GuestList
 
 _RECURSION_LIMIT = 300
 """Recursion through C, as through `__getattr__`, must reach this before the stack is full."""
@@ -45,6 +48,20 @@ def _sleep(seconds: float) -> NoReturn:
     raise ModError("time.sleep would hold the game up. Wait with 'await mod.wait(seconds)'.")
 
 
+def _start_thread(thread: threading.Thread) -> NoReturn:
+    raise NotInSandboxError("a sandboxed mod cannot start a thread. Start a task with mod.spawn.")
+
+
+def _input(prompt: str = "") -> NoReturn:
+    raise ModError("a sandboxed mod has no terminal. Ask the player with 'await mod.ask(...)'.")
+
+
+def _view_as_json(encoder: json.JSONEncoder, value: Any) -> Any:
+    if isinstance(value, GuestDict | GuestList):
+        return value.copy()
+    raise TypeError(f"Object of type {value.__class__.__name__} is not JSON serializable")
+
+
 def _exit(status: int) -> NoReturn:
     raise SystemExit(status)
 
@@ -56,6 +73,9 @@ def replace(output: LogStream) -> None:
     for module in (builtins, io, os):
         vars(module)["open"] = _open
     vars(time)["sleep"], vars(os)["_exit"] = _sleep, _exit
+    vars(builtins)["input"] = _input
+    threading.Thread.start = _start_thread  # type: ignore[method-assign,assignment]
+    json.JSONEncoder.default = _view_as_json  # type: ignore[method-assign,assignment]
     os.environ.clear()
     sys.path.clear()
     sys.setrecursionlimit(_RECURSION_LIMIT)
