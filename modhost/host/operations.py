@@ -162,7 +162,9 @@ class Set(Operation):
         was_running = bool(record and record.instance and [record.source] == record.copies[:1])
         change_back = mods.repository.change_setting(self.id, self.key, self.value)
         await self._apply(mods)
-        if record and was_running and (fault := record.rejected.get(record.copies[0])):
+        # The scan may find that its files have just been deleted.
+        best = record.copies[:1] if record and was_running else []
+        if record and best and (fault := record.rejected.get(best[0])):
             change_back()
             await self._apply(mods)
             problem = f"it does not start with that '{self.key}', so the old value stays"

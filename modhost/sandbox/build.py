@@ -14,7 +14,7 @@ from modhost.sandbox import cache
 from modhost.sandbox.engine import compile_guest
 
 _VERSIONS_KEPT: Final = 3
-"""Each is about 60 MB, and games with other versions of modhost share the folder."""
+"""Each is about 55 MB, and games with other versions of modhost share the folder."""
 _COMPONENTIZE: Final = "import componentize_py; componentize_py.script()"
 
 

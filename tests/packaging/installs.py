@@ -137,7 +137,7 @@ def play_a_python_mod_from_an_index(env, source, monkeypatch):
     env("modhost", "index", "site")
     assert "Python, sandboxed" in env("modhost", "install", "sun", "--index", "site")
     played = env("modhost", "run", input="up\nmods\n")
-    assert re.search(r"^sun .*sandboxed.* loaded", played, re.MULTILINE), played
+    assert re.search(r"^sun +loaded +Python, sandboxed", played, re.MULTILINE), played
 
 
 def test_the_sandbox_works_when_installed_from_the_wheel(env, wheel, monkeypatch):
@@ -145,7 +145,7 @@ def test_the_sandbox_works_when_installed_from_the_wheel(env, wheel, monkeypatch
 
 
 def test_the_sandbox_works_when_installed_from_git(env, monkeypatch):
-    play_a_python_mod_from_an_index(env, f"git+{ROOT.as_uri()}", monkeypatch)
+    play_a_python_mod_from_an_index(env, f"git+file://localhost{ROOT.as_uri()[7:]}", monkeypatch)
 
 
 def test_a_frozen_game_ships_the_sandbox(env, wheel, monkeypatch):

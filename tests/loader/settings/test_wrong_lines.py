@@ -64,3 +64,13 @@ def test_a_value_that_stops_its_mod_from_starting_is_not_kept(mods, start, befor
     assert (host.mods["lava"].state, host.mods["lava"].problem) == ("loaded", "")
     assert file.read_text().strip() == (before.strip() or "[lava]")
     assert start().mods["lava"].state == "loaded"
+
+
+def test_setting_a_value_of_a_mod_that_was_just_deleted_unloads_it(mods, start):
+    files = [mods.write("ice/mod.toml", "settings.depth = 1"), mods.write("ice/main.lua", "")]
+    host = start()
+    for each in files:
+        each.unlink()
+    (mods / "ice").rmdir()
+    host.command("set ice depth 2")
+    assert list(host.mods) == []
