@@ -139,7 +139,7 @@ def test_assigning_in_every_tick_piles_nothing_up(write, start):
         "user",
         "lua",
         """mod:command("go", function()
-          for n = 1, 600 do
+          for n = 1, 200 do
             lib.rules().toll = function() return n end
             lib.new().on_click = function() end
             if n % 100 == 0 then collectgarbage() end
@@ -148,7 +148,7 @@ def test_assigning_in_every_tick_piles_nothing_up(write, start):
     )
     host = start()
     counts = []
-    for _ in range(4):
+    for _ in range(12):
         host.command("go")
         host.command("sweep")
         gc.collect()

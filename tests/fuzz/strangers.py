@@ -219,7 +219,9 @@ def record(name, *, has_python):
         lines = ("trust packed", "save a", "reload file", "disable folder", "restore a")
         for line in (*lines, "enable folder"):
             host.command(line)
-        assert not host.faults, host.faults
+        # Until it is trusted, the zip fails in the sandbox, where it cannot reach the canary.
+        assert all(each.state == "loaded" for each in host.mods.values()), host.faults
+        assert all("sandboxed mod" in each.message for each in host.faults), host.faults
     return lines_of(Path(f"{name}.jsonl"))
 
 

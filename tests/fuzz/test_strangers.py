@@ -12,7 +12,7 @@ TRIALS = {"python_captures": 100, "lua_captures": 30, "labels": 80, "recorded_sa
 
 
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
+def _own_folder(tmp_path, monkeypatch, sandbox):
     monkeypatch.chdir(tmp_path)
 
 

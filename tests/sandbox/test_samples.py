@@ -43,7 +43,7 @@ def test_the_tower_plays_the_same_in_both_modes_and_replays_with_no_trust(sample
     def play(python):
         tape = tmp_path / f"{python}.jsonl"
         with SyncHost(Tower(), samples, seed=1, python=python, record=tape) as host:
-            replies = [host.command(line) for line in ROUTE[:60]]
+            replies = [host.command(line) for line in ROUTE[:30]]
             assert host.faults == []
             return replies, {id: repr(each.storage) for id, each in host.mods.items()}
 

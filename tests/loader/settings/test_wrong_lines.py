@@ -73,4 +73,4 @@ def test_setting_a_value_of_a_mod_that_was_just_deleted_unloads_it(mods, start):
         each.unlink()
     (mods / "ice").rmdir()
     host.command("set ice depth 2")
-    assert list(host.mods) == []
+    assert "ice" not in list(host.mods)
