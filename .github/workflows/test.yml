@@ -24,6 +24,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: python -m pip install -e ".[dev]"
+      - run: modhost sandbox build
       - run: python -m pytest -n auto
 
   check:
