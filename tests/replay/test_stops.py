@@ -67,6 +67,30 @@ def test_the_replay_reaches_the_recorded_state(name, source, limits, mods, tmp_p
     assert replayed(tape, limits) == state
 
 
+def test_a_stop_inside_an_operation_does_not_come_before_it(mods, tmp_path):
+    source = """
+        def awake(mod):
+            async def hold():
+                await mod.wait(0.5)
+                while True: pass
+            mod.game.hero.mover.add_hook(on_step_start=hold)
+    """
+    mods.write("a.py", source)
+    mods.write(
+        "b.lua", "mod.game.hero.mover:add_hook { on_step_start = function() mod:wait(1) end }"
+    )
+    with SyncHost(Tower(), mods, limits=QUICK, record=(tape := tmp_path / "tape")) as host:
+        walk = host.start(host.command, "up 2")
+        host.tick(0.1)
+        host.reload("a")  # It first finishes the step, which runs into the loop.
+        host.disable("a")
+        while not walk.done:
+            host.tick(0.1)
+        assert "ran too long" in host.faults[0].message
+        state = host.game.serialize()
+    assert replayed(tape, PATIENT)[0] == state
+
+
 def test_a_slower_machine_stops_no_mod_that_the_recording_does_not(mods, tmp_path):
     source = """
         import time

@@ -237,7 +237,7 @@ class Faulted(_Timed):
     is_stop: bool = False
     """Whether the mod exceeded a budget, which depends on the machine."""
     is_starting: bool = False
-    """Whether that was during its start-up."""
+    """Whether that was during its start-up or an operation, whose line comes later."""
 
 
 class Correction(_Timed):
