@@ -6,9 +6,9 @@ import functools
 import inspect
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, Final, NamedTuple, Protocol, Self
-from weakref import WeakValueDictionary
 
 from modhost.bridge.arguments import argument_viewer
+from modhost.bridge.references import HeapReference, HeapReferences
 from modhost.bridge.suspended import SuspendedCall
 from modhost.core.dispatch.callbacks import Callback, taking_keywords
 from modhost.core.exposure.foreign import ForeignFunction, ForeignObject, Returns
@@ -52,22 +52,8 @@ class GuestCode(NamedTuple):
     number: int
 
 
-class GuestReference:
-    """Keeps a value in the guest alive. It must be the only one with its number, which it frees."""
-
-    def __init__(self, references: GuestReferences, number: int) -> None:
-        self.vm: Final = references.vm
-        self.number: Final = number
-        self._dropped = references.dropped
-
-    def __copy__(self) -> Self:
-        return self
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-    def __del__(self) -> None:
-        self._dropped.append(self.number)
+class GuestReference(HeapReference[GuestCaller]):
+    """A value that stays in the sandbox."""
 
 
 async def _awaiting(function: GuestFunction, flags: int, /, *args: Any, **keywords: Any) -> Any:
@@ -177,21 +163,16 @@ class GuestService(TableService):
         return {name: function for name, function in found if not name.startswith("_")}
 
 
-class GuestReferences:
-    """One object for each value in the guest, so that identity holds across the boundary."""
+class GuestReferences(HeapReferences[GuestCaller]):
+    """The functions and objects of one sandboxed mod."""
 
-    def __init__(self, vm: GuestCaller) -> None:
-        self.vm: Final = vm
-        self.dropped: Final[list[int]] = []
-        self._live: WeakValueDictionary[int, GuestReference] = WeakValueDictionary()
-
-    def function(self, payload: Any) -> GuestReference:
+    def function(self, payload: Any) -> Any:
         number, *heading = payload
         if (function := self._live.get(number)) is None:
             function = self._live[number] = GuestFunction(self, int.__index__(number), heading)
         return function
 
-    def object(self, number: int) -> GuestReference:
+    def object(self, number: int) -> Any:
         if (found := self._live.get(number)) is None:
             found = self._live[number] = GuestObject(self, int.__index__(number))
         return found
@@ -203,12 +184,6 @@ class GuestReferences:
         """Return the number of a value that is this guest's own."""
         value = value.instance if type(value) is GuestService else value
         return value.number if isinstance(value, GuestReference) and value.vm is self.vm else None
-
-    def take_dropped(self) -> list[int]:
-        count = len(self.dropped)
-        numbers = [number for number in self.dropped[:count] if number not in self._live]
-        del self.dropped[:count]
-        return numbers
 
 
 @functools.lru_cache(maxsize=1024)

@@ -208,11 +208,11 @@ class SandboxVM:
                 self._result("", "", None)
             return None
 
-    def sweep(self, *, thoroughly: bool = False) -> None:
+    def sweep(self) -> None:
         """Release what either side has dropped."""
         handles, limits, budget = self._handles, self.budget.limits, self.budget
         count = len(handles.by_number)
-        thoroughly |= count >= limits.handles or handles.weight > limits.memory_bytes
+        thoroughly = count >= limits.handles or handles.weight > limits.memory_bytes
         # While it runs, it may be writing a message that has one of these numbers again.
         dropped = self.references.take_dropped() if budget.call is None else []
         self._sweep_at = 1 << 62  # The work below must not start another.

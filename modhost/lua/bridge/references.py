@@ -5,10 +5,10 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, Final, Protocol, Self
-from weakref import WeakValueDictionary
+from typing import Any, Final, Protocol
 
 from modhost.bridge.arguments import argument_viewer
+from modhost.bridge.references import HeapReference, HeapReferences
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.exposure.foreign import ForeignFunction, ForeignObject, Returns
 from modhost.core.ownership.owner import Owner
@@ -29,22 +29,8 @@ class LuaCaller(Protocol):
     def code_of(self, number: int) -> Hashable: ...
 
 
-class LuaReference:
-    """Keeps a Lua value alive. It must be the only one with its number, which it frees."""
-
-    def __init__(self, references: References, number: int) -> None:
-        self.vm: Final = references.vm
-        self.number: Final = number
-        self._dropped = references.dropped
-
-    def __copy__(self) -> Self:
-        return self
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-    def __del__(self) -> None:
-        self._dropped.append(self.number)
+class LuaReference(HeapReference[LuaCaller]):
+    """A value that stays in Lua."""
 
 
 class LuaFunction(LuaReference, ForeignFunction):
@@ -127,15 +113,13 @@ def _parse_heading(source_map: SourceMap, data: bytes) -> tuple[str, tuple[str, 
     return source_map.locate(location), names, None if listed.endswith("...") else len(names)
 
 
-class References:
-    """One Python object for each Lua value, so that identity holds across the boundary."""
+class References(HeapReferences[LuaCaller]):
+    """The functions and tables of one Lua state."""
 
     def __init__(self, vm: LuaCaller, owner: Owner, source_map: SourceMap) -> None:
-        self.vm: Final = vm
+        super().__init__(vm)
         self.owner: Final = owner
-        self.dropped: Final[list[int]] = []
         self._parse = functools.lru_cache()(functools.partial(_parse_heading, source_map))
-        self._live: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
     def function(self, number: int, heading: bytes) -> Any:
         """`heading` has its parameters, an @ and its location."""
@@ -150,9 +134,3 @@ class References:
 
     def owns(self, value: object) -> bool:
         return isinstance(value, LuaReference) and value.vm is self.vm
-
-    def take_dropped(self) -> list[int]:
-        count = len(self.dropped)
-        numbers = [number for number in self.dropped[:count] if number not in self._live]
-        del self.dropped[:count]
-        return numbers
