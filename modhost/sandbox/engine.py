@@ -11,10 +11,9 @@ import opcode
 import platform
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import c_char_p, c_double, c_size_t, c_uint64, c_void_p
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, Final, Protocol, TypeAlias
 
 import wasmtime
@@ -29,7 +28,7 @@ _NESTED_STACK_BYTES: Final = MEGABYTE // 2
 _MOST_RANDOM_BYTES: Final = 4096
 _SYSTEMS: Final = {"win32": "pc-windows-msvc", "darwin": "apple-darwin"}
 _MACHINES: Final = {"amd64": "x86_64", "arm64": "aarch64"}
-_F64, _STRING = 10, 12
+_U8, _U32, _U64, _F64, _STRING, _LIST, _RECORD = 2, 6, 8, 10, 12, 13, 14
 _STOP: Final = wire.STOP.encode()
 _RESUME_UNCHECKED: Final = 2
 """The argument that RESUME has after a `yield from`, where Python looks for no signals."""
@@ -64,10 +63,16 @@ _numbers: Final = (c_double * (1 << 54)).from_address(0)
 _VALUE_WORDS: Final = 4
 
 
-class _StringValue(ctypes.Structure):
-    """A `wasmtime_component_val_t` that is a string."""
+class _Value(ctypes.Structure):
+    """A `wasmtime_component_val_t`. For a whole number, `size` is the number."""
 
     _fields_ = (("kind", c_size_t), ("size", c_size_t), ("data", c_char_p), ("_", c_size_t))
+
+
+class _Field(ctypes.Structure):
+    """A `wasmtime_component_valrecord_entry_t`."""
+
+    _fields_ = (("name_size", c_size_t), ("name", c_char_p), ("value", _Value))
 
 
 _Callback: TypeAlias = Callable[[Callable[..., int]], Any]
@@ -88,6 +93,7 @@ def _function(library: Any, name: str, result: Any, *parameters: Any) -> Any:
 _call = _ffi.dll["wasmtime_component_func_call"]
 _call.restype = c_void_p  # With no `argtypes`, arguments that are ctypes values pass as they are.
 _delete_value = _function(_QUICK, "wasmtime_component_val_delete", None, c_void_p)
+_copy_value = _function(_QUICK, "wasmtime_component_val_clone", None, c_void_p, c_void_p)
 _new_bytes = _function(_QUICK, "wasm_byte_vec_new", None, c_void_p, c_size_t, c_char_p)
 _new_error = _function(_QUICK, "wasmtime_error_new", c_void_p, c_char_p)
 _on_epoch = _function(_QUICK, "wasmtime_store_epoch_deadline_callback", None, *[c_void_p] * 4)
@@ -171,7 +177,7 @@ class Instance:
             self.close()
             raise TrapError(_cause(error)) from None
         assert function is not None
-        self._argument, self._result = _StringValue(_STRING), _StringValue()
+        self._argument, self._result = _Value(_STRING), _Value()
         self._function = function._func
         function_at, argument_at, self._result_at = map(
             ctypes.addressof, (self._function, self._argument, self._result)
@@ -302,40 +308,44 @@ def _epoch_reached(context: int, _: int, delta: int, kind: int) -> int:
 @_entering_unchecked
 def _system(index: int, context: int, kind: int, args: int, n: int, results: int, m: int) -> int:
     try:
-        return _serve_system(index, context, kind, args, n, results)
+        return _serve_system(index, context, args, n, results)
     except BaseException as error:
         is_passed_on = _passes_on(context, error)
-        return _serve_system(index, context, kind, args, n, results) if is_passed_on else _trap()
+        return _serve_system(index, context, args, n, results) if is_passed_on else _trap()
 
 
-def _serve_system(index: int, context: int, kind: int, args: int, n: int, results: int) -> int:
+def _serve_system(index: int, context: int, args: int, n: int, results: int) -> int:
+    # wasmtime's own classes for values have finalizers, in which a Ctrl-C would be lost.
     instance, serve = _instances[context], _WASI[index - 1][2]
     value = serve(instance, *[_words[(args >> 3) + 1] for _ in range(n)])
-    pointer = ctypes.cast(kind, ctypes.POINTER(_ffi.wasmtime_component_func_type_t))
-    result_type: Any = component.FuncType._from_ptr(pointer, owner=instance).result
-    result = ctypes.cast(results, ctypes.POINTER(_ffi.wasmtime_component_val_t))
-    result_type.convert_to_c(None, value, result)
+    _copy_value(ctypes.addressof(value), results)
     return 0
+
+
+def _sequence(kind: int, items: Sequence[ctypes.Structure] = ()) -> _Value:
+    return _Value(kind, len(items), b"".join(map(bytes, items)))
 
 
 def _nanoseconds(instance: Instance) -> int:
     return int(instance.imports.now() * 1e9) % (1 << 64)
 
 
-def _wall_clock(instance: Instance) -> object:
+def _wall_clock(instance: Instance) -> _Value:
     seconds, nanoseconds = divmod(_nanoseconds(instance), 10**9)
-    return SimpleNamespace(seconds=seconds, nanoseconds=nanoseconds)
+    fields = (b"seconds", _Value(_U64, seconds)), (b"nanoseconds", _Value(_U32, nanoseconds))
+    return _sequence(_RECORD, [_Field(len(name), name, value) for name, value in fields])
 
 
-def _random_bytes(instance: Instance, count: int) -> bytes:
-    return instance.random.randbytes(min(count, _MOST_RANDOM_BYTES))
+def _random_bytes(instance: Instance, count: int) -> _Value:
+    data = instance.random.randbytes(min(count, _MOST_RANDOM_BYTES))
+    return _sequence(_LIST, [_Value(_U8, each) for each in data])
 
 
-_WASI: Final[list[tuple[str, bytes, Callable[..., Any]]]] = [
-    ("wasi:cli/environment", b"get-environment", lambda _: []),
-    ("wasi:cli/environment", b"get-arguments", lambda _: []),
-    ("wasi:filesystem/preopens", b"get-directories", lambda _: []),
-    ("wasi:clocks/monotonic-clock", b"now", _nanoseconds),
+_WASI: Final[list[tuple[str, bytes, Callable[..., _Value]]]] = [
+    ("wasi:cli/environment", b"get-environment", lambda _: _sequence(_LIST)),
+    ("wasi:cli/environment", b"get-arguments", lambda _: _sequence(_LIST)),
+    ("wasi:filesystem/preopens", b"get-directories", lambda _: _sequence(_LIST)),
+    ("wasi:clocks/monotonic-clock", b"now", lambda instance: _Value(_U64, _nanoseconds(instance))),
     ("wasi:clocks/wall-clock", b"now", _wall_clock),
     ("wasi:random/random", b"get-random-bytes", _random_bytes),
 ]

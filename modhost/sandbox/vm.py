@@ -181,9 +181,9 @@ class SandboxVM:
             raise StoppedError(self._problem, mod=self.owner.id)
         message = self.values.encoder.encode_all((operation, *args)) + text
         outer = budget.work_deadline
-        budget.work_deadline = thread_time() + budget.limits.lifecycle_seconds
-        instance.limit_memory(_INTERPRETER_BYTES + _WORK_SHARE * budget.limits.memory_bytes)
         try:
+            budget.work_deadline = thread_time() + budget.limits.lifecycle_seconds
+            instance.limit_memory(_INTERPRETER_BYTES + _WORK_SHARE * budget.limits.memory_bytes)
             reply = self._enter(message)
         finally:
             budget.work_deadline = outer

@@ -86,6 +86,23 @@ def test_ctrl_c_ends_code_that_never_yields(busy):
         host.run(stuck)
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_ctrl_c_is_repeated_if_a_finalizer_swallows_it(busy):
+    class Stuck:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+            while True:
+                pass
+
+    def stuck():
+        Stuck()
+        while True:
+            pass
+
+    with pytest.raises(KeyboardInterrupt), busy() as host:
+        host.run(stuck)
+
+
 def test_the_games_own_signal_handler_is_left_alone(busy):
     heard = []
     signal.signal(signal.SIGINT, lambda number, frame: heard.append(number))

@@ -25,6 +25,7 @@ ANSWERS = {
     "the host's modules": ("return [e for e in sys.modules if e.startswith('modhost.')]", []),
     "hasattr": ("return hasattr(paddle, 'secret'), hasattr(paddle, 'width')", [False, True]),
     "dir": ("return [e for e in dir(paddle) if e in ('secret', 'width')]", ["width"]),
+    "the date": ("import datetime\nreturn str(datetime.datetime.now())", "1970-01-01 00:00:00"),
     "the time": ("return time.time(), time.monotonic()", [0, 0]),
 }
 ERRORS = {

@@ -19,18 +19,18 @@ def run_to_end(loop: asyncio.AbstractEventLoop, main: Callable[[], Coroutine[Any
     A game's own signal handler is left alone.
     """
     task: asyncio.Task[T] | None = None
-    repeat: threading.Timer | None = None
+    ended: threading.Event | None = None
 
     def cancel() -> None:
         if task is not None:
             task.cancel()
 
     def hold_back(*_: object) -> None:
-        nonlocal repeat
-        if repeat is not None:
+        nonlocal ended
+        if ended is not None:
             raise KeyboardInterrupt
-        repeat = threading.Timer(_RAISE_AFTER_SECONDS, signal.raise_signal, [signal.SIGINT])
-        repeat.start()
+        ended = threading.Event()
+        threading.Thread(target=_interrupt_until, args=[ended], daemon=True).start()
         loop.call_soon_threadsafe(loop.call_later, _CANCEL_AFTER_SECONDS, cancel)
 
     is_main = threading.current_thread() is threading.main_thread()
@@ -44,6 +44,12 @@ def run_to_end(loop: asyncio.AbstractEventLoop, main: Callable[[], Coroutine[Any
         task = None  # Freeing it runs a weakref callback, which would swallow a Ctrl-C.
         if signal.getsignal(signal.SIGINT) is hold_back:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-        if repeat is not None:
-            repeat.cancel()
+        if ended is not None:
+            ended.set()
             raise KeyboardInterrupt from None
+
+
+def _interrupt_until(ended: threading.Event) -> None:
+    """Repeat Ctrl-C, since Python drops one that is raised inside a finalizer."""
+    while not ended.wait(_RAISE_AFTER_SECONDS):
+        signal.raise_signal(signal.SIGINT)
