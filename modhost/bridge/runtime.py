@@ -128,9 +128,9 @@ class Runtime(Protocol):
         """Let go of the last load. With `put_back`, only restore the keys that it removed."""
         return
 
-    def editable(self, storage: dict[Any, Any]) -> dict[Any, Any]:
-        """Return a copy of its storage, made to pass changes on if the language can."""
-        return storage
+    def live_storage(self, new_referents: Callable[[], Referents]) -> dict[Any, Any] | None:
+        """Return its storage in a form whose changes reach the mod, or None if it has none."""
+        return None
 
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         """Return the codec for a service's `serialize` or `deserialize`."""

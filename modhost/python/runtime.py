@@ -4,13 +4,14 @@ import gc
 import re
 import weakref
 from collections.abc import Callable
-from typing import Final
+from typing import Any, Final
 
 from modhost.bridge.runtime import Code
 from modhost.core.budgets.supervisor import Supervisor
 from modhost.core.exposure.introspection import clear_typing_caches
 from modhost.core.ownership.owner import Owner
 from modhost.core.state.randomness import Xoshiro256
+from modhost.core.state.referents import Referents
 from modhost.core.state.values import ModValues
 from modhost.python import leftovers
 from modhost.python.budget import PythonBudget
@@ -48,6 +49,9 @@ class PythonRuntime(PythonProgram):
 
     def note_started(self) -> None:
         self.note_top_level(callbacks_of(self._owner))
+
+    def live_storage(self, new_referents: Callable[[], Referents]) -> dict[Any, Any]:
+        return self._values.storage
 
     def close(self) -> None:
         super().close()

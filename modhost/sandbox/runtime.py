@@ -24,7 +24,7 @@ from modhost.sandbox.classes import importable, imported, is_offered
 from modhost.sandbox.engine import Guest
 from modhost.sandbox.references import GuestFunction, GuestObject, GuestService
 from modhost.sandbox.state import GuestState, SandboxCodec, SandboxDefinitions
-from modhost.sandbox.storage import editable
+from modhost.sandbox.storage import StorageLink
 from modhost.sandbox.vm import SandboxVM
 
 
@@ -135,8 +135,11 @@ class SandboxRuntime(Runtime):
         if not put_back:
             self._loaded = Referents(GameObjects())
 
-    def editable(self, storage: dict[Any, Any]) -> dict[Any, Any]:
-        return editable(storage, lambda *change: self._vm.ask(None, "edit_storage", *change))
+    def live_storage(self, new_referents: Callable[[], Referents]) -> dict[Any, Any] | None:
+        try:
+            return StorageLink(self._state, new_referents).read()
+        except ModError:  # Its last dump stands.
+            return None
 
     def value_codec(self, function: Callable[..., Any], game_objects: GameObjects) -> ValueCodec:
         if isinstance(function, GuestFunction) and function.vm is self._vm:

@@ -62,7 +62,7 @@ class GuestState:
 
     def checked_roots(self, text: str, referents: Referents) -> dict[str, Node]:
         """Return the roots of a mod's values, unless a save that had them could not be loaded."""
-        with _refusing_malformed():
+        with refusing_malformed():
             roots = json.loads(text)
             if not roots.keys() <= _ROOTS:
                 raise ValueError("it has unknown parts")
@@ -111,7 +111,7 @@ class SandboxCodec(ValueCodec, OwnedFunction):
             if not state.vm.ask(bool, "serialize", self._method):
                 return None
             text = state.vm.work("dump_value")
-        with _refusing_malformed():
+        with refusing_malformed():
             roots = json.loads(text)
             roots = {"value": roots["value"], "shared": roots["shared"]}
             load_value(Dump.of(roots, _placeholders(referents)), Referents(GameObjects()))
@@ -129,7 +129,7 @@ def _placeholders(referents: Referents) -> tuple[Reference, ...]:
 
 
 @contextlib.contextmanager
-def _refusing_malformed() -> Iterator[None]:
+def refusing_malformed() -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:

@@ -6,7 +6,7 @@ import numbers
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Mapping
 from types import MemberDescriptorType
-from typing import Any, Final
+from typing import Any, ClassVar, Final
 
 from modhost.core.limits import INTEGER_BITS
 from modhost.core.state.dump import TAG, Dump, Node
@@ -25,7 +25,6 @@ CONTAINERS: Final = (dict, list, set, frozenset, tuple, deque)
 MAX_DEPTH: Final = 66
 """How deeply the nodes inside one root or shared node may nest."""
 
-_SPILL_DEPTH: Final = 24
 _SHARED_TEXT: Final = 64
 _ATOMS: Final = frozenset({type(None), bool, int, float, str})
 _SAFE_INTEGER: Final = 1 << 64
@@ -40,6 +39,9 @@ class Unregistered(dict[Any, Any]):
 
 class Dumper:
     """Makes one dump. What is referred to twice, or lies very deep, becomes a shared node."""
+
+    spill_depth: ClassVar[int] = 24
+    """The depth from which a container that can change is a shared node."""
 
     def __init__(self, referents: Referents, classes: Mapping[str, type] | None = None) -> None:
         self.referents: Final = referents
@@ -91,7 +93,7 @@ class Dumper:
             holder[key] = lost("a tuple that nests too deeply")
         else:
             self._places[identity] = value, holder, key
-            if depth < _SPILL_DEPTH or isinstance(value, str | tuple | frozenset | enum.Enum):
+            if depth < self.spill_depth or isinstance(value, str | tuple | frozenset | enum.Enum):
                 self.fill(holder, key, value, depth)
             else:
                 self.put_shared(holder, key, value)
@@ -122,11 +124,11 @@ class Dumper:
 
     def expand(self, node: dict[str, Any], value: Any, depth: int) -> None:
         """Fill `node` for any value but a string, a list or a dict with string keys."""
-        cls = type(value)
-        name = value.class_name if cls is Unregistered else self._names.get(cls)
+        is_data = isinstance(value, Unregistered)
+        name = value.class_name if is_data else self._names.get(type(value))
         if name is not None:
             node.update({TAG: "instance", "class": name, "fields": None})
-            self.fill(node, "fields", dict(value) if cls is Unregistered else fields(value), depth)
+            self.fill(node, "fields", dict(value) if is_data else fields(value), depth)
         elif isinstance(value, dict):
             node[TAG] = "counter" if isinstance(value, Counter) else "mapping"
             factory = getattr(value, "default_factory", None)
@@ -150,7 +152,7 @@ class Dumper:
 
     def is_plain(self, value: Any) -> bool:
         """Return whether a value is dumped without its class."""
-        return type(value) not in self._names and type(value) is not Unregistered
+        return type(value) not in self._names and not isinstance(value, Unregistered)
 
     def fill(self, holder: Any, key: Any, value: Any, depth: int) -> None:
         """Put a value's node in place before its members, which may refer back to it."""

@@ -222,7 +222,7 @@ class Loader:
     def _fill_instance(self, target: Any, node: Node, depth: int) -> None:
         if _expect(node, dict).get(TAG, "mapping") != "mapping":
             raise ValueError("an instance's fields must be a mapping")
-        if type(target) is Unregistered:
+        if isinstance(target, Unregistered):
             self._fill_dict(target, node, depth)
             return
         fields = getattr(target, "__dict__", {})

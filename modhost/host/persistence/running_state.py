@@ -232,11 +232,11 @@ class RunningState:
         return data.packed, sorted(ids), [each.key or id(each.target) for each in data.references]
 
     def storage(self) -> dict[Any, Any]:
-        """Return its storage itself or, from a heap of its own, a copy."""
-        if self._dumps and not self.runtime.has_own_heap:
-            return self._values.storage
-        copy = Loader(self.dump_data(), self._referents(frozenset(), set())).load_storage({})
-        return self.runtime.editable(copy)
+        """Return its storage in a form whose changes reach the mod or, failing that, a copy."""
+        new_referents = functools.partial(self._referents, frozenset(), set())
+        if self._dumps and (live := self.runtime.live_storage(new_referents)) is not None:
+            return live
+        return Loader(self.dump_data(), new_referents()).load_storage({})
 
     def losses(self, values: Dump, *, in_file: bool) -> list[str]:
         found = losses(values, ROOT_NAMES, in_file=in_file, first=self.runtime.first_index)

@@ -1,6 +1,5 @@
 """The mod's modules and values, served by the code that serves a mod with full rights."""
 
-import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ from modhost.bridge.runtime import Code
 from modhost.core.exposure.expose import WAITING_METHODS
 from modhost.core.fs.files import Files
 from modhost.core.limits import MEGABYTE, Limits
-from modhost.core.state.dump import Dump, Node, to_json
-from modhost.core.state.dumper import Dumper
+from modhost.core.state.dump import TAG, Dump, Node, to_json
+from modhost.core.state.dumper import CONTAINERS, Dumper
 from modhost.core.state.loader import load_value
 from modhost.core.state.randomness import state_from_hex, state_to_hex
 from modhost.core.state.referents import GameObjects, Referents, lost
@@ -57,7 +56,23 @@ class HostReferents(Referents):
         return lost(f"an instance of {type(target).__name__}")
 
     def resolve(self, node: Node) -> Any:
+        if node[TAG] == "lent":
+            return objects[node["holder"]][node["number"]]
         return request("resolve", node)
+
+
+class _NumberingDumper(Dumper):
+    """Makes every container a shared node, so that the host can name it by its number."""
+
+    spill_depth = 0
+
+    def __init__(self) -> None:
+        super().__init__(HostReferents(), api.values.classes)
+        self.containers: Final[dict[int, Any]] = {}
+
+    def put_shared(self, holder: Any, key: Any, value: Any) -> None:
+        super().put_shared(holder, key, value)
+        self.containers[holder[key]["to"]] = value
 
 
 def _for_host(value: Any) -> Any:
@@ -86,7 +101,7 @@ class GuestProgram:
         self._revision: tuple[int, Any] = 0, None
         self._unregistered: set[str] = set()
         self._value: Any = None
-        """A service's data, between the mod's call and the host's work on it."""
+        """What is on its way between the mod's call and the host's work on it."""
 
     def run(self) -> dict[str, Any]:
         return calls.methods(self._program.run(FLAGS))
@@ -127,12 +142,28 @@ class GuestProgram:
     def finish_load(self, put_back: bool) -> None:
         self._program.finish_load(put_back=put_back)
 
-    def edit_storage(self, path: Any, name: str, args: Any, keywords: Any) -> None:
-        def contents(value: Any) -> Any:
-            return value if isinstance(value, dict | list | set) else vars(value)
+    def lend_storage(self) -> bytes:
+        self._value = api.values.storage
+        return self.lend_value()
 
-        container = functools.reduce(lambda e, key: contents(e[key]), path, api.values.storage)
-        getattr(container, name)(*args, **keywords)
+    def lend_value(self) -> bytes:
+        (dumper := _NumberingDumper()).add("value", self._value)
+        self._value = dumper.containers
+        return to_json(dumper.roots())
+
+    def take_lent(self) -> link.ByReference:
+        containers, self._value = self._value, None
+        return link.ByReference(containers)
+
+    def change_lent(self) -> None:
+        target, name, args, keywords = self._value
+        self._value = args, keywords
+        if isinstance(target, CONTAINERS):
+            getattr(target, name)(*args, **keywords)
+        elif name == "__setitem__":
+            setattr(target, *args)
+        else:
+            getattr(vars(target), name)(*args, **keywords)
 
     def serialize(self, method: Callable[[], Any]) -> bool:
         self._value = method()
