@@ -30,7 +30,7 @@ _LONGEST_QUICK_TEXT: Final = 1024
 _MARSHAL_VERSION: Final = 2
 _NUMBERS: Final = frozenset({int, float})
 _VIEW_KINDS: Final = {DictView: "dict", SetView: "set", ArrayView: "array"}
-_NEEDS_A_LOOK: Final = re.compile(r"\d{19}|\\ud", re.IGNORECASE)
+_NEEDS_A_LOOK: Final = re.compile(r"[0-9\\](?:[0-9]{18}|u[dD])")
 """Finds what may be an integer of over 64 bits, or half of a surrogate pair."""
 _SURROGATE: Final = re.compile("[\ud800-\udfff]")
 _MALFORMED: Final = (ValueError, TypeError, LookupError, AttributeError, StopIteration)
@@ -58,13 +58,10 @@ class HostEncoder(Encoder):
         self._handles, self._classes = values.handles, values.classes
         self._references, self._proxied = values.references, values.proxied
 
-    def encode(self, value: Any, depth: int = 0) -> str:
-        if (number := self._proxied.get(type(value))) is not None:
-            return f'{{"h":[{self._handles.number_of(value)},{number}]}}'
-        return Encoder.encode(self, value, depth)
-
     def encode_other(self, value: Any, depth: int) -> str:
         cls: Any = type(value)
+        if (number := self._proxied.get(cls)) is not None:
+            return f'{{"h":[{self._handles.number_of(value)},{number}]}}'
         if (number := self._references.number_of(value)) is not None:
             return f'{{"r":{number}}}'
         if cls is ReadOnly:

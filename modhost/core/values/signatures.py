@@ -138,8 +138,14 @@ class Signature:
     ) -> tuple[list[Any], dict[str, Any]]:
         """Return the checked arguments for a call. With no `keywords`, a last table may be them."""
         filled = self._filled[len(values)] if len(values) < len(self._filled) else None
-        if filled is not None and not keywords and not any(map(_needs_placing, values)):
-            return [filled[n].check(value, self.title) for n, value in enumerate(values)], {}
+        if filled is not None and not keywords:
+            for index, value in enumerate(values):
+                if type(value) not in filled[index].exact or value is None or value != value:
+                    break
+            else:
+                return list(values), {}
+            if not any(map(_needs_placing, values)):
+                return [filled[n].check(value, self.title) for n, value in enumerate(values)], {}
         values = list(values)
         if keywords is None:
             last = self._at(len(values) - 1) if values else None
