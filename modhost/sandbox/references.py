@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from typing import Any, Final, NamedTuple, Protocol, Self
 
 from modhost.bridge.arguments import argument_viewer
 from modhost.bridge.references import HeapReference, HeapReferences
 from modhost.bridge.suspended import SuspendedCall
 from modhost.core.dispatch.callbacks import Callback, taking_keywords
+from modhost.core.errors import ModError
+from modhost.core.exposure.expose import expose
 from modhost.core.exposure.foreign import ForeignFunction, ForeignObject, Returns
 from modhost.core.ownership.owner import Owner
 from modhost.core.scheduling.eager import need_task as __modhost_need_task__
 from modhost.events.subsystem import custom_event, listener, scheduled
+from modhost.exports.calls import share
 from modhost.hooks.specs import hookimpl
 from modhost.sandbox.wire import RETURNS, SHOWN, WAITS
 from modhost.services.service import TableService
@@ -152,15 +155,36 @@ class GuestObject(GuestReference, ForeignObject):
 
 
 class GuestService(TableService):
-    """The host's half of a `Service` that a sandboxed mod has made."""
+    """The host's half of a `Service` that a sandboxed mod has made. Its attributes stay there."""
+
+    _instance: GuestObject
 
     def __init__(self, instance: GuestObject) -> None:
-        self.instance: Final = instance
+        vars(self)["_instance"] = instance
 
     @functools.cached_property
     def functions(self) -> dict[str, ForeignFunction]:  # type: ignore[override]
-        found = self.instance.methods().items()
+        found = self._instance.methods().items()
         return {name: function for name, function in found if not name.startswith("_")}
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.functions and not name.startswith("_"):
+            attributes = share(self._instance, self._instance.vm.owner)
+            if name in attributes or name in list(attributes):  # The second finds a None.
+                return Mapping.get(attributes, name)
+        return super().__getitem__(name)
+
+    @expose
+    def __setitem__(self, name: str, value: Any) -> None:
+        share(self._instance, self._instance.vm.owner)[name] = value
+
+    __setattr__ = __setitem__
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return super().__getattr__(name) if name.startswith("_") else self[name]
+        except ModError as error:
+            raise AttributeError(error.message) from None
 
 
 class GuestReferences(HeapReferences[GuestCaller]):
@@ -182,7 +206,7 @@ class GuestReferences(HeapReferences[GuestCaller]):
 
     def number_of(self, value: Any) -> int | None:
         """Return the number of a value that is this guest's own."""
-        value = value.instance if type(value) is GuestService else value
+        value = value._instance if type(value) is GuestService else value
         return value.number if isinstance(value, GuestReference) and value.vm is self.vm else None
 
 

@@ -127,7 +127,7 @@ class HostEncoder(Encoder):
         view = value if isinstance(value, View) else value.__view__
         if (number := self._references.number_of(getattr(view, "origin", None))) is not None:
             return f'{{"r":{number}}}'
-        kind, target = "shared", None
+        kind, target = "shared list" if isinstance(value, SharedList) else "shared", None
         if isinstance(view, FieldView):
             note_view(self._handles, view, self.limits.value_bytes)
             # The guest keeps the object's proxy with the view, so that its weight still counts.

@@ -13,7 +13,7 @@ from modhost.core.text import did_you_mean, printable
 from modhost.core.values.data import deep_copy
 from modhost.sandbox.guest import link, proxies
 from modhost.sandbox.guest.link import ByReference, NotInSandboxError, request
-from modhost.sandbox.guest.proxies import HostObject
+from modhost.sandbox.guest.proxies import CLASS_NUMBER, HostObject
 
 T = TypeVar("T")
 
@@ -79,18 +79,21 @@ class GuestSubsystem:
 class ServiceProxy(HostObject):
     """Stands in for `Service`. The mod's own gets its half in the host when it needs it."""
 
-    __setattr__: Any = object.__setattr__
     __repr__, __str__ = object.__repr__, object.__str__
     __iter__ = None
 
     def __new__(cls, *args: Any, **keywords: Any) -> Any:
         return object.__new__(cls)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_others = CLASS_NUMBER in vars(type(self)) and type(self) is not ServiceProxy
+        (HostObject if is_others else object).__setattr__(self, name, value)
+
     def __getattr__(self, name: str) -> Any:
         if name == "__handle__":
             proxies.adopt(self, request("new_service", ByReference(self)))
             return self.__handle__
-        if proxies.CLASS_NUMBER in vars(type(self)) or not name.startswith("_"):
+        if CLASS_NUMBER in vars(type(self)) or not name.startswith("_"):
             return super().__getattr__(name)
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 

@@ -150,7 +150,7 @@ def operate(target: Any, name: str, *args: Any) -> Any:
         return _TABLE_OPERATOR(target, name, *args)
     is_public = bool(args) and type(args[0]) is str and not args[0].startswith("_")
     if name in ("index", "rawget"):
-        value = getattr(target, args[0], None) if is_public else None
+        value = _own_attribute(target, args[0]) if is_public else None
         if inspect.ismethod(value) and value.__self__ is target:  # Its caller passes `self`.
             return value.__func__
         return PythonTable(value) if type(value) in (dict, list) else value
@@ -159,6 +159,15 @@ def operate(target: Any, name: str, *args: Any) -> Any:
     if name in ("keys", "len", "shape", "tostring"):
         return {"keys": _names(target), "len": 0, "shape": "table"}.get(name, str(target))
     raise ModError(f"this {type(target).__name__} of a sandboxed mod does not support that.")
+
+
+def _own_attribute(target: Any, name: str) -> Any:
+    """A service asks the host for what it lacks, and the host would ask it again."""
+    find = object.__getattribute__ if isinstance(target, HostObject) else getattr
+    try:
+        return find(target, name)
+    except AttributeError:
+        return None
 
 
 def _names(target: Any) -> list[str]:

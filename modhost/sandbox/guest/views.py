@@ -349,7 +349,7 @@ def _view(payload: list[Any]) -> Any:
     view = proxy_for(handle, _VIEWS.get(kind, OthersTable))
     object.__setattr__(view, "__identity__", identity)
     object.__setattr__(view, "__target__", target)
-    return view
+    return OthersList(view) if kind == "shared list" else view
 
 
 link.decoder.tags.update(v=_view, z=_read_only, M=NamedValues)
