@@ -2,6 +2,7 @@
 
 import gc
 import re
+import tokenize
 import weakref
 from collections.abc import Callable
 from typing import Any, Final
@@ -19,10 +20,8 @@ from modhost.python.package import Package
 from modhost.python.program import PythonProgram
 from modhost.python.top_level import callbacks_of
 
-_EVENT_LOOPS: Final = re.compile(
-    rb"^[^#\n]{0,200}\b(asyncio|anyio|trio|__enter__|ExitStack)\b", re.MULTILINE
-)
-"""What a mod needs, outside its comments, to leave a cancel scope open."""
+_EVENT_LOOPS: Final = re.compile(rb"\b(asyncio|anyio|trio|__enter__|(Async)?ExitStack)\b")
+"""What a mod needs to leave a cancel scope open."""
 
 
 class PythonRuntime(PythonProgram):
@@ -39,7 +38,7 @@ class PythonRuntime(PythonProgram):
         supervisor: Supervisor,
         on_stop: Callable[[Exception], None],
     ) -> None:
-        if any(map(_EVENT_LOOPS.search, code.sources.values())):
+        if any(map(_uses_event_loop, code.sources.values())):
             owner.uses_event_loop = True
         super().__init__(owner.id, code, owner.files or code.files, values)
         self._budget = PythonBudget(owner, supervisor, on_stop, self._package.namespaces)
@@ -67,3 +66,15 @@ class PythonRuntime(PythonProgram):
         if self._held():
             gc.collect()  # Only garbage may be holding it.
         return list(leftovers.held_by(game, package)) if (package := self._held()) else []
+
+
+def _uses_event_loop(source: bytes) -> bool:
+    """Return whether a file has one of `_EVENT_LOOPS` outside its comments."""
+    if not _EVENT_LOOPS.search(source):
+        return False
+    tokens = tokenize.tokenize(iter(source.splitlines(keepends=True)).__next__)
+    words = (each.string for each in tokens if each.type != tokenize.COMMENT)
+    try:
+        return any(_EVENT_LOOPS.search(each.encode()) for each in words)
+    except (tokenize.TokenError, SyntaxError, ValueError):
+        return True  # That only makes its hooks slower.

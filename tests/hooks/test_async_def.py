@@ -153,9 +153,26 @@ async def test_nothing_runs_in_the_middle_of_a_hook_that_does_not_wait(head, mod
     assert gate.notes == ["a1", "a2", "z1", "z2", "opened"]
 
 
-async def test_a_scope_of_the_games_that_is_left_open_costs_only_that_mod(mods):
-    write(mods, "a", "gate.deadline().__enter__()")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "gate.deadline().__enter__()",
+        pytest.param("n = 1; " * 50 + "gate.deadline().__enter__()", id="a long line"),
+        "colour = '#fff'; gate.deadline().__enter__()",
+        "import contextlib; contextlib.AsyncExitStack().enter_context(gate.deadline())",
+    ],
+)
+async def test_a_scope_of_the_games_that_is_left_open_costs_only_that_mod(line, mods):
+    write(mods, "a", line)
     write(mods, "b", "await mod.wait(0)", "note('b')")
     async with Host(gate := Gate(), mods) as host:
         await host.run(gate.open)
     assert (gate.notes, [each.mod for each in host.faults]) == (["b", "opened"], ["a"])
+
+
+async def test_a_comment_that_names_an_event_loop_gives_no_hook_a_task(mods):
+    write(mods, "a", "note('a')  # It needs no trio.")
+    async with Host(gate := Gate(), mods):
+        batch = gate.hooks.on_open(gate)
+        assert gate.notes == ["a"]
+        await batch
