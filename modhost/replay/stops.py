@@ -38,7 +38,7 @@ class RecordedStops:
 
     def play(self, stop: entries.Faulted) -> None:
         self._faults[stop.mod] = stop
-        if not stop.is_starting:  # That start or operation is yet to be played.
+        if not stop.precedes_its_step:  # Otherwise that step is yet to be played.
             self._stop(stop.mod)
 
     def _stop(self, id: str) -> None:

@@ -88,6 +88,7 @@ def test_a_stop_inside_an_operation_does_not_come_before_it(mods, tmp_path):
             host.tick(0.1)
         assert "ran too long" in host.faults[0].message
         state = host.game.serialize()
+    assert '"is_starting":true' in tape.read_text(encoding="utf-8")
     assert replayed(tape, PATIENT)[0] == state
 
 

@@ -230,13 +230,15 @@ class Check(_Checked):
 class Faulted(_Timed):
     """A mod's fault."""
 
+    model_config = ConfigDict(populate_by_name=True)
+
     kind: Literal["fault"] = "fault"
     mod: str
     where: str
     message: str
     is_stop: bool = False
     """Whether the mod exceeded a budget, which depends on the machine."""
-    is_starting: bool = False
+    precedes_its_step: Annotated[bool, Field(alias="is_starting")] = False
     """Whether that was during its start-up or an operation, whose line comes later."""
 
 

@@ -208,9 +208,8 @@ class Recorder:
         self._stops.append(fault)
         instance = self._host.mods[fault.mod].instance
         is_starting = instance is not None and not instance.owner.calls.has_started
-        # An operation is written when it is over, so its stops come before it in the file.
-        is_starting |= self._cut_short is not None
-        self._write_fault(fault, is_stop=True, is_starting=is_starting)
+        is_in_operation = self._cut_short is not None
+        self._write_fault(fault, is_stop=True, precedes_its_step=is_starting or is_in_operation)
 
     def _write_fault(self, fault: Fault, **flags: bool) -> None:
         details = {"mod": fault.mod, "where": fault.where, "message": fault.message}

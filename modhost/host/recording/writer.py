@@ -49,10 +49,11 @@ class RecordingWriter:
 
     def write(self, entry: BaseModel) -> None:
         self._write_paces()
-        fields = dict(entry)
+        fields, declared = dict(entry), type(entry).model_fields
         names: list[str] = [name for name in _LEADING if name in fields]
         names += [name for name in fields if name in entry.model_fields_set]
-        self._append(codec.dumps({name: fields[name] for name in names}) + b"\n", flush=True)
+        line = codec.dumps({declared[name].alias or name: fields[name] for name in names})
+        self._append(line + b"\n", flush=True)
 
     def write_pace(self, tick: int, dt: float) -> None:
         """Note a tick length. It may change at every tick, so those in a row share a line."""
