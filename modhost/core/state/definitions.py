@@ -52,7 +52,7 @@ class OutlineEntry(NamedTuple):
 
 
 Outlines: TypeAlias = Mapping[str, list[OutlineEntry]]
-"""The places of all the definitions in some files."""
+"""An entry for each definition in some files, by file."""
 
 
 def label_of(method: str, strings: Iterable[str], name: str) -> str:
@@ -98,7 +98,7 @@ class Definitions:
         names = {self.of(code): name for name, code in self._names.items()}
         if self._outlines[0] != (key := (len(self._by_file), names)):
             files = sorted(self._by_file.items())
-            self._outlines = key, {f: [_place(e, names.get(e, "")) for e in d] for f, d in files}
+            self._outlines = key, {f: [_entry(e, names.get(e, "")) for e in d] for f, d in files}
         return self._outlines[1]
 
     def follow(self, outlines: Outlines) -> Callable[[str, int], SourceFunction | None]:
@@ -150,7 +150,7 @@ def _pair(codes: list[str], siblings: list[SourceFunction]) -> list[SourceFuncti
     return pairs
 
 
-def _place(definition: SourceFunction, name: str) -> OutlineEntry:
+def _entry(definition: SourceFunction, name: str) -> OutlineEntry:
     parent = definition.parent.index if definition.parent else -1
     return OutlineEntry(parent, definition.label, definition.code, name)
 

@@ -29,7 +29,7 @@ def upgrade(values: Dump, timers: Dump) -> tuple[Dump, SavedCalls]:
 
 
 class _Upgrade:
-    """Format 2 knows a function only by its code, so each becomes a place with no parent."""
+    """Format 2 knows a function only by its code, so each is outlined with no parent."""
 
     def __init__(self, values: Dump, timers: Dump) -> None:
         roots, listed = values.roots(), timers.roots()
@@ -75,7 +75,7 @@ class _Upgrade:
             new |= {"method": f"mod.{kind}", "due": left, "args": [old.get("period", left)]}
             file = self._files.get(code) or where.rpartition(":")[0]
         else:
-            titles = (m.expand(t) for old, t in _TITLES.items() if (m := re.fullmatch(old, code)))
+            titles = (m.expand(t) for p, t in _TITLES.items() if (m := re.fullmatch(p, code)))
             new["title"] = TASK if kind == "task" else next(titles, code)
             place = where if kind == "task" else self._text(old.get("captures", ""))
             file, _, line = place.rpartition(":")

@@ -46,7 +46,7 @@ class Likeness(Enum):
     SAME_FUNCTION = 3
 
 
-def function_key(record: SavedCall) -> Hashable:
+def function_key(record: SavedCall) -> tuple[Hashable, ...]:
     """Return what calls of the same function share or, if they have none, the same call."""
     kind = record.method or record.title == TASK, isinstance(record.scope, int) and record.mod
     if record.file:
@@ -67,7 +67,7 @@ def _timing(entry: ComparedCall) -> Hashable:
 
 def _code(entry: ComparedCall) -> Hashable:
     key = function_key(entry.record)
-    return (key[0], entry.definition.shape) if entry.definition else key  # type: ignore[index]
+    return (key[0], entry.definition.shape) if entry.definition else key
 
 
 class _Rule(NamedTuple):

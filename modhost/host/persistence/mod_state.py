@@ -57,7 +57,7 @@ def _services(node: Node) -> dict[str, Dump]:
         raise ValueError("it must be a mapping") from None
 
 
-def _place(node: Node) -> OutlineEntry:
+def _outline_entry(node: Node) -> OutlineEntry:
     match node:
         case [int() | None as parent, str(label), str(code), str(name)]:
             return OutlineEntry(parent, label, code, name)
@@ -73,7 +73,7 @@ class _CallsData(BaseModel, extra="forbid", strict=True, defer_build=True):
     records: Annotated[Any, AfterValidator(value_from_data)]
     time: Annotated[float, Field(allow_inf_nan=False)]
     edition: str
-    outlines: dict[Text, list[Annotated[Any, AfterValidator(_place)]]]
+    outlines: dict[Text, list[Annotated[Any, AfterValidator(_outline_entry)]]]
 
 
 class ModData(BaseModel, extra="forbid", strict=True, defer_build=True):

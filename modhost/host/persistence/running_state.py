@@ -104,7 +104,8 @@ class RunningState:
         if self._loading is None:
             settlement = Settlement(self, state.calls, state.calls.read(state.game_objects))
         else:  # They are loaded again for `migrate`. The generator goes on from where it is.
-            settlement, _ = self._loading[0], self.runtime.revision({})
+            settlement, _ = self._loading
+            self.runtime.revision({})  # This updates the generator.
         self._loading = settlement, (referents := self._referents(frozenset(), set()))
         self.runtime.load(state.values, referents)
         objects = referents.objects
