@@ -486,9 +486,10 @@ class DictView(FieldView):
         return [fields[index] for index in indexes] if is_list else fields
 
     def set(self, key: Any, value: Any) -> bool:
-        was_empty, key = not self._container, self._key(key)
+        was_empty = not self._container
         self.put(key, value, removes=value is None)
-        return was_empty and type(key) is int and accepts_anything(self._place.annotation)
+        is_first_index = was_empty and type(self._key(key)) is int
+        return is_first_index and accepts_anything(self._place.annotation)
 
     def has(self, key: Any) -> bool:
         self.root.target()

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Final, NamedTuple
 
 import numpy
 import pytest
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 from typing_extensions import TypedDict
 
 from modhost import Event, Exposed, Hookable, Limits, expose
@@ -382,3 +382,14 @@ def test_reading_a_large_set_by_index_sorts_it_once(mods, game, start, walk):
     mods.write("m.lua", f"local game, last = mod.game\n{walk}\ngame:note(last)")
     assert (start().faults, game.notes) == ([], ["1999"])
     assert 0 < Tag.comparisons < 40 * len(game.tags)
+
+
+def test_a_keys_validator_runs_once_for_a_write_as_for_a_read(mods, start):
+    class Tower(Arcade):
+        floors: Exposed[dict[Annotated[int, AfterValidator(lambda n: n - 1)], str]]
+
+    game = Tower()
+    game.floors = {}
+    mods.write("a.lua", "mod.game.floors[5] = 'hall'; assert(mod.game.floors[5] == 'hall')")
+    assert not start(game).faults
+    assert game.floors == {4: "hall"}
