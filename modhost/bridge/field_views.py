@@ -308,16 +308,14 @@ class SetView(ListView):
         elif value and not self.get(key):
             self.splice(self.length() + 1, 0, [key])
         elif not value and self._listed is None and self.get(key):
-            self._change(lambda: self._container.discard(self._accept(key)))
+            self.put(key, removes=True)
         elif not value:
             while self.get(key):
                 self.splice(self._items().index(self._accept(key)) + 1, 1)
 
     def get(self, key: Any) -> Any:
         if isinstance(key, str):  # A guest's own sets are tables of true.
-            self.root.target()
-            with contextlib.suppress(ModError):
-                return self._accept(key) in self._container or None
+            return self.has(key) or None
         # The game may have exchanged members. A walk begins at one end, and can afford to look.
         items, index = self._items(), _index(key)
         is_inside = 1 < index < len(items)
