@@ -33,7 +33,7 @@ from modhost.lua.interpreter import host_scripts
 from modhost.lua.vm import LuaVM
 
 _ENTRANCES: Final = ("call", "call_with_record", "resume")
-_POSITION: Final = re.compile(r"^(?:.{1,500}?:\d+: )+")
+_TYPED_PLACE: Final = re.compile(r"^(?:debugger:\d+: )+")
 
 _by_vm: Final[WeakValueDictionary[int, LuaDebuggee]] = WeakValueDictionary()
 
@@ -132,7 +132,7 @@ class LuaDebuggee(Debuggee):
             self._listener(self, LineReport(file, line, lines_run, mark))
 
     def _failed(self, error: bytes, lines_run: int) -> None:
-        text = _POSITION.sub("", error.decode(errors="replace"))
+        text = self._vm.source_map.error(error, b"", "").message
         self._listener(self, LineReport("", 0, lines_run, error=text))
 
     def _entries(self, *waiting: int) -> list[list[Coroutine]]:
@@ -168,7 +168,7 @@ class LuaDebuggee(Debuggee):
                 with acting_as(vm.owner):
                     rows = vm.call(function, CallFlags.RETURNS, args)
             except ModError as error:
-                raise ModError(_POSITION.sub("", error.message)) from None
+                raise ModError(_TYPED_PLACE.sub("", error.message)) from None
         if vm.budget.error is not None:
             raise ModError(f"{vm.owner.id} is {vm.budget.error}")
         text = (rows if isinstance(rows, bytes) else to_bytes(rows)).decode(errors="replace")

@@ -40,8 +40,8 @@ class LuaVM:
         self.heap: Final = Heap(interpreter, self.budget)
         self.exports: Final[dict[str, Any]] = {}
         """What scripts/boot.lua returns. Empty once closed."""
-        self._source_map = SourceMap(code)
-        self.references: Final = References(self, self.owner, self._source_map)
+        self.source_map: Final = SourceMap(code)
+        self.references: Final = References(self, self.owner, self.source_map)
         self.marshaller: Final = Marshaller(self.references, self.budget, self.heap, self.exports)
         self._helpers: dict[str, LuaFunction] = {}
         self.exports.update(boot(interpreter, self._host_module(ModuleFinder(code)) | more))
@@ -112,7 +112,7 @@ class LuaVM:
         if not self.exports:
             return ""
         with self.heap.unlimited():
-            return self._source_map.locate(self.marshaller.text(self.exports[export](*args)))
+            return self.source_map.locate(self.marshaller.text(self.exports[export](*args)))
 
     def error_result(self, error: LuaError) -> tuple[bytes, int, bytes]:
         """Return the result of a call in which even the host's scripts ran out of heap or stack."""
@@ -149,9 +149,9 @@ class LuaVM:
         handed_on, self.marshaller.handed_on = self.marshaller.handed_on, None
         if handed_on is not None and message.endswith(handed_on[0]):
             text, fault = handed_on
-            if not self._source_map.error(message.removesuffix(text), b"", "").message:
+            if not self.source_map.error(message.removesuffix(text), b"", "").message:
                 return blame(fault.to_error(), fault)
-        return self._source_map.error(message, trace, where)
+        return self.source_map.error(message, trace, where)
 
     def _host_module(self, modules: ModuleFinder) -> dict[str, Any]:
         """Return what the host's scripts get from `require "host"`."""
@@ -202,7 +202,7 @@ class LuaVM:
         if self.budget.call is not None and not trace:
             return  # The mod's outer call is stopped next, and has a line number.
         if self.budget.on_stop is not None:
-            self.budget.stop(self._source_map.error(to_bytes(str(error)), trace, function.where))
+            self.budget.stop(self.source_map.error(to_bytes(str(error)), trace, function.where))
 
 
 class _Coroutine(NamedTuple):

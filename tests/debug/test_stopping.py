@@ -258,6 +258,24 @@ def test_it_stops_once_for_each_fault_and_for_no_error_that_is_caught(main, mods
     assert "lib.lua:12" in game.finish()
 
 
+def test_an_error_loses_its_place_and_none_of_its_words(mods, attach):
+    mods.write("m.lua", "mod:command('go', function() error('shut at 12:30: hurry') end)")
+    game, editor = attach()
+    game.type("go")
+    editor.stop()
+    assert editor.stopped["text"] == "shut at 12:30: hurry"
+    with pytest.raises(RefusedError, match=r"^open at 9:15: wait$"):
+        editor.value("error('open at 9:15: wait')")
+
+
+def test_a_storage_that_is_no_table_is_shown_as_empty(mods, attach):
+    mods.write("m.lua", "mod:command('go', function() mod.storage = 5; error('no') end)")
+    game, editor = attach()
+    game.type("go")
+    editor.stop()
+    assert editor.variables("Storage") == {}
+
+
 def test_an_endless_loop_can_be_paused_and_is_stopped_once_the_editor_has_gone(mods, attach):
     file = mods.write(
         "m.lua",

@@ -12,6 +12,7 @@ local program = require "program"
 local registry = require "bridge.registry"
 local shapes = require "bridge.shapes"
 local stack = require "stack"
+local stored_views = require "bridge.stored_views"
 local top_level = require "state.top_level"
 
 local find, sub, insert = string.find, string.sub, table.insert
@@ -163,7 +164,7 @@ function variables.scopes(number)
   return scope("Locals", locals)
     .. scope("Upvalues", upvalues_of)
     .. scope("Globals", function() return items_of(env, is_hosts_global) end)
-    .. scope("Storage", function() return items_of(program.storage()) end)
+    .. scope("Storage", function() return items_of(stored_views.storage() or {}) end)
 end
 
 function variables.list(number)

@@ -79,8 +79,6 @@ local built_in = {}
 for name, value in next, env do built_in[name] = value end
 program.built_in = built_in
 
-function program.storage() return mod.storage end
-
 local function bind(fn, object)
   if debug.getlocal(fn, 1) ~= "self" then return { fn } end
   return { fn, function(...) return fn(object, ...) end }
