@@ -155,8 +155,7 @@ class LuaDebuggee(Debuggee):
         return next(labels, "") or "function"
 
     def _call(self, name: str, *args: Any) -> Any:
-        with self._vm.heap.unlimited():
-            return None if self.is_closed else self._vm.exports[f"debug_{name}"](*args)
+        return self._vm.call_unmetered(f"debug_{name}", *args)
 
     def _ask(self, name: str, *args: Any) -> list[Variable]:
         """Call a function that may run the mod's code or the game's, with one call's budget."""

@@ -103,7 +103,7 @@ class LuaRuntime(Runtime):
         return self.vm.heap.used
 
     def note_started(self) -> None:
-        self._call_unmetered("note_started")
+        self.vm.call_unmetered("note_started")
 
     def revision(self, functions: Functions) -> Hashable:
         # Every entry into Lua resets this count, so that calls pay nothing for being noticed.
@@ -112,7 +112,7 @@ class LuaRuntime(Runtime):
             self._revision += 1
             if budget.call is None:
                 budget.instructions = _NOT_ENTERED
-            if (state := self._call_unmetered("get_random")) is not None:
+            if (state := self.vm.call_unmetered("get_random")) is not None:
                 self._random.setstate(_RANDOM_STATE.unpack(state))
         return self._revision
 
@@ -120,7 +120,7 @@ class LuaRuntime(Runtime):
         return self._state.dump(referents, functions)
 
     def load(self, dump: Dump, referents: Referents) -> None:
-        self._call_unmetered("set_random", _RANDOM_STATE.pack(*self._random.getstate()))
+        self.vm.call_unmetered("set_random", _RANDOM_STATE.pack(*self._random.getstate()))
         self._state.load(dump, referents)
 
     def load_persistent(self, dump: Dump) -> None:
@@ -131,7 +131,7 @@ class LuaRuntime(Runtime):
         return None if self._persistent_revision == before else self._state.dump_persistent()
 
     def top_level_names(self) -> dict[str, str]:
-        parts = iter(to_text(self._call_unmetered("top_level_names") or b"").split("\0"))
+        parts = iter(to_text(self.vm.call_unmetered("top_level_names") or b"").split("\0"))
         not_required_yet = {f"{file}:_ENV": "variable" for file in self._code.sources}
         return not_required_yet | dict(zip(parts, parts, strict=False))
 
@@ -151,7 +151,7 @@ class LuaRuntime(Runtime):
     def top_level_reads(self, function: Callable[..., Any]) -> dict[str, str]:
         if not (isinstance(function, LuaFunction) and self.vm.references.owns(function)):
             return {}
-        packed = self._call_unmetered("top_level_reads", function.number) or b""
+        packed = self.vm.call_unmetered("top_level_reads", function.number) or b""
         parts = iter(packed.decode(errors="replace").split("\0"))
         return dict(zip(parts, parts, strict=False))
 
@@ -162,12 +162,7 @@ class LuaRuntime(Runtime):
 
     def finish_load(self, *, put_back: bool = False) -> None:
         self._revision += 1
-        self._call_unmetered("finish_load", put_back)
-
-    def _call_unmetered(self, name: str, *args: Any) -> Any:
-        """Call one of the host's scripts that runs none of the mod's code."""
-        with self.vm.heap.unlimited():
-            return self.vm.exports[name](*args) if self.vm.exports else None
+        self.vm.call_unmetered("finish_load", put_back)
 
     def close(self) -> None:
         self.vm.owner.faults.calling_line = calling_line

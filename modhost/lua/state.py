@@ -59,8 +59,7 @@ class LuaState:
     def dump_with(self, export: str, referents: Referents, *args: bytes) -> Dumped:
         vm, self._referents = self.vm, referents
         try:
-            with vm.heap.unlimited():
-                text, detail = vm.exports[export](*args)
+            text, detail = vm.call_unmetered(export, *args)
         finally:
             self._referents, error, self._error = None, self._error, None
         if error is not None:
@@ -70,8 +69,7 @@ class LuaState:
         return Dumped(_roots(text), {"a table with a metatable"} if detail else set())
 
     def dump_persistent(self) -> dict[str, Node] | None:
-        with self.vm.heap.unlimited():
-            text, detail = self.vm.exports["dump_persistent"]()
+        text, detail = self.vm.call_unmetered("dump_persistent")
         if text is None:
             raise _failure("mod.persistent", detail, self.vm.owner.limits)
         before, self._persistent_text = self._persistent_text, text
@@ -99,8 +97,7 @@ class LuaState:
         )
         encoder = LuaEncoder(vm.marshaller.handles, vm.references, limits)
         try:
-            with vm.heap.unlimited():
-                vm.exports[export](encoder.pack([roots]))
+            vm.call_unmetered(export, encoder.pack([roots]))
         except LuaError:
             raise ModError("its stored data is damaged. Restore another save.") from None
         vm.heap.has_room(0)

@@ -69,6 +69,11 @@ class LuaVM:
     def call_helper(self, name: str, *args: Any) -> Any:
         return self.call(self.helper(name), CallFlags.RETURNS, args) if self.exports else None
 
+    def call_unmetered(self, name: str, *args: Any) -> Any:
+        """Call one of the host's scripts that runs none of the mod's code, unless it is closed."""
+        with self.heap.unlimited():
+            return self.exports[name](*args) if self.exports else None
+
     def make_entry(self, function: LuaFunction, flags: int, given: int | None) -> Any:
         return make_entry(self.marshaller, function, flags, given)
 
@@ -104,23 +109,19 @@ class LuaVM:
         return self._line("waiting_line", number)
 
     def code_of(self, number: int) -> LuaCode | None:
-        with self.heap.unlimited():
-            found = self.exports["code_of"](number) if self.exports else None
+        found = self.call_unmetered("code_of", number)
         return found and LuaCode(to_text(found[0]), found[1])
 
     def _line(self, export: str, *args: int) -> str:
-        if not self.exports:
-            return ""
-        with self.heap.unlimited():
-            return self.source_map.locate(self.marshaller.text(self.exports[export](*args)))
+        location = self.call_unmetered(export, *args)
+        return self.source_map.locate(self.marshaller.text(location)) if location else ""
 
     def error_result(self, error: LuaError) -> tuple[bytes, int, bytes]:
         """Return the result of a call in which even the host's scripts ran out of heap or stack."""
         trace = b""
         if isinstance(error, LuaMemoryError):
             self.budget.out_of_memory()
-            with self.heap.unlimited():
-                trace = self.exports["last_trace"]()
+            trace = self.call_unmetered("last_trace") or b""
         return to_bytes(str(error).partition("\n")[0]), Status.FAILED, trace
 
     def convert_result(self, function: LuaFunction, result: Any, tables: Tables = None) -> Any:
