@@ -138,7 +138,7 @@ class LuaRuntime(Runtime):
     def prepare_functions(
         self, roots: dict[str, Node] | None, referents: Referents, *, is_edited: bool
     ) -> None:
-        self.vm.call_helper("take_referents", objects_of(referents), False, is_edited)
+        self.vm.call_helper("prepare_functions", objects_of(referents), is_edited)
         if roots is not None:
             self._state.send("relink", roots)
 

@@ -84,7 +84,7 @@ class LuaState:
         for name, each in {**referents.named, "removed": REMOVED}.items():
             if b'"%s"' % name.encode() in text:
                 given[f"named:{name}"] = each
-        self.vm.call_helper("take_referents", given, True)
+        self.vm.call_helper("take_referents", given)
         self.send(export, json.loads(text))
 
     def send(self, export: str, roots: dict[str, Node]) -> None:

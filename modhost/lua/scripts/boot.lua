@@ -92,5 +92,6 @@ return {
   follow = registry.reference(program.follow),
   methods = registry.reference(program.methods),
   take_referents = registry.reference(saving.take_referents),
+  prepare_functions = registry.reference(saving.prepare_functions),
   load_function = registry.reference(saving.load_function),
 }

@@ -50,8 +50,10 @@ end
 local loader, referents
 
 --- Takes the objects that a dump refers to. Making their proxies needs the heap's limit.
-function saving.take_referents(given, is_new, is_edited)
-  if is_new then referents = given return end
+function saving.take_referents(given) referents = given end
+
+--- Gives the last load its objects again, before its functions are loaded.
+function saving.prepare_functions(given, is_edited)
   for name, each in next, given do loader.referents[name] = each end
   loader.is_edited = is_edited
   loader.leave_alone(persistent.places()) -- Start-up may have added some.
