@@ -4,7 +4,7 @@ import bisect
 import itertools
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Final
@@ -68,9 +68,8 @@ class Breakpoints:
     def __iter__(self) -> Iterator[Breakpoint]:
         return itertools.chain.from_iterable(self.by_source.values())
 
-    def place(self, files: Iterable[SourceFile]) -> None:
+    def place(self, files: list[SourceFile]) -> None:
         """Find the breakpoints in the files that are running now."""
-        files = list(files)
         placed: dict[SourceFile, dict[int, list[Breakpoint]]] = {}
         for source, breakpoints in self.by_source.items():
             found = _files_at(source, files) if breakpoints else []
