@@ -31,3 +31,7 @@ class LimitError(ModError):
 
 class StoppedError(LimitError):
     """Unwinds a Python mod's code once that mod has been stopped for taking too long."""
+
+
+class MissingFunctionError(ModError, AttributeError):
+    """A mod or a module offers no such function. As an `AttributeError`, it lets `hasattr` work."""

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from types import ModuleType
 from typing import Any, Final
 
-from modhost.core.errors import ModError
+from modhost.core.errors import MissingFunctionError, ModError
 from modhost.core.exposure.expose import expose
 from modhost.core.exposure.old_names import old_names_for
 from modhost.core.faults.fault import MOD_MARK
@@ -58,7 +58,7 @@ class ExposedModule:
             problem = (
                 f"the module {self._module.__name__} offers no function '{shorten(name, 100)}'."
             )
-            raise ModError(problem + hint)
+            raise MissingFunctionError(problem + hint)
         return name
 
     def _call(self, name: str, signature: Signature, /, *args: Any, **named: Any) -> Any:

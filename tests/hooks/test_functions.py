@@ -112,6 +112,22 @@ def test_mods_call_only_the_functions_that_are_offered(formula, mods, start, gam
     assert "Did you mean 'formula'" in host.command("lua a mod:module('formulas')")
 
 
+def test_a_mod_can_ask_whether_a_function_is_offered(formula, mods, start, game, python):
+    expose_module(formula, functions=["chance"])
+    mods.write(
+        "a.py",
+        """
+        def awake(mod):
+            offered = mod.module("formula")
+            mod.game.note(hasattr(offered, "chance"), hasattr(offered, "damage"))
+            offered.chanse(1)
+        """,
+    )
+    (fault,) = start(python=python).faults
+    assert game.notes == [(True, False)]
+    assert fault.message.endswith("offers no function 'chanse'. Did you mean 'chance'?")
+
+
 @pytest.mark.parametrize(
     ("name", "cure"),
     [("cached", "Call it from a Python function"), ("roll", "yield"), ("damag", "'damage'")],
