@@ -1,6 +1,5 @@
 """Hooks on functions that have no object: a module's, a static method and a class method."""
 
-import inspect
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, Final
@@ -38,7 +37,7 @@ def hook_function(
         first = next(iter(signature_of(original).parameters), "")
         holder = first if takes_class else "_cls"
         fire = generate(_WRAPPER, original, specs, {"holder": holder}, _method=below, _cls=cls)
-        if signature_of(original) == inspect.signature(original, follow_wrapped=False):
+        if not hasattr(original, "__wrapped__"):
             return fire
 
         # A decorator may take other arguments than the function that it says it is.

@@ -128,6 +128,13 @@ def test_a_mod_can_ask_whether_a_function_is_offered(formula, mods, start, game,
     assert fault.message.endswith("offers no function 'chanse'. Did you mean 'chance'?")
 
 
+def test_a_function_with_an_array_as_a_default_can_be_hooked(formula, mods, start):
+    exec("import numpy\ndef reach(step=numpy.ones(2)): return int(step.sum())", vars(formula))
+    expose_module(formula, hooks=["reach"])
+    mods.write("a.lua", 'mod:hook_all("formula", { after_reach = function() return 7 end })')
+    assert (start().faults, formula.reach()) == ([], 7)
+
+
 @pytest.mark.parametrize(
     ("name", "cure"),
     [("cached", "Call it from a Python function"), ("roll", "yield"), ("damag", "'damage'")],
