@@ -34,7 +34,7 @@ from modhost.core.values.data import deep_copy
 from modhost.exports.callers import call_as_export, note_caller
 from modhost.exports.python_tables import PythonTable
 from modhost.exports.replacements import EditedTable, Replacement
-from modhost.exports.shared_tables import SharedList, SharedTable, SharedView
+from modhost.exports.shared_tables import SharedList, SharedTable, SharedView, value_of
 
 _ATOMS: Final = frozenset({type(None), bool, int, float, str, bytes})
 _MAPPINGS: Final = frozenset({dict, defaultdict, OrderedDict, Counter})
@@ -349,9 +349,7 @@ class _Copier:
             return origin.value if isinstance(origin, PythonTable) else origin
         if shared.passed_to is not None and not shared.passed_to.is_running:
             shared.passed_to = self._passed_to or shared.passed_to
-        if isinstance(value, SharedTable | SharedList):
-            return value
-        return SharedTable(shared) if isinstance(shared, SharedView) else shared
+        return value if isinstance(value, SharedTable | SharedList) else value_of(shared)
 
 
 def as_callback(fn: Callable[..., Any], name: str, owner: Owner) -> Callback:
@@ -360,8 +358,7 @@ def as_callback(fn: Callable[..., Any], name: str, owner: Owner) -> Callback:
 
 def share(value: Any, owner: Owner) -> Any:
     """Return a function or a guest's table of `owner`'s, as its export would return it."""
-    shared = _stand_in(value, owner, is_passed=False)
-    return SharedTable(shared) if isinstance(shared, SharedView) else shared
+    return value_of(_stand_in(value, owner, is_passed=False))
 
 
 def release_shared(owner: Owner) -> None:

@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from modhost.core.ownership.owner import GAME, Owner, Registration, acting_as
 from modhost.core.ownership.restorable import repeatable
-from modhost.exports.shared_tables import SharedTable, SharedView
+from modhost.exports.shared_tables import SharedTable, SharedView, value_of
 
 _stacked: Final[WeakSet[Replacement]] = WeakSet()
 """Those from start-up that another from start-up has been put on top of."""
@@ -69,7 +69,7 @@ class Replacement(Registration):
         self.mark_transient(self.hidden is None)
         self.hold()
         try:
-            table.run("insert" if inserts else "newindex", key, self._value())
+            table.run("insert" if inserts else "newindex", key, value_of(shared))
         except BaseException:
             self.cancel()
             raise
@@ -88,13 +88,10 @@ class Replacement(Registration):
         if above is not None:
             above._below, above._replaced, above.hidden = below, self._replaced, self.hidden
         elif table is not None:
-            table.run("take_back", self._key, self._value(), self._replaced, self.hidden)
+            table.run("take_back", self._key, value_of(self._shared), self._replaced, self.hidden)
         self._above = self._below = None
         _stacked.discard(self)
         self._shared.release()
-
-    def _value(self) -> Any:
-        return SharedTable(self._shared) if isinstance(self._shared, SharedView) else self._shared
 
     def _replacement_of(self, value: Any, table: SharedView) -> Replacement | None:
         found = getattr(

@@ -39,13 +39,13 @@ class SharedView(View):
 
     @expose
     def insert(self, index: int, value: Any) -> None:
-        self.put(index, _value_of(value), inserts=True)
+        self.put(index, value_of(value), inserts=True)
 
     def get(self, key: Any) -> Any:
         return self.run("index", key)
 
     def set(self, key: Any, value: Any) -> None:
-        self.put(key, _value_of(value), inserts=False)
+        self.put(key, value_of(value), inserts=False)
 
     def length(self) -> int:
         return int(self.run("len") or 0)  # A mod that has been stopped answers nothing.
@@ -160,7 +160,8 @@ class SharedList(_Shared, MutableSequence[Any]):
         return range(1, len(self) + 1)[operator.index(index)]
 
 
-def _value_of(value: Any) -> Any:
+def value_of(value: Any) -> Any:
+    """Return what a view stands for, or any other value as it is."""
     return value.as_value() if isinstance(value, View) else value
 
 
