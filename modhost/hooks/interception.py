@@ -141,8 +141,5 @@ def _copy(function: FunctionType) -> FunctionType:
     copy = FunctionType(*parts, function.__closure__)
     copy.__kwdefaults__ = function.__kwdefaults__
     functools.update_wrapper(copy, function)
-    if not hasattr(function, "__wrapped__"):
-        del copy.__wrapped__  # type: ignore[attr-defined]
-    else:
-        copy.__wrapped__ = function.__wrapped__  # type: ignore[attr-defined]
+    copy.__dict__ = dict(vars(function))  # It wraps only what the function itself does.
     return copy

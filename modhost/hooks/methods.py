@@ -142,9 +142,9 @@ def make_hookable(cls: type, name: str, old_names: tuple[str, ...] = ()) -> Call
 def _make_function_hookable(
     cls: type, name: str, member: Any, old_names: tuple[str, ...]
 ) -> Callable[[], None]:
-    holder = next(base for base in cls.__mro__ if name in vars(base))
     takes_class = isinstance(member, classmethod)
-    holder = holder if takes_class else cls  # Each class that inherits it is passed to it.
+    # A class method is passed each class that inherits it, so its hooks go where it is defined.
+    holder = next(base for base in cls.__mro__ if name in vars(base)) if takes_class else cls
     remove = hook_function(
         holder, name, member.__func__, takes_class=takes_class, old_names=old_names
     )
