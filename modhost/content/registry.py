@@ -306,8 +306,13 @@ class Registry(Generic[T]):
         entries = self.store.entries.by_name
         count = len(entries) + (name not in entries)
         self.limits.check("names", count, f"there are too many {self.noun}s")
-        self.field_set.originals.pop(name, None)
-        self.store.add_entry(name, base, edits)
+        original = self.field_set.originals.pop(name, None)
+        try:
+            self.store.add_entry(name, base, edits)
+        except ModError:
+            if original is not None:
+                self.field_set.originals[name] = original
+            raise
         return self.find(name)
 
     def name_to_define(self, name: str) -> str:

@@ -39,7 +39,7 @@ class DefinitionStore:
 
     def add_entry(
         self, name: str, base: str | None, edits: list[Edit], built: Revision | None = None
-    ) -> Entry:
+    ) -> None:
         """Define a name, or raise and change nothing."""
         entry = Entry(name, base, edits, self._remove_entry)
         entry.result = built
@@ -53,7 +53,6 @@ class DefinitionStore:
         if replaced:
             replaced.cancel()
         self._refresh(name)
-        return entry
 
     def add_patch(self, name: str, changes: list[Edit] | Callable[[Any], Any]) -> Patch:
         """Add a patch. Edits that do not fit the definition raise, and change nothing."""

@@ -67,6 +67,15 @@ def test_define_takes_an_instance_and_a_key_is_never_given(mods, start):
     )
 
 
+def test_a_refused_definition_leaves_the_games_object_its_class():
+    table = {"ogre": Chief("ogre", "Ogre", 9, "the Large")}
+    beasts = Registry("beast", Beast, mirror=table, key="slug")
+    with pytest.raises(ModError, match="requires the field 'hp'"):
+        beasts.define("ogre", name="Troll")
+    beasts.patch("ogre", hp=20)
+    assert table["ogre"] == Chief("ogre", "Ogre", 20, "the Large")
+
+
 def test_a_mirror_of_other_things_is_refused():
     with pytest.raises(ModError, match="has a dict under 'bat'"):
         Registry("beast", Beast, mirror={"bat": {"hp": 4}})
