@@ -105,9 +105,10 @@ class Sounds:
         """
         if len(self._music) < 2:
             return next(iter(self._music), None)
-        of_mods = max((each for each in self._music if each.owner.is_mod), key=_precedence)
+        of_mods = (each for each in self._music if each.owner.is_mod)
+        first = max(of_mods, key=_precedence, default=self._music[0])
         of_game = (each for each in self._music if not each.owner.is_mod)
-        return max((of_mods, *of_game), key=lambda each: each.since)
+        return max((first, *of_game), key=lambda each: each.since)
 
     @property
     def loops(self) -> list[Playback]:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from modhost import Owner, acting_as
 from modhost.tower import Tower
 
 SOURCE = """
@@ -65,3 +66,12 @@ def test_an_undo_puts_music_back_under_what_covered_it(host, lines, name):
     assert heard(host) == "a play"
     host.command("back")
     assert (heard(host), host.faults) == (name, [])
+
+
+def test_the_newest_is_heard_when_only_the_games_own_owners_play(tmp_path, start):
+    host = start(Tower())
+    for id in ("menu", "level"):
+        (file := tmp_path / f"{id}.ogg").write_bytes(b"OggS")
+        with acting_as(Owner(id)):
+            host.sound.music(file)
+    assert heard(host) == "level level"
