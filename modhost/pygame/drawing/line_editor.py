@@ -31,10 +31,10 @@ class LineEditor:
     def text(self) -> str:
         return self.before + self.after
 
-    def compose(self, text: str, caret: int | None = None) -> None:
+    def compose(self, text: str, caret: int = 0) -> None:
         """Show an input method's unfinished text, which has a caret of its own."""
         self.composition, self._announced = printable(text[:_MOST_SHOWN]), None
-        self._composed_caret = len(text) if caret is None or caret < 0 else caret
+        self._composed_caret = len(text) if caret < 0 else caret
 
     def write(self, text: str) -> None:
         self.compose("")

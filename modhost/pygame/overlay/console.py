@@ -36,8 +36,6 @@ class DropDownConsole:
         self._scrolled = max(0, min(self._scrolled - rows, len(self._log.lines) - 1))
 
     def press(self, key: int, modifiers: int) -> None:
-        if self.editor.composition:  # The key is the input method's.
-            return
         match key:
             case pygame.K_RETURN | pygame.K_KP_ENTER:
                 self._submit()

@@ -124,8 +124,6 @@ class PanelView:
 
     def press(self, key: int, modifiers: int) -> None:
         control, editor = self._focused, self.state.editor
-        if editor and editor.composition:  # The key is the input method's.
-            return
         if key in (pygame.K_UP, pygame.K_DOWN):
             self._move_focus(1 if key == pygame.K_DOWN else -1)
         elif key in (pygame.K_PAGEUP, pygame.K_PAGEDOWN):
@@ -147,7 +145,7 @@ class PanelView:
             self.state.editor.write(text)
             self._drawn_for = None
 
-    def compose(self, text: str, caret: int | None = None) -> None:
+    def compose(self, text: str, caret: int) -> None:
         if self.state.editor:
             self.state.editor.compose(text, caret)
             self._drawn_for = None
