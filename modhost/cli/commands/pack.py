@@ -62,20 +62,19 @@ def pack(
     if hidden := _hidden_names(source):
         say(f"Left out, as their names begin with a dot: {', '.join(hidden)}")
     if source.language.has_full_rights:
-        say(*_rights_for_players(source, out, folder, game))
+        say(*_rights_for_players(source, out, found, game))
 
 
-def _rights_for_players(source: ModSource, packed: Path, folder: Path, game: str) -> list[str]:
+def _rights_for_players(source: ModSource, packed: Path, found: Survey, game: str) -> list[str]:
     """Say whether players must trust a mod. It is tried in the sandbox, which is safe."""
     must_trust = f"each player must allow it: modhost trust {source.id}"
     if source.manifest.rights == "full":
         return [f"It asks for full rights, so {must_trust}"]
-    sandbox = source.language.make_sandbox()
-    if missing := sandbox.missing() or build_with_progress(sandbox):
+    if missing := build_with_progress(source.language.make_sandbox()):
         return [f"It contains Python. Without the sandbox, {must_trust}", f"Not tried: {missing}"]
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(packed, scratch)
-        for path in _needed_by(source, survey_mods(folder, make_game(game))):
+        for path in _needed_by(source, found):
             (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(scratch, path.name))
         with (
             capture_log("modhost", lambda record: None),

@@ -19,13 +19,15 @@ class SandboxAction(enum.Enum):
 def sandbox(action: Annotated[SandboxAction, typer.Argument(metavar="build")]) -> None:
     """Build the sandbox for Python now, so that no game has to on first use."""
     for each in (each.make_sandbox() for each in languages().values() if each.sandbox):
-        if problem := each.missing() or build_with_progress(each):
+        if problem := build_with_progress(each):
             raise ModError(problem)
     say("The sandbox is ready.")
 
 
 def build_with_progress(sandbox: Sandbox) -> str:
     """Get a sandbox ready, and return why it is not, or ""."""
+    if missing := sandbox.missing():
+        return missing
     preparation, stage = sandbox.prepare(), ""
     while not preparation.done.wait(0.2):
         if preparation.stage != stage:
