@@ -48,7 +48,7 @@ def draw(world: World, words: Words) -> Iterator[tuple[str, str]]:
         yield "", "\n"
     yield from _side_by_side(legend[len(rows) :])
     in_view = [enemy for enemy in floor.enemies if enemy.x in columns and enemy.y in rows]
-    for line in sorted({line for enemy in in_view for line in words.specials(world, enemy)}):
+    for line in sorted({line for enemy in in_view for line in words.specials(enemy)}):
         yield "grey", f"{one_line(line)}\n"
     if hint := words.floor_hint(floor):
         yield "", f"{one_line(hint)}\n"

@@ -59,9 +59,9 @@ class Words:
     def floor_hint(self, floor: GameMap) -> str:
         return self._about_floor(floor, "hint") or str(floor.tiled_properties.get("hint") or "")
 
-    def specials(self, world: World, enemy: Enemy) -> Iterator[str]:
+    def specials(self, enemy: Enemy) -> Iterator[str]:
         for name, settings in (enemy.kind.specials if enemy.kind else {}).items():
-            if special := world.specials.get(name):
+            if special := self._world.specials.get(name):
                 note = self.note("special", special.name, special.properties)
                 note = note or self("unknown-special")
                 yield self(

@@ -108,7 +108,7 @@ class FloorHints:
             yield words(f"card-{key}", damage=fight.damage or 0), self.cost(enemy)[1]
             for drop in drops_of(enemy):
                 yield words("card-drop", item=words.item(self._world.items.full_name(drop))), "cyan"
-            yield from ((note, "grey") for note in words.specials(self._world, enemy))
+            yield from ((note, "grey") for note in words.specials(enemy))
             return
         for _, block in floor.blocks_at(x, y)[:1]:
             if (info := self._world.blocks.info(block)) is None:
