@@ -113,9 +113,10 @@ class Assets:
 
     def close(self) -> None:
         """Internal: delete the files that `path` has unpacked."""
-        if self._unpacked is not None:
+        unpacked, self._unpacked = self._unpacked, None
+        if unpacked is not None:
             with contextlib.suppress(OSError):  # Windows keeps a file that is still open.
-                self._unpacked.cleanup()
+                unpacked.cleanup()
 
     def version(self, path: str) -> tuple[str, bytes] | None:
         """Internal: return what differs whenever the override that serves does."""

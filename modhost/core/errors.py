@@ -33,5 +33,5 @@ class StoppedError(LimitError):
     """Unwinds a Python mod's code once that mod has been stopped for taking too long."""
 
 
-class MissingFunctionError(ModError, AttributeError):
-    """A mod or a module offers no such function. As an `AttributeError`, it lets `hasattr` work."""
+class MissingMemberError(ModError, AttributeError):
+    """A mod is offered no such member. As an `AttributeError`, it lets `hasattr` work."""

@@ -8,7 +8,7 @@ from typing import Any, Final
 from modhost.bridge.changes import Deliver, ModFunction
 from modhost.core.dispatch.callbacks import Callback
 from modhost.core.dispatch.keyed import KeyedCallbacks
-from modhost.core.errors import MissingFunctionError
+from modhost.core.errors import MissingMemberError
 from modhost.core.exposure.expose import expose
 from modhost.core.ownership.owner import Owner, Registration
 from modhost.core.text import did_you_mean
@@ -48,14 +48,14 @@ class Exports:
 
     def find(self, mod_id: str, name: str) -> Callback:
         if (exported := self._by_mod.get(mod_id)) is None:
-            raise MissingFunctionError(
+            raise MissingMemberError(
                 f"the mod '{mod_id}' is not loaded. Check mod.api for none before each use, "
                 "or list it under 'depends' in mod.toml."
             )
         if callback := exported.first(name):
             return callback
         hint = did_you_mean(name, exported) or f" It exports: {', '.join(exported) or 'nothing'}."
-        raise MissingFunctionError(f"the mod '{mod_id}' exports no '{name}'.{hint}")
+        raise MissingMemberError(f"the mod '{mod_id}' exports no '{name}'.{hint}")
 
 
 class Api:

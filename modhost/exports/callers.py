@@ -52,8 +52,8 @@ class CallingMod:
 
         # It is the caller's own call, so it ends with a keep, and is named if a restart loses it.
         deferred = _CallerCleanup(self._caller, run)
-        deferred.hold(pin=True)
         on_exporter_unload = self._exporter.defer(deferred.cancel)
+        deferred.hold(pin=True)
         return deferred
 
 

@@ -66,9 +66,12 @@ def _list(table: Any) -> list[Any]:
 
 
 def _take_back(table: Any, key: Any, value: Any, replaced: Any, hidden: Any) -> None:
+    def is_value(item: Any) -> bool:
+        return type(item) is type(value) and item == value  # An array's `==` gives no bool.
+
     if isinstance(table, list) and hidden is None:
-        table[:] = [each for each in table if each != value]
-    elif _get(table, key) == value:
+        table[:] = [each for each in table if not is_value(each)]
+    elif is_value(_get(table, key)):
         _set(table, key, replaced)
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from types import ModuleType
 from typing import Any, Final
 
-from modhost.core.errors import MissingFunctionError, ModError
+from modhost.core.errors import MissingMemberError, ModError
 from modhost.core.exposure.expose import expose
 from modhost.core.exposure.old_names import old_names_for
 from modhost.core.faults.fault import MOD_MARK
@@ -58,7 +58,7 @@ class ExposedModule:
             problem = (
                 f"the module {self._module.__name__} offers no function '{shorten(name, 100)}'."
             )
-            raise MissingFunctionError(problem + hint)
+            raise MissingMemberError(problem + hint)
         return name
 
     def _call(self, name: str, signature: Signature, /, *args: Any, **named: Any) -> Any:
@@ -107,8 +107,12 @@ def expose_module(
     for name in offered.keys() - exposed.__functions__.keys():
         undo.callback(exposed.__functions__.pop, name)
     exposed.__functions__.update(offered)
+    for old in renames.keys() - exposed.__renamed__.keys():
+        undo.callback(exposed.__renamed__.pop, old)
     exposed.__renamed__.update(renames)
     for old, new in renames.items():
+        if old not in vars(module):
+            undo.callback(vars(module).pop, old, None)
         setattr(module, old, getattr(module, new))  # For the Python mods that import it.
     refresh_family(cls)
     declared_in[cls] = caller.get("__file__") or ""

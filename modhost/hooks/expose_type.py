@@ -89,9 +89,14 @@ def expose_type(
         register(converter := constructing(cls, declared))
         undo.callback(unregister, converter)
     for old, new in renames.items():
-        renamed_members.setdefault(cls, {})[old] = new
+        known = renamed_members.setdefault(cls, {})
+        if old not in known:
+            undo.callback(known.pop, old)
+        known[old], is_new = new, old not in vars(cls)
         with suppress(TypeError):  # A class that is written in C has the old name in Lua alone.
             type.__setattr__(cls, old, OldName(new))
+            if is_new:
+                undo.callback(type.__delattr__, cls, old)
     add_members(cls, members)
     declared_in[cls] = caller.get("__file__") or ""
 

@@ -9,7 +9,7 @@ from modhost.bridge.field_views import DictView, FieldView, ListView, SetView, a
 from modhost.bridge.handles import Handles
 from modhost.bridge.members import Member, Method, call_function, member_table
 from modhost.bridge.slots import Slot
-from modhost.core.errors import ModError
+from modhost.core.errors import MissingMemberError, ModError
 from modhost.core.exposure.expose import member_users
 from modhost.core.exposure.functions import is_function
 from modhost.core.text import it_has
@@ -42,10 +42,6 @@ _VIEW_OPERATIONS: Final[dict[str, tuple[Any, Callable[..., Any]]]] = {
     "contents": (SharedView, lambda view: view.copy()),
 }
 READS_OF_VIEWS: Final = frozenset({"length", "size", "get", "items", "copy", "has"})
-
-
-class MissingMemberError(ModError, AttributeError):
-    """A member is not exposed for this use. It is an `AttributeError`, as with full rights."""
 
 
 class _Field(NamedTuple):

@@ -173,3 +173,19 @@ def test_a_wrapper_that_fails_gives_way_to_what_it_replaced(body, write, start):
     host = start()
     assert [host.command("toll") for _ in range(8)] == [str(-n) for n in range(1, 9)]
     assert [each.mod for each in host.faults] == ["a"] * 5
+
+
+def test_one_is_taken_out_of_a_list_that_has_an_array(mods, start):
+    source = """
+        import numpy
+        def awake(mod):
+            rules = {"toll": lambda: 1, "bells": [numpy.zeros(2)]}
+            mod.export("rules", lambda: rules)
+            mod.command("count", lambda: str(len(rules["bells"])))
+    """
+    mods.write("lib.py", source)
+    mods.write("user.py", 'def awake(mod): mod.api("lib").rules()["bells"].append(lambda: 1)')
+    host = start()
+    assert host.command("count") == "2"
+    host.unload("user")
+    assert (host.command("count"), host.faults) == ("1", [])

@@ -1,3 +1,6 @@
+import sys
+import types
+
 import pytest
 
 from modhost import ModError, expose_type
@@ -122,3 +125,24 @@ def test_an_old_name_works_on_the_class_too():
 
     expose_type(Smith, hooks=["cost"], renamed={"price": "cost"})
     assert (Smith.price(2), Smith().price(3)) == (2, 3)
+
+
+def test_the_old_names_that_a_mod_adds_go_with_it(mods, start, monkeypatch):
+    class Gate:
+        width = 1
+
+    tolls = types.ModuleType("tolls")
+    tolls.toll = lambda: 1
+    monkeypatch.setitem(sys.modules, "tolls", tolls)
+    source = """
+        import tolls
+        from modhost import expose_module, expose_type
+        def awake(mod):
+            expose_type(type(mod.game), fields=["width"], renamed={"size": "width"})
+            expose_module(tolls, functions=["toll"], renamed={"fee": "toll"})
+    """
+    mods.write("m.py", source)
+    host = start(Gate())
+    assert (host.game.size, tolls.fee()) == (1, 1)
+    host.unload("m")
+    assert (hasattr(host.game, "size"), hasattr(tolls, "fee")) == (False, False)
