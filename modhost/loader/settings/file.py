@@ -77,6 +77,10 @@ def set_disabled(document: Any, id: str, *, disabled: bool) -> None:
     import tomlkit
 
     ids: Any = document.get(DISABLED, [])
+    if isinstance(ids, dict):  # It was read as a mod's settings, and disables nothing.
+        if disabled:
+            raise _name_clash(DISABLED)
+        return
     if not isinstance(ids, str | list):
         document[DISABLED] = ids = [str(ids)]  # It was read as naming that mod.
     if (id in ([ids] if isinstance(ids, str) else ids)) == disabled:
@@ -94,8 +98,7 @@ def set_disabled(document: Any, id: str, *, disabled: bool) -> None:
 def set_value(document: Any, id: str, key: str, value: Any) -> None:
     """Set a mod's setting or, with no `id`, one at the top of the file. None removes it."""
     if (id or key) in document and isinstance(document[id or key], dict) != bool(id):
-        problem = f"'{id or key}' is both a mod and a setting of the player's. Rename the mod."
-        raise ModError(problem, where=FILE_NAME)
+        raise _name_clash(id or key)
     if value is None:
         (document.get(id, {}) if id else document).pop(key, None)
         return
@@ -107,8 +110,13 @@ def set_value(document: Any, id: str, key: str, value: Any) -> None:
             set_value(table, key, name, value.get(name))
     elif isinstance(value, list) and isinstance(table.get(key), list):
         table[key] = _with_comments(value, table[key].as_string())
-    elif key not in table or table[key] != value or isinstance(value, bool):
+    elif repr(table.unwrap().get(key)) != repr(value):  # For `!=`, true and 1.0 would be 1.
         table[key] = value
+
+
+def _name_clash(name: str) -> ModError:
+    problem = f"'{name}' is both a mod and a setting of the player's. Rename the mod."
+    return ModError(problem, where=FILE_NAME)
 
 
 def _with_comments(items: list[Any], old: str) -> Any:
@@ -124,9 +132,10 @@ def _with_comments(items: list[Any], old: str) -> Any:
             comments[tomlkit.value(strings[-1]).unwrap()], above = above, []
     if not any((*comments.values(), above)):
         return items
+    (inline := tomlkit.array()).extend(items)  # Outside one, a table would take lines of its own.
     lines = [
-        "  ".join([f"  {tomlkit.item(each).as_string()},", *comments.get(each, ())])
-        for each in items
+        "  ".join([f"  {tomlkit.item(each).as_string()},", *comments.get(str(each), ())])
+        for each in inline
     ]
     return tomlkit.value("\n".join(["[", *lines, *above, "]"]))
 

@@ -35,6 +35,34 @@ def test_a_file_whose_last_line_is_not_ended_can_be_changed(mods, start):
     assert tomllib.loads(file.read_text()) == {"moss": {"colours": {"dry": 1}}, "volume": 9}
 
 
+@pytest.mark.parametrize(
+    ("wrong", "line", "right"),
+    [
+        ("[lava]\ndepth = true\n", "set lava depth 1", "[lava]\ndepth = 1\n"),
+        ("volume = 50.0\n", "volume 50", "volume = 50\n"),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_replaced_by_its_equal(mods, start, wrong, line, right):
+    file = mods.write("settings.toml", wrong)
+    start().command(line)
+    assert file.read_text() == right
+
+
+def test_a_list_with_comments_can_take_lists_and_tables(mods, start):
+    file = mods.write("settings.toml", '[lava]\ndays = [\n  "mon",  # Early.\n]\n')
+    start().command('set lava days ["mon", true, [1], { a = 1 }]')
+    assert tomllib.loads(file.read_text()) == {"lava": {"days": ["mon", True, [1], {"a": 1}]}}
+    assert '"mon",  # Early.' in file.read_text()
+
+
+def test_a_table_called_disabled_is_not_overwritten(mods, start):
+    file = mods.write("settings.toml", text := "[disabled]\nmoss = true\n")
+    host = start()
+    assert host.command("enable lava") == "lava loaded"
+    assert "'disabled' is both a mod and a setting" in host.command("disable lava")
+    assert file.read_text() == text
+
+
 def test_an_endless_disabled_list_is_one_fault_and_still_disables(mods, start):
     mods.write("settings.toml", "disabled = [" + '"lava",' * 200_000)
     host = start()
