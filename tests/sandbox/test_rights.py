@@ -192,3 +192,8 @@ def test_a_mod_from_an_index_plays_with_no_trust(mods, start, tmp_path):
     assert "Python with full rights" in host.command("install n")
     host.command("install m --yes")
     assert result(host) == SANDBOXED
+
+
+def test_a_plan_says_that_a_folder_will_be_sandboxed(mods):
+    folder = mods.write("../m/main.py", "").parent
+    assert "Python, sandboxed" in modhost(mods, "install", folder, "--yes").stdout

@@ -45,7 +45,6 @@ class Release:
     entry: IndexEntry | None = None
     location: Location | None = None
     rights: str | None = None
-    """What the manifest of a mod on this computer says."""
 
     def __str__(self) -> str:
         return f"{self.id} {self.version}"
@@ -85,9 +84,8 @@ class Release:
 
     @property
     def is_sandboxed(self) -> bool:
-        """Whether it would run in a sandbox, until the player trusts it."""
-        rights = self.entry.manifest.rights if self.entry else self.rights
-        return (self.is_zip or rights == "sandbox") and languages()[self.language].confines(rights)
+        """Whether it would be sandboxed once installed, which puts any Python into a zip."""
+        return languages()[self.language].confines(self.rights)
 
     @property
     def is_zip(self) -> bool:
@@ -209,4 +207,5 @@ def _release(id: str, location: Location, entry: IndexEntry) -> Release:
         entry.manifest.api,
         entry=entry,
         location=location,
+        rights=entry.manifest.rights,
     )
