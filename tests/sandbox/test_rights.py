@@ -9,6 +9,8 @@ import time
 import pytest
 
 from modhost import ModError, Replay, SyncHost
+from modhost.bridge.languages import Preparation
+from modhost.sandbox.provider import PythonSandbox
 from tests.loader.packing import fill, zipped
 from tests.support import Arcade, modhost
 
@@ -110,6 +112,27 @@ def test_if_the_guest_cannot_be_built_the_mod_waits_with_the_cause(mods, start, 
     assert result(host) == WAITS
     assert "could not be built" in host.mods["m"].problem
     assert "modhost sandbox build" in host.mods["m"].problem
+
+
+def test_an_update_that_waits_for_the_build_is_no_warning_and_starts_after_it(
+    mods, start, sandbox, monkeypatch, log, caplog
+):
+    building = Preparation()
+    monkeypatch.setattr(PythonSandbox, "prepare", lambda _: building)
+    put(mods, "zip")
+    mods.write("app/main.lua", "")
+    mods.write("app/mod.toml", 'depends = ["m"]')
+    host = start()
+    host.trust("m")
+    assert result(host) == FULL
+    put(mods, "zip", source=SOURCE + "# An update.")
+    host.rescan()
+    assert "being built" in host.mods["m"].problem
+    building.finish("")
+    host.tick()
+    assert result(host) == SANDBOXED
+    waits = [each.levelname for each in caplog.records if "is waiting" in each.message]
+    assert waits == ["INFO"] * 3
 
 
 def test_the_game_goes_on_during_the_first_build_and_that_replays(mods, tmp_path, monkeypatch, log):

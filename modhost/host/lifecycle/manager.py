@@ -61,7 +61,7 @@ class Lifecycle:
     async def use_sandbox(self) -> None:
         """Start the mods that have waited for a sandbox to be built."""
         self.rights.take_finished()
-        self.reconciler.mark(*(each for each in self.mods.values() if each.sandboxed))
+        self.reconciler.mark(*self.mods.values())  # One may run on in an older copy meanwhile.
         await self.reconciler.reconcile()
 
     async def load(self, id: str) -> None:

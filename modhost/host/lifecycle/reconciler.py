@@ -1,6 +1,7 @@
 """Deciding which version of each mod runs, and starting and stopping mods to match."""
 
 import heapq
+import logging
 from collections.abc import Callable
 from typing import Final
 from weakref import WeakKeyDictionary
@@ -10,6 +11,7 @@ from modhost.core.scheduling.task import Task
 from modhost.exports.replacements import is_out_of_order
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.job_queue import JobQueue
+from modhost.host.lifecycle.rights import BUILDING
 from modhost.host.lifecycle.syntax import syntax_fault
 from modhost.host.persistence.mod_state import ModState
 from modhost.host.records import ModRecord, RunningMod, State
@@ -261,8 +263,14 @@ class Reconciler:
             if self._graph.is_manifest_error(record, source):
                 self._host.fault_log.record(Fault(record.id, str(source.path), obstacle))
             else:
-                logger.warning("%s is waiting: %s", record.id, obstacle)
+                level = logging.INFO if self._awaits_build(record, obstacle) else logging.WARNING
+                logger.log(level, "%s is waiting: %s", record.id, obstacle)
         return obstacle
+
+    def _awaits_build(self, record: ModRecord, obstacle: str) -> bool:
+        """Return whether it, or a mod that it needs, waits for a sandbox. That ends by itself."""
+        needed = self._graph.needed_by(record.id) if self._graph.rights.pending else ()
+        return obstacle == BUILDING or any(each.problem == BUILDING for each in needed)
 
     def _reject(self, record: ModRecord, source: Candidate, fault: Fault) -> None:
         self._host.fault_log.record(fault)

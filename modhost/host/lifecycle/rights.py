@@ -11,7 +11,7 @@ from modhost.loader.repositories.base import ModRepository
 PythonRule: TypeAlias = bool | Literal["sandboxed"]
 """Whether Python mods may run, or that they may only in the sandbox."""
 
-_BUILDING: Final = "its sandbox is being built, which happens once. It starts in about 20 seconds."
+BUILDING: Final = "its sandbox is being built, which happens once. It starts in about 20 seconds."
 _PROGRESS_SECONDS: Final = 0.2
 
 
@@ -83,7 +83,7 @@ class Rights:
                 self.pending[language] = preparation = sandbox.prepare()
                 while self.preparing == "first" and not self.has_finished():
                     preparation.done.wait(_PROGRESS_SECONDS)
-                self._problems[language] = _BUILDING
+                self._problems[language] = BUILDING
                 self.take_finished()
         return self._problems[language]
 
