@@ -133,8 +133,6 @@ class BaseHost(Generic[GameT]):
             )
         self._state: Final = state
         self._runner: Final = Runner(state, Lifecycle(state, mods, python=python))
-        if state.is_trial:
-            self._runner.lifecycle.rights.preparing = "first"
         self.store: Final = Store(state, self._runner, self.folder, entry_points=entry_points)
         """Searches the indexes, and installs from them."""
         self.presets: Final = Presets(self._runner.lifecycle, self.folder, self._runner.do)
@@ -219,11 +217,13 @@ class BaseHost(Generic[GameT]):
         UiCommands(state, runner)
         StoreCommands(state, runner, self.store)
         ListCommands(runner.lifecycle, self.presets, runner.do).add_to(state.commands)
-        self._profile_command = ProfileCommand(state)
+        ProfileCommand(state)
         add_inspect_command(state)
         WatchCommands(state)
         runner.recorder = self._new_recorder() if self._new_recorder else None
-        if not state.is_trial:
+        if state.is_trial:
+            runner.lifecycle.rights.preparing = "first"
+        else:
             state.persistent.open(self.game, self.folder)
         runner.is_open = True
         state.supervisor.open()
@@ -239,7 +239,6 @@ class BaseHost(Generic[GameT]):
         with anyio.CancelScope(shield=True):
             if self._watch_task is not None:
                 await self._watch_task.stop()
-            self._profile_command.stop()
             try:
                 await self._runner.close()
             finally:

@@ -88,10 +88,7 @@ class Commands:
     """The console's commands. If mods share a name, the last loaded has it; `modid:name` picks."""
 
     def __init__(
-        self,
-        clock: Clock,
-        after_gameplay: Callable[[], object] = lambda: None,
-        log: Callable[[str, str], object] = lambda id, text: None,
+        self, clock: Clock, after_gameplay: Callable[[], object], log: Callable[[str, str], object]
     ) -> None:
         self._clock, self._after_gameplay, self._log = clock, after_gameplay, log
         self._running: dict[_RunningLine, None] = {}

@@ -58,6 +58,7 @@ class ProfileCommand:
     def __init__(self, host: HostState) -> None:
         self._host = host
         self._profiler: Profiler | None = None
+        host.on_release.callback(self.stop)
         host.commands.add("profile", self.command).is_gameplay = False
 
     def command(self, switch: str = "") -> str:

@@ -1,6 +1,5 @@
 """Handling requests to scan, load and unload. Each public coroutine is a job for `JobQueue`."""
 
-from collections.abc import Sequence
 from typing import Final
 
 from modhost.core.errors import ModError
@@ -38,7 +37,6 @@ class Lifecycle:
         self.reconciler: Final = Reconciler(host, self.dependencies, self.jobs, new_instance)
         self.games: Final = Games(host, self.reconciler)
         self._problems: list[Fault] = []
-        self._held: Sequence[str] = ()
         host.request_unload = self._request_unload
 
     async def start(self) -> None:
@@ -108,9 +106,8 @@ class Lifecycle:
             report(fault)
         self._problems = problems
         self.host.ui.moved_keys = repository.keys
-        for record in self.mods.known.values() if self._held != repository.held else changed:
+        for record in self.mods.known.values():
             record.held = record.id in repository.held
-        self._held = repository.held
         self.host.translations.language = repository.language
         self.host.sound.volume = repository.volume / 100
         for record in changed:
