@@ -5,7 +5,7 @@ from typing import Any
 
 from modhost import Limits, ModError, ModRecord, Survey, SyncHost, did_you_mean, survey
 from modhost.cli.options import DEFAULT_MODS
-from modhost.host.base import runner_of, state_of
+from modhost.host.base import state_of
 from modhost.host.game import game_version, host_options, make_game, starts_at_title
 from modhost.host.lifecycle.rights import PythonRule
 
@@ -35,7 +35,6 @@ def trial_host(mods: Path | None, game: str, *, python: PythonRule) -> SyncHost[
         **host_options(root),
     )
     state_of(host).is_trial = True
-    runner_of(host).lifecycle.rights.preparing = "first"
     return host
 
 

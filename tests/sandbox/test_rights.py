@@ -135,6 +135,25 @@ def test_an_update_that_waits_for_the_build_is_no_warning_and_starts_after_it(
     assert waits == ["INFO"] * 3
 
 
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_a_copy_that_runs_on_after_a_broken_update_replays(mods, tmp_path, sandbox, is_trusted):
+    async def replay():
+        async with Replay(tmp_path / "tape", Arcade(), as_recorded=True, trust=True) as played:
+            return await played.play(), played.host.mods["m"].storage
+
+    put(mods, "zip")
+    with SyncHost(Arcade(), mods, record=tmp_path / "tape") as host:
+        if is_trusted:
+            host.trust("m")
+        put(mods, "zip", source="def (")
+        host.rescan()
+        host.rescan()
+        host.tick()
+        storage = host.mods["m"].storage
+        assert (host.mods["m"].state, host.mods["m"].sandboxed) == ("loaded", not is_trusted)
+    assert asyncio.run(replay()) == (None, storage)
+
+
 def test_the_game_goes_on_during_the_first_build_and_that_replays(mods, tmp_path, monkeypatch, log):
     async def replay():
         async with Replay(tmp_path / "tape", Arcade(), as_recorded=True) as played:

@@ -175,7 +175,7 @@ class Recorder:
                 folder.copies[record.id] = [number(copy) for copy in record.copies]
                 if record.disabled:
                     folder.disabled.append(record.id)
-            for source in (copy for copy in record.copies if isinstance(copy, ModSource)):
+            for source in (each for each in record.candidates() if isinstance(each, ModSource)):
                 if source in record.rejected:  # It did not compile, and must fail the same way.
                     self._archive.keep_code(source)
                 if self._is_trusted(source):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from modhost import Host, ModError, Task
+from modhost.host.lifecycle.rights import BUILDING
 from modhost.pygame.overlay.messages import Messages
 from modhost.pygame.overlay.words import AnyHost, words_of
 
@@ -76,9 +77,10 @@ class Requests:
         record = self._host.mods[await Host.install(self._host, path)]
         if record.problem:
             state = self._t(f"state-{record.state}")
-            raise ModError(
-                self._t("installed-but", id=record.id, state=state, problem=record.problem)
-            )
+            text = self._t("installed-but", id=record.id, state=state, problem=record.problem)
+            if record.problem == BUILDING:  # That ends by itself.
+                return text
+            raise ModError(text)
         has_full_rights = record.language == "python" and not record.sandboxed
         return self._t("installed-python" if has_full_rights else "installed", id=record.id)
 
