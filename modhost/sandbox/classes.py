@@ -44,13 +44,13 @@ class ModuleName(NamedTuple):
 
 
 class GuestClasses:
-    """Numbers and describes classes and the names of their fields, for one guest."""
+    """Numbers and describes classes and the names of their members, for one guest."""
 
     def __init__(self) -> None:
         self.numbers: Final[dict[type, int]] = {}
         self.by_number: Final[list[type]] = []
         self.names: Final[list[str]] = []
-        """The names of fields, by the numbers that the short cuts use."""
+        """The names of members, by the numbers that the short cuts use."""
         self._name_numbers: Final[dict[str, int]] = {}
 
     def number_of(self, cls: type) -> int:
@@ -74,10 +74,9 @@ class GuestClasses:
             return found | {"kind": "widget", "fields": widget_fields(cls)}
         if (record := record_type(cls)) is not None:
             return found | {"kind": "record", "fields": list(record.names)}
-        names = member_table(cls).by_name
         return found | {
-            "fields": {name: self._name_number(name) for group, name in names if group == "getter"},
-            "methods": [name for group, name in names if group == "method"],
+            "fields": self._numbered(cls, "getter"),
+            "methods": self._numbered(cls, "method"),
             "by_reference": member_table(cls).description["by_reference"],
             "is_awaitable": hasattr(cls, "__await__"),
             "event_name": cls.event_name if issubclass(cls, Event) else None,
@@ -112,6 +111,10 @@ class GuestClasses:
             f"takes data, pass a dict of the fields. {NEEDS_FULL_RIGHTS}"
         )
 
+    def _numbered(self, cls: type, group: str) -> dict[str, int]:
+        names = (name for each, name in member_table(cls).by_name if each == group)
+        return {name: self._name_number(name) for name in names}
+
     def _name_number(self, name: str) -> int:
         if name not in self._name_numbers:
             self._name_numbers[name] = len(self.names)
@@ -123,7 +126,7 @@ def widget_fields(cls: Any) -> list[list[Any]]:
     """Return the name of each field, whether it goes by keyword, and its default if it has one."""
     return [
         [each.name, each.kw_only, *[each.default] * (each.default is not dataclasses.MISSING)]
-        for each in dataclasses.fields(cls)
+        for each in sorted(dataclasses.fields(cls), key=lambda each: each.kw_only)
         if each.init
     ]
 

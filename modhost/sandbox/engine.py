@@ -12,7 +12,7 @@ import platform
 import random
 import sys
 from collections.abc import Callable, Sequence
-from ctypes import c_char_p, c_double, c_size_t, c_uint64, c_void_p
+from ctypes import c_char, c_char_p, c_double, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, Final, Protocol, TypeAlias
 
@@ -43,6 +43,8 @@ class Imports(Protocol):
 
     def request(self, message: str) -> str: ...
 
+    def call_method(self, method: int, args: list[int]) -> str: ...
+
     def read(self, field: int) -> float: ...
 
     def write(self, field: int, number: float) -> float: ...
@@ -59,7 +61,9 @@ class Imports(Protocol):
 # A `wasmtime_component_val_t` is four words: its kind, then a number, or a string's size and
 # address. Reading words through these takes a fifth of the time that a ctypes structure does.
 _words: Final = (c_uint64 * (1 << 54)).from_address(0)
+_integers: Final = (c_int64 * (1 << 54)).from_address(0)
 _numbers: Final = (c_double * (1 << 54)).from_address(0)
+_bytes: Final[Any] = (c_char * (1 << 57)).from_address(0)
 _VALUE_WORDS: Final = 4
 
 
@@ -100,9 +104,6 @@ _on_epoch = _function(_QUICK, "wasmtime_store_epoch_deadline_callback", None, *[
 _add_import = _function(
     _QUICK, "wasmtime_component_linker_instance_add_func", c_void_p, *[c_void_p] * 6
 )
-_text_at: Final = ctypes.PYFUNCTYPE(ctypes.py_object, c_void_p, c_size_t)(
-    ("PyUnicode_FromStringAndSize", ctypes.pythonapi)
-)
 
 _instances: Final[dict[int, "Instance"]] = {}
 """By the address of their store's context, which is all that a callback is told."""
@@ -141,7 +142,8 @@ class Guest:
         self.linker.allow_shadowing = True
         self.linker.define_unknown_imports_as_traps(self.component)
         with self.linker.root() as root:
-            for name, callback in ((b"request", _request), (b"read", _read), (b"write", _write)):
+            own = {b"request": _request, b"call": _request, b"read": _read, b"write": _write}
+            for name, callback in own.items():
                 _add_import(root.ptr(), name, len(name), callback, None, None)
             for interface in self.component.type.imports(engine()):
                 package = interface.partition("@")[0]
@@ -209,7 +211,8 @@ class Instance:
             raise TrapError(_cause(wasmtime.WasmtimeError._from_ptr(pointer)))
         if not (size := self._result.size):
             return ""
-        reply: str = _text_at(_words[(self._result_at >> 3) + 2], size)
+        start = _words[(self._result_at >> 3) + 2]
+        reply: str = _bytes[start : start + size].decode()
         _delete_value(self._result_at)
         return reply
 
@@ -257,8 +260,14 @@ def _request(_: int, context: int, kind: int, args: int, n: int, results: int, m
     try:
         instance = _instances[context]
         instance.stack_at = kind  # wasmtime has the function's type in a local variable.
-        message = _text_at(_words[(args >> 3) + 2], _words[(args >> 3) + 1])
-        reply = instance.imports.request(message).encode()
+        first = (args >> 3) + 1
+        if n == 1:
+            start = _words[first + 1]
+            text = instance.imports.request(_bytes[start : start + _words[first]].decode())
+        else:
+            method, count, *given = _integers[first : first + n * _VALUE_WORDS : _VALUE_WORDS]
+            text = instance.imports.call_method(method, given[:count])
+        reply = text.encode()
         if instance.is_broken:  # A call back into it has trapped.
             return _trap()
         _new_bytes(results + 8, len(reply), reply)

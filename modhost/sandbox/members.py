@@ -18,11 +18,10 @@ from modhost.exports.calls import share
 from modhost.exports.shared_tables import SharedView
 from modhost.sandbox.classes import NEEDS_FULL_RIGHTS
 from modhost.sandbox.references import GuestFunction, GuestService
-from modhost.sandbox.wire import FIELD_BITS
+from modhost.sandbox.wire import FIELD_BITS, NAME_MASK
 from modhost.services.service import TriggerChain
 from modhost.ui.widgets import Node
 
-_NAME_MASK: Final = (1 << FIELD_BITS) - 1
 _MOST_READ_AHEAD: Final = 8
 _WHEN_GONE: Final = {"disposed": True, "alive": False}
 _VIEW_OPERATIONS: Final[dict[str, tuple[Any, Callable[..., Any]]]] = {
@@ -59,12 +58,14 @@ class MemberAccess:
         self._handles: Final = handles
         self._names: Final = names
         self._fields: Final[dict[tuple[type, int], _Field]] = {}
+        self._methods: Final[dict[tuple[type, str], tuple[Method, bool]]] = {}
         self._found: Final[dict[tuple[type, str, str], Member | None]] = {}
         member_users.add(self)
 
     def forget_members(self, cls: type) -> None:
         self._found.clear()
         self._fields.clear()
+        self._methods.clear()
 
     def member(self, cls: type, group: str, name: str) -> Member | None:
         key = cls, group, name
@@ -78,7 +79,7 @@ class MemberAccess:
         """Do `get` for a short cut, which has a handle and the number of a name in one."""
         handle = self._handles.by_number.get(field >> FIELD_BITS)
         target: Any = handle and (handle.held if handle.ref is None else handle.ref())
-        key = type(target), field & _NAME_MASK
+        key = type(target), field & NAME_MASK
         slot, _, can_be_disposed = self._fields.get(key) or self._field(*key)
         if slot is None or (can_be_disposed and target.disposed):
             return self.get(field >> FIELD_BITS, self._names[key[1]])
@@ -89,7 +90,7 @@ class MemberAccess:
         """Do `set` for a short cut."""
         handle = self._handles.by_number.get(field >> FIELD_BITS)
         target: Any = handle and (handle.held if handle.ref is None else handle.ref())
-        key = type(target), field & _NAME_MASK
+        key = type(target), field & NAME_MASK
         slot, types, can_be_disposed = self._fields.get(key) or self._field(*key)
         is_plain = type(number) in types and number == number
         if slot is None or not is_plain or (can_be_disposed and target.disposed):
@@ -99,7 +100,7 @@ class MemberAccess:
 
     def note_read(self, field: int, function: GuestFunction, args: tuple[Any, ...]) -> None:
         """Have a stored number of a function's argument sent along with its later calls."""
-        target, name = self._handles.find(field >> FIELD_BITS), field & _NAME_MASK
+        target, name = self._handles.find(field >> FIELD_BITS), field & NAME_MASK
         slot, _, can_be_disposed = self._fields[type(target), name]
         if slot is None or slot.declared.is_computed or len(function.reads) >= _MOST_READ_AHEAD:
             return
@@ -159,14 +160,19 @@ class MemberAccess:
 
     def call(self, handle: int, name: str, args: list[Any], keywords: Any = None) -> Any:
         target = self._handles.usable(handle)
-        member = self.member(type(target), "method", name)
-        if member is None or not isinstance(method := member.action, Method):
-            raise _no_member(target, name)
+        method, has_weight = self._methods.get((type(target), name)) or self._method(target, name)
         arguments, named = method.signature.bind(args, keywords or None)
         result = getattr(target, method.name)(*arguments, **named)
-        if hasattr(member.cls, "__weight__"):
+        if has_weight:
             self._handles.weigh(handle)
         return result
+
+    def _method(self, target: object, name: str) -> tuple[Method, bool]:
+        member = self.member(cls := type(target), "method", name)
+        if member is None or not isinstance(member.action, Method):
+            raise _no_member(target, name)
+        found = self._methods[cls, name] = member.action, hasattr(member.cls, "__weight__")
+        return found
 
     def parameters(self, handle: int, name: str) -> str:
         """Return the positional parameters of a method, as `_signature` reads them."""

@@ -5,7 +5,7 @@ import inspect
 import marshal
 import re
 from collections.abc import Awaitable, Callable
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
 from pydantic import BaseModel
 
@@ -16,7 +16,7 @@ from modhost.bridge.records import record_checker, record_type
 from modhost.bridge.view_limits import note_view, note_written
 from modhost.bridge.views import ReadOnly, View
 from modhost.core.errors import ModError
-from modhost.core.exposure.expose import class_cache, has_members, member_users
+from modhost.core.exposure.expose import has_members, member_users
 from modhost.core.exposure.functions import is_function
 from modhost.core.limits import Limits
 from modhost.core.values.converters import RawText, converter_for
@@ -34,6 +34,9 @@ _NEEDS_A_LOOK: Final = re.compile(r"[0-9\\](?:[0-9]{18}|u[dD])")
 """Finds what may be an integer of over 64 bits, or half of a surrogate pair."""
 _SURROGATE: Final = re.compile("[\ud800-\udfff]")
 _MALFORMED: Final = (ValueError, TypeError, LookupError, AttributeError, StopIteration)
+
+_WidgetClass: TypeAlias = tuple[type, int, list[str]]
+"""A class, how many of its fields go by position, and the names of the rest."""
 
 
 class PendingResult:
@@ -147,6 +150,7 @@ class GuestValues:
         """The number of each class whose instances are known to cross as handles."""
         self.encoder: Final = HostEncoder(self)
         self._decoder: Final = Decoder()
+        self._widgets: Final[dict[int, _WidgetClass]] = {}
         tags: dict[str, Callable[[Any], Any]] = {
             "h": self.handles.usable,
             "v": lambda number: self.handles.usable(number).as_value(),
@@ -234,12 +238,19 @@ class GuestValues:
         return record_checker(cls)(dict(zip(names, values, strict=True)))
 
     def _widget(self, payload: Any) -> Any:
-        cls = self.classes.by_number[payload[0]]
-        if not issubclass(cls, Node):
+        cls, count, keywords = self._widgets.get(payload[0]) or self._widget_class(payload[0])
+        if not keywords:
+            return cls(*payload[1:])
+        named = dict(zip(keywords, payload[1 + count :], strict=True))
+        return cls(*payload[1 : 1 + count], **named)
+
+    def _widget_class(self, number: int) -> _WidgetClass:
+        if not issubclass(cls := self.classes.by_number[number], Node):
             raise TypeError("it is no widget")
-        if (names := class_cache(cls).get(GuestValues)) is None:
-            names = class_cache(cls)[GuestValues] = [each[0] for each in widget_fields(cls)]
-        return cls(**dict(zip(names, payload[1:], strict=True)))
+        fields = widget_fields(cls)
+        keywords = [name for name, is_keyword, *_ in fields if is_keyword]
+        found = self._widgets[number] = cls, len(fields) - len(keywords), keywords
+        return found
 
 
 def _fields_by_value(value: Any) -> dict[str, Any] | None:

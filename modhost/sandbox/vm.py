@@ -26,7 +26,7 @@ from modhost.sandbox.errors import GuestErrors
 from modhost.sandbox.members import READS_OF_VIEWS, MemberAccess
 from modhost.sandbox.references import EXPORTS, GuestFunction, GuestReferences
 from modhost.sandbox.values import GuestValues, PendingResult
-from modhost.sandbox.wire import Tables, pack_number, unpack_number
+from modhost.sandbox.wire import FIELD_BITS, NAME_MASK, Tables, pack_number, unpack_number
 
 _INTERPRETER_BYTES: Final = 32 * MEGABYTE
 """What the guest has before any mod's code runs. Mods share it until they change it."""
@@ -324,6 +324,19 @@ class SandboxVM:
             if tables is not None and isinstance(result, Future):
                 result = PendingResult(result, tables)  # Its changes follow the await.
             return self._reply(result, tables)
+        except BaseException as error:
+            return self.encode_error(error)
+
+    def call_method(self, method: int, args: list[int]) -> str:
+        """Do the request "call" for a short cut."""
+        budget = self.budget
+        try:
+            if budget.is_due:
+                budget.count()
+            if budget.error is not None or budget.work_deadline is not None:
+                raise ModError(_READ_ONLY)
+            name = self.values.classes.names[method & NAME_MASK]
+            return self._reply(self._access.call(method >> FIELD_BITS, name, args), None)
         except BaseException as error:
             return self.encode_error(error)
 

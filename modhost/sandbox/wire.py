@@ -34,7 +34,8 @@ ROOT: Final = "/mod/"
 """Where a mod's files seem to be, so that it learns nothing of the real folder."""
 
 FIELD_BITS: Final = 24
-"""A field is a handle, and below that this many bits for the number of a name."""
+"""A short cut names a member by a handle, and below that this many bits for its name's number."""
+NAME_MASK: Final = (1 << FIELD_BITS) - 1
 _SCALE: Final = 2.0**-1000
 _LARGEST_INTEGER: Final = 1 << 51
 LEAST_FLOAT: Final = 2 * _LARGEST_INTEGER * _SCALE

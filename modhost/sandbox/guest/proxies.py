@@ -8,7 +8,7 @@ import gc
 import itertools
 import sys
 import weakref
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from types import GenericAlias
 from typing import Any, ClassVar, Final
 
@@ -22,9 +22,7 @@ from modhost.sandbox.guest.link import NotInSandboxError, encoder, read_ahead, r
 from modhost.sandbox.wire import (
     FIELD_BITS,
     LEAST_FLOAT,
-    SCALARS,
     Tables,
-    encode_scalars,
     pack_number,
     unpack_number,
 )
@@ -42,6 +40,8 @@ own_classes: Final[dict[str, Any]] = {
 _proxies: Final[dict[int, Any]] = {}
 _parked: Final[dict[int, Any]] = {}
 """The proxies that the mod refers to only weakly. They last as long as their objects."""
+_method_numbers: Final[dict[str, int]] = {}
+_PADDING: Final = (0, 0, 0), (0, 0), (0,), ()
 _new: Final = object.__new__
 _set: Final = object.__setattr__
 
@@ -167,15 +167,22 @@ def sweep(freed: set[int], *, thoroughly: bool) -> tuple[list[int], list[int]]:
 @functools.cache
 def method(name: str) -> Callable[..., Any]:
     """Return the function that calls a method. All classes share it."""
-    quoted = encoder.encode(name)
 
     def call(self: Any, /, *args: Any, **keywords: Any) -> Any:
         if keywords:
             return request("call", self.__handle__, name, args, keywords)
-        is_plain = SCALARS.issuperset(map(type, args))
-        text = encode_scalars(args) if is_plain else encoder.encode_all(args, 1)
+        for each in args:
+            if type(each) is not int or not -0x3FFFFFFF < each < 0x3FFFFFFF:
+                break
+        else:
+            if (count := len(args)) <= 3:
+                first, second, third = args + _PADDING[count]
+                method = self.__handle__ << FIELD_BITS | _method_numbers[name]
+                return receive(wit_world.call(method, count, first, second, third))
+        text = encoder.encode_all(args, 1)
         return receive(wit_world.request(f'["call",{self.__handle__},{quoted},{text}]'))
 
+    quoted = encoder.encode(name)
     call.__name__ = call.__qualname__ = name
     setattr(call, link.IS_HOSTS, True)
     return call
@@ -214,7 +221,7 @@ def _field(name: str, number: int) -> property:
     return property(get)
 
 
-def _special_methods(names: list[str]) -> dict[str, Any]:
+def _special_methods(names: Collection[str]) -> dict[str, Any]:
     """Return the methods by which Python's own syntax reaches the exposed ones."""
 
     def asking(operation: str) -> Callable[..., Any]:
@@ -235,7 +242,7 @@ def _special_methods(names: list[str]) -> dict[str, Any]:
 
 
 def members_of(described: dict[str, Any]) -> dict[str, Any]:
-    names = described["methods"]
+    _method_numbers.update(names := described["methods"])
     members = {name: method(name) for name in names if name != "__ne__"} | _special_methods(names)
     members |= {name: _passing_references(name, f) for name, f in described["by_reference"].items()}
     members |= {name: _field(name, number) for name, number in described["fields"].items()}

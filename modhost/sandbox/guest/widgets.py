@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from itertools import chain, repeat
 from typing import Any, ClassVar
 
 from modhost.sandbox.wire import SCALARS, encode_scalars
@@ -35,6 +36,19 @@ class GuestWidget:
         return encoder.tagged("w", values, depth)  # type: ignore[no-any-return]
 
 
+class _Children(tuple[Any, ...]):
+    """What a widget holds. A canvas has hundreds of shapes, which are written in one step."""
+
+    __slots__ = ()
+
+    def __wire__(self, encoder: Any, depth: int) -> str:
+        if all(map(isinstance, self, repeat(GuestWidget))):
+            rows = [(each.__class_number__, *each.__values__(each.__dict__)) for each in self]
+            if SCALARS.issuperset(map(type, chain.from_iterable(rows))):
+                return encode_scalars([{"w": each} for each in rows])
+        return encoder.encode_all(self, depth)  # type: ignore[no-any-return]
+
+
 def make_class(name: str, bases: list[type], fields: list[Any], namespace: dict[str, Any]) -> type:
     """Return a class whose constructor takes what the host's does."""
     defaults = {field: default[0] for field, _, *default in fields if default}
@@ -43,7 +57,7 @@ def make_class(name: str, bases: list[type], fields: list[Any], namespace: dict[
     keywords = [written[field] for field, is_keyword, *_ in fields if is_keyword]
     parameters = ", ".join(["self", *positional, *(["*", *keywords] if keywords else ())])
     values = ", ".join(f"{f}=tuple({f})" if f == "children" else f"{f}={f}" for f in written)
-    scope: dict[str, Any] = {"defaults": defaults}
+    scope: dict[str, Any] = {"defaults": defaults, "tuple": _Children}
     exec(f"def __init__({parameters}): self.__dict__.update({values})", scope)
     scope["__init__"].__qualname__ = name
     values_of = operator.itemgetter(*written) if len(written) > 1 else None
