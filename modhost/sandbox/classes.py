@@ -126,7 +126,7 @@ def widget_fields(cls: Any) -> list[list[Any]]:
     """Return the name of each field, whether it goes by keyword, and its default if it has one."""
     return [
         [each.name, each.kw_only, *[each.default] * (each.default is not dataclasses.MISSING)]
-        for each in sorted(dataclasses.fields(cls), key=lambda each: each.kw_only)
+        for each in sorted(dataclasses.fields(cls), key=lambda each: bool(each.kw_only))
         if each.init
     ]
 

@@ -17,7 +17,7 @@ from modhost.core.values.data import SCALARS, Record
 from modhost.exports.calls import share
 from modhost.exports.shared_tables import SharedView
 from modhost.sandbox.classes import NEEDS_FULL_RIGHTS
-from modhost.sandbox.references import GuestFunction, GuestService
+from modhost.sandbox.references import GuestFunction, GuestService, Reads
 from modhost.sandbox.wire import FIELD_BITS, NAME_MASK
 from modhost.services.service import TriggerChain
 from modhost.ui.widgets import Node
@@ -102,16 +102,12 @@ class MemberAccess:
         """Have a stored number of a function's argument sent along with its later calls."""
         target, name = self._handles.find(field >> FIELD_BITS), field & NAME_MASK
         slot, _, can_be_disposed = self._fields[type(target), name]
-        if slot is None or slot.declared.is_computed or len(function.reads) >= _MOST_READ_AHEAD:
+        if slot is None or slot.declared.is_computed or len(function.reads) > _MOST_READ_AHEAD:
             return
-
-        attribute = slot.name
-
-        def get(each: Any) -> Any:
-            return None if can_be_disposed and each.disposed else getattr(each, attribute, None)
-
         for place in (place for place, each in enumerate(args) if each is target):
-            function.reads[place, type(target), name] = get
+            reads = function.reads.setdefault((place, type(target)), Reads(can_be_disposed))
+            if len(reads.attributes) < _MOST_READ_AHEAD:
+                reads.attributes[self._names[name]] = slot.name
 
     def _field(self, cls: type, number: int) -> _Field:
         getter: Any = self.member(cls, "getter", self._names[number])

@@ -24,6 +24,7 @@ from modhost.services.service import TableService
 
 EXPORTS: Final = 8
 """A flag of a call, which the guest is told by the message's mark."""
+_NUMBERS: Final = frozenset({int, float})
 _RESULT_FLAGS: Final[dict[Returns, int]] = {"all": EXPORTS, "shown": SHOWN}
 _DECORATORS: Final[dict[str, Any]] = {
     "hookimpl": hookimpl,
@@ -53,6 +54,23 @@ class GuestCode(NamedTuple):
 
     guest: int
     number: int
+
+
+class Reads:
+    """The stored numbers that a function has read of one argument."""
+
+    def __init__(self, can_be_disposed: bool) -> None:
+        self.attributes: Final[dict[str, str]] = {}
+        """By the names under which they are exposed."""
+        self._can_be_disposed: Final = can_be_disposed
+
+    def of(self, target: Any) -> dict[str, float]:
+        numbers: dict[str, Any] = {}
+        if not (self._can_be_disposed and target.disposed):
+            for name, attribute in self.attributes.items():
+                if type(value := getattr(target, attribute, None)) in _NUMBERS:
+                    numbers[name] = value
+        return numbers
 
 
 class GuestReference(HeapReference[GuestCaller]):
@@ -92,8 +110,8 @@ class GuestFunction(GuestReference, ForeignFunction):
         self.__name__ = self.__qualname__ = str.__str__(name)[:200]
         self.__code__ = _CODE_BY_KIND[kind]
         self.__signature__, self.parameters = _signature(parameters)
-        self.reads: Final[dict[tuple[int, type, int], Callable[[Any], Any]]] = {}
-        """The getter of each stored number that it has read, by argument, class and name."""
+        self.reads: Final[dict[tuple[int, type], Reads]] = {}
+        """What it has read of each argument, by its place and class."""
         self._code = GuestCode(id(self.vm), int(code))
         for decorator, args, keywords in marks:
             _DECORATORS[decorator](*args, **keywords)(self)

@@ -23,12 +23,11 @@ from modhost.core.values.converters import RawText, converter_for
 from modhost.exports.shared_tables import SharedList, SharedTable
 from modhost.sandbox.classes import GuestClasses, ModuleName, is_plain_enum, widget_fields
 from modhost.sandbox.references import GuestFunction, GuestReferences
-from modhost.sandbox.wire import FIELD_BITS, SCALARS, Decoder, Encoder, Tables
+from modhost.sandbox.wire import SCALARS, Decoder, Encoder, Tables
 from modhost.ui.widgets import Node
 
 _LONGEST_QUICK_TEXT: Final = 1024
 _MARSHAL_VERSION: Final = 2
-_NUMBERS: Final = frozenset({int, float})
 _VIEW_KINDS: Final = {DictView: "dict", SetView: "set", ArrayView: "array"}
 _NEEDS_A_LOOK: Final = re.compile(r"[0-9\\](?:[0-9]{18}|u[dD])")
 """Finds what may be an integer of over 64 bits, or half of a surrogate pair."""
@@ -171,18 +170,15 @@ class GuestValues:
 
     def quick_call(self, function: GuestFunction, flags: int, args: tuple[Any, ...]) -> str:
         """Return the message for a call in its quick form, or "" if it has none."""
-        crossing, places, numbers = list(args), [], {}
+        crossing, objects = list(args), []
         for place, each in enumerate(args):
             if (number := self.proxied.get(kind := type(each))) is not None:
-                crossing[place] = self.handles.number_of(each), number
-                places.append(place)
+                crossing[place] = self.handles.number_of(each)
+                reads = function.reads.get((place, kind))
+                objects.append((place, number, reads and reads.of(each)))
             elif kind not in SCALARS or (kind is str and len(each) > _LONGEST_QUICK_TEXT):
                 return ""
-        for (place, cls, name), get in function.reads.items():
-            is_there = place in places and type(target := args[place]) is cls
-            if is_there and type(value := get(target)) in _NUMBERS:
-                numbers[crossing[place][0] << FIELD_BITS | name] = value
-        message = function.number, flags, crossing, places, numbers
+        message = function.number, flags, crossing, objects
         return marshal.dumps(message, _MARSHAL_VERSION).decode("latin-1")
 
     def decode(self, text: str, start: int = 0, tables: Tables | None = None) -> Any:

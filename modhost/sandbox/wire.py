@@ -186,8 +186,14 @@ class Decoder:
             "=": lambda number: self._tables.containers[number],
         }
         self._tables: Any = None
+        tags = self.tags
+
+        def from_tag(pairs: list[tuple[str, Any]]) -> Any:
+            ((tag, payload),) = pairs
+            return tags[tag](payload)
+
         self.scan: Final[Callable[[str, int], tuple[Any, int]]] = vars(
-            json.JSONDecoder(object_pairs_hook=self._from_tag)
+            json.JSONDecoder(object_pairs_hook=from_tag)
         )["scan_once"]
         """Returns the value that begins at an index of a text, and the index of its end."""
 
@@ -197,7 +203,3 @@ class Decoder:
             return self.scan(text, start)[0]
         finally:
             self._tables = outer
-
-    def _from_tag(self, pairs: list[tuple[str, Any]]) -> Any:
-        ((tag, payload),) = pairs
-        return self.tags[tag](payload)

@@ -64,6 +64,7 @@ FORGERIES = {
     "a module's import": "request('imported', 'tests.support', 'subprocess')",
     "a file": "request('read_file', '../witness.lua', 0, 99)",
     "an operation": "request('close')",
+    "a short cut's name": f"{LINK}['receive']({LINK}['wit_world'].call(2**64 - 1, 0, 0, 0, 0))",
 }
 VANDAL = """
 import builtins, json

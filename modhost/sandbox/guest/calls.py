@@ -35,9 +35,11 @@ _next_number: Final = itertools.count(1).__next__
 
 
 def call(tables: Tables | None, number: int, flags: int, args: Any, keywords: Any = None) -> str:
-    result = objects[number](*args, **keywords) if keywords else objects[number](*args)
-    if result is None and tables is None:
-        return ""
+    return finish(objects[number](*args, **keywords or {}), flags, tables)
+
+
+def finish(result: Any, flags: int, tables: Tables | None) -> str:
+    """Return the reply for what a function has returned."""
     if not flags & WAITS:
         refuse_unawaited(result)
     elif inspect.isawaitable(result):

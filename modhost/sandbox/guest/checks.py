@@ -1,5 +1,6 @@
 """The flags that a mod's compiled checks test. The host cannot set one, so it is polled."""
 
+import functools
 import itertools
 import sys
 from collections.abc import Iterator
@@ -40,7 +41,8 @@ class _IsDue:
 
     @classmethod
     def restart(cls) -> None:
-        cls.__bool__ = staticmethod(itertools.chain.from_iterable(_countdowns()).__next__)  # type: ignore[attr-defined]
+        answers = itertools.chain.from_iterable(_countdowns())
+        cls.__bool__ = staticmethod(functools.partial(next, answers))  # type: ignore[attr-defined]
 
 
 class _IsStopped:

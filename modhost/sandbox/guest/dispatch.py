@@ -6,9 +6,9 @@ from typing import Any, Final
 
 from modhost.sandbox import wire
 from modhost.sandbox.guest import calls, declarations, system, widgets
-from modhost.sandbox.guest.link import decoder, encoder, read_ahead
+from modhost.sandbox.guest.link import decoder, encoder, forget_reads, objects, read_ahead
 from modhost.sandbox.guest.program import GuestProgram
-from modhost.sandbox.guest.proxies import object_for
+from modhost.sandbox.guest.proxies import held, object_for, set_fields
 from modhost.sandbox.wire import Tables
 
 output: Final = system.LogStream()
@@ -33,13 +33,18 @@ class _Started:
 
 def serve(message: str) -> str:
     try:
-        read_ahead.clear()
+        if read_ahead:
+            forget_reads()
         if message[0] == wire.QUICK_CALL:
-            number, flags, args, places, numbers = marshal.loads(message.encode("latin-1"))
-            for place in places:
-                args[place] = object_for(args[place])
-            read_ahead.update(numbers)
-            return calls.call(None, number, flags, args)
+            number, flags, args, given = marshal.loads(message.encode("latin-1"))
+            for place, cls, numbers in given:
+                handle = args[place]
+                args[place] = proxy = held[handle] if handle in held else object_for((handle, cls))
+                if numbers:
+                    set_fields(proxy, numbers)
+                    read_ahead.append(numbers)
+            result = objects[number](*args)
+            return "" if result is None else calls.finish(result, flags, None)
         if message.startswith('["call"'):
             return calls.call(None, *decoder.scan(message, 0)[0][1:])
         if message[0] == wire.BETWEEN_MODS:

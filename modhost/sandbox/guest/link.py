@@ -36,8 +36,9 @@ codes: Final[list[Any]] = [None]
 """The code of each function that has crossed, by number."""
 last_error: Final[list[Any]] = [0, None]
 """The last error that has left the guest, and its number, in case the host hands it back."""
-read_ahead: Final[dict[int, float]] = {}
-"""The numbers that came with the running call, by field. They hold until the host next runs."""
+read_ahead: Final[list[dict[str, float]]] = []
+"""The numbers that came with the running call, each as a proxy's `__dict__`."""
+
 decoder: Final = wire.Decoder()
 decoder.tags.update(r=objects.__getitem__, B=lambda name: getattr(builtins, name, object))
 converters: Final[list[Callable[[Any], tuple[str, Any] | None]]] = []
@@ -182,6 +183,12 @@ def _parameters(function: Any) -> str:
     return " ".join(f"{e.name},{e.kind:d},{e.default is not e.empty:d}" for e in listed)
 
 
+def forget_reads() -> None:
+    """Drop the numbers that were read ahead. Call it whenever the host has run."""
+    while read_ahead:
+        read_ahead.pop().clear()
+
+
 def request(*message: Any) -> Any:
     """Have the host do an operation, and return its result."""
     return receive(wit_world.request(encoder.encode_all(message)))
@@ -195,7 +202,8 @@ def request_between_mods(tables: Tables, *message: Any) -> Any:
 
 def receive(reply: str, tables: Tables | None = None) -> Any:
     """Return the value, or raise the error, that the host's reply stands for."""
-    read_ahead.clear()
+    if read_ahead:
+        forget_reads()
     if reply in _USUAL_REPLIES:
         return _USUAL_REPLIES[reply]
     if reply[0] in "!.":

@@ -18,7 +18,14 @@ from modhost.core import errors
 from modhost.core.exposure.operators import OPERATORS
 from modhost.core.fs.files import MissingFileError
 from modhost.sandbox.guest import link, widgets
-from modhost.sandbox.guest.link import NotInSandboxError, encoder, read_ahead, receive, request
+from modhost.sandbox.guest.link import (
+    NotInSandboxError,
+    encoder,
+    forget_reads,
+    read_ahead,
+    receive,
+    request,
+)
 from modhost.sandbox.wire import (
     FIELD_BITS,
     LEAST_FLOAT,
@@ -37,10 +44,13 @@ own_classes: Final[dict[str, Any]] = {
     if isinstance(each, type)
 }
 """The classes that are written for the guest, by the full name of the host's."""
-_proxies: Final[dict[int, Any]] = {}
+held: Final[dict[int, Any]] = {}
+"""The proxies by their handles."""
 _parked: Final[dict[int, Any]] = {}
 """The proxies that the mod refers to only weakly. They last as long as their objects."""
 _method_numbers: Final[dict[str, int]] = {}
+_LARGEST_SHORT: Final = (1 << 30) - 1
+_LEAST_SHORT: Final = -_LARGEST_SHORT
 _PADDING: Final = (0, 0, 0), (0, 0), (0,), ()
 _new: Final = object.__new__
 _set: Final = object.__setattr__
@@ -63,9 +73,8 @@ class HostHandle:
 
 
 class HostObject(HostHandle):
-    """A game object."""
+    """A game object. Its `__dict__` has only what was read ahead."""
 
-    __slots__ = ()
     __fields__: ClassVar[dict[str, int]] = {}
     __class_getitem__ = classmethod(GenericAlias)  # type: ignore[var-annotated]
 
@@ -83,13 +92,14 @@ class HostObject(HostHandle):
         return found
 
     def __setattr__(self, name: str, value: Any) -> None:
-        is_itself = type(value) is float and value > LEAST_FLOAT
-        field, number = self.__fields__.get(name), value if is_itself else pack_number(value)
-        read_ahead.clear()
+        number = value if type(value) is float and value > LEAST_FLOAT else pack_number(value)
+        field = self.__fields__.get(name)
         if field is None or number != number:
             request("set", self.__handle__, name, value)
         elif wit_world.write(self.__handle__ << FIELD_BITS | field, number):
             request("outcome")
+        elif read_ahead:
+            forget_reads()
 
     def __hash__(self) -> int:
         return self.__handle__  # So that a set of objects has one order in every run.
@@ -99,6 +109,9 @@ class HostObject(HostHandle):
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+set_fields: Final = vars(HostObject)["__dict__"].__set__
 
 
 class HostFunction(HostHandle):
@@ -132,17 +145,17 @@ class HostAwaitable(HostHandle):
 
 def proxy_for(handle: int, cls: Any) -> Any:
     """Return the one proxy that has a handle."""
-    if (proxy := _proxies.get(handle)) is None:
+    if (proxy := held.get(handle)) is None:
         if (proxy := _parked.pop(handle, None)) is None:
             _set(proxy := _new(cls), "__handle__", handle)
-        _proxies[handle] = proxy
+        held[handle] = proxy
     return proxy
 
 
 def adopt(proxy: HostHandle, handle: int) -> None:
     """Make an object of the mod's own the proxy for a handle."""
     _set(proxy, "__handle__", handle)
-    _proxies[handle] = proxy
+    held[handle] = proxy
 
 
 def sweep(freed: set[int], *, thoroughly: bool) -> tuple[list[int], list[int]]:
@@ -151,12 +164,12 @@ def sweep(freed: set[int], *, thoroughly: bool) -> tuple[list[int], list[int]]:
         _parked.pop(handle, None)
     if thoroughly:
         gc.collect()
-    _proxies[0] = object()  # To learn how many references the search itself makes.
-    counts = {handle: sys.getrefcount(each) for handle, each in _proxies.items()}
-    del _proxies[0]
+    held[0] = object()  # To learn how many references the search itself makes.
+    counts = {handle: sys.getrefcount(each) for handle, each in held.items()}
+    del held[0]
     least, released, parked = counts.pop(0), [], []
     for handle in [handle for handle, count in counts.items() if count <= least]:
-        if weakref.getweakrefcount(proxy := _proxies.pop(handle)):
+        if weakref.getweakrefcount(proxy := held.pop(handle)):
             _parked[handle] = proxy
             parked.append(handle)
         else:
@@ -172,7 +185,7 @@ def method(name: str) -> Callable[..., Any]:
         if keywords:
             return request("call", self.__handle__, name, args, keywords)
         for each in args:
-            if type(each) is not int or not -0x3FFFFFFF < each < 0x3FFFFFFF:
+            if type(each) is not int or not _LEAST_SHORT < each < _LARGEST_SHORT:
                 break
         else:
             if (count := len(args)) <= 3:
@@ -199,26 +212,30 @@ def _passing_references(name: str, flags: list[bool]) -> Callable[..., Any]:
     return call
 
 
-def _field(name: str, number: int) -> property:
-    has_number, message = True, f'["get",%d,{encoder.encode(name)}]'
+class _Field:
+    """An exposed field. With no `__set__`, it gives way to a number that was read ahead."""
 
-    def get(self: Any) -> Any:
-        nonlocal has_number
-        if has_number:
-            if (field := self.__handle__ << FIELD_BITS | number) in read_ahead:
-                return read_ahead[field]
-            read_ahead.clear()
-            packed = wit_world.read(field)
+    __slots__ = ("_has_number", "_message", "_number")
+
+    def __init__(self, name: str, number: int) -> None:
+        self._number, self._has_number = number, True
+        self._message = f'["get",%d,{encoder.encode(name)}]'
+
+    def __get__(self, target: Any, cls: type | None = None) -> Any:
+        if target is None:
+            return self
+        if self._has_number:
+            packed = wit_world.read(target.__handle__ << FIELD_BITS | self._number)
+            if read_ahead:
+                forget_reads()
             if packed > LEAST_FLOAT:
                 return packed
             if packed == packed:
                 return unpack_number(packed)
-        text = '["outcome"]' if has_number else message % self.__handle__
+        text = '["outcome"]' if self._has_number else self._message % target.__handle__
         value = receive(wit_world.request(text))
-        has_number = type(value) is int or type(value) is float
+        self._has_number = type(value) is int or type(value) is float
         return value
-
-    return property(get)
 
 
 def _special_methods(names: Collection[str]) -> dict[str, Any]:
@@ -245,7 +262,7 @@ def members_of(described: dict[str, Any]) -> dict[str, Any]:
     _method_numbers.update(names := described["methods"])
     members = {name: method(name) for name in names if name != "__ne__"} | _special_methods(names)
     members |= {name: _passing_references(name, f) for name, f in described["by_reference"].items()}
-    members |= {name: _field(name, number) for name, number in described["fields"].items()}
+    members |= {name: _Field(name, number) for name, number in described["fields"].items()}
     if described["is_awaitable"]:
         members["__await__"] = _await_object
     if described["event_name"] is not None:
@@ -308,7 +325,7 @@ def _field_names(cls: Any) -> Iterator[str]:
 def object_for(payload: Any) -> Any:
     """Return the proxy for a handle and the number of its class."""
     handle, number = payload
-    return _proxies[handle] if handle in _proxies else proxy_for(handle, class_for(number))
+    return held[handle] if handle in held else proxy_for(handle, class_for(number))
 
 
 def _function(payload: list[Any]) -> Any:

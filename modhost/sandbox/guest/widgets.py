@@ -56,8 +56,8 @@ def make_class(name: str, bases: list[type], fields: list[Any], namespace: dict[
     positional = [written[field] for field, is_keyword, *_ in fields if not is_keyword]
     keywords = [written[field] for field, is_keyword, *_ in fields if is_keyword]
     parameters = ", ".join(["self", *positional, *(["*", *keywords] if keywords else ())])
-    values = ", ".join(f"{f}=tuple({f})" if f == "children" else f"{f}={f}" for f in written)
-    scope: dict[str, Any] = {"defaults": defaults, "tuple": _Children}
+    values = ", ".join(f"{f}=Children({f})" if f == "children" else f"{f}={f}" for f in written)
+    scope: dict[str, Any] = {"defaults": defaults, "Children": _Children}
     exec(f"def __init__({parameters}): self.__dict__.update({values})", scope)
     scope["__init__"].__qualname__ = name
     values_of = operator.itemgetter(*written) if len(written) > 1 else None
