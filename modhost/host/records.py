@@ -17,6 +17,8 @@ from modhost.loader.manifests.manifest import Manifest
 
 State: TypeAlias = Literal["loaded", "unloaded", "waiting", "failed"]
 
+BUILDING: Final = "its sandbox is being built, which happens once. It starts in about 20 seconds."
+
 
 class RunningMod(Protocol):
     """What the rest of the host needs of a `ModInstance`."""
@@ -131,6 +133,11 @@ class ModRecord:
     def language(self) -> str | None:
         """One of "lua", "python" and "data", or None if no copy can be read."""
         return self.source.language.name if self.source else None
+
+    @property
+    def awaits_build(self) -> bool:
+        """Whether its `problem` is the sandbox's first build, which ends by itself."""
+        return self.problem == BUILDING
 
     @property
     def storage(self) -> dict[Any, Any]:

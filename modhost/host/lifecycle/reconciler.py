@@ -11,10 +11,9 @@ from modhost.core.scheduling.task import Task
 from modhost.exports.replacements import is_out_of_order
 from modhost.host.lifecycle.dependencies import Dependencies
 from modhost.host.lifecycle.job_queue import JobQueue
-from modhost.host.lifecycle.rights import BUILDING
 from modhost.host.lifecycle.syntax import syntax_fault
 from modhost.host.persistence.mod_state import ModState
-from modhost.host.records import ModRecord, RunningMod, State
+from modhost.host.records import BUILDING, ModRecord, RunningMod, State
 from modhost.host.saves.renames import move_renamed_data
 from modhost.host.saves.unfinished import finish_before_restart
 from modhost.host.state import HostState
@@ -270,7 +269,7 @@ class Reconciler:
     def _awaits_build(self, record: ModRecord, obstacle: str) -> bool:
         """Return whether it, or a mod that it needs, waits for a sandbox. That ends by itself."""
         needed = self._graph.needed_by(record.id) if self._graph.rights.pending else ()
-        return obstacle == BUILDING or any(each.problem == BUILDING for each in needed)
+        return obstacle == BUILDING or any(each.awaits_build for each in needed)
 
     def _reject(self, record: ModRecord, source: Candidate, fault: Fault) -> None:
         self._host.fault_log.record(fault)

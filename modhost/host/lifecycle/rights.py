@@ -5,13 +5,13 @@ from typing import Final, Literal, TypeAlias
 from modhost.bridge.languages import Language, Preparation, languages
 from modhost.core.errors import ModError
 from modhost.core.faults.fault import logger
+from modhost.host.records import BUILDING
 from modhost.loader.discovery.candidates import ModSource
 from modhost.loader.repositories.base import ModRepository
 
 PythonRule: TypeAlias = bool | Literal["sandboxed"]
 """Whether Python mods may run, or that they may only in the sandbox."""
 
-BUILDING: Final = "its sandbox is being built, which happens once. It starts in about 20 seconds."
 _PROGRESS_SECONDS: Final = 0.2
 
 

@@ -8,7 +8,6 @@ import pygame
 from pygame import Rect
 
 from modhost import ModRecord
-from modhost.host.lifecycle.rights import BUILDING
 from modhost.pygame.drawing.painter import Button, Painter
 from modhost.pygame.overlay.gamepad import LAYOUT
 from modhost.pygame.overlay.words import AnyHost, mod_title, words_of
@@ -129,7 +128,7 @@ class ModList:
         painter.text(
             self._t(f"state-{record.state}"), at, _STATES[record.state], "small", anchor="midright"
         )
-        colour = "red" if is_on and record.problem and record.problem != BUILDING else "grey"
+        colour = "red" if is_on and record.problem and not record.awaits_build else "grey"
         painter.rows(
             note, (row.x + 64, y + 20), _ROW, colour=colour, style="small", across=row.width - 90
         )

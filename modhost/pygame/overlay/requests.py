@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from modhost import Host, ModError, Task
-from modhost.host.lifecycle.rights import BUILDING
 from modhost.pygame.overlay.messages import Messages
 from modhost.pygame.overlay.words import AnyHost, words_of
 
@@ -78,7 +77,7 @@ class Requests:
         if record.problem:
             state = self._t(f"state-{record.state}")
             text = self._t("installed-but", id=record.id, state=state, problem=record.problem)
-            if record.problem == BUILDING:  # That ends by itself.
+            if record.awaits_build:
                 return text
             raise ModError(text)
         has_full_rights = record.language == "python" and not record.sandboxed
