@@ -73,7 +73,7 @@ class _Value(ctypes.Structure):
     _fields_ = (("kind", c_size_t), ("size", c_size_t), ("data", c_char_p), ("_", c_size_t))
 
 
-class _Field(ctypes.Structure):
+class _RecordEntry(ctypes.Structure):
     """A `wasmtime_component_valrecord_entry_t`."""
 
     _fields_ = (("name_size", c_size_t), ("name", c_char_p), ("value", _Value))
@@ -342,7 +342,7 @@ def _nanoseconds(instance: Instance) -> int:
 def _wall_clock(instance: Instance) -> _Value:
     seconds, nanoseconds = divmod(_nanoseconds(instance), 10**9)
     fields = (b"seconds", _Value(_U64, seconds)), (b"nanoseconds", _Value(_U32, nanoseconds))
-    return _sequence(_RECORD, [_Field(len(name), name, value) for name, value in fields])
+    return _sequence(_RECORD, [_RecordEntry(len(name), name, value) for name, value in fields])
 
 
 def _random_bytes(instance: Instance, count: int) -> _Value:

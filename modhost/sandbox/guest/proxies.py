@@ -212,7 +212,7 @@ def _passing_references(name: str, flags: list[bool]) -> Callable[..., Any]:
     return call
 
 
-class _Field:
+class _HostField:
     """An exposed field. With no `__set__`, it gives way to a number that was read ahead."""
 
     __slots__ = ("_has_number", "_message", "_number")
@@ -262,7 +262,7 @@ def members_of(described: dict[str, Any]) -> dict[str, Any]:
     _method_numbers.update(names := described["methods"])
     members = {name: method(name) for name in names if name != "__ne__"} | _special_methods(names)
     members |= {name: _passing_references(name, f) for name, f in described["by_reference"].items()}
-    members |= {name: _Field(name, number) for name, number in described["fields"].items()}
+    members |= {name: _HostField(name, number) for name, number in described["fields"].items()}
     if described["is_awaitable"]:
         members["__await__"] = _await_object
     if described["event_name"] is not None:
