@@ -82,7 +82,7 @@ def _minimap() -> Row:
         SyncHost(Tower(), folder, only=only, python="sandboxed") as ours,
         SyncHost(Tower(), folder, only=only) as trusted,
     ):
-        best = race({"ours": lambda: redraw(ours), "trusted": lambda: redraw(trusted)}, rounds=20)
+        best = race({"ours": lambda: redraw(ours), "trusted": lambda: redraw(trusted)})
         assert not ours.faults
     return Row(
         "the minimap's redraw, sandboxed", best["ours"], "full rights", best["trusted"], at_most=10
