@@ -13,7 +13,6 @@ parser = argparse.ArgumentParser(prog="python -m tests.oracle")
 parser.add_argument("first_seed", type=int)
 parser.add_argument("count", type=int)
 parser.add_argument("language", nargs="?", choices=LANGUAGES)
-parser.add_argument("--no-keep", action="store_true", help="leave out mod.keep and mod.transient")
 parser.add_argument("--brief", action="store_true", help="print one line for a failing seed")
 options = parser.parse_args()
 
@@ -23,7 +22,7 @@ with tempfile.TemporaryDirectory() as home:
     for language in [options.language] if options.language else LANGUAGES:
         counts = Counter()
         for seed in range(options.first_seed, options.first_seed + options.count):
-            failure = check(seed, language, with_bare=seed % 2 == 1, use_keep=not options.no_keep)
+            failure = check(seed, language, with_bare=seed % 2 == 1)
             counts[failure.kind if failure else "passed"] += 1
             if failure:
                 has_failed = True

@@ -196,8 +196,8 @@ class Mod:
 class Writer:
     """Each piece returns statements that may use `n`, and may add to the helpers and start-up."""
 
-    def __init__(self, random, language, use_keep):
-        self.random, self.code, self.use_keep = random, language, use_keep
+    def __init__(self, random, language):
+        self.random, self.code = random, language
         self.helpers, self.start_up = [], []
         self.serials = itertools.count(1)
         self.free_rows = list(range(1, ROWS))
@@ -316,11 +316,11 @@ class Writer:
 
     def in_command(self):
         if self.free_rows and self.maybe(0.2):
-            return self.tied_keep() if self.use_keep and self.maybe(0.7) else self.haunting()
+            return self.tied_keep() if self.maybe(0.7) else self.haunting()
         return self.in_play()
 
     def in_play(self):
-        if self.use_keep and self.maybe(0.4):
+        if self.maybe(0.4):
             return self.keep(into=self.random.choice(["{}", "hold(n, {})"]))
         return self.one_of(
             [
@@ -476,7 +476,7 @@ class Writer:
             helper = self.helper(statement)
             self.start_up.append(f"{helper}(0)")
             statement = f"{helper}(n)"
-        bare = Bare(self.name("risk"), mark, is_transient=self.use_keep and self.maybe(0.3))
+        bare = Bare(self.name("risk"), mark, is_transient=self.maybe(0.3))
         if bare.is_transient:
             transient = self.code.call("mod:transient", FN)
             statement = self.code.passing(transient, self.name("passing"), statement)
@@ -484,9 +484,8 @@ class Writer:
         return bare
 
 
-def write_mod(random, language, *, with_bare=False, use_keep=True):
-    """Without `use_keep`, the mod calls neither `mod.keep` nor `mod.transient`."""
-    return Writer(random, LANGUAGES[language], use_keep).mod(with_bare)
+def write_mod(random, language, *, with_bare=False):
+    return Writer(random, LANGUAGES[language]).mod(with_bare)
 
 
 def edited(source, language, random):

@@ -226,10 +226,10 @@ class Referee:
                 yield "difference", f"{key} is {interrupted.get(key)}, not {straight.get(key)}"
 
 
-def check(seed, language, *, with_bare=False, use_keep=True):
+def check(seed, language, *, with_bare=False):
     """Return the first `Failure` of a seed, or None."""
     random = Random(seed)
-    mod = write_mod(random, language, with_bare=with_bare, use_keep=use_keep)
+    mod = write_mod(random, language, with_bare=with_bare)
     play = random_play(random, mod)
 
     with Run(mod) as run:
