@@ -157,9 +157,7 @@ def editor_of_saves(name):
 
 
 class CalledError(AssertionError):
-    def __init__(self, notes, doing):
-        super().__init__(f"{doing} reached {' and '.join(sorted(notes))}")
-        self.notes, self.doing = notes, doing
+    """Something called a canary."""
 
 
 @contextlib.contextmanager
@@ -167,7 +165,7 @@ def silence(doing):
     canary.notes.clear()
     yield
     if canary.notes:
-        raise CalledError(set(canary.notes), doing)
+        raise CalledError(f"{doing} reached {' and '.join(sorted(set(canary.notes)))}")
 
 
 def _captures(name):
