@@ -34,7 +34,7 @@ from modhost.core.values.data import deep_copy
 from modhost.exports.callers import call_as_export, note_caller
 from modhost.exports.python_tables import PythonTable
 from modhost.exports.replacements import EditedTable, Replacement
-from modhost.exports.shared_tables import SharedList, SharedTable, SharedView, value_of
+from modhost.exports.shared_tables import Shared, SharedTable, SharedView, value_of
 
 _ATOMS: Final = frozenset({type(None), bool, int, float, str, bytes})
 _MAPPINGS: Final = frozenset({dict, defaultdict, OrderedDict, Counter})
@@ -247,6 +247,7 @@ class TableView(SharedView):
     def __init__(self, origin: ForeignObject, owner: Owner) -> None:
         self.origin: ForeignObject | None = origin
         self._identity: Final = origin.identity
+        self.is_data = origin.is_data
         self._operator: Final = as_callback(origin.operator(), "a shared table", owner)
         self.owner: Final = self._operator.owner
         self.passed_to: CallState | None = None
@@ -335,7 +336,7 @@ class _Copier:
         return TableChange(self.copies.get(id(container), container), copied)
 
     def _reference(self, value: Any) -> Any:
-        if isinstance(value, SharedTable | SharedList):
+        if isinstance(value, Shared):
             shared: Any = value.__view__
         elif isinstance(value, SharedFunction):
             shared = value
@@ -349,7 +350,7 @@ class _Copier:
             return origin.value if isinstance(origin, PythonTable) else origin
         if shared.passed_to is not None and not shared.passed_to.is_running:
             shared.passed_to = self._passed_to or shared.passed_to
-        return value if isinstance(value, SharedTable | SharedList) else value_of(shared)
+        return value if isinstance(value, Shared) else value_of(shared)
 
 
 def as_callback(fn: Callable[..., Any], name: str, owner: Owner) -> Callback:

@@ -1,10 +1,13 @@
 """What other mods do to a Python mod's dict of functions. shared_tables.lua is its Lua twin."""
 
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable
 from typing import Any, Final
 
 from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import ForeignObject
+
+_TABLES: Final = (dict, list, defaultdict, OrderedDict, Counter)
 
 
 class PythonTable(ForeignObject):
@@ -41,7 +44,9 @@ def _get(table: Any, key: Any) -> Any:
 
 def _index(table: Any, key: Any) -> Any:
     value = _get(table, key)
-    return PythonTable(value) if type(value) in (dict, list) else value
+    if type(value) is set:  # It would cross as a copy, and a change to that would be lost.
+        return frozenset(value)
+    return PythonTable(value) if type(value) in _TABLES else value
 
 
 def _set(table: Any, key: Any, value: Any) -> None:
@@ -54,7 +59,7 @@ def _set(table: Any, key: Any, value: Any) -> None:
 
 
 def _length(table: Any) -> int:
-    if isinstance(table, list):
+    if not isinstance(table, dict):
         return len(table)
     return next(count for count in range(len(table) + 1) if count + 1 not in table)
 
@@ -81,7 +86,7 @@ _OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
     "newindex": _set,
     "len": _length,
     "keys": lambda table: list(table if isinstance(table, dict) else range(1, len(table) + 1)),
-    "shape": lambda table: "list" if isinstance(table, list) else "table" if table else "empty",
+    "shape": lambda table: "list" if not isinstance(table, dict) else "table" if table else "empty",
     "tostring": lambda table: "table",
     "insert": lambda table, index, value: _list(table).insert(index - 1, value),
     "remove": lambda table, index: _list(table).__delitem__(index - 1),

@@ -10,6 +10,7 @@ from modhost.core.exposure.expose import expose
 from modhost.core.exposure.foreign import TableReference
 from modhost.core.values.containers import keys_after
 from modhost.core.values.converters import Converter, register
+from modhost.exports.remote import RemoteContainer
 
 _DICT_METHODS: Final = ("get", "keys", "items", "values")
 _LIST_METHODS: Final = ("append", "extend", "insert")
@@ -19,6 +20,7 @@ class SharedView(View):
     """A shared table as Lua sees it. A subclass says how each use reaches the table."""
 
     kind = "shared"
+    is_data = False
 
     def run(self, name: str, *args: Any) -> Any:
         """Do one of the operations of shared_tables.lua."""
@@ -54,12 +56,12 @@ class SharedView(View):
         keys = list(self.run("keys") or ())
         return keys if after is None else keys_after(keys, after)
 
-    def as_value(self) -> "SharedTable":
-        return SharedTable(self)
+    def as_value(self) -> "Shared":
+        return SharedData(self) if self.is_data else SharedTable(self)
 
 
-class _Shared(TableReference):
-    """The base of Python's two forms of a shared table."""
+class Shared(TableReference):
+    """The base of Python's forms of a shared table."""
 
     __slots__ = ("__view__",)
     __view__: SharedView
@@ -77,7 +79,7 @@ class _Shared(TableReference):
         return self.__view__.methods()
 
 
-class SharedTable(_Shared):
+class SharedTable(Shared):
     """A shared table as Python sees it. It has no public names that could hide a field."""
 
     __slots__ = ()
@@ -130,7 +132,7 @@ class SharedTable(_Shared):
         return self.__view__.identity
 
 
-class SharedList(_Shared, MutableSequence[Any]):
+class SharedList(Shared, MutableSequence[Any]):
     """A list inside a shared table, as Python sees it. Its indexes start at 0."""
 
     def __len__(self) -> int:
@@ -160,6 +162,16 @@ class SharedList(_Shared, MutableSequence[Any]):
         return range(1, len(self) + 1)[operator.index(index)]
 
 
+class SharedData(Shared, RemoteContainer):
+    """A container in a sandboxed mod's object, as Python sees it."""
+
+    __slots__ = ()
+    __noun__ = "container of a sandboxed mod"
+
+    def __run__(self, operation: str, *args: Any) -> Any:
+        return self.__view__.run(operation, *args)
+
+
 def value_of(value: Any) -> Any:
     """Return what a view stands for, or any other value as it is."""
     return value.as_value() if isinstance(value, View) else value
@@ -172,3 +184,4 @@ def _item(value: Any) -> Any:
 
 register(Converter(SharedTable, "value", lambda table: table.__view__))
 register(Converter(SharedList, "value", lambda items: items.__view__))
+register(Converter(SharedData, "value", lambda items: items.__view__))

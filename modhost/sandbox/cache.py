@@ -18,6 +18,7 @@ _SOURCES: Final = (
     "bridge/*.py",
     "exports/__init__.py",
     "exports/python_tables.py",
+    "exports/remote.py",
     "sandbox/__init__.py",
     "sandbox/wire.py",
     "sandbox/guest/*.py",

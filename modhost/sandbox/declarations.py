@@ -22,6 +22,7 @@ from modhost.core.exposure.introspection import clear_typing_caches
 from modhost.core.faults.fault import MOD_MARK
 from modhost.core.limits import FixedLimit
 from modhost.core.values.data import SCALARS
+from modhost.core.values.signatures import Parameter
 from modhost.events.event import Event
 from modhost.events.queues import EventReader, EventWriter
 from modhost.sandbox.classes import GuestClasses
@@ -74,6 +75,10 @@ class Declarations:
         if kind == "union":
             return functools.reduce(operator.or_, inner)
         return _GENERIC[kind][inner] if inner else _GENERIC[kind]
+
+    def check(self, written: Any, value: Any, field: str, title: str) -> Any:
+        """Check what another mod assigns to a field of the mod's own object."""
+        return Parameter(str(field), self.annotation(written)).check(value, str(title))
 
     def model(self, name: str, base: Any, fields: dict[str, Any], options: dict[str, Any]) -> int:
         """Make an event type or, with no `base`, the model of a dataclass. Return its number."""

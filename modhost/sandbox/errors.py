@@ -36,6 +36,8 @@ class GuestErrors:
         self._shown: Final[dict[str, str]] = {}
         self._handed_on: Fault | None = None
         """The last error of a passed function that has entered the guest."""
+        self._last_place = "", ""
+        """The text and the place of the last error that has entered the guest without its place."""
         self._last_serial = 0
         """The guest's number for the last error that has left it."""
 
@@ -58,13 +60,15 @@ class GuestErrors:
         if kind == "handed on" and fault is not None:
             return blame(fault.to_error(), fault)
         self._last_serial = serial
+        text, own_place = self._last_place
+        place = (message == text and own_place) or self.locate(place)
         if kind == "memory":
             self.note_out_of_memory()
         message = shorten(message, self._budget.limits.log_line_length)
         if kind == "rights":
             message = f"{message.removesuffix('.')}. {NEEDS_FULL_RIGHTS}"
         message = self._naming_the_mod(message)
-        error = ModError(message, where=self.locate(place) or where, trace=self.locate(trace))
+        error = ModError(message, where=place or where, trace=self.locate(trace))
         vars(error).update({IS_REFUSAL: kind == "refusal", _GUEST_ERROR: (id(self), serial)})
         return error
 
@@ -82,6 +86,7 @@ class GuestErrors:
         text = str(error)
         if isinstance(error, ModError) and error.mod in (None, own_id):
             text = error.message
+            self._last_place = text, error.where or ""
         elif isinstance(error, KeyError) and len(error.args) == 1:
             text = str(error.args[0])
         text = shorten(text, self._budget.limits.log_line_length)

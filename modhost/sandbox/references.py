@@ -160,7 +160,7 @@ class GuestObject(GuestReference, ForeignObject):
     __noun__ = "object of a sandboxed mod"
 
     def operator(self) -> Callable[..., Any]:
-        return self.vm.ask(GuestFunction, "operator") or (lambda *_: None)
+        return self.vm.ask(GuestFunction, "operator", self.is_data) or (lambda *_: None)
 
     def contents(self) -> Any:
         return self.vm.ask(object, "contents", self)
@@ -214,9 +214,10 @@ class GuestReferences(HeapReferences[GuestCaller]):
             function = self._live[number] = GuestFunction(self, int.__index__(number), heading)
         return function
 
-    def object(self, number: int) -> Any:
+    def object(self, number: int, *, is_data: bool = False) -> Any:
         if (found := self._live.get(number)) is None:
             found = self._live[number] = GuestObject(self, int.__index__(number))
+            found.is_data = is_data
         return found
 
     def __len__(self) -> int:

@@ -8,7 +8,7 @@ import functools
 import json
 from collections import defaultdict, deque
 from collections.abc import Callable
-from typing import Any, Final, NamedTuple
+from typing import Any, NamedTuple
 
 from modhost.core.errors import ModError
 from modhost.core.state.checking import losses
@@ -16,15 +16,9 @@ from modhost.core.state.dump import TAG, Dump, Node
 from modhost.core.state.dumper import Dumper, Unregistered
 from modhost.core.state.loader import Loader
 from modhost.core.state.referents import Referents
+from modhost.exports.remote import CHANGING_METHODS
 from modhost.sandbox.references import GuestObject
 from modhost.sandbox.state import GuestState, refusing_malformed
-
-_CHANGING: Final = """
-    __setitem__ __delitem__ __iadd__ __iand__ __imul__ __ior__ __isub__ __ixor__ add append
-    appendleft clear difference_update discard extend extendleft insert intersection_update pop
-    popitem popleft remove reverse rotate setdefault sort subtract symmetric_difference_update
-    update
-"""
 
 
 class StorageLink:
@@ -115,7 +109,7 @@ def _passing_on(name: str, change: Callable[..., Any]) -> Callable[..., Any]:
 
 @functools.cache
 def _linked_class(cls: Any) -> Any:
-    names = (name for name in _CHANGING.split() if hasattr(cls, name))
+    names = (name for name in CHANGING_METHODS if hasattr(cls, name))
     members: dict[str, Any] = {name: _passing_on(name, getattr(cls, name)) for name in names}
     if cls is defaultdict:
         members["__missing__"] = lambda self, key: self.setdefault(key, self.default_factory())

@@ -20,7 +20,7 @@ from modhost.core.exposure.expose import has_members, member_users
 from modhost.core.exposure.functions import is_function
 from modhost.core.limits import Limits
 from modhost.core.values.converters import RawText, converter_for
-from modhost.exports.shared_tables import SharedList, SharedTable
+from modhost.exports.shared_tables import Shared, SharedData, SharedList
 from modhost.sandbox.classes import GuestClasses, ModuleName, is_plain_enum, widget_fields
 from modhost.sandbox.references import GuestFunction, GuestReferences
 from modhost.sandbox.wire import SCALARS, Decoder, Encoder, Tables
@@ -29,6 +29,7 @@ from modhost.ui.widgets import Node
 _LONGEST_QUICK_TEXT: Final = 1024
 _MARSHAL_VERSION: Final = 2
 _VIEW_KINDS: Final = {DictView: "dict", SetView: "set", ArrayView: "array"}
+_SHARED_KINDS: Final[dict[type, str]] = {SharedList: "shared list", SharedData: "shared data"}
 _NEEDS_A_LOOK: Final = re.compile(r"[0-9\\](?:[0-9]{18}|u[dD])")
 """Finds what may be an integer of over 64 bits, or half of a surrogate pair."""
 _SURROGATE: Final = re.compile("[\ud800-\udfff]")
@@ -70,7 +71,7 @@ class HostEncoder(Encoder):
             return self._encode_copy(value, depth)
         if cls is ModuleName:
             return f'{{"m":{self.encode(value.name)}}}'
-        if isinstance(value, View | SharedTable | SharedList):
+        if isinstance(value, View | Shared):
             return self._encode_view(value, depth)
         if isinstance(value, type):
             if value.__module__ == "builtins":
@@ -129,7 +130,7 @@ class HostEncoder(Encoder):
         view = value if isinstance(value, View) else value.__view__
         if (number := self._references.number_of(getattr(view, "origin", None))) is not None:
             return f'{{"r":{number}}}'
-        kind, target = "shared list" if isinstance(value, SharedList) else "shared", None
+        kind, target = _SHARED_KINDS.get(type(value), "shared"), None
         if isinstance(view, FieldView):
             note_view(self._handles, view, self.limits.value_bytes)
             # The guest keeps the object's proxy with the view, so that its weight still counts.
@@ -156,6 +157,7 @@ class GuestValues:
             "c": self.classes.as_value,
             "F": references.function,
             "O": references.object,
+            "D": lambda number: references.object(number, is_data=True),
             "R": self._record,
             "w": self._widget,
         }

@@ -84,6 +84,7 @@ class SandboxVM:
             "view": access.view,
             "construct": self.values.classes.construct,
             "declare": self.declarations.model,
+            "check": self.declarations.check,
         }
         self._clock: Final = clock_of(self.owner)
         self._memory_bytes: Final = _INTERPRETER_BYTES + budget.limits.memory_bytes

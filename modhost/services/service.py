@@ -52,6 +52,8 @@ class Service:
         """For Lua: `gallery:add(x)` triggers the action `add`."""
         if self.action_handlers.find(name) is None:
             hint = did_you_mean(name, self.action_handlers.by_name)
+            if not name.startswith("_") and (name in vars(self) or name in dir(type(self))):
+                hint = " It is not exposed. Its mod can mark it with Exposed or @expose."
             raise ModError(f"this service has no action or method '{name}'.{hint}")
         return _lua_method(self, functools.partial(self.trigger, name))
 

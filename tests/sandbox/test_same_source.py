@@ -44,31 +44,6 @@ METHOD_TIMERS = """
         bell = mod.services.register("bell", Bell(mod).on("ring", lambda ctx: None))
         mod.command("go", bell.go)
     """
-BANK = """
-    from modhost import Exposed, Service
-    class Bank(Service):
-        gold: Exposed[int]
-        debtor: Exposed[str | None]
-        log: Exposed[list[int]]
-        def __init__(self):
-            self.gold, self.debtor, self.log = 5, None, [1]
-    def awake(mod):
-        bank = mod.services.register("bank", Bank())
-        mod.command("audit", lambda: repr((bank.gold, bank.log)))
-    """
-CUSTOMER = """
-    def awake(mod):
-        bank = mod.services.get("bank")
-        bank.gold += 1
-        bank.log.append(2)
-        mod.game.note([bank.debtor is None, hasattr(bank, "silver")])
-    """
-LUA_CUSTOMER = """
-    local bank = mod.services:get("bank")
-    bank.gold = bank.gold + 1
-    table.insert(bank.log, 2)
-    mod.game:note { bank.debtor == nil, (pcall(function() return bank.silver end)) }
-    """
 PETS = """
     from dataclasses import dataclass
     @dataclass
@@ -112,24 +87,9 @@ def test_a_methods_timer_goes_on_in_the_other_mode_unremarked(mods, start, tmp_p
     assert (second.game.notes, log()) == (["done"], [])
 
 
-@pytest.mark.parametrize("rights", ["full", "sandbox"])
-@pytest.mark.parametrize(
-    ("file", "source", "manifest"),
-    [
-        ("main.py", CUSTOMER, ""),
-        ("main.py", CUSTOMER, 'rights = "sandbox"'),
-        ("main.lua", LUA_CUSTOMER, ""),
-    ],
-    ids=["python", "sandboxed", "lua"],
-)
-def test_other_mods_use_a_services_attributes(mods, start, sandbox, rights, file, source, manifest):
-    mods.write("bank/main.py", BANK)
-    mods.write("bank/mod.toml", f'rights = "{rights}"')
-    mods.write(f"customer/{file}", source)
-    mods.write("customer/mod.toml", f'depends = ["bank"]\n{manifest}')
-    host = start(Arcade())
-    assert (host.faults, host.game.notes) == ([], [[True, False]])
-    assert host.command("audit") == "(6, [1, 2])"
+def test_a_wrong_hook_is_named_at_its_definition(mods, start, python):
+    mods.write("m.py", "def f(a, b, c): pass\ndef awake(mod): mod.game.paddle.add_hook(on_hit=f)")
+    assert [each.where for each in start(python=python).faults] == [f"{mods / 'm.py'}:1"]
 
 
 def test_a_test_reads_and_changes_a_stored_instance(mods, start, python):

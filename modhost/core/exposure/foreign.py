@@ -101,6 +101,9 @@ class ForeignFunction(OwnedFunction):
 class ForeignObject(ABC):
     """A reference to an object of another language. Each object has only one."""
 
+    is_data = False
+    """Internal: whether Python in other mods is to use it as a list, a dict or the like."""
+
     @property
     def identity(self) -> int:
         """Internal: a number that no other object has while this one is held."""

@@ -1,16 +1,13 @@
 """The host's calls of a mod's functions, and of the methods of its objects."""
 
-import dataclasses
 import inspect
 import itertools
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from typing import Any, Final, NamedTuple
 
-from modhost.core.errors import ModError
 from modhost.core.exposure.functions import refuse_unawaited
 from modhost.core.faults.fault import MOD_MARK, describe
-from modhost.exports.python_tables import PythonTable
 from modhost.sandbox import wire
 from modhost.sandbox.guest import link
 from modhost.sandbox.guest.link import GuestEncoder, NotInSandboxError, encoder, objects
@@ -135,45 +132,3 @@ def methods(target: Any) -> dict[str, Any]:
 
 def _is_proxys(function: Any) -> bool:
     return getattr(function, "__module__", "") == HostObject.__module__
-
-
-def contents(target: Any) -> Any:
-    """Return an object as plain data, with its functions."""
-    if isinstance(target, dict | list):
-        return target.copy()
-    is_dataclass = dataclasses.is_dataclass(target)
-    names = [e.name for e in dataclasses.fields(target)] if is_dataclass else _names(target)
-    return {name: getattr(target, name) for name in names}
-
-
-def operate(target: Any, name: str, *args: Any) -> Any:
-    """Do what another mod asks of a dict with functions, or of an object as if it were one."""
-    if isinstance(target, dict | list):
-        return _TABLE_OPERATOR(target, name, *args)
-    is_public = bool(args) and type(args[0]) is str and not args[0].startswith("_")
-    if name in ("index", "rawget"):
-        value = _own_attribute(target, args[0]) if is_public else None
-        if inspect.ismethod(value) and value.__self__ is target:  # Its caller passes `self`.
-            return value.__func__
-        return PythonTable(value) if type(value) in (dict, list) else value
-    if name == "newindex" and is_public:
-        return setattr(target, *args)
-    if name in ("keys", "len", "shape", "tostring"):
-        return {"keys": _names(target), "len": 0, "shape": "table"}.get(name, str(target))
-    raise ModError(f"this {type(target).__name__} of a sandboxed mod does not support that.")
-
-
-def _own_attribute(target: Any, name: str) -> Any:
-    """A service asks the host for what it lacks, and the host would ask it again."""
-    find = object.__getattribute__ if isinstance(target, HostObject) else getattr
-    try:
-        return find(target, name)
-    except AttributeError:
-        return None
-
-
-def _names(target: Any) -> list[str]:
-    return [name for name in getattr(target, "__dict__", ()) if not name.startswith("_")]
-
-
-_TABLE_OPERATOR: Final[Callable[..., Any]] = PythonTable(None).operator()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from modhost.sandbox import wire
-from modhost.sandbox.guest import calls, declarations, system, widgets
+from modhost.sandbox.guest import calls, declarations, shared, system, widgets
 from modhost.sandbox.guest.link import decoder, encoder, forget_reads, objects, read_ahead
 from modhost.sandbox.guest.program import GuestProgram
 from modhost.sandbox.guest.proxies import held, object_for, set_fields
@@ -16,9 +16,9 @@ output: Final = system.LogStream()
 _OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
     "hints": declarations.hints,
     "methods": calls.methods,
-    "contents": calls.contents,
+    "contents": shared.contents,
     "text": str,
-    "operator": lambda: calls.operate,
+    "operator": lambda is_data: shared.operate_on_data if is_data else shared.operate,
     "changes_only": widgets.changes_only,
     "take_mod": lambda mod: setattr(output, "log", mod.log),
 }

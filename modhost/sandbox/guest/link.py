@@ -60,6 +60,8 @@ class ByReference:
     """Marks a value that is to stay in the guest, even if it is a container."""
 
     value: Any
+    is_data: bool = False
+    """Whether other mods are to have it as a container, and not as a table with methods."""
 
 
 class GuestEncoder(wire.Encoder):
@@ -75,7 +77,8 @@ class GuestEncoder(wire.Encoder):
         if (own := getattr(cls, "__wire__", None)) is not None:
             return own(value, self, depth)  # type: ignore[no-any-return]
         if cls is ByReference or cls is PythonTable:
-            return f'{{"O":{number_of(value.value)}}}'
+            tag = "D" if cls is ByReference and value.is_data else "O"
+            return f'{{"{tag}":{number_of(value.value)}}}'
         if cls is not FunctionType and cls is not MethodType:
             for convert in converters:
                 if (converted := convert(value)) is not None:

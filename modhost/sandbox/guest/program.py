@@ -18,7 +18,7 @@ from modhost.python.program import PythonProgram
 from modhost.sandbox.guest import api, calls, link, proxies
 from modhost.sandbox.guest.checks import FLAGS
 from modhost.sandbox.guest.link import objects, request
-from modhost.sandbox.guest.views import OthersList, OthersTable
+from modhost.sandbox.guest.views import OthersData, OthersList, OthersTable
 from modhost.sandbox.wire import ROOT
 
 _CHUNK_BYTES: Final = 2 * MEGABYTE
@@ -48,6 +48,8 @@ class HostReferents(Referents):
     def describe(self, value: object) -> Node:
         if isinstance(value, OthersTable | OthersList):
             return lost("another mod's table with methods")
+        if isinstance(value, OthersData):
+            return lost("a container of a sandboxed mod")
         if (target := _for_host(value)) is None:
             return super().describe(value)
         return json.loads(request("describe", target, self.is_for_captures))

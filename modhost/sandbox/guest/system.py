@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from modhost.core.errors import ModError
 from modhost.sandbox.guest import api
 from modhost.sandbox.guest.link import NotInSandboxError
-from modhost.sandbox.guest.views import GuestDict, GuestList
+from modhost.sandbox.guest.views import GuestDict, GuestList, OthersData
 
 _RECURSION_LIMIT = 300
 """Recursion through C, as through `__getattr__`, must reach this before the stack is full."""
@@ -57,7 +57,7 @@ def _input(prompt: str = "") -> NoReturn:
 
 
 def _view_as_json(encoder: json.JSONEncoder, value: Any) -> Any:
-    if isinstance(value, GuestDict | GuestList):
+    if isinstance(value, GuestDict | GuestList | OthersData):
         return value.copy()
     raise TypeError(f"Object of type {value.__class__.__name__} is not JSON serializable")
 

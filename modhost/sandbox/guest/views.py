@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Final, NoReturn
 
 from modhost.core.errors import ModError
 from modhost.core.text import did_you_mean
+from modhost.exports.remote import RemoteContainer
 from modhost.sandbox.guest import link
 from modhost.sandbox.guest.link import request
 from modhost.sandbox.guest.proxies import HostFunction, HostHandle, proxy_for
@@ -302,7 +303,22 @@ class OthersList(MutableSequence[Any]):
         return repr(list(self))
 
 
-def _on_table(table: OthersTable, name: str, *args: Any) -> Any:
+class OthersData(HostHandle, RemoteContainer):
+    """A container in another sandboxed mod's object."""
+
+    __slots__ = ("__identity__", "__target__")
+    __wire__ = GuestView.__wire__
+
+    def __run__(self, operation: str, *args: Any) -> Any:
+        return _on_table(self, "run", operation, *args)
+
+    def __copy__(self, memo: object = None) -> Any:
+        return _on_table(self, "contents")
+
+    __deepcopy__ = __copy__
+
+
+def _on_table(table: HostHandle, name: str, *args: Any) -> Any:
     return link.request_between_mods(Tables(), "view", table.__handle__, name, *args)
 
 
@@ -346,7 +362,7 @@ def _read_only(value: Any) -> Any:
 
 def _view(payload: list[Any]) -> Any:
     handle, kind, identity, target = payload
-    view = proxy_for(handle, _VIEWS.get(kind, OthersTable))
+    view = proxy_for(handle, OthersData if kind == "shared data" else _VIEWS.get(kind, OthersTable))
     object.__setattr__(view, "__identity__", identity)
     object.__setattr__(view, "__target__", target)
     return OthersList(view) if kind == "shared list" else view
