@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from modhost import expose
 from tests.support import Arcade
 
 LIBRARY = """
@@ -144,3 +145,35 @@ def test_no_change_inside_a_dict_with_functions_is_lost_in_silence(mods, start, 
     host = start(python=python)
     assert host.command("kills") == "Counter({'rat': 2})"
     assert "'frozenset' object has no attribute 'add'" in host.command("tag")
+
+
+class Market(Arcade):
+    @expose
+    def post(self, fees: dict[str, int], tags: set[str]) -> None:
+        self.note(fees, tags)
+
+
+@pytest.mark.parametrize("rights", ["full", "sandbox"])
+def test_a_container_is_data_for_the_game_and_ends_with_its_mod(
+    mods, start, sandbox, tmp_path, log, rights
+):
+    user = """
+        import copy
+        def awake(mod):
+            bank = mod.services.get("bank")
+            mod.game.post(bank.fees, bank.tags)
+            mod.storage.update(live=bank.names, kept=copy.deepcopy(bank.names))
+            mod.command("count", lambda: len(mod.storage["live"]))
+    """
+    mods.write("bank/main.py", LIBRARY)
+    mods.write("bank/mod.toml", 'rights = "sandbox"')
+    mods.write("user/main.py", user)
+    mods.write("user/mod.toml", f'rights = "{rights}"')
+    host = start(Market())
+    assert (host.game.notes, host.command("count")) == ([({"a": 1}, {"old"})], "2")
+    host.unload("bank")
+    assert "has been unloaded" in host.command("count")
+    host.save(tmp_path / "save")
+    assert "holds a container of a sandboxed mod" in "".join(log())
+    host.restore(tmp_path / "save")
+    assert host.mods["user"].storage == {"kept": ["b", "a"]}
