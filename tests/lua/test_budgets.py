@@ -93,6 +93,11 @@ BYSTANDERS = {
         TIMED,
         files={"b.lua": SLOW.format("while true do mod.game.other:hit() end")},
     ),
+    "an endless hook around a slower one": Case(
+        "other:add_hook {on_hit = function() for i = 1, 1e4 do end end} " + FIRE.format(1),
+        TIMED | {"call_seconds": 0.25},
+        files={"b.lua": SLOW.format("while true do mod.game.other:hit() end")},
+    ),
     "a slow call of the game's": Case("game:dawdle(0.2) " + FIRE.format(999), TIMED),
 }
 CTRL_C = {
@@ -110,6 +115,12 @@ outcome = outcomes(
         **{name: Case(body, TIMED) for name, body in NATIVE.items()},
         **TOTALS,
         **BYSTANDERS,
+        "endless in a flood": Case(
+            "local n = 0 other:add_hook {on_hit = function() n = n + 1 while n > 9000 do end end} "
+            + FIRE.format(1),
+            TIMED | {"call_seconds": 0.5},
+            files={"b.lua": SLOW.format("for i = 1, 9001 do mod.game.other:hit() end")},
+        ),
         **{
             f"Ctrl-C in {name}": Case(
                 f"game:press_ctrl_c_soon() {body}", {**TIMED, "call_seconds": 4}
@@ -160,6 +171,11 @@ def test_a_mod_is_not_stopped_for_what_runs_inside_its_call(name):
     result = outcome(name)
     assert (result.states["a"], result.notes) == ("loaded", ["done"])
     assert [mod for mod, *_ in result.faults] == (["b"] if "endless" in name else [])
+
+
+def test_a_hook_that_hangs_is_stopped_though_another_mod_floods_it():
+    result = outcome("endless in a flood")
+    assert (result.states["a"], result.notes) == ("failed", [])
 
 
 @pytest.mark.parametrize("name", CTRL_C)

@@ -10,6 +10,8 @@ from tests.sandbox.test_confinement import case
 
 TIMED = {"call_seconds": 0.1}
 LONG = {"call_seconds": 4}
+UNTIMED = {"call_seconds": 60, "tick_seconds": 60}
+"""So that on a busy machine too, it is another limit that ends the call."""
 SPIN = "def spin(*_):\n    while True: pass\n"
 RUNAWAY = "re.match('(a+)+b', 'a' * 60)"
 KEPT = "It keeps only what it had at the last save or undo point."
@@ -79,7 +81,10 @@ outcome = outcomes(
     {
         **{name: case(f"{body}\ngame.note(1)", limits=TIMED) for name, body in AT_ITS_LINE.items()},
         **{name: case(body, limits=TIMED) for name, body in BY_A_TRAP.items()},
-        **{name: case(body) for name, body in (RECURSIONS | NESTINGS | ALLOCATIONS).items()},
+        **{
+            name: case(body, limits=UNTIMED)
+            for name, body in (RECURSIONS | NESTINGS | ALLOCATIONS).items()
+        },
         "a chain of deep mods": case("mod.api('m0').go()", files=dict(chain(40))),
         "waits that need no time": case(
             "while True: await paddle.smash()", limits={"tick_seconds": 0.1}, waits=True

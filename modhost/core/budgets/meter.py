@@ -99,18 +99,20 @@ class Meter:
         """Whether the running code is being charged to anyone."""
         return self.is_on and self.payer is not None and not self._is_handover
 
-    def charge(self) -> float:
-        """Charge the time so far, and return `uptime`."""
+    def charge(self, frame: FrameType | None = None) -> float:
+        """Charge the time so far, and return `uptime`. `frame` is one that changes the caller."""
         now = uptime()
         seconds, self._since = now - self._since, now
         if self.is_on and (payer := self.payer) is not None and seconds > 0:
             if self._is_handover:
                 seconds = min(seconds, _LONGEST_HANDOVER)
-            self.total += seconds
-            self.by_payer[payer] += seconds
-            place, outer = self.place, self._outer()
+            place, outer, caller = self.place, self._outer(), payer
             if outer and outer.payer and self.frame[payer].triggers[outer.payer] > _FLOOD_CALLS:
                 payer, place = outer.payer, outer.place
+                # A hook that has not returned may be endless, so its own call counts that time.
+                caller = payer if outer.frame_id == id(frame) else caller
+            self.total += seconds
+            self.by_payer[caller] += seconds
             self.period[payer].seconds += seconds
             self.frame[payer].add(seconds, place)
         return now
@@ -122,7 +124,7 @@ class Meter:
     def entered(self, caller: Caller | None, frame: FrameType) -> None:
         if self._is_games_own(caller):
             return
-        self.charge()
+        self.charge(frame)
         dispatches = self._dispatches
         if not dispatches or dispatches[-1].frame_id != id(frame):
             payer = None if self._is_handover else self.payer
@@ -135,7 +137,7 @@ class Meter:
     def returned(self, caller: Caller | None, frame: FrameType) -> None:
         if self._is_games_own(caller or GAME):
             return
-        self.charge()
+        self.charge(frame)
         dispatches, outer = self._dispatches, None
         if dispatches and dispatches[-1].frame_id == id(frame):
             outer = dispatches.pop().payer
