@@ -36,14 +36,15 @@ def _operate(table: Any, name: str, *args: Any) -> Any:
     return _OPERATIONS[name](table, *args)
 
 
-def _get(table: Any, key: Any) -> Any:
+def item_of(table: Any, key: Any) -> Any:
+    """Return an item itself, or None. A sequence's indexes start at 1."""
     if isinstance(table, dict):
         return table.get(key)
     return table[key - 1] if type(key) is int and 1 <= key <= len(table) else None
 
 
 def _index(table: Any, key: Any) -> Any:
-    value = _get(table, key)
+    value = item_of(table, key)
     if type(value) is set:  # It would cross as a copy, and a change to that would be lost.
         return frozenset(value)
     return PythonTable(value) if type(value) in _TABLES else value
@@ -76,7 +77,7 @@ def _take_back(table: Any, key: Any, value: Any, replaced: Any, hidden: Any) -> 
 
     if isinstance(table, list) and hidden is None:
         table[:] = [each for each in table if not is_value(each)]
-    elif is_value(_get(table, key)):
+    elif is_value(item_of(table, key)):
         _set(table, key, replaced)
 
 

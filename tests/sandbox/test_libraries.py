@@ -18,11 +18,13 @@ LIBRARY = """
         fees: Exposed[dict[str, int]]
         tiers: Exposed[dict[str, list[int]]]
         tags: Exposed[set[str]]
+        clubs: Exposed[dict[str, set[str]]]
 
         def __init__(self):
             self.rate, self.debtor, self.names, self.fees = 5, None, ["b", "a"], {"a": 1}
             self.tiers, self.tags, self.queue = {"x": [1]}, {"old"}, deque([1, 2], 3)
             self.kills, self.groups, self.pair = Counter(rat=2), defaultdict(list), (1, [])
+            self.clubs = {"chess": set()}
 
     def awake(mod):
         bank = mod.services.register("bank", Bank())
@@ -31,7 +33,7 @@ LIBRARY = """
             return repr(fields | {"tags": sorted(bank.tags)})
         mod.command("audit", audit)
 
-    NAMES = "rate debtor names fees tiers queue kills groups pair".split()
+    NAMES = "rate debtor names fees tiers queue kills groups pair clubs".split()
     """
 ADD_ON = """
 import copy
@@ -78,6 +80,7 @@ LUA = """
     table.insert(v.names, "d")
     v.fees.b = 2 v.fees.a = nil
     table.insert(v.tiers.x, 2)
+    v.clubs.chess.ann = true
     v.tags.t = true return v.tags.t, v.tags.no, #v.tags, v.tags[1]
     v.tags.old = nil table.insert(v.tags, "u")
     """

@@ -10,7 +10,7 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.exposure.expose import Field, exposed_members
 from modhost.core.values.converters import key_order
-from modhost.exports.python_tables import PythonTable
+from modhost.exports.python_tables import PythonTable, item_of
 from modhost.exports.remote import CHANGING_METHODS, ERRORS, KINDS, LOOKUPS
 from modhost.sandbox.guest.declarations import written
 from modhost.sandbox.guest.link import ByReference, request
@@ -57,9 +57,11 @@ def operate_on_data(container: Any, name: str, *args: Any) -> Any:
         return kind, tuple(map(_live, items)), *([container.maxlen] if kind == "deque" else ())
     if name == "call":
         return _call(container, *args)
-    result = (_on_set if isinstance(container, set) else _on_sequence)(container, name, *args)
-    result = result.value if isinstance(result, PythonTable) else result
-    return _live(result) if name in ("index", "rawget") else result
+    if isinstance(container, set):
+        return _on_set(container, name, *args)
+    if name in ("index", "rawget"):
+        return _live(item_of(container, *args))
+    return _on_sequence(container, name, *args)
 
 
 def _live(value: Any) -> Any:
