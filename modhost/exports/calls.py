@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Final
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -32,12 +31,11 @@ from modhost.core.scheduling.future import Future
 from modhost.core.scheduling.task import Task
 from modhost.core.values.data import deep_copy
 from modhost.exports.callers import call_as_export, note_caller
-from modhost.exports.python_tables import PythonTable
+from modhost.exports.python_tables import MAPPINGS, PythonTable
 from modhost.exports.replacements import EditedTable, Replacement
 from modhost.exports.shared_tables import Shared, SharedTable, SharedView, value_of
 
 _ATOMS: Final = frozenset({type(None), bool, int, float, str, bytes})
-_MAPPINGS: Final = frozenset({dict, defaultdict, OrderedDict, Counter})
 
 _shared: Final[WeakKeyDictionary[Owner, WeakValueDictionary[Hashable, Any]]] = WeakKeyDictionary()
 """The stand-ins that other mods hold for each mod's functions and tables."""
@@ -307,7 +305,7 @@ class _Copier:
             return value
         if (known := self.copies.get(id(value))) is not None:
             return known
-        is_mapping = kind in _MAPPINGS
+        is_mapping = kind in MAPPINGS
         if not (is_mapping or kind in (list, set, tuple, Results)):
             return self._reference(value)
         if (depth := depth + 1) > self._giver.limits.value_depth + 1:
@@ -369,7 +367,7 @@ def release_shared(owner: Owner) -> None:
 
 
 def _stays_with_its_mod(value: Any) -> bool:
-    if type(value) in _MAPPINGS:
+    if type(value) in MAPPINGS:
         return any(
             type(k) is str and type(v) not in _ATOMS and is_function(v) for k, v in value.items()
         )

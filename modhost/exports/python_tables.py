@@ -7,7 +7,7 @@ from typing import Any, Final
 from modhost.core.errors import ModError
 from modhost.core.exposure.foreign import ForeignObject
 
-_TABLES: Final = (dict, list, defaultdict, OrderedDict, Counter)
+MAPPINGS: Final = frozenset({dict, defaultdict, OrderedDict, Counter})
 
 
 class PythonTable(ForeignObject):
@@ -47,7 +47,7 @@ def _index(table: Any, key: Any) -> Any:
     value = item_of(table, key)
     if type(value) is set:  # It would cross as a copy, and a change to that would be lost.
         return frozenset(value)
-    return PythonTable(value) if type(value) in _TABLES else value
+    return PythonTable(value) if type(value) in MAPPINGS or type(value) is list else value
 
 
 def _set(table: Any, key: Any, value: Any) -> None:

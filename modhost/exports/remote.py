@@ -20,6 +20,7 @@ CHANGING_METHODS: Final = frozenset(
     """.split()  # noqa: SIM905
 )
 LOOKUPS: Final = frozenset({"__getitem__", "__contains__", "__len__", "get"})
+REMOTE_METHODS: Final = CHANGING_METHODS | LOOKUPS
 ERRORS: Final = (KeyError, IndexError, ValueError, TypeError, AttributeError)
 """Those of a method that are its caller's mistake."""
 KINDS: Final = {each.__name__: each for each in (Counter, OrderedDict, dict, list, set, deque)}
@@ -40,7 +41,7 @@ class RemoteContainer:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        if name in CHANGING_METHODS or name in LOOKUPS:
+        if name in REMOTE_METHODS:
             return _remote(name).__get__(self)
         return getattr(_shallow_copy(self), name)
 
@@ -81,7 +82,7 @@ def _local(function: Callable[..., Any], *, is_reflected: bool = False) -> Calla
     return method
 
 
-for _name in (each for each in CHANGING_METHODS | LOOKUPS if each.startswith("__")):
+for _name in (each for each in REMOTE_METHODS if each.startswith("__")):
     setattr(RemoteContainer, _name, _remote(_name))
 for _function in (iter, reversed, repr):
     setattr(RemoteContainer, f"__{_function.__name__}__", _local(_function))

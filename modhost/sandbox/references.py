@@ -188,8 +188,8 @@ class GuestService(TableService):
     def __getitem__(self, name: str) -> Any:
         if name not in self.functions and not name.startswith("_"):
             attributes = share(self._instance, self._instance.vm.owner)
-            if name in attributes or name in list(attributes):  # The second finds a None.
-                return Mapping.get(attributes, name)
+            if (value := Mapping.get(attributes, name)) is not None or name in list(attributes):
+                return value
         return super().__getitem__(name)
 
     @expose

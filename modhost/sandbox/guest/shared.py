@@ -11,7 +11,7 @@ from modhost.core.errors import ModError
 from modhost.core.exposure.expose import Field, exposed_members
 from modhost.core.values.converters import key_order
 from modhost.exports.python_tables import PythonTable, item_of
-from modhost.exports.remote import CHANGING_METHODS, ERRORS, KINDS, LOOKUPS
+from modhost.exports.remote import ERRORS, KINDS, LOOKUPS, REMOTE_METHODS
 from modhost.sandbox.guest.declarations import written
 from modhost.sandbox.guest.link import ByReference, request
 from modhost.sandbox.guest.proxies import HostObject
@@ -73,7 +73,7 @@ def _live(value: Any) -> Any:
 
 def _call(container: Any, name: str, bounds: Any, args: Any, keywords: Any) -> tuple[Any, Any]:
     """Return None and a method's result, or else the number of its error and that one's text."""
-    if name not in CHANGING_METHODS | LOOKUPS:
+    if name not in REMOTE_METHODS:
         raise ModError(f"this container does not support '{name}'.")
     try:
         part = [slice(*bounds)] if bounds else []
